@@ -1,0 +1,109 @@
+"""The moves of a game. Each takes the state and gives the events that follow, or a `Problem`.
+
+The engine sees no hands. That a card is held and follows suit is `View.check`'s business for our
+own seats, and is proved to the referee by the others.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.game import talk
+from p2p_selbu.game.cards import DECK, Card
+from p2p_selbu.game.events import (
+    Adjusted,
+    Bids,
+    BySeat,
+    Deal,
+    GameEvent,
+    Out,
+    Play,
+    Result,
+    Score,
+    Seat,
+    Trick,
+)
+from p2p_selbu.game.round import Round, balance
+from p2p_selbu.game.state import Game
+from p2p_selbu.game.trick import Trump
+
+
+def deal(game: Game, trump: Trump) -> Deal:
+    played = len(game.sheet)
+    return Deal(played + 1, game.hand_sizes[played], game.order[0], game.seats, trump)
+
+
+def check_bid(round_: Round, bid: int) -> None:
+    if bid not in round_.legal_bids:
+        raise Problem("move.bid-range", bid=bid, cards=round_.cards)
+
+
+def reveal(game: Game, bids: Mapping[Seat, int]) -> Bids:
+    round_ = _open_round(game)
+    for seat in round_.seats:
+        check_bid(round_, bids[seat])
+    by_seat = _by_seat(game, bids)
+    return Bids(by_seat, balance(by_seat, round_.cards))
+
+
+def adjust(game: Game, seat: Seat, bid: int) -> Adjusted:
+    round_ = _open_round(game)
+    if seat != round_.adjuster:
+        raise Problem("move.not-your-turn")
+    if bid not in round_.legal_adjustments:
+        raise Problem("move.adjust-by-one", bid=round_.bid(seat), legal=round_.legal_adjustments)
+    return Adjusted(seat, bid)
+
+
+def play(game: Game, seat: Seat, card: Card) -> list[GameEvent]:
+    if seat != _open_round(game).turn:
+        raise Problem("move.not-your-turn")
+    events: list[GameEvent] = [Play(seat, card)]
+    round_ = _open_round(game.after(*events))
+    if round_.trick_is_full:
+        events.append(Trick(round_.winning.seat))
+        events += talk.after_trick(_open_round(game.after(*events)))
+    return events
+
+
+def score(game: Game, unlucky: Sequence[Seat]) -> list[GameEvent]:
+    """Close a played round. `unlucky` is its lot: the first in it loses a tie for last place."""
+    round_ = _open_round(game)
+    tricks = {seat: round_.tricks(seat) for seat in round_.seats}
+    points = {seat: game.rules.points(round_.bid(seat), tricks[seat]) for seat in round_.seats}
+    if (vri := talk.perfect_vri(round_)) is not None:
+        points[vri] = game.rules.vri_points
+    totals = tuple(total + points.get(seat, 0) for seat, total in enumerate(game.totals))
+    scored = Score(round_.number, round_.bids, _by_seat(game, tricks), _by_seat(game, points), totals)
+    return [scored, *talk.at_score(round_), *_knockouts(game.after(scored), unlucky)]
+
+
+def finish(game: Game) -> list[GameEvent]:
+    """The titles and the result of a game that `is_over`."""
+    totals = game.totals
+    if not game.is_played_out or not game.seats:
+        return [Result(totals, (), (None,) * len(totals), 0, complete=False)]
+    best = max(totals[seat] for seat in game.seats)
+    ranked = [*game.seats, *(out.seat for out in game.out if out.why == "knockout")]
+    differences = {seat: max(0, best - totals[seat]) for seat in ranked}
+    winners = tuple(seat for seat in game.seats if totals[seat] == best)
+    result = Result(totals, winners, _by_seat(game, differences), sum(differences.values()), complete=True)
+    return [*talk.at_end(game.sheet, game.seats), result]
+
+
+def _knockouts(game: Game, unlucky: Sequence[Seat]) -> list[Out]:
+    if game.is_played_out:
+        return []
+    too_many = max(0, len(game.seats) - len(DECK) // game.hand_sizes[len(game.sheet)])
+    last_first = sorted(
+        game.seats, key=lambda seat: (game.totals[seat], game.bids_made(seat), unlucky.index(seat))
+    )
+    return [Out(seat, "knockout") for seat in last_first[:too_many]]
+
+
+def _by_seat(game: Game, values: Mapping[Seat, int]) -> BySeat:
+    return tuple(values.get(seat) for seat in range(len(game.players)))
+
+
+def _open_round(game: Game) -> Round:
+    assert game.round is not None
+    return game.round

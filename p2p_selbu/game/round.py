@@ -1,0 +1,125 @@
+"""One round as everybody sees it: bids, cards played, tricks, and whose turn it is."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from p2p_selbu.game.cards import Suit
+from p2p_selbu.game.events import Balance, BySeat, Play, Seat
+from p2p_selbu.game.trick import Trump, winning_place
+
+
+class Taken(NamedTuple):
+    plays: tuple[Play, ...]
+    winner: Seat
+
+
+def clockwise(seats: tuple[Seat, ...], first: Seat) -> tuple[Seat, ...]:
+    """The seats in turn, from `first` or else the next one on its left."""
+    return tuple(sorted(seats, key=lambda seat: (seat < first, seat)))
+
+
+def balance(bids: BySeat, cards: int) -> Balance:
+    total = sum(bid or 0 for bid in bids)
+    return "under" if total < cards else "over" if total > cards else "exact"
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    number: int
+    cards: int
+    dealer: Seat
+    seats: tuple[Seat, ...]
+    trump: Trump
+    committed: frozenset[Seat] = frozenset()
+    bids: BySeat = ()  # empty until all are revealed
+    adjuster: Seat | None = None  # who must move their bid before the first lead (opp/ned)
+    taken: tuple[Taken, ...] = ()
+    trick: tuple[Play, ...] = ()
+
+    @property
+    def order(self) -> tuple[Seat, ...]:
+        """From the dealer's left; the dealer comes last."""
+        return clockwise(self.seats, self.dealer + 1)
+
+    @property
+    def tricks_left(self) -> int:
+        return self.cards - len(self.taken)
+
+    @property
+    def led(self) -> Suit | None:
+        return self.trick[0].card.suit if self.trick else None
+
+    @property
+    def leader(self) -> Seat:
+        return self.taken[-1].winner if self.taken else self.order[0]
+
+    @property
+    def turn(self) -> Seat | None:
+        """Who plays the next card, if a card is due."""
+        if not self.bids or self.adjuster is not None or not self.tricks_left or self.trick_is_full:
+            return None
+        return clockwise(self.seats, self.leader)[len(self.trick)]
+
+    @property
+    def trick_is_full(self) -> bool:
+        return len(self.trick) == len(self.seats)
+
+    @property
+    def winning(self) -> Play:
+        """The card that holds the open trick so far."""
+        return self.trick[winning_place([play.card for play in self.trick], self.trump)]
+
+    @property
+    def legal_bids(self) -> tuple[int, ...]:
+        return tuple(range(self.cards + 1))
+
+    @property
+    def legal_adjustments(self) -> tuple[int, ...]:
+        if self.adjuster is None:
+            return ()
+        return tuple(bid for bid in self.legal_bids if abs(bid - self.bid(self.adjuster)) == 1)
+
+    def bid(self, seat: Seat) -> int:
+        bid = self.bids[seat]
+        assert bid is not None
+        return bid
+
+    def tricks(self, seat: Seat) -> int:
+        return sum(trick.winner == seat for trick in self.taken)
+
+    def needs(self, seat: Seat) -> int:
+        """Tricks still to take; negative with too many."""
+        return self.bid(seat) - self.tricks(seat)
+
+    def is_bust(self, seat: Seat) -> bool:
+        return not 0 <= self.needs(seat) <= self.tricks_left
+
+    def voids(self, seat: Seat) -> frozenset[Suit]:
+        """The suits that the seat has failed to follow."""
+        tricks = (*(trick.plays for trick in self.taken), self.trick)
+        return frozenset(
+            plays[0].card.suit
+            for plays in tricks
+            for play in plays
+            if play.seat == seat and play.card.suit != plays[0].card.suit
+        )
+
+    def pos(self, seat: Seat) -> Seat:
+        """Who has pos on the seat: the one who plays right after it."""
+        return clockwise(self.seats, seat + 1)[0]
+
+    def anti_pos(self, seat: Seat) -> Seat:
+        return clockwise(self.seats, seat)[-1]
+
+    def with_bids(self, bids: BySeat, *, opp_ned: bool) -> "Round":
+        shown = replace(self, bids=bids, committed=frozenset(self.seats))
+        if opp_ned and balance(bids, self.cards) == "exact":
+            return replace(shown, adjuster=max(self.order, key=shown.bid))
+        return shown
+
+    def with_adjustment(self, seat: Seat, bid: int) -> "Round":
+        return replace(self, bids=(*self.bids[:seat], bid, *self.bids[seat + 1 :]), adjuster=None)
+
+    def after_tricks(self, count: int) -> "Round":
+        """The round as it stood when this many tricks were taken."""
+        return replace(self, taken=self.taken[:count], trick=())

@@ -1,0 +1,90 @@
+"""The house rules that a table agrees on, and the hand sizes and points that follow from them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.cards import DECK
+
+MIN_SEATS = 2
+MAX_SEATS = 10
+MAX_CLASSIC_SEATS = 5
+MAX_CARDS = 10
+MAX_POINTS = 10_000
+MAX_TURN_SECONDS = 3600
+
+Rounds = Literal["up-down", "down-up"]
+TrumpRule = Literal["one", "none", "setesdal"]
+Scoring = Literal["standard", "zero-five", "squares"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HouseRules:
+    rounds: Rounds | None = None  # None until the number of seats decides it
+    max_cards: int = MAX_CARDS
+    trump: TrumpRule = "one"
+    scoring: Scoring = "standard"
+    made: tuple[int, ...] | None = None
+    missed: tuple[int, ...] | None = None
+    opp_ned: bool = False
+    vri_points: int = 0
+    knockout: bool = True
+    hints: bool = False
+    turn_seconds: int | None = None
+
+    def check(self) -> None:
+        """Raise a `Problem` that names the first value which makes no sense."""
+        _check_range("--max-cards", self.max_cards, 1, MAX_CARDS)
+        _check_range("--vri-points", self.vri_points, 0, MAX_POINTS)
+        if self.turn_seconds is not None:
+            _check_range("--turn-seconds", self.turn_seconds, 1, MAX_TURN_SECONDS)
+        lists = ("--made", self.made, MAX_CARDS + 1), ("--missed", self.missed, MAX_CARDS)
+        for option, values, longest in lists:
+            if values is not None and not 1 <= len(values) <= longest:
+                raise Problem("rules.list-length", option=option, longest=longest)
+            for value in values or ():
+                _check_range(option, value, -MAX_POINTS, MAX_POINTS)
+
+    def for_seats(self, seats: int) -> "HouseRules":
+        """The same rules with the order of the rounds settled."""
+        usual: Rounds = "up-down" if seats <= MAX_CLASSIC_SEATS else "down-up"
+        return replace(self, rounds=self.rounds or usual)
+
+    def hand_sizes(self, seats: int) -> tuple[int, ...]:
+        """The cards in each round of a game that starts with this many seats."""
+        fits = min(self.max_cards, len(DECK) // seats)
+        up = range(1, (self.max_cards if self.knockout else fits) + 1)
+        if self.for_seats(seats).rounds == "up-down":
+            return (*up, *reversed(up))
+        return (*range(fits, 0, -1), *up)
+
+    def points(self, bid: int, tricks: int) -> int:
+        """What a seat scores, a perfect vri aside."""
+        if tricks != bid:
+            return _from_list(self.missed, abs(tricks - bid) - 1) if self.missed else 0
+        if self.made:
+            return _from_list(self.made, bid)
+        if self.scoring == "squares":
+            return 10 + bid * bid
+        return 5 if self.scoring == "zero-five" and bid == 0 else 10 + bid
+
+
+def parse_points(option: str, text: str) -> tuple[int, ...]:
+    """A `--made` or `--missed` list as people type it: `10,15`, `-5, -15` or `10; 15`."""
+    items = text.replace("−", "-").replace(";", ",").strip().removesuffix(",").split(",")
+    try:
+        return tuple(int(word) for item in items for word in item.split() or [""])
+    except ValueError:
+        raise Problem("rules.list-unreadable", option=option, text=text) from None
+
+
+def _from_list(values: tuple[int, ...], place: int) -> int:
+    if place < len(values):
+        return values[place]
+    step = values[-1] - values[-2] if len(values) > 1 else 0
+    return values[-1] + step * (place - len(values) + 1)
+
+
+def _check_range(option: str, value: int, low: int, high: int) -> None:
+    if not low <= value <= high:
+        raise Problem("rules.out-of-range", option=option, value=value, low=low, high=high)

@@ -1,0 +1,117 @@
+"""A game's public state: the score sheet, who is out, and the round on the table."""
+
+from dataclasses import dataclass, replace
+from typing import assert_never
+
+from p2p_selbu.game.events import (
+    Adjusted,
+    Bids,
+    BySeat,
+    Call,
+    Committed,
+    Deal,
+    GameEvent,
+    Out,
+    Play,
+    Result,
+    Score,
+    Seat,
+    Start,
+    Trick,
+)
+from p2p_selbu.game.round import Round, Taken, clockwise
+from p2p_selbu.game.rules import MIN_SEATS, HouseRules
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    rules: HouseRules
+    players: tuple[str, ...]
+    owners: BySeat
+    deal_from: Seat  # the next dealer is the first seat still in, counting from here
+    sheet: tuple[Score, ...] = ()
+    out: tuple[Out, ...] = ()
+    round: Round | None = None  # None between a score and the next deal
+    titles: tuple[Call, ...] = ()
+    result: Result | None = None
+
+    @classmethod
+    def begin(cls, start: Start) -> "Game":
+        return cls(start.rules, start.players, start.owners, start.dealer)
+
+    @property
+    def hand_sizes(self) -> tuple[int, ...]:
+        return self.rules.hand_sizes(len(self.players))
+
+    @property
+    def seats(self) -> tuple[Seat, ...]:
+        """Those still in."""
+        gone = {out.seat for out in self.out}
+        return tuple(seat for seat in range(len(self.players)) if seat not in gone)
+
+    @property
+    def order(self) -> tuple[Seat, ...]:
+        """Those still in, from the dealer of the open or coming round."""
+        return clockwise(self.seats, self.deal_from)
+
+    @property
+    def totals(self) -> tuple[int, ...]:
+        return self.sheet[-1].totals if self.sheet else (0,) * len(self.players)
+
+    @property
+    def is_played_out(self) -> bool:
+        return len(self.sheet) == len(self.hand_sizes)
+
+    @property
+    def is_over(self) -> bool:
+        return self.is_played_out or len(self.seats) < MIN_SEATS
+
+    def bids_made(self, seat: Seat) -> int:
+        return sum(score.made(seat) for score in self.sheet)
+
+    def why_out(self, seat: Seat) -> Out | None:
+        return next((out for out in self.out if out.seat == seat), None)
+
+    def after(self, *events: GameEvent) -> "Game":
+        game = self
+        for event in events:
+            game = game._after(event)
+        return game
+
+    def _after(self, event: GameEvent) -> "Game":
+        match event:
+            case Start():
+                return Game.begin(event)
+            case Deal():
+                return replace(
+                    self, round=Round(event.round, event.cards, event.dealer, event.seats, event.trump)
+                )
+            case Committed() | Bids() | Adjusted() | Play() | Trick():
+                return replace(self, round=self._round_after(event))
+            case Call(term="perfect" | "anti-perfect" | "sjobaep"):
+                return replace(self, titles=(*self.titles, event))
+            case Call():
+                return self
+            case Score():
+                return replace(self, sheet=(*self.sheet, event), round=None, deal_from=self.order[0] + 1)
+            case Out():
+                return replace(self, out=(*self.out, event), round=None)
+            case Result():
+                return replace(self, result=event, round=None)
+            case _:
+                assert_never(event)
+
+    def _round_after(self, event: Committed | Bids | Adjusted | Play | Trick) -> Round:
+        round_ = self.round
+        assert round_ is not None
+        match event:
+            case Committed():
+                return replace(round_, committed=round_.committed | {event.seat})
+            case Bids():
+                return round_.with_bids(event.bids, opp_ned=self.rules.opp_ned)
+            case Adjusted():
+                return round_.with_adjustment(event.seat, event.bid)
+            case Play():
+                return replace(round_, trick=(*round_.trick, event))
+            case Trick():
+                return replace(round_, taken=(*round_.taken, Taken(round_.trick, event.winner)), trick=())

@@ -1,0 +1,48 @@
+"""Trump, following suit, and who takes a trick.
+
+`trump` is always the cards that were shown: none, one, or the undertrumf and then the overtrumf.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from p2p_selbu.game.cards import DECK, JACK, Card, Suit
+from p2p_selbu.game.rules import TrumpRule
+
+Trump = tuple[Card, ...]
+
+
+def draw_trump(rule: TrumpRule, below: Callable[[int], int]) -> Trump:
+    """Show the trump cards. `below(n)` is a fair draw from `range(n)`."""
+    shown: list[Card] = []
+    while len(shown) < {"none": 0, "one": 1, "setesdal": 2}[rule]:
+        card = DECK[below(len(DECK))]
+        if not is_trump(card, shown):
+            shown.append(card)
+    return tuple(shown)
+
+
+def is_trump(card: Card, trump: Sequence[Card]) -> bool:
+    return any(card.suit == shown.suit for shown in trump)
+
+
+def is_doske(card: Card, trump: Trump) -> bool:
+    """Too high to be sure of losing and too low to be sure of winning."""
+    return 8 <= card.rank <= JACK and not is_trump(card, trump)
+
+
+def legal_cards(hand: Iterable[Card], led: Suit | None) -> tuple[Card, ...]:
+    cards = tuple(sorted(hand))
+    return tuple(card for card in cards if card.suit == led) or cards
+
+
+def strength(card: Card, led: Suit, trump: Trump) -> int:
+    """The strongest card takes the trick. A card that neither follows nor trumps has none."""
+    for over, shown in enumerate(trump):
+        if card.suit == shown.suit:
+            return 100 + 2 * card.rank + over
+    return card.rank if card.suit == led else 0
+
+
+def winning_place(cards: Sequence[Card], trump: Trump) -> int:
+    """Which of the cards, in the order played, takes the trick."""
+    return max(range(len(cards)), key=lambda place: strength(cards[place], cards[0].suit, trump))

@@ -1,0 +1,76 @@
+"""What one seat can see: the public game and its own hand. Screens and bots get nothing more."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.game import engine
+from p2p_selbu.game.cards import Card
+from p2p_selbu.game.events import Deal, GameEvent, Out, Play, Result, Seat, Start
+from p2p_selbu.game.state import Game
+from p2p_selbu.game.trick import legal_cards
+
+Move = int | Card  # a bid, an adjusted bid, or a card
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    what: Literal["bid", "adjust", "card"]
+    legal: tuple[Move, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    game: Game
+    seat: Seat | None  # None for a spectator
+    hand: tuple[Card, ...] = ()  # sorted, and not yet played
+
+    @classmethod
+    def begin(cls, start: Start) -> "View":
+        return cls(Game.begin(start), start.seat)
+
+    def after(self, event: GameEvent) -> "View":
+        hand = self.hand
+        match event:
+            case Start():
+                return View.begin(event)
+            case Deal():
+                hand = event.hand or ()
+            case Play():
+                hand = tuple(card for card in hand if card != event.card)
+            case Out() | Result():
+                hand = ()
+        return replace(self, game=self.game.after(event), hand=hand)
+
+    @property
+    def ask(self) -> Ask | None:
+        """The choice that this seat owes now, if any."""
+        round_ = self.game.round
+        if round_ is None or self.seat not in round_.seats:
+            return None
+        if self.seat not in round_.committed:
+            return Ask("bid", round_.legal_bids)
+        if self.seat == round_.adjuster:
+            return Ask("adjust", round_.legal_adjustments)
+        if self.seat == round_.turn:
+            return Ask("card", legal_cards(self.hand, round_.led))
+        return None
+
+    def check(self, move: Move) -> None:
+        """Raise a `Problem` that says why, unless the move answers `ask`."""
+        ask, round_ = self.ask, self.game.round
+        if ask is None or round_ is None or self.seat is None:
+            raise Problem("move.not-your-turn")
+        if not isinstance(move, Card):
+            if ask.what == "card":
+                raise Problem("move.card-wanted")
+            if ask.what == "bid":
+                engine.check_bid(round_, move)
+            else:
+                engine.adjust(self.game, self.seat, move)
+        elif ask.what != "card":
+            raise Problem("move.bid-wanted")
+        elif move not in self.hand:
+            raise Problem("move.not-held", card=move)
+        elif move not in ask.legal:
+            raise Problem("move.follow-suit", suit=round_.led, legal=ask.legal)

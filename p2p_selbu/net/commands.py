@@ -1,0 +1,96 @@
+"""What a screen can ask of its seat. One that is refused comes back as a `Refused` notice."""
+
+from dataclasses import dataclass
+
+from p2p_selbu.game.events import Seat
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.view import Move
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    move: Move
+
+
+@dataclass(frozen=True, slots=True)
+class Say:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Drop:
+    """Vote to go on without a seat that is unreachable or awaited."""
+
+    seat: Seat
+
+
+@dataclass(frozen=True, slots=True)
+class NameSjobaep:
+    seat: Seat
+
+
+@dataclass(frozen=True, slots=True)
+class Auto:
+    on: bool
+
+
+@dataclass(frozen=True, slots=True)
+class WantHint:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Leave:
+    """Give up the seat for good."""
+
+
+@dataclass(frozen=True, slots=True)
+class InputEnded:
+    """No more commands will come: the sitting fails at the next question that needs an answer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Begin:
+    """Host only: start with those present."""
+
+
+@dataclass(frozen=True, slots=True)
+class AddBot:
+    """Host only."""
+
+    level: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Remove:
+    """Host only: free a place in the lobby, counted from 0 as in `Lobby.players`."""
+
+    place: int
+
+
+@dataclass(frozen=True, slots=True)
+class SetRules:
+    """Host only."""
+
+    rules: HouseRules
+
+
+@dataclass(frozen=True, slots=True)
+class GivePassword:
+    """Answers `NeedPassword`."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class PickTable:
+    """Answers `ChooseTable`, counting from 0."""
+
+    place: int
+
+
+LobbyCommand = Begin | AddBot | Remove | SetRules
+Command = (
+    Answer | Say | Drop | NameSjobaep | Auto | WantHint | Leave | InputEnded
+    | LobbyCommand | GivePassword | PickTable
+)  # fmt: skip

@@ -1,0 +1,85 @@
+"""Every text that a player reads, in English and bokmål.
+
+The catalogues are the TOML files in this folder, one for each topic. An entry is a key with both
+languages side by side, and its `{blanks}` are filled with facts, never parsed as markup:
+
+    "move.not-held".en = "You do not hold {card}."
+    "move.not-held".nb = "Du har ikke {card}."
+
+A fact named `count` that is 1 picks the entry `<key>.one`, where there is one.
+"""
+
+import locale
+import os
+import sys
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.cards import TEN, Card, Suit
+from p2p_selbu.text import clean
+
+Language = Literal["en", "nb"]
+
+
+@cache
+def catalogue() -> dict[str, dict[str, str]]:
+    entries: dict[str, dict[str, str]] = {}
+    for path in sorted(Path(__file__).parent.glob("*.toml")):
+        entries |= tomllib.loads(path.read_text(encoding="utf-8"))
+    return entries
+
+
+def system_language() -> Language:
+    names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, names), "")
+    if not name and sys.platform == "win32":
+        name = locale.getlocale()[0] or ""
+    return "nb" if name.lower().startswith(("nb", "nn", "no")) else "en"
+
+
+def rank_label(rank: int) -> str:
+    return str(rank) if rank <= TEN else "JQKA"[rank - TEN - 1]
+
+
+def card_label(card: Card) -> str:
+    return card.suit.symbol + rank_label(card.rank)
+
+
+@dataclass(frozen=True)
+class Texts:
+    language: Language
+
+    def __call__(self, key: str, /, **facts: object) -> str:
+        entries = catalogue()
+        entry = entries.get(f"{key}.one", entries[key]) if facts.get("count") == 1 else entries[key]
+        return entry[self.language].format_map({name: self._fact(fact) for name, fact in facts.items()})
+
+    def problem(self, problem: Problem) -> str:
+        return self(problem.key, **problem.facts)
+
+    def suit(self, suit: Suit) -> str:
+        return self(f"suit.{suit.name.lower()}")
+
+    def listed(self, items: Iterable[object]) -> str:
+        """`Kari, Ola and Per`."""
+        *most, last = [self._fact(item) for item in items] or [""]
+        return self("list.and", most=", ".join(most), last=last) if most else last
+
+    def _fact(self, fact: object) -> str:
+        match fact:
+            case Card():
+                return card_label(fact)
+            case Suit():
+                return self.suit(fact)
+            case Problem():
+                return self.problem(fact)
+            case tuple() | list():
+                return ", ".join(map(self._fact, fact))
+        text = str(fact)
+        # File names and mistyped lines end up in messages too, and may hold anything.
+        return text if text.isprintable() else clean(text)
