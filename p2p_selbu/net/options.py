@@ -1,0 +1,27 @@
+"""What the command line settles before anyone sits down."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from p2p_selbu.game.rules import HouseRules
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    home: Path
+    name: str | None = None  # None: the login name
+    listen: str | None = None  # as typed; None: all interfaces
+    bot: str | None = None  # the level of a bot that plays this seat
+    patience: float = 120
+    password: str | None = None
+    interactive: bool = False  # whether the screen can answer `NeedPassword` and `ChooseTable`
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Invitation:
+    """The table that a host opens."""
+
+    rules: HouseRules
+    players: int | None = None  # start by itself with this many
+    bots: int = 0
+    bot_level: str = "normal"
