@@ -10,6 +10,7 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import GameEvent, Result, Seat
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Ask, Move
+from p2p_selbu.store.all_time import AllTime as AllTime
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,14 +130,6 @@ class Refused:
     """The last command changed nothing, and an open `Ask` still stands."""
 
     problem: Problem
-
-
-@dataclass(frozen=True, slots=True)
-class AllTime:
-    kind: Literal["high", "low"]
-    total: int
-    seats: tuple[Seat, ...]
-    previous: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,26 @@
+"""Rows of text lined up in columns, also when a name holds wide or combining characters."""
+
+import unicodedata
+from collections.abc import Collection, Sequence
+
+SCREEN_WIDTH = 79  # some consoles wrap a line that fills the eightieth column
+GAP = 2
+
+
+def width(text: str) -> int:
+    """How many cells of a terminal the text takes."""
+    if text.isascii():
+        return len(text)
+    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
+
+
+def aligned(rows: Sequence[Sequence[str]], *, left: Collection[int] = ()) -> list[str]:
+    """One line for each row. Columns keep to the right, but for those numbered in `left`."""
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+
+    def padded(place: int, cell: str) -> str:
+        padding = " " * (widths[place] - width(cell))
+        return cell + padding if place in left else padding + cell
+
+    return [(" " * GAP).join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows]
