@@ -1,0 +1,127 @@
+"""Addresses as people type them, and this machine's own, likeliest first."""
+
+import ipaddress
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.text import clean
+
+DEFAULT_PORT = 7580
+MAX_PORT = 65535
+_MAX_TYPED = 300
+
+# What comes along when an address is pasted from the lobby or from a chat program.
+_PASTED = re.compile(r"^(?:selbu-p2p )?(?:join )?(?:[a-z][a-z0-9+-]*://)?", re.IGNORECASE)
+_SPACED_MARK = re.compile(r" ?([.,:\[%]) ?| (?=\])")
+_BRACKETED = re.compile(r"\[([^\]]*:[^\]]*)\](?:[: ](.*))?")
+# A Norwegian number pad has a comma where others have a dot.
+_NUMBERS = re.compile(r"[0-9.,]+")
+_LABEL = re.compile(r"(?!-)[\w-]{1,63}(?<!-)")
+_ZONE = re.compile(r"[\w.-]{1,32}", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @property
+    def is_loopback(self) -> bool:
+        return is_loopback(self.host)
+
+
+@dataclass(frozen=True, slots=True)
+class Listen:
+    host: str | None  # None: all interfaces
+    port: int | None  # None: not given; 0: any free port
+
+    @property
+    def is_loopback(self) -> bool:
+        return self.host is not None and is_loopback(self.host)
+
+
+def numeric(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    """The IP address that `host` spells, or None for a name."""
+    try:
+        ip = ipaddress.ip_address(host)
+    except ValueError:
+        return None
+    return ip.ipv4_mapped or ip if isinstance(ip, ipaddress.IPv6Address) else ip
+
+
+def is_loopback(host: str) -> bool:
+    ip = numeric(host)
+    return ip.is_loopback if ip else host == "localhost"
+
+
+def parse_address(text: str) -> Address:
+    """Where to find a table: a name, IPv4 or IPv6, with or without a port."""
+    host, port = _split(text)
+    host = _host(host, text)
+    ip = numeric(host)
+    if ip and (ip.is_unspecified or ip.is_multicast or host == "255.255.255.255"):
+        raise Problem("address.no-machine", host=host)
+    return Address(host, DEFAULT_PORT if port is None else _port(port, lowest=1))
+
+
+def parse_listen(text: str | None) -> Listen:
+    """The value of `--listen`, where the address may be left out as well as the port."""
+    if text is None:
+        return Listen(None, None)
+    host, port = _split(text)
+    if port is None and host.isdecimal():
+        host, port = "", host
+    return Listen(
+        None if host in ("", "*", "::") else _host(host, text),
+        None if port is None else _port(port, lowest=0),
+    )
+
+
+def lan_addresses() -> list[str]:
+    """This machine's addresses that others might reach, the likeliest LAN address first."""
+    # Listing adapters loads ctypes, which reading an address should not have to wait for.
+    from p2p_selbu.net.interfaces import find_interfaces, likeliest_first
+
+    return likeliest_first(find_interfaces())
+
+
+def _split(text: str) -> tuple[str, str | None]:
+    if len(text) > _MAX_TYPED:
+        raise Problem("address.unreadable", text=text[:40] + "…")
+    typed = clean(unicodedata.normalize("NFKC", text)).strip("\"'`<>«» ")
+    typed = _SPACED_MARK.sub(r"\1", _PASTED.sub("", typed)).rstrip("/.,")
+    if bracketed := _BRACKETED.fullmatch(typed):
+        return bracketed[1], bracketed[2] or None
+    separator = ":" if typed.count(":") == 1 else " "
+    host, _, port = typed.partition(separator)
+    if separator == " " and port and not port.isdecimal():
+        raise Problem("address.unreadable", text=text.strip())
+    return host, port or None
+
+
+def _host(host: str, text: str) -> str:
+    if ":" in host:
+        _, has_zone, zone = host.partition("%")
+        if (ip := numeric(host)) and (not has_zone or _ZONE.fullmatch(zone)):
+            return str(ip)
+    elif _NUMBERS.fullmatch(host):
+        # Left to the system, 192.168.1 and 192.168.1.010 would both reach some other machine.
+        parts = re.split("[.,]", host)
+        if len(parts) == 4 and all(part and int(part) <= 255 for part in parts):
+            return ".".join(str(int(part)) for part in parts)
+    else:
+        name = host.lower().removesuffix(".")
+        if len(name) <= 253 and all(_LABEL.fullmatch(label) for label in name.split(".")):
+            return name
+    raise Problem("address.unreadable", text=text.strip()) if host else Problem("address.missing")
+
+
+def _port(text: str, *, lowest: int) -> int:
+    if not (text.isdecimal() and lowest <= int(text) <= MAX_PORT):
+        raise Problem("address.port", port=text, low=lowest, high=MAX_PORT)
+    return int(text)

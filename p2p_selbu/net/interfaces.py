@@ -1,0 +1,112 @@
+"""Which of this machine's addresses the people in the same room can probably reach.
+
+The usual trick, connecting outward to see which address the system picks, answers with the VPN
+when there is one and with nothing at a party without internet. So we go by the adapters' names.
+"""
+
+import ipaddress
+import re
+import socket
+import struct
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import IntEnum
+
+import ifaddr
+
+
+class Kind(IntEnum):
+    """From the most to the least likely to lead to the LAN."""
+
+    LAN = 0
+    UNKNOWN = 1
+    VPN = 2
+    SELF_ASSIGNED = 3  # no router answered: a bare cable, or on Windows an unplugged adapter
+    VIRTUAL = 4
+    DOWN = 5
+
+
+# Linux and macOS have short names; Windows has a connection's name and a driver's description.
+# The first match counts, since virtual adapters call themselves Ethernet too.
+_NAMES = (
+    (
+        Kind.VPN,
+        r"^(u?tun|tap|wg|zt|ppp|ipsec|ham|feth|gpd|cscotun|nordlynx|proton|nebula)"
+        r"|vpn|tailscale|wireguard|wintun|zerotier|hamachi|anyconnect|mullvad|fortinet|pangp|tunnel",
+    ),
+    (
+        Kind.VIRTUAL,
+        r"^(br-|veth|virbr|lx[cd]br|incusbr|mpqemubr|cni|flannel|cali|kube|vboxnet|vnic|bridge\d|awdl|llw)"
+        r"|docker|podman|vmnet|vmenet|virtual|hyper-v|loopback|bluetooth",
+    ),
+    (Kind.LAN, r"^(en|eth|wl|em\d|bond)|wi-?fi|wireless|wlan|ethernet|802\.11|trådløs"),
+)
+_HOME_NETWORKS = tuple(
+    map(ipaddress.ip_network, ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12", "fc00::/7"))
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Interface:
+    """One address of one adapter."""
+
+    names: tuple[str, ...]
+    ip: ipaddress.IPv4Address | ipaddress.IPv6Address
+    running: bool = True
+
+    @property
+    def kind(self) -> Kind:
+        if not self.running:
+            return Kind.DOWN
+        matches = (
+            kind for kind, pattern in _NAMES for name in self.names if re.search(pattern, name.lower())
+        )
+        kind = next(matches, Kind.UNKNOWN)
+        return max(kind, Kind.SELF_ASSIGNED) if self.ip.is_link_local else kind
+
+
+def find_interfaces() -> list[Interface]:
+    try:
+        adapters = ifaddr.get_adapters()
+    except (OSError, ValueError):
+        return []
+    return [
+        Interface(
+            (ip.nice_name, adapter.nice_name),
+            ipaddress.ip_address(ip.ip if isinstance(ip.ip, str) else ip.ip[0]),
+            _is_running(adapter.name),
+        )
+        for adapter in adapters
+        for ip in adapter.ips
+    ]
+
+
+def likeliest_first(interfaces: Iterable[Interface]) -> list[str]:
+    found: dict[object, str] = {}
+    for interface in sorted(interfaces, key=_unlikeliness):
+        ip = interface.ip
+        # A link-local IPv6 address needs a zone, and ours means nothing on another machine.
+        if ip.is_loopback or ip.is_unspecified or (ip.version == 6 and ip.is_link_local):
+            continue
+        # An adapter may have a dozen temporary IPv6 addresses, and one of them will do.
+        found.setdefault(ip if ip.version == 4 else interface.names, str(ip))
+    return list(dict.fromkeys(found.values()))
+
+
+def _unlikeliness(interface: Interface) -> tuple[Kind, int, bool]:
+    ip = interface.ip
+    return interface.kind, ip.version, not any(ip in network for network in _HOME_NETWORKS)
+
+
+def _is_running(name: str) -> bool:
+    """Linux keeps the address of an adapter that is switched off or unplugged."""
+    if sys.platform == "linux":
+        import fcntl
+
+        get_flags, running = 0x8913, 0x40  # SIOCGIFFLAGS and IFF_RUNNING, from netdevice(7)
+        with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+            reply = fcntl.ioctl(probe, get_flags, struct.pack("16s24x", name.encode()))
+            return bool(struct.unpack_from("H", reply, 16)[0] & running)
+    return True

@@ -1,0 +1,171 @@
+"""Open this peer's port, and reach another's."""
+
+import errno
+import os
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+
+import trio
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.net.addresses import DEFAULT_PORT, Address, Listen, lan_addresses, numeric
+
+MAX_OFFERED = 8
+_PORTS_TO_SEARCH = 100
+_BACKLOG = 512
+_SYSTEM_LOOKUP_SECONDS = 1
+_SECONDS_FOR_EACH_ADDRESS = 2
+
+# Windows answers EACCES for the ranges that it has set aside for Hyper-V.
+_TAKEN = (errno.EADDRINUSE, errno.EACCES)
+_NO_SUCH_ADDRESS = (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT, errno.EPROTONOSUPPORT)
+
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    listeners: list[trio.SocketListener]
+    port: int
+    addresses: tuple[Address, ...]  # to offer to others, likeliest first; never empty
+
+
+async def listen(where: Listen, *, prefer: int | None, search: bool) -> Bound:
+    """Listen on the given port, else on `prefer`, else (with `search`) from 7580 up, else on any."""
+    hosts = await _own_hosts(where.host)
+    shown = where.host or "*"
+    for port in _ports(where.port, prefer, search):
+        try:
+            listeners = await _open(hosts, port)
+        except OSError as error:
+            if error.errno in _NO_SUCH_ADDRESS:
+                raise Problem("listen.not-here", host=shown) from None
+            if error.errno not in _TAKEN:
+                raise Problem("listen.failed", host=shown, reason=_reason(error)) from None
+            if where.port:
+                key = "listen.in-use" if error.errno == errno.EADDRINUSE else "listen.forbidden"
+                raise Problem(key, port=port) from None
+        else:
+            port = listeners[0].socket.getsockname()[1]
+            offered = _offered([_host_of(listener.socket.getsockname()) for listener in listeners])
+            return Bound(listeners, port, tuple(Address(host, port) for host in offered[:MAX_OFFERED]))
+    raise Problem("listen.no-port", host=shown)
+
+
+async def connect(address: Address) -> trio.SocketStream:
+    """Open a TCP connection. The caller sets the timeout."""
+    *firsts, last = await _hosts_to_try(address.host)
+    for host in firsts:
+        with suppress(OSError), trio.move_on_after(_SECONDS_FOR_EACH_ADDRESS):
+            return await trio.open_tcp_stream(host, address.port)
+    try:
+        return await trio.open_tcp_stream(last, address.port)
+    except (socket.gaierror, UnicodeError):
+        raise Problem("connect.unknown-name", host=address.host) from None
+    except OSError as error:
+        # trio gathers the failure of each of a name's addresses in a group.
+        causes = error.__cause__.exceptions if isinstance(error.__cause__, ExceptionGroup) else (error,)
+        if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
+            raise Problem("connect.refused", address=str(address)) from None
+        raise Problem("connect.unreachable", address=str(address), reason=_reason(causes[0])) from None
+
+
+def remote_host(stream: trio.abc.Stream) -> str:
+    """The address that a connection comes from, or "" when it is gone already or is not TCP."""
+    if isinstance(stream, trio.SocketStream):
+        with suppress(OSError):
+            name = stream.socket.getpeername()
+            return _host_of(name) if isinstance(name, tuple) else ""
+    return ""
+
+
+def _ports(given: int | None, prefer: int | None, search: bool) -> Iterator[int]:
+    if given:
+        yield given
+        return
+    if prefer:
+        yield prefer
+    if search and given is None:
+        yield from range(DEFAULT_PORT, DEFAULT_PORT + _PORTS_TO_SEARCH)
+    # The port that the system picks for IPv4 can be taken on IPv6.
+    yield from [0] * 10
+
+
+async def _own_hosts(host: str | None) -> list[str]:
+    if host is None:
+        return ["0.0.0.0", "::"]
+    if host == "localhost":
+        return ["127.0.0.1", "::1"]
+    try:
+        found = await trio.socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise Problem("listen.not-here", host=host) from None
+    return sorted(dict.fromkeys(_host_of(entry[4]) for entry in found), key=lambda own: ":" in own)
+
+
+async def _open(hosts: list[str], port: int) -> list[trio.SocketListener]:
+    """Listen on one port at each of the addresses that exists: IPv6 may be switched off."""
+    listeners = []
+    missing = OSError(errno.EADDRNOTAVAIL, "no address")
+    with ExitStack() as opened:
+        for host in hosts:
+            try:
+                sock = opened.enter_context(await _listening_socket(host, port))
+            except OSError as error:
+                if error.errno not in _NO_SUCH_ADDRESS:
+                    raise
+                missing = error
+            else:
+                port = sock.getsockname()[1]
+                listeners.append(trio.SocketListener(sock))
+        if not listeners:
+            raise missing
+        opened.pop_all()
+    return listeners
+
+
+async def _listening_socket(host: str, port: int) -> trio.socket.SocketType:
+    family, _, _, _, name = (await trio.socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))[0]
+    with ExitStack() as opened:
+        sock = opened.enter_context(trio.socket.socket(family, socket.SOCK_STREAM))
+        # A restart must get its old port at once. Windows allows that anyway, and there the
+        # option would let two programs share a port.
+        if sys.platform != "win32":
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        if family == socket.AF_INET6:
+            sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
+        await sock.bind(name)
+        sock.listen(_BACKLOG)
+        opened.pop_all()
+    return sock
+
+
+def _offered(bound: list[str]) -> list[str]:
+    if "0.0.0.0" not in bound and "::" not in bound:
+        return bound
+    reachable = [host for host in lan_addresses() if ("::" if ":" in host else "0.0.0.0") in bound]
+    return reachable or ["127.0.0.1" if "0.0.0.0" in bound else "::1"]
+
+
+async def _hosts_to_try(host: str) -> list[str]:
+    if not host.endswith(".local"):
+        return [host]
+    # A system that does not know mDNS may ask its DNS server, and wait long for nothing.
+    with suppress(OSError, UnicodeError), trio.move_on_after(_SYSTEM_LOOKUP_SECONDS):
+        await trio.socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
+        return [host]
+    from p2p_selbu.net.discovery import resolve
+
+    return await resolve(host) or [host]
+
+
+def _host_of(name: tuple[object, ...]) -> str:
+    host = str(name[0]).partition("%")[0]
+    zone = name[3] if len(name) == 4 else 0
+    return f"{host}%{zone}" if zone else str(numeric(host) or host)
+
+
+def _reason(error: BaseException) -> str:
+    number = error.errno if isinstance(error, OSError) else None
+    return os.strerror(number) if number and sys.platform != "win32" else str(error)
