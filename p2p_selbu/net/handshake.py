@@ -1,0 +1,115 @@
+"""Turn a stream into a link to a known key: a greeting, mutual TLS 1.3, then the password.
+
+There is no authority to vouch for a key, so each side names its certificate in the greeting, and
+TLS proves that it holds that one. Whether the key is welcome is for the caller to say.
+`protocol/links.md` has the bytes.
+"""
+
+import struct
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import trio
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.net.link import MAX_FRAME, STREAM_ERRORS, Link
+from p2p_selbu.net.password import Guesses, check_password, offer_password
+from p2p_selbu.net.tls import Credentials, key_of
+
+PROTOCOL_VERSION = 1
+MAGIC = b"selbup2p"
+MAX_CERTIFICATE = 1024
+
+_VERSION_AND_LENGTH = struct.Struct(">HH")
+_MAX_PASSWORD_FRAME = 33
+
+
+class Identity:
+    """This end of any number of links. Making one raises a `Problem` if TLS cannot work here."""
+
+    def __init__(self, private_key: Ed25519PrivateKey) -> None:
+        self.key = private_key.public_key().public_bytes_raw()
+        self.credentials = Credentials(private_key)
+        self.guesses = Guesses()
+        # Better to fail now than to turn every guest away without a word.
+        self.credentials.context(self.credentials.certificate, server=True)
+
+
+async def dial(stream: trio.abc.Stream, identity: Identity, password: str | None) -> Link:
+    """Shake hands as the side that connected. The caller sets the timeout."""
+    async with _closed_on_failure(stream):
+        await _greet(stream, identity)
+        version, certificate = await _read_greeting(stream)
+        _check_version(version)
+        link = await _secure(stream, identity, certificate, server=False)
+        await offer_password(link, identity.key, password)
+    link.max_frame = MAX_FRAME
+    return link
+
+
+async def answer(stream: trio.abc.Stream, identity: Identity, password: str | None) -> Link:
+    """Shake hands as the side that listened. The caller sets the timeout."""
+    async with _closed_on_failure(stream):
+        version, certificate = await _read_greeting(stream)
+        await _greet(stream, identity)
+        _check_version(version)
+        link = await _secure(stream, identity, certificate, server=True)
+        await check_password(link, identity.key, password, identity.guesses)
+    link.max_frame = MAX_FRAME
+    return link
+
+
+@asynccontextmanager
+async def _closed_on_failure(stream: trio.abc.Stream) -> AsyncIterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        await trio.aclose_forcefully(stream)
+        if isinstance(error, STREAM_ERRORS):
+            raise Problem("link.lost") from None
+        if isinstance(error, Problem) and error.key == "link.frame-too-big":
+            raise Problem("link.not-selbu") from None
+        raise
+
+
+async def _greet(stream: trio.abc.Stream, identity: Identity) -> None:
+    certificate = identity.credentials.certificate
+    await stream.send_all(MAGIC + _VERSION_AND_LENGTH.pack(PROTOCOL_VERSION, len(certificate)) + certificate)
+
+
+async def _read_greeting(stream: trio.abc.Stream) -> tuple[int, bytes]:
+    header = await _read(stream, len(MAGIC) + _VERSION_AND_LENGTH.size, starting=MAGIC)
+    version, length = _VERSION_AND_LENGTH.unpack_from(header, len(MAGIC))
+    if length > MAX_CERTIFICATE:
+        raise Problem("link.not-selbu")
+    return version, await _read(stream, length)
+
+
+async def _read(stream: trio.abc.Stream, size: int, *, starting: bytes = b"") -> bytes:
+    """Exactly `size` bytes, since what follows belongs to TLS. The first wrong byte ends it."""
+    data = b""
+    while len(data) < size:
+        if not (more := await stream.receive_some(size - len(data))):
+            raise Problem("link.lost")
+        data += more
+        if not starting.startswith(data[: len(starting)]):
+            raise Problem("link.not-selbu")
+    return data
+
+
+def _check_version(theirs: int) -> None:
+    if theirs != PROTOCOL_VERSION:
+        raise Problem("link.version", ours=PROTOCOL_VERSION, theirs=theirs)
+
+
+async def _secure(stream: trio.abc.Stream, identity: Identity, certificate: bytes, *, server: bool) -> Link:
+    key = key_of(certificate)
+    tls = trio.SSLStream(stream, identity.credentials.context(certificate, server=server), server_side=server)
+    await tls.do_handshake()
+    # OpenSSL also accepts a certificate that the trusted one has signed, which may hold any key.
+    if tls.getpeercert(binary_form=True) != certificate:
+        raise Problem("link.not-selbu")
+    link = Link(tls, key)
+    link.max_frame = _MAX_PASSWORD_FRAME
+    return link

@@ -1,0 +1,96 @@
+"""Frames over an authenticated stream: a 4-byte length, then that many opaque bytes."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import trio
+
+from p2p_selbu.errors import Problem
+
+MAX_FRAME = 256 * 1024
+STREAM_ERRORS = (trio.BrokenResourceError, trio.ClosedResourceError)
+
+_HEADER = 4
+_READ = 16 * 1024  # one TLS record
+# OpenSSL's buffer grows to the largest write and never shrinks, so a whole log goes in slices.
+_WRITE = 32 * 1024
+_LINGER_SECONDS = 0.25
+
+
+class Link:
+    """One task may receive while any number send."""
+
+    def __init__(self, stream: trio.SSLStream[trio.abc.Stream], key: bytes) -> None:
+        self.key = key  # the peer's raw Ed25519 key, proved in the handshake
+        self.max_frame = MAX_FRAME
+        self._stream = stream
+        self._received = bytearray()
+        self._sending = trio.StrictFIFOLock()
+        self._can_send = True
+        self._closed = False
+
+    async def send(self, frames: Sequence[bytes]) -> None:
+        """Send the frames together. Once a send has been cut short, every later one fails."""
+        async with self._sending:
+            if self._closed or not self._can_send:
+                raise Problem("link.lost")
+            self._can_send = False
+            batch = bytearray()
+            try:
+                for frame in frames:
+                    batch += len(frame).to_bytes(_HEADER)
+                    batch += frame
+                    while len(batch) >= _WRITE:
+                        await self._stream.send_all(batch[:_WRITE])
+                        del batch[:_WRITE]
+                if batch:
+                    await self._stream.send_all(batch)
+            except STREAM_ERRORS:
+                raise Problem("link.lost") from None
+            self._can_send = True
+
+    async def receive(self) -> bytes:
+        """The next frame. Cancelling loses nothing."""
+        if self._closed:
+            raise Problem("link.lost")
+        if self._whole_frame() is not None:
+            # A flood of small frames must not keep the other tasks from their turn.
+            await trio.lowlevel.checkpoint()
+        while (end := self._whole_frame()) is None:
+            try:
+                data = await self._stream.receive_some(_READ)
+            except STREAM_ERRORS:
+                data = b""
+            if not data:
+                raise Problem("link.lost")
+            self._received += data
+        frame = bytes(self._received[_HEADER:end])
+        del self._received[:end]
+        return frame
+
+    async def aclose(self) -> None:
+        """Close within a quarter of a second, or at once when cancelled.
+
+        TLS's own goodbye is left out: it can block, and a frame's length shows a cut anyway.
+        """
+        transport = self._stream.transport_stream
+        was_sound, self._closed = self._can_send and not self._closed, True
+        try:
+            # Closing a socket with unread data resets it, which can destroy our last frame on
+            # its way, and that is often the one that says why we close.
+            if was_sound and isinstance(transport, trio.SocketStream):
+                with suppress(*STREAM_ERRORS, trio.BusyResourceError), trio.move_on_after(_LINGER_SECONDS):
+                    await transport.send_eof()
+                    while await transport.receive_some(_READ):
+                        pass
+        finally:
+            await trio.aclose_forcefully(transport)
+
+    def _whole_frame(self) -> int | None:
+        """Where the first frame ends, if all of it is here."""
+        if len(self._received) < _HEADER:
+            return None
+        size = int.from_bytes(self._received[:_HEADER])
+        if size > self.max_frame:
+            raise Problem("link.frame-too-big", size=size, limit=self.max_frame)
+        return _HEADER + size if len(self._received) >= _HEADER + size else None

@@ -1,0 +1,117 @@
+"""Show that both ends of a link know the table's password, without giving it to either.
+
+SPAKE2 (Abdalla and Pointcheval, 2005) runs inside TLS with the two keys as its identities, so an
+exchange cannot be passed on to another link, and a stranger gets one guess for each connection:
+
+    dialer    -> its element, or an empty frame if it has no password
+    answerer  -> its element, or an empty frame if it has none; then its confirmation
+    dialer    -> its confirmation
+"""
+
+import hmac
+import unicodedata
+from collections.abc import Callable
+from typing import TypeVar
+
+import trio
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.net.link import Link
+
+_Result = TypeVar("_Result")
+_DIALER = b"selbu-p2p/1/link/dialer"
+_ANSWERER = b"selbu-p2p/1/link/answerer"
+_HAS_PASSWORD = b"B"  # what an element starts with, sent alone when there is nothing to answer
+SECONDS_FOR_A_GUESS = 0.1
+
+
+class Guesses:
+    """Takes guesses one at a time, and rests after each until it proves right.
+
+    That bounds both the guessing and the processor time that strangers can take from the table.
+    """
+
+    def __init__(self) -> None:
+        self._turn = trio.StrictFIFOLock()
+        self._last_was_right = trio.Event()
+        self._rest_until = float("-inf")
+
+    async def take(self, work: Callable[[], _Result]) -> tuple[_Result, trio.Event]:
+        """The result of the work, and an event to set if the guess was right."""
+        async with self._turn:
+            with trio.move_on_at(self._rest_until):
+                await self._last_was_right.wait()
+            self._last_was_right = trio.Event()
+            try:
+                return await trio.to_thread.run_sync(work), self._last_was_right
+            finally:
+                self._rest_until = trio.current_time() + SECONDS_FOR_A_GUESS
+
+
+class _Exchange:
+    """One side's arithmetic. It is plain Python and takes milliseconds, so it runs on a thread."""
+
+    def __init__(self, password: str, dialer: bytes, answerer: bytes, dialing: bool) -> None:
+        import spake2
+
+        # A command line that is not UTF-8 arrives with lone surrogates.
+        secret = unicodedata.normalize("NFKC", password).encode("utf-8", "surrogatepass")
+        side = spake2.SPAKE2_A if dialing else spake2.SPAKE2_B
+        self._state = side(secret, idA=_DIALER + dialer, idB=_ANSWERER + answerer)
+        self.element: bytes = self._state.start()
+
+    def confirmations(self, theirs: bytes) -> tuple[bytes, bytes]:
+        """What the dialer and the answerer must say."""
+        from spake2 import SPAKEError
+        from spake2.ed25519_basic import NotOnCurve
+
+        if len(theirs) != len(self.element):
+            raise Problem("link.not-selbu")
+        try:
+            key = self._state.finish(theirs)
+        except (SPAKEError, NotOnCurve, ValueError):
+            raise Problem("link.not-selbu") from None
+        return hmac.digest(key, _DIALER, "sha256"), hmac.digest(key, _ANSWERER, "sha256")
+
+
+async def offer_password(link: Link, own_key: bytes, password: str | None) -> None:
+    if not password:
+        await link.send([b""])
+        if await link.receive():
+            raise Problem("link.password-needed")
+        return
+    exchange = await trio.to_thread.run_sync(_Exchange, password, own_key, link.key, True)
+    await link.send([exchange.element])
+    if not (element := await link.receive()):
+        raise Problem("link.password-unwanted")
+    ours, theirs = await trio.to_thread.run_sync(exchange.confirmations, element)
+    confirmation = await link.receive()
+    # Sent even when theirs is wrong, so that both ends can name the cause.
+    await link.send([ours])
+    _compare(confirmation, theirs)
+
+
+async def check_password(link: Link, own_key: bytes, password: str | None, guesses: Guesses) -> None:
+    element = await link.receive()
+    if not password:
+        await link.send([b""])
+        if element:
+            raise Problem("link.password-unwanted")
+        return
+    if not element:
+        await link.send([_HAS_PASSWORD])
+        raise Problem("link.password-needed")
+
+    def reply() -> tuple[bytes, bytes, bytes]:
+        exchange = _Exchange(password, link.key, own_key, dialing=False)
+        return exchange.element, *exchange.confirmations(element)
+
+    (own_element, theirs, ours), was_right = await guesses.take(reply)
+    await link.send([own_element, ours])
+    _compare(await link.receive(), theirs)
+    was_right.set()
+
+
+def _compare(confirmation: bytes, expected: bytes) -> None:
+    if not hmac.compare_digest(confirmation, expected):
+        raise Problem("link.password-wrong")

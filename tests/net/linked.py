@@ -1,0 +1,39 @@
+"""Two ends of a handshake, run side by side."""
+
+import trio
+import trio.testing
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.net.handshake import Identity, answer, dial
+
+
+def identity():
+    return Identity(Ed25519PrivateKey.generate())
+
+
+async def both(*coroutines):
+    """What each returned, or the Problem that it raised."""
+    outcomes = [None] * len(coroutines)
+
+    async def run(index):
+        try:
+            outcomes[index] = await coroutines[index]
+        except Problem as problem:
+            outcomes[index] = problem
+
+    with trio.fail_after(60):
+        async with trio.open_nursery() as nursery:
+            for index in range(len(coroutines)):
+                nursery.start_soon(run, index)
+    return outcomes
+
+
+async def shake(dialer, answerer, given=None, wanted=None, *, streams=None):
+    near, far = streams or trio.testing.memory_stream_pair()
+    return await both(dial(near, dialer, given), answer(far, answerer, wanted))
+
+
+def key_of_problem(outcome):
+    assert isinstance(outcome, Problem), outcome
+    return outcome.key
