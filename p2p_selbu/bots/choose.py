@@ -1,0 +1,15 @@
+"""A bot's move. It is given one seat's view, so it cannot peek even when its process could."""
+
+from random import Random
+
+from p2p_selbu.bots import easy, normal, sjobaep
+from p2p_selbu.bots.position import Position
+from p2p_selbu.game.view import Move, View
+
+_BOTS = {"easy": easy.choose, "normal": normal.choose, "strong": normal.choose, "sjobaep": sjobaep.choose}
+
+
+def choose(level: str, view: View, rng: Random) -> Move:
+    """Answer `view.ask`. Thinking is budgeted in work, not time, so one seed gives one choice."""
+    bot, position = _BOTS[level], Position.of(view)
+    return position.as_move(position.legal[0] if len(position.legal) == 1 else bot(position, rng))

@@ -1,0 +1,45 @@
+"""A steady club player: bids by imagining a few deals, and plays by rules of thumb."""
+
+from random import Random
+
+from p2p_selbu.bots.deals import guess_hands
+from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.sense import sensible
+from p2p_selbu.bots.thumb import Thumb
+
+_IMAGINED_CARDS = 6000  # played in the head for one bid
+_MOST_DEALS = 60
+
+
+def choose(position: Position, rng: Random) -> int:
+    moves = sensible(position)
+    if len(moves) == 1:
+        return moves[0]
+    thumb = Thumb(position)
+    if position.is_bidding:
+        return _bid(position, moves, thumb, rng)
+    card = thumb.card(_aim(position))
+    return card if card in moves else max(moves, key=thumb.worth.__getitem__)
+
+
+def _bid(position: Position, bids: tuple[int, ...], thumb: Thumb, rng: Random) -> int:
+    deals = min(_MOST_DEALS, _IMAGINED_CARDS // (3 * position.seats * position.cards))
+    guesses = [guess_hands(position, rng) for _ in range(deals)]
+    counts = [[sum(thumb.worth[card] for card in hand) for hand in hands] for hands in guesses]
+    # The worths are rough, but the tricks on offer are known, so scale the one to the other.
+    scale = position.cards * deals / sum(map(sum, counts))
+    expected = counts[0][position.me] * scale
+    scores = dict.fromkeys(sorted(bids, key=lambda bid: abs(bid - expected))[:3], 0)
+    for hands, count in zip(guesses, counts, strict=True):
+        table = list(position.bids) or [min(position.cards, round(tricks * scale)) for tricks in count]
+        for bid in scores:
+            table[position.me] = bid
+            scores[bid] += position.rules.points(bid, thumb.play_out(hands, table)[position.me])
+    return max(scores, key=scores.__getitem__)
+
+
+def _aim(position: Position) -> int | None:
+    """How many more tricks score best, or None if it is all the same."""
+    bid, took = position.bids[position.me], position.tricks[position.me]
+    points = [position.rules.points(bid, took + more) for more in range(position.left + 1)]
+    return None if min(points) == max(points) else points.index(max(points))

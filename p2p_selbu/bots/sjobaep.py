@@ -1,0 +1,37 @@
+"""The saboteur: plays the card that leaves the fewest others standing in imagined deals."""
+
+from random import Random
+
+from p2p_selbu.bots.deals import guess_hands
+from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.thumb import Thumb
+
+_IMAGINED_CARDS = 30_000  # played in the head for one card
+_MOST_DEALS = 80
+_GUESSES_A_DEAL = 3
+
+
+def choose(position: Position, rng: Random) -> int:
+    if position.is_bidding:
+        # It does not mean to make its bid, so the bid had better tell the table nothing.
+        return min(
+            position.legal, key=lambda bid: abs(bid - rng.uniform(0, 2) * position.cards / position.seats)
+        )
+    thumb = Thumb(position)
+    standing = dict.fromkeys((thumb.card(None), *position.legal), 0)
+    deals = min(_MOST_DEALS, _IMAGINED_CARDS // (len(standing) * position.seats * position.left))
+    for _ in range(deals):
+        guesses = (guess_hands(position, rng) for _ in range(_GUESSES_A_DEAL))
+        hands = min(guesses, key=lambda hands: _misfit(position, thumb, hands))
+        for card in standing:
+            tricks = thumb.play_out(hands, position.bids, first=card, spoiler=position.me)
+            standing[card] += sum(tricks[place] == position.bids[place] for place in position.others)
+    return min(standing, key=standing.__getitem__)
+
+
+def _misfit(position: Position, thumb: Thumb, hands: list[list[int]]) -> float:
+    """How badly the hands suit what their holders still need."""
+    return sum(
+        (sum(thumb.worth[card] for card in hands[place]) - position.bids[place] + position.tricks[place]) ** 2
+        for place in position.others
+    )
