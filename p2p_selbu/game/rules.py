@@ -1,5 +1,6 @@
 """The house rules that a table agrees on, and the hand sizes and points that follow from them."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -71,11 +72,12 @@ class HouseRules:
 
 def parse_points(option: str, text: str) -> tuple[int, ...]:
     """A `--made` or `--missed` list as people type it: `10,15`, `-5, -15` or `10; 15`."""
-    items = text.replace("−", "-").replace(";", ",").strip().removesuffix(",").split(",")
-    try:
-        return tuple(int(word) for item in items for word in item.split() or [""])
-    except ValueError:
-        raise Problem("rules.list-unreadable", option=option, text=text) from None
+    items = re.sub("[−–]", "-", text).replace(";", ",").strip().removesuffix(",").split(",")
+    words = [word for item in items for word in item.split() or [""]]
+    # `int` alone would read the slip `1_0` as ten.
+    if not all(re.fullmatch(r"[+-]?\d{1,40}", word) for word in words):
+        raise Problem("rules.list-unreadable", option=option, text=text)
+    return tuple(map(int, words))
 
 
 def _from_list(values: tuple[int, ...], place: int) -> int:
