@@ -16,6 +16,8 @@ from enum import IntEnum
 
 import ifaddr
 
+IP = ipaddress.IPv4Address | ipaddress.IPv6Address
+
 
 class Kind(IntEnum):
     """From the most to the least likely to lead to the LAN."""
@@ -53,7 +55,8 @@ class Interface:
     """One address of one adapter."""
 
     names: tuple[str, ...]
-    ip: ipaddress.IPv4Address | ipaddress.IPv6Address
+    ip: IP
+    prefix: int  # the length of its network's prefix
     running: bool = True
 
     @property
@@ -66,6 +69,10 @@ class Interface:
         kind = next(matches, Kind.UNKNOWN)
         return max(kind, Kind.SELF_ASSIGNED) if self.ip.is_link_local else kind
 
+    def is_beside(self, other: IP) -> bool:
+        # Windows gives a prefix of 255 when it does not know.
+        return other in ipaddress.ip_network((self.ip, min(self.prefix, self.ip.max_prefixlen)), strict=False)
+
 
 def find_interfaces() -> list[Interface]:
     try:
@@ -76,6 +83,7 @@ def find_interfaces() -> list[Interface]:
         Interface(
             (ip.nice_name, adapter.nice_name),
             ipaddress.ip_address(ip.ip if isinstance(ip.ip, str) else ip.ip[0]),
+            ip.network_prefix,
             _is_running(adapter.name),
         )
         for adapter in adapters
@@ -93,6 +101,13 @@ def likeliest_first(interfaces: Iterable[Interface]) -> list[str]:
         # An adapter may have a dozen temporary IPv6 addresses, and one of them will do.
         found.setdefault(ip if ip.version == 4 else interface.names, str(ip))
     return list(dict.fromkeys(found.values()))
+
+
+def remoteness(ip: IP, interfaces: Iterable[Interface]) -> tuple[Kind, int]:
+    """A sort key for another machine's addresses: best is one on a LAN that we are on too."""
+    shared = (interface.kind for interface in interfaces if interface.is_beside(ip))
+    # Behind a router is a poor bet, but better than a container bridge, which every machine has.
+    return min(shared, default=Kind.SELF_ASSIGNED), ip.version
 
 
 def _unlikeliness(interface: Interface) -> tuple[Kind, int, bool]:
