@@ -5,7 +5,7 @@ A card is `S[suit] + rank·R`. Keeping the suit in a term of its own is what mak
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from p2p_selbu.crypto.encoding import unpack
 from p2p_selbu.crypto.errors import Unsound
@@ -48,6 +48,7 @@ def suit_and_rank(number: int) -> tuple[int, int]:
     return suit, RANKS[place]
 
 
+@lru_cache(maxsize=4)
 def fresh_deck(joint: Point) -> Deck:
     """The cards in order, encrypted with r = 1, so that every peer computes the same deck."""
     return tuple(Ciphertext(G, face + joint) for face in _numbers_by_face())

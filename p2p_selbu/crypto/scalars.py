@@ -3,8 +3,8 @@
 A challenge is 16 bytes. Its halves `p` and `q` stand for the scalar `p + λ·q`, where λ is the cube
 root of 1 by which libsecp256k1 splits every scalar in two. The split gives back the two 64-bit
 halves, so a public multiplication needs half the doublings; a plain 128-bit number would save
-nothing. No two challenges give the same scalar, because every non-zero solution of `p + λ·q = 0`
-has a coordinate above 2^126.
+nothing. No two challenges give the same scalar: if `p + λ·q = 0` then the group's order divides
+`p² − p·q + q²`, which differences of 64-bit numbers keep far below it.
 """
 
 from p2p_selbu.crypto.group import ORDER

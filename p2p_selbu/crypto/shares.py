@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from p2p_selbu.crypto.deck import Ciphertext, pack_cards
 from p2p_selbu.crypto.encoding import pack_points, pack_scalars, unpack
 from p2p_selbu.crypto.errors import Unsound
-from p2p_selbu.crypto.group import G, Point, public_sum, secret_times, secret_times_g
+from p2p_selbu.crypto.group import IDENTITY, G, Point, public_sum, secret_times, secret_times_g
 from p2p_selbu.crypto.hashing import Context, Stream, digest
 from p2p_selbu.crypto.keys import DeckKey
 from p2p_selbu.crypto.scalars import as_scalar, challenge, draw_secret, draw_weights
@@ -43,10 +43,10 @@ def _statement(context: Context, public: Point, cards: Sequence[Ciphertext], sha
 
 
 def _fold(statement: bytes, points: Sequence[Point]) -> Point:
-    if len(points) == 1:
-        return points[0]
+    if len(points) < 2:
+        return points[0] if points else IDENTITY
     weights = [1, *draw_weights(Stream("shares/weights", statement), len(points) - 1)]
-    return public_sum(zip(weights, points, strict=False))
+    return public_sum(zip(weights, points, strict=True))
 
 
 def _challenge(statement: bytes, t1: Point, t2: Point) -> bytes:

@@ -18,7 +18,7 @@ from p2p_selbu.crypto.errors import Unsound
 from p2p_selbu.crypto.group import G, Point, public_sum, secret_times, secret_times_g, total
 from p2p_selbu.crypto.hashing import Context, digest
 from p2p_selbu.crypto.keys import DeckKey
-from p2p_selbu.crypto.scalars import CHALLENGE_SIZE, as_scalar, challenge, draw_secrets
+from p2p_selbu.crypto.scalars import CHALLENGE_SIZE, as_scalar, challenge, draw_secret
 
 _BRANCHES = len(SUITS) - 1
 _T = TypeVar("_T")
@@ -35,7 +35,10 @@ def prove_void(
     stream = key.stream("void/nonces", statement, bytes(numbers))
     others = _others(suit)
 
-    drafts = [(stream.take(CHALLENGE_SIZE), *draw_secrets(stream, 2)) for _ in product(cards, others)]
+    drafts = [
+        (stream.take(CHALLENGE_SIZE), draw_secret(stream), draw_secret(stream))
+        for _ in product(cards, others)
+    ]
     first_moves = []
     for (card, k), (draft, z_x, z_rank) in zip(product(cards, others), drafts, strict=True):
         # The true branch's draft is never published, so even the challenge is a secret here.
