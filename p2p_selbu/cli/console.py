@@ -1,0 +1,112 @@
+"""The process's streams and signals, made safe whatever it was started from."""
+
+import io
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
+
+from p2p_selbu.ui.encoding import SPELL_OUT
+from p2p_selbu.ui.texts import Texts
+
+
+def prepare_streams() -> None:
+    # A closed stream gets the null device, or the next file opened would take its descriptor.
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=SPELL_OUT)
+
+
+def use_utf8() -> None:
+    """For output that a program reads, whatever the console's own encoding."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def settle_streams() -> None:
+    """Drop what can no longer be written, which Python would complain of as it exits."""
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def is_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def usual_screen() -> str:
+    return "tui" if is_terminal() and os.environ.get("TERM") != "dumb" else "plain"
+
+
+def tell(text: str) -> None:
+    """Write to standard error. If that fails there is nowhere left to say so."""
+    with suppress(OSError):
+        sys.stderr.write(text)
+        sys.stderr.flush()
+
+
+@contextmanager
+def printing() -> Iterator[None]:
+    """A reader that has seen enough, as in `selbu-p2p rules | head`, is no failure."""
+    with suppress(BrokenPipeError):
+        yield
+        sys.stdout.flush()
+
+
+@contextmanager
+def progress(texts: Texts) -> Iterator[Callable[[int, int], None] | None]:
+    """Shows how far a check has come, on a terminal only, and wipes the line afterwards."""
+    shown = ""
+
+    def show(done: int, total: int) -> None:
+        nonlocal shown
+        line = texts("cli.checking", percent=100 * done // max(total, 1))
+        if line != shown:
+            tell("\r" + line.ljust(len(shown)))
+            shown = line
+
+    try:
+        yield show if sys.stderr.isatty() else None
+    finally:
+        if shown:
+            tell("\r" + " " * len(shown) + "\r")
+
+
+def catch_stray_errors(report: Callable[[BaseException], None]) -> None:
+    """Errors in other threads and in finalisers reach no `except`, and would print tracebacks."""
+
+    def stray(error: BaseException | None) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            # Python cannot raise out of a finaliser, so that Ctrl-C is sent again.
+            threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+        elif isinstance(error, Exception):
+            report(error)
+
+    if not sys.flags.dev_mode:
+        threading.excepthook = lambda caught: stray(caught.exc_value)
+        sys.unraisablehook = lambda caught: stray(caught.exc_value)
+
+
+class Stop:
+    """Makes every request to stop act as Ctrl-C, which trio and the screens unwind from cleanly."""
+
+    def __init__(self) -> None:
+        self.status = 128 + signal.SIGINT
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for name in "SIGTERM", "SIGHUP", "SIGBREAK":
+            number = getattr(signal, name, None)
+            if number is not None and signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, self._interrupt)
+
+    def _interrupt(self, number: int, frame: FrameType | None) -> None:
+        self.status = 128 + number
+        if callable(handler := signal.getsignal(signal.SIGINT)):
+            handler(signal.SIGINT, frame)

@@ -1,0 +1,83 @@
+"""One run of the program, from the arguments to the exit status."""
+
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from p2p_selbu import __version__
+from p2p_selbu.cli import console, help_page, parsing
+from p2p_selbu.cli.grammar import PROGRAM, Given
+from p2p_selbu.errors import Problem
+from p2p_selbu.ui.texts import Texts
+
+DONE, FAILED, WRONG_USAGE = 0, 1, 2
+
+
+def run(arguments: Sequence[str]) -> int:
+    console.prepare_streams()
+    stop = console.Stop()
+    texts = Texts(parsing.language(arguments))
+    console.catch_stray_errors(lambda error: _complain(_cause(error, texts)))
+    try:
+        try:
+            given = parsing.parse(arguments)
+        except Problem as problem:
+            _complain(texts.problem(problem))
+            return WRONG_USAGE
+        _carry_out(given, texts)
+    except (Exception, KeyboardInterrupt, BaseExceptionGroup) as error:
+        errors = list(_leaves(error))
+        if any(isinstance(each, KeyboardInterrupt) for each in errors):
+            return stop.status
+        first = next((each for each in errors if isinstance(each, Problem)), errors[0])
+        if sys.flags.dev_mode and not isinstance(first, Problem):
+            raise
+        _complain(_cause(first, texts))
+        return FAILED
+    finally:
+        console.settle_streams()
+    return DONE
+
+
+def _carry_out(given: Given, texts: Texts) -> None:
+    if given.version or given.help or given.command is None:
+        with console.printing():
+            print(f"{PROGRAM} {__version__}" if given.version else help_page.page(given.command, texts))
+    elif given.command in ("host", "join", "play", "resume"):
+        from p2p_selbu.cli import seat
+
+        seat.sit(given, texts)
+    else:
+        from p2p_selbu.cli import reports
+
+        with console.printing():
+            reports.BY_COMMAND[given.command](given, texts)
+
+
+def _leaves(error: BaseException) -> Iterator[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        for inner in error.exceptions:
+            yield from _leaves(inner)
+    elif isinstance(error.__cause__, KeyboardInterrupt):
+        # Python 3.11 wraps a Ctrl-C that lands while a class is being defined.
+        yield error.__cause__
+    else:
+        yield error
+
+
+def _cause(error: BaseException, texts: Texts) -> str:
+    if isinstance(error, Problem):
+        try:
+            return texts.problem(error)
+        except KeyError:
+            pass  # a missing text is our fault, and is reported as one below
+    if isinstance(error, OSError) and error.strerror:
+        where = f"{error.filename}: " if error.filename else ""
+        return texts("cli.system-error", cause=where + error.strerror)
+    places = [f"{Path(at.filename).name}:{at.lineno}" for at in traceback.extract_tb(error.__traceback__)]
+    return texts("cli.internal-error", error=f"{type(error).__name__}: {error}", place=places[-1:] or "?")
+
+
+def _complain(message: str) -> None:
+    console.tell(f"{PROGRAM}: {' '.join(message.splitlines())}\n")
