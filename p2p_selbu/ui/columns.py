@@ -24,3 +24,14 @@ def aligned(rows: Sequence[Sequence[str]], *, left: Collection[int] = ()) -> lis
         return cell + padding if place in left else padding + cell
 
     return [(" " * GAP).join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows]
+
+
+def packed(lead: str, items: Sequence[str]) -> list[str]:
+    """The lead and then the items with commas between, in lines that break only between items."""
+    lines = [lead]
+    for place, item in enumerate(items, 1):
+        piece = f" {item}" + ("," if place < len(items) else "")
+        if place > 1 and width(lines[-1] + piece) > SCREEN_WIDTH:
+            lines.append(" " * width(lead))
+        lines[-1] += piece
+    return lines

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from p2p_selbu.game.cards import Card
-from p2p_selbu.game.events import Call, Out, Result
+from p2p_selbu.game.events import Call, Out, Result, Seat
 from p2p_selbu.game.rules import MAX_CARDS, HouseRules
 from p2p_selbu.game.state import Game
 from p2p_selbu.store.all_time import AllTime
@@ -85,6 +85,15 @@ def mistake(mistake: "Mistake", game: Game, texts: Texts) -> str:
     )
 
 
+def ranking(result: Result) -> list[Seat]:
+    """The winners, then the others by their totals, and last those who are not ranked."""
+
+    def rank(seat: Seat) -> tuple[bool, bool, int]:
+        return seat not in result.winners, result.differences[seat] is None, -result.totals[seat]
+
+    return sorted(range(len(result.totals)), key=rank)
+
+
 def decimal(number: float, texts: Texts) -> str:
     """To one place, with the language's own decimal sign."""
     return f"{number:z.1f}".replace(".", texts("describe.decimal-sign"))
@@ -95,11 +104,8 @@ def _points(values: tuple[int, ...]) -> str:
 
 
 def _standings(game: Game, result: Result, texts: Texts) -> list[str]:
-    def rank(seat: int) -> tuple[bool, bool, int]:
-        return seat not in result.winners, result.differences[seat] is None, -result.totals[seat]
-
     lines = []
-    for seat in sorted(range(len(game.players)), key=rank):
+    for seat in ranking(result):
         difference, gone = result.differences[seat], game.why_out(seat)
         notes = [texts("describe.end.total", count=result.totals[seat])]
         if difference is not None and seat not in result.winners:

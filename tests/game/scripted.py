@@ -17,8 +17,9 @@ def cards(codes):
 class Story:
     """A game that keeps its events. Each method gives the events that it caused."""
 
-    def __init__(self, seats, *, dealer=0, **rules):
-        start = Start("00", NAMES[:seats], HouseRules(**rules).for_seats(seats), dealer, (None,) * seats)
+    def __init__(self, players, *, dealer=0, **rules):
+        names = NAMES[:players] if isinstance(players, int) else players
+        start = Start("00", names, HouseRules(**rules).for_seats(len(names)), dealer, (None,) * len(names))
         self.events, self.game = [start], Game.begin(start)
 
     def happen(self, *events):

@@ -1,0 +1,24 @@
+"""One line on a terminal's standard error that counts up while a long job runs."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from p2p_selbu.ui.texts import Texts
+
+
+@contextmanager
+def meter(key: str, texts: Texts) -> Iterator[Callable[[int, int], None]]:
+    """Gives `progress(done, of)`, which shows the text `key`. The line is wiped at the end."""
+    shown = ""
+
+    def show(line: str) -> None:
+        nonlocal shown
+        if line != shown and sys.stderr.isatty():
+            print(f"\r{' ' * len(shown)}\r{line}", end="", file=sys.stderr, flush=True)
+            shown = line
+
+    try:
+        yield lambda done, of: show(texts(key, done=done, of=of, percent=100 * done // max(1, of)))
+    finally:
+        show("")

@@ -1,0 +1,94 @@
+from dataclasses import fields
+from typing import get_args
+
+import pytest
+
+from p2p_selbu.bots.coach import Mistake
+from p2p_selbu.game.events import Call, Out, Term, Why
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.store.all_time import AllTime
+from p2p_selbu.ui import describe
+from p2p_selbu.ui.texts import Texts
+from tests.game.scripted import Story, cards
+
+EN, NB = Texts("en"), Texts("nb")
+GAME = Story(3).game
+both_languages = pytest.mark.parametrize("texts", [EN, NB], ids=["en", "nb"])
+
+
+def ending(totals, *outs, made=(0, 1, 2)):
+    story = Story(len(totals), max_cards=1)
+    story.skip_to(3, totals, made)
+    story.happen(*outs)
+    story.finish()
+    return describe.ending(story.game, EN)
+
+
+@both_languages
+def test_a_guest_can_tell_every_house_rule_from_its_absence(texts):
+    changes = [
+        ("rounds", "up-down"), ("rounds", "down-up"), ("max_cards", 1), ("max_cards", 3), ("trump", "none"),
+        ("trump", "setesdal"), ("scoring", "zero-five"), ("scoring", "squares"), ("made", (0,)),
+        ("missed", (-5, -15)), ("opp_ned", True), ("vri_points", 5), ("knockout", False), ("hints", True),
+        ("turn_seconds", 30),
+    ]  # fmt: skip
+    assert {name for name, _ in changes} == {field.name for field in fields(HouseRules)}
+    variants = [HouseRules(), *(HouseRules(**{name: value}) for name, value in changes)]
+    assert len({tuple(describe.house_rules(rules, texts)) for rules in variants}) == len(variants)
+
+
+def test_a_tables_own_points_are_shown_in_place_of_the_scoring():
+    phrases = describe.house_rules(HouseRules(scoring="squares", made=(10, 15), missed=(-5,)), EN)
+    assert phrases[2:] == ["a made bid scores 10/15/…", "a miss scores -5"]
+
+
+@both_languages
+@pytest.mark.parametrize("term", get_args(Term))
+def test_every_call_has_its_words_and_names_its_seat(term, texts):
+    seat = None if term in ("metthet", "likevekt", "flat-out") else 2
+    assert ("Bjørn" in describe.call(Call(term, seat), GAME, texts)) == (seat is not None)
+
+
+@both_languages
+def test_each_way_out_reads_differently(texts):
+    lines = {describe.out(Out(1, why), GAME, texts) for why in get_args(Why)}
+    assert len(lines) == 4
+    assert all("Ola" in line for line in lines)
+
+
+def test_the_end_gives_winner_differences_margin_and_titles():
+    assert ending((120, 131, 98), made=(0, 1, 1, 2)) == [
+        "Ola wins with 131 points.",
+        "Ola: 131 points",
+        "Kari: 120 points, difference 11",
+        "Bjørn: 98 points, difference 33",
+        "The margin is 44.",
+        "Perfect! Ola made every bid.",
+    ]
+
+
+def test_a_shared_win_names_both_and_whoever_left_comes_last():
+    lines = ending((90, 50, 50), Out(0, "left"))
+    assert (lines[0], lines[3]) == ("Ola and Bjørn share the win with 50 points.", "Kari: 90 points, left")
+
+
+def test_an_unfinished_game_has_standings_and_no_winner():
+    story = Story(2)
+    story.round((1, 1), [0])
+    story.happen(Out(1, "voted"))
+    story.finish()
+    assert describe.ending(story.game, EN) == [
+        "Too few were left to finish the game, so it has no winner.",
+        "Kari: 11 points",
+        "Ola: 0 points, voted out",
+    ]
+
+
+def test_an_all_time_mark_names_its_holders_and_the_old_one():
+    line = describe.all_time(AllTime("low", 10, (0, 2), 21), GAME, EN)
+    assert line == "New all-time-low: 10 by Kari and Bjørn! The old one was 21."
+
+
+def test_a_mistake_gives_the_better_move_and_its_cost_with_the_languages_decimal_sign():
+    line = describe.mistake(Mistake(9, 1, 1, *cards("HT S2"), 3.24), GAME, NB)
+    assert line == "Ola spilte ♥10; ♠2 var omtrent 3,2 poeng bedre."
