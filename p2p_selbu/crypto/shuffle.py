@@ -6,9 +6,12 @@ a weight `u` for each card, and shows that the weights come out permuted (the ch
 their product) and that both decks have the same weighted sum, up to a re-encryption.
 
 One step differs from that pseudo-code. It proves each link of the chain apart; here the links are
-folded into one equation (`t5`) by weights `v` that are hashed after the chain is fixed. That saves a
-sixth of the prover's work and a quarter of the message. protocol/proofs.md shows that the same witness
-can still be extracted.
+folded into one equation (`t5`) by weights `v` that are hashed after the chain is fixed. That saves two
+multiplications, a point and a scalar for each card. protocol/proofs.md shows that the same witness can
+still be extracted.
+
+A second thread is not worth it: the calls are so short that passing the GIL between them costs about
+as much processor time as the thread saves in waiting.
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,6 @@
 from collections import Counter
 from dataclasses import replace
-from itertools import permutations
+from itertools import combinations, permutations
 from math import prod
 
 import pytest
@@ -107,19 +107,19 @@ def test_a_proof_under_the_provers_own_generators_is_refused(monkeypatch):
         check_shuffle(CONTEXT, Y, DECK, *made)
 
 
-@pytest.mark.parametrize(("up", "down"), list(permutations(range(3, 8), 2)))
-def test_faults_in_two_equations_do_not_cancel(up, down):
-    shuffled, proof = shuffle(CONTEXT, KEY, Y, DECK)
-    points, s = fields(proof)
-    s[up] += 1
-    s[down] -= 1
-    with pytest.raises(Unsound, match="does not hold"):
-        check_shuffle(CONTEXT, Y, DECK, shuffled, pack_points(points) + pack_scalars(s))
+def test_one_witness_gets_new_nonces_for_another_statement():
+    contexts = [CONTEXT, *OTHER_CONTEXTS.values()]
+    proofs = [prove_shuffle(context, KEY, Y, DECK, HONEST, PSI, MASKS) for context in contexts]
+    assert len({point for proof in proofs for point in fields(proof)[0]}) == 12 * len(contexts)
 
 
 def test_responses_chosen_after_the_batch_weights_are_refused(monkeypatch):
     proof = prove_shuffle(CONTEXT, KEY, Y, DECK, HONEST, PSI, MASKS)
-    batch = ("shuffle/batch", module._statement(CONTEXT, Y, DECK, HONEST), proof)
+    streams = []
+    with monkeypatch.context() as patch:
+        patch.setattr(module, "Stream", lambda *given: streams.append(given) or Stream(*given))
+        check_shuffle(CONTEXT, Y, DECK, pack_cards(HONEST), proof)
+    (batch,) = [given for given in streams if given[0] == "shuffle/batch"]
     (k1,) = draw_weights(Stream(*batch), 1)
     points, (*s_prime, s1, s2, s3, s4, s5) = fields(proof)
     forged = pack_points(points) + pack_scalars([*s_prime, s1 + 1, s2, s3 - k1, s4, s5])
@@ -148,8 +148,11 @@ def chain_whose_faults_cancel(u, u_prime, v):
     return [1, (v[0] * u_prime[0] - v[1] * prod(u)) * inverse(v[0] - v[1] * u_prime[1]), prod(u)]
 
 
-def blend(matrix, chain):
-    """The new deck and a proof. `chain` gives each link's multiple of H, from a guess at the weights."""
+def blend(matrix, chain, faults=()):
+    """The new deck and a proof.
+
+    `chain` gives each link's multiple of H, from a guess at the weights. `faults` are added to first moves.
+    """
     (m00, m01), (m10, m11) = matrix
     scale = inverse(m00 * m11 - m01 * m10)
     a, b = [card.a for card in PAIR], [card.b for card in PAIR]
@@ -173,6 +176,8 @@ def blend(matrix, chain):
         [(-w[3], Y), *reference.times(w_prime, [card.b for card in new])],
         [(w[4], G), *((v[i] * w_prime[i], links[i]) for i in range(2))],
     ]
+    for equation, fault in faults:
+        t[equation].append((1, fault))
     points = pack_points([*c, *links[1:], *map(public_sum, t)])
     e = module._challenge(statement, points)
     r_hat = [g_log[0], g_log[1] - u_prime[1] * g_log[0]]
@@ -182,6 +187,12 @@ def blend(matrix, chain):
 
 def test_the_blending_cheats_proof_is_sound_for_a_true_permutation():
     assert check_shuffle(CONTEXT, Y, PAIR, *blend(SWAP, true_chain)) == PAIR[::-1]
+
+
+@pytest.mark.parametrize(("up", "down"), list(combinations(range(6), 2)))
+def test_faults_in_two_equations_do_not_cancel(up, down):
+    with pytest.raises(Unsound, match="does not hold"):
+        check_shuffle(CONTEXT, Y, PAIR, *blend(SWAP, true_chain, [(up, R), (down, -R)]))
 
 
 @pytest.mark.parametrize(

@@ -80,6 +80,12 @@ def test_no_branch_has_a_blank_or_shared_value_that_gives_it_away():
     assert all(2**224 < scalar < ORDER - 2**224 for scalar in scalars)
 
 
+def test_two_tries_at_one_statement_share_no_nonce():
+    cards = encrypted([0], KEY.public)
+    tries = [prove_void(CONTEXT, KEY, HEARTS, cards, [number]) for number in (0, 13)]
+    assert len({field for proof in tries for field in reference.cut(proof, 16)}) == 2 * 15
+
+
 @pytest.mark.parametrize("numbers", [[0, HEART, 51], [0, 14]])
 def test_an_honest_seat_will_not_try_to_prove_what_is_false(numbers):
     with pytest.raises(ValueError, match="another suit"):
