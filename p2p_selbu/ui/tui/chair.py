@@ -1,0 +1,258 @@
+"""One person's place at a game under way: the open question, the cursor, and what they can ask for."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.cards import Card
+from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Seat, Start
+from p2p_selbu.game.view import Move
+from p2p_selbu.net import commands, notices
+from p2p_selbu.ui import describe
+from p2p_selbu.ui.tui import prompts
+from p2p_selbu.ui.tui.controls import Key
+from p2p_selbu.ui.tui.desk import Desk
+from p2p_selbu.ui.tui.draw import hands
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Action, Canvas, Span
+from p2p_selbu.ui.tui.draw.layout import layout
+from p2p_selbu.ui.tui.draw.seats import Asides
+from p2p_selbu.ui.tui.draw.table import table
+from p2p_selbu.ui.tui.pace import Beat, Count, Turn
+from p2p_selbu.ui.tui.panels import Item, Menu
+from p2p_selbu.ui.tui.scene import Scene
+from p2p_selbu.ui.tui.talk import Entry, entry_for
+
+
+class Chair:
+    def __init__(self, start: Start, desk: Desk, send: Callable[[commands.Command], None]) -> None:
+        self.scene = Scene.begin(start)
+        self.asides = Asides(shuffled=0)
+        self.turn: Turn | None = None
+        self.auto = False
+        self._desk, self._texts, self._send = desk, desk.texts, send
+        self._cursor: Move | None = None
+        self._answered = False  # sent, and not yet accepted or refused
+        self._hint: notices.Hint | None = None
+        self._votes: dict[Seat, tuple[Seat, ...]] = {}
+
+    @property
+    def seconds_left(self) -> float | None:
+        return max(0, self.turn.ends - time.monotonic()) if self.turn and self.turn.ends else None
+
+    def show(self, beat: Beat) -> None:
+        match beat:
+            case Turn():
+                self._open(beat)
+            case Count():
+                self.scene = replace(self.scene, count=beat.word)
+            case notices.Answered():
+                self._close(beat)
+            case notices.AutoChanged():
+                self.auto, self.turn = beat.on, None if beat.on else self.turn
+            case notices.Refused():
+                self._answered = False
+            case notices.Hint() if self.turn and beat.move in self.turn.ask.legal:
+                self._hint, self._cursor = beat, beat.move
+            case notices.Shuffling():
+                self.asides = replace(self.asides, shuffled=min(1, beat.done / max(beat.of, 1)))
+            case notices.Waiting():
+                self.asides = replace(self.asides, waiting=beat.seats)
+            case notices.Voted():
+                self._count_vote(beat)
+            case _ if isinstance(beat, GameEvent):
+                self._fold(beat)
+
+    def keys(self) -> list[Key]:
+        """Those for choosing a move."""
+        if self.asides.looking_back:
+            return [Key(("escape", "enter", "space", "left", "right"), self._look_back)]
+        if self.turn is None:
+            return []
+        return [
+            Key(("left", "down"), partial(self._step, -1)),
+            Key(("right", "up", "tab"), partial(self._step, 1)),
+            Key(("enter",), self._confirm),
+            *(Key((str(digit),), partial(self._digit, digit)) for digit in range(10)),
+        ]
+
+    def requests(self) -> list[Key]:
+        """Those for everything else that a seat can do."""
+        desk, scene, game = self._desk, self.scene, self.scene.game
+        keys = [desk.key("l", "last", self._look_back)]
+        if not scene.is_playing:
+            return keys
+        if self._missing():
+            keys.insert(0, desk.opener("v", "vote", self._vote_menu))
+        hint = desk.key("h", "hint", self._want_hint)
+        alone = all(owner is not None or seat == scene.seat for seat, owner in enumerate(game.owners))
+        return [
+            *keys,
+            hint if alone or game.rules.hints else hint._replace(label=""),
+            desk.key(
+                "a", "manual" if self.auto else "auto", partial(self._send, commands.Auto(not self.auto))
+            ),
+            desk.opener("n", "sjobaep", self._sjobaep_menu, spare=True),
+        ]
+
+    def paint(self, canvas: Canvas, skip: Action) -> None:
+        scene, texts, turn = self.scene, self._texts, self.turn
+        plan = layout(canvas.box.w, canvas.box.h, len(scene.game.players))
+        table(canvas, plan, scene, self.asides, texts)
+        canvas.spot(plan.felt, self._look_back if self.asides.looking_back else skip)
+        choice = hands.Choice(turn.ask.legal if turn else (), self._cursor, self._point, self._choose)
+        if scene.is_playing and scene.round:
+            hands.own(canvas, plan.hand, scene.view.hand, scene.round.trump, choice, texts)
+        elif not scene.is_playing:
+            canvas.centre(plan.hand.row(plan.hand.h // 2), (prompts.onlooker(scene, texts), inks.QUIET))
+        if turn and turn.ask.what != "card":
+            hands.bids(canvas, plan.prompt, prompts.bid_questions(scene, turn.ask, texts), choice)
+        else:
+            canvas.centre(plan.prompt, *prompts.line(scene, turn is not None, self._cursor, texts))
+        self._desk.paint_beside(canvas, plan, scene, self._notes())
+
+    def badge(self) -> list[Span]:
+        """For the corner, which no panel covers."""
+        if (left := self.seconds_left) is not None:
+            text = self._texts("tui.seconds", seconds=math.ceil(left))
+            return [(f" {text} ", inks.ALARM if left <= 5 else inks.CHOSEN)]
+        return (
+            [(f" ▸ {self._texts('tui.your-turn')} ", inks.CHOSEN)] if self.turn and self._desk.panel else []
+        )
+
+    def _notes(self) -> list[Span]:
+        scene, texts = self.scene, self._texts
+        notes = []
+        if self.asides.waiting:
+            notes.append((prompts.waiting(scene, self.asides.waiting, self._votes, texts), inks.BAD))
+        if self.auto and scene.is_playing:
+            notes.append((texts("tui.auto"), inks.GOLD))
+        if self.turn and self._hint:
+            notes.append((prompts.hint(self._hint, texts), inks.GOOD))
+        elif self.turn and self.turn.ask.what != "card":
+            notes.append((prompts.bid_guide(scene, self._cursor, texts), inks.TEXT))
+        return notes
+
+    def _fold(self, event: GameEvent) -> None:
+        self.scene = self.scene.after(event)
+        self._desk.talk.add(entry_for(event, self.scene.game, self._texts))
+        if isinstance(event, Deal | Out | Result):
+            self.turn = None
+            self.asides = replace(self.asides, shuffled=None, secret_bid=None)
+        if isinstance(event, Out) and event.why != "knockout":
+            self._desk.note = describe.out(event, self.scene.game, self._texts), inks.ALARM
+
+    def _open(self, turn: Turn) -> None:
+        self.turn, self._answered, self._hint = turn, False, None
+        # No bid is offered ready-made: a stray Enter must not bind anyone for a whole round.
+        self._cursor = turn.ask.legal[0] if turn.ask.what == "card" else None
+        self.scene = self.scene.swept()
+
+    def _close(self, answered: notices.Answered) -> None:
+        round_ = self.scene.round
+        self.turn = None
+        if round_ and not round_.bids and not isinstance(answered.move, Card):
+            self.asides = replace(self.asides, secret_bid=answered.move)
+        if answered.by == "clock":
+            self._desk.note = self._texts("tui.clock-ran-out", move=answered.move), inks.GOLD
+
+    def _point(self, move: Move) -> None:
+        if self.turn and isinstance(move, Card) == (self.turn.ask.what == "card"):
+            self._cursor = move
+
+    def _step(self, step: int) -> None:
+        assert self.turn is not None
+        row = self.scene.view.hand if self.turn.ask.what == "card" else self.turn.ask.legal
+        if self._cursor not in row:
+            self._cursor = self.turn.ask.legal[0 if step > 0 else -1]
+            return
+        onward = (
+            row[(row.index(self._cursor) + step * count) % len(row)] for count in range(1, len(row) + 1)
+        )
+        self._cursor = next(move for move in onward if move in self.turn.ask.legal)
+
+    def _digit(self, digit: int) -> None:
+        assert self.turn is not None
+        hand = self.scene.view.hand
+        if self.turn.ask.what != "card":
+            self._cursor = 10 if (self._cursor, digit) == (1, 0) and 10 in self.turn.ask.legal else digit
+        elif (digit - 1) % 10 < len(hand):
+            self._cursor = hand[(digit - 1) % 10]
+        if self._cursor is not None:
+            self._is_allowed(self._cursor)
+
+    def _confirm(self) -> None:
+        if self._cursor is None:
+            self._desk.note = self._texts("tui.guide.choose-first"), inks.GOLD
+        else:
+            self._choose(self._cursor)
+
+    def _choose(self, move: Move) -> None:
+        self._point(move)
+        if self.turn is None:
+            self._desk.note = self._texts("tui.auto" if self.auto else "move.not-your-turn"), inks.BAD
+        elif not self._answered and self._is_allowed(move):
+            self._answered = True
+            self.asides = replace(self.asides, looking_back=False)
+            self._send(commands.Answer(move))
+
+    def _is_allowed(self, move: Move) -> bool:
+        try:
+            self.scene.view.check(move)
+        except Problem as problem:
+            self._desk.note = self._texts.problem(problem), inks.BAD
+            return False
+        return True
+
+    def _want_hint(self) -> None:
+        if self.turn:
+            self._send(commands.WantHint())
+        else:
+            self._desk.note = self._texts("move.not-your-turn"), inks.BAD
+
+    def _look_back(self) -> None:
+        if self.scene.last_trick is None:
+            self._desk.note = self._texts("tui.no-trick-yet"), inks.TEXT
+        else:
+            self.asides = replace(self.asides, looking_back=not self.asides.looking_back)
+
+    def _missing(self) -> list[Seat]:
+        return [seat for seat in self.asides.waiting if seat != self.scene.seat]
+
+    def _count_vote(self, vote: notices.Voted) -> None:
+        players = self.scene.game.players
+        if vote.without and vote.without != self._votes.get(vote.seat):
+            names = self._texts.listed(players[seat] for seat in vote.without)
+            self._desk.talk.add(Entry(self._texts("tui.vote.cast", name=players[vote.seat], names=names)))
+        self._votes[vote.seat] = vote.without
+
+    def _vote_menu(self) -> Menu:
+        desk, texts, players = self._desk, self._texts, self.scene.game.players
+
+        def items() -> list[Item]:
+            drops = (
+                Item(
+                    texts("tui.vote.drop", name=players[seat]),
+                    desk.then(partial(self._send, commands.Drop(seat))),
+                )
+                for seat in self._missing()
+            )
+            return [Item(texts("tui.vote.wait"), desk.put_away), *drops]
+
+        return Menu(texts("tui.vote.title"), items, texts("tui.vote.intro"))
+
+    def _sjobaep_menu(self) -> Menu:
+        game = self.scene.game
+        items = [
+            Item(game.players[seat], self._desk.then(partial(self._name_sjobaep, seat)))
+            for seat in game.seats
+            if seat != self.scene.seat
+        ]
+        return Menu("Sjøbæp", lambda: items, self._texts("tui.sjobaep.intro"))
+
+    def _name_sjobaep(self, seat: Seat) -> None:
+        self._send(commands.NameSjobaep(seat))
+        self._desk.note = self._texts("tui.sjobaep.named", name=self.scene.game.players[seat]), inks.TEXT

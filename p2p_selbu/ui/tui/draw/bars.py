@@ -1,0 +1,105 @@
+"""The top row, which holds the round's facts, and the bottom row, which holds the keys."""
+
+from collections.abc import Sequence
+
+from p2p_selbu.game.round import Round, balance
+from p2p_selbu.game.trick import Trump
+from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui.controls import Field, Key
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
+from p2p_selbu.ui.tui.draw.cells import fit
+from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.scene import Scene
+
+NAME = "Selbu-whist"
+_GAP: Span = ("   ", inks.TEXT)
+
+
+def top(canvas: Canvas, *parts: Line, right: Line = ()) -> None:
+    """Parts that do not fit are left out, the last first."""
+    bar = canvas.box.row(0)
+    canvas.fill(bar, inks.TEXT.on(inks.PANEL))
+    room = canvas.right(bar.inset(1), *right) - 2
+    kept = list(parts)
+    if line_width(_joined([[(NAME, inks.GOLD)], *kept])) + 12 * bool(kept) <= room:
+        kept.insert(0, [(NAME, inks.GOLD)])
+    while len(kept) > 1 and line_width(_joined(kept)) > room:
+        kept.pop()
+    canvas.left(Box(1, 0, room), *_joined(kept))
+
+
+def round_facts(canvas: Canvas, scene: Scene, texts: Texts) -> None:
+    game, round_ = scene.game, scene.round
+    sizes = game.hand_sizes
+    number = round_.number if round_ else min(len(game.sheet) + 1, len(sizes))
+    parts: list[Line] = [
+        [
+            (texts("tui.round", round=number, of=len(sizes)), inks.STRONG),
+            (" · " + texts("tui.cards", count=sizes[number - 1]), inks.TEXT),
+        ]
+    ]
+    if round_:
+        dealer = fit(game.players[round_.dealer], 12)
+        parts += [_trump(round_.trump, texts), [(texts("tui.dealer") + " ", inks.QUIET), (dealer, inks.TEXT)]]
+    wordings = _balance(round_, texts) if round_ and round_.bids else [[]]
+    room = canvas.box.w - 4
+    fitting = (
+        line
+        for shown in (parts, parts[:2])
+        for line in wordings
+        if line_width(_joined(shown)) + line_width(line) <= room
+    )
+    top(canvas, *parts, right=next(fitting, ()))
+
+
+def keys(canvas: Canvas, offered: Sequence[Key], badge: Line = ()) -> None:
+    bar = canvas.box.row(canvas.box.h - 1)
+    canvas.fill(bar, inks.TEXT.on(inks.PANEL))
+    room = canvas.right(bar, *badge) - 1
+    shown = [key for key in offered if key.label]
+    while sum(line_width(_key_line(key)) + 2 for key in shown) > room + 1 and len(shown) > 1:
+        # The last key is the way out, and always stays.
+        shown.remove(next((key for key in reversed(shown) if key.spare), shown[-2]))
+    x = 1
+    for key in shown:
+        end = canvas.left(Box(x, bar.y, room + 1 - x), *_key_line(key))
+        canvas.spot(Box(x, bar.y, end - x), key.action)
+        x = end + 2
+
+
+def field(canvas: Canvas, typed: Field, texts: Texts) -> None:
+    bar = canvas.box.row(canvas.box.h - 1)
+    canvas.fill(bar, inks.TEXT.on(inks.PANEL))
+    start = canvas.left(bar, (f" {typed.label} ", inks.CHOSEN)) + 1
+    end = canvas.right(bar.inset(1), ("Enter ", inks.GOLD), ("ok  ", inks.QUIET), *_escape(texts)) - 1
+    canvas.field = Box(start, bar.y, max(end - start, 1))
+
+
+def _escape(texts: Texts) -> Line:
+    return [("Esc ", inks.GOLD), (texts("tui.key.back"), inks.QUIET)]
+
+
+def _key_line(key: Key) -> Line:
+    return [(key.cap or key.names[0], inks.GOLD), (" " + key.label, inks.QUIET)]
+
+
+def _joined(parts: Sequence[Line]) -> list[Span]:
+    return [span for part in parts for span in (_GAP, *part)][1:]
+
+
+def _trump(trump: Trump, texts: Texts) -> Line:
+    if not trump:
+        return [(texts("tui.no-trump"), inks.STRONG)]
+    words = [texts.suit(trump[0].suit)] if len(trump) == 1 else ["under ", "over"]
+    suits = [
+        (f"{card.suit.symbol} {word}", Ink(inks.ON_DARK[card.suit], bold=True))
+        for card, word in zip(trump, words, strict=True)
+    ]
+    return [(texts("tui.trump") + " ", inks.QUIET), *suits]
+
+
+def _balance(round_: Round, texts: Texts) -> list[Line]:
+    word = texts(f"tui.balance.{balance(round_.bids, round_.cards)}"), inks.GOLD
+    total = sum(bid or 0 for bid in round_.bids)
+    return [[(texts("tui.bids-of", bids=total, cards=round_.cards) + " ", inks.QUIET), word], [word]]

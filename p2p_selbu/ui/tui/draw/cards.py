@@ -1,0 +1,103 @@
+"""Playing cards in four sizes, and the big numbers that bids and points are shown in."""
+
+from typing import Literal
+
+from p2p_selbu.game.cards import ACE, TEN, Card
+from p2p_selbu.game.trick import Trump, is_trump
+from p2p_selbu.ui.texts import card_label, rank_label
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Span
+from p2p_selbu.ui.tui.draw.ink import Ink
+
+Look = Literal["plain", "lit", "dimmed"]
+
+TRUMP_MARK = "★"
+DOSKE_MARK = "~"
+
+_FACES = {"plain": inks.PAPER, "lit": inks.CREAM, "dimmed": inks.SHADED}
+_OUTLINES = {"plain": "╭─╮│╰╯", "lit": "╔═╗║╚╝", "dimmed": "┌╌┐╎└┘"}
+
+# The five rows of pips on a large card: none, one in the middle, or a pair.
+_PIPS = {
+    2: "10001", 3: "10101", 4: "20002", 5: "20102", 6: "20202",
+    7: "21202", 8: "21212", 9: "22122", TEN: "22222", ACE: "00100",
+}  # fmt: skip
+_COURT = ("┌───┐", "│ {s} │", "│ {r} │", "│ {s} │", "└───┘")
+
+_FIGURES = {
+    "0": ("█▀█", "█ █", "▀▀▀"), "1": ("▄█ ", " █ ", "▀▀▀"), "2": ("▀▀█", "█▀▀", "▀▀▀"),
+    "3": ("▀▀█", " ▀█", "▀▀▀"), "4": ("█ █", "▀▀█", "  ▀"), "5": ("█▀▀", "▀▀█", "▀▀▀"),
+    "6": ("█▀▀", "█▀█", "▀▀▀"), "7": ("▀▀█", "  █", "  ▀"), "8": ("█▀█", "█▀█", "▀▀▀"),
+    "9": ("█▀█", "▀▀█", "▀▀▀"), "+": (" ▄ ", "▀█▀", "   "), "-": ("   ", "▀▀▀", "   "),
+}  # fmt: skip
+
+
+def card_width(height: int) -> int:
+    return 5 if height < 5 else height + 2
+
+
+def card(canvas: Canvas, box: Box, shown: Card, look: Look = "plain", mark: str = "") -> None:
+    """`mark` is one character for the card's corner."""
+    dimmed = look == "dimmed"
+    colours = inks.ON_SHADED if dimmed else inks.ON_PAPER
+    ink = Ink(colours[shown.suit], _FACES[look], bold=not dimmed, mono="dim" if dimmed else None)
+    rank, suit = rank_label(shown.rank), shown.suit.symbol
+    canvas.fill(box, ink)
+    if not canvas.colour:
+        canvas.frame(box, ink, _OUTLINES[look])
+        canvas.left(box.inset(1).row(1), (rank + suit, ink))
+        if box.h > 3:
+            canvas.right(box.inset(1).row(box.h - 2), (suit, ink))
+        canvas.write(box.x + 1, box.bottom - 1, mark, ink)
+        return
+    if box.h < 5:
+        canvas.write(box.x, box.y, f"{rank}{suit}", ink)
+        canvas.write(box.x + 2, box.y + box.h // 2, suit, ink)
+    else:
+        canvas.write(box.x, box.y, rank, ink)
+        canvas.write(box.x, box.y + 1, suit, ink)
+        canvas.write(box.right - 1, box.bottom - 2, suit, ink)
+        for offset, row in enumerate(_middle(shown) if box.h >= 7 else ("", suit), 1):
+            canvas.centre(box.row(offset), (row, ink))
+    canvas.right(box.row(box.h - 1), (rank, ink))
+    canvas.write(box.x, box.bottom - 1, mark, Ink("#7a5200" if look != "dimmed" else ink.fg))
+
+
+def back(canvas: Canvas, box: Box, mark: str) -> None:
+    """Something face down."""
+    ink = Ink(inks.CREAM, "#8f2430", bold=True)
+    canvas.fill(box, ink)
+    canvas.frame(box, ink)
+    canvas.centre(box.row(box.h // 2), (mark, ink))
+
+
+def chip(shown: Card) -> Span:
+    """A card within a line of text."""
+    return f" {card_label(shown)} ", Ink(inks.ON_PAPER[shown.suit], inks.PAPER, True, "reverse")
+
+
+def on_dark(shown: Card, trump: Trump) -> Span:
+    """A card in a list of many, three cells wide. Trumps stand out."""
+    label = f"{card_label(shown):<3}"
+    return (
+        (label, chip(shown)[1])
+        if is_trump(shown, trump)
+        else (label, Ink(inks.ON_DARK[shown.suit], bold=True))
+    )
+
+
+def number(canvas: Canvas, box: Box, text: str, ink: Ink) -> None:
+    """Figures three rows high in the middle of the box, or ordinary ones if they would not fit."""
+    if 4 * len(text) - 1 > box.w:
+        canvas.centre(box.row(box.h // 2), (text, ink))
+        return
+    for offset in range(3):
+        row = " ".join(_FIGURES[figure][offset] for figure in text)
+        canvas.centre(box.row((box.h - 3) // 2 + offset), (row, ink))
+
+
+def _middle(shown: Card) -> list[str]:
+    suit = shown.suit.symbol
+    if shown.rank in _PIPS:
+        return [" ".join([suit] * int(count)) for count in _PIPS[shown.rank]]
+    return [row.format(s=suit, r=rank_label(shown.rank)) for row in _COURT]

@@ -1,0 +1,67 @@
+"""The standings and the score sheet."""
+
+from collections.abc import Sequence
+
+from p2p_selbu.game.events import Score, Seat
+from p2p_selbu.game.state import Game
+from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span
+from p2p_selbu.ui.tui.draw.cells import pad
+
+
+def ranking(game: Game) -> list[tuple[str, Seat]]:
+    """Best first, each with its place. Equals share one, and those who are not ranked have none."""
+
+    def order(seat: Seat) -> tuple[int, int]:
+        out = game.why_out(seat)
+        return (0 if out is None else 1 if out.why == "knockout" else 2), -game.totals[seat]
+
+    seats = sorted(range(len(game.players)), key=order)
+    orders = [order(seat) for seat in seats]
+    return [("–" if order(seat)[0] == 2 else f"{orders.index(order(seat)) + 1}.", seat) for seat in seats]
+
+
+def standings(canvas: Canvas, box: Box, game: Game, own: Seat | None) -> None:
+    for offset, (place, seat) in zip(range(box.h), ranking(game), strict=False):
+        row = box.row(offset)
+        ink = inks.FAINT if game.why_out(seat) else inks.STRONG if seat == own else inks.TEXT
+        form = [_mark(score, seat) for score in game.sheet[-5:]]
+        end = canvas.right(row, *form, (f"{game.totals[seat]:>5}", inks.GOLD))
+        canvas.left(
+            Box(row.x, row.y, end - row.x - 1), (f"{place:>3} ", inks.QUIET), (game.players[seat], ink)
+        )
+
+
+def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
+    """A heading, a row for each round, the totals and a key. Many seats get shorter entries."""
+    seats = range(len(game.players))
+    lead = 7
+    column = min(18, (room - lead) // len(seats))
+    digits = max(len(str(total)) for score in game.sheet for total in score.totals) if game.sheet else 1
+    with_totals = column >= 7 + digits + 1
+
+    def across(first: str, spans: Sequence[Span]) -> Line:
+        return [(first.ljust(lead), inks.QUIET), *((" " + pad(text, column - 1), ink) for text, ink in spans)]
+
+    lines = [across(texts("sheet.round"), [(name, inks.GOLD) for name in game.players])]
+    for number, size in enumerate(game.hand_sizes, 1):
+        played = game.sheet[number - 1 : number]
+        entries = [_entry(score, seat, digits if with_totals else 0) for score in played for seat in seats]
+        lines.append(across(f"{number:>2} ({size})", entries))
+    totals = across(texts("sheet.total"), [(str(total), inks.GOLD) for total in game.totals])
+    return [lines[0], totals, *lines[1:]]
+
+
+def _mark(score: Score, seat: Seat) -> Span:
+    if score.bids[seat] is None:
+        return " ", inks.FAINT
+    return ("✓", inks.GOOD) if score.made(seat) else ("·", inks.QUIET)
+
+
+def _entry(score: Score, seat: Seat, digits: int) -> Span:
+    if score.bids[seat] is None:
+        return "", inks.FAINT
+    made = score.made(seat)
+    text = f"{score.bids[seat]}✓" if made else f"{score.bids[seat]}/{score.tricks[seat]}"
+    return f"{text:<5} {score.totals[seat]:>{digits}}" if digits else text, inks.GOOD if made else inks.QUIET

@@ -1,0 +1,111 @@
+"""The table: the felt, the seats around it, and what is said in its middle."""
+
+from p2p_selbu.game.round import Round, balance
+from p2p_selbu.ui import describe
+from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui.draw import bars, cards, seats
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
+from p2p_selbu.ui.tui.draw.cells import fit, width, wrap
+from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw.layout import Layout
+from p2p_selbu.ui.tui.draw.seats import Asides
+from p2p_selbu.ui.tui.scene import Scene
+
+_COUNT = ("ÉN,", "TO,", "TRE!")  # the same in every language
+
+
+def table(canvas: Canvas, plan: Layout, scene: Scene, asides: Asides, texts: Texts) -> None:
+    bars.round_facts(canvas, scene, texts)
+    _felt(canvas, plan.felt)
+    for offset, place in enumerate(plan.places):
+        seat = ((scene.seat or 0) + offset) % len(plan.places)
+        seats.plate(canvas, place.plate, seat, scene, texts)
+        seats.tag(canvas, place.tag, seat, scene, asides, texts)
+        seats.laid(canvas, place, seat, scene, asides, texts)
+    _middle(canvas, plan.middle, scene, asides, texts)
+
+
+def progress_bar(share: float, room: int) -> Line:
+    done = round(share * room)
+    return [("━" * done, inks.GOLD), ("╌" * (room - done), inks.CHALK)]
+
+
+def _felt(canvas: Canvas, box: Box) -> None:
+    if not canvas.colour:
+        canvas.frame(box, inks.FAINT)
+        return
+    canvas.fill(box, inks.TEXT.on(inks.FELT))
+    for y, half in ((box.y, "▄"), (box.bottom - 1, "▀")):
+        canvas.write(box.x, y, " " + half * 2, Ink(inks.FELT, inks.ROOM))
+        canvas.write(box.right - 3, y, half * 2 + " ", Ink(inks.FELT, inks.ROOM))
+
+
+def _middle(canvas: Canvas, box: Box, scene: Scene, asides: Asides, texts: Texts) -> None:
+    lines = _news(scene, asides, box.w, texts)
+    # The trump gives way to news, since the top row has it too.
+    if scene.round and not scene.score and len(lines) < box.h:
+        gap: list[Line] = [()] * (len(lines) + 2 < box.h)
+        lines = [_trump(scene.round, texts), *gap, *lines]
+    top = (box.h - min(len(lines), box.h)) // 2
+    for offset, line in enumerate(lines[: box.h]):
+        canvas.centre(box.row(top + offset), *line)
+
+
+def _trump(round_: Round, texts: Texts) -> Line:
+    match round_.trump:
+        case (card,):
+            return [(texts("tui.trump") + " ", inks.CHALK), cards.chip(card)]
+        case (under, over):
+            return [("under ", inks.CHALK), cards.chip(under), ("  over ", inks.CHALK), cards.chip(over)]
+    return [(texts("tui.no-trump"), inks.CHALK)]
+
+
+def _news(scene: Scene, asides: Asides, room: int, texts: Texts) -> list[Line]:
+    round_ = scene.round
+    said = " ".join(texts(f"tui.call.{call.term}") for call in scene.calls if call.seat is None)
+    calls: list[Line] = [[(f" {said} ", inks.CHOSEN)]] if said else []
+    if asides.looking_back and scene.last_trick:
+        return [[(texts("tui.last-trick"), inks.GOLD)], _taker(scene, scene.last_trick.winner, room, texts)]
+    if scene.finished:
+        return [_taker(scene, scene.finished.winner, room, texts), *calls]
+    if scene.gone:
+        told = " ".join(describe.out(out, scene.game, texts) for out in scene.gone)
+        return [*([(line, inks.STRONG)] for line in wrap(told, room)), *_shuffle(asides, room, texts)]
+    if round_ is None or scene.score:
+        scored: list[Line] = [[(texts("tui.scored", round=round_.number), inks.STRONG)]] if round_ else []
+        return [*(calls or scored), *_shuffle(asides, room, texts)]
+    if scene.count:
+        words = " ".join(_COUNT[: scene.count]).ljust(len(" ".join(_COUNT)))
+        return [[(f"  {words}  ", inks.CHOSEN)]]
+    if not round_.bids:
+        return [[(texts("tui.locked", count=len(round_.committed), of=len(round_.seats)), inks.TEXT)]]
+    if not round_.taken and not round_.trick:
+        return _balance(round_, room, texts)
+    return [
+        calls[0]
+        if calls
+        else [(texts("tui.trick", trick=len(round_.taken) + 1, of=round_.cards), inks.CHALK)]
+    ]
+
+
+def _taker(scene: Scene, winner: int, room: int, texts: Texts) -> Line:
+    if winner == scene.seat:
+        return [(texts("tui.you-take"), inks.STRONG)]
+    name = fit(scene.game.players[winner], room - width(texts("tui.takes", name="")))
+    return [(texts("tui.takes", name=name), inks.STRONG)]
+
+
+def _balance(round_: Round, room: int, texts: Texts) -> list[Line]:
+    total = sum(bid or 0 for bid in round_.bids)
+    word: Span = (f" {texts(f'tui.balance.{balance(round_.bids, round_.cards)}').upper()} ", inks.CHOSEN)
+    sums = texts("tui.bids-on", bids=total, count=round_.cards)
+    line = [(sums + " ", inks.STRONG), word]
+    return [line] if line_width(line) <= room else [[(sums, inks.STRONG)], [word]]
+
+
+def _shuffle(asides: Asides, room: int, texts: Texts) -> list[Line]:
+    if asides.shuffled is None:
+        return []
+    label = texts("tui.shuffling") + " "
+    return [[(label, inks.TEXT), *progress_bar(asides.shuffled, min(20, room - width(label)))]]

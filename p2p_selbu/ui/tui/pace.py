@@ -1,0 +1,144 @@
+"""Holds notices back so that a person can follow them. The sitting itself never pauses.
+
+A pause is the least time that one picture stays before the next, so a slow opponent adds nothing.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+
+from p2p_selbu.game.events import Adjusted, Bids, Committed, Deal, Out, Play, Result, Score, Start, Trick
+from p2p_selbu.game.rules import MAX_CLASSIC_SEATS
+from p2p_selbu.game.view import Ask
+from p2p_selbu.net.notices import Answered, AutoChanged, CatchingUp, Notice
+
+TRICK_STAYS = 1.4
+LONGEST_LAG = 10.0  # from the sitting's question until the player sees it
+_LONG_QUEUE = 80  # more than two tricks and a deal at the largest table
+_HURRY = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    """One word of "én, to, tre!"."""
+
+    word: int
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """An `Ask` that is still open, and when the turn clock ends it."""
+
+    ask: Ask
+    ends: float | None
+
+
+Beat = Notice | Count | Turn
+
+
+class Pacer:
+    def __init__(self) -> None:
+        self._queue: deque[tuple[float, Beat]] = deque()  # each with the pause before it
+        self._start: Start | None = None
+        self._last: Beat | None = None  # the newest beat that changes the picture
+        self._turn: Turn | None = None  # queued and not yet shown
+        self._catching_up = False
+        self._own_move = False
+        self._shown_at = float("-inf")
+
+    @property
+    def is_behind(self) -> bool:
+        return len(self._queue) > _LONG_QUEUE
+
+    def add(self, notice: Notice, now: float) -> None:
+        if self._turn and isinstance(notice, Answered | AutoChanged | Start | Out | Result):
+            self._withdraw_turn(notice)
+        match notice:
+            case Start():
+                self._start, self._last = notice, None
+                self.catch_up()
+            case CatchingUp():
+                self._catching_up = notice.active
+            case Answered():
+                self._own_move = notice.by == "you"
+            case Bids() if not self._catching_up:
+                for word in (1, 2, 3):
+                    self._append(Count(word))
+            case Ask():
+                self._add_turn(notice, now)
+                return
+        self._append(notice)
+
+    def take(self, now: float) -> Beat | None:
+        """The next beat, if it is due."""
+        if self.wait(now) != 0:
+            return None
+        _, beat = self._queue.popleft()
+        if beat is self._turn:
+            self._turn = None
+        if _changes_picture(beat):
+            self._shown_at = now
+        return beat
+
+    def wait(self, now: float) -> float | None:
+        """Seconds until the next beat, or None if there is none."""
+        if not self._queue:
+            return None
+        pause = self._queue[0][0] * (_HURRY if self.is_behind else 1)
+        return max(0, self._shown_at + pause - now)
+
+    def skip(self) -> None:
+        """End the present pause."""
+        if self._queue:
+            self._queue[0] = (0, self._queue[0][1])
+
+    def catch_up(self) -> None:
+        self._scale(0)
+
+    def _add_turn(self, ask: Ask, now: float) -> None:
+        clock = self._start.rules.turn_seconds if self._start else None
+        self._turn = Turn(ask, now + clock if clock else None)
+        self._append(self._turn)
+        allowed = min(LONGEST_LAG, clock / 4) if clock else LONGEST_LAG
+        lag = sum(pause for pause, _ in self._queue)
+        if lag > allowed:
+            self._scale(allowed / lag)
+
+    def _withdraw_turn(self, closer: Notice) -> None:
+        if closer != AutoChanged(False):
+            self._queue = deque(item for item in self._queue if item[1] is not self._turn)
+            self._turn = None
+
+    def _scale(self, factor: float) -> None:
+        self._queue = deque((pause * factor, beat) for pause, beat in self._queue)
+
+    def _append(self, beat: Beat) -> None:
+        self._queue.append((0 if self._catching_up else self._pause_before(beat), beat))
+        if _changes_picture(beat):
+            self._last = beat
+            self._own_move = False
+
+    def _pause_before(self, beat: Beat) -> float:
+        if isinstance(beat, Play | Adjusted) and self._own_move:
+            return 0
+        match self._last, beat:
+            case Trick(), Play() | Turn() | Score() | Out():
+                return TRICK_STAYS
+            case Bids(), Play() | Adjusted() | Turn():
+                return 1.8
+            case Score() | Out(), Deal() | Result() | Out():
+                return 2.6
+            case Count(), Bids():
+                return 0.35
+            case _, Count():
+                return 0.5
+            case _, Committed():
+                return 0.1
+            case _, Trick():
+                return 0.4
+            case _, Play() | Adjusted():
+                return 0.6 if self._start and len(self._start.players) <= MAX_CLASSIC_SEATS else 0.4
+        return 0
+
+
+def _changes_picture(beat: Beat) -> bool:
+    return isinstance(beat, Deal | Committed | Count | Bids | Adjusted | Play | Trick | Score | Out)

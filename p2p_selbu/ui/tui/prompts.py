@@ -1,0 +1,80 @@
+"""The sentences that tell a player what is happening and what to do, so that nobody needs the manual."""
+
+from collections.abc import Mapping
+
+from p2p_selbu.game.cards import Card
+from p2p_selbu.game.events import Seat
+from p2p_selbu.game.trick import legal_cards
+from p2p_selbu.game.view import Ask, Move
+from p2p_selbu.net.notices import Hint
+from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Line
+from p2p_selbu.ui.tui.scene import Scene
+
+
+def line(scene: Scene, is_asked: bool, cursor: Move | None, texts: Texts) -> Line:
+    """The row above the hand, unless it holds bids to choose among."""
+    round_, hand = scene.round, scene.view.hand
+    if is_asked and round_:
+        if round_.led is None:
+            task = texts("tui.prompt.lead")
+        else:
+            follows = any(card.suit == round_.led for card in hand)
+            task = texts("tui.prompt.follow" if follows else "tui.prompt.void", suit=round_.led)
+        keys = texts("tui.guide.card", card=cursor) if cursor in legal_cards(hand, round_.led) else ""
+        return [
+            (f" {texts('tui.your-turn')} ", inks.CHOSEN),
+            (f" {task}", inks.GOLD),
+            (f"  {keys}", inks.TEXT),
+        ]
+    others = [scene.game.players[seat] for seat in scene.owing if seat != scene.seat]
+    if round_ is None or not others or scene.finished:
+        return ()
+    if not round_.bids:
+        return [(texts("tui.prompt.bidding", count=len(others), name=others[0]), inks.QUIET)]
+    return [
+        (
+            texts(
+                "tui.prompt.playing" if round_.adjuster is None else "tui.prompt.adjusting", name=others[0]
+            ),
+            inks.QUIET,
+        )
+    ]
+
+
+def bid_questions(scene: Scene, ask: Ask, texts: Texts) -> list[str]:
+    """Longest first."""
+    if ask.what == "adjust" and scene.round and scene.seat is not None:
+        return [texts("tui.prompt.adjust", bid=scene.round.bid(scene.seat)), "Opp/ned"]
+    return [texts("tui.prompt.bid"), texts("tui.prompt.bid.short")]
+
+
+def bid_guide(scene: Scene, cursor: Move | None, texts: Texts) -> str:
+    if not isinstance(cursor, int) or not scene.round or cursor not in scene.round.legal_bids:
+        return texts("tui.guide.bid")
+    return texts("tui.guide.confirm", bid=cursor, points=scene.game.rules.points(cursor, cursor))
+
+
+def hint(advice: Hint, texts: Texts) -> str:
+    key = "tui.hint.card" if isinstance(advice.move, Card) else "tui.hint.bid"
+    return texts(key, move=advice.move, percent=round(100 * advice.chance))
+
+
+def waiting(
+    scene: Scene, seats: tuple[Seat, ...], votes: Mapping[Seat, tuple[Seat, ...]], texts: Texts
+) -> str:
+    players = scene.game.players
+    others = [players[seat] for seat in seats if seat != scene.seat]
+    if not others:
+        return texts("tui.waiting.you")
+    parts = [texts("tui.waiting", names=texts.listed(others))]
+    if voters := [seat for seat, without in votes.items() if set(without) & set(seats)]:
+        parts.append(texts("tui.waiting.votes", names=texts.listed(players[seat] for seat in voters)))
+    if scene.is_playing and scene.seat not in voters:
+        parts.append(texts("tui.waiting.vote"))
+    return " ".join(parts)
+
+
+def onlooker(scene: Scene, texts: Texts) -> str:
+    return texts("tui.watching" if scene.seat is None else "tui.watching.out")

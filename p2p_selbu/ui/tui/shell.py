@@ -1,0 +1,222 @@
+"""The Textual app: one widget that shows a `Canvas`, and one text field that floats above it.
+
+A frame is painted only after something has happened, and only its changed rows reach the terminal.
+"""
+
+import asyncio
+import time
+from functools import lru_cache, partial
+from typing import ClassVar
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+from textual.widgets import Input
+
+from p2p_selbu.text import MAX_CHAT
+from p2p_selbu.ui.tui.controls import Field, Show, Timer
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Action, Canvas
+from p2p_selbu.ui.tui.draw.ink import Ink
+
+_SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
+
+
+class Surface(Widget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.canvas = Canvas(0, 0, colour=True)
+
+    def show(self, canvas: Canvas) -> None:
+        old, self.canvas = self.canvas, canvas
+        if old.box != canvas.box:
+            self.refresh()
+            return
+        rows = [
+            y for y in range(canvas.box.h) if (old.cells[y], old.inks[y]) != (canvas.cells[y], canvas.inks[y])
+        ]
+        if rows:
+            self.refresh(*(Region(0, y, canvas.box.w, 1) for y in rows))
+
+    def render_line(self, y: int) -> Strip:
+        canvas = self.canvas
+        if y >= canvas.box.h:
+            return Strip.blank(self.size.width, Style())
+        return Strip(
+            [Segment(text, _style(ink, canvas.colour)) for text, ink in canvas.spans(y)], canvas.box.w
+        )
+
+
+class Act(Message):
+    def __init__(self, action: Action) -> None:
+        super().__init__()
+        self.action = action
+
+
+class Shell(App[None], inherit_bindings=False):
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    AUTO_FOCUS = None
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "interrupt", priority=True)]
+    CSS = f"""
+    Screen {{ layers: table field; overflow: hidden; }}
+    Surface {{ layer: table; width: 100%; height: 100%; }}
+    Input, Input:focus {{
+        layer: field; position: absolute; height: 1; padding: 0; border: none;
+        color: {inks.STRONG.fg}; background: {inks.PLATE}; background-tint: transparent;
+    }}
+    Input > .input--cursor {{ color: {inks.AMBER}; background: {inks.COAL}; text-style: reverse; }}
+    """
+
+    def __init__(self, show: Show) -> None:
+        super().__init__(ansi_color=True)  # so that NO_COLOR leaves the terminal's own two colours
+        self.show = show
+        self.surface = Surface()
+        self.failure: BaseException | None = None
+        self._input = Input(max_length=MAX_CHAT, select_on_focus=False)
+        self._input.cursor_blink = False
+        self._input.display = False
+        self._field: Field | None = None
+        self._window_title = ""
+        self._frame_due: asyncio.TimerHandle | None = None
+        self._painted_at = 0.0
+
+    def compose(self) -> ComposeResult:
+        yield self.surface
+        yield self._input
+
+    def on_mount(self) -> None:
+        self._write(_SAVE_TITLE)
+        self._act(partial(self.show.open, self))
+
+    def on_unmount(self) -> None:
+        if self._frame_due:
+            self._frame_due.cancel()
+        self._write("\x1b]2;\x07" + _RESTORE_TITLE)
+        self.show.close()
+
+    def post(self, action: Action) -> None:
+        self.post_message(Act(action))
+
+    def later(self, seconds: float, action: Action) -> Timer:
+        return asyncio.get_running_loop().call_later(seconds, self._act, action)
+
+    def finish(self, failure: BaseException | None = None) -> None:
+        self.failure = self.failure or failure
+        self.exit()
+
+    def action_interrupt(self) -> None:
+        self.finish(KeyboardInterrupt())
+
+    def on_act(self, message: Act) -> None:
+        self._act(message.action)
+
+    def on_resize(self) -> None:
+        self._want_frame()
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.stop()
+
+    async def on_event(self, event: events.Event) -> None:
+        # Keys are taken here, in their order of arrival. Left to travel through the widgets, quick
+        # typing could overtake the Enter or the `c` that decides what the next letter means.
+        if isinstance(event, events.Key) and not event.is_forwarded and event.key != "ctrl+c":
+            await self._key(event)
+        else:
+            await super().on_event(event)
+
+    def on_click(self, event: events.Click) -> None:
+        spot = self.surface.canvas.spot_at(event.screen_x, event.screen_y)
+        # The second half of a double click would land on whatever took the first one's place.
+        if spot and event.button == 1 and event.chain == 1:
+            self._act(self.show.touched)
+            self._act(spot.click)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        spot = self.surface.canvas.spot_at(event.screen_x, event.screen_y)
+        if spot and spot.hover:
+            self._act(spot.hover)
+
+    def on_mouse_scroll_down(self) -> None:
+        self._act(partial(self._press, "wheel_down"))
+
+    def on_mouse_scroll_up(self) -> None:
+        self._act(partial(self._press, "wheel_up"))
+
+    async def _key(self, event: events.Key) -> None:
+        field = self._field
+        self._act(self.show.touched)
+        if field is None:
+            self._act(partial(self._press, event.key.lower().removeprefix("shift+")))
+        elif event.key in ("enter", "escape"):
+            self._act(partial(field.submit if event.key == "enter" else field.cancel, self._input.value))
+        elif event.is_printable and event.character:
+            self._input.replace(event.character, *self._input.selection)
+        else:
+            await self._check_bindings(event.key)
+
+    def _press(self, name: str) -> None:
+        if key := next((key for key in self.show.offered() if name in key.names), None):
+            key.action()
+
+    def _act(self, action: Action) -> None:
+        try:
+            action()
+            self._follow_field()
+        except Exception as failure:  # raised again once the terminal is restored
+            self.finish(failure)
+        self._want_frame()
+
+    def _follow_field(self) -> None:
+        field = self.show.field
+        if field is self._field:
+            return
+        self._field = field
+        self._input.display = field is not None
+        self._input.password = bool(field and field.secret)
+        self._input.value = field.value if field else ""
+        self._input.cursor_position = len(self._input.value)
+        self.screen.set_focus(self._input if field else None, scroll_visible=False)
+
+    def _want_frame(self) -> None:
+        """Many actions in a row give one frame."""
+        loop = asyncio.get_running_loop()
+        wait = self._painted_at + self.show.frame_seconds - time.monotonic()
+        if self._frame_due:
+            if self._frame_due.when() <= loop.time() + max(wait, 0) + 0.01:
+                return
+            self._frame_due.cancel()
+        self._frame_due = loop.call_later(max(wait, 0), self._paint)
+
+    def _paint(self) -> None:
+        self._frame_due, self._painted_at = None, time.monotonic()
+        canvas = Canvas(*self.size, colour=not self.no_color)
+        try:
+            self.show.paint(canvas)
+        except Exception as failure:
+            self.finish(failure)
+        if canvas.field and canvas.field != self.surface.canvas.field:
+            self._input.styles.offset = canvas.field.x, canvas.field.y
+            self._input.styles.width = canvas.field.w
+        self.surface.show(canvas)
+        if self.show.title != self._window_title:
+            self._window_title = self.show.title
+            self._write(f"\x1b]2;{self._window_title}\x07")
+
+    def _write(self, codes: str) -> None:
+        """Textual has no call for the window's title, and its driver owns the terminal."""
+        if self._driver is not None:
+            self._driver.write(codes)
+
+
+@lru_cache(maxsize=512)
+def _style(ink: Ink, colour: bool) -> Style:
+    if colour:
+        return Style(color=ink.fg, bgcolor=ink.bg, bold=ink.bold)
+    return Style(bold=ink.bold and ink.mono != "dim", dim=ink.mono == "dim", reverse=ink.mono == "reverse")

@@ -1,0 +1,83 @@
+"""What has been said at the table: chat, table talk and news, newest last."""
+
+from collections import deque
+from typing import NamedTuple
+
+from p2p_selbu.game.events import Adjusted, Bids, Call, GameEvent, Out
+from p2p_selbu.game.state import Game
+from p2p_selbu.ui import describe
+from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Line
+from p2p_selbu.ui.tui.draw.cells import wrap
+from p2p_selbu.ui.tui.draw.ink import Ink
+
+_KEPT = 300
+_CHAT_OUTLASTS = 12  # other entries, on a screen with room for only a line or two
+
+
+class Entry(NamedTuple):
+    text: str
+    ink: Ink = inks.QUIET
+    speaker: str = ""  # for chat
+    in_game: bool = False  # told again whenever the game is
+
+    def lines(self, room: int) -> list[Line]:
+        """Further lines are indented, and chat begins with a mark, so that it cannot pass for news."""
+        lead = f"» {self.speaker}:" if self.speaker else ""
+        first, *rest = wrap(f"{lead} {self.text}" if lead else self.text, room - 2)
+        head = [(first[: len(lead)], inks.GOLD), (first[len(lead) :], self.ink)]
+        return [head, *([("  " + line, self.ink)] for line in rest)]
+
+
+def entry_for(event: GameEvent, game: Game, texts: Texts) -> Entry | None:
+    """`game` is as the event left it."""
+    match event:
+        case Call():
+            text, ink = describe.call(event, game, texts), inks.TEXT
+        case Out():
+            text, ink = describe.out(event, game, texts), inks.BAD
+        case Adjusted():
+            text, ink = texts("tui.adjusted", name=game.players[event.seat], bid=event.bid), inks.TEXT
+        case Bids() if game.round:
+            total, word = sum(bid or 0 for bid in event.bids), texts(f"tui.balance.{event.balance}")
+            sums = texts("tui.bids-on", bids=total, count=game.round.cards)
+            text, ink = texts("tui.log.bids", round=game.round.number, sums=sums, balance=word), inks.QUIET
+        case _:
+            return None
+    return Entry(text, ink, in_game=True)
+
+
+class Talk:
+    def __init__(self) -> None:
+        self._entries: deque[Entry] = deque(maxlen=_KEPT)
+
+    def add(self, entry: Entry | None) -> None:
+        if entry:
+            self._entries.append(entry)
+
+    def forget_game(self) -> None:
+        self._entries = deque((entry for entry in self._entries if not entry.in_game), maxlen=_KEPT)
+
+    def lines(self, room: int) -> list[Line]:
+        return [line for entry in self._entries for line in entry.lines(room)]
+
+    def tail(self, room: int, rows: int) -> list[Line]:
+        lines: list[Line] = []
+        for entry in reversed(self._entries):
+            if len(lines) >= rows:
+                break
+            lines[:0] = entry.lines(room)
+        return lines[max(0, len(lines) - rows) :]
+
+    def glimpse(self, rows: int) -> list[Line]:
+        """The newest entries on a line each. Recent chat keeps one of the rows."""
+        recent = list(self._entries)[-_CHAT_OUTLASTS:]
+        shown = recent[-rows:] if rows > 0 else []
+        chat = [entry for entry in recent if entry.speaker]
+        if shown and chat and chat[-1] not in shown:
+            shown[0] = chat[-1]
+        return [
+            [(f"» {entry.speaker}: " * bool(entry.speaker), inks.GOLD), (entry.text, entry.ink)]
+            for entry in shown
+        ]
