@@ -1,4 +1,4 @@
-"""What is kept on disk: journals, records, and the history that is drawn from the records.
+"""What is kept on disk: journals of unfinished games, records of finished ones, and their history.
 
-May import `table` and `game`, and nothing of the network or the screens.
+May import `table` and `game`.
 """

@@ -1,0 +1,71 @@
+"""The home folder, and writing a file in it so that a power cut leaves all of it or nothing."""
+
+import contextlib
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import platformdirs
+
+from p2p_selbu.errors import Problem
+
+
+def find_home(given: Path | None) -> Path:
+    chosen = given or os.environ.get("SELBU_HOME") or platformdirs.user_data_dir("selbu-p2p", appauthor=False)
+    return Path(os.path.expanduser(chosen)).absolute()
+
+
+def records_folder(home: Path) -> Path:
+    return home / "records"
+
+
+def journals_folder(home: Path) -> Path:
+    return home / "journals"
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Problem("home.unwritable", path=path, cause=error.strerror or error) from None
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """The file is readable by its owner alone."""
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".tmp")
+        try:
+            with open(handle, "wb") as file:
+                file.write(data)
+                file.flush()
+                sync(handle)
+            os.replace(draft, path)
+        except BaseException:
+            Path(draft).unlink(missing_ok=True)
+            raise
+        _sync_folder(path.parent)
+
+
+def sync(handle: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        # A plain fsync there stops at the drive's cache. Some file systems lack the full one.
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
+            return
+    getattr(os, "fdatasync", os.fsync)(handle)
+
+
+def _sync_folder(folder: Path) -> None:
+    # Windows cannot open a folder, and some network file systems cannot sync one.
+    with contextlib.suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -1,0 +1,119 @@
+"""Journals as files in the home: one process holds each, and only its owner can read it."""
+
+import contextlib
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.store.home import journals_folder, records_folder, sync, write_whole, writing
+from p2p_selbu.store.journal import Contents, Journal, Owner, first_bytes, parse
+
+
+class JournalFile:
+    def __init__(self, path: Path) -> None:
+        """Take the lock, read the file, and cut off a torn tail. A damaged file is left as it is."""
+        self.path = path
+        self._lock = _take_lock(path)
+        try:
+            contents = _read(path)
+            with writing(path):
+                self._file = path.open("r+b", buffering=0)
+                self._file.truncate(contents.sound_bytes)
+                self._file.seek(contents.sound_bytes)
+                # A killed process may have written its last block without syncing it.
+                sync(self._file.fileno())
+        except BaseException:
+            self._lock.release()
+            raise
+        self.journal = Journal(self, contents)
+
+    @classmethod
+    def create(cls, home: Path, owner: Owner) -> "JournalFile":
+        folder = journals_folder(home)
+        with writing(home):
+            records_folder(home).mkdir(parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, exist_ok=True)
+        if not os.access(records_folder(home), os.W_OK):
+            raise Problem("home.read-only", path=records_folder(home))
+        path = folder / f"{owner.created}-{secrets.token_hex(4)}.journal"
+        write_whole(path, first_bytes(owner))
+        return cls(path)
+
+    def append(self, data: bytes) -> None:
+        with writing(self.path):
+            rest = memoryview(data)
+            while rest:
+                rest = rest[self._file.write(rest) :]
+            sync(self._file.fileno())
+
+    def close(self) -> None:
+        self._file.close()
+        self._lock.release()
+
+    def discard(self) -> None:
+        """The seat is finished with: its secrets should not outlive it."""
+        self._file.close()
+        with contextlib.suppress(OSError):
+            self.path.unlink()
+        self._lock.release()
+        with contextlib.suppress(OSError):
+            _lock_path(self.path).unlink()
+
+
+@dataclass(frozen=True, slots=True)
+class Shelved:
+    """A look at a journal that we do not hold."""
+
+    path: Path
+    contents: Contents | Problem
+    in_use: bool
+
+
+def shelved(home: Path) -> list[Shelved]:
+    """Newest first."""
+    found = []
+    for path in sorted(journals_folder(home).glob("*.journal"), reverse=True):
+        contents: Contents | Problem
+        try:
+            contents = _read(path)
+        except Problem as problem:
+            contents = problem
+        if path.exists():
+            found.append(Shelved(path, contents, _is_in_use(path)))
+    return found
+
+
+def _read(path: Path) -> Contents:
+    try:
+        return parse(path.read_bytes())
+    except OSError as error:
+        raise Problem("journal.unreadable", path=path, problem=error.strerror or error) from None
+    except Problem as problem:
+        raise Problem("journal.unreadable", path=path, problem=problem) from None
+
+
+def _lock_path(path: Path) -> Path:
+    return path.with_suffix(".lock")
+
+
+def _take_lock(path: Path, seconds: float = 1) -> filelock.BaseFileLock:
+    # The wait outlasts another process's look at whether the journal is in use.
+    lock = filelock.FileLock(_lock_path(path), mode=0o600, thread_local=False)
+    with writing(_lock_path(path)):
+        try:
+            lock.acquire(timeout=seconds, poll_interval=0.01)
+        except filelock.Timeout:
+            raise Problem("journal.in-use", path=path) from None
+    return lock
+
+
+def _is_in_use(path: Path) -> bool:
+    try:
+        _take_lock(path, 0.05).release()
+    except Problem as problem:
+        return problem.key == "journal.in-use"
+    return False

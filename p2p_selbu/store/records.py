@@ -1,0 +1,71 @@
+"""Record files: reading one verifies it, and a finished game writes one."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.events import GameEvent
+from p2p_selbu.store.home import records_folder, write_whole
+from p2p_selbu.table.node import Node
+from p2p_selbu.table.record import check_record, claimed_table, story, write_record
+from p2p_selbu.table.tree import Tree
+
+MAX_BYTES = 64 * 1024 * 1024
+_CHARTER_BYTES = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    table: str
+    started: int  # Unix seconds
+    hash: str
+    events: tuple[GameEvent, ...]
+
+    @classmethod
+    def ending_at(cls, final: Node) -> "Record":
+        return cls(final.position.table.hex(), final.position.charter.started, final.hash.hex(), story(final))
+
+
+def read(path: Path, progress: Callable[[int, int], None] | None = None) -> Record:
+    return Record.ending_at(_verify(path, progress)[1])
+
+
+def save(home: Path, tree: Tree, final: Node) -> Path:
+    """Every process that played the game picks the same name, so a shared home holds one copy."""
+    day = datetime.fromtimestamp(final.position.charter.started, UTC)
+    path = records_folder(home) / f"{day:%Y-%m-%d}-{final.hash.hex()[:16]}.selbu"
+    data = write_record(tree, final)
+    try:
+        write_whole(path, data)
+    except Problem:
+        # Windows will not replace a file that another of the game's processes is reading.
+        if not path.is_file() or _start_of(path, MAX_BYTES) != data:
+            raise
+    return path
+
+
+def of_table(home: Path, table: bytes) -> Iterator[tuple[Tree, Node]]:
+    """The sound records of one table that are in the home."""
+    for path in sorted([*records_folder(home).glob("*.selbu"), *home.glob("*.selbu")]):
+        with contextlib.suppress(Problem):
+            if claimed_table(_start_of(path, _CHARTER_BYTES)) == table:
+                yield _verify(path, None)
+
+
+def _verify(path: Path, progress: Callable[[int, int], None] | None) -> tuple[Tree, Node]:
+    data = _start_of(path, MAX_BYTES)
+    try:
+        return check_record(data, progress)
+    except Problem as problem:
+        raise Problem("record.invalid", path=path, problem=problem) from None
+
+
+def _start_of(path: Path, size: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(size)
+    except OSError as error:
+        raise Problem("record.unreadable", path=path, cause=error.strerror or error) from None

@@ -1,0 +1,69 @@
+"""A position with its history.
+
+Positions form a tree. Nearly always it is one line; it branches where a ballot abandons a round, or
+where a cheat has signed two things. A *base* is a position that a round is dealt from: after the
+lot, after a seal, or at the start of an epoch.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from p2p_selbu.game.events import GameEvent
+from p2p_selbu.table.charter import Members
+from p2p_selbu.table.messages import Entry
+from p2p_selbu.table.position import Position
+
+
+class Missing(Exception):
+    """Nothing can be said until we know this position or entry."""
+
+    def __init__(self, needs: bytes) -> None:
+        super().__init__(needs.hex())
+        self.needs = needs
+
+
+class Unfounded(Exception):
+    """A vote, ballot or closing that does not hold. It is ignored."""
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    position: Position
+    parent: "Node | None" = None
+    closing: tuple[Entry, ...] = ()  # the step messages or ballots that led here
+    events: tuple[GameEvent, ...] = ()
+    seals_in_epoch: int = 0
+    disputed: Members = frozenset()  # put out, on the way here, by no more people than they are
+    next: "Node | None" = None  # the step as we first saw it close
+
+    @property
+    def hash(self) -> bytes:
+        return self.position.hash
+
+    @property
+    def gone(self) -> Members:
+        return self.position.gone
+
+    @property
+    def members(self) -> Members:
+        return self.position.members
+
+    @property
+    def is_base(self) -> bool:
+        return self.position.phase in ("shuffle", "over") and not self.position.deck
+
+    @property
+    def is_epoch(self) -> bool:
+        return self.parent is not None and self.gone != self.parent.gone
+
+    @property
+    def rank(self) -> tuple[int, int, int, bytes]:
+        """Which of two bases is the later. An epoch outranks any seal that turns up behind it."""
+        return len(self.gone), self.seals_in_epoch, self.position.sealed, self.hash
+
+    def lineage(self) -> Iterator["Node"]:
+        """This node and those before it, newest first."""
+        node: Node | None = self
+        while node is not None:
+            yield node
+            node = node.parent

@@ -1,0 +1,174 @@
+"""Going on without someone: where one peer stands, and whom it has grounds to put out.
+
+Safety rests on one habit. The set that a seat's ballots put out only grows, and once it has signed
+a ballot it speaks only in the epoch of that very set. Every seal and every epoch needs all who
+remain, so two honest seats that keep each other in can never count different rounds.
+
+Liveness needs all of them to reach the same set. Evidence and leaves convince everybody for ever.
+Votes go stale, and peers see a round end at different moments, so grounds that are `n` sealed rounds
+old count only with `n` seats' ballots behind them. An honest seat that acts on them adds its own
+ballot and stops, and no more than one further round can be sealed: so every other seat then acts
+on them too. (It is the argument of Dolev and Strong, with rounds of cards for a clock.)
+"""
+
+from dataclasses import dataclass
+
+from p2p_selbu.table.charter import Members
+from p2p_selbu.table.grounds import SoundBallot, electorate
+from p2p_selbu.table.log import Log
+from p2p_selbu.table.messages import Ballot, Ground, Vote
+from p2p_selbu.table.node import Node
+from p2p_selbu.table.tree import latest_base
+
+
+@dataclass(frozen=True, slots=True)
+class Stance:
+    base: Node  # the root, until the seats are drawn
+    tip: Node
+    out: Members  # `base.gone`, or more while our ballot is open
+    active: Members  # our seats that are still in
+
+    @property
+    def is_balloting(self) -> bool:
+        return self.out != self.base.gone
+
+    @property
+    def remaining(self) -> Members:
+        return self.base.members - self.out
+
+    def vote(self, without: Members) -> Vote:
+        stalled = None if self.is_balloting else self.tip.hash
+        return Vote(self.base.hash, stalled, tuple(sorted(self.out)), tuple(sorted(without)))
+
+
+def take_stance(log: Log, local: Members, before: Stance | None, present: Members) -> Stance:
+    """`before` and `present` matter only to a peer that has no seat in the game."""
+    latest = own_ballot(log, local)
+    out = latest.out if latest else frozenset()
+    base = _best([each for each in log.tree.bases if each.gone <= out], log.tree.root)
+    active = (base.members - out) & local
+    if active and (verdict := _put_out(log, base, out, active)):
+        base, active = verdict, frozenset()
+    if not active:
+        if before and not before.active and before.base.gone >= base.gone:
+            base = before.base
+        base = _follow(log, base, present)
+        out = base.gone
+    tip = base
+    while tip.next is not None:
+        tip = tip.next
+    return Stance(base, tip, out, active)
+
+
+def own_ballot(log: Log, local: Members) -> SoundBallot | None:
+    own = (each for ballots in log.ballots.values() for member, each in ballots.items() if member in local)
+    return max(own, key=lambda ballot: len(ballot.out), default=None)
+
+
+def final(log: Log, stance: Stance) -> Node | None:
+    """The end of the game, if this peer has reached it for good."""
+    if stance.active and stance.base.position.phase == "over" and not stance.is_balloting:
+        return stance.base
+    # A seat that is done will sign no ballot, so its word cancels ours, unless we have dealt again.
+    for node, members in log.done.items():
+        dealt_again = any(node.gone < epoch <= stance.out for epoch in log.dealt)
+        if node.gone <= stance.out and members - stance.out and not dealt_again:
+            return node
+    return None
+
+
+def ballot_due(log: Log, stance: Stance, local: Members, wish: Members) -> tuple[int, Ballot] | None:
+    """A ballot that one of our seats should sign now."""
+    if stance.active:
+        own = own_ballot(log, local)
+        held = {member: each.ground for member, each in own.findings.items()} if own else {}
+        grounds = held | _new_grounds(log, stance, wish)
+        out = stance.out.union(grounds)
+        unsigned = sorted(stance.active.difference(out, log.ballots.get(out, ())))
+        if out != stance.base.gone and unsigned:
+            return unsigned[0], _ballot(log, stance.base, out, grounds)
+    return _ballot_from_the_bench(log, stance, local)
+
+
+def _new_grounds(log: Log, stance: Stance, wish: Members) -> dict[int, Ground]:
+    grounds: dict[int, Ground] = {}
+
+    def is_new(member: int) -> bool:
+        return member not in stance.out and member not in grounds
+
+    def is_fresh(member: int, since: Node | None) -> bool:
+        age = stance.base.position.sealed - since.position.sealed if since else None
+        return age is not None and len(log.named_by[member]) >= age
+
+    def accept(ground: Ground) -> None:
+        grounds[ground.member] = ground
+
+    for member, finding in log.proven.items():
+        # Grounds against a knocked-out seat age from the last round that it played.
+        if is_new(member) and is_fresh(member, _last_base_with(member, stance.base)):
+            accept(finding.ground)
+    for vote, cast in log.votes.items():
+        named = [member for member in vote.without if is_new(member)]
+        if not named or stance.active.isdisjoint(cast):
+            continue
+        base = log.tree.node(vote.base)
+        voters = electorate(vote, base)
+        wanted = all((member in wish or log.named_by[member]) and is_fresh(member, base) for member in named)
+        if wanted and voters.issubset(cast):
+            for member in named:
+                accept(Ground(member, "voted", tuple(cast[voter].id for voter in sorted(voters))))
+    for ballots in log.ballots.values():
+        for member, ballot in ballots.items():
+            if not is_new(member) or not is_fresh(member, _last_base_with(member, stance.base)):
+                continue
+            # Whoever acts on a minority's vote that we do not share has left our table.
+            for named_member, finding in ballot.findings.items():
+                if finding.ground.kind == "voted" and finding.is_disputable and is_new(named_member):
+                    accept(Ground(member, "walked", (ballot.entry.id, *finding.ground.exhibits)))
+    for bot in filter(is_new, log.charter.run_by(grounds)):
+        accept(Ground(bot, "bot", ()))
+    return grounds
+
+
+def _ballot(log: Log, base: Node, out: Members, grounds: dict[int, Ground]) -> Ballot:
+    newly = sorted(out - base.gone)
+    backing = sorted({entry.id for member in newly for entry in log.named_by[member].values()})
+    return Ballot(base.hash, tuple(sorted(out)), tuple(grounds[member] for member in newly), tuple(backing))
+
+
+def _ballot_from_the_bench(log: Log, stance: Stance, local: Members) -> tuple[int, Ballot] | None:
+    """Everyone else signed before the seal that knocked our seat out, and now they wait for it."""
+    own = own_ballot(log, local)
+    for out, ballots in log.ballots.items():
+        if not ballots or out in log.epochs or not out > stance.base.gone or (own and not out >= own.out):
+            continue
+        owing = log.owing_ballot(out)
+        if owing & local and not owing & stance.base.members:
+            base = latest_base(list(ballots.values()))
+            model = next(each for each in ballots.values() if each.base is base)
+            grounds = {member: each.ground for member, each in model.findings.items()}
+            return min(owing & local), _ballot(log, base, out, grounds)
+    return None
+
+
+def _put_out(log: Log, base: Node, out: Members, active: Members) -> Node | None:
+    """An epoch that rightly goes on without us, unless we have sealed a round without its seats."""
+    sealed = next((node for node in base.lineage() if node.is_base and not node.is_epoch), base)
+    for each in log.tree.bases:
+        if active <= each.gone and sealed.gone <= each.gone and each.disputed <= out:
+            return each
+    return None
+
+
+def _follow(log: Log, base: Node, present: Members) -> Node:
+    """A watcher takes the latest base, but not a minority's while those it put out are still here."""
+    later = (each for each in log.tree.bases if each.gone >= base.gone)
+    return _best([each for each in later if not (each.disputed - base.gone) & present], base)
+
+
+def _best(bases: list[Node], otherwise: Node) -> Node:
+    return max(bases, key=lambda base: base.rank, default=otherwise)
+
+
+def _last_base_with(member: int, base: Node) -> Node | None:
+    return next((node for node in base.lineage() if node.is_base and member in node.members), None)

@@ -1,0 +1,136 @@
+"""One process's place at a table: the log, its own seats, and what they should sign next.
+
+Methods that sign return the entry without adding it. The caller makes it durable and sends it, and
+hands it to `add` before it asks for anything else.
+"""
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.view import Move, View
+from p2p_selbu.table import recovery
+from p2p_selbu.table.charter import Charter, Members
+from p2p_selbu.table.log import Fate, Log
+from p2p_selbu.table.messages import AsideBody, Closing, Done, Entry, Leave, Vote
+from p2p_selbu.table.node import Node
+from p2p_selbu.table.recovery import Stance
+from p2p_selbu.table.seat import Secrets, bot_seed
+
+_CHOICES = ("commit", "adjust", "play")
+
+
+class Table:
+    def __init__(self, charter: Charter, seed: bytes, me: int | None) -> None:
+        """`me` is the person's place in the roster, or None for a spectator."""
+        self.charter = charter
+        self.log = Log(charter)
+        self.me = me
+        self.local = charter.run_by(() if me is None else (me,))
+        self.seats = {m: Secrets(seed if m == me else bot_seed(seed, m), m) for m in sorted(self.local)}
+        self.wish: Members = frozenset()  # those whom our person wants to go on without
+        self._present: Members = frozenset(range(len(charter.roster)))
+        self._stance = recovery.take_stance(self.log, self.local, None, self._present)
+        self._stance_at: object = None
+        self._final: Node | None = None
+
+    @property
+    def stance(self) -> Stance:
+        if self._stance_at != (moment := (len(self.log.entries), self._present)):
+            self._stance_at = moment
+            self._stance = recovery.take_stance(self.log, self.local, self._stance, self._present)
+        return self._stance
+
+    @property
+    def final(self) -> Node | None:
+        self._final = self._final or recovery.final(self.log, self.stance)
+        return self._final
+
+    @property
+    def has_left(self) -> bool:
+        return any(self._has_signed_leave(member) for member in self.local)
+
+    def set_present(self, members: Members) -> None:
+        self._present = members
+
+    def receive(self, blob: bytes) -> Fate:
+        return self.log.receive(blob)
+
+    def add(self, entry: Entry) -> None:
+        self.log.add(entry)
+
+    def aside(self, member: int, body: AsideBody) -> Entry:
+        return self.seats[member].sign_aside(self.log.table, body)
+
+    def due(self) -> Entry | None:
+        """The next thing that one of our seats owes and that takes no choice."""
+        stance = self.stance
+        if self.has_left:
+            return self.leave()
+        if closing := self._closing_due():
+            return closing
+        if final := self.final:
+            unsaid = (final.members & self.local) - self.log.done[final]
+            return self.aside(min(unsaid), Done(final.hash)) if unsaid else None
+        if stance.base.is_base:
+            if ballot := recovery.ballot_due(self.log, stance, self.local, self.wish):
+                return self.aside(*ballot)
+            if vote := self._vote_due():
+                return vote
+        position = stance.tip.position
+        for member in sorted(self._owing()):
+            if body := self.seats[member].routine(position):
+                return self.seats[member].sign_step(position, body)
+        return None
+
+    def questions(self) -> dict[int, View]:
+        """Our members that must choose a bid or a card now, and what each can see."""
+        position = self.stance.tip.position
+        if position.phase not in _CHOICES:
+            return {}
+        return {member: self.seats[member].view(position) for member in sorted(self._owing())}
+
+    def answer(self, member: int, move: Move) -> Entry:
+        view = self.questions().get(member)
+        if view is None:
+            raise Problem("move.not-your-turn")
+        view.check(move)
+        seat, position = self.seats[member], self.stance.tip.position
+        return seat.sign_step(position, seat.chosen(position, move))
+
+    def leave(self) -> Entry | None:
+        """The next of our seats' leaves. The person's comes first, and takes their bots along."""
+        staying = [member for member in self.stance.active if not self._has_signed_leave(member)]
+        return self.aside(min(staying, key=lambda m: (m != self.me, m)), Leave()) if staying else None
+
+    def _has_signed_leave(self, member: int) -> bool:
+        return not self.log.has_room(member, Leave)
+
+    def _owing(self) -> Members:
+        stance = self.stance
+        if stance.is_balloting or self.has_left or self.final:
+            return frozenset()
+        if stance.base.is_base:
+            stopped = recovery.ballot_due(self.log, stance, self.local, self.wish) is not None
+        else:
+            stopped = bool(self.log.proven)
+        return frozenset() if stopped else self.log.owing(stance.tip) & stance.active
+
+    def _vote_due(self) -> Entry | None:
+        stance = self.stance
+        if not (without := self.wish - stance.out):
+            return None
+        vote = stance.vote(without)
+        for member in sorted(stance.active.difference(self.log.votes.get(vote, ()))):
+            if self.log.has_room(member, Vote):
+                return self.aside(member, vote)
+        return None
+
+    def _closing_due(self) -> Entry | None:
+        """Others may have closed these differently, and cannot follow our line without being told."""
+        log = self.log
+        if self.me is None or not (log.contested or log.epochs) or not log.has_room(self.me, Closing):
+            return None
+        for node in (self.final or self.stance.tip).lineage():
+            ids = tuple(entry.id for entry in node.closing)
+            in_doubt = node.is_epoch or any(entry.slot in log.contested for entry in node.closing)
+            if in_doubt and (self.me, ids) not in log.closings:
+                return self.aside(self.me, Closing(ids))
+        return None

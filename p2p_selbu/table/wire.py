@@ -1,0 +1,43 @@
+"""The one place where bytes from outside become typed values, and back."""
+
+from typing import Annotated, Any, TypeVar
+
+import msgpack
+import msgspec
+
+VERSION = 1
+MAX_BYTES = 64 * 1024
+MAX_ITEMS = 32
+
+Hash = Annotated[bytes, msgspec.Meta(min_length=32, max_length=32)]
+Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
+
+T = TypeVar("T")
+
+
+class Garbled(Exception):
+    """Bytes that are not what they claim to be. They cost a link, never a seat."""
+
+
+class Shape(msgspec.Struct, frozen=True, array_like=True):
+    """On the wire: an array of the tag, if there is one, and the fields in order."""
+
+
+def pack(value: object) -> bytes:
+    packed: bytes = msgpack.packb(msgspec.to_builtins(value, builtin_types=(bytes,)))
+    return packed
+
+
+def unpack(data: bytes, shape: type[T] | Any) -> T:
+    if len(data) > MAX_BYTES:
+        raise Garbled(f"{len(data)} bytes is more than {MAX_BYTES}")
+    try:
+        # The limits matter: msgpack allocates what an array's header claims before reading it.
+        loose = msgpack.unpackb(data, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS, max_ext_len=0)
+        value: T = msgspec.convert(loose, shape, builtin_types=(bytes,))
+    except (ValueError, msgpack.UnpackException, msgspec.ValidationError) as error:
+        raise Garbled(str(error) or "not msgpack") from None
+    # One value, one encoding: no spare items and no padded integers to hide anything in.
+    if pack(value) != data:
+        raise Garbled("not in the shortest encoding")
+    return value
