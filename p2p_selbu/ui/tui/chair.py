@@ -19,7 +19,7 @@ from p2p_selbu.ui.tui.draw import hands
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Canvas, Span
 from p2p_selbu.ui.tui.draw.layout import layout
-from p2p_selbu.ui.tui.draw.seats import Asides
+from p2p_selbu.ui.tui.draw.seats import Asides, clock
 from p2p_selbu.ui.tui.draw.table import table
 from p2p_selbu.ui.tui.pace import Beat, Count, Turn
 from p2p_selbu.ui.tui.panels import Item, Menu
@@ -101,10 +101,15 @@ class Chair:
     def paint(self, canvas: Canvas, skip: Action) -> None:
         scene, texts, turn = self.scene, self._texts, self.turn
         plan = layout(canvas.box.w, canvas.box.h, len(scene.game.players))
-        table(canvas, plan, scene, self.asides, texts)
+        left = self.seconds_left
+        asides = replace(self.asides, seconds_left=None if left is None else math.ceil(left))
+        table(canvas, plan, scene, asides, texts)
         canvas.spot(plan.felt, self._look_back if self.asides.looking_back else skip)
         choice = hands.Choice(turn.ask.legal if turn else (), self._cursor, self._point, self._choose)
-        if scene.is_playing and scene.round:
+        coming = scene.game.hand_sizes[len(scene.game.sheet) :]
+        if scene.is_playing and coming and self.asides.shuffled is not None:
+            hands.face_down(canvas, plan.hand, coming[0], self.asides.shuffled)
+        elif scene.is_playing and scene.round:
             hands.own(canvas, plan.hand, scene.view.hand, scene.round.trump, choice, texts)
         elif not scene.is_playing:
             canvas.centre(plan.hand.row(plan.hand.h // 2), (prompts.onlooker(scene, texts), inks.QUIET))
@@ -115,13 +120,14 @@ class Chair:
         self._desk.paint_beside(canvas, plan, scene, self._notes())
 
     def badge(self) -> list[Span]:
-        """For the corner, which no panel covers."""
-        if (left := self.seconds_left) is not None:
-            text = self._texts("tui.seconds", seconds=math.ceil(left))
-            return [(f" {text} ", inks.ALARM if left <= 5 else inks.CHOSEN)]
-        return (
-            [(f" ▸ {self._texts('tui.your-turn')} ", inks.CHOSEN)] if self.turn and self._desk.panel else []
-        )
+        """For the corner, while a panel covers the table."""
+        if self.turn is None or self._desk.panel is None:
+            return []
+        left = self.seconds_left
+        return [
+            (f" ▸ {self._texts('tui.your-turn')} ", inks.CHOSEN),
+            *([] if left is None else [clock(math.ceil(left), self._texts)]),
+        ]
 
     def _notes(self) -> list[Span]:
         scene, texts = self.scene, self._texts
@@ -138,10 +144,10 @@ class Chair:
 
     def _fold(self, event: GameEvent) -> None:
         self.scene = self.scene.after(event)
-        self._desk.talk.add(entry_for(event, self.scene.game, self._texts))
-        if isinstance(event, Deal | Out | Result):
+        self._desk.talk.add(entry_for(event, self.scene, self._texts))
+        if isinstance(event, Start | Deal | Out | Result):
             self.turn = None
-            self.asides = replace(self.asides, shuffled=None, secret_bid=None)
+            self.asides = replace(self.asides, shuffled=None, secret_bid=None, looking_back=False)
         if isinstance(event, Out) and event.why != "knockout":
             self._desk.note = describe.out(event, self.scene.game, self._texts), inks.ALARM
 

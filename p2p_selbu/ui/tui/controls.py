@@ -7,13 +7,13 @@ from typing import NamedTuple, Protocol
 from p2p_selbu.ui.tui.draw.canvas import Action, Canvas
 
 PANEL_KEYS = ("escape", "q")
-HELP_KEYS = ("question_mark", "f1")
+HELP_KEYS = ("?", "f1")
 
 
 class Key(NamedTuple):
     """One list of these both answers the keyboard and fills the bottom row, so the two cannot differ."""
 
-    names: tuple[str, ...]  # as Textual calls them
+    names: tuple[str, ...]  # a small letter, or Textual's name for the key
     action: Action
     label: str = ""  # none keeps it off the bottom row
     cap: str = ""  # how the key is written, if not by its name

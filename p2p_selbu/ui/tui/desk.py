@@ -65,7 +65,7 @@ class Desk:
         def sheet() -> Page:
             title, widest = self.texts("tui.title.sheet"), max(76, 11 + 18 * len(game().players))
             lines = lambda room: scores.sheet(game(), room, self.texts)  # noqa: E731
-            return Page(title, lines, widest, pinned=2, top=max(0, len(game().sheet) - 12))
+            return Page(title, lines, widest, pinned=2, top=max(0, len(game().sheet) - 16))
 
         chart = partial(Chart, self.texts("tui.title.chart"), game, own or 0)
         return [self.opener("s", "sheet", sheet), self.opener("g", "chart", chart)]
@@ -95,7 +95,7 @@ class Desk:
         for offset, span in enumerate(urgent[: box.h]):
             canvas.centre(box.row(offset), span)
         if plan.sidebar is None:
-            lines = self.talk.glimpse(box.h - len(urgent))
+            lines = self.talk.glimpse(box.h - len(urgent), besides=[text for text, _ in urgent])
             canvas.lines(Box(box.x, box.bottom - len(lines), box.w, len(lines)), lines)
             return
         side, rows = plan.sidebar, len(scene.game.players) + 2
@@ -117,7 +117,7 @@ class Desk:
 
     def paint(self, canvas: Canvas, beneath: Sequence[Key], badge: Line = ()) -> None:
         if self.panel:
-            canvas.fade(canvas.box.inset(0, 1))
+            canvas.fade()
             canvas.spot(canvas.box, self.put_away)
             under = len(canvas.spots)
             box = self.panel.paint(canvas, canvas.box.inset(0, 1))

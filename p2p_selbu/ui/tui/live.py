@@ -50,7 +50,7 @@ class Live:
         self._rematch: Sitting | None = None
         self._is_over = False  # the sitting has told its end, though the screen may not have come so far
         self._wants_rematch = False
-        self._auto = False  # outlives the chair, which is made anew whenever the game is told again
+        self._auto = False  # it can be told before there is a chair
         self._status = self._texts("tui.starting")
         self._fingerprint = ""
         self._other_addresses: tuple[str, ...] = ()
@@ -119,7 +119,7 @@ class Live:
                 own.append(Key(("enter",), self._ask, texts("tui.key.continue"), "Enter"))
             talk = [desk.talk_key()] if self._room else []
             return [*own, *chat, *talk, desk.help_key(), desk.key("q", "leave", self._leave)]
-        scores = desk.score_keys(lambda: (self._chair or chair).scene.game, chair.scene.seat)
+        scores = desk.score_keys(lambda: chair.scene.game, chair.scene.seat)
         if self._end:
             rematch = [desk.key("r", "rematch", self._play_again)] if self._rematch else []
             return [
@@ -175,6 +175,8 @@ class Live:
     def _show(self, beat: Beat) -> None:
         desk, texts = self._desk, self._texts
         match beat:
+            case Start() if self._chair:
+                desk.talk.forget_game()
             case Start():
                 self._sit_down(beat)
                 return
@@ -212,10 +214,9 @@ class Live:
             self._chair.show(beat)
 
     def _sit_down(self, start: Start) -> None:
-        before, self._chair = self._chair, Chair(start, self._desk, self._send)
+        self._chair = Chair(start, self._desk, self._send)
         self._chair.auto = self._auto
-        self._desk.talk.forget_game()
-        if before is None and isinstance(self._desk.panel, Menu):
+        if isinstance(self._desk.panel, Menu):
             self._desk.put_away()
 
     def _sitting_returned(self, failure: BaseException | None) -> None:

@@ -28,6 +28,10 @@ def line(scene: Scene, is_asked: bool, cursor: Move | None, texts: Texts) -> Lin
             (f" {task}", inks.GOLD),
             (f"  {keys}", inks.TEXT),
         ]
+    if (score := scene.score) and scene.seat is not None and score.bids[scene.seat] is not None:
+        seat = scene.seat
+        key, ink = ("tui.prompt.made", inks.GOOD) if score.made(seat) else ("tui.prompt.missed", inks.TEXT)
+        return [(texts(key, bid=score.bids[seat], tricks=score.tricks[seat], points=score.points[seat]), ink)]
     others = [scene.game.players[seat] for seat in scene.owing if seat != scene.seat]
     if round_ is None or not others or scene.finished:
         return ()

@@ -21,7 +21,7 @@ from p2p_selbu.ui.tui.draw.seats import Asides
 from p2p_selbu.ui.tui.draw.table import table
 from p2p_selbu.ui.tui.pace import TRICK_STAYS
 from p2p_selbu.ui.tui.scene import Scene
-from p2p_selbu.ui.tui.talk import entry_for
+from p2p_selbu.ui.tui.talk import Entry, entry_for
 
 if TYPE_CHECKING:
     from p2p_selbu.bots.coach import Mistake
@@ -46,7 +46,7 @@ class Review:
         for event in events[1:]:
             self._scenes.append(self._scenes[-1].after(event))
         self._talk = [
-            entry_for(event, scene.game, texts) for event, scene in zip(events, self._scenes, strict=True)
+            entry_for(event, scene, texts) for event, scene in zip(events, self._scenes, strict=True)
         ]
         self._stops = _stops(events)
         self._at = 0  # among the stops
@@ -120,8 +120,10 @@ class Review:
     def _notes(self) -> list[Span]:
         if self._mistakes is None:
             return [(self._texts("tui.coach.thinking", percent=self._percent), inks.QUIET)]
-        found = self._mistakes.get(self._at, ())
-        return [("! " + describe.mistake(one, self._scene.game, self._texts), inks.BAD) for one in found]
+        return [(self._verdict(mistake), inks.BAD) for mistake in self._mistakes.get(self._at, ())]
+
+    def _verdict(self, mistake: "Mistake") -> str:
+        return "! " + describe.mistake(mistake, self._scene.game, self._texts)
 
     def _paint_timeline(self, canvas: Canvas, box: Box) -> None:
         last = max(len(self._stops) - 1, 1)
@@ -157,8 +159,11 @@ class Review:
         self._halt()
         self._at = min(max(place, 0), len(self._stops) - 1)
         self._desk.talk.forget_game()
+        marked = {self._stops[place]: found for place, found in (self._mistakes or {}).items()}
         for index in range(self._stops[self._at] + 1):
             self._desk.talk.add(self._talk[index])
+            for mistake in marked.get(index, ()):
+                self._desk.talk.add(Entry(self._verdict(mistake), inks.BAD, in_game=True))
 
     def _run_or_halt(self) -> None:
         if self._timer:

@@ -120,9 +120,6 @@ class Shell(App[None], inherit_bindings=False):
     def on_resize(self) -> None:
         self._want_frame()
 
-    def on_paste(self, event: events.Paste) -> None:
-        event.stop()
-
     async def on_event(self, event: events.Event) -> None:
         # Keys are taken here, in their order of arrival. Left to travel through the widgets, quick
         # typing could overtake the Enter or the `c` that decides what the next letter means.
@@ -133,8 +130,7 @@ class Shell(App[None], inherit_bindings=False):
 
     def on_click(self, event: events.Click) -> None:
         spot = self.surface.canvas.spot_at(event.screen_x, event.screen_y)
-        # The second half of a double click would land on whatever took the first one's place.
-        if spot and event.button == 1 and event.chain == 1:
+        if spot and event.button == 1:
             self._act(self.show.touched)
             self._act(spot.click)
 
@@ -153,12 +149,15 @@ class Shell(App[None], inherit_bindings=False):
         field = self._field
         self._act(self.show.touched)
         if field is None:
-            self._act(partial(self._press, event.key.lower().removeprefix("shift+")))
+            # By its letter where it has one, since `?` lies on different keys in different countries.
+            letter = (event.character or "").strip().lower() if event.is_printable else ""
+            self._act(partial(self._press, letter or event.key))
         elif event.key in ("enter", "escape"):
             self._act(partial(field.submit if event.key == "enter" else field.cancel, self._input.value))
         elif event.is_printable and event.character:
             self._input.replace(event.character, *self._input.selection)
         else:
+            self.screen.set_focus(self._input, scroll_visible=False)
             await self._check_bindings(event.key)
 
     def _press(self, name: str) -> None:

@@ -1,16 +1,17 @@
 """What has been said at the table: chat, table talk and news, newest last."""
 
 from collections import deque
+from collections.abc import Container
 from typing import NamedTuple
 
 from p2p_selbu.game.events import Adjusted, Bids, Call, GameEvent, Out
-from p2p_selbu.game.state import Game
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Line
 from p2p_selbu.ui.tui.draw.cells import wrap
 from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.scene import Scene
 
 _KEPT = 300
 _CHAT_OUTLASTS = 12  # other entries, on a screen with room for only a line or two
@@ -21,6 +22,7 @@ class Entry(NamedTuple):
     ink: Ink = inks.QUIET
     speaker: str = ""  # for chat
     in_game: bool = False  # told again whenever the game is
+    sums_up: bool = False  # takes the place of the game's entry before it
 
     def lines(self, room: int) -> list[Line]:
         """Further lines are indented, and chat begins with a mark, so that it cannot pass for news."""
@@ -30,9 +32,15 @@ class Entry(NamedTuple):
         return [head, *([("  " + line, self.ink)] for line in rest)]
 
 
-def entry_for(event: GameEvent, game: Game, texts: Texts) -> Entry | None:
-    """`game` is as the event left it."""
+def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> Entry | None:
+    """`scene` is as the event left it."""
+    game = scene.game
     match event:
+        case Call(term="ryk" | "staa" as term) if (
+            len(same := [call for call in scene.calls if call.term == term]) > 1
+        ):
+            names = texts.listed(game.players[call.seat] for call in same if call.seat is not None)
+            return Entry(texts(f"tui.many.{term}", names=names), inks.TEXT, in_game=True, sums_up=True)
         case Call():
             text, ink = describe.call(event, game, texts), inks.TEXT
         case Out():
@@ -53,6 +61,8 @@ class Talk:
         self._entries: deque[Entry] = deque(maxlen=_KEPT)
 
     def add(self, entry: Entry | None) -> None:
+        if entry and entry.sums_up and self._entries and self._entries[-1].in_game:
+            self._entries.pop()
         if entry:
             self._entries.append(entry)
 
@@ -70,9 +80,9 @@ class Talk:
             lines[:0] = entry.lines(room)
         return lines[max(0, len(lines) - rows) :]
 
-    def glimpse(self, rows: int) -> list[Line]:
+    def glimpse(self, rows: int, besides: Container[str]) -> list[Line]:
         """The newest entries on a line each. Recent chat keeps one of the rows."""
-        recent = list(self._entries)[-_CHAT_OUTLASTS:]
+        recent = [entry for entry in list(self._entries)[-_CHAT_OUTLASTS:] if entry.text not in besides]
         shown = recent[-rows:] if rows > 0 else []
         chat = [entry for entry in recent if entry.speaker]
         if shown and chat and chat[-1] not in shown:

@@ -19,7 +19,7 @@ _GAP: Span = ("   ", inks.TEXT)
 def top(canvas: Canvas, *parts: Line, right: Line = ()) -> None:
     """Parts that do not fit are left out, the last first."""
     bar = canvas.box.row(0)
-    canvas.fill(bar, inks.TEXT.on(inks.PANEL))
+    canvas.fill(bar, inks.TEXT.on(inks.BAR))
     room = canvas.right(bar.inset(1), *right) - 2
     kept = list(parts)
     if line_width(_joined([[(NAME, inks.GOLD)], *kept])) + 12 * bool(kept) <= room:
@@ -55,7 +55,7 @@ def round_facts(canvas: Canvas, scene: Scene, texts: Texts) -> None:
 
 def keys(canvas: Canvas, offered: Sequence[Key], badge: Line = ()) -> None:
     bar = canvas.box.row(canvas.box.h - 1)
-    canvas.fill(bar, inks.TEXT.on(inks.PANEL))
+    canvas.fill(bar, inks.TEXT.on(inks.BAR))
     room = canvas.right(bar, *badge) - 1
     shown = [key for key in offered if key.label]
     while sum(line_width(_key_line(key)) + 2 for key in shown) > room + 1 and len(shown) > 1:
@@ -70,7 +70,7 @@ def keys(canvas: Canvas, offered: Sequence[Key], badge: Line = ()) -> None:
 
 def field(canvas: Canvas, typed: Field, texts: Texts) -> None:
     bar = canvas.box.row(canvas.box.h - 1)
-    canvas.fill(bar, inks.TEXT.on(inks.PANEL))
+    canvas.fill(bar, inks.TEXT.on(inks.BAR))
     start = canvas.left(bar, (f" {typed.label} ", inks.CHOSEN)) + 1
     end = canvas.right(bar.inset(1), ("Enter ", inks.GOLD), ("ok  ", inks.QUIET), *_escape(texts)) - 1
     canvas.field = Box(start, bar.y, max(end - start, 1))

@@ -114,10 +114,11 @@ class Canvas:
             self.write(box.x, y, down, ink)
             self.write(box.right - 1, y, down, ink)
 
-    def fade(self, box: Box) -> None:
-        """Let these rows fall back behind a panel."""
-        for y in range(box.y, box.bottom):
-            self.inks[y] = [inks.FADED] * self.box.w
+    def fade(self) -> None:
+        """Let everything but the bars fall back behind a panel."""
+        for y, row in enumerate(self.inks):
+            if row[0].bg != inks.BAR:
+                self.inks[y] = [inks.FADED] * self.box.w
 
     def panel(self, box: Box, title: str, edge: Ink = inks.FAINT) -> Box:
         """A titled frame. Returns the room inside it."""

@@ -28,7 +28,7 @@ _FIGURES = {
     "0": ("█▀█", "█ █", "▀▀▀"), "1": ("▄█ ", " █ ", "▀▀▀"), "2": ("▀▀█", "█▀▀", "▀▀▀"),
     "3": ("▀▀█", " ▀█", "▀▀▀"), "4": ("█ █", "▀▀█", "  ▀"), "5": ("█▀▀", "▀▀█", "▀▀▀"),
     "6": ("█▀▀", "█▀█", "▀▀▀"), "7": ("▀▀█", "  █", "  ▀"), "8": ("█▀█", "█▀█", "▀▀▀"),
-    "9": ("█▀█", "▀▀█", "▀▀▀"), "+": (" ▄ ", "▀█▀", "   "), "-": ("   ", "▀▀▀", "   "),
+    "9": ("█▀█", "▀▀█", "▀▀▀"),
 }  # fmt: skip
 
 
@@ -43,24 +43,20 @@ def card(canvas: Canvas, box: Box, shown: Card, look: Look = "plain", mark: str 
     ink = Ink(colours[shown.suit], _FACES[look], bold=not dimmed, mono="dim" if dimmed else None)
     rank, suit = rank_label(shown.rank), shown.suit.symbol
     canvas.fill(box, ink)
+    # Without colour the outline takes the edge, and leaves no room for pips.
+    face = box.inset(int(box.h >= 5)) if canvas.colour else box.inset(1, 1)
     if not canvas.colour:
         canvas.frame(box, ink, _OUTLINES[look])
-        canvas.left(box.inset(1).row(1), (rank + suit, ink))
-        if box.h > 3:
-            canvas.right(box.inset(1).row(box.h - 2), (suit, ink))
-        canvas.write(box.x + 1, box.bottom - 1, mark, ink)
-        return
-    if box.h < 5:
-        canvas.write(box.x, box.y, f"{rank}{suit}", ink)
-        canvas.write(box.x + 2, box.y + box.h // 2, suit, ink)
-    else:
-        canvas.write(box.x, box.y, rank, ink)
-        canvas.write(box.x, box.y + 1, suit, ink)
-        canvas.write(box.right - 1, box.bottom - 2, suit, ink)
-        for offset, row in enumerate(_middle(shown) if box.h >= 7 else ("", suit), 1):
-            canvas.centre(box.row(offset), (row, ink))
-    canvas.right(box.row(box.h - 1), (rank, ink))
-    canvas.write(box.x, box.bottom - 1, mark, Ink("#7a5200" if look != "dimmed" else ink.fg))
+    if face.h >= 7:
+        for offset, row in enumerate(_middle(shown), 1):
+            canvas.centre(face.row(offset), (row, ink))
+    elif face.h >= 3:
+        canvas.centre(face.row(face.h // 2), (suit, ink))
+    canvas.left(face, (rank + suit, ink))
+    foot = face.row(max(face.h - 1, 1))
+    if face.h >= 3:
+        canvas.right(foot, (rank, ink))
+    canvas.left(foot, (mark, ink if dimmed else Ink("#7a5200")))
 
 
 def back(canvas: Canvas, box: Box, mark: str) -> None:
@@ -88,16 +84,18 @@ def on_dark(shown: Card, trump: Trump) -> Span:
 
 def number(canvas: Canvas, box: Box, text: str, ink: Ink) -> None:
     """Figures three rows high in the middle of the box, or ordinary ones if they would not fit."""
-    if 4 * len(text) - 1 > box.w:
+    figures = text.lstrip("+-")
+    sign = text.removesuffix(figures)
+    if 4 * len(figures) - 1 + 2 * len(sign) > box.w:
         canvas.centre(box.row(box.h // 2), (text, ink))
         return
-    for offset in range(3):
-        row = " ".join(_FIGURES[figure][offset] for figure in text)
-        canvas.centre(box.row((box.h - 3) // 2 + offset), (row, ink))
+    place = box.centred(4 * len(figures) - 1, 3)
+    canvas.lines(place, ([(" ".join(_FIGURES[figure][row] for figure in figures), ink)] for row in range(3)))
+    canvas.write(place.x - 1, place.y + 1, sign, ink)
 
 
 def _middle(shown: Card) -> list[str]:
     suit = shown.suit.symbol
     if shown.rank in _PIPS:
-        return [" ".join([suit] * int(count)) for count in _PIPS[shown.rank]]
+        return ["   ".join([suit] * int(count)) for count in _PIPS[shown.rank]]
     return [row.format(s=suit, r=rank_label(shown.rank)) for row in _COURT]

@@ -11,8 +11,8 @@ from p2p_selbu.game.view import Move
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import cards
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
-from p2p_selbu.ui.tui.draw.cells import width
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
+from p2p_selbu.ui.tui.draw.cells import first_fitting, width
 from p2p_selbu.ui.tui.scene import Scene
 
 
@@ -25,7 +25,7 @@ class Choice:
 
 
 def own(canvas: Canvas, box: Box, hand: Sequence[Card], trump: Trump, choice: Choice, texts: Texts) -> None:
-    """While a card is asked for, those that may not be played sink a row and lose their number."""
+    """While a card is asked for, those that may be played rise a row and get a number."""
     height = box.h - 1
     w = cards.card_width(height)
     asked = any(isinstance(move, Card) for move in choice.legal)
@@ -34,7 +34,13 @@ def own(canvas: Canvas, box: Box, hand: Sequence[Card], trump: Trump, choice: Ch
         column = Box(x + place * (w + 1), box.y, w, box.h)
         barred, pointed = asked and card not in choice.legal, asked and card == choice.cursor
         look: cards.Look = "dimmed" if barred else "lit" if pointed else "plain"
-        cards.card(canvas, Box(column.x, box.y + barred, w, height), card, look, _mark(card, trump))
+        cards.card(
+            canvas,
+            Box(column.x, box.y + (card not in choice.legal), w, height),
+            card,
+            look,
+            _mark(card, trump),
+        )
         canvas.spot(column, partial(choice.choose, card), partial(choice.point, card))
         if pointed and barred:
             canvas.centre(column.row(0), ("✗", inks.BAD))
@@ -42,8 +48,15 @@ def own(canvas: Canvas, box: Box, hand: Sequence[Card], trump: Trump, choice: Ch
             canvas.centre(column.row(height), (f"▲ {(place + 1) % 10} ▲", inks.GOLD))
         elif asked and not barred:
             canvas.centre(column.row(height), (str((place + 1) % 10), inks.QUIET))
-    if not asked:
-        canvas.centre(box.row(height), *_legend(hand, trump, texts))
+    _legend(canvas, Box(box.x + 1, box.bottom - 2, x - box.x - 3, 2), hand, trump, texts)
+
+
+def face_down(canvas: Canvas, box: Box, count: int, share: float) -> None:
+    """The coming hand, which fills as the shuffle goes on."""
+    w = cards.card_width(box.h - 1)
+    x = box.centred(count * (w + 1) - 1, 1).x
+    for place in range(round(count * share)):
+        cards.back(canvas, Box(x + place * (w + 1), box.y + 1, w, box.h - 1), "")
 
 
 def bids(canvas: Canvas, box: Box, questions: Sequence[str], choice: Choice) -> None:
@@ -89,10 +102,13 @@ def _mark(card: Card, trump: Trump) -> str:
     return cards.TRUMP_MARK if is_trump(card, trump) else cards.DOSKE_MARK if is_doske(card, trump) else ""
 
 
-def _legend(hand: Sequence[Card], trump: Trump, texts: Texts) -> Line:
-    marks = {_mark(card, trump) for card in hand}
-    line: list[Span] = []
-    for mark, key in ((cards.TRUMP_MARK, "tui.legend.trump"), (cards.DOSKE_MARK, "tui.legend.doske")):
-        if mark in marks:
-            line += [("   " * bool(line_width(line)) + mark + " ", inks.GOLD), (texts(key), inks.QUIET)]
-    return line
+def _legend(canvas: Canvas, box: Box, hand: Sequence[Card], trump: Trump, texts: Texts) -> None:
+    names = {cards.TRUMP_MARK: [texts("tui.trump").lower()], cards.DOSKE_MARK: ["døske-kort", "døske"]}
+    marks = [mark for mark in names if any(_mark(card, trump) == mark for card in hand)]
+    if marks and box.w >= 7:
+        words = [first_fitting(box.w - 2, *names[mark]) for mark in marks]
+        place = Box(box.right - max(map(width, words)) - 2, box.bottom - len(marks), box.w, len(marks))
+        canvas.lines(
+            place,
+            ([(mark + " ", inks.GOLD), (word, inks.QUIET)] for mark, word in zip(marks, words, strict=True)),
+        )

@@ -19,11 +19,13 @@ class Ink(NamedTuple):
 
 # The dark surfaces are nearly grey, or a 256-colour terminal would round them to navy.
 ROOM = "#141618"
+BAR = "#050506"
 PANEL = "#212427"
 PLATE = "#2e3237"
 FELT = "#14573c"
+FELT_SHADOW = "#0a2f20"
 PAPER = "#faf7ee"
-SHADED = "#8b908d"
+SHADED = "#a0a4a0"
 CREAM = "#ffe9a3"
 AMBER = "#f2c14e"
 COAL = "#16181a"

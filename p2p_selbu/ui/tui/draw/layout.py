@@ -18,6 +18,8 @@ _SEATING = {
     2: (1, False, 1), 3: (1, False, 2), 4: (1, True, 1), 5: (1, True, 2), 6: (3, False, 3),
     7: (3, False, 4), 8: (3, False, 5), 9: (5, False, 4), 10: (5, False, 5),
 }  # fmt: skip
+_ENDS_FROM = 78  # in a narrower window, seats at the ends would leave too little felt
+_NARROW_SEATING = {**_SEATING, 4: (1, False, 3), 5: (3, False, 2)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +45,7 @@ class Layout:
 @lru_cache(maxsize=8)
 def layout(w: int, h: int, seats: int) -> Layout:
     side = min(44, w // 4 + 2) if w >= _SIDEBAR_FROM else 0
-    across = min(w - side, _MAX_TABLE)
+    across = min(w - side - 2 * bool(side), _MAX_TABLE)
     x = (w - side - across) // 2
     notes = 2 if h >= 24 else 1
     fixed = 2 + 2 * _PLATE_ROWS + 4 + 2 + notes  # bars, plates, the felt's rim and middle, prompt, lift
@@ -60,7 +62,7 @@ def layout(w: int, h: int, seats: int) -> Layout:
     depth = min(spare, 7)
     y = 1 + top + (spare - depth) // 2
 
-    near, ends, far = _SEATING[seats]
+    near, ends, far = (_SEATING if across >= _ENDS_FROM else _NARROW_SEATING)[seats]
     plate = min(22, across // 5 - 1 if seats > 3 else across // 4)
     indent = plate + 1 if ends else across // 8 if seats < 4 else 0 if far == 5 or near == 5 else across // 16
     felt = Box(x + indent, y + _PLATE_ROWS, across - 2 * indent, 2 * played + 4 + depth)
@@ -68,7 +70,8 @@ def layout(w: int, h: int, seats: int) -> Layout:
     middle = Box(inner.x, inner.y + played, inner.w, inner.h - 2 * played)
 
     near_row = _row(felt, near, plate, inner.bottom - played, played, is_far=False)
-    far_row = _row(felt, far, plate, inner.y, played, is_far=True)
+    between_ends = felt.centred(max(far * (plate + 1), felt.w - 2 * card_width(played) - 10), felt.h)
+    far_row = _row(between_ends if ends else felt, far, plate, inner.y, played, is_far=True)
     left, right = ([_end(felt, plate, played, is_left=side)] if ends else [] for side in (True, False))
     places = (*near_row[near // 2 :: -1], *left, *far_row, *right, *near_row[: near // 2 : -1])
     prompt = Box(x + 1, felt.bottom + _PLATE_ROWS + above_prompt, across - 2)
@@ -97,8 +100,10 @@ def _row(felt: Box, count: int, plate: int, y: int, height: int, *, is_far: bool
                 plate=Box(x, felt.y - _PLATE_ROWS if is_far else felt.bottom, plate, _PLATE_ROWS),
                 tag=Box(x, felt.y if is_far else felt.bottom - 1, plate),
                 card=card,
-                space=space.inset(2),
-                button=Box(card.x - 4, y if is_far else card.bottom - 1, 3),
+                space=space,
+                button=Box(
+                    card.right + 1 if 2 * place >= count else card.x - 4, y if is_far else card.bottom - 1, 3
+                ),
             )
         )
     return places
@@ -109,5 +114,5 @@ def _end(felt: Box, plate: int, height: int, *, is_left: bool) -> Place:
     y = felt.centred(w, height).y
     card = Box(felt.x + 3 if is_left else felt.right - 3 - w, y, w, height)
     box = Box(felt.x - plate - 1 if is_left else felt.right + 1, y + (height - 3) // 2, plate, _PLATE_ROWS)
-    space = Box(felt.x + 1 if is_left else felt.right - 12, y, 11, height)
-    return Place(box, box.row(_PLATE_ROWS), card, space, card.row(height + 1).centred(3, 1))
+    space = card.centred(9, height)
+    return Place(box, box.row(_PLATE_ROWS), card, space, card.row(height).centred(3, 1))

@@ -34,7 +34,7 @@ def standings(canvas: Canvas, box: Box, game: Game, own: Seat | None) -> None:
 
 
 def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
-    """A heading, a row for each round, the totals and a key. Many seats get shorter entries."""
+    """The names, the totals, and a row for each round. Many seats get shorter entries."""
     seats = range(len(game.players))
     lead = 7
     column = min(18, (room - lead) // len(seats))
@@ -49,7 +49,10 @@ def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
         played = game.sheet[number - 1 : number]
         entries = [_entry(score, seat, digits if with_totals else 0) for score in played for seat in seats]
         lines.append(across(f"{number:>2} ({size})", entries))
-    totals = across(texts("sheet.total"), [(str(total), inks.GOLD) for total in game.totals])
+    totals = across(
+        texts("sheet.total"),
+        [(str(total).rjust(6 + digits if with_totals else 0), inks.GOLD) for total in game.totals],
+    )
     return [lines[0], totals, *lines[1:]]
 
 

@@ -20,6 +20,7 @@ class Asides:
 
     waiting: tuple[Seat, ...] = ()
     shuffled: float | None = None  # from 0 to 1, while the next deal is under way
+    seconds_left: int | None = None  # on the viewer's turn clock
     secret_bid: int | None = None
     looking_back: bool = False  # the last trick is shown in place of the open one
 
@@ -31,7 +32,7 @@ def plate(canvas: Canvas, box: Box, seat: Seat, scene: Scene, texts: Texts) -> N
     name = inks.CHOSEN if to_move else inks.QUIET.on(inks.PANEL) if out else inks.STRONG.on(inks.PLATE)
     canvas.fill(box, inks.TEXT.on(inks.PANEL))
     canvas.fill(box.row(0), name if canvas.colour or to_move else inks.TEXT)
-    inner = box.inset(1) if box.w > 16 else box
+    inner = box.inset(int(box.w >= len(texts("tui.seat.bid") + texts("tui.seat.won")) + 9))
     total = f"{game.totals[seat]}p"
     end = canvas.right(inner, (total, name if to_move or out else inks.GOLD))
     label = ("▸ " if to_move else "") + game.players[seat]
@@ -51,14 +52,20 @@ def plate(canvas: Canvas, box: Box, seat: Seat, scene: Scene, texts: Texts) -> N
 
 def tag(canvas: Canvas, box: Box, seat: Seat, scene: Scene, asides: Asides, texts: Texts) -> None:
     calls = [texts(f"tui.call.{call.term}") for call in scene.calls if call.seat == seat]
-    if seat in asides.waiting:
+    if seat == scene.seat and asides.seconds_left is not None:
+        canvas.centre(box, clock(asides.seconds_left, texts))
+    elif seat in asides.waiting:
         canvas.centre(box, (f" {texts('tui.seat.awaited')} ", inks.ALARM))
     elif calls:
         made = any(call.term == "staa" and call.seat == seat for call in scene.calls)
         canvas.centre(box, (f" {' '.join(calls)} ", inks.CHOSEN if made else inks.ALARM))
     elif words := _standing_words(seat, scene, texts):
         wordings = (" · ".join(words[:count]) for count in range(len(words), 0, -1))
-        canvas.centre(box, (first_fitting(box.w, *wordings), inks.CHALK))
+        canvas.centre(box, (f" {first_fitting(box.w - 1, *wordings)} "[: box.w], inks.CHALK))
+
+
+def clock(seconds: int, texts: Texts) -> Span:
+    return f" {texts('tui.seconds-left', seconds=seconds)} ", inks.ALARM if seconds <= 5 else inks.CHOSEN
 
 
 def laid(canvas: Canvas, place: Place, seat: Seat, scene: Scene, asides: Asides, texts: Texts) -> None:

@@ -45,19 +45,26 @@ def _middle(canvas: Canvas, box: Box, scene: Scene, asides: Asides, texts: Texts
     lines = _news(scene, asides, box.w, texts)
     # The trump gives way to news, since the top row has it too.
     if scene.round and not scene.score and len(lines) < box.h:
-        gap: list[Line] = [()] * (len(lines) + 2 < box.h)
-        lines = [_trump(scene.round, texts), *gap, *lines]
+        gap: list[Line] = [()] * (len(lines) + 4 <= box.h)
+        lines = [_trump(scene.round, texts, is_roomy=box.h >= 5), *gap, *lines]
     top = (box.h - min(len(lines), box.h)) // 2
     for offset, line in enumerate(lines[: box.h]):
         canvas.centre(box.row(top + offset), *line)
 
 
-def _trump(round_: Round, texts: Texts) -> Line:
-    match round_.trump:
-        case (card,):
-            return [(texts("tui.trump") + " ", inks.CHALK), cards.chip(card)]
+def _trump(round_: Round, texts: Texts, *, is_roomy: bool) -> Line:
+    # A white chip would run together with a card on the next row.
+    chips = [
+        cards.chip(card)
+        if is_roomy
+        else (cards.chip(card)[0], Ink(inks.ON_DARK[card.suit], inks.FELT_SHADOW, True))
+        for card in round_.trump
+    ]
+    match chips:
+        case (chip,):
+            return [(texts("tui.trump") + " ", inks.CHALK), chip]
         case (under, over):
-            return [("under ", inks.CHALK), cards.chip(under), ("  over ", inks.CHALK), cards.chip(over)]
+            return [("under ", inks.CHALK), under, ("  over ", inks.CHALK), over]
     return [(texts("tui.no-trump"), inks.CHALK)]
 
 
