@@ -83,7 +83,7 @@ def _split(
         raise _misused(getattr(error, "option_name", ""), options, command) from None
     for option in options:
         # `--name --ui json` has forgotten the name; it does not ask to be called "--ui".
-        if typed.get(option.name) in (other.flag for other in options):
+        if typed.get(option.name) in [other.flag for other in options]:
             raise _misused(option.flag, options, command)
     return typed, words
 

@@ -19,7 +19,8 @@ def tables(given: Given, texts: Texts) -> None:
     import trio
 
     from p2p_selbu.net.discovery import find_tables
-    from p2p_selbu.ui import json_events, wording
+    from p2p_selbu.ui import json_events
+    from p2p_selbu.ui.plain import words
 
     found = trio.run(lambda: find_tables(until_first=False))
     if given.json:
@@ -27,7 +28,7 @@ def tables(given: Given, texts: Texts) -> None:
         print(json_events.line({"tables": [json_events.found_table(table) for table in found]}))
         return
     for table in found:
-        print(wording.found_table(table, texts))
+        print(words.found_table(table, texts))
     if not found:
         print(texts("cli.no-tables"))
 

@@ -1,0 +1,219 @@
+"""Typed lines that are not moves: `help`, `say hello`, `drop Ola`. The words of both languages work."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from p2p_selbu.bots.levels import LEVELS
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.net import commands
+from p2p_selbu.net.commands import Command
+from p2p_selbu.text import fold, same_name
+from p2p_selbu.ui import rulebook, sheet, typed
+from p2p_selbu.ui.options import HOUSE_RULES, change_rules, one_of
+from p2p_selbu.ui.plain.story import Story
+from p2p_selbu.ui.plain.words import Words
+
+YES = ("yes", "y", "on", "true", "ja", "j", "pa", "paa")
+NO = ("no", "n", "off", "false", "nei", "av")
+
+# A line to show, or a command for the sitting.
+Reply = Sequence[str | Command]
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    name: str
+    rest: str
+
+    def answer(self, story: Story) -> Reply:
+        """Raises a `Problem` if the request makes no sense, or none just now."""
+        return _REQUESTS[self.name].answer(self.rest, story)
+
+
+def read(line: str) -> Request | None:
+    word, _, rest = " ".join(line.split()).removeprefix("/").partition(" ")
+    word = fold(word).rstrip(".:!?") or word
+    for name, kind in _REQUESTS.items():
+        # `last one was good` is chat without its `say`, and `leave it` must not give up the seat.
+        if word in (name, *kind.also.split()) and (kind.takes_more or not rest):
+            return Request(name, rest)
+    return None
+
+
+def _help(rest: str, story: Story) -> Reply:
+    if rest:
+        request = read(rest)
+        if request and request.name in _LISTED and request.name not in ("pos", "sjobaep"):
+            return [story.texts(f"plain.help.{request.name}")]
+        return _rules(rest, story)
+    hosting = story.lobby is not None and story.lobby.you == 0
+    names = _IN_GAME if story.view else _AS_HOST if hosting else ()
+    moves = [story.texts("plain.help.moves")] if story.view else []
+    return [*moves, *(story.texts(f"plain.help.{name}") for name in (*names, *_ANYWHERE))]
+
+
+def _rules(rest: str, story: Story) -> Reply:
+    if rest:
+        return rulebook.explain(rest, story.texts).splitlines()
+    return [*rulebook.how_to_play(story.texts), *story.house_rules()]
+
+
+def _glossary(rest: str, story: Story) -> Reply:
+    return (
+        _rules(rest, story) if rest else [f"{word}: {text}" for word, text in rulebook.glossary(story.texts)]
+    )
+
+
+def _table(rest: str, story: Story) -> Reply:
+    if story.view is None or story.fingerprint is None:
+        return story.table()
+    return [story.texts("plain.fingerprint", text=story.fingerprint), *story.table()]
+
+
+def _in_game(story: Story) -> Words:
+    if story.view is None:
+        raise Problem("plain.not-started")
+    return story.words
+
+
+def _hand(rest: str, story: Story) -> Reply:
+    say = _in_game(story)
+    if say.view.game.round is None or not say.view.hand:
+        raise Problem("plain.no-hand")
+    return say.hand(say.view.game.round)
+
+
+def _pos(rest: str, story: Story) -> Reply:
+    say = _in_game(story)
+    return [say.seating(), *(say.pos(say.view.game.round) if say.view.game.round else [])]
+
+
+def _last(rest: str, story: Story) -> Reply:
+    say, trick = _in_game(story), story.last_trick
+    if trick is None:
+        raise Problem("plain.no-trick")
+    return [say.about(trick.winner, "plain.last-trick", plays=say.plays(trick.plays))]
+
+
+def _say(rest: str, story: Story) -> Reply:
+    if not rest:
+        raise Problem("plain.help.say")
+    return [commands.Say(rest)]
+
+
+def _auto(rest: str, story: Story) -> Reply:
+    return [commands.Auto(_switch(rest) if rest else not story.auto)]
+
+
+def _drop(rest: str, story: Story) -> Reply:
+    view = _in_game(story).view
+    if rest:
+        return [commands.Drop(_place(rest, view.game.players))]
+    if missing := [commands.Drop(seat) for seat in story.waiting if seat != view.seat]:
+        return missing
+    raise Problem("plain.nobody-missing")
+
+
+def _sjobaep(rest: str, story: Story) -> Reply:
+    if not rest:
+        raise Problem("plain.help.sjobaep")
+    say = _in_game(story)
+    seat = _place(rest, say.view.game.players)
+    return [story.texts("plain.naming", name=say.name(seat)), commands.NameSjobaep(seat)]
+
+
+def _bot(rest: str, story: Story) -> Reply:
+    return [commands.AddBot(str(one_of("bot", *LEVELS).read("bot", rest)) if rest else None)]
+
+
+def _remove(rest: str, story: Story) -> Reply:
+    if not rest or story.lobby is None or story.view:
+        raise Problem("plain.started" if story.view else "plain.help.remove")
+    return [commands.Remove(_place(rest, story.lobby.players))]
+
+
+def _set(rest: str, story: Story) -> Reply:
+    """`set trump setesdal`, `set opp-ned off`, `set --max-cards=3`."""
+    if story.view:
+        raise Problem("plain.started")
+    rules = story.lobby.rules if story.lobby else HouseRules()
+    words = rest.replace("=", " ").split()
+    for length in 3, 2, 1:  # `set no opp ned` has three words in its name
+        flag = "--" + fold("-".join(words[:length])).lstrip("-").replace("_", "-").replace("/", "-")
+        text = " ".join(words[length:])
+        for option in HOUSE_RULES:
+            if flag not in (option.flag, option.opposite):
+                continue
+            if option.value and not text:
+                raise Problem("cli.value-wanted", option=flag.lstrip("-"), value=option.value)
+            value = (
+                option.read(flag, text) if option.value else _switch(text or "on") == (flag == option.flag)
+            )
+            changed = change_rules(rules, {option.name: value})
+            return story.house_rules() if changed == rules else [commands.SetRules(changed)]
+    raise Problem("plain.no-such-rule", rules=[option.flag.lstrip("-") for option in HOUSE_RULES])
+
+
+def _quit(rest: str, story: Story) -> Reply:
+    raise Problem("plain.how-to-quit")
+
+
+def _switch(text: str) -> bool:
+    if fold(text) not in (*YES, *NO):
+        raise Problem("plain.on-or-off", text=typed.excerpt(text))
+    return fold(text) in YES
+
+
+def _place(text: str, names: Sequence[str]) -> int:
+    """Who is meant by a name, the number shown beside it, or the start of a name."""
+    wanted = fold(text)
+    tests: list[Callable[[int, str], bool]] = [
+        lambda place, name: same_name(name, text),
+        lambda place, name: fold(name) == wanted,
+        lambda place, name: str(place + 1) == wanted,
+        lambda place, name: bool(wanted) and fold(name).startswith(wanted),
+    ]
+    for test in tests:
+        places = [place for place, name in enumerate(names) if test(place, name)]
+        if len(places) > 1:
+            raise Problem("plain.which-player", names=[names[place] for place in places])
+        if places:
+            return places[0]
+    raise Problem("plain.no-such-player", text=typed.excerpt(text), names=names)
+
+
+@dataclass(frozen=True, slots=True)
+class _Kind:
+    also: str  # its other words, as `fold` leaves them
+    answer: Callable[[str, Story], Reply]
+    takes_more: bool = False
+
+
+_REQUESTS = {
+    "help": _Kind("? hjelp", _help, takes_more=True),
+    "rules": _Kind("explain regler forklar", _rules, takes_more=True),
+    "glossary": _Kind("ordliste", _glossary, takes_more=True),
+    "table": _Kind("status who bids bord bordet hvem meldinger", _table),
+    "hand": _Kind("cards trump haand kort trumf", _hand),
+    "last": _Kind("siste", _last),
+    "score": _Kind("scores standings stilling poeng", lambda rest, story: [_in_game(story).standings()]),
+    "sheet": _Kind("skjema", lambda rest, story: sheet.lines(_in_game(story).view.game, story.texts)),
+    "chart": _Kind("kurve", lambda rest, story: _in_game(story).chart()),
+    "pos": _Kind("anti-pos", _pos),
+    "say": _Kind("chat si", _say, takes_more=True),
+    "hint": _Kind("tips", lambda rest, story: [commands.WantHint()]),
+    "auto": _Kind("", _auto, takes_more=True),
+    "drop": _Kind("vote dropp stem", _drop, takes_more=True),
+    "sjobaep": _Kind("sjobap sjoebaep", _sjobaep, takes_more=True),
+    "leave": _Kind("forlat", lambda rest, story: [commands.Leave()]),
+    "quit": _Kind("exit avslutt slutt", _quit),
+    "start": _Kind("begin begynn", lambda rest, story: [commands.Begin()]),
+    "bot": _Kind("", _bot, takes_more=True),
+    "remove": _Kind("kick fjern", _remove, takes_more=True),
+    "set": _Kind("sett", _set, takes_more=True),
+}
+_AS_HOST = ("start", "bot", "remove", "set")
+_IN_GAME = ("hand", "last", "score", "sheet", "chart", "pos", "hint", "auto", "drop", "sjobaep")
+_ANYWHERE = ("table", "say", "rules", "glossary", "leave")
+_LISTED = (*_AS_HOST, *_IN_GAME, *_ANYWHERE)

@@ -1,0 +1,254 @@
+"""Notices in, lines out. The story also keeps what a player may ask to hear again."""
+
+from typing import assert_never
+
+from p2p_selbu.game import events
+from p2p_selbu.game.cards import Card
+from p2p_selbu.game.events import GameEvent, Seat
+from p2p_selbu.game.round import Round, Taken
+from p2p_selbu.game.view import Ask, View
+from p2p_selbu.net import notices
+from p2p_selbu.net.notices import ChooseTable, Lobby, NeedPassword, Notice
+from p2p_selbu.ui import describe
+from p2p_selbu.ui.plain import words
+from p2p_selbu.ui.plain.words import Words
+from p2p_selbu.ui.texts import Texts
+
+
+class Story:
+    def __init__(self, texts: Texts) -> None:
+        self.texts = texts
+        self.lobby: Lobby | None = None
+        self.view: View | None = None
+        self.question: Ask | NeedPassword | ChooseTable | None = None
+        self.last_trick: Taken | None = None
+        self.waiting: tuple[Seat, ...] = ()
+        self.fingerprint: str | None = None
+        self.auto = False
+        self.catching_up = False
+        self.has_ended = False
+        self._other_addresses: tuple[str, ...] = ()
+        self._shuffling: notices.Shuffling | None = None
+        self._seats_told: tuple[Seat, ...] = ()
+
+    @property
+    def words(self) -> Words:
+        assert self.view is not None
+        return Words(self.view, self.texts)
+
+    def tell(self, notice: Notice) -> list[str]:
+        texts = self.texts
+        match notice:
+            case Ask() | NeedPassword() | ChooseTable():
+                self.question = notice
+                return self.ask_again()
+            case notices.Listening():
+                self._other_addresses = notice.others
+                return [texts("plain.listening", address=notice.address)]
+            case notices.Status():
+                return [texts(notice.key, **dict(notice.facts))]
+            case Lobby():
+                before, self.lobby = self.lobby, notice
+                return self._lobby_news(before, notice)
+            case notices.Fingerprint():
+                is_news, self.fingerprint = notice.text != self.fingerprint, notice.text
+                return [texts("plain.fingerprint", text=notice.text)] if is_news else []
+            case notices.CatchingUp():
+                self.catching_up = notice.active
+                return self.table() if self.view and not notice.active else []
+            case notices.Shuffling():
+                self._shuffling = notice
+                return []
+            case notices.Answered():
+                self.question = None
+                return self._answered(notice)
+            case notices.AutoChanged():
+                self.auto = notice.on
+                if notice.on and isinstance(self.question, Ask):
+                    self.question = None
+                return [texts("plain.auto.on") if notice.on else texts("plain.auto.off")]
+            case notices.Hint():
+                key = "plain.hint.card" if isinstance(notice.move, Card) else "plain.hint.bid"
+                return [texts(key, move=words.move(notice.move, texts), percent=round(100 * notice.chance))]
+            case notices.Waiting():
+                before_seats, self.waiting = self.waiting, notice.seats
+                return self._waiting() or ([texts("plain.waiting.over")] if before_seats else [])
+            case notices.Voted():
+                key = "plain.voted" if notice.without else "plain.vote-lapsed"
+                return [self.words.about(notice.seat, key, names=self.words.names(notice.without))]
+            case notices.Chat():
+                return [texts("plain.chat", name=notice.name, text=notice.text)]
+            case notices.Refused():
+                return [words.problem(notice.problem, texts)]
+            case notices.End():
+                self.has_ended = True
+                return self._ending(notice)
+            case _:
+                lines = self._game_event(notice)
+                return [] if self.catching_up else lines
+
+    def ask_again(self) -> list[str]:
+        """The open question. Its last line is the question itself."""
+        match self.question:
+            case Ask():
+                return self.words.question(self.question)
+            case NeedPassword(was_wrong=was_wrong):
+                return [self.texts("plain.ask.password-again" if was_wrong else "plain.ask.password")]
+            case ChooseTable(tables=tables):
+                found = [f"{n}: {words.found_table(table, self.texts)}" for n, table in enumerate(tables, 1)]
+                return [*found, self.texts("plain.ask.table", count=len(tables))]
+        return []
+
+    def table(self) -> list[str]:
+        """Where things stand, in the lobby or in the game."""
+        if self.view is None:
+            return self._lobby_news(None, self.lobby) if self.lobby else []
+        lines = self.words.table()
+        if self._shuffling:
+            lines.append(self.texts("plain.shuffling", done=self._shuffling.done, of=self._shuffling.of))
+        return lines + self._waiting()
+
+    def house_rules(self) -> list[str]:
+        rules = self.view.game.rules if self.view else self.lobby.rules if self.lobby else None
+        if rules is None:
+            return []
+        return [self.texts("cli.house-rules", rules="; ".join(describe.house_rules(rules, self.texts)))]
+
+    def _lobby_news(self, before: Lobby | None, lobby: Lobby) -> list[str]:
+        texts, lines = self.texts, []
+        if before is None:
+            key = "plain.lobby.invite-password" if lobby.password else "plain.lobby.invite"
+            lines.append(texts(key, address=lobby.address))
+            if self._other_addresses and lobby.you == 0:
+                lines.append(texts("plain.lobby.other-addresses", addresses=self._other_addresses))
+        if before is None or before.rules != lobby.rules:
+            lines += self.house_rules()
+        if before is None or before.players != lobby.players:
+            players = [self._in_lobby(lobby, place) for place in range(len(lobby.players))]
+            lines.append(texts("plain.lobby.players", players=players))
+        if before is None or before.fingerprint != lobby.fingerprint:
+            self.fingerprint = lobby.fingerprint
+            lines.append(texts("plain.fingerprint", text=lobby.fingerprint))
+        if before is None:
+            if lobby.starts_at:
+                lines.append(texts("plain.lobby.starts-at", players=lobby.starts_at))
+            lines.append(texts("plain.lobby.host" if lobby.you == 0 else "plain.lobby.guest"))
+        return lines
+
+    def _in_lobby(self, lobby: Lobby, place: int) -> str:
+        notes = [self.texts("plain.you")] if place == lobby.you else []
+        notes += [self.texts("plain.lobby.the-host")] if place == 0 else []
+        notes += [self.texts("plain.lobby.bot", level=lobby.bots[place])] if lobby.bots[place] else []
+        return f"{place + 1} {lobby.players[place]}" + (f" ({', '.join(notes)})" if notes else "")
+
+    def _answered(self, answered: notices.Answered) -> list[str]:
+        lines = [self.texts("plain.time-is-up")] if answered.by == "clock" else []
+        round_ = self.view.game.round if self.view else None
+        if round_ and not round_.bids:
+            key = "plain.locked-in" if answered.by == "you" else "plain.locked-in.bot"
+            lines.append(self.texts(key, bid=answered.move))
+        return lines
+
+    def _waiting(self) -> list[str]:
+        if not self.waiting or self.view is None:
+            return []
+        others = [seat for seat in self.waiting if seat != self.view.seat]
+        if not others:
+            return [self.texts("plain.waiting.you")]
+        lines = [self.texts("plain.waiting", names=self.words.names(others))]
+        if self.view.seat in self.view.game.seats:
+            lines.append(self.texts("plain.waiting.vote", name=self.words.name(others[0])))
+        return lines
+
+    def _ending(self, end: notices.End) -> list[str]:
+        game = self.words.view.game
+        return [
+            "",
+            *describe.ending(game, self.texts),
+            *(describe.all_time(each, game, self.texts) for each in end.all_time),
+            self.texts("plain.record", path=end.record),
+        ]
+
+    def _game_event(self, event: GameEvent) -> list[str]:
+        was_open = self.view is not None and self.view.game.round is not None
+        self.view = View.begin(event) if isinstance(event, events.Start) else self.words.view.after(event)
+        self._shuffling = None
+        if isinstance(event, events.Start | events.Out | events.Result):
+            self.question = None
+        game, say, texts = self.view.game, self.words, self.texts
+        match event:
+            case events.Start():
+                self.last_trick, self._seats_told = None, ()
+                role = texts("plain.start.watching") if event.seat is None else texts("plain.start.playing")
+                return [
+                    "",
+                    texts("plain.start", count=len(game.hand_sizes)),
+                    say.seating(),
+                    *self.house_rules(),
+                    role,
+                ]
+            case (
+                events.Deal()
+                | events.Committed()
+                | events.Bids()
+                | events.Adjusted()
+                | events.Play()
+                | events.Trick()
+            ):
+                assert game.round is not None
+                return self._round_event(event, game.round)
+            case events.Call(term="perfect" | "anti-perfect") | events.Result():
+                return []  # told with the ending
+            case events.Call():
+                return [describe.call(event, game, texts)]
+            case events.Score():
+                return [say.points(event), say.standings()]
+            case events.Out():
+                lines = [describe.out(event, game, texts)]
+                lines += [texts("plain.redeal")] if was_open and not game.is_over else []
+                return lines + ([texts("plain.now-watching")] if event.seat == self.view.seat else [])
+            case _:
+                assert_never(event)
+
+    def _round_event(
+        self,
+        event: events.Deal | events.Committed | events.Bids | events.Adjusted | events.Play | events.Trick,
+        round_: Round,
+    ) -> list[str]:
+        say = self.words
+        match event:
+            case events.Deal():
+                pos = say.pos(round_) if round_.seats != self._seats_told else []
+                self._seats_told = round_.seats
+                return [*pos, "", say.heading(round_), *say.hand(round_)]
+            case events.Committed():
+                if event.seat == say.view.seat:
+                    return say.yet_to_bid(filter(self._is_other_person, round_.seats))
+                return (
+                    [self.texts("plain.has-bid", name=say.name(event.seat))]
+                    if self._is_other_person(event.seat)
+                    else []
+                )
+            case events.Bids():
+                must = [] if round_.adjuster is None else [say.about(round_.adjuster, "plain.must-adjust")]
+                return [*say.bids(round_), *must, *self._who_is_next(round_)]
+            case events.Adjusted():
+                moved = say.about(event.seat, "plain.adjusted", bid=event.bid)
+                return [moved, say.balance(round_), *self._who_is_next(round_)]
+            case events.Play():
+                played = say.about(event.seat, "plain.plays", card=words.move(event.card, self.texts))
+                return [" ".join([played, *self._who_is_next(round_)])]
+            case events.Trick():
+                self.last_trick = round_.taken[-1]
+                taken = " ".join([say.about(event.winner, "plain.takes"), *self._who_is_next(round_)])
+                return [taken, say.tally(round_)]
+
+    def _who_is_next(self, round_: Round) -> list[str]:
+        if round_.turn is None or not self._is_other_person(round_.turn):
+            return []
+        return [self.words.about(round_.turn, "plain.turn")]
+
+    def _is_other_person(self, seat: Seat) -> bool:
+        """Bots act at once, so it is only noise to say that one is awaited."""
+        view = self.words.view
+        return seat != view.seat and view.game.owners[seat] is None

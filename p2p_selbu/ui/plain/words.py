@@ -1,0 +1,220 @@
+"""Cards, hands and the state of the table in words. A screen reader makes little of ♥ or of columns."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.cards import TEN, Card
+from p2p_selbu.game.events import Play, Score, Seat
+from p2p_selbu.game.round import Round, balance
+from p2p_selbu.game.trick import Trump, is_doske
+from p2p_selbu.game.view import Ask, Move, View
+from p2p_selbu.net.notices import FoundTable
+from p2p_selbu.ui.texts import Texts
+
+
+def rank(card: Card, texts: Texts) -> str:
+    return str(card.rank) if card.rank <= TEN else texts(f"plain.rank.{card.rank}")
+
+
+def move(move: Move, texts: Texts) -> str:
+    return (
+        texts("plain.card", suit=move.suit, rank=rank(move, texts)) if isinstance(move, Card) else str(move)
+    )
+
+
+def either(moves: Iterable[Move], texts: Texts) -> str:
+    *most, last = (move(each, texts) for each in moves)
+    return texts("plain.or", most=most, last=last) if most else last
+
+
+def by_suit(cards: Iterable[Card], texts: Texts) -> str:
+    """`clubs 7, king; hearts 2`."""
+    return "; ".join(
+        f"{texts.suit(suit)} {', '.join(rank(card, texts) for card in same)}"
+        for suit, same in groupby(sorted(cards), key=lambda card: card.suit)
+    )
+
+
+def problem(problem: Problem, texts: Texts) -> str:
+    """As `Texts.problem`, with the cards spelled out."""
+
+    def spoken(fact: object) -> object:
+        if isinstance(fact, Card):
+            return move(fact, texts)
+        if isinstance(fact, tuple) and fact and all(isinstance(each, Card) for each in fact):
+            return either(fact, texts)
+        return fact
+
+    return texts(problem.key, **{name: spoken(fact) for name, fact in problem.facts.items()})
+
+
+def trump(shown: Trump, texts: Texts) -> str:
+    match shown:
+        case (under, over):
+            return texts("plain.trump.two", under=under.suit, over=over.suit)
+        case (only,):
+            return texts("plain.trump", suit=only.suit)
+    return texts("plain.trump.none")
+
+
+def found_table(table: FoundTable, texts: Texts) -> str:
+    notes = [texts("plain.found.players", count=table.players)]
+    notes += [texts("plain.found.started")] if table.started else []
+    notes += [texts("plain.found.password")] if table.password else []
+    return texts("plain.found", host=table.host, notes=notes, address=table.addresses[0])
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """What there is to say of one seat's view."""
+
+    view: View
+    texts: Texts
+
+    def name(self, seat: Seat) -> str:
+        return self.view.game.players[seat]
+
+    def names(self, seats: Iterable[Seat]) -> str:
+        return self.texts.listed(map(self.name, seats))
+
+    def about(self, seat: Seat, key: str, /, **facts: object) -> str:
+        """A sentence about a seat. The reader's own gets the entry `<key>.you`."""
+        return self.texts(f"{key}.you" if seat == self.view.seat else key, name=self.name(seat), **facts)
+
+    def heading(self, round_: Round) -> str:
+        rounds = len(self.view.game.hand_sizes)
+        size = self.texts("plain.round", round=round_.number, rounds=rounds, count=round_.cards)
+        return (
+            f"{size} {self.about(round_.dealer, 'plain.deals')} {self.about(round_.order[0], 'plain.leads')}"
+        )
+
+    def hand(self, round_: Round) -> list[str]:
+        lines = [trump(round_.trump, self.texts)]
+        if self.view.hand:
+            lines.append(self.texts("plain.hand", cards=by_suit(self.view.hand, self.texts)))
+        if doske := [card for card in self.view.hand if is_doske(card, round_.trump)]:
+            lines.append(self.texts("plain.doske", cards=by_suit(doske, self.texts)))
+        return lines
+
+    def bids(self, round_: Round) -> list[str]:
+        bids = [f"{self._who(seat)} {round_.bid(seat)}" for seat in round_.order]
+        return [self.texts("plain.bids", bids=bids), self.balance(round_)]
+
+    def balance(self, round_: Round) -> str:
+        total = sum(map(round_.bid, round_.seats))
+        return self.texts(
+            f"plain.balance.{balance(round_.bids, round_.cards)}", total=total, count=round_.cards
+        )
+
+    def tally(self, round_: Round) -> str:
+        counts = [
+            self.texts(
+                "plain.tricks-of-bid", name=self._who(seat), tricks=round_.tricks(seat), bid=round_.bid(seat)
+            )
+            for seat in round_.order
+        ]
+        return self.texts("plain.tally", counts=counts)
+
+    def plays(self, plays: Sequence[Play]) -> str:
+        return ", ".join(f"{self._who(play.seat)} {move(play.card, self.texts)}" for play in plays)
+
+    def question(self, ask: Ask) -> list[str]:
+        round_, seat, texts = self.view.game.round, self.view.seat, self.texts
+        assert round_ is not None and seat is not None
+        seconds = self.view.game.rules.turn_seconds
+        clock = f" {texts('plain.ask.clock', count=seconds)}" if seconds else ""
+        if ask.what == "bid":
+            return [texts("plain.ask.bid", cards=round_.cards) + clock]
+        if ask.what == "adjust":
+            return [texts("plain.ask.adjust", bid=round_.bid(seat), legal=either(ask.legal, texts)) + clock]
+        if not round_.trick:
+            choice = texts("plain.ask.lead")
+        elif any(card.suit == round_.led for card in self.view.hand):
+            choice = texts("plain.ask.follow", legal=either(ask.legal, texts))
+        else:
+            choice = texts("plain.ask.void", suit=round_.led)
+        lines = [texts("plain.hand", cards=by_suit(self.view.hand, texts))]
+        return [*lines, f"{trump(round_.trump, texts)} {self._needs(round_, seat)}", choice + clock]
+
+    def points(self, score: Score) -> str:
+        points = [f"{self._who(seat)} {gain}" for seat, gain in enumerate(score.points) if gain is not None]
+        return self.texts("plain.points", round=score.round, points=points)
+
+    def standings(self) -> str:
+        game = self.view.game
+        ranked = sorted(
+            range(len(game.players)), key=lambda seat: (seat not in game.seats, -game.totals[seat])
+        )
+        totals = [f"{self._who(seat)} {game.totals[seat]}{self._if_out(seat)}" for seat in ranked]
+        return self.texts("plain.standings", totals=totals)
+
+    def chart(self) -> list[str]:
+        """The standings over the rounds: each seat's place after each of them."""
+        sheet = self.view.game.sheet
+        return [
+            self.texts(
+                "plain.chart",
+                name=name,
+                places=[
+                    1 + sum(total > score.totals[seat] for total in score.totals)
+                    for score in sheet
+                    if score.bids[seat] is not None
+                ]
+                or "-",
+            )
+            for seat, name in enumerate(self.view.game.players)
+        ]
+
+    def seating(self) -> str:
+        game = self.view.game
+        seats = [
+            f"{seat + 1} {name}{self._if_you(seat)}{self._if_out(seat)}"
+            for seat, name in enumerate(game.players)
+        ]
+        return self.texts("plain.seating", seats=seats)
+
+    def pos(self, round_: Round) -> list[str]:
+        seat = self.view.seat
+        if seat is None or seat not in round_.seats:
+            return []
+        return [
+            self.texts("plain.pos", pos=self.name(round_.pos(seat)), anti=self.name(round_.anti_pos(seat)))
+        ]
+
+    def table(self) -> list[str]:
+        """All that the full screen keeps on view."""
+        round_ = self.view.game.round
+        lines = [self.seating(), self.standings()]
+        if round_ is None:
+            return lines
+        lines += [*self.pos(round_), self.heading(round_), *self.hand(round_)]
+        if not round_.bids:
+            return [*lines, *self.yet_to_bid(round_.seats)]
+        lines += [self.balance(round_), self.tally(round_)]
+        if round_.trick:
+            lines.append(self.texts("plain.on-the-table", plays=self.plays(round_.trick)))
+        due = round_.turn if round_.adjuster is None else round_.adjuster
+        return lines if due is None else [*lines, self.about(due, "plain.turn")]
+
+    def yet_to_bid(self, seats: Iterable[Seat]) -> list[str]:
+        round_ = self.view.game.round
+        late = [self._who(seat) for seat in seats if round_ and seat not in round_.committed]
+        return [self.texts("plain.yet-to-bid", names=self.texts.listed(late))] if late else []
+
+    def _needs(self, round_: Round, seat: Seat) -> str:
+        if round_.is_bust(seat):
+            return self.texts("plain.needs.bust")
+        needs = round_.needs(seat)
+        return self.texts("plain.needs", count=needs) if needs else self.texts("plain.needs.none")
+
+    def _who(self, seat: Seat) -> str:
+        return self.texts("plain.you") if seat == self.view.seat else self.name(seat)
+
+    def _if_you(self, seat: Seat) -> str:
+        return f" ({self.texts('plain.you')})" if seat == self.view.seat else ""
+
+    def _if_out(self, seat: Seat) -> str:
+        out = self.view.game.why_out(seat)
+        return f" ({self.texts(f'describe.end.{out.why}')})" if out else ""

@@ -1,0 +1,135 @@
+"""Bids and cards as people type them. Both languages are understood, whichever the screen speaks."""
+
+import re
+from collections.abc import Collection
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.cards import ACE, BY_CODE, DECK, JACK, KING, QUEEN, RANKS, TEN, Card, Suit
+from p2p_selbu.game.view import Move, View
+from p2p_selbu.text import fold
+
+# All words are as `fold` leaves them: `kløver` is `klover`, and `åtte` is `atte`.
+_SUITS = {
+    word: suit
+    for suit, words in {
+        Suit.CLUBS: "♣ ♧ c cl club clubs k kl klo klover kloever",
+        Suit.DIAMONDS: "♦ ♢ d di diamond diamonds r ru rute ruter",
+        Suit.HEARTS: "♥ ♡ ❤ h heart hearts hj hjerte hjerter",
+        Suit.SPADES: "♠ ♤ s sp spade spades spar",
+    }.items()
+    for word in words.split()
+}
+_NUMBER_WORDS = (
+    "zero nil none nothing pass null ingen ingenting", "one en ett ein eitt", "two to", "three tre",
+    "four fire", "five fem", "six seks", "seven sju syv", "eight atte aatte", "nine ni", "ten ti",
+    "eleven elleve", "twelve tolv", "thirteen tretten",
+)  # fmt: skip
+_NUMBERS = {word: number for number, words in enumerate(_NUMBER_WORDS) for word in words.split()}
+_RANK_WORDS = {
+    2: "deuce toer", 3: "treer", 4: "firer", 5: "femmer", 6: "sekser", 7: "sjuer syver", 8: "atter aatter",
+    9: "nier", TEN: "t tier", JACK: "j jack knave kn knekt", QUEEN: "q queen d dame dama dronning",
+    KING: "k king konge", ACE: "a ace e ess",
+}  # fmt: skip
+_RANKS = (
+    {str(rank): rank for rank in RANKS}
+    | {word: number for word, number in _NUMBERS.items() if number in RANKS}
+    | {word: rank for rank, words in _RANK_WORDS.items() for word in words.split()}
+    | {
+        f"{word}en": rank
+        for rank, words in _RANK_WORDS.items()
+        for word in words.split()
+        if word[-2:] == "er"
+    }
+    | {"knekten": JACK, "damen": QUEEN, "kongen": KING, "esset": ACE}
+)
+_STEPS = {"up": 1, "opp": 1, "+": 1, "+1": 1, "down": -1, "ned": -1, "-": -1, "-1": -1}
+_FILLERS = (
+    "i", "the", "of", "my", "play", "bid", "trick", "tricks", "jeg", "spill", "spiller", "meld", "melder",
+    "stikk",
+)  # fmt: skip
+_DECORATION = str.maketrans({"−": "-", "–": "-"} | dict.fromkeys("\"'«»“”‘’\ufe0e\ufe0f", ""))
+_LONGEST = 60  # characters; nothing longer is a move
+
+
+def read_move(text: str, view: View, among: Collection[Card] = ()) -> Move:
+    """The move that is meant, legal or not: `View.check` says why an illegal one is.
+
+    Raises a `Problem` for text that is unreadable, or that could be several cards. The answer to
+    "which one?" is read with those cards as `among`.
+    """
+    words, ask = _words(text), view.ask
+    number, cards = _number(words), _cards(words)
+    if ask is None or ask.what == "card":
+        if cards:
+            return _one_of(cards, text, among, ask.legal if ask else (), view.hand)
+        if number is None:
+            raise Problem("typed.unreadable-card", text=excerpt(text))
+        return number
+    if ask.what == "adjust" and (step := _STEPS.get("".join(words))):
+        assert view.game.round and view.seat is not None
+        return view.game.round.bid(view.seat) + step
+    if number is not None:
+        return number
+    if len(cards) == 1:
+        return cards[0]
+    raise Problem("typed.unreadable-bid", text=excerpt(text))
+
+
+def could_be_move(text: str) -> bool:
+    words = _words(text)
+    return _number(words) is not None or bool(_cards(words)) or "".join(words) in _STEPS
+
+
+def excerpt(text: str) -> str:
+    """Enough of a typed line to recognise it in a refusal."""
+    text = text.strip()
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
+
+
+def _words(text: str) -> list[str]:
+    folded = fold(text).translate(_DECORATION).rstrip(".,;! ")
+    return [word for word in folded.split() if word not in _FILLERS] if len(folded) <= _LONGEST else []
+
+
+def _number(words: list[str]) -> int | None:
+    match words:
+        case [word]:
+            return int(word) if re.fullmatch(r"[-+]?\d+", word) else _NUMBERS.get(word)
+    return None
+
+
+def _cards(words: list[str]) -> tuple[Card, ...]:
+    """Every card that the words could name: one, or all of a rank or a suit, or one in each language."""
+    spaced = " ".join(words)
+    # `1 0` and `1.2` are not tens and queens, and `-2` is no two.
+    if re.search(r"\d\D+\d|^-", spaced):
+        return ()
+    text = re.sub(r"[-_.,: ]", "", spaced)
+    # The JSON code always means its own card, so `DK` is never dame kløver.
+    if (coded := BY_CODE.get(text.upper())) is not None:
+        return (coded,)
+    found = {card for card in DECK if card.rank == _RANKS.get(text) or card.suit == _SUITS.get(text)}
+    for cut in range(1, len(text)):
+        for suit, rank in (text[:cut], text[cut:]), (text[cut:], text[:cut]):
+            if suit in _SUITS and rank in _RANKS:
+                found.add(Card(_SUITS[suit], _RANKS[rank]))
+    return tuple(sorted(found))
+
+
+def _one_of(
+    cards: tuple[Card, ...],
+    text: str,
+    among: Collection[Card],
+    legal: Collection[Move],
+    hand: Collection[Card],
+) -> Card:
+    for choices in among, legal:
+        fitting = tuple(card for card in cards if card in choices)
+        if len(fitting) > 1:
+            raise Problem("typed.ambiguous", cards=fitting)
+        if fitting:
+            return fitting[0]
+    held = [card for card in cards if card in hand]
+    if held or len(cards) == 1:
+        return (held or cards)[0]
+    raise Problem("typed.none-held", text=excerpt(text))
