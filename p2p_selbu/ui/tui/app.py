@@ -2,12 +2,11 @@
 
 import asyncio
 import signal
-import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.net.sitting import Sitting
-from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.controls import Show
 from p2p_selbu.ui.tui.live import Live
@@ -20,10 +19,9 @@ def run(sitting: Sitting, texts: Texts) -> None:
     try:
         _open(live)
     finally:
-        if live.ended:
-            game, end = live.ended
-            records = (describe.all_time(record, game, texts) for record in end.all_time)
-            print(*describe.ending(game, texts), *records, texts("tui.end.record", path=end.record), sep="\n")
+        with suppress(OSError):  # the terminal may be gone
+            for line in live.parting_words():
+                print(line, flush=True)
 
 
 def replay(events: Sequence[GameEvent], texts: Texts) -> None:
@@ -40,14 +38,17 @@ def _open(show: Show) -> None:
 
 
 async def _until_closed(shell: Shell) -> None:
+    loop = asyncio.get_running_loop()
+
     def interrupt(*_: object) -> None:
         loop.call_soon_threadsafe(shell.post, shell.action_interrupt)
 
-    loop = asyncio.get_running_loop()
-    if sys.platform == "win32":
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGBREAK):
-            signal.signal(number, interrupt)
-    else:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            loop.add_signal_handler(number, interrupt)
-    await shell.run_async()
+    # The command line passes the other signals on to Ctrl-C's handler, and notes which it was.
+    others = (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP", "SIGBREAK"))
+    unclaimed = [number for number in others if number and signal.getsignal(number) == signal.SIG_DFL]
+    before = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, *unclaimed)}
+    try:
+        await shell.run_async()
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -33,7 +33,8 @@ _SHUFFLE_FRAME = 0.15  # painting beside a shuffle slows every one of its multip
 
 class Live:
     def __init__(self, sitting: Sitting, texts: Texts) -> None:
-        self.ended: tuple[Game, notices.End] | None = None  # the last game that was finished
+        self._result: list[str] = []  # of the last game that was finished
+        self._has_left = False
         self._sitting, self._texts = sitting, texts
         self._desk = Desk(texts, "live")
         self._window: Window
@@ -87,6 +88,12 @@ class Live:
             self._backstage.stop()
         if self._is_over:
             self._catch_up()
+
+    def parting_words(self) -> list[str]:
+        """For the terminal, once the window has closed."""
+        if self._chair and self._chair.scene.is_playing and not (self._is_over or self._has_left):
+            return [self._texts("tui.seat-kept")]
+        return self._result
 
     def touched(self) -> None:
         self._desk.note = None
@@ -207,7 +214,11 @@ class Live:
                 self._window.bell()
             case notices.End() if self._chair:
                 self._end, self._rematch = beat, self._sitting.rematch()
-                self.ended = self._chair.scene.game, beat
+                game = self._chair.scene.game
+                self._result = [
+                    *describe.ending(game, texts),
+                    *(text for text, _ in self._end_notes(game, beat)),
+                ]
                 if isinstance(desk.panel, Menu):
                     desk.put_away()
         if self._chair:
@@ -298,7 +309,7 @@ class Live:
                 )
                 intro, leave = texts("tui.leave.intro"), texts("tui.leave.for-good")
             if bots:
-                intro += " " + texts("tui.leave.bots", names=texts.listed(bots))
+                intro = texts("tui.leave.bots", names=texts.listed(bots)) + " " + intro
         elif self._room and self._room.is_host:
             intro = texts("tui.leave.host")
         items.append(Item(leave, desk.then(self._give_up_seat)))
@@ -309,6 +320,7 @@ class Live:
             self._window.finish()
         else:
             self._desk.note = self._texts("tui.leave.leaving"), inks.GOLD
+            self._has_left = True
             self._send(commands.Leave())
 
 

@@ -95,6 +95,8 @@ def _row(felt: Box, count: int, plate: int, y: int, height: int, *, is_far: bool
         x = column.centred(plate, 1).x
         space = Box(x, y, plate, height)
         card = space.centred(card_width(height), height)
+        # The button lies on the side where it cannot be taken for a neighbour's.
+        to_the_right = (count, place) == (2, 1)
         places.append(
             Place(
                 plate=Box(x, felt.y - _PLATE_ROWS if is_far else felt.bottom, plate, _PLATE_ROWS),
@@ -102,7 +104,9 @@ def _row(felt: Box, count: int, plate: int, y: int, height: int, *, is_far: bool
                 card=card,
                 space=space,
                 button=Box(
-                    card.right + 1 if 2 * place >= count else card.x - 4, y if is_far else card.bottom - 1, 3
+                    card.right + 1 if to_the_right else max(felt.x, card.x - 4),
+                    y if is_far else card.bottom - 1,
+                    3,
                 ),
             )
         )

@@ -1,0 +1,84 @@
+"""Games made by the engine, as one seat is told of them."""
+
+import random
+from dataclasses import replace
+
+from p2p_selbu.game import engine
+from p2p_selbu.game.cards import BY_CODE, DECK
+from p2p_selbu.game.events import Committed, Deal, Start
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.state import Game
+from p2p_selbu.game.trick import draw_trump, legal_cards
+from p2p_selbu.game.view import View
+from p2p_selbu.net.notices import Lobby
+
+NAMES = ("Kari", "Ola", "Bjørn", "Ingrid", "Per", "Åse", "Sindre", "Marit", "Torbjørn", "Live")
+AWKWARD_NAMES = (
+    "[bold red]Kari[/]", "W" * 24, "寿司" * 12, "👨‍👩‍👧 familien", "[@click=app.quit]x", "e\u0301" * 12,
+    "{name}", "🃏" * 24, "\\", "Bjørnstjerne Bjørnson 24",
+)  # fmt: skip
+
+
+def cards(codes):
+    return tuple(BY_CODE[code] for code in codes.split())
+
+
+def start(seats=4, *, seat=0, names=NAMES, owners=None, **rules):
+    """The last seat deals, so seat 0 leads."""
+    settled = HouseRules(**rules).for_seats(seats)
+    return Start("ab" * 32, names[:seats], settled, seats - 1, owners or (None,) * seats, seat)
+
+
+def deal(hand, *, seats=4, trump="S7"):
+    held = tuple(sorted(cards(hand)))
+    return Deal(1, len(held), seats - 1, tuple(range(seats)), cards(trump), held)
+
+
+def lobby(players=NAMES[:2], *, you=0, bots=None, starts_at=None, password=False, **rules):
+    bots = bots or (None,) * len(players)
+    return Lobby(players, bots, HouseRules(**rules), "7F3K-92QD", "192.168.1.23", you, starts_at, password)
+
+
+def whole_game(opening, seed=1):
+    rng = random.Random(seed)
+    events, game = [opening], Game.begin(opening)
+
+    def tell(*more):
+        nonlocal game
+        events.extend(more)
+        game = game.after(*more)
+
+    while not game.is_over:
+        dealt = engine.deal(game, draw_trump(game.rules.trump, rng.randrange))
+        deck = rng.sample(DECK, len(DECK))
+        hands = {seat: sorted(deck.pop() for _ in range(dealt.cards)) for seat in game.seats}
+        tell(replace(dealt, hand=tuple(hands[opening.seat]) if opening.seat in hands else None))
+        tell(*map(Committed, game.seats))
+        most = min(dealt.cards, 2 * dealt.cards // len(hands) + 1)
+        tell(engine.reveal(game, {seat: rng.randint(0, most) for seat in game.seats}))
+        if game.round.adjuster is not None:
+            tell(engine.adjust(game, game.round.adjuster, game.round.legal_adjustments[0]))
+        while (seat := game.round.turn) is not None:
+            card = rng.choice(legal_cards(hands[seat], game.round.led))
+            hands[seat].remove(card)
+            tell(*engine.play(game, seat, card))
+        tell(*engine.score(game, game.seats))
+    tell(*engine.finish(game))
+    return events
+
+
+def view_after(events):
+    view = View.begin(events[0])
+    for event in events[1:]:
+        view = view.after(event)
+    return view
+
+
+def until(events, holds):
+    """The events up to the first after which `holds(view, event)`."""
+    view = View.begin(events[0])
+    for count, event in enumerate(events, 1):
+        view = view.after(event)
+        if holds(view, event):
+            return events[:count]
+    raise AssertionError("the game has no such moment")

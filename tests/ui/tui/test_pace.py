@@ -1,0 +1,86 @@
+import pytest
+
+from p2p_selbu.game.events import Bids, Play, Trick
+from p2p_selbu.game.view import Ask
+from p2p_selbu.net.notices import Answered, AutoChanged, CatchingUp
+from p2p_selbu.ui.tui.pace import Count, Pacer, Turn
+from tests.ui.tui.stories import cards, start, until, whole_game
+
+(ACE,) = cards("SA")
+ASK = Ask("card", (ACE,))
+
+
+def pacer_with(*notices):
+    pacer = Pacer()
+    for notice in notices:
+        pacer.add(notice, 0)
+    return pacer
+
+
+def shown(pacer, now=0):
+    """Each beat with the time when it is shown."""
+    beats = []
+    while (wait := pacer.wait(now)) is not None:
+        now += wait + 1e-9
+        beats.append((now, pacer.take(now)))
+    return beats
+
+
+def test_the_bids_come_after_a_count_of_three():
+    bids = Bids((1, 0), "exact")
+    times, beats = zip(*shown(pacer_with(start(2), bids))[1:], strict=True)
+    assert beats == (Count(1), Count(2), Count(3), bids)
+    assert 1 < times[-1] < 2.5
+
+
+@pytest.mark.parametrize(("rounds", "least"), [(1, 1.0), (10, 0.6)])
+def test_a_finished_trick_stays_even_when_bots_have_played_the_whole_game(rounds, least):
+    events = whole_game(start(4, max_cards=rounds))
+    beats = shown(pacer_with(*events))
+    assert [beat for _, beat in beats if not isinstance(beat, Count)] == events
+    for place, (when, beat) in enumerate(beats):
+        if isinstance(beat, Trick):
+            assert next(later for later, _ in beats[place:] if later > when + 0.01) - when > least
+
+
+def test_a_slow_opponent_adds_no_pause():
+    pacer = pacer_with(start(2), Play(0, ACE))
+    shown(pacer)
+    pacer.add(Play(1, ACE), 5)
+    assert pacer.wait(5) == 0
+
+
+@pytest.mark.parametrize(("by", "waits"), [("you", False), ("bot", True)])
+def test_only_your_own_card_is_shown_at_once(by, waits):
+    beats = shown(pacer_with(start(2), Play(1, ACE), Answered(ACE, by), Play(0, ACE)))
+    assert (beats[-1][0] > 0.1) == waits
+
+
+def test_old_news_has_no_pauses_and_no_count():
+    beats = shown(pacer_with(CatchingUp(True), *whole_game(start(3, max_cards=2)), CatchingUp(False)))
+    assert beats[-1][0] < 0.001
+    assert not any(isinstance(beat, Count) for _, beat in beats)
+
+
+@pytest.mark.parametrize(("clock", "longest"), [(None, 10), (8, 2)])
+def test_a_question_is_not_held_back_long_and_never_for_much_of_the_clock(clock, longest):
+    events = until(whole_game(start(4, turn_seconds=clock)), lambda view, _: len(view.game.sheet) == 3)
+    when, beat = shown(pacer_with(*events, ASK))[-1]
+    assert beat == Turn(ASK, clock)
+    assert longest / 2 < when < longest + 0.01
+
+
+@pytest.mark.parametrize(
+    ("closer", "asked"),
+    [(Answered(ACE, "clock"), False), (AutoChanged(True), False), (AutoChanged(False), True)],
+)
+def test_a_question_that_closed_before_it_was_shown_is_never_shown(closer, asked):
+    beats = shown(pacer_with(start(2), Trick(0), ASK, closer))
+    assert any(isinstance(beat, Turn) for _, beat in beats) == asked
+
+
+def test_skipping_ends_one_pause_and_leaves_the_next():
+    pacer = pacer_with(Trick(0), Play(0, ACE), Play(1, ACE))
+    assert [pacer.take(0), pacer.take(0)] == [Trick(0), None]
+    pacer.skip()
+    assert [pacer.take(0), pacer.take(0)] == [Play(0, ACE), None]
