@@ -1,4 +1,4 @@
-"""Everything on trio: links, the mesh, the lobby, discovery, and the node that drives a table.
+"""Everything on trio: links, the mesh, the lobby, discovery, and the peer that drives a table.
 
 May import `store`, `table`, `bots` and `game`. Screens need only `notices`, `commands` and `sitting`.
 """

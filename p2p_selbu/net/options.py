@@ -25,3 +25,8 @@ class Invitation:
     players: int | None = None  # start by itself with this many
     bots: int = 0
     bot_level: str = "normal"
+    kept_bots: tuple[str, ...] = ()  # the levels of the bots that stay for a rematch
+
+    @property
+    def bot_levels(self) -> tuple[str, ...]:
+        return self.kept_bots + (self.bot_level,) * self.bots

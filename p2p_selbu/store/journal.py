@@ -87,6 +87,10 @@ class Journal:
         self._disk = disk
         self._unsynced: list[bytes] = []
 
+    @property
+    def unsynced_bytes(self) -> int:
+        return sum(map(len, self._unsynced))
+
     def add(self, blob: bytes) -> None:
         self._unsynced.append(blob)
 

@@ -55,6 +55,11 @@ class Charter(Shape, frozen=True):
             names.append(free_name(player.name, names))
         return tuple(names)
 
+    @property
+    def everyone(self) -> Members:
+        """The people, without their bots."""
+        return self.people(range(len(self.roster)))
+
     def member_with(self, key: bytes) -> int | None:
         return next((member for member, player in enumerate(self.roster) if player.key == key), None)
 
