@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from types import FrameType
 
 from p2p_selbu.ui.encoding import SPELL_OUT
-from p2p_selbu.ui.texts import Texts
 
 
 def prepare_streams() -> None:
@@ -59,25 +58,6 @@ def printing() -> Iterator[None]:
     with suppress(BrokenPipeError):
         yield
         sys.stdout.flush()
-
-
-@contextmanager
-def progress(texts: Texts) -> Iterator[Callable[[int, int], None] | None]:
-    """Shows how far a check has come, on a terminal only, and wipes the line afterwards."""
-    shown = ""
-
-    def show(done: int, total: int) -> None:
-        nonlocal shown
-        line = texts("cli.checking", percent=100 * done // max(total, 1))
-        if line != shown:
-            tell("\r" + line.ljust(len(shown)))
-            shown = line
-
-    try:
-        yield show if sys.stderr.isatty() else None
-    finally:
-        if shown:
-            tell("\r" + " " * len(shown) + "\r")
 
 
 def catch_stray_errors(report: Callable[[BaseException], None]) -> None:

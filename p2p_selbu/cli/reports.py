@@ -9,6 +9,7 @@ from p2p_selbu.cli.grammar import Given
 from p2p_selbu.game.events import Result, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.encoding import mend
+from p2p_selbu.ui.meter import meter
 from p2p_selbu.ui.texts import Texts
 
 if TYPE_CHECKING:
@@ -43,8 +44,6 @@ def history(given: Given, texts: Texts) -> None:
     from p2p_selbu.store.home import find_home
     from p2p_selbu.ui import league
 
-    if given.json or given.csv:
-        console.use_utf8()
     league.show(find_home(given.home), texts, as_json=given.json, as_csv=given.csv)
 
 
@@ -88,7 +87,7 @@ def verify(given: Given, texts: Texts) -> None:
 def _read(given: Given, texts: Texts) -> "Record":
     from p2p_selbu.store import records
 
-    with console.progress(texts) as progress:
+    with meter("cli.checking", texts) as progress:
         return records.read(Path(given.words[0]), progress)
 
 

@@ -1,0 +1,116 @@
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from p2p_selbu import __version__
+from p2p_selbu.cli.grammar import COMMANDS
+from p2p_selbu.cli.parsing import parse
+from p2p_selbu.errors import Problem
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("hots", "Did you mean host?"),
+        ("xyzzy", "The commands are play, host"),
+        ("play --max-card 3", "Did you mean --max-cards?"),
+        ("play --jokers", "no option --jokers"),
+        ("play -x", "no option -x"),
+        ("join --trump none", "only after these commands: play, host"),
+        ("play --name", "--name needs a value"),
+        ("play --name --ui json", "--name needs a value"),
+        ("play --opp-ned=yes", "takes no value"),
+        ("play --name Kari Nordmann", "'Nordmann' is one word too many"),
+        ("play --name ' \x1b '", "--name cannot be empty"),
+        ("play --name " + "x" * 25, "at most 24"),
+        ("play --home ''", "--home cannot be empty"),
+        ("play --bots 0", "from 1 to 9"),
+        ("play --bots 10", "from 1 to 9"),
+        ("play --bots two", "whole number"),
+        ("play --bots 1.5", "whole number"),
+        ("play --bot clever", "easy, normal, strong, sjobaep"),
+        ("play --max-cards 11", "from 1 to 10"),
+        ("play --max-cards 0", "from 1 to 10"),
+        ("play --trump two", "one, none, setesdal"),
+        ("play --made 10,,15", "whole numbers"),
+        ("play --made ''", "whole numbers"),
+        ("play --vri-points -1", "--vri-points must be"),
+        ("play --turn-seconds 0", "--turn-seconds must be"),
+        ("play --bot easy --patience nan", "number of seconds"),
+        ("play --bot easy --patience -1", "number of seconds"),
+        ("play --ui tui", "needs a terminal"),
+        ("play --lang sv", "en, nb"),
+        ("host --players 1", "from 2 to 10"),
+        ("host --players 11", "from 2 to 10"),
+        ("host --players 3 --bots 3", "need 4 seats"),
+        ("host --password ''", "--password cannot be empty"),
+        ("host --listen 127.0.0.1:70000", "70000"),
+        ("join --watch --bot easy", "cannot be used together"),
+        ("history --json --csv", "cannot be used together"),
+        ("verify", "verify FILE"),
+        ("verify a b", "'b' is one word too many"),
+    ],
+)
+def test_wrong_usage_exits_2_with_its_cause_in_one_line(selbu, line, cause):
+    # Parsed alone first: were the line accepted, the program would open a table on the LAN.
+    with pytest.raises(Problem):
+        parse(shlex.split(line))
+    status, out, error = selbu(line)
+    assert (status, out, error.count("\n")) == (2, "", 1)
+    assert cause in error
+
+
+@pytest.mark.parametrize("line", ["--lang nb play --bots x", "play --bots x --lang=NB"])
+def test_wrong_usage_is_told_in_the_language_asked_for(selbu, line):
+    assert selbu(line) == (2, "", "selbu-p2p: --bots tar et helt tall, ikke «x».\n")
+
+
+def test_values_are_read_as_people_type_them():
+    given = parse(["Host", "--bot", "Sjøbæp", "--missed", "-5, -15", "--rounds=DOWN_UP", "--patience", "0,5"])
+    assert (given.command, given.bot, given.patience) == ("host", "sjobaep", 0.5)
+    assert given.rules == {"missed": (-5, -15), "rounds": "down-up"}
+
+
+def test_a_name_from_a_latin_1_console_keeps_its_letters():
+    assert parse(["play", "--name", " Bj\udcf8rn "]).name == "Bjørn"
+
+
+def test_rules_that_are_merely_idle_are_accepted():
+    given = parse(["host", "--players", "2", "--no-knockout", "--scoring", "squares", "--made", "10"])
+    assert given.rules == {"no_knockout": True, "scoring": "squares", "made": (10,)}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_home_and_lang_go_before_or_after_any_command(command):
+    line = [command, "x"] if COMMANDS[command].argument else [command]
+    common = ["--home", "somewhere", "--lang", "nb"]
+    assert parse([*common, *line]) == parse([*line, *common])
+    assert parse([*line, *common]).home.name == "somewhere"
+
+
+def test_version(selbu):
+    assert selbu("--version") == (0, f"selbu-p2p {__version__}\n", "")
+
+
+@pytest.mark.parametrize("line", ["verify --help", "verify -h", "help verify", "--help verify"])
+def test_help_needs_none_of_the_commands_arguments(selbu, line):
+    status, out, _ = selbu(line)
+    assert (status, out.splitlines()[0]) == (0, "Usage: selbu-p2p verify FILE [OPTIONS]")
+
+
+def test_help_loads_no_cryptography_network_or_screen_code():
+    script = (
+        "import sys; from p2p_selbu.cli.program import run\n"
+        "assert run(['--help']) == run(['host', '--help']) == 0\n"
+        "print(*sys.modules, file=sys.stderr)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr.decode()
+    heavy = (
+        "trio", "ssl", "socket", "asyncio", "zeroconf", "cryptography", "btclib", "spake2", "textual", "rich",
+        "numpy", "pydantic", "p2p_selbu.crypto", "p2p_selbu.net", "p2p_selbu.table", "p2p_selbu.ui.tui",
+        "p2p_selbu.ui.plain",
+    )  # fmt: skip
+    assert "typer" in loaded.split()
+    assert [module for module in loaded.split() if module.startswith(heavy)] == []

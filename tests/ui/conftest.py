@@ -1,0 +1,30 @@
+import os
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from p2p_selbu.ui.texts import Texts
+from tests.ui.scripted import Scripted, Stage
+
+
+@pytest.fixture
+def perform(monkeypatch, tmp_path):
+    """Runs a screen on scripts, one for each sitting, and gives the stage."""
+    with ExitStack() as files:
+
+        def perform(screen, *scripts, terminal=False, language="en", encoding="utf-8"):
+            if terminal:
+                ours, theirs = os.openpty()
+                stdout = open(os.dup(theirs), "w", encoding=encoding)  # noqa: SIM115
+            else:
+                theirs, ours = os.pipe()
+                stdout = (tmp_path / "shown").open("w", encoding=encoding)
+            monkeypatch.setattr(sys, "stdout", files.enter_context(stdout))
+            monkeypatch.setattr(sys, "stdin", files.enter_context(open(theirs, encoding=encoding)))
+            keyboard = files.enter_context(open(ours, "wb", buffering=0))
+            perform.stage = stage = Stage(keyboard, ours if terminal else tmp_path / "shown")
+            screen.run(Scripted(stage, *scripts), Texts(language))
+            return stage
+
+        yield perform

@@ -1,0 +1,103 @@
+import ast
+import re
+import string
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import p2p_selbu
+from p2p_selbu.cli import help_page
+from p2p_selbu.cli.grammar import COMMANDS
+from p2p_selbu.ui.texts import Texts, catalogue, system_language
+
+PACKAGE = Path(p2p_selbu.__file__).parent
+CALLS = [
+    (f"{path.relative_to(PACKAGE)}:{node.lineno}", node)
+    for path in sorted(PACKAGE.rglob("*.py"))
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+    if isinstance(node, ast.Call)
+    and node.args
+    and ast.unparse(node.func).split(".")[-1] in ("Problem", "Status", "texts", "_texts")
+]
+
+
+def blanks(text):
+    return {name for _, name, _, _ in string.Formatter().parse(text) if name is not None}
+
+
+def literal_keys(node):
+    match node:
+        case ast.Constant(str(key)):
+            return [key]
+        case ast.IfExp(_, chosen, other):
+            return literal_keys(chosen) + literal_keys(other)
+    return []
+
+
+def test_every_text_is_there_in_both_languages():
+    lacking = [key for key, entry in catalogue().items() if set(entry) != {"en", "nb"}]
+    assert lacking == []
+    assert [key for key, entry in catalogue().items() if bool(entry["en"]) != bool(entry["nb"])] == []
+
+
+def test_both_languages_have_the_same_blanks():
+    assert [key for key, entry in catalogue().items() if blanks(entry["en"]) != blanks(entry["nb"])] == []
+
+
+def test_no_key_is_defined_in_two_files():
+    files = (PACKAGE / "ui" / "texts").glob("*.toml")
+    counts = Counter(key for path in files for key in tomllib.loads(path.read_text(encoding="utf-8")))
+    assert [key for key, count in counts.items() if count > 1] == []
+
+
+def test_every_key_that_the_source_names_has_a_text():
+    named = [(place, key) for place, call in CALLS for key in literal_keys(call.args[0])]
+    assert len(named) > 200
+    assert [(place, key) for place, key in named if key not in catalogue()] == []
+
+
+def test_every_key_that_the_source_puts_together_has_texts_of_its_shape():
+    def is_known(key):
+        parts = (re.escape(part.value) if isinstance(part, ast.Constant) else ".+" for part in key.values)
+        return any(map(re.compile("".join(parts)).fullmatch, catalogue()))
+
+    built = [(place, call.args[0]) for place, call in CALLS if isinstance(call.args[0], ast.JoinedStr)]
+    assert built
+    assert [place for place, key in built if not is_known(key)] == []
+
+
+def test_every_blank_is_given_a_fact():
+    unfilled = []
+    for place, call in CALLS:
+        facts = {keyword.arg for keyword in call.keywords}
+        if None in facts or len(call.args) > 1:  # the facts are in a variable, or in pairs for a Status
+            continue
+        for key in literal_keys(call.args[0]):
+            entries = filter(None, map(catalogue().get, (key, f"{key}.one")))
+            unfilled += [(place, key) for entry in entries if not blanks(entry["en"]) <= facts]
+    assert unfilled == []
+
+
+@pytest.mark.parametrize("command", [None, *COMMANDS])
+def test_every_help_page_is_there_in_both_languages(command):
+    english, norwegian = (help_page.page(command, Texts(language)) for language in ("en", "nb"))
+    assert english.startswith("Usage: selbu-p2p")
+    assert norwegian.startswith("Bruk: selbu-p2p")
+
+
+@pytest.mark.parametrize(
+    ("variables", "language"),
+    [
+        ({"LANG": "nb_NO.UTF-8"}, "nb"),
+        ({"LANG": "nn_NO"}, "nb"),
+        ({"LANG": "C"}, "en"),
+        ({"LANG": "nb_NO.UTF-8", "LC_ALL": "en_GB.UTF-8"}, "en"),
+        ({"LANG": "en_US.UTF-8", "LC_MESSAGES": "no_NO"}, "nb"),
+    ],
+)
+def test_the_locale_chooses_the_language(variables, language, monkeypatch):
+    for name in "LC_ALL", "LC_MESSAGES", "LANG":
+        monkeypatch.setenv(name, variables.get(name, ""))
+    assert system_language() == language
