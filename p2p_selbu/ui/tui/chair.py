@@ -8,7 +8,7 @@ from functools import partial
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import Card
-from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Seat, Start
+from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Start
 from p2p_selbu.game.view import Move
 from p2p_selbu.net import commands, notices
 from p2p_selbu.ui import describe
@@ -22,9 +22,9 @@ from p2p_selbu.ui.tui.draw.layout import layout
 from p2p_selbu.ui.tui.draw.seats import Asides, clock
 from p2p_selbu.ui.tui.draw.table import table
 from p2p_selbu.ui.tui.pace import Beat, Count, Turn
-from p2p_selbu.ui.tui.panels import Item, Menu
+from p2p_selbu.ui.tui.polls import Polls
 from p2p_selbu.ui.tui.scene import Scene
-from p2p_selbu.ui.tui.talk import Entry, entry_for
+from p2p_selbu.ui.tui.talk import entry_for
 
 
 class Chair:
@@ -32,12 +32,22 @@ class Chair:
         self.scene = Scene.begin(start)
         self.asides = Asides(shuffled=0)
         self.turn: Turn | None = None
-        self.auto = False
+        self.auto = False  # the sitting's bot holds the seat
+        self.standing_in = False  # or the coach does
         self._desk, self._texts, self._send = desk, desk.texts, send
         self._cursor: Move | None = None
         self._answered = False  # sent, and not yet accepted or refused
         self._hint: notices.Hint | None = None
-        self._votes: dict[Seat, tuple[Seat, ...]] = {}
+        self._polls = Polls(desk, send)
+
+    @property
+    def is_asked(self) -> bool:
+        return self.turn is not None and not self.standing_in
+
+    @property
+    def _is_alone(self) -> bool:
+        owners, own = self.scene.game.owners, self.scene.seat
+        return own is not None and all(own in (seat, owner) for seat, owner in enumerate(owners))
 
     @property
     def seconds_left(self) -> float | None:
@@ -54,15 +64,17 @@ class Chair:
             case notices.AutoChanged():
                 self.auto, self.turn = beat.on, None if beat.on else self.turn
             case notices.Refused():
-                self._answered = False
+                self._answered = self.standing_in = False
             case notices.Hint() if self.turn and beat.move in self.turn.ask.legal:
                 self._hint, self._cursor = beat, beat.move
+                if self.standing_in:
+                    self._choose(beat.move)
             case notices.Shuffling():
                 self.asides = replace(self.asides, shuffled=min(1, beat.done / max(beat.of, 1)))
             case notices.Waiting():
-                self.asides = replace(self.asides, waiting=beat.seats)
+                self._polls.waiting = beat.seats
             case notices.Voted():
-                self._count_vote(beat)
+                self._polls.count(beat, self.scene)
             case _ if isinstance(beat, GameEvent):
                 self._fold(beat)
 
@@ -70,7 +82,7 @@ class Chair:
         """Those for choosing a move."""
         if self.asides.looking_back:
             return [Key(("escape", "enter", "space", "left", "right"), self._look_back)]
-        if self.turn is None:
+        if not self.is_asked:
             return []
         return [
             Key(("left", "down"), partial(self._step, -1)),
@@ -85,24 +97,23 @@ class Chair:
         keys = [desk.key("l", "last", self._look_back)]
         if not scene.is_playing:
             return keys
-        if self._missing():
-            keys.insert(0, desk.opener("v", "vote", self._vote_menu))
+        if self._polls.missing(scene):
+            keys.insert(0, desk.opener("v", "vote", partial(self._polls.vote_menu, scene)))
         hint = desk.key("h", "hint", self._want_hint)
-        alone = all(owner is not None or seat == scene.seat for seat, owner in enumerate(game.owners))
         return [
             *keys,
-            hint if alone or game.rules.hints else hint._replace(label=""),
-            desk.key(
-                "a", "manual" if self.auto else "auto", partial(self._send, commands.Auto(not self.auto))
-            ),
-            desk.opener("n", "sjobaep", self._sjobaep_menu, spare=True),
+            hint if self._is_alone or game.rules.hints else hint._replace(label=""),
+            desk.key("a", "manual" if self.auto or self.standing_in else "auto", self._toggle_auto),
+            desk.opener("n", "sjobaep", partial(self._polls.sjobaep_menu, scene), spare=True),
         ]
 
     def paint(self, canvas: Canvas, skip: Action) -> None:
-        scene, texts, turn = self.scene, self._texts, self.turn
+        scene, texts, turn = self.scene, self._texts, self.turn if self.is_asked else None
         plan = layout(canvas.box.w, canvas.box.h, len(scene.game.players))
         left = self.seconds_left
-        asides = replace(self.asides, seconds_left=None if left is None else math.ceil(left))
+        asides = replace(
+            self.asides, waiting=self._polls.waiting, seconds_left=None if left is None else math.ceil(left)
+        )
         table(canvas, plan, scene, asides, texts)
         canvas.spot(plan.felt, self._look_back if self.asides.looking_back else skip)
         choice = hands.Choice(turn.ask.legal if turn else (), self._cursor, self._point, self._choose)
@@ -116,12 +127,14 @@ class Chair:
         if turn and turn.ask.what != "card":
             hands.bids(canvas, plan.prompt, prompts.bid_questions(scene, turn.ask, texts), choice)
         else:
-            canvas.centre(plan.prompt, *prompts.line(scene, turn is not None, self._cursor, texts))
+            canvas.centre(
+                plan.prompt, *prompts.line(scene, turn is not None, self._cursor, plan.prompt.w, texts)
+            )
         self._desk.paint_beside(canvas, plan, scene, self._notes())
 
     def badge(self) -> list[Span]:
         """For the corner, while a panel covers the table."""
-        if self.turn is None or self._desk.panel is None:
+        if not self.is_asked or self._desk.panel is None:
             return []
         left = self.seconds_left
         return [
@@ -132,11 +145,11 @@ class Chair:
     def _notes(self) -> list[Span]:
         scene, texts = self.scene, self._texts
         notes = []
-        if self.asides.waiting:
-            notes.append((prompts.waiting(scene, self.asides.waiting, self._votes, texts), inks.BAD))
-        if self.auto and scene.is_playing:
+        if self._polls.waiting:
+            notes.append((self._polls.standing(scene), inks.BAD))
+        if (self.auto or self.standing_in) and scene.is_playing:
             notes.append((texts("tui.auto"), inks.GOLD))
-        if self.turn and self._hint:
+        elif self.turn and self._hint:
             notes.append((prompts.hint(self._hint, texts), inks.GOOD))
         elif self.turn and self.turn.ask.what != "card":
             notes.append((prompts.bid_guide(scene, self._cursor, texts), inks.TEXT))
@@ -156,6 +169,8 @@ class Chair:
         # No bid is offered ready-made: a stray Enter must not bind anyone for a whole round.
         self._cursor = turn.ask.legal[0] if turn.ask.what == "card" else None
         self.scene = self.scene.swept()
+        if self.standing_in:
+            self._send(commands.WantHint())
 
     def _close(self, answered: notices.Answered) -> None:
         round_ = self.scene.round
@@ -225,40 +240,12 @@ class Chair:
         else:
             self.asides = replace(self.asides, looking_back=not self.asides.looking_back)
 
-    def _missing(self) -> list[Seat]:
-        return [seat for seat in self.asides.waiting if seat != self.scene.seat]
-
-    def _count_vote(self, vote: notices.Voted) -> None:
-        players = self.scene.game.players
-        if vote.without and vote.without != self._votes.get(vote.seat):
-            names = self._texts.listed(players[seat] for seat in vote.without)
-            self._desk.talk.add(Entry(self._texts("tui.vote.cast", name=players[vote.seat], names=names)))
-        self._votes[vote.seat] = vote.without
-
-    def _vote_menu(self) -> Menu:
-        desk, texts, players = self._desk, self._texts, self.scene.game.players
-
-        def items() -> list[Item]:
-            drops = (
-                Item(
-                    texts("tui.vote.drop", name=players[seat]),
-                    desk.then(partial(self._send, commands.Drop(seat))),
-                )
-                for seat in self._missing()
-            )
-            return [Item(texts("tui.vote.wait"), desk.put_away), *drops]
-
-        return Menu(texts("tui.vote.title"), items, texts("tui.vote.intro"))
-
-    def _sjobaep_menu(self) -> Menu:
-        game = self.scene.game
-        items = [
-            Item(game.players[seat], self._desk.then(partial(self._name_sjobaep, seat)))
-            for seat in game.seats
-            if seat != self.scene.seat
-        ]
-        return Menu("Sjøbæp", lambda: items, self._texts("tui.sjobaep.intro"))
-
-    def _name_sjobaep(self, seat: Seat) -> None:
-        self._send(commands.NameSjobaep(seat))
-        self._desk.note = self._texts("tui.sjobaep.named", name=self.scene.game.players[seat]), inks.TEXT
+    def _toggle_auto(self) -> None:
+        if self.auto or not (self.standing_in or self._is_alone):
+            self._send(commands.Auto(not self.auto))
+            return
+        # With nobody to wait for, the sitting's bot would end the game in seconds, far ahead of the
+        # screen. So the coach plays instead, one move at a time as each comes up.
+        self.standing_in = not self.standing_in
+        if self.standing_in and self.turn:
+            self._send(commands.WantHint())

@@ -34,6 +34,9 @@ class Desk:
     def put_away(self) -> None:
         self.panel = None
 
+    def stop_typing(self, _: str = "") -> None:
+        self.field = None
+
     def then(self, action: Action) -> Action:
         """For a menu's item: close the menu, then act."""
 

@@ -16,18 +16,18 @@ from p2p_selbu.ui.tui.backstage import Backstage
 from p2p_selbu.ui.tui.chair import Chair
 from p2p_selbu.ui.tui.controls import Field, Key, Timer, Window
 from p2p_selbu.ui.tui.desk import Desk
+from p2p_selbu.ui.tui.door import Door
 from p2p_selbu.ui.tui.draw import bars
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Canvas, Span
 from p2p_selbu.ui.tui.draw.ending import end_screen
-from p2p_selbu.ui.tui.draw.lobby import entrance
 from p2p_selbu.ui.tui.lobby import LobbyRoom
 from p2p_selbu.ui.tui.pace import Beat, Pacer, Turn
 from p2p_selbu.ui.tui.panels import Item, Menu
 from p2p_selbu.ui.tui.talk import Entry
 
 # These answer the player or come from people, and do not wait behind the game's pauses.
-_AT_ONCE = notices.Chat | notices.Refused | notices.Hint | notices.Status
+_AT_ONCE = notices.Chat | notices.Refused | notices.Hint | notices.Status | notices.AutoChanged
 _SHUFFLE_FRAME = 0.15  # painting beside a shuffle slows every one of its multiplications
 
 
@@ -52,16 +52,15 @@ class Live:
         self._is_over = False  # the sitting has told its end, though the screen may not have come so far
         self._wants_rematch = False
         self._auto = False  # it can be told before there is a chair
-        self._status = self._texts("tui.starting")
+        self._door = Door(self._desk, self._send)
         self._fingerprint = ""
         self._other_addresses: tuple[str, ...] = ()
-        self._question: notices.ChooseTable | notices.NeedPassword | None = None
 
     @property
     def title(self) -> str:
         return (
             f"▶ {self._texts('tui.your-turn')} · {bars.NAME}"
-            if self._chair and self._chair.turn
+            if self._chair and self._chair.is_asked
             else bars.NAME
         )
 
@@ -113,7 +112,7 @@ class Live:
             elif self._room:
                 self._room.paint(canvas, self._other_addresses)
             else:
-                entrance(canvas, self._status, self._texts)
+                self._door.paint(canvas)
             desk.paint_note(canvas)
         desk.paint(canvas, self._own_keys(), chair.badge() if chair else ())
 
@@ -121,9 +120,7 @@ class Live:
         desk, chair, texts = self._desk, self._chair, self._texts
         chat = [desk.key("c", "chat", self._open_chat)] if (chair or self._room) and not self._is_over else []
         if chair is None:
-            own = self._room.keys() if self._room else []
-            if self._question:
-                own.append(Key(("enter",), self._ask, texts("tui.key.continue"), "Enter"))
+            own = (self._room or self._door).keys()
             talk = [desk.talk_key()] if self._room else []
             return [*own, *chat, *talk, desk.help_key(), desk.key("q", "leave", self._leave)]
         scores = desk.score_keys(lambda: chair.scene.game, chair.scene.seat)
@@ -153,6 +150,8 @@ class Live:
             self._backstage.send(command)
 
     def _receive(self, notice: Notice, when: float) -> None:
+        if notice == notices.AutoChanged(True):
+            self._pacer.withdraw_turn()
         if isinstance(notice, _AT_ONCE):
             self._show(notice)
             return
@@ -190,13 +189,13 @@ class Live:
             case notices.Listening():
                 self._other_addresses = beat.others
             case notices.Status():
-                self._status = texts(beat.key, **dict(beat.facts))
+                self._door.status = texts(beat.key, **dict(beat.facts))
                 if self._chair or self._room:
-                    desk.talk.add(Entry(self._status, inks.TEXT))
-                    desk.note = self._status, inks.GOLD
+                    desk.talk.add(Entry(self._door.status, inks.TEXT))
+                    desk.note = self._door.status, inks.GOLD
             case notices.ChooseTable() | notices.NeedPassword():
-                self._question = beat
-                self._ask()
+                self._room = None
+                self._door.ask(beat)
             case notices.Lobby() if self._room:
                 self._room.state = beat
             case notices.Lobby():
@@ -210,7 +209,7 @@ class Live:
                 desk.note = texts.problem(beat.problem), inks.BAD
             case notices.AutoChanged():
                 self._auto = beat.on
-            case Turn():
+            case Turn() if self._chair and not self._chair.standing_in:
                 self._window.bell()
             case notices.End() if self._chair:
                 self._end, self._rematch = beat, self._sitting.rematch()
@@ -251,34 +250,6 @@ class Live:
     def _end_notes(self, game: Game, end: notices.End) -> list[Span]:
         records = [(describe.all_time(record, game, self._texts), inks.GOOD) for record in end.all_time]
         return [*records, (self._texts("tui.end.record", path=end.record), inks.QUIET)]
-
-    def _ask(self) -> None:
-        desk, texts = self._desk, self._texts
-        match self._question:
-            case notices.NeedPassword(was_wrong):
-                self._status = texts("tui.password.wrong" if was_wrong else "tui.password.needed")
-                desk.field = Field(
-                    texts("tui.password"), self._give_password, self._put_field_away, secret=True
-                )
-            case notices.ChooseTable(tables):
-                self._status = texts("tui.tables.title")
-                items = [
-                    Item(table.host, partial(self._reply, commands.PickTable(place)), _about(table, texts))
-                    for place, table in enumerate(tables)
-                ]
-                desk.show(Menu(self._status, lambda: items))
-
-    def _give_password(self, text: str) -> None:
-        if text:
-            self._reply(commands.GivePassword(text))
-
-    def _reply(self, command: commands.Command) -> None:
-        self._question, self._status = None, self._texts("tui.starting")
-        self._desk.field = self._desk.panel = None
-        self._send(command)
-
-    def _put_field_away(self, _: str) -> None:
-        self._desk.field = None
 
     def _open_chat(self) -> None:
         self._desk.field = Field(self._texts("tui.chat"), self._say, self._keep_draft, self._draft)
@@ -322,9 +293,3 @@ class Live:
             self._desk.note = self._texts("tui.leave.leaving"), inks.GOLD
             self._has_left = True
             self._send(commands.Leave())
-
-
-def _about(table: notices.FoundTable, texts: Texts) -> str:
-    words = [texts("tui.tables.players", count=table.players)]
-    words += [texts("tui.tables.started")] * table.started + [texts("tui.tables.password")] * table.password
-    return " · ".join([*words, *table.addresses[:1]])

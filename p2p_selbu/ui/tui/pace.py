@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from p2p_selbu.game.events import Adjusted, Bids, Committed, Deal, Out, Play, Result, Score, Start, Trick
 from p2p_selbu.game.rules import MAX_CLASSIC_SEATS
 from p2p_selbu.game.view import Ask
-from p2p_selbu.net.notices import Answered, AutoChanged, CatchingUp, Notice
+from p2p_selbu.net.notices import Answered, CatchingUp, Notice
 
 TRICK_STAYS = 1.4
 LONGEST_LAG = 10.0  # from the sitting's question until the player sees it
@@ -50,8 +50,8 @@ class Pacer:
         return len(self._queue) > _LONG_QUEUE
 
     def add(self, notice: Notice, now: float) -> None:
-        if self._turn and isinstance(notice, Answered | AutoChanged | Start | Out | Result):
-            self._withdraw_turn(notice)
+        if isinstance(notice, Answered | Start | Out | Result):
+            self.withdraw_turn()
         match notice:
             case Start():
                 self._start, self._last = notice, None
@@ -94,6 +94,12 @@ class Pacer:
     def catch_up(self) -> None:
         self._scale(0)
 
+    def withdraw_turn(self) -> None:
+        """A question that closes before it is shown is never shown."""
+        if self._turn:
+            self._queue = deque(item for item in self._queue if item[1] is not self._turn)
+            self._turn = None
+
     def _add_turn(self, ask: Ask, now: float) -> None:
         clock = self._start.rules.turn_seconds if self._start else None
         self._turn = Turn(ask, now + clock if clock else None)
@@ -102,11 +108,6 @@ class Pacer:
         lag = sum(pause for pause, _ in self._queue)
         if lag > allowed:
             self._scale(allowed / lag)
-
-    def _withdraw_turn(self, closer: Notice) -> None:
-        if closer != AutoChanged(False):
-            self._queue = deque(item for item in self._queue if item[1] is not self._turn)
-            self._turn = None
 
     def _scale(self, factor: float) -> None:
         self._queue = deque((pause * factor, beat) for pause, beat in self._queue)

@@ -59,7 +59,8 @@ class Page:
         return self._last_top if self.top is None else min(self.top, self._last_top)
 
     def _scroll(self, rows: int) -> None:
-        self.top = min(max(self._place + rows, 0), self._last_top)
+        top = max(self._place + rows, 0)
+        self.top = None if top >= self._last_top > 0 else min(top, self._last_top)
 
 
 class Item(NamedTuple):
@@ -73,7 +74,7 @@ class Item(NamedTuple):
 @dataclass
 class Menu:
     title: str
-    items: Callable[[], Sequence[Item]]  # asked anew each time, since the table moves on underneath
+    items: Callable[[], Sequence[Item]]  # asked anew each time, since a setting's value changes
     intro: str = ""
     about_rows: int = 0
     cursor: int = 0

@@ -1,19 +1,17 @@
 """The sentences that tell a player what is happening and what to do, so that nobody needs the manual."""
 
-from collections.abc import Mapping
-
 from p2p_selbu.game.cards import Card
-from p2p_selbu.game.events import Seat
 from p2p_selbu.game.trick import legal_cards
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.net.notices import Hint
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.canvas import Line
+from p2p_selbu.ui.tui.draw.canvas import Line, line_width
+from p2p_selbu.ui.tui.draw.cells import first_fitting
 from p2p_selbu.ui.tui.scene import Scene
 
 
-def line(scene: Scene, is_asked: bool, cursor: Move | None, texts: Texts) -> Line:
+def line(scene: Scene, is_asked: bool, cursor: Move | None, room: int, texts: Texts) -> Line:
     """The row above the hand, unless it holds bids to choose among."""
     round_, hand = scene.round, scene.view.hand
     if is_asked and round_:
@@ -22,12 +20,10 @@ def line(scene: Scene, is_asked: bool, cursor: Move | None, texts: Texts) -> Lin
         else:
             follows = any(card.suit == round_.led for card in hand)
             task = texts("tui.prompt.follow" if follows else "tui.prompt.void", suit=round_.led)
-        keys = texts("tui.guide.card", card=cursor) if cursor in legal_cards(hand, round_.led) else ""
-        return [
-            (f" {texts('tui.your-turn')} ", inks.CHOSEN),
-            (f" {task}", inks.GOLD),
-            (f"  {keys}", inks.TEXT),
-        ]
+        prompt = [(f" {texts('tui.your-turn')} ", inks.CHOSEN), (f" {task}", inks.GOLD)]
+        guides = texts("tui.guide.card", card=cursor), "← → Enter", ""
+        guide = first_fitting(room - line_width(prompt) - 2, *guides)
+        return [*prompt, (f"  {guide}", inks.TEXT)] if cursor in legal_cards(hand, round_.led) else prompt
     if (score := scene.score) and scene.seat is not None and score.bids[scene.seat] is not None:
         seat = scene.seat
         key, ink = ("tui.prompt.made", inks.GOOD) if score.made(seat) else ("tui.prompt.missed", inks.TEXT)
@@ -63,21 +59,6 @@ def bid_guide(scene: Scene, cursor: Move | None, texts: Texts) -> str:
 def hint(advice: Hint, texts: Texts) -> str:
     key = "tui.hint.card" if isinstance(advice.move, Card) else "tui.hint.bid"
     return texts(key, move=advice.move, percent=round(100 * advice.chance))
-
-
-def waiting(
-    scene: Scene, seats: tuple[Seat, ...], votes: Mapping[Seat, tuple[Seat, ...]], texts: Texts
-) -> str:
-    players = scene.game.players
-    others = [players[seat] for seat in seats if seat != scene.seat]
-    if not others:
-        return texts("tui.waiting.you")
-    parts = [texts("tui.waiting", names=texts.listed(others))]
-    if voters := [seat for seat, without in votes.items() if set(without) & set(seats)]:
-        parts.append(texts("tui.waiting.votes", names=texts.listed(players[seat] for seat in voters)))
-    if scene.is_playing and scene.seat not in voters:
-        parts.append(texts("tui.waiting.vote"))
-    return " ".join(parts)
 
 
 def onlooker(scene: Scene, texts: Texts) -> str:

@@ -72,7 +72,7 @@ class RulesEditor:
 
     def _type(self, name: str, label: str) -> None:
         typed = ",".join(map(str, getattr(self._rules, name) or ()))
-        self._desk.field = Field(label, partial(self._read, name), self._stop_typing, typed)
+        self._desk.field = Field(label, partial(self._read, name), self._desk.stop_typing, typed)
 
     def _read(self, name: str, text: str) -> None:
         try:
@@ -81,9 +81,6 @@ class RulesEditor:
             self._desk.note = self._texts.problem(problem), inks.BAD
         else:
             self._desk.field = None
-
-    def _stop_typing(self, _: str) -> None:
-        self._desk.field = None
 
     def _set(self, name: str, value: Any) -> None:
         rules = replace(self._rules, **{name: value})

@@ -1,8 +1,8 @@
 import pytest
 
-from p2p_selbu.game.events import Bids, Play, Trick
+from p2p_selbu.game.events import Bids, Out, Play, Trick
 from p2p_selbu.game.view import Ask
-from p2p_selbu.net.notices import Answered, AutoChanged, CatchingUp
+from p2p_selbu.net.notices import Answered, CatchingUp
 from p2p_selbu.ui.tui.pace import Count, Pacer, Turn
 from tests.ui.tui.stories import cards, start, until, whole_game
 
@@ -70,13 +70,10 @@ def test_a_question_is_not_held_back_long_and_never_for_much_of_the_clock(clock,
     assert longest / 2 < when < longest + 0.01
 
 
-@pytest.mark.parametrize(
-    ("closer", "asked"),
-    [(Answered(ACE, "clock"), False), (AutoChanged(True), False), (AutoChanged(False), True)],
-)
-def test_a_question_that_closed_before_it_was_shown_is_never_shown(closer, asked):
+@pytest.mark.parametrize("closer", [Answered(ACE, "clock"), Out(1, "left"), start(2)])
+def test_a_question_that_closed_before_it_was_shown_is_never_shown(closer):
     beats = shown(pacer_with(start(2), Trick(0), ASK, closer))
-    assert any(isinstance(beat, Turn) for _, beat in beats) == asked
+    assert [beat for _, beat in beats] == [start(2), Trick(0), closer]
 
 
 def test_skipping_ends_one_pause_and_leaves_the_next():

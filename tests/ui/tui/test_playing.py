@@ -196,6 +196,19 @@ async def test_a_bot_holds_the_seat_until_the_same_key_takes_it_back():
 
 
 @piloted
+async def test_alone_with_bots_the_seat_is_held_one_move_at_a_time_so_that_it_can_be_taken_back():
+    async with seated(start(2, owners=(None, 0)), *TO_BID[1:]) as table:
+        await table.press("a")
+        assert "A bot is holding your seat" in table.text and "How many tricks" not in table.text
+        await table.tell(Hint(1, 0.5))
+        await table.recount(Answered(1, "you"), Bids((1, 2), "under"), Ask("card", DEALT[1].hand))
+        await table.press("a")
+        await table.tell(Hint(HK, 0.5))
+        assert table.sent == [WantHint(), Answer(1), WantHint()]
+        assert "Lead any card" in table.text
+
+
+@piloted
 async def test_the_turn_clock_counts_down_and_says_what_the_bot_chose():
     async with seated(start(2, turn_seconds=600), *TO_BID[1:]) as table:
         await table.wait(lambda: " 59" in table.text and "s left" in table.text)

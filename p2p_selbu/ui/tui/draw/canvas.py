@@ -119,6 +119,7 @@ class Canvas:
         for y, row in enumerate(self.inks):
             if row[0].bg != inks.BAR:
                 self.inks[y] = [inks.FADED] * self.box.w
+                self.cells[y] = [" " if cell in ("▀", "▄", "█") else cell for cell in self.cells[y]]
 
     def panel(self, box: Box, title: str, edge: Ink = inks.FAINT) -> Box:
         """A titled frame. Returns the room inside it."""

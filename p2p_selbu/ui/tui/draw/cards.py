@@ -67,6 +67,15 @@ def back(canvas: Canvas, box: Box, mark: str) -> None:
     canvas.centre(box.row(box.h // 2), (mark, ink))
 
 
+def bid(canvas: Canvas, box: Box, tricks: int) -> None:
+    """A bid turned face up. On a small card its figures would leave no face, and stand alone."""
+    ink = inks.STRONG
+    if box.h >= 5 and canvas.colour:
+        ink = Ink(inks.COAL, inks.PAPER)
+        canvas.fill(box, ink)
+    number(canvas, box.centred(7, box.h), str(tricks), ink)
+
+
 def chip(shown: Card) -> Span:
     """A card within a line of text."""
     return f" {card_label(shown)} ", Ink(inks.ON_PAPER[shown.suit], inks.PAPER, True, "reverse")

@@ -36,7 +36,7 @@ def chart(canvas: Canvas, box: Box, game: Game, followed: Seat) -> None:
         canvas.write(plot.x - 1, y, "│", inks.FAINT)
     for total in _ticks(low, high, plot.h // 3):
         canvas.right(Box(box.x, row(total), axis), (f"{total} ", inks.QUIET), ("┤", inks.FAINT))
-    for number in _ticks(1, rounds, plot.w // 3):
+    for number in _ticks(1, rounds, plot.w // 4):
         canvas.write(column(number), plot.bottom, "┬", inks.FAINT)
         canvas.write(column(number), plot.bottom + 1, str(number), inks.QUIET)
 

@@ -31,8 +31,8 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
     gap = int(spare >= 2)
     figure = 4 if result.complete and spare >= 6 else 0
     spare -= 2 * gap + figure
-    graph = min(spare - 1, 22) if game.sheet and spare > max(12, len(game.players) + 4) else 0
-    banner = Box(room.x, room.y + max(spare - graph, 0) // 2, room.w, len(heads) + figure + 2)
+    graph = min(spare - 3, 22) if game.sheet and spare - 3 >= max(12, len(game.players) + 4) else 0
+    banner = Box(room.x, room.y + max(spare - graph - bool(graph), 0) // 2, room.w, len(heads) + figure + 2)
 
     canvas.fill(banner, inks.TEXT.on(inks.FELT))
     canvas.frame(banner, inks.CHALK)

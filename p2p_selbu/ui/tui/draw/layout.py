@@ -89,10 +89,8 @@ def layout(w: int, h: int, seats: int) -> Layout:
 
 def _row(felt: Box, count: int, plate: int, y: int, height: int, *, is_far: bool) -> list[Place]:
     places = []
-    step = felt.w // count
     for place in range(count):
-        column = Box(felt.x + (felt.w - step * count) // 2 + step * place, y, step, height)
-        x = column.centred(plate, 1).x
+        x = felt.x + ((2 * place + 1) * felt.w - count * plate) // (2 * count)
         space = Box(x, y, plate, height)
         card = space.centred(card_width(height), height)
         # The button lies on the side where it cannot be taken for a neighbour's.

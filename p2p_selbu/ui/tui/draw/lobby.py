@@ -20,12 +20,15 @@ _LOGO = (
 _BANNER_ROWS = 5
 
 
-def entrance(canvas: Canvas, status: str, texts: Texts) -> None:
-    """While a table is found, dialled or resumed."""
+def entrance(canvas: Canvas, status: str, texts: Texts, *, asks: bool) -> None:
+    """While a table is found, dialled or resumed. `asks` makes a place for the password."""
     box = canvas.box.centred(min(canvas.box.w, 80), 12)
     _banner(canvas, box, texts)
     for offset, line in enumerate(wrap(status, box.w - 4), _BANNER_ROWS + 2):
         canvas.centre(box.row(offset), (line, inks.STRONG))
+    if asks:
+        canvas.field = box.row(box.h - 2).centred(32, 1)
+        canvas.frame(canvas.field.inset(-2, -1), inks.GOLD)
 
 
 def lobby(canvas: Canvas, state: Lobby, others: Sequence[str], texts: Texts) -> tuple[Box, Box]:

@@ -41,7 +41,9 @@ def plate(canvas: Canvas, box: Box, seat: Seat, scene: Scene, texts: Texts) -> N
         start = inner.x + width(label) + 1
         canvas.write(start, box.y, "─" * (end - start - 1), inks.FAINT)
     if out:
-        canvas.left(inner.row(1), (texts(f"describe.end.{out.why}"), inks.BAD if out.offence else inks.QUIET))
+        canvas.left(
+            inner.row(1), (texts(f"describe.end.{out.why}"), inks.BAD if out.why == "cheated" else inks.QUIET)
+        )
     elif round_ and round_.bids:
         _progress(canvas, inner.row(1), seat, round_, texts)
     elif round_ and seat in round_.committed:
@@ -92,7 +94,7 @@ def laid(canvas: Canvas, place: Place, seat: Seat, scene: Scene, asides: Asides,
         else:
             _outline(canvas, place.card, "?")
     elif not round_.taken and not round_.trick:
-        cards.number(canvas, place.space, str(round_.bid(seat)), inks.STRONG)
+        cards.bid(canvas, place.card, round_.bid(seat))
     elif own_play := next((play for play in round_.trick if play.seat == seat), None):
         cards.card(canvas, place.card, own_play.card)
         if own_play == round_.winning:
