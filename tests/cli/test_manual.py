@@ -1,0 +1,36 @@
+"""The manual names all that the program takes and tells."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from p2p_selbu.cli.grammar import COMMANDS
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.ui import json_commands, json_events
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def test_every_command_and_option_is_in_the_manual():
+    page = (DOCS / "commands.md").read_text(encoding="utf-8")
+    options = [option for command in COMMANDS.values() for option in command.all_options]
+    flags = {flag for option in options for flag in (option.flag, option.opposite) if flag}
+    assert set(re.findall(r"--[a-z][a-z-]*", page)) == flags | {"--version"}
+    assert [name for name in COMMANDS if f"| `{name}" not in page] == []
+
+
+def test_every_json_event_is_in_the_manual():
+    page = (DOCS / "json.md").read_text(encoding="utf-8")
+    events = re.findall(r'_event\(\s*"(\w+)"', Path(json_events.__file__).read_text(encoding="utf-8"))
+    assert {"listening", "end"} < set(events)
+    assert [name for name in events if f"| `{name}` |" not in page] == []
+
+
+def test_the_manuals_json_commands_are_the_ones_that_are_read():
+    lines = re.findall(r"^\| `(\{.*?\})` \|", (DOCS / "json.md").read_text(encoding="utf-8"), re.MULTILINE)
+    assert all(json_commands.read(line, HouseRules()) for line in lines)
+    with pytest.raises(Problem) as caught:
+        json_commands.read("{}", HouseRules())
+    assert {line.split('"')[1] for line in lines} == set(caught.value.facts["keys"])
