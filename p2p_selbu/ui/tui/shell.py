@@ -4,6 +4,7 @@ A frame is painted only after something has happened, and only its changed rows 
 """
 
 import asyncio
+import sys
 import time
 from functools import lru_cache, partial
 from typing import ClassVar
@@ -13,6 +14,7 @@ from rich.style import Style
 from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
+from textual.driver import Driver
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
@@ -45,11 +47,11 @@ class Surface(Widget):
             self.refresh(*(Region(0, y, canvas.box.w, 1) for y in rows))
 
     def render_line(self, y: int) -> Strip:
-        canvas = self.canvas
+        canvas, system = self.canvas, self.app.console.color_system
         if y >= canvas.box.h:
             return Strip.blank(self.size.width, Style())
         return Strip(
-            [Segment(text, _style(ink, canvas.colour)) for text, ink in canvas.spans(y)], canvas.box.w
+            [Segment(text, _style(ink, canvas.colour, system)) for text, ink in canvas.spans(y)], canvas.box.w
         )
 
 
@@ -86,6 +88,13 @@ class Shell(App[None], inherit_bindings=False):
         self._window_title = ""
         self._frame_due: asyncio.TimerHandle | None = None
         self._painted_at = 0.0
+
+    def get_driver_class(self) -> type[Driver]:
+        if sys.platform != "win32":
+            from p2p_selbu.ui.tui.hangup import UnixDriver
+
+            return UnixDriver
+        return super().get_driver_class()
 
     def compose(self) -> ComposeResult:
         yield self.surface
@@ -215,7 +224,9 @@ class Shell(App[None], inherit_bindings=False):
 
 
 @lru_cache(maxsize=512)
-def _style(ink: Ink, colour: bool) -> Style:
+def _style(ink: Ink, colour: bool, system: str | None) -> Style:
     if colour:
-        return Style(color=ink.fg, bgcolor=ink.bg, bold=ink.bold)
+        swaps = inks.AMONG_SIXTEEN if system == "standard" else {}
+        fg, bg = (swaps.get(name, name) for name in (ink.fg, ink.bg or inks.ROOM))
+        return Style(color=fg, bgcolor=bg, bold=ink.bold)
     return Style(bold=ink.bold and ink.mono != "dim", dim=ink.mono == "dim", reverse=ink.mono == "reverse")

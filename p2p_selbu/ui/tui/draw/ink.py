@@ -22,12 +22,12 @@ ROOM = "#141618"
 BAR = "#050506"
 PANEL = "#212427"
 PLATE = "#2e3237"
-FELT = "#14573c"
-FELT_SHADOW = "#0a2f20"
+FELT = "#14572f"
+FELT_SHADOW = "#0a2e19"
 PAPER = "#faf7ee"
 SHADED = "#a0a4a0"
 CREAM = "#ffe9a3"
-AMBER = "#f2c14e"
+AMBER = "#f2c94e"
 COAL = "#16181a"
 
 TEXT = Ink("#e8e6df")
@@ -43,12 +43,15 @@ CHOSEN = Ink(COAL, AMBER, bold=True, mono="reverse")
 ALARM = Ink("#ffffff", "#b3261e", bold=True, mono="reverse")
 BUTTON = Ink("#ffffff", PLATE)
 
+# Of sixteen colours the felt would round to grey, and their green is too bright to write on.
+AMONG_SIXTEEN = {FELT: "blue", PLATE: "black"}
+
 # By suit: green clubs, blue diamonds, red hearts, black spades.
 ON_PAPER = ("#0a7a33", "#1457d0", "#d01c28", COAL)
 ON_SHADED = ("#17452a", "#1d3566", "#661c22", "#2a2d2f")
 ON_DARK = ("#5fd68a", "#6fb0ff", "#ff7b7b", "#ffffff")
 
 SEATS = (
-    "#f2c14e", "#6fb0ff", "#ff7b7b", "#5fd68a", "#d7a1ff",
+    "#f2c94e", "#6fb0ff", "#ff7b7b", "#5fd68a", "#d7a1ff",
     "#5fe0e0", "#ffa95e", "#ff9fd0", "#c3e06a", "#d0d0d0",
 )  # fmt: skip

@@ -78,7 +78,7 @@ def _invitation(canvas: Canvas, row: Box, state: Lobby, others: Sequence[str], t
     canvas.centre(row.row(1), (label + " ", inks.TEXT), (f" {command} ", inks.CHOSEN))
     for offset, line in enumerate(lines if asides else lines[1:], 2):
         canvas.centre(row.row(offset), *line)
-    return row.y + 4
+    return row.y + 4 + (bool(asides) and canvas.box.h >= 24)
 
 
 def _players(canvas: Canvas, box: Box, state: Lobby, texts: Texts) -> None:

@@ -1,0 +1,42 @@
+"""Textual's Unix driver, mended so that the program ends when its terminal is closed.
+
+As it comes, its writer dies at the first failed write and the next ones then wait for ever, with the
+journal still locked. It also takes the SIGCONT that follows a hangup as a reason to start afresh.
+"""
+
+import io
+import signal
+import sys
+from contextlib import suppress
+from typing import Any, TextIO
+
+assert sys.platform != "win32"
+
+from textual.drivers.linux_driver import LinuxDriver  # noqa: E402
+
+
+class _Forgiving(io.StringIO):
+    def __init__(self, terminal: TextIO) -> None:
+        super().__init__()
+        self._terminal = terminal
+
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            self._terminal.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self._terminal.flush()
+
+
+class UnixDriver(LinuxDriver):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._file: Any = _Forgiving(self._file)
+        for number in (signal.SIGTSTP, signal.SIGCONT):
+            signal.signal(number, signal.SIG_DFL)
+
+    def run_input_thread(self) -> None:
+        with suppress(OSError):  # the hangup's signal ends the program
+            super().run_input_thread()
