@@ -44,7 +44,10 @@ def load(home: Path, progress: Callable[[int, int], None] | None = None) -> Hist
     """`progress(done, of)` counts the records that the index does not know yet."""
     with Shelf.open(home) as shelf:
         shelf.verify(progress)
-        return _history(shelf)
+        found = _history(shelf)
+    if home in found.skipped:
+        raise Problem("history.home-unreadable", home=home, cause=found.skipped[home].facts["cause"])
+    return found
 
 
 def remember(home: Path, path: Path, record: "Record") -> tuple[AllTime, ...]:

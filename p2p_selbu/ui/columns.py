@@ -9,7 +9,7 @@ GAP = 2
 
 def width(text: str) -> int:
     """How many cells of a terminal the text takes."""
-    if text.isascii():
+    if max(text, default="") < "\u0300":  # Latin letters, each of them one cell wide
         return len(text)
     visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)

@@ -12,7 +12,6 @@ from p2p_selbu.game.state import Game
 from p2p_selbu.store import history
 from p2p_selbu.store import history_figures as figures
 from p2p_selbu.store.home import records_folder
-from p2p_selbu.text import clean
 from p2p_selbu.ui import describe, sheet_csv
 from p2p_selbu.ui.columns import aligned, packed
 from p2p_selbu.ui.meter import meter
@@ -44,7 +43,7 @@ def _games(found: history.History, texts: Texts) -> Iterator[str]:
     digits = len(str(len(found.games)))
     for number, past in enumerate(found.games, 1):
         yield from packed(f"{number:>{digits}}  {_when(past.started)} ", _standings(past.game, texts))
-        yield " " * (digits + 2) + clean(str(found.paths[past.hash]))
+        yield " " * (digits + 2) + texts.listed([found.paths[past.hash]])
 
 
 def _standings(game: Game, texts: Texts) -> list[str]:

@@ -1,8 +1,8 @@
-"""How long `selbu-p2p history` takes over 1,000 real records. Run as `python -m scripts.bench.history`.
+"""How long `selbu-p2p history` takes over 1,000 games: `python -m scripts.bench.history [--real]`.
 
-The games are the shortest there are, two seats and two rounds, since a full one takes seconds to make.
-With a warm index no record is read, so only the length of the score sheets matters. To show that too,
-a second home has an index of full five-seat games, played through the rules alone, beside stub files.
+A thousand full records would take over an hour to make, and with a warm index none of them is read. So
+`measure` indexes full five-seat games, played through the rules alone, under stub files. `--real` adds
+1,000 real records of the shortest game there is, two seats and two rounds, which takes some minutes.
 """
 
 import subprocess
@@ -24,19 +24,24 @@ _SETTLE_SECONDS = 2.1  # the index does not trust the times of a younger file
 
 
 def measure() -> dict[str, float]:
-    """Seconds for the whole command, Python's start included. It takes a few minutes to make the records."""
+    """Seconds for the whole command, Python's start included."""
     with tempfile.TemporaryDirectory() as folder:
-        empty, short, full = (Path(folder, name) for name in ("empty", "short", "full"))
-        _fill_with_real_games(short)
-        _fill_with_full_sheets(full)
+        home = Path(folder)
+        no_games = _warm(home)
+        _fill_with_full_sheets(home)
         return {
-            "no games": _warm(empty),
-            "first listing, which verifies every record": _seconds(short),
-            "1,000 short games": _warm(short),
-            "1,000 full games": _warm(full),
-            "1,000 full games, --json": _warm(full, "--json"),
-            "1,000 full games, --csv": _warm(full, "--csv"),
+            "no games": no_games,
+            "1,000 full games": _warm(home),
+            "1,000 full games, --json": _warm(home, "--json"),
+            "1,000 full games, --csv": _warm(home, "--csv"),
         }
+
+
+def measure_real() -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder)
+        _fill_with_real_games(home)
+        return {"1,000 real records, the first time": _seconds(home), "1,000 real records": _warm(home)}
 
 
 def _fill_with_real_games(home: Path) -> None:
@@ -74,5 +79,5 @@ def _seconds(home: Path, *options: str) -> float:
 
 
 if __name__ == "__main__":
-    for name, seconds in measure().items():
+    for name, seconds in (measure() | (measure_real() if "--real" in sys.argv else {})).items():
         print(f"{seconds:7.2f} s  {name}")

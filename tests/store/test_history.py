@@ -77,6 +77,11 @@ def test_a_home_that_does_not_exist_has_no_games_and_is_not_made(tmp_path):
     assert not (tmp_path / "new").exists()
 
 
+def test_a_home_that_is_a_file_is_an_error_and_not_an_empty_history(tmp_path):
+    with pytest.raises(Problem, match="home-unreadable"):
+        history.load(put(tmp_path, "game.selbu", b""))
+
+
 def test_games_come_oldest_first_whatever_their_names(tmp_path):
     put(tmp_path, "records/a.selbu", record(1, later=60))
     put(tmp_path, "records/b.selbu", record(0))

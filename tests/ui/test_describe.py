@@ -8,7 +8,7 @@ from p2p_selbu.game.events import Call, Out, Term, Why
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.store.all_time import AllTime
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.texts import Texts, catalogue
 from tests.game.scripted import Story, cards
 
 EN, NB = Texts("en"), Texts("nb")
@@ -54,6 +54,14 @@ def test_each_way_out_reads_differently(texts):
     lines = {describe.out(Out(1, why), GAME, texts) for why in get_args(Why)}
     assert len(lines) == 4
     assert all("Ola" in line for line in lines)
+
+
+@both_languages
+def test_a_cheat_is_named_with_what_they_did(texts):
+    offences = [key.removeprefix("offence.") for key in catalogue() if key.startswith("offence.")]
+    assert offences
+    for offence in offences:
+        assert f"Ola {texts(f'offence.{offence}')}" in describe.out(Out(1, "cheated", offence), GAME, texts)
 
 
 def test_the_end_gives_winner_differences_margin_and_titles():
