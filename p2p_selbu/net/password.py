@@ -22,7 +22,8 @@ _Result = TypeVar("_Result")
 _DIALER = b"selbu-p2p/1/link/dialer"
 _ANSWERER = b"selbu-p2p/1/link/answerer"
 _HAS_PASSWORD = b"B"  # what an element starts with, sent alone when there is nothing to answer
-SECONDS_FOR_A_GUESS = 0.1
+# Short enough that a seat at the back of a full queue of handshakes is still let in in time.
+SECONDS_FOR_A_GUESS = 0.05
 
 
 class Guesses:

@@ -1,7 +1,11 @@
-"""Two ends of a handshake, run side by side."""
+"""Two ends of a handshake, run side by side, and certificates for them."""
+
+from datetime import datetime
 
 import trio
 import trio.testing
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2p_selbu.errors import Problem
@@ -10,6 +14,16 @@ from p2p_selbu.net.handshake import Identity, answer, dial
 
 def identity():
     return Identity(Ed25519PrivateKey.generate())
+
+
+def certificate_for(key, subject, signer, issuer, *, authority=False):
+    def named(name):
+        return x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
+
+    builder = x509.CertificateBuilder(
+        named(issuer), named(subject), key.public_key(), 2, datetime(2000, 1, 1), datetime(9000, 1, 1)
+    ).add_extension(x509.BasicConstraints(authority, None), critical=True)
+    return builder.sign(signer, None if isinstance(signer, Ed25519PrivateKey) else hashes.SHA256())
 
 
 async def both(*coroutines):

@@ -3,13 +3,11 @@ import ssl
 import struct
 import tempfile
 import unicodedata
-from datetime import datetime
 
 import pytest
 import trio
 import trio.testing
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
@@ -17,7 +15,7 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.net.handshake import answer, dial
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.password import SECONDS_FOR_A_GUESS, Guesses
-from tests.net.linked import both, identity, key_of_problem, shake
+from tests.net.linked import both, certificate_for, identity, key_of_problem, shake
 
 DER = serialization.Encoding.DER
 
@@ -39,16 +37,6 @@ async def without_password_step(stream, me, *, greets_as=None):
     tls = trio.SSLStream(stream, me.credentials.context(await read_greeting(stream), server=False))
     await tls.do_handshake()
     return Link(tls, b"")
-
-
-def certificate_for(key, subject, signer, issuer, *, authority=False):
-    def named(name):
-        return x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
-
-    builder = x509.CertificateBuilder(
-        named(issuer), named(subject), key.public_key(), 2, datetime(2000, 1, 1), datetime(9000, 1, 1)
-    ).add_extension(x509.BasicConstraints(authority, None), critical=True)
-    return builder.sign(signer, None if isinstance(signer, Ed25519PrivateKey) else hashes.SHA256())
 
 
 @pytest.mark.parametrize("password", [None, "blåbær"])
