@@ -125,10 +125,11 @@ def plain_errors():
 
 
 def _install(environment: Environment, extra: str, optional: str) -> None:
-    install = [*environment.find_pip(), "install", "--quiet"]
+    # With pip's five retries, it takes minutes to learn that there is no internet.
+    install = [*environment.find_pip(), "install", "--quiet", "--retries", "1"]
     pinned = [*install, "--only-binary", ":all:", "--constraint", str(CONSTRAINTS)]
     project = f"{ROOT}[{extra}]" if extra else str(ROOT)
-    if not environment.works([*pinned, "--retries", "1", "--editable", project]):
+    if not environment.works([*pinned, "--editable", project]):
         say("The pinned versions could not be installed here. Trying the newest ones that fit.")
         if not environment.works([*install, "--prefer-binary", "--editable", project], silent=False):
             raise SetUpError(NO_PACKAGES)
