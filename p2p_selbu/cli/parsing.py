@@ -17,6 +17,7 @@ from p2p_selbu.cli.grammar import COMMANDS, EVERYWHERE, PROGRAM, VERSION, Given
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
 from p2p_selbu.text import fold
+from p2p_selbu.ui.encoding import mend
 from p2p_selbu.ui.options import HOUSE_RULES, Option, change_rules
 from p2p_selbu.ui.texts import Language, system_language
 
@@ -124,6 +125,10 @@ def _check_words(command: str, words: Sequence[str]) -> None:
         raise Problem("cli.extra-word", word=words[most], command=command)
     if argument == "FILE" and not any(words):
         raise Problem("cli.file-wanted", command=command)
+    if command == "join" and words:
+        from p2p_selbu.net.addresses import parse_address
+
+        parse_address(mend(words[0]))
 
 
 def _check_sense(given: Given) -> None:

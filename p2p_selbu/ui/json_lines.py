@@ -4,8 +4,8 @@ import trio
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.net.commands import Command, InputEnded
-from p2p_selbu.net.notices import End, Lobby, Notice, Refused
+from p2p_selbu.net.commands import Command, InputEnded, SetRules
+from p2p_selbu.net.notices import End, Lobby, Notice, Refused, Status
 from p2p_selbu.net.sitting import Sitting
 from p2p_selbu.ui import json_commands, json_events, streams
 from p2p_selbu.ui.texts import Texts
@@ -23,7 +23,8 @@ class _Screen:
     def __init__(self, output: streams.Output, texts: Texts) -> None:
         self._output = output
         self._texts = texts
-        self._rules = HouseRules()
+        # Only the host changes the rules, so after the first lobby its own lines are the newest word on them.
+        self._rules: HouseRules | None = None
         self._has_spoken = trio.Event()
         self._has_ended = False
 
@@ -36,8 +37,11 @@ class _Screen:
             nursery.cancel_scope.cancel()
 
     def _show(self, notice: Notice) -> None:
+        # `listening` is the first line, though a guest looks for the table before it opens a port.
+        if isinstance(notice, Status) and not self._has_spoken.is_set():
+            return
         self._has_spoken.set()
-        if isinstance(notice, Lobby):
+        if isinstance(notice, Lobby) and self._rules is None:
             self._rules = notice.rules
         # `end` is the last line, though the sitting stays a moment to serve the other peers.
         if not self._has_ended and (event := json_events.of_notice(notice, self._texts)):
@@ -53,9 +57,15 @@ class _Screen:
             try:
                 line = await lines.line()
                 if line is None or line.strip():
-                    command = InputEnded() if line is None else json_commands.read(line, self._rules)
+                    command = InputEnded() if line is None else self._read(line)
                     await send.send(command)
             except Problem as problem:
                 self._show(Refused(problem))
             except trio.BrokenResourceError:  # the sitting is over
                 return
+
+    def _read(self, line: str) -> Command:
+        command = json_commands.read(line, self._rules or HouseRules())
+        if isinstance(command, SetRules):
+            self._rules = command.rules
+        return command

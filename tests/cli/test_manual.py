@@ -9,6 +9,7 @@ from p2p_selbu.cli.grammar import COMMANDS
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui import json_commands, json_events
+from p2p_selbu.ui.plain import requests
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -19,6 +20,15 @@ def test_every_command_and_option_is_in_the_manual():
     flags = {flag for option in options for flag in (option.flag, option.opposite) if flag}
     assert set(re.findall(r"--[a-z][a-z-]*", page)) == flags | {"--version"}
     assert [name for name in COMMANDS if f"| `{name}" not in page] == []
+
+
+def test_the_words_that_the_manual_gives_for_plain_mode_mean_the_same_in_both_languages():
+    page = (DOCS / "playing.md").read_text(encoding="utf-8").partition("### Other things to type")[2]
+    rows = re.findall(r"^\| `(\w+).*? \| `(\w+)` \|", page, re.MULTILINE)
+    assert len(rows) == 20
+    assert [(requests.read(en).name, requests.read(nb).name) for en, nb in rows] == [
+        (en, en) for en, _ in rows
+    ]
 
 
 def test_every_json_event_is_in_the_manual():

@@ -47,6 +47,7 @@ from p2p_selbu.errors import Problem
         ("host --players 3 --bots 3", "need 4 seats"),
         ("host --password ''", "--password cannot be empty"),
         ("host --listen 127.0.0.1:70000", "70000"),
+        ("join 127.0.0.1:70000", "70000"),
         ("join --watch --bot easy", "cannot be used together"),
         ("history --json --csv", "cannot be used together"),
         ("verify", "verify FILE"),

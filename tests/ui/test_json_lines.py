@@ -144,8 +144,9 @@ def test_a_wrong_line_is_refused_with_its_reason(line, key):
     assert Texts("nb").problem(caught.value)
 
 
-def test_listening_comes_first_though_a_bad_line_is_already_waiting(perform):
+def test_listening_comes_first_though_a_status_and_a_bad_line_were_earlier(perform):
     async def script(stage):
+        stage.emit(notices.Status("plain.over"))
         stage.type("nonsense")
         await trio.sleep(0.05)
         stage.emit(notices.Listening("127.0.0.1:1"))
@@ -164,6 +165,16 @@ def test_lines_are_handed_on_at_once_and_in_order_until_input_ends(perform):
         assert await stage.command() == commands.InputEnded()
 
     assert [event["event"] for event in perform(json_lines, script).events] == ["lobby", "error"]
+
+
+def test_each_rules_line_builds_on_the_one_before(perform):
+    async def script(stage):
+        stage.emit(lobby())
+        stage.type('{"rules": {"max_cards": 1}}\n{"rules": {"hints": true}}')
+        await stage.command()
+        assert await stage.command() == commands.SetRules(HouseRules(max_cards=1, hints=True))
+
+    perform(json_lines, script)
 
 
 def test_output_is_utf8_on_any_console_and_end_is_its_last_line(perform):

@@ -4,6 +4,7 @@ import trio
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
+from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.net import commands, notices
 from p2p_selbu.ui import plain
 from tests.game.playing import play_game
@@ -48,13 +49,49 @@ def test_piped_moves_wait_for_one_question_each(perform):
     assert "wanted now" not in perform(plain, script).text
 
 
-def test_a_spectators_piped_move_is_refused_and_blocks_nothing(perform):
+@pytest.mark.parametrize(
+    ("told", "refusal"),
+    [
+        (dealt("H2", seat=None), "It is not your turn."),
+        ([*dealt("H2"), notices.Answered(0, "bot")], "A bot is playing for you."),
+    ],
+)
+def test_a_piped_move_that_will_never_be_asked_for_blocks_nothing(perform, told, refusal):
     async def script(stage):
-        stage.emit(*dealt("H2", seat=None))
+        stage.emit(*told)
         stage.type("1\nleave")
         assert await stage.command() == commands.Leave()
 
-    assert "It is not your turn." in perform(plain, script).text
+    assert refusal in perform(plain, script).text
+
+
+def test_a_hosts_piped_move_does_not_wait_for_a_game_that_nothing_starts(perform):
+    async def script(stage):
+        stage.emit(lobby())
+        stage.type("1\nstart\n1")
+        stage.keyboard.close()
+        assert await stage.command() == commands.Begin()
+        stage.emit(notices.Refused(Problem("lobby.too-few")))
+        assert await stage.command() == commands.InputEnded()
+
+    assert perform(plain, script).text.count("The game has not started yet.") == 2
+
+
+def test_each_lobby_line_builds_on_the_one_before(perform):
+    async def script(stage):
+        stage.emit(lobby())
+        stage.type("set max-cards 1\nset hints\nremove Ola\nremove Bjørn")
+        for command, outcome in [
+            (commands.SetRules(HouseRules(max_cards=1)), lobby(max_cards=1)),
+            (commands.SetRules(HouseRules(max_cards=1, hints=True)), lobby(max_cards=1, hints=True)),
+            (commands.Remove(1), lobby(("Kari", "Bjørn"))),
+            (commands.Remove(1), lobby(("Kari",))),
+        ]:
+            assert await stage.command() == command
+            await trio.sleep(0.02)
+            stage.emit(outcome)
+
+    perform(plain, script)
 
 
 def test_a_move_that_the_sitting_refuses_can_be_made_again(perform):
@@ -76,6 +113,18 @@ def test_a_failure_comes_out_bare_after_the_story_so_far(perform):
     with pytest.raises(Problem):
         perform(plain, script)
     assert perform.stage.text.endswith("Your bid, 0 to 1?\n")
+
+
+@pytest.mark.parametrize("seat", [0, None])
+def test_ctrl_c_tells_a_player_how_to_come_back(perform, seat):
+    async def script(stage):
+        stage.emit(*dealt("H2", seat=seat))
+        await stage.sees("Trump is")
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        perform(plain, script)
+    assert ("selbu-p2p resume" in perform.stage.text) == (seat == 0)
 
 
 def test_a_pipe_gets_no_bell_no_rematch_and_only_what_it_can_encode(perform):

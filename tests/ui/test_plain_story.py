@@ -47,7 +47,7 @@ def test_a_round_is_told_in_words():
         "You play the king of clubs. Ola is next.",
         "Ola plays the 2 of clubs. Bjørn is next.",
         "Bjørn plays the 3 of spades.",
-        "Bjørn takes the trick. Bjørn is next.",
+        "Bjørn takes the trick.",
         "Tricks: you 0 of 2, Ola 0 of 1, Bjørn 1 of 2.",
     ]
 
@@ -170,7 +170,7 @@ def test_the_host_runs_the_lobby_by_typing(line, command):
         ("set max-cards 11", "rules.out-of-range"),
         ("set trump", "cli.value-wanted"),
         ("bot clever", "option.not-a-choice"),
-        ("score", "plain.not-started"),
+        ("score", "table.not-started"),
         ("quit", "plain.how-to-quit"),
     ],
 )

@@ -73,7 +73,7 @@ def _table(rest: str, story: Story) -> Reply:
 
 def _in_game(story: Story) -> Words:
     if story.view is None:
-        raise Problem("plain.not-started")
+        raise Problem("table.not-started")
     return story.words
 
 

@@ -3,18 +3,18 @@
 import math
 import os
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 import trio
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import Card
-from p2p_selbu.game.events import Bids
+from p2p_selbu.game.events import Bids, Start
 from p2p_selbu.game.view import Ask
 from p2p_selbu.net import commands
 from p2p_selbu.net.commands import Command
-from p2p_selbu.net.notices import Answered, ChooseTable, End, NeedPassword, Notice, Refused
+from p2p_selbu.net.notices import Answered, ChooseTable, End, Lobby, NeedPassword, Notice, Refused
 from p2p_selbu.net.sitting import Sitting
 from p2p_selbu.text import fold
 from p2p_selbu.ui import streams, typed
@@ -44,6 +44,7 @@ class _Screen:
         self._changed = trio.Event()
         self._hiding = ExitStack()
         self._typed_at = -math.inf
+        self._has_arrived = False
         self._input_ended = False
         self._begin_sitting()
 
@@ -52,6 +53,8 @@ class _Screen:
         self._send, self._receive = trio.open_memory_channel[Command](0)
         self._is_answering = False  # a move is on its way, so the open question is taken
         self._is_present = False  # whether a person made our latest move
+        self._is_starting = False
+        self._is_changing_lobby = False
         self._was_asked = False
         self._which: tuple[Card, ...] = ()  # the cards of an open "which one?"
         self._is_leaving = False
@@ -60,7 +63,7 @@ class _Screen:
 
     async def attend(self, first: Sitting) -> None:
         sitting: Sitting | None = first
-        with self._hiding:
+        with self._hiding, self._parting():
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._listen)
                 while sitting:
@@ -69,6 +72,16 @@ class _Screen:
                     sitting = self._rematch if self._wants_rematch else None
                     self._begin_sitting()
                 nursery.cancel_scope.cancel()
+
+    @contextmanager
+    def _parting(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseExceptionGroup as group:
+            is_playing = self._story.view and self._holds_a_seat and not self._story.has_ended
+            if is_playing and group.subgroup(KeyboardInterrupt):
+                self._print(["", self._texts("plain.seat-kept")])
+            raise
 
     async def _sit(self, sitting: Sitting) -> None:
         send, receive = trio.open_memory_channel[Notice](math.inf)
@@ -101,8 +114,11 @@ class _Screen:
             case Ask():
                 self._was_asked, self._which = True, ()
         if isinstance(notice, Ask | Refused):
-            self._is_answering = False
+            self._is_answering = self._is_starting = False
+        if isinstance(notice, Lobby | Start | Refused):
+            self._is_changing_lobby = False
         self._print(story.tell(notice))
+        self._has_arrived |= bool(story.lobby or story.view)
         match notice:
             case Ask() if self._is_live:
                 self._offer_enter(notice)
@@ -130,7 +146,7 @@ class _Screen:
         lines = streams.Input()
         while not self._input_ended:
             # No read may be under way before a password is asked for: Windows settles the echo as it starts.
-            await self._until(lambda: bool(self._story.lobby or self._story.view or self._story.question))
+            await self._until(lambda: self._has_arrived or self._story.question is not None)
             await self._output.room()
             try:
                 line = await lines.line()
@@ -205,7 +221,7 @@ class _Screen:
             if not is_move:
                 raise Problem("plain.unknown", text=typed.excerpt(line))
             if view is None or self._story.has_ended:
-                raise Problem("plain.over" if view else "plain.not-started")
+                raise Problem("plain.over" if view else "table.not-started")
             raise Problem("plain.auto.on" if self._story.auto else "move.not-your-turn")
         which, self._which = self._which, ()
         move = typed.read_move(line, view, which)
@@ -227,7 +243,7 @@ class _Screen:
         def is_due() -> bool:
             story = self._story
             is_played_for = story.auto or story.has_ended or not self._holds_a_seat
-            return self._is_typed or self._open_ask is not None or is_played_for
+            return self._is_typed or self._open_ask is not None or is_played_for or self._must_start_first
 
         await self._until(is_due)
 
@@ -235,6 +251,13 @@ class _Screen:
     def _holds_a_seat(self) -> bool:
         view, lobby = self._story.view, self._story.lobby
         return view.seat in view.game.seats if view else lobby is not None and lobby.you is not None
+
+    @property
+    def _must_start_first(self) -> bool:
+        """A move that waited now would hold back the very line that starts the game."""
+        lobby = self._story.lobby
+        is_ours_to_start = lobby is not None and lobby.you == 0 and lobby.starts_at is None
+        return is_ours_to_start and self._story.view is None and not self._is_starting
 
     @property
     def _open_ask(self) -> Ask | None:
@@ -247,8 +270,12 @@ class _Screen:
         return [] if self._is_answering else self._story.ask_again()
 
     async def _hand_on(self, command: Command) -> None:
+        self._is_starting |= isinstance(command, commands.Begin)
+        self._is_changing_lobby = isinstance(command, commands.AddBot | commands.Remove | commands.SetRules)
         with suppress(trio.BrokenResourceError):  # the sitting has just ended
             await self._send.send(command)
+            # The next line must be read against the lobby as this one leaves it.
+            await self._until(lambda: not self._is_changing_lobby)
 
     async def _until(self, holds: Callable[[], bool]) -> None:
         while not holds():

@@ -61,6 +61,7 @@ class Story:
                 return []
             case notices.Answered():
                 self.question = None
+                self.auto |= notice.by == "bot"  # nothing else tells of `--bot`
                 return self._answered(notice)
             case notices.AutoChanged():
                 self.auto = notice.on
@@ -240,8 +241,7 @@ class Story:
                 return [" ".join([played, *self._who_is_next(round_)])]
             case events.Trick():
                 self.last_trick = round_.taken[-1]
-                taken = " ".join([say.about(event.winner, "plain.takes"), *self._who_is_next(round_)])
-                return [taken, say.tally(round_)]
+                return [say.about(event.winner, "plain.takes"), say.tally(round_)]
 
     def _who_is_next(self, round_: Round) -> list[str]:
         if round_.turn is None or not self._is_other_person(round_.turn):

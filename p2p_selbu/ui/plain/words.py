@@ -179,9 +179,8 @@ class Words:
         seat = self.view.seat
         if seat is None or seat not in round_.seats:
             return []
-        return [
-            self.texts("plain.pos", pos=self.name(round_.pos(seat)), anti=self.name(round_.anti_pos(seat)))
-        ]
+        pos, anti = self.name(round_.pos(seat)), self.name(round_.anti_pos(seat))
+        return [self.texts("plain.pos.both" if pos == anti else "plain.pos", pos=pos, anti=anti)]
 
     def table(self) -> list[str]:
         """All that the full screen keeps on view."""
