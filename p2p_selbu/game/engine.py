@@ -80,7 +80,7 @@ def score(game: Game, unlucky: Sequence[Seat]) -> list[GameEvent]:
 def finish(game: Game) -> list[GameEvent]:
     """The titles and the result of a game that `is_over`."""
     totals = game.totals
-    if not game.is_played_out or not game.seats:
+    if not game.is_played_out:
         return [Result(totals, (), (None,) * len(totals), 0, complete=False)]
     best = max(totals[seat] for seat in game.seats)
     ranked = [*game.seats, *(out.seat for out in game.out if out.why == "knockout")]

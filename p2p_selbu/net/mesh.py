@@ -176,12 +176,10 @@ class Mesh:
         fate = self._log.receive(blob)
         for entry in self._log.entries[before:]:
             self._relay(entry, neighbour)
-        if fate == "ignored":
-            neighbour.offers.pop(id_, None)
         if id_ in neighbour.owes:
             neighbour.owes.remove(id_)
             self._fetch(neighbour, now)
-            return 4 if fate == "ignored" else 0
+            return 0.25 if fate == "ignored" else 0
         return {"kept": 0, "known": 0.25, "held": 0.25, "ignored": 4}[fate]
 
     def _relay(self, entry: Entry, source: Neighbour) -> None:

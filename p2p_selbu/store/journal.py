@@ -1,14 +1,16 @@
 """The journal: all that a seat needs to take its place again, and to never contradict itself.
 
     "SELBU-JOURNAL\\n", version (2 bytes), then blocks
-    block:  "SJB\\xff", length (4 bytes), items, the first 16 bytes of SHA-256 over the length and items
+    block:  "SJB\\xff", length (4 bytes), items, check (16 bytes)
+    check:  the start of HMAC-SHA-256 over the length and items, keyed with the seed (first block: no key)
     item:   length (4 bytes), then a signed message as on the wire, or a zero byte and a packed note
 
 One block is written for each sync, so a power cut can tear only the last. Nothing that rests on a
-block is sent before it is synced, which is why a torn one can be cut off.
+block is sent before it is synced, which is why a torn one can be cut off. The check is keyed so that
+a cheat cannot hide what looks like a later block in a message, and make a tear pass for damage.
 """
 
-import hashlib
+import hmac
 import struct
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -100,12 +102,12 @@ class Journal:
 
     def sync(self) -> None:
         if self._unsynced:
-            self._disk.append(_block(self._unsynced))
+            self._disk.append(_block(self._unsynced, self.contents.owner.seed))
             self._unsynced.clear()
 
 
 def first_bytes(owner: Owner) -> bytes:
-    return _HEAD + _block([_NOTE + pack(owner)])
+    return _HEAD + _block([_NOTE + pack(owner)], b"")
 
 
 def parse(data: bytes) -> Contents:
@@ -115,7 +117,7 @@ def parse(data: bytes) -> Contents:
         raise Problem("journal.version", found=int.from_bytes(data[len(MAGIC) : len(_HEAD)]), known=VERSION)
     contents, offset = None, len(_HEAD)
     try:
-        while block := _read_block(data, offset):
+        while block := _read_block(data, offset, contents.owner.seed if contents else b""):
             for item in _items(block[0]):
                 if contents is None:
                     contents = Contents(unpack(item[1:], Owner))
@@ -126,19 +128,23 @@ def parse(data: bytes) -> Contents:
             offset = block[1]
     except Garbled:
         raise Problem("journal.damaged", offset=offset) from None
-    if contents is None or _has_block_after(data, offset):
+    if contents is None or _has_block_after(data, offset, contents.owner.seed):
         raise Problem("journal.damaged", offset=offset)
     contents.sound_bytes = offset
     return contents
 
 
-def _block(items: list[bytes]) -> bytes:
+def _check(checked: bytes, key: bytes) -> bytes:
+    return hmac.digest(key, checked, "sha256")[:_CHECK_BYTES]
+
+
+def _block(items: list[bytes], key: bytes) -> bytes:
     body = b"".join(_LENGTH.pack(len(item)) + item for item in items)
     checked = _LENGTH.pack(len(body)) + body
-    return _MARK + checked + hashlib.sha256(checked).digest()[:_CHECK_BYTES]
+    return _MARK + checked + _check(checked, key)
 
 
-def _read_block(data: bytes, offset: int) -> tuple[bytes, int] | None:
+def _read_block(data: bytes, offset: int, key: bytes) -> tuple[bytes, int] | None:
     """The block's items and where it ends, if a whole and sound one starts here."""
     start = offset + len(_MARK)
     if not data.startswith(_MARK, offset) or start + _LENGTH.size > len(data):
@@ -146,14 +152,14 @@ def _read_block(data: bytes, offset: int) -> tuple[bytes, int] | None:
     end = start + _LENGTH.size + _LENGTH.unpack_from(data, start)[0]
     if end + _CHECK_BYTES > len(data):
         return None
-    if not data.startswith(hashlib.sha256(data[start:end]).digest()[:_CHECK_BYTES], end):
+    if not data.startswith(_check(data[start:end], key), end):
         return None
     return data[start + _LENGTH.size : end], end + _CHECK_BYTES
 
 
-def _has_block_after(data: bytes, offset: int) -> bool:
+def _has_block_after(data: bytes, offset: int, key: bytes) -> bool:
     while (offset := data.find(_MARK, offset + 1)) != -1:
-        if _read_block(data, offset):
+        if _read_block(data, offset, key):
             return True
     return False
 

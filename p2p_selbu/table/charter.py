@@ -42,10 +42,13 @@ class Charter(Shape, frozen=True):
 
     @property
     def fingerprint(self) -> str:
-        """Eighty bits to compare aloud. The start time is left out, so the lobby can show it."""
+        """96 bits to compare aloud: a host who makes two rosters needs only a collision.
+
+        The start time is left out, so that the lobby can show it.
+        """
         rules = self.rules.for_seats(len(self.roster))
         text = digest("fingerprint", pack(rules), pack(self.roster)).hex()
-        return " ".join(text[at : at + 4] for at in range(0, 20, 4))
+        return " ".join(text[at : at + 4] for at in range(0, 24, 4))
 
     @property
     def names(self) -> tuple[str, ...]:

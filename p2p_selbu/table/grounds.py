@@ -30,6 +30,7 @@ class Finding:
     why: Why
     offence: Offence | None = None
     is_disputable: bool = False  # those put out may rightly see it the other way round
+    outvoted: Members = frozenset()  # all whom its vote names, if that vote was a minority's
 
     @property
     def weight(self) -> tuple[int, str]:
@@ -74,7 +75,8 @@ def check_ballot(entry: Entry, evidence: Evidence) -> SoundBallot:
         raise Unfounded("not a ballot")
     base = evidence.node(ballot.base)
     out = member_set(ballot.out, base)
-    _require(base.is_base and base.gone < out, "the ballot puts nobody new out")
+    _require(base.is_base and base.position.phase != "over", "no round is dealt from there")
+    _require(base.gone < out, "the ballot puts nobody new out")
     _require(entry.member in base.members - out, "its author is out")
     _require([ground.member for ground in ballot.grounds] == sorted(out - base.gone), "grounds are missing")
     sound = SoundBallot(entry, base, out, nodes=[base])
@@ -109,7 +111,12 @@ def _check_ground(ground: Ground, sound: SoundBallot, evidence: Evidence) -> Fin
     if ground.kind == "voted":
         vote, by_minority = _check_votes(exhibits, sound, evidence)
         _require(ground.member in vote.without and sound.out.issuperset(vote.without), "not what was voted")
-        return Finding(ground, "voted", is_disputable=by_minority) if settled.issuperset(vote.gone) else None
+        if not settled.issuperset(vote.gone):
+            return None
+        # A majority of those whom a minority has kept is no majority.
+        after_minority = any(sound.findings[each].is_disputable for each in sound.findings.keys() & vote.gone)
+        outvoted = frozenset(vote.without if by_minority else ())
+        return Finding(ground, "voted", is_disputable=by_minority or after_minority, outvoted=outvoted)
     _require(bool(exhibits) and exhibits[0].member == ground.member, "the exhibit is somebody else's")
     if ground.kind == "left":
         _require(len(exhibits) == 1 and isinstance(exhibits[0].aside, Leave), "not a leave")

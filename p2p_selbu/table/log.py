@@ -41,15 +41,11 @@ MAX_ASIDES: dict[type, int] = {
     Whereabouts: 200,
     Naming: 50,
 }
-MAX_SIDELINE_BYTES = 3 * 1024 * 1024
-
-
-class _Surplus(Exception):
-    """Past a limit: of use only if a ballot or a closing cites it."""
+MAX_SIDELINE_BYTES = 2 * 1024 * 1024
 
 
 class Log:
-    def __init__(self, charter: Charter) -> None:
+    def __init__(self, charter: Charter, local: Members = frozenset()) -> None:
         self.charter = charter
         self.table = charter.id
         self.tree = Tree(charter, self.find)
@@ -67,6 +63,7 @@ class Log:
         self.done: defaultdict[Node, set[int]] = defaultdict(set)
         self.whereabouts: dict[int, Whereabouts] = {}
         self.namings: dict[int, Naming] = {}
+        self._local = local
         self._held = Held()
         self._main_line = {self.tree.root}
         self._asides: Counter[tuple[int, type]] = Counter()
@@ -108,15 +105,21 @@ class Log:
         except Missing as missing:
             self._held.add(entry, missing.needs)
             return "held"
-        except _Surplus:
-            self._held.add(entry, None)
-            return "held"
         except Unfounded:
+            # Not dropped: a sound ballot may cite it, and must then be sound for every peer.
+            self._held.add(entry, None)
             return "ignored"
         return "kept"
 
     def _add_step(self, entry: Entry, step: Step) -> None:
         node = self.tree.node(step.prev)
+        if entry.member in self.proven and self.proven[entry.member].offence and entry.id not in self.kept:
+            # One proof is enough. From a known cheat we keep only what the game can use.
+            if self.slots.get(entry.slot, entry).id != entry.id:
+                self.contested.add(entry.slot)
+                raise Unfounded("more evidence")
+            if isinstance(self.tree.verdict(entry), str):
+                raise Unfounded("more evidence")
         if node not in self._main_line:
             self._charge(entry.member, [entry])
         if not self._claim_slot(entry):
@@ -131,7 +134,7 @@ class Log:
     def _add_aside(self, entry: Entry, body: AsideBody) -> None:
         member = entry.member
         if not self.has_room(member, type(body)):
-            raise _Surplus
+            raise Unfounded("too many of the kind")
         match body:
             case Leave():
                 self._prove(Finding(Ground(member, "left", (entry.id,)), "left"))
@@ -170,6 +173,9 @@ class Log:
     def _add_closing(self, member: int, closing: Closing) -> None:
         cited = [self.tree.entry(id_) for id_ in closing.entries]
         self._charge(member, cited)
+        for entry in cited:
+            if isinstance(entry.aside, Ballot):
+                self._charge(member, self.tree.ballot(entry).exhibits)
         node = self.tree.close(cited)
         self._note_deal(node)
         for entry in cited:
@@ -184,7 +190,7 @@ class Log:
             match exhibit.aside:
                 case Vote() as vote:
                     self.votes[vote][exhibit.member] = exhibit
-                case Ballot(out=out):
+                case Ballot(out=out) if exhibit.member not in out:
                     for member in out:
                         self.named_by[member].setdefault(exhibit.member, exhibit)
             self._keep(exhibit)
@@ -196,7 +202,7 @@ class Log:
         """Whether this is the first for its slot. The second is evidence, and a third is not needed."""
         found = conflict(self.slots.setdefault(entry.slot, entry), entry)
         if found and entry.slot in self.contested and entry.id not in self.kept:
-            raise _Surplus
+            raise Unfounded("a third for one slot")
         self._keep(entry)
         if found:
             self.contested.add(entry.slot)
@@ -205,7 +211,13 @@ class Log:
 
     def _close(self, closing: list[Entry]) -> Node:
         node = self.tree.close(closing)
-        if node.parent in self._main_line and not node.disputed:
+        if node.is_epoch:
+            is_main = bool(node.members & self._local) or (
+                node.parent in self._main_line and not node.disputed
+            )
+        else:
+            is_main = node.parent in self._main_line
+        if is_main:
             self._main_line.add(node)
         self._note_deal(node)
         return node
@@ -216,7 +228,7 @@ class Log:
 
     def _charge(self, member: int, entries: Iterable[Entry]) -> None:
         if self._sideline_bytes[member] > MAX_SIDELINE_BYTES:
-            raise _Surplus
+            raise Unfounded("too much off the main line")
         self._sideline_bytes[member] += sum(len(each.blob) for each in entries if each.id not in self.kept)
 
     def _prove(self, finding: Finding) -> None:

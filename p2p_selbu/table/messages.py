@@ -18,6 +18,8 @@ from p2p_selbu.table.wire import Count, Garbled, Hash, Shape, pack, unpack
 STEP, ASIDE = b"\x01", b"\x02"
 SIGNATURE_BYTES = 64
 MAX_ADDRESSES = 6
+MAX_BACKING = 32
+MAX_MESSAGE_BYTES = 20 * 1024  # a shuffle, the longest, is just under 16 KiB
 
 _TAGS = {STEP: "step", ASIDE: "aside"}
 
@@ -105,8 +107,8 @@ class Ground(Shape, frozen=True):
 class Ballot(Shape, frozen=True, tag="ballot"):
     base: Hash
     out: MemberList
-    grounds: tuple[Ground, ...]
-    backing: tuple[Hash, ...]  # the ballots that this one joins
+    grounds: Annotated[tuple[Ground, ...], msgspec.Meta(max_length=MAX_SEATS)]
+    backing: Annotated[tuple[Hash, ...], msgspec.Meta(max_length=MAX_BACKING)]  # ballots that it joins
 
 
 class Closing(Shape, frozen=True, tag="closing"):
@@ -184,6 +186,8 @@ def read_entry(blob: bytes, charter: Charter, table: bytes) -> Entry:
     kind, signature, payload = split(blob)
     if kind not in _TAGS:
         raise Garbled("not a signed message")
+    if len(blob) > MAX_MESSAGE_BYTES:
+        raise Garbled(f"a message of {len(blob)} bytes")
     message: Step | Aside = unpack(payload, Step if kind == STEP else Aside)
     if message.table != table:
         raise Garbled("signed for another table")

@@ -23,7 +23,7 @@ class Missing(Exception):
 
 
 class Unfounded(Exception):
-    """A vote, ballot or closing that does not hold. It is ignored."""
+    """An entry that does not hold, or is past a limit. It counts only if a sound one cites it."""
 
 
 @dataclass(eq=False, slots=True)

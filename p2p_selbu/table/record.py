@@ -46,17 +46,17 @@ def write_record(tree: Tree, final: Node) -> bytes:
     nodes: dict[Node, None] = {tree.root: None}
     exhibits: dict[bytes, Entry] = {}
 
-    def include(last: Node) -> None:
-        for node in reversed(list(last.lineage())):
-            if node in nodes:
-                continue
-            for ballot in map(tree.ballot, node.closing if node.is_epoch else ()):
-                exhibits.update((entry.id, entry) for entry in ballot.exhibits)
-                for needed in ballot.nodes:
-                    include(needed)
-            nodes[node] = None
-
-    include(final)
+    # Depth first, each position after all that checking it needs. Cheats can make that deep.
+    stack = [final]
+    while stack:
+        node = stack[-1]
+        ballots = [tree.ballot(entry) for entry in node.closing] if node.is_epoch else []
+        needs = (node.parent, *(needed for ballot in ballots for needed in ballot.nodes))
+        if first := next((each for each in needs if each and each not in nodes), None):
+            stack.append(first)
+        else:
+            exhibits.update((entry.id, entry) for ballot in ballots for entry in ballot.exhibits)
+            nodes[stack.pop()] = None
     parts = [(b"C", pack(final.position.charter)), *((b"X", entry.blob) for entry in exhibits.values())]
     for node in list(nodes)[1:]:
         parts += [*((b"M", entry.blob) for entry in node.closing), (b".", b"")]

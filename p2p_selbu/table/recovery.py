@@ -11,12 +11,14 @@ ballot and stops, and no more than one further round can be sealed: so every oth
 on them too. (It is the argument of Dolev and Strong, with rounds of cards for a clock.)
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import islice, zip_longest
 
 from p2p_selbu.table.charter import Members
 from p2p_selbu.table.grounds import SoundBallot, electorate
 from p2p_selbu.table.log import Log
-from p2p_selbu.table.messages import Ballot, Ground, Vote
+from p2p_selbu.table.messages import MAX_BACKING, Ballot, Ground, Vote
 from p2p_selbu.table.node import Node
 from p2p_selbu.table.tree import latest_base
 
@@ -45,7 +47,9 @@ def take_stance(log: Log, local: Members, before: Stance | None, present: Member
     """`before` and `present` matter only to a peer that has no seat in the game."""
     latest = own_ballot(log, local)
     out = latest.out if latest else frozenset()
-    base = _best([each for each in log.tree.bases if each.gone <= out], log.tree.root)
+    # With a ballot open we stay short of the end: only another seat's `done` can take us there.
+    ours = (each for each in log.tree.bases if each.gone <= out)
+    base = _best([each for each in ours if each.gone == out or each.position.phase != "over"], log.tree.root)
     active = (base.members - out) & local
     if active and (verdict := _put_out(log, base, out, active)):
         base, active = verdict, frozenset()
@@ -67,7 +71,7 @@ def own_ballot(log: Log, local: Members) -> SoundBallot | None:
 
 def final(log: Log, stance: Stance) -> Node | None:
     """The end of the game, if this peer has reached it for good."""
-    if stance.active and stance.base.position.phase == "over" and not stance.is_balloting:
+    if stance.active and stance.base.position.phase == "over":
         return stance.base
     # A seat that is done will sign no ballot, so its word cancels ours, unless we have dealt again.
     for node, members in log.done.items():
@@ -79,7 +83,7 @@ def final(log: Log, stance: Stance) -> Node | None:
 
 def ballot_due(log: Log, stance: Stance, local: Members, wish: Members) -> tuple[int, Ballot] | None:
     """A ballot that one of our seats should sign now."""
-    if stance.active:
+    if stance.active and stance.base.position.phase != "over":
         own = own_ballot(log, local)
         held = {member: each.ground for member, each in own.findings.items()} if own else {}
         grounds = held | _new_grounds(log, stance, wish)
@@ -122,8 +126,8 @@ def _new_grounds(log: Log, stance: Stance, wish: Members) -> dict[int, Ground]:
             if not is_new(member) or not is_fresh(member, _last_base_with(member, stance.base)):
                 continue
             # Whoever acts on a minority's vote that we do not share has left our table.
-            for named_member, finding in ballot.findings.items():
-                if finding.ground.kind == "voted" and finding.is_disputable and is_new(named_member):
+            for finding in ballot.findings.values():
+                if any(map(is_new, finding.outvoted)):
                     accept(Ground(member, "walked", (ballot.entry.id, *finding.ground.exhibits)))
     for bot in filter(is_new, log.charter.run_by(grounds)):
         accept(Ground(bot, "bot", ()))
@@ -132,8 +136,14 @@ def _new_grounds(log: Log, stance: Stance, wish: Members) -> dict[int, Ground]:
 
 def _ballot(log: Log, base: Node, out: Members, grounds: dict[int, Ground]) -> Ballot:
     newly = sorted(out - base.gone)
-    backing = sorted({entry.id for member in newly for entry in log.named_by[member].values()})
-    return Ballot(base.hash, tuple(sorted(out)), tuple(grounds[member] for member in newly), tuple(backing))
+    by_author: defaultdict[int, dict[bytes, None]] = defaultdict(dict)
+    for member in newly:
+        for author, entry in log.named_by[member].items():
+            by_author[author][entry.id] = None
+    # One from each author in turn, so that nobody's many ballots can crowd out another's.
+    in_turn = (id_ for row in zip_longest(*by_author.values()) for id_ in row if id_)
+    backing = tuple(sorted(islice(in_turn, MAX_BACKING)))
+    return Ballot(base.hash, tuple(sorted(out)), tuple(grounds[member] for member in newly), backing)
 
 
 def _ballot_from_the_bench(log: Log, stance: Stance, local: Members) -> tuple[int, Ballot] | None:

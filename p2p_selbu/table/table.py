@@ -21,9 +21,9 @@ class Table:
     def __init__(self, charter: Charter, seed: bytes, me: int | None) -> None:
         """`me` is the person's place in the roster, or None for a spectator."""
         self.charter = charter
-        self.log = Log(charter)
         self.me = me
         self.local = charter.run_by(() if me is None else (me,))
+        self.log = Log(charter, self.local)
         self.seats = {m: Secrets(seed if m == me else bot_seed(seed, m), m) for m in sorted(self.local)}
         self.wish: Members = frozenset()  # those whom our person wants to go on without
         self._present: Members = frozenset(range(len(charter.roster)))

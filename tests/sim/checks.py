@@ -1,0 +1,115 @@
+"""What must hold whatever goes wrong. These watch the wire, the disks and the screens, and cause nothing."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+
+from p2p_selbu.game.events import Out
+from p2p_selbu.table.messages import ASIDE, STEP, Entry, Step, StepBody, read_entry
+from p2p_selbu.table.record import check_record, story
+from p2p_selbu.table.wire import Garbled, unpack
+
+
+@dataclass(frozen=True)
+class Message:
+    entry: Entry | None
+    member: int | None
+    kind: str
+    body: object = None
+
+
+class Checks:
+    def __init__(self, world):
+        self.world = world
+        self.signed = []  # every message, when it was first sent
+        self.may_disagree = False
+        self._table = world.charter.id
+        self._read = {}
+        self._sent = set()
+        self._slots = {}
+        self._spoke = defaultdict(set)  # (kind, step) -> members
+        self._lots = {}
+        self._dealt_from = defaultdict(set)  # machine -> sealed bases that it has dealt from
+
+    def read(self, blob):
+        if blob not in self._read:
+            self._read[blob] = Message(None, None, "garbage")
+            try:
+                entry = read_entry(blob, self.world.charter, self._table)
+                self._read[blob] = Message(entry, entry.member, "malformed")
+                body = entry.aside or unpack(entry.message.body, StepBody)
+                self._read[blob] = Message(entry, entry.member, body.__struct_config__.tag, body)
+            except Garbled:
+                pass
+        return self._read[blob]
+
+    def is_honest(self, member):
+        return self.world.machines[self.world.charter.person(member)].cheat is None
+
+    def on_send(self, machine, frame):
+        if not frame.startswith((STEP, ASIDE)) or frame in self._sent:
+            return
+        self._sent.add(frame)
+        message = self.read(frame)
+        if message.entry is None:
+            return
+        self.signed.append(message)
+        if isinstance(message.entry.message, Step):
+            self._spoke[message.kind, message.entry.message.step].add(message.member)
+        if self.is_honest(message.member):
+            self._check_honest(machine, message)
+        for listener in list(self.world.on_signed):
+            listener(message)
+
+    def on_event(self, machine, event):
+        if isinstance(event, Out) and event.why == "cheated" and machine.cheat is None:
+            member = machine.table.stance.base.position.seating[event.seat]
+            assert not self.is_honest(member), f"honest member {member} is named a cheat"
+
+    def after_turn(self, machine):
+        for member, finding in machine.table.log.proven.items():
+            assert not (finding.offence and self.is_honest(member)), f"honest member {member} is blamed"
+
+    def at_end(self):
+        finished = [machine for machine in self.world.honest if machine.final]
+        for machine in finished:
+            _, final = check_record(machine.record)
+            assert final.hash == machine.final.hash, "the record is of another game"
+            told, recorded = machine.view.game, final.position.game
+            assert (told.sheet, told.out) == (recorded.sheet, recorded.out), (
+                "the screen was told another game"
+            )
+            assert told.result == story(final)[-1]
+            if machine.member in final.members:
+                line = {node.hash for node in final.lineage()}
+                assert self._dealt_from[machine] <= line, "a round that play went on from was undone"
+        for one, other in combinations(finished, 2):
+            if (
+                one.member in other.final.members
+                and other.member in one.final.members
+                and not self.may_disagree
+            ):
+                assert one.final.hash == other.final.hash, f"{one} and {other} stayed together and disagree"
+
+    def _check_honest(self, machine, message):
+        entry = message.entry
+        assert entry.blob in machine.disk, f"a {message.kind} was sent before it was on disk"
+        if entry.slot:
+            assert self._slots.setdefault(entry.slot, entry.id) == entry.id, (
+                "an honest seat signed two things"
+            )
+        if not isinstance(entry.message, Step):
+            return
+        node, step = machine.table.log.tree.nodes[entry.message.prev], entry.message.step
+        if message.kind == "reveal":
+            assert node.members - machine.table.local <= self._spoke["commit", step - 1], (
+                "a bid was opened before all were locked"
+            )
+        if message.kind == "shares":
+            shufflers = set().union(*(self._spoke["shuffle", step - n - 1] for n in range(len(node.members))))
+            assert node.members - machine.table.local <= shufflers, (
+                "cards were opened before everyone had shuffled"
+            )
+            assert self._lots.setdefault(message.body.lot_value, entry.id) == entry.id, "a lot was used twice"
+            base = next(each for each in node.lineage() if each.is_base and not each.is_epoch)
+            self._dealt_from[machine].add(base.hash)

@@ -1,0 +1,200 @@
+"""One laptop in the simulator: the real peer, journal and mesh, on a disk that can lose power."""
+
+from p2p_selbu.game.events import GameEvent, Out, Start
+from p2p_selbu.game.view import Ask, View
+from p2p_selbu.net.commands import Answer, Drop
+from p2p_selbu.net.notices import Waiting
+from p2p_selbu.net.peer import Peer
+from p2p_selbu.net.turns import Helm
+from p2p_selbu.store.journal import Journal, Opened, Owner, first_bytes, parse
+from p2p_selbu.table.record import write_record
+from p2p_selbu.table.table import Table
+
+LEAVING_SECONDS = 3
+
+
+class Crash(Exception):
+    pass
+
+
+class Machine:
+    def __init__(self, world, member, seed, patience):
+        self.world, self.member, self.seed, self.patience = world, member, seed, patience
+        self.disk = bytearray(first_bytes(Owner(seed, "sim", None, 0)))
+        self.peer = self.table = self.view = None
+        self.charter = world.charter
+        self.cheat = None
+        self.is_auto = True  # else a person answers each `Ask`
+        self.thinks = 0.05
+        self.notices = []
+        self.final = self.record = self.called_off = None
+        self.is_gone = False  # for good: it has exited, or will never be switched on again
+        self._fuse = self._down_for = None
+        self._wake = self._job = self._exit_by = None
+
+    def __repr__(self):
+        state = "gone" if self.is_gone else "up" if self.peer else "down"
+        stance = self.table and self.table.stance
+        where = stance and (
+            f"round {stance.tip.position.sealed + 1} {stance.tip.position.phase} {stance.tip.hash.hex()[:6]}, "
+            f"gone {set(stance.base.gone)}, out {set(stance.out)}, active {set(stance.active)}, "
+            f"wish {set(self.table.wish)}, owing {set(self.table.log.owing(stance.tip))}"
+        )
+        return f"<member {self.member} {self.cheat or 'honest'} {state}{' finished' * bool(self.final)}: {where}>"
+
+    @property
+    def is_through(self):
+        return self.is_gone or self.final is not None
+
+    @property
+    def seat(self):
+        return self.view.seat
+
+    @property
+    def waiting(self):
+        return next((each.seats for each in reversed(self.notices) if isinstance(each, Waiting)), ())
+
+    @property
+    def outs(self):
+        """As its screen has them: why each member is out."""
+        seating = self.table.stance.tip.position.seating
+        return {seating[out.seat]: out.offence or out.why for out in self.view.game.out}
+
+    def boot(self):
+        if self.peer or self.is_gone:
+            return
+        contents = parse(bytes(self.disk))
+        del self.disk[contents.sound_bytes :]
+        journal, now = Journal(self, contents), self.world.now
+        is_late = bool(contents.runs)
+        self.table = (self.cheat.table if self.cheat else Table)(self.charter, self.seed, self.member)
+        patience = self.patience or 120
+        helm = Helm(is_auto=self.is_auto)
+        self.peer = Peer(
+            self.table, journal, helm, self._see, patience=patience, votes_alone=bool(self.patience), now=now
+        )
+        self._job = self._exit_by = None
+        if self.cheat:
+            self.cheat.fit(self)
+
+        def start(peer):
+            journal.note(Opened(None, 0))
+            journal.sync()
+            for _ in peer.restore():
+                pass
+            if is_late:
+                peer.catch_up_first(now)
+            peer.set_addresses([f"127.0.0.1:{1000 + len(contents.runs)}"])
+
+        self.act(start)
+
+    def stop(self, *, down_for=None, silently=False):
+        """With no `down_for`, it stays off until a scenario boots it."""
+        self.peer = self._fuse = self._wake = None
+        self.world.cut(self, silently=silently)
+        if down_for is not None:
+            self.world.later(down_for, self.boot)
+
+    def vanish(self):
+        self.stop(silently=True)
+        self.is_gone = True
+
+    def crash_after(self, operations, *, down_for):
+        """Lose power in the middle of a write or a send."""
+        self._fuse, self._down_for = operations, down_for
+
+    def may_crash(self):
+        if self._fuse is not None:
+            self._fuse -= 1
+            if self._fuse < 0:
+                raise Crash
+
+    def append(self, data):
+        try:
+            self.may_crash()
+        except Crash:
+            rng = self.world.rng
+            cut = rng.choice([0, len(data), rng.randrange(len(data))])
+            self.disk += data[:cut] + rng.choice(
+                [b"", bytes(len(data) - cut), rng.randbytes(len(data) - cut)]
+            )
+            raise
+        self.disk += data
+
+    def command(self, command):
+        refusals = []
+        self.act(lambda peer: refusals.append(peer.obey(command, self.world.now)))
+        return refusals[0] if refusals else None
+
+    def drop(self, *machines):
+        seats = [self.table.stance.tip.position.seat(machine.member) for machine in machines]
+        self.world.run(until=lambda: set(seats) <= set(self.waiting))
+        for seat in seats:
+            assert self.command(Drop(seat)) is None
+
+    def act(self, action):
+        """One turn of the real driver's loop."""
+        peer, now = self.peer, self.world.now
+        if peer is None:
+            return None
+        try:
+            action(peer)
+            while peer.work(now):
+                pass
+            wake = peer.rest(now)
+        except Crash:
+            return self.stop(down_for=self._down_for, silently=self.world.rng.random() < 0.5)
+        self.world.checks.after_turn(self)
+        self._think(peer)
+        if peer.final or peer.is_leaving:
+            self._wind_up(peer, now)
+        if self.peer and (self._wake is None or wake < self._wake):
+            self._wake = wake
+            self.world.later(max(wake - now, 1e-4), lambda: self._wake_up(peer, wake))
+        return None
+
+    def _wake_up(self, peer, wake):
+        if self.peer is peer and self._wake == wake:
+            self._wake = None
+            self.act(lambda peer: None)
+
+    def _think(self, peer):
+        job, rng = peer.turns.job, self.world.rng
+        if job and job != self._job:
+            self._job, move = job, rng.choice(job.view.ask.legal)
+
+            def decide(peer):
+                self._job = None
+                peer.decide(job, move)
+
+            self.world.later(rng.uniform(0, self.thinks), lambda: self.act(decide))
+
+    def _wind_up(self, peer, now):
+        if self._exit_by is None:
+            self._exit_by = now + (self.world.linger if peer.final else LEAVING_SECONDS)
+            self.called_off = peer.called_off
+            if peer.final:
+                assert self.final is None or self.final.hash == peer.final.hash, "it finished in two ways"
+                self.final, self.record = peer.final, write_record(self.table.log.tree, peer.final)
+                peer.narrator.finish(peer.final)
+        stays_for_ever = self._exit_by == float("inf")
+        if now >= self._exit_by or (peer.may_exit and peer.mesh.has_listed_all and not stays_for_ever):
+            self.stop()
+            self.is_gone = True
+
+    def _see(self, notice):
+        self.notices.append(notice)
+        if isinstance(notice, GameEvent):
+            self.world.checks.on_event(self, notice)
+            self.view = View.begin(notice) if isinstance(notice, Start) else self.view.after(notice)
+        if isinstance(notice, Ask):
+            assert notice == self.view.ask, "the screen is asked what its own view does not allow"
+            since, move = len(self.notices), self.world.rng.choice(notice.legal)
+            self.world.later(self.world.rng.uniform(0, self.thinks), lambda: self._answer(since, move))
+
+    def _answer(self, since, move):
+        if not any(isinstance(each, Ask | Out | Start) for each in self.notices[since:]) and not self.final:
+            refusal = self.command(Answer(move))
+            assert refusal is None or self.peer.is_leaving, (
+                f"an answer to an open question was refused: {refusal}"
+            )

@@ -1,0 +1,122 @@
+"""Hand-made ballots and junk from cheats who work together. None may cost an honest seat its game."""
+
+import pytest
+
+from p2p_selbu.net.commands import Leave
+from p2p_selbu.table.messages import Ballot, Ground, Step, Vote, sign
+from p2p_selbu.table.node import Unfounded
+from tests.sim import cheats
+from tests.sim.story import assert_one_game, pause_at
+from tests.sim.world import World
+
+pytestmark = pytest.mark.usefixtures("small_deck")
+
+
+def stalled_table(people, *cheating):
+    world = World(people)
+    for member in cheating:
+        world.machines[member].cheat = cheats.Cheat()
+    pause_at(world, 1, "commit", world.machines[cheating[0]])
+    return world, world.machines[0].table.stance
+
+
+def aside(world, member, body):
+    return world.machines[member].table.aside(member, body)
+
+
+def give(machine, *entries):
+    for entry in entries:
+        machine.act(lambda peer, entry=entry: peer.table.receive(entry.blob))
+
+
+def votes(world, stance, voters, *, gone=(), without):
+    return [aside(world, voter, Vote(stance.base.hash, stance.tip.hash, gone, without)) for voter in voters]
+
+
+def voted(member, cast):
+    return Ground(member, "voted", tuple(entry.id for entry in cast))
+
+
+def test_a_minority_cannot_make_itself_a_majority_in_two_votes():
+    world, stance = stalled_table(4, 2, 3)
+    first = votes(world, stance, (2, 3), without=(0, 1))
+    second = votes(world, stance, (2, 3), gone=(0,), without=(1,))
+    ballot = Ballot(stance.base.hash, (0, 1), (voted(0, first), voted(1, second)), ())
+    for machine in world.honest:
+        give(machine, *first, *second, aside(world, 2, ballot), aside(world, 3, ballot))
+    world.finish()
+    assert_one_game(world.honest, {2: "left", 3: "left"})
+
+
+def test_votes_that_rest_on_each_other_are_no_grounds():
+    world, stance = stalled_table(4, 2, 3)
+    first = votes(world, stance, (2, 3), gone=(1,), without=(0,))
+    second = votes(world, stance, (2, 3), gone=(0,), without=(1,))
+    ballot = aside(world, 2, Ballot(stance.base.hash, (0, 1), (voted(0, first), voted(1, second)), ()))
+    kari = world.machines[0]
+    give(kari, *first, *second)
+    with pytest.raises(Unfounded, match="rest on each other"):
+        kari.table.log.tree.ballot(ballot)
+
+
+def test_a_sound_message_is_no_evidence():
+    world, stance = stalled_table(3, 2)
+    log = world.machines[0].table.log
+    shuffle = stance.base.next.closing[0]
+    accuser = 2 if shuffle.member != 2 else 1
+    ballot = Ballot(
+        stance.base.hash, (shuffle.member,), (Ground(shuffle.member, "cheated", (shuffle.id,)),), ()
+    )
+    with pytest.raises(Unfounded, match="no offence"):
+        log.tree.ballot(aside(world, accuser, ballot))
+
+
+def test_an_unsound_ballot_that_a_sound_one_cites_stalls_nobody():
+    world, stance = stalled_table(4, 2)
+    kari, ola, _, leaver = world.machines
+    world.hold(lambda message, _: message.kind in ("leave", "ballot"))
+    leaver.command(Leave())
+    leave = leaver.table.log.proven[3].ground
+    unsound = aside(world, 2, Ballot(stance.base.hash, (3,), (), ()))
+    sound = aside(world, 2, Ballot(stance.base.hash, (3,), (leave,), (unsound.id,)))
+    world.machines[2].stop()
+    give(ola, unsound)
+    give(kari, sound, unsound, leaver.table.log.kept[leave.exhibits[0]])
+    world.release()
+    world.run(5)
+    assert sound.id in ola.table.log.kept
+    assert all(frozenset({3}) in machine.table.log.epochs for machine in (kari, ola))
+
+
+def test_the_loser_cannot_vote_the_winners_out_of_a_finished_game():
+    world = World(3)
+    world.finish()
+    final, log = world.machines[2].final, world.machines[2].table.log
+    vote = aside(world, 2, Vote(final.hash, final.hash, (), (0, 1)))
+    log.add(vote)
+    with pytest.raises(Unfounded, match="no round"):
+        log.tree.ballot(aside(world, 2, Ballot(final.hash, (0, 1), (voted(0, [vote]), voted(1, [vote])), ())))
+
+
+def test_one_proof_against_a_cheat_is_all_that_is_kept():
+    world, stance = stalled_table(3, 2)
+    log, signer = world.machines[0].table.log, world.machines[2].table.seats[2].signer
+    before = len(log.entries)
+    for node in stance.tip.lineage():
+        for filler in b"x", b"y":
+            log.add(sign(signer, Step(log.table, node.position.step, node.hash, 2, filler * 19_000)))
+    assert len(log.entries) == before + 1
+    assert log.proven[2].offence == "malformed"
+
+
+def test_many_losses_in_one_open_ballot_still_make_a_readable_ballot():
+    world = World(10)
+    *stayers, slow = world.machines[:3]
+    pause_at(world, 1, "commit", slow)
+    world.hold(lambda message, _: (message.kind, message.member) == ("ballot", slow.member))
+    for leaver in world.machines[3:]:
+        leaver.command(Leave())
+        world.run(0.5)
+    world.release()
+    world.finish()
+    assert_one_game([*stayers, slow], dict.fromkeys(range(3, 10), "left"))

@@ -1,0 +1,174 @@
+"""A clock and a network that exist only in one seed. Real peers run on it; see `machine`."""
+
+import heapq
+import random
+from itertools import combinations, count
+
+from p2p_selbu.net.pipe import DEAD_SECONDS
+from p2p_selbu.table.messages import ASIDE, STEP
+from tests.sim.checks import Checks
+from tests.sim.machine import Machine
+from tests.table.playing import make_charter, seed_of
+
+DIAL_SECONDS = 0.7
+
+
+class End:
+    """One end of a link, as the mesh sees it."""
+
+    def __init__(self, world, machine):
+        self.world, self.machine = world, machine
+        self.far = self.neighbour = None
+        self.is_open = True
+        self.arrives = 0
+        self.frozen = []
+
+    def send(self, frame):
+        if self.is_open:
+            self.machine.may_crash()
+            self.world.checks.on_send(self.machine, frame)
+            self.world.carry(self, frame)
+
+    def close(self):
+        if self.is_open:
+            self.is_open = False
+            self.world.carry(self, None)
+
+    def lose(self):
+        if self.is_open:
+            self.is_open = False
+            self.machine.act(lambda peer: peer.mesh.detach(self.neighbour))
+
+
+class World:
+    def __init__(self, people, *, seed=0, bots=0, spectators=0, patience=None, **rules):
+        """With no `patience`, nobody votes unless a scenario says so."""
+        self.rng = random.Random(seed)
+        self.now = 0.0
+        self.charter = make_charter(people, bots=bots, seed=seed, **{"max_cards": 1, **rules})
+        self.checks = Checks(self)
+        self.latency = 0.01
+        self.unruly = 0.0  # the chance that a message is doubled, or overtaken by later ones
+        self.linger = float("inf")
+        self.blocked = set()
+        self.on_signed = []
+        self._queue, self._numbers = [], count()
+        self._links = {}
+        self._holds, self._held = [], []
+        self.machines = [Machine(self, m, seed_of(m, seed), patience) for m in range(people)]
+        self.machines += [Machine(self, None, seed_of(100 + n, seed), None) for n in range(spectators)]
+        for machine in self.machines:
+            self.later(0, machine.boot)
+        self.later(0, self._dial)
+
+    @property
+    def honest(self):
+        return [machine for machine in self.machines if machine.cheat is None]
+
+    def later(self, delay, action):
+        heapq.heappush(self._queue, (self.now + delay, next(self._numbers), action))
+
+    def run(self, seconds=None, *, until=None, limit=900):
+        deadline = self.now + (limit if seconds is None else seconds)
+        while not (until and until()):
+            if self._queue[0][0] > deadline:
+                assert until is None, "the table is stuck:\n" + "\n".join(map(repr, self.machines))
+                self.now = deadline
+                return
+            self.now, _, action = heapq.heappop(self._queue)
+            action()
+
+    def finish(self, machines=None):
+        machines = machines or self.honest
+        self.run(until=lambda: all(machine.is_through for machine in machines))
+        self.checks.at_end()
+
+    def block(self, group, other_group):
+        for pair in (frozenset((one, other)) for one in group for other in other_group if one is not other):
+            self.blocked.add(pair)
+            for end in self._links.get(pair, ()):
+                self.later(DEAD_SECONDS, lambda end=end, pair=pair: pair in self.blocked and end.lose())
+
+    def isolate(self, *group):
+        self.block(group, [machine for machine in self.machines if machine not in group])
+
+    def heal(self):
+        self.blocked.clear()
+        for ends in self._links.values():
+            for end in ends:
+                frozen, end.frozen = end.frozen, []
+                for frame in frozen:
+                    self.carry(end, frame)
+                if not end.is_open:
+                    self.carry(end, None)
+
+    def hold(self, wanted):
+        """Keep back each message for which `wanted(message, to)` is true, until `release`."""
+        self._holds.append(wanted)
+
+    def release(self):
+        held, self._holds, self._held = self._held, [], []
+        for end, frame in held:
+            self.carry(end, frame)
+
+    def cut(self, machine, *, silently):
+        """The machine has stopped. After a power cut its peers are told nothing."""
+        for ends in self._links.values():
+            for end in ends:
+                if end.machine is machine and end.is_open:
+                    end.is_open = False
+                    if silently:
+                        self.later(DEAD_SECONDS, end.far.lose)
+                    else:
+                        self.carry(end, None)
+
+    def carry(self, end, frame):
+        """None is the end of the stream."""
+        if frozenset((end.machine, end.far.machine)) in self.blocked:
+            return end.frozen.append(frame)
+        is_message = frame is not None and frame.startswith((STEP, ASIDE))
+        if is_message and any(wanted(self.checks.read(frame), end.far.machine) for wanted in self._holds):
+            return self._held.append((end, frame))
+        end.arrives = max(end.arrives, self.now + self.rng.uniform(0.1, 2) * self.latency)
+        delays = [end.arrives - self.now]
+        if is_message and self.rng.random() < self.unruly:
+            delays = delays[: self.rng.randrange(2)] + [delays[0] + self.rng.uniform(0, 0.5)]
+        for delay in delays:
+            # Rounding must not let a frame overtake the one before it.
+            self.later(delay, lambda: self._deliver(end.far, frame))
+        end.arrives += 1e-6
+        return None
+
+    def _deliver(self, end, frame):
+        if frame is None:
+            end.lose()
+        elif end.is_open:
+            end.machine.act(lambda peer: peer.receive(end.neighbour, frame, self.now))
+
+    def _dial(self):
+        self.later(DIAL_SECONDS, self._dial)
+        pairs = list(combinations(self.machines, 2))
+        self.rng.shuffle(pairs)
+        for one, other in pairs:
+            pair = frozenset((one, other))
+            if not (one.peer and other.peer) or pair in self.blocked or one.member is None:
+                continue
+            if other.member is None and other.peer.mesh.neighbours:
+                continue
+            ends = [end for end in self._links.get(pair, ()) if end.is_open]
+            if len({end.machine for end in ends}) < 2:
+                self._links[pair] = ends + self._link(one, other)
+
+    def _link(self, one, other):
+        ends = [End(self, one), End(self, other)]
+        ends[0].far, ends[1].far = ends[1], ends[0]
+
+        def attach(end, peer):
+            end.neighbour = peer.mesh.attach(end, end.far.machine.member, self.now)
+
+        for end in ends:
+            end.machine.act(lambda peer, end=end: attach(end, peer))
+        for end in ends:
+            if end.machine.peer is None:
+                end.close()
+        return ends
