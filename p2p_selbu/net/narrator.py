@@ -85,12 +85,18 @@ class Narrator:
                 case Out():
                     self.interruptions += 1
             self._emit(event)
-            if (
-                isinstance(event, Out)
-                and position.seating[event.seat] == table.me
-                and node.members & table.local
-            ):
-                self._emit(Status("table.bots-need-you"))
+            if isinstance(event, Out):
+                self._explain(node, position.seating[event.seat])
+
+    def _explain(self, node: Node, member: int) -> None:
+        table = self._table
+        if member == table.me and node.members & table.local:
+            self._emit(Status("table.bots-need-you"))
+        findings = (
+            table.log.tree.ballot(entry).findings.get(member) for entry in node.closing if node.is_epoch
+        )
+        if all(finding and finding.ground.kind == "walked" for finding in findings) and node.is_epoch:
+            self._emit(Status("table.walked", (("name", table.charter.names[member]),)))
 
     def _tell_sjobaeps(self, tip: Node) -> None:
         position, log = tip.position, self._table.log

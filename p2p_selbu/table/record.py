@@ -75,7 +75,7 @@ def check_record(data: bytes, progress: Callable[[int, int], None] | None = None
         tree, run = Tree(charter, exhibits.get), list[Entry]()
         node = tree.root
         while (part := next(parts)).kind != b"H":
-            if part.kind == b".":
+            if part.kind == b"." and not part.contents:
                 node, run = tree.close(run), []
                 if progress:
                     progress(part.offset, len(data))

@@ -30,6 +30,7 @@ class Table:
         self._stance = recovery.take_stance(self.log, self.local, None, self._present)
         self._stance_at: object = None
         self._final: Node | None = None
+        self._idle_at: object = None
 
     @property
     def stance(self) -> Stance:
@@ -61,6 +62,13 @@ class Table:
 
     def due(self) -> Entry | None:
         """The next thing that one of our seats owes and that takes no choice."""
+        log = self.log
+        moment = len(log.entries), len(log.contested), self._present, self.wish
+        entry = None if moment == self._idle_at else self._due()
+        self._idle_at = None if entry else moment
+        return entry
+
+    def _due(self) -> Entry | None:
         stance = self.stance
         if self.has_left:
             return self.leave()

@@ -7,6 +7,7 @@ from p2p_selbu.crypto.group import G, secret_times, secret_times_g
 from p2p_selbu.crypto.shares import make_shares
 from p2p_selbu.crypto.shuffle import prove_shuffle
 from p2p_selbu.crypto.void import prove_void
+from p2p_selbu.table.grounds import electorate
 from p2p_selbu.table.messages import Ballot, Ground, Lay, Step, StepBody, Vote, sign
 from p2p_selbu.table.table import Table
 from p2p_selbu.table.wire import pack, unpack
@@ -224,6 +225,30 @@ class Usurper(Cheat):
         return table.aside(table.me, ballot_on(table, vote)) if others else None
 
 
+class Hoarder(Cheat):
+    """Casts no vote, but once all the others have cast one it adds its own, later, with a ballot."""
+
+    def __init__(self, from_round=1):
+        super().__init__()
+        self.rounds_later = from_round % 3
+
+    def sift(self, table, entry):
+        return None if entry and isinstance(entry.aside, Vote) and not self.has_struck else entry
+
+    def before(self, table):
+        stance, log = table.stance, table.log
+        for vote, cast in list(log.votes.items()) if not self.has_struck and not stance.out else ():
+            base = log.tree.nodes[vote.base]
+            voters = electorate(vote, base)
+            is_ripe = stance.base.position.sealed >= base.position.sealed + self.rounds_later
+            if is_ripe and not vote.gone and table.me in voters and voters - table.local <= cast.keys():
+                if ours := sorted(voters.difference(cast)):
+                    return table.aside(ours[0], vote)
+                self.has_struck = True
+                return table.aside(table.me, ballot_on(table, vote))
+        return None
+
+
 class TwoBallots(Cheat):
     """When somebody else is put out, shows one ballot to some peers and another to the rest."""
 
@@ -270,4 +295,4 @@ PROVABLE = [
     TwoFaced,
     TwoDecks,
 ]
-ALL = [*PROVABLE, Withholding, WithheldSeal, Forger, Usurper, TwoBallots, Silent]
+ALL = [*PROVABLE, Withholding, WithheldSeal, Forger, Usurper, Hoarder, TwoBallots, Silent]

@@ -33,14 +33,22 @@ class Machine:
         self._wake = self._job = self._exit_by = None
 
     def __repr__(self):
-        state = "gone" if self.is_gone else "up" if self.peer else "down"
-        stance = self.table and self.table.stance
-        where = stance and (
-            f"round {stance.tip.position.sealed + 1} {stance.tip.position.phase} {stance.tip.hash.hex()[:6]}, "
-            f"gone {set(stance.base.gone)}, out {set(stance.out)}, active {set(stance.active)}, "
-            f"wish {set(self.table.wish)}, owing {set(self.table.log.owing(stance.tip))}"
-        )
-        return f"<member {self.member} {self.cheat or 'honest'} {state}{' finished' * bool(self.final)}: {where}>"
+        words = [f"member {self.member}", self.cheat or "honest"]
+        words += [
+            "gone" if self.is_gone else "up" if self.peer else "down",
+            "finished" if self.final else "playing",
+        ]
+        if self.table:
+            stance, position = self.table.stance, self.table.stance.tip.position
+            words += [f"round {position.sealed + 1} {position.phase} {position.hash.hex()[:6]}"]
+            sets = {
+                "gone": position.gone,
+                "out": stance.out,
+                "active": stance.active,
+                "wish": self.table.wish,
+            }
+            words += [f"{name} {sorted(members)}" for name, members in sets.items()]
+        return f"<{', '.join(map(str, words))}>"
 
     @property
     def is_through(self):

@@ -43,6 +43,8 @@ def simulate(seed):
         messages = (people + bots) * (2 + 2 * max_cards * 7)
         for _ in range(rng.randint(0, 5)):
             _plan_fault(world, rng, rng.randrange(messages), 12 if is_patient else 25, tally)
+        for _ in range(0 if is_patient else rng.randint(0, 2)):
+            _plan_race(world, rng, tally)
         world.run(until=lambda: _is_over(world))
         world.checks.at_end()
         if is_patient:
@@ -86,6 +88,28 @@ def _plan_fault(world, rng, at_message, longest, tally):
             world.later(0, strike)
 
     world.on_signed.append(count_down)
+
+
+def _plan_race(world, rng, tally):
+    """Cut a seat off as it signs, and bring it back just as the others act on their votes."""
+    kind, skips = rng.choice(["seal", "seal", "seal", "ballot", "vote", "reveal"]), rng.randrange(8)
+    back_after, lag = rng.uniform(0, 4) * world.latency, rng.choice([0, 0.5, 2])
+    slow = rng.choice(world.machines)
+
+    def on_signed(message):
+        nonlocal skips
+        if message.kind == kind and (skips := skips - 1) == -1:
+            tally["race"] += 1
+            world.isolate(world.machines[world.charter.person(message.member)])
+            world.hold(lambda message, to: to is slow and message.kind in ("vote", "ballot"))
+            world.later(30, world.heal)
+            world.later(30, world.release)
+        elif message.kind == "vote" and skips < 0 and world.rng.random() < 0.5:
+            world.on_signed.remove(on_signed)
+            world.later(back_after, world.heal)
+            world.later(lag, world.release)
+
+    world.on_signed.append(on_signed)
 
 
 def _is_over(world):

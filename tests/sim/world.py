@@ -132,7 +132,7 @@ class World:
         end.arrives = max(end.arrives, self.now + self.rng.uniform(0.1, 2) * self.latency)
         delays = [end.arrives - self.now]
         if is_message and self.rng.random() < self.unruly:
-            delays = delays[: self.rng.randrange(2)] + [delays[0] + self.rng.uniform(0, 0.5)]
+            delays = [*delays[: self.rng.randrange(2)], delays[0] + self.rng.uniform(0, 0.5)]
         for delay in delays:
             # Rounding must not let a frame overtake the one before it.
             self.later(delay, lambda: self._deliver(end.far, frame))
