@@ -6,7 +6,15 @@ from p2p_selbu.bots import easy, normal, sjobaep
 from p2p_selbu.bots.position import Position
 from p2p_selbu.game.view import Move, View
 
-_BOTS = {"easy": easy.choose, "normal": normal.choose, "strong": normal.choose, "sjobaep": sjobaep.choose}
+
+def _strong(position: Position, rng: Random) -> int:
+    # Not at the top: numpy costs time and memory that a table of other bots need not pay.
+    from p2p_selbu.bots.strong import search
+
+    return search.choose(position, rng)
+
+
+_BOTS = {"easy": easy.choose, "normal": normal.choose, "strong": _strong, "sjobaep": sjobaep.choose}
 
 
 def choose(level: str, view: View, rng: Random) -> Move:

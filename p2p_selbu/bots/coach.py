@@ -1,19 +1,24 @@
-"""Hints during a game, and the costliest moves after it, judged by what the player could see."""
+"""Hints during a game, and the costliest moves after it, judged by what the player could see.
+
+The judge is the strong bot. It is imported when first asked, because it loads numpy.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from p2p_selbu.bots.deals import guess_hands
+from p2p_selbu.bots import sense
 from p2p_selbu.bots.position import Position
-from p2p_selbu.bots.thumb import Thumb
 from p2p_selbu.game import hindsight
-from p2p_selbu.game.events import Adjusted, Bids, Deal, GameEvent, Play, Seat, Start
+from p2p_selbu.game.cards import Card
+from p2p_selbu.game.events import Adjusted, Bids, Deal, GameEvent, Play, Score, Seat, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.game.view import Move, View
 
-_MISTAKES_EACH = 3
-_LEAST_COST = 1.0
+MISTAKES_EACH = 3
+_SUSPECTS_EACH = 5
+_LEAST_COST = 0.08  # of the points at stake in a bid; less is within the judge's own error
+_GLANCE, _LOOK = 2_000, 12_000  # imagined cards
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,64 +37,114 @@ class Mistake:
     cost: float  # in expected points
 
 
+@dataclass(frozen=True, slots=True)
+class _Decision:
+    index: int
+    round: int
+    seat: Seat
+    position: Position
+    choice: int
+
+
 def hint(view: View, rng: Random) -> Advice:
+    from p2p_selbu.bots.strong import search
+
     position = Position.of(view)
-    outlooks = _weigh(position, rng)
-    best = max(outlooks, key=outlooks.__getitem__)
-    return Advice(best, outlooks[best][1])
+    best = search.choose(position, rng)
+    # Fresh deals, since those that picked the move would flatter it.
+    return Advice(position.as_move(best), search.weigh(position, (best,), rng, _LOOK)[best].chance)
 
 
 def review(
     events: Sequence[GameEvent], progress: Callable[[int, int], None] | None = None
 ) -> tuple[Mistake, ...]:
-    """Each player's few costliest moves, in the order played."""
-    decisions = list(_decisions(events))
-    found: dict[Seat, list[Mistake]] = {}
-    for done, (index, view, move) in enumerate(decisions, 1):
-        assert view.seat is not None and view.game.round is not None
-        outlooks = _weigh(Position.of(view), Random(index))
-        best = max(outlooks, key=outlooks.__getitem__)
-        if (cost := outlooks[best][0] - outlooks[move][0]) >= _LEAST_COST:
-            mistake = Mistake(index, view.game.round.number, view.seat, move, best, cost)
-            found.setdefault(view.seat, []).append(mistake)
+    """Each player's few costliest moves, in the order played.
+
+    Every choice gets a glance. The worst of many glances are partly bad luck in the guessing, so
+    the suspects are judged again, at length and on fresh deals, and only that verdict counts.
+    """
+    decisions = [decision for decision in _decisions(events) if len(decision.position.legal) > 1]
+    seats = sorted({decision.seat for decision in decisions})
+    mistakes: list[Mistake] = []
+    done, total = 0, len(decisions) + len(seats)
+
+    def advance() -> None:
+        nonlocal done
+        done += 1
         if progress:
-            progress(done, len(decisions))
-    worst = [m for own in found.values() for m in sorted(own, key=lambda m: -m.cost)[:_MISTAKES_EACH]]
-    return tuple(sorted(worst, key=lambda mistake: (mistake.index, mistake.seat)))
+            progress(done, total)
+
+    for seat in seats:
+        suspects = []
+        for decision in (decision for decision in decisions if decision.seat == seat):
+            if glance := _judge(decision, _GLANCE):
+                suspects.append((glance.cost, decision))
+            advance()
+        suspects.sort(key=lambda suspect: -suspect[0])
+        found = filter(None, (_judge(decision, _LOOK) for _, decision in suspects[:_SUSPECTS_EACH]))
+        mistakes += sorted(found, key=lambda mistake: -mistake.cost)[:MISTAKES_EACH]
+        advance()
+    return tuple(sorted(mistakes, key=lambda mistake: (mistake.index, mistake.seat)))
 
 
-def _weigh(position: Position, rng: Random) -> dict[Move, tuple[float, float]]:
-    thumb, me, deals = Thumb(position), position.me, 40
-    guesses = [guess_hands(position, rng) for _ in range(deals)]
-    outlooks = {}
-    for move in position.legal:
-        bids = list(position.bids) or [position.cards // position.seats] * position.seats
-        if position.is_bidding:
-            bids[me] = move
-        took = [thumb.play_out(h, bids, first=None if position.is_bidding else move)[me] for h in guesses]
-        points = sum(position.rules.points(bids[me], tricks) for tricks in took)
-        outlooks[position.as_move(move)] = points / deals, took.count(bids[me]) / deals
-    return outlooks
+def _judge(decision: _Decision, work: int) -> Mistake | None:
+    from p2p_selbu.bots.strong import aims, search
+
+    position, choice = decision.position, decision.choice
+    others = sense.distinct(position, (choice, *sense.sensible(position)))[1:]
+    if position.bids and others:
+        if _cannot_matter(position):
+            return None
+        others = tuple(search.instinct(position, others))[:2]
+    if not others:
+        return None
+    outlooks = search.weigh(position, (choice, *others), Random(f"{decision.index}/{work}"), work)
+    own = outlooks[choice]
+    # Points given up to take more from the rivals are not lost.
+    costs = {m: min(outlooks[m].points - own.points, outlooks[m].worth - own.worth) for m in others}
+    better = max(others, key=costs.__getitem__)
+    if costs[better] < _LEAST_COST * aims.stake(position):
+        return None
+    move = position.as_move
+    return Mistake(decision.index, decision.round, decision.seat, move(choice), move(better), costs[better])
 
 
-def _decisions(events: Sequence[GameEvent]) -> Iterator[tuple[int, View, Move]]:
-    """Every move of the scored rounds, with the view that it was chosen from."""
+def _cannot_matter(position: Position) -> bool:
+    """The seat is bust, and scores the same whatever it does."""
+    rules = position.rules
+    return position.is_bust and not rules.missed and not rules.vri_points
+
+
+def _decisions(events: Sequence[GameEvent]) -> Iterator[_Decision]:
+    """Every move of the scored rounds, with the position that it was chosen in."""
     dealt = hindsight.hands(events)
-    start = events[0]
-    assert isinstance(start, Start)
-    game = Game.begin(start)
-    views: dict[Seat, View] = {}
+    game: Game | None = None
+    pending: list[tuple[int, Game, Seat, Move]] = []
     for index, event in enumerate(events):
+        if isinstance(event, Start):
+            game = Game.begin(event)
+        assert game is not None
         match event:
-            case Deal():
-                hands = dealt.get(event.round, {})
-                views = {s: View(game, s).after(replace(event, hand=hand)) for s, hand in hands.items()}
             case Bids():
-                yield from ((index, views[s], bid) for s in views if (bid := event.bids[s]) is not None)
-            case Adjusted() if views:
-                yield index, views[event.seat], event.bid
-            case Play() if views:
-                yield index, views[event.seat], event.card
+                pending += [(index, game, s, bid) for s, bid in enumerate(event.bids) if bid is not None]
+            case Adjusted():
+                pending.append((index, game, event.seat, event.bid))
+            case Play():
+                pending.append((index, game, event.seat, event.card))
+            case Score():
+                yield from (_decision(*move, dealt[event.round]) for move in pending)
+            case Deal():
+                pending = []
         game = game.after(event)
-        if isinstance(event, Bids | Adjusted | Play) or (views and game.round and game.round.bids):
-            views = {seat: view.after(event) for seat, view in views.items()}
+
+
+def _decision(
+    index: int, game: Game, seat: Seat, move: Move, dealt: dict[Seat, tuple[Card, ...]]
+) -> _Decision:
+    round_ = game.round
+    assert round_ is not None
+    if not round_.bids:
+        game = replace(game, round=replace(round_, committed=frozenset()))
+    gone = {play.card for trick in round_.taken for play in trick.plays}
+    position = Position.of(View(game, seat, tuple(card for card in dealt[seat] if card not in gone)))
+    return _Decision(index, round_.number, seat, position, move.number if isinstance(move, Card) else move)

@@ -7,7 +7,7 @@ from p2p_selbu.bots.position import Position
 from p2p_selbu.bots.sense import sensible
 from p2p_selbu.bots.thumb import Thumb
 
-_IMAGINED_CARDS = 6000  # played in the head for one bid
+_IMAGINED_CARDS = 4500  # played in the head for one bid
 _MOST_DEALS = 60
 
 

@@ -7,6 +7,7 @@ leads the first trick and those who are out leave no gaps.
 from dataclasses import dataclass
 from functools import cache
 
+from p2p_selbu.game import talk
 from p2p_selbu.game.cards import DECK, RANKS, Card, Suit
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.trick import strength
@@ -54,6 +55,7 @@ class Position:
     voids: tuple[frozenset[int], ...]
     plays: tuple[tuple[int, int], ...]  # place and card, from the first lead on
     leader: int
+    on_the_vri: int | None
     unseen: tuple[int, ...]
 
     @classmethod
@@ -82,6 +84,7 @@ class Position:
             voids=tuple(frozenset(map(int, round_.voids(seat))) for seat in order),
             plays=tuple((order.index(play.seat), play.card.number) for play in played),
             leader=order.index(round_.leader),
+            on_the_vri=None if (vri := talk.on_the_vri(round_)) is None else order.index(vri),
             unseen=tuple(card for card in range(len(DECK)) if card not in seen),
         )
 
@@ -105,6 +108,10 @@ class Position:
     @property
     def need(self) -> int:
         return self.bids[self.me] - self.tricks[self.me]
+
+    @property
+    def is_bust(self) -> bool:
+        return not self.is_bidding and not 0 <= self.need <= self.left
 
     def holds(self, place: int) -> int:
         """How many cards the place has left."""

@@ -4,6 +4,7 @@ from random import Random
 
 from p2p_selbu.bots.deals import guess_hands
 from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.sense import distinct
 from p2p_selbu.bots.thumb import Thumb
 
 _IMAGINED_CARDS = 30_000  # played in the head for one card
@@ -14,11 +15,12 @@ _GUESSES_A_DEAL = 3
 def choose(position: Position, rng: Random) -> int:
     if position.is_bidding:
         # It does not mean to make its bid, so the bid had better tell the table nothing.
-        return min(
-            position.legal, key=lambda bid: abs(bid - rng.uniform(0, 2) * position.cards / position.seats)
-        )
+        decoy = rng.uniform(0, 2) * position.cards / position.seats
+        return min(position.legal, key=lambda bid: abs(bid - decoy))
     thumb = Thumb(position)
-    standing = dict.fromkeys((thumb.card(None), *position.legal), 0)
+    standing = dict.fromkeys(distinct(position, (thumb.card(None), *position.legal)), 0)
+    if len(standing) == 1:
+        return next(iter(standing))
     deals = min(_MOST_DEALS, _IMAGINED_CARDS // (len(standing) * position.seats * position.left))
     for _ in range(deals):
         guesses = (guess_hands(position, rng) for _ in range(_GUESSES_A_DEAL))

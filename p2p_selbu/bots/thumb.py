@@ -89,10 +89,10 @@ class Thumb:
         if need is None:
             wanted = sum(other for other in needs if 0 < other <= len(hand))
             return hand[-1] if wanted >= len(hand) else hand[0]
-        if need <= 0:
-            return min(hand, key=worth)
         if need >= len(hand):
             return max(reversed(hand), key=worth)
+        if sum(worth(card) > _SURE for card in hand) >= need:
+            return min(hand, key=worth)
         side = [card for card in hand if not self._is_trump[card]] or hand
         # Side cards go first: trumps can make up for one that fails, and not the other way round.
         if worth(side[-1]) > _LIKELY or sum(map(worth, hand)) > need:

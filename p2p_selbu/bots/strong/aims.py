@@ -1,0 +1,52 @@
+"""What the strong bot plays for: its own points under the scoring in force, less its rivals'."""
+
+from functools import cache
+
+import numpy as np
+
+from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.sense import pays_to_make
+from p2p_selbu.bots.strong.worlds import Floats
+from p2p_selbu.game.rules import MAX_CARDS, HouseRules
+
+_LEADER_SHARE = 0.25
+_LEADER_SHARE_ON_THE_VRI = 0.8
+
+
+@cache
+def points_table(rules: HouseRules) -> Floats:
+    """By bid and tricks taken."""
+    counts = range(MAX_CARDS + 1)
+    return np.array([[rules.points(bid, tricks) for tricks in counts] for bid in counts], dtype=np.float32)
+
+
+def stake(position: Position) -> float:
+    """What hangs on an ordinary bid: about 11 in the classic scoring. Tolerances are scaled by it."""
+    usual = points_table(position.rules)[: -(-position.cards // position.seats) + 1, : position.cards + 1]
+    return float(np.ptp(usual, axis=1).mean()) or 1.0
+
+
+def is_graded(position: Position) -> bool:
+    """Whether a near miss scores better than a wide one."""
+    return position.rules.points(0, 1) > position.rules.points(0, 2)
+
+
+def are_usual(position: Position) -> bool:
+    """Whether these are the aims that the player network learned. It knows of no leader and no vri."""
+    if position.is_bust:
+        return (
+            len({position.totals[place] for place in position.others}) == 1 and not position.rules.vri_points
+        )
+    return pays_to_make(position, position.bids[position.me])
+
+
+def rivalry(position: Position) -> Floats:
+    """By place, what a point for that seat costs us. They add up to 1, and the leader's is the most."""
+    others = list(position.others)
+    share = _LEADER_SHARE_ON_THE_VRI if position.is_bust else _LEADER_SHARE
+    top = max(position.totals[place] for place in others)
+    leaders = [place for place in others if position.totals[place] == top]
+    weights = np.zeros(position.seats, dtype=np.float32)
+    weights[others] = (1 - share) / len(others)
+    weights[leaders] += share / len(leaders)
+    return weights

@@ -1,0 +1,88 @@
+"""Guesses at the hidden hands that fit the voids, the bids and the cards that each seat chose.
+
+The hands are dealt one seat at a time. After each seat, the guesses are drawn anew by how likely
+the networks are to have bid and played that hand as the seat did (sequential importance
+resampling). No bid or card is ever taken as impossible, since people are not networks.
+"""
+
+from math import comb
+
+import numpy as np
+
+from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.strong import aims, bidding, network
+from p2p_selbu.bots.strong.features import play_sight
+from p2p_selbu.bots.strong.worlds import IN_SUIT, Floats, Ints, Worlds, mask
+
+_GUESSES = 1200  # at a hand, for all the other seats together
+_BID_CARE = 8.0  # a bid that is worse by a whole stake is e to this power less likely
+_ODD_BIDS = 0.03
+_PLAY_CARE = 0.5
+_ODD_CARDS = 0.25
+_CARDS_READ = 3  # of each seat's latest
+RIVALS_SPITE = 0.5
+
+
+def imagine(position: Position, count: int, rng: np.random.Generator) -> Worlds:
+    """This many worlds at the present moment."""
+    moments, tries = history(position), min(2 * count, _GUESSES // (position.seats - 1))
+    held = np.zeros((position.seats, tries), dtype=np.int64)
+    held[position.me] = mask(position.hand)
+    rivals = sorted(position.others, key=lambda place: -len(position.voids[place]))
+    for place in rivals:
+        held[place], room = _deal(position, place, np.bitwise_or.reduce(held, axis=0), rng)
+        weights = room * _likelihood(position, place, held[place], moments)
+        held = held[:, _resample(weights, count if place == rivals[-1] else tries, rng)]
+    worlds = moments[-1].only(np.zeros(count, dtype=np.int64))
+    worlds.held = np.ascontiguousarray(held)
+    return worlds
+
+
+def history(position: Position) -> list[Worlds]:
+    """One world with no hands in it, before each play and then now."""
+    bids = np.array(position.bids, dtype=np.int64)[:, None]
+    moments = [Worlds.dealt(position.ranking, position.cards, np.zeros_like(bids), bids)]
+    for _, card in position.plays:
+        moments.append(moments[-1].only(np.zeros(1, dtype=np.int64)))
+        moments[-1].play(np.array([card]))
+    return moments
+
+
+def _deal(position: Position, place: int, taken: Ints, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    """A hand from the cards not taken, and in how many ways it could have been dealt.
+
+    Weighting by the ways makes every whole deal that fits the voids equally likely. Should the
+    voids leave no way, the hand breaks them and gets a weight that counts only if all do.
+    """
+    size, bits = position.holds(place), 1 << np.array(position.unseen, dtype=np.int64)
+    is_taken = (taken[:, None] & bits) != 0
+    is_void = (int(IN_SUIT[list(position.voids[place])].sum()) & bits) != 0
+    lots = rng.random(is_taken.shape, dtype=np.float32) + np.float32(2) * is_void + np.float32(4) * is_taken
+    hands = bits[lots.argpartition(max(0, size - 1), axis=1)[:, :size]].sum(axis=1)
+    ways = np.array([comb(free, size) or 1e-12 for free in range(len(bits) + 1)], dtype=np.float32)
+    return hands, ways[(~is_taken & ~is_void).sum(axis=1)]
+
+
+def _likelihood(position: Position, place: int, hands: Ints, moments: list[Worlds]) -> Floats:
+    hands, repeats = np.unique(hands, return_inverse=True)
+    own = [(moment, card) for moment, (mover, card) in enumerate(position.plays) if mover == place]
+    dealt = hands | mask(card for _, card in own)
+    points, _, _ = bidding.forecast(position, place, dealt)
+    likelihood = network.softmax(points * (_BID_CARE / aims.stake(position)), axis=0)[position.bids[place]]
+    likelihood += _ODD_BIDS
+    player = network.learned("player")
+    for moment, card in own[-_CARDS_READ:]:
+        worlds = moments[moment].only(np.zeros(len(hands), dtype=np.int64))
+        worlds.held[place] = dealt & ~worlds.played
+        sight = play_sight(worlds, RIVALS_SPITE, aims.is_graded(position))
+        logits = network.score_cards(player, sight, network.summarise(player, sight)).logits
+        chance = (network.softmax(logits * _PLAY_CARE, axis=0) * (sight.hand == card)).sum(axis=0)
+        likelihood *= (1 - _ODD_CARDS) * chance + _ODD_CARDS / sight.legal.sum(axis=0)
+    return np.asarray(likelihood[repeats])
+
+
+def _resample(weights: Floats, count: int, rng: np.random.Generator) -> Ints:
+    """Evenly spaced draws, which repeat fewer guesses than independent ones."""
+    bounds = weights.cumsum(dtype=np.float64)
+    picks = np.searchsorted(bounds, (np.arange(count) + rng.random()) / count * bounds[-1])
+    return rng.permutation(picks.clip(max=len(weights) - 1))

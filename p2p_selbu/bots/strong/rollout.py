@@ -1,0 +1,84 @@
+"""Moves tried in imagined deals, with the player network in every seat. No seat sees another's hand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.strong import aims, network
+from p2p_selbu.bots.strong.beliefs import RIVALS_SPITE
+from p2p_selbu.bots.strong.features import play_sight
+from p2p_selbu.bots.strong.worlds import Floats, Ints, Worlds, lowest
+
+OWN_SPITE = 1.0
+_OWN_CARE, _RIVALS_CARE = 8.0, 1.0  # logits are multiplied by these
+_CARDS_AT_ONCE = 4000  # in the hands that the network is shown, which bounds the memory
+_NOBODY, _SHARED = -1, -2  # in place of the seat on the vri
+
+
+@dataclass(frozen=True, slots=True)
+class Endings:
+    """By move and world."""
+
+    points: Floats
+    made: Floats
+    rivals: Floats  # the others' points, weighted by `aims.rivalry`
+
+
+def try_moves(
+    position: Position, worlds: Worlds, moves: tuple[int, ...], rng: np.random.Generator
+) -> Endings:
+    step = max(1, _CARDS_AT_ONCE // (len(moves) * position.left))
+    batches = (np.arange(first, min(first + step, worlds.count)) for first in range(0, worlds.count, step))
+    return Endings(*np.concatenate([_play_out(position, worlds, b, moves, rng) for b in batches], axis=2))
+
+
+def _play_out(
+    position: Position, start: Worlds, batch: Ints, moves: tuple[int, ...], rng: np.random.Generator
+) -> Floats:
+    worlds, me = start.only(np.tile(batch, len(moves))), position.me
+    tried, is_due = np.repeat(moves, len(batch)), not position.is_bidding
+    if position.is_bidding:
+        worlds.bids[me] = worlds.needs[me] = tried
+    vri = np.full(worlds.count, _vri_so_far(position))
+    while worlds.left:
+        if is_due:
+            worlds.play(tried)
+            is_due = False
+        else:
+            # Every move meets the same luck, so that what differs in the end is the move.
+            luck = np.tile(rng.random(len(batch), dtype=np.float32), len(moves))
+            worlds.play(_next_cards(position, worlds, luck))
+        if position.rules.vri_points and worlds.left and not worlds.turn:
+            bust = (worlds.needs < 0) | (worlds.needs > worlds.left)
+            fresh = np.where(bust.sum(axis=0) == 1, bust.argmax(axis=0), _SHARED)
+            vri = np.where((vri == _NOBODY) & bust.any(axis=0), fresh, vri)
+    made = worlds.needs == 0
+    points = aims.points_table(position.rules)[worlds.bids, worlds.bids - worlds.needs]
+    if position.rules.vri_points:
+        points[(np.arange(worlds.seats)[:, None] == vri) & ~made.any(axis=0)] = position.rules.vri_points
+    endings = np.array([points[me], made[me], aims.rivalry(position) @ points], dtype=np.float32)
+    return endings.reshape(len(endings), len(moves), len(batch))
+
+
+def _next_cards(position: Position, worlds: Worlds, luck: Floats) -> Ints:
+    legal = worlds.legal()
+    cards, free = lowest(legal), np.flatnonzero(legal & (legal - 1))
+    if len(free):
+        player, ours = network.learned("player"), worlds.mover[free] == position.me
+        sight = play_sight(
+            worlds.only(free), np.where(ours, OWN_SPITE, RIVALS_SPITE), aims.is_graded(position)
+        )
+        logits = network.score_cards(player, sight, network.summarise(player, sight)).logits
+        logits *= np.where(ours, _OWN_CARE, _RIVALS_CARE)
+        cards[free] = sight.hand[
+            network.draw(network.softmax(logits, axis=0), luck[free]), np.arange(len(free))
+        ]
+    return cards
+
+
+def _vri_so_far(position: Position) -> int:
+    if position.on_the_vri is not None:
+        return position.on_the_vri
+    needs = [bid - took for bid, took in zip(position.bids, position.tricks, strict=True)]
+    return _NOBODY if all(0 <= need <= position.left for need in needs) else _SHARED

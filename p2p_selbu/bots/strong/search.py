@@ -1,0 +1,107 @@
+"""The strong bot's choice: the networks suggest, and imagined deals decide.
+
+A bid is the bidder's alone. It has learned from millions of rounds, and the few hundred that there
+is time to imagine would only add noise. Cards run a race: all are tried in some deals, and those
+that fall clearly behind are dropped before the next batch.
+"""
+
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+
+from p2p_selbu.bots import sense
+from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.strong import aims, beliefs, bidding, network, rollout
+from p2p_selbu.bots.strong.features import play_sight
+from p2p_selbu.bots.strong.worlds import mask
+
+WORK = 24_000  # imagined cards for one move, at most
+_MOST_WORLDS = 400
+_HEATS = (0.2, 0.3, 0.5)  # shares of the work
+_MOST_MOVES = 5
+_BEHIND = 2.0  # standard errors
+# With many tricks left a rollout is dear and noisy, so the player network has more of the say.
+_TRUST = 0.0007  # stakes for each logit and trick left
+_DOUBT = 40.0  # a card is tried if it is within this many logits of the best, divided by the tricks left
+
+
+@dataclass(frozen=True, slots=True)
+class Outlook:
+    points: float  # expected, for us
+    chance: float  # of making the bid
+    worth: float  # the points, less what the rivals get
+
+
+def choose(position: Position, rng: Random) -> int:
+    moves = sense.distinct(position, sense.sensible(position))
+    if len(moves) == 1:
+        return moves[0]
+    if not position.bids:
+        outlooks = weigh(position, moves, rng)
+        return max(moves, key=lambda bid: outlooks[bid].worth)
+    liking = instinct(position, moves)
+    runners = [move for move in liking if liking[move] * position.left > -_DOUBT][:_MOST_MOVES]
+    if len(runners) == 1:
+        return runners[0]
+    return _race(position, {move: liking[move] for move in runners}, rng)
+
+
+def weigh(position: Position, moves: tuple[int, ...], rng: Random, work: int = WORK) -> dict[int, Outlook]:
+    """How each move would end, all judged on the same deals."""
+    if position.bids:
+        lots = np.random.default_rng(rng.getrandbits(64))
+        worlds = beliefs.imagine(position, _affordable(position, len(moves), work), lots)
+        endings = rollout.try_moves(position, worlds, moves, lots)
+        points, made, rivals = (part.mean(axis=1) for part in (endings.points, endings.made, endings.rivals))
+    else:
+        forecast = bidding.forecast(position, position.me, np.array([mask(position.hand)]))
+        points, made, standing = (part[list(moves), 0] for part in forecast)
+        rivals = standing * aims.stake(position)
+    worth = points - rollout.OWN_SPITE * rivals
+    return {move: Outlook(float(points[i]), float(made[i]), float(worth[i])) for i, move in enumerate(moves)}
+
+
+def instinct(position: Position, moves: tuple[int, ...]) -> dict[int, float]:
+    """The player network's logits, best first, with the best at 0."""
+    if position.is_bidding:
+        return dict.fromkeys(moves, 0.0)
+    worlds = beliefs.history(position)[-1]
+    worlds.held[position.me] = mask(position.hand)
+    sight = play_sight(worlds, rollout.OWN_SPITE, aims.is_graded(position))
+    player = network.learned("player")
+    scores = network.score_cards(player, sight, network.summarise(player, sight)).logits
+    logits = dict(zip(sight.hand[:, 0].tolist(), scores[:, 0].tolist(), strict=True))
+    ranked = sorted(moves, key=lambda move: -logits[move])
+    say = 1.0 if aims.are_usual(position) else 0.1
+    return {move: say * (logits[move] - logits[ranked[0]]) for move in ranked}
+
+
+def _race(position: Position, liking: dict[int, float], rng: Random) -> int:
+    lots = np.random.default_rng(rng.getrandbits(64))
+    worlds = beliefs.imagine(position, _affordable(position, 2, WORK), lots)
+    moves = np.array(list(liking))
+    head_start = np.array(list(liking.values())) * (_TRUST * position.left * aims.stake(position))
+    worths = np.empty((len(moves), 0), dtype=np.float32)
+    for share in _HEATS:
+        used = worths.shape[1]
+        size = min(int(share * worlds.count), _affordable(position, len(moves), int(share * WORK)))
+        endings = rollout.try_moves(position, worlds.only(np.arange(used, used + size)), tuple(moves), lots)
+        worths = np.concatenate([worths, endings.points - rollout.OWN_SPITE * endings.rivals], axis=1)
+        standing = worths.mean(axis=1) + head_start
+        best = int(standing.argmax())
+        winner = int(moves[best])
+        # The added stake keeps a card in the race while a rare disaster may not have come up yet.
+        errors = (worths - worths[best]).std(axis=1) / (used + size) ** 0.5
+        errors += 0.5 * aims.stake(position) / (used + size)
+        close = standing + _BEHIND * errors >= standing[best]
+        moves, head_start, worths = moves[close], head_start[close], worths[close]
+        if len(moves) == 1:
+            break
+    return winner
+
+
+def _affordable(position: Position, moves: int, work: int) -> int:
+    """In how many worlds the moves can be played out. The last trick plays itself."""
+    cards = max(1, position.seats * (position.left - 1) - len(position.trick))
+    return max(8, min(_MOST_WORLDS, work // (moves * cards)))

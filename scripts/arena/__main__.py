@@ -1,0 +1,99 @@
+"""Measure the bots: against each other, against OpenSpiel's ISMCTS, as saboteurs, and by the clock."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from p2p_selbu.bots.levels import LEVELS
+from p2p_selbu.game.rules import MAX_CARDS, MAX_CLASSIC_SEATS
+from scripts.arena import contests
+from scripts.arena.contests import SEATS, Row
+from scripts.arena.rounds import Board, Player, bot
+
+REPORT_DEALS = 50
+JOURNAL_VERSION = 1
+
+
+def main() -> None:
+    options = _parser().parse_args()
+    if options.deals < 2:
+        sys.exit("An interval needs at least 2 deals.")
+
+    def board(number: int, seats: int = SEATS, cards: int | None = None) -> Board:
+        return Board.deal(f"{options.seed}/{number}", seats, cards or number % MAX_CARDS + 1)
+
+    contest: Callable[[int], Row]
+    match options.contest:
+        case "duel":
+            sides = _player(options.ours), _player(options.theirs)
+            title = f"{options.ours} against {options.theirs}"
+            contest, summary = (lambda n: contests.duel(board(n), *sides)), contests.duel_summary
+        case "sabotage":
+            title = "sabotage"
+            contest, summary = (lambda n: contests.sabotage(board(n))), contests.sabotage_summary
+        case _:
+            title = f"thinking of {options.level}"
+            contest = lambda n: contests.thinking(board(n, MAX_CLASSIC_SEATS, MAX_CARDS), options.level)  # noqa: E731
+            summary = contests.thinking_summary
+
+    title += f", seed {options.seed}"
+    rows = _read_journal(options.journal, title)[: options.deals]
+    while len(rows) < options.deals:
+        rows.append(contest(len(rows)))
+        if options.journal:
+            with options.journal.open("a", encoding="utf-8") as file:
+                print(json.dumps(rows[-1]), file=file)
+        if len(rows) % REPORT_DEALS == 0:
+            print(f"so far, {summary(rows)}", file=sys.stderr, flush=True)
+    print(f"{title}: {summary(rows)}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    common = argparse.ArgumentParser(add_help=False)
+    common.add_argument(
+        "--deals", type=int, default=100, help="a multiple of 10 has every hand size as often"
+    )
+    common.add_argument("--seed", default="trial", help="any word")
+    common.add_argument(
+        "--journal", type=Path, help="keep each deal's result here, and go on from those in it"
+    )
+    parser = argparse.ArgumentParser(prog="python -m scripts.arena", description=__doc__)
+    commands = parser.add_subparsers(dest="contest", required=True)
+    duel = commands.add_parser("duel", parents=[common], help="two against two; each deal is played twice")
+    for side in ("ours", "theirs"):
+        duel.add_argument(side, help=f"{', '.join(LEVELS)}, ismcts-SIMULATIONS or blind-ismcts-SIMULATIONS")
+    commands.add_parser("sabotage", parents=[common], help="what each level does to the others' bids")
+    thinking = commands.add_parser("thinking", parents=[common], help="time a move at ten cards, five seats")
+    thinking.add_argument("level", choices=LEVELS)
+    return parser
+
+
+def _player(name: str) -> Player:
+    if name in LEVELS:
+        return bot(name)
+    kind, _, simulations = name.rpartition("-")
+    if kind not in ("ismcts", "blind-ismcts") or not simulations.isdecimal() or int(simulations) < 20:
+        sys.exit(f"No player is called {name!r}. Choose {', '.join(LEVELS)}, or one such as ismcts-1000.")
+    try:
+        from scripts.arena.ismcts import blind_ismcts, ismcts
+    except ModuleNotFoundError:
+        sys.exit("ISMCTS needs the open-spiel package, which comes with the project's test extra.")
+    return (ismcts if kind == "ismcts" else blind_ismcts)(int(simulations))
+
+
+def _read_journal(path: Path | None, title: str) -> list[Row]:
+    if path is None:
+        return []
+    heading = json.dumps({"version": JOURNAL_VERSION, "contest": title})
+    if not path.exists():
+        path.write_text(heading + "\n", encoding="utf-8")
+    lines = path.read_text(encoding="utf-8").splitlines()
+    if lines[:1] != [heading]:
+        sys.exit(f"{path} is not a journal of {title}.")
+    return [json.loads(line) for line in lines[1:]]
+
+
+if __name__ == "__main__":
+    main()
