@@ -1,0 +1,169 @@
+"""Fuzz targets for the decoders. Each takes any bytes, and raises only if the program is at fault."""
+
+from contextlib import suppress
+from functools import cache
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.net import frames
+from p2p_selbu.net.chat import Chatter
+from p2p_selbu.net.frames import (
+    Draft,
+    Elsewhere,
+    Have,
+    Knock,
+    LobbyChat,
+    Pulse,
+    Refusal,
+    Started,
+    Want,
+    Welcome,
+)
+from p2p_selbu.net.lobby import lobby_notice
+from p2p_selbu.store.journal import Contents, Journal, Opened, Owner, Reached, Seated, first_bytes, parse
+from p2p_selbu.table.log import Log
+from p2p_selbu.table.messages import ASIDE, STEP, Naming, Seal, Step, Whereabouts, read_entry, split
+from p2p_selbu.table.record import check_record, claimed_table
+from p2p_selbu.table.referee import Cheat, judge
+from p2p_selbu.table.wire import Garbled, pack
+from p2p_selbu.text import clean
+from tests.fuzz.dice import Dice
+from tests.table.playing import make_charter
+from tests.table.stage import Stage
+
+OWNER = Owner(bytes(32), "Kari", "blåbær", 0)
+
+
+@cache
+def _played():
+    """One round, with every phase."""
+    stage = Stage(2, max_cards=2, rounds="down-up", opp_ned=True)
+    stage.choose = lambda view: view.ask.legal[1 if view.ask.what == "bid" else 0]
+    return stage.play_to("shuffle", sealed=1)
+
+
+@cache
+def _ended():
+    """No round, so that it is quick to check, but a cheat and a vote."""
+    stage = Stage(3).play_to("shuffle")
+    stage.put_out(stage.cheated(stage.say(2, Seal())))
+    return stage.put_out(*stage.voted(1))
+
+
+def frame(data):
+    with suppress(Garbled):
+        control = frames.decode(data)
+        assert frames.encode(control) == data
+        if isinstance(control, Draft):
+            shown = lobby_notice(control, bytes(32), password=False)
+            assert all(name == clean(name) != "" for name in shown.players)
+
+
+def frame_samples():
+    charter = make_charter(2, bots=1, made=(10, 15), turn_seconds=30)
+    controls = (
+        *(Knock("sit", "Bjørn"), Knock("link", table=charter.id), Refusal("full"), Elsewhere("[::1]:7580")),
+        *(Draft(charter, 3, "192.0.2.1:7580"), Started(charter), LobbyChat("Åse", "hei"), Welcome()),
+        *(Have(bytes(64)), Want(bytes(32)), Pulse((1,), (2,), ((1, 250),))),
+    )
+    return list(map(frames.encode, controls))
+
+
+def chat(data):
+    """As a frame from outside, and as what a seat has signed."""
+    stage = _ended()
+    for heard in (data, frames.CHAT + stage.seats[1].signer.sign("chat", data) + data):
+        with suppress(Garbled):
+            if line := Chatter(stage.charter, stage.seats[0].signer, "Kari", 0).hear(heard, 0):
+                assert (line.name, line.text) == ("Ola", clean(line.text))
+
+
+def chat_samples():
+    stage = _ended()
+    said, _ = Chatter(stage.charter, stage.seats[1].signer, "Ola", 0).say("Sjøbæp! [b]♥[/b]", 0)
+    return [said, split(said)[2]]
+
+
+def message(data):
+    """As a frame from outside, and as what a seat has signed."""
+    stage = _ended()
+    with suppress(Garbled):
+        assert read_entry(data, stage.charter, stage.log.table).id in _signed_ids()
+    for kind, tag in (STEP, "step"), (ASIDE, "aside"):
+        log = Log(stage.charter)
+        with suppress(Garbled):
+            log.receive(kind + stage.seats[0].signer.sign(tag, data) + data)
+        assert log.proven.keys() <= {0}
+
+
+@cache
+def _signed_ids():
+    return frozenset(entry.id for entry in _message_entries())
+
+
+def _message_entries():
+    stage = _ended()
+    asides = Whereabouts(0, ("192.0.2.1:7580",)), Naming(0, 1)
+    return [*stage.log.entries, *(stage.seats[0].sign_aside(stage.log.table, body) for body in asides)]
+
+
+def message_samples():
+    own = [entry.blob for entry in _message_entries() if entry.member == 0]
+    return own + [split(blob)[2] for blob in own]
+
+
+def body(data):
+    """A step's body before the referee. The first byte picks the step."""
+    dice, stage = Dice(data), _played()
+    honest = dice.pick(stage.log.entries).message
+    position = stage.log.tree.node(honest.prev).position
+    with suppress(Cheat):
+        judge(position, Step(honest.table, honest.step, honest.prev, honest.member, data[1:]))
+
+
+def body_samples():
+    return [bytes([at]) + entry.message.body for at, entry in enumerate(_played().log.entries)]
+
+
+def journal(data):
+    """As a file, and as an item in a block whose check holds."""
+    disk = [first_bytes(OWNER)]
+    writer = Journal(disk, Contents(OWNER))
+    writer.add(data)
+    writer.sync()
+    for file in (data, b"".join(disk)):
+        with suppress(Problem):
+            contents = parse(file)
+            assert parse(file[: contents.sound_bytes]) == contents
+
+
+def journal_samples():
+    stage, disk = _ended(), [first_bytes(OWNER)]
+    notes = [Opened("127.0.0.1", 7580), Reached(bytes(32), "kari.local:7580"), Seated(pack(stage.charter))]
+    writer = Journal(disk, Contents(OWNER))
+    for note, entry in zip(notes, stage.log.entries, strict=False):
+        writer.note(note)
+        writer.add(entry.blob)
+        writer.sync()
+    return [b"".join(disk), *(b"\x00" + pack(note) for note in notes)]
+
+
+def record(data):
+    claimed_table(data)
+    with suppress(Problem):
+        check_record(data)
+        assert data in record_samples()
+
+
+@cache
+def record_samples():
+    return [_ended().record()]
+
+
+TARGETS = {
+    "frame": (frame, frame_samples),
+    "chat": (chat, chat_samples),
+    "message": (message, message_samples),
+    "body": (body, body_samples),
+    "journal": (journal, journal_samples),
+    "record": (record, record_samples),
+}

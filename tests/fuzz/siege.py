@@ -1,0 +1,231 @@
+"""One honest peer against three members who sign whatever the fuzzer likes.
+
+Random bytes never get past a signature, so here they choose among well-formed messages that cite real
+hashes and ids in senseless ways. The moves that hold water are among the choices, to get deep.
+"""
+
+import random
+from contextlib import suppress
+
+from p2p_selbu.net import frames
+from p2p_selbu.net.commands import Answer
+from p2p_selbu.net.frames import Have, Pulse, Want
+from p2p_selbu.net.peer import Peer
+from p2p_selbu.net.turns import Helm
+from p2p_selbu.store.journal import Journal, Owner, first_bytes, parse
+from p2p_selbu.table.messages import (
+    ASIDE,
+    STEP,
+    Ballot,
+    Closing,
+    Done,
+    Ground,
+    Leave,
+    Naming,
+    Seal,
+    Step,
+    Vote,
+    Whereabouts,
+    read_entry,
+    sign,
+)
+from p2p_selbu.table.record import check_record, story, write_record
+from p2p_selbu.table.seat import Secrets
+from p2p_selbu.table.table import Table
+from p2p_selbu.table.wire import pack
+from tests.fuzz.dice import Dice
+from tests.table.playing import make_charter, seed_of
+from tests.table.stage import plain_move
+
+CHARTER = make_charter(4, max_cards=1)
+HONEST, CHEATS = 0, (1, 2, 3)
+SEATS = {member: Secrets(seed_of(member), member) for member in CHEATS}
+CARDS = 4  # a deck of one card each keeps the shuffles cheap
+_KINDS = ("cheated", "left", "voted", "walked", "bot")
+_MOVES = 40
+
+
+class _Wire:
+    """Whatever the honest peer sends must be readable."""
+
+    def send(self, frame):
+        if frame.startswith((STEP, ASIDE)):
+            read_entry(frame, CHARTER, CHARTER.id)
+        else:
+            frames.decode(frame)
+
+    def close(self):
+        pass
+
+
+def _peer(disk):
+    contents = parse(b"".join(disk))
+    table = Table(CHARTER, contents.owner.seed, HONEST)
+    peer = Peer(table, Journal(disk, contents), Helm(), lambda _: None, patience=1, votes_alone=True, now=0)
+    list(peer.restore())
+    return peer
+
+
+class _Siege:
+    def __init__(self, dice):
+        self.dice = dice
+        self.disk = [first_bytes(Owner(seed_of(HONEST), "Kari", None, 0))]
+        self.peer = _peer(self.disk)
+        self.log = self.peer.table.log
+        self.now = 0
+        self.signed = []  # sent or not
+        self._link = None
+
+    def run(self):
+        dice = self.dice
+        self.settle()
+        self.play(6 if not dice.rarely() else dice.below(6))
+        moves = (self.play, self.step, self.vote, self.ballot, self.back, self.aside, self.control, self.wait)
+        for _ in range(_MOVES):
+            if not dice.is_spent:
+                dice.pick(moves)()
+
+    def settle(self):
+        for _ in range(200):
+            if not self.peer.work(self.now):
+                self.peer.rest(self.now)
+                return
+        raise AssertionError("the honest peer never rests")
+
+    def deliver(self, frame):
+        if self._link not in self.peer.mesh.neighbours:
+            self._link = self.peer.mesh.attach(_Wire(), 1, self.now)
+        self.peer.receive(self._link, frame, self.now)
+        self.settle()
+
+    def send(self, entry):
+        self.signed.append(entry)
+        if not self.dice.rarely():
+            self.deliver(entry.blob)
+
+    def say(self, member, body):
+        self.send(SEATS[member].sign_aside(self.log.table, body))
+
+    def node(self):
+        nodes = list(self.log.tree.nodes.values())
+        return self.dice.pick([self.peer.table.stance.tip, *nodes[::-1]]) if self.dice.rarely() else nodes[-1]
+
+    def base(self):
+        return (
+            self.node() if self.dice.rarely() else self.dice.pick(self.log.tree.bases[::-1] or [self.node()])
+        )
+
+    def id(self):
+        known = self.dice.pick([self.signed, self.log.entries]) or self.log.entries
+        return bytes(32) if self.dice.rarely() else self.dice.pick(known[::-1]).id
+
+    def members(self):
+        if self.dice.rarely():
+            return self.dice.some(lambda: self.dice.below(10), 4)
+        mask = self.dice.below(16)
+        return tuple(member for member in range(4) if mask >> member & 1)
+
+    def play(self, count=None):
+        """Honestly, and for the honest seat too."""
+        table = self.peer.table
+        for _ in range(self.dice.below(32) if count is None else count):
+            if view := table.questions().get(HONEST):
+                self.peer.obey(Answer(plain_move(view)), self.now)
+                self.settle()
+            node = table.stance.tip
+            if owing := sorted(self.log.owing(node) - {HONEST}):
+                seat, position = SEATS[owing[0]], node.position
+                with suppress(StopIteration):  # its commitment was junk, so it has no bid to reveal
+                    body = seat.routine(position) or seat.chosen(position, plain_move(seat.view(position)))
+                    self.deliver(seat.sign_step(position, body).blob)
+
+    def step(self):
+        dice, member, position = self.dice, self.dice.pick(CHEATS), self.node().position
+        bodies = [each.message.body for each in self.log.entries if isinstance(each.message, Step)]
+        body = dice.pick([pack(Seal()), *bodies[::-1]])
+        body = dice.splice(body) if dice.rarely() else body
+        self.send(
+            sign(SEATS[member].signer, Step(position.table, position.step, position.hash, member, body))
+        )
+
+    def vote(self):
+        base = self.base()
+        gone = self.members() if self.dice.rarely() else tuple(sorted(base.gone))
+        vote = Vote(base.hash, self.node().hash, gone, self.members())
+        if self.log.votes and self.dice.below(2):
+            vote = self.dice.pick(list(self.log.votes)[::-1])
+        for member in set(CHEATS).difference(vote.without, vote.gone):
+            self.say(member, vote)
+
+    def ground(self, member):
+        dice, cast = self.dice, [cast for vote, cast in self.log.votes.items() if member in vote.without]
+        if dice.rarely():
+            return Ground(member, dice.pick(_KINDS), dice.some(self.id, 4))
+        if member in self.log.proven:
+            return self.log.proven[member].ground
+        votes = tuple(entry.id for _, entry in sorted(dice.pick(cast).items())) if cast else ()
+        return (
+            Ground(member, "walked", (self.id(), *votes)) if dice.rarely() else Ground(member, "voted", votes)
+        )
+
+    def ballot(self):
+        base, named = self.base(), {member for vote in self.log.votes for member in vote.without}
+        out = self.members() if self.dice.below(2) else tuple(sorted(base.gone.union(named, self.log.proven)))
+        grounds = tuple(self.ground(member) for member in out if member not in base.gone)
+        backing = self.dice.some(self.id, 3) if self.dice.rarely() else ()
+        for member in set(CHEATS).difference(out):
+            self.say(member, Ballot(base.hash, out, grounds, backing))
+
+    def back(self):
+        """Sign somebody else's ballot."""
+        if ballots := [entry.aside for entry in self.log.entries if isinstance(entry.aside, Ballot)]:
+            self.say(self.dice.pick(CHEATS), self.dice.pick(ballots[::-1]))
+
+    def aside(self):
+        dice = self.dice
+        makers = (
+            Leave,
+            lambda: Done(self.node().hash),
+            lambda: Closing(dice.some(self.id, 4)),
+            lambda: Closing(tuple(entry.id for entry in self.node().closing)),
+            lambda: Naming(dice.below(3), dice.below(10)),
+            lambda: Whereabouts(dice.below(3), dice.some(lambda: dice.take(4).decode("latin-1"), 2)),
+        )
+        self.say(dice.pick(CHEATS), dice.pick(makers)())
+
+    def control(self):
+        dice = self.dice
+        makers = (
+            lambda: frames.encode(Have(b"".join(dice.some(self.id, 4)))),
+            lambda: frames.encode(Want(b"".join(dice.some(self.id, 4)))),
+            lambda: frames.encode(
+                Pulse(self.members(), self.members(), ((dice.below(10), 2 ** dice.below(62)),))
+            ),
+            lambda: dice.pick(self.signed or self.log.entries).blob,
+            lambda: dice.take(dice.below(8)),
+        )
+        self.deliver(dice.pick(makers)())
+
+    def wait(self):
+        """Long enough for the honest seat to miss people, and to vote."""
+        for _ in range(self.dice.below(24)):
+            self.now += 4
+            self.settle()
+
+
+def siege(data):
+    """Run it inside `shortcuts(CARDS)`."""
+    run = _Siege(Dice(data))
+    run.run()
+    table, log = run.peer.table, run.log
+    assert HONEST not in log.proven or not log.proven[HONEST].offence
+    assert not any(slot[0] == HONEST for slot in log.contested)
+    own = {entry.id for entry in log.entries if entry.member == HONEST}
+    assert own <= _peer(run.disk).table.log.kept.keys()
+    if final := table.final:
+        assert story(check_record(write_record(log.tree, final))[1]) == story(final)
+    return log
+
+
+def siege_samples():
+    return [random.Random(seed).randbytes(200) for seed in range(20)]
