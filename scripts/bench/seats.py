@@ -1,0 +1,125 @@
+"""Real `selbu-p2p` processes on the JSON lines, played from here, with the time of every event."""
+
+import json
+import os
+import selectors
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+PROGRAM = [sys.executable, "-m", "p2p_selbu"]
+LOOPBACK = ["--listen", "127.0.0.1:0"]
+_PATIENCE_SECONDS = 120
+
+Event = dict[str, Any]
+
+
+def processor_seconds(pid: int) -> float:
+    """Of all its threads, to the nanosecond. The usual counters tick only every 10 ms."""
+    threads = Path(f"/proc/{pid}/task").iterdir()
+    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
+
+
+def megabytes(pid: int) -> float:
+    return psutil.Process(pid).memory_info().rss / 1e6
+
+
+class Seat:
+    def __init__(self, command: Sequence[str]) -> None:
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        self.events: list[Event] = []
+        self.ask: Event | None = None
+        self.hand: list[str] = []
+        self._unread = b""
+
+    def read(self) -> None:
+        data, now = os.read(self.process.stdout.fileno(), 1 << 16), time.perf_counter()
+        if not data:
+            raise EOFError
+        *lines, self._unread = (self._unread + data).split(b"\n")
+        for event in map(json.loads, lines):
+            self.events.append(event | {"at": now})
+            if event["event"] == "ask":
+                self.ask = event
+            elif event["event"] == "deal":
+                self.hand = event["hand"] or []
+
+    def send(self, **line: object) -> float:
+        self.ask, now = None, time.perf_counter()
+        self.process.stdin.write(json.dumps(line).encode() + b"\n")
+        return now
+
+    def seen(self, kind: str) -> list[Event]:
+        return [event for event in self.events if event["event"] == kind]
+
+
+class Company:
+    def __init__(self, home: Path, stack: ExitStack) -> None:
+        self.home = home
+        self.seats: list[Seat] = []
+        self._stack = stack
+        self._selector = stack.enter_context(selectors.DefaultSelector())
+
+    def start(self, *words: object, prefix: Sequence[str] = ()) -> Seat:
+        seat = Seat([*prefix, *PROGRAM, *map(str, words), "--ui", "json", "--home", str(self.home)])
+        self._stack.enter_context(seat.process)
+        self._stack.callback(seat.process.kill)
+        self._selector.register(seat.process.stdout, selectors.EVENT_READ, seat)
+        self.seats.append(seat)
+        return seat
+
+    def gather(self, players: int, *rules: object, prefixes: Sequence[Sequence[str]] = ()) -> None:
+        """On loopback, or with `prefixes`, each in a network namespace of its own."""
+        listen, prefixes = [] if prefixes else LOOPBACK, prefixes or [()] * players
+        host = self.start("host", "--players", players, "--name", "P0", *listen, *rules, prefix=prefixes[0])
+        self.until(lambda: host.events)
+        for number in range(1, players):
+            self.start(
+                "join", host.events[0]["address"], "--name", f"P{number}", *listen, prefix=prefixes[number]
+            )
+
+    def until(self, is_so: Callable[[], object]) -> None:
+        while not is_so():
+            if not (ready := self._selector.select(_PATIENCE_SECONDS)):
+                raise TimeoutError("the table has stopped")
+            for key, _ in ready:
+                try:
+                    key.data.read()
+                except EOFError:
+                    self._selector.unregister(key.fileobj)
+
+    def all_see(self, kind: str, count: int) -> list[float]:
+        """When each seat was told of the `count`th such event."""
+        self.until(lambda: all(len(seat.seen(kind)) >= count for seat in self.seats))
+        return [seat.seen(kind)[count - 1]["at"] for seat in self.seats]
+
+    def bid(self) -> None:
+        self.until(lambda: all(seat.ask for seat in self.seats))
+        for seat in self.seats:
+            seat.send(bid=0)
+
+    def on_turn(self) -> Seat:
+        self.until(lambda: any(seat.ask for seat in self.seats))
+        return next(seat for seat in self.seats if seat.ask)
+
+    def play(self, seat: Seat, card: str | None = None) -> float:
+        """Seconds from choosing the card until every peer shows it."""
+        count = len(seat.seen("play")) + 1
+        chosen = seat.send(card=card or seat.ask["legal"][0])
+        return max(self.all_see("play", count)) - chosen
+
+    def processor_seconds(self) -> list[float]:
+        return [processor_seconds(seat.process.pid) for seat in self.seats]
+
+
+@contextmanager
+def company() -> Iterator[Company]:
+    with ExitStack() as stack:
+        yield Company(Path(stack.enter_context(tempfile.TemporaryDirectory())), stack)

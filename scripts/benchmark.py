@@ -1,0 +1,62 @@
+"""Every speed and memory figure in docs/performance.md: python scripts/benchmark.py [PART ...]
+
+Times are in units of one constant-time libsecp256k1 multiplication, timed anew for each part, so
+that they hold on another machine. Needs Linux; the part with delay needs root.
+"""
+
+import argparse
+import os
+import platform
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from scripts.bench import games, history, proofs, screen
+from scripts.bench.figure import Figure
+
+_PROOF_TARGETS = {"shuffle and prove, 52 cards": 450, "check a shuffle, 52 cards": 350}
+
+
+def _proofs(unit: float) -> Iterator[Figure]:
+    for what, units in proofs.measure().items():
+        yield Figure(f"{what}, processor time", units, "units", _PROOF_TARGETS.get(what))
+
+
+def _history(unit: float) -> Iterator[Figure]:
+    for what, seconds in history.measure().items():
+        yield Figure(f"history: {what}", seconds, "s", None if "--csv" in what else 1)
+
+
+PARTS = {
+    "proofs": _proofs,
+    "five": games.five_processes,
+    "void": games.void_proofs,
+    "play": games.against_bots,
+    "ten": games.ten_against_five,
+    "delay": games.with_delay,
+    "start": screen.start,
+    "idle": screen.idle,
+    "games": screen.ten_games,
+    "spectators": screen.spectators,
+    "history": _history,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default: all")
+    names = parser.parse_args().parts or list(PARTS)
+    if unknown := [name for name in names if name not in PARTS]:
+        parser.error(f"no such part: {', '.join(unknown)}")
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+    for name in names:
+        unit = proofs.unit_seconds()
+        print(f"\n{name} (one unit: {unit * 1e6:.1f} µs)", flush=True)
+        for figure in PARTS[name](unit):
+            print(figure, flush=True)
+
+
+if __name__ == "__main__":
+    main()
