@@ -8,6 +8,7 @@ from p2p_selbu.game import engine, talk
 from p2p_selbu.game.events import Call, Committed, Deal, GameEvent, Out, Score, Start
 from p2p_selbu.net.notices import CatchingUp, Shuffling, Status
 from p2p_selbu.net.sitting import Emit
+from p2p_selbu.table.messages import Ballot
 from p2p_selbu.table.node import Node
 from p2p_selbu.table.table import Table
 
@@ -92,10 +93,11 @@ class Narrator:
         table = self._table
         if member == table.me and node.members & table.local:
             self._emit(Status("table.bots-need-you"))
-        findings = (
-            table.log.tree.ballot(entry).findings.get(member) for entry in node.closing if node.is_epoch
-        )
-        if all(finding and finding.ground.kind == "walked" for finding in findings) and node.is_epoch:
+        # Read from the ballots themselves: the node may be a record's, which our own tree does not know.
+        ballots = (entry.aside for entry in node.closing if isinstance(entry.aside, Ballot))
+        if {each.kind for ballot in ballots for each in ballot.grounds if each.member == member} == {
+            "walked"
+        }:
             self._emit(Status("table.walked", (("name", table.charter.names[member]),)))
 
     def _tell_sjobaeps(self, tip: Node) -> None:
