@@ -77,7 +77,8 @@ class Desk:
         return await receive.receive()
 
     async def _take(self, command: Command) -> None:
-        await self._is_open.wait()
+        while not self._is_open.is_set():
+            await self._is_open.wait()
         if isinstance(command, InputEnded):
             self.helm.has_input = False
         if refusal := self._clerk(command):

@@ -57,6 +57,11 @@ class Dialer:
             found.insert(1, parse_address(typed))
         return list(dict.fromkeys(found))
 
+    def signpost(self) -> str | None:
+        """Where someone whom we have a link to can be found."""
+        linked = sorted(self._peer.mesh.linked)
+        return next((str(address) for person in linked for address in self.addresses_of(person)), None)
+
     async def run(self) -> None:
         table = self._peer.table
         people = sorted(table.charter.everyone - {table.me})

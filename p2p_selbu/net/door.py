@@ -1,6 +1,6 @@
 """Both ends of a new link, up to the knock and its answer."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ import trio
 from p2p_selbu.errors import Problem
 from p2p_selbu.net import frames, handshake, sockets
 from p2p_selbu.net.addresses import Address
-from p2p_selbu.net.frames import Control, Knock, Refusal
+from p2p_selbu.net.frames import Control, Elsewhere, Knock, Refusal
 from p2p_selbu.net.handshake import Identity
 from p2p_selbu.net.link import Link
 from p2p_selbu.table.wire import MAX_BYTES, Garbled
@@ -55,18 +55,27 @@ async def turn_away(link: Link, answer: Control) -> None:
         await link.send([frames.encode(answer)])
 
 
+def signpost(where: Callable[[], str | None]) -> Porter:
+    """The porter of someone with no seat to offer, who can only say where the table is."""
+
+    async def porter(link: Link, knocked: Knock) -> None:
+        address = where() if knocked.purpose != "link" else None
+        await turn_away(link, Elsewhere(address) if address else Refusal("not-yet"))
+
+    return porter
+
+
 class Door:
     """Takes every connection to our port. The lobby, and then the table, puts its porter here."""
 
-    def __init__(self, bound: sockets.Bound, pass_: Pass) -> None:
-        self.bound = bound
-        self.porter: Porter = lambda link, _: turn_away(link, Refusal("not-yet"))
+    def __init__(self, pass_: Pass) -> None:
+        self.porter: Porter = signpost(lambda: None)
         self._pass = pass_
         self._unfinished: dict[trio.CancelScope, str] = {}
 
-    async def run(self) -> None:
+    async def run(self, listeners: Sequence[trio.SocketListener]) -> None:
         async with trio.open_nursery() as nursery:
-            for listener in self.bound.listeners:
+            for listener in listeners:
                 nursery.start_soon(self._accept, listener, nursery)
 
     async def _accept(self, listener: trio.SocketListener, nursery: trio.Nursery) -> None:

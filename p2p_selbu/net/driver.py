@@ -1,10 +1,15 @@
-"""Drive a `Peer` with trio: its links, its clock, its bots' thinking and the person's commands."""
+"""Drive a `Peer` with trio: its links, its clock, its bots' thinking and the person's commands.
+
+Whatever touches the peer is protected from Ctrl-C, which then arrives between two calls. Otherwise
+the other tasks would go on for a moment with a log or a journal that is only half changed.
+"""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import trio
+from trio.lowlevel import enable_ki_protection
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.view import Move, View
@@ -13,17 +18,21 @@ from p2p_selbu.net.commands import Command, InputEnded, WantHint
 from p2p_selbu.net.door import turn_away
 from p2p_selbu.net.frames import Knock, Refusal, Started, Welcome
 from p2p_selbu.net.link import Link
-from p2p_selbu.net.notices import Hint
+from p2p_selbu.net.notices import Hint, Status
 from p2p_selbu.net.peer import Peer
 from p2p_selbu.net.pipe import Pipe
 from p2p_selbu.net.sitting import Emit
 from p2p_selbu.net.turns import Job
 
+STRANDED_SECONDS = 120
+_ARRIVAL_SECONDS = 5
+_POLL_SECONDS = 0.03
 _FLUSH_TURNS = 40  # of trio's scheduler; a write that is not blocked needs about ten
 
 
 class Driver:
-    def __init__(self, peer: Peer, emit: Emit) -> None:
+    def __init__(self, peer: Peer, emit: Emit, expected: Iterable[bytes]) -> None:
+        """`expected` are the keys that should link up at once, and that we do not exit ahead of."""
         self.peer = peer
         self.is_through = trio.Event()  # the game has ended, or our seats have left it
         self.on_rest: Callable[[], None] = lambda: None
@@ -32,7 +41,12 @@ class Driver:
         self._has_thoughts = trio.Event()
         self._wants_hint: View | None = None
         self._seat_pipes: set[Pipe] = set()
+        self._expected = set(expected)
+        self._expected_by = trio.current_time() + _ARRIVAL_SECONDS
+        self._stranded_since: float | None = None
+        self._told_late: list[str] = []
 
+    @enable_ki_protection
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._think)
@@ -42,6 +56,8 @@ class Driver:
                     await self._flush()
                 wake_at = self.peer.rest(trio.current_time())
                 self.on_rest()
+                self._tell_who_is_late()
+                self._give_up_if_stranded()
                 if self.peer.turns.job:
                     self._has_thoughts.set()
                 if self.peer.final or self.peer.is_leaving:
@@ -52,13 +68,14 @@ class Driver:
 
     async def linger(self, seconds: float) -> None:
         with trio.move_on_after(seconds):
-            while not self.peer.may_exit:  # noqa: ASYNC110 (a moment's polling, once a game)
-                await trio.sleep(0.03)
+            while not self._may_exit():  # noqa: ASYNC110 (a moment's polling, once a game)
+                await trio.sleep(_POLL_SECONDS)
             # Our last list is what lets the others go.
             while not self.peer.mesh.has_listed_all:  # noqa: ASYNC110
-                await trio.sleep(0.03)
+                await trio.sleep(_POLL_SECONDS)
             await self._flush()
 
+    @enable_ki_protection
     def obey(self, command: Command) -> Problem | None:
         self._wake.set()
         if isinstance(command, WantHint):
@@ -76,6 +93,7 @@ class Driver:
         else:
             await self.serve(link, welcome=True)
 
+    @enable_ki_protection
     async def serve(self, link: Link, *, welcome: bool = False) -> None:
         pipe, person = Pipe(link), self._person(link)
         if welcome:
@@ -86,6 +104,7 @@ class Driver:
             self.peer.receive(neighbour, frame, trio.current_time())
             self._wake.set()
 
+        self._expected.discard(link.key)
         if person is not None:
             self._seat_pipes.add(pipe)
         try:
@@ -95,6 +114,28 @@ class Driver:
             self._seat_pipes.discard(pipe)
             self.peer.mesh.detach(neighbour)
             self._wake.set()
+
+    def _may_exit(self) -> bool:
+        return self.peer.may_exit and (not self._expected or trio.current_time() > self._expected_by)
+
+    def _tell_who_is_late(self) -> None:
+        """Before the lot there are no seats for `Waiting` to name."""
+        table = self.peer.table
+        people = () if table.stance.base.is_base else sorted(table.charter.people(self.peer.vigil.missing))
+        late = [table.charter.names[person] for person in people]
+        if late and late != self._told_late:
+            self._emit(Status("table.late", (("names", late),)))
+        self._told_late = late
+
+    def _give_up_if_stranded(self) -> None:
+        """Nobody waits for one who only looks on, so the game may be long over."""
+        now = trio.current_time()
+        if self.peer.table.stance.active or self.peer.mesh.linked or self.is_through.is_set():
+            self._stranded_since = None
+        elif self._stranded_since is None:
+            self._stranded_since = now
+        elif now - self._stranded_since > STRANDED_SECONDS:
+            raise Problem("table.out-of-reach", seconds=STRANDED_SECONDS)
 
     def _person(self, link: Link) -> int | None:
         table = self.peer.table
@@ -119,6 +160,7 @@ class Driver:
         self._has_thoughts.set()
         return None
 
+    @enable_ki_protection
     async def _think(self) -> None:
         """One thought at a time, on a thread. The table waits for it, so it never meets a shuffle."""
         while True:

@@ -16,12 +16,19 @@ from p2p_selbu.net.frames import Draft, Elsewhere, Knock, Refusal, Started
 from p2p_selbu.net.handshake import Identity
 from p2p_selbu.net.notices import ChooseTable, NeedPassword, Status
 from p2p_selbu.net.options import Options
-from p2p_selbu.store import seats
 from p2p_selbu.table.charter import Charter
 
 _STAGGER_SECONDS = 0.5
 _TURNS = 10
 _PAUSE_SECONDS = 0.2
+_ABSENCES = (
+    "door.no-answer",
+    "door.not-yet",
+    "link.lost",
+    "link.not-selbu",
+    "join.none-found",
+    "join.loopback",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +39,8 @@ class Sighted:
     charter: Charter | None  # None while it is a lobby
 
 
-async def discover(desk: Desk, options: Options) -> list[Address]:
+async def discover(desk: Desk, options: Options, ours: Charter | None) -> list[Address]:
+    """Among several tables, one that looks like the game that we have a seat in needs no asking."""
     from p2p_selbu.net.discovery import find_tables
 
     if parse_listen(options.listen).is_loopback:
@@ -42,6 +50,9 @@ async def discover(desk: Desk, options: Options) -> list[Address]:
     tables = await find_tables(until_first=True)
     if not tables:
         raise Problem("join.none-found")
+    if ours:
+        looks = True, ours.names[0], len(ours.roster)
+        tables = tuple(each for each in tables if (each.started, each.host, each.players) == looks) or tables
     place = 0 if len(tables) == 1 else -1
     if place and not options.interactive:
         raise Problem("join.several", tables=[f"{table.host} ({table.addresses[0]})" for table in tables])
@@ -50,8 +61,13 @@ async def discover(desk: Desk, options: Options) -> list[Address]:
     return [parse_address(text) for text in tables[place].addresses]
 
 
-async def look(desk: Desk, options: Options, addresses: Sequence[Address]) -> Sighted:
-    """With a throwaway key: which of ours to use depends on the answer."""
+async def look(
+    desk: Desk, options: Options, addresses: Sequence[Address], remembered: str | None = None
+) -> Sighted:
+    """With a throwaway key: which of ours to use depends on the answer.
+
+    `remembered` is a password from a journal, for a table that wants one when none is given.
+    """
     identity = Identity(Signer(secrets.token_bytes(32)).private_key)
     password, turns = options.password, 0
     while True:
@@ -60,7 +76,13 @@ async def look(desk: Desk, options: Options, addresses: Sequence[Address]) -> Si
         except Problem as problem:
             if problem.key not in ("link.password-needed", "link.password-wrong"):
                 raise
-            password = await _another_password(desk, options, addresses, problem)
+            was_typed = password is not None and (password != remembered or password == options.password)
+            if password is None and remembered:
+                password = remembered
+            elif options.interactive:
+                password = (await desk.ask(NeedPassword(was_typed), GivePassword)).text
+            else:
+                raise problem if was_typed else Problem("link.password-needed") from None
             continue
         turns += 1
         match answer:
@@ -70,11 +92,7 @@ async def look(desk: Desk, options: Options, addresses: Sequence[Address]) -> Si
                 )
             case Elsewhere() if turns < _TURNS:
                 addresses = [parse_address(answer.address)]
-                if (
-                    address.is_loopback
-                    and not addresses[0].is_loopback
-                    and parse_listen(options.listen).is_loopback
-                ):
+                if not addresses[0].is_loopback and parse_listen(options.listen).is_loopback:
                     raise Problem("join.elsewhere", address=str(addresses[0]))
             case Refusal(reason="not-yet") if turns < _TURNS:
                 await trio.sleep(_PAUSE_SECONDS)
@@ -82,18 +100,9 @@ async def look(desk: Desk, options: Options, addresses: Sequence[Address]) -> Si
                 raise Problem("door.not-yet")
 
 
-async def _another_password(
-    desk: Desk, options: Options, addresses: Sequence[Address], problem: Problem
-) -> str:
-    was_wrong = problem.key == "link.password-wrong"
-    if not was_wrong:
-        # We have sat at this address before, and the journal remembers.
-        for contents in seats.last_seen_at(options.home, str(addresses[0])):
-            if contents.charter and contents.owner.password:
-                return contents.owner.password
-    if not options.interactive:
-        raise problem
-    return (await desk.ask(NeedPassword(was_wrong), GivePassword)).text
+def is_absence(problem: Problem) -> bool:
+    """Whether it only means that no table was there."""
+    return problem.key.startswith("connect.") or problem.key in _ABSENCES
 
 
 async def _first_answer(addresses: Sequence[Address], pass_: Pass) -> tuple[Address, bytes, object]:

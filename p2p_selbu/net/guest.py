@@ -1,33 +1,37 @@
 """A guest's or a spectator's wait in somebody's lobby."""
 
+from contextlib import suppress
+
 import trio
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.net import frames
-from p2p_selbu.net.addresses import Address
 from p2p_selbu.net.allowance import Allowance
 from p2p_selbu.net.chat import Tongue
 from p2p_selbu.net.commands import Command, LobbyCommand, Say
 from p2p_selbu.net.desk import Desk
-from p2p_selbu.net.door import Pass, knock, turn_away
-from p2p_selbu.net.frames import Control, Draft, Elsewhere, Knock, LobbyChat, Refusal, Started
+from p2p_selbu.net.door import Pass, knock
+from p2p_selbu.net.finding import Sighted, is_absence
+from p2p_selbu.net.frames import Control, Draft, Knock, LobbyChat, Refusal, Started
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.lobby import lobby_notice
-from p2p_selbu.net.notices import Chat
+from p2p_selbu.net.notices import Chat, Status
 from p2p_selbu.net.pipe import Pipe
+from p2p_selbu.store.seats import seats_as_guest
 from p2p_selbu.table.charter import Charter, free_name
 from p2p_selbu.table.wire import Garbled
 from p2p_selbu.text import clean
 
-_ATTEMPTS = 5
-_PAUSE_SECONDS = 0.2
+_RETURN_SECONDS = 10
+_PAUSE_SECONDS = 0.5
 
 
 class GuestLobby:
-    def __init__(self, desk: Desk, pass_: Pass, address: Address, name: str, *, watch: bool) -> None:
+    def __init__(self, desk: Desk, pass_: Pass, host: Sighted, name: str, *, watch: bool) -> None:
+        self.is_turned_away = False  # for good: no game can begin with our key
         self._desk = desk
         self._pass = pass_
-        self._address = address
+        self._host = host
         self._name = free_name(name, ())
         self._watch = watch
         self._draft: Draft | None = None
@@ -37,37 +41,54 @@ class GuestLobby:
         self._allowance = Allowance(burst=1000, per_second=300)
 
     async def wait(self) -> Charter:
-        """A lost link is tried again: the game may have begun just as it broke."""
         self._desk.close()
-        for _ in range(_ATTEMPTS):
-            await self._visit()
+        try:
+            opening = await self._knock()
+        except Problem as problem:
+            if not is_absence(problem):
+                raise
+            opening = await self._knock_again()
+        while True:
+            await self._visit(*opening)
             match self._last_word:
                 case Started(charter=charter):
-                    self._check(charter)
-                    return charter
+                    return self._checked(charter)
                 case Refusal(reason=reason) if reason != "not-yet":
+                    self.is_turned_away = True
                     raise Problem(f"door.{reason}")
-            await trio.sleep(_PAUSE_SECONDS)
+                case None:
+                    opening = await self._knock_again()
+                case _:
+                    raise Problem("door.not-yet")
+
+    def host_address(self) -> str | None:
+        """The one that worked for us, unless it works only on this machine."""
+        if self._host.address.is_loopback:
+            return self._draft.address if self._draft else None
+        return str(self._host.address)
+
+    async def _knock(self) -> tuple[Link, Control]:
+        purpose = Knock("watch" if self._watch else "sit", self._name)
+        return await knock(self._host.address, self._pass, purpose, key=self._host.key)
+
+    async def _knock_again(self) -> tuple[Link, Control]:
+        """The network may come back, and so may a host whose game began just as it crashed."""
+        self._draft = None
+        self._desk.open(self._obey)
+        self._desk.emit(Status("lobby.reconnecting"))
+        with trio.move_on_after(_RETURN_SECONDS):
+            while True:
+                await trio.sleep(_PAUSE_SECONDS)
+                with suppress(Problem):
+                    link, answer = await self._knock()
+                    if answer != Refusal("not-yet"):
+                        return link, answer
+                    await link.aclose()
         raise Problem("lobby.lost")
 
-    async def porter(self, link: Link, knocked: Knock) -> None:
-        if self._draft and knocked.purpose != "link":
-            await turn_away(link, Elsewhere(self._draft.address))
-        else:
-            await turn_away(link, Refusal("not-yet"))
-
-    async def _visit(self) -> None:
-        purpose = Knock("watch" if self._watch else "sit", self._name)
-        self._last_word = None
-        try:
-            link, answer = await knock(self._address, self._pass, purpose)
-        except Problem:
-            if self._draft:
-                raise Problem("lobby.lost") from None
-            raise
-        self._pipe = Pipe(link)
+    async def _visit(self, link: Link, answer: Control) -> None:
+        self._pipe, self._last_word = Pipe(link), None
         self._take(answer)
-        self._desk.open(self._obey)
         await self._pipe.run(self._hear)
         self._pipe = None
 
@@ -81,32 +102,40 @@ class GuestLobby:
         if not self._allowance.spend(trio.current_time()):
             raise Problem("door.garbled", detail="too many frames")
         match control:
+            case _ if self._last_word is not None:
+                pass
             case Draft():
                 self._draft = control
+                # Once the game is sure to begin, commands are for the table: a leave must be signed.
+                if len(control.charter.roster) == control.starts_at:
+                    self._desk.close()
+                else:
+                    self._desk.open(self._obey)
                 has_password = self._pass.password is not None
                 self._desk.emit(lobby_notice(control, self._pass.identity.key, password=has_password))
             case LobbyChat():
                 self._desk.emit(Chat(free_name(control.name, ()), clean(control.text)))
-            case _ if self._pipe and self._last_word is None:
+            case _ if self._pipe:
                 self._last_word = control
+                self._desk.close()
                 self._pipe.close()
 
-    def _check(self, charter: Charter) -> None:
-        """We sign only the table that the lobby showed, with one seat in it for us."""
-        if self._watch:
-            return
-        member = charter.member_with(self._pass.identity.key)
-        if member is None:
-            raise Problem("door.started")
-        is_as_shown = self._draft is not None and self._draft.charter.fingerprint == charter.fingerprint
-        if not is_as_shown or charter.run_by([member]) != {member} or charter.person(member) != member:
-            raise Problem("lobby.other-charter")
+    def _checked(self, charter: Charter) -> Charter:
+        """We sign only the table that this link's lobby showed last, with one seat in it for us."""
+        key = self._pass.identity.key
+        is_as_shown = self._draft is None or self._draft.charter.fingerprint == charter.fingerprint
+        if self._watch or (is_as_shown and seats_as_guest(charter, key)):
+            return charter
+        self.is_turned_away = True
+        raise Problem("door.started" if charter.member_with(key) is None else "lobby.other-charter")
 
     def _obey(self, command: Command) -> Problem | None:
         if isinstance(command, LobbyCommand):
             return Problem("lobby.host-only")
-        if not isinstance(command, Say) or self._pipe is None:
+        if not isinstance(command, Say):
             return self._desk.before_the_game(command)
+        if self._pipe is None:
+            return Problem("lobby.reconnecting")
         try:
             text = self._tongue.check(command.text, trio.current_time())
         except Problem as refusal:

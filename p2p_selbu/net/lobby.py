@@ -26,7 +26,7 @@ from p2p_selbu.store.journal import Owner
 from p2p_selbu.table.charter import Charter, Player, free_name
 from p2p_selbu.table.seat import bot_seed
 from p2p_selbu.table.wire import VERSION, Garbled
-from p2p_selbu.text import clean
+from p2p_selbu.text import MAX_CHAT, clean
 
 # From the old tales, so that nobody takes a bot for a guest.
 _BOT_NAMES = (
@@ -89,8 +89,13 @@ class HostLobby:
         rules = self._rules.for_seats(len(roster)) if self._is_closed.is_set() else self._rules
         return Charter(VERSION, rules, roster, max(0, int(time.time())))
 
+    @property
+    def watchers(self) -> list[bytes]:
+        return [place.pipe.key for place in self._watchers if place.pipe]
+
     def close(self) -> Charter:
         self._is_closed.set()
+        self._desk.close()
         return self.charter()
 
     async def gather(self, keep: Callable[[Charter], None]) -> Charter:
@@ -102,7 +107,7 @@ class HostLobby:
             charter = self.charter()
             keep(charter)
         except BaseException:
-            self._is_closed.set()
+            self.close()
             self._end(Refusal("closed"))
             raise
         self._end(Started(charter))
@@ -114,33 +119,45 @@ class HostLobby:
         if knock.purpose == "look":
             return await turn_away(link, self._draft())
         is_sitting = knock.purpose == "sit"
-        if is_sitting and len(self._places) >= MAX_SEATS:
-            return await turn_away(link, Refusal("full"))
-        if not is_sitting and len(self._watchers) >= MAX_SPECTATORS:
-            return await turn_away(link, Refusal("crowded"))
-        if not is_sound_key(link.key) or self.charter().member_with(link.key) is not None:
-            return await turn_away(link, Refusal("not-yet"))
+        places = self._places if is_sitting else self._watchers
+        # Whoever comes back before we have noticed that their link is dead keeps their place.
+        old = next((place for place in places if place.pipe and place.pipe.key == link.key), None)
+        if not old and (refusal := self._refusal(link.key, is_sitting=is_sitting)):
+            return await turn_away(link, refusal)
         pipe, allowance = Pipe(link), listening_allowance()
-        place = _Place(free_name(knock.name or "", self._names()), pipe=pipe)
-        (self._places if is_sitting else self._watchers).append(place)
+        place = _Place(old.name if old else free_name(knock.name or "", self._names()), pipe=pipe)
+        if old and old.pipe:
+            places[places.index(old)] = place
+            old.pipe.close()
+        else:
+            places.append(place)
         if is_sitting:
             self._changed()
         else:
             pipe.send(frames.encode(self._draft()))
         try:
-            return await pipe.run(lambda frame: self._hear(place, pipe, frame, allowance))
+            # `gather` ends every pipe however it ends itself, and its last word must get out.
+            with trio.CancelScope(shield=True):
+                await pipe.run(lambda frame: self._hear(place, pipe, frame, allowance))
         finally:
             self._unseat(place)
 
+    def _refusal(self, key: bytes, *, is_sitting: bool) -> Refusal | None:
+        if is_sitting and len(self._places) >= MAX_SEATS:
+            return Refusal("full")
+        if not is_sitting and len(self._watchers) >= MAX_SPECTATORS:
+            return Refusal("crowded")
+        if not is_sound_key(key) or self.charter().member_with(key) is not None:
+            return Refusal("not-yet")
+        return None
+
     def _obey(self, command: Command) -> Problem | None:
-        if self._is_closed.is_set():
-            return self._desk.before_the_game(command)
         try:
             match command:
                 case Begin():
                     if len(self._places) < MIN_SEATS:
                         raise Problem("lobby.too-few")
-                    self._is_closed.set()
+                    self.close()
                 case AddBot():
                     self._seat_bot(command.level or self._invitation.bot_level)
                     self._changed()
@@ -178,9 +195,11 @@ class HostLobby:
         self._unseat(place)
 
     def _unseat(self, place: _Place) -> None:
+        if self._is_closed.is_set():
+            return
         if place in self._watchers:
             self._watchers.remove(place)
-        elif place in self._places and not self._is_closed.is_set():
+        elif place in self._places:
             self._places.remove(place)
             self._changed()
 
@@ -191,11 +210,12 @@ class HostLobby:
             return pipe.close()
         if not isinstance(line, LobbyChat) or not allowance.spend(trio.current_time()):
             return pipe.close()
-        return self._say(place.name, line.text)
+        return self._say(place.name, clean(line.text)[:MAX_CHAT])
 
     def _say(self, name: str, text: str) -> None:
-        self._send(LobbyChat(name, text))
-        self._desk.emit(Chat(name, clean(text)))
+        if text and not self._is_closed.is_set():
+            self._send(LobbyChat(name, text))
+            self._desk.emit(Chat(name, text))
 
     def _changed(self) -> None:
         draft = self._draft()
@@ -203,7 +223,7 @@ class HostLobby:
         self._desk.emit(lobby_notice(draft, self._key, password=self._owner.password is not None))
         self.on_change(draft.charter)
         if len(self._places) >= (self._invitation.players or MAX_SEATS + 1):
-            self._is_closed.set()
+            self.close()
 
     def _draft(self) -> Draft:
         return Draft(self.charter(), self._invitation.players, self._address)

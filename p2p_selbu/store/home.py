@@ -33,6 +33,14 @@ def writing(path: Path) -> Iterator[None]:
         raise Problem("home.unwritable", path=path, cause=error.strerror or error) from None
 
 
+def prepare(home: Path) -> None:
+    """Find out now, and not when the game is over, whether a record can be written."""
+    with writing(home):
+        records_folder(home).mkdir(parents=True, exist_ok=True)
+    with writing(records_folder(home)), tempfile.TemporaryFile(dir=records_folder(home), buffering=0) as file:
+        file.write(b"?")
+
+
 def write_whole(path: Path, data: bytes) -> None:
     """The file is readable by its owner alone."""
     with writing(path):

@@ -1,54 +1,61 @@
 """Journals as files in the home: one process holds each, and only its owner can read it."""
 
 import contextlib
-import os
 import secrets
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import filelock
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.store.home import journals_folder, records_folder, sync, write_whole, writing
+from p2p_selbu.store.home import journals_folder, prepare, sync, write_whole, writing
 from p2p_selbu.store.journal import Contents, Journal, Owner, first_bytes, parse
+
+_GLANCE_SECONDS = 0.1
 
 
 class JournalFile:
     def __init__(self, path: Path) -> None:
         """Take the lock, read the file, and cut off a torn tail. A damaged file is left as it is."""
         self.path = path
+        self._failure: Problem | None = None
         self._lock = _take_lock(path)
-        try:
+        with contextlib.ExitStack() as undo:
+            undo.callback(self._lock.release)
             contents = _read(path)
             with writing(path):
-                self._file = path.open("r+b", buffering=0)
+                self._file = undo.enter_context(path.open("r+b", buffering=0))
                 self._file.truncate(contents.sound_bytes)
                 self._file.seek(contents.sound_bytes)
                 # A killed process may have written its last block without syncing it.
                 sync(self._file.fileno())
-        except BaseException:
-            self._lock.release()
-            raise
+            undo.pop_all()
         self.journal = Journal(self, contents)
 
     @classmethod
     def create(cls, home: Path, owner: Owner) -> "JournalFile":
         folder = journals_folder(home)
-        with writing(home):
-            records_folder(home).mkdir(parents=True, exist_ok=True)
+        prepare(home)
+        with writing(folder):
             folder.mkdir(mode=0o700, exist_ok=True)
-        if not os.access(records_folder(home), os.W_OK):
-            raise Problem("home.read-only", path=records_folder(home))
         path = folder / f"{owner.created}-{secrets.token_hex(4)}.journal"
         write_whole(path, first_bytes(owner))
         return cls(path)
 
     def append(self, data: bytes) -> None:
-        with writing(self.path):
-            rest = memoryview(data)
-            while rest:
-                rest = rest[self._file.write(rest) :]
-            sync(self._file.fileno())
+        # A block after a torn one would turn a tail that can be cut off into damage.
+        if self._failure:
+            raise self._failure
+        try:
+            with writing(self.path):
+                rest = memoryview(data)
+                while rest:
+                    rest = rest[self._file.write(rest) :]
+                sync(self._file.fileno())
+        except Problem as failure:
+            self._failure = failure
+            raise
 
     def close(self) -> None:
         self._file.close()
@@ -64,13 +71,27 @@ class JournalFile:
             _lock_path(self.path).unlink()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Shelved:
     """A look at a journal that we do not hold."""
 
     path: Path
     contents: Contents | Problem
-    in_use: bool
+    written: float  # Unix seconds
+
+    @property
+    def created(self) -> float:
+        """From the name, which even a damaged journal has."""
+        milliseconds = self.path.name.partition("-")[0]
+        return int(milliseconds) / 1000 if milliseconds.isdecimal() else self.written
+
+    @cached_property
+    def in_use(self) -> bool:
+        try:
+            _take_lock(self.path, _GLANCE_SECONDS).release()
+        except Problem as problem:
+            return problem.key == "journal.in-use"
+        return False
 
 
 def shelved(home: Path) -> list[Shelved]:
@@ -82,8 +103,8 @@ def shelved(home: Path) -> list[Shelved]:
             contents = _read(path)
         except Problem as problem:
             contents = problem
-        if path.exists():
-            found.append(Shelved(path, contents, _is_in_use(path)))
+        with contextlib.suppress(OSError):  # its game has just ended
+            found.append(Shelved(path, contents, path.stat().st_mtime))
     return found
 
 
@@ -109,11 +130,3 @@ def _take_lock(path: Path, seconds: float = 1) -> filelock.BaseFileLock:
         except filelock.Timeout:
             raise Problem("journal.in-use", path=path) from None
     return lock
-
-
-def _is_in_use(path: Path) -> bool:
-    try:
-        _take_lock(path, 0.05).release()
-    except Problem as problem:
-        return problem.key == "journal.in-use"
-    return False

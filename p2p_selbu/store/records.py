@@ -23,10 +23,13 @@ class Record:
     started: int  # Unix seconds
     hash: str
     events: tuple[GameEvent, ...]
+    disputed: tuple[str, ...] = ()  # the names of those whom a minority went on without
 
     @classmethod
     def ending_at(cls, final: Node) -> "Record":
-        return cls(final.position.table.hex(), final.position.charter.started, final.hash.hex(), story(final))
+        charter = final.position.charter
+        disputed = tuple(charter.names[member] for member in sorted(final.disputed))
+        return cls(final.position.table.hex(), charter.started, final.hash.hex(), story(final), disputed)
 
 
 def read(path: Path, progress: Callable[[int, int], None] | None = None) -> Record:
@@ -53,6 +56,14 @@ def of_table(home: Path, table: bytes) -> Iterator[tuple[Tree, Node]]:
         with contextlib.suppress(Problem):
             if claimed_table(_start_of(path, _CHARTER_BYTES)) == table:
                 yield _verify(path, None)
+
+
+def messages(tree: Tree, final: Node) -> Iterator[bytes]:
+    """A record's signed messages, each after those that it rests on."""
+    for node in reversed(list(final.lineage())):
+        for ballot in map(tree.ballot, node.closing if node.is_epoch else ()):
+            yield from (entry.blob for entry in ballot.exhibits)
+        yield from (entry.blob for entry in node.closing)
 
 
 def _verify(path: Path, progress: Callable[[int, int], None] | None) -> tuple[Tree, Node]:
