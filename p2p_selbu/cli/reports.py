@@ -79,6 +79,8 @@ def verify(given: Given, texts: Texts) -> None:
     print(texts("cli.house-rules", rules="; ".join(describe.house_rules(game.rules, texts))))
     for out in game.out:
         print(describe.out(out, game, texts))
+    if record.disputed:
+        print(texts("record.disputed", names=texts.listed(record.disputed)))
     for line in describe.ending(game, texts):
         print(line)
     print(texts("cli.hash", hash=record.hash))
@@ -105,7 +107,8 @@ def _print_end(record: "Record", given: Given) -> None:
     end = json_events.end(result, record.hash, str(Path(given.words[0]).absolute()))
     game = _game(record)
     console.use_utf8()
-    print(json_events.line(end | {"players": game.players, "out": [json_events.out(o) for o in game.out]}))
+    outs = [json_events.out(out) for out in game.out]
+    print(json_events.line(end | {"players": game.players, "out": outs, "disputed": record.disputed}))
 
 
 BY_COMMAND: dict[str, Callable[[Given, Texts], None]] = {

@@ -78,6 +78,7 @@ class Pulse(Shape, frozen=True, tag="pulse"):
     direct: MemberList  # the people whom the sender has a link to
     relay: MemberList  # the people whose messages it wants passed on at once
     heard: Annotated[tuple[tuple[Member, Count], ...], msgspec.Meta(max_length=MAX_SEATS)]  # ms ago
+    settled: Count  # how many of the ids listed on this link the sender has dealt with
 
 
 Control = Knock | Refusal | Elsewhere | Draft | Started | LobbyChat | Welcome | Have | Want | Pulse

@@ -19,7 +19,8 @@ from p2p_selbu.table.wire import Garbled
 
 MAX_SPECTATORS = 64
 MAX_LINKS_PER_SEAT = 2  # both may dial at once, and a dead link is not noticed at once
-MAX_OFFERS = 4096
+MAX_OFFERS = 4096  # how far a list may run ahead of what the other end has dealt with
+MAX_SPECTATOR_OFFERS = 64
 PULSE_SECONDS = 1.5
 UNREACHABLE_SECONDS = 7
 
@@ -42,12 +43,18 @@ class Neighbour:
     acknowledged: int = 0  # how many of our entries it has listed back
     has_listed: bool = False
     offers: dict[bytes, float] = field(default_factory=dict)  # ids that we lack, and when to ask
+    offered: int = 0
+    declined: dict[bytes, int] = field(default_factory=dict)  # seen and not kept, with `Log.branches` then
     owes: set[bytes] = field(default_factory=set)
     served: int = 0
-    pulse: Pulse = field(default_factory=lambda: Pulse((), (), ()))
+    pulse: Pulse = field(default_factory=lambda: Pulse((), (), (), 0))
     told: tuple[object, ...] = ()
     next_pulse: float = 0
     allowance: Allowance = field(default_factory=lambda: Allowance(burst=400, per_second=50))
+
+    @property
+    def most_offers(self) -> int:
+        return MAX_SPECTATOR_OFFERS if self.person is None else MAX_OFFERS
 
 
 class Mesh:
@@ -99,7 +106,7 @@ class Mesh:
         """Whether every neighbour has all that we have."""
         kept = self._log.kept
         return all(
-            each.acknowledged + sum(id_ in kept for id_ in each.offers) >= len(kept)
+            each.acknowledged + sum(id_ in kept for id_ in (*each.offers, *each.declined)) >= len(kept)
             for each in self.neighbours
         )
 
@@ -178,6 +185,7 @@ class Mesh:
             self._relay(entry, neighbour)
         if id_ in neighbour.owes:
             neighbour.owes.remove(id_)
+            self._settle(neighbour, id_)
             self._fetch(neighbour, now)
             return 0.25 if fate == "ignored" else 0
         return {"kept": 0, "known": 0.25, "held": 0.25, "ignored": 4}[fate]
@@ -196,33 +204,55 @@ class Mesh:
         # What a link lists as it comes up is old news, and no push is on its way.
         due = now + _PUSH_SECONDS if neighbour.has_listed else now
         neighbour.has_listed = True
+        neighbour.offered += len(ids)
         for id_ in ids:
             if id_ in self._log.kept:
                 neighbour.acknowledged += 1
-            elif len(neighbour.offers) < MAX_OFFERS:
+            elif neighbour.person is not None or len(neighbour.offers) < MAX_SPECTATOR_OFFERS:
                 neighbour.offers.setdefault(id_, due)
-            else:
-                raise Garbled("too many offers")
+        if len(neighbour.offers) > MAX_OFFERS:
+            raise Garbled("too many offers")
         self._fetch(neighbour, now)
 
     def _fetch(self, neighbour: Neighbour, now: float) -> None:
         """One batch at a time, in the neighbour's order, so that each entry finds what it rests on."""
         if neighbour.owes:
             return
-        wanted: list[bytes] = []
-        for id_, due in list(neighbour.offers.items()):
-            if id_ in self._log.kept:
-                del neighbour.offers[id_]
-                neighbour.acknowledged += 1
-            elif not self._log.find(id_):
-                if due > now or id_ in self._asked or len(wanted) == MAX_WANT:
-                    break
-                wanted.append(id_)
-        if wanted:
+        if wanted := self._new_offers(neighbour, now) or self._second_looks(neighbour):
             neighbour.owes = set(wanted)
             if neighbour.person is not None:
                 self._asked |= dict.fromkeys(wanted, now)
             neighbour.wire.send(frames.encode(Want(b"".join(wanted))))
+
+    def _new_offers(self, neighbour: Neighbour, now: float) -> list[bytes]:
+        wanted: list[bytes] = []
+        for id_, due in list(neighbour.offers.items()):
+            if self._log.find(id_):
+                self._settle(neighbour, id_)
+            elif due > now or id_ in self._asked or len(wanted) == MAX_WANT:
+                break
+            else:
+                wanted.append(id_)
+        return wanted
+
+    def _second_looks(self, neighbour: Neighbour) -> list[bytes]:
+        """What we could not use is fetched again only once it is cited, or a new branch has opened."""
+        log, wanted = self._log, list[bytes]()
+        cited = log.cited if neighbour.declined else ()
+        for id_, branches in list(neighbour.declined.items()):
+            if id_ in log.kept:
+                self._settle(neighbour, id_)
+            elif (id_ in cited or branches != log.branches) and not log.find(id_) and len(wanted) < MAX_WANT:
+                wanted.append(id_)
+        return wanted
+
+    def _settle(self, neighbour: Neighbour, id_: bytes) -> None:
+        neighbour.offers.pop(id_, None)
+        if id_ in self._log.kept:
+            neighbour.declined.pop(id_, None)
+            neighbour.acknowledged += 1
+        elif id_ in neighbour.declined or len(neighbour.declined) < neighbour.most_offers:
+            neighbour.declined[id_] = self._log.branches
 
     def _serve(self, neighbour: Neighbour, ids: list[bytes]) -> None:
         neighbour.served += len(ids)
@@ -232,7 +262,8 @@ class Mesh:
             neighbour.wire.send(self._log.kept[id_].blob)
 
     def _next_ids(self, neighbour: Neighbour) -> bytes:
-        entries = self._log.entries[neighbour.listed : neighbour.listed + MAX_HAVE]
+        end = min(neighbour.listed + MAX_HAVE, neighbour.pulse.settled + MAX_OFFERS)
+        entries = self._log.entries[neighbour.listed : end]
         neighbour.listed += len(entries)
         return b"".join(entry.id for entry in entries)
 
@@ -244,7 +275,9 @@ class Mesh:
             relay = tuple(person for person, chosen in relays.items() if chosen is neighbour)
             if now >= neighbour.next_pulse or neighbour.told != (direct, relay):
                 heard = tuple((person, max(0, int((now - at) * 1000))) for person, at in self._heard.items())
-                neighbour.wire.send(frames.encode(Pulse(direct, relay, heard)))
+                neighbour.wire.send(
+                    frames.encode(Pulse(direct, relay, heard, neighbour.offered - len(neighbour.offers)))
+                )
                 # All pulses fall on one beat, so that an idle peer wakes once for the lot.
                 neighbour.told, neighbour.next_pulse = (
                     (direct, relay),

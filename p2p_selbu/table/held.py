@@ -18,6 +18,10 @@ class Held:
     def __len__(self) -> int:
         return len(self._entries)
 
+    @property
+    def needed(self) -> set[bytes]:
+        return set(self._needs.values())
+
     def get(self, id_: bytes) -> Entry | None:
         return self._entries.get(id_)
 

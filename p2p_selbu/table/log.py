@@ -42,6 +42,7 @@ MAX_ASIDES: dict[type, int] = {
     Naming: 50,
 }
 MAX_SIDELINE_BYTES = 2 * 1024 * 1024
+_LEAST_CHARGE = 1024
 
 
 class Log:
@@ -63,11 +64,17 @@ class Log:
         self.done: defaultdict[Node, set[int]] = defaultdict(set)
         self.whereabouts: dict[int, Whereabouts] = {}
         self.namings: dict[int, Naming] = {}
+        self.branches = 0  # positions that we learned of from another's closing
         self._local = local
         self._held = Held()
         self._main_line = {self.tree.root}
         self._asides: Counter[tuple[int, type]] = Counter()
         self._sideline_bytes: Counter[int] = Counter()
+
+    @property
+    def cited(self) -> set[bytes]:
+        """What the entries that we hold are waiting for."""
+        return self._held.needed
 
     def find(self, id_: bytes) -> Entry | None:
         return self.kept.get(id_) or self._held.get(id_)
@@ -118,7 +125,9 @@ class Log:
             if self.slots.get(entry.slot, entry).id != entry.id:
                 self.contested.add(entry.slot)
                 raise Unfounded("more evidence")
+            self._charge(entry.member, [])
             if isinstance(self.tree.verdict(entry), str):
+                self._charge(entry.member, [entry])
                 raise Unfounded("more evidence")
         if node not in self._main_line:
             self._charge(entry.member, [entry])
@@ -176,7 +185,9 @@ class Log:
         for entry in cited:
             if isinstance(entry.aside, Ballot):
                 self._charge(member, self.tree.ballot(entry).exhibits)
+        known = len(self.tree.nodes)
         node = self.tree.close(cited)
+        self.branches += len(self.tree.nodes) - known
         self._note_deal(node)
         for entry in cited:
             if node.is_epoch:
@@ -229,7 +240,9 @@ class Log:
     def _charge(self, member: int, entries: Iterable[Entry]) -> None:
         if self._sideline_bytes[member] > MAX_SIDELINE_BYTES:
             raise Unfounded("too much off the main line")
-        self._sideline_bytes[member] += sum(len(each.blob) for each in entries if each.id not in self.kept)
+        self._sideline_bytes[member] += sum(
+            max(len(each.blob), _LEAST_CHARGE) for each in entries if each.id not in self.kept
+        )
 
     def _prove(self, finding: Finding) -> None:
         earlier = self.proven.get(finding.ground.member)

@@ -152,13 +152,22 @@ def _ballot_from_the_bench(log: Log, stance: Stance, local: Members) -> tuple[in
     for out, ballots in log.ballots.items():
         if not ballots or out in log.epochs or not out > stance.base.gone or (own and not out >= own.out):
             continue
-        owing = log.owing_ballot(out)
-        if owing & local and not owing & stance.base.members:
-            base = latest_base(list(ballots.values()))
-            model = next(each for each in ballots.values() if each.base is base)
-            grounds = {member: each.ground for member, each in model.findings.items()}
-            return min(owing & local), _ballot(log, base, out, grounds)
+        owing, base = log.owing_ballot(out), latest_base(list(ballots.values()))
+        findings = next(each for each in ballots.values() if each.base is base).findings
+        for member in sorted(owing & local) if owing.isdisjoint(stance.base.members) else ():
+            # Without these two conditions a cheat could borrow the knocked-out for a majority.
+            is_our_last_round = base is _last_base_with(member, stance.base)
+            if is_our_last_round and all(_is_shared(log, each.ground, member) for each in findings.values()):
+                return member, _ballot(
+                    log, base, out, {named: each.ground for named, each in findings.items()}
+                )
     return None
+
+
+def _is_shared(log: Log, ground: Ground, member: int) -> bool:
+    if ground.kind == "voted":
+        return any(log.kept[id_].member == member for id_ in ground.exhibits)
+    return ground.kind != "walked"
 
 
 def _put_out(log: Log, base: Node, out: Members, active: Members) -> Node | None:

@@ -2,11 +2,14 @@
 
 import pytest
 
-from p2p_selbu.net.commands import Leave
-from p2p_selbu.table.messages import Ballot, Ground, Step, Vote, sign
+from p2p_selbu.net import mesh
+from p2p_selbu.net.commands import Leave, NameSjobaep
+from p2p_selbu.table.log import MAX_ASIDES
+from p2p_selbu.table.messages import Ballot, Ground, Step, Vote, Whereabouts, sign
 from p2p_selbu.table.node import Unfounded
 from tests.sim import cheats
-from tests.sim.story import assert_one_game, pause_at
+from tests.sim.shortcuts import shortcuts
+from tests.sim.story import assert_one_game, pause_at, said
 from tests.sim.world import World
 
 pytestmark = pytest.mark.usefixtures("small_deck")
@@ -120,3 +123,51 @@ def test_many_losses_in_one_open_ballot_still_make_a_readable_ballot():
     world.release()
     world.finish()
     assert_one_game([*stayers, slow], dict.fromkeys(range(3, 10), "left"))
+
+
+def test_a_cheat_cannot_borrow_the_knocked_out_to_erase_the_game():
+    with shortcuts(6):
+        world = World(6, max_cards=2)
+        world.run(until=lambda: all(machine.view and machine.outs for machine in world.machines))
+        late = world.machines[0].table.stance.base
+        first = world.machines[0].table.log.tree.bases[0]
+        cheat, *honest = sorted(late.members)
+        world.machines[cheat].cheat = cheats.Cheat()
+        world.machines[cheat].stop()
+        vote = aside(world, cheat, Vote(late.hash, late.hash, (), tuple(honest)))
+        grounds = tuple(voted(member, [vote]) for member in honest)
+        ballot = aside(world, cheat, Ballot(first.hash, tuple(honest), grounds, ()))
+        for machine in world.honest:
+            give(machine, vote, ballot)
+        world.finish()
+        assert {message.member for message in said(world, "ballot")} <= late.members
+        assert_one_game(world.honest, {**world.honest[0].outs, cheat: "left"})
+
+
+def test_peers_that_a_cheat_has_filled_with_different_junk_still_keep_in_step():
+    world, _ = stalled_table(3, 2)
+    kari, ola, _ = world.machines
+    world.block([kari], [ola])
+    world.machines[2].stop()
+    for start, machine in (1000, kari), (2000, ola):
+        give(machine, *(aside(world, 2, Whereabouts(start + n, ())) for n in range(MAX_ASIDES[Whereabouts])))
+    kari.command(NameSjobaep(ola.seat))
+    world.run(20)
+    world.heal()
+    world.run(5)
+    assert kari.member in ola.table.log.namings
+    assert len(kari.peer.mesh.neighbours) == 1
+
+
+def test_a_log_longer_than_the_window_of_offers_is_listed_as_it_is_fetched(monkeypatch):
+    monkeypatch.setattr(mesh, "MAX_OFFERS", 8)
+    world = World(3, spectators=1)
+    late = world.machines[-1]
+    world.run(0)
+    late.stop()
+    pause_at(world, 2, "seal", world.machines[0])
+    late.boot()
+    world.run(until=lambda: late.peer.mesh.neighbours)
+    (link,) = late.peer.mesh.neighbours
+    world.run(20)
+    assert len(late.view.game.sheet) == 1 and late.peer.mesh.neighbours == [link]
