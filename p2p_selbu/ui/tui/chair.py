@@ -169,6 +169,7 @@ class Chair:
         # No bid is offered ready-made: a stray Enter must not bind anyone for a whole round.
         self._cursor = turn.ask.legal[0] if turn.ask.what == "card" else None
         self.scene = self.scene.swept()
+        self._desk.drop_refusal()
         if self.standing_in:
             self._send(commands.WantHint())
 
@@ -186,14 +187,9 @@ class Chair:
 
     def _step(self, step: int) -> None:
         assert self.turn is not None
-        row = self.scene.view.hand if self.turn.ask.what == "card" else self.turn.ask.legal
-        if self._cursor not in row:
-            self._cursor = self.turn.ask.legal[0 if step > 0 else -1]
-            return
-        onward = (
-            row[(row.index(self._cursor) + step * count) % len(row)] for count in range(1, len(row) + 1)
-        )
-        self._cursor = next(move for move in onward if move in self.turn.ask.legal)
+        legal = self.turn.ask.legal
+        onward = legal.index(self._cursor) + step if self._cursor in legal else min(step, 0)
+        self._cursor = legal[onward % len(legal)]
 
     def _digit(self, digit: int) -> None:
         assert self.turn is not None
@@ -214,7 +210,7 @@ class Chair:
     def _choose(self, move: Move) -> None:
         self._point(move)
         if self.turn is None:
-            self._desk.note = self._texts("tui.auto" if self.auto else "move.not-your-turn"), inks.BAD
+            self._desk.refuse(self._texts("tui.auto" if self.auto else "move.not-your-turn"))
         elif not self._answered and self._is_allowed(move):
             self._answered = True
             self.asides = replace(self.asides, looking_back=False)
@@ -224,7 +220,7 @@ class Chair:
         try:
             self.scene.view.check(move)
         except Problem as problem:
-            self._desk.note = self._texts.problem(problem), inks.BAD
+            self._desk.refuse(self._texts.problem(problem))
             return False
         return True
 
@@ -232,7 +228,7 @@ class Chair:
         if self.turn:
             self._send(commands.WantHint())
         else:
-            self._desk.note = self._texts("move.not-your-turn"), inks.BAD
+            self._desk.refuse(self._texts("move.not-your-turn"))
 
     def _look_back(self) -> None:
         if self.scene.last_trick is None:

@@ -34,6 +34,14 @@ class Desk:
     def put_away(self) -> None:
         self.panel = None
 
+    def refuse(self, why: str) -> None:
+        self.note = why, inks.BAD
+
+    def drop_refusal(self) -> None:
+        """Once the table has moved on, it may no longer be true."""
+        if self.note and self.note[1] == inks.BAD:
+            self.note = None
+
     def stop_typing(self, _: str = "") -> None:
         self.field = None
 

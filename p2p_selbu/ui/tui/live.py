@@ -206,7 +206,7 @@ class Live:
             case notices.Chat():
                 desk.talk.add(Entry(beat.text, inks.TEXT, beat.name))
             case notices.Refused():
-                desk.note = texts.problem(beat.problem), inks.BAD
+                desk.refuse(texts.problem(beat.problem))
             case notices.AutoChanged():
                 self._auto = beat.on
             case Turn() if self._chair and not self._chair.standing_in:
@@ -257,7 +257,7 @@ class Live:
     def _say(self, text: str) -> None:
         self._keep_draft(text if self._backstage is None else "")
         if self._backstage is None:
-            self._desk.note = self._texts("tui.chat.closed"), inks.BAD
+            self._desk.refuse(self._texts("tui.chat.closed"))
         elif clean(text):
             self._send(commands.Say(text))
 

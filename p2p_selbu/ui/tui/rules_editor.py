@@ -10,7 +10,6 @@ from p2p_selbu.game.rules import MAX_CARDS, HouseRules, Rounds, Scoring, TrumpRu
 from p2p_selbu.net.commands import Command, SetRules
 from p2p_selbu.ui.tui.controls import Field
 from p2p_selbu.ui.tui.desk import Desk
-from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.panels import Item, Menu
 
 # Each rule's values to turn through (none for a list, which is typed), and its article in the rule book.
@@ -78,7 +77,7 @@ class RulesEditor:
         try:
             self._set(name, parse_points(f"--{name}", text) if text.strip() else None)
         except Problem as problem:
-            self._desk.note = self._texts.problem(problem), inks.BAD
+            self._desk.refuse(self._texts.problem(problem))
         else:
             self._desk.field = None
 

@@ -91,7 +91,7 @@ class Shell(App[None], inherit_bindings=False):
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform != "win32":
-            from p2p_selbu.ui.tui.hangup import UnixDriver
+            from p2p_selbu.ui.tui.unix_driver import UnixDriver
 
             return UnixDriver
         return super().get_driver_class()
@@ -119,6 +119,13 @@ class Shell(App[None], inherit_bindings=False):
     def finish(self, failure: BaseException | None = None) -> None:
         self.failure = self.failure or failure
         self.exit()
+
+    def panic(self, *_: object) -> None:
+        self.finish(RuntimeError("Textual lost the terminal"))
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual would print a traceback with every local variable, a hand of cards among them."""
+        self.finish(error)
 
     def action_interrupt(self) -> None:
         self.finish(KeyboardInterrupt())

@@ -22,13 +22,20 @@ class Entry(NamedTuple):
     ink: Ink = inks.QUIET
     speaker: str = ""  # for chat
     in_game: bool = False  # told again whenever the game is
+    is_call: bool = False  # its first word stands out
     sums_up: bool = False  # takes the place of the game's entry before it
 
+    def line(self) -> Line:
+        """Chat begins with a mark, so that it cannot pass for news."""
+        if self.speaker:
+            return [(f"» {self.speaker}:", inks.GOLD), (f" {self.text}", self.ink)]
+        call = self.text.find("!") + 1 if self.is_call else 0
+        return [(self.text[:call], inks.STRONG), (self.text[call:], self.ink)]
+
     def lines(self, room: int) -> list[Line]:
-        """Further lines are indented, and chat begins with a mark, so that it cannot pass for news."""
-        lead = f"» {self.speaker}:" if self.speaker else ""
-        first, *rest = wrap(f"{lead} {self.text}" if lead else self.text, room - 2)
-        head = [(first[: len(lead)], inks.GOLD), (first[len(lead) :], self.ink)]
+        (lead, ink), (text, _) = self.line()
+        first, *rest = wrap(lead + text, room - 2)
+        head = [(first[: len(lead)], ink), (first[len(lead) :], self.ink)]
         return [head, *([("  " + line, self.ink)] for line in rest)]
 
 
@@ -40,9 +47,9 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> Entry | None:
             len(same := [call for call in scene.calls if call.term == term]) > 1
         ):
             names = texts.listed(game.players[call.seat] for call in same if call.seat is not None)
-            return Entry(texts(f"tui.many.{term}", names=names), inks.TEXT, in_game=True, sums_up=True)
+            return Entry(texts(f"tui.many.{term}", names=names), in_game=True, is_call=True, sums_up=True)
         case Call():
-            text, ink = describe.call(event, game, texts), inks.TEXT
+            return Entry(describe.call(event, game, texts), in_game=True, is_call=True)
         case Out():
             text, ink = describe.out(event, game, texts), inks.BAD
         case Adjusted():
@@ -50,7 +57,7 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> Entry | None:
         case Bids() if game.round:
             total, word = sum(bid or 0 for bid in event.bids), texts(f"tui.balance.{event.balance}")
             sums = texts("tui.bids-on", bids=total, count=game.round.cards)
-            text, ink = texts("tui.log.bids", round=game.round.number, sums=sums, balance=word), inks.QUIET
+            text, ink = texts("tui.log.bids", round=game.round.number, sums=sums, balance=word), inks.CHALK
         case _:
             return None
     return Entry(text, ink, in_game=True)
@@ -73,12 +80,14 @@ class Talk:
         return [line for entry in self._entries for line in entry.lines(room)]
 
     def tail(self, room: int, rows: int) -> list[Line]:
+        """The newest entries that fit whole."""
         lines: list[Line] = []
         for entry in reversed(self._entries):
-            if len(lines) >= rows:
+            more = entry.lines(room)
+            if lines and len(lines) + len(more) > rows:
                 break
-            lines[:0] = entry.lines(room)
-        return lines[max(0, len(lines) - rows) :]
+            lines[:0] = more
+        return lines
 
     def glimpse(self, rows: int, besides: Container[str]) -> list[Line]:
         """The newest entries on a line each. Recent chat keeps one of the rows."""
@@ -87,7 +96,4 @@ class Talk:
         chat = [entry for entry in recent if entry.speaker]
         if shown and chat and chat[-1] not in shown:
             shown[0] = chat[-1]
-        return [
-            [(f"» {entry.speaker}: " * bool(entry.speaker), inks.GOLD), (entry.text, entry.ink)]
-            for entry in shown
-        ]
+        return [entry.line() for entry in shown]

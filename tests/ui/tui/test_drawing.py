@@ -216,6 +216,6 @@ def test_the_chart_ends_each_line_at_its_name_and_the_followed_one_is_heavy():
 def test_a_sjobaep_keeps_the_title_at_the_seat():
     events = until(whole_game(start(4)), lambda view, _: view.game.round and view.game.round.number == 2)
     canvas = painted(chair_after([events[0], Call("sjobaep", 2), *events[1:]]))
-    assert [within(canvas, place.tag).strip() for place in layout(80, 24, 4).places] == [
+    assert [within(canvas, place.tag).strip(" ▄▀") for place in layout(80, 24, 4).places] == [
         "you", "pos", "sjøbæp", "anti-pos",
     ]  # fmt: skip

@@ -167,6 +167,16 @@ async def test_the_sittings_problem_closes_the_window_and_is_passed_on():
 
 
 @piloted
+async def test_a_fault_inside_textual_is_passed_on_and_not_printed(monkeypatch, capfd):
+    with pytest.raises(ZeroDivisionError):
+        async with seated(*DEALT) as table:
+            monkeypatch.setattr(table.app.surface, "render_line", lambda y: 1 / 0)
+            await table.pilot.press("s")
+            await table.wait(lambda: table.app.failure)
+    assert "Traceback" not in capfd.readouterr().err
+
+
+@piloted
 async def test_the_end_screen_has_winner_differences_margin_titles_and_stays_after_the_sitting():
     async with seated(*ENDED) as table:
         table.sitting.stop()

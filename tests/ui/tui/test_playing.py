@@ -9,6 +9,7 @@ from p2p_selbu.game.events import Bids, Call, Committed, Play, Trick
 from p2p_selbu.game.view import Ask
 from p2p_selbu.net.commands import Answer, Auto, Say, WantHint
 from p2p_selbu.net.notices import Answered, AutoChanged, Chat, Hint, Refused, Shuffling
+from p2p_selbu.ui.tui.pace import Count, Pacer
 from tests.ui.tui.driver import piloted, seated
 from tests.ui.tui.stories import cards, deal, start, whole_game
 
@@ -45,16 +46,20 @@ async def test_ten_is_bid_as_one_and_zero():
 
 
 @piloted
-async def test_bids_stay_hidden_through_the_count_and_then_show_at_once():
+async def test_bids_stay_hidden_through_the_count_and_then_show_at_once(monkeypatch):
+    monkeypatch.setattr(Pacer, "_pause_before", lambda _, beat: 600 * isinstance(beat, Count | Bids))
     async with seated(*TO_BID) as table:
         await table.click(" 3   4 ")
         assert table.sent == [Answer(3)]
         await table.recount(Answered(3, "you"), Committed(0))
         assert "1 of 2 locked in" in table.text and "Ola is choosing a bid" in table.text
-        await table.tell(Committed(1), Bids((3, 2), "over"))
-        await table.see("ÉN, TO,")
-        assert "bid 2" not in table.text and "OVER" not in table.text
-        await table.see("5 bid on 4 tricks  OVER")
+        await table.recount(Committed(1))
+        await table.tell(Bids((3, 2), "over"))
+        for count in ("ÉN,  ", "ÉN, TO,  ", "ÉN, TO, TRE!"):
+            await table.press("space")
+            assert count in table.text and "bid 2" not in table.text and "OVER" not in table.text
+        await table.press("space")
+        assert "5 bid on 4 tricks  OVER" in table.text
         assert "bid 3 won 0" in table.text and "bid 2 won 0" in table.text
 
 
@@ -89,6 +94,15 @@ async def test_an_illegal_card_says_why_and_a_legal_one_is_played_by_a_click():
 
 
 @piloted
+async def test_a_card_chosen_out_of_turn_says_so_until_the_turn_comes():
+    async with seated(*FIRST_TRICK) as table:
+        await table.click("K♥")
+        assert "It is not your turn." in table.text
+        await table.recount(*TO_FOLLOW[-2:])
+        assert "not your turn" not in table.text and table.sent == []
+
+
+@piloted
 async def test_a_refused_answer_can_be_given_again():
     async with seated(*TO_FOLLOW) as table:
         await table.press("enter")
@@ -118,7 +132,10 @@ async def test_every_cell_has_its_own_background_so_a_light_terminal_hides_nothi
     async with seated(*TO_FOLLOW) as table:
         await table.press("c", "x")
         assert all(
-            segment.style.bgcolor.triplet for strip in table.strips for segment in strip if segment.text
+            not segment.style.bgcolor.is_default
+            for strip in table.strips
+            for segment in strip
+            if segment.text
         )
 
 
@@ -259,9 +276,7 @@ async def test_the_pages_open_over_the_table_and_tell_when_it_is_your_turn():
 async def test_an_idle_table_paints_nothing_and_keeps_no_timer():
     async with seated(*TO_BID) as table:
         await table.press("c")
-        await asyncio.sleep(0.3)
+        await table.wait(lambda: all(timer.cancelled() for timer in asyncio.get_running_loop()._scheduled))
         frame = table.app.surface.canvas
-        timers = [timer for timer in asyncio.get_running_loop()._scheduled if not timer.cancelled()]
         await asyncio.sleep(0.3)
         assert table.app.surface.canvas is frame
-        assert timers == []

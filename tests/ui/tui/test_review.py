@@ -44,7 +44,7 @@ async def test_the_replay_goes_by_round_to_the_result_and_back(monkeypatch):
         await table.press("end")
         assert "Margin" in table.text
         await table.press("home", "space")
-        await table.see("Trick 1 of 2")
+        await table.wait(lambda: "locked in" not in table.text and "bid on 2 tricks  " not in table.text)
 
 
 @piloted

@@ -75,9 +75,11 @@ def terminal(tmp_path):
             os.close(each.master)
 
 
-def test_ctrl_c_restores_the_terminal_and_the_seat_can_be_resumed(terminal):
+def test_a_stray_byte_ends_nothing_but_ctrl_c_restores_the_terminal_and_the_seat_can_be_resumed(terminal):
     first = terminal("play")
     first.see("How many tricks")
+    os.write(first.master, "ø".encode("latin-1"))
+    first.read_until(lambda: os.write(first.master, b"0") and b"Enter bids 0" in first.output)
     os.write(first.master, b"\x03")
     assert "selbu-p2p resume" in first.last_words()
     assert first.process.returncode == 130

@@ -24,6 +24,7 @@ PANEL = "#212427"
 PLATE = "#2e3237"
 FELT = "#14572f"
 FELT_SHADOW = "#0a2e19"
+WOOD = "#744522"
 PAPER = "#faf7ee"
 SHADED = "#a0a4a0"
 CREAM = "#ffe9a3"
@@ -39,12 +40,14 @@ GOLD = Ink(AMBER, bold=True)
 GOOD = Ink("#7fe0a0", bold=True)
 BAD = Ink("#ff9484", bold=True)
 CHALK = Ink("#a9d6bd")  # small print on the felt
+INLAY = Ink("#f0dcb8", WOOD)  # and on its rail
 CHOSEN = Ink(COAL, AMBER, bold=True, mono="reverse")
+CHEER = Ink(COAL, GOOD.fg, bold=True, mono="reverse")
 ALARM = Ink("#ffffff", "#b3261e", bold=True, mono="reverse")
 BUTTON = Ink("#ffffff", PLATE)
 
 # Of sixteen colours the felt would round to grey, and their green is too bright to write on.
-AMONG_SIXTEEN = {FELT: "blue", PLATE: "black"}
+AMONG_SIXTEEN = {FELT: "blue", PLATE: "black", WOOD: "bright_black"}
 
 # By suit: green clubs, blue diamonds, red hearts, black spades.
 ON_PAPER = ("#0a7a33", "#1457d0", "#d01c28", COAL)

@@ -70,7 +70,7 @@ def layout(w: int, h: int, seats: int) -> Layout:
     middle = Box(inner.x, inner.y + played, inner.w, inner.h - 2 * played)
 
     near_row = _row(felt, near, plate, inner.bottom - played, played, is_far=False)
-    between_ends = felt.centred(max(far * (plate + 1), felt.w - 2 * card_width(played) - 10), felt.h)
+    between_ends = felt.centred(max(far * (plate + 1), felt.w - 2 * card_width(played) - 12), felt.h)
     far_row = _row(between_ends if ends else felt, far, plate, inner.y, played, is_far=True)
     left, right = ([_end(felt, plate, played, is_left=side)] if ends else [] for side in (True, False))
     places = (*near_row[near // 2 :: -1], *left, *far_row, *right, *near_row[: near // 2 : -1])

@@ -52,7 +52,8 @@ def plate(canvas: Canvas, box: Box, seat: Seat, scene: Scene, texts: Texts) -> N
         canvas.left(inner.row(1), (texts("tui.seat.thinking"), inks.QUIET))
 
 
-def tag(canvas: Canvas, box: Box, seat: Seat, scene: Scene, asides: Asides, texts: Texts) -> None:
+def tag(canvas: Canvas, place: Place, seat: Seat, scene: Scene, asides: Asides, texts: Texts) -> None:
+    box, is_on_rail = place.tag, place.tag.x <= place.card.x < place.tag.right
     calls = [texts(f"tui.call.{call.term}") for call in scene.calls if call.seat == seat]
     if seat == scene.seat and asides.seconds_left is not None:
         canvas.centre(box, clock(asides.seconds_left, texts))
@@ -60,10 +61,13 @@ def tag(canvas: Canvas, box: Box, seat: Seat, scene: Scene, asides: Asides, text
         canvas.centre(box, (f" {texts('tui.seat.awaited')} ", inks.ALARM))
     elif calls:
         made = any(call.term == "staa" and call.seat == seat for call in scene.calls)
-        canvas.centre(box, (f" {' '.join(calls)} ", inks.CHOSEN if made else inks.ALARM))
+        canvas.centre(box, (f" {' '.join(calls)} ", inks.CHEER if made else inks.ALARM))
     elif words := _standing_words(seat, scene, texts):
         wordings = (" · ".join(words[:count]) for count in range(len(words), 0, -1))
-        canvas.centre(box, (f" {first_fitting(box.w - 1, *wordings)} "[: box.w], inks.CHALK))
+        canvas.centre(
+            box,
+            (f" {first_fitting(box.w - 1, *wordings)} "[: box.w], inks.INLAY if is_on_rail else inks.CHALK),
+        )
 
 
 def clock(seconds: int, texts: Texts) -> Span:

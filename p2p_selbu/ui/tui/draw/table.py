@@ -21,7 +21,7 @@ def table(canvas: Canvas, plan: Layout, scene: Scene, asides: Asides, texts: Tex
     for offset, place in enumerate(plan.places):
         seat = ((scene.seat or 0) + offset) % len(plan.places)
         seats.plate(canvas, place.plate, seat, scene, texts)
-        seats.tag(canvas, place.tag, seat, scene, asides, texts)
+        seats.tag(canvas, place, seat, scene, asides, texts)
         seats.laid(canvas, place, seat, scene, asides, texts)
     _middle(canvas, plan.middle, scene, asides, texts)
 
@@ -35,10 +35,12 @@ def _felt(canvas: Canvas, box: Box) -> None:
     if not canvas.colour:
         canvas.frame(box, inks.FAINT)
         return
-    canvas.fill(box, inks.TEXT.on(inks.FELT))
-    for y, half in ((box.y, "▄"), (box.bottom - 1, "▀")):
-        canvas.write(box.x, y, " " + half * 2, Ink(inks.FELT, inks.ROOM))
-        canvas.write(box.right - 3, y, half * 2 + " ", Ink(inks.FELT, inks.ROOM))
+    canvas.fill(box, inks.TEXT.on(inks.WOOD))
+    canvas.fill(box.inset(1, 1), inks.TEXT.on(inks.FELT))
+    for y, outer, inner in ((box.y, "▀", "▄"), (box.bottom - 1, "▄", "▀")):
+        canvas.write(box.x + 2, y, outer * (box.w - 4), Ink(inks.WOOD, inks.FELT))
+        for x in (box.x, box.right - 1):
+            canvas.write(x, y, inner, Ink(inks.WOOD, inks.ROOM))
 
 
 def _middle(canvas: Canvas, box: Box, scene: Scene, asides: Asides, texts: Texts) -> None:

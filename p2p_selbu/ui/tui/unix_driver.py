@@ -1,7 +1,8 @@
-"""Textual's Unix driver, mended so that the program ends when its terminal is closed.
+"""Textual's Unix driver, mended for a terminal that is closed or sends something unreadable.
 
 As it comes, its writer dies at the first failed write and the next ones then wait for ever, with the
-journal still locked. It also takes the SIGCONT that follows a hangup as a reason to start afresh.
+journal still locked. It takes the SIGCONT that follows a hangup as a reason to start afresh. And one
+`ø` from a Latin-1 keyboard ends the program.
 """
 
 import io
@@ -39,4 +40,7 @@ class UnixDriver(LinuxDriver):
 
     def run_input_thread(self) -> None:
         with suppress(OSError):  # the hangup's signal ends the program
-            super().run_input_thread()
+            while not self.exit_event.is_set():
+                with suppress(ValueError):  # a byte that is not UTF-8, or a key code that cannot be read
+                    super().run_input_thread()
+                    return
