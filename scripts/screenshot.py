@@ -1,0 +1,78 @@
+"""Play a real game against bots on the full-screen table, and save a picture of it in docs/table.svg.
+
+    python scripts/screenshot.py [FILE]
+
+The deck is shuffled as in any game, so no two runs give the same picture.
+"""
+
+import asyncio
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from screenshot_svg import svg
+
+from p2p_selbu.game.cards import Suit
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.net import start
+from p2p_selbu.net.options import Invitation, Options
+from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui.chair import Chair
+from p2p_selbu.ui.tui.live import Live
+from p2p_selbu.ui.tui.shell import Shell
+
+SIZE = 138, 38
+BOTS = 4
+FIRST_ROUND = 7
+
+
+def is_telling(chair: Chair) -> bool:
+    """Our turn, with all four suits in hand, a red trick under way, and a real choice."""
+    round_, hand = chair.scene.round, chair.scene.view.hand
+    if chair.turn is None or round_ is None or round_.number < FIRST_ROUND:
+        return False
+    colourful = round_.led in (Suit.DIAMONDS, Suit.HEARTS) and len({card.suit for card in hand}) == len(Suit)
+    return (
+        colourful and len(round_.trick) >= 3 and len(hand) >= 6 and 2 < len(chair.turn.ask.legal) < len(hand)
+    )
+
+
+async def picture(home: Path) -> str | None:
+    """None if the game had no such moment."""
+    table = Invitation(rules=HouseRules(), bots=BOTS, players=BOTS + 1)
+    live = Live(start.play(Options(home=home, name="Kari"), table), Texts("en"))
+    shell = Shell(live)
+    async with shell.run_test(size=SIZE) as pilot:
+        while live._end is None:
+            if shell.failure:
+                raise shell.failure
+            chair = live._chair
+            if chair and is_telling(chair):
+                await pilot.pause(0.2)
+                return svg(shell, "selbu-p2p play --bots 4")
+            if chair and chair.turn:
+                await pilot.press("h")
+                while chair.turn and chair._hint is None:
+                    await pilot.pause(0.01)
+                await pilot.press("enter")
+                while chair._answered and chair.turn:
+                    await pilot.pause(0.01)
+            await pilot.press("end")
+    return None
+
+
+def main() -> None:
+    target = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parents[1] / "docs" / "table.svg"
+    os.environ.pop("NO_COLOR", None)
+    os.environ["COLORTERM"] = "truecolor"
+    found = None
+    while found is None:
+        with tempfile.TemporaryDirectory() as home:
+            found = asyncio.run(picture(Path(home)))
+    target.write_text(found, encoding="utf-8", newline="\n")
+    print(target)
+
+
+if __name__ == "__main__":
+    main()
