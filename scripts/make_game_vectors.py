@@ -102,7 +102,7 @@ def _files(name: str, party: _Party) -> dict[str, bytes]:
     for node in list(table.final.lineage())[-2::-1]:
         assert node.parent
         closed = node.parent.position
-        step = {
+        step: dict[str, Any] = {
             "step": closed.step,
             "phase": "epoch" if node.is_epoch else closed.phase,
             "members": [entry.member for entry in node.closing],
@@ -174,7 +174,7 @@ def _frames(party: _Party) -> bytes:
         frames.Welcome(),
         frames.Have(b"".join(ids)),
         frames.Want(ids[1]),
-        frames.Pulse((1,), (), ((1, 250),)),
+        frames.Pulse((1,), (), ((1, 250),), 3),
     ]
     asides = (
         Leave(),

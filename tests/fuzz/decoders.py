@@ -63,7 +63,7 @@ def frame_samples():
     controls = (
         *(Knock("sit", "Bjørn"), Knock("link", table=charter.id), Refusal("full"), Elsewhere("[::1]:7580")),
         *(Draft(charter, 3, "192.0.2.1:7580"), Started(charter), LobbyChat("Åse", "hei"), Welcome()),
-        *(Have(bytes(64)), Want(bytes(32)), Pulse((1,), (2,), ((1, 250),))),
+        *(Have(bytes(64)), Want(bytes(32)), Pulse((1,), (2,), ((1, 250),), 3)),
     )
     return list(map(frames.encode, controls))
 

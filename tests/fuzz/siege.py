@@ -199,7 +199,7 @@ class _Siege:
             lambda: frames.encode(Have(b"".join(dice.some(self.id, 4)))),
             lambda: frames.encode(Want(b"".join(dice.some(self.id, 4)))),
             lambda: frames.encode(
-                Pulse(self.members(), self.members(), ((dice.below(10), 2 ** dice.below(62)),))
+                Pulse(self.members(), self.members(), ((dice.below(10), 2 ** dice.below(62)),), dice.below(9))
             ),
             lambda: dice.pick(self.signed or self.log.entries).blob,
             lambda: dice.take(dice.below(8)),
