@@ -22,9 +22,9 @@ from tests.processes.party import PATIENCE, Party, Player
 from tests.processes.story import check_same_game, check_same_seat, named
 
 NAMES = ("Kari", "Ola", "Per", "Åse")
-MAX_FALLS = 12
+ROUNDS = 4
 BOT = ("--bot", "easy")
-RULES = ((), ("--opp-ned",), ("--trump", "setesdal"), ("--trump", "none", "--rounds", "down-up"))
+RULES = ((), ("--opp-ned",), ("--trump", "setesdal"), ("--trump", "none", "--scoring", "squares"))
 MOMENTS = ("deal", "committed", "committed", "bids", "play", "play", "trick", "score")
 
 
@@ -34,7 +34,16 @@ class Game:
         self._party, self._rng = party, rng
         party.shared = rng.random() < 0.5
         names, bots = NAMES[: rng.randint(2, 4)], rng.randint(0, 1)
-        table = "--players", len(names) + bots, "--bots", bots, "--bot-level", "easy", "--max-cards", 4
+        table = (
+            "--players",
+            len(names) + bots,
+            "--bots",
+            bots,
+            "--bot-level",
+            "easy",
+            "--max-cards",
+            ROUNDS // 2,
+        )
         host = party.seat(names[0], "host", *table, *rng.choice(RULES), *BOT)
         self._join = "join", host.address
         self._players = {names[0]: host} | {name: party.seat(name, *self._join, *BOT) for name in names[1:]}
@@ -42,9 +51,15 @@ class Game:
         self._earlier: list[tuple[str, Player]] = []
 
     def play(self) -> None:
-        while self.falls < MAX_FALLS and not self._ended and self._await_moment():
-            everyone = list(self._players)
-            self._fell(self._rng.sample(everyone, self._rng.choice([1, 1, 2, len(everyone)])))
+        """One fall as the lobby closes, some on the way, and one about the last seal."""
+        rng, names = self._rng, list(self._players)
+        self._players[NAMES[0]].saw("fingerprint")
+        self._fell([rng.choice(names)])
+        moments = sorted((rng.randint(1, ROUNDS), rng.choice(MOMENTS)) for _ in range(rng.randint(2, 5)))
+        for round_, moment in [*moments, (ROUNDS, rng.choice(["trick", "score"]))]:
+            if self._ended or not self._await(round_, moment):
+                break
+            self._fell(rng.sample(names, rng.choice([1, 1, 2, len(names)])))
         outputs = self._ended | {name: player.finish() for name, player in self._players.items()}
         end = check_same_game(*outputs.values())
         assert end["complete"] and not named(outputs[NAMES[0]], "out")
@@ -52,24 +67,20 @@ class Game:
         for name, player in self._earlier:
             check_same_seat(player.events, outputs[name])
 
-    def _await_moment(self) -> bool:
-        """False if the game ends first."""
-        witness = self._rng.choice(list(self._players.values()))
-        wanted, left = self._rng.choice(MOMENTS), self._rng.randint(1, 3)
-        come = threading.Event()
+    def _await(self, round_: int, moment: str) -> bool:
+        """Until someone is told of this, in that round or later. False if the game ends first."""
         for player in self._players.values():
             player.saw("start")
+        witness, come = self._rng.choice(list(self._players.values())), threading.Event()
 
-        def count(event: dict[str, object]) -> None:
-            nonlocal left
-            left -= event["event"] == wanted
-            if left == 0:
+        def look(event: dict[str, object]) -> None:
+            if event["event"] == moment and len(named(witness.events, "deal")) >= round_:
                 come.set()
 
-        witness.on_event = count
+        witness.on_event = look
         deadline = time.monotonic() + PATIENCE
         while not come.wait(0.05):
-            if any(player.process.poll() is not None for player in self._players.values()):
+            if any(named(player.events, "end") for player in self._players.values()):
                 return False
             assert time.monotonic() < deadline, "\n".join(map(str, self._players.values()))
         time.sleep(self._rng.choice([0, 0, 0.002, 0.01, 0.04]))

@@ -14,11 +14,11 @@ from trio.lowlevel import enable_ki_protection
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.net import frames
-from p2p_selbu.net.commands import Command, InputEnded, WantHint
+from p2p_selbu.net.commands import Command, InputEnded, Say, WantHint
 from p2p_selbu.net.door import turn_away
 from p2p_selbu.net.frames import Knock, Refusal, Started, Welcome
 from p2p_selbu.net.link import Link
-from p2p_selbu.net.notices import Hint, Status
+from p2p_selbu.net.notices import Hint, Refused, Status
 from p2p_selbu.net.peer import Peer
 from p2p_selbu.net.pipe import Pipe
 from p2p_selbu.net.sitting import Emit
@@ -26,6 +26,7 @@ from p2p_selbu.net.turns import Job
 
 STRANDED_SECONDS = 120
 _ARRIVAL_SECONDS = 5
+_MAX_UNSAID = 20
 _POLL_SECONDS = 0.03
 _FLUSH_TURNS = 40  # of trio's scheduler; a write that is not blocked needs about ten
 
@@ -43,6 +44,7 @@ class Driver:
         self._seat_pipes: set[Pipe] = set()
         self._expected = set(expected)
         self._expected_by = trio.current_time() + _ARRIVAL_SECONDS
+        self._unsaid: list[Say] = []
         self._stranded_since: float | None = None
         self._told_late: list[str] = []
 
@@ -52,6 +54,7 @@ class Driver:
             nursery.start_soon(self._think)
             while True:
                 self._wake = trio.Event()
+                self._say_what_waited()
                 while self.peer.work(trio.current_time()):
                     await self._flush()
                 wake_at = self.peer.rest(trio.current_time())
@@ -80,6 +83,10 @@ class Driver:
         self._wake.set()
         if isinstance(command, WantHint):
             return self._ask_coach()
+        if isinstance(command, Say) and self._is_unheard() and len(self._unsaid) < _MAX_UNSAID:
+            self._unsaid.append(command)
+            return None
+        self._say_what_waited()
         return None if isinstance(command, InputEnded) else self.peer.obey(command, trio.current_time())
 
     async def porter(self, link: Link, knock: Knock) -> None:
@@ -116,7 +123,19 @@ class Driver:
             self._wake.set()
 
     def _may_exit(self) -> bool:
-        return self.peer.may_exit and (not self._expected or trio.current_time() > self._expected_by)
+        return self.peer.may_exit and not self._is_expecting()
+
+    def _is_expecting(self) -> bool:
+        return bool(self._expected) and trio.current_time() < self._expected_by
+
+    def _is_unheard(self) -> bool:
+        return self._is_expecting() and not self.peer.mesh.neighbours
+
+    def _say_what_waited(self) -> None:
+        """Chat is never sent twice, so a line typed before the first link is up waits for it."""
+        while self._unsaid and not self._is_unheard():
+            if refusal := self.peer.obey(self._unsaid.pop(0), trio.current_time()):
+                self._emit(Refused(refusal))
 
     def _tell_who_is_late(self) -> None:
         """Before the lot there are no seats for `Waiting` to name."""

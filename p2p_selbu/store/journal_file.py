@@ -2,7 +2,7 @@
 
 import contextlib
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -76,8 +76,8 @@ class Shelved:
     """A look at a journal that we do not hold."""
 
     path: Path
-    contents: Contents | Problem
     written: float  # Unix seconds
+    size: int
 
     @property
     def created(self) -> float:
@@ -86,7 +86,17 @@ class Shelved:
         return int(milliseconds) / 1000 if milliseconds.isdecimal() else self.written
 
     @cached_property
+    def contents(self) -> Contents | Problem:
+        """Without the messages: a home may hold many games that were never finished."""
+        try:
+            return replace(_read(self.path), blobs=[])
+        except Problem as problem:
+            return problem
+
+    @cached_property
     def in_use(self) -> bool:
+        if not self.path.exists():
+            return True  # by a process that has just finished with it
         try:
             _take_lock(self.path, _GLANCE_SECONDS).release()
         except Problem as problem:
@@ -98,13 +108,9 @@ def shelved(home: Path) -> list[Shelved]:
     """Newest first."""
     found = []
     for path in sorted(journals_folder(home).glob("*.journal"), reverse=True):
-        contents: Contents | Problem
-        try:
-            contents = _read(path)
-        except Problem as problem:
-            contents = problem
         with contextlib.suppress(OSError):  # its game has just ended
-            found.append(Shelved(path, contents, path.stat().st_mtime))
+            facts = path.stat()
+            found.append(Shelved(path, facts.st_mtime, facts.st_size))
     return found
 
 

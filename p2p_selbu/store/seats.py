@@ -15,6 +15,7 @@ from p2p_selbu.text import same_name
 
 _RECENT_SECONDS = 24 * 3600
 _CLOCK_SLACK_SECONDS = 600
+_LOBBY_BYTES = 16 * 1024
 
 _Sound = tuple[Shelved, Contents]
 
@@ -46,9 +47,9 @@ def vacant(home: Path, name: str | None, address: str | None) -> Contents | None
 
     With an address, only a seat that came in by it. Its charter may be from another seat's journal.
     """
-    for charter, seats in _games(shelved(home), name):
+    for charter, seats in _games([each for each in shelved(home) if _is_recent(each)], name):
         for each, contents in seats if len(charter.everyone) > 1 else ():
-            if _is_recent(each) and address in (None, *contents.reached.values()) and not each.in_use:
+            if address in (None, *contents.reached.values()) and not each.in_use:
                 contents.charter = charter
                 return contents
     return None
@@ -68,7 +69,7 @@ def last_lobby(home: Path, name: str | None) -> Contents | None:
 
 def in_lobby(home: Path, host: bytes, name: str) -> JournalFile | None:
     """The key that we had in this host's lobby, where its place may still be kept."""
-    for each, contents in _in_lobbies(shelved(home), name):
+    for each, contents in _in_lobbies(_small(home), name):
         if host in contents.reached:
             with suppress(Problem):
                 return JournalFile(each.path)
@@ -77,7 +78,7 @@ def in_lobby(home: Path, host: bytes, name: str) -> JournalFile | None:
 
 def sweep(home: Path) -> None:
     """A journal with no charter holds a key from a lobby. After a day no game can want it."""
-    for each, contents in _sound(shelved(home)):
+    for each, contents in _sound(_small(home)):
         if contents.charter is None and not _is_recent(each) and not each.in_use:
             with suppress(Problem):
                 JournalFile(each.path).discard()
@@ -87,6 +88,11 @@ def seats_as_guest(charter: Charter, key: bytes) -> bool:
     """Whether the key has one seat there, and a person's. A host could write anything."""
     member = charter.member_with(key)
     return member is not None and charter.person(member) == member and charter.run_by([member]) == {member}
+
+
+def _small(home: Path) -> list[Shelved]:
+    """Those that can be from a lobby, so that sitting down need not read whole games."""
+    return [each for each in shelved(home) if each.size < _LOBBY_BYTES]
 
 
 def _sound(found: Sequence[Shelved]) -> list[_Sound]:

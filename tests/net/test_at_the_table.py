@@ -233,18 +233,21 @@ async def test_chat_past_a_limit_is_refused_and_costs_no_link(room):
     assert named(ola.events, "chat") == named(kari.events, "chat") != []
 
 
-async def test_the_knocked_out_can_close_their_laptops(room):
-    rules = {"max_cards": 6, "rounds": "up-down", "opp_ned": True}
-    people = await room.table(*"ABCDEFGHI", rules=rules, bot="easy")
-    for person in people:
-        seat = await person.seat()
-        person.on_event = lambda e, p=person, s=seat: e["event"] == "out" and e["seat"] == s and p.interrupt()
+async def test_one_who_is_knocked_out_of_a_large_table_can_close_the_laptop(room):
+    # Nine seats cannot have six cards each. Ola bids every trick, and a wide miss costs dearly.
+    rules = {"max_cards": 6, "rounds": "up-down", "trump": "setesdal", "missed": (0, -1, -10_000)}
+    kari = room.host("Kari", 9, 7, rules, bot="easy")
+    ola = room.join("Ola", await kari.address())
+    ola.on_event = lambda e: e["event"] == "ask" and ola.send(**{e["what"]: e["legal"][-1]})
     for round_ in range(1, 13):
-        await until(lambda round_=round_: any(person.has("score", round=round_) for person in people))
-    outputs = [await person.finish() for person in people]
-    end = check_same_game(*(events for events in outputs if named(events, "end")))
-    assert [len(named(events, "end")) for events in outputs].count(0) == 1
-    assert end["complete"] and records.read(Path(end["record"])).hash == end["hash"]
+        await kari.saw("score", round=round_)
+        if round_ == 5:
+            await ola.saw("out", seat=await ola.seat(), why="knockout")
+            await ola.stop()
+    end = check_story(await kari.finish())
+    assert end["complete"] and end["differences"][await ola.seat()] > 0
+    assert outs(kari) == outs(ola) and not kari.has("waiting")
+    assert records.read(Path(end["record"])).hash == end["hash"]
 
 
 async def test_a_rematch_seats_the_same_people_and_bots_whoever_asks_first(room):

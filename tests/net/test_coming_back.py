@@ -1,5 +1,6 @@
 """`resume`, and the same `join` again."""
 
+import os
 import shutil
 import socket
 from contextlib import ExitStack
@@ -10,6 +11,7 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.net.addresses import parse_address
 from p2p_selbu.net.lobby import HostLobby
 from p2p_selbu.net.stay import LINGER_SECONDS
+from p2p_selbu.store import records
 from p2p_selbu.store.journal_file import JournalFile
 from tests.net.room import hurry, play_out
 from tests.processes.story import check_same_game, check_same_seat, check_story, named
@@ -231,3 +233,23 @@ async def test_an_end_that_nobody_else_has_can_be_offered_again(room, clock, mon
     again = [room.resume("Kari"), room.resume("Ola")]
     check_same_game(kari.events, *[await person.finish() for person in again])
     assert room.journals("Kari") == room.journals("Ola") == []
+
+
+async def test_a_record_that_cannot_be_written_is_written_by_resume(room, monkeypatch):
+    def fail(path, data):
+        raise Problem("home.unwritable", path=path, cause="")
+
+    with monkeypatch.context() as patched:
+        patched.setattr(records, "write_whole", fail)
+        assert await room.host("Kari", 2, 1, bot="easy").refusal() == "home.unwritable"
+    assert check_story(await room.resume("Kari").finish())["complete"]
+    assert not room.journals("Kari")
+
+
+async def test_join_does_not_fall_back_on_a_game_from_another_day(room):
+    kari, ola = await room.table("Kari", "Ola")
+    for person in kari, ola:
+        await person.stop()
+    os.utime(*room.journals("Ola"), (0, 0))
+    assert await room.join("Ola", await kari.address()).refusal() == "connect.refused"
+    assert await room.resume("Ola").saw("start") == await ola.saw("start")

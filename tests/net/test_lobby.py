@@ -149,7 +149,7 @@ async def test_a_line_sent_as_the_game_starts_is_for_the_table(room):
     kari, ola = await gathered(room, "Kari", "Ola")
     kari.send(start=True)
     kari.send(chat="lykke til")
-    await kari.saw("chat", text="lykke til")
+    await ola.saw("chat", text="lykke til")
     assert not kari.has("error")
 
 
