@@ -97,6 +97,8 @@ class Peer:
                 return False
             self._quiet_until = None
             self.narrator.set_catching_up(False)
+            if (bid := self.table.secret_bid()) is not None:
+                self.turns.remind(bid)
         if now >= self._next_look:
             self._look(now)
         self.is_leaving |= self.table.has_left

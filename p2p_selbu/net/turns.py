@@ -89,6 +89,10 @@ class Turns:
         self.job = None
         return self._make(job.member, job.at, move, "bot" if self._helm.is_auto else "clock")
 
+    def remind(self, bid: int) -> None:
+        """After a restart, the screen has forgotten the bid that is locked in."""
+        self._emit(Answered(bid, "bot" if self._helm.is_auto else "you"))
+
     def set_auto(self, on: bool) -> None:
         if self._table.me is None:
             raise Problem("table.spectator")

@@ -146,6 +146,7 @@ class Log:
             raise Unfounded("too many of the kind")
         match body:
             case Leave():
+                self._keep(entry)
                 self._prove(Finding(Ground(member, "left", (entry.id,)), "left"))
             case Vote():
                 if member not in electorate(body, self.tree.node(body.base)):
@@ -245,6 +246,14 @@ class Log:
         )
 
     def _prove(self, finding: Finding) -> None:
+        step = self.kept[finding.ground.exhibits[0]].message
+        branch = (
+            self.tree.node(step.prev)
+            if isinstance(step, Step) and len(finding.ground.exhibits) == 1
+            else None
+        )
+        if branch and branch.disputed & self._local:
+            return  # a minority's own game: the others at our table may be unable to check it
         earlier = self.proven.get(finding.ground.member)
         if earlier is None or (earlier.why, finding.why) == ("left", "cheated"):
             self.proven[finding.ground.member] = finding

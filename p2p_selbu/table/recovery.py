@@ -12,6 +12,7 @@ on them too. (It is the argument of Dolev and Strong, with rounds of cards for a
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
@@ -92,6 +93,23 @@ def ballot_due(log: Log, stance: Stance, local: Members, wish: Members) -> tuple
         if out != stance.base.gone and unsigned:
             return unsigned[0], _ballot(log, stance.base, out, grounds)
     return _ballot_from_the_bench(log, stance, local)
+
+
+def in_doubt(log: Log, tip: Node, local: Members) -> Iterator[Node]:
+    """Positions that we rest on and that another honest peer may not reach without our `Closing`."""
+    if own := own_ballot(log, local):
+        people = log.charter.people
+        for cited in own.nodes:
+            # Back to where each of the others has signed something, and so has shown that it was there.
+            unsure = people(own.base.members - own.out - local)
+            for node in cited.lineage():
+                unsure -= people(member for member in node.members if (member, node.hash) in log.slots)
+                if not unsure or node.parent is None:
+                    break
+                yield node
+    for node in tip.lineage():
+        if node.is_epoch or any(entry.slot in log.contested for entry in node.closing):
+            yield node
 
 
 def _new_grounds(log: Log, stance: Stance, wish: Members) -> dict[int, Ground]:

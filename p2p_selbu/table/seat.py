@@ -30,7 +30,7 @@ from p2p_selbu.table.messages import (
     StepBody,
     sign,
 )
-from p2p_selbu.table.position import Position
+from p2p_selbu.table.position import Pledge, Position
 from p2p_selbu.table.wire import pack
 
 
@@ -77,8 +77,8 @@ class Secrets:
                 shares, proof = make_shares(context, self.deck_key, position.dealt_to_others(self.member))
                 return Shares(shares, proof, *self._lot(position.lots[self.member].context))
             case "reveal":
-                context, commitment = position.bids[self.member]
-                return Reveal(self.committed_bid(position, context, commitment), self._secret("bid", context))
+                pledge = position.bids[self.member]
+                return Reveal(self.committed_bid(position, pledge), self._secret("bid", pledge.context))
             case "seal":
                 return Seal()
         return None
@@ -94,8 +94,9 @@ class Secrets:
             commit("bid", context, move, self._secret("bid", context)), position.hand_digest(self.member)
         )
 
-    def committed_bid(self, position: Position, context: Context, commitment: bytes) -> int:
+    def committed_bid(self, position: Position, pledge: Pledge) -> int:
         """With the salt in hand there are at most eleven bids to try, so the bid is never stored."""
+        context, commitment = pledge
         salt = self._secret("bid", context)
         return next(
             bid for bid in position.round.legal_bids if commit("bid", context, bid, salt) == commitment

@@ -11,6 +11,7 @@ from p2p_selbu.table.charter import Charter, Members
 from p2p_selbu.table.log import Fate, Log
 from p2p_selbu.table.messages import AsideBody, Closing, Done, Entry, Leave, Vote
 from p2p_selbu.table.node import Node
+from p2p_selbu.table.position import Pledge
 from p2p_selbu.table.recovery import Stance
 from p2p_selbu.table.seat import Secrets, bot_seed
 
@@ -95,6 +96,17 @@ class Table:
             return {}
         return {member: self.seats[member].view(position) for member in sorted(self._owing())}
 
+    def secret_bid(self) -> int | None:
+        """What our person has locked in, until the bids are shown."""
+        position, me = self.stance.tip.position, self.me
+        if me is None or position.phase not in ("commit", "reveal"):
+            return None
+        pledge = position.bids.get(me)
+        if not pledge and (entry := self.log.slots.get((me, position.hash))):
+            said = self.log.tree.verdict(entry)
+            pledge = None if isinstance(said, str) else Pledge(position.context(me), said.commitment)
+        return self.seats[me].committed_bid(position, pledge) if pledge else None
+
     def answer(self, member: int, move: Move) -> Entry:
         view = self.questions().get(member)
         if view is None:
@@ -132,13 +144,11 @@ class Table:
         return None
 
     def _closing_due(self) -> Entry | None:
-        """Others may have closed these differently, and cannot follow our line without being told."""
         log = self.log
-        if self.me is None or not (log.contested or log.epochs) or not log.has_room(self.me, Closing):
+        if self.me is None or not (log.contested or log.ballots) or not log.has_room(self.me, Closing):
             return None
-        for node in (self.final or self.stance.tip).lineage():
+        for node in recovery.in_doubt(log, self.final or self.stance.tip, self.local):
             ids = tuple(entry.id for entry in node.closing)
-            in_doubt = node.is_epoch or any(entry.slot in log.contested for entry in node.closing)
-            if in_doubt and (self.me, ids) not in log.closings:
+            if (self.me, ids) not in log.closings:
                 return self.aside(self.me, Closing(ids))
         return None

@@ -125,6 +125,8 @@ def _is_over(world):
 def _check_nobody_was_lost_needlessly(world):
     stayed = [machine for machine in world.honest if machine.final and not machine.is_gone]
     seated = [machine for machine in stayed if machine.member in machine.final.members]
+    for machine in stayed:
+        assert machine.member not in machine.final.gone, f"{machine} did nothing wrong, and gave up its seat"
     for machine in seated:
         lost = [other for other in stayed if other.member in machine.final.gone]
         assert not lost, f"{lost} did nothing wrong, and came back in time"

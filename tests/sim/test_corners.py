@@ -4,6 +4,7 @@ import pytest
 
 from p2p_selbu.game.events import Deal, Score, Start
 from p2p_selbu.net.commands import Drop, Leave
+from p2p_selbu.net.notices import Answered
 from p2p_selbu.table.messages import Ballot, Ground
 from tests.sim import cheats
 from tests.sim.shortcuts import shortcuts
@@ -35,6 +36,19 @@ def test_sealed_rounds_stand_and_the_open_one_is_dealt_again_by_the_same_dealer(
     assert (first.round, abandoned.round, again.round) == (1, 2, 2)
     assert again.dealer == abandoned.dealer or abandoned.dealer == lost.seat
     assert [score.round for score in told(rest[0], Score)] == [1, 2]
+
+
+@pytest.mark.parametrize("kind", ["commit", "reveal"])
+def test_a_seat_that_resumes_before_the_bids_are_shown_is_reminded_of_its_own(kind):
+    world = World(3)
+    kari, ola, _ = world.machines
+    pause_at(world, 2, kind, ola)
+    bid = told(kari, Answered)[-1]
+    kari.stop(down_for=1)
+    kari.notices.clear()
+    world.run(5)
+    assert told(kari, Answered) == [bid]
+    assert kari.view.ask is None
 
 
 def test_a_vote_alone_stops_nothing():

@@ -5,7 +5,7 @@ import pytest
 from p2p_selbu.net import mesh
 from p2p_selbu.net.commands import Leave, NameSjobaep
 from p2p_selbu.table.log import MAX_ASIDES
-from p2p_selbu.table.messages import Ballot, Ground, Step, Vote, Whereabouts, sign
+from p2p_selbu.table.messages import Ballot, Closing, Ground, Seal, Step, Vote, Whereabouts, sign
 from p2p_selbu.table.node import Unfounded
 from tests.sim import cheats
 from tests.sim.shortcuts import shortcuts
@@ -171,3 +171,45 @@ def test_a_log_longer_than_the_window_of_offers_is_listed_as_it_is_fetched(monke
     (link,) = late.peer.mesh.neighbours
     world.run(20)
     assert len(late.view.game.sheet) == 1 and late.peer.mesh.neighbours == [link]
+
+
+def test_a_ballots_base_reaches_a_peer_that_has_stopped_listening_to_the_cheat():
+    world = World(3, max_cards=2)
+    kari, ola, cheat = world.machines
+    cheat.cheat = cheats.Cheat()
+    pause_at(world, 1, "seal", cheat)
+    cheat.stop()
+    world.block([kari], [ola])
+    table, signer = kari.table.log.table, cheat.table.seats[2].signer
+    for number in range(120):
+        junk = sign(signer, Step(table, 0, number.to_bytes(32), 2, bytes(20_000)))
+        give(ola, junk, aside(world, 2, Closing((junk.id,))))
+    give(ola, sign(signer, Step(table, 0, table, 2, b"junk")))
+    give(kari, said(world, "seal", cheat)[0].entry)
+    world.heal()
+    world.release()
+    world.finish()
+    assert_one_game(world.honest, {2: "two-messages"})
+    assert kari.view.game.sheet[0].tricks[cheat.seat] is not None
+
+
+def test_an_offence_in_a_cheats_private_game_is_not_cited_to_those_who_cannot_see_it():
+    world, stance = stalled_table(3, 2)
+    kari, ola, cheat = world.machines
+    cheat.stop()
+
+    def lone_ballot(number):
+        vote = aside(world, 2, Vote(stance.base.hash, number.to_bytes(32), (), (0, 1)))
+        return vote, aside(
+            world, 2, Ballot(stance.base.hash, (0, 1), (voted(0, [vote]), voted(1, [vote])), ())
+        )
+
+    log = kari.table.log
+    for entry in lone_ballot(1):
+        log.add(entry)
+    private = log.epochs[frozenset({0, 1})].position
+    log.add(cheat.table.seats[2].sign_step(private, Seal()))
+    assert 2 not in log.proven
+    give(ola, *lone_ballot(2), *lone_ballot(3))
+    world.finish()
+    assert len({machine.final.hash for machine in world.honest}) == 1

@@ -6,9 +6,9 @@ import pytest
 
 from p2p_selbu.net.mesh import Mesh
 from p2p_selbu.store.journal import Journal
-from p2p_selbu.table import recovery, referee, steps
+from p2p_selbu.table import recovery, referee, steps, tree
 from p2p_selbu.table.seat import Secrets
-from p2p_selbu.table.table import Table
+from tests.sim import machine
 from tests.sim.random_game import simulate
 from tests.sim.shortcuts import shortcuts
 from tests.sim.story import assert_one_game
@@ -48,8 +48,6 @@ def never_syncs(monkeypatch):
 
 
 def forgets_its_last_words(monkeypatch):
-    from tests.sim import machine
-
     def parse(data, real=machine.parse):
         contents = real(data)
         del contents.blobs[-3:]
@@ -84,8 +82,10 @@ def never_fetches(monkeypatch):
     monkeypatch.setattr(Mesh, "_fetch", lambda self, neighbour, now: None)
 
 
-def plays_on_after_its_ballot(monkeypatch):
-    monkeypatch.setattr(Table, "_owing", lambda self: self.log.owing(self.stance.tip) & self.stance.active)
+def goes_on_from_the_first_round(monkeypatch):
+    monkeypatch.setattr(
+        tree, "latest_base", lambda ballots: next(n for n in [*ballots[0].base.lineage()][::-1] if n.is_base)
+    )
 
 
 def follows_any_minority(monkeypatch):
@@ -97,12 +97,12 @@ def follows_any_minority(monkeypatch):
 
 PLANTED = [
     (never_syncs, 1, "before it was on disk"),
-    (forgets_its_last_words, 1, "signed two things"),
+    (forgets_its_last_words, 2, "signed two things"),
     (reveals_early, 1, "opened before all were locked"),
     (reuses_its_lot, 1, "lot was used twice"),
     (blames_a_bid_of_two, 1, "is blamed"),
     (never_fetches, 1, "stuck|did nothing wrong"),
-    (plays_on_after_its_ballot, 1, "undone|disagree"),
+    (goes_on_from_the_first_round, 1, "undone"),
     (follows_any_minority, 1, "stuck|did nothing wrong"),
 ]
 
