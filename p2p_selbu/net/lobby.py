@@ -93,6 +93,11 @@ class HostLobby:
     def watchers(self) -> list[bytes]:
         return [place.pipe.key for place in self._watchers if place.pipe]
 
+    def move_to(self, address: str) -> None:
+        if address != self._address and not self._is_closed.is_set():
+            self._address = address
+            self._changed()
+
     def close(self) -> Charter:
         self._is_closed.set()
         self._desk.close()

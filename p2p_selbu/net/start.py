@@ -73,6 +73,7 @@ async def _host(invitation: Invitation, port: int | None, desk: Desk, options: O
         async with stay.listening(prefer=port, search=True) as opened:
             lobby = HostLobby(desk, stay.owner, invitation, str(opened.addresses[0]))
             opened.door.porter, lobby.on_change = lobby.porter, stay.announce
+            opened.on_move = lambda: lobby.move_to(str(opened.addresses[0]))
             await lobby.gather(stay.keep)
             await stay.play(is_late=False, watchers=lobby.watchers)
 

@@ -11,7 +11,7 @@ import trio
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.events import Result
-from p2p_selbu.net.addresses import Address, parse_listen
+from p2p_selbu.net.addresses import parse_listen
 from p2p_selbu.net.company import Company
 from p2p_selbu.net.desk import Desk
 from p2p_selbu.net.dialer import Dialer
@@ -193,8 +193,8 @@ class Stay:
     def _link_up(self, port: Port, driver: Driver, nursery: trio.Nursery) -> Dialer:
         peer = driver.peer
 
-        def tell(addresses: Sequence[Address]) -> None:
-            peer.set_addresses([str(address) for address in addresses])
+        def tell_addresses() -> None:
+            peer.set_addresses([str(address) for address in port.addresses])
 
         reached = self.journal.contents.reached
         dialer = Dialer(peer, self.pass_, reached, driver.serve, loopback_only=port.is_loopback)
@@ -202,8 +202,8 @@ class Stay:
         driver.on_rest = dialer.notice_changes
         self._desk.emit(Fingerprint(peer.table.charter.fingerprint))
         self.announce(peer.table.charter, started=True)
-        tell(port.addresses)
-        nursery.start_soon(port.follow_moves, tell)
+        port.on_move = tell_addresses
+        tell_addresses()
         nursery.start_soon(dialer.run)
         return dialer
 

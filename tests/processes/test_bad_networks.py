@@ -49,3 +49,12 @@ def test_a_table_found_with_no_address_outlives_a_partition_and_a_crash_of_every
     ola = party.seat("Ola", "join", *BOT, on=there)
     ola.saw("start")
     check_same_game(party.seat("Kari", "resume", *BOT, on=here).finish(), ola.finish())
+
+
+def test_a_host_whose_network_comes_late_shows_and_announces_its_new_address(party, lan):
+    here, there = lan.add_host(plugged_in=False), lan.add_host()
+    kari = party.seat("Kari", "host", on=here)
+    assert kari.next("lobby")["address"] == "127.0.0.1:7580"
+    lan.plug(here, "eth0", f"{here.address}/24")
+    kari.next("lobby", address=f"{here.address}:7580")
+    party.seat("Ola", "join", on=there).saw("lobby", players=["Kari", "Ola"])
