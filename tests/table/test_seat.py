@@ -8,6 +8,7 @@ from p2p_selbu.crypto.group import Point, secret_times
 from p2p_selbu.game.cards import DECK
 from p2p_selbu.game.events import Bids, Play
 from p2p_selbu.table.messages import Lay, Reveal, Shares, StepBody
+from p2p_selbu.table.position import Pledge
 from p2p_selbu.table.table import Table
 from p2p_selbu.table.wire import unpack
 from tests.table.playing import seed_of
@@ -137,4 +138,4 @@ def test_every_bid_is_recovered_from_its_commitment(stage):
     position, seat = stage.at("commit"), stage.seats[HONEST]
     for bid in range(11):
         commitment = seat.chosen(position, bid).bid_commitment
-        assert seat.committed_bid(position, position.context(HONEST), commitment) == bid
+        assert seat.committed_bid(position, Pledge(position.context(HONEST), commitment)) == bid
