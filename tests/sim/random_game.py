@@ -49,6 +49,10 @@ def simulate(seed):
         world.checks.at_end()
         if is_patient:
             _check_nobody_was_lost_needlessly(world)
+            if world.honest == world.machines and not tally["vanish"] and not tally["leave"]:
+                assert all(each.final and not each.final.gone for each in world.machines), (
+                    "a sound game was lost"
+                )
         return tally + _outcome(world)
 
 

@@ -101,9 +101,9 @@ PLANTED = [
     (reveals_early, 1, "opened before all were locked"),
     (reuses_its_lot, 1, "lot was used twice"),
     (blames_a_bid_of_two, 1, "is blamed"),
-    (never_fetches, 1, "stuck|did nothing wrong"),
-    (goes_on_from_the_first_round, 1, "undone"),
-    (follows_any_minority, 1, "stuck|did nothing wrong"),
+    (never_fetches, 7, "a sound game was lost"),
+    (goes_on_from_the_first_round, 6, "undone"),
+    (follows_any_minority, 82, "gave up its seat"),
 ]
 
 
