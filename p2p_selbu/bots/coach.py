@@ -18,7 +18,7 @@ from p2p_selbu.game.view import Move, View
 MISTAKES_EACH = 3
 _SUSPECTS_EACH = 5
 _LEAST_COST = 0.08  # of the points at stake in a bid; less is within the judge's own error
-_GLANCE, _LOOK = 2_000, 12_000  # imagined cards
+_GLANCE, _LOOK = 2_000, 10_000  # imagined cards
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,6 +33,8 @@ def is_graded(position: Position) -> bool:
 
 def are_usual(position: Position) -> bool:
     """Whether these are the aims that the player network learned. It knows of no leader and no vri."""
+    if position.is_bidding:
+        return False
     if position.is_bust:
         return (
             len({position.totals[place] for place in position.others}) == 1 and not position.rules.vri_points

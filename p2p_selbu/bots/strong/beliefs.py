@@ -14,7 +14,7 @@ from p2p_selbu.bots.strong import aims, bidding, network
 from p2p_selbu.bots.strong.features import play_sight
 from p2p_selbu.bots.strong.worlds import IN_SUIT, Floats, Ints, Worlds, mask
 
-_GUESSES = 1200  # at a hand, for all the other seats together
+_GUESSES = 1000  # at a hand, for all the other seats together
 _BID_CARE = 8.0  # a bid that is worse by a whole stake is e to this power less likely
 _ODD_BIDS = 0.03
 _PLAY_CARE = 0.5

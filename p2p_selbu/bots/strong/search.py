@@ -16,14 +16,15 @@ from p2p_selbu.bots.strong import aims, beliefs, bidding, network, rollout
 from p2p_selbu.bots.strong.features import play_sight
 from p2p_selbu.bots.strong.worlds import mask
 
-WORK = 24_000  # imagined cards for one move, at most
-_MOST_WORLDS = 400
-_HEATS = (0.2, 0.3, 0.5)  # shares of the work
+WORK = 13_000  # imagined cards for one move, at most
+_MOST_WORLDS = 300
+_HEATS = (0.35, 0.65)  # shares of the work
 _MOST_MOVES = 5
 _BEHIND = 2.0  # standard errors
 # With many tricks left a rollout is dear and noisy, so the player network has more of the say.
-_TRUST = 0.0007  # stakes for each logit and trick left
-_DOUBT = 40.0  # a card is tried if it is within this many logits of the best, divided by the tricks left
+_FARTHEST = 6  # tricks left; with more, the affordable deals are noisier than the network
+_TRUST = 0.001  # stakes for each logit and trick left
+_DOUBT = 30.0  # a card is tried if it is within this many logits of the best, divided by the tricks left
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,7 @@ def choose(position: Position, rng: Random) -> int:
         return max(moves, key=lambda bid: outlooks[bid].worth)
     liking = instinct(position, moves)
     runners = [move for move in liking if liking[move] * position.left > -_DOUBT][:_MOST_MOVES]
-    if len(runners) == 1:
+    if len(runners) == 1 or (position.left > _FARTHEST and aims.are_usual(position)):
         return runners[0]
     return _race(position, {move: liking[move] for move in runners}, rng)
 
