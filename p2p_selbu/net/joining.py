@@ -26,7 +26,7 @@ _REMATCH_PAUSE_SECONDS = 0.5
 
 async def join(typed: str | None, watch: bool, desk: Desk, options: Options) -> None:
     address = None if typed is None else parse_address(typed)
-    parse_listen(options.listen)
+    parse_listen(options.listen)  # a slip here, or a bad home, is told before anything is sent
     home.prepare(options.home)
     ours = None if watch else seats.vacant(options.home, options.name, str(address) if address else None)
     charter, password = (ours.charter, ours.owner.password) if ours else (None, None)
@@ -35,8 +35,9 @@ async def join(typed: str | None, watch: bool, desk: Desk, options: Options) -> 
         sighted = await finding.look(desk, options, addresses, password)
     except Problem as problem:
         # Whoever was there may be down too, and the others may be waiting for us.
-        file = charter and finding.is_absence(problem) and seats.at_table(options.home, charter, options.name)
-        if not (charter and file):
+        if charter is None or not finding.is_absence(problem):
+            raise
+        if not (file := seats.at_table(options.home, charter, options.name)):
             raise
         return await _return(desk, options, file, Status("join.nobody-there", (("names", charter.names),)))
     return await _enter(desk, options, sighted, watch=watch)

@@ -147,6 +147,16 @@ async def test_a_spectator_outlasts_the_peer_that_it_came_in_by(room):
     check_same_game(*await play_out(ola, per), await liv.finish())
 
 
+async def test_a_spectator_who_leaves_is_missed_by_nobody(room):
+    kari, ola = await room.table("Kari", "Ola")
+    per = room.join("Per", await kari.address(), watch=True)
+    await per.saw("deal")
+    per.send(leave=True)
+    assert not named(await per.finish(), "end")
+    assert check_same_game(*await play_out(kari, ola))["complete"]
+    assert not kari.has("waiting") and not room.journals("Per")
+
+
 async def test_a_spectator_whom_nobody_answers_gives_up(room, clock):
     people = await room.table("Kari", "Ola")
     per = room.join("Per", await people[0].address(), watch=True)

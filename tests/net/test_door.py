@@ -1,7 +1,5 @@
 """Strangers cost their own links, and never the table's."""
 
-from contextlib import AsyncExitStack
-
 import trio
 
 from p2p_selbu.net import frames, lobby, mesh
@@ -54,14 +52,12 @@ async def test_idle_connections_are_shed_and_keep_no_seat_from_rejoining(room):
     shed = []
 
     async def idle(stream):
-        await stream.receive_some()
-        shed.append(stream)
+        async with stream:
+            shed.append(await stream.receive_some())
 
-    async with AsyncExitStack() as streams, trio.open_nursery() as nursery:
+    async with trio.open_nursery() as nursery:
         for _ in range(200):
-            nursery.start_soon(
-                idle, await streams.enter_async_context(await nuisance.connect(await kari.address()))
-            )
+            nursery.start_soon(idle, await nuisance.connect(await kari.address()))
         await until(lambda: len(shed) >= 200 - MAX_HANDSHAKES)
         check_same_game(*await play_out(kari, room.join("Ola", await kari.address())))
         nursery.cancel_scope.cancel()

@@ -59,7 +59,8 @@ def test_a_laptop_that_sleeps_is_waited_for_and_wakes_into_the_same_ask(party):
 def test_a_bid_that_the_disk_has_no_room_for_is_never_sent_and_the_seat_is_kept(party):
     import resource
 
-    kari, ola = two_people(party)
+    # The limit is on every file, and Python would leave its own caches cut short.
+    kari, ola = two_people(party, env={"PYTHONDONTWRITEBYTECODE": "1"})
     ola.next("ask")
     [journal] = party.home("Ola").glob("journals/*.journal")
     resource.prlimit(ola.process.pid, resource.RLIMIT_FSIZE, (journal.stat().st_size + 10,) * 2)
