@@ -3,8 +3,11 @@
 from pathlib import Path
 
 import pytest
+import trio
 
+from p2p_selbu.net import driver
 from p2p_selbu.net.commands import GivePassword
+from p2p_selbu.net.dialer import Dialer
 from p2p_selbu.net.driver import STRANDED_SECONDS
 from p2p_selbu.net.notices import NeedPassword
 from p2p_selbu.store import records
@@ -128,8 +131,17 @@ async def test_spectators_come_early_or_late_by_any_address_and_see_no_hand(room
     assert {await each.seat() for each in (early, late, last)} == {None}
 
 
-async def test_a_host_whose_game_is_over_at_once_stays_for_the_spectators_in_its_lobby(room):
+async def test_a_host_whose_game_is_over_at_once_stays_for_the_spectators_in_its_lobby(room, monkeypatch):
     kari = room.host("Kari", bots=1, bot="easy")
+    dial = Dialer.run
+
+    async def dial_late(dialer):
+        await kari.saw("end")
+        await trio.sleep(0.2)
+        await dial(dialer)
+
+    monkeypatch.setattr(Dialer, "run", dial_late)
+    monkeypatch.setattr(driver, "_ARRIVAL_SECONDS", 60)  # the game itself may take long on a loaded machine
     per = room.join("Per", await kari.address(), watch=True)
     await per.saw("lobby")
     kari.send(start=True)
