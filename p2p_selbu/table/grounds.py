@@ -92,6 +92,7 @@ def check_ballot(entry: Entry, evidence: Evidence) -> SoundBallot:
         left = [ground for ground in pending if ground.member not in sound.findings]
         _require(len(left) < len(pending), "its grounds rest on each other")
         pending = left
+    _require(all(node.disputed <= out for node in sound.nodes), "it cites a minority's own game")
     return sound
 
 

@@ -252,7 +252,7 @@ class Log:
             if isinstance(step, Step) and len(finding.ground.exhibits) == 1
             else None
         )
-        if branch and branch.disputed & self._local:
+        if branch and branch.disputed and self._local and self._local.isdisjoint(branch.members):
             return  # a minority's own game: the others at our table may be unable to check it
         earlier = self.proven.get(finding.ground.member)
         if earlier is None or (earlier.why, finding.why) == ("left", "cheated"):

@@ -70,8 +70,10 @@ def own_ballot(log: Log, local: Members) -> SoundBallot | None:
     return max(own, key=lambda ballot: len(ballot.out), default=None)
 
 
-def final(log: Log, stance: Stance) -> Node | None:
+def final(log: Log, stance: Stance, local: Members) -> Node | None:
     """The end of the game, if this peer has reached it for good."""
+    if said := next((node for node, members in log.done.items() if members & local), None):
+        return said
     if stance.active and stance.base.position.phase == "over":
         return stance.base
     # A seat that is done will sign no ballot, so its word cancels ours, unless we have dealt again.
@@ -97,11 +99,12 @@ def ballot_due(log: Log, stance: Stance, local: Members, wish: Members) -> tuple
 
 def in_doubt(log: Log, tip: Node, local: Members) -> Iterator[Node]:
     """Positions that we rest on and that another honest peer may not reach without our `Closing`."""
-    if own := own_ballot(log, local):
-        people = log.charter.people
-        for cited in own.nodes:
+    people = log.charter.people
+    joined = (ballots for ballots in log.ballots.values() if not local.isdisjoint(ballots))
+    for ballot in (ballot for ballots in joined for ballot in ballots.values()):
+        for cited in ballot.nodes:
             # Back to where each of the others has signed something, and so has shown that it was there.
-            unsure = people(own.base.members - own.out - local)
+            unsure = people(ballot.base.members - ballot.out - local)
             for node in cited.lineage():
                 unsure -= people(member for member in node.members if (member, node.hash) in log.slots)
                 if not unsure or node.parent is None:
@@ -142,6 +145,8 @@ def _new_grounds(log: Log, stance: Stance, wish: Members) -> dict[int, Ground]:
     for ballots in log.ballots.values():
         for member, ballot in ballots.items():
             if not is_new(member) or not is_fresh(member, _last_base_with(member, stance.base)):
+                continue
+            if not all(node.disputed <= stance.out for node in ballot.nodes):
                 continue
             # Whoever acts on a minority's vote that we do not share has left our table.
             for finding in ballot.findings.values():

@@ -42,7 +42,7 @@ class Table:
 
     @property
     def final(self) -> Node | None:
-        self._final = self._final or recovery.final(self.log, self.stance)
+        self._final = self._final or recovery.final(self.log, self.stance, self.local)
         return self._final
 
     @property

@@ -75,7 +75,7 @@ class Checks:
         for machine in finished:
             _, final = check_record(machine.record)
             assert final.hash == machine.final.hash, "the record is of another game"
-            told, recorded = machine.view.game, final.position.game
+            told, recorded = machine.last_screen, final.position.game
             assert (told.sheet, told.out) == (recorded.sheet, recorded.out), (
                 "the screen was told another game"
             )

@@ -27,7 +27,7 @@ class Machine:
         self.is_auto = True  # else a person answers each `Ask`
         self.thinks = 0.05
         self.notices = []
-        self.final = self.record = self.called_off = None
+        self.final = self.record = self.last_screen = self.called_off = None
         self.is_gone = False  # for good: it has exited, or will never be switched on again
         self._fuse = self._down_for = None
         self._wake = self._job = self._exit_by = None
@@ -185,6 +185,7 @@ class Machine:
                 assert self.final is None or self.final.hash == peer.final.hash, "it finished in two ways"
                 self.final, self.record = peer.final, write_record(self.table.log.tree, peer.final)
                 peer.narrator.finish(peer.final)
+                self.last_screen = self.view.game
         stays_for_ever = self._exit_by == float("inf")
         if now >= self._exit_by or (peer.may_exit and peer.mesh.has_listed_all and not stays_for_ever):
             self.stop()

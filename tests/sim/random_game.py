@@ -134,7 +134,8 @@ def _check_nobody_was_lost_needlessly(world):
     for machine in seated:
         lost = [other for other in stayed if other.member in machine.final.gone]
         assert not lost, f"{lost} did nothing wrong, and came back in time"
-        is_one_game = all(other.final.hash == machine.final.hash for other in stayed)
+        # A watcher that is cut off with a usurper cannot know better than to follow it.
+        is_one_game = all(other.final.hash == machine.final.hash or other.final.disputed for other in stayed)
         assert is_one_game or machine.final.disputed, "a watcher saw another game"
 
 

@@ -289,6 +289,20 @@ def test_a_split_network_leaves_two_sound_records():
     assert_one_game(world.machines[2:], {0: "voted", 1: "voted"})
 
 
+def test_a_seat_that_has_said_done_ends_the_same_way_after_a_crash():
+    world = World(3, patience=1)
+    alone = world.machines[0]
+    pause_at(world, 2, "commit", alone)
+    world.isolate(alone)
+    world.release()
+    world.finish()
+    ended = alone.final.hash
+    world.heal()
+    alone.stop(down_for=1)
+    world.run(10)
+    assert alone.peer.final.hash == ended != world.machines[1].final.hash
+
+
 def test_peers_who_cannot_reach_each_other_play_through_the_others():
     world = World(4)
     a, b, c, d = world.machines

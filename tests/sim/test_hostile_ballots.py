@@ -173,6 +173,34 @@ def test_a_log_longer_than_the_window_of_offers_is_listed_as_it_is_fetched(monke
     assert len(late.view.game.sheet) == 1 and late.peer.mesh.neighbours == [link]
 
 
+def wear_out(world, cheat, machine):
+    """Spend all that the machine will take from the cheat, and then cheat in its sight."""
+    table, signer = machine.table.log.table, world.machines[cheat].table.seats[cheat].signer
+    for number in range(120):
+        junk = sign(signer, Step(table, 0, number.to_bytes(32), cheat, bytes(20_000)))
+        give(machine, junk, aside(world, cheat, Closing((junk.id,))))
+    give(machine, sign(signer, Step(table, 0, table, cheat, b"junk")))
+
+
+def test_an_accomplice_cannot_cite_a_base_that_one_honest_peer_never_reaches():
+    world = World(4, max_cards=2)
+    kari, ola, accomplice, cheat = world.machines
+    accomplice.cheat, cheat.cheat = cheats.Cheat(), cheats.Cheat()
+    pause_at(world, 1, "seal", cheat)
+    accomplice.stop()
+    cheat.stop()
+    wear_out(world, 3, ola)
+    world.run(2)
+    give(kari, said(world, "seal", cheat)[0].entry)
+    sealed, evidence = kari.table.stance.base, kari.table.log.proven[3].ground
+    give(kari, aside(world, 2, Ballot(sealed.hash, (3,), (evidence,), ())))
+    world.release()
+    world.run(5)
+    assert sealed.position.sealed == 1
+    assert kari.table.stance.base.parent is sealed
+    assert ola.table.stance.base.hash == kari.table.stance.base.hash
+
+
 def test_a_ballots_base_reaches_a_peer_that_has_stopped_listening_to_the_cheat():
     world = World(3, max_cards=2)
     kari, ola, cheat = world.machines
@@ -180,11 +208,7 @@ def test_a_ballots_base_reaches_a_peer_that_has_stopped_listening_to_the_cheat()
     pause_at(world, 1, "seal", cheat)
     cheat.stop()
     world.block([kari], [ola])
-    table, signer = kari.table.log.table, cheat.table.seats[2].signer
-    for number in range(120):
-        junk = sign(signer, Step(table, 0, number.to_bytes(32), 2, bytes(20_000)))
-        give(ola, junk, aside(world, 2, Closing((junk.id,))))
-    give(ola, sign(signer, Step(table, 0, table, 2, b"junk")))
+    wear_out(world, 2, ola)
     give(kari, said(world, "seal", cheat)[0].entry)
     world.heal()
     world.release()
