@@ -1,7 +1,7 @@
 """Keep a log in step with the peers that we are linked to. No I/O: frames in, frames out.
 
 An author pushes a message to each of its links at once. A peer with no link to that author asks one
-neighbour to relay. Behind both, every peer lists the ids in its log and fetches what it lacks, so
+neighbour to relay. Behind both, each link has an `Exchange` that fetches what was missed, so
 that everything arrives as long as the peers are connected at all, and hardly anything twice.
 """
 
@@ -11,7 +11,8 @@ from typing import Protocol
 
 from p2p_selbu.net import frames
 from p2p_selbu.net.allowance import Allowance
-from p2p_selbu.net.frames import MAX_HAVE, MAX_WANT, Have, Pulse, Want
+from p2p_selbu.net.exchange import WANT_SECONDS, Exchange
+from p2p_selbu.net.frames import Have, Pulse, Want
 from p2p_selbu.table.charter import Members
 from p2p_selbu.table.log import Log
 from p2p_selbu.table.messages import ASIDE, STEP, Entry, entry_id
@@ -19,14 +20,10 @@ from p2p_selbu.table.wire import Garbled
 
 MAX_SPECTATORS = 64
 MAX_LINKS_PER_SEAT = 2  # both may dial at once, and a dead link is not noticed at once
-MAX_OFFERS = 4096  # how far a list may run ahead of what the other end has dealt with
-MAX_SPECTATOR_OFFERS = 64
 PULSE_SECONDS = 1.5
 UNREACHABLE_SECONDS = 7
 
 _LIST_SECONDS = 0.15  # ids are listed in batches
-_PUSH_SECONDS = 0.4  # how long a push gets to arrive before we ask for the entry
-_WANT_SECONDS = 2  # how long one neighbour gets to deliver before another is asked
 _HOP_SECONDS = 0.25  # hearsay ages a little at each hop, or it could go round for ever
 
 
@@ -39,29 +36,17 @@ class Wire(Protocol):
 class Neighbour:
     wire: Wire
     person: int | None  # None for a spectator
-    listed: int = 0  # how much of our log it has been told of
-    acknowledged: int = 0  # how many of our entries it has listed back
-    has_listed: bool = False
-    offers: dict[bytes, float] = field(default_factory=dict)  # ids that we lack, and when to ask
-    offered: int = 0
-    declined: dict[bytes, int] = field(default_factory=dict)  # seen and not kept, with `Log.branches` then
-    owes: set[bytes] = field(default_factory=set)
-    served: int = 0
+    exchange: Exchange
     pulse: Pulse = field(default_factory=lambda: Pulse((), (), (), 0))
     told: tuple[object, ...] = ()
     next_pulse: float = 0
     allowance: Allowance = field(default_factory=lambda: Allowance(burst=400, per_second=50))
-
-    @property
-    def most_offers(self) -> int:
-        return MAX_SPECTATOR_OFFERS if self.person is None else MAX_OFFERS
 
 
 class Mesh:
     def __init__(self, log: Log, me: int | None, on_chat: Callable[[Neighbour, bytes, float], None]) -> None:
         self.neighbours: list[Neighbour] = []
         self._log = log
-        self._me = me
         self._on_chat = on_chat
         self._others = log.charter.everyone - {me}
         self._heard: dict[int, float] = {}
@@ -70,14 +55,12 @@ class Mesh:
 
     def attach(self, wire: Wire, person: int | None, now: float) -> Neighbour:
         if person is not None:
-            for stale in [each for each in self.neighbours if each.person == person][
-                : 1 - MAX_LINKS_PER_SEAT
-            ]:
-                self.detach(stale)
+            earlier = [each for each in self.neighbours if each.person == person]
+            if len(earlier) >= MAX_LINKS_PER_SEAT:
+                self.detach(earlier[0])
             self._heard[person] = now
-        neighbour = Neighbour(wire, person)
-        self.neighbours.append(neighbour)
-        wire.send(frames.encode(Have(self._next_ids(neighbour))))
+        exchange = Exchange(self._log, wire.send, None if person is None else self._asked)
+        self.neighbours.append(neighbour := Neighbour(wire, person, exchange))
         return neighbour
 
     def detach(self, neighbour: Neighbour) -> None:
@@ -96,23 +79,16 @@ class Mesh:
     @property
     def is_caught_up(self) -> bool:
         """Whether we have all that some seat has listed."""
-        return any(
-            each.person is not None and each.has_listed and all(map(self._log.find, each.offers))
-            for each in self.neighbours
-        )
+        return any(each.person is not None and each.exchange.is_caught_up for each in self.neighbours)
 
     @property
     def has_delivered(self) -> bool:
         """Whether every neighbour has all that we have."""
-        kept = self._log.kept
-        return all(
-            each.acknowledged + sum(id_ in kept for id_ in (*each.offers, *each.declined)) >= len(kept)
-            for each in self.neighbours
-        )
+        return all(each.exchange.has_delivered for each in self.neighbours)
 
     @property
     def has_listed_all(self) -> bool:
-        return all(each.listed == len(self._log.entries) for each in self.neighbours)
+        return all(each.exchange.has_listed_all for each in self.neighbours)
 
     def reachable(self, now: float) -> Members:
         """The people whom we, or a neighbour, have heard from lately."""
@@ -144,14 +120,13 @@ class Mesh:
         """Send what is due, and say when to come back."""
         if now >= self._next_list:
             self._next_list = now + _LIST_SECONDS
-            self._asked = {id_: at for id_, at in self._asked.items() if now - at < _WANT_SECONDS}
+            for id_ in [id_ for id_, at in self._asked.items() if now - at >= WANT_SECONDS]:
+                del self._asked[id_]
             self._pulse(now)
             for neighbour in self.neighbours:
-                while ids := self._next_ids(neighbour):
-                    neighbour.wire.send(frames.encode(Have(ids)))
-            for neighbour in sorted(self.neighbours, key=lambda each: each.person is None):
-                self._fetch(neighbour, now)
-            if not any(each.offers for each in self.neighbours):
+                neighbour.exchange.list_news(neighbour.pulse.settled)
+                neighbour.exchange.fetch(now)
+            if not any(each.exchange.offers for each in self.neighbours):
                 return min((each.next_pulse for each in self.neighbours), default=now + PULSE_SECONDS)
         return self._next_list
 
@@ -164,10 +139,10 @@ class Mesh:
             return 0.5
         match frames.decode(frame):
             case Have(ids=ids):
-                self._take_list(neighbour, frames.split_ids(ids), now)
+                neighbour.exchange.take_list(frames.split_ids(ids), now)
                 return 1 + len(ids) / 4096
             case Want(ids=ids):
-                self._serve(neighbour, frames.split_ids(ids))
+                neighbour.exchange.serve(frames.split_ids(ids))
             case Pulse() as pulse:
                 neighbour.pulse = pulse
                 for person, age in pulse.heard if neighbour.person is not None else ():
@@ -183,89 +158,16 @@ class Mesh:
         fate = self._log.receive(blob)
         for entry in self._log.entries[before:]:
             self._relay(entry, neighbour)
-        if id_ in neighbour.owes:
-            neighbour.owes.remove(id_)
-            self._settle(neighbour, id_)
-            self._fetch(neighbour, now)
+        if neighbour.exchange.take_delivery(id_, now):
             return 0.25 if fate == "ignored" else 0
         return {"kept": 0, "known": 0.25, "held": 0.25, "ignored": 4}[fate]
 
     def _relay(self, entry: Entry, source: Neighbour) -> None:
         person = self._log.charter.person(entry.member)
         for neighbour in self._newest():
-            if (
-                neighbour is not source
-                and person in neighbour.pulse.relay
-                and entry.id not in neighbour.offers
-            ):
+            is_wanted = person in neighbour.pulse.relay and entry.id not in neighbour.exchange.offers
+            if is_wanted and neighbour is not source:
                 neighbour.wire.send(entry.blob)
-
-    def _take_list(self, neighbour: Neighbour, ids: list[bytes], now: float) -> None:
-        # What a link lists as it comes up is old news, and no push is on its way.
-        due = now + _PUSH_SECONDS if neighbour.has_listed else now
-        neighbour.has_listed = True
-        neighbour.offered += len(ids)
-        for id_ in ids:
-            if id_ in self._log.kept:
-                neighbour.acknowledged += 1
-            elif neighbour.person is not None or len(neighbour.offers) < MAX_SPECTATOR_OFFERS:
-                neighbour.offers.setdefault(id_, due)
-        if len(neighbour.offers) > MAX_OFFERS:
-            raise Garbled("too many offers")
-        self._fetch(neighbour, now)
-
-    def _fetch(self, neighbour: Neighbour, now: float) -> None:
-        """One batch at a time, in the neighbour's order, so that each entry finds what it rests on."""
-        if neighbour.owes:
-            return
-        if wanted := self._new_offers(neighbour, now) or self._second_looks(neighbour):
-            neighbour.owes = set(wanted)
-            if neighbour.person is not None:
-                self._asked |= dict.fromkeys(wanted, now)
-            neighbour.wire.send(frames.encode(Want(b"".join(wanted))))
-
-    def _new_offers(self, neighbour: Neighbour, now: float) -> list[bytes]:
-        wanted: list[bytes] = []
-        for id_, due in list(neighbour.offers.items()):
-            if self._log.find(id_):
-                self._settle(neighbour, id_)
-            elif due > now or id_ in self._asked or len(wanted) == MAX_WANT:
-                break
-            else:
-                wanted.append(id_)
-        return wanted
-
-    def _second_looks(self, neighbour: Neighbour) -> list[bytes]:
-        """What we could not use is fetched again only once it is cited, or a new branch has opened."""
-        log, wanted = self._log, list[bytes]()
-        cited = log.cited if neighbour.declined else ()
-        for id_, branches in list(neighbour.declined.items()):
-            if id_ in log.kept:
-                self._settle(neighbour, id_)
-            elif (id_ in cited or branches != log.branches) and not log.find(id_) and len(wanted) < MAX_WANT:
-                wanted.append(id_)
-        return wanted
-
-    def _settle(self, neighbour: Neighbour, id_: bytes) -> None:
-        neighbour.offers.pop(id_, None)
-        if id_ in self._log.kept:
-            neighbour.declined.pop(id_, None)
-            neighbour.acknowledged += 1
-        elif id_ in neighbour.declined or len(neighbour.declined) < neighbour.most_offers:
-            neighbour.declined[id_] = self._log.branches
-
-    def _serve(self, neighbour: Neighbour, ids: list[bytes]) -> None:
-        neighbour.served += len(ids)
-        if neighbour.served > 2 * len(self._log.entries) or not all(id_ in self._log.kept for id_ in ids):
-            raise Garbled("wants what we never listed, or wants it over and over")
-        for id_ in ids:
-            neighbour.wire.send(self._log.kept[id_].blob)
-
-    def _next_ids(self, neighbour: Neighbour) -> bytes:
-        end = min(neighbour.listed + MAX_HAVE, neighbour.pulse.settled + MAX_OFFERS)
-        entries = self._log.entries[neighbour.listed : end]
-        neighbour.listed += len(entries)
-        return b"".join(entry.id for entry in entries)
 
     def _pulse(self, now: float) -> None:
         direct = tuple(sorted(self.linked))
@@ -275,14 +177,10 @@ class Mesh:
             relay = tuple(person for person, chosen in relays.items() if chosen is neighbour)
             if now >= neighbour.next_pulse or neighbour.told != (direct, relay):
                 heard = tuple((person, max(0, int((now - at) * 1000))) for person, at in self._heard.items())
-                neighbour.wire.send(
-                    frames.encode(Pulse(direct, relay, heard, neighbour.offered - len(neighbour.offers)))
-                )
+                neighbour.wire.send(frames.encode(Pulse(direct, relay, heard, neighbour.exchange.settled)))
+                neighbour.told = direct, relay
                 # All pulses fall on one beat, so that an idle peer wakes once for the lot.
-                neighbour.told, neighbour.next_pulse = (
-                    (direct, relay),
-                    (now // PULSE_SECONDS + 1) * PULSE_SECONDS,
-                )
+                neighbour.next_pulse = (now // PULSE_SECONDS + 1) * PULSE_SECONDS
 
     def _newest(self) -> list[Neighbour]:
         """Every spectator, and the newest link to each seat."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2p_selbu.net import mesh
+from p2p_selbu.net import exchange
 from p2p_selbu.net.commands import Leave, NameSjobaep
 from p2p_selbu.table.log import MAX_ASIDES
 from p2p_selbu.table.messages import Ballot, Closing, Ground, Seal, Step, Vote, Whereabouts, sign
@@ -160,7 +160,7 @@ def test_peers_that_a_cheat_has_filled_with_different_junk_still_keep_in_step():
 
 
 def test_a_log_longer_than_the_window_of_offers_is_listed_as_it_is_fetched(monkeypatch):
-    monkeypatch.setattr(mesh, "MAX_OFFERS", 8)
+    monkeypatch.setattr(exchange, "MAX_OFFERS", 8)
     world = World(3, spectators=1)
     late = world.machines[-1]
     world.run(0)

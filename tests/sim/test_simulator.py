@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from p2p_selbu.net.exchange import Exchange
 from p2p_selbu.net.mesh import Mesh
 from p2p_selbu.store.journal import Journal
 from p2p_selbu.table import recovery, referee, steps, tree
@@ -79,7 +80,7 @@ def blames_a_bid_of_two(monkeypatch):
 
 
 def never_fetches(monkeypatch):
-    monkeypatch.setattr(Mesh, "_fetch", lambda self, neighbour, now: None)
+    monkeypatch.setattr(Exchange, "fetch", lambda self, now: None)
 
 
 def goes_on_from_the_first_round(monkeypatch):

@@ -6,7 +6,20 @@ from pathlib import Path
 
 from p2p_selbu import text
 from p2p_selbu.game import rules
-from p2p_selbu.net import chat, door, driver, frames, guest, handshake, mesh, peer, pipe, stay, vigil
+from p2p_selbu.net import (
+    chat,
+    door,
+    driver,
+    exchange,
+    frames,
+    guest,
+    handshake,
+    mesh,
+    peer,
+    pipe,
+    stay,
+    vigil,
+)
 from p2p_selbu.store import records
 from p2p_selbu.table import held, log, messages, wire
 
@@ -36,8 +49,8 @@ LIMITS = {
     "unfinished handshakes": door.MAX_HANDSHAKES,
     "spectators at one peer": mesh.MAX_SPECTATORS,
     "links to one person": mesh.MAX_LINKS_PER_SEAT,
-    "ids that a member has listed and we have not settled": mesh.MAX_OFFERS,
-    "ids that a spectator has listed and we have not settled": mesh.MAX_SPECTATOR_OFFERS,
+    "ids that a member has listed and we have not settled": exchange.MAX_OFFERS,
+    "ids that a spectator has listed and we have not settled": exchange.MAX_SPECTATOR_OFFERS,
     "frames queued for one link": pipe.MAX_QUEUED,
     "cost of frames on one link": rate(mesh.Neighbour),
     "chat lines sent": rate(chat.Tongue),
@@ -52,8 +65,8 @@ LIMITS = {
     "an idle link": pipe._KEEP_ALIVE_SECONDS,
     "a silent link, or a write that does not finish": pipe.DEAD_SECONDS,
     "between pulses": mesh.PULSE_SECONDS,
-    "a push on its way": mesh._PUSH_SECONDS,
-    "a `want` unanswered": mesh._WANT_SECONDS,
+    "a push on its way": exchange.PUSH_SECONDS,
+    "a `want` unanswered": exchange.WANT_SECONDS,
     "a person not heard of": mesh.UNREACHABLE_SECONDS,
     "a message, vote or ballot owed": vigil.SILENCE_SECONDS,
     "a resumed seat without news": peer._CATCH_UP_SECONDS,
