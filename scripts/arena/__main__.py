@@ -27,8 +27,8 @@ def main() -> None:
     contest: Callable[[int], Row]
     match options.contest:
         case "duel":
-            sides = _player(options.ours), _player(options.theirs)
-            title = f"{options.ours} against {options.theirs}"
+            names, sides = zip(_player(options.ours), _player(options.theirs), strict=True)
+            title = " against ".join(names)
             contest, summary = (lambda n: contests.duel(board(n), *sides)), contests.duel_summary
         case "sabotage":
             title = "sabotage"
@@ -63,24 +63,32 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="contest", required=True)
     duel = commands.add_parser("duel", parents=[common], help="two against two; each deal is played twice")
     for side in ("ours", "theirs"):
-        duel.add_argument(side, help=f"{', '.join(LEVELS)}, ismcts-SIMULATIONS or blind-ismcts-SIMULATIONS")
+        duel.add_argument(side, help=f"{', '.join(LEVELS)}, ismcts-N or greedy-ismcts-N, for N simulations")
     commands.add_parser("sabotage", parents=[common], help="what each level does to the others' bids")
     thinking = commands.add_parser("thinking", parents=[common], help="time a move at ten cards, five seats")
     thinking.add_argument("level", choices=LEVELS)
     return parser
 
 
-def _player(name: str) -> Player:
+def _player(name: str) -> tuple[str, Player]:
+    """What to call the player in the results, and the player."""
     if name in LEVELS:
-        return bot(name)
+        return name, bot(name)
     kind, _, simulations = name.rpartition("-")
-    if kind not in ("ismcts", "blind-ismcts") or not simulations.isdecimal() or int(simulations) < 20:
+    if kind not in ("ismcts", "greedy-ismcts") or not simulations.isdecimal() or int(simulations) < 2:
         sys.exit(f"No player is called {name!r}. Choose {', '.join(LEVELS)}, or one such as ismcts-1000.")
+    advice = "pip install open-spiel==1.6.15"
     try:
-        from scripts.arena.ismcts import blind_ismcts, ismcts
+        from scripts.arena.ismcts import ismcts, peeks
     except ModuleNotFoundError:
-        sys.exit("ISMCTS needs the open-spiel package, which comes with the project's test extra.")
-    return (ismcts if kind == "ismcts" else blind_ismcts)(int(simulations))
+        sys.exit(f"ISMCTS needs OpenSpiel: {advice}")
+    if peeks():
+        print(
+            f"This OpenSpiel's ISMCTS knows which cards were dealt. For a fair match: {advice}",
+            file=sys.stderr,
+        )
+        name += " (peeking)"
+    return name, ismcts(int(simulations), greedy=kind != "ismcts")
 
 
 def _read_journal(path: Path | None, title: str) -> list[Row]:

@@ -28,24 +28,27 @@ def test_normal_outscores_easy():
 
 
 @pytest.mark.parametrize("seat", range(4))
-@pytest.mark.parametrize("hand", ["SK", "SK H9", "SK H9 D4 C2 C7"])
-def test_ismcts_bids_from_its_true_seat_with_every_bid_open(seat, hand):
+@pytest.mark.parametrize("size", [1, 2, 10])
+def test_ismcts_bids_from_its_true_seat_with_every_bid_open(seat, size):
     pytest.importorskip("pyspiel")
-    from scripts.arena.ismcts import made_up_hands, state_of
+    from scripts.arena.ismcts import state_of
 
-    view = position(hand, seat=seat)
-    state = state_of(view, made_up_hands(view, Random(1)))
+    board = Board.deal("seats", 4, size)
+    view = position(" ".join(card.code for card in board.hands[seat]), seat=seat, trump=board.trump.code)
+    state = state_of(view, board.hands)
     assert state.current_player() == seat
-    assert len(state.legal_actions()) == len(hand.split()) + 1
+    assert len(state.legal_actions()) == size + 1
 
 
-def test_ismcts_knows_which_cards_are_in_play_and_the_blind_one_does_not():
+def test_an_ismcts_that_knows_the_hidden_cards_is_found_out():
     pytest.importorskip("pyspiel")
-    from scripts.arena.ismcts import blind_ismcts, ismcts
+    from scripts.arena.ismcts import ismcts, peeks
 
     view = position("HK", trump="H2")
     boards = [
         Board("peek", tuple(map(cards, ("HK", rival, "D3", "C4"))), *cards("H2")) for rival in ("HA", "S5")
     ]
-    assert [ismcts(200)(view, Random(1), board) for board in boards] == [0, 1]
-    assert [blind_ismcts(200)(view, Random(1), board) for board in boards] == [1, 1]
+    # The king of trumps is a bid of one, except to a player who knows that the ace was dealt.
+    assert [ismcts(200, greedy=True)(view, Random(1), board) for board in boards] == (
+        [0, 1] if peeks() else [1, 1]
+    )
