@@ -106,6 +106,7 @@ class Dialer:
     async def _first_to_answer(self, targets: list[tuple[Address, bytes]]) -> Link | None:
         links: list[Link] = []
 
+        @trio.lowlevel.enable_ki_protection
         async def attempt(address: Address, key: bytes) -> None:
             with suppress(Problem):
                 link, answer = await knock(

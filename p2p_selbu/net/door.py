@@ -30,6 +30,8 @@ class Pass:
     password: str | None
 
 
+# Ctrl-C between two lines of a handshake can leave its clean-up to run after trio has gone.
+@trio.lowlevel.enable_ki_protection
 async def knock(
     address: Address, pass_: Pass, purpose: Knock, *, key: bytes | None = None
 ) -> tuple[Link, Control]:
@@ -85,6 +87,7 @@ class Door:
             except OSError:  # out of file descriptors, for the moment
                 await trio.sleep(_ACCEPT_PAUSE_SECONDS)
 
+    @trio.lowlevel.enable_ki_protection
     async def _admit(self, stream: trio.SocketStream) -> None:
         link = knocked = None
         try:

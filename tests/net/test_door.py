@@ -2,7 +2,7 @@
 
 import trio
 
-from p2p_selbu.net import frames, lobby, mesh
+from p2p_selbu.net import frames, handshake, lobby, mesh
 from p2p_selbu.net.door import MAX_HANDSHAKES
 from p2p_selbu.net.frames import Knock, LobbyChat, Refusal, Welcome
 from p2p_selbu.net.stay import LINGER_SECONDS
@@ -91,3 +91,15 @@ async def test_a_link_for_another_table_is_refused(room):
     link, answer = await nuisance.watch(await kari.address(), "00" * 32)
     await link.aclose()
     assert answer == Refusal("other-table")
+
+
+async def test_ctrl_c_cannot_land_in_the_middle_of_a_handshake(room, monkeypatch):
+    protected, greet = [], handshake._greet
+
+    def note_and_greet(*arguments):
+        protected.append(trio.lowlevel.currently_ki_protected())
+        return greet(*arguments)
+
+    monkeypatch.setattr(handshake, "_greet", note_and_greet)
+    await room.table("Kari", "Ola")
+    assert set(protected) == {True}
