@@ -2,13 +2,13 @@
 
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from p2p_selbu import __version__
 from p2p_selbu.cli import console, help_page, parsing
 from p2p_selbu.cli.grammar import PROGRAM, Given
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import Problem, first_cause
 from p2p_selbu.ui.texts import Texts
 
 DONE, FAILED, WRONG_USAGE = 0, 1, 2
@@ -27,10 +27,9 @@ def run(arguments: Sequence[str]) -> int:
             return WRONG_USAGE
         _carry_out(given, texts)
     except (Exception, KeyboardInterrupt, BaseExceptionGroup) as error:
-        errors = list(_leaves(error))
-        if any(isinstance(each, KeyboardInterrupt) for each in errors):
+        first = first_cause(error)
+        if isinstance(first, KeyboardInterrupt):
             return stop.status
-        first = next((each for each in errors if isinstance(each, Problem)), errors[0])
         if sys.flags.dev_mode and not isinstance(first, Problem):
             raise
         _complain(_cause(first, texts))
@@ -53,17 +52,6 @@ def _carry_out(given: Given, texts: Texts) -> None:
 
         with console.printing():
             reports.BY_COMMAND[given.command](given, texts)
-
-
-def _leaves(error: BaseException) -> Iterator[BaseException]:
-    if isinstance(error, BaseExceptionGroup):
-        for inner in error.exceptions:
-            yield from _leaves(inner)
-    elif isinstance(error.__cause__, KeyboardInterrupt):
-        # Python 3.11 wraps a Ctrl-C that lands while a class is being defined.
-        yield error.__cause__
-    else:
-        yield error
 
 
 def _cause(error: BaseException, texts: Texts) -> str:

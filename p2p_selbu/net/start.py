@@ -6,6 +6,7 @@ from functools import partial
 
 import trio
 
+from p2p_selbu.errors import first_cause
 from p2p_selbu.net import joining
 from p2p_selbu.net.desk import Desk, Left
 from p2p_selbu.net.lobby import HostLobby
@@ -48,8 +49,8 @@ class _Sitting:
                 await self._plan(desk, self._options)
                 nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
-            # Screens are promised one bare error, and the first cause is the one worth telling.
-            error = _first_cause(group)
+            # Screens are promised one bare error.
+            error = first_cause(group)
             if not isinstance(error, Left):
                 raise error from None
 
@@ -84,13 +85,3 @@ async def _play(invitation: Invitation, desk: Desk, options: Options) -> None:
         stay.journal.note(Opened("127.0.0.1", 0))  # so that `resume` keeps it off the LAN too
         stay.keep(HostLobby(desk, stay.owner, invitation, "").close())
         await stay.play(is_late=False)
-
-
-def _first_cause(group: BaseExceptionGroup[BaseException]) -> BaseException:
-    """Ctrl-C first, then a real error, and cancellation only if that is all there is."""
-    leaves: list[BaseException] = [group]
-    while nested := [each for each in leaves if isinstance(each, BaseExceptionGroup)]:
-        leaves = [each for each in leaves if each not in nested] + [
-            leaf for each in nested for leaf in each.exceptions
-        ]
-    return min(leaves, key=lambda each: (isinstance(each, trio.Cancelled), isinstance(each, Exception)))

@@ -12,11 +12,7 @@ from p2p_selbu.ui.texts import Texts
 
 
 def run(sitting: Sitting, texts: Texts) -> None:
-    async def main() -> None:
-        async with streams.Output.open() as output:
-            await _Screen(output, texts).attend(sitting)
-
-    streams.run(main)
+    streams.run(lambda output: _Screen(output, texts).attend(sitting))
 
 
 class _Screen:

@@ -20,7 +20,7 @@ from typing import BinaryIO, TextIO, cast
 
 import trio
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import Problem, first_cause
 
 MAX_LINE = 16_384  # characters
 _CHUNK = 4096
@@ -30,14 +30,18 @@ _LAST_WORDS_SECONDS = 0.5
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
-def run(main: Callable[[], Awaitable[None]]) -> None:
-    """`trio.run`, but a lone failure comes out bare and not in its nurseries' groups."""
+def run(screen: Callable[["Output"], Awaitable[None]]) -> None:
+    """Run a line screen under trio. A failure comes out bare, and not in its nurseries' groups."""
+
+    async def main() -> None:
+        async with Output.open() as output:
+            await screen(output)
+
     try:
-        trio.run(main)
+        # Ctrl-C between any two instructions could leave a handshake or the journal half done.
+        trio.run(main, restrict_keyboard_interrupt_to_checkpoints=True)
     except BaseExceptionGroup as group:
-        error: BaseException = group.subgroup(KeyboardInterrupt) or group.subgroup(Problem) or group
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
+        error = first_cause(group)
         raise error from error.__cause__
 
 

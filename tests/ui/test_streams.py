@@ -67,10 +67,9 @@ async def test_a_reader_that_lags_does_not_block_the_writer_and_loses_nothing(mo
 
 
 def test_a_closed_pipe_stops_the_screen_with_a_problem(monkeypatch):
-    async def main():
-        async with streams.Output.open() as output:
-            output.write(b"hello\n")
-            await trio.sleep(20)
+    async def main(output):
+        output.write(b"hello\n")
+        await trio.sleep(20)
 
     reading, writing = os.pipe()
     os.close(reading)

@@ -28,11 +28,7 @@ _LOOKED_AWAY_SECONDS = 2  # a player who typed more recently than this needs no 
 
 
 def run(sitting: Sitting, texts: Texts) -> None:
-    async def main() -> None:
-        async with streams.Output.open() as output:
-            await _Screen(output, texts).attend(sitting)
-
-    streams.run(main)
+    streams.run(lambda output: _Screen(output, texts).attend(sitting))
 
 
 class _Screen:

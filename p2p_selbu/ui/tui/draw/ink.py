@@ -12,10 +12,6 @@ class Ink(NamedTuple):
     def on(self, bg: str) -> "Ink":
         return Ink(self.fg, bg, self.bold, self.mono)
 
-    @property
-    def strong(self) -> "Ink":
-        return Ink(self.fg, self.bg, True, self.mono)
-
 
 # The dark surfaces are nearly grey, or a 256-colour terminal would round them to navy.
 ROOM = "#141618"
