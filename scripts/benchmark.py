@@ -1,15 +1,18 @@
 """Every speed and memory figure in docs/performance.md: python scripts/benchmark.py [PART ...]
 
-Times are in units of one constant-time libsecp256k1 multiplication, timed anew for each part, so
-that they hold on another machine. Needs Linux; the part with delay needs root.
+Times are in units of one constant-time libsecp256k1 multiplication, sampled all through each part,
+so that they hold on a noisy machine. Needs Linux; the part with delay needs root.
 """
 
 import argparse
+import compileall
+import math
 import os
 import platform
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
@@ -19,12 +22,12 @@ from scripts.bench.figure import Figure
 _PROOF_TARGETS = {"shuffle and prove, 52 cards": 450, "check a shuffle, 52 cards": 350}
 
 
-def _proofs(unit: float) -> Iterator[Figure]:
+def _proofs() -> Iterator[Figure]:
     for what, units in proofs.measure().items():
         yield Figure(f"{what}, processor time", units, "units", _PROOF_TARGETS.get(what))
 
 
-def _history(unit: float) -> Iterator[Figure]:
+def _history() -> Iterator[Figure]:
     for what, seconds in history.measure().items():
         yield Figure(f"history: {what}", seconds, "s", None if "--csv" in what else 1)
 
@@ -50,12 +53,17 @@ def main() -> None:
     names = parser.parse_args().parts or list(PARTS)
     if unknown := [name for name in names if name not in PARTS]:
         parser.error(f"no such part: {', '.join(unknown)}")
+    # Without cached bytecode, every process would compile the program anew, as no installed one does.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    compileall.compile_dir(Path(__file__).resolve().parent.parent / "p2p_selbu", quiet=1)
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
     for name in names:
-        unit = proofs.unit_seconds()
-        print(f"\n{name} (one unit: {unit * 1e6:.1f} µs)", flush=True)
-        for figure in PARTS[name](unit):
-            print(figure, flush=True)
+        with proofs.unit_samples() as samples:
+            figures = list(PARTS[name]())
+        unit = median(samples or [math.nan])
+        print(f"\n{name} (one unit: {unit * 1e6:.1f} µs)")
+        for figure in figures:
+            print(figure.in_units(unit), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The four ways to sit down: host, join, play and resume."""
 
+import gc
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
@@ -42,6 +43,8 @@ class _Sitting:
 
     @trio.lowlevel.enable_ki_protection
     async def run(self, emit: Emit, commands: Commands) -> None:
+        # A game's positions point at each other, so the last game's are still here after a rematch.
+        gc.collect()
         self._desk = desk = Desk(emit, self._options.bot)
         try:
             async with trio.open_nursery() as nursery:
@@ -53,6 +56,8 @@ class _Sitting:
             error = first_cause(group)
             if not isinstance(error, Left):
                 raise error from None
+        finally:
+            desk.open(desk.before_the_game)  # the old clerk holds the whole log
 
     def rematch(self) -> Sitting | None:
         company = self._desk.company if self._desk else None

@@ -50,7 +50,7 @@ class Node:
 
     @property
     def is_base(self) -> bool:
-        return self.position.phase in ("shuffle", "over") and not self.position.deck
+        return self.position.phase in ("shuffle", "over") and not self.position.shuffled
 
     @property
     def is_epoch(self) -> bool:

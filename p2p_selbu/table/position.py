@@ -12,10 +12,11 @@ have, `steps.close` gives the next position. So there is no leader and no clock.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from p2p_selbu.crypto.deck import Ciphertext, Deck, fresh_deck
-from p2p_selbu.crypto.group import Point
+from p2p_selbu.crypto.deck import Ciphertext, Deck, fresh_deck, unpack_deck
+from p2p_selbu.crypto.group import POINT_SIZE, Point
 from p2p_selbu.crypto.hashing import Context, digest
 from p2p_selbu.crypto.keys import joint_key
 from p2p_selbu.game.cards import Card, Suit
@@ -25,6 +26,12 @@ from p2p_selbu.game.state import Game
 from p2p_selbu.table.charter import Charter, Members
 
 Phase = Literal["charter", "lot", "shuffle", "shares", "commit", "reveal", "adjust", "play", "seal", "over"]
+
+
+@lru_cache(maxsize=2)
+def _unpacked(deck: bytes) -> Deck:
+    """A game has a hundred decks, five times as large unpacked, and only the newest is in use."""
+    return unpack_deck(deck, len(deck) // (2 * POINT_SIZE))
 
 
 class Pledge(NamedTuple):
@@ -49,7 +56,7 @@ class Position:
     seating: tuple[int, ...] = ()  # the member in each seat
     game: Game | None = None  # from the lot on
     lots: Mapping[int, Pledge] = field(default_factory=dict)
-    deck: Deck = ()  # empty before a round's first shuffle
+    shuffled: bytes = b""  # the deck, packed; empty before a round's first shuffle
     hands: Mapping[int, Deck] = field(default_factory=dict)  # with the others' shares taken off
     unlucky: tuple[Seat, ...] = ()
     bids: Mapping[int, Pledge] = field(default_factory=dict)
@@ -64,6 +71,10 @@ class Position:
 
     def seat(self, member: int) -> Seat:
         return self.seating.index(member)
+
+    @property
+    def deck(self) -> Deck:
+        return _unpacked(self.shuffled)
 
     @property
     def members(self) -> Members:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, assert_never
 
-from p2p_selbu.crypto.deck import Deck, open_with
+from p2p_selbu.crypto.deck import open_with
 from p2p_selbu.crypto.errors import Unsound
 from p2p_selbu.crypto.group import Point
 from p2p_selbu.crypto.hashing import commit
@@ -47,7 +47,7 @@ class Said:
     commitment: bytes = b""
     lot: bytes = b""
     points: tuple[Point, ...] = ()  # a deck key, or shares
-    deck: Deck = ()
+    deck: bytes = b""
     number: int = 0  # a bid, or a place in the hand
     card: Card | None = None
 
@@ -86,8 +86,8 @@ def _check(position: Position, member: int, body: StepBody) -> Said:
             _require(_opens("lot", position.lots[member], body.value, body.salt), "changed-lot")
             return Said(lot=body.value)
         case Shuffle():
-            deck = check_shuffle(context, *position.to_shuffle(), body.deck, body.proof)
-            return Said(deck=deck, commitment=body.lot_commitment)
+            check_shuffle(context, *position.to_shuffle(), body.deck, body.proof)
+            return Said(deck=body.deck, commitment=body.lot_commitment)
         case Shares():
             _require(_opens("lot", position.lots[member], body.lot_value, body.lot_salt), "changed-lot")
             cards = position.dealt_to_others(member)

@@ -44,7 +44,7 @@ def _apply(position: Position, said: Mapping[int, Said]) -> Outcome:
         case "lot":
             return _seat(position, _lot(position, said))
         case "shuffle":
-            return replace(position, deck=only.deck, lots={**position.lots, **pledges}), []
+            return replace(position, shuffled=only.deck, lots={**position.lots, **pledges}), []
         case "shares":
             return _deal(position, said)
         case "commit":
@@ -69,7 +69,7 @@ def _onward(position: Position, closed: Phase, events: Sequence[GameEvent]) -> P
     if position.game is not None:
         position = replace(position, game=position.game.after(*events))
     if closed in ("lot", "seal"):
-        position = replace(position, lots={}, deck=(), hands={}, unlucky=(), bids={}, played=frozenset())
+        position = replace(position, lots={}, shuffled=b"", hands={}, unlucky=(), bids={}, played=frozenset())
     phase, seat = _next_phase(position, closed)
     if phase == "over":
         return replace(position, phase=phase, owing=())

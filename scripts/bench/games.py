@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import mean, median
 
-from scripts.bench.figure import Figure, percentile
+from scripts.bench.figure import TIME, Figure, percentile
 from scripts.bench.seats import PROGRAM, Company, company, megabytes
 from tests.netns import Lan, why_not
 
@@ -23,7 +23,7 @@ class Timings:
     cards: list[float] = field(default_factory=list)
 
 
-def five_processes(unit: float) -> Iterator[Figure]:
+def five_processes() -> Iterator[Figure]:
     with company() as table:
         table.gather(5)
         timings = _play_rounds(table, 19)
@@ -40,18 +40,15 @@ def five_processes(unit: float) -> Iterator[Figure]:
         subprocess.run([*PROGRAM, "verify", record], check=True, capture_output=True)
         verify, size = time.perf_counter() - began, record.stat().st_size
     ten_cards = max(timings.deals[10], timings.deals[11])
-    yield Figure(
-        "score to next hand, five processes, median", median(timings.deals.values()) / unit, "units", 10_000
-    )
-    yield Figure("  the slower of the two ten-card deals", ten_cards / unit, "units", 10_000)
-    yield Figure("  the same", ten_cards, "s", 1)
+    yield Figure("score to next hand, five processes, median", median(timings.deals.values()), TIME, 10_000)
+    yield Figure("  the slower of the two ten-card deals", ten_cards, TIME, 10_000)
     yield Figure(
         "card chosen to shown everywhere, 95th percentile",
-        percentile(timings.cards, 0.95) / unit,
-        "units",
+        percentile(timings.cards, 0.95),
+        TIME,
         400,
     )
-    yield Figure("  median", median(timings.cards) / unit, "units")
+    yield Figure("  median", median(timings.cards), TIME)
     yield Figure(
         "bytes received in rounds 1 to 19, against their part of the record",
         received / (size * 19 / 20),
@@ -59,12 +56,12 @@ def five_processes(unit: float) -> Iterator[Figure]:
         1.5,
     )
     yield Figure("  the record", size / 1e6, "MB")
-    yield Figure("verify, the whole command", verify / unit, "units", 80_000)
-    yield Figure("resume in the last round, until it asks for the bid", resume / unit, "units", 80_000)
+    yield Figure("verify, the whole command", verify, TIME, 80_000)
+    yield Figure("resume in the last round, until it asks for the bid", resume, TIME, 80_000)
     yield Figure("memory on the JSON lines, in the last round", memory, "MB", 100)
 
 
-def void_proofs(unit: float) -> Iterator[Figure]:
+def void_proofs() -> Iterator[Figure]:
     """The benchmark sees every hand, so it leads a suit that somebody lacks whenever it can."""
     seconds: list[float] = []
     while len(seconds) < _VOID_SAMPLES:
@@ -81,10 +78,10 @@ def void_proofs(unit: float) -> Iterator[Figure]:
                 taken = table.play(seat)
                 seconds += [taken] if _lacks(seat.hand, led) else []
     what = f"card with a void proof over nine cards, slowest of {len(seconds)}"
-    yield Figure(what, max(seconds) / unit, "units", 1000)
+    yield Figure(what, max(seconds), TIME, 1000)
 
 
-def against_bots(unit: float) -> Iterator[Figure]:
+def against_bots() -> Iterator[Figure]:
     with company() as table:
         seat = table.start("play")
         while not seat.seen("end"):
@@ -95,22 +92,25 @@ def against_bots(unit: float) -> Iterator[Figure]:
         deal["at"] - score["at"]
         for score, deal in zip(seat.seen("score"), seat.seen("deal")[1:], strict=False)
     ]
-    yield Figure("score to next hand in `play` with three bots, median", median(deals) / unit, "units", 3500)
-    yield Figure("  the slowest", max(deals) / unit, "units", 3500)
+    yield Figure("score to next hand in `play` with three bots, median", median(deals), TIME, 3500)
+    yield Figure("  the slowest", max(deals), TIME, 3500)
 
 
-def ten_against_five(unit: float) -> Iterator[Figure]:
-    """With the same hand sizes: five cards down to one."""
-    each = {}
-    for players in 5, 10:
-        with company() as table:
+def ten_against_five() -> Iterator[Figure]:
+    """With the same hand sizes. The two tables take turns, so that a slow spell hits both alike."""
+    with company() as five, company() as ten:
+        spent: dict[Company, list[float]] = {five: [], ten: []}
+        for table, players in (five, 5), (ten, 10):
             table.gather(players, "--rounds", "down-up", "--max-cards", 5)
-            each[players] = mean(_play_rounds(table, 9).deal_processor)
-    yield Figure("a peer's processor time for a deal, five seats", each[5] / unit, "units")
-    yield Figure("  ten seats against five", each[10] / each[5], "times", 2.3)
+            table.all_see("deal", 1)
+        for round_ in range(1, 10):
+            for table, seconds in spent.items():
+                seconds += _play_rounds(table, round_, first=round_).deal_processor
+    yield Figure("a peer's processor time for a deal, five seats", mean(spent[five]), TIME)
+    yield Figure("  ten seats against five", mean(spent[ten]) / mean(spent[five]), "times", 2.3)
 
 
-def with_delay(unit: float) -> Iterator[Figure]:
+def with_delay() -> Iterator[Figure]:
     """Each host's own link gets half the delay, so any two hosts are that far apart, one way."""
     if reason := why_not():
         print(f"no figures with delay: {reason}")

@@ -1,7 +1,9 @@
 """Processor time of each proof, in units of one constant-time multiplication timed in the same run."""
 
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from statistics import median
 
 from btclib_secp256k1 import ecdh
@@ -19,9 +21,26 @@ _RUNS = 9
 _SAMPLE_SECONDS = 0.06
 
 
-def unit_seconds() -> float:
-    """The processor time of one `ecdh.shared_point` call."""
-    return median(_seconds(_unit()) for _ in range(_RUNS))
+@contextmanager
+def unit_samples() -> Iterator[list[float]]:
+    """The processor time of one `ecdh.shared_point` call, ten times a second while the block runs."""
+    unit, samples, stop = _unit(), list[float](), threading.Event()
+
+    def sample() -> None:
+        while not stop.wait(0.1):
+            unit()  # to warm the caches
+            start = time.thread_time()
+            for _ in range(10):
+                unit()
+            samples.append((time.thread_time() - start) / 10)
+
+    thread = threading.Thread(target=sample)
+    thread.start()
+    try:
+        yield samples
+    finally:
+        stop.set()
+        thread.join()
 
 
 def measure() -> dict[str, float]:
@@ -73,9 +92,3 @@ def _jobs() -> dict[str, Callable[[], object]]:
         "prove a void, 9 cards": lambda: prove_void(context, key, 0, hand, numbers),
         "check a void, 9 cards": lambda: check_void(context, key.public, 0, hand, void),
     }
-
-
-if __name__ == "__main__":
-    print(f"{'one unit':30}{unit_seconds() * 1e6:7.1f} µs")
-    for name, units in measure().items():
-        print(f"{name:30}{units:7.1f} units")

@@ -66,7 +66,7 @@ def terminal(home: Path, *words: object) -> Iterator[Terminal]:
             os.close(ours)
 
 
-def start(unit: float) -> Iterator[Figure]:
+def start() -> Iterator[Figure]:
     ratios = []
     for _ in range(_STARTS):
         began = time.perf_counter()
@@ -87,7 +87,7 @@ def start(unit: float) -> Iterator[Figure]:
     yield Figure("cryptography, network and screen packages that --help loads", len(heavy), "", 0)
 
 
-def idle(unit: float) -> Iterator[Figure]:
+def idle() -> Iterator[Figure]:
     with company() as table, terminal(table.home, "host", "--players", 5, *LOOPBACK) as screen:
         address = _address(screen)
         for _ in range(4):
@@ -102,7 +102,7 @@ def idle(unit: float) -> Iterator[Figure]:
             yield Figure(f"idle at a table of five, {what}", 100 * share, "% of core", 1)
 
 
-def ten_games(unit: float) -> Iterator[Figure]:
+def ten_games() -> Iterator[Figure]:
     """Full five-seat games, one rematch after another. The strong bot is the one that takes memory."""
     sizes = []
     with (
@@ -118,11 +118,11 @@ def ten_games(unit: float) -> Iterator[Figure]:
     yield Figure("  growth from the second game to the last", sizes[-1] - sizes[1], "MB")
 
 
-def spectators(unit: float) -> Iterator[Figure]:
+def spectators() -> Iterator[Figure]:
     """The host has the full screen, and a guest who never plays the last card keeps the table open."""
     with (
         company() as table,
-        terminal(table.home, "host", "--players", 5, "--bots", 3, "--bot", "easy", *LOOPBACK) as screen,
+        terminal(table.home, "host", "--players", 3, "--bots", 1, "--bot", "easy", *LOOPBACK) as screen,
     ):
         address = _address(screen)
         guest = table.start("join", address, *LOOPBACK)
