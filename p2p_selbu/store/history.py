@@ -97,6 +97,6 @@ def _history(shelf: Shelf) -> History:
 
 
 def _weight(past: PastGame) -> tuple[bool, int, int, str]:
-    """A split network can leave one table two sound records. The fuller one counts, by people and not bots."""
+    """A split network can leave one table two sound records. The one with more people in it counts."""
     people = sum(past.game.owners[seat] is None for seat in past.game.seats)
     return figures.result(past.game).complete, people, len(past.game.sheet), past.hash
