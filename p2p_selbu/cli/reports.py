@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from p2p_selbu.cli import console
 from p2p_selbu.cli.grammar import Given
-from p2p_selbu.game.events import Result, Start
-from p2p_selbu.game.state import Game
+from p2p_selbu.game.events import Result
 from p2p_selbu.ui.encoding import mend
 from p2p_selbu.ui.meter import meter
 from p2p_selbu.ui.texts import Texts
@@ -74,7 +73,7 @@ def verify(given: Given, texts: Texts) -> None:
     if given.json:
         _print_end(record, given)
         return
-    game = _game(record)
+    game = record.game
     print(texts("cli.sound", count=len(game.sheet), players=texts.listed(game.players)))
     print(texts("cli.house-rules", rules="; ".join(describe.house_rules(game.rules, texts))))
     for out in game.out:
@@ -93,19 +92,13 @@ def _read(given: Given, texts: Texts) -> "Record":
         return records.read(Path(given.words[0]), progress)
 
 
-def _game(record: "Record") -> Game:
-    start, *events = record.events
-    assert isinstance(start, Start)
-    return Game.begin(start).after(*events)
-
-
 def _print_end(record: "Record", given: Given) -> None:
     from p2p_selbu.ui import json_events
 
     result = record.events[-1]
     assert isinstance(result, Result)
     end = json_events.end(result, record.hash, str(Path(given.words[0]).absolute()))
-    game = _game(record)
+    game = record.game
     console.use_utf8()
     outs = [json_events.out(out) for out in game.out]
     print(json_events.line(end | {"players": game.players, "out": outs, "disputed": record.disputed}))

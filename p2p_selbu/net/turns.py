@@ -73,7 +73,7 @@ class Turns:
     @property
     def asked(self) -> View:
         if self._open is None:
-            raise Problem("table.bot-plays" if self._helm.is_auto else "table.nothing-asked")
+            raise Problem("table.bot-plays" if self._helm.is_auto else "move.not-your-turn")
         return self._open.view
 
     def answer(self, move: Move) -> Entry | None:

@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from p2p_selbu import __version__
 from p2p_selbu.errors import Problem
-from p2p_selbu.game.events import Start
-from p2p_selbu.game.state import Game
 from p2p_selbu.store.history_index import Fault, Index, PastGame, Verdict
 from p2p_selbu.store.home import records_folder
 
@@ -127,9 +125,7 @@ class Shelf:
 
 
 def summary(record: "Record") -> PastGame:
-    start, *events = record.events
-    assert isinstance(start, Start)
-    return PastGame(record.table, record.started, record.hash, Game.begin(start).after(*events))
+    return PastGame(record.table, record.started, record.hash, record.game)
 
 
 def _starts_as_record(path: Path) -> bool:

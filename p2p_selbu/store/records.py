@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.game.events import GameEvent
+from p2p_selbu.game.events import GameEvent, Start
+from p2p_selbu.game.state import Game
 from p2p_selbu.store.home import records_folder, write_whole
 from p2p_selbu.table.node import Node
 from p2p_selbu.table.record import check_record, claimed_table, story, write_record
@@ -24,6 +25,12 @@ class Record:
     hash: str
     events: tuple[GameEvent, ...]
     disputed: tuple[str, ...] = ()  # the names of those whom a minority went on without
+
+    @property
+    def game(self) -> Game:
+        start, *events = self.events
+        assert isinstance(start, Start)
+        return Game.begin(start).after(*events)
 
     @classmethod
     def ending_at(cls, final: Node) -> "Record":

@@ -31,6 +31,7 @@ class Finding:
     offence: Offence | None = None
     is_disputable: bool = False  # those put out may rightly see it the other way round
     outvoted: Members = frozenset()  # all whom its vote names, if that vote was a minority's
+    at: Node | None = None  # the position that a single message broke a rule on
 
     @property
     def weight(self) -> tuple[int, str]:
@@ -130,16 +131,18 @@ def _check_ground(ground: Ground, sound: SoundBallot, evidence: Evidence) -> Fin
         _require(ground.exhibits[1:] in cited, "not a ballot on these votes")
         _require(_check_votes(exhibits[1:], sound, evidence)[1], "those votes were a majority")
         return Finding(ground, "left", is_disputable=True)
-    return Finding(ground, "cheated", _offence(exhibits, sound, evidence))
+    return _check_evidence(ground, exhibits, sound, evidence)
 
 
-def _offence(exhibits: Sequence[Entry], sound: SoundBallot, evidence: Evidence) -> Offence | None:
+def _check_evidence(
+    ground: Ground, exhibits: Sequence[Entry], sound: SoundBallot, evidence: Evidence
+) -> Finding:
     if len(exhibits) == 2 and (found := conflict(*exhibits)):
-        return found.offence
+        return Finding(ground, "cheated", found.offence)
     if len(exhibits) == 1 and isinstance(exhibits[0].message, Step):
-        sound.nodes.append(evidence.node(exhibits[0].message.prev))
+        sound.nodes.append(node := evidence.node(exhibits[0].message.prev))
         if isinstance(verdict := evidence.verdict(exhibits[0]), str):
-            return verdict
+            return Finding(ground, "cheated", verdict, at=node)
     raise Unfounded("the evidence shows no offence")
 
 

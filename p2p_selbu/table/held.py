@@ -15,9 +15,6 @@ class Held:
         self._needs: dict[bytes, bytes] = {}
         self._by_author: defaultdict[int, dict[bytes, int]] = defaultdict(dict)
 
-    def __len__(self) -> int:
-        return len(self._entries)
-
     @property
     def needed(self) -> set[bytes]:
         return set(self._needs.values())

@@ -125,7 +125,7 @@ class Log:
             if self.slots.get(entry.slot, entry).id != entry.id:
                 self.contested.add(entry.slot)
                 raise Unfounded("more evidence")
-            self._charge(entry.member, [])
+            self._check_budget(entry.member)
             if isinstance(self.tree.verdict(entry), str):
                 self._charge(entry.member, [entry])
                 raise Unfounded("more evidence")
@@ -134,7 +134,7 @@ class Log:
         if not self._claim_slot(entry):
             return
         if isinstance(verdict := self.tree.verdict(entry), str):
-            self._prove(Finding(Ground(entry.member, "cheated", (entry.id,)), "cheated", verdict))
+            self._prove(Finding(Ground(entry.member, "cheated", (entry.id,)), "cheated", verdict, at=node))
         elif not self.owing(node):
             closing = [self.slots[member, node.hash] for member in node.position.owing]
             if not any(isinstance(self.tree.verdict(each), str) for each in closing):
@@ -146,7 +146,6 @@ class Log:
             raise Unfounded("too many of the kind")
         match body:
             case Leave():
-                self._keep(entry)
                 self._prove(Finding(Ground(member, "left", (entry.id,)), "left"))
             case Vote():
                 if member not in electorate(body, self.tree.node(body.base)):
@@ -238,20 +237,18 @@ class Log:
         if node.position.phase == "commit":
             self.dealt.add(node.gone)
 
-    def _charge(self, member: int, entries: Iterable[Entry]) -> None:
+    def _check_budget(self, member: int) -> None:
         if self._sideline_bytes[member] > MAX_SIDELINE_BYTES:
             raise Unfounded("too much off the main line")
+
+    def _charge(self, member: int, entries: Iterable[Entry]) -> None:
+        self._check_budget(member)
         self._sideline_bytes[member] += sum(
             max(len(each.blob), _LEAST_CHARGE) for each in entries if each.id not in self.kept
         )
 
     def _prove(self, finding: Finding) -> None:
-        step = self.kept[finding.ground.exhibits[0]].message
-        branch = (
-            self.tree.node(step.prev)
-            if isinstance(step, Step) and len(finding.ground.exhibits) == 1
-            else None
-        )
+        branch = finding.at
         if branch and branch.disputed and self._local and self._local.isdisjoint(branch.members):
             return  # a minority's own game: the others at our table may be unable to check it
         earlier = self.proven.get(finding.ground.member)
