@@ -1,0 +1,104 @@
+"""protocol/game.md with none of the program's code, as a check on a game's events."""
+
+
+def hand_sizes(rules, seats):
+    fits = min(rules["max_cards"], 52 // seats)
+    up = list(range(1, (rules["max_cards"] if rules["knockout"] else fits) + 1))
+    return up + up[::-1] if rules["rounds"] == "up-down" else up[:fits][::-1] + up
+
+
+def winning_card(cards, trump):
+    suits = [card[0] for card in trump]
+    trumps = [card for card in cards if card[0] in suits]
+    rivals = trumps or [card for card in cards if card[0] == cards[0][0]]
+    return max(rivals, key=lambda card: ("23456789TJQKA".index(card[1]), [card[0]] == suits[1:]))
+
+
+def item(values, index):
+    last = len(values) - 1
+    if index <= last:
+        return values[index]
+    return values[last] + (index - last) * (values[last] - values[max(last - 1, 0)])
+
+
+def points(rules, bid, tricks):
+    if bid != tricks:
+        return item(rules["missed"], abs(bid - tricks) - 1) if rules["missed"] else 0
+    if rules["made"]:
+        return item(rules["made"], bid)
+    if rules["scoring"] == "squares":
+        return 10 + bid**2
+    return 5 if (bid, rules["scoring"]) == (0, "zero-five") else 10 + bid
+
+
+def on_the_vri(bids, winners):
+    for done in range(1, len(winners)):
+        lacks = {seat: bid - winners[:done].count(seat) for seat, bid in bids.items()}
+        if bust := [seat for seat in bids if lacks[seat] < 0 or lacks[seat] > len(winners) - done]:
+            return bust[0] if len(bust) == 1 else None
+    return None
+
+
+def check_events(rules, events, lots):
+    """Take the bids, the cards and the ballots as told, and work out all else.
+
+    `lots` has each deal's permutation of the seats. Every round that is dealt must be played out.
+    """
+    start, *told = (event for event in events if event["event"] not in ("call", "committed"))
+    count, first, lots = len(start["players"]), start["dealer"], iter(lots)
+    still_in, knocked_out, totals, made = set(range(count)), [], [0] * count, [0] * count
+    sizes = hand_sizes(rules, count)
+
+    def take(name, **expected):
+        event = told.pop(0)
+        assert event == event | {"event": name, **expected}
+        return event
+
+    def clockwise(seat):
+        return sorted(still_in, key=lambda each: (each - seat) % count)
+
+    for number, size in enumerate(sizes, 1):
+        while told[0]["event"] == "out":
+            still_in.remove(out := told[0]["seat"])
+            assert take("out", seat=out)["why"] != "knockout"
+        if len(still_in) < 2:
+            take("result", totals=totals, winners=[], differences=[None] * count, margin=0, complete=False)
+            return
+        dealer = clockwise(first)[0]
+        trump = take("deal", round=number, cards=size, dealer=dealer, seats=sorted(still_in))["trump"]
+        shown = take("bids")["bids"]
+        bids = {seat: shown[seat] for seat in clockwise(dealer + 1)}
+        if rules["opp_ned"] and sum(bids.values()) == size:
+            highest = max(bids, key=bids.get)
+            bids[highest] = take("adjusted", seat=highest)["bid"]
+        winners = []
+        for _ in range(size):
+            order = clockwise(winners[-1] if winners else dealer + 1)
+            cards = [take("play", seat=seat)["card"] for seat in order]
+            winners.append(order[cards.index(winning_card(cards, trump))])
+            take("trick", winner=winners[-1])
+
+        scored = {seat: points(rules, bid, winners.count(seat)) for seat, bid in bids.items()}
+        makers = [seat for seat, bid in bids.items() if bid == winners.count(seat)]
+        if not makers and (vri := on_the_vri(bids, winners)) is not None:
+            scored[vri] = rules["vri_points"]
+        for seat in bids:
+            totals[seat] += scored[seat]
+            made[seat] += seat in makers
+        take("score", points=[scored.get(seat) for seat in range(count)], totals=totals)
+
+        first, lot = dealer + 1, next(lots)
+        while number < len(sizes) and len(still_in) > 52 // sizes[number]:
+            knocked_out.append(min((totals[s], made[s], lot.index(s), s) for s in still_in)[-1])
+            still_in.remove(take("out", seat=knocked_out[-1], why="knockout")["seat"])
+
+    best = max(totals[seat] for seat in still_in)
+    behind = {seat: max(best - totals[seat], 0) for seat in (*still_in, *knocked_out)}
+    take(
+        "result",
+        totals=totals,
+        winners=[seat for seat in sorted(still_in) if totals[seat] == best],
+        differences=[behind.get(seat) for seat in range(count)],
+        margin=sum(behind.values()),
+        complete=True,
+    )
