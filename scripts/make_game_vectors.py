@@ -1,126 +1,70 @@
-"""Write the games and the journal in protocol/vectors. A change in those files is a change of the protocol.
+"""Write the records, the journal and the frames in protocol/vectors.
 
-Real tables play them, so every message is one that the program sends.
+A change in a file that is already there is a change of the protocol.
 """
 
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from p2p_selbu.crypto.signing import Signer
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent, Start
-from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.net import frames
 from p2p_selbu.net.chat import Chatter
 from p2p_selbu.store.journal import Contents, Journal, Opened, Owner, Reached, Seated, first_bytes
-from p2p_selbu.table.charter import Charter, Player
-from p2p_selbu.table.messages import Closing, Done, Entry, Leave, Naming, Whereabouts
-from p2p_selbu.table.position import Position
-from p2p_selbu.table.record import story, write_record
-from p2p_selbu.table.table import Table
+from p2p_selbu.table.messages import Closing, Done, Leave, Naming, Whereabouts
 from p2p_selbu.table.wire import VERSION, pack
+from scripts.vectors.games import DISPUTED, GAMES
+from scripts.vectors.refused import REFUSED
+from scripts.vectors.signed_game import STARTED, SignedGame, record
 
 FOLDER = Path(__file__).resolve().parent.parent / "protocol" / "vectors"
 
-_NAMES = ("Kari", "Ola", "Bjørn")
-_SEEDS = tuple(bytes(range(32 * member, 32 * member + 32)) for member in range(3))
-_STARTED = 1_800_000_000
 
-
-class _Party:
-    """One table for each person. Everyone hears everything at once."""
-
-    def __init__(self, people: int, rules: HouseRules) -> None:
-        roster = tuple(Player(Signer(_SEEDS[member]).public, _NAMES[member]) for member in range(people))
-        self.charter = Charter(VERSION, rules, roster, _STARTED)
-        self.tables = [Table(self.charter, _SEEDS[member], member) for member in range(people)]
-
-    @property
-    def position(self) -> Position:
-        return self.tables[0].stance.tip.position
-
-    def send(self, entry: Entry) -> None:
-        for table in self.tables:
-            table.receive(entry.blob)
-
-    def play(self, until: Callable[[Position], bool] = lambda _: False) -> None:
-        while not until(self.position) and (entry := next(filter(None, map(_owed, self.tables)), None)):
-            self.send(entry)
-
-
-def _owed(table: Table) -> Entry | None:
-    """Where there is a choice, seat `s` takes the `s`-th legal move, counting round."""
-    if entry := table.due():
-        return entry
-    for member, view in table.questions().items():
-        assert view.ask and view.seat is not None
-        return table.answer(member, view.ask.legal[view.seat % len(view.ask.legal)])
-    return None
-
-
-def _whole_game() -> _Party:
-    party = _Party(2, HouseRules(rounds="down-up", max_cards=2, trump="setesdal", opp_ned=True))
-    party.play()
-    return party
-
-
-def _game_with_a_cheat() -> _Party:
-    """Bjørn reveals another bid than the one that he committed to. The others play the game out."""
-    party = _Party(3, HouseRules(rounds="up-down", max_cards=1))
-    party.play(until=lambda position: position.phase == "reveal")
-    cheat = party.tables.pop().seats[2]
-    honest: Any = cheat.routine(party.position)
-    party.send(cheat.sign_step(party.position, msgspec.structs.replace(honest, bid=1 - honest.bid)))
-    party.play()
-    return party
-
-
-def _game_with_a_vote() -> _Party:
-    """Bjørn vanishes once the seats are drawn, and is voted out. Ola leaves after one round."""
-    party = _Party(3, HouseRules(rounds="up-down", max_cards=1, trump="none"))
-    party.play(until=lambda position: position.phase == "shuffle")
-    party.tables.pop()
-    for table in party.tables:
-        table.wish = frozenset({2})
-    party.play(until=lambda position: position.sealed == 1)
-    party.send(party.tables.pop().aside(1, Leave()))
-    party.play()
-    return party
-
-
-def _files(name: str, party: _Party) -> dict[str, bytes]:
-    table = party.tables[0]
-    assert table.final
-    seats = [Table(party.charter, _SEEDS[m], m).seats[m] for m in range(len(party.charter.roster))]
+def _files(name: str, game: SignedGame) -> dict[str, bytes]:
     steps = []
-    for node in list(table.final.lineage())[-2::-1]:
-        assert node.parent
-        closed = node.parent.position
+    for run in game.line:
         step: dict[str, Any] = {
-            "step": closed.step,
-            "phase": "epoch" if node.is_epoch else closed.phase,
-            "members": [entry.member for entry in node.closing],
-            "ids": [entry.id for entry in node.closing],
-            "hash": node.hash,
+            "step": run.before.step,
+            "phase": "epoch" if run.entries[0].aside else run.before.phase,
+            "members": [entry.member for entry in run.entries],
+            "ids": [entry.id for entry in run.entries],
+            "hash": run.after.hash,
         }
-        if node.position.phase == "commit":
-            step["hands"] = [seat.cards(node.position) for seat in seats]
+        if run.after.phase == "commit":
+            step["hands"] = [secrets.cards(run.after) for secrets in game.secrets]
         steps.append(step)
     told = {
-        "seeds": _SEEDS[: len(seats)],
-        "charter": pack(party.charter),
-        "table": party.charter.id,
-        "fingerprint": party.charter.fingerprint,
+        "seeds": game.seeds,
+        "charter": pack(game.charter),
+        "table": game.charter.id,
+        "fingerprint": game.charter.fingerprint,
         "steps": steps,
-        "events": events_as_json(story(table.final)),
+        "events": events_as_json(game.events),
     }
-    return {f"{name}.selbu": write_record(table.log.tree, table.final), f"{name}.json": _json(told)}
+    if name in DISPUTED:
+        told["disputed"] = DISPUTED[name]
+    return {f"{name}.selbu": record(game.parts), f"{name}.json": _json(told)}
+
+
+def _refused() -> dict[str, bytes]:
+    files, rows = {}, []
+    for check, makers in REFUSED.items():
+        for make in makers:
+            parts, at = make()
+            name = f"refused/{make.__name__.replace('_', '-')}.selbu"
+            files[name] = record(parts)
+            rows.append(
+                {"file": name, "check": check, "offset": len(record(parts[:at])), "reason": make.__doc__}
+            )
+    return files | {"refused.json": _json({"records": rows})}
 
 
 def events_as_json(events: Iterable[GameEvent]) -> list[Any]:
@@ -133,22 +77,22 @@ def events_as_json(events: Iterable[GameEvent]) -> list[Any]:
     return [_plain({"event": type(event).__name__.lower(), **fields(event)}) for event in events]
 
 
-def _journal(party: _Party) -> bytes:
+def _journal(game: SignedGame) -> bytes:
     """Ola's, in the whole game, from the moment that his first bid was committed."""
-    owner, disk = Owner(_SEEDS[1], "Ola", "blåbær", 1000 * _STARTED), _Memory()
+    owner, disk = Owner(game.seeds[1], "Ola", "blåbær", 1000 * STARTED), _Memory()
     journal = Journal(disk, Contents(owner))
-    journal.note(Reached(party.charter.roster[0].key, "192.0.2.1:7580"))
+    journal.note(Reached(game.charter.roster[0].key, "192.0.2.1:7580"))
     journal.note(Opened(None, 7580))
     journal.sync()
-    journal.note(Seated(pack(party.charter)))
+    journal.note(Seated(pack(game.charter)))
     journal.sync()
-    log = party.tables[1].log
-    for entry in log.entries:
-        journal.add(entry.blob)
-        if entry.member == 1:
-            journal.sync()
-            if entry.slot and log.tree.node(bytes(entry.slot[1])).position.phase == "commit":
-                break
+    for run in game.runs:
+        for entry in run.entries:
+            journal.add(entry.blob)
+            if entry.member == 1:
+                journal.sync()
+        if run.before.phase == "commit":
+            break
     return first_bytes(owner) + disk.data
 
 
@@ -159,10 +103,8 @@ class _Memory:
         self.data += data
 
 
-def _frames(party: _Party) -> bytes:
-    charter, table = party.charter, party.tables[0]
-    assert table.final
-    ids = [entry.id for entry in table.log.entries[:2]]
+def _frames(game: SignedGame) -> bytes:
+    charter, ids = game.charter, [entry.id for entry in game.runs[0].entries]
     controls: list[frames.Control] = [
         frames.Knock("sit", "Ola"),
         frames.Knock("link", table=charter.id),
@@ -179,15 +121,15 @@ def _frames(party: _Party) -> bytes:
     asides = (
         Leave(),
         Closing(tuple(ids)),
-        Done(table.final.hash),
+        Done(game.position.hash),
         Whereabouts(0, ("192.0.2.1:7580",)),
         Naming(0, 1),
     )
-    chat, _ = Chatter(charter, table.seats[0].signer, "Kari", 1).say("Sjøbæp!", 0)
+    chat, _ = Chatter(charter, game.secrets[0].signer, "Kari", 1).say("Sjøbæp!", 0)
     return _json(
         {
             "controls": [{"value": control, "frame": frames.encode(control)} for control in controls],
-            "asides": [{"body": body, "frame": table.aside(0, body).blob} for body in asides],
+            "asides": [{"body": body, "frame": game.aside(0, body).blob} for body in asides],
             "chat": [{"number": 2**32 + 1, "name": "Kari", "text": "Sjøbæp!", "frame": chat}],
         }
     )
@@ -223,17 +165,15 @@ def _json(whole: dict[str, Any]) -> bytes:
 
 
 def render() -> dict[str, bytes]:
-    game = _whole_game()
-    return {
-        **_files("game", game),
-        **_files("cheat", _game_with_a_cheat()),
-        **_files("vote", _game_with_a_vote()),
-        "game.journal": _journal(game),
-        "frames.json": _frames(game),
-    }
+    games = {name: make() for name, make in GAMES.items()}
+    files = {"game.journal": _journal(games["game"]), "frames.json": _frames(games["game"])} | _refused()
+    for name, game in games.items():
+        files |= _files(name, game)
+    return files
 
 
 if __name__ == "__main__":
     for name, data in render().items():
+        (FOLDER / name).parent.mkdir(exist_ok=True)
         (FOLDER / name).write_bytes(data)
         print(f"{name}: {len(data)} bytes", file=sys.stderr)

@@ -2,19 +2,38 @@
 
 import hashlib
 import json
+import random
+from unittest.mock import patch
 
 import msgpack
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
+from p2p_selbu.errors import Problem
+from p2p_selbu.game import engine
+from p2p_selbu.game.events import Out
 from p2p_selbu.store import records
 from p2p_selbu.store.journal import Opened, parse
+from p2p_selbu.table.record import check_record
 from p2p_selbu.table.table import Table
 from scripts.make_game_vectors import FOLDER, events_as_json, render
 from tests.crypto.reference import Stream, hash_of
+from tests.game.playing import play_game
 from tests.sim.shortcuts import shortcuts
+from tests.table.reference_game import check_events
 
-GAMES = ("game", "cheat", "vote")
+# Why each seat went out, in the order told.
+GAMES = {
+    "game": [],
+    "cheat": ["changed-bid"],
+    "vote": ["voted", "left"],
+    "knockout": ["knockout", *["left"] * 7],
+    "bot": ["left", "left"],
+    "walked": ["left", "left"],
+    "two-messages": ["two-messages", "left"],
+    "two-ballots": ["left", "two-ballots"],
+    "disputed": ["voted", "voted", "left", "left"],
+}
 
 # Files like these are on players' disks. A new format gets a new version and new files beside them.
 RELEASED = {
@@ -40,7 +59,9 @@ def _each_shuffle_is_checked_once():
 
 
 def test_the_program_still_makes_every_vector():
-    assert [name for name, data in render().items() if data != stored(name)] == []
+    made = render()
+    assert [name for name, data in made.items() if data != stored(name)] == []
+    assert {path.relative_to(FOLDER).as_posix() for path in FOLDER.rglob("*.*")} == {*made, "proofs.json"}
 
 
 def test_released_files_are_not_written_anew():
@@ -52,18 +73,38 @@ def test_a_version_1_record_verifies_and_tells_its_game(name):
     record, vector = records.read(FOLDER / f"{name}.selbu"), told(name)
     assert (record.table, record.hash) == (vector["table"], vector["steps"][-1]["hash"])
     assert events_as_json(record.events) == vector["events"]
+    assert record.disputed == (("Bjørn", "Åse") if name == "disputed" else ())
+    assert vector.get("disputed") == ([2, 3] if name == "disputed" else None)
 
 
-def test_the_games_show_a_cheat_a_vote_and_a_leave():
+# What the program says of a record that fails each step of the check.
+COMPLAINTS = {
+    1: {"record.garbled"},
+    2: {"record.garbled"},
+    3: {"record.unsound", "record.gap"},
+    4: {"record.unfinished", "record.hash", "record.cut-short"},
+    5: {"record.surplus"},
+}
+
+
+@pytest.mark.parametrize("row", told("refused")["records"], ids=lambda row: row["file"])
+def test_a_record_with_one_fault_is_refused_at_that_fault(row):
+    with pytest.raises(Problem) as caught:
+        check_record(stored(row["file"]))
+    assert caught.value.key in COMPLAINTS[row["check"]]
+    assert caught.value.facts["offset"] == row["offset"]
+
+
+def test_the_games_show_every_way_of_going_out():
     outs = {
-        name: [(event["why"], event["offence"]) for event in told(name)["events"] if event["event"] == "out"]
+        name: [e["offence"] or e["why"] for e in told(name)["events"] if e["event"] == "out"]
         for name in GAMES
     }
-    assert outs == {
-        "game": [],
-        "cheat": [("cheated", "changed-bid")],
-        "vote": [("voted", None), ("left", None)],
-    }
+    assert outs == GAMES
+    runs = [run for name in GAMES for run in read_by_the_pages(stored(f"{name}.selbu"))[1]]
+    kinds = {ground[1] for run in runs for _, _, body in run if body[0] == "ballot" for ground in body[3]}
+    assert kinds == {"cheated", "left", "voted", "walked", "bot"}
+    assert {"event": "call", "term": "perfect-vri", "seat": 1} in told("bot")["events"]
 
 
 def test_a_version_1_journal_gives_back_the_seat_its_hand_and_its_bid():
@@ -103,20 +144,22 @@ def read_by_the_pages(data):
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_the_pages_alone_give_every_hash_commitment_and_lot(name):
+def test_the_pages_alone_give_every_hash_commitment_lot_turn_and_score(name):
     vector, (charter, runs) = told(name), read_by_the_pages(stored(f"{name}.selbu"))
     _, rules, roster, _ = msgpack.unpackb(charter)
     table, (start, *events) = hash_of("table", charter), vector["events"]
     fingerprint = hash_of("fingerprint", msgpack.packb(rules), msgpack.packb(roster))[:12].hex(" ", 2)
     assert (table.hex(), fingerprint) == (vector["table"], vector["fingerprint"])
-    outs, hashes, trumps, pledges = [event for event in events if event["event"] == "out"], [], [], {}
+    outs = [event for event in events if event["event"] == "out" and event["why"] != "knockout"]
+    hashes, trumps, orders, pledges = [], [], [], {}
 
     for run in runs:
         _, fields, body = run[0]
         if body[0] == "ballot":
-            out = outs.pop(0)
-            reason = out["seat"], out["why"].encode(), (out["offence"] or "").encode()
-            hashes.append(hash_of("epoch", body[1], bytes(body[2]), *reason))
+            reasons = []
+            for out in (outs.pop(0) for _ in body[3]):
+                reasons += out["seat"], out["why"].encode(), (out["offence"] or "").encode()
+            hashes.append(hash_of("epoch", body[1], bytes(body[2]), *reasons))
         elif body[0] == "seal":
             hashes.append(hash_of("sealed", fields[2]))
         else:
@@ -141,8 +184,31 @@ def test_the_pages_alone_give_every_hash_commitment_and_lot(name):
                 suit, rank = divmod(lot.below(52), 13)
                 shown.setdefault(suit, "CDHS"[suit] + "23456789TJQKA"[rank])
             trumps.append(list(shown.values()))
+            orders.append(lot.permutation(len(roster)))
 
     assert {step["hash"] for step in vector["steps"]} <= {each.hex() for each in hashes}
     assert hashes[-1].hex() == vector["steps"][-1]["hash"]
     # The cheat's record also holds the deal that was abandoned, since the evidence rests on it.
     assert trumps[name == "cheat" :] == [event["trump"] for event in events if event["event"] == "deal"]
+    check_events(rules, vector["events"], orders[name == "cheat" :])
+
+
+@pytest.mark.parametrize("seats", range(2, 11))
+def test_the_page_on_the_game_agrees_with_the_program_under_any_house_rules(seats):
+    for seed in range(100 * seats, 100 * seats + 8):
+        pick = random.Random(seed).choice
+        rules = {
+            "rounds": pick(["up-down", "down-up"]),
+            "max_cards": pick([1, 3, 7, 10]),
+            "trump": pick(["none", "one", "setesdal"]),
+            "scoring": pick(["standard", "zero-five", "squares"]),
+            "made": pick([None, None, (0,), (10, 15)]),
+            "missed": pick([None, (-1,), (-5, -15)]),
+            "opp_ned": pick([False, True]),
+            "vri_points": pick([0, 7]),
+            "knockout": pick([False, True, True]),
+        }
+        outs = pick([{}, {pick([1, 2, 3]): [Out(pick(range(seats)), "left")]}])
+        with patch.object(engine, "score", wraps=engine.score) as score:
+            events = events_as_json(play_game(seed, seats, outs=outs, **rules))
+        check_events(rules, events, [call.args[1] for call in score.call_args_list])

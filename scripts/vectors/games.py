@@ -1,0 +1,96 @@
+"""The sound records. Kari is member 0, Ola 1, Bjørn 2 and Åse 3.
+
+A shuffle is 16 KB, so a game that is there to show a ballot ends before any round is sealed.
+"""
+
+from msgspec.structs import replace
+
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.view import Move, View
+from p2p_selbu.table.messages import Ground, Reveal
+from scripts.vectors.signed_game import Reason, SignedGame, by_seat
+
+
+def whole_game() -> SignedGame:
+    return SignedGame(2, HouseRules(rounds="down-up", max_cards=2, trump="setesdal", opp_ned=True)).play()
+
+
+def cheat() -> SignedGame:
+    """Bjørn reveals another bid than the one that he committed to. The others play the game out."""
+    game = SignedGame(3).play("reveal")
+    honest = game.owed(2)
+    assert isinstance(honest, Reveal)
+    changed = game.step(2, replace(honest, bid=1 - honest.bid))
+    return game.put_out(game.cheated("changed-bid", changed)).play()
+
+
+def vote() -> SignedGame:
+    """Bjørn vanishes once the seats are drawn, and is voted out. Ola leaves after one round."""
+    game = SignedGame(3, HouseRules(rounds="up-down", max_cards=1, trump="none")).play("shuffle")
+    game.put_out(*game.voted(2)).play("shuffle", sealed=1)
+    return game.put_out(game.left(1))
+
+
+def knockout() -> SignedGame:
+    """Nine players and five rounds take the fewest shuffles of any knockout. Then all but one leave."""
+    game = SignedGame(9, HouseRules(rounds="up-down", max_cards=6, scoring="squares"))
+    game.play("shuffle", sealed=5)
+    return game.put_out(*map(game.left, sorted(game.position.members)[1:]))
+
+
+def bot() -> SignedGame:
+    """Member 1 is Bjørn's bot. A round ends in a perfect vri, and Bjørn leaves and takes the bot along."""
+
+    def choose(view: View) -> Move:
+        assert view.ask and view.seat is not None
+        return (1, 0, 0)[view.seat] if view.ask.what == "bid" else by_seat(view)
+
+    rules = HouseRules(rounds="down-up", max_cards=2, made=(3,), missed=(-5, -15), vri_points=7)
+    game = SignedGame(3, rules, owners={1: 2}, choose=choose).play("shuffle", sealed=1)
+    return game.put_out(Reason(Ground(1, "bot", ()), "left"), game.left(2))
+
+
+def walked() -> SignedGame:
+    """Bjørn alone votes the others out, so they put him out for having walked. Then Ola leaves."""
+    game = SignedGame(3).play("shuffle")
+    game.put_out(game.walked(2, game.voted(0, 1)))
+    return game.put_out(game.left(1))
+
+
+def two_messages() -> SignedGame:
+    """Bjørn commits to both bids and leaves. Kari cites his leave, and Ola the two messages."""
+    game = SignedGame(3).play("commit")
+    both = [game.step(2, game.secrets[2].chosen(game.position, bid)) for bid in (0, 1)]
+    cheated = game.cheated("two-messages", *both)
+    game.drop_open_round()
+    game.put_out(cheated, ballots=[game.ballot(0, [game.left(2)]), game.ballot(1, [cheated])])
+    return game.put_out(game.left(1))
+
+
+def two_ballots() -> SignedGame:
+    """Bjørn leaves, and Ola signs two ballots on that."""
+    game = SignedGame(3).play("shuffle")
+    left = game.left(2)
+    first = game.ballot(1, [left])
+    return game.put_out(game.cheated("two-ballots", first, game.ballot(1, [left], [first])), left)
+
+
+def disputed() -> SignedGame:
+    """Kari, her bot and Ola vote out Bjørn and Åse: three seats, but two people of four. Kari then leaves."""
+    game = SignedGame(5, owners={4: 0}).play("shuffle")
+    game.put_out(*game.voted(2, 3))
+    return game.put_out(game.left(0), Reason(Ground(4, "bot", ()), "left"))
+
+
+GAMES = {
+    "game": whole_game,
+    "cheat": cheat,
+    "vote": vote,
+    "knockout": knockout,
+    "bot": bot,
+    "walked": walked,
+    "two-messages": two_messages,
+    "two-ballots": two_ballots,
+    "disputed": disputed,
+}
+DISPUTED = {"disputed": [2, 3]}  # the members who are disputed at a game's end

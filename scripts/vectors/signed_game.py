@@ -1,0 +1,186 @@
+"""A game that is signed message by message with every member's secrets, and written as a record.
+
+No peer takes part, so a vector does not depend on when a peer chooses to sign. Ballots are not checked
+and the record is not written by the program: the caller says who goes out and why, and the tests
+compare that with what the program finds. The same code can therefore make a record that is not sound.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from p2p_selbu.crypto.signing import Signer
+from p2p_selbu.game import engine
+from p2p_selbu.game.events import GameEvent, Out, Why
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.view import Move, View
+from p2p_selbu.table import referee, steps
+from p2p_selbu.table.charter import Charter, Player
+from p2p_selbu.table.messages import AsideBody, Ballot, Entry, Ground, Leave, Step, StepBody, Vote
+from p2p_selbu.table.position import Position
+from p2p_selbu.table.seat import Secrets, bot_seed
+from p2p_selbu.table.wire import pack
+
+STARTED = 1_800_000_000
+SEEDS = tuple(bytes((32 * member + at) % 255 for at in range(32)) for member in range(9))
+_NAMES = ("Kari", "Ola", "Bjørn", "Åse", "Per", "Liv", "Nils", "Siri", "Tor")
+
+Part = tuple[bytes, bytes]  # of a record: its kind and its contents
+
+
+@dataclass(frozen=True)
+class Run:
+    """The entries that close one position, and what they lead to."""
+
+    before: Position
+    entries: Sequence[Entry]
+    after: Position
+    events: Sequence[GameEvent]
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A ground, and what the epoch's hash says of it."""
+
+    ground: Ground
+    why: Why
+    offence: str | None = None
+
+
+def by_seat(view: View) -> Move:
+    """Seat `s` takes the `s`-th legal move, counting round."""
+    assert view.ask and view.seat is not None
+    return view.ask.legal[view.seat % len(view.ask.legal)]
+
+
+class SignedGame:
+    def __init__(
+        self,
+        members: int,
+        rules: HouseRules | None = None,
+        *,
+        owners: Mapping[int, int] | None = None,
+        seeds: Sequence[bytes] = SEEDS,
+        choose: Callable[[View], Move] = by_seat,
+    ) -> None:
+        """`owners` gives the owner of each member that is a bot."""
+        owners = owners or {}
+        self.seeds = [bot_seed(seeds[owners[m]], m) if m in owners else seeds[m] for m in range(members)]
+        roster = tuple(
+            Player(Signer(seed).public, _NAMES[m], owners.get(m), "easy" if m in owners else None)
+            for m, seed in enumerate(self.seeds)
+        )
+        self.charter = Charter(1, rules or HouseRules(rounds="up-down", max_cards=1), roster, STARTED)
+        self.secrets = [Secrets(seed, member) for member, seed in enumerate(self.seeds)]
+        self.position = self.base = Position.first(self.charter)
+        self.runs: list[Run] = []
+        self.exhibits: dict[bytes, Entry] = {}
+        self._signed: dict[bytes, Entry] = {}
+        self._choose = choose
+
+    def owed(self, member: int) -> StepBody:
+        secrets, position = self.secrets[member], self.position
+        return secrets.routine(position) or secrets.chosen(position, self._choose(secrets.view(position)))
+
+    def step(self, member: int, body: StepBody) -> Entry:
+        return self.keep(self.secrets[member].sign_step(self.position, body))
+
+    def aside(self, member: int, body: AsideBody) -> Entry:
+        return self.keep(self.secrets[member].sign_aside(self.position.table, body))
+
+    def keep(self, entry: Entry) -> Entry:
+        """Let ballots cite this entry."""
+        return self._signed.setdefault(entry.id, entry)
+
+    def play(self, phase: str = "over", *, sealed: int = 0) -> "SignedGame":
+        """Play by the rules until this phase comes with this many rounds sealed."""
+        while self.position.phase != phase or self.position.sealed < sealed:
+            self.close([self.step(member, self.owed(member)) for member in self.position.owing])
+        return self
+
+    def close(self, entries: Sequence[Entry], said: Mapping[int, referee.Said] | None = None) -> None:
+        """Close the open step. `said` stands in for the checks on its messages."""
+        said = said or {
+            each.member: referee.judge(self.position, each.message)
+            for each in entries
+            if isinstance(each.message, Step)
+        }
+        self._add(self.position, entries, *steps.close(self.position, [each.id for each in entries], said))
+
+    def left(self, member: int) -> Reason:
+        return Reason(Ground(member, "left", (self.aside(member, Leave()).id,)), "left")
+
+    def cheated(self, offence: str, *evidence: Entry) -> Reason:
+        ids = tuple(entry.id for entry in evidence)
+        return Reason(Ground(evidence[0].member, "cheated", ids), "cheated", offence)
+
+    def voted(self, *without: int, gone: Iterable[int] = (), by: Iterable[int] = ()) -> list[Reason]:
+        """A reason against each of them, on the votes of the whole electorate or else of `by`."""
+        all_gone = self.base.gone.union(gone)
+        vote = Vote(self.base.hash, self.position.hash, tuple(sorted(all_gone)), without)
+        voters = by or sorted(self.base.members.difference(all_gone, without))
+        ids = tuple(self.aside(voter, vote).id for voter in voters)
+        return [Reason(Ground(member, "voted", ids), "voted") for member in without]
+
+    def walked(self, member: int, voted: Sequence[Reason]) -> Reason:
+        """The member signs a ballot on these votes, and that is held against it."""
+        ids = self.ballot(member, voted).id, *voted[0].ground.exhibits
+        return Reason(Ground(member, "walked", ids), "left")
+
+    def ballot(self, author: int, reasons: Sequence[Reason], backing: Sequence[Entry] = ()) -> Entry:
+        grounds = tuple(sorted((reason.ground for reason in reasons), key=lambda ground: ground.member))
+        out = tuple(sorted(self.base.gone.union(ground.member for ground in grounds)))
+        return self.aside(author, Ballot(self.base.hash, out, grounds, tuple(sorted(b.id for b in backing))))
+
+    def put_out(self, *reasons: Reason, ballots: Sequence[Entry] = ()) -> "SignedGame":
+        """Start an epoch. Without `ballots`, each who remains signs one and backs it with those before."""
+        base, ballots = self.base, list(ballots)
+        out = base.gone.union(reason.ground.member for reason in reasons)
+        for author in () if ballots else sorted(base.members - out):
+            ballots.append(self.ballot(author, reasons, ballots))
+        for entry in ballots:
+            ballot = entry.aside
+            assert isinstance(ballot, Ballot)
+            cited = (*ballot.backing, *(id_ for ground in ballot.grounds for id_ in ground.exhibits))
+            self.exhibits.update((id_, self._signed[id_]) for id_ in cited)
+        outs = [Out(base.seat(each.ground.member), each.why, each.offence) for each in reasons]
+        self._add(base, ballots, *steps.new_epoch(base, out, sorted(outs, key=lambda each: each.seat)))
+        return self
+
+    def drop_open_round(self) -> None:
+        """Leave it out of the record, as when no evidence rests on it."""
+        while self.runs[-1].after is not self.base:
+            self.runs.pop()
+
+    @property
+    def line(self) -> list[Run]:
+        """The runs that lead to the present position."""
+        line, position = [], self.position
+        for run in reversed(self.runs):
+            if run.after is position:
+                line.append(run)
+                position = run.before
+        return line[::-1]
+
+    @property
+    def events(self) -> list[GameEvent]:
+        told = [event for run in self.line for event in run.events]
+        return [*told, *engine.finish(self.position.seated_game)]
+
+    @property
+    def parts(self) -> list[Part]:
+        parts = [(b"C", pack(self.charter)), *((b"X", entry.blob) for entry in self.exhibits.values())]
+        for run in self.runs:
+            parts += [*((b"M", entry.blob) for entry in run.entries), (b".", b"")]
+        return [*parts, (b"H", self.position.hash)]
+
+    def _add(
+        self, before: Position, entries: Sequence[Entry], after: Position, events: Sequence[GameEvent]
+    ) -> None:
+        self.runs.append(Run(before, entries, after, events))
+        self.position = after
+        if after.phase in ("shuffle", "over") and not after.shuffled:
+            self.base = after
+
+
+def record(parts: Iterable[Part]) -> bytes:
+    return b"SELBU-RECORD\n\x00\x01" + b"".join(kind + len(body).to_bytes(4) + body for kind, body in parts)
