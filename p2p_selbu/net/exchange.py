@@ -4,20 +4,24 @@ from collections.abc import Callable
 
 from p2p_selbu.net import frames
 from p2p_selbu.net.frames import MAX_HAVE, MAX_WANT, Have, Want
-from p2p_selbu.table.log import Log
+from p2p_selbu.table.intake import Intake
 from p2p_selbu.table.wire import Garbled
 
 MAX_OFFERS = 4096  # how far a list may run ahead of what the other end has settled
 MAX_SPECTATOR_OFFERS = 64
 PUSH_SECONDS = 0.4  # how long a push gets to arrive before we ask for the entry
 WANT_SECONDS = 2  # how long one neighbour gets to deliver before another is asked
+UNKEPT_SECONDS = 0.005  # how long each fetched entry that we do not keep delays the next batch
 
 
 class Exchange:
-    def __init__(self, log: Log, send: Callable[[bytes], None], asked: dict[bytes, float] | None) -> None:
+    def __init__(
+        self, intake: Intake, send: Callable[[bytes], None], asked: dict[bytes, float] | None
+    ) -> None:
         """`asked` is shared by the seats' links. A spectator gets none, so it cannot make us wait."""
         self.offers: dict[bytes, float] = {}  # ids that we lack, and when to ask for each
-        self._log = log
+        self._intake = intake
+        self._log = intake.log
         self._send = send
         self._asked = asked
         self._listed = 0  # how much of our log the other end has been told of
@@ -26,6 +30,7 @@ class Exchange:
         self._declined: dict[bytes, int] = {}  # seen and not kept, with `Log.branches` then
         self._owed: set[bytes] = set()
         self._served = 0
+        self._next_batch = 0.0
         send(frames.encode(Have(self._next_ids(0))))
 
     @property
@@ -34,7 +39,7 @@ class Exchange:
 
     @property
     def is_caught_up(self) -> bool:
-        return self._offered is not None and all(map(self._log.find, self.offers))
+        return self._offered is not None and all(map(self._intake.find, self.offers))
 
     @property
     def has_listed_all(self) -> bool:
@@ -67,6 +72,9 @@ class Exchange:
         if id_ not in self._owed:
             return False
         self._owed.remove(id_)
+        if id_ not in self._log.kept:
+            # An honest neighbour may have kept a cheat's junk, so this slows the link and does not close it.
+            self._next_batch = max(now, self._next_batch) + UNKEPT_SECONDS
         self._settle(id_)
         self.fetch(now)
         return True
@@ -80,7 +88,11 @@ class Exchange:
 
     def fetch(self, now: float) -> None:
         """One batch at a time, in the other end's order, so that each entry finds what it rests on."""
-        if not self._owed and (wanted := self._new_offers(now) or self._second_looks()):
+        if (
+            not self._owed
+            and now >= self._next_batch
+            and (wanted := self._new_offers(now) or self._second_looks())
+        ):
             self._owed = set(wanted)
             if self._asked is not None:
                 self._asked |= dict.fromkeys(wanted, now)
@@ -89,7 +101,7 @@ class Exchange:
     def _new_offers(self, now: float) -> list[bytes]:
         wanted: list[bytes] = []
         for id_, due in list(self.offers.items()):
-            if self._log.find(id_):
+            if self._intake.find(id_):
                 self._settle(id_)
             elif due > now or id_ in (self._asked or ()) or len(wanted) == MAX_WANT:
                 break
@@ -100,13 +112,13 @@ class Exchange:
     def _second_looks(self) -> list[bytes]:
         """What we could not use is fetched again only once it is cited, or a new branch has opened."""
         log, wanted = self._log, list[bytes]()
-        cited = log.cited if self._declined else ()
+        cited = self._intake.cited if self._declined else ()
         for id_, branches in list(self._declined.items()):
             if id_ in log.kept:
                 self._settle(id_)
-            elif (id_ in cited or branches != log.branches) and not log.find(id_) and len(wanted) < MAX_WANT:
+            elif (id_ in cited or branches != log.branches) and not self._intake.find(id_):
                 wanted.append(id_)
-        return wanted
+        return wanted[:MAX_WANT]
 
     def _settle(self, id_: bytes) -> None:
         self.offers.pop(id_, None)

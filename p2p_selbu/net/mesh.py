@@ -14,7 +14,7 @@ from p2p_selbu.net.allowance import Allowance
 from p2p_selbu.net.exchange import WANT_SECONDS, Exchange
 from p2p_selbu.net.frames import Have, Pulse, Want
 from p2p_selbu.table.charter import Members
-from p2p_selbu.table.log import Log
+from p2p_selbu.table.intake import Intake
 from p2p_selbu.table.messages import ASIDE, STEP, Entry, entry_id
 from p2p_selbu.table.wire import Garbled
 
@@ -44,11 +44,14 @@ class Neighbour:
 
 
 class Mesh:
-    def __init__(self, log: Log, me: int | None, on_chat: Callable[[Neighbour, bytes, float], None]) -> None:
+    def __init__(
+        self, intake: Intake, me: int | None, on_chat: Callable[[Neighbour, bytes, float], None]
+    ) -> None:
         self.neighbours: list[Neighbour] = []
-        self._log = log
+        self._intake = intake
+        self._log = intake.log
         self._on_chat = on_chat
-        self._others = log.charter.everyone - {me}
+        self._others = self._log.charter.everyone - {me}
         self._heard: dict[int, float] = {}
         self._asked: dict[bytes, float] = {}
         self._next_list = 0.0
@@ -59,7 +62,7 @@ class Mesh:
             if len(earlier) >= MAX_LINKS_PER_SEAT:
                 self.detach(earlier[0])
             self._heard[person] = now
-        exchange = Exchange(self._log, wire.send, None if person is None else self._asked)
+        exchange = Exchange(self._intake, wire.send, None if person is None else self._asked)
         self.neighbours.append(neighbour := Neighbour(wire, person, exchange))
         return neighbour
 
@@ -155,11 +158,11 @@ class Mesh:
 
     def _take_entry(self, neighbour: Neighbour, blob: bytes, now: float) -> float:
         id_, before = entry_id(blob), len(self._log.entries)
-        fate = self._log.receive(blob)
+        fate = self._intake.receive(blob)
         for entry in self._log.entries[before:]:
             self._relay(entry, neighbour)
         if neighbour.exchange.take_delivery(id_, now):
-            return 0.25 if fate == "ignored" else 0
+            return 0
         return {"kept": 0, "known": 0.25, "held": 0.25, "ignored": 4}[fate]
 
     def _relay(self, entry: Entry, source: Neighbour) -> None:

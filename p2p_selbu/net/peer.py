@@ -13,6 +13,7 @@ from p2p_selbu.net.chat import Chatter
 from p2p_selbu.net.commands import Answer, Auto, Command, Drop, Leave, NameSjobaep, Say
 from p2p_selbu.net.mesh import Mesh, Neighbour
 from p2p_selbu.net.narrator import Narrator
+from p2p_selbu.net.notices import Status
 from p2p_selbu.net.sitting import Emit
 from p2p_selbu.net.turns import Helm, Job, Turns
 from p2p_selbu.net.vigil import Vigil
@@ -41,7 +42,7 @@ class Peer:
     ) -> None:
         """With `votes_alone`, we vote out whoever has been missing for `patience` seconds."""
         self.table = table
-        self.mesh = Mesh(table.log, table.me, self._hear)
+        self.mesh = Mesh(table.intake, table.me, self._hear)
         self.narrator = Narrator(table, emit)
         self.turns = Turns(table, helm, emit)
         self.vigil = Vigil(table, emit, now)
@@ -54,6 +55,7 @@ class Peer:
         self._patience = patience
         self._votes_alone = votes_alone
         self._journaled = 0
+        self._may_sign = True
         self._unchecked: Entry | None = None
         self._addresses: tuple[str, ...] = ()
         self._quiet_until: float | None = None
@@ -64,7 +66,7 @@ class Peer:
         blobs = self._journal.contents.blobs
         for number, blob in enumerate(blobs):
             try:
-                self.table.receive(blob)
+                self.table.intake.restore(blob)
             except Garbled:
                 raise Problem("journal.foreign", number=number + 1) from None
             yield
@@ -177,6 +179,8 @@ class Peer:
         table, log = self.table, self.table.log
         if table.me is None or not table.stance.active:
             raise Problem("vote.no-say")
+        if not table.may_sign:
+            raise Problem("table.own-missing")
         if member == table.me:
             raise Problem("vote.yourself")
         if member not in table.stance.remaining:
@@ -190,7 +194,9 @@ class Peer:
 
     def _whereabouts(self) -> Entry | None:
         table, log = self.table, self.table.log
-        if table.me is None or not self._addresses or not log.has_room(table.me, Whereabouts):
+        if table.me is None or not (
+            self._addresses and table.may_sign and log.has_room(table.me, Whereabouts)
+        ):
             return None
         earlier = log.whereabouts.get(table.me)
         if earlier and earlier.addresses == self._addresses:
@@ -203,6 +209,9 @@ class Peer:
         vigil.look(now, self.mesh.reachable(now))
         if self.is_leaving or table.final:
             return
+        could_sign, self._may_sign = self._may_sign, table.may_sign
+        if could_sign and not self._may_sign:
+            self._emit(Status("table.own-missing"))
         overdue = vigil.overdue(now, self._patience)
         if not table.stance.base.is_base:
             self._call_off(self._why_not_start(bool(overdue)))

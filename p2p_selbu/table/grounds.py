@@ -9,7 +9,7 @@ from typing import Protocol
 
 from p2p_selbu.game.events import Why
 from p2p_selbu.table.charter import Members
-from p2p_selbu.table.messages import Ballot, Entry, Ground, Leave, Step, Vote
+from p2p_selbu.table.messages import Ballot, Done, Entry, Ground, Leave, Step, Vote
 from p2p_selbu.table.node import Node, Unfounded
 from p2p_selbu.table.referee import Offence, Said
 
@@ -20,6 +20,7 @@ class Evidence(Protocol):
     def entry(self, id_: bytes) -> Entry: ...
     def node(self, hash_: bytes) -> Node: ...
     def verdict(self, entry: Entry) -> Said | Offence: ...
+    def ballot(self, entry: Entry) -> "SoundBallot": ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,7 @@ class Finding:
     is_disputable: bool = False  # those put out may rightly see it the other way round
     outvoted: Members = frozenset()  # all whom its vote names, if that vote was a minority's
     at: Node | None = None  # the position that a single message broke a rule on
+    voted_in: int | None = None  # how many rounds were sealed at the base of its vote
 
     @property
     def weight(self) -> tuple[int, str]:
@@ -41,6 +43,8 @@ class Finding:
 
 @dataclass(slots=True)
 class SoundBallot:
+    """A ballot whose grounds all hold, with what it cites."""
+
     entry: Entry
     base: Node
     out: Members
@@ -61,6 +65,16 @@ def electorate(vote: Vote, base: Node) -> Members:
     _require(base.is_base and base.gone <= gone, "the vote does not start from a base")
     _require(bool(without) and not without & gone, "the vote names nobody new")
     return base.members - gone - without
+
+
+def check_vote(member: int, vote: Vote, evidence: Evidence) -> None:
+    _require(member in electorate(vote, evidence.node(vote.base)), "the voter has no vote")
+
+
+def check_done(member: int, done: Done, evidence: Evidence) -> Node:
+    final = evidence.node(done.final)
+    _require(final.position.phase == "over" and member in final.members, "not the end")
+    return final
 
 
 def conflict(first: Entry, second: Entry) -> Finding | None:
@@ -118,7 +132,13 @@ def _check_ground(ground: Ground, sound: SoundBallot, evidence: Evidence) -> Fin
         # A majority of those whom a minority has kept is no majority.
         after_minority = any(sound.findings[each].is_disputable for each in sound.findings.keys() & vote.gone)
         outvoted = frozenset(vote.without if by_minority else ())
-        return Finding(ground, "voted", is_disputable=by_minority or after_minority, outvoted=outvoted)
+        return Finding(
+            ground,
+            "voted",
+            is_disputable=by_minority or after_minority,
+            outvoted=outvoted,
+            voted_in=evidence.node(vote.base).position.sealed,
+        )
     _require(bool(exhibits) and exhibits[0].member == ground.member, "the exhibit is somebody else's")
     if ground.kind == "left":
         _require(len(exhibits) == 1 and isinstance(exhibits[0].aside, Leave), "not a leave")

@@ -1,43 +1,64 @@
-"""Entries that we cannot use yet, within limits that one author cannot spend for another."""
+"""Entries that we cannot use yet."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from p2p_selbu.table.messages import Entry
+from p2p_selbu.table.node import Need
 
 MAX_HELD = 128
 MAX_HELD_BYTES = 1024 * 1024
 
 
-class Held:
-    def __init__(self) -> None:
-        self._entries: dict[bytes, Entry] = {}
-        self._needs: dict[bytes, bytes] = {}
-        self._by_author: defaultdict[int, dict[bytes, int]] = defaultdict(dict)
+class Waiting:
+    """Entries that each wait for one position or entry."""
 
-    @property
-    def needed(self) -> set[bytes]:
-        return set(self._needs.values())
+    def __init__(self) -> None:
+        self._needs: dict[bytes, tuple[Entry, Need]] = {}
+
+    def __iter__(self) -> Iterator[tuple[Entry, Need]]:
+        return iter(self._needs.values())
+
+    def add(self, entry: Entry, need: Need) -> None:
+        self._needs[entry.id] = entry, need
+
+    def need_of(self, id_: bytes) -> Need | None:
+        return self._needs[id_][1] if id_ in self._needs else None
+
+    def discard(self, id_: bytes) -> None:
+        self._needs.pop(id_, None)
+
+    def take_ready(self, is_known: Callable[[Need], bool]) -> Iterator[Entry]:
+        """Give up each entry whose need is met, also those that the caller's work makes ready.
+
+        This ends, because an entry comes back only with a need that is not met.
+        """
+        while ready := [entry for entry, need in self if is_known(need)]:
+            yield from (entry for entry in ready if self._needs.pop(entry.id, None))
+
+
+class Held:
+    """Entries outside the log, within limits that one author cannot spend for another."""
+
+    def __init__(self) -> None:
+        self.waiting = Waiting()
+        self._entries: dict[bytes, Entry] = {}
+        self._by_author: defaultdict[int, dict[bytes, int]] = defaultdict(dict)
 
     def get(self, id_: bytes) -> Entry | None:
         return self._entries.get(id_)
 
-    def add(self, entry: Entry, needs: bytes | None) -> None:
-        """`needs` is what it waits for; with None it is kept only in case somebody cites it."""
+    def add(self, entry: Entry, need: Need | None) -> None:
+        """With no `need`, the entry is held only in case somebody cites it."""
         self._entries[entry.id] = entry
-        if needs is not None:
-            self._needs[entry.id] = needs
+        if need is not None:
+            self.waiting.add(entry, need)
         sizes = self._by_author[entry.member]
         sizes[entry.id] = len(entry.blob)
         while len(sizes) > MAX_HELD or sum(sizes.values()) > MAX_HELD_BYTES:
-            self._remove(next(iter(sizes)))
+            self.discard(next(iter(sizes)))
 
-    def take_ready(self, is_known: Callable[[bytes], bool]) -> Entry | None:
-        ready = next((id_ for id_, needs in self._needs.items() if is_known(needs)), None)
-        return None if ready is None else self._remove(ready)
-
-    def _remove(self, id_: bytes) -> Entry:
-        entry = self._entries.pop(id_)
-        self._needs.pop(id_, None)
-        del self._by_author[entry.member][id_]
-        return entry
+    def discard(self, id_: bytes) -> None:
+        if entry := self._entries.pop(id_, None):
+            self.waiting.discard(id_)
+            del self._by_author[entry.member][id_]

@@ -6,7 +6,8 @@ lot, after a seal, or at the start of an epoch.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.table.charter import Members
@@ -14,12 +15,19 @@ from p2p_selbu.table.messages import Entry
 from p2p_selbu.table.position import Position
 
 
+class Need(NamedTuple):
+    """A position or an entry, by its hash. A cheat may cite the hash of one as the other."""
+
+    kind: Literal["position", "entry"]
+    hash: bytes
+
+
 class Missing(Exception):
     """Nothing can be said until we know this position or entry."""
 
-    def __init__(self, needs: bytes) -> None:
-        super().__init__(needs.hex())
-        self.needs = needs
+    def __init__(self, need: Need) -> None:
+        super().__init__(f"{need.kind} {need.hash.hex()}")
+        self.need = need
 
 
 class Unfounded(Exception):
@@ -28,6 +36,8 @@ class Unfounded(Exception):
 
 @dataclass(eq=False, slots=True)
 class Node:
+    """A position, and the entries that led to it from its parent."""
+
     position: Position
     parent: "Node | None" = None
     closing: tuple[Entry, ...] = ()  # the step messages or ballots that led here
@@ -35,6 +45,10 @@ class Node:
     seals_in_epoch: int = 0
     disputed: Members = frozenset()  # put out, on the way here, by no more people than they are
     next: "Node | None" = None  # the step as we first saw it close
+    _base_before: "Node | None" = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._base_before = self.parent and next(self.parent.bases(), None)
 
     @property
     def hash(self) -> bytes:
@@ -67,3 +81,10 @@ class Node:
         while node is not None:
             yield node
             node = node.parent
+
+    def bases(self) -> Iterator["Node"]:
+        """The bases in `lineage`, without walking through the steps between them."""
+        base = self if self.is_base else self._base_before
+        while base is not None:
+            yield base
+            base = base._base_before

@@ -9,10 +9,11 @@ Votes go stale, and peers see a round end at different moments, so grounds that 
 old count only with `n` seats' ballots behind them. An honest seat that acts on them adds its own
 ballot and stops, and no more than one further round can be sealed: so every other seat then acts
 on them too. (It is the argument of Dolev and Strong, with rounds of cards for a clock.)
+Those who are put out, and those who watch, hold an epoch to the same rule before they follow it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
@@ -26,6 +27,8 @@ from p2p_selbu.table.tree import latest_base
 
 @dataclass(frozen=True, slots=True)
 class Stance:
+    """Where one peer stands: the line that it plays or watches, and whom it has put out."""
+
     base: Node  # the root, until the seats are drawn
     tip: Node
     out: Members  # `base.gone`, or more while our ballot is open
@@ -55,7 +58,7 @@ def take_stance(log: Log, local: Members, before: Stance | None, present: Member
     if active and (verdict := _put_out(log, base, out, active)):
         base, active = verdict, frozenset()
     if not active:
-        if before and not before.active and before.base.gone >= base.gone:
+        if before and not before.active and before.base.gone >= base.gone and _stands(log, before.base):
             base = before.base
         base = _follow(log, base, present)
         out = base.gone
@@ -78,7 +81,7 @@ def final(log: Log, stance: Stance, local: Members) -> Node | None:
         return stance.base
     # A seat that is done will sign no ballot, so its word cancels ours, unless we have dealt again.
     for node, members in log.done.items():
-        dealt_again = any(node.gone < epoch <= stance.out for epoch in log.dealt)
+        dealt_again = any(node.gone < base.gone <= stance.out for base in log.dealt)
         if node.gone <= stance.out and members - stance.out and not dealt_again:
             return node
     return None
@@ -97,7 +100,7 @@ def ballot_due(log: Log, stance: Stance, local: Members, wish: Members) -> tuple
     return _ballot_from_the_bench(log, stance, local)
 
 
-def in_doubt(log: Log, tip: Node, local: Members) -> Iterator[Node]:
+def in_doubt(log: Log, tip: Node, local: Members, contested: Container[object]) -> Iterator[Node]:
     """Positions that we rest on and that another honest peer may not reach without our `Closing`."""
     people = log.charter.people
     joined = (ballots for ballots in log.ballots.values() if not local.isdisjoint(ballots))
@@ -111,7 +114,7 @@ def in_doubt(log: Log, tip: Node, local: Members) -> Iterator[Node]:
                     break
                 yield node
     for node in tip.lineage():
-        if node.is_epoch or any(entry.slot in log.contested for entry in node.closing):
+        if node.is_epoch or any(entry.slot in contested for entry in node.closing):
             yield node
 
 
@@ -122,8 +125,9 @@ def _new_grounds(log: Log, stance: Stance, wish: Members) -> dict[int, Ground]:
         return member not in stance.out and member not in grounds
 
     def is_fresh(member: int, since: Node | None) -> bool:
-        age = stance.base.position.sealed - since.position.sealed if since else None
-        return age is not None and len(log.named_by[member]) >= age
+        return since is not None and _is_fresh(
+            log, member, stance.base.position.sealed - since.position.sealed
+        )
 
     def accept(ground: Ground) -> None:
         grounds[ground.member] = ground
@@ -176,14 +180,16 @@ def _ballot_from_the_bench(log: Log, stance: Stance, local: Members) -> tuple[in
         if not ballots or out in log.epochs or not out > stance.base.gone or (own and not out >= own.out):
             continue
         owing, base = log.owing_ballot(out), latest_base(list(ballots.values()))
-        findings = next(each for each in ballots.values() if each.base is base).findings
+        ballot = next(each for each in ballots.values() if each.base is base)
+        grounds = {named: each.ground for named, each in ballot.findings.items()}
         for member in sorted(owing & local) if owing.isdisjoint(stance.base.members) else ():
-            # Without these two conditions a cheat could borrow the knocked-out for a majority.
-            is_our_last_round = base is _last_base_with(member, stance.base)
-            if is_our_last_round and all(_is_shared(log, each.ground, member) for each in findings.values()):
-                return member, _ballot(
-                    log, base, out, {named: each.ground for named, each in findings.items()}
-                )
+            # Without these conditions a cheat could borrow the knocked-out for a majority.
+            if (
+                base is _last_base_with(member, stance.base)
+                and all(_is_shared(log, ground, member) for ground in grounds.values())
+                and _is_timely(log, base, out, [ballot])
+            ):
+                return member, _ballot(log, base, out, grounds)
     return None
 
 
@@ -195,9 +201,9 @@ def _is_shared(log: Log, ground: Ground, member: int) -> bool:
 
 def _put_out(log: Log, base: Node, out: Members, active: Members) -> Node | None:
     """An epoch that rightly goes on without us, unless we have sealed a round without its seats."""
-    sealed = next((node for node in base.lineage() if node.is_base and not node.is_epoch), base)
+    sealed = _last_sealed(base) or base
     for each in log.tree.bases:
-        if active <= each.gone and sealed.gone <= each.gone and each.disputed <= out:
+        if active <= each.gone and sealed.gone <= each.gone and each.disputed <= out and _stands(log, each):
             return each
     return None
 
@@ -205,7 +211,44 @@ def _put_out(log: Log, base: Node, out: Members, active: Members) -> Node | None
 def _follow(log: Log, base: Node, present: Members) -> Node:
     """A watcher takes the latest base, but not a minority's while those it put out are still here."""
     later = (each for each in log.tree.bases if each.gone >= base.gone)
-    return _best([each for each in later if not (each.disputed - base.gone) & present], base)
+    candidates = [each for each in later if not (each.disputed - base.gone) & present]
+    candidates.sort(key=lambda each: each.rank, reverse=True)
+    return next((each for each in candidates if _stands(log, each)), base)
+
+
+def _stands(log: Log, base: Node) -> bool:
+    """Whether an honest seat can have signed each epoch on the way to this base."""
+    return all(
+        _is_timely(log, each.parent, each.gone, map(log.tree.ballot, each.closing))
+        for each in base.bases()
+        if each.parent and each.is_epoch
+    )
+
+
+def _is_timely(log: Log, base: Node, out: Members, ballots: Iterable[SoundBallot]) -> bool:
+    """Whether going on from `base` without `out` undoes no settled round, and rests on fresh votes.
+
+    Both hold if just one of those who remain is honest, since it stopped when it signed its ballot.
+    """
+    line = set(base.bases())
+    if any(each.gone < out and _last_sealed(each) not in line for each in log.dealt):
+        return False
+    sealed = max(each.position.sealed for each in log.tree.bases if each.gone < out)
+    return any(
+        all(
+            finding.voted_in is None or _is_fresh(log, member, sealed - finding.voted_in)
+            for member, finding in ballot.findings.items()
+        )
+        for ballot in ballots
+    )
+
+
+def _is_fresh(log: Log, member: int, age: int) -> bool:
+    return len(log.named_by[member]) >= age
+
+
+def _last_sealed(base: Node) -> Node | None:
+    return next((each for each in base.bases() if not each.is_epoch), None)
 
 
 def _best(bases: list[Node], otherwise: Node) -> Node:
@@ -213,4 +256,4 @@ def _best(bases: list[Node], otherwise: Node) -> Node:
 
 
 def _last_base_with(member: int, base: Node) -> Node | None:
-    return next((node for node in base.lineage() if node.is_base and member in node.members), None)
+    return next((each for each in base.bases() if member in each.members), None)

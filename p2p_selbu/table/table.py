@@ -8,7 +8,8 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.table import recovery
 from p2p_selbu.table.charter import Charter, Members
-from p2p_selbu.table.log import Fate, Log
+from p2p_selbu.table.intake import Fate, Intake
+from p2p_selbu.table.log import Log
 from p2p_selbu.table.messages import AsideBody, Closing, Done, Entry, Leave, Vote
 from p2p_selbu.table.node import Node
 from p2p_selbu.table.position import Pledge
@@ -25,6 +26,7 @@ class Table:
         self.me = me
         self.local = charter.run_by(() if me is None else (me,))
         self.log = Log(charter, self.local)
+        self.intake = Intake(self.log)
         self.seats = {m: Secrets(seed if m == me else bot_seed(seed, m), m) for m in sorted(self.local)}
         self.wish: Members = frozenset()  # those whom our person wants to go on without
         self._present: Members = frozenset(range(len(charter.roster)))
@@ -49,22 +51,28 @@ class Table:
     def has_left(self) -> bool:
         return any(self._has_signed_leave(member) for member in self.local)
 
+    @property
+    def may_sign(self) -> bool:
+        """False while we know of something that our seats have signed, and cannot yet act on it."""
+        return not self.intake.lacks_own_entries
+
     def set_present(self, members: Members) -> None:
         self._present = members
 
     def receive(self, blob: bytes) -> Fate:
-        return self.log.receive(blob)
+        return self.intake.receive(blob)
 
     def add(self, entry: Entry) -> None:
-        self.log.add(entry)
+        self.intake.add(entry)
 
     def aside(self, member: int, body: AsideBody) -> Entry:
         return self.seats[member].sign_aside(self.log.table, body)
 
     def due(self) -> Entry | None:
         """The next thing that one of our seats owes and that takes no choice."""
-        log = self.log
-        moment = len(log.entries), len(log.contested), self._present, self.wish
+        if not self.may_sign:
+            return None
+        moment = len(self.log.entries), len(self.intake.contested), self._present, self.wish
         entry = None if moment == self._idle_at else self._due()
         self._idle_at = None if entry else moment
         return entry
@@ -118,14 +126,16 @@ class Table:
     def leave(self) -> Entry | None:
         """The next of our seats' leaves. The person's comes first, and takes their bots along."""
         staying = [member for member in self.stance.active if not self._has_signed_leave(member)]
-        return self.aside(min(staying, key=lambda m: (m != self.me, m)), Leave()) if staying else None
+        if not staying or not self.may_sign:
+            return None
+        return self.aside(min(staying, key=lambda m: (m != self.me, m)), Leave())
 
     def _has_signed_leave(self, member: int) -> bool:
         return not self.log.has_room(member, Leave)
 
     def _owing(self) -> Members:
         stance = self.stance
-        if stance.is_balloting or self.has_left or self.final:
+        if stance.is_balloting or self.has_left or self.final or not self.may_sign:
             return frozenset()
         if stance.base.is_base:
             stopped = recovery.ballot_due(self.log, stance, self.local, self.wish) is not None
@@ -144,10 +154,10 @@ class Table:
         return None
 
     def _closing_due(self) -> Entry | None:
-        log = self.log
-        if self.me is None or not (log.contested or log.ballots) or not log.has_room(self.me, Closing):
+        log, contested = self.log, self.log.contested | self.intake.contested
+        if self.me is None or not (contested or log.ballots) or not log.has_room(self.me, Closing):
             return None
-        for node in recovery.in_doubt(log, self.final or self.stance.tip, self.local):
+        for node in recovery.in_doubt(log, self.final or self.stance.tip, self.local, contested):
             ids = tuple(entry.id for entry in node.closing)
             if (self.me, ids) not in log.closings:
                 return self.aside(self.me, Closing(ids))

@@ -9,14 +9,16 @@ from collections.abc import Callable, Sequence
 from p2p_selbu.game.events import Out
 from p2p_selbu.table import referee, steps
 from p2p_selbu.table.charter import Charter, Members
-from p2p_selbu.table.grounds import SoundBallot, check_ballot
+from p2p_selbu.table.grounds import Evidence, SoundBallot, check_ballot
 from p2p_selbu.table.messages import Entry, Step
-from p2p_selbu.table.node import Missing, Node, Unfounded
+from p2p_selbu.table.node import Missing, Need, Node, Unfounded
 from p2p_selbu.table.position import Position
 from p2p_selbu.table.referee import Cheat, Offence, Said
 
 
 class Tree:
+    """The known positions, and the verdict on each message and ballot that has been checked."""
+
     def __init__(self, charter: Charter, find: Callable[[bytes], Entry | None]) -> None:
         self.root = Node(Position.first(charter))
         self.nodes = {self.root.hash: self.root}
@@ -27,12 +29,12 @@ class Tree:
 
     def entry(self, id_: bytes) -> Entry:
         if (entry := self._find(id_)) is None:
-            raise Missing(id_)
+            raise Missing(Need("entry", id_))
         return entry
 
     def node(self, hash_: bytes) -> Node:
         if hash_ not in self.nodes:
-            raise Missing(hash_)
+            raise Missing(Need("position", hash_))
         return self.nodes[hash_]
 
     def verdict(self, entry: Entry) -> Said | Offence:
@@ -51,53 +53,61 @@ class Tree:
             self._ballots[entry.id] = check_ballot(entry, self)
         return self._ballots[entry.id]
 
+    def is_judged(self, entry: Entry) -> bool:
+        return entry.id in self._verdicts
+
     def close(self, entries: Sequence[Entry]) -> Node:
-        """The node that one whole step's messages, or one whole set's ballots, lead to."""
-        if not entries:
-            raise Unfounded("nothing closes nothing")
-        first = entries[0].message
-        node = (
-            self._close_step(first.prev, entries) if isinstance(first, Step) else self._close_ballot(entries)
-        )
+        """Add the node that these entries lead to, unless the tree has it."""
+        node = outcome(entries, self)
         if node.hash not in self.nodes:
             self.nodes[node.hash] = node
             if node.is_base:
                 self.bases.append(node)
         return self.nodes[node.hash]
 
-    def _close_step(self, prev: bytes, entries: Sequence[Entry]) -> Node:
-        parent = self.node(prev)
-        if [entry.slot for entry in entries] != [(member, prev) for member in parent.position.owing]:
-            raise Unfounded("not the messages that this step is owed")
-        said: dict[int, Said] = {}
-        for entry in entries:
-            if isinstance(verdict := self.verdict(entry), str):
-                raise Unfounded(f"member {entry.member} breaks a rule: {verdict}")
-            said[entry.member] = verdict
-        position, events = steps.close(parent.position, [entry.id for entry in entries], said)
-        seals = parent.seals_in_epoch + (parent.position.phase == "seal")
-        return Node(position, parent, tuple(entries), tuple(events), seals, parent.disputed)
 
-    def _close_ballot(self, entries: Sequence[Entry]) -> Node:
-        ballots = [self.ballot(entry) for entry in entries]
-        out, base = ballots[0].out, latest_base(ballots)
-        remaining = base.members - out
-        if any(each.out != out for each in ballots) or [each.member for each in entries] != sorted(remaining):
-            raise Unfounded("not one ballot from each who remains")
-        outs: list[Out] = []
-        disputable: Members = frozenset()
-        for member in sorted(out & base.members, key=base.position.seat):
-            findings = [each.findings[member] for each in ballots if member in each.findings]
-            heaviest = max(findings, key=lambda finding: finding.weight)
-            outs.append(Out(base.position.seat(member), heaviest.why, heaviest.offence))
-            if all(finding.is_disputable for finding in findings):
-                disputable |= {member}
-        people = base.position.charter.people
-        disputed = base.disputed | (
-            disputable if len(people(remaining)) <= len(people(disputable)) else set()
-        )
-        position, events = steps.new_epoch(base.position, out, outs)
-        return Node(position, base, tuple(entries), tuple(events), 0, disputed)
+def outcome(entries: Sequence[Entry], evidence: Evidence) -> Node:
+    """The node that one whole step's messages, or one whole set's ballots, lead to."""
+    if not entries:
+        raise Unfounded("nothing closes nothing")
+    first = entries[0].message
+    if isinstance(first, Step):
+        return _close_step(first.prev, entries, evidence)
+    return _close_ballot(entries, evidence)
+
+
+def _close_step(prev: bytes, entries: Sequence[Entry], evidence: Evidence) -> Node:
+    parent = evidence.node(prev)
+    if [entry.slot for entry in entries] != [(member, prev) for member in parent.position.owing]:
+        raise Unfounded("not the messages that this step is owed")
+    said: dict[int, Said] = {}
+    for entry in entries:
+        if isinstance(verdict := evidence.verdict(entry), str):
+            raise Unfounded(f"member {entry.member} breaks a rule: {verdict}")
+        said[entry.member] = verdict
+    position, events = steps.close(parent.position, [entry.id for entry in entries], said)
+    seals = parent.seals_in_epoch + (parent.position.phase == "seal")
+    return Node(position, parent, tuple(entries), tuple(events), seals, parent.disputed)
+
+
+def _close_ballot(entries: Sequence[Entry], evidence: Evidence) -> Node:
+    ballots = [evidence.ballot(entry) for entry in entries]
+    out, base = ballots[0].out, latest_base(ballots)
+    remaining = base.members - out
+    if any(each.out != out for each in ballots) or [each.member for each in entries] != sorted(remaining):
+        raise Unfounded("not one ballot from each who remains")
+    outs: list[Out] = []
+    disputable: Members = frozenset()
+    for member in sorted(out & base.members, key=base.position.seat):
+        findings = [each.findings[member] for each in ballots if member in each.findings]
+        heaviest = max(findings, key=lambda finding: finding.weight)
+        outs.append(Out(base.position.seat(member), heaviest.why, heaviest.offence))
+        if all(finding.is_disputable for finding in findings):
+            disputable |= {member}
+    people = base.position.charter.people
+    disputed = base.disputed | (disputable if len(people(remaining)) <= len(people(disputable)) else set())
+    position, events = steps.new_epoch(base.position, out, outs)
+    return Node(position, base, tuple(entries), tuple(events), 0, disputed)
 
 
 def latest_base(ballots: Sequence[SoundBallot]) -> Node:

@@ -20,6 +20,7 @@ from p2p_selbu.net.frames import (
 )
 from p2p_selbu.net.lobby import lobby_notice
 from p2p_selbu.store.journal import Contents, Journal, Opened, Owner, Reached, Seated, first_bytes, parse
+from p2p_selbu.table.intake import Intake
 from p2p_selbu.table.log import Log
 from p2p_selbu.table.messages import ASIDE, STEP, Naming, Seal, Step, Whereabouts, read_entry, split
 from p2p_selbu.table.record import check_record, claimed_table
@@ -89,10 +90,10 @@ def message(data):
     with suppress(Garbled):
         assert read_entry(data, stage.charter, stage.log.table).id in _signed_ids()
     for kind, tag in (STEP, "step"), (ASIDE, "aside"):
-        log = Log(stage.charter)
+        intake = Intake(Log(stage.charter))
         with suppress(Garbled):
-            log.receive(kind + stage.seats[0].signer.sign(tag, data) + data)
-        assert log.proven.keys() <= {0}
+            intake.receive(kind + stage.seats[0].signer.sign(tag, data) + data)
+        assert intake.log.proven.keys() <= {0}
 
 
 @cache

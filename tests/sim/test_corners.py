@@ -231,7 +231,7 @@ def test_an_old_vote_raised_rounds_later_moves_nobody():
     ballot = cheat.table.aside(cheat.member, Ballot(vote.base, (3,), (Ground(3, "voted", votes),), ()))
     cheat.peer.mesh.push(late)
     cheat.peer.mesh.push(ballot)
-    cheat.table.log.receive = lambda blob, receive=cheat.table.log.receive: (
+    cheat.table.intake.receive = lambda blob, receive=cheat.table.intake.receive: (
         "ignored" if blob in (late.blob, ballot.blob) else receive(blob)
     )
     world.finish()

@@ -4,6 +4,7 @@ import pytest
 
 from p2p_selbu.net import exchange
 from p2p_selbu.net.commands import Leave, NameSjobaep
+from p2p_selbu.table.intake import MAX_FRUITLESS_CHECKS
 from p2p_selbu.table.log import MAX_ASIDES
 from p2p_selbu.table.messages import Ballot, Closing, Ground, Seal, Step, Vote, Whereabouts, sign
 from p2p_selbu.table.node import Unfounded
@@ -96,7 +97,7 @@ def test_the_loser_cannot_vote_the_winners_out_of_a_finished_game():
     world.finish()
     final, log = world.machines[2].final, world.machines[2].table.log
     vote = aside(world, 2, Vote(final.hash, final.hash, (), (0, 1)))
-    log.add(vote)
+    world.machines[2].table.add(vote)
     with pytest.raises(Unfounded, match="no round"):
         log.tree.ballot(aside(world, 2, Ballot(final.hash, (0, 1), (voted(0, [vote]), voted(1, [vote])), ())))
 
@@ -107,7 +108,8 @@ def test_one_proof_against_a_cheat_is_all_that_is_kept():
     before = len(log.entries)
     for node in stance.tip.lineage():
         for filler in b"x", b"y":
-            log.add(sign(signer, Step(log.table, node.position.step, node.hash, 2, filler * 19_000)))
+            junk = Step(log.table, node.position.step, node.hash, 2, filler * 19_000)
+            world.machines[0].table.add(sign(signer, junk))
     assert len(log.entries) == before + 1
     assert log.proven[2].offence == "malformed"
 
@@ -176,10 +178,12 @@ def test_a_log_longer_than_the_window_of_offers_is_listed_as_it_is_fetched(monke
 def wear_out(world, cheat, machine):
     """Spend all that the machine will take from the cheat, and then cheat in its sight."""
     table, signer = machine.table.log.table, world.machines[cheat].table.seats[cheat].signer
-    for number in range(120):
-        junk = sign(signer, Step(table, 0, number.to_bytes(32), cheat, bytes(20_000)))
-        give(machine, junk, aside(world, cheat, Closing((junk.id,))))
     give(machine, sign(signer, Step(table, 0, table, cheat, b"junk")))
+    shuffle = next(node for node in machine.table.stance.tip.lineage() if node.position.owing == (cheat,))
+    for number in range(MAX_FRUITLESS_CHECKS):
+        junk = sign(signer, Step(table, 0, shuffle.hash, cheat, number.to_bytes(2)))
+        for entry in junk, aside(world, cheat, Closing((junk.id,))):
+            assert machine.table.receive(entry.blob) == "ignored"
 
 
 def test_an_accomplice_cannot_cite_a_base_that_one_honest_peer_never_reaches():
@@ -230,9 +234,9 @@ def test_an_offence_in_a_cheats_private_game_is_not_cited_to_those_who_cannot_se
 
     log = kari.table.log
     for entry in lone_ballot(1):
-        log.add(entry)
+        kari.table.add(entry)
     private = log.epochs[frozenset({0, 1})].position
-    log.add(cheat.table.seats[2].sign_step(private, Seal()))
+    kari.table.add(cheat.table.seats[2].sign_step(private, Seal()))
     assert 2 not in log.proven
     give(ola, *lone_ballot(2), *lone_ballot(3))
     world.finish()

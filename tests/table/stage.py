@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from p2p_selbu.table.intake import Intake
 from p2p_selbu.table.log import Log
 from p2p_selbu.table.messages import Ballot, Ground, Leave, Vote
 from p2p_selbu.table.record import write_record
@@ -20,6 +21,7 @@ class Stage:
         self.charter = make_charter(people, seed=seed, **options)
         self.seats = [Secrets(seed_of(member, seed), member) for member in range(people)]
         self.log = Log(self.charter)
+        self.intake = Intake(self.log)
         self.base = self.log.tree.root
         self.choose = plain_move
 
@@ -49,7 +51,7 @@ class Stage:
         return self.seats[member].sign_step(position, body)
 
     def send(self, entry):
-        self.log.receive(entry.blob)
+        self.intake.receive(entry.blob)
         return entry
 
     def say(self, member, body=None, **changes):

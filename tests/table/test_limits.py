@@ -21,7 +21,7 @@ from p2p_selbu.net import (
     vigil,
 )
 from p2p_selbu.store import records
-from p2p_selbu.table import held, log, messages, wire
+from p2p_selbu.table import held, intake, log, messages, wire
 
 PAGE = Path(__file__).parents[2] / "protocol" / "limits.md"
 
@@ -59,7 +59,8 @@ LIMITS = {
     "frames from a lobby's host": rate(guest.GuestLobby),
     "held entries": held.MAX_HELD,
     "bytes of held entries": held.MAX_HELD_BYTES,
-    "bytes off the main line": log.MAX_SIDELINE_BYTES,
+    "bytes off the main line": intake.MAX_SIDELINE_BYTES,
+    "checks of messages that were then not kept": intake.MAX_FRUITLESS_CHECKS,
     **{f"`{kind.__struct_config__.tag}`": most for kind, most in log.MAX_ASIDES.items()},
     "handshake and knock": door.HANDSHAKE_SECONDS,
     "an idle link": pipe._KEEP_ALIVE_SECONDS,
@@ -67,6 +68,7 @@ LIMITS = {
     "between pulses": mesh.PULSE_SECONDS,
     "a push on its way": exchange.PUSH_SECONDS,
     "a `want` unanswered": exchange.WANT_SECONDS,
+    "a fetched entry that is not kept": exchange.UNKEPT_SECONDS,
     "a person not heard of": mesh.UNREACHABLE_SECONDS,
     "a message, vote or ballot owed": vigil.SILENCE_SECONDS,
     "a resumed seat without news": peer._CATCH_UP_SECONDS,

@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_selbu.table.held import MAX_HELD, MAX_HELD_BYTES
+from p2p_selbu.table.intake import Intake
 from p2p_selbu.table.log import Log
 from p2p_selbu.table.messages import Ballot, Seal, Step, Whereabouts, sign
 from p2p_selbu.table.record import story, write_record
@@ -39,9 +40,9 @@ def test_the_same_messages_in_any_order_give_the_same_game(eventful, order):
         entries.sort(key=lambda entry: entry.member)
     elif order != "as played":
         entries = random.Random(order).sample(entries * 2, 2 * len(entries))
-    log = Log(eventful.charter)
+    intake = Intake(log := Log(eventful.charter))
     for entry in entries:
-        log.receive(entry.blob)
+        intake.receive(entry.blob)
     final = log.tree.nodes[eventful.tip.hash]
     assert log.kept.keys() == eventful.log.kept.keys()
     assert log.tree.nodes.keys() == eventful.log.tree.nodes.keys()
@@ -51,15 +52,15 @@ def test_the_same_messages_in_any_order_give_the_same_game(eventful, order):
 
 
 def test_each_entry_is_listed_after_all_that_it_rests_on(eventful):
-    scrambled, again = Log(eventful.charter), Log(eventful.charter)
+    scrambled, again = Intake(Log(eventful.charter)), Intake(Log(eventful.charter))
     for entry in reversed(eventful.log.entries):
         scrambled.receive(entry.blob)
-    assert {again.receive(entry.blob) for entry in scrambled.entries} == {"kept"}
+    assert {again.receive(entry.blob) for entry in scrambled.log.entries} == {"kept"}
 
 
 def test_a_message_sent_again_later_changes_nothing_and_blames_nobody(eventful):
     before = list(eventful.log.entries)
-    assert {eventful.log.receive(entry.blob) for entry in before} == {"known"}
+    assert {eventful.intake.receive(entry.blob) for entry in before} == {"known"}
     assert eventful.log.entries == before
     assert convicted(eventful.log).keys() == {1}
 
@@ -115,7 +116,7 @@ def test_two_ballots_for_one_set_convict_their_author():
 
 def test_a_message_on_an_unknown_hash_blames_nobody():
     stage = Stage(2)
-    assert stage.log.receive(on_unknown_hash(stage, 1, 7).blob) == "held"
+    assert stage.intake.receive(on_unknown_hash(stage, 1, 7).blob) == "held"
     assert not stage.log.proven
     assert not stage.log.entries
 
@@ -126,8 +127,8 @@ def test_a_flood_of_early_messages_pushes_out_only_its_authors_own(size):
     early = ahead.log.slots[0, ahead.at("lot").hash]
     flood = [on_unknown_hash(behind, 1, number, size) for number in range(MAX_HELD + 1)]
     for entry in (early, *flood):
-        assert behind.log.receive(entry.blob) == "held"
-    held = [entry for entry in flood if behind.log.find(entry.id)]
+        assert behind.intake.receive(entry.blob) == "held"
+    held = [entry for entry in flood if behind.intake.find(entry.id)]
     assert held == flood[-min(MAX_HELD, MAX_HELD_BYTES // len(flood[0].blob)) :]
     behind.play_to("lot")
     assert early.id in behind.log.kept

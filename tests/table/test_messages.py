@@ -29,7 +29,7 @@ def test_a_message_in_another_members_name_is_garbage_and_blames_nobody():
     stage = Stage(3)
     forged = sign(stage.seats[2].signer, replace(ENTRY.message, body=b"nonsense"))
     with pytest.raises(Garbled, match="signature"):
-        stage.log.receive(forged.blob)
+        stage.intake.receive(forged.blob)
     assert not stage.log.proven
     assert not stage.log.entries
 
@@ -62,8 +62,8 @@ def test_the_id_covers_the_class_and_the_payload_but_not_the_signature():
 
 
 def test_a_forged_copy_that_comes_first_does_not_shut_the_true_message_out():
-    log = Stage(3).log
-    leave = sign(STAGE.seats[0].signer, Aside(log.table, 0, Leave()))
+    intake = Stage(3).intake
+    leave = sign(STAGE.seats[0].signer, Aside(intake.log.table, 0, Leave()))
     with pytest.raises(Garbled):
-        log.receive(ASIDE + bytes(64) + split(leave.blob)[2])
-    assert log.receive(leave.blob) == "kept"
+        intake.receive(ASIDE + bytes(64) + split(leave.blob)[2])
+    assert intake.receive(leave.blob) == "kept"
