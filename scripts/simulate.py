@@ -25,7 +25,7 @@ def attempt(seed: int) -> Counter[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--games", type=int, default=2000)
+    parser.add_argument("--games", type=int, default=5000)
     parser.add_argument("--processes", type=int, default=None)
     options = parser.parse_args()
     seeds = range(options.first, options.first + options.games)

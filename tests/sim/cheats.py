@@ -15,6 +15,7 @@ from p2p_selbu.table.wire import pack, unpack
 
 class Cheat:
     offence = None  # what it must be named for
+    may_break = False  # whether its own peer may fail on what it has signed
 
     def __init__(self, from_round=1):
         self.from_round = from_round
@@ -22,6 +23,8 @@ class Cheat:
         cheat = self
 
         class AlteredTable(Table):
+            may_sign = True
+
             def due(self):
                 return cheat.before(self) or cheat.sift(self, super().due())
 

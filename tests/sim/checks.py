@@ -8,6 +8,9 @@ from p2p_selbu.game.events import Out
 from p2p_selbu.table.messages import ASIDE, STEP, Entry, Step, StepBody, read_entry
 from p2p_selbu.table.record import check_record, story
 from p2p_selbu.table.wire import Garbled, unpack
+from tests.sim.limit_checks import Work, check_limits
+from tests.sim.recovery_checks import RecoveryChecks
+from tests.sim.restart_checks import check_replay, check_restored
 
 
 @dataclass(frozen=True)
@@ -23,13 +26,14 @@ class Checks:
         self.world = world
         self.signed = []  # every message, when it was first sent
         self.may_disagree = False
+        self.work = Work()
         self._table = world.charter.id
         self._read = {}
         self._sent = set()
         self._slots = {}
         self._spoke = defaultdict(set)  # (kind, step) -> members
         self._lots = {}
-        self._dealt_from = defaultdict(set)  # machine -> sealed bases that it has dealt from
+        self._recovery = RecoveryChecks(self.is_honest)
 
     def read(self, blob):
         if blob not in self._read:
@@ -69,8 +73,28 @@ class Checks:
     def after_turn(self, machine):
         for member, finding in machine.table.log.proven.items():
             assert not (finding.offence and self.is_honest(member)), f"honest member {member} is blamed"
+        if machine.cheat is None:
+            self._recovery.after_turn(machine)
+
+    def after_restart(self, machine):
+        if machine.cheat or not machine.synced:
+            return
+        if len(machine.disk) < machine.synced.size:  # a scenario has rolled the journal back
+            self._recovery.dealt_from[machine].clear()
+        else:
+            check_restored(machine)
+
+    def on_run_end(self, machine):
+        """The machine is about to lose its memory, or the game is over."""
+        cheats = {member for member in range(len(self.world.charter.roster)) if not self.is_honest(member)}
+        if cheats and machine.cheat is None and machine.table:
+            check_limits(machine, {each.entry.id: each.entry for each in self.signed}, cheats)
 
     def at_end(self):
+        for machine in self.world.honest:
+            self.on_run_end(machine)
+            if machine.is_between_turns and (machine.peer or machine.is_gone):
+                check_replay(machine)
         finished = [machine for machine in self.world.honest if machine.final]
         for machine in finished:
             _, final = check_record(machine.record)
@@ -81,8 +105,7 @@ class Checks:
             )
             assert told.result == story(final)[-1]
             if machine.member in final.members:
-                line = {node.hash for node in final.lineage()}
-                assert self._dealt_from[machine] <= line, "a round that play went on from was undone"
+                self._recovery.check_rounds(machine, [final])
         for one, other in combinations(finished, 2):
             if (
                 one.member in other.final.members
@@ -112,4 +135,4 @@ class Checks:
             )
             assert self._lots.setdefault(message.body.lot_value, entry.id) == entry.id, "a lot was used twice"
             base = next(each for each in node.lineage() if each.is_base and not each.is_epoch)
-            self._dealt_from[machine].add(base.hash)
+            self._recovery.dealt_from[machine].add(base.hash)

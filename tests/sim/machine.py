@@ -1,5 +1,8 @@
 """One laptop in the simulator: the real peer, journal and mesh, on a disk that can lose power."""
 
+from collections import Counter
+from typing import NamedTuple
+
 from p2p_selbu.game.events import GameEvent, Out, Start
 from p2p_selbu.game.view import Ask, View
 from p2p_selbu.net.commands import Answer, Drop
@@ -9,12 +12,21 @@ from p2p_selbu.net.turns import Helm
 from p2p_selbu.store.journal import Journal, Opened, Owner, first_bytes, parse
 from p2p_selbu.table.record import write_record
 from p2p_selbu.table.table import Table
+from tests.sim.limit_checks import Overrun
 
 LEAVING_SECONDS = 3
 
 
 class Crash(Exception):
     pass
+
+
+class Synced(NamedTuple):
+    """How far the log and the disk had got at the last whole write."""
+
+    log: object
+    entries: int
+    size: int
 
 
 class Machine:
@@ -29,7 +41,11 @@ class Machine:
         self.notices = []
         self.final = self.record = self.last_screen = self.called_off = None
         self.is_gone = False  # for good: it has exited, or will never be switched on again
-        self._fuse = self._down_for = None
+        self.is_between_turns = False  # and not cut off in the middle of one
+        self.synced = None
+        self.judged = Counter()  # how often this run has checked each step message
+        self._journal = self._fuse = self._down_for = None
+        self._is_restored = False
         self._wake = self._job = self._exit_by = None
 
     def __repr__(self):
@@ -71,11 +87,15 @@ class Machine:
     def boot(self):
         if self.peer or self.is_gone:
             return
+        checks = self.world.checks
+        checks.on_run_end(self)
         contents = parse(bytes(self.disk))
         del self.disk[contents.sound_bytes :]
         journal, now = Journal(self, contents), self.world.now
         is_late = bool(contents.runs)
         self.table = (self.cheat.table if self.cheat else Table)(self.charter, self.seed, self.member)
+        self._journal, self._is_restored, self.judged = journal, False, Counter()
+        checks.work.watch(self.table)
         patience = self.patience or 120
         helm = Helm(is_auto=self.is_auto)
         self.peer = Peer(
@@ -89,7 +109,9 @@ class Machine:
             journal.note(Opened(None, 0))
             journal.sync()
             for _ in peer.restore():
-                pass
+                checks.work.begin()
+            self._is_restored = True
+            checks.after_restart(self)
             if is_late:
                 peer.catch_up_first(now)
             peer.set_addresses([f"127.0.0.1:{1000 + len(contents.runs)}"])
@@ -127,7 +149,16 @@ class Machine:
                 [b"", bytes(len(data) - cut), rng.randbytes(len(data) - cut)]
             )
             raise
-        self.disk += data
+        else:
+            self.disk += data
+        finally:
+            if self.peer and self._is_restored and self.disk.endswith(data):
+                self.synced = Synced(self.table.log, len(self.table.log.entries), len(self.disk))
+
+    def disk_after_sync(self):
+        self._fuse = None
+        self._journal.sync()
+        return bytes(self.disk)
 
     def command(self, command):
         refusals = []
@@ -145,13 +176,23 @@ class Machine:
         peer, now = self.peer, self.world.now
         if peer is None:
             return None
+        work = self.world.checks.work
+        work.begin()
+        self.world.running, self.is_between_turns = self, False
         try:
             action(peer)
             while peer.work(now):
-                pass
+                work.count()
             wake = peer.rest(now)
         except Crash:
             return self.stop(down_for=self._down_for, silently=self.world.rng.random() < 0.5)
+        except (Overrun, RuntimeError, StopIteration):
+            if not (self.cheat and self.cheat.may_break):
+                raise
+            return self.vanish()
+        finally:
+            self.world.running = None
+        self.is_between_turns = True
         self.world.checks.after_turn(self)
         self._think(peer)
         if peer.final or peer.is_leaving:

@@ -2,52 +2,100 @@
 
 import random
 from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 
-from p2p_selbu.net.commands import Leave, Say
+from p2p_selbu.net.commands import Drop, Leave, Say
+from p2p_selbu.net.mesh import UNREACHABLE_SECONDS
 from p2p_selbu.net.stay import LINGER_SECONDS
 from tests.sim import cheats
-from tests.sim.shortcuts import shortcuts
+from tests.sim.limit_checks import backstop
+from tests.sim.shortcuts import low_limits, one_card_rounds, shared_steps, shortcuts
+from tests.sim.unscripted import Habits, Team
 from tests.sim.world import World
 
 FULL_DECK_EVERY = 25
 PATIENT = 70  # longer than all of a game's passing faults together
+FAULTS = (*["crash"] * 4, "blackout", "partition", "partition", "pair", "vanish", "leave", "chat")
 
 
-def simulate(seed):
-    """Raises if any check fails. Gives a count of what happened."""
-    rng = random.Random(f"plan {seed}")
-    people = rng.choice([2, 3, 3, 4, 4, 5])
-    bots = rng.choice([0, 0, 0, 1, 2])
-    max_cards = rng.choice([1, 2, 2])
-    # A deck that is a little too small for two cards each brings knockouts into a short game.
-    cards = None if seed % FULL_DECK_EVERY == 0 else max(4, 2 * (people + bots - rng.choice([0, 0, 1])))
-    is_patient = rng.random() < 0.5
-    with shortcuts(cards):
-        world = World(
-            people,
-            seed=seed,
-            bots=bots,
+@dataclass(frozen=True)
+class Plan:
+    people: int
+    bots: int
+    spectators: int
+    max_cards: int
+    rounds: int | None  # so many rounds of one card, in place of the usual ones
+    has_full_deck: bool
+    has_knockouts: bool
+    patience: float
+    faults: tuple
+    races: int
+    idle_votes: int
+    scripted: tuple  # a class for each cheat with a script
+    unscripted: int  # how many people cheat without one
+    habits: Habits
+
+    @classmethod
+    def draw(cls, seed):
+        """Odd seeds have cheats with no script."""
+        rng = random.Random(f"plan {seed}")
+        people, patience = rng.choice([2, 3, 3, 4, 4, 5]), rng.choice([0.5, 3, PATIENT, PATIENT])
+        plan = cls(
+            people=people,
+            bots=rng.choice([0, 0, 0, 1, 2]),
             spectators=rng.choice([0, 0, 1]),
-            patience=PATIENT if is_patient else rng.choice([0.5, 3]),
-            max_cards=max_cards,
-            opp_ned=rng.random() < 0.3,
-            trump=rng.choice(["one", "none", "setesdal"]),
+            max_cards=rng.choice([1, 2, 2]),
+            rounds=None,
+            has_full_deck=seed % (2 * FULL_DECK_EVERY) in (0, 2),
+            has_knockouts=rng.random() < 1 / 3,
+            patience=patience,
+            faults=tuple(rng.choices(FAULTS, k=rng.randint(0, 5))),
+            races=0 if patience == PATIENT else rng.randint(0, 2),
+            idle_votes=0,
+            scripted=tuple(rng.choices(cheats.ALL, k=rng.choice([0, 0, 1, 1, 2]) % people)),
+            unscripted=0,
+            habits=Habits.draw(rng),
         )
-        world.latency, world.unruly = rng.choice([0.001, 0.02, 0.15]), rng.choice([0, 0, 0.1])
-        world.linger = float("inf") if is_patient or rng.random() < 0.5 else LINGER_SECONDS
+        if seed % 2 == 0:
+            return plan
+        people, unscripted = rng.choice(
+            [(2, 1), (3, 1), (3, 1), (3, 1), (3, 2), (4, 1), (4, 2), (4, 2), (5, 2)]
+        )
+        return replace(
+            plan,
+            people=people,
+            bots=rng.choice([0, 0, 1]) if people < 5 else 0,
+            rounds=rng.choice([None, 7]) if people < 5 else None,
+            patience=rng.choice([3, 3, 15, PATIENT]),
+            faults=plan.faults[: rng.randint(0, 3)],
+            races=rng.choice([0, 0, 0, 1]),
+            idle_votes=rng.choice([0, 1, 2, 4]),
+            scripted=(),
+            unscripted=unscripted,
+        )
+
+
+def simulate(seed, *, habits=None, **fixed):
+    """Raises if any check fails. Gives a count of what happened. Keywords fix parts of the `Plan`."""
+    plan = replace(Plan.draw(seed), **fixed)
+    plan = replace(plan, habits=replace(plan.habits, **habits or {}))
+    seats = plan.people + plan.bots
+    # A deck that is a little too small for two cards each brings knockouts into a short game.
+    cards = max(4, seats if plan.rounds else 2 * (seats - plan.has_knockouts))
+    with ExitStack() as stack:
+        stack.enter_context(backstop())
+        stack.enter_context(shortcuts(None if plan.has_full_deck else cards))
+        if plan.rounds:
+            stack.enter_context(one_card_rounds(plan.rounds))
+        if plan.unscripted:
+            stack.enter_context(low_limits())
         tally = Counter(games=1)
-        for machine in world.machines:
-            machine.is_auto, machine.thinks = rng.random() < 0.5, rng.choice([0.01, 0.3])
-        for machine in rng.sample(world.machines[:people], rng.choice([0, 0, 1, 1, 2]) % people):
-            machine.cheat = rng.choice(cheats.ALL)(rng.randint(1, 2 * max_cards))
-        messages = (people + bots) * (2 + 2 * max_cards * 7)
-        for _ in range(rng.randint(0, 5)):
-            _plan_fault(world, rng, rng.randrange(messages), 12 if is_patient else 25, tally)
-        for _ in range(0 if is_patient else rng.randint(0, 2)):
-            _plan_race(world, rng, tally)
+        world = _set_up(plan, seed, tally)
+        stack.enter_context(shared_steps(lambda step: world.running and world.running.judged.update([step])))
         world.run(until=lambda: _is_over(world))
         world.checks.at_end()
-        if is_patient:
+        if plan.patience == PATIENT and not (plan.races or plan.idle_votes or plan.unscripted > 1):
             _check_nobody_was_lost_needlessly(world)
             if world.honest == world.machines and not tally["vanish"] and not tally["leave"]:
                 assert all(each.final and not each.final.gone for each in world.machines), (
@@ -56,12 +104,72 @@ def simulate(seed):
         return tally + _outcome(world)
 
 
-def _plan_fault(world, rng, at_message, longest, tally):
+def _set_up(plan, seed, tally):
+    rng = random.Random(f"details {seed}")
+    world = World(
+        plan.people,
+        seed=seed,
+        bots=plan.bots,
+        spectators=plan.spectators,
+        patience=plan.patience,
+        max_cards=plan.max_cards,
+        opp_ned=rng.random() < 0.3,
+        trump=rng.choice(["one", "none", "setesdal"]),
+    )
+    is_patient = plan.patience == PATIENT
+    world.latency, world.unruly = rng.choice([0.001, 0.02, 0.15]), rng.choice([0, 0, 0.1])
+    world.linger = float("inf") if is_patient or rng.random() < 0.5 else LINGER_SECONDS
+    for machine in world.machines:
+        machine.is_auto, machine.thinks = rng.random() < 0.5, rng.choice([0.01, 0.3])
+    people = rng.sample(world.machines[: plan.people], plan.people)
+    for machine, kind in zip(people, plan.scripted, strict=False):
+        machine.cheat = kind(rng.randint(1, 2 * plan.max_cards))
+    seats = plan.people + plan.bots
+    messages = seats * (2 + sum(5 + cards for cards in world.charter.rules.hand_sizes(seats)))
+    if plan.unscripted:
+        Team(world, people[: plan.unscripted], plan.habits, rng, messages, tally)
+    for fault in plan.faults:
+        _plan_fault(world, rng, fault, rng.randrange(messages), 12 if is_patient else 25, tally)
+    for _ in range(plan.races):
+        _plan_race(world, rng, tally)
+    for _ in range(plan.idle_votes):
+        _plan_idle_vote(world, rng, 2 * seats + rng.randrange(messages // rng.choice([1, 4])), tally)
+    return world
+
+
+def _after_messages(world, count, action):
+    def count_down(_):
+        if len(world.checks.signed) > count:
+            world.on_signed.remove(count_down)
+            world.later(0, action)
+
+    world.on_signed.append(count_down)
+
+
+def _plan_idle_vote(world, rng, at_message, tally):
+    """An honest seat is cut off until another has voted against it, and comes straight back."""
+    seats = [machine for machine in world.honest if machine.member is not None]
+    if len(seats) < 2:
+        return
+    voter, absent = rng.sample(seats, 2)
+
+    def cut_off():
+        world.isolate(absent)
+        world.later(UNREACHABLE_SECONDS + 2, vote)
+
+    def vote():
+        # Where the absent one is as impatient, each has voted against the other.
+        for one, other in [(voter, absent), (absent, voter)][: rng.randint(1, 2)]:
+            if one.peer and other.member in (seating := one.table.stance.tip.position.seating):
+                tally["idle votes"] += one.command(Drop(seating.index(other.member))) is None
+        world.heal()
+
+    _after_messages(world, at_message, cut_off)
+
+
+def _plan_fault(world, rng, fault, at_message, longest, tally):
     seats = [machine for machine in world.machines if machine.member is not None]
     victim, seconds = rng.choice(world.machines), rng.uniform(0.05, longest)
-    fault = rng.choice(
-        ["crash"] * 4 + ["blackout", "partition", "partition", "pair", "vanish", "leave", "chat"]
-    )
     group = rng.sample(seats, rng.randint(1, len(seats) - 1))
     fuses = [rng.randrange(12) for _ in world.machines]
 
@@ -86,12 +194,7 @@ def _plan_fault(world, rng, at_message, longest, tally):
             case "chat":
                 victim.command(Say("god jul"))
 
-    def count_down(_):
-        if len(world.checks.signed) > at_message:
-            world.on_signed.remove(count_down)
-            world.later(0, strike)
-
-    world.on_signed.append(count_down)
+    _after_messages(world, at_message, strike)
 
 
 def _plan_race(world, rng, tally):

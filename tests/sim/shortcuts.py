@@ -7,7 +7,8 @@ from unittest.mock import patch
 from p2p_selbu.crypto.deck import fresh_deck
 from p2p_selbu.game import engine, rules
 from p2p_selbu.game.cards import DECK
-from p2p_selbu.table import messages, position, referee
+from p2p_selbu.table import held, intake, log, messages, position, referee, steps
+from p2p_selbu.table.messages import Closing, Naming, Vote, Whereabouts
 
 
 @contextmanager
@@ -26,4 +27,45 @@ def shortcuts(cards=None):
                     position, "fresh_deck", lambda joint: tuple(fresh_deck(joint)[n] for n in numbers)
                 )
             )
+        yield
+
+
+@contextmanager
+def shared_steps(on_judged):
+    """Within one game, each step message is judged once and each step is closed once, for all peers.
+
+    `on_judged` hears of every message that a peer asks to have judged.
+    """
+    verdicts, outcomes = {}, {}
+
+    def judge(position, step, real=referee.judge):
+        on_judged(step)
+        if step not in verdicts:
+            verdicts[step] = real(position, step)
+        return verdicts[step]
+
+    def close(position, ids, said, real=steps.close):
+        if (key := tuple(ids)) not in outcomes:
+            outcomes[key] = real(position, ids, said)
+        return outcomes[key]
+
+    with patch.object(referee, "judge", judge), patch.object(steps, "close", close):
+        yield
+
+
+def one_card_rounds(rounds):
+    """A game that is long in rounds and short in messages."""
+    return patch.object(rules.HouseRules, "hand_sizes", lambda self, seats: (1,) * rounds)
+
+
+@contextmanager
+def low_limits():
+    """Limits that a short flood reaches, and that honest seats in a short game do not."""
+    with (
+        patch.dict(log.MAX_ASIDES, {Vote: 100, Closing: 100, Whereabouts: 30, Naming: 10}),
+        patch.object(intake, "MAX_SIDELINE_BYTES", 32 * 1024),
+        patch.object(intake, "MAX_FRUITLESS_CHECKS", 32),
+        patch.object(held, "MAX_HELD", 32),
+        patch.object(held, "MAX_HELD_BYTES", 64 * 1024),
+    ):
         yield

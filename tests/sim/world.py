@@ -40,6 +40,21 @@ class End:
             self.machine.act(lambda peer: peer.mesh.detach(self.neighbour))
 
 
+class Call:
+    """The far end of a link on which a cheat only sends."""
+
+    def __init__(self, world, machine):
+        self.world, self.machine = world, machine
+        self.neighbour = None
+
+    def send(self, frame):
+        self.machine.may_crash()
+        self.world.checks.on_send(self.machine, frame)
+
+    def close(self):
+        pass
+
+
 class World:
     def __init__(self, people, *, seed=0, bots=0, spectators=0, patience=None, **rules):
         """With no `patience`, nobody votes unless a scenario says so."""
@@ -52,6 +67,7 @@ class World:
         self.linger = float("inf")
         self.blocked = set()
         self.on_signed = []
+        self.running = None  # the machine whose turn it is
         self._queue, self._numbers = [], count()
         self._links = {}
         self._holds, self._held = [], []
@@ -110,6 +126,19 @@ class World:
         held, self._holds, self._held = self._held, [], []
         for end, frame in held:
             self.carry(end, frame)
+
+    def call(self, sender, target, frames):
+        """Open one more link, send these frames on it at once, and hang up."""
+        call = Call(self, target)
+
+        def attach(peer):
+            call.neighbour = peer.mesh.attach(call, sender.member, self.now)
+
+        target.act(attach)
+        for frame in frames:
+            self.checks.on_send(sender, frame)
+            target.act(lambda peer, frame=frame: peer.receive(call.neighbour, frame, self.now))
+        target.act(lambda peer: peer.mesh.detach(call.neighbour))
 
     def cut(self, machine, *, silently):
         """The machine has stopped. After a power cut its peers are told nothing."""

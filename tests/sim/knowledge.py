@@ -1,0 +1,46 @@
+"""All that the unscripted cheats have seen or signed, and every position that it leads to, without limits."""
+
+from collections import defaultdict
+from contextlib import suppress
+from itertools import product
+
+from p2p_selbu.table.messages import Ballot, Step, Vote
+from p2p_selbu.table.node import Missing, Unfounded
+from p2p_selbu.table.tree import Tree
+
+WAYS = 2  # how many sound entries for one slot are followed up
+
+
+class Knowledge:
+    def __init__(self, charter):
+        self.entries = {}
+        self.by_kind = defaultdict(list)
+        self.votes = defaultdict(dict)
+        self.sound = defaultdict(list)  # by slot
+        self.tree = Tree(charter, self.entries.get)
+
+    def learn(self, entry):
+        if entry.id in self.entries:
+            return
+        self.entries[entry.id] = entry
+        self.by_kind[type(entry.aside or entry.message)].append(entry)
+        if isinstance(entry.aside, Vote):
+            self.votes[entry.aside][entry.member] = entry
+        elif entry.slot and len(self.sound[entry.slot]) < WAYS:
+            with suppress(Missing, Unfounded):
+                self._follow(entry)
+
+    def _follow(self, entry):
+        if isinstance(entry.message, Step):
+            if isinstance(self.tree.verdict(entry), str):
+                return
+            speakers = self.tree.node(entry.message.prev).position.owing
+        else:
+            assert isinstance(entry.aside, Ballot)
+            ballot = self.tree.ballot(entry)
+            speakers = sorted(ballot.base.members - ballot.out)
+        self.sound[entry.slot].append(entry)
+        choices = ([entry] if each == entry.member else self.sound[each, entry.slot[1]] for each in speakers)
+        for closing in product(*choices):
+            with suppress(Unfounded):
+                self.tree.close(closing)

@@ -1,0 +1,132 @@
+"""Work and memory stay within the limits, whatever the cheats send."""
+
+import gc
+import signal
+from collections import Counter
+from contextlib import contextmanager
+from types import FunctionType, MethodType, ModuleType
+
+from p2p_selbu.table import held, intake
+from p2p_selbu.table.log import MAX_ASIDES
+from p2p_selbu.table.messages import Ballot, Closing, Entry, Step
+from p2p_selbu.table.position import Position
+
+MAX_OPERATIONS = 30_000
+BACKSTOP_SECONDS = 60  # of processor time, for a whole game
+LEAST_CHARGE = 1024
+
+
+class Overrun(AssertionError):
+    pass
+
+
+class Work:
+    """Counts the operations in one turn of a peer: look-ups of entries, positions and verdicts."""
+
+    def __init__(self):
+        self.operations = 0
+
+    def watch(self, table):
+        tree = table.log.tree
+        for name in "entry", "node", "verdict":
+            setattr(tree, name, self._counted(getattr(tree, name)))
+
+    def begin(self):
+        self.operations = 0
+
+    def count(self):
+        self.operations += 1
+        if self.operations > MAX_OPERATIONS:
+            raise Overrun(f"a call did not return within {MAX_OPERATIONS} operations")
+
+    def _counted(self, method):
+        def counted(*arguments, **options):
+            self.count()
+            return method(*arguments, **options)
+
+        return counted
+
+
+@contextmanager
+def backstop():
+    """A loop that does none of the counted operations must fail too."""
+
+    def ring(*_):
+        raise TimeoutError(f"a game did not end within {BACKSTOP_SECONDS} s of processor time")
+
+    earlier = signal.signal(signal.SIGVTALRM, ring)
+    signal.setitimer(signal.ITIMER_VIRTUAL, BACKSTOP_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, earlier)
+
+
+def check_limits(machine, known, cheats):
+    """`known` is every entry that was ever sent, by id, and `cheats` are members."""
+    log, find = machine.table.log, machine.table.intake.find
+    spare = [entry for id_, entry in known.items() if id_ not in log.kept]
+    _check_held([entry for entry in spare if find(entry.id)])
+    _check_kept(log, machine.table.local, cheats)
+    # One cheat may pay for another's entries. An honest ballot or closing that is still held may add a few.
+    budget = len(cheats) * (intake.MAX_FRUITLESS_CHECKS + len(log.charter.roster) + 1)
+    theirs = [entry for entry in spare if entry.member in cheats]
+    checked = sum(machine.judged[entry.message] for entry in theirs)
+    assert checked <= budget, f"the cheats bought {checked} proof checks of what was not kept, past {budget}"
+    remembered = _ids_within(machine.table)
+    traces = sum(entry.id in remembered and not find(entry.id) for entry in theirs)
+    assert traces <= budget, f"the cheats left {traces} dropped entries in memory, past {budget}"
+
+
+def _check_held(entries):
+    for member in {entry.member for entry in entries}:
+        sizes = [len(entry.blob) for entry in entries if entry.member == member]
+        assert len(sizes) <= held.MAX_HELD and sum(sizes) <= held.MAX_HELD_BYTES, (
+            f"{len(sizes)} entries of member {member} are held, with {sum(sizes)} bytes"
+        )
+
+
+def _check_kept(log, local, cheats):
+    """What no kept entry cites must be within its author's own quota."""
+    cited = {id_ for entry in log.entries for id_ in _citations(entry.aside)}
+    own = [entry for entry in log.entries if entry.id not in cited and entry.member in cheats]
+    for (member, kind), count in Counter((e.member, type(e.aside)) for e in own if e.aside).items():
+        assert count <= MAX_ASIDES[kind], f"{count} of member {member}'s {kind.__name__}s are kept"
+    main_line = set()
+    for node in log.tree.root, *(e for e in log.epochs.values() if e.members & local or not e.disputed):
+        while node:
+            main_line.add(node.hash)
+            node = node.next
+    steps = [entry for entry in own if isinstance(entry.message, Step)]
+    for member, count in Counter(e.member for e in steps if e.message.prev not in main_line).items():
+        assert count <= intake.MAX_SIDELINE_BYTES // LEAST_CHARGE + 1, (
+            f"{count} of member {member}'s steps off the main line are kept"
+        )
+    for (member, _), count in Counter(entry.slot for entry in steps).items():
+        assert count <= 2, f"{count} of member {member}'s steps for one slot are kept"
+
+
+def _citations(body):
+    if isinstance(body, Ballot):
+        return (*body.backing, *(id_ for ground in body.grounds for id_ in ground.exhibits))
+    return body.entries if isinstance(body, Closing) else ()
+
+
+def _ids_within(table):
+    """The ids of all entries that the table can still reach, or has as a key, in whatever field."""
+    ids, visited, stack = set(), set(), [table]
+    while stack:
+        thing = stack.pop()
+        if isinstance(thing, Entry):
+            ids.add(thing.id)
+        elif gc.is_tracked(thing) or isinstance(thing, dict):
+            if id(thing) in visited or isinstance(
+                thing, type | ModuleType | FunctionType | MethodType | Position
+            ):
+                continue
+            visited.add(id(thing))
+            if isinstance(thing, dict | set):
+                ids.update(key for key in thing if isinstance(key, bytes))
+            stack += gc.get_referents(thing)
+    return ids

@@ -1,0 +1,165 @@
+"""Bugs that the simulator must find, each with its complaint and the kind of game that shows it soonest."""
+
+from dataclasses import replace
+
+from p2p_selbu.net.exchange import Exchange
+from p2p_selbu.net.mesh import Mesh
+from p2p_selbu.store.journal import Journal
+from p2p_selbu.table import recovery, referee, steps, tree
+from p2p_selbu.table.held import Held
+from p2p_selbu.table.intake import Intake
+from p2p_selbu.table.messages import read_entry
+from p2p_selbu.table.seat import Secrets
+from tests.sim import cheats, machine
+from tests.sim.checks import Checks
+from tests.sim.random_game import PATIENT
+
+
+def never_syncs(monkeypatch):
+    monkeypatch.setattr(Journal, "sync", lambda self: None)
+
+
+def forgets_its_last_words(monkeypatch):
+    def parse(data, real=machine.parse):
+        contents = real(data)
+        del contents.blobs[-3:]
+        return contents
+
+    monkeypatch.setattr(machine, "parse", parse)
+    monkeypatch.setattr(Mesh, "is_caught_up", True)
+    monkeypatch.setattr(Checks, "after_restart", lambda self, machine: None)  # which would notice first
+
+
+def reveals_early(monkeypatch):
+    def close(position, ids, said, real=steps.close):
+        after, events = real(position, ids, said)
+        return (replace(after, owing=after.owing[:1]) if after.phase == "commit" else after), events
+
+    monkeypatch.setattr(steps, "close", close)
+
+
+def reuses_its_lot(monkeypatch):
+    monkeypatch.setattr(Secrets, "_secret", lambda self, purpose, context: self._seed)
+
+
+def blames_a_bid_of_two(monkeypatch):
+    def judge(position, step, real=referee.judge):
+        if (said := real(position, step)).number == 2:
+            raise referee.Cheat("illegal-bid")
+        return said
+
+    monkeypatch.setattr(referee, "judge", judge)
+
+
+def never_fetches(monkeypatch):
+    monkeypatch.setattr(Exchange, "fetch", lambda self, now: None)
+
+
+def goes_on_from_the_first_round(monkeypatch):
+    monkeypatch.setattr(
+        tree, "latest_base", lambda ballots: next(n for n in [*ballots[0].base.lineage()][::-1] if n.is_base)
+    )
+
+
+def follows_any_minority(monkeypatch):
+    def put_out(log, base, out, active):
+        return next((each for each in log.tree.bases if active <= each.gone), None)
+
+    monkeypatch.setattr(recovery, "_put_out", put_out)
+
+
+def takes_an_id_for_a_position(monkeypatch):
+    monkeypatch.setattr(
+        Intake, "_knows", lambda self, need: need.hash in self.log.tree.nodes or bool(self.find(need.hash))
+    )
+
+
+def applies_limits_to_its_journal(monkeypatch):
+    def restore(self, blob, real=Intake.restore):
+        if self._is_within_limits(read_entry(blob, self.log.charter, self.log.table)):
+            real(self, blob)
+
+    monkeypatch.setattr(Intake, "restore", restore)
+
+
+def ignores_the_age_of_votes(monkeypatch):
+    monkeypatch.setattr(recovery, "_stands", lambda log, base: True)
+
+
+def checks_proofs_for_nothing(monkeypatch):
+    monkeypatch.setattr(Intake, "_judge", lambda self, step, payer: self.log.tree.verdict(step))
+
+
+def holds_everything(monkeypatch):
+    def add(self, entry, need, real=Held.add):
+        with monkeypatch.context() as patch:
+            patch.setattr("p2p_selbu.table.held.MAX_HELD", float("inf"))
+            real(self, entry, need)
+
+    monkeypatch.setattr(Held, "add", add)
+
+
+def keeps_everything(monkeypatch):
+    monkeypatch.setattr(Intake, "_is_within_limits", lambda self, entry: True)
+
+
+QUIET = {
+    "people": 3,
+    "bots": 0,
+    "spectators": 0,
+    "max_cards": 1,
+    "rounds": None,
+    "has_full_deck": False,
+    "has_knockouts": False,
+    "patience": PATIENT,
+    "faults": (),
+    "races": 0,
+    "idle_votes": 0,
+    "scripted": (),
+    "unscripted": 0,
+}
+
+
+def game(**changes):
+    return QUIET | changes
+
+
+def cheating(unscripted=1, *, people=3, rounds=None, idle_votes=0, **habits):
+    habits = {"kinds": ("ballot",), "wildness": 0, "quiet": 0.2, "withholds": 0, "floods": ()} | habits
+    return game(
+        people=people, unscripted=unscripted, rounds=rounds, idle_votes=idle_votes, patience=3, habits=habits
+    )
+
+
+PLANTED = [
+    (never_syncs, "before it was on disk", game()),
+    (forgets_its_last_words, "signed two things", game(people=2, max_cards=2, faults=("crash",) * 12)),
+    (reveals_early, "opened before all were locked", game()),
+    (reuses_its_lot, "lot was used twice", game()),
+    (blames_a_bid_of_two, "is blamed", game(max_cards=2)),
+    (never_fetches, "a sound game was lost", game(people=2, faults=("crash",) * 6)),
+    (goes_on_from_the_first_round, "undone", game(rounds=5, faults=("leave",))),
+    (follows_any_minority, "gave up its seat", game(scripted=(cheats.Usurper,))),
+    (
+        takes_an_id_for_a_position,
+        "did not return",
+        cheating(kinds=("vote", "ballot"), wildness=0.5, moves=40),
+    ),
+    (
+        applies_limits_to_its_journal,
+        "another log",
+        cheating(2, people=4, moves=40, floods=(15,), grounds=("cheated",)),
+    ),
+    (
+        ignores_the_age_of_votes,
+        "stale votes",
+        cheating(rounds=7, idle_votes=3, grounds=("voted",), quiet=0.7),
+    ),
+    (
+        checks_proofs_for_nothing,
+        "proof checks",
+        cheating(2, grounds=("cheated",), moves=0, floods=(120,) * 2),
+    ),
+    (holds_everything, "are held", cheating(kinds=("note",), moves=0, floods=(100,))),
+    (keeps_everything, "are kept", cheating(kinds=("note",), moves=0, floods=(100,))),
+]

@@ -1,0 +1,49 @@
+"""An honest seat loses no round that play went on from, and goes out on no stale vote."""
+
+from collections import defaultdict
+
+from p2p_selbu.table.messages import Ballot
+
+SLACK = 1  # a round can be sealed after the last ballot was signed
+
+
+class RecoveryChecks:
+    def __init__(self, is_honest):
+        self.dealt_from = defaultdict(set)  # machine -> sealed bases that it has dealt from
+        self._is_honest = is_honest
+        self._seated = {}  # machine -> its last stance with a seat in the game
+
+    def after_turn(self, machine):
+        stance, before = machine.table.stance, self._seated.pop(machine, None)
+        if stance.active:
+            self._seated[machine] = stance
+            if before and before.base is not stance.base:
+                self.check_rounds(machine, [stance.base])
+        elif before and before.active <= stance.base.gone and not machine.table.has_left:
+            self._check_going_out(machine, before)
+
+    def check_rounds(self, machine, nodes):
+        lines = ({each.hash for each in node.lineage()} for node in nodes)
+        assert any(self.dealt_from[machine] <= line for line in lines), (
+            f"a sealed round that member {machine.member} played on from was undone"
+        )
+
+    def _check_going_out(self, machine, before):
+        """Some epoch in its log must justify it."""
+        log, member = machine.table.log, min(before.active)
+        ballots = (entry for entry in log.entries if isinstance(entry.aside, Ballot))
+        backers = {e.member for e in ballots if member in e.aside.out and e.member not in e.aside.out}
+        epochs = [node for node in log.tree.bases if node.is_epoch and member in node.gone - node.parent.gone]
+        fresh, stale = [], []
+        for epoch in epochs:
+            for ground in (g for entry in epoch.closing for g in entry.aside.grounds if g.member == member):
+                votes = [log.kept[id_] for id_ in ground.exhibits] if ground.kind == "voted" else []
+                since = log.tree.nodes[votes[0].aside.base] if votes else before.base
+                age = before.base.position.sealed - since.position.sealed
+                if age <= len(backers) + SLACK:
+                    fresh.append(epoch)
+                else:
+                    whose = "honest" if any(self._is_honest(each.member) for each in votes) else "cheats'"
+                    stale.append(f"{whose} votes of age {age}")
+        assert fresh, f"member {member} went out on stale votes: {stale}, with {len(backers)} ballots"
+        self.check_rounds(machine, fresh)

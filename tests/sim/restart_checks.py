@@ -1,0 +1,56 @@
+"""A restart gives the log that there was before it."""
+
+from p2p_selbu.net.peer import Peer
+from p2p_selbu.net.turns import Helm
+from p2p_selbu.store.journal import Journal, parse
+from p2p_selbu.table.table import Table
+
+
+def check_restored(machine):
+    """After a power cut: all that the log held at the last sync, and at most the entry being signed."""
+    log, count = machine.synced.log, machine.synced.entries
+    before, after = _ids(log)[:count], _ids(machine.table.log)
+    assert after[:count] == before and len(after) <= count + 1, (
+        f"a restart gave member {machine.member} another log: {_difference(before, after)}"
+    )
+
+
+def check_replay(machine):
+    """Between two turns, a synced journal gives the same entries, and the same follows from them."""
+    live, table = machine.table, Table(machine.charter, machine.seed, machine.member)
+    machine.world.checks.work.watch(table)
+    journal = Journal(None, parse(machine.disk_after_sync()))
+    peer = Peer(table, journal, Helm(), lambda notice: None, patience=1, votes_alone=False, now=0)
+    for _ in peer.restore():
+        machine.world.checks.work.begin()
+    before, after = _ids(live.log), _ids(table.log)
+    complaint = f"a restart would give member {machine.member} another log"
+    assert after == before, f"{complaint}: {_difference(before, after)}"
+    before, after = _consequences(live), _consequences(table)
+    differing = [name for name in before if before[name] != after[name]]
+    assert not differing, f"{complaint}: the same entries, but other {', '.join(differing)}"
+
+
+def _ids(log):
+    return [entry.id for entry in log.entries]
+
+
+def _difference(before, after):
+    lost = len(set(before) - set(after))
+    return f"{lost} of {len(before)} entries are lost" if lost else "the entries or their order differ"
+
+
+def _consequences(table):
+    log, stance = table.log, table.stance
+    return {
+        "positions": {hash_: node.next and node.next.hash for hash_, node in log.tree.nodes.items()},
+        "slots": {slot: entry.id for slot, entry in log.slots.items()},
+        "findings": {member: finding.ground for member, finding in log.proven.items()},
+        "votes": {(vote, member) for vote, cast in log.votes.items() for member in cast},
+        "ballots": {each.entry.id for ballots in log.ballots.values() for each in ballots.values()},
+        "backing": {(member, author) for member, authors in log.named_by.items() for author in authors},
+        "epochs": {out: node.hash for out, node in log.epochs.items()},
+        "dones": {(node.hash, member) for node, members in log.done.items() for member in members},
+        # What a watcher follows depends on who is reachable, too.
+        "stance": stance.active and (stance.base.hash, stance.tip.hash, stance.out, stance.active),
+    }
