@@ -135,4 +135,4 @@ class Checks:
             )
             assert self._lots.setdefault(message.body.lot_value, entry.id) == entry.id, "a lot was used twice"
             base = next(each for each in node.lineage() if each.is_base and not each.is_epoch)
-            self._recovery.dealt_from[machine].add(base.hash)
+            self._recovery.dealt_from[machine].add((base.hash, node.members))

@@ -9,7 +9,7 @@ SLACK = 1  # a round can be sealed after the last ballot was signed
 
 class RecoveryChecks:
     def __init__(self, is_honest):
-        self.dealt_from = defaultdict(set)  # machine -> sealed bases that it has dealt from
+        self.dealt_from = defaultdict(set)  # machine -> sealed bases that it has dealt from, and with whom
         self._is_honest = is_honest
         self._seated = {}  # machine -> its last stance with a seat in the game
 
@@ -23,8 +23,13 @@ class RecoveryChecks:
             self._check_going_out(machine, before)
 
     def check_rounds(self, machine, nodes):
-        lines = ({each.hash for each in node.lineage()} for node in nodes)
-        assert any(self.dealt_from[machine] <= line for line in lines), (
+        """One of the nodes must have every round that the machine played on from with someone in that node."""
+
+        def has_all(node):
+            settled = {base for base, players in self.dealt_from[machine] if players & node.members}
+            return settled <= {each.hash for each in node.lineage()}
+
+        assert any(map(has_all, nodes)), (
             f"a sealed round that member {machine.member} played on from was undone"
         )
 

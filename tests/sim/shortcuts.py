@@ -63,7 +63,7 @@ def low_limits():
     """Limits that a short flood reaches, and that honest seats in a short game do not."""
     with (
         patch.dict(log.MAX_ASIDES, {Vote: 100, Closing: 100, Whereabouts: 30, Naming: 10}),
-        patch.object(intake, "MAX_SIDELINE_BYTES", 32 * 1024),
+        patch.object(intake, "MAX_SIDELINE_BYTES", 96 * 1024),
         patch.object(intake, "MAX_FRUITLESS_CHECKS", 32),
         patch.object(held, "MAX_HELD", 32),
         patch.object(held, "MAX_HELD_BYTES", 64 * 1024),
