@@ -1,0 +1,51 @@
+"""These tests install each release, so they run only when this folder or a file in it is named."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.processes.party import Party
+from tests.releases.builds import RELEASES, install
+from tests.releases.games import play_every_event
+
+FOLDER = Path(__file__).resolve().parent
+
+
+def pytest_ignore_collect(config):
+    named = (config.invocation_params.dir / word.partition("::")[0] for word in config.args)
+    return None if any(path.resolve().is_relative_to(FOLDER) for path in named) else True
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _never_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _never_skipped((yield))
+
+
+def _never_skipped(report):
+    if report.skipped:
+        report.outcome, report.longrepr = "failed", f"A release test may not be skipped: {report.longrepr}"
+        vars(report).pop("wasxfail", None)
+    return report
+
+
+@pytest.fixture(scope="session", params=RELEASES)
+def release(request):
+    return install(request.param)
+
+
+@pytest.fixture(scope="session")
+def played(release, tmp_path_factory):
+    """Kari's home after some games with the release, and all that the release printed in them."""
+    with Party(tmp_path_factory.mktemp("played")) as party:
+        return party.home("Kari"), play_every_event(release, party)
+
+
+@pytest.fixture
+def party(tmp_path):
+    with Party(tmp_path) as party:
+        yield party

@@ -1,0 +1,97 @@
+"""Games in which a build prints every JSON event and takes every JSON command, whatever cards are dealt."""
+
+from tests.processes.party import first_legal
+from tests.processes.story import named
+
+
+def play_every_event(build, party):
+    players = [
+        *_lobby_that_loses_its_host(build, party),
+        *_turn_that_runs_out(build, party),
+        *_game_with_a_vote(build, party),
+        *_game_of_two(build, party, bid=0),
+        *_game_of_two(build, party, bid=1),  # one trick now gives 100, which is an all-time-high
+    ]
+    return [event for player in players for event in player.events]
+
+
+def _lobby_that_loses_its_host(build, party):
+    host = build.seat(party, "Liv", "host")
+    guest = build.seat(party, "Nils", "join", host.address)
+    host.next("lobby", players=["Liv", "Nils"])
+    host.send(add_bot="easy")
+    guest.next("lobby", bots=[None, None, "easy"])
+    host.send(remove=2)
+    guest.next("lobby", bots=[None, None])
+    host.send(rules={"turn_seconds": 30})
+    while guest.next("lobby")["rules"]["turn_seconds"] != 30:
+        pass
+    host.process.kill()
+    guest.next("status")
+    guest.close()
+    return host, guest
+
+
+def _turn_that_runs_out(build, party):
+    player = build.seat(party, "Siri", "play", "--bots", 1, "--max-cards", 2, "--turn-seconds", 1)
+    player.next("timeout")
+    player.send(leave=True)
+    player.finish()
+    return [player]
+
+
+def _game_with_a_vote(build, party):
+    kari = build.seat(party, "Kari", "host", "--max-cards", 1, "--opp-ned", "--hints")
+    ola, per = (build.seat(party, name, "join", kari.address) for name in ("Ola", "Per"))
+    while len(kari.next("lobby")["players"]) < 3:
+        pass
+    kari.send(start=True)
+    for player in kari, ola, per:
+        player.next("ask", what="bid")
+    kari.send(hint=True)
+    kari.next("hint")
+    kari.send(bid=9)
+    kari.next("error")
+    kari.send(chat="Hei på deg")
+    ola.saw("chat", text="Hei på deg")
+    for player in kari, ola:
+        player.send(sjobaep=per.seat)
+    kari.saw("call", term="sjobaep", seat=per.seat)
+    for player, bid in (kari, 1), (ola, 0), (per, 0):
+        player.send(bid=bid)
+    kari.next("ask", what="adjust")
+    kari.send(bid=0)
+    kari.next("adjusted")
+    per.process.kill()
+    for player in kari, ola:
+        player.next("waiting", seats=[per.seat])
+        player.send(drop=per.seat)
+        ola.saw("vote", seat=kari.seat, without=[per.seat])
+    for player in kari, ola:
+        player.next("out", seat=per.seat, why="voted")
+        player.play_on()
+    for player in kari, ola:
+        player.finish()
+    return kari, ola, per
+
+
+def _game_of_two(build, party, bid):
+    rules = "--rounds", "down-up", "--max-cards", 1, "--made", "10,100", "--missed=-5,-15", "--hints"
+    kari = build.seat(party, "Kari", "host", "--players", 2, *rules)
+    ola = build.seat(party, "Ola", "join", kari.address)
+    for _ in range(2):
+        for player in kari, ola:
+            player.next("ask", what="bid")
+            player.send(bid=bid)
+        play_first_trick(kari, ola)
+    for player in kari, ola:
+        player.finish()
+    return kari, ola
+
+
+def play_first_trick(one, other):
+    """At a table of two, once both have bid."""
+    one.next("bids")
+    is_dealer = named(one.events, "deal")[-1]["dealer"] == one.seat
+    for player in (other, one) if is_dealer else (one, other):
+        player.send(**first_legal(player.next("ask", what="card")))
