@@ -5,10 +5,12 @@ from collections.abc import Callable
 from p2p_selbu.net import frames
 from p2p_selbu.net.frames import MAX_HAVE, MAX_WANT, Have, Want
 from p2p_selbu.table.intake import Intake
+from p2p_selbu.table.node import Need
 from p2p_selbu.table.wire import Garbled
 
 MAX_OFFERS = 4096  # how far a list may run ahead of what the other end has settled
 MAX_SPECTATOR_OFFERS = 64
+MAX_DECLINED = 6000  # for each member: about all that one can make an honest neighbour keep
 PUSH_SECONDS = 0.4  # how long a push gets to arrive before we ask for the entry
 WANT_SECONDS = 2  # how long one neighbour gets to deliver before another is asked
 UNKEPT_SECONDS = 0.005  # how long each fetched entry that we do not keep delays the next batch
@@ -27,8 +29,10 @@ class Exchange:
         self._listed = 0  # how much of our log the other end has been told of
         self._acknowledged = 0  # how many of our entries it has listed back
         self._offered: int | None = None
-        self._declined: dict[bytes, int] = {}  # seen and not kept, with `Log.branches` then
+        # Seen and not kept, with `Log.branches` then and what each was waiting for.
+        self._declined: dict[bytes, tuple[int, Need | None]] = {}
         self._owed: set[bytes] = set()
+        self._nothing_to_fetch_at: object = None
         self._served = 0
         self._next_batch = 0.0
         send(frames.encode(Have(self._next_ids(0))))
@@ -110,24 +114,29 @@ class Exchange:
         return wanted
 
     def _second_looks(self) -> list[bytes]:
-        """What we could not use is fetched again only once it is cited, or a new branch has opened."""
-        log, wanted = self._log, list[bytes]()
-        cited = self._intake.cited if self._declined else ()
-        for id_, branches in list(self._declined.items()):
+        """What we could not use is fetched again once it is cited, its wait is over, or a branch opens."""
+        log, intake, wanted = self._log, self._intake, list[bytes]()
+        cited = intake.cited if self._declined else set()
+        if (moment := (len(log.entries), cited)) == self._nothing_to_fetch_at:
+            return []
+        for id_, (branches, need) in list(self._declined.items()):
             if id_ in log.kept:
                 self._settle(id_)
-            elif (id_ in cited or branches != log.branches) and not self._intake.find(id_):
+            elif not intake.find(id_) and (
+                id_ in cited or branches != log.branches or (need and intake.knows(need))
+            ):
                 wanted.append(id_)
+        self._nothing_to_fetch_at = None if wanted else moment
         return wanted[:MAX_WANT]
 
     def _settle(self, id_: bytes) -> None:
         self.offers.pop(id_, None)
-        room = MAX_SPECTATOR_OFFERS if self._asked is None else MAX_OFFERS
+        room = MAX_SPECTATOR_OFFERS if self._asked is None else MAX_DECLINED * len(self._log.charter.roster)
         if id_ in self._log.kept:
             self._declined.pop(id_, None)
             self._acknowledged += 1
         elif id_ in self._declined or len(self._declined) < room:
-            self._declined[id_] = self._log.branches
+            self._declined[id_] = self._log.branches, self._intake.need_of(id_)
 
     def _next_ids(self, their_settled: int) -> bytes:
         entries = self._log.entries[self._listed : min(self._listed + MAX_HAVE, their_settled + MAX_OFFERS)]

@@ -51,6 +51,13 @@ class Intake:
     def find(self, id_: bytes) -> Entry | None:
         return self.log.kept.get(id_) or self._held.get(id_)
 
+    def knows(self, need: Need) -> bool:
+        return self.log.knows(need) or (need.kind == "entry" and self._held.get(need.hash) is not None)
+
+    def need_of(self, id_: bytes) -> Need | None:
+        """What this held entry is waiting for."""
+        return self._held.waiting.need_of(id_)
+
     def receive(self, blob: bytes) -> Fate:
         """Raises `Garbled` for anything that a member has not signed for this table."""
         if self.find(entry_id(blob)):
@@ -60,7 +67,7 @@ class Intake:
     def add(self, entry: Entry) -> Fate:
         self._note_own(entry)
         fate = self._try(entry)
-        for ready in self._held.waiting.take_ready(self._knows):
+        for ready in self._held.waiting.take_ready(self.knows):
             self._try(ready)
         return "kept" if entry.id in self.log.kept else fate
 
@@ -75,9 +82,6 @@ class Intake:
     def _note_own(self, entry: Entry) -> None:
         if entry.member in self.log.local:
             self._own.add(entry.id)
-
-    def _knows(self, need: Need) -> bool:
-        return self.log.knows(need) or (need.kind == "entry" and self._held.get(need.hash) is not None)
 
     def _try(self, entry: Entry) -> Fate:
         try:
@@ -154,6 +158,9 @@ class Intake:
             self._unpaid.add(entry.id)
         elif not self._is_free(entry):
             self._charge(entry.member, entry)
+        elif isinstance(ballot := entry.aside, Ballot):
+            # It is one of its author's ten, which pays for all that it cites.
+            self._unpaid.difference_update(ballot.backing, *(ground.exhibits for ground in ballot.grounds))
         log.keep(entry)
         if isinstance(entry.aside, Closing) and log.is_in_effect(entry.id):
             for cited in _rests_on(entry.aside, log.tree):

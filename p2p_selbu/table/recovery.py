@@ -13,8 +13,9 @@ Those who are put out, and those who watch, hold an epoch to the same rule befor
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice, zip_longest
 
 from p2p_selbu.table.charter import Members
@@ -22,7 +23,7 @@ from p2p_selbu.table.grounds import SoundBallot, electorate
 from p2p_selbu.table.log import Log
 from p2p_selbu.table.messages import MAX_BACKING, Ballot, Ground, Vote
 from p2p_selbu.table.node import Node
-from p2p_selbu.table.tree import latest_base
+from p2p_selbu.table.tree import disputed_by, latest_base
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,7 @@ def take_stance(log: Log, local: Members, before: Stance | None, present: Member
     if active and (verdict := _put_out(log, base, out, active)):
         base, active = verdict, frozenset()
     if not active:
-        if before and not before.active and before.base.gone >= base.gone and _stands(log, before.base):
+        if before and not before.active and before.base.gone >= base.gone and _timely(log)(before.base):
             base = before.base
         base = _follow(log, base, present)
         out = base.gone
@@ -82,7 +83,7 @@ def final(log: Log, stance: Stance, local: Members) -> Node | None:
     # A seat that is done will sign no ballot, so its word cancels ours, unless we have dealt again.
     for node, members in log.done.items():
         dealt_again = any(node.gone < base.gone <= stance.out for base in log.dealt)
-        if node.gone <= stance.out and members - stance.out and not dealt_again:
+        if node.gone <= stance.out and members - stance.out and not dealt_again and _timely(log)(node):
             return node
     return None
 
@@ -187,7 +188,7 @@ def _ballot_from_the_bench(log: Log, stance: Stance, local: Members) -> tuple[in
             if (
                 base is _last_base_with(member, stance.base)
                 and all(_is_shared(log, ground, member) for ground in grounds.values())
-                and _is_timely(log, base, out, [ballot])
+                and _is_timely(log, base, [ballot])
             ):
                 return member, _ballot(log, base, out, grounds)
     return None
@@ -200,47 +201,55 @@ def _is_shared(log: Log, ground: Ground, member: int) -> bool:
 
 
 def _put_out(log: Log, base: Node, out: Members, active: Members) -> Node | None:
-    """An epoch that rightly goes on without us, unless we have sealed a round without its seats."""
+    """An epoch that rightly goes on without us, unless our own table has played on without its seats."""
     sealed = _last_sealed(base) or base
+    settled = next((_last_sealed(each) for each in base.bases() if each in log.dealt), None)
     for each in log.tree.bases:
-        if active <= each.gone and sealed.gone <= each.gone and each.disputed <= out and _stands(log, each):
+        is_ours = active <= each.gone and sealed.gone <= each.gone and each.disputed <= out
+        if is_ours and (settled is None or settled in each.bases()) and _timely(log)(each):
             return each
     return None
 
 
 def _follow(log: Log, base: Node, present: Members) -> Node:
-    """A watcher takes the latest base, but not a minority's while those it put out are still here."""
+    """A watcher takes the latest base that has lost no round, but not a minority's while those whom it
+    put out are still here."""
     later = (each for each in log.tree.bases if each.gone >= base.gone)
-    candidates = [each for each in later if not (each.disputed - base.gone) & present]
-    candidates.sort(key=lambda each: each.rank, reverse=True)
-    return next((each for each in candidates if _stands(log, each)), base)
+    bases = list(filter(_timely(log), (each for each in later if not (each.disputed - base.gone) & present)))
+    settled = max((each.position.sealed for each in bases if each in log.dealt), default=0)
+    return _best([each for each in bases if each.position.sealed >= settled], base)
 
 
-def _stands(log: Log, base: Node) -> bool:
-    """Whether an honest seat can have signed each epoch on the way to this base."""
-    return all(
-        _is_timely(log, each.parent, each.gone, map(log.tree.ballot, each.closing))
-        for each in base.bases()
-        if each.parent and each.is_epoch
-    )
+def _timely(log: Log) -> Callable[[Node], bool]:
+    """A test of whether an honest seat can have signed each epoch on the way to a base."""
+
+    @cache
+    def is_timely(epoch: Node) -> bool:
+        assert epoch.parent is not None
+        return _is_timely(log, epoch.parent, [log.tree.ballot(entry) for entry in epoch.closing])
+
+    return lambda base: all(is_timely(each) for each in base.bases() if each.is_epoch)
 
 
-def _is_timely(log: Log, base: Node, out: Members, ballots: Iterable[SoundBallot]) -> bool:
-    """Whether going on from `base` without `out` undoes no settled round, and rests on fresh votes.
+def _is_timely(log: Log, base: Node, ballots: Sequence[SoundBallot]) -> bool:
+    """Whether these ballots undo no settled round, and would do as well without their stale votes.
 
-    Both hold if just one of those who remain is honest, since it stopped when it signed its ballot.
+    Both hold if just one of their authors is honest, since it stopped when it signed.
     """
-    line = set(base.bases())
+    out, line = ballots[0].out, set(base.bases())
     if any(each.gone < out and _last_sealed(each) not in line for each in log.dealt):
         return False
     sealed = max(each.position.sealed for each in log.tree.bases if each.gone < out)
-    return any(
-        all(
+    fresh = [
+        ballot
+        for ballot in ballots
+        if ballot.base.gone <= base.gone
+        and all(
             finding.voted_in is None or _is_fresh(log, member, sealed - finding.voted_in)
             for member, finding in ballot.findings.items()
         )
-        for ballot in ballots
-    )
+    ]
+    return bool(fresh) and disputed_by(fresh, base) == disputed_by(ballots, base)
 
 
 def _is_fresh(log: Log, member: int, age: int) -> bool:

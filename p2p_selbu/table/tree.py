@@ -97,17 +97,23 @@ def _close_ballot(entries: Sequence[Entry], evidence: Evidence) -> Node:
     if any(each.out != out for each in ballots) or [each.member for each in entries] != sorted(remaining):
         raise Unfounded("not one ballot from each who remains")
     outs: list[Out] = []
-    disputable: Members = frozenset()
     for member in sorted(out & base.members, key=base.position.seat):
         findings = [each.findings[member] for each in ballots if member in each.findings]
         heaviest = max(findings, key=lambda finding: finding.weight)
         outs.append(Out(base.position.seat(member), heaviest.why, heaviest.offence))
-        if all(finding.is_disputable for finding in findings):
-            disputable |= {member}
-    people = base.position.charter.people
-    disputed = base.disputed | (disputable if len(people(remaining)) <= len(people(disputable)) else set())
     position, events = steps.new_epoch(base.position, out, outs)
-    return Node(position, base, tuple(entries), tuple(events), 0, disputed)
+    return Node(position, base, tuple(entries), tuple(events), 0, base.disputed | disputed_by(ballots, base))
+
+
+def disputed_by(ballots: Sequence[SoundBallot], base: Node) -> Members:
+    """Those whom these ballots put out on disputable grounds alone, unless more people remain."""
+    out, people = ballots[0].out, base.position.charter.people
+    disputable = frozenset(
+        member
+        for member in out & base.members
+        if all(each.findings[member].is_disputable for each in ballots if member in each.findings)
+    )
+    return disputable if len(people(base.members - out)) <= len(people(disputable)) else frozenset()
 
 
 def latest_base(ballots: Sequence[SoundBallot]) -> Node:

@@ -9,6 +9,7 @@ from p2p_selbu.table.held import MAX_HELD
 from p2p_selbu.table.log import MAX_ASIDES
 from p2p_selbu.table.messages import Ballot, Closing, Done, Ground, Leave, Step, Vote, Whereabouts, sign
 from p2p_selbu.table.seat import Secrets, bot_seed
+from p2p_selbu.table.table import Table
 from p2p_selbu.table.tree import Tree
 from tests.sim import cheats
 from tests.sim.story import assert_one_game, pause_at, reach, said
@@ -175,7 +176,8 @@ def test_a_seat_that_cannot_place_its_own_message_signs_nothing_until_it_can():
     assert_one_game(world.machines, {})
 
 
-def test_two_of_four_cannot_put_the_honest_out_with_one_old_vote():
+@pytest.mark.parametrize("beside_a_fresh_minority_vote", [False, True])
+def test_two_of_four_cannot_put_the_honest_out_with_one_old_vote(beside_a_fresh_minority_vote):
     world = table_with_cheats(4, [2, 3], max_cards=3, spectators=1)
     kari, ola, *others = world.machines
     old = futile_vote(world, 1, kari, ola)
@@ -185,15 +187,17 @@ def test_two_of_four_cannot_put_the_honest_out_with_one_old_vote():
     base = kari.table.stance.base
     against_ola = [old, *(aside(world, member, old.aside) for member in (2, 3))]
     against_kari = [aside(world, member, Vote(base.hash, None, (1,), (0,))) for member in (2, 3)]
+    against_both = [aside(world, member, Vote(base.hash, None, (), (0, 1))) for member in (2, 3)]
     coup = ballot(base, {0: against_kari, 1: against_ola})
-    give(kari, *against_ola, *against_kari, aside(world, 2, coup), aside(world, 3, coup))
+    second = ballot(base, {0: against_both, 1: against_both}) if beside_a_fresh_minority_vote else coup
+    give(kari, *against_ola, *against_kari, *against_both, aside(world, 2, coup), aside(world, 3, second))
     world.run(20)
     for machine in world.honest:
-        assert frozenset({0, 1}) in machine.table.log.epochs and machine.outs == {}
-    kari.drop(*others[:2])
-    ola.drop(*others[:2])
+        assert frozenset({0, 1}) in machine.table.log.epochs and not {0, 1} & machine.outs.keys()
+    for machine in kari, ola:
+        machine.drop(*others[: 1 if beside_a_fresh_minority_vote else 2])
     world.finish([kari, ola])
-    assert_one_game([kari, ola], {2: "voted", 3: "voted"})
+    assert_one_game([kari, ola], {2: "voted", 3: "left" if beside_a_fresh_minority_vote else "voted"})
 
 
 def test_a_lone_cheat_cannot_erase_sealed_rounds_with_two_old_votes():
@@ -212,6 +216,46 @@ def test_a_lone_cheat_cannot_erase_sealed_rounds_with_two_old_votes():
     ola.drop(cheat)
     world.finish()
     assert_one_game(world.honest, {2: "voted"})
+
+
+def test_a_late_watcher_is_not_shown_an_old_epoch_of_a_cheat_who_has_since_left():
+    world = table_with_cheats(3, [2], max_cards=3, spectators=1)
+    kari, ola, cheat, watcher = world.machines
+    pause_at(world, 2, "commit", cheat)
+    old = {}
+    for voter, lost in (kari, ola), (ola, kari):
+        lost.stop()
+        voter.drop(lost)
+        world.run(1)
+        old[lost.member] = said(world, "vote", voter)[-1].entry
+        lost.boot()
+        world.run(5)
+    cheat.vanish()
+    give(kari, aside(world, 2, Leave()))
+    world.finish()
+    watcher.stop()
+    cast = {member: [vote, aside(world, 2, vote.aside)] for member, vote in old.items()}
+    give(
+        kari, *cast[0], *cast[1], aside(world, 2, ballot(kari.table.log.tree.nodes[old[0].aside.base], cast))
+    )
+    late = Table(world.charter, watcher.seed, None)
+    for entry in kari.table.log.entries:
+        late.add(entry)
+    assert frozenset({0, 1}) in late.log.epochs
+    assert late.stance.base.hash == kari.final.hash
+
+
+def test_an_honest_closing_does_not_pay_for_the_junk_that_a_cheats_ballot_cites(monkeypatch):
+    monkeypatch.setattr(intake, "MAX_SIDELINE_BYTES", 0)
+    stage = Stage(3).play_to("shuffle")
+    base, left = stage.tip.hash, (stage.left(2),)
+    junk = [stage.aside(2, Ballot(number.to_bytes(32), (0,), (), ())) for number in range(32)]
+    ballots = [
+        stage.aside(0, Ballot(base, (2,), left, ())),
+        stage.aside(1, Ballot(base, (2,), left, ids(*junk))),
+    ]
+    for closed in ballots, stage.tip.closing:
+        assert stage.aside(0, Closing(ids(*closed))).id in stage.log.kept
 
 
 @pytest.mark.parametrize(("rounds_back", "is_followed"), [(0, True), (1, False)])
@@ -294,3 +338,38 @@ def test_a_neighbours_junk_is_fetched_slowly_and_does_not_cost_it_the_link(monke
     world.finish()
     assert ola.peer.mesh.neighbours == [link]
     assert_one_game([kari, ola], {2: "left"})
+
+
+def test_a_message_that_junk_pushed_out_while_it_waited_is_fetched_again():
+    world = table_with_cheats(3, [2])
+    kari, ola, cheat = world.machines
+    pause_at(world, 1, "commit", cheat)
+    cheat.vanish()
+    commit, signer = said(world, "commit", cheat)[-1].entry, secrets(world, 2)
+    position = cheat.table.stance.tip.position
+    reveal = signer.sign_step(position, signer.routine(position))
+    give(kari, commit, reveal)
+    give(ola, reveal)
+    world.run(3)
+    junk = (Step(world.charter.id, 0, number.to_bytes(32), 2, b"") for number in range(MAX_HELD))
+    give(ola, *(sign(signer.signer, step) for step in junk))
+    assert not ola.table.intake.find(reveal.id)
+    world.release()
+    world.run(5)
+    assert reveal.id in ola.table.log.kept
+
+
+def test_a_done_at_an_epoch_that_undoes_settled_rounds_ends_nobodys_game():
+    world = table_with_cheats(3, [1, 2], max_cards=2)
+    kari = world.machines[0]
+    pause_at(world, 3, "commit", world.machines[1])
+    for machine in world.machines[1:]:
+        machine.vanish()
+    base, *_, first = kari.table.stance.base.bases()
+    cast, leave = [aside(world, m, Vote(base.hash, None, (), (0,))) for m in (1, 2)], aside(world, 1, Leave())
+    grounds = Ground(0, "voted", ids(*cast)), Ground(1, "left", ids(leave))
+    now, old = (aside(world, 2, Ballot(each.hash, (0, 1), grounds, ())) for each in (base, first))
+    give(kari, *cast, leave, now, old, aside(world, 2, Closing(ids(old))))
+    (end,) = (each for each in kari.table.log.tree.bases if each.is_epoch and each.parent is first)
+    give(kari, aside(world, 2, Done(end.hash)))
+    assert kari.table.log.done[end] and not kari.final

@@ -51,6 +51,7 @@ LIMITS = {
     "links to one person": mesh.MAX_LINKS_PER_SEAT,
     "ids that a member has listed and we have not settled": exchange.MAX_OFFERS,
     "ids that a spectator has listed and we have not settled": exchange.MAX_SPECTATOR_OFFERS,
+    "ids fetched from a member and not kept, for each on the roster": exchange.MAX_DECLINED,
     "frames queued for one link": pipe.MAX_QUEUED,
     "cost of frames on one link": rate(mesh.Neighbour),
     "chat lines sent": rate(chat.Tongue),
