@@ -35,7 +35,7 @@ from p2p_selbu.table.messages import (
 from p2p_selbu.table.node import Unfounded
 from p2p_selbu.table.wire import Garbled, pack, unpack
 
-KINDS = ("step", "vote", "second", "ballot", "join", "closing", "done", "leave", "note", "repeat")
+KINDS = ("step", "play", "vote", "second", "ballot", "join", "closing", "done", "leave", "note", "repeat")
 GROUNDS = ("voted", "outvoted", "cheated", "left", "walked")
 DEEPEST = 3  # how far a new message may cite other new ones
 
@@ -72,6 +72,24 @@ class Generator:
             body = self._altered(body)
         step = Step(self.table, node.position.step, node.hash, member, pack(body))
         return self._sign(self._perhaps_altered(step, "step", "prev", "body"))
+
+    def play(self):
+        """Go on with a game in which only cheats are left, and say `done` if it ends."""
+        tree = self.known.tree
+        node = self._recent([each for each in tree.nodes.values() if each.members <= self.seats.keys()])
+        if node is None:
+            self.ballot()
+            return
+        with suppress(Unfounded):
+            for _ in range(self.rng.choice([5, 20, 60])):
+                seats = [self.seats[member] for member in node.position.owing]
+                said = [each.sign_step(node.position, self._step_body(node.position, each)) for each in seats]
+                self._made += said
+                for entry in said:
+                    self.known.learn(entry)
+                node = tree.close(said)
+        if node.position.phase == "over":
+            self.done()
 
     def vote(self):
         base = self._base()

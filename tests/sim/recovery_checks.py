@@ -23,7 +23,7 @@ class RecoveryChecks:
             self._check_going_out(machine, before)
 
     def check_rounds(self, machine, nodes):
-        """One of the nodes must have every round that the machine played on from with someone in that node."""
+        """Some node must have each round that the machine played on from with someone who is in it."""
 
         def has_all(node):
             settled = {base for base, players in self.dealt_from[machine] if players & node.members}
