@@ -70,7 +70,7 @@ def follows_any_minority(monkeypatch):
 
 def takes_an_id_for_a_position(monkeypatch):
     monkeypatch.setattr(
-        Intake, "_knows", lambda self, need: need.hash in self.log.tree.nodes or bool(self.find(need.hash))
+        Intake, "knows", lambda self, need: need.hash in self.log.tree.nodes or bool(self.find(need.hash))
     )
 
 
@@ -83,7 +83,7 @@ def applies_limits_to_its_journal(monkeypatch):
 
 
 def ignores_the_age_of_votes(monkeypatch):
-    monkeypatch.setattr(recovery, "_stands", lambda log, base: True)
+    monkeypatch.setattr(recovery, "_is_fresh", lambda log, member, age: True)
 
 
 def checks_proofs_for_nothing(monkeypatch):
