@@ -1,0 +1,57 @@
+"""The rules of `recovery`, each with a way to switch it off and the search that is run without it."""
+
+import inspect
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from p2p_selbu.table import recovery
+
+# name: (the rule's source, what replaces it, the search)
+RULES = {
+    "follow-only-timely": ("and _timely(log)(each):", ":", "3-stale"),
+    "timely-votes": ("finding.voted_in is None or", "True or", "3-stale"),
+    "timely-base": ("_last_sealed(each) not in line", "False", "3-stale"),
+    "refuse-disputed": ("and each.disputed <= out", "", "3-ballot"),
+    "keep-own-seal": ("and sealed.gone <= each.gone", "", "3-each-other"),
+    "keep-own-deal": ("(settled is None or settled in each.bases())", "True", "3-each-other"),
+    "own-epoch-only": ("log.tree.bases if each.gone <= out)", "log.tree.bases)", "3-vote-and-ballot"),
+    "short-of-the-end": ('each.gone == out or each.position.phase != "over"', "True", "4-leave"),
+    "done-cancels": ("and not dealt_again", "and False", "3-leave"),
+    "unless-dealt-again": ("and not dealt_again", "", "4-leave"),
+    "done-of-one-kept": ("and members - stance.out and", "and", "3-leave"),
+    "done-within-out": ("if node.gone <= stance.out and", "if", "3-vote-and-ballot"),
+    "fresh-votes": ("and is_fresh(member, base)", "", "3-cheat-voted-out"),
+    "own-vote": ("or stance.active.isdisjoint(cast)", "", "3-ballot"),
+    "join-named": ("or log.named_by[member])", ")", "3-honest"),
+    "wish-stands": ("(member in wish or log.named_by[member])", "True", "3-cheat-voted-out"),
+    "walked": ("any(map(is_new, finding.outvoted))", "False", "3-ballot"),
+    "walked-unless-shared": ("any(map(is_new, finding.outvoted))", "finding.outvoted", "4-cheats-voted-out"),
+    "walked-undisputed": (
+        "not all(node.disputed <= stance.out for node in ballot.nodes)",
+        "False",
+        "3-ballot",
+    ),
+    "fresh-evidence": ("and is_fresh(member, _last_base_with(member, stance.base))", "", "4-knockout"),
+    "bots-follow": ("filter(is_new, log.charter.run_by(grounds))", "()", "3-bot"),
+    "bench": ("return _ballot_from_the_bench(log, stance, local)", "return None", "3-knockout"),
+    "bench-shared": (
+        "all(_is_shared(log, ground, member) for ground in grounds.values())",
+        "True",
+        "3-knockout",
+    ),
+    "close-cited": ("if not unsure or node.parent is None", "if True", "3-evidence"),
+    "close-epochs": ("if node.is_epoch or any(", "if any(", "3-evidence"),
+    "close-contested": ("or any(entry.slot in contested for entry in node.closing)", "", "3-evidence"),
+}
+
+
+@contextmanager
+def without(*names):
+    source = inspect.getsource(recovery)
+    for name in names:
+        old, new, _ = RULES[name]
+        assert source.count(old) == 1, f"the rule {name} is no longer written as `{old}`"
+        source = source.replace(old, new)
+    with patch.dict(vars(recovery)):
+        exec(compile(source, recovery.__file__, "exec"), vars(recovery))
+        yield

@@ -1,0 +1,55 @@
+"""Words for the lines of a trace."""
+
+from p2p_selbu.table.messages import Ballot, Closing, Done, Leave, Vote
+from tests.search.rounds import ENTRIES
+
+
+def line(table, event, signed):
+    """One event, the ids that it made the peer sign, and where the peer then stands."""
+    causes = [f"wishes to go on without {_set(event.wish)}"] if event.wish else []
+    if event.ids:
+        causes.append("gets " + ", ".join(_told(ENTRIES[id_], table) for id_ in event.ids))
+    if signed:
+        causes.append(
+            "signs " + ", ".join(_told(each, table) for each in table.log.entries if each.id in signed)
+        )
+    return f"{table.me} {'; '.join(causes)} => {standing(table)}"
+
+
+def _set(members):
+    return "{" + ",".join(map(str, sorted(members))) + "}"
+
+
+def _place(node):
+    """As r2-{1}: two rounds are sealed, and member 1 is gone."""
+    if node is None:
+        return "?"
+    return f"r{node.position.sealed}" + (f"-{_set(node.gone)}" if node.gone else "")
+
+
+def standing(table):
+    stance = table.stance
+    if table.final:
+        return f"{table.me} ends at {_place(table.final)}"
+    doing = (
+        "watches" if not stance.active else f"ballots {_set(stance.out)}" if stance.is_balloting else "plays"
+    )
+    return f"{table.me} {doing} at {_place(stance.base)}"
+
+
+def _told(entry, table):
+    nodes = table.log.tree.nodes
+    match entry.aside:
+        case Vote(base=base, gone=gone, without=without):
+            what = f"vote({_place(nodes.get(base))} gone{_set(gone)} without{_set(without)})"
+        case Ballot(base=base, grounds=grounds):
+            what = f"ballot({_place(nodes.get(base))} {' '.join(f'{g.member}={g.kind}' for g in grounds)})"
+        case Done(final=final):
+            what = f"done({_place(nodes.get(final))})"
+        case Closing() | Leave():
+            what = type(entry.aside).__name__.lower()
+        case _:
+            node = nodes.get(entry.message.prev)
+            what = f"{'deal' if node and node.is_base else 'seal'}({_place(node)})"
+            what += {b"sound": ""}.get(entry.message.body, f"[{entry.message.body.decode()}]")
+    return f"{entry.member}:{what}"
