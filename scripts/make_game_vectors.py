@@ -16,11 +16,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent, Start
-from p2p_selbu.net import frames
-from p2p_selbu.net.chat import Chatter
-from p2p_selbu.store.journal import Contents, Journal, Opened, Owner, Reached, Seated, first_bytes
-from p2p_selbu.table.messages import Closing, Done, Leave, Naming, Whereabouts
-from p2p_selbu.table.wire import VERSION, pack
+from p2p_selbu.peer.chat import Chatter
+from p2p_selbu.protocol import frames
+from p2p_selbu.protocol.codec import VERSION, pack
+from p2p_selbu.protocol.messages import Closing, Done, Leave, Naming, Whereabouts
+from p2p_selbu.store.journal.format import Contents, Journal, Opened, Owner, Reached, Seated, first_bytes
 from scripts.vectors.games import DISPUTED, GAMES
 from scripts.vectors.refused import REFUSED
 from scripts.vectors.signed_game import STARTED, SignedGame, record

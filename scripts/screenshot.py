@@ -13,14 +13,14 @@ from pathlib import Path
 
 from screenshot_svg import svg
 
+from p2p_selbu.client.settings import Invitation, Options
 from p2p_selbu.game.cards import Suit
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.net import start
-from p2p_selbu.net.options import Invitation, Options
+from p2p_selbu.session import start
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.chair import Chair
 from p2p_selbu.ui.tui.live import Live
 from p2p_selbu.ui.tui.shell import Shell
+from p2p_selbu.ui.tui.table_screen import Chair
 
 SIZE = 138, 38
 BOTS = 4

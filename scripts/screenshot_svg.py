@@ -11,7 +11,7 @@ from itertools import groupby
 from rich.style import Style
 from textual.app import App
 
-from p2p_selbu.ui.tui.draw.cells import cells
+from p2p_selbu.ui.terminal.width import cells
 
 CELL_W, CELL_H, MARGIN, TITLE_BAR = 9, 18, 10, 30
 FONTS = "'DejaVu Sans Mono',Menlo,Consolas,monospace"

@@ -20,11 +20,11 @@ import trio
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.net.frames import Welcome
-from p2p_selbu.net.mesh import MAX_SPECTATORS
-from tests.net import nuisance
+from p2p_selbu.peer.mesh import MAX_SPECTATORS
+from p2p_selbu.protocol.frames import Welcome
 from tests.processes.party import Party, Player
 from tests.processes.story import check_same_game
+from tests.session import nuisance
 
 BOT = ("--bot", "easy")
 IDLE = 200

@@ -3,7 +3,7 @@
 from random import Random
 
 from p2p_selbu.bots import easy, normal, sjobaep
-from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.compact_view import Position
 from p2p_selbu.game.view import Move, View
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from p2p_selbu.bots import sense
-from p2p_selbu.bots.position import Position
+from p2p_selbu.bots import blunders
+from p2p_selbu.bots.compact_view import Position
 from p2p_selbu.game import hindsight
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Adjusted, Bids, Deal, GameEvent, Play, Score, Seat, Start
@@ -91,7 +91,7 @@ def _judge(decision: _Decision, work: int) -> Mistake | None:
     from p2p_selbu.bots.strong import aims, search
 
     position, choice = decision.position, decision.choice
-    others = sense.distinct(position, (choice, *sense.sensible(position)))[1:]
+    others = blunders.distinct(position, (choice, *blunders.sensible(position)))[1:]
     if position.bids and others:
         if _cannot_matter(position):
             return None

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from p2p_selbu.bots.position import SUIT, Position
+from p2p_selbu.bots.compact_view import SUIT, Position
 
 
 def guess_hands(position: Position, rng: Random) -> list[list[int]]:

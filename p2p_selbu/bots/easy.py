@@ -2,7 +2,7 @@
 
 from random import Random
 
-from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.compact_view import Position
 from p2p_selbu.game.cards import ACE, DECK, KING
 
 _SLIPS = 0.15

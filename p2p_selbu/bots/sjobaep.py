@@ -2,10 +2,10 @@
 
 from random import Random
 
+from p2p_selbu.bots.blunders import distinct
+from p2p_selbu.bots.compact_view import Position
 from p2p_selbu.bots.deals import guess_hands
-from p2p_selbu.bots.position import Position
-from p2p_selbu.bots.sense import distinct
-from p2p_selbu.bots.thumb import Thumb
+from p2p_selbu.bots.heuristics import Thumb
 
 _IMAGINED_CARDS = 30_000  # played in the head for one card
 _MOST_DEALS = 80

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 
-from p2p_selbu.ui.encoding import SPELL_OUT
+from p2p_selbu.ui.terminal.charset import SPELL_OUT
 
 
 def prepare_streams() -> None:

@@ -4,8 +4,8 @@ import shutil
 import textwrap
 from collections.abc import Iterable
 
-from p2p_selbu.cli.grammar import COMMANDS, EVERYWHERE, PROGRAM, VERSION
-from p2p_selbu.ui.options import HOUSE_RULES, Option
+from p2p_selbu.cli.app import COMMANDS, EVERYWHERE, PROGRAM, VERSION
+from p2p_selbu.ui.rule_options import HOUSE_RULES, Option
 from p2p_selbu.ui.texts import Texts
 
 _INDENT = 2

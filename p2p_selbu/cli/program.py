@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from p2p_selbu import __version__
-from p2p_selbu.cli import console, help_page, parsing
-from p2p_selbu.cli.grammar import PROGRAM, Given
+from p2p_selbu.cli import console, help_page, usage
+from p2p_selbu.cli.app import PROGRAM, Given
 from p2p_selbu.errors import Problem, first_cause
 from p2p_selbu.ui.texts import Texts
 
@@ -17,11 +17,11 @@ DONE, FAILED, WRONG_USAGE = 0, 1, 2
 def run(arguments: Sequence[str]) -> int:
     console.prepare_streams()
     stop = console.Stop()
-    texts = Texts(parsing.language(arguments))
+    texts = Texts(usage.language(arguments))
     console.catch_stray_errors(lambda error: _complain(_cause(error, texts)))
     try:
         try:
-            given = parsing.parse(arguments)
+            given = usage.parse(arguments)
         except Problem as problem:
             _complain(texts.problem(problem))
             return WRONG_USAGE
@@ -44,9 +44,9 @@ def _carry_out(given: Given, texts: Texts) -> None:
         with console.printing():
             print(f"{PROGRAM} {__version__}" if given.version else help_page.page(given.command, texts))
     elif given.command in ("host", "join", "play", "resume"):
-        from p2p_selbu.cli import seat
+        from p2p_selbu.cli import play
 
-        seat.sit(given, texts)
+        play.sit(given, texts)
     else:
         from p2p_selbu.cli import reports
 

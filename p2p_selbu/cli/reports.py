@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from p2p_selbu.cli import console
-from p2p_selbu.cli.grammar import Given
+from p2p_selbu.cli.app import Given
 from p2p_selbu.game.events import Result
-from p2p_selbu.ui.encoding import mend
-from p2p_selbu.ui.meter import meter
+from p2p_selbu.ui.terminal.charset import mend
+from p2p_selbu.ui.terminal.progress import meter
 from p2p_selbu.ui.texts import Texts
 
 if TYPE_CHECKING:
@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 def tables(given: Given, texts: Texts) -> None:
     import trio
 
-    from p2p_selbu.net.discovery import find_tables
-    from p2p_selbu.ui import json_events
+    from p2p_selbu.net.discovery.lan import find_tables
+    from p2p_selbu.ui.jsonl import writer
     from p2p_selbu.ui.plain import words
 
     found = trio.run(lambda: find_tables(until_first=False))
     if given.json:
         console.use_utf8()
-        print(json_events.line({"tables": [json_events.found_table(table) for table in found]}))
+        print(writer.line({"tables": [writer.found_table(table) for table in found]}))
         return
     for table in found:
         print(words.found_table(table, texts))
@@ -34,14 +34,14 @@ def tables(given: Given, texts: Texts) -> None:
 
 
 def rules(given: Given, texts: Texts) -> None:
-    from p2p_selbu.ui import rulebook
+    from p2p_selbu.ui.reports import rulebook
 
     print(rulebook.explain(mend(" ".join(given.words)), texts) if given.words else rulebook.page(texts))
 
 
 def history(given: Given, texts: Texts) -> None:
     from p2p_selbu.store.home import find_home
-    from p2p_selbu.ui import league
+    from p2p_selbu.ui.reports import league
 
     league.show(find_home(given.home), texts, as_json=given.json, as_csv=given.csv)
 
@@ -54,15 +54,15 @@ def replay(given: Given, texts: Texts) -> None:
 
         app.replay(record.events, texts)
     elif screen == "plain":
-        from p2p_selbu.ui import replay
+        from p2p_selbu.ui.reports import replay
 
         replay.run(record.events, texts, step=console.is_terminal())
     else:
-        from p2p_selbu.ui import json_events
+        from p2p_selbu.ui.jsonl import writer
 
         console.use_utf8()
-        for event in json_events.with_open_hands(record.events):
-            print(json_events.line(event))
+        for event in writer.with_open_hands(record.events):
+            print(writer.line(event))
         _print_end(record, given)
 
 
@@ -93,15 +93,15 @@ def _read(given: Given, texts: Texts) -> "Record":
 
 
 def _print_end(record: "Record", given: Given) -> None:
-    from p2p_selbu.ui import json_events
+    from p2p_selbu.ui.jsonl import writer
 
     result = record.events[-1]
     assert isinstance(result, Result)
-    end = json_events.end(result, record.hash, str(Path(given.words[0]).absolute()))
+    end = writer.end(result, record.hash, str(Path(given.words[0]).absolute()))
     game = record.game
     console.use_utf8()
-    outs = [json_events.out(out) for out in game.out]
-    print(json_events.line(end | {"players": game.players, "out": outs, "disputed": record.disputed}))
+    outs = [writer.out(out) for out in game.out]
+    print(writer.line(end | {"players": game.players, "out": outs, "disputed": record.disputed}))
 
 
 BY_COMMAND: dict[str, Callable[[Given, Texts], None]] = {

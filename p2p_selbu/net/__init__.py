@@ -1,4 +1,4 @@
-"""Everything on trio: links, the mesh, the lobby, discovery, and the peer that drives a table.
+"""Transport: addresses, sockets, the handshake, encrypted links and discovery.
 
-May import `store`, `table`, `bots` and `game`. Screens need only `notices`, `commands` and `sitting`.
+May import `protocol` for its frames, and `client`. It knows nothing of lobbies or games.
 """

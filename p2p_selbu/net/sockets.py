@@ -155,7 +155,7 @@ async def _hosts_to_try(host: str) -> list[str]:
     with suppress(OSError, UnicodeError), trio.move_on_after(_SYSTEM_LOOKUP_SECONDS):
         await trio.socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
         return [host]
-    from p2p_selbu.net.discovery import resolve
+    from p2p_selbu.net.discovery.lan import resolve
 
     return await resolve(host) or [host]
 

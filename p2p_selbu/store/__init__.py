@@ -1,4 +1,4 @@
 """What is kept on disk: journals of unfinished games, records of finished ones, and their history.
 
-May import `table` and `game`.
+May import `protocol` and `game`.
 """

@@ -9,10 +9,10 @@ from pathlib import Path
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.game.state import Game
+from p2p_selbu.protocol.node import Node
+from p2p_selbu.protocol.record import check_record, claimed_table, story, write_record
+from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.store.home import records_folder, write_whole
-from p2p_selbu.table.node import Node
-from p2p_selbu.table.record import check_record, claimed_table, story, write_record
-from p2p_selbu.table.tree import Tree
 
 MAX_BYTES = 64 * 1024 * 1024
 _CHARTER_BYTES = 4096

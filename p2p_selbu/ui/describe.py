@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Call, Out, Result, Seat
 from p2p_selbu.game.rules import MAX_CARDS, HouseRules
+from p2p_selbu.game.standings import AllTime
 from p2p_selbu.game.state import Game
-from p2p_selbu.store.all_time import AllTime
 from p2p_selbu.ui.texts import Texts
 
 if TYPE_CHECKING:

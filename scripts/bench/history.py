@@ -12,11 +12,11 @@ import time
 from pathlib import Path
 from statistics import median
 
-from p2p_selbu.store.history_shelf import Shelf, summary
+from p2p_selbu.store.history.scan import Shelf, summary
 from p2p_selbu.store.home import records_folder
 from p2p_selbu.store.records import Record
 from tests.game.playing import NAMES, play_game
-from tests.table.playing import record_bytes
+from tests.protocol.playing import record_bytes
 
 GAMES = 1000
 _FIRST_START = 1_800_000_000

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from p2p_selbu.bots.position import ranking
+from p2p_selbu.bots.compact_view import ranking
 from p2p_selbu.bots.strong import network
 from p2p_selbu.bots.strong.features import Sight, bid_sight, play_sight
 from p2p_selbu.bots.strong.network import BIDS, MISSES, Choice, Summary

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Move, View
-from p2p_selbu.table.messages import Ground, Reveal
+from p2p_selbu.protocol.messages import Ground, Reveal
 from scripts.vectors.signed_game import Reason, SignedGame, by_seat
 
 

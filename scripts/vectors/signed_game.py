@@ -13,12 +13,12 @@ from p2p_selbu.game import engine
 from p2p_selbu.game.events import GameEvent, Out, Why
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Move, View
-from p2p_selbu.table import referee, steps
-from p2p_selbu.table.charter import Charter, Player
-from p2p_selbu.table.messages import AsideBody, Ballot, Entry, Ground, Leave, Step, StepBody, Vote
-from p2p_selbu.table.position import Position
-from p2p_selbu.table.seat import Secrets, bot_seed
-from p2p_selbu.table.wire import pack
+from p2p_selbu.protocol import referee, steps
+from p2p_selbu.protocol.charter import Charter, Player
+from p2p_selbu.protocol.codec import pack
+from p2p_selbu.protocol.messages import AsideBody, Ballot, Entry, Ground, Leave, Step, StepBody, Vote
+from p2p_selbu.protocol.position import Position
+from p2p_selbu.protocol.prover import Secrets, bot_seed
 
 STARTED = 1_800_000_000
 SEEDS = tuple(bytes((32 * member + at) % 255 for at in range(32)) for member in range(9))

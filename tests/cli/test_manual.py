@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from p2p_selbu.cli.grammar import COMMANDS
+from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.ui import json_commands, json_events
+from p2p_selbu.ui.jsonl import reader, writer
 from p2p_selbu.ui.plain import requests
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -33,14 +33,14 @@ def test_the_words_that_the_manual_gives_for_plain_mode_mean_the_same_in_both_la
 
 def test_every_json_event_is_in_the_manual():
     page = (DOCS / "json.md").read_text(encoding="utf-8")
-    events = re.findall(r'_event\(\s*"(\w+)"', Path(json_events.__file__).read_text(encoding="utf-8"))
+    events = re.findall(r'_event\(\s*"(\w+)"', Path(writer.__file__).read_text(encoding="utf-8"))
     assert {"listening", "end"} < set(events)
     assert [name for name in events if f"| `{name}` |" not in page] == []
 
 
 def test_the_manuals_json_commands_are_the_ones_that_are_read():
     lines = re.findall(r"^\| `(\{.*?\})` \|", (DOCS / "json.md").read_text(encoding="utf-8"), re.MULTILINE)
-    assert all(json_commands.read(line, HouseRules()) for line in lines)
+    assert all(reader.read(line, HouseRules()) for line in lines)
     with pytest.raises(Problem) as caught:
-        json_commands.read("{}", HouseRules())
+        reader.read("{}", HouseRules())
     assert {line.split('"')[1] for line in lines} == set(caught.value.facts["keys"])

@@ -5,14 +5,14 @@ import sys
 import pytest
 
 from p2p_selbu.cli import reports
+from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Out
-from p2p_selbu.net import discovery
-from p2p_selbu.net.notices import FoundTable
+from p2p_selbu.net.discovery import lan as discovery
 from p2p_selbu.store import records
 from tests.cli import program
 from tests.game.playing import play_game
-from tests.table.playing import record_bytes
+from tests.protocol.playing import record_bytes
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from p2p_selbu import __version__
-from p2p_selbu.cli.grammar import COMMANDS
-from p2p_selbu.cli.parsing import parse
+from p2p_selbu.cli.app import COMMANDS
+from p2p_selbu.cli.usage import parse
 from p2p_selbu.errors import Problem
 
 

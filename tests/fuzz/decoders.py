@@ -4,9 +4,11 @@ from contextlib import suppress
 from functools import cache
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.net import frames
-from p2p_selbu.net.chat import Chatter
-from p2p_selbu.net.frames import (
+from p2p_selbu.peer.chat import Chatter
+from p2p_selbu.peer.host_lobby import lobby_notice
+from p2p_selbu.protocol import frames
+from p2p_selbu.protocol.codec import Garbled, pack
+from p2p_selbu.protocol.frames import (
     Draft,
     Elsewhere,
     Have,
@@ -18,18 +20,25 @@ from p2p_selbu.net.frames import (
     Want,
     Welcome,
 )
-from p2p_selbu.net.lobby import lobby_notice
-from p2p_selbu.store.journal import Contents, Journal, Opened, Owner, Reached, Seated, first_bytes, parse
-from p2p_selbu.table.intake import Intake
-from p2p_selbu.table.log import Log
-from p2p_selbu.table.messages import ASIDE, STEP, Naming, Seal, Step, Whereabouts, read_entry, split
-from p2p_selbu.table.record import check_record, claimed_table
-from p2p_selbu.table.referee import Cheat, judge
-from p2p_selbu.table.wire import Garbled, pack
+from p2p_selbu.protocol.intake import Intake
+from p2p_selbu.protocol.log import Log
+from p2p_selbu.protocol.messages import ASIDE, STEP, Naming, Seal, Step, Whereabouts, read_entry, split
+from p2p_selbu.protocol.record import check_record, claimed_table
+from p2p_selbu.protocol.referee import Cheat, judge
+from p2p_selbu.store.journal.format import (
+    Contents,
+    Journal,
+    Opened,
+    Owner,
+    Reached,
+    Seated,
+    first_bytes,
+    parse,
+)
 from p2p_selbu.text import clean
 from tests.fuzz.dice import Dice
-from tests.table.playing import make_charter
-from tests.table.stage import Stage
+from tests.protocol.playing import make_charter
+from tests.protocol.stage import Stage
 
 OWNER = Owner(bytes(32), "Kari", "blåbær", 0)
 

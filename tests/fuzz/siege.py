@@ -7,13 +7,13 @@ hashes and ids in senseless ways. The moves that hold water are among the choice
 import random
 from contextlib import suppress
 
-from p2p_selbu.net import frames
-from p2p_selbu.net.commands import Answer
-from p2p_selbu.net.frames import Have, Pulse, Want
-from p2p_selbu.net.peer import Peer
-from p2p_selbu.net.turns import Helm
-from p2p_selbu.store.journal import Journal, Owner, first_bytes, parse
-from p2p_selbu.table.messages import (
+from p2p_selbu.client.commands import Answer
+from p2p_selbu.peer.peer import Peer
+from p2p_selbu.peer.turns import Helm
+from p2p_selbu.protocol import frames
+from p2p_selbu.protocol.codec import pack
+from p2p_selbu.protocol.frames import Have, Pulse, Want
+from p2p_selbu.protocol.messages import (
     ASIDE,
     STEP,
     Ballot,
@@ -29,13 +29,13 @@ from p2p_selbu.table.messages import (
     read_entry,
     sign,
 )
-from p2p_selbu.table.record import check_record, story, write_record
-from p2p_selbu.table.seat import Secrets
-from p2p_selbu.table.table import Table
-from p2p_selbu.table.wire import pack
+from p2p_selbu.protocol.prover import Secrets
+from p2p_selbu.protocol.record import check_record, story, write_record
+from p2p_selbu.protocol.replica import Table
+from p2p_selbu.store.journal.format import Journal, Owner, first_bytes, parse
 from tests.fuzz.dice import Dice
-from tests.table.playing import make_charter, seed_of
-from tests.table.stage import plain_move
+from tests.protocol.playing import make_charter, seed_of
+from tests.protocol.stage import plain_move
 
 CHARTER = make_charter(4, max_cards=1)
 HONEST, CHEATS = 0, (1, 2, 3)

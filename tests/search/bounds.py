@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from p2p_selbu.table.charter import Charter, Player
+from p2p_selbu.protocol.charter import Charter, Player
+from tests.protocol.playing import make_charter
 from tests.search.events import subsets
-from tests.table.playing import make_charter
 
 EVIDENCE = "leave", "broken", "second", "closing"
 BALLOTS = ("ballot",)

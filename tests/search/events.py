@@ -9,8 +9,8 @@ from collections import defaultdict
 from functools import cache
 from itertools import combinations, product
 
-from p2p_selbu.table.grounds import electorate
-from p2p_selbu.table.messages import Aside, Ballot, Closing, Done, Ground, Leave, Step, Vote
+from p2p_selbu.protocol.ballots import electorate
+from p2p_selbu.protocol.messages import Aside, Ballot, Closing, Done, Ground, Leave, Step, Vote
 from tests.search.peers import Event
 from tests.search.rounds import BROKEN, ENTRIES, SECOND, SOUND, signed
 

@@ -4,8 +4,8 @@ from collections import OrderedDict
 from types import BuiltinMethodType, MethodType
 from typing import NamedTuple
 
-from p2p_selbu.table.messages import Closing, Vote
-from p2p_selbu.table.table import Table
+from p2p_selbu.protocol.messages import Closing, Vote
+from p2p_selbu.protocol.replica import Table
 from tests.search import properties
 from tests.search.rounds import ENTRIES, SOUND, Seat
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import combinations
 
-from p2p_selbu.table.messages import Ballot, Vote
+from p2p_selbu.protocol.messages import Ballot, Vote
 from tests.search.rounds import ENTRIES
 
 SIGNED_TWICE = "an honest seat signs two things for a slot"

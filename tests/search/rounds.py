@@ -11,8 +11,9 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 from p2p_selbu.crypto.hashing import digest
-from p2p_selbu.table import messages, referee, steps, table, tree
-from p2p_selbu.table.messages import SIGNATURE_BYTES, Aside, Step
+from p2p_selbu.protocol import messages, referee, steps, tree
+from p2p_selbu.protocol import replica as table
+from p2p_selbu.protocol.messages import SIGNATURE_BYTES, Aside, Step
 
 SOUND, SECOND, BROKEN = b"sound", b"second", b"broken"
 ENTRIES = {}  # everything that was ever signed, by id

@@ -4,7 +4,7 @@ import inspect
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from p2p_selbu.table import recovery
+from p2p_selbu.protocol import recovery
 
 # name: (the rule's source, what replaces it, the search)
 RULES = {

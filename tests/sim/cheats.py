@@ -7,10 +7,10 @@ from p2p_selbu.crypto.group import G, secret_times, secret_times_g
 from p2p_selbu.crypto.shares import make_shares
 from p2p_selbu.crypto.shuffle import prove_shuffle
 from p2p_selbu.crypto.void import prove_void
-from p2p_selbu.table.grounds import electorate
-from p2p_selbu.table.messages import Ballot, Ground, Lay, Step, StepBody, Vote, sign
-from p2p_selbu.table.table import Table
-from p2p_selbu.table.wire import pack, unpack
+from p2p_selbu.protocol.ballots import electorate
+from p2p_selbu.protocol.codec import pack, unpack
+from p2p_selbu.protocol.messages import Ballot, Ground, Lay, Step, StepBody, Vote, sign
+from p2p_selbu.protocol.replica import Table
 
 
 class Cheat:

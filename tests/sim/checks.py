@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from p2p_selbu.game.events import Out
-from p2p_selbu.table.messages import ASIDE, STEP, Entry, Step, StepBody, read_entry
-from p2p_selbu.table.record import check_record, story
-from p2p_selbu.table.wire import Garbled, unpack
+from p2p_selbu.protocol.codec import Garbled, unpack
+from p2p_selbu.protocol.messages import ASIDE, STEP, Entry, Step, StepBody, read_entry
+from p2p_selbu.protocol.record import check_record, story
 from tests.sim.limit_checks import Work, check_limits
 from tests.sim.recovery_checks import RecoveryChecks
 from tests.sim.restart_checks import check_replay, check_restored

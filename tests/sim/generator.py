@@ -12,9 +12,10 @@ from msgspec.structs import replace
 
 from p2p_selbu.crypto.hashing import digest
 from p2p_selbu.game.events import Out
-from p2p_selbu.table import steps
-from p2p_selbu.table.grounds import electorate
-from p2p_selbu.table.messages import (
+from p2p_selbu.protocol import steps
+from p2p_selbu.protocol.ballots import electorate
+from p2p_selbu.protocol.codec import Garbled, pack, unpack
+from p2p_selbu.protocol.messages import (
     Aside,
     Ballot,
     Closing,
@@ -32,8 +33,7 @@ from p2p_selbu.table.messages import (
     read_entry,
     sign,
 )
-from p2p_selbu.table.node import Unfounded
-from p2p_selbu.table.wire import Garbled, pack, unpack
+from p2p_selbu.protocol.node import Unfounded
 
 KINDS = ("step", "play", "vote", "second", "ballot", "join", "closing", "done", "leave", "note", "repeat")
 GROUNDS = ("voted", "outvoted", "cheated", "left", "walked")

@@ -4,9 +4,9 @@ from collections import defaultdict
 from contextlib import suppress
 from itertools import product
 
-from p2p_selbu.table.messages import Ballot, Step, Vote
-from p2p_selbu.table.node import Missing, Unfounded
-from p2p_selbu.table.tree import Tree
+from p2p_selbu.protocol.messages import Ballot, Step, Vote
+from p2p_selbu.protocol.node import Missing, Unfounded
+from p2p_selbu.protocol.tree import Tree
 
 WAYS = 2  # how many sound entries for one slot are followed up
 

@@ -6,10 +6,10 @@ from collections import Counter
 from contextlib import contextmanager
 from types import FunctionType, MethodType, ModuleType
 
-from p2p_selbu.table import held, intake
-from p2p_selbu.table.log import MAX_ASIDES
-from p2p_selbu.table.messages import Ballot, Closing, Entry, Step
-from p2p_selbu.table.position import Position
+from p2p_selbu.protocol import intake, pending
+from p2p_selbu.protocol.log import MAX_ASIDES
+from p2p_selbu.protocol.messages import Ballot, Closing, Entry, Step
+from p2p_selbu.protocol.position import Position
 
 MAX_OPERATIONS = 30_000
 BACKSTOP_SECONDS = 60  # of processor time, for a whole game
@@ -82,7 +82,7 @@ def check_limits(machine, known, cheats):
 def _check_held(entries):
     for member in {entry.member for entry in entries}:
         sizes = [len(entry.blob) for entry in entries if entry.member == member]
-        assert len(sizes) <= held.MAX_HELD and sum(sizes) <= held.MAX_HELD_BYTES, (
+        assert len(sizes) <= pending.MAX_HELD and sum(sizes) <= pending.MAX_HELD_BYTES, (
             f"{len(sizes)} entries of member {member} are held, with {sum(sizes)} bytes"
         )
 

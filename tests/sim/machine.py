@@ -3,15 +3,15 @@
 from collections import Counter
 from typing import NamedTuple
 
+from p2p_selbu.client.commands import Answer, Drop
+from p2p_selbu.client.notices import Waiting
 from p2p_selbu.game.events import GameEvent, Out, Start
 from p2p_selbu.game.view import Ask, View
-from p2p_selbu.net.commands import Answer, Drop
-from p2p_selbu.net.notices import Waiting
-from p2p_selbu.net.peer import Peer
-from p2p_selbu.net.turns import Helm
-from p2p_selbu.store.journal import Journal, Opened, Owner, first_bytes, parse
-from p2p_selbu.table.record import write_record
-from p2p_selbu.table.table import Table
+from p2p_selbu.peer.peer import Peer
+from p2p_selbu.peer.turns import Helm
+from p2p_selbu.protocol.record import write_record
+from p2p_selbu.protocol.replica import Table
+from p2p_selbu.store.journal.format import Journal, Opened, Owner, first_bytes, parse
 from tests.sim.limit_checks import Overrun
 
 LEAVING_SECONDS = 3

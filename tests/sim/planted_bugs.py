@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from p2p_selbu.net.exchange import Exchange
-from p2p_selbu.net.mesh import Mesh
-from p2p_selbu.store.journal import Journal
-from p2p_selbu.table import recovery, referee, steps, tree
-from p2p_selbu.table.held import Held
-from p2p_selbu.table.intake import Intake
-from p2p_selbu.table.messages import read_entry
-from p2p_selbu.table.seat import Secrets
+from p2p_selbu.peer.log_sync import Exchange
+from p2p_selbu.peer.mesh import Mesh
+from p2p_selbu.protocol import recovery, referee, steps, tree
+from p2p_selbu.protocol.intake import Intake
+from p2p_selbu.protocol.messages import read_entry
+from p2p_selbu.protocol.pending import Held
+from p2p_selbu.protocol.prover import Secrets
+from p2p_selbu.store.journal.format import Journal
 from tests.sim import cheats, machine
 from tests.sim.checks import Checks
 from tests.sim.random_game import PATIENT
@@ -93,7 +93,7 @@ def checks_proofs_for_nothing(monkeypatch):
 def holds_everything(monkeypatch):
     def add(self, entry, need, real=Held.add):
         with monkeypatch.context() as patch:
-            patch.setattr("p2p_selbu.table.held.MAX_HELD", float("inf"))
+            patch.setattr("p2p_selbu.protocol.pending.MAX_HELD", float("inf"))
             real(self, entry, need)
 
     monkeypatch.setattr(Held, "add", add)

@@ -5,9 +5,9 @@ from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-from p2p_selbu.net.commands import Drop, Leave, Say
-from p2p_selbu.net.mesh import UNREACHABLE_SECONDS
-from p2p_selbu.net.stay import LINGER_SECONDS
+from p2p_selbu.client.commands import Drop, Leave, Say
+from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
+from p2p_selbu.session.lifecycle import LINGER_SECONDS
 from tests.sim import cheats
 from tests.sim.limit_checks import backstop
 from tests.sim.shortcuts import low_limits, one_card_rounds, shared_steps, shortcuts

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from p2p_selbu.table.messages import Ballot
+from p2p_selbu.protocol.messages import Ballot
 
 SLACK = 1  # a round can be sealed after the last ballot was signed
 

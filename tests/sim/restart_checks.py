@@ -1,9 +1,9 @@
 """A restart gives the log that there was before it."""
 
-from p2p_selbu.net.peer import Peer
-from p2p_selbu.net.turns import Helm
-from p2p_selbu.store.journal import Journal, parse
-from p2p_selbu.table.table import Table
+from p2p_selbu.peer.peer import Peer
+from p2p_selbu.peer.turns import Helm
+from p2p_selbu.protocol.replica import Table
+from p2p_selbu.store.journal.format import Journal, parse
 
 
 def check_restored(machine):

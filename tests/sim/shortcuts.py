@@ -7,8 +7,8 @@ from unittest.mock import patch
 from p2p_selbu.crypto.deck import fresh_deck
 from p2p_selbu.game import engine, rules
 from p2p_selbu.game.cards import DECK
-from p2p_selbu.table import held, intake, log, messages, position, referee, steps
-from p2p_selbu.table.messages import Closing, Naming, Vote, Whereabouts
+from p2p_selbu.protocol import intake, log, messages, pending, position, referee, steps
+from p2p_selbu.protocol.messages import Closing, Naming, Vote, Whereabouts
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def low_limits():
         patch.dict(log.MAX_ASIDES, {Vote: 100, Closing: 100, Whereabouts: 30, Naming: 10}),
         patch.object(intake, "MAX_SIDELINE_BYTES", 96 * 1024),
         patch.object(intake, "MAX_FRUITLESS_CHECKS", 32),
-        patch.object(held, "MAX_HELD", 32),
-        patch.object(held, "MAX_HELD_BYTES", 64 * 1024),
+        patch.object(pending, "MAX_HELD", 32),
+        patch.object(pending, "MAX_HELD_BYTES", 64 * 1024),
     ):
         yield

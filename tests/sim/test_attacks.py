@@ -2,19 +2,19 @@
 
 import pytest
 
-from p2p_selbu.net.notices import Status
-from p2p_selbu.store.journal import Journal, parse
-from p2p_selbu.table import intake, referee
-from p2p_selbu.table.held import MAX_HELD
-from p2p_selbu.table.log import MAX_ASIDES
-from p2p_selbu.table.messages import Ballot, Closing, Done, Ground, Leave, Step, Vote, Whereabouts, sign
-from p2p_selbu.table.seat import Secrets, bot_seed
-from p2p_selbu.table.table import Table
-from p2p_selbu.table.tree import Tree
+from p2p_selbu.client.notices import Status
+from p2p_selbu.protocol import intake, referee
+from p2p_selbu.protocol.log import MAX_ASIDES
+from p2p_selbu.protocol.messages import Ballot, Closing, Done, Ground, Leave, Step, Vote, Whereabouts, sign
+from p2p_selbu.protocol.pending import MAX_HELD
+from p2p_selbu.protocol.prover import Secrets, bot_seed
+from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.tree import Tree
+from p2p_selbu.store.journal.format import Journal, parse
+from tests.protocol.stage import Stage
 from tests.sim import cheats
 from tests.sim.story import assert_one_game, pause_at, reach, said
 from tests.sim.world import World
-from tests.table.stage import Stage
 
 pytestmark = pytest.mark.usefixtures("small_deck")
 

@@ -4,7 +4,7 @@ import pytest
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.events import Bids, Deal
-from p2p_selbu.table.charter import Charter, Player
+from p2p_selbu.protocol.charter import Charter, Player
 from tests.sim import cheats
 from tests.sim.story import assert_one_game, said
 from tests.sim.world import World

@@ -2,10 +2,10 @@
 
 import pytest
 
+from p2p_selbu.client.commands import Drop, Leave
+from p2p_selbu.client.notices import Answered
 from p2p_selbu.game.events import Deal, Score, Start
-from p2p_selbu.net.commands import Drop, Leave
-from p2p_selbu.net.notices import Answered
-from p2p_selbu.table.messages import Ballot, Ground
+from p2p_selbu.protocol.messages import Ballot, Ground
 from tests.sim import cheats
 from tests.sim.shortcuts import shortcuts
 from tests.sim.story import assert_one_game, pause_at, reach, said

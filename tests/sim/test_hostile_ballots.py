@@ -2,12 +2,12 @@
 
 import pytest
 
-from p2p_selbu.net import exchange
-from p2p_selbu.net.commands import Leave, NameSjobaep
-from p2p_selbu.table.intake import MAX_FRUITLESS_CHECKS
-from p2p_selbu.table.log import MAX_ASIDES
-from p2p_selbu.table.messages import Ballot, Closing, Ground, Seal, Step, Vote, Whereabouts, sign
-from p2p_selbu.table.node import Unfounded
+from p2p_selbu.client.commands import Leave, NameSjobaep
+from p2p_selbu.peer import log_sync
+from p2p_selbu.protocol.intake import MAX_FRUITLESS_CHECKS
+from p2p_selbu.protocol.log import MAX_ASIDES
+from p2p_selbu.protocol.messages import Ballot, Closing, Ground, Seal, Step, Vote, Whereabouts, sign
+from p2p_selbu.protocol.node import Unfounded
 from tests.sim import cheats
 from tests.sim.shortcuts import shortcuts
 from tests.sim.story import assert_one_game, pause_at, said
@@ -162,7 +162,7 @@ def test_peers_that_a_cheat_has_filled_with_different_junk_still_keep_in_step():
 
 
 def test_a_log_longer_than_the_window_of_offers_is_listed_as_it_is_fetched(monkeypatch):
-    monkeypatch.setattr(exchange, "MAX_OFFERS", 8)
+    monkeypatch.setattr(log_sync, "MAX_OFFERS", 8)
     world = World(3, spectators=1)
     late = world.machines[-1]
     world.run(0)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
-from p2p_selbu.table.messages import Ballot, Done, Leave, entry_id
-from p2p_selbu.table.seat import Secrets, bot_seed
+from p2p_selbu.protocol.messages import Ballot, Done, Leave, entry_id
+from p2p_selbu.protocol.prover import Secrets, bot_seed
 from tests.sim.cheats import Cheat
 from tests.sim.generator import GROUNDS, KINDS, Generator
 from tests.sim.knowledge import Knowledge

@@ -4,11 +4,11 @@ import heapq
 import random
 from itertools import combinations, count
 
-from p2p_selbu.net.pipe import DEAD_SECONDS
-from p2p_selbu.table.messages import ASIDE, STEP
+from p2p_selbu.net.queued_link import DEAD_SECONDS
+from p2p_selbu.protocol.messages import ASIDE, STEP
+from tests.protocol.playing import make_charter, seed_of
 from tests.sim.checks import Checks
 from tests.sim.machine import Machine
-from tests.table.playing import make_charter, seed_of
 
 DIAL_SECONDS = 0.7
 

@@ -9,13 +9,13 @@ from contextlib import suppress
 import pytest
 import trio
 
+from p2p_selbu.client.commands import Answer
+from p2p_selbu.client.notices import Answered, Lobby
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.game.events import Bids, Deal, Play, Start
 from p2p_selbu.game.round import balance
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import View
-from p2p_selbu.net.commands import Answer
-from p2p_selbu.net.notices import Answered, Lobby
 
 NAMES = ("Kari", "Ola", "Bjørn")
 needs_pty = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminals")

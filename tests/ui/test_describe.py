@@ -6,7 +6,7 @@ import pytest
 from p2p_selbu.bots.coach import Mistake
 from p2p_selbu.game.events import Call, Out, Term, Why
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.store.all_time import AllTime
+from p2p_selbu.game.standings import AllTime
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts, catalogue
 from tests.game.scripted import Story, cards

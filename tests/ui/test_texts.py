@@ -9,7 +9,7 @@ import pytest
 
 import p2p_selbu
 from p2p_selbu.cli import help_page
-from p2p_selbu.cli.grammar import COMMANDS
+from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.ui.texts import Texts, catalogue, system_language
 
 PACKAGE = Path(p2p_selbu.__file__).parent

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from p2p_selbu.bots.position import Position
-from p2p_selbu.bots.sense import pays_to_make
+from p2p_selbu.bots.blunders import pays_to_make
+from p2p_selbu.bots.compact_view import Position
 from p2p_selbu.bots.strong.worlds import Floats
 from p2p_selbu.game.rules import MAX_CARDS, HouseRules
 

@@ -9,7 +9,7 @@ from math import comb
 
 import numpy as np
 
-from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.compact_view import Position
 from p2p_selbu.bots.strong import aims, bidding, network
 from p2p_selbu.bots.strong.features import play_sight
 from p2p_selbu.bots.strong.worlds import IN_SUIT, Floats, Ints, Worlds, mask

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.compact_view import Position
 from p2p_selbu.bots.strong import aims, network
 from p2p_selbu.bots.strong.features import bid_sight
 from p2p_selbu.bots.strong.network import MISSES

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.compact_view import Position
 from p2p_selbu.bots.strong import aims, network
 from p2p_selbu.bots.strong.beliefs import RIVALS_SPITE
 from p2p_selbu.bots.strong.features import play_sight

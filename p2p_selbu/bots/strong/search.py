@@ -10,8 +10,8 @@ from random import Random
 
 import numpy as np
 
-from p2p_selbu.bots import sense
-from p2p_selbu.bots.position import Position
+from p2p_selbu.bots import blunders
+from p2p_selbu.bots.compact_view import Position
 from p2p_selbu.bots.strong import aims, beliefs, bidding, network, rollout
 from p2p_selbu.bots.strong.features import play_sight
 from p2p_selbu.bots.strong.worlds import mask
@@ -35,7 +35,7 @@ class Outlook:
 
 
 def choose(position: Position, rng: Random) -> int:
-    moves = sense.distinct(position, sense.sensible(position))
+    moves = blunders.distinct(position, blunders.sensible(position))
     if len(moves) == 1:
         return moves[0]
     if not position.bids:

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from p2p_selbu.bots.position import SUIT, Ranking
+from p2p_selbu.bots.compact_view import SUIT, Ranking
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]

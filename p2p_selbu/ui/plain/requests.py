@@ -4,15 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from p2p_selbu.bots.levels import LEVELS
+from p2p_selbu.client import commands
+from p2p_selbu.client.commands import Command
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.net import commands
-from p2p_selbu.net.commands import Command
 from p2p_selbu.text import fold, same_name
-from p2p_selbu.ui import rulebook, sheet, typed
-from p2p_selbu.ui.options import HOUSE_RULES, change_rules, one_of
+from p2p_selbu.ui import typed
 from p2p_selbu.ui.plain.story import Story
 from p2p_selbu.ui.plain.words import Words
+from p2p_selbu.ui.reports import rulebook, sheet
+from p2p_selbu.ui.rule_options import HOUSE_RULES, change_rules, one_of
 
 YES = ("yes", "y", "on", "true", "ja", "j", "pa", "paa")
 NO = ("no", "n", "off", "false", "nei", "av")

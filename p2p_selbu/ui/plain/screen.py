@@ -8,19 +8,20 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import trio
 
+from p2p_selbu.client import commands
+from p2p_selbu.client.commands import Command
+from p2p_selbu.client.interface import Sitting
+from p2p_selbu.client.notices import Answered, ChooseTable, End, Lobby, NeedPassword, Notice, Refused
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Bids, Start
 from p2p_selbu.game.view import Ask
-from p2p_selbu.net import commands
-from p2p_selbu.net.commands import Command
-from p2p_selbu.net.notices import Answered, ChooseTable, End, Lobby, NeedPassword, Notice, Refused
-from p2p_selbu.net.sitting import Sitting
 from p2p_selbu.text import fold
-from p2p_selbu.ui import streams, typed
-from p2p_selbu.ui.encoding import SPELL_OUT, mend
-from p2p_selbu.ui.plain import echo, requests, words
+from p2p_selbu.ui import typed
+from p2p_selbu.ui.plain import requests, words
 from p2p_selbu.ui.plain.story import Story
+from p2p_selbu.ui.terminal import echo, streams
+from p2p_selbu.ui.terminal.charset import SPELL_OUT, mend
 from p2p_selbu.ui.texts import Texts
 
 _BEAT_SECONDS = 0.3  # of "one, two, three"

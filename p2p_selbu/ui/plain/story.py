@@ -2,13 +2,13 @@
 
 from typing import assert_never
 
+from p2p_selbu.client import notices
+from p2p_selbu.client.notices import ChooseTable, Lobby, NeedPassword, Notice
 from p2p_selbu.game import events
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent, Seat
 from p2p_selbu.game.round import Round, Taken
 from p2p_selbu.game.view import Ask, View
-from p2p_selbu.net import notices
-from p2p_selbu.net.notices import ChooseTable, Lobby, NeedPassword, Notice
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.plain import words
 from p2p_selbu.ui.plain.words import Words

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import TEN, Card
 from p2p_selbu.game.events import Play, Score, Seat
 from p2p_selbu.game.round import Round, balance
 from p2p_selbu.game.trick import Trump, is_doske
 from p2p_selbu.game.view import Ask, Move, View
-from p2p_selbu.net.notices import FoundTable
 from p2p_selbu.ui.texts import Texts
 
 

@@ -5,8 +5,8 @@ import signal
 from collections.abc import Sequence
 from contextlib import suppress
 
+from p2p_selbu.client.interface import Sitting
 from p2p_selbu.game.events import GameEvent
-from p2p_selbu.net.sitting import Sitting
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.controls import Show
 from p2p_selbu.ui.tui.live import Live

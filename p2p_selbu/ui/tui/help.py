@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
+from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Line
-from p2p_selbu.ui.tui.draw.cells import pad, width, wrap
 from p2p_selbu.ui.tui.panels import Page
 
 _KEYS = {
@@ -29,7 +29,7 @@ def help_page(topic: str, texts: Texts) -> Page:
 
 @lru_cache(maxsize=2)
 def _lines(topic: str, texts: Texts, room: int) -> list[Line]:
-    from p2p_selbu.ui import rulebook
+    from p2p_selbu.ui.reports import rulebook
 
     steps = [(name, text) for name, _, text in (step.partition(": ") for step in rulebook.how_to_play(texts))]
     marks = [(texts("tui.dealer-button"), "dealer"), *_MARKS]

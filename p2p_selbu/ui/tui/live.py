@@ -4,27 +4,27 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
+from p2p_selbu.client import commands, notices
+from p2p_selbu.client.interface import Sitting
+from p2p_selbu.client.notices import Notice
 from p2p_selbu.game.events import Start
 from p2p_selbu.game.state import Game
-from p2p_selbu.net import commands, notices
-from p2p_selbu.net.notices import Notice
-from p2p_selbu.net.sitting import Sitting
 from p2p_selbu.text import clean
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.backstage import Backstage
-from p2p_selbu.ui.tui.chair import Chair
+from p2p_selbu.ui.tui.chat_log import Entry
+from p2p_selbu.ui.tui.connect_screen import Door
 from p2p_selbu.ui.tui.controls import Field, Key, Timer, Window
-from p2p_selbu.ui.tui.desk import Desk
-from p2p_selbu.ui.tui.door import Door
 from p2p_selbu.ui.tui.draw import bars
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Canvas, Span
 from p2p_selbu.ui.tui.draw.ending import end_screen
-from p2p_selbu.ui.tui.lobby import LobbyRoom
+from p2p_selbu.ui.tui.lobby_screen import LobbyRoom
+from p2p_selbu.ui.tui.overlays import Desk
 from p2p_selbu.ui.tui.pace import Beat, Pacer, Turn
 from p2p_selbu.ui.tui.panels import Item, Menu
-from p2p_selbu.ui.tui.talk import Entry
+from p2p_selbu.ui.tui.session_thread import Backstage
+from p2p_selbu.ui.tui.table_screen import Chair
 
 # These answer the player or come from people, and do not wait behind the game's pauses.
 _AT_ONCE = notices.Chat | notices.Refused | notices.Hint | notices.Status | notices.AutoChanged

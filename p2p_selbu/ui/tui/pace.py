@@ -6,10 +6,10 @@ A pause is the least time that one picture stays before the next, so a slow oppo
 from collections import deque
 from dataclasses import dataclass
 
+from p2p_selbu.client.notices import Answered, CatchingUp, Notice
 from p2p_selbu.game.events import Adjusted, Bids, Committed, Deal, Out, Play, Result, Score, Start, Trick
 from p2p_selbu.game.rules import MAX_CLASSIC_SEATS
 from p2p_selbu.game.view import Ask
-from p2p_selbu.net.notices import Answered, CatchingUp, Notice
 
 TRICK_STAYS = 1.4
 LONGEST_LAG = 10.0  # from the sitting's question until the player sees it

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
+from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.controls import Key
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, line_width
-from p2p_selbu.ui.tui.draw.cells import pad, width, wrap
 from p2p_selbu.ui.tui.draw.chart import chart
 
 

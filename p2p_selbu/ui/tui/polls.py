@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
+from p2p_selbu.client.commands import Command, Drop, NameSjobaep
+from p2p_selbu.client.notices import Voted
 from p2p_selbu.game.events import Seat
-from p2p_selbu.net.commands import Command, Drop, NameSjobaep
-from p2p_selbu.net.notices import Voted
-from p2p_selbu.ui.tui.desk import Desk
+from p2p_selbu.ui.tui.chat_log import Entry
 from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.overlays import Desk
 from p2p_selbu.ui.tui.panels import Item, Menu
 from p2p_selbu.ui.tui.scene import Scene
-from p2p_selbu.ui.tui.talk import Entry
 
 
 class Polls:

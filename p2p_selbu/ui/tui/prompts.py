@@ -1,13 +1,13 @@
 """The sentences that tell a player what is happening and what to do, so that nobody needs the manual."""
 
+from p2p_selbu.client.notices import Hint
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.trick import legal_cards
 from p2p_selbu.game.view import Ask, Move
-from p2p_selbu.net.notices import Hint
+from p2p_selbu.ui.terminal.width import first_fitting
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Line, line_width
-from p2p_selbu.ui.tui.draw.cells import first_fitting
 from p2p_selbu.ui.tui.scene import Scene
 
 

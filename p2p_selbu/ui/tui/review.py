@@ -10,8 +10,8 @@ from p2p_selbu.game import hindsight
 from p2p_selbu.game.events import Call, Committed, Deal, GameEvent, Start, Trick
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui.chat_log import Entry, entry_for
 from p2p_selbu.ui.tui.controls import Field, Key, Timer, Window
-from p2p_selbu.ui.tui.desk import Desk
 from p2p_selbu.ui.tui.draw import bars, hands
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Span
@@ -19,9 +19,9 @@ from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.draw.layout import layout
 from p2p_selbu.ui.tui.draw.seats import Asides
 from p2p_selbu.ui.tui.draw.table import table
+from p2p_selbu.ui.tui.overlays import Desk
 from p2p_selbu.ui.tui.pace import TRICK_STAYS
 from p2p_selbu.ui.tui.scene import Scene
-from p2p_selbu.ui.tui.talk import Entry, entry_for
 
 if TYPE_CHECKING:
     from p2p_selbu.bots.coach import Mistake

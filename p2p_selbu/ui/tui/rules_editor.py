@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
+from p2p_selbu.client.commands import Command, SetRules
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import MAX_CARDS, HouseRules, Rounds, Scoring, TrumpRule, parse_points
-from p2p_selbu.net.commands import Command, SetRules
 from p2p_selbu.ui.tui.controls import Field
-from p2p_selbu.ui.tui.desk import Desk
+from p2p_selbu.ui.tui.overlays import Desk
 from p2p_selbu.ui.tui.panels import Item, Menu
 
 # Each rule's values to turn through (none for a list, which is typed), and its article in the rule book.

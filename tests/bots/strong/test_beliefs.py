@@ -1,6 +1,6 @@
 import numpy as np
 
-from p2p_selbu.bots.position import Position
+from p2p_selbu.bots.compact_view import Position
 from p2p_selbu.bots.strong.beliefs import imagine
 from p2p_selbu.bots.strong.worlds import IN_SUIT, mask
 from p2p_selbu.game.cards import Suit

@@ -3,7 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from p2p_selbu.bots.position import ranking
+from p2p_selbu.bots.compact_view import ranking
 from p2p_selbu.bots.strong.features import bid_sight, play_sight
 from p2p_selbu.bots.strong.worlds import Worlds, mask
 from p2p_selbu.game.events import Deal, Play

@@ -9,10 +9,10 @@ from contextlib import asynccontextmanager
 import trio
 import trio.testing
 
-from p2p_selbu.net.commands import Leave
-from p2p_selbu.net.notices import CatchingUp
+from p2p_selbu.client.commands import Leave
+from p2p_selbu.client.notices import CatchingUp
+from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw.cells import width
 from p2p_selbu.ui.tui.live import Live
 from p2p_selbu.ui.tui.shell import Shell
 

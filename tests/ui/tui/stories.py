@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 
+from p2p_selbu.client.notices import Lobby
 from p2p_selbu.game import engine
 from p2p_selbu.game.cards import BY_CODE, DECK
 from p2p_selbu.game.events import Committed, Deal, Start
@@ -10,7 +11,6 @@ from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.state import Game
 from p2p_selbu.game.trick import draw_trump, legal_cards
 from p2p_selbu.game.view import View
-from p2p_selbu.net.notices import Lobby
 
 NAMES = ("Kari", "Ola", "Bjørn", "Ingrid", "Per", "Åse", "Sindre", "Marit", "Torbjørn", "Live")
 AWKWARD_NAMES = (

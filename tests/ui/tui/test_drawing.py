@@ -11,16 +11,16 @@ from rich.color import Color, ColorSystem
 from p2p_selbu.game.cards import DECK, Suit
 from p2p_selbu.game.events import Call, Out, Score
 from p2p_selbu.text import clean
+from p2p_selbu.ui.terminal.width import fit, width, wrap
 from p2p_selbu.ui.texts import Texts, rank_label
-from p2p_selbu.ui.tui.chair import Chair
-from p2p_selbu.ui.tui.desk import Desk
 from p2p_selbu.ui.tui.draw import cards, scores
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
-from p2p_selbu.ui.tui.draw.cells import fit, width, wrap
 from p2p_selbu.ui.tui.draw.chart import chart
 from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.draw.layout import MIN_HEIGHT, MIN_WIDTH, layout
+from p2p_selbu.ui.tui.overlays import Desk
+from p2p_selbu.ui.tui.table_screen import Chair
 from tests.ui.tui.stories import AWKWARD_NAMES, NAMES, start, until, view_after, whole_game
 
 SEATS = range(2, 11)

@@ -5,11 +5,11 @@ import weakref
 
 import pytest
 
+from p2p_selbu.client import commands, notices
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import Call, Out, Result, Score
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.net import commands, notices
 from tests.ui.tui.driver import Puppet, piloted, seated
 from tests.ui.tui.stories import AWKWARD_NAMES, NAMES, deal, lobby, start, view_after, whole_game
 

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from p2p_selbu.bots import coach
+from p2p_selbu.client import notices
 from p2p_selbu.game.events import Out
 from p2p_selbu.game.view import View
-from p2p_selbu.net import notices
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.review import Review

@@ -1,8 +1,8 @@
 import pytest
 
+from p2p_selbu.client.notices import Answered, CatchingUp
 from p2p_selbu.game.events import Bids, Out, Play, Trick
 from p2p_selbu.game.view import Ask
-from p2p_selbu.net.notices import Answered, CatchingUp
 from p2p_selbu.ui.tui.pace import Count, Pacer, Turn
 from tests.ui.tui.stories import cards, start, until, whole_game
 

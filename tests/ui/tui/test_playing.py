@@ -4,11 +4,11 @@ import asyncio
 
 from textual import events
 
+from p2p_selbu.client.commands import Answer, Auto, Say, WantHint
+from p2p_selbu.client.notices import Answered, AutoChanged, Chat, Hint, Refused, Shuffling
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Bids, Call, Committed, Play, Trick
 from p2p_selbu.game.view import Ask
-from p2p_selbu.net.commands import Answer, Auto, Say, WantHint
-from p2p_selbu.net.notices import Answered, AutoChanged, Chat, Hint, Refused, Shuffling
 from p2p_selbu.ui.tui.pace import Count, Pacer
 from tests.ui.tui.driver import piloted, seated
 from tests.ui.tui.stories import cards, deal, start, whole_game

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from p2p_selbu.game.round import Round, balance
 from p2p_selbu.game.trick import Trump
+from p2p_selbu.ui.terminal.width import fit
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.controls import Field, Key
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
-from p2p_selbu.ui.tui.draw.cells import fit
 from p2p_selbu.ui.tui.draw.ink import Ink
 from p2p_selbu.ui.tui.scene import Scene
 

@@ -8,8 +8,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from p2p_selbu.ui.terminal.width import cells, fit, width
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.cells import cells, fit, width
 from p2p_selbu.ui.tui.draw.ink import Ink
 
 Action = Callable[[], object]

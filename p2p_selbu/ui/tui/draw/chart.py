@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
+from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
-from p2p_selbu.ui.tui.draw.cells import width
 from p2p_selbu.ui.tui.draw.ink import Ink
 
 # Across, up or down, then the corners: from the left going up, on to the right; and the same going down.

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from p2p_selbu.game.events import Result
 from p2p_selbu.game.state import Game
+from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import bars, cards
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
-from p2p_selbu.ui.tui.draw.cells import pad, width, wrap
 from p2p_selbu.ui.tui.draw.chart import chart
 from p2p_selbu.ui.tui.draw.ink import Ink
 from p2p_selbu.ui.tui.draw.scores import ranking

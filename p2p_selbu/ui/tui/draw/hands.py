@@ -8,11 +8,11 @@ from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.trick import Trump, is_doske, is_trump
 from p2p_selbu.game.view import Move
+from p2p_selbu.ui.terminal.width import first_fitting, width
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import cards
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
-from p2p_selbu.ui.tui.draw.cells import first_fitting, width
 from p2p_selbu.ui.tui.scene import Scene
 
 

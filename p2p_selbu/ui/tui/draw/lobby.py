@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from p2p_selbu.client.notices import Lobby
 from p2p_selbu.game.cards import ACE, Card, Suit
 from p2p_selbu.game.rules import MAX_SEATS
-from p2p_selbu.net.notices import Lobby
 from p2p_selbu.ui import describe
+from p2p_selbu.ui.terminal.width import first_fitting, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import cards
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line
-from p2p_selbu.ui.tui.draw.cells import first_fitting, wrap
 
 _LOGO = (
     "█▀▀ █▀▀ █   █▀▄ █ █    █   █ █ █ █ █▀▀ ▀█▀",

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from p2p_selbu.game.events import Score, Seat
 from p2p_selbu.game.state import Game
+from p2p_selbu.ui.terminal.width import pad
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span
-from p2p_selbu.ui.tui.draw.cells import pad
 
 
 def ranking(game: Game) -> list[tuple[str, Seat]]:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.round import Round
+from p2p_selbu.ui.terminal.width import first_fitting, width
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import cards
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Span
-from p2p_selbu.ui.tui.draw.cells import first_fitting, width
 from p2p_selbu.ui.tui.draw.ink import Ink
 from p2p_selbu.ui.tui.draw.layout import Place
 from p2p_selbu.ui.tui.scene import Scene

@@ -2,11 +2,11 @@
 
 from p2p_selbu.game.round import Round, balance
 from p2p_selbu.ui import describe
+from p2p_selbu.ui.terminal.width import fit, width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import bars, cards, seats
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
-from p2p_selbu.ui.tui.draw.cells import fit, width, wrap
 from p2p_selbu.ui.tui.draw.ink import Ink
 from p2p_selbu.ui.tui.draw.layout import Layout
 from p2p_selbu.ui.tui.draw.seats import Asides

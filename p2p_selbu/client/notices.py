@@ -1,0 +1,150 @@
+"""What a sitting tells its screen, beside the game's own events.
+
+Names and chat have been through `text.clean`, but may still look like markup.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.events import GameEvent, Result, Seat
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.standings import AllTime as AllTime
+from p2p_selbu.game.view import Ask, Move
+
+
+@dataclass(frozen=True, slots=True)
+class Listening:
+    """The first notice of host, join and resume."""
+
+    address: str
+    others: tuple[str, ...] = ()  # less likely addresses of this machine
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """Something worth a line: searching, connecting, a warning. `key` names the text."""
+
+    key: str
+    facts: tuple[tuple[str, object], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class FoundTable:
+    host: str  # the name of whoever opened it
+    addresses: tuple[str, ...]  # likeliest first
+    players: int
+    started: bool
+    password: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ChooseTable:
+    """Several tables were found. Answer with `PickTable`."""
+
+    tables: tuple[FoundTable, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class NeedPassword:
+    """Answer with `GivePassword`."""
+
+    was_wrong: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Lobby:
+    players: tuple[str, ...]  # the host first
+    bots: tuple[str | None, ...]  # the level of each bot, None for a person
+    rules: HouseRules
+    fingerprint: str
+    address: str  # what to type after `selbu-p2p join`
+    you: int | None  # your place in `players`: 0 for the host, None for a spectator
+    starts_at: int | None  # how many players start the game by themselves
+    password: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Fingerprint:
+    """The started table's fingerprint, to compare aloud. It is the lobby's last one."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class CatchingUp:
+    """Events between `True` and `False` are old news: show their outcome, without pauses."""
+
+    active: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Shuffling:
+    round: int
+    done: int
+    of: int
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    """The open `Ask` is closed by this move: yours, or your bot's. A bid is still secret."""
+
+    move: Move
+    by: Literal["you", "bot", "clock"]
+
+
+@dataclass(frozen=True, slots=True)
+class AutoChanged:
+    """While it is on no `Ask` comes, and an open one is withdrawn."""
+
+    on: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    move: Move
+    chance: float  # of making the bid
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    seats: tuple[Seat, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Voted:
+    """A person's standing vote to go on without these seats; none when it has lapsed."""
+
+    seat: Seat
+    without: tuple[Seat, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Chat:
+    name: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Refused:
+    """The last command changed nothing, and an open `Ask` still stands."""
+
+    problem: Problem
+
+
+@dataclass(frozen=True, slots=True)
+class End:
+    """The last notice of a finished game. It comes right after the game's `Result`."""
+
+    result: Result
+    hash: str
+    record: str
+    all_time: tuple[AllTime, ...] = ()
+
+
+# A `Start` may come again at any time, and the game is then told again from its beginning.
+# An `Ask` stands until `Answered`, `AutoChanged(True)`, or any `Start`, `Out` or `Result`.
+Notice = (
+    GameEvent | Ask | Listening | Status | ChooseTable | NeedPassword | Lobby | Fingerprint | CatchingUp
+    | Shuffling | Answered | AutoChanged | Hint | Waiting | Voted | Chat | Refused | End
+)  # fmt: skip

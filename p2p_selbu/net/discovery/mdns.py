@@ -1,0 +1,189 @@
+"""All that touches zeroconf. Each function blocks, and runs an asyncio loop of its own.
+
+Finding tables is a convenience. So no failure here is an error: the network is then simply silent.
+"""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any, cast
+
+import zeroconf
+from zeroconf import DNSQuestionType, ServiceStateChange, Zeroconf
+from zeroconf.asyncio import AsyncServiceBrowser, AsyncServiceInfo, AsyncZeroconf
+
+from p2p_selbu.net.addresses import numeric
+from p2p_selbu.net.discovery.lan import Poster, Sighting
+from p2p_selbu.net.interfaces import Interface, find_interfaces
+
+SERVICE = "_selbu-p2p._tcp.local."
+_MAX_SERVICES = 512
+_FAILURES = (OSError, RuntimeError, ValueError, zeroconf.Error)
+
+# It logs a traceback for each packet that a link that is down refuses, right across the screen.
+logging.getLogger("zeroconf").disabled = True
+
+
+class _NeighboursOnly(asyncio.DatagramProtocol):
+    """Drops what comes from other networks than ours (RFC 6762, section 11).
+
+    Port 5353 also hears the networks that other programs have joined, and zeroconf would answer
+    there by unicast. Clearing Linux's IP_MULTICAST_ALL instead can take packets from those programs.
+    """
+
+    def __init__(self, inner: asyncio.DatagramProtocol, interfaces: Sequence[Interface]) -> None:
+        self._inner = inner
+        self._interfaces = interfaces
+
+    def datagram_received(self, data: bytes, addr: tuple[Any, ...]) -> None:
+        ip = numeric(addr[0])
+        if ip and (
+            (ip.version == 6 and ip.is_link_local) or any(own.is_beside(ip) for own in self._interfaces)
+        ):
+            self._inner.datagram_received(data, addr)
+
+
+def serve(poster: Poster, hosts: Sequence[str], port: int) -> None:
+    """Answer for the poster's newest properties until it is withdrawn."""
+
+    async def run() -> None:
+        changed, withdrawn = asyncio.Event(), asyncio.Event()
+        loop = asyncio.get_running_loop()
+
+        def wake() -> None:
+            with suppress(RuntimeError):  # the loop has ended
+                loop.call_soon_threadsafe((withdrawn if poster.withdrawn else changed).set)
+
+        poster.on_change = wake
+        if poster.withdrawn:
+            return
+        # One family is enough to carry the addresses of both.
+        async with _opened(next(filter(None, _by_family(hosts))), unicast=False) as responder:
+            interfaces = [interface for interface in find_interfaces() if str(interface.ip) in hosts]
+            for reader in responder.engine.readers:
+                inner = cast(asyncio.DatagramProtocol, reader.transport.get_protocol())
+                reader.transport.set_protocol(_NeighboursOnly(inner, interfaces))
+            publishing = asyncio.create_task(publish(responder, changed))
+            await withdrawn.wait()
+            publishing.cancel()
+            # Closing would say goodbye three times over, and keep the player waiting.
+            if goodbye := responder.generate_unregister_all_services():
+                responder.async_send(goodbye)
+
+    async def publish(responder: Zeroconf, changed: asyncio.Event) -> None:
+        # A random name needs no probing for a clash. The machine's own name is not ours to
+        # answer for: a Mac that sees another responder use it renames itself.
+        name = f"selbu-{secrets.token_hex(8)}"
+        while True:
+            changed.clear()
+            service = AsyncServiceInfo(
+                SERVICE,
+                f"{name}.{SERVICE}",
+                port=port,
+                properties=dict(poster.properties or {}),
+                server=f"{name}.local.",
+                parsed_addresses=list(hosts),
+            )
+            await (await responder.async_update_service(service))
+            await changed.wait()
+
+    _run(run())
+
+
+def browse(
+    own_hosts: Sequence[str], seconds: float, seconds_left: Callable[[Sighting], float | None]
+) -> list[Sighting]:
+    """The services seen within `seconds`. Each new one may bring the end nearer."""
+    seen: dict[str, Sighting] = {}
+    lookups: dict[tuple[Zeroconf, str], asyncio.Task[None]] = {}
+
+    async def run() -> None:
+        loop = asyncio.get_running_loop()
+
+        async def look_up(asker: Zeroconf, name: str) -> None:
+            with suppress(*_FAILURES):
+                service = AsyncServiceInfo(SERVICE, name)
+                if await service.async_request(asker, seconds * 1000, _question(asker)):
+                    hosts = tuple(service.parsed_addresses())
+                    seen[name] = Sighting(service.properties, hosts, service.port or 0)
+                    if (left := seconds_left(seen[name])) is not None:
+                        deadline.reschedule(min(deadline.when() or 0, loop.time() + left))
+
+        def on_change(
+            zeroconf: Zeroconf, service_type: str, name: str, state_change: ServiceStateChange
+        ) -> None:
+            if earlier := lookups.pop((zeroconf, name), None):
+                earlier.cancel()
+            if state_change is ServiceStateChange.Removed:
+                seen.pop(name, None)
+            elif len(lookups) < _MAX_SERVICES:
+                lookups[zeroconf, name] = asyncio.create_task(look_up(zeroconf, name))
+
+        async with AsyncExitStack() as stack, asyncio.timeout(seconds) as deadline:
+            askers = await _askers(own_hosts, stack)
+            for asker in askers:
+                browser = AsyncServiceBrowser(asker, SERVICE, [on_change], question_type=_question(asker))
+                stack.push_async_callback(browser.async_cancel)
+            if askers:
+                await asyncio.Event().wait()
+
+    _run(run())
+    return list(seen.values())
+
+
+def resolve(own_hosts: Sequence[str], name: str, seconds: float) -> list[str]:
+    found: list[str] = []
+
+    async def ask(asker: Zeroconf) -> list[str]:
+        resolver: zeroconf.ServiceInfo = zeroconf.AddressResolver(f"{name}.")  # type: ignore[attr-defined]
+        await resolver.async_request(asker, seconds * 1000, _question(asker))
+        return resolver.parsed_addresses()
+
+    async def run() -> None:
+        async with AsyncExitStack() as stack:
+            for answer in asyncio.as_completed(list(map(ask, await _askers(own_hosts, stack)))):
+                found.extend(await answer)
+                if found:
+                    return
+
+    _run(run())
+    return found
+
+
+def _run(job: Coroutine[Any, Any, None]) -> None:
+    with suppress(*_FAILURES), asyncio.Runner() as runner:
+        # What a stranger's packet makes zeroconf raise must not be printed either.
+        runner.get_loop().set_exception_handler(lambda loop, context: None)
+        runner.run(job)
+
+
+def _by_family(hosts: Sequence[str]) -> tuple[list[str], list[str]]:
+    return [host for host in hosts if ":" not in host], [host for host in hosts if ":" in host]
+
+
+async def _askers(own_hosts: Sequence[str], stack: AsyncExitStack) -> list[Zeroconf]:
+    """Ask both from mDNS's own port and from a port of our own.
+
+    A firewall may let in only the first kind of answer. The second comes at once and by unicast,
+    which Wi-Fi loses less of, and works when another program keeps port 5353 to itself.
+    """
+    askers = []
+    for hosts in filter(None, _by_family(own_hosts)):
+        for unicast in (False, True):
+            with suppress(*_FAILURES):
+                askers.append(await stack.enter_async_context(_opened(hosts, unicast=unicast)))
+    return askers
+
+
+def _question(asker: Zeroconf) -> DNSQuestionType:
+    # On port 5353, which programs share, a unicast answer could go to another of them.
+    return DNSQuestionType.QU if asker.unicast else DNSQuestionType.QM
+
+
+@asynccontextmanager
+async def _opened(hosts: list[str], *, unicast: bool) -> AsyncIterator[Zeroconf]:
+    async with AsyncZeroconf(interfaces=hosts, unicast=unicast) as opened:
+        await opened.zeroconf.async_wait_for_start()
+        yield opened.zeroconf

@@ -1,0 +1,83 @@
+"""A link with a queue in front, so that a slow or dead peer can hold up nobody else."""
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+import trio
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.net.link import Link
+from p2p_selbu.protocol.codec import MAX_BYTES
+from p2p_selbu.ratelimit import Allowance
+
+MAX_QUEUED = 2048
+DEAD_SECONDS = 8
+_KEEP_ALIVE_SECONDS = 2.5
+_FRAMES_PER_WRITE = 16
+_GOODBYE_SECONDS = 1
+
+
+class Pipe:
+    def __init__(self, link: Link) -> None:
+        link.max_frame = MAX_BYTES
+        self.key = link.key
+        self.is_flushed = True
+        self._link = link
+        self._queue: deque[bytes] = deque()
+        self._has_frames = trio.Event()
+        self._scope = trio.CancelScope()
+        self._is_ending = False
+
+    def send(self, frame: bytes) -> None:
+        if len(self._queue) >= MAX_QUEUED:
+            self.close()
+        else:
+            self._queue.append(frame)
+            self.is_flushed = False
+            self._has_frames.set()
+
+    def end(self, last: bytes) -> None:
+        """Close once this and all before it are sent."""
+        self.send(last)
+        self._is_ending = True
+        self._scope.relative_deadline = _GOODBYE_SECONDS
+
+    def close(self) -> None:
+        self._scope.cancel()
+
+    async def run(self, on_frame: Callable[[bytes], None]) -> None:
+        """Returns when the link is lost or closed. What `on_frame` raises is the caller's."""
+        try:
+            with self._scope:
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(self._write)
+                    await self._read(on_frame)
+                    self.close()
+        finally:
+            self.is_flushed = True
+            self._queue.clear()
+            await self._link.aclose()
+
+    async def _read(self, on_frame: Callable[[bytes], None]) -> None:
+        keep_alives = Allowance(burst=20, per_second=2)
+        while True:
+            frame = None
+            with suppress(Problem), trio.move_on_after(DEAD_SECONDS):
+                frame = await self._link.receive()
+            if frame is None or not (frame or keep_alives.spend(trio.current_time())):
+                return
+            if frame and not self._is_ending:
+                on_frame(frame)
+
+    async def _write(self) -> None:
+        with suppress(Problem, trio.TooSlowError):
+            while self._queue or not self._is_ending:
+                if not self._queue:
+                    self.is_flushed, self._has_frames = True, trio.Event()
+                    with trio.move_on_after(_KEEP_ALIVE_SECONDS):
+                        await self._has_frames.wait()
+                batch = [self._queue.popleft() for _ in range(min(len(self._queue), _FRAMES_PER_WRITE))]
+                with trio.fail_after(DEAD_SECONDS):
+                    await self._link.send(batch or [b""])
+        self.close()

@@ -1,0 +1,82 @@
+"""Chat at a started table: signed, numbered against replay, passed on by everyone, and never stored."""
+
+from p2p_selbu.client.notices import Chat
+from p2p_selbu.crypto.signing import Signer, is_signed
+from p2p_selbu.errors import Problem
+from p2p_selbu.protocol.charter import Charter, Name, free_name
+from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
+from p2p_selbu.protocol.frames import CHAT, ChatText
+from p2p_selbu.protocol.messages import split
+from p2p_selbu.ratelimit import Allowance
+from p2p_selbu.text import MAX_CHAT, clean
+
+_LINES_PER_RUN = 2**32
+_SPECTATORS_REMEMBERED = 256
+
+
+class Line(Shape, frozen=True):
+    table: Hash
+    key: Hash
+    number: Count
+    name: Name  # counts only for a spectator
+    text: ChatText
+
+
+class Tongue:
+    """Checks what our own person says, in a lobby or at a table."""
+
+    def __init__(self) -> None:
+        self._allowance = Allowance(burst=20, per_second=2)
+
+    def check(self, text: str, now: float) -> str:
+        line = clean(text)
+        if not line:
+            raise Problem("chat.empty")
+        if len(line) > MAX_CHAT:
+            raise Problem("chat.too-long", length=len(line), limit=MAX_CHAT)
+        if not self._allowance.spend(now):
+            raise Problem("chat.too-fast")
+        return line
+
+
+def listening_allowance() -> Allowance:
+    """Twice what a `Tongue` lets through, since lines can bunch up on the way."""
+    return Allowance(burst=40, per_second=4)
+
+
+class Chatter:
+    def __init__(self, charter: Charter, signer: Signer, name: str, run: int) -> None:
+        self._charter = charter
+        self._table = charter.id
+        self._signer = signer
+        self._name = free_name(name, ())
+        self._number = run * _LINES_PER_RUN
+        self._tongue = Tongue()
+        self._latest: dict[bytes, int] = {}
+        self._allowances: dict[int | None, Allowance] = {}  # all spectators share one
+
+    def say(self, text: str, now: float) -> tuple[bytes, Chat]:
+        self._number += 1
+        line = Line(self._table, self._signer.public, self._number, self._name, self._tongue.check(text, now))
+        payload = pack(line)
+        return CHAT + self._signer.sign("chat", payload) + payload, self._shown(line)
+
+    def hear(self, frame: bytes, now: float) -> Chat | None:
+        """None for a line that is not new, or one too many."""
+        _, signature, payload = split(frame)
+        line: Line = unpack(payload, Line)
+        if line.key == self._signer.public or line.number <= self._latest.get(line.key, 0):
+            return None
+        if line.table != self._table or not is_signed(line.key, "chat", payload, signature):
+            raise Garbled("forged chat")
+        member = self._charter.member_with(line.key)
+        if not self._allowances.setdefault(member, listening_allowance()).spend(now):
+            return None
+        self._latest[line.key] = line.number
+        if len(self._latest) > _SPECTATORS_REMEMBERED:
+            del self._latest[next(key for key in self._latest if self._charter.member_with(key) is None)]
+        return self._shown(line)
+
+    def _shown(self, line: Line) -> Chat:
+        member, names = self._charter.member_with(line.key), self._charter.names
+        return Chat(free_name(line.name, names) if member is None else names[member], clean(line.text))

@@ -1,0 +1,113 @@
+"""Tell one screen the game's events, once each, and again from the start if the past has changed."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import takewhile
+
+from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.notices import CatchingUp, Shuffling, Status
+from p2p_selbu.game import engine, talk
+from p2p_selbu.game.events import Call, Committed, Deal, GameEvent, Out, Score, Start
+from p2p_selbu.protocol.messages import Ballot
+from p2p_selbu.protocol.node import Node
+from p2p_selbu.protocol.replica import Table
+
+
+class Narrator:
+    def __init__(self, table: Table, emit: Emit) -> None:
+        self.interruptions = 0  # each one withdraws any open question
+        self._table = table
+        self._emit = emit
+        self._told = table.log.tree.root
+        self._committed: set[int] = set()
+        self._sjobaeps: set[int] = set()
+        self._is_catching_up = False
+
+    def set_catching_up(self, active: bool) -> None:
+        if active != self._is_catching_up:
+            self._is_catching_up = active
+            self._emit(CatchingUp(active))
+
+    def tell(self, tip: Node) -> None:
+        if tip is not self._told:
+            self._move_to(tip)
+            if tip.position.phase == "shuffle":
+                position = tip.position
+                self._emit(Shuffling(position.sealed + 1, len(position.lots), len(tip.members)))
+        log = self._table.log
+        if tip.position.phase == "commit":
+            spoken = (log.slots.get((member, tip.hash)) for member in tip.position.owing)
+            sound = [entry for entry in spoken if entry and not isinstance(log.tree.verdict(entry), str)]
+            self._tell_events(tip, [Committed(tip.position.seat(entry.member)) for entry in sound])
+        if log.namings and tip.position.game:
+            self._tell_sjobaeps(tip)
+
+    def finish(self, final: Node) -> None:
+        self.tell(final)
+        self.set_catching_up(False)
+        self._tell_events(final, engine.finish(final.position.seated_game))
+
+    def _move_to(self, tip: Node) -> None:
+        path = list(takewhile(lambda node: node.hash != self._told.hash, tip.lineage()))[::-1]
+        was_catching_up = self._is_catching_up
+        if path and path[0].parent is None and not (path := self._past_abandoned_round(path)):
+            self.set_catching_up(True)
+            path = list(tip.lineage())[::-1]
+        for node in path:
+            self._tell_events(node, node.events)
+        self._told = tip
+        self.set_catching_up(was_catching_up)
+
+    def _past_abandoned_round(self, line: list[Node]) -> list[Node]:
+        """What is new on another line, if all that we leave behind is a round that never counted."""
+        told = {node.hash: node for node in self._told.lineage()}
+        new = [node for node in line if told.pop(node.hash, None) is None]
+        counted = any(
+            isinstance(event, Start | Score | Out) for node in told.values() for event in node.events
+        )
+        return new if new and new[0].is_epoch and new[0].events and not counted else []
+
+    def _tell_events(self, node: Node, events: Iterable[GameEvent]) -> None:
+        table, position = self._table, node.position
+        for event in events:
+            match event:
+                case Start():
+                    self._sjobaeps.clear()
+                    self.interruptions += 1
+                    event = replace(event, seat=None if table.me is None else position.seat(table.me))
+                case Deal():
+                    self._committed.clear()
+                    if table.me is not None and table.me in position.hands:
+                        event = replace(event, hand=tuple(sorted(table.seats[table.me].cards(position))))
+                case Committed():
+                    if event.seat in self._committed:
+                        continue
+                    self._committed.add(event.seat)
+                case Out():
+                    self.interruptions += 1
+            self._emit(event)
+            if isinstance(event, Out):
+                self._explain(node, position.seating[event.seat])
+
+    def _explain(self, node: Node, member: int) -> None:
+        table = self._table
+        if member == table.me and node.members & table.local:
+            self._emit(Status("table.bots-need-you"))
+        # Read from the ballots themselves: the node may be a record's, which our own tree does not know.
+        ballots = (entry.aside for entry in node.closing if isinstance(entry.aside, Ballot))
+        if {each.kind for ballot in ballots for each in ballot.grounds if each.member == member} == {
+            "walked"
+        }:
+            self._emit(Status("table.walked", (("name", table.charter.names[member]),)))
+
+    def _tell_sjobaeps(self, tip: Node) -> None:
+        position, log = tip.position, self._table.log
+        seats = position.seated_game.seats
+        for seat in seats:
+            people = [
+                person for person, naming in log.namings.items() if naming.named == position.seating[seat]
+            ]
+            named_by = map(position.seat, log.charter.run_by(people))
+            if seat not in self._sjobaeps and talk.is_sjobaep(seat, named_by, seats):
+                self._sjobaeps.add(seat)
+                self._emit(Call("sjobaep", seat))

@@ -1,0 +1,199 @@
+"""Keep a log in step with the peers that we are linked to. No I/O: frames in, frames out.
+
+An author pushes a message to each of its links at once. A peer with no link to that author asks one
+neighbour to relay. Behind both, each link has an `Exchange` that fetches what was missed, so
+that everything arrives as long as the peers are connected at all, and hardly anything twice.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from p2p_selbu.peer.log_sync import WANT_SECONDS, Exchange
+from p2p_selbu.protocol import frames
+from p2p_selbu.protocol.charter import Members
+from p2p_selbu.protocol.codec import Garbled
+from p2p_selbu.protocol.frames import Have, Pulse, Want
+from p2p_selbu.protocol.intake import Intake
+from p2p_selbu.protocol.messages import ASIDE, STEP, Entry, entry_id
+from p2p_selbu.ratelimit import Allowance
+
+MAX_SPECTATORS = 64
+MAX_LINKS_PER_SEAT = 2  # both may dial at once, and a dead link is not noticed at once
+PULSE_SECONDS = 1.5
+UNREACHABLE_SECONDS = 7
+
+_LIST_SECONDS = 0.15  # ids are listed in batches
+_HOP_SECONDS = 0.25  # hearsay ages a little at each hop, or it could go round for ever
+
+
+class Wire(Protocol):
+    def send(self, frame: bytes) -> None: ...
+    def close(self) -> None: ...
+
+
+@dataclass(eq=False)
+class Neighbour:
+    wire: Wire
+    person: int | None  # None for a spectator
+    exchange: Exchange
+    pulse: Pulse = field(default_factory=lambda: Pulse((), (), (), 0))
+    told: tuple[object, ...] = ()
+    next_pulse: float = 0
+    allowance: Allowance = field(default_factory=lambda: Allowance(burst=400, per_second=50))
+
+
+class Mesh:
+    def __init__(
+        self, intake: Intake, me: int | None, on_chat: Callable[[Neighbour, bytes, float], None]
+    ) -> None:
+        self.neighbours: list[Neighbour] = []
+        self._intake = intake
+        self._log = intake.log
+        self._on_chat = on_chat
+        self._others = self._log.charter.everyone - {me}
+        self._heard: dict[int, float] = {}
+        self._asked: dict[bytes, float] = {}
+        self._next_list = 0.0
+
+    def attach(self, wire: Wire, person: int | None, now: float) -> Neighbour:
+        if person is not None:
+            earlier = [each for each in self.neighbours if each.person == person]
+            if len(earlier) >= MAX_LINKS_PER_SEAT:
+                self.detach(earlier[0])
+            self._heard[person] = now
+        exchange = Exchange(self._intake, wire.send, None if person is None else self._asked)
+        self.neighbours.append(neighbour := Neighbour(wire, person, exchange))
+        return neighbour
+
+    def detach(self, neighbour: Neighbour) -> None:
+        if neighbour in self.neighbours:
+            self.neighbours.remove(neighbour)
+            neighbour.wire.close()
+
+    @property
+    def linked(self) -> Members:
+        return frozenset(each.person for each in self.neighbours if each.person is not None)
+
+    @property
+    def is_crowded(self) -> bool:
+        return sum(each.person is None for each in self.neighbours) >= MAX_SPECTATORS
+
+    @property
+    def is_caught_up(self) -> bool:
+        """Whether we have all that some seat has listed."""
+        return any(each.person is not None and each.exchange.is_caught_up for each in self.neighbours)
+
+    @property
+    def has_delivered(self) -> bool:
+        """Whether every neighbour has all that we have."""
+        return all(each.exchange.has_delivered for each in self.neighbours)
+
+    @property
+    def has_listed_all(self) -> bool:
+        return all(each.exchange.has_listed_all for each in self.neighbours)
+
+    def reachable(self, now: float) -> Members:
+        """The people whom we, or a neighbour, have heard from lately."""
+        return frozenset(person for person, at in self._heard.items() if now - at < UNREACHABLE_SECONDS)
+
+    def push(self, entry: Entry) -> None:
+        for neighbour in self._newest():
+            neighbour.wire.send(entry.blob)
+
+    def gossip(self, frame: bytes, source: Neighbour | None) -> None:
+        for neighbour in self._newest():
+            if neighbour is not source:
+                neighbour.wire.send(frame)
+
+    def receive(self, neighbour: Neighbour, frame: bytes, now: float) -> None:
+        """Garbage, a bad signature or a flood costs the link."""
+        if neighbour not in self.neighbours:
+            return
+        try:
+            if not neighbour.allowance.spend(now, self._take(neighbour, frame, now)):
+                raise Garbled("too many frames")
+        except Garbled:
+            self.detach(neighbour)
+        else:
+            if neighbour.person is not None:
+                self._heard[neighbour.person] = now
+
+    def tick(self, now: float) -> float:
+        """Send what is due, and say when to come back."""
+        if now >= self._next_list:
+            self._next_list = now + _LIST_SECONDS
+            for id_ in [id_ for id_, at in self._asked.items() if now - at >= WANT_SECONDS]:
+                del self._asked[id_]
+            self._pulse(now)
+            for neighbour in self.neighbours:
+                neighbour.exchange.list_news(neighbour.pulse.settled)
+                neighbour.exchange.fetch(now)
+            if not any(each.exchange.offers for each in self.neighbours):
+                return min((each.next_pulse for each in self.neighbours), default=now + PULSE_SECONDS)
+        return self._next_list
+
+    def _take(self, neighbour: Neighbour, frame: bytes, now: float) -> float:
+        """What the frame costs of the neighbour's allowance. What moves the game on is free."""
+        if frame.startswith((STEP, ASIDE)):
+            return self._take_entry(neighbour, frame, now)
+        if frame.startswith(frames.CHAT):
+            self._on_chat(neighbour, frame, now)
+            return 0.5
+        match frames.decode(frame):
+            case Have(ids=ids):
+                neighbour.exchange.take_list(frames.split_ids(ids), now)
+                return 1 + len(ids) / 4096
+            case Want(ids=ids):
+                neighbour.exchange.serve(frames.split_ids(ids))
+            case Pulse() as pulse:
+                neighbour.pulse = pulse
+                for person, age in pulse.heard if neighbour.person is not None else ():
+                    if person in self._others:
+                        at = now - age / 1000 - _HOP_SECONDS
+                        self._heard[person] = max(at, self._heard.get(person, at))
+            case _:
+                raise Garbled("not a frame for a started table")
+        return 1
+
+    def _take_entry(self, neighbour: Neighbour, blob: bytes, now: float) -> float:
+        id_, before = entry_id(blob), len(self._log.entries)
+        fate = self._intake.receive(blob)
+        for entry in self._log.entries[before:]:
+            self._relay(entry, neighbour)
+        if neighbour.exchange.take_delivery(id_, now):
+            return 0
+        return {"kept": 0, "known": 0.25, "held": 0.25, "ignored": 4}[fate]
+
+    def _relay(self, entry: Entry, source: Neighbour) -> None:
+        person = self._log.charter.person(entry.member)
+        for neighbour in self._newest():
+            is_wanted = person in neighbour.pulse.relay and entry.id not in neighbour.exchange.offers
+            if is_wanted and neighbour is not source:
+                neighbour.wire.send(entry.blob)
+
+    def _pulse(self, now: float) -> None:
+        direct = tuple(sorted(self.linked))
+        seats = [each for each in self._newest() if each.person is not None]
+        relays = {person: _best_relay(seats, person) for person in sorted(self._others - self.linked)}
+        for neighbour in self.neighbours:
+            relay = tuple(person for person, chosen in relays.items() if chosen is neighbour)
+            if now >= neighbour.next_pulse or neighbour.told != (direct, relay):
+                heard = tuple((person, max(0, int((now - at) * 1000))) for person, at in self._heard.items())
+                neighbour.wire.send(frames.encode(Pulse(direct, relay, heard, neighbour.exchange.settled)))
+                neighbour.told = direct, relay
+                # All pulses fall on one beat, so that an idle peer wakes once for the lot.
+                neighbour.next_pulse = (now // PULSE_SECONDS + 1) * PULSE_SECONDS
+
+    def _newest(self) -> list[Neighbour]:
+        """Every spectator, and the newest link to each seat."""
+        return list({each if each.person is None else each.person: each for each in self.neighbours}.values())
+
+
+def _best_relay(seats: list[Neighbour], person: int) -> Neighbour | None:
+    def distance(neighbour: Neighbour) -> float:
+        if person in neighbour.pulse.direct:
+            return -1
+        return dict(neighbour.pulse.heard).get(person, float("inf"))
+
+    return min(seats, key=distance, default=None)

@@ -1,0 +1,270 @@
+"""One process at a started table, without I/O: table, journal, mesh and screen, tied together.
+
+Trio drives it in `driver`, and the simulator drives the very same code from a seed. Whatever we sign
+takes one path, in `_send`: into the journal, onto the disk, and only then out on the links.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from p2p_selbu.client.commands import Answer, Auto, Command, Drop, Leave, NameSjobaep, Say
+from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.notices import Status
+from p2p_selbu.crypto.signing import Signer
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.view import Move
+from p2p_selbu.peer.chat import Chatter
+from p2p_selbu.peer.event_feed import Narrator
+from p2p_selbu.peer.mesh import Mesh, Neighbour
+from p2p_selbu.peer.presence import Vigil
+from p2p_selbu.peer.turns import Helm, Job, Turns
+from p2p_selbu.protocol.codec import Garbled
+from p2p_selbu.protocol.messages import MAX_ADDRESSES, Entry, Naming, Whereabouts
+from p2p_selbu.protocol.node import Node
+from p2p_selbu.protocol.replica import Table
+from p2p_selbu.store.journal.format import Journal
+
+_CATCH_UP_SECONDS = 2.5  # without news for this long, a resumed seat speaks anyway
+_SYNC_BYTES = 256 * 1024  # a peer that signs nothing still saves what it hears
+_LOOK_SECONDS = 0.1
+
+
+class Peer:
+    def __init__(
+        self,
+        table: Table,
+        journal: Journal,
+        helm: Helm,
+        emit: Emit,
+        *,
+        patience: float,
+        votes_alone: bool,
+        now: float,
+    ) -> None:
+        """With `votes_alone`, we vote out whoever has been missing for `patience` seconds."""
+        self.table = table
+        self.mesh = Mesh(table.intake, table.me, self._hear)
+        self.narrator = Narrator(table, emit)
+        self.turns = Turns(table, helm, emit)
+        self.vigil = Vigil(table, emit, now)
+        self.is_leaving = False
+        self.called_off: Problem | None = None
+        owner, runs = journal.contents.owner, journal.contents.runs
+        self._chatter = Chatter(table.charter, Signer(owner.seed), owner.name, len(runs))
+        self._journal = journal
+        self._emit = emit
+        self._patience = patience
+        self._votes_alone = votes_alone
+        self._journaled = 0
+        self._may_sign = True
+        self._unchecked: Entry | None = None
+        self._addresses: tuple[str, ...] = ()
+        self._quiet_until: float | None = None
+        self._next_look = now
+
+    def restore(self) -> Iterator[None]:
+        """Feed the journal to the referee, one message for each turn of the loop."""
+        blobs = self._journal.contents.blobs
+        for number, blob in enumerate(blobs):
+            try:
+                self.table.intake.restore(blob)
+            except Garbled:
+                raise Problem("journal.foreign", number=number + 1) from None
+            yield
+        blobs.clear()
+        self._journaled = len(self.table.log.entries)
+        self.vigil.recall_wish()
+
+    def catch_up_first(self, now: float) -> None:
+        """Say nothing until we have what the others have. It may include messages of our own."""
+        self.narrator.set_catching_up(True)
+        is_alone = len(self.table.local) == len(self.table.charter.roster)
+        self._quiet_until = now if is_alone else now + _CATCH_UP_SECONDS
+
+    def set_addresses(self, addresses: Sequence[str]) -> None:
+        self._addresses = tuple(addresses[:MAX_ADDRESSES])
+
+    def receive(self, neighbour: Neighbour, frame: bytes, now: float) -> None:
+        self._settle()
+        before = len(self.table.log.entries)
+        self.mesh.receive(neighbour, frame, now)
+        if self._quiet_until is not None and len(self.table.log.entries) > before:
+            self._quiet_until = now + _CATCH_UP_SECONDS
+
+    def work(self, now: float) -> bool:
+        """Do one piece of what is due. False once there is nothing left but to wait."""
+        self._settle()
+        self.narrator.tell(self.table.final or self.table.stance.tip)
+        if self._quiet_until is not None:
+            if now < self._quiet_until and not self.mesh.is_caught_up and not self.is_leaving:
+                return False
+            self._quiet_until = None
+            self.narrator.set_catching_up(False)
+            if (bid := self.table.secret_bid()) is not None:
+                self.turns.remind(bid)
+        if now >= self._next_look:
+            self._look(now)
+        self.is_leaving |= self.table.has_left
+        entry = self.table.leave() if self.is_leaving else self._whereabouts() or self.table.due()
+        self._send(entry)
+        return entry is not None
+
+    def rest(self, now: float) -> float:
+        """Once `work` is done: ask what must be asked, and say when to be woken at the latest."""
+        self._copy_to_journal()
+        if self._journal.unsynced_bytes > _SYNC_BYTES:
+            self._journal.sync()
+        wake = self.mesh.tick(now)
+        if self._quiet_until is not None:
+            return min(wake, self._quiet_until)
+        if self.is_leaving:
+            return wake
+        return min(wake, self.turns.update(now, self.narrator.interruptions))
+
+    @property
+    def final(self) -> Node | None:
+        return None if self.is_leaving or self._quiet_until is not None else self.table.final
+
+    @property
+    def may_exit(self) -> bool:
+        """Whether nobody that we know of still needs us."""
+        final, log = self.final, self.table.log
+        awaited = final.members - log.done[final] - log.proven.keys() if final else ()
+        return self._unchecked is None and self.mesh.has_delivered and not awaited
+
+    def decide(self, job: Job, move: Move) -> None:
+        self._settle()
+        self._send(self.turns.decide(job, move))
+
+    def obey(self, command: Command, now: float) -> Problem | None:
+        """Gives the reason for a refusal. What it raises is worse: the journal cannot be written."""
+        self._settle()
+        try:
+            entry = self._entry_for(command, now)
+        except Problem as refusal:
+            return refusal
+        self._send(entry)
+        return None
+
+    def _entry_for(self, command: Command, now: float) -> Entry | None:
+        match command:
+            case Answer():
+                if self.table.me is None:
+                    raise Problem("table.spectator")
+                return self.turns.answer(command.move)
+            case Say():
+                frame, chat = self._chatter.say(command.text, now)
+                self.mesh.gossip(frame, None)
+                self._emit(chat)
+            case Auto():
+                self.turns.set_auto(command.on)
+            case Drop():
+                self.vigil.drop(self._member_at(command.seat))
+            case NameSjobaep():
+                return self._naming(self._member_at(command.seat))
+            case Leave():
+                self.is_leaving = self.table.final is None
+            case _:
+                raise Problem("table.started")
+        return None
+
+    def _member_at(self, seat: int) -> int:
+        seating = self.table.stance.tip.position.seating
+        if not seating:
+            raise Problem("table.not-started")
+        if not 0 <= seat < len(seating):
+            raise Problem("table.no-such-seat", seat=seat, last=len(seating) - 1)
+        return seating[seat]
+
+    def _naming(self, member: int) -> Entry | None:
+        table, log = self.table, self.table.log
+        if table.me is None or not table.stance.active:
+            raise Problem("vote.no-say")
+        if not table.may_sign:
+            raise Problem("table.own-missing")
+        if member == table.me:
+            raise Problem("vote.yourself")
+        if member not in table.stance.remaining:
+            raise Problem("table.already-out", name=table.charter.names[member])
+        earlier = log.namings.get(table.me)
+        if earlier and earlier.named == member:
+            return None
+        if not log.has_room(table.me, Naming):
+            raise Problem("vote.too-many-namings")
+        return table.aside(table.me, Naming(earlier.number + 1 if earlier else 0, member))
+
+    def _whereabouts(self) -> Entry | None:
+        table, log = self.table, self.table.log
+        if table.me is None or not (
+            self._addresses and table.may_sign and log.has_room(table.me, Whereabouts)
+        ):
+            return None
+        earlier = log.whereabouts.get(table.me)
+        if earlier and earlier.addresses == self._addresses:
+            return None
+        return table.aside(table.me, Whereabouts(earlier.number + 1 if earlier else 0, self._addresses))
+
+    def _look(self, now: float) -> None:
+        table, vigil = self.table, self.vigil
+        self._next_look = now + _LOOK_SECONDS
+        vigil.look(now, self.mesh.reachable(now))
+        if self.is_leaving or table.final:
+            return
+        could_sign, self._may_sign = self._may_sign, table.may_sign
+        if could_sign and not self._may_sign:
+            self._emit(Status("table.own-missing"))
+        overdue = vigil.overdue(now, self._patience)
+        if not table.stance.base.is_base:
+            self._call_off(self._why_not_start(bool(overdue)))
+        elif not table.stance.active:
+            if vigil.missing and all(member in table.log.proven for member in table.stance.remaining):
+                self._call_off(Problem("table.deserted"))
+        elif self._votes_alone:
+            for member in sorted(overdue - table.wish):
+                vigil.drop(member)
+
+    def _why_not_start(self, is_overdue: bool) -> Problem | None:
+        """Before the seats are drawn nobody can be voted out: that would let them steer the lot."""
+        names, proven = self.table.charter.names, self.table.log.proven
+        for member, finding in proven.items():
+            if finding.offence:
+                return Problem(
+                    "table.off-cheat", name=names[member], offence=Problem(f"offence.{finding.offence}")
+                )
+        if stalled := [names[member] for member in sorted(self.vigil.missing) if is_overdue or proven]:
+            return Problem("table.off-stalled", names=stalled)
+        return Problem("table.off-left", name=names[next(iter(proven))]) if proven else None
+
+    def _call_off(self, problem: Problem | None) -> None:
+        if problem:
+            self.called_off, self.is_leaving = problem, True
+
+    def _hear(self, source: Neighbour, frame: bytes, now: float) -> None:
+        if chat := self._chatter.hear(frame, now):
+            self.mesh.gossip(frame, source)
+            self._emit(chat)
+
+    def _send(self, entry: Entry | None) -> None:
+        if entry is not None:
+            self._copy_to_journal()
+            self._journal.add(entry.blob)
+            self._journal.sync()
+            self.mesh.push(entry)
+            # Our own referee checks it like any other, but while it is already on its way.
+            self._unchecked = entry
+
+    def _settle(self) -> None:
+        entry, self._unchecked = self._unchecked, None
+        if entry is not None:
+            self.table.add(entry)
+            if entry.id not in self.table.log.kept:
+                raise RuntimeError(
+                    f"our own log refused our own {type(entry.aside or entry.message).__name__}"
+                )
+            self._copy_to_journal(but=entry)
+
+    def _copy_to_journal(self, but: Entry | None = None) -> None:
+        entries = self.table.log.entries
+        for entry in entries[self._journaled :]:
+            if entry is not but:
+                self._journal.add(entry.blob)
+        self._journaled = len(entries)

@@ -1,0 +1,123 @@
+"""Who the table is waiting for, and whom our person wishes to go on without.
+
+These are the only clocks in the protocol, and they prove nothing: they decide what is shown, and
+when a player may vote.
+"""
+
+from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.notices import Voted, Waiting
+from p2p_selbu.errors import Problem
+from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
+from p2p_selbu.protocol.charter import Members
+from p2p_selbu.protocol.replica import Table
+
+SILENCE_SECONDS = 60
+_ASLEEP_SECONDS = 5
+
+
+class Vigil:
+    def __init__(self, table: Table, emit: Emit, now: float) -> None:
+        self.missing: dict[int, float] = {}  # since when each has been unreachable or awaited
+        self._table = table
+        self._emit = emit
+        self._awake_since = self._last_look = now
+        self._unreachable: Members = frozenset()
+        self._stall: tuple[object, float] = None, now
+        self._wished: tuple[Members, float] = frozenset(), now
+        self._owe_vote: dict[int, Members] = {}
+        self._told_waiting: tuple[int, ...] = ()
+        self._told_votes: dict[int, tuple[int, ...]] = {}
+
+    def recall_wish(self) -> None:
+        """After a restart, a vote for the step that is still stalled stands."""
+        if self._table.me is not None:
+            self._table.wish = frozenset(self._standing_votes().get(self._table.me, ()))
+
+    def look(self, now: float, reachable: Members) -> None:
+        """`reachable` are people. After a start, or a sleep of our own, the others get time to show up."""
+        table, stance = self._table, self._table.stance
+        if now - self._last_look > _ASLEEP_SECONDS:
+            self._awake_since, self._stall = now, (None, now)
+        self._last_look = now
+        everyone = frozenset(range(len(table.charter.roster)))
+        unheard = everyone - table.charter.run_by(reachable) - table.local
+        self._unreachable = unheard if now - self._awake_since >= UNREACHABLE_SECONDS else frozenset()
+        table.set_present(everyone - self._unreachable)
+        others = (
+            stance.remaining - table.local
+            if stance.base.position.phase != "over" or stance.is_balloting
+            else frozenset()
+        )
+        missing = (self._unreachable | self._awaited(now)) & others
+        self.missing = {member: self.missing.get(member, now) for member in missing}
+        table.wish &= (missing | unheard) & others
+        if stance.base.is_base:
+            self._tell()
+
+    def overdue(self, now: float, patience: float) -> Members:
+        return frozenset(member for member, since in self.missing.items() if now - since >= patience)
+
+    def drop(self, member: int) -> None:
+        table = self._table
+        charter, stance = table.charter, table.stance
+        if not stance.active:
+            raise Problem("vote.no-say")
+        if member not in self.missing:
+            key = "vote.not-missing" if member in stance.remaining else "table.already-out"
+            raise Problem(key, name=charter.names[member])
+        # When a whole program is gone, its seats go together. A slow bot does not take its owner along.
+        along = charter.run_by([charter.person(member) if member in self._unreachable else member])
+        table.wish |= along & stance.remaining
+        for each in table.wish:
+            self.missing.setdefault(each, self.missing[member])
+
+    def _awaited(self, now: float) -> Members:
+        table, stance = self._table, self._table.stance
+        if self._stall[0] != (stall := (stance.tip, stance.out)):
+            self._stall, self._wished, self._owe_vote = (stall, now), (table.wish, now), {}
+        if self._wished[0] != table.wish:
+            self._wished = table.wish, now
+        if table.wish and now - self._wished[1] >= SILENCE_SECONDS:
+            for member in stance.remaining - table.wish:
+                self._owe_vote.setdefault(member, table.wish)
+        self._owe_vote = {
+            member: owed
+            for member, owed in self._owe_vote.items()
+            if owed <= table.wish
+            and not self._has_cast(member, owed)
+            and not self._has_cast(member, table.wish)
+        }
+        awaited = frozenset(self._owe_vote)
+        if now - self._stall[1] >= SILENCE_SECONDS:
+            awaited |= (
+                table.log.owing_ballot(stance.out) if stance.is_balloting else table.log.owing(stance.tip)
+            )
+        # The bots of someone whom we are voting out for silence stay in that vote.
+        return awaited | (table.charter.run_by(awaited) & table.wish)
+
+    def _has_cast(self, member: int, without: Members) -> bool:
+        return member in self._table.log.votes.get(self._table.stance.vote(without), ())
+
+    def _standing_votes(self) -> dict[int, tuple[int, ...]]:
+        stance = self._table.stance
+        return {
+            member: vote.without
+            for vote, cast in self._table.log.votes.items()
+            if vote.base == stance.base.hash and vote == stance.vote(frozenset(vote.without))
+            for member in cast
+        }
+
+    def _tell(self) -> None:
+        table, position = self._table, self._table.stance.base.position
+        if (waiting := tuple(sorted(map(position.seat, self.missing)))) != self._told_waiting:
+            self._told_waiting = waiting
+            self._emit(Waiting(waiting))
+        votes = {
+            position.seat(member): tuple(sorted(map(position.seat, without)))
+            for member, without in self._standing_votes().items()
+            if table.charter.person(member) == member and not self.missing.keys().isdisjoint(without)
+        }
+        for seat in sorted(votes.keys() | self._told_votes.keys()):
+            if votes.get(seat) != self._told_votes.get(seat):
+                self._emit(Voted(seat, votes.get(seat, ())))
+        self._told_votes = votes

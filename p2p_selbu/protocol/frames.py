@@ -1,0 +1,103 @@
+"""What travels on a link. The first byte says which it is:
+
+    00  a control frame, packed; these are the shapes below
+    01  a step message, and 02 an aside, exactly as their authors signed them
+    03  a signed line of chat
+
+An empty frame only shows that the link is alive.
+"""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from p2p_selbu.game.rules import MAX_SEATS
+from p2p_selbu.protocol.charter import Charter, Member, Name
+from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
+from p2p_selbu.protocol.messages import MemberList
+from p2p_selbu.text import MAX_CHAT
+
+CONTROL, CHAT = b"\x00", b"\x03"
+ID_BYTES = 32
+MAX_HAVE = 1024
+MAX_WANT = 64
+
+ChatText = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_CHAT)]
+AddressText = Annotated[str, msgspec.Meta(max_length=300)]
+Reason = Literal["full", "crowded", "removed", "closed", "not-yet", "other-table"]
+
+
+class Knock(Shape, frozen=True, tag="knock"):
+    """The dialer's first frame: to look, to sit or watch in a lobby, or to link up with a table."""
+
+    purpose: Literal["look", "sit", "watch", "link"]
+    name: Name | None = None
+    table: Hash | None = None
+
+
+class Refusal(Shape, frozen=True, tag="refusal"):
+    reason: Reason
+
+
+class Elsewhere(Shape, frozen=True, tag="elsewhere"):
+    """From a guest in a lobby: the host is there."""
+
+    address: AddressText
+
+
+class Draft(Shape, frozen=True, tag="lobby"):
+    charter: Charter
+    starts_at: Count | None
+    address: AddressText
+
+
+class Started(Shape, frozen=True, tag="started"):
+    charter: Charter
+
+
+class LobbyChat(Shape, frozen=True, tag="say"):
+    name: Name  # the host fills in the true one
+    text: ChatText
+
+
+class Welcome(Shape, frozen=True, tag="welcome"):
+    pass
+
+
+class Have(Shape, frozen=True, tag="have"):
+    """The next ids in the sender's log, joined."""
+
+    ids: Annotated[bytes, msgspec.Meta(max_length=MAX_HAVE * ID_BYTES)]
+
+
+class Want(Shape, frozen=True, tag="want"):
+    ids: Annotated[bytes, msgspec.Meta(max_length=MAX_WANT * ID_BYTES)]
+
+
+class Pulse(Shape, frozen=True, tag="pulse"):
+    direct: MemberList  # the people whom the sender has a link to
+    relay: MemberList  # the people whose messages it wants passed on at once
+    heard: Annotated[tuple[tuple[Member, Count], ...], msgspec.Meta(max_length=MAX_SEATS)]  # ms ago
+    settled: Count  # how many of the ids listed on this link the sender has dealt with
+
+
+Control = Knock | Refusal | Elsewhere | Draft | Started | LobbyChat | Welcome | Have | Want | Pulse
+
+
+def encode(control: Control) -> bytes:
+    return CONTROL + pack(control)
+
+
+def decode(frame: bytes) -> Control:
+    if not frame.startswith(CONTROL):
+        raise Garbled("not a control frame")
+    control: Control = unpack(frame[1:], Control)
+    if isinstance(control, Draft | Started):
+        control.charter.check(seated=isinstance(control, Started))
+    return control
+
+
+def split_ids(joined: bytes) -> list[bytes]:
+    if len(joined) % ID_BYTES:
+        raise Garbled("ids are 32 bytes each")
+    return [joined[at : at + ID_BYTES] for at in range(0, len(joined), ID_BYTES)]

@@ -1,0 +1,201 @@
+"""Which entries a log keeps, and which member pays for the memory and the work.
+
+An entry is kept if it is sound and within its author's limits, or if a sound ballot or closing
+cites it. Any other is held for a while. The journal's entries were let in once, so `restore` keeps
+them all, and only counts their cost again.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from p2p_selbu.protocol.ballots import Evidence, SoundBallot, check_ballot, check_done, check_vote
+from p2p_selbu.protocol.log import Log
+from p2p_selbu.protocol.messages import Ballot, Closing, Done, Entry, Step, Vote, entry_id, read_entry
+from p2p_selbu.protocol.node import Missing, Need, Node, Unfounded
+from p2p_selbu.protocol.pending import Held
+from p2p_selbu.protocol.referee import Offence, Said
+from p2p_selbu.protocol.tree import outcome
+
+Fate = Literal["kept", "held", "known", "ignored"]
+
+# For each member. The main line needs no limit: it has one slot for each message.
+MAX_SIDELINE_BYTES = 2 * 1024 * 1024
+MAX_FRUITLESS_CHECKS = 128
+_LEAST_CHARGE = 1024
+
+
+class Intake:
+    """Takes entries from the network or the journal, and passes those that belong there to a log."""
+
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.contested: set[object] = set()  # slots for which we saw a second entry and did not keep it
+        self._held = Held()
+        self._own: set[bytes] = set()  # our seats' entries that may not be in effect yet
+        self._sideline_bytes: Counter[int] = Counter()
+        self._unpaid: set[bytes] = set()  # kept past their authors' limits, because they are cited
+        self._checked_for: dict[bytes, int] = {}  # judged and not kept, with the member who caused that
+
+    @property
+    def cited(self) -> set[bytes]:
+        """The ids that the held entries are waiting for."""
+        return {need.hash for _, need in self._held.waiting if need.kind == "entry"}
+
+    @property
+    def lacks_own_entries(self) -> bool:
+        self._own = {id_ for id_ in self._own if not self.log.is_in_effect(id_)}
+        return bool(self._own)
+
+    def find(self, id_: bytes) -> Entry | None:
+        return self.log.kept.get(id_) or self._held.get(id_)
+
+    def knows(self, need: Need) -> bool:
+        return self.log.knows(need) or (need.kind == "entry" and self._held.get(need.hash) is not None)
+
+    def need_of(self, id_: bytes) -> Need | None:
+        """What this held entry is waiting for."""
+        return self._held.waiting.need_of(id_)
+
+    def receive(self, blob: bytes) -> Fate:
+        """Raises `Garbled` for anything that a member has not signed for this table."""
+        if self.find(entry_id(blob)):
+            return "known"
+        return self.add(read_entry(blob, self.log.charter, self.log.table))
+
+    def add(self, entry: Entry) -> Fate:
+        self._note_own(entry)
+        fate = self._try(entry)
+        for ready in self._held.waiting.take_ready(self.knows):
+            self._try(ready)
+        return "kept" if entry.id in self.log.kept else fate
+
+    def restore(self, blob: bytes) -> None:
+        """Keep the next entry of our own journal. Raises `Garbled` as `receive` does."""
+        entry = read_entry(blob, self.log.charter, self.log.table)
+        self._note_own(entry)
+        self._keep(entry)
+        if need := self.log.waiting.need_of(entry.id):
+            self._held.add(entry, need)
+
+    def _note_own(self, entry: Entry) -> None:
+        if entry.member in self.log.local:
+            self._own.add(entry.id)
+
+    def _try(self, entry: Entry) -> Fate:
+        try:
+            cited = [] if self.log.is_in_effect(entry.id) else self._check(entry)
+        except Missing as missing:
+            self._held.add(entry, missing.need)
+            return "held"
+        except Unfounded:
+            # Not dropped: a sound ballot may cite it, and must then be sound for every peer.
+            self._held.add(entry, None)
+            return "ignored"
+        for each in (*cited, entry):
+            self._keep(each)
+        self._held.discard(entry.id)
+        return "kept"
+
+    def _check(self, entry: Entry) -> list[Entry]:
+        """Raise unless the entry should be kept. Gives what must be kept before it."""
+        log, member = self.log, entry.member
+        trial = _Trial(log, self.find, lambda step: self._judge(step, member))
+        if isinstance(entry.message, Step):
+            log.tree.node(entry.message.prev)
+        if member not in log.local and not self._is_within_limits(entry):
+            if log.slots.get(entry.slot, entry).id != entry.id:
+                self.contested.add(entry.slot)
+            raise Unfounded("past its author's limits")
+        match entry.aside:
+            case None if log.has_cheated(member) and isinstance(trial.verdict(entry), str):
+                raise Unfounded("one proof against a cheat is enough")
+            case Vote() as vote:
+                check_vote(member, vote, trial)
+            case Done() as done:
+                check_done(member, done, trial)
+            case Ballot():
+                return trial.ballot(entry).exhibits
+            case Closing() as closing:
+                outcome([trial.entry(id_) for id_ in closing.entries], trial)
+                return _rests_on(closing, trial)
+        return []
+
+    def _is_within_limits(self, entry: Entry) -> bool:
+        log, member = self.log, entry.member
+        has_bytes = self._sideline_bytes[member] <= MAX_SIDELINE_BYTES
+        if entry.aside is not None:
+            return log.has_room(member, type(entry.aside)) and (
+                has_bytes or not isinstance(entry.aside, Closing)
+            )
+        if log.has_cheated(member) and entry.slot in log.slots:
+            return False
+        return has_bytes or self._is_free(entry)
+
+    def _is_free(self, entry: Entry) -> bool:
+        """Asides are limited by number. So are step messages on the main line, but for a known cheat's."""
+        if not isinstance(entry.message, Step):
+            return True
+        node = self.log.tree.nodes.get(entry.message.prev)
+        return node in self.log.main_line and not self.log.has_cheated(entry.member)
+
+    def _judge(self, step: Entry, payer: int) -> Said | Offence:
+        """A check of a message that is not kept counts against `payer`, until the message is."""
+        tree = self.log.tree
+        if step.id not in self.log.kept and not tree.is_judged(step) and payer not in self.log.local:
+            if sum(member == payer for member in self._checked_for.values()) >= MAX_FRUITLESS_CHECKS:
+                raise Unfounded("too many checks that led to nothing")
+            self._checked_for[step.id] = payer
+        return tree.verdict(step)
+
+    def _keep(self, entry: Entry) -> None:
+        log = self.log
+        if entry.id in log.kept:
+            return
+        self._checked_for.pop(entry.id, None)
+        if not self._is_within_limits(entry):
+            self._unpaid.add(entry.id)
+        elif not self._is_free(entry):
+            self._charge(entry.member, entry)
+        elif isinstance(ballot := entry.aside, Ballot):
+            # It is one of its author's ten, which pays for all that it cites.
+            self._unpaid.difference_update(ballot.backing, *(ground.exhibits for ground in ballot.grounds))
+        log.keep(entry)
+        if isinstance(entry.aside, Closing) and log.is_in_effect(entry.id):
+            for cited in _rests_on(entry.aside, log.tree):
+                if cited.id in self._unpaid:
+                    self._unpaid.remove(cited.id)
+                    self._charge(entry.member, cited)
+
+    def _charge(self, member: int, entry: Entry) -> None:
+        self._sideline_bytes[member] += max(len(entry.blob), _LEAST_CHARGE)
+
+
+@dataclass(frozen=True, slots=True)
+class _Trial:
+    """Looks up what an entry cites among the held entries too, and changes nothing in the log."""
+
+    log: Log
+    find: Callable[[bytes], Entry | None]
+    judge: Callable[[Entry], Said | Offence]
+
+    def entry(self, id_: bytes) -> Entry:
+        return self.find(id_) or self.log.tree.entry(id_)
+
+    def node(self, hash_: bytes) -> Node:
+        return self.log.tree.node(hash_)
+
+    def verdict(self, entry: Entry) -> Said | Offence:
+        return self.judge(entry)
+
+    def ballot(self, entry: Entry) -> SoundBallot:
+        return check_ballot(entry, self)
+
+
+def _rests_on(closing: Closing, evidence: Evidence) -> list[Entry]:
+    """The entries that a sound closing cites, each after its own exhibits."""
+    entries: list[Entry] = []
+    for entry in map(evidence.entry, closing.entries):
+        entries += [*(evidence.ballot(entry).exhibits if entry.aside else ()), entry]
+    return entries

@@ -1,0 +1,198 @@
+"""What seats sign. A *step* message is part of the game's hash chain; an *aside* travels beside it.
+
+Either is one byte for its class, an Ed25519 signature, and the payload that was signed. Those very
+bytes are stored and relayed.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import msgspec
+
+from p2p_selbu.crypto.hashing import digest
+from p2p_selbu.crypto.signing import Signer, is_signed
+from p2p_selbu.game.rules import MAX_SEATS
+from p2p_selbu.protocol.charter import Charter, Member
+from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
+
+STEP, ASIDE = b"\x01", b"\x02"
+SIGNATURE_BYTES = 64
+MAX_ADDRESSES = 6
+MAX_BACKING = 32
+MAX_MESSAGE_BYTES = 20 * 1024  # a shuffle, the longest, is just under 16 KiB
+
+_TAGS = {STEP: "step", ASIDE: "aside"}
+
+MemberList = Annotated[tuple[Member, ...], msgspec.Meta(max_length=MAX_SEATS)]
+Ids = Annotated[tuple[Hash, ...], msgspec.Meta(max_length=MAX_SEATS + 1)]
+
+
+class Consent(Shape, frozen=True, tag="charter"):
+    deck_key: bytes
+    proof: bytes
+    lot_commitment: Hash
+
+
+class Lot(Shape, frozen=True, tag="lot"):
+    value: Hash
+    salt: Hash
+
+
+class Shuffle(Shape, frozen=True, tag="shuffle"):
+    deck: bytes
+    proof: bytes
+    lot_commitment: Hash
+
+
+class Shares(Shape, frozen=True, tag="shares"):
+    shares: bytes
+    proof: bytes
+    lot_value: Hash
+    lot_salt: Hash
+
+
+class Commit(Shape, frozen=True, tag="commit"):
+    bid_commitment: Hash
+    hand_digest: Hash
+
+
+class Reveal(Shape, frozen=True, tag="reveal"):
+    bid: Count
+    salt: Hash
+
+
+class Adjust(Shape, frozen=True, tag="adjust"):
+    bid: Count
+
+
+class Lay(Shape, frozen=True, tag="play"):
+    place: Count  # in the hand as it was dealt
+    share: bytes
+    proof: bytes
+    void_proof: bytes  # empty when none is owed
+
+
+class Seal(Shape, frozen=True, tag="seal"):
+    pass
+
+
+StepBody = Consent | Lot | Shuffle | Shares | Commit | Reveal | Adjust | Lay | Seal
+
+
+class Step(Shape, frozen=True):
+    table: Hash
+    step: Count
+    prev: Hash
+    member: Member
+    body: bytes  # packed apart, so that a signed body which makes no sense is still evidence
+
+
+class Leave(Shape, frozen=True, tag="leave"):
+    pass
+
+
+class Vote(Shape, frozen=True, tag="vote"):
+    base: Hash
+    stalled: Hash | None  # the step's previous hash; None during a ballot
+    gone: MemberList  # already out, or named by the open ballot
+    without: MemberList
+
+
+class Ground(Shape, frozen=True):
+    member: Member
+    kind: Literal["cheated", "left", "voted", "walked", "bot"]
+    exhibits: Ids
+
+
+class Ballot(Shape, frozen=True, tag="ballot"):
+    base: Hash
+    out: MemberList
+    grounds: Annotated[tuple[Ground, ...], msgspec.Meta(max_length=MAX_SEATS)]
+    backing: Annotated[tuple[Hash, ...], msgspec.Meta(max_length=MAX_BACKING)]  # ballots that it joins
+
+
+class Closing(Shape, frozen=True, tag="closing"):
+    """How the author closed a ballot, or a step for which someone signed two messages."""
+
+    entries: Ids
+
+
+class Done(Shape, frozen=True, tag="done"):
+    final: Hash
+
+
+class Whereabouts(Shape, frozen=True, tag="whereabouts"):
+    number: Count
+    addresses: Annotated[
+        tuple[Annotated[str, msgspec.Meta(max_length=64)], ...], msgspec.Meta(max_length=MAX_ADDRESSES)
+    ]
+
+
+class Naming(Shape, frozen=True, tag="sjobaep"):
+    number: Count
+    named: Member
+
+
+AsideBody = Leave | Vote | Ballot | Closing | Done | Whereabouts | Naming
+
+
+class Aside(Shape, frozen=True):
+    table: Hash
+    member: Member
+    body: AsideBody
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A signed message. Its id leaves the signature out: a signer can make many for one payload."""
+
+    id: bytes
+    blob: bytes
+    message: Step | Aside
+
+    @property
+    def member(self) -> int:
+        return self.message.member
+
+    @property
+    def aside(self) -> AsideBody | None:
+        return self.message.body if isinstance(self.message, Aside) else None
+
+    @property
+    def slot(self) -> tuple[int, bytes | tuple[int, ...]] | None:
+        """An honest seat signs one entry for a slot: a step's previous hash, or a ballot's set."""
+        if isinstance(self.message, Step):
+            return self.member, self.message.prev
+        return (self.member, self.aside.out) if isinstance(self.aside, Ballot) else None
+
+
+def sign(signer: Signer, message: Step | Aside) -> Entry:
+    kind, payload = STEP if isinstance(message, Step) else ASIDE, pack(message)
+    blob = kind + signer.sign(_TAGS[kind], payload) + payload
+    return Entry(entry_id(blob), blob, message)
+
+
+def split(blob: bytes) -> tuple[bytes, bytes, bytes]:
+    """Class, signature and payload."""
+    return blob[:1], blob[1 : 1 + SIGNATURE_BYTES], blob[1 + SIGNATURE_BYTES :]
+
+
+def entry_id(blob: bytes) -> bytes:
+    kind, _, payload = split(blob)
+    return digest("entry", kind, payload)
+
+
+def read_entry(blob: bytes, charter: Charter, table: bytes) -> Entry:
+    kind, signature, payload = split(blob)
+    if kind not in _TAGS:
+        raise Garbled("not a signed message")
+    if len(blob) > MAX_MESSAGE_BYTES:
+        raise Garbled(f"a message of {len(blob)} bytes")
+    message: Step | Aside = unpack(payload, Step if kind == STEP else Aside)
+    if message.table != table:
+        raise Garbled("signed for another table")
+    if message.member >= len(charter.roster):
+        raise Garbled("the author is not on the roster")
+    if not is_signed(charter.roster[message.member].key, _TAGS[kind], payload, signature):
+        raise Garbled("the signature does not hold")
+    return Entry(entry_id(blob), blob, message)

@@ -1,0 +1,90 @@
+"""A position with its history.
+
+Positions form a tree. Nearly always it is one line; it branches where a ballot abandons a round, or
+where a cheat has signed two things. A *base* is a position that a round is dealt from: after the
+lot, after a seal, or at the start of an epoch.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from p2p_selbu.game.events import GameEvent
+from p2p_selbu.protocol.charter import Members
+from p2p_selbu.protocol.messages import Entry
+from p2p_selbu.protocol.position import Position
+
+
+class Need(NamedTuple):
+    """A position or an entry, by its hash. A cheat may cite the hash of one as the other."""
+
+    kind: Literal["position", "entry"]
+    hash: bytes
+
+
+class Missing(Exception):
+    """Nothing can be said until we know this position or entry."""
+
+    def __init__(self, need: Need) -> None:
+        super().__init__(f"{need.kind} {need.hash.hex()}")
+        self.need = need
+
+
+class Unfounded(Exception):
+    """An entry that does not hold, or is past a limit. It counts only if a sound one cites it."""
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A position, and the entries that led to it from its parent."""
+
+    position: Position
+    parent: "Node | None" = None
+    closing: tuple[Entry, ...] = ()  # the step messages or ballots that led here
+    events: tuple[GameEvent, ...] = ()
+    seals_in_epoch: int = 0
+    disputed: Members = frozenset()  # put out, on the way here, by no more people than they are
+    next: "Node | None" = None  # the step as we first saw it close
+    _base_before: "Node | None" = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._base_before = self.parent and next(self.parent.bases(), None)
+
+    @property
+    def hash(self) -> bytes:
+        return self.position.hash
+
+    @property
+    def gone(self) -> Members:
+        return self.position.gone
+
+    @property
+    def members(self) -> Members:
+        return self.position.members
+
+    @property
+    def is_base(self) -> bool:
+        return self.position.phase in ("shuffle", "over") and not self.position.shuffled
+
+    @property
+    def is_epoch(self) -> bool:
+        return self.parent is not None and self.gone != self.parent.gone
+
+    @property
+    def rank(self) -> tuple[int, int, int, bytes]:
+        """Which of two bases is the later. An epoch outranks any seal that turns up behind it."""
+        return len(self.gone), self.seals_in_epoch, self.position.sealed, self.hash
+
+    def lineage(self) -> Iterator["Node"]:
+        """This node and those before it, newest first."""
+        node: Node | None = self
+        while node is not None:
+            yield node
+            node = node.parent
+
+    def bases(self) -> Iterator["Node"]:
+        """The bases in `lineage`, without walking through the steps between them."""
+        base = self if self.is_base else self._base_before
+        while base is not None:
+            yield base
+            base = base._base_before

@@ -1,0 +1,64 @@
+"""Entries that we cannot use yet."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from p2p_selbu.protocol.messages import Entry
+from p2p_selbu.protocol.node import Need
+
+MAX_HELD = 128
+MAX_HELD_BYTES = 1024 * 1024
+
+
+class Waiting:
+    """Entries that each wait for one position or entry."""
+
+    def __init__(self) -> None:
+        self._needs: dict[bytes, tuple[Entry, Need]] = {}
+
+    def __iter__(self) -> Iterator[tuple[Entry, Need]]:
+        return iter(self._needs.values())
+
+    def add(self, entry: Entry, need: Need) -> None:
+        self._needs[entry.id] = entry, need
+
+    def need_of(self, id_: bytes) -> Need | None:
+        return self._needs[id_][1] if id_ in self._needs else None
+
+    def discard(self, id_: bytes) -> None:
+        self._needs.pop(id_, None)
+
+    def take_ready(self, is_known: Callable[[Need], bool]) -> Iterator[Entry]:
+        """Give up each entry whose need is met, also those that the caller's work makes ready.
+
+        This ends, because an entry comes back only with a need that is not met.
+        """
+        while ready := [entry for entry, need in self if is_known(need)]:
+            yield from (entry for entry in ready if self._needs.pop(entry.id, None))
+
+
+class Held:
+    """Entries outside the log, within limits that one author cannot spend for another."""
+
+    def __init__(self) -> None:
+        self.waiting = Waiting()
+        self._entries: dict[bytes, Entry] = {}
+        self._by_author: defaultdict[int, dict[bytes, int]] = defaultdict(dict)
+
+    def get(self, id_: bytes) -> Entry | None:
+        return self._entries.get(id_)
+
+    def add(self, entry: Entry, need: Need | None) -> None:
+        """With no `need`, the entry is held only in case somebody cites it."""
+        self._entries[entry.id] = entry
+        if need is not None:
+            self.waiting.add(entry, need)
+        sizes = self._by_author[entry.member]
+        sizes[entry.id] = len(entry.blob)
+        while len(sizes) > MAX_HELD or sum(sizes.values()) > MAX_HELD_BYTES:
+            self.discard(next(iter(sizes)))
+
+    def discard(self, id_: bytes) -> None:
+        if entry := self._entries.pop(id_, None):
+            self.waiting.discard(id_)
+            del self._by_author[entry.member][id_]

@@ -1,0 +1,127 @@
+"""Everything public about a table between two steps.
+
+A game is a fixed sequence of steps. A position says who must speak and what each owes; when all
+have, `steps.close` gives the next position. So there is no leader and no clock.
+
+    charter -> lot -> shuffle (each in turn) -> shares -> commit -> reveal -> [adjust]
+                         ^                                                       |
+                         +------------ seal <- play (each card in turn) <--------+
+                                        |
+                                      over
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from p2p_selbu.crypto.deck import Ciphertext, Deck, fresh_deck, unpack_deck
+from p2p_selbu.crypto.group import POINT_SIZE, Point
+from p2p_selbu.crypto.hashing import Context, digest
+from p2p_selbu.crypto.keys import joint_key
+from p2p_selbu.game.cards import Card, Suit
+from p2p_selbu.game.events import Seat
+from p2p_selbu.game.round import Round
+from p2p_selbu.game.state import Game
+from p2p_selbu.protocol.charter import Charter, Members
+
+Phase = Literal["charter", "lot", "shuffle", "shares", "commit", "reveal", "adjust", "play", "seal", "over"]
+
+
+@lru_cache(maxsize=2)
+def _unpacked(deck: bytes) -> Deck:
+    """A game has a hundred decks, five times as large unpacked, and only the newest is in use."""
+    return unpack_deck(deck, len(deck) // (2 * POINT_SIZE))
+
+
+class Pledge(NamedTuple):
+    """A commitment, and the step that it is bound to."""
+
+    context: Context
+    commitment: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """All mappings are by member."""
+
+    charter: Charter
+    table: bytes
+    step: int
+    hash: bytes
+    phase: Phase
+    owing: tuple[int, ...]
+    gone: Members = frozenset()  # put out by ballots
+    deck_keys: Mapping[int, Point] = field(default_factory=dict)
+    seating: tuple[int, ...] = ()  # the member in each seat
+    game: Game | None = None  # from the lot on
+    lots: Mapping[int, Pledge] = field(default_factory=dict)
+    shuffled: bytes = b""  # the deck, packed; empty before a round's first shuffle
+    hands: Mapping[int, Deck] = field(default_factory=dict)  # with the others' shares taken off
+    unlucky: tuple[Seat, ...] = ()
+    bids: Mapping[int, Pledge] = field(default_factory=dict)
+    played: frozenset[tuple[int, int]] = frozenset()  # (member, place)
+
+    @classmethod
+    def first(cls, charter: Charter) -> "Position":
+        return cls(charter, charter.id, 0, charter.id, "charter", tuple(range(len(charter.roster))))
+
+    def context(self, member: int) -> Context:
+        return Context(self.table, self.step, self.hash, member)
+
+    def seat(self, member: int) -> Seat:
+        return self.seating.index(member)
+
+    @property
+    def deck(self) -> Deck:
+        return _unpacked(self.shuffled)
+
+    @property
+    def members(self) -> Members:
+        """Those still in."""
+        if self.game is None:
+            return frozenset(range(len(self.charter.roster)))
+        return frozenset(self.seating[seat] for seat in self.game.seats)
+
+    @property
+    def seated_game(self) -> Game:
+        assert self.game is not None
+        return self.game
+
+    @property
+    def round(self) -> Round:
+        round_ = self.seated_game.round
+        assert round_ is not None
+        return round_
+
+    @property
+    def sealed(self) -> int:
+        """How many rounds count."""
+        return len(self.game.sheet) if self.game else 0
+
+    def to_shuffle(self) -> tuple[Point, Deck]:
+        """The joint key, and the deck that the next shuffler starts from."""
+        joint = joint_key([self.deck_keys[member] for member in sorted(self.members)])
+        return joint, self.deck or fresh_deck(joint)
+
+    def dealt(self) -> dict[int, Deck]:
+        """Each member's cards: a run from the top of the shuffled deck, in member order."""
+        size = self.seated_game.hand_sizes[self.sealed]
+        return {m: self.deck[at * size : (at + 1) * size] for at, m in enumerate(sorted(self.members))}
+
+    def dealt_to_others(self, member: int) -> list[Ciphertext]:
+        return [card for holder, hand in self.dealt().items() if holder != member for card in hand]
+
+    def hand_digest(self, member: int) -> bytes:
+        return digest("hand", *(card.encoded for card in self.hands[member]))
+
+    def unplayed(self, member: int) -> list[int]:
+        return [place for place in range(len(self.hands[member])) if (member, place) not in self.played]
+
+    def void_owed(self, member: int, place: int, card: Card) -> tuple[Suit, list[int]] | None:
+        """With this play, the suit that the member must prove to lack, and the places to prove it of."""
+        led = self.round.led
+        if led is None or card.suit == led or led in self.round.voids(self.seat(member)):
+            return None
+        rest = [other for other in self.unplayed(member) if other != place]
+        return (led, rest) if rest else None

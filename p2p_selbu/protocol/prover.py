@@ -1,0 +1,130 @@
+"""One seat's secrets, and the messages that it makes with them.
+
+Everything derives from one seed and the step's previous hash, so a restarted seat says the same
+bytes again. This module says nothing of *when* to speak; `Table` decides that.
+"""
+
+from p2p_selbu.crypto.deck import Deck, open_own
+from p2p_selbu.crypto.hashing import Context, commit, digest
+from p2p_selbu.crypto.keys import DeckKey, prove_possession
+from p2p_selbu.crypto.shares import make_shares
+from p2p_selbu.crypto.shuffle import shuffle
+from p2p_selbu.crypto.signing import Signer
+from p2p_selbu.crypto.void import prove_void
+from p2p_selbu.game.cards import DECK, Card
+from p2p_selbu.game.view import Move, View
+from p2p_selbu.protocol.codec import pack
+from p2p_selbu.protocol.messages import (
+    Adjust,
+    Aside,
+    AsideBody,
+    Commit,
+    Consent,
+    Entry,
+    Lay,
+    Lot,
+    Reveal,
+    Seal,
+    Shares,
+    Shuffle,
+    Step,
+    StepBody,
+    sign,
+)
+from p2p_selbu.protocol.position import Pledge, Position
+
+
+def bot_seed(seed: bytes, member: int) -> bytes:
+    """A person's bots need no seeds of their own in the journal."""
+    return digest("bot-seed", seed, member)
+
+
+class Secrets:
+    def __init__(self, seed: bytes, member: int) -> None:
+        self.member = member
+        self.signer = Signer(seed)
+        self.deck_key = DeckKey(seed)
+        self._seed = seed
+        self._opened: tuple[Deck, tuple[Card, ...]] = ((), ())
+
+    def cards(self, position: Position) -> tuple[Card, ...]:
+        """The hand as it was dealt, place by place."""
+        hand = position.hands.get(self.member, ())
+        if hand is not self._opened[0]:
+            self._opened = hand, tuple(DECK[open_own(self.deck_key, card)] for card in hand)
+        return self._opened[1]
+
+    def view(self, position: Position) -> View:
+        cards = self.cards(position)
+        hand = sorted(cards[place] for place in position.unplayed(self.member))
+        return View(position.seated_game, position.seat(self.member), tuple(hand))
+
+    def routine(self, position: Position) -> StepBody | None:
+        """What is owed in a step that leaves no choice."""
+        context = position.context(self.member)
+        match position.phase:
+            case "charter":
+                proof = prove_possession(context, self.deck_key)
+                return Consent(
+                    self.deck_key.public.encoded, proof, commit("lot", context, *self._lot(context))
+                )
+            case "lot":
+                return Lot(*self._lot(position.lots[self.member].context))
+            case "shuffle":
+                deck, proof = shuffle(context, self.deck_key, *position.to_shuffle())
+                return Shuffle(deck, proof, commit("lot", context, *self._lot(context)))
+            case "shares":
+                shares, proof = make_shares(context, self.deck_key, position.dealt_to_others(self.member))
+                return Shares(shares, proof, *self._lot(position.lots[self.member].context))
+            case "reveal":
+                pledge = position.bids[self.member]
+                return Reveal(self.committed_bid(position, pledge), self._secret("bid", pledge.context))
+            case "seal":
+                return Seal()
+        return None
+
+    def chosen(self, position: Position, move: Move) -> StepBody:
+        """The message for a move that `View.check` has passed."""
+        if isinstance(move, Card):
+            return self._lay(position, move)
+        if position.phase == "adjust":
+            return Adjust(move)
+        context = position.context(self.member)
+        return Commit(
+            commit("bid", context, move, self._secret("bid", context)), position.hand_digest(self.member)
+        )
+
+    def committed_bid(self, position: Position, pledge: Pledge) -> int:
+        """With the salt in hand there are at most eleven bids to try, so the bid is never stored."""
+        context, commitment = pledge
+        salt = self._secret("bid", context)
+        return next(
+            bid for bid in position.round.legal_bids if commit("bid", context, bid, salt) == commitment
+        )
+
+    def sign_step(self, position: Position, body: StepBody) -> Entry:
+        return sign(self.signer, Step(position.table, position.step, position.hash, self.member, pack(body)))
+
+    def sign_aside(self, table: bytes, body: AsideBody) -> Entry:
+        return sign(self.signer, Aside(table, self.member, body))
+
+    def _lay(self, position: Position, card: Card) -> Lay:
+        context, hand, cards = (
+            position.context(self.member),
+            position.hands[self.member],
+            self.cards(position),
+        )
+        place = cards.index(card)
+        share, proof = make_shares(context, self.deck_key, [hand[place]])
+        void_proof = b""
+        if owed := position.void_owed(self.member, place, card):
+            suit, places = owed
+            numbers = [cards[other].number for other in places]
+            void_proof = prove_void(context, self.deck_key, suit, [hand[other] for other in places], numbers)
+        return Lay(place, share, proof, void_proof)
+
+    def _lot(self, context: Context) -> tuple[bytes, bytes]:
+        return self._secret("lot-value", context), self._secret("lot-salt", context)
+
+    def _secret(self, purpose: str, context: Context) -> bytes:
+        return digest("secret", self._seed, purpose.encode(), context.prev)

@@ -1,0 +1,137 @@
+"""The record of a finished game: the public log and nothing else, in a form with no slack.
+
+    "SELBU-RECORD\\n", version (2 bytes), then parts: kind (1 byte), length (4 bytes), contents
+
+    C  the charter          X  an exhibit: a vote, a leave, evidence, or a ballot that was joined
+    M  a step message or ballot; a run of these, ended by the empty part ".", closes one position
+    H  the final hash
+
+A reader checks every part, then writes the record anew from what it found and compares the bytes.
+"""
+
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.game import engine
+from p2p_selbu.game.events import GameEvent
+from p2p_selbu.protocol.charter import Charter, read_charter
+from p2p_selbu.protocol.codec import Garbled, pack
+from p2p_selbu.protocol.messages import Entry, read_entry
+from p2p_selbu.protocol.node import Missing, Node, Unfounded
+from p2p_selbu.protocol.tree import Tree
+
+MAGIC = b"SELBU-RECORD\n"
+VERSION = 1
+
+_HEAD = MAGIC + VERSION.to_bytes(2)
+_PART = struct.Struct(">cI")
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    offset: int
+    kind: bytes
+    contents: bytes
+
+
+def story(final: Node) -> tuple[GameEvent, ...]:
+    """Every event of a finished game, from `Start` to `Result`."""
+    told = [event for node in reversed(list(final.lineage())) for event in node.events]
+    return (*told, *engine.finish(final.position.seated_game))
+
+
+def write_record(tree: Tree, final: Node) -> bytes:
+    nodes: dict[Node, None] = {tree.root: None}
+    exhibits: dict[bytes, Entry] = {}
+
+    # Depth first, each position after all that checking it needs. Cheats can make that deep.
+    stack = [final]
+    while stack:
+        node = stack[-1]
+        ballots = [tree.ballot(entry) for entry in node.closing] if node.is_epoch else []
+        needs = (node.parent, *(needed for ballot in ballots for needed in ballot.nodes))
+        if first := next((each for each in needs if each and each not in nodes), None):
+            stack.append(first)
+        else:
+            exhibits.update((entry.id, entry) for ballot in ballots for entry in ballot.exhibits)
+            nodes[stack.pop()] = None
+    parts = [(b"C", pack(final.position.charter)), *((b"X", entry.blob) for entry in exhibits.values())]
+    for node in list(nodes)[1:]:
+        parts += [*((b"M", entry.blob) for entry in node.closing), (b".", b"")]
+    parts.append((b"H", final.hash))
+    return _HEAD + b"".join(_PART.pack(kind, len(contents)) + contents for kind, contents in parts)
+
+
+def check_record(data: bytes, progress: Callable[[int, int], None] | None = None) -> tuple[Tree, Node]:
+    """The record's tree and its end, or a `Problem` that says what is wrong and at which byte."""
+    parts = _parts(data)
+    part = next(parts)
+    try:
+        charter = _charter(part)
+        table = charter.id
+        exhibits: dict[bytes, Entry] = {}
+        tree, run = Tree(charter, exhibits.get), list[Entry]()
+        node = tree.root
+        while (part := next(parts)).kind != b"H":
+            if part.kind == b"." and not part.contents:
+                node, run = tree.close(run), []
+                if progress:
+                    progress(part.offset, len(data))
+            elif part.kind == b"M":
+                run.append(read_entry(part.contents, charter, table))
+            elif part.kind == b"X":
+                entry = read_entry(part.contents, charter, table)
+                exhibits[entry.id] = entry
+            else:
+                raise Garbled("a part of unknown kind")
+    except Missing:
+        raise Problem("record.gap", offset=part.offset) from None
+    except Garbled as error:
+        raise Problem("record.garbled", offset=part.offset, detail=str(error)) from None
+    except Unfounded as error:
+        raise Problem("record.unsound", offset=part.offset, detail=str(error)) from None
+    if node.position.phase != "over":
+        raise Problem("record.unfinished", offset=part.offset)
+    if part.contents != node.hash:
+        raise Problem("record.hash", offset=part.offset)
+    if (expected := write_record(tree, node)) != data:
+        differs = next(
+            (at for at, (a, b) in enumerate(zip(data, expected, strict=False)) if a != b), len(expected)
+        )
+        raise Problem("record.surplus", offset=differs)
+    if progress:
+        progress(len(data), len(data))
+    return tree, node
+
+
+def claimed_table(start: bytes) -> bytes:
+    """The table that a record's first bytes say it is of. Nothing is verified."""
+    try:
+        return _charter(next(_parts(start))).id
+    except (Garbled, Problem):
+        return b""
+
+
+def _charter(part: _Part) -> Charter:
+    if part.kind != b"C":
+        raise Garbled("the charter does not come first")
+    return read_charter(part.contents)
+
+
+def _parts(data: bytes) -> Iterator[_Part]:
+    """Never ends by itself: a record ends at its hash, and running out before that is a fault."""
+    if not data or not MAGIC.startswith(data[: len(MAGIC)]):
+        raise Problem("record.not-a-record")
+    if len(data) >= len(_HEAD) and not data.startswith(_HEAD):
+        raise Problem("record.version", found=int.from_bytes(data[len(MAGIC) : len(_HEAD)]), known=VERSION)
+    offset = len(_HEAD)
+    while offset + _PART.size <= len(data):
+        kind, length = _PART.unpack_from(data, offset)
+        end = offset + _PART.size + length
+        if end > len(data):
+            break
+        yield _Part(offset, kind, data[offset + _PART.size : end])
+        offset = end
+    raise Problem("record.cut-short", offset=min(offset, len(data)), size=len(data))

@@ -1,0 +1,268 @@
+"""Going on without someone: where one peer stands, and whom it has grounds to put out.
+
+Safety rests on one habit. The set that a seat's ballots put out only grows, and once it has signed
+a ballot it speaks only in the epoch of that very set. Every seal and every epoch needs all who
+remain, so two honest seats that keep each other in can never count different rounds.
+
+Liveness needs all of them to reach the same set. Evidence and leaves convince everybody for ever.
+Votes go stale, and peers see a round end at different moments, so grounds that are `n` sealed rounds
+old count only with `n` seats' ballots behind them. An honest seat that acts on them adds its own
+ballot and stops, and no more than one further round can be sealed: so every other seat then acts
+on them too. (It is the argument of Dolev and Strong, with rounds of cards for a clock.)
+Those who are put out, and those who watch, hold an epoch to the same rule before they follow it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice, zip_longest
+
+from p2p_selbu.protocol.ballots import SoundBallot, electorate
+from p2p_selbu.protocol.charter import Members
+from p2p_selbu.protocol.log import Log
+from p2p_selbu.protocol.messages import MAX_BACKING, Ballot, Ground, Vote
+from p2p_selbu.protocol.node import Node
+from p2p_selbu.protocol.tree import disputed_by, latest_base
+
+
+@dataclass(frozen=True, slots=True)
+class Stance:
+    """Where one peer stands: the line that it plays or watches, and whom it has put out."""
+
+    base: Node  # the root, until the seats are drawn
+    tip: Node
+    out: Members  # `base.gone`, or more while our ballot is open
+    active: Members  # our seats that are still in
+
+    @property
+    def is_balloting(self) -> bool:
+        return self.out != self.base.gone
+
+    @property
+    def remaining(self) -> Members:
+        return self.base.members - self.out
+
+    def vote(self, without: Members) -> Vote:
+        stalled = None if self.is_balloting else self.tip.hash
+        return Vote(self.base.hash, stalled, tuple(sorted(self.out)), tuple(sorted(without)))
+
+
+def take_stance(log: Log, local: Members, before: Stance | None, present: Members) -> Stance:
+    """`before` and `present` matter only to a peer that has no seat in the game."""
+    latest = own_ballot(log, local)
+    out = latest.out if latest else frozenset()
+    # With a ballot open we stay short of the end: only another seat's `done` can take us there.
+    ours = (each for each in log.tree.bases if each.gone <= out)
+    base = _best([each for each in ours if each.gone == out or each.position.phase != "over"], log.tree.root)
+    active = (base.members - out) & local
+    if active and (verdict := _put_out(log, base, out, active)):
+        base, active = verdict, frozenset()
+    if not active:
+        if before and not before.active and before.base.gone >= base.gone and _timely(log)(before.base):
+            base = before.base
+        base = _follow(log, base, present)
+        out = base.gone
+    tip = base
+    while tip.next is not None:
+        tip = tip.next
+    return Stance(base, tip, out, active)
+
+
+def own_ballot(log: Log, local: Members) -> SoundBallot | None:
+    own = (each for ballots in log.ballots.values() for member, each in ballots.items() if member in local)
+    return max(own, key=lambda ballot: len(ballot.out), default=None)
+
+
+def final(log: Log, stance: Stance, local: Members) -> Node | None:
+    """The end of the game, if this peer has reached it for good."""
+    if said := next((node for node, members in log.done.items() if members & local), None):
+        return said
+    if stance.active and stance.base.position.phase == "over":
+        return stance.base
+    # A seat that is done will sign no ballot, so its word cancels ours, unless we have dealt again.
+    for node, members in log.done.items():
+        dealt_again = any(node.gone < base.gone <= stance.out for base in log.dealt)
+        if node.gone <= stance.out and members - stance.out and not dealt_again and _timely(log)(node):
+            return node
+    return None
+
+
+def ballot_due(log: Log, stance: Stance, local: Members, wish: Members) -> tuple[int, Ballot] | None:
+    """A ballot that one of our seats should sign now."""
+    if stance.active and stance.base.position.phase != "over":
+        own = own_ballot(log, local)
+        held = {member: each.ground for member, each in own.findings.items()} if own else {}
+        grounds = held | _new_grounds(log, stance, wish)
+        out = stance.out.union(grounds)
+        unsigned = sorted(stance.active.difference(out, log.ballots.get(out, ())))
+        if out != stance.base.gone and unsigned:
+            return unsigned[0], _ballot(log, stance.base, out, grounds)
+    return _ballot_from_the_bench(log, stance, local)
+
+
+def in_doubt(log: Log, tip: Node, local: Members, contested: Container[object]) -> Iterator[Node]:
+    """Positions that we rest on and that another honest peer may not reach without our `Closing`."""
+    people = log.charter.people
+    joined = (ballots for ballots in log.ballots.values() if not local.isdisjoint(ballots))
+    for ballot in (ballot for ballots in joined for ballot in ballots.values()):
+        for cited in ballot.nodes:
+            # Back to where each of the others has signed something, and so has shown that it was there.
+            unsure = people(ballot.base.members - ballot.out - local)
+            for node in cited.lineage():
+                unsure -= people(member for member in node.members if (member, node.hash) in log.slots)
+                if not unsure or node.parent is None:
+                    break
+                yield node
+    for node in tip.lineage():
+        if node.is_epoch or any(entry.slot in contested for entry in node.closing):
+            yield node
+
+
+def _new_grounds(log: Log, stance: Stance, wish: Members) -> dict[int, Ground]:
+    grounds: dict[int, Ground] = {}
+
+    def is_new(member: int) -> bool:
+        return member not in stance.out and member not in grounds
+
+    def is_fresh(member: int, since: Node | None) -> bool:
+        return since is not None and _is_fresh(
+            log, member, stance.base.position.sealed - since.position.sealed
+        )
+
+    def accept(ground: Ground) -> None:
+        grounds[ground.member] = ground
+
+    for member, finding in log.proven.items():
+        # Grounds against a knocked-out seat age from the last round that it played.
+        if is_new(member) and is_fresh(member, _last_base_with(member, stance.base)):
+            accept(finding.ground)
+    for vote, cast in log.votes.items():
+        named = [member for member in vote.without if is_new(member)]
+        if not named or stance.active.isdisjoint(cast):
+            continue
+        base = log.tree.node(vote.base)
+        voters = electorate(vote, base)
+        wanted = all((member in wish or log.named_by[member]) and is_fresh(member, base) for member in named)
+        if wanted and voters.issubset(cast):
+            for member in named:
+                accept(Ground(member, "voted", tuple(cast[voter].id for voter in sorted(voters))))
+    for ballots in log.ballots.values():
+        for member, ballot in ballots.items():
+            if not is_new(member) or not is_fresh(member, _last_base_with(member, stance.base)):
+                continue
+            if not all(node.disputed <= stance.out for node in ballot.nodes):
+                continue
+            # Whoever acts on a minority's vote that we do not share has left our table.
+            for finding in ballot.findings.values():
+                if any(map(is_new, finding.outvoted)):
+                    accept(Ground(member, "walked", (ballot.entry.id, *finding.ground.exhibits)))
+    for bot in filter(is_new, log.charter.run_by(grounds)):
+        accept(Ground(bot, "bot", ()))
+    return grounds
+
+
+def _ballot(log: Log, base: Node, out: Members, grounds: dict[int, Ground]) -> Ballot:
+    newly = sorted(out - base.gone)
+    by_author: defaultdict[int, dict[bytes, None]] = defaultdict(dict)
+    for member in newly:
+        for author, entry in log.named_by[member].items():
+            by_author[author][entry.id] = None
+    # One from each author in turn, so that nobody's many ballots can crowd out another's.
+    in_turn = (id_ for row in zip_longest(*by_author.values()) for id_ in row if id_)
+    backing = tuple(sorted(islice(in_turn, MAX_BACKING)))
+    return Ballot(base.hash, tuple(sorted(out)), tuple(grounds[member] for member in newly), backing)
+
+
+def _ballot_from_the_bench(log: Log, stance: Stance, local: Members) -> tuple[int, Ballot] | None:
+    """Everyone else signed before the seal that knocked our seat out, and now they wait for it."""
+    own = own_ballot(log, local)
+    for out, ballots in log.ballots.items():
+        if not ballots or out in log.epochs or not out > stance.base.gone or (own and not out >= own.out):
+            continue
+        owing, base = log.owing_ballot(out), latest_base(list(ballots.values()))
+        ballot = next(each for each in ballots.values() if each.base is base)
+        grounds = {named: each.ground for named, each in ballot.findings.items()}
+        for member in sorted(owing & local) if owing.isdisjoint(stance.base.members) else ():
+            # Without these conditions a cheat could borrow the knocked-out for a majority.
+            if (
+                base is _last_base_with(member, stance.base)
+                and all(_is_shared(log, ground, member) for ground in grounds.values())
+                and _is_timely(log, base, [ballot])
+            ):
+                return member, _ballot(log, base, out, grounds)
+    return None
+
+
+def _is_shared(log: Log, ground: Ground, member: int) -> bool:
+    if ground.kind == "voted":
+        return any(log.kept[id_].member == member for id_ in ground.exhibits)
+    return ground.kind != "walked"
+
+
+def _put_out(log: Log, base: Node, out: Members, active: Members) -> Node | None:
+    """An epoch that rightly goes on without us, unless our own table has played on without its seats."""
+    sealed = _last_sealed(base) or base
+    settled = next((_last_sealed(each) for each in base.bases() if each in log.dealt), None)
+    for each in log.tree.bases:
+        is_ours = active <= each.gone and sealed.gone <= each.gone and each.disputed <= out
+        if is_ours and (settled is None or settled in each.bases()) and _timely(log)(each):
+            return each
+    return None
+
+
+def _follow(log: Log, base: Node, present: Members) -> Node:
+    """A watcher takes the latest base that has lost no round, but not a minority's while those whom it
+    put out are still here."""
+    later = (each for each in log.tree.bases if each.gone >= base.gone)
+    bases = list(filter(_timely(log), (each for each in later if not (each.disputed - base.gone) & present)))
+    settled = max((each.position.sealed for each in bases if each in log.dealt), default=0)
+    return _best([each for each in bases if each.position.sealed >= settled], base)
+
+
+def _timely(log: Log) -> Callable[[Node], bool]:
+    """A test of whether an honest seat can have signed each epoch on the way to a base."""
+
+    @cache
+    def is_timely(epoch: Node) -> bool:
+        assert epoch.parent is not None
+        return _is_timely(log, epoch.parent, [log.tree.ballot(entry) for entry in epoch.closing])
+
+    return lambda base: all(is_timely(each) for each in base.bases() if each.is_epoch)
+
+
+def _is_timely(log: Log, base: Node, ballots: Sequence[SoundBallot]) -> bool:
+    """Whether these ballots undo no settled round, and would do as well without their stale votes.
+
+    Both hold if just one of their authors is honest, since it stopped when it signed.
+    """
+    out, line = ballots[0].out, set(base.bases())
+    if any(each.gone < out and _last_sealed(each) not in line for each in log.dealt):
+        return False
+    sealed = max(each.position.sealed for each in log.tree.bases if each.gone < out)
+    fresh = [
+        ballot
+        for ballot in ballots
+        if ballot.base.gone <= base.gone
+        and all(
+            finding.voted_in is None or _is_fresh(log, member, sealed - finding.voted_in)
+            for member, finding in ballot.findings.items()
+        )
+    ]
+    return bool(fresh) and disputed_by(fresh, base) == disputed_by(ballots, base)
+
+
+def _is_fresh(log: Log, member: int, age: int) -> bool:
+    return len(log.named_by[member]) >= age
+
+
+def _last_sealed(base: Node) -> Node | None:
+    return next((each for each in base.bases() if not each.is_epoch), None)
+
+
+def _best(bases: list[Node], otherwise: Node) -> Node:
+    return max(bases, key=lambda base: base.rank, default=otherwise)
+
+
+def _last_base_with(member: int, base: Node) -> Node | None:
+    return next((each for each in base.bases() if member in each.members), None)

@@ -1,0 +1,137 @@
+"""The public checks on one step message. Live play, resume, spectators and `verify` all use these."""
+
+from dataclasses import dataclass
+from typing import Literal, assert_never
+
+from p2p_selbu.crypto.deck import open_with
+from p2p_selbu.crypto.errors import Unsound
+from p2p_selbu.crypto.group import Point
+from p2p_selbu.crypto.hashing import commit
+from p2p_selbu.crypto.keys import check_possession
+from p2p_selbu.crypto.shares import check_shares
+from p2p_selbu.crypto.shuffle import check_shuffle
+from p2p_selbu.crypto.void import check_void
+from p2p_selbu.game.cards import DECK, Card
+from p2p_selbu.protocol.codec import Garbled, unpack
+from p2p_selbu.protocol.messages import (
+    Adjust,
+    Commit,
+    Consent,
+    Lay,
+    Lot,
+    Reveal,
+    Seal,
+    Shares,
+    Shuffle,
+    Step,
+    StepBody,
+)
+from p2p_selbu.protocol.position import Pledge, Position
+
+Offence = Literal[
+    "malformed", "out-of-turn", "false-key", "changed-lot", "stacked-deck", "false-share", "false-hand",
+    "changed-bid", "illegal-bid", "card-not-held", "card-twice", "revoke", "two-messages", "two-ballots",
+]  # fmt: skip
+
+
+class Cheat(Exception):
+    def __init__(self, offence: Offence) -> None:
+        super().__init__(offence)
+        self.offence = offence
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """What a sound message adds to the position. Each kind fills only its own fields."""
+
+    commitment: bytes = b""
+    lot: bytes = b""
+    points: tuple[Point, ...] = ()  # a deck key, or shares
+    deck: bytes = b""
+    number: int = 0  # a bid, or a place in the hand
+    card: Card | None = None
+
+
+# A proof that fails, in each phase that has one.
+_UNSOUND: dict[str, Offence] = {
+    "charter": "false-key",
+    "shuffle": "stacked-deck",
+    "shares": "false-share",
+    "play": "card-not-held",
+}
+
+
+def judge(position: Position, step: Step) -> Said:
+    """Raise `Cheat` unless this message, signed on this position's hash, keeps every rule."""
+    try:
+        body: StepBody = unpack(step.body, StepBody)
+    except Garbled:
+        raise Cheat("malformed") from None
+    if step.member not in position.owing or body.__struct_config__.tag != position.phase:
+        raise Cheat("out-of-turn")
+    _require(step.step == position.step, "malformed")
+    try:
+        return _check(position, step.member, body)
+    except Unsound:
+        raise Cheat(_UNSOUND[position.phase]) from None
+
+
+def _check(position: Position, member: int, body: StepBody) -> Said:
+    context = position.context(member)
+    match body:
+        case Consent():
+            key = check_possession(context, body.deck_key, body.proof)
+            return Said(points=(key,), commitment=body.lot_commitment)
+        case Lot():
+            _require(_opens("lot", position.lots[member], body.value, body.salt), "changed-lot")
+            return Said(lot=body.value)
+        case Shuffle():
+            check_shuffle(context, *position.to_shuffle(), body.deck, body.proof)
+            return Said(deck=body.deck, commitment=body.lot_commitment)
+        case Shares():
+            _require(_opens("lot", position.lots[member], body.lot_value, body.lot_salt), "changed-lot")
+            cards = position.dealt_to_others(member)
+            shares = check_shares(context, position.deck_keys[member], cards, body.shares, body.proof)
+            return Said(points=shares, lot=body.lot_value)
+        case Commit():
+            _require(body.hand_digest == position.hand_digest(member), "false-hand")
+            return Said(commitment=body.bid_commitment)
+        case Reveal():
+            _require(_opens("bid", position.bids[member], body.bid, body.salt), "changed-bid")
+            _require(body.bid in position.round.legal_bids, "illegal-bid")
+            return Said(number=body.bid)
+        case Adjust():
+            _require(body.bid in position.round.legal_adjustments, "illegal-bid")
+            return Said(number=body.bid)
+        case Lay():
+            return _check_play(position, member, body)
+        case Seal():
+            return Said()
+        case _:
+            assert_never(body)
+
+
+def _check_play(position: Position, member: int, lay: Lay) -> Said:
+    context, key, hand = position.context(member), position.deck_keys[member], position.hands[member]
+    _require(lay.place < len(hand), "card-not-held")
+    _require(lay.place in position.unplayed(member), "card-twice")
+    (share,) = check_shares(context, key, [hand[lay.place]], lay.share, lay.proof)
+    card = DECK[open_with(hand[lay.place], share)]
+    if owed := position.void_owed(member, lay.place, card):
+        suit, places = owed
+        try:
+            check_void(context, key, suit, [hand[place] for place in places], lay.void_proof)
+        except Unsound:
+            raise Cheat("revoke") from None
+    else:
+        _require(not lay.void_proof, "malformed")
+    return Said(number=lay.place, card=card)
+
+
+def _opens(purpose: str, pledge: Pledge, value: bytes | int, salt: bytes) -> bool:
+    return commit(purpose, pledge.context, value, salt) == pledge.commitment
+
+
+def _require(holds: bool, offence: Offence) -> None:
+    if not holds:
+        raise Cheat(offence)

@@ -1,0 +1,128 @@
+"""From one position to the next: what a closed step, or a closed ballot, does to the table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from p2p_selbu.crypto.deck import Deck, strip
+from p2p_selbu.crypto.hashing import Stream, digest
+from p2p_selbu.game import engine
+from p2p_selbu.game.events import Committed, GameEvent, Out, Start
+from p2p_selbu.game.state import Game
+from p2p_selbu.game.trick import draw_trump
+from p2p_selbu.protocol.charter import Members
+from p2p_selbu.protocol.position import Phase, Pledge, Position
+from p2p_selbu.protocol.referee import Said
+
+Outcome = tuple[Position, Sequence[GameEvent]]
+
+
+def close(position: Position, ids: Sequence[bytes], said: Mapping[int, Said]) -> Outcome:
+    """`ids` and `said` hold one sound message from each who owes one, in member order."""
+    if position.phase == "seal":
+        # The seals themselves stay out of the hash, so it cannot matter which copies a peer holds.
+        hash_ = digest("sealed", position.hash)
+    else:
+        hash_ = digest("step", position.hash, *ids)
+    changed, events = _apply(position, said)
+    return _onward(replace(changed, step=position.step + 1, hash=hash_), position.phase, events), events
+
+
+def new_epoch(base: Position, gone: Members, outs: Sequence[Out]) -> Outcome:
+    """Go on from a sealed position without those who are `gone`. `outs` are the ones still in there."""
+    reasons = (part for out in outs for part in (out.seat, out.why.encode(), (out.offence or "").encode()))
+    hash_ = digest("epoch", base.hash, bytes(sorted(gone)), *reasons)
+    return _onward(replace(base, step=base.step + 1, hash=hash_, gone=gone), "seal", outs), outs
+
+
+def _apply(position: Position, said: Mapping[int, Said]) -> Outcome:
+    pledges = {member: Pledge(position.context(member), each.commitment) for member, each in said.items()}
+    member, only = next(iter(said.items()))
+    match position.phase:
+        case "charter":
+            keys = {member: each.points[0] for member, each in said.items()}
+            return replace(position, deck_keys=keys, lots=pledges), []
+        case "lot":
+            return _seat(position, _lot(position, said))
+        case "shuffle":
+            return replace(position, shuffled=only.deck, lots={**position.lots, **pledges}), []
+        case "shares":
+            return _deal(position, said)
+        case "commit":
+            return replace(position, bids=pledges), [Committed(seat) for seat in position.round.seats]
+        case "reveal":
+            bids = {position.seat(member): each.number for member, each in said.items()}
+            return position, [engine.reveal(position.seated_game, bids)]
+        case "adjust":
+            return position, [engine.adjust(position.seated_game, position.seat(member), only.number)]
+        case "play":
+            assert only.card is not None
+            events = engine.play(position.seated_game, position.seat(member), only.card)
+            return replace(position, played=position.played | {(member, only.number)}), events
+        case "seal":
+            return position, engine.score(position.seated_game, position.unlucky)
+        case "over":
+            raise AssertionError("nobody owes a message once the game is over")
+
+
+def _onward(position: Position, closed: Phase, events: Sequence[GameEvent]) -> Position:
+    """Fold the events in, and say who owes what next."""
+    if position.game is not None:
+        position = replace(position, game=position.game.after(*events))
+    if closed in ("lot", "seal"):
+        position = replace(position, lots={}, shuffled=b"", hands={}, unlucky=(), bids={}, played=frozenset())
+    phase, seat = _next_phase(position, closed)
+    if phase == "over":
+        return replace(position, phase=phase, owing=())
+    owing = tuple(sorted(position.members)) if seat is None else (position.seating[seat],)
+    return replace(position, phase=phase, owing=owing)
+
+
+def _next_phase(position: Position, closed: Phase) -> tuple[Phase, int | None]:
+    """The phase, and the one seat that speaks in it, or None if all do."""
+    match closed:
+        case "charter":
+            return "lot", None
+        case "lot" | "seal" | "shuffle":
+            game, shuffled = position.seated_game, len(position.lots)
+            if game.is_over:
+                return "over", None
+            return ("shuffle", game.order[shuffled]) if shuffled < len(game.seats) else ("shares", None)
+        case "shares":
+            return "commit", None
+        case "commit":
+            return "reveal", None
+    if position.round.adjuster is not None:
+        return "adjust", position.round.adjuster
+    return ("play", position.round.turn) if position.round.tricks_left else ("seal", None)
+
+
+def _lot(position: Position, said: Mapping[int, Said]) -> Stream:
+    return Stream("lot", position.table, *(each.lot for each in said.values()))
+
+
+def _seat(position: Position, lot: Stream) -> Outcome:
+    charter = position.charter
+    seating = tuple(lot.permutation(len(charter.roster)))
+    owners = (charter.roster[member].owner for member in seating)
+    names = charter.names
+    start = Start(
+        table=position.table.hex(),
+        players=tuple(names[member] for member in seating),
+        rules=charter.rules,
+        dealer=lot.below(len(seating)),
+        owners=tuple(None if owner is None else seating.index(owner) for owner in owners),
+    )
+    return replace(position, seating=seating, game=Game.begin(start)), [start]
+
+
+def _deal(position: Position, said: Mapping[int, Said]) -> Outcome:
+    game, lot = position.seated_game, _lot(position, said)
+    trump = draw_trump(game.rules.trump, lot.below)
+    unlucky = tuple(lot.permutation(len(game.players)))
+    # Each member's shares come in the order of the deal, with its own hand left out.
+    shares = {member: iter(each.points) for member, each in said.items()}
+    hands: dict[int, Deck] = {}
+    for holder, cards in position.dealt().items():
+        others = [share for member, share in shares.items() if member != holder]
+        hands[holder] = tuple(strip(card, [next(share) for share in others]) for card in cards)
+    return replace(position, hands=hands, unlucky=unlucky), [engine.deal(game, trump)]

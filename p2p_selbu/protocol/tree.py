@@ -1,0 +1,120 @@
+"""Every position that signed messages have been shown to lead to, with each proof checked once.
+
+Nothing here depends on the order in which things arrive. `Log` feeds it during a game, and `record`
+feeds it afterwards.
+"""
+
+from collections.abc import Callable, Sequence
+
+from p2p_selbu.game.events import Out
+from p2p_selbu.protocol import referee, steps
+from p2p_selbu.protocol.ballots import Evidence, SoundBallot, check_ballot
+from p2p_selbu.protocol.charter import Charter, Members
+from p2p_selbu.protocol.messages import Entry, Step
+from p2p_selbu.protocol.node import Missing, Need, Node, Unfounded
+from p2p_selbu.protocol.position import Position
+from p2p_selbu.protocol.referee import Cheat, Offence, Said
+
+
+class Tree:
+    """The known positions, and the verdict on each message and ballot that has been checked."""
+
+    def __init__(self, charter: Charter, find: Callable[[bytes], Entry | None]) -> None:
+        self.root = Node(Position.first(charter))
+        self.nodes = {self.root.hash: self.root}
+        self.bases: list[Node] = []
+        self._find = find
+        self._verdicts: dict[bytes, Said | Offence] = {}
+        self._ballots: dict[bytes, SoundBallot] = {}
+
+    def entry(self, id_: bytes) -> Entry:
+        if (entry := self._find(id_)) is None:
+            raise Missing(Need("entry", id_))
+        return entry
+
+    def node(self, hash_: bytes) -> Node:
+        if hash_ not in self.nodes:
+            raise Missing(Need("position", hash_))
+        return self.nodes[hash_]
+
+    def verdict(self, entry: Entry) -> Said | Offence:
+        assert isinstance(entry.message, Step)
+        if entry.id not in self._verdicts:
+            try:
+                self._verdicts[entry.id] = referee.judge(
+                    self.node(entry.message.prev).position, entry.message
+                )
+            except Cheat as cheat:
+                self._verdicts[entry.id] = cheat.offence
+        return self._verdicts[entry.id]
+
+    def ballot(self, entry: Entry) -> SoundBallot:
+        if entry.id not in self._ballots:
+            self._ballots[entry.id] = check_ballot(entry, self)
+        return self._ballots[entry.id]
+
+    def is_judged(self, entry: Entry) -> bool:
+        return entry.id in self._verdicts
+
+    def close(self, entries: Sequence[Entry]) -> Node:
+        """Add the node that these entries lead to, unless the tree has it."""
+        node = outcome(entries, self)
+        if node.hash not in self.nodes:
+            self.nodes[node.hash] = node
+            if node.is_base:
+                self.bases.append(node)
+        return self.nodes[node.hash]
+
+
+def outcome(entries: Sequence[Entry], evidence: Evidence) -> Node:
+    """The node that one whole step's messages, or one whole set's ballots, lead to."""
+    if not entries:
+        raise Unfounded("nothing closes nothing")
+    first = entries[0].message
+    if isinstance(first, Step):
+        return _close_step(first.prev, entries, evidence)
+    return _close_ballot(entries, evidence)
+
+
+def _close_step(prev: bytes, entries: Sequence[Entry], evidence: Evidence) -> Node:
+    parent = evidence.node(prev)
+    if [entry.slot for entry in entries] != [(member, prev) for member in parent.position.owing]:
+        raise Unfounded("not the messages that this step is owed")
+    said: dict[int, Said] = {}
+    for entry in entries:
+        if isinstance(verdict := evidence.verdict(entry), str):
+            raise Unfounded(f"member {entry.member} breaks a rule: {verdict}")
+        said[entry.member] = verdict
+    position, events = steps.close(parent.position, [entry.id for entry in entries], said)
+    seals = parent.seals_in_epoch + (parent.position.phase == "seal")
+    return Node(position, parent, tuple(entries), tuple(events), seals, parent.disputed)
+
+
+def _close_ballot(entries: Sequence[Entry], evidence: Evidence) -> Node:
+    ballots = [evidence.ballot(entry) for entry in entries]
+    out, base = ballots[0].out, latest_base(ballots)
+    remaining = base.members - out
+    if any(each.out != out for each in ballots) or [each.member for each in entries] != sorted(remaining):
+        raise Unfounded("not one ballot from each who remains")
+    outs: list[Out] = []
+    for member in sorted(out & base.members, key=base.position.seat):
+        findings = [each.findings[member] for each in ballots if member in each.findings]
+        heaviest = max(findings, key=lambda finding: finding.weight)
+        outs.append(Out(base.position.seat(member), heaviest.why, heaviest.offence))
+    position, events = steps.new_epoch(base.position, out, outs)
+    return Node(position, base, tuple(entries), tuple(events), 0, base.disputed | disputed_by(ballots, base))
+
+
+def disputed_by(ballots: Sequence[SoundBallot], base: Node) -> Members:
+    """Those whom these ballots put out on disputable grounds alone, unless more people remain."""
+    out, people = ballots[0].out, base.position.charter.people
+    disputable = frozenset(
+        member
+        for member in out & base.members
+        if all(each.findings[member].is_disputable for each in ballots if member in each.findings)
+    )
+    return disputable if len(people(base.members - out)) <= len(people(disputable)) else frozenset()
+
+
+def latest_base(ballots: Sequence[SoundBallot]) -> Node:
+    return max((ballot.base for ballot in ballots), key=lambda base: base.rank)

@@ -1,0 +1,133 @@
+"""From what `join` was told, or not told, to a table that answers."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import trio
+
+from p2p_selbu.client.commands import GivePassword, PickTable
+from p2p_selbu.client.notices import ChooseTable, NeedPassword, Status
+from p2p_selbu.client.settings import Options
+from p2p_selbu.crypto.signing import Signer
+from p2p_selbu.errors import Problem
+from p2p_selbu.net.addresses import Address, parse_address, parse_listen
+from p2p_selbu.net.handshake import Identity
+from p2p_selbu.net.listener import Pass, knock
+from p2p_selbu.protocol.charter import Charter
+from p2p_selbu.protocol.frames import Draft, Elsewhere, Knock, Refusal, Started
+from p2p_selbu.session.router import Desk
+
+_STAGGER_SECONDS = 0.5
+_TURNS = 10
+_PAUSE_SECONDS = 0.2
+_ABSENCES = (
+    "door.no-answer",
+    "door.not-yet",
+    "link.lost",
+    "link.not-selbu",
+    "join.none-found",
+    "join.loopback",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sighted:
+    address: Address
+    key: bytes
+    password: str | None
+    charter: Charter | None  # None while it is a lobby
+
+
+async def discover(desk: Desk, options: Options, ours: Charter | None) -> list[Address]:
+    """Among several tables, one that looks like the game that we have a seat in needs no asking."""
+    from p2p_selbu.net.discovery.lan import find_tables
+
+    if parse_listen(options.listen).is_loopback:
+        raise Problem("join.loopback")
+    if options.interactive:
+        desk.emit(Status("join.searching"))
+    tables = await find_tables(until_first=True)
+    if not tables:
+        raise Problem("join.none-found")
+    if ours:
+        looks = True, ours.names[0], len(ours.roster)
+        tables = tuple(each for each in tables if (each.started, each.host, each.players) == looks) or tables
+    place = 0 if len(tables) == 1 else -1
+    if place and not options.interactive:
+        raise Problem("join.several", tables=[f"{table.host} ({table.addresses[0]})" for table in tables])
+    while not 0 <= place < len(tables):
+        place = (await desk.ask(ChooseTable(tables), PickTable)).place
+    return [parse_address(text) for text in tables[place].addresses]
+
+
+async def look(
+    desk: Desk, options: Options, addresses: Sequence[Address], remembered: str | None = None
+) -> Sighted:
+    """With a throwaway key: which of ours to use depends on the answer.
+
+    `remembered` is a password from a journal, for a table that wants one when none is given.
+    """
+    identity = Identity(Signer(secrets.token_bytes(32)).private_key)
+    password, turns = options.password, 0
+    while True:
+        try:
+            address, key, answer = await _first_answer(addresses, Pass(identity, password))
+        except Problem as problem:
+            if problem.key not in ("link.password-needed", "link.password-wrong"):
+                raise
+            was_typed = password is not None and (password != remembered or password == options.password)
+            if password is None and remembered:
+                password = remembered
+            elif options.interactive:
+                password = (await desk.ask(NeedPassword(was_typed), GivePassword)).text
+            else:
+                raise problem if was_typed else Problem("link.password-needed") from None
+            continue
+        turns += 1
+        match answer:
+            case Draft() | Started():
+                return Sighted(
+                    address, key, password, answer.charter if isinstance(answer, Started) else None
+                )
+            case Elsewhere() if turns < _TURNS:
+                addresses = [parse_address(answer.address)]
+                if not addresses[0].is_loopback and parse_listen(options.listen).is_loopback:
+                    raise Problem("join.elsewhere", address=str(addresses[0]))
+            case Refusal(reason="not-yet") if turns < _TURNS:
+                await trio.sleep(_PAUSE_SECONDS)
+            case _:
+                raise Problem("door.not-yet")
+
+
+def is_absence(problem: Problem) -> bool:
+    """Whether it only means that no table was there."""
+    return problem.key.startswith("connect.") or problem.key in _ABSENCES
+
+
+async def _first_answer(addresses: Sequence[Address], pass_: Pass) -> tuple[Address, bytes, object]:
+    answers: list[tuple[Address, bytes, object]] = []
+    problems: list[Problem] = []
+
+    async def attempt(address: Address, over: trio.Event) -> None:
+        try:
+            link, answer = await knock(address, pass_, Knock("look"))
+        except Problem as problem:
+            problems.append(problem)
+            if problem.key.startswith(("link.password", "link.version")):
+                problems[:] = [problem]
+                nursery.cancel_scope.cancel()
+            over.set()
+        else:
+            answers.append((address, link.key, answer))
+            nursery.cancel_scope.cancel()
+            await link.aclose()
+
+    async with trio.open_nursery() as nursery:
+        for address in addresses:
+            nursery.start_soon(attempt, address, over := trio.Event())
+            with trio.move_on_after(_STAGGER_SECONDS):
+                await over.wait()
+    if not answers:
+        raise problems[0]
+    return answers[0]

@@ -1,0 +1,131 @@
+"""Keep a link to every other person at the table, or for a spectator, to any one of them."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+
+import trio
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.net.addresses import Address, numeric, parse_address
+from p2p_selbu.net.link import Link
+from p2p_selbu.net.listener import Pass, knock
+from p2p_selbu.peer.peer import Peer
+from p2p_selbu.protocol.frames import Knock, Refusal, Welcome
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
+_YIELD_SECONDS = 1  # the earlier in the roster lets the later dial first, so that one link comes of it
+_STAGGER_SECONDS = 0.25
+
+
+class Dialer:
+    def __init__(
+        self,
+        peer: Peer,
+        pass_: Pass,
+        reached: Mapping[bytes, str],
+        serve: Callable[[Link], Awaitable[None]],
+        *,
+        loopback_only: bool,
+    ) -> None:
+        self._peer = peer
+        self._pass = pass_
+        self._reached = reached
+        self._serve = serve
+        self._loopback_only = loopback_only
+        self._news = trio.Event()
+        self._seen: object = None
+        self._was_welcomed = self._was_crowded_out = False
+
+    def notice_changes(self) -> None:
+        seen = self._peer.mesh.linked, tuple(self._peer.table.log.whereabouts.values())
+        if seen != self._seen:
+            self._seen = seen
+            self._news.set()
+            self._news = trio.Event()
+
+    def addresses_of(self, person: int) -> list[Address]:
+        """Its own newest word first, then where we once found it."""
+        table, found = self._peer.table, []
+        told = table.log.whereabouts.get(person)
+        for text in told.addresses if told else ():
+            with suppress(Problem):
+                address = parse_address(text)
+                # A peer must not be able to make us look up names, or leave loopback.
+                if numeric(address.host) and (address.is_loopback or not self._loopback_only):
+                    found.append(address)
+        if typed := self._reached.get(table.charter.roster[person].key):
+            found.insert(1, parse_address(typed))
+        return list(dict.fromkeys(found))
+
+    def signpost(self) -> str | None:
+        """Where someone whom we have a link to can be found."""
+        linked = sorted(self._peer.mesh.linked)
+        return next((str(address) for person in linked for address in self.addresses_of(person)), None)
+
+    async def run(self) -> None:
+        table = self._peer.table
+        people = sorted(table.charter.everyone - {table.me})
+        async with trio.open_nursery() as nursery:
+            for wanted in [people] if table.me is None else [[person] for person in people]:
+                nursery.start_soon(self._keep_linked, wanted)
+
+    async def _keep_linked(self, people: list[int]) -> None:
+        me, pause = self._peer.table.me, _FIRST_PAUSE
+        while True:
+            news = self._news
+            if not self._targets(people):
+                await news.wait()
+                pause = _FIRST_PAUSE
+                if me is not None and me < people[0]:
+                    await trio.sleep(_YIELD_SECONDS)
+                continue
+            if link := await self._first_to_answer(self._targets(people)):
+                self._was_welcomed, began = True, trio.current_time()
+                await self._serve(link)
+                if trio.current_time() - began > _LONGEST_PAUSE:
+                    pause = _FIRST_PAUSE
+                await trio.sleep(pause)
+            elif self._was_crowded_out and not self._was_welcomed:
+                raise Problem("door.crowded")
+            else:
+                with trio.move_on_after(pause):
+                    await news.wait()
+            pause = min(2 * pause, _LONGEST_PAUSE)
+
+    def _targets(self, people: list[int]) -> list[tuple[Address, bytes]]:
+        table = self._peer.table
+        if self._peer.mesh.linked.intersection(people):
+            return []
+        here = (
+            each for each in people if each not in table.log.proven or table.log.proven[each].why != "left"
+        )
+        return [
+            (address, table.charter.roster[each].key) for each in here for address in self.addresses_of(each)
+        ]
+
+    async def _first_to_answer(self, targets: list[tuple[Address, bytes]]) -> Link | None:
+        links: list[Link] = []
+
+        @trio.lowlevel.enable_ki_protection
+        async def attempt(address: Address, key: bytes) -> None:
+            with suppress(Problem):
+                link, answer = await knock(
+                    address, self._pass, Knock("link", table=self._peer.table.log.table), key=key
+                )
+                self._was_crowded_out |= answer == Refusal("crowded")
+                if isinstance(answer, Welcome) and not links:
+                    links.append(link)
+                    nursery.cancel_scope.cancel()
+                else:
+                    await link.aclose()
+
+        try:
+            async with trio.open_nursery() as nursery:
+                for number, target in enumerate(targets):
+                    await trio.sleep(_STAGGER_SECONDS if number else 0)
+                    nursery.start_soon(attempt, *target)
+        except BaseException:
+            for link in links:
+                await link.aclose()
+            raise
+        return links[0] if links else None

@@ -1,0 +1,1 @@
+"""Finished games: scanning the records, the index that remembers them, and their statistics."""

@@ -1,0 +1,144 @@
+"""What past games add up to: the league table, and the all-time-highs and -lows.
+
+Only finished games count, and in them only the ranked: those who stayed in or were knocked out.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from p2p_selbu.game.events import Result, Seat, Term
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.standings import AllTime
+from p2p_selbu.game.state import Game
+from p2p_selbu.store.history.index import PastGame
+from p2p_selbu.text import clean
+
+
+class Contest(NamedTuple):
+    """Games are compared only within one of these."""
+
+    rules: HouseRules
+    players: int
+
+
+@dataclass(slots=True)
+class Player:
+    name: str  # as last spelled
+    games: int = 0
+    wins: int = 0
+    points: int = 0
+    bids: int = 0
+    bids_made: int = 0
+    titles: Counter[Term] = field(default_factory=Counter)
+    balance: Fraction = Fraction(0)  # won by the differences; owed when negative
+
+    @property
+    def mean_total(self) -> float:
+        return self.points / self.games
+
+    @property
+    def share_made(self) -> float:
+        return self.bids_made / self.bids
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A total, and who first reached it."""
+
+    total: int
+    seats: tuple[Seat, ...]
+    past: PastGame
+
+
+@dataclass(frozen=True, slots=True)
+class Extremes:
+    high: Mark
+    low: Mark
+
+
+def result(game: Game) -> Result:
+    assert game.result is not None
+    return game.result
+
+
+def contest(game: Game) -> Contest:
+    """The game's rules, less those that have no say in its totals."""
+    players = len(game.players)
+    rules = replace(game.rules.for_seats(players), hints=False, turn_seconds=None)
+    if rules.made:
+        rules = replace(rules, scoring="standard")
+    if rules.hand_sizes(players) == replace(rules, knockout=True).hand_sizes(players):
+        rules = replace(rules, knockout=True)
+    return Contest(rules, players)
+
+
+def league(games: Iterable[PastGame]) -> list[Player]:
+    """Most wins first, then the best balance."""
+    players: dict[str, Player] = {}
+    for past in games:
+        for seat in _ranked(past.game):
+            name = past.game.players[seat]
+            _enter(players.setdefault(clean(name).casefold(), Player(name)), past.game, seat)
+    return sorted(players.values(), key=lambda player: (-player.wins, -player.balance, player.name))
+
+
+def extremes(games: Iterable[PastGame]) -> dict[Contest, Extremes]:
+    found: dict[Contest, Extremes] = {}
+    for past in games:
+        if new := _own_extremes(past):
+            old = found.setdefault(key := contest(past.game), new)
+            found[key] = Extremes(
+                new.high if new.high.total > old.high.total else old.high,
+                new.low if new.low.total < old.low.total else old.low,
+            )
+    return found
+
+
+def all_time(past: PastGame, others: Iterable[PastGame]) -> tuple[AllTime, ...]:
+    """What the game beats. The first of its contest beats nothing, and neither does a tie."""
+    new, old = _own_extremes(past), extremes(others).get(contest(past.game))
+    if new is None or old is None:
+        return ()
+    news = []
+    if new.high.total > old.high.total:
+        news.append(AllTime("high", new.high.total, new.high.seats, old.high.total))
+    if new.low.total < old.low.total:
+        news.append(AllTime("low", new.low.total, new.low.seats, old.low.total))
+    return tuple(news)
+
+
+def may_beat(past: PastGame, others: Sequence[PastGame]) -> bool:
+    """False when these games are enough to rule out any news, whatever others there may be."""
+    is_first = contest(past.game) not in extremes(others)
+    return result(past.game).complete and (is_first or bool(all_time(past, others)))
+
+
+def _ranked(game: Game) -> list[Seat]:
+    return [seat for seat, difference in enumerate(result(game).differences) if difference is not None]
+
+
+def _enter(player: Player, game: Game, seat: Seat) -> None:
+    end = result(game)
+    player.name = game.players[seat]
+    player.games += 1
+    player.points += end.totals[seat]
+    player.bids += sum(score.bids[seat] is not None for score in game.sheet)
+    player.bids_made += game.bids_made(seat)
+    player.titles.update(title.term for title in game.titles if title.seat == seat)
+    if seat in end.winners:
+        player.wins += 1
+        player.balance += Fraction(end.margin, len(end.winners))
+    else:
+        player.balance -= end.differences[seat] or 0
+
+
+def _own_extremes(past: PastGame) -> Extremes | None:
+    totals = {seat: past.game.totals[seat] for seat in _ranked(past.game)}
+
+    def mark(total: int) -> Mark:
+        return Mark(total, tuple(seat for seat in totals if totals[seat] == total), past)
+
+    return Extremes(mark(max(totals.values())), mark(min(totals.values()))) if totals else None

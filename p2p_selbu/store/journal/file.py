@@ -1,0 +1,138 @@
+"""Journals as files in the home: one process holds each, and only its owner can read it."""
+
+import contextlib
+import secrets
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import filelock
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.store.home import journals_folder, prepare, sync, write_whole, writing
+from p2p_selbu.store.journal.format import Contents, Journal, Owner, first_bytes, parse
+
+_GLANCE_SECONDS = 0.1
+
+
+class JournalFile:
+    def __init__(self, path: Path) -> None:
+        """Take the lock, read the file, and cut off a torn tail. A damaged file is left as it is."""
+        self.path = path
+        self._failure: Problem | None = None
+        self._lock = _take_lock(path)
+        with contextlib.ExitStack() as undo:
+            undo.callback(self._lock.release)
+            contents = _read(path)
+            with writing(path):
+                self._file = undo.enter_context(path.open("r+b", buffering=0))
+                self._file.truncate(contents.sound_bytes)
+                self._file.seek(contents.sound_bytes)
+                # A killed process may have written its last block without syncing it.
+                sync(self._file.fileno())
+            undo.pop_all()
+        self.journal = Journal(self, contents)
+
+    @classmethod
+    def create(cls, home: Path, owner: Owner) -> "JournalFile":
+        folder = journals_folder(home)
+        prepare(home)
+        with writing(folder):
+            folder.mkdir(mode=0o700, exist_ok=True)
+        path = folder / f"{owner.created}-{secrets.token_hex(4)}.journal"
+        write_whole(path, first_bytes(owner))
+        return cls(path)
+
+    def append(self, data: bytes) -> None:
+        # A block after a torn one would turn a tail that can be cut off into damage.
+        if self._failure:
+            raise self._failure
+        try:
+            with writing(self.path):
+                rest = memoryview(data)
+                while rest:
+                    rest = rest[self._file.write(rest) :]
+                sync(self._file.fileno())
+        except Problem as failure:
+            self._failure = failure
+            raise
+
+    def close(self) -> None:
+        self._file.close()
+        self._lock.release()
+
+    def discard(self) -> None:
+        """The seat is finished with: its secrets should not outlive it."""
+        self._file.close()
+        with contextlib.suppress(OSError):
+            self.path.unlink()
+        self._lock.release()
+        with contextlib.suppress(OSError):
+            _lock_path(self.path).unlink()
+
+
+@dataclass(frozen=True, eq=False)
+class Shelved:
+    """A look at a journal that we do not hold."""
+
+    path: Path
+    written: float  # Unix seconds
+    size: int
+
+    @property
+    def created(self) -> float:
+        """From the name, which even a damaged journal has."""
+        milliseconds = self.path.name.partition("-")[0]
+        return int(milliseconds) / 1000 if milliseconds.isdecimal() else self.written
+
+    @cached_property
+    def contents(self) -> Contents | Problem:
+        """Without the messages: a home may hold many games that were never finished."""
+        try:
+            return replace(_read(self.path), blobs=[])
+        except Problem as problem:
+            return problem
+
+    @cached_property
+    def in_use(self) -> bool:
+        if not self.path.exists():
+            return True  # by a process that has just finished with it
+        try:
+            _take_lock(self.path, _GLANCE_SECONDS).release()
+        except Problem as problem:
+            return problem.key == "journal.in-use"
+        return False
+
+
+def shelved(home: Path) -> list[Shelved]:
+    """Newest first."""
+    found = []
+    for path in sorted(journals_folder(home).glob("*.journal"), reverse=True):
+        with contextlib.suppress(OSError):  # its game has just ended
+            facts = path.stat()
+            found.append(Shelved(path, facts.st_mtime, facts.st_size))
+    return found
+
+
+def _read(path: Path) -> Contents:
+    try:
+        return parse(path.read_bytes())
+    except OSError as error:
+        raise Problem("journal.unreadable", path=path, problem=error.strerror or error) from None
+    except Problem as problem:
+        raise Problem("journal.unreadable", path=path, problem=problem) from None
+
+
+def _lock_path(path: Path) -> Path:
+    return path.with_suffix(".lock")
+
+
+def _take_lock(path: Path, seconds: float = 1) -> filelock.BaseFileLock:
+    # The wait outlasts another process's look at whether the journal is in use.
+    lock = filelock.FileLock(_lock_path(path), mode=0o600, thread_local=False)
+    with writing(_lock_path(path)):
+        try:
+            lock.acquire(timeout=seconds, poll_interval=0.01)
+        except filelock.Timeout:
+            raise Problem("journal.in-use", path=path) from None
+    return lock

@@ -1,0 +1,175 @@
+"""The journal: all that a seat needs to take its place again, and to never contradict itself.
+
+    "SELBU-JOURNAL\\n", version (2 bytes), then blocks
+    block:  "SJB\\xff", length (4 bytes), items, check (16 bytes)
+    check:  the start of HMAC-SHA-256 over the length and items, keyed with the seed (first block: no key)
+    item:   length (4 bytes), then a signed message as on the wire, or a zero byte and a packed note
+
+One block is written for each sync, so a power cut can tear only the last. Nothing that rests on a
+block is sent before it is synced, which is why a torn one can be cut off. The check is keyed so that
+a cheat cannot hide what looks like a later block in a message, and make a tear pass for damage.
+"""
+
+import hmac
+import struct
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.protocol.charter import Charter, read_charter
+from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
+
+MAGIC = b"SELBU-JOURNAL\n"
+VERSION = 1
+
+_HEAD = MAGIC + VERSION.to_bytes(2)
+_MARK = b"SJB\xff"
+_NOTE = b"\x00"
+_LENGTH = struct.Struct(">I")
+_CHECK_BYTES = 16
+
+
+class Owner(Shape, frozen=True, tag="owner"):
+    seed: Hash
+    name: str  # as it was asked for
+    password: str | None
+    created: Count  # Unix milliseconds
+
+
+class Seated(Shape, frozen=True, tag="seated"):
+    charter: bytes
+
+
+class Opened(Shape, frozen=True, tag="opened"):
+    """One for each run of the program. Their count keeps chat numbers rising."""
+
+    listen: str | None
+    port: Count
+
+
+class Reached(Shape, frozen=True, tag="reached"):
+    """An address as it was typed, and the key that answered there."""
+
+    key: Hash
+    address: str
+
+
+Note = Owner | Seated | Opened | Reached
+
+
+class Disk(Protocol):
+    def append(self, data: bytes) -> None:
+        """Return only once the data is durable."""
+
+
+@dataclass(slots=True)
+class Contents:
+    owner: Owner
+    charter: Charter | None = None
+    runs: list[Opened] = field(default_factory=list)
+    reached: dict[bytes, str] = field(default_factory=dict)
+    blobs: list[bytes] = field(default_factory=list)
+    sound_bytes: int = 0  # anything past this is a torn tail
+
+    def take(self, note: Note) -> None:
+        match note:
+            case Seated() if self.charter is None:
+                self.charter = read_charter(note.charter)
+            case Opened():
+                self.runs.append(note)
+            case Reached():
+                self.reached[note.key] = note.address
+            case _:
+                raise Garbled("a journal has one owner and one charter")
+
+
+class Journal:
+    def __init__(self, disk: Disk, contents: Contents) -> None:
+        self.contents = contents
+        self._disk = disk
+        self._unsynced: list[bytes] = []
+
+    @property
+    def unsynced_bytes(self) -> int:
+        return sum(map(len, self._unsynced))
+
+    def add(self, blob: bytes) -> None:
+        self._unsynced.append(blob)
+
+    def note(self, note: Seated | Opened | Reached) -> None:
+        self.contents.take(note)
+        self._unsynced.append(_NOTE + pack(note))
+
+    def sync(self) -> None:
+        if self._unsynced:
+            self._disk.append(_block(self._unsynced, self.contents.owner.seed))
+            self._unsynced.clear()
+
+
+def first_bytes(owner: Owner) -> bytes:
+    return _HEAD + _block([_NOTE + pack(owner)], b"")
+
+
+def parse(data: bytes) -> Contents:
+    if not data.startswith(MAGIC) or len(data) < len(_HEAD):
+        raise Problem("journal.not-a-journal")
+    if not data.startswith(_HEAD):
+        raise Problem("journal.version", found=int.from_bytes(data[len(MAGIC) : len(_HEAD)]), known=VERSION)
+    contents, offset = None, len(_HEAD)
+    try:
+        while block := _read_block(data, offset, contents.owner.seed if contents else b""):
+            for item in _items(block[0]):
+                if contents is None:
+                    contents = Contents(unpack(item[1:], Owner))
+                elif item.startswith(_NOTE):
+                    contents.take(unpack(item[1:], Note))
+                else:
+                    contents.blobs.append(item)
+            offset = block[1]
+    except Garbled:
+        raise Problem("journal.damaged", offset=offset) from None
+    if contents is None or _has_block_after(data, offset, contents.owner.seed):
+        raise Problem("journal.damaged", offset=offset)
+    contents.sound_bytes = offset
+    return contents
+
+
+def _check(checked: bytes, key: bytes) -> bytes:
+    return hmac.digest(key, checked, "sha256")[:_CHECK_BYTES]
+
+
+def _block(items: list[bytes], key: bytes) -> bytes:
+    body = b"".join(_LENGTH.pack(len(item)) + item for item in items)
+    checked = _LENGTH.pack(len(body)) + body
+    return _MARK + checked + _check(checked, key)
+
+
+def _read_block(data: bytes, offset: int, key: bytes) -> tuple[bytes, int] | None:
+    """The block's items and where it ends, if a whole and sound one starts here."""
+    start = offset + len(_MARK)
+    if not data.startswith(_MARK, offset) or start + _LENGTH.size > len(data):
+        return None
+    end = start + _LENGTH.size + _LENGTH.unpack_from(data, start)[0]
+    if end + _CHECK_BYTES > len(data):
+        return None
+    if not data.startswith(_check(data[start:end], key), end):
+        return None
+    return data[start + _LENGTH.size : end], end + _CHECK_BYTES
+
+
+def _has_block_after(data: bytes, offset: int, key: bytes) -> bool:
+    while (offset := data.find(_MARK, offset + 1)) != -1:
+        if _read_block(data, offset, key):
+            return True
+    return False
+
+
+def _items(body: bytes) -> list[bytes]:
+    items, offset = [], 0
+    while offset < len(body):
+        start = offset + _LENGTH.size
+        offset = start + int.from_bytes(body[offset:start])
+        if offset > len(body):
+            raise Garbled("an item runs past its block")
+        items.append(body[start:offset])
+    return items

@@ -1,0 +1,166 @@
+"""Which journal in a shared home is this person's."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from p2p_selbu.crypto.signing import Signer
+from p2p_selbu.errors import Problem
+from p2p_selbu.protocol.charter import Charter
+from p2p_selbu.protocol.codec import pack
+from p2p_selbu.store.journal.file import JournalFile, Shelved, shelved
+from p2p_selbu.store.journal.format import Contents, Seated
+from p2p_selbu.text import same_name
+
+_RECENT_SECONDS = 24 * 3600
+_CLOCK_SLACK_SECONDS = 600
+_LOBBY_BYTES = 16 * 1024
+
+_Sound = tuple[Shelved, Contents]
+
+
+def newest(home: Path, name: str | None) -> JournalFile | None:
+    """The seat in the newest unfinished game."""
+    found = shelved(home)
+    charter, seats = next(_games(found, name), (None, []))
+    # A damaged journal may be the one that is wanted, unless the name or the dates rule it out.
+    if name is None:
+        _report_damage(found, since=min((each.created for each, _ in seats), default=0))
+    else:
+        last_used = max((each.written for each, _ in seats), default=0)
+        _report_damage([each for each in found if each.created > last_used], since=0)
+    return _take(seats, charter, name) if charter else None
+
+
+def at_table(home: Path, charter: Charter, name: str | None) -> JournalFile | None:
+    found = shelved(home)
+    seats = _named(_at(found, charter), charter, name)
+    if seats and (name is not None or not all(each.in_use for each, _ in seats)):
+        return _take(seats, charter, name)
+    _report_damage(found, since=charter.started - _CLOCK_SLACK_SECONDS)
+    return None
+
+
+def vacant(home: Path, name: str | None, address: str | None) -> Contents | None:
+    """What we know of a seat among other people that was in use today, and has nobody in it now.
+
+    With an address, only a seat that came in by it. Its charter may be from another seat's journal.
+    """
+    for charter, seats in _games([each for each in shelved(home) if _is_recent(each)], name):
+        for each, contents in seats if len(charter.everyone) > 1 else ():
+            if address in (None, *contents.reached.values()) and not each.in_use:
+                contents.charter = charter
+                return contents
+    return None
+
+
+def last_lobby(home: Path, name: str | None) -> Contents | None:
+    """What we know of a lobby that we were waiting in, if no game of ours has begun since."""
+    found = shelved(home)
+    _, seats = next(_games(found, name), (None, []))
+    begun = max((each.created for each, _ in seats), default=0)
+    guests = [contents for each, contents in _in_lobbies(found, name) if each.created > begun]
+    together = [each.owner.name for each in guests if each.reached.keys() == guests[0].reached.keys()]
+    if name is None and len(set(together)) > 1:
+        raise Problem("resume.which", names=sorted(together))
+    return next(iter(guests), None)
+
+
+def in_lobby(home: Path, host: bytes, name: str) -> JournalFile | None:
+    """The key that we had in this host's lobby, where its place may still be kept."""
+    for each, contents in _in_lobbies(_small(home), name):
+        if host in contents.reached:
+            with suppress(Problem):
+                return JournalFile(each.path)
+    return None
+
+
+def sweep(home: Path) -> None:
+    """A journal with no charter holds a key from a lobby. After a day no game can want it."""
+    for each, contents in _sound(_small(home)):
+        if contents.charter is None and not _is_recent(each) and not each.in_use:
+            with suppress(Problem):
+                JournalFile(each.path).discard()
+
+
+def seats_as_guest(charter: Charter, key: bytes) -> bool:
+    """Whether the key has one seat there, and a person's. A host could write anything."""
+    member = charter.member_with(key)
+    return member is not None and charter.person(member) == member and charter.run_by([member]) == {member}
+
+
+def _small(home: Path) -> list[Shelved]:
+    """Those that can be from a lobby, so that sitting down need not read whole games."""
+    return [each for each in shelved(home) if each.size < _LOBBY_BYTES]
+
+
+def _sound(found: Sequence[Shelved]) -> list[_Sound]:
+    return [(each, each.contents) for each in found if isinstance(each.contents, Contents)]
+
+
+def _games(found: Sequence[Shelved], name: str | None) -> Iterator[tuple[Charter, list[_Sound]]]:
+    for charter in dict.fromkeys(contents.charter for _, contents in _sound(found)):
+        if charter and (seats := _named(_at(found, charter), charter, name)):
+            yield charter, seats
+
+
+def _in_lobbies(found: Sequence[Shelved], name: str | None) -> Iterator[_Sound]:
+    for each, contents in _sound(found):
+        is_named = name is None or same_name(contents.owner.name, name)
+        if contents.charter is None and contents.reached and is_named and not each.in_use:
+            yield each, contents
+
+
+def _at(found: Sequence[Shelved], charter: Charter) -> list[_Sound]:
+    """By key too, since a guest may have crashed before it could write the charter down."""
+    return [
+        (each, contents)
+        for each, contents in _sound(found)
+        if contents.charter == charter
+        or (contents.charter is None and seats_as_guest(charter, _key(contents)))
+    ]
+
+
+def _named(seats: list[_Sound], charter: Charter, name: str | None) -> list[_Sound]:
+    if name is None:
+        return seats
+    shown = [seat for seat in seats if same_name(_name(seat[1], charter), name)]
+    # A second Kari sits as "Kari 2", and may well come back with the very same command.
+    asked = [seat for seat in seats if same_name(seat[1].owner.name, name) and seat not in shown]
+    return shown + sorted(asked, key=lambda seat: _name(seat[1], charter))
+
+
+def _take(seats: list[_Sound], charter: Charter, name: str | None) -> JournalFile:
+    """With a name the first that is free, and with none the only one."""
+    free = [seat for seat in seats if not seat[0].in_use] or seats[:1]
+    if name is None and len(free) > 1:
+        raise Problem("resume.which", names=sorted(_name(contents, charter) for _, contents in free))
+    try:
+        file = JournalFile(free[0][0].path)
+    except Problem as problem:
+        # Two namesakes who come back at the same moment both see the first seat free.
+        if problem.key != "journal.in-use" or len(free) == 1:
+            raise
+        return _take(free[1:], charter, name)
+    if file.journal.contents.charter is None:
+        file.journal.note(Seated(pack(charter)))
+    return file
+
+
+def _report_damage(found: Sequence[Shelved], *, since: float) -> None:
+    for each in found:
+        if isinstance(each.contents, Problem) and each.written >= since and not each.in_use:
+            raise each.contents
+
+
+def _key(contents: Contents) -> bytes:
+    return Signer(contents.owner.seed).public
+
+
+def _name(contents: Contents, charter: Charter) -> str:
+    return charter.names[charter.member_with(_key(contents)) or 0]
+
+
+def _is_recent(journal: Shelved) -> bool:
+    return time.time() - journal.written < _RECENT_SECONDS

@@ -1,0 +1,1 @@
+"""The screen for programs: one JSON object on each line, in and out."""

@@ -1,0 +1,134 @@
+"""A JSON line from standard input, as a command for the sitting.
+
+Types are strict, since a program that sends `true` or `1.5` for a bid has a bug that it should hear of.
+Whether the command is allowed just now is for the sitting to say.
+"""
+
+import json
+from collections.abc import Callable
+
+from p2p_selbu.bots.levels import LEVELS
+from p2p_selbu.client import commands
+from p2p_selbu.client.commands import Command
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.cards import BY_CODE, Card
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.ui.rule_options import HOUSE_RULES, change_rules
+from p2p_selbu.ui.terminal.charset import is_garbled
+
+_QUOTED = 40  # characters of a wrong value that an error repeats
+
+
+def read(line: str, rules: HouseRules) -> Command:
+    """`rules` are the lobby's, which a `rules` line changes."""
+    readers: dict[str, Callable[[str, object], Command]] = {
+        "bid": lambda key, value: commands.Answer(_whole(key, value)),
+        "card": lambda key, value: commands.Answer(_card(value)),
+        "start": lambda key, value: _if_true(key, value, commands.Begin()),
+        "drop": lambda key, value: commands.Drop(_whole(key, value)),
+        "sjobaep": lambda key, value: commands.NameSjobaep(_whole(key, value)),
+        "auto": lambda key, value: commands.Auto(_switch(key, value)),
+        "chat": lambda key, value: commands.Say(_text(key, value)),
+        "leave": lambda key, value: _if_true(key, value, commands.Leave()),
+        "hint": lambda key, value: _if_true(key, value, commands.WantHint()),
+        "add_bot": lambda key, value: commands.AddBot(_level(key, value)),
+        "remove": lambda key, value: commands.Remove(_whole(key, value)),
+        "rules": lambda key, value: commands.SetRules(change_rules(rules, _rule_values(value))),
+    }
+    fields = _object(line)
+    match [key for key in fields if key in readers]:
+        case [key]:
+            return readers[key](key, fields[key])
+        case []:
+            raise Problem("json.no-command", keys=tuple(readers))
+        case several:
+            raise Problem("json.several-commands", keys=several)
+
+
+def _object(line: str) -> dict[str, object]:
+    if is_garbled(line):
+        raise Problem("json.not-utf8")
+    try:
+        value = json.loads(line, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise Problem("json.unreadable", column=error.pos + 1) from None
+    except (RecursionError, ValueError):  # the latter is a number of thousands of digits
+        raise Problem("json.too-large") from None
+    if not isinstance(value, dict):
+        raise Problem("json.not-an-object")
+    return value
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    fields: dict[str, object] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise Problem("json.repeated-key", key=_quote(key))
+        fields[key] = value
+    return fields
+
+
+def _whole(key: str, value: object) -> int:
+    if type(value) is not int:
+        raise Problem("json.not-whole", key=key, value=_quote(value))
+    return value
+
+
+def _switch(key: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise Problem("json.not-a-switch", key=key, value=_quote(value))
+    return value
+
+
+def _text(key: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise Problem("json.not-text", key=key, value=_quote(value))
+    return value
+
+
+def _if_true(key: str, value: object, command: Command) -> Command:
+    if value is not True:
+        raise Problem("json.not-true", key=key, value=_quote(value))
+    return command
+
+
+def _card(value: object) -> Card:
+    code = "".join(value.split()).upper().replace("10", "T") if isinstance(value, str) else ""
+    if code not in BY_CODE:
+        raise Problem("json.not-a-card", value=_quote(value))
+    return BY_CODE[code]
+
+
+def _level(key: str, value: object) -> str | None:
+    if value is True:
+        return None
+    if not isinstance(value, str) or value not in LEVELS:
+        raise Problem("option.not-a-choice", option=key, text=_quote(value), choices=("true", *LEVELS))
+    return value
+
+
+def _rule_values(fields: object) -> dict[str, object]:
+    options = {option.name: option for option in HOUSE_RULES}
+    if not isinstance(fields, dict) or not fields.keys() <= options.keys():
+        raise Problem("json.not-rules", keys=tuple(options))
+    values: dict[str, object] = {}
+    for key, value in fields.items():
+        option = options[key]
+        if not option.value:
+            values[key] = _switch(key, value)
+        elif value is None and getattr(HouseRules(), key) is None:
+            values[key] = None
+        elif option.value == "N":
+            values[key] = _whole(key, value)
+        elif option.value == "LIST":
+            values[key] = tuple(_whole(key, each) for each in (value if isinstance(value, list) else [value]))
+        else:
+            values[key] = option.read(key, _text(key, value))
+    return values
+
+
+def _quote(value: object) -> str:
+    # A container is never walked: it may be nested just short of what the parser allows.
+    text = "[…]" if isinstance(value, list) else "{…}" if isinstance(value, dict) else None
+    text = text or json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _QUOTED else text[:_QUOTED] + "…"

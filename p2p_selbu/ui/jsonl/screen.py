@@ -1,0 +1,68 @@
+"""`--ui json`: events out and commands in, one JSON object to a line."""
+
+import trio
+
+from p2p_selbu.client.commands import Command, InputEnded, SetRules
+from p2p_selbu.client.interface import Sitting
+from p2p_selbu.client.notices import End, Lobby, Notice, Refused, Status
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.ui.jsonl import reader, writer
+from p2p_selbu.ui.terminal import streams
+from p2p_selbu.ui.texts import Texts
+
+
+def run(sitting: Sitting, texts: Texts) -> None:
+    streams.run(lambda output: _Screen(output, texts).attend(sitting))
+
+
+class _Screen:
+    def __init__(self, output: streams.Output, texts: Texts) -> None:
+        self._output = output
+        self._texts = texts
+        # Only the host changes the rules, so after the first lobby its own lines are the newest word on them.
+        self._rules: HouseRules | None = None
+        self._has_spoken = trio.Event()
+        self._has_ended = False
+
+    async def attend(self, sitting: Sitting) -> None:
+        # No buffer, so that a line is taken or refused before the next one is read.
+        send, receive = trio.open_memory_channel[Command](0)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._listen, send)
+            await sitting.run(self._show, receive)
+            nursery.cancel_scope.cancel()
+
+    def _show(self, notice: Notice) -> None:
+        # `listening` is the first line, though a guest looks for the table before it opens a port.
+        if isinstance(notice, Status) and not self._has_spoken.is_set():
+            return
+        self._has_spoken.set()
+        if isinstance(notice, Lobby) and self._rules is None:
+            self._rules = notice.rules
+        # `end` is the last line, though the sitting stays a moment to serve the other peers.
+        if not self._has_ended and (event := writer.of_notice(notice, self._texts)):
+            self._output.write(writer.line(event).encode("utf-8", "backslashreplace") + b"\n")
+        self._has_ended |= isinstance(notice, End)
+
+    async def _listen(self, send: trio.MemorySendChannel[Command]) -> None:
+        await self._has_spoken.wait()  # or an `error` could get in ahead of `listening`
+        lines = streams.Input()
+        command: Command | None = None
+        while not isinstance(command, InputEnded):
+            await self._output.room()
+            try:
+                line = await lines.line()
+                if line is None or line.strip():
+                    command = InputEnded() if line is None else self._read(line)
+                    await send.send(command)
+            except Problem as problem:
+                self._show(Refused(problem))
+            except trio.BrokenResourceError:  # the sitting is over
+                return
+
+    def _read(self, line: str) -> Command:
+        command = reader.read(line, self._rules or HouseRules())
+        if isinstance(command, SetRules):
+            self._rules = command.rules
+        return command

@@ -1,0 +1,168 @@
+"""Notices as the JSON objects that docs/json.md promises."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import assert_never
+
+from p2p_selbu.client import notices
+from p2p_selbu.client.notices import Notice
+from p2p_selbu.game import events, hindsight
+from p2p_selbu.game.cards import Card
+from p2p_selbu.game.events import GameEvent
+from p2p_selbu.game.view import Ask, Move
+from p2p_selbu.ui.rule_options import rule_values
+from p2p_selbu.ui.texts import Texts
+
+Object = dict[str, object]
+
+
+def line(value: Object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def of_notice(notice: Notice, texts: Texts) -> Object | None:
+    """None for what only serves a person's eye."""
+    match notice:
+        case Ask():
+            return _event("ask", what=notice.what, legal=[_move(move) for move in notice.legal])
+        case notices.Listening():
+            return _event("listening", address=notice.address, others=notice.others)
+        case notices.Status():
+            return _event("status", message=texts(notice.key, **dict(notice.facts)))
+        case notices.Lobby():
+            return _event(
+                "lobby",
+                players=notice.players,
+                rules=rule_values(notice.rules),
+                bots=notice.bots,
+                you=notice.you,
+                starts_at=notice.starts_at,
+                fingerprint=notice.fingerprint,
+                address=notice.address,
+                password=notice.password,
+            )
+        case notices.Fingerprint():
+            return _event("fingerprint", text=notice.text)
+        case notices.Answered():
+            return _event("timeout", move=_move(notice.move)) if notice.by == "clock" else None
+        case notices.AutoChanged():
+            return _event("auto", on=notice.on)
+        case notices.Hint():
+            return _event("hint", move=_move(notice.move), chance=round(notice.chance, 3))
+        case notices.Waiting():
+            return _event("waiting", seats=notice.seats)
+        case notices.Voted():
+            return _event("vote", seat=notice.seat, without=notice.without)
+        case notices.Chat():
+            return _event("chat", name=notice.name, text=notice.text)
+        case notices.Refused():
+            return _event("error", message=texts.problem(notice.problem))
+        case notices.End():
+            all_time = [
+                {"kind": each.kind, "total": each.total, "seats": each.seats, "previous": each.previous}
+                for each in notice.all_time
+            ]
+            return end(notice.result, notice.hash, notice.record) | {"all_time": all_time}
+        case notices.Shuffling() | notices.CatchingUp() | notices.ChooseTable() | notices.NeedPassword():
+            return None
+        case _:
+            return of_game_event(notice)
+
+
+def of_game_event(event: GameEvent) -> Object | None:
+    match event:
+        case events.Start():
+            return _event(
+                "start",
+                table=event.table,
+                players=event.players,
+                seat=event.seat,
+                rules=rule_values(event.rules),
+                owners=event.owners,
+                hand_sizes=event.rules.hand_sizes(len(event.players)),
+            )
+        case events.Deal():
+            return _event(
+                "deal",
+                round=event.round,
+                cards=event.cards,
+                dealer=event.dealer,
+                seats=event.seats,
+                trump=_codes(event.trump),
+                hand=_codes(event.hand),
+            )
+        case events.Committed():
+            return _event("committed", seat=event.seat)
+        case events.Bids():
+            return _event("bids", bids=event.bids, balance=event.balance)
+        case events.Adjusted():
+            return _event("adjusted", seat=event.seat, bid=event.bid)
+        case events.Play():
+            return _event("play", seat=event.seat, card=event.card.code)
+        case events.Trick():
+            return _event("trick", winner=event.winner)
+        case events.Call():
+            return _event("call", term=event.term, seat=event.seat)
+        case events.Score():
+            return _event(
+                "score", round=event.round, tricks=event.tricks, points=event.points, totals=event.totals
+            )
+        case events.Out():
+            return _event("out", **out(event))
+        case events.Result():
+            return None  # `end` tells it, with the hash and the record
+        case _:
+            assert_never(event)
+
+
+def with_open_hands(game: Sequence[GameEvent]) -> Iterator[Object]:
+    """A finished game's events, where each `deal` also shows every seat's hand."""
+    hands = hindsight.hands(game)
+    seats = range(0)
+    for event in game:
+        value = of_game_event(event)
+        if isinstance(event, events.Start):
+            seats = range(len(event.players))
+        if value and isinstance(event, events.Deal):
+            value["hands"] = [_codes(hands.get(event.round, {}).get(seat)) for seat in seats]
+        if value:
+            yield value
+
+
+def out(event: events.Out) -> Object:
+    return {"seat": event.seat, "why": event.why} | ({"offence": event.offence} if event.offence else {})
+
+
+def end(result: events.Result, hash_: str, record: str) -> Object:
+    return _event(
+        "end",
+        totals=result.totals,
+        winners=result.winners,
+        differences=result.differences,
+        margin=result.margin,
+        complete=result.complete,
+        hash=hash_,
+        record=record,
+    )
+
+
+def found_table(table: notices.FoundTable) -> Object:
+    return {
+        "host": table.host,
+        "addresses": table.addresses,
+        "players": table.players,
+        "started": table.started,
+        "password": table.password,
+    }
+
+
+def _event(event: str, /, **fields: object) -> Object:
+    return {"event": event, **fields}
+
+
+def _move(move: Move) -> int | str:
+    return move.code if isinstance(move, Card) else move
+
+
+def _codes(cards: Sequence[Card] | None) -> list[str] | None:
+    return None if cards is None else [card.code for card in cards]

@@ -1,0 +1,187 @@
+"""A finished game in plain lines, with all hands open and the costliest moves marked."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from p2p_selbu.bots import coach
+from p2p_selbu.game import hindsight
+from p2p_selbu.game.cards import Card
+from p2p_selbu.game.events import (
+    Adjusted,
+    Bids,
+    Call,
+    GameEvent,
+    Out,
+    Play,
+    Result,
+    Score,
+    Seat,
+    Start,
+    Trick,
+)
+from p2p_selbu.game.round import Round
+from p2p_selbu.game.state import Game
+from p2p_selbu.text import fold
+from p2p_selbu.ui import describe
+from p2p_selbu.ui.reports import sheet
+from p2p_selbu.ui.terminal.columns import aligned, packed
+from p2p_selbu.ui.terminal.progress import meter
+from p2p_selbu.ui.texts import Texts, card_label
+
+_MARK = "??"  # a blunder, as in chess
+
+
+class _Scene(NamedTuple):
+    """What one press of Enter shows: the hands and bids, a trick, a score, or the end."""
+
+    round: int | None
+    lines: list[str]
+
+
+def run(events: Sequence[GameEvent], texts: Texts, *, step: bool) -> None:
+    with meter("replay.reviewing", texts) as progress:
+        mistakes = coach.review(events, progress)
+    opening, *scenes = _Teller(events, mistakes, texts).scenes()
+    print(*opening.lines, sep="\n")
+    for number, in_round in groupby(scenes, key=lambda scene: scene.round):
+        pausing = step
+        for scene in in_round:
+            print("", *scene.lines, sep="\n")
+            if pausing and number is not None:
+                match _answer(texts):
+                    case "quit":
+                        return
+                    case "round":
+                        pausing = False
+                    case "all":
+                        pausing = step = False
+
+
+def _answer(texts: Texts) -> str:
+    print(texts("replay.prompt"), end=" ", flush=True)
+    try:
+        line = sys.stdin.readline()
+    except UnicodeDecodeError:
+        return "next"
+    if not line:
+        print()
+        return "all"
+    return {"q": "quit", "r": "round", "a": "all"}.get(fold(line)[:1], "next")
+
+
+class _Teller:
+    def __init__(self, events: Sequence[GameEvent], mistakes: Sequence[coach.Mistake], texts: Texts) -> None:
+        assert isinstance(events[0], Start)
+        self._events, self._mistakes, self._texts = events, mistakes, texts
+        self._game = Game.begin(events[0])
+        self._hands = hindsight.hands(events)
+
+    def scenes(self) -> list[_Scene]:
+        scenes: list[_Scene] = []
+        remarks: list[coach.Mistake] = []
+        for index, event in enumerate(self._events):
+            self._game = game = self._game.after(event)
+            remarks += (mistake for mistake in self._mistakes if mistake.index == index)
+            match event:
+                case Start():
+                    scenes.append(_Scene(None, [*self._opening()]))
+                case Bids():
+                    scenes.append(_Scene(self._round.number, [*self._bids(event)]))
+                case Adjusted():
+                    name = game.players[event.seat]
+                    scenes[-1].lines.append(self._texts("replay.adjusted", name=name, bid=event.bid))
+                case Trick():
+                    scenes.append(_Scene(self._round.number, [*self._trick({m.seat for m in remarks})]))
+                case Score():
+                    scenes.append(_Scene(event.round, [*self._score(event)]))
+                case Call() if event not in game.titles:
+                    scenes[-1].lines.append(describe.call(event, game, self._texts))
+                case Out():
+                    scenes[-1].lines.append(describe.out(event, game, self._texts))
+                case Result():
+                    scenes.append(_Scene(None, [*self._ending()]))
+            if not isinstance(event, Play):  # remarks on cards wait until their trick is shown
+                scenes[-1].lines.extend(self._remark(mistake) for mistake in remarks)
+                remarks = []
+        return scenes
+
+    @property
+    def _round(self) -> Round:
+        assert self._game.round is not None
+        return self._game.round
+
+    def _opening(self) -> Iterator[str]:
+        yield from packed(self._texts("replay.players"), self._game.players)
+        yield from packed(self._texts("replay.rules"), describe.house_rules(self._game.rules, self._texts))
+        yield self._texts("replay.key", mark=_MARK)
+
+    def _bids(self, bids: Bids) -> Iterator[str]:
+        round_, texts, players = self._round, self._texts, self._game.players
+        yield texts(
+            "replay.round",
+            round=round_.number,
+            of=len(self._game.hand_sizes),
+            count=round_.cards,
+            dealer=players[round_.dealer],
+        )
+        shown = [f"{texts.suit(card.suit)} ({card_label(card)})" for card in round_.trump]
+        yield texts(
+            f"replay.trump.{self._game.rules.trump}", **dict(zip(("first", "second"), shown, strict=False))
+        )
+        rows = [
+            ("", players[seat], texts("replay.bids", bid=round_.bid(seat)), _labels(self._held(seat)))
+            for seat in round_.order
+        ]
+        yield from aligned(rows, left=range(4))
+        yield texts(
+            f"replay.balance.{bids.balance}", sum=sum(map(round_.bid, round_.seats)), cards=round_.cards
+        )
+
+    def _trick(self, marked: set[Seat]) -> Iterator[str]:
+        round_, players = self._round, self._game.players
+        plays, winner = round_.taken[-1]
+        yield self._texts("replay.trick", trick=len(round_.taken), name=players[winner])
+        rows = [
+            (
+                "",
+                players[play.seat],
+                card_label(play.card).ljust(3) + (_MARK if play.seat in marked else "  "),
+                f"{round_.bid(play.seat)}/{round_.tricks(play.seat)}",
+                f"({_labels(held)})" if (held := self._held(play.seat)) else "",
+            )
+            for play in plays
+        ]
+        yield from aligned(rows, left=range(5))
+
+    def _score(self, score: Score) -> Iterator[str]:
+        yield self._texts("replay.score", round=score.round)
+        rows = [
+            ("", name, f"{score.bids[seat]}/{score.tricks[seat]}", f"{points:+}", str(score.totals[seat]))
+            for seat, name in enumerate(self._game.players)
+            if (points := score.points[seat]) is not None
+        ]
+        yield from aligned(rows, left=(1,))
+
+    def _ending(self) -> Iterator[str]:
+        if self._mistakes:
+            yield self._texts("replay.costliest")
+            for mistake in self._mistakes:
+                remark = describe.mistake(mistake, self._game, self._texts)
+                yield "  " + self._texts("replay.in-round", round=mistake.round, remark=remark)
+            yield ""
+        yield from sheet.lines(self._game, self._texts)
+        yield ""
+        yield from describe.ending(self._game, self._texts)
+
+    def _remark(self, mistake: coach.Mistake) -> str:
+        return f"{_MARK} {describe.mistake(mistake, self._game, self._texts)}"
+
+    def _held(self, seat: Seat) -> list[Card]:
+        gone = {play.card for trick in self._round.taken for play in trick.plays}
+        return [card for card in self._hands[self._round.number][seat] if card not in gone]
+
+
+def _labels(cards: Iterable[Card]) -> str:
+    return " ".join(map(card_label, cards))

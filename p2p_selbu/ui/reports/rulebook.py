@@ -1,0 +1,106 @@
+"""How to play, the house rules and the glossary, and looking up one word among them."""
+
+import difflib
+import textwrap
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.text import fold
+from p2p_selbu.ui.terminal.columns import SCREEN_WIDTH
+from p2p_selbu.ui.texts import Texts
+
+_STEPS = ("aim", "rounds", "trump", "bids", "play", "score", "end")
+_HOUSE_RULES = (
+    "rounds-option", "max-cards", "no-trump", "setesdal", "scoring", "made", "missed", "opp-ned",
+    "vri-points", "no-knockout", "hints", "turn-seconds",
+)  # fmt: skip
+_WORDS = (
+    "staa", "ryk", "balance", "metthet", "likevekt", "vri", "flat-out", "perfect-vri", "perfect",
+    "anti-perfect", "pos", "anti-pos", "doske", "sjobaep", "trumps", "knockout", "difference", "margin",
+    "ath", "atl",
+)  # fmt: skip
+_INDENT = " " * 4
+
+
+def how_to_play(texts: Texts) -> list[str]:
+    """Paragraphs, not wrapped. Together they fit one screen of 80×24."""
+    return [f"{name}: {text}" for name, text in _entries(_STEPS, texts)]
+
+
+def house_rules(texts: Texts) -> list[tuple[str, str]]:
+    return _entries(_HOUSE_RULES, texts)
+
+
+def glossary(texts: Texts) -> list[tuple[str, str]]:
+    return _entries(_WORDS, texts)
+
+
+def page(texts: Texts) -> str:
+    steps = _entries(_STEPS, texts)
+    margin = 2 + max(len(name) for name, _ in steps)
+    return "\n".join(
+        [
+            texts("rulebook.heading.play"),
+            "",
+            *(_wrapped(text, name.ljust(margin)) for name, text in steps),
+            "",
+            texts("rulebook.heading.house-rules"),
+            "",
+            *(_article(*entry) for entry in house_rules(texts)),
+            "",
+            texts("rulebook.heading.glossary"),
+            "",
+            *(_article(*entry) for entry in glossary(texts)),
+            "",
+            _wrapped(texts("rulebook.footer"), ""),
+        ]
+    )
+
+
+def explain(word: str, texts: Texts) -> str:
+    """Every article that goes by this word, in either language and however it is spelled."""
+    wanted = _skeleton(word)
+    names = [(name, topic) for topic in (*_WORDS, *_STEPS, *_HOUSE_RULES) for name in _names(topic, texts)]
+    topics = tuple(dict.fromkeys(topic for name, topic in names if _skeleton(name) == wanted))
+    if topics:
+        return "\n".join(_article(*entry) for entry in _entries(topics, texts))
+    if near := _near(wanted, names):
+        raise Problem("rulebook.unknown.near", word=word, near=near)
+    raise Problem("rulebook.unknown", word=word)
+
+
+def _entries(topics: tuple[str, ...], texts: Texts) -> list[tuple[str, str]]:
+    return [(texts(f"rulebook.{topic}.name"), texts(f"rulebook.{topic}.text")) for topic in topics]
+
+
+def _names(topic: str, texts: Texts) -> list[str]:
+    """What the topic goes by, the reader's own language first."""
+    languages = texts, Texts("en"), Texts("nb")
+    lists = (language(f"rulebook.{topic}.{part}") for language in languages for part in ("also", "name"))
+    return [name for listed in lists for name in listed.split(", ")]
+
+
+def _skeleton(word: str) -> str:
+    """What is left whether æøå are typed as they are, as ae, oe and aa, or as a, o and a."""
+    letters = "".join(filter(str.isalnum, fold(word)))
+    return letters.replace("aa", "a").replace("ae", "a").replace("oe", "o")
+
+
+def _near(wanted: str, names: list[tuple[str, str]]) -> tuple[str, ...]:
+    """One name for each of the few topics that the word may be a slip for, or the start of."""
+    known = {_skeleton(name): (name, topic) for name, topic in reversed(names)}
+    close = difflib.get_close_matches(wanted, known, n=6, cutoff=0.7)
+    begun = sorted((key for key in known if len(wanted) > 1 and key.startswith(wanted)), key=len)
+    by_topic: dict[str, str] = {}
+    for name, topic in (known[key] for key in (*close, *begun)):
+        by_topic.setdefault(topic, name)
+    return tuple(by_topic.values())[:3]
+
+
+def _article(name: str, text: str) -> str:
+    return f"{name}\n{_wrapped(text, _INDENT)}"
+
+
+def _wrapped(text: str, lead: str) -> str:
+    return textwrap.fill(
+        text, SCREEN_WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False
+    )

@@ -1,0 +1,50 @@
+"""The scribe's score sheet: a line for each round and a column for each seat."""
+
+from p2p_selbu.game.events import Seat
+from p2p_selbu.game.state import Game
+from p2p_selbu.ui.terminal.columns import GAP, SCREEN_WIDTH, aligned, width
+from p2p_selbu.ui.texts import Texts
+
+_Column = list[str]
+
+
+def lines(game: Game, texts: Texts) -> list[str]:
+    """The sheet so far. Seats that do not fit the screen go on in a block below."""
+    played = range(len(game.sheet))
+    margin = [
+        [texts("sheet.round"), *(str(place + 1) for place in played), texts("sheet.total")],
+        [texts("sheet.cards"), *(str(game.hand_sizes[place]) for place in played), ""],
+    ]
+    seats = [_column(game, seat) for seat in range(len(game.players))]
+    found = []
+    for block in _blocks(seats, SCREEN_WIDTH - _span(margin)):
+        found += [*aligned(list(zip(*margin, *block, strict=True))), ""]
+    return [*found, texts("sheet.key")]
+
+
+def _column(game: Game, seat: Seat) -> _Column:
+    rounds = [score for score in game.sheet if score.bids[seat] is not None]
+    points = [f"{score.points[seat]:+}" if score.points[seat] else "-" for score in rounds]
+    totals = [str(score.totals[seat]) for score in rounds]
+    widest_points, widest_total = (max(map(len, cells), default=0) for cells in (points, totals))
+    cells = [
+        f"{score.bids[seat]}/{score.tricks[seat]} {gain:>{widest_points}} {total:>{widest_total}}"
+        for score, gain, total in zip(rounds, points, totals, strict=True)
+    ]
+    # Nobody comes back in, so the rounds that a seat sat out are the last ones.
+    sat_out = [""] * (len(game.sheet) - len(rounds))
+    return [game.players[seat], *cells, *sat_out, str(game.totals[seat])]
+
+
+def _span(columns: list[_Column]) -> int:
+    return sum(GAP + max(map(width, column)) for column in columns)
+
+
+def _blocks(columns: list[_Column], room: int) -> list[list[_Column]]:
+    """As few blocks as will fit, evenly filled."""
+    for count in range(1, len(columns)):
+        size = -(-len(columns) // count)
+        blocks = [columns[first : first + size] for first in range(0, len(columns), size)]
+        if all(_span(block) <= room + GAP for block in blocks):
+            return blocks
+    return [[column] for column in columns]

@@ -1,0 +1,99 @@
+"""What has been said at the table: chat, table talk and news, newest last."""
+
+from collections import deque
+from collections.abc import Container
+from typing import NamedTuple
+
+from p2p_selbu.game.events import Adjusted, Bids, Call, GameEvent, Out
+from p2p_selbu.ui import describe
+from p2p_selbu.ui.terminal.width import wrap
+from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Line
+from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.scene import Scene
+
+_KEPT = 300
+_CHAT_OUTLASTS = 12  # other entries, on a screen with room for only a line or two
+
+
+class Entry(NamedTuple):
+    text: str
+    ink: Ink = inks.QUIET
+    speaker: str = ""  # for chat
+    in_game: bool = False  # told again whenever the game is
+    is_call: bool = False  # its first word stands out
+    sums_up: bool = False  # takes the place of the game's entry before it
+
+    def line(self) -> Line:
+        """Chat begins with a mark, so that it cannot pass for news."""
+        if self.speaker:
+            return [(f"» {self.speaker}:", inks.GOLD), (f" {self.text}", self.ink)]
+        call = self.text.find("!") + 1 if self.is_call else 0
+        return [(self.text[:call], inks.STRONG), (self.text[call:], self.ink)]
+
+    def lines(self, room: int) -> list[Line]:
+        (lead, ink), (text, _) = self.line()
+        first, *rest = wrap(lead + text, room - 2)
+        head = [(first[: len(lead)], ink), (first[len(lead) :], self.ink)]
+        return [head, *([("  " + line, self.ink)] for line in rest)]
+
+
+def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> Entry | None:
+    """`scene` is as the event left it."""
+    game = scene.game
+    match event:
+        case Call(term="ryk" | "staa" as term) if (
+            len(same := [call for call in scene.calls if call.term == term]) > 1
+        ):
+            names = texts.listed(game.players[call.seat] for call in same if call.seat is not None)
+            return Entry(texts(f"tui.many.{term}", names=names), in_game=True, is_call=True, sums_up=True)
+        case Call():
+            return Entry(describe.call(event, game, texts), in_game=True, is_call=True)
+        case Out():
+            text, ink = describe.out(event, game, texts), inks.BAD
+        case Adjusted():
+            text, ink = texts("tui.adjusted", name=game.players[event.seat], bid=event.bid), inks.TEXT
+        case Bids() if game.round:
+            total, word = sum(bid or 0 for bid in event.bids), texts(f"tui.balance.{event.balance}")
+            sums = texts("tui.bids-on", bids=total, count=game.round.cards)
+            text, ink = texts("tui.log.bids", round=game.round.number, sums=sums, balance=word), inks.CHALK
+        case _:
+            return None
+    return Entry(text, ink, in_game=True)
+
+
+class Talk:
+    def __init__(self) -> None:
+        self._entries: deque[Entry] = deque(maxlen=_KEPT)
+
+    def add(self, entry: Entry | None) -> None:
+        if entry and entry.sums_up and self._entries and self._entries[-1].in_game:
+            self._entries.pop()
+        if entry:
+            self._entries.append(entry)
+
+    def forget_game(self) -> None:
+        self._entries = deque((entry for entry in self._entries if not entry.in_game), maxlen=_KEPT)
+
+    def lines(self, room: int) -> list[Line]:
+        return [line for entry in self._entries for line in entry.lines(room)]
+
+    def tail(self, room: int, rows: int) -> list[Line]:
+        """The newest entries that fit whole."""
+        lines: list[Line] = []
+        for entry in reversed(self._entries):
+            more = entry.lines(room)
+            if lines and len(lines) + len(more) > rows:
+                break
+            lines[:0] = more
+        return lines
+
+    def glimpse(self, rows: int, besides: Container[str]) -> list[Line]:
+        """The newest entries on a line each. Recent chat keeps one of the rows."""
+        recent = [entry for entry in list(self._entries)[-_CHAT_OUTLASTS:] if entry.text not in besides]
+        shown = recent[-rows:] if rows > 0 else []
+        chat = [entry for entry in recent if entry.speaker]
+        if shown and chat and chat[-1] not in shown:
+            shown[0] = chat[-1]
+        return [entry.line() for entry in shown]

@@ -1,0 +1,140 @@
+"""What every screen has around it: the keys' row, a panel, a text field, the talk and a passing note."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from p2p_selbu.game.events import Seat
+from p2p_selbu.game.state import Game
+from p2p_selbu.ui.terminal.width import wrap
+from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui.chat_log import Talk
+from p2p_selbu.ui.tui.controls import HELP_KEYS, PANEL_KEYS, Field, Key
+from p2p_selbu.ui.tui.draw import bars, scores
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, Span, Spot
+from p2p_selbu.ui.tui.draw.layout import MIN_HEIGHT, MIN_WIDTH, Layout
+from p2p_selbu.ui.tui.help import help_page
+from p2p_selbu.ui.tui.panels import Chart, Page, Panel
+from p2p_selbu.ui.tui.scene import Scene
+
+
+class Desk:
+    def __init__(self, texts: Texts, help_topic: str) -> None:
+        self.texts = texts
+        self.talk = Talk()
+        self.panel: Panel | None = None
+        self.field: Field | None = None
+        self.note: Span | None = None  # until the next key
+        self._help_topic = help_topic
+        self._opened_by: tuple[str, ...] = ()
+
+    def show(self, panel: Panel | None, opened_by: tuple[str, ...] = ()) -> None:
+        self.panel, self._opened_by = panel, opened_by
+
+    def put_away(self) -> None:
+        self.panel = None
+
+    def refuse(self, why: str) -> None:
+        self.note = why, inks.BAD
+
+    def drop_refusal(self) -> None:
+        """Once the table has moved on, it may no longer be true."""
+        if self.note and self.note[1] == inks.BAD:
+            self.note = None
+
+    def stop_typing(self, _: str = "") -> None:
+        self.field = None
+
+    def then(self, action: Action) -> Action:
+        """For a menu's item: close the menu, then act."""
+
+        def both() -> None:
+            self.put_away()
+            action()
+
+        return both
+
+    def key(self, name: str, label: str, action: Action, *, spare: bool = False) -> Key:
+        return Key((name,), action, self.texts(f"tui.key.{label}"), spare=spare)
+
+    def opener(self, name: str, label: str, panel: Callable[[], Panel], *, spare: bool = False) -> Key:
+        return self.key(name, label, lambda: self.show(panel(), (name,)), spare=spare)
+
+    def help_key(self) -> Key:
+        def open_help() -> None:
+            self.show(help_page(self._help_topic, self.texts), HELP_KEYS)
+
+        return Key(HELP_KEYS, open_help, self.texts("tui.key.help"), "?")
+
+    def talk_key(self) -> Key:
+        return self.opener("t", "talk", self.talk_page, spare=True)
+
+    def talk_page(self) -> Page:
+        return Page(self.texts("tui.title.talk"), self.talk.lines, top=None)
+
+    def score_keys(self, game: Callable[[], Game], own: Seat | None) -> list[Key]:
+        def sheet() -> Page:
+            title, widest = self.texts("tui.title.sheet"), max(76, 11 + 18 * len(game().players))
+            lines = lambda room: scores.sheet(game(), room, self.texts)  # noqa: E731
+            return Page(title, lines, widest, pinned=2, top=max(0, len(game().sheet) - 16))
+
+        chart = partial(Chart, self.texts("tui.title.chart"), game, own or 0)
+        return [self.opener("s", "sheet", sheet), self.opener("g", "chart", chart)]
+
+    def keys(self, beneath: Sequence[Key]) -> Sequence[Key]:
+        """An open panel takes the keyboard. The key that opened it closes it too."""
+        if self.panel is None:
+            return beneath
+        back = Key((*PANEL_KEYS, *self._opened_by), self.put_away, self.texts("tui.key.back"), "Esc")
+        return [*self.panel.keys(self.texts), back]
+
+    def is_too_small(self, canvas: Canvas) -> bool:
+        """If so, it says so."""
+        if canvas.box.w >= MIN_WIDTH and canvas.box.h >= MIN_HEIGHT:
+            return False
+        lines = wrap(self.texts("tui.too-small", columns=MIN_WIDTH, rows=MIN_HEIGHT), canvas.box.w - 2)
+        for y, line in enumerate(lines, max(0, canvas.box.h - len(lines)) // 2):
+            canvas.centre(canvas.box.row(y), (line, inks.STRONG))
+        return True
+
+    def paint_beside(self, canvas: Canvas, plan: Layout, scene: Scene, notes: Sequence[Span]) -> None:
+        """The notes under the hand, and the talk: beside the table, or in what rows the notes leave."""
+        box = plan.notes
+        urgent = [
+            (line, ink) for text, ink in filter(None, [self.note, *notes]) for line in wrap(text, box.w)
+        ]
+        for offset, span in enumerate(urgent[: box.h]):
+            canvas.centre(box.row(offset), span)
+        if plan.sidebar is None:
+            lines = self.talk.glimpse(box.h - len(urgent), besides=[text for text, _ in urgent])
+            canvas.lines(Box(box.x, box.bottom - len(lines), box.w, len(lines)), lines)
+            return
+        side, rows = plan.sidebar, len(scene.game.players) + 2
+        inner = canvas.panel(Box(side.x, side.y, side.w, rows), self.texts("tui.title.standings"))
+        scores.standings(canvas, inner, scene.game, scene.seat)
+        self.paint_talk(canvas, Box(side.x, side.y + rows, side.w, side.h - rows))
+
+    def paint_talk(self, canvas: Canvas, box: Box) -> None:
+        inner = canvas.panel(box, self.texts("tui.title.talk"))
+        canvas.lines(inner, self.talk.tail(inner.w, inner.h))
+
+    def paint_note(self, canvas: Canvas) -> None:
+        """For a screen with no rows set aside for notes."""
+        if self.note:
+            lines = wrap(self.note[0], canvas.box.w - 2)
+            for y, line in enumerate(lines, canvas.box.h - 1 - len(lines)):
+                canvas.fill(canvas.box.row(y), inks.TEXT.on(inks.ROOM))
+                canvas.centre(canvas.box.row(y), (line, self.note[1]))
+
+    def paint(self, canvas: Canvas, beneath: Sequence[Key], badge: Line = ()) -> None:
+        if self.panel:
+            canvas.fade()
+            canvas.spot(canvas.box, self.put_away)
+            under = len(canvas.spots)
+            box = self.panel.paint(canvas, canvas.box.inset(0, 1))
+            canvas.spots.insert(under, Spot(box, lambda: None))
+            self.paint_note(canvas)
+        if self.field:
+            bars.field(canvas, self.field, self.texts)
+        else:
+            bars.keys(canvas, self.keys(beneath), badge)

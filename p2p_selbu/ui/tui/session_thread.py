@@ -1,0 +1,54 @@
+"""Runs a sitting on a thread of its own, since Textual needs asyncio and the sitting needs trio."""
+
+import math
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+
+import trio
+
+from p2p_selbu.client.commands import Command
+from p2p_selbu.client.interface import Emit, Sitting
+
+_TIME_TO_STOP = 5.0
+
+
+class Backstage:
+    """`emit` and `done` are called on the sitting's thread; `done` gets the failure, if there was one."""
+
+    def __init__(self, sitting: Sitting, emit: Emit, done: Callable[[BaseException | None], None]) -> None:
+        self._sender, self._commands = trio.open_memory_channel[Command](math.inf)
+        self._scope = trio.CancelScope()
+        self._token: Future[trio.lowlevel.TrioToken] = Future()
+        self._thread = threading.Thread(target=self._run, args=(sitting, emit, done), daemon=True)
+        self._thread.start()
+
+    def send(self, command: Command) -> None:
+        self._call(lambda: self._deliver(command))
+
+    def stop(self) -> None:
+        """Cancel the sitting, which keeps the seat, and wait for it to close its files."""
+        self._call(self._scope.cancel)
+        self._thread.join(_TIME_TO_STOP)
+
+    def _call(self, function: Callable[[], None]) -> None:
+        with suppress(trio.RunFinishedError):
+            self._token.result(_TIME_TO_STOP).run_sync_soon(function)
+
+    def _deliver(self, command: Command) -> None:
+        with suppress(trio.BrokenResourceError):  # the sitting has stopped listening
+            self._sender.send_nowait(command)
+
+    def _run(self, sitting: Sitting, emit: Emit, done: Callable[[BaseException | None], None]) -> None:
+        try:
+            trio.run(self._sit, sitting, emit)
+        except BaseException as failure:
+            done(failure)
+        else:
+            done(None)
+
+    async def _sit(self, sitting: Sitting, emit: Emit) -> None:
+        self._token.set_result(trio.lowlevel.current_trio_token())
+        with self._scope:
+            await sitting.run(emit, self._commands)

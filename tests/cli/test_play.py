@@ -1,0 +1,67 @@
+"""What the command line hands to a sitting. No sitting is run."""
+
+import pytest
+
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.session import start
+from p2p_selbu.store.history import games as history
+from p2p_selbu.ui import plain
+from p2p_selbu.ui.jsonl import screen as json_lines
+
+
+@pytest.fixture
+def seated(selbu, monkeypatch):
+    """Gives the screen's name, then the arguments that the sitting was made from."""
+    calls = []
+    for name in "host", "play", "join", "resume":
+        monkeypatch.setattr(start, name, lambda *given, **more: (*given, *more.values()))
+    monkeypatch.setattr(plain, "run", lambda sitting, texts: calls.append(("plain", *sitting)))
+    monkeypatch.setattr(json_lines, "run", lambda sitting, texts: calls.append(("json", *sitting)))
+
+    def seated(line):
+        assert selbu(line) == (0, "", "")
+        return calls.pop()
+
+    return seated
+
+
+def test_play_is_three_normal_bots_in_plain_lines_off_a_terminal(seated, tmp_path):
+    screen, options, invitation = seated("play")
+    assert (screen, options.home, options.patience, options.interactive) == ("plain", tmp_path, 120, False)
+    assert (invitation.bots, invitation.bot_level, invitation.rules) == (3, "normal", HouseRules())
+
+
+def test_every_house_rule_reaches_the_table(seated):
+    *_, invitation = seated(
+        "host --rounds down-up --max-cards 4 --trump setesdal --scoring squares --made 10,15 "
+        "--missed=-5,-15,-35,-75 --opp-ned --vri-points 7 --no-knockout --hints --turn-seconds 20"
+    )
+    assert invitation.rules == HouseRules(
+        rounds="down-up", max_cards=4, trump="setesdal", scoring="squares", made=(10, 15),
+        missed=(-5, -15, -35, -75), opp_ned=True, vri_points=7, knockout=False, hints=True, turn_seconds=20,
+    )  # fmt: skip
+    assert (invitation.players, invitation.bots) == (None, 0)
+
+
+def test_rules_beside_again_override_the_last_games(seated, monkeypatch):
+    last = HouseRules(max_cards=3, trump="none", made=(1, 2), opp_ned=True, knockout=False, turn_seconds=9)
+    monkeypatch.setattr(history, "last_rules", lambda home: last)
+    assert seated("host --again")[2].rules == last
+    changed = seated(
+        "host --again --max-cards 10 --no-opp-ned --knockout --turn-seconds none --scoring squares"
+    )
+    assert changed[2].rules == HouseRules(trump="none", scoring="squares")
+
+
+def test_join_passes_on_the_address_and_the_seats_options(seated):
+    screen, options, address, watch = seated("join 127.0.0.1:9 --ui json --bot easy --patience 0 --name Åse")
+    assert (screen, address, watch) == ("json", "127.0.0.1:9", False)
+    assert (options.bot, options.patience, options.name) == ("easy", 0, "Åse")
+    assert seated("join --watch")[2:] == (None, True)
+
+
+def test_the_password_option_beats_the_environment_and_resume_uses_neither(seated, monkeypatch):
+    monkeypatch.setenv("SELBU_PASSWORD", "blåbær")
+    assert seated("join")[1].password == "blåbær"
+    assert seated("host --password multe")[1].password == "multe"
+    assert seated("resume")[1].password is None

@@ -1,0 +1,77 @@
+"""protocol/limits.md gives the figures that the program has."""
+
+import inspect
+import re
+from pathlib import Path
+
+from p2p_selbu import text
+from p2p_selbu.game import rules
+from p2p_selbu.net import handshake, listener, queued_link
+from p2p_selbu.peer import chat, guest_lobby, log_sync, mesh, peer, presence
+from p2p_selbu.protocol import codec, frames, intake, log, messages, pending
+from p2p_selbu.session import driver, lifecycle
+from p2p_selbu.store import records
+
+PAGE = Path(__file__).parents[2] / "protocol" / "limits.md"
+
+
+def rate(owner):
+    """The one allowance that this class or function makes."""
+    (found,) = re.findall(r"Allowance\(burst=(\d+), per_second=(\d+)\)", inspect.getsource(owner))
+    return tuple(map(int, found))
+
+
+LIMITS = {
+    "certificate": handshake.MAX_CERTIFICATE,
+    "knock": listener._MAX_KNOCK,
+    "any later frame, or any packed value": codec.MAX_BYTES,
+    "entry": messages.MAX_MESSAGE_BYTES,
+    "items in an array or a map": codec.MAX_ITEMS,
+    "members": rules.MAX_SEATS,
+    "name": text.MAX_NAME,
+    "chat line": text.MAX_CHAT,
+    "addresses in a `whereabouts`": messages.MAX_ADDRESSES,
+    "backing of a ballot": messages.MAX_BACKING,
+    "`have`": frames.MAX_HAVE,
+    "`want`": frames.MAX_WANT,
+    "record": records.MAX_BYTES,
+    "unfinished handshakes": listener.MAX_HANDSHAKES,
+    "spectators at one peer": mesh.MAX_SPECTATORS,
+    "links to one person": mesh.MAX_LINKS_PER_SEAT,
+    "ids that a member has listed and we have not settled": log_sync.MAX_OFFERS,
+    "ids that a spectator has listed and we have not settled": log_sync.MAX_SPECTATOR_OFFERS,
+    "ids fetched from a member and not kept, for each on the roster": log_sync.MAX_DECLINED,
+    "frames queued for one link": queued_link.MAX_QUEUED,
+    "cost of frames on one link": rate(mesh.Neighbour),
+    "chat lines sent": rate(chat.Tongue),
+    "chat lines taken from one member, or from all spectators together": rate(chat.listening_allowance),
+    "keep-alives on one link": rate(queued_link.Pipe),
+    "frames from a lobby's host": rate(guest_lobby.GuestLobby),
+    "held entries": pending.MAX_HELD,
+    "bytes of held entries": pending.MAX_HELD_BYTES,
+    "bytes off the main line": intake.MAX_SIDELINE_BYTES,
+    "checks of messages that were then not kept": intake.MAX_FRUITLESS_CHECKS,
+    **{f"`{kind.__struct_config__.tag}`": most for kind, most in log.MAX_ASIDES.items()},
+    "handshake and knock": listener.HANDSHAKE_SECONDS,
+    "an idle link": queued_link._KEEP_ALIVE_SECONDS,
+    "a silent link, or a write that does not finish": queued_link.DEAD_SECONDS,
+    "between pulses": mesh.PULSE_SECONDS,
+    "a push on its way": log_sync.PUSH_SECONDS,
+    "a `want` unanswered": log_sync.WANT_SECONDS,
+    "a fetched entry that is not kept": log_sync.UNKEPT_SECONDS,
+    "a person not heard of": mesh.UNREACHABLE_SECONDS,
+    "a message, vote or ballot owed": presence.SILENCE_SECONDS,
+    "a resumed seat without news": peer._CATCH_UP_SECONDS,
+    "waiting at the end for the others": lifecycle.LINGER_SECONDS,
+    "a spectator with no link": driver.STRANDED_SECONDS,
+}
+
+
+def stated():
+    for what, limit in re.findall(r"^\| (.+?) \| (\d.*?) \|", PAGE.read_text(encoding="utf-8"), re.MULTILINE):
+        figures = tuple(map(float, re.findall(r"[\d.]+", limit.replace(",", ""))))
+        yield re.sub(r"\[(.*?)\]\(.*?\)", r"\1", what), figures[0] if len(figures) == 1 else figures
+
+
+def test_the_table_of_limits_matches_the_constants():
+    assert dict(stated()) == LIMITS

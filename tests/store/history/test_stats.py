@@ -1,0 +1,118 @@
+from fractions import Fraction
+
+import pytest
+
+from p2p_selbu.game.events import Out
+from p2p_selbu.game.standings import AllTime
+from p2p_selbu.store.history import stats as figures
+from p2p_selbu.store.history.index import PastGame
+from tests.game.scripted import Story
+
+
+def past(*totals, names=None, made=(), out=None, **rules):
+    """A game of two rounds with these totals. `out` happens between the rounds."""
+    story = Story(names or len(totals), max_cards=1, **rules)
+    story.skip_to(2, totals, made)
+    story.happen(*filter(None, [out]))
+    if not story.game.is_over:
+        story.skip_to(3, totals, made)
+    story.finish()
+    return PastGame("table", 0, "hash", story.game)
+
+
+def by_name(*games):
+    return {player.name: player for player in figures.league(games)}
+
+
+def test_the_league_adds_up_games_wins_mean_total_bids_made_and_titles():
+    league = by_name(past(20, 10, made=(0, 0, 1)), past(10, 21, made=(0, 1, 1)), past(21, 0, made=(0, 0)))
+    kari, ola = league["Kari"], league["Ola"]
+    assert (kari.games, kari.wins, kari.mean_total, kari.share_made) == (3, 2, 17, 5 / 6)
+    assert (kari.titles, ola.titles) == ({"perfect": 2}, {"perfect": 1, "anti-perfect": 1})
+
+
+def test_each_owes_their_difference_and_the_winner_has_won_the_margin():
+    league = by_name(past(120, 131, 98))
+    assert [(name, player.balance) for name, player in league.items()] == [
+        ("Ola", 44),
+        ("Kari", -11),
+        ("Bjørn", -33),
+    ]
+
+
+def test_a_shared_win_is_a_win_each_and_splits_the_margin_evenly():
+    players = figures.league([past(50, 50, 50, 40)])
+    assert [(player.wins, player.balance) for player in players] == [(1, Fraction(10, 3))] * 3 + [(0, -10)]
+
+
+def test_a_name_is_one_player_whatever_its_case_and_seat():
+    league = by_name(past(20, 10, names=("åse", "Ola")), past(10, 20, names=("Ola", "Åse")))
+    assert {name: player.wins for name, player in league.items()} == {"Åse": 2, "Ola": 0}
+
+
+def test_the_knocked_out_count_in_the_league_and_whoever_left_does_not():
+    assert by_name(past(50, 40, 10, out=Out(2, "knockout")))["Bjørn"].balance == -40
+    assert set(by_name(past(50, 40, 10, out=Out(2, "left")))) == {"Kari", "Ola"}
+
+
+def test_an_unfinished_game_counts_for_nothing():
+    unfinished = past(99, 0, out=Out(1, "left"))
+    assert figures.league([unfinished]) == []
+    assert figures.all_time(unfinished, [past(20, 10)]) == ()
+    assert figures.all_time(past(100, -1), [unfinished]) == ()
+
+
+def test_a_first_game_sets_no_new_mark():
+    assert figures.all_time(past(20, 10), []) == ()
+
+
+def test_a_new_high_and_low_name_their_seats_and_the_marks_that_they_beat():
+    assert figures.all_time(past(30, 0, 30), [past(21, 11, 12), past(20, 10, 12)]) == (
+        AllTime("high", 30, (0, 2), 21),
+        AllTime("low", 0, (1,), 10),
+    )
+
+
+def test_a_mark_that_is_equalled_stays_with_its_first_holder():
+    first, second = past(20, 10), past(10, 20)
+    assert figures.all_time(second, [first]) == ()
+    (extremes,) = figures.extremes([first, second]).values()
+    assert (extremes.high, extremes.low) == (figures.Mark(20, (0,), first), figures.Mark(10, (1,), first))
+
+
+def test_the_total_of_a_player_who_is_not_ranked_sets_no_mark():
+    assert figures.all_time(past(15, 15, 0, out=Out(2, "voted")), [past(20, 10, 10)]) == ()
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"trump": "none"},
+        {"scoring": "squares"},
+        {"missed": (-5,)},
+        {"opp_ned": True},
+        {"vri_points": 5},
+        {"rounds": "down-up"},
+    ],
+)
+def test_other_rules_have_marks_of_their_own(rules):
+    assert figures.all_time(past(30, 15, **rules), [past(20, 10)]) == ()
+
+
+def test_another_number_of_players_has_marks_of_its_own():
+    assert figures.all_time(past(30, 15, 15), [past(20, 10)]) == ()
+
+
+@pytest.mark.parametrize("rules", [{"hints": True}, {"turn_seconds": 9}, {"knockout": False}])
+def test_rules_with_no_say_in_the_totals_share_the_marks(rules):
+    assert figures.all_time(past(30, 15, **rules), [past(20, 10)]) == (AllTime("high", 30, (0,), 20),)
+
+
+def test_a_scoring_that_the_tables_own_list_replaces_makes_no_difference():
+    assert figures.contest(Story(2, made=(7,), scoring="squares").game) == figures.contest(
+        Story(2, made=(7,)).game
+    )
+
+
+def test_no_knockout_is_another_game_where_there_would_be_knockouts():
+    assert figures.contest(Story(7, knockout=False).game) != figures.contest(Story(7).game)

@@ -1,0 +1,242 @@
+import pytest
+import trio
+
+from p2p_selbu.client import commands, notices
+from p2p_selbu.errors import Problem
+from p2p_selbu.game import events
+from p2p_selbu.game.cards import BY_CODE
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.ui import plain
+from tests.game.playing import play_game
+from tests.ui.scripted import dealt, lobby, needs_pty
+
+TABLES = tuple(notices.FoundTable(host, ("127.0.0.1:7580",), 2, False, False) for host in ("Kari", "Åse"))
+LEADING = dealt("H2 HT ST", bids=(1, 1, 0))
+RESULT = events.Result((11, 0, 10), (0,), (0, 11, 1), 12, True)
+
+
+def test_unreadable_illegal_and_ambiguous_lines_are_told_apart_and_asked_again(perform):
+    async def script(stage):
+        stage.ask(LEADING)
+        stage.type("banana\nspar ess\n10\nhjerter")
+        assert await stage.move() == BY_CODE["HT"]
+
+    assert perform(plain, script).text.splitlines()[-6:] == [
+        "Your card? You lead, so any will do.",
+        "I cannot read 'banana' as a card. Try H10, hearts 10 or ace of spades, or type help.",
+        "Your card? You lead, so any will do.",
+        "You do not hold the ace of spades.",
+        "Your card? You lead, so any will do.",
+        "Which card do you mean: the 10 of hearts or the 10 of spades?",
+    ]
+
+
+def test_piped_moves_wait_for_one_question_each(perform):
+    async def script(stage):
+        stage.type("start\n1\n\nH2\nsay done")
+        stage.keyboard.close()
+        stage.emit(lobby())
+        assert await stage.command() == commands.Begin()
+        await trio.sleep(0.03)
+        stage.ask(dealt("H2 HT ST"))
+        assert await stage.command() == commands.Answer(1)
+        await trio.sleep(0.03)  # the first question is still open, but it has had its answer
+        stage.emit(notices.Answered(1, "you"))
+        stage.ask(LEADING)
+        assert await stage.move() == BY_CODE["H2"]
+        assert [await stage.command(), await stage.command()] == [commands.Say("done"), commands.InputEnded()]
+
+    assert "wanted now" not in perform(plain, script).text
+
+
+@pytest.mark.parametrize(
+    ("told", "refusal"),
+    [
+        (dealt("H2", seat=None), "It is not your turn."),
+        ([*dealt("H2"), notices.Answered(0, "bot")], "A bot is playing for you."),
+    ],
+)
+def test_a_piped_move_that_will_never_be_asked_for_blocks_nothing(perform, told, refusal):
+    async def script(stage):
+        stage.emit(*told)
+        stage.type("1\nleave")
+        assert await stage.command() == commands.Leave()
+
+    assert refusal in perform(plain, script).text
+
+
+def test_a_hosts_piped_move_does_not_wait_for_a_game_that_nothing_starts(perform):
+    async def script(stage):
+        stage.emit(lobby())
+        stage.type("1\nstart\n1")
+        stage.keyboard.close()
+        assert await stage.command() == commands.Begin()
+        stage.emit(notices.Refused(Problem("lobby.too-few")))
+        assert await stage.command() == commands.InputEnded()
+
+    assert perform(plain, script).text.count("The game has not started yet.") == 2
+
+
+def test_each_lobby_line_builds_on_the_one_before(perform):
+    async def script(stage):
+        stage.emit(lobby())
+        stage.type("set max-cards 1\nset hints\nremove Ola\nremove Bjørn")
+        for command, outcome in [
+            (commands.SetRules(HouseRules(max_cards=1)), lobby(max_cards=1)),
+            (commands.SetRules(HouseRules(max_cards=1, hints=True)), lobby(max_cards=1, hints=True)),
+            (commands.Remove(1), lobby(("Kari", "Bjørn"))),
+            (commands.Remove(1), lobby(("Kari",))),
+        ]:
+            assert await stage.command() == command
+            await trio.sleep(0.02)
+            stage.emit(outcome)
+
+    perform(plain, script)
+
+
+def test_a_move_that_the_sitting_refuses_can_be_made_again(perform):
+    async def script(stage):
+        stage.ask(LEADING)
+        stage.type("h2\nh2")
+        await stage.command()
+        stage.emit(notices.Refused(Problem("move.not-your-turn")))
+        assert await stage.move() == BY_CODE["H2"]
+
+    perform(plain, script)
+
+
+def test_a_failure_comes_out_bare_after_the_story_so_far(perform):
+    async def script(stage):
+        stage.ask(dealt("H2"))
+        raise Problem("move.not-your-turn")
+
+    with pytest.raises(Problem):
+        perform(plain, script)
+    assert perform.stage.text.endswith("Your bid, 0 to 1?\n")
+
+
+@pytest.mark.parametrize("seat", [0, None])
+def test_ctrl_c_tells_a_player_how_to_come_back(perform, seat):
+    async def script(stage):
+        stage.emit(*dealt("H2", seat=seat))
+        await stage.sees("Trump is")
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        perform(plain, script)
+    assert ("selbu-p2p resume" in perform.stage.text) == (seat == 0)
+
+
+def test_a_pipe_gets_no_bell_no_rematch_and_only_what_it_can_encode(perform):
+    async def script(stage):
+        stage.ask(dealt("H2"))
+        stage.emit(RESULT, notices.End(RESULT, "ff", "a.selbu"))
+
+    shown = perform(plain, script, script, encoding="ascii").shown.decode("ascii")
+    assert "Bjorn: 10 points, difference 1" in shown
+    assert "\a" not in shown
+    assert "again" not in shown
+
+
+@needs_pty
+def test_a_move_typed_out_of_turn_is_not_saved_for_later(perform):
+    async def script(stage):
+        stage.emit(lobby(), *dealt("H2 HT", bids=(1, 1, 1), led="H3")[:-1])
+        stage.type("HT")
+        await stage.sees("It is not your turn.")
+        stage.ask(dealt("H2 HT", bids=(1, 1, 1), led="H3"))
+        await stage.sees("Follow suit with the 2 of hearts or the 10 of hearts.")
+        stage.type("2")
+        assert await stage.move() == BY_CODE["H2"]
+
+    perform(plain, script, terminal=True)
+
+
+@needs_pty
+def test_the_bell_rings_and_enter_plays_a_card_only_when_there_is_no_choice(perform):
+    async def script(stage):
+        stage.ask(LEADING)
+        await stage.sees("\a")
+        stage.type("")
+        await stage.sees("Your card?")
+        stage.ask(dealt("H2 ST", bids=(1, 1, 1), led="H3"))
+        await stage.sees("Enter plays the 2 of hearts.")
+        stage.type("")
+        assert await stage.move() == BY_CODE["H2"]
+
+    perform(plain, script, terminal=True)
+
+
+@needs_pty
+def test_leaving_takes_a_yes(perform):
+    async def script(stage):
+        stage.ask(LEADING)
+        await stage.sees("Your card?")
+        stage.type("leave\nh2\nsay still here\nforlat\nJa")
+        assert await stage.command() == commands.Say("still here")
+        assert await stage.command() == commands.Leave()
+
+    assert "You stay." in perform(plain, script, terminal=True).text
+
+
+@needs_pty
+def test_a_table_is_chosen_and_its_password_is_typed_unseen(perform):
+    async def script(stage):
+        stage.emit(notices.ChooseTable(TABLES))
+        await stage.sees("2: Åse's table (2 players)")
+        stage.type("3\nåse")
+        assert await stage.command() == commands.PickTable(1)
+        for was_wrong, password in (False, "help"), (True, " blåbær"):
+            stage.emit(notices.NeedPassword(was_wrong))
+            await stage.sees("it will not show")
+            stage.type(password)
+            assert await stage.command() == commands.GivePassword(password)
+        stage.emit(lobby())
+        stage.type("say seen again")
+        await stage.sees("say seen again")
+
+    shown = perform(plain, script, terminal=True).text
+    assert "'3' is not one of the tables." in shown
+    assert "blåbær" not in shown
+
+
+@needs_pty
+def test_the_echo_comes_back_when_a_password_is_never_given(perform):
+    async def script(stage):
+        stage.emit(notices.NeedPassword(False))
+        await stage.sees("it will not show")
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        perform(plain, script, terminal=True)
+    perform.stage.type("visible")
+    trio.run(perform.stage.sees, "visible")
+
+
+@needs_pty
+@pytest.mark.parametrize(("answer", "games"), [("ja", 2), ("no", 1)])
+def test_a_rematch_is_offered_on_a_terminal(perform, answer, games):
+    async def first(stage):
+        stage.ask(dealt("H2"))
+        stage.emit(RESULT, notices.End(RESULT, "ff", "a.selbu"))
+        await stage.sees("Play again")
+        stage.type(f"score\n{answer}")
+
+    async def second(stage):
+        stage.ask(dealt("H3"))
+        await stage.sees("Your bid")
+        stage.type("0")
+        assert await stage.move() == 0
+
+    shown = perform(plain, first, second, terminal=True).text
+    assert shown.count("The game begins") == games
+    assert "Standings:" in shown
+
+
+@needs_pty
+def test_nobody_is_asked_for_a_rematch_who_was_never_asked_to_move(perform):
+    async def script(stage):
+        game = play_game(players=2, max_cards=1)
+        stage.emit(*game, notices.End(game[-1], "ff", "a.selbu"))
+
+    assert perform(plain, script, script, terminal=True).text.endswith("The record is in a.selbu\n")

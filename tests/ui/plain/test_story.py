@@ -1,0 +1,198 @@
+import pytest
+
+from p2p_selbu.client import commands, notices
+from p2p_selbu.errors import Problem
+from p2p_selbu.game import events
+from p2p_selbu.game.cards import BY_CODE
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.ui.plain import requests
+from p2p_selbu.ui.plain.story import Story
+from p2p_selbu.ui.texts import Texts
+from tests.game.playing import play_game, seen_by
+from tests.ui.scripted import dealt, lobby, view_of
+
+LEADING = dealt("H2 HT ST", bids=(1, 1, 0))
+
+
+def story_after(*told, language="en"):
+    story = Story(Texts(language))
+    story.lines = [line for notice in told for line in story.tell(notice)]
+    return story
+
+
+def reply(line, *told):
+    return list(requests.read(line).answer(story_after(*told)))
+
+
+def plays(*pairs):
+    return [events.Play(seat, BY_CODE[code]) for seat, code in pairs]
+
+
+def test_a_round_is_told_in_words():
+    story = story_after(*dealt("C7 CK HT SA")[:1])
+    told = [
+        *dealt("C7 CK HT SA", bids=(2, 1, 2))[1:],
+        *plays((0, "CK"), (1, "C2"), (2, "S3")),
+        events.Trick(2),
+    ]
+    assert [line for notice in told for line in story.tell(notice)] == [
+        "Ola has pos on you, and Bjørn has anti-pos.",
+        "",
+        "Round 1 of 20, 4 cards each. Bjørn deals. You have the first lead.",
+        "Trump is spades.",
+        "Your hand: clubs 7, king; hearts 10; spades ace.",
+        "Døske-kort (awkward cards): hearts 10.",
+        "Bids: you 2, Ola 1, Bjørn 2.",
+        "Over: 5 bid for 4 tricks.",
+        "You play the king of clubs. Ola is next.",
+        "Ola plays the 2 of clubs. Bjørn is next.",
+        "Bjørn plays the 3 of spades.",
+        "Bjørn takes the trick.",
+        "Tricks: you 0 of 2, Ola 0 of 1, Bjørn 1 of 2.",
+    ]
+
+
+def test_the_question_repeats_the_hand_the_trump_and_what_is_needed():
+    told = dealt("C7 HT HA", bids=(2, 0, 0), led="H3", trump="C2 S5", turn_seconds=30)
+    assert story_after(*told, language="nb").tell(view_of(told).ask) == [
+        "Hånden din: kløver 7; hjerter 10, ess.",
+        "Undertrumf er kløver, overtrumf er spar. Du trenger 2 stikk til.",
+        "Hvilket kort? Følg farge med hjerter 10 eller hjerter ess. Du har 30 sekunder.",
+    ]
+
+
+@pytest.mark.parametrize("language", ["en", "nb"])
+@pytest.mark.parametrize("seat", [0, None])
+def test_a_whole_game_has_no_symbols_and_every_request_works_at_any_moment(language, seat):
+    game = play_game(3, 7, max_cards=8, rounds="up-down", opp_ned=True, outs={9: [events.Out(2, "left")]})
+    story, lines = Story(Texts(language)), []
+    asks = ["table", "hand", "last", "score", "chart", "pos", "help", "sheet", "rules"]
+    for step, event in enumerate(game if seat is None else seen_by(seat, game)):
+        lines += story.tell(event)
+        lines += story.tell(story.view.ask) if story.view.ask else []
+        try:
+            lines += requests.read(asks[step % len(asks)]).answer(story) if step % 4 == 0 else []
+        except Problem as problem:
+            assert problem.key in ("plain.no-hand", "plain.no-trick")
+    lines += story.tell(notices.End(game[-1], "ff", "a.selbu"))
+    assert all(line.isprintable() for line in lines)
+    assert not set("".join(lines)) & set("♣♦♥♠─│{}")
+    assert f"{game[-1].margin}." in "\n".join(lines[-5:])
+
+
+def test_old_news_is_summed_up_and_not_retold():
+    told = [*LEADING, *plays((0, "H2"))]
+    assert story_after(notices.CatchingUp(True), *told, notices.CatchingUp(False)).lines[-5:] == [
+        "Døske-kort (awkward cards): hearts 10.",
+        "Under: 2 bid for 3 tricks.",
+        "Tricks: you 0 of 1, Ola 0 of 1, Bjørn 0 of 0.",
+        "On the table: you the 2 of hearts.",
+        "Ola is next.",
+    ]
+    assert story_after(notices.CatchingUp(True), *told).lines == []
+
+
+def test_the_lobby_is_told_once_and_then_only_what_changes():
+    story = story_after(lobby(("Kari",)))
+    assert "Others sit down with: selbu-p2p join 127.0.0.1:7580" in story.lines
+    assert "Fingerprint, to compare aloud: 1234 5678" in story.lines
+    assert story.tell(lobby(("Kari", "{x}"))) == ["At the table: 1 Kari (you, host), 2 {x}."]
+    [rules] = story.tell(lobby(("Kari", "{x}"), trump="setesdal"))
+    assert "Setesdal" in rules
+
+
+@pytest.mark.parametrize(
+    "notice", [notices.AutoChanged(True), events.Out(1, "left"), notices.Answered(1, "clock")]
+)
+def test_a_question_can_be_withdrawn(notice):
+    told = dealt("H2")
+    assert story_after(*told, view_of(told).ask).ask_again() == ["Your bid, 0 to 1?"]
+    assert story_after(*told, view_of(told).ask, notice).ask_again() == []
+
+
+def test_a_wait_says_how_to_vote_and_drop_alone_means_those_awaited():
+    told = [*LEADING, notices.Waiting((1, 2))]
+    assert story_after(*told).lines[-2:] == [
+        "The table is waiting for Ola and Bjørn.",
+        "To vote for going on without them, type: drop Ola",
+    ]
+    assert reply("drop", *told) == [commands.Drop(1), commands.Drop(2)]
+
+
+def test_the_last_trick_can_be_heard_again_after_the_next_deal():
+    told = [*LEADING, *plays((0, "H2"), (1, "HA"), (2, "H3")), events.Trick(1), LEADING[1]]
+    assert reply("siste", *told) == [
+        "Ola took the last trick: you the 2 of hearts, Ola the ace of hearts, Bjørn the 3 of hearts."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "command"),
+    [
+        ("SI Hei på deg", commands.Say("Hei på deg")),
+        ("/say leave", commands.Say("leave")),
+        ("dropp bjorn", commands.Drop(2)),
+        ("drop 2", commands.Drop(1)),
+        ("Sjøbæp O", commands.NameSjobaep(1)),
+        ("auto", commands.Auto(True)),
+        ("auto av", commands.Auto(False)),
+        ("hint?", commands.WantHint()),
+    ],
+)
+def test_requests_in_the_game_come_in_both_languages(line, command):
+    assert reply(line, *LEADING)[-1] == command
+
+
+@pytest.mark.parametrize(
+    ("line", "command"),
+    [
+        ("start", commands.Begin()),
+        ("bot Sjøbæp", commands.AddBot("sjobaep")),
+        ("fjern Ola", commands.Remove(1)),
+        ("set trump Setesdal", commands.SetRules(HouseRules(trump="setesdal", opp_ned=True))),
+        ("set max cards 3", commands.SetRules(HouseRules(max_cards=3, opp_ned=True))),
+        ("sett --missed=-5, -15", commands.SetRules(HouseRules(missed=(-5, -15), opp_ned=True))),
+        ("set opp/ned off", commands.SetRules(HouseRules())),
+        ("set knockout off", commands.SetRules(HouseRules(knockout=False, opp_ned=True))),
+        ("set no-knockout", commands.SetRules(HouseRules(knockout=False, opp_ned=True))),
+    ],
+)
+def test_the_host_runs_the_lobby_by_typing(line, command):
+    assert reply(line, lobby(opp_ned=True)) == [command]
+
+
+@pytest.mark.parametrize(
+    ("line", "key"),
+    [
+        ("remove Per", "plain.no-such-player"),
+        ("remove K", "plain.which-player"),
+        ("set jokers 2", "plain.no-such-rule"),
+        ("set max-cards 11", "rules.out-of-range"),
+        ("set trump", "cli.value-wanted"),
+        ("bot clever", "option.not-a-choice"),
+        ("score", "table.not-started"),
+        ("quit", "plain.how-to-quit"),
+    ],
+)
+def test_a_request_that_makes_no_sense_says_why(line, key):
+    with pytest.raises(Problem) as caught:
+        reply(line, lobby(("Kari", "Knut")))
+    assert caught.value.key == key
+
+
+def test_a_sentence_that_starts_like_a_request_is_not_one():
+    assert requests.read("leave it to me") is None
+    assert requests.read("start soon?") is None
+
+
+@pytest.mark.parametrize("language", ["en", "nb"])
+@pytest.mark.parametrize("told", [[lobby()], LEADING], ids=["lobby", "game"])
+def test_every_word_that_help_lists_is_understood(language, told):
+    lines = requests.read("?").answer(story_after(*told, language=language))
+    listed = [line.split()[0].strip(":,") for line in lines if ": " in line]
+    assert len(listed) >= 9
+    assert all(map(requests.read, listed))
+
+
+def test_help_with_a_word_explains_the_table_talk():
+    assert reply("help vri", *LEADING)[0] == "vri"

@@ -1,0 +1,86 @@
+import csv
+import io
+
+import pytest
+
+from p2p_selbu.game.events import Out
+from p2p_selbu.ui.reports import sheet, sheet_csv
+from p2p_selbu.ui.terminal.columns import width
+from p2p_selbu.ui.texts import Texts
+from tests.game.playing import game_after, play_game
+from tests.game.scripted import Story
+
+EN, NB = Texts("en"), Texts("nb")
+
+
+def two_rounds():
+    story = Story(3, missed=(-5,))
+    story.round((1, 0, 1), [0])
+    story.happen(Out(1, "left"))
+    story.round((0, 1), [0, 2])
+    return story.game
+
+
+def exported_name(name):
+    data = sheet_csv.export([("", game_after(play_game(0, [name, "Ola"], max_cards=1)))], EN)
+    return list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))[1][4]
+
+
+def test_the_sheet_has_bid_tricks_points_and_running_total_for_each_seat_that_played():
+    assert sheet.lines(two_rounds(), EN)[:4] == [
+        "Round  Cards        Kari         Ola       Bjørn",
+        "    1      1  1/1 +11 11  0/0 +10 10  1/0  -5 -5",
+        "    2      2  0/1  -5  6              1/1 +11  6",
+        "Total                  6          10           6",
+    ]
+
+
+def test_before_the_first_score_the_sheet_has_names_and_zeros():
+    assert [line.split() for line in sheet.lines(Story(2).game, EN)[:2]] == [
+        ["Round", "Cards", "Kari", "Ola"],
+        ["Total", "0", "0"],
+    ]
+
+
+def test_a_full_game_of_five_fits_in_one_block():
+    assert len(sheet.lines(game_after(play_game(0, 5)), EN)) == 1 + 20 + 1 + 2
+
+
+def test_ten_long_and_wide_names_all_fit_the_screen_and_line_up():
+    names = [f"{seat}" + ("李" if seat % 2 else "x") * 23 for seat in range(10)]
+    lines = sheet.lines(game_after(play_game(0, names, max_cards=2)), EN)
+    assert max(map(width, lines)) < 80
+    assert all(name in "".join(lines) for name in names)
+    assert len({width(line) for line in lines[:6]}) == 1
+
+
+def test_the_csv_has_a_byte_order_mark_crlf_and_negative_points_as_numbers():
+    assert sheet_csv.export([("2026-01-02 20:15", two_rounds())], EN).decode() == (
+        "\ufeffGame,Started,Round,Cards,Player,Bid,Tricks,Points,Total\r\n"
+        "1,2026-01-02 20:15,1,1,Kari,1,1,11,11\r\n"
+        "1,2026-01-02 20:15,1,1,Ola,0,0,10,10\r\n"
+        "1,2026-01-02 20:15,1,1,Bjørn,1,0,-5,-5\r\n"
+        "1,2026-01-02 20:15,2,2,Kari,0,1,-5,6\r\n"
+        "1,2026-01-02 20:15,2,2,Bjørn,1,1,11,6\r\n"
+    )
+
+
+def test_the_norwegian_csv_has_semicolons():
+    lines = sheet_csv.export([("", two_rounds())], NB).decode("utf-8-sig").splitlines()
+    assert lines[:2] == ["Spill;Startet;Runde;Kort;Spiller;Melding;Stikk;Poeng;Sum", "1;;1;1;Kari;1;1;11;11"]
+
+
+@pytest.mark.parametrize(
+    "name", ["=1+1", "+47", "-5", "-Ola-", "@SUM(A1)", "＝1", "007", "1/2", "1e5", "TRUE"]
+)
+def test_a_name_that_a_spreadsheet_would_compute_stays_text(name):
+    assert exported_name(name) == "'" + name
+
+
+def test_a_name_cut_at_the_other_delimiter_starts_no_formula_either():
+    assert exported_name("Ola;=1+1") == "Ola;'=1+1"
+
+
+@pytest.mark.parametrize("name", ["Åse", 'Ola "Es", jr.', "Per-Arne", "Kari 2", "2pac", "Trude"])
+def test_other_names_come_through_as_they_are(name):
+    assert exported_name(name) == name
