@@ -1,7 +1,7 @@
 """A rate limit: a burst at once, and then so many a second."""
 
 
-class Allowance:
+class TokenBucket:
     def __init__(self, *, burst: float, per_second: float) -> None:
         self._burst = burst
         self._per_second = per_second

@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent, Start
-from p2p_selbu.peer.chat import Chatter
+from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import VERSION, pack
 from p2p_selbu.protocol.messages import Closing, Done, Leave, Naming, Whereabouts
@@ -106,8 +106,8 @@ class _Memory:
 def _frames(game: SignedGame) -> bytes:
     charter, ids = game.charter, [entry.id for entry in game.runs[0].entries]
     controls: list[frames.Control] = [
-        frames.Knock("sit", "Ola"),
-        frames.Knock("link", table=charter.id),
+        frames.Hello("sit", "Ola"),
+        frames.Hello("link", table=charter.id),
         frames.Refusal("full"),
         frames.Elsewhere("192.0.2.1:7580"),
         frames.Draft(charter, 2, "192.0.2.1:7580"),
@@ -116,7 +116,7 @@ def _frames(game: SignedGame) -> bytes:
         frames.Welcome(),
         frames.Have(b"".join(ids)),
         frames.Want(ids[1]),
-        frames.Pulse((1,), (), ((1, 250),), 3),
+        frames.Heartbeat((1,), (), ((1, 250),), 3),
     ]
     asides = (
         Leave(),
@@ -125,7 +125,7 @@ def _frames(game: SignedGame) -> bytes:
         Whereabouts(0, ("192.0.2.1:7580",)),
         Naming(0, 1),
     )
-    chat, _ = Chatter(charter, game.secrets[0].signer, "Kari", 1).say("Sjøbæp!", 0)
+    chat, _ = ChatChannel(charter, game.secrets[0].signer, "Kari", 1).say("Sjøbæp!", 0)
     return _json(
         {
             "controls": [{"value": control, "frame": frames.encode(control)} for control in controls],

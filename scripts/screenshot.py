@@ -13,21 +13,21 @@ from pathlib import Path
 
 from screenshot_svg import svg
 
-from p2p_selbu.client.settings import Invitation, Options
+from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.game.cards import Suit
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.session import start
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.live import Live
 from p2p_selbu.ui.tui.shell import Shell
-from p2p_selbu.ui.tui.table_screen import Chair
+from p2p_selbu.ui.tui.table_screen import TableScreen
 
 SIZE = 138, 38
 BOTS = 4
 FIRST_ROUND = 7
 
 
-def is_telling(chair: Chair) -> bool:
+def is_telling(chair: TableScreen) -> bool:
     """Our turn, with all four suits in hand, a red trick under way, and a real choice."""
     round_, hand = chair.scene.round, chair.scene.view.hand
     if chair.turn is None or round_ is None or round_.number < FIRST_ROUND:
@@ -40,8 +40,8 @@ def is_telling(chair: Chair) -> bool:
 
 async def picture(home: Path) -> str | None:
     """None if the game had no such moment."""
-    table = Invitation(rules=HouseRules(), bots=BOTS, players=BOTS + 1)
-    live = Live(start.play(Options(home=home, name="Kari"), table), Texts("en"))
+    table = TableSettings(rules=HouseRules(), bots=BOTS, players=BOTS + 1)
+    live = Live(start.play(SessionSettings(home=home, name="Kari"), table), Texts("en"))
     shell = Shell(live)
     async with shell.run_test(size=SIZE) as pilot:
         while live._end is None:

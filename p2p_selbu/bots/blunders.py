@@ -1,12 +1,12 @@
 """Card sense: moves that no decent player makes, ruled out before any estimate can favour them."""
 
-from p2p_selbu.bots.compact_view import SUIT, Position
+from p2p_selbu.bots.compact_view import SUIT, CompactView
 from p2p_selbu.game.cards import DECK
 
 _DANGER = 8  # from this rank up, a card may take a trick that is not wanted
 
 
-def sensible(position: Position) -> tuple[int, ...]:
+def sensible(position: CompactView) -> tuple[int, ...]:
     """The legal moves that are not plain blunders. Never empty."""
     if position.is_bidding:
         floor = len(sure_trumps(position))
@@ -18,7 +18,7 @@ def sensible(position: Position) -> tuple[int, ...]:
     return tuple(kept) or position.legal
 
 
-def distinct(position: Position, moves: tuple[int, ...]) -> tuple[int, ...]:
+def distinct(position: CompactView, moves: tuple[int, ...]) -> tuple[int, ...]:
     """The first of each run of equal moves: cards of a suit with no live card between them."""
     rivals, outranks = (*position.unseen, *position.trick), position.ranking.outranks
     kinds: dict[object, int] = {}
@@ -28,13 +28,13 @@ def distinct(position: Position, moves: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(kinds.values())
 
 
-def sure_trumps(position: Position) -> list[int]:
+def sure_trumps(position: CompactView) -> list[int]:
     """Those in hand that no card still out can beat. Each takes a trick, like it or not."""
     rivals = (*position.unseen, *position.trick)
     return [c for c in position.hand if position.ranking.is_trump(c) and _is_top(position, c, rivals)]
 
 
-def _sensible_cards(position: Position) -> list[int]:
+def _sensible_cards(position: CompactView) -> list[int]:
     if position.need == position.left and not position.trick:
         # Every trick is needed, so the lead is the best of its suit, and no side card that
         # can be beaten goes before one that cannot.
@@ -51,11 +51,11 @@ def _sensible_cards(position: Position) -> list[int]:
     return []
 
 
-def _is_top(position: Position, card: int, rivals: tuple[int, ...]) -> bool:
+def _is_top(position: CompactView, card: int, rivals: tuple[int, ...]) -> bool:
     return not any(position.ranking.outranks(other, card) for other in rivals)
 
 
-def pays_to_make(position: Position, bid: int) -> bool:
+def pays_to_make(position: CompactView, bid: int) -> bool:
     """A table's own scoring may say otherwise."""
     points = position.rules.points
     return all(points(bid, bid) > points(bid, took) for took in range(position.cards + 1) if took != bid)

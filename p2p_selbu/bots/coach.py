@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from p2p_selbu.bots import blunders
-from p2p_selbu.bots.compact_view import Position
+from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.game import hindsight
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Adjusted, Bids, Deal, GameEvent, Play, Score, Seat, Start
@@ -42,14 +42,14 @@ class _Decision:
     index: int
     round: int
     seat: Seat
-    position: Position
+    position: CompactView
     choice: int
 
 
 def hint(view: View, rng: Random) -> Advice:
     from p2p_selbu.bots.strong import search
 
-    position = Position.of(view)
+    position = CompactView.of(view)
     best = search.choose(position, rng)
     # Fresh deals, since those that picked the move would flatter it.
     return Advice(position.as_move(best), search.weigh(position, (best,), rng, _LOOK)[best].chance)
@@ -109,7 +109,7 @@ def _judge(decision: _Decision, work: int) -> Mistake | None:
     return Mistake(decision.index, decision.round, decision.seat, move(choice), move(better), costs[better])
 
 
-def _cannot_matter(position: Position) -> bool:
+def _cannot_matter(position: CompactView) -> bool:
     """The seat is bust, and scores the same whatever it does."""
     rules = position.rules
     return position.is_bust and not rules.missed and not rules.vri_points
@@ -146,5 +146,5 @@ def _decision(
     if not round_.bids:
         game = replace(game, round=replace(round_, committed=frozenset()))
     gone = {play.card for trick in round_.taken for play in trick.plays}
-    position = Position.of(View(game, seat, tuple(card for card in dealt[seat] if card not in gone)))
+    position = CompactView.of(View(game, seat, tuple(card for card in dealt[seat] if card not in gone)))
     return _Decision(index, round_.number, seat, position, move.number if isinstance(move, Card) else move)

@@ -41,7 +41,7 @@ def ranking(trumps: tuple[int, ...]) -> Ranking:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Position:
+class CompactView:
     rules: HouseRules
     ranking: Ranking
     cards: int
@@ -59,7 +59,7 @@ class Position:
     unseen: tuple[int, ...]
 
     @classmethod
-    def of(cls, view: View) -> "Position":
+    def of(cls, view: View) -> "CompactView":
         ask, round_ = view.ask, view.game.round
         if ask is None or round_ is None or view.seat is None:
             raise ValueError("the seat has nothing to decide")

@@ -2,10 +2,10 @@
 
 from random import Random
 
-from p2p_selbu.bots.compact_view import SUIT, Position
+from p2p_selbu.bots.compact_view import SUIT, CompactView
 
 
-def guess_hands(position: Position, rng: Random) -> list[list[int]]:
+def guess_hands(position: CompactView, rng: Random) -> list[list[int]]:
     """A hand for each place, weakest card first, that keeps to the voids shown wherever it can."""
     pool = list(position.unseen)
     rng.shuffle(pool)

@@ -2,17 +2,17 @@
 
 from random import Random
 
-from p2p_selbu.bots.compact_view import Position
+from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.game.cards import ACE, DECK, KING
 
 _SLIPS = 0.15
 
 
-def choose(position: Position, rng: Random) -> int:
+def choose(position: CompactView, rng: Random) -> int:
     return _bid(position, rng) if position.is_bidding else _card(position, rng)
 
 
-def _bid(position: Position, rng: Random) -> int:
+def _bid(position: CompactView, rng: Random) -> int:
     count = 0.0
     for card in position.hand:
         rank = DECK[card].rank
@@ -27,7 +27,7 @@ def _bid(position: Position, rng: Random) -> int:
     return max(nearest, key=lambda bid: points(bid, bid) * max(0.0, 1.2 - abs(bid - count)))
 
 
-def _card(position: Position, rng: Random) -> int:
+def _card(position: CompactView, rng: Random) -> int:
     if rng.random() < _SLIPS:
         return rng.choice(position.legal)
     return position.legal[-1] if position.need > 0 else position.legal[0]

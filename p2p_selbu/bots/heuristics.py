@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from p2p_selbu.bots.compact_view import SUIT, Position
+from p2p_selbu.bots.compact_view import SUIT, CompactView
 
 _LIKELY = 0.55
 _SURE = 0.95
 
 
-def card_worths(position: Position) -> list[float]:
+def card_worths(position: CompactView) -> list[float]:
     """For each card, a rough chance that it takes a trick if its holder wants one."""
     ranking, unseen = position.ranking, position.unseen
     rivals = position.seats - 1
@@ -28,10 +28,10 @@ def card_worths(position: Position) -> list[float]:
     return worths
 
 
-class Thumb:
+class HeuristicPlayer:
     """Chooses each card from the hand that holds it, the trick and the needs, and nothing hidden."""
 
-    def __init__(self, position: Position) -> None:
+    def __init__(self, position: CompactView) -> None:
         self._position = position
         self._strength = position.ranking.strength
         self._is_trump = [position.ranking.is_trump(card) for card in range(len(SUIT))]

@@ -3,26 +3,26 @@
 from random import Random
 
 from p2p_selbu.bots.blunders import sensible
-from p2p_selbu.bots.compact_view import Position
+from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.deals import guess_hands
-from p2p_selbu.bots.heuristics import Thumb
+from p2p_selbu.bots.heuristics import HeuristicPlayer
 
 _IMAGINED_CARDS = 4500  # played in the head for one bid
 _MOST_DEALS = 60
 
 
-def choose(position: Position, rng: Random) -> int:
+def choose(position: CompactView, rng: Random) -> int:
     moves = sensible(position)
     if len(moves) == 1:
         return moves[0]
-    thumb = Thumb(position)
+    thumb = HeuristicPlayer(position)
     if position.is_bidding:
         return _bid(position, moves, thumb, rng)
     card = thumb.card(_aim(position))
     return card if card in moves else max(moves, key=thumb.worth.__getitem__)
 
 
-def _bid(position: Position, bids: tuple[int, ...], thumb: Thumb, rng: Random) -> int:
+def _bid(position: CompactView, bids: tuple[int, ...], thumb: HeuristicPlayer, rng: Random) -> int:
     deals = min(_MOST_DEALS, _IMAGINED_CARDS // (3 * position.seats * position.cards))
     guesses = [guess_hands(position, rng) for _ in range(deals)]
     counts = [[sum(thumb.worth[card] for card in hand) for hand in hands] for hands in guesses]
@@ -38,7 +38,7 @@ def _bid(position: Position, bids: tuple[int, ...], thumb: Thumb, rng: Random) -
     return max(scores, key=scores.__getitem__)
 
 
-def _aim(position: Position) -> int | None:
+def _aim(position: CompactView) -> int | None:
     """How many more tricks score best, or None if it is all the same."""
     bid, took = position.bids[position.me], position.tricks[position.me]
     points = [position.rules.points(bid, took + more) for more in range(position.left + 1)]

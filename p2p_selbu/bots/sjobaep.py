@@ -3,21 +3,21 @@
 from random import Random
 
 from p2p_selbu.bots.blunders import distinct
-from p2p_selbu.bots.compact_view import Position
+from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.deals import guess_hands
-from p2p_selbu.bots.heuristics import Thumb
+from p2p_selbu.bots.heuristics import HeuristicPlayer
 
 _IMAGINED_CARDS = 30_000  # played in the head for one card
 _MOST_DEALS = 80
 _GUESSES_A_DEAL = 3
 
 
-def choose(position: Position, rng: Random) -> int:
+def choose(position: CompactView, rng: Random) -> int:
     if position.is_bidding:
         # It does not mean to make its bid, so the bid had better tell the table nothing.
         decoy = rng.uniform(0, 2) * position.cards / position.seats
         return min(position.legal, key=lambda bid: abs(bid - decoy))
-    thumb = Thumb(position)
+    thumb = HeuristicPlayer(position)
     standing = dict.fromkeys(distinct(position, (thumb.card(None), *position.legal)), 0)
     if len(standing) == 1:
         return next(iter(standing))
@@ -31,7 +31,7 @@ def choose(position: Position, rng: Random) -> int:
     return min(standing, key=standing.__getitem__)
 
 
-def _misfit(position: Position, thumb: Thumb, hands: list[list[int]]) -> float:
+def _misfit(position: CompactView, thumb: HeuristicPlayer, hands: list[list[int]]) -> float:
     """How badly the hands suit what their holders still need."""
     return sum(
         (sum(thumb.worth[card] for card in hands[place]) - position.bids[place] + position.tricks[place]) ** 2

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from p2p_selbu.cli import console
 from p2p_selbu.cli.app import Given
-from p2p_selbu.client.interface import Sitting
-from p2p_selbu.client.settings import Invitation, Options
+from p2p_selbu.client.interface import Session
+from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.session import start
 from p2p_selbu.store.home import find_home
@@ -30,22 +30,22 @@ def sit(given: Given, texts: Texts) -> None:
     run(_sitting(given, _options(given, interactive=screen != "json" and sys.stdin.isatty())), texts)
 
 
-def _sitting(given: Given, options: Options) -> Sitting:
+def _sitting(given: Given, options: SessionSettings) -> Session:
     match given.command:
         case "host":
-            return start.host(options, _invitation(given, options.home))
+            return start.host(options, _table_settings(given, options.home))
         case "play":
-            return start.play(options, _invitation(given, options.home))
+            return start.play(options, _table_settings(given, options.home))
         case "join":
             return start.join(options, mend(given.words[0]) if given.words else None, watch=given.watch)
     return start.resume(options)
 
 
-def _options(given: Given, *, interactive: bool) -> Options:
+def _options(given: Given, *, interactive: bool) -> SessionSettings:
     password = given.password
     if password is None and given.command in ("host", "join"):
         password = mend(os.environ.get("SELBU_PASSWORD", "")) or None
-    options = Options(
+    options = SessionSettings(
         home=find_home(given.home),
         name=given.name,
         listen=given.listen,
@@ -56,16 +56,16 @@ def _options(given: Given, *, interactive: bool) -> Options:
     return options if given.patience is None else replace(options, patience=given.patience)
 
 
-def _invitation(given: Given, home: Path) -> Invitation:
+def _table_settings(given: Given, home: Path) -> TableSettings:
     rules = HouseRules()
     if given.again:
         from p2p_selbu.store.history.games import last_rules
 
         rules = last_rules(home)
-    invitation = Invitation(
+    table_settings = TableSettings(
         rules=change_rules(rules, given.rules), players=given.players, bots=given.bots or 0
     )
     if given.command == "play":
         bots = given.bots or BOTS_IN_PLAY
-        invitation = replace(invitation, bots=bots, players=bots + 1)
-    return replace(invitation, bot_level=given.bot_level or invitation.bot_level)
+        table_settings = replace(table_settings, bots=bots, players=bots + 1)
+    return replace(table_settings, bot_level=given.bot_level or table_settings.bot_level)

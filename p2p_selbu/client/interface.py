@@ -12,12 +12,12 @@ Emit = Callable[[Notice], None]
 Commands = trio.abc.ReceiveChannel[Command]
 
 
-class Sitting(Protocol):
+class Session(Protocol):
     async def run(self, emit: Emit, commands: Commands) -> None:
         """Play until a moment after `End`, or until `Leave`. A failure raises a bare `Problem`.
 
         `emit` is called on trio's thread and must not block. Cancelling keeps the seat.
         """
 
-    def rematch(self) -> "Sitting | None":
+    def rematch(self) -> "Session | None":
         """Once `End` is told: a new game with the same people and rules, if there can be one."""

@@ -7,7 +7,7 @@ from p2p_selbu.game.rules import HouseRules
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Options:
+class SessionSettings:
     home: Path
     name: str | None = None  # None: the login name
     listen: str | None = None  # as typed; None: all interfaces
@@ -18,7 +18,7 @@ class Options:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Invitation:
+class TableSettings:
     """The table that a host opens."""
 
     rules: HouseRules

@@ -10,17 +10,17 @@ import trio
 from p2p_selbu.net import sockets
 from p2p_selbu.net.addresses import Address, Listen, lan_addresses
 from p2p_selbu.net.discovery import lan as discovery
-from p2p_selbu.net.listener import Door, Pass
+from p2p_selbu.net.listener import LinkAuth, Listener
 
 _MOVE_SECONDS = 5
 
 
-class Port:
-    def __init__(self, where: Listen, bound: sockets.Bound, pass_: Pass) -> None:
+class Endpoint:
+    def __init__(self, where: Listen, bound: sockets.Bound, auth: LinkAuth) -> None:
         self.number = bound.port
         self.addresses = bound.addresses  # likeliest first
         self.is_loopback = where.is_loopback
-        self.door = Door(pass_)
+        self.door = Listener(auth)
         self.on_move: Callable[[], None] = lambda: None
         self._where = where
         self._families = {listener.socket.family for listener in bound.listeners}
@@ -30,11 +30,11 @@ class Port:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, where: Listen, pass_: Pass, *, prefer: int | None, search: bool
-    ) -> AsyncIterator["Port"]:
+        cls, where: Listen, auth: LinkAuth, *, prefer: int | None, search: bool
+    ) -> AsyncIterator["Endpoint"]:
         bound = await sockets.listen(where, prefer=prefer, search=search)
         try:
-            port = cls(where, bound, pass_)
+            port = cls(where, bound, auth)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(port.door.run, bound.listeners)
                 nursery.start_soon(port.stay_findable)

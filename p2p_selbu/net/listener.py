@@ -13,18 +13,18 @@ from p2p_selbu.net.handshake import Identity
 from p2p_selbu.net.link import Link
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import MAX_BYTES, Garbled
-from p2p_selbu.protocol.frames import Control, Elsewhere, Knock, Refusal
+from p2p_selbu.protocol.frames import Control, Elsewhere, Hello, Refusal
 
 MAX_HANDSHAKES = 64
 HANDSHAKE_SECONDS = 8
 _MAX_KNOCK = 256
 _ACCEPT_PAUSE_SECONDS = 0.1
 
-Porter = Callable[[Link, Knock], Awaitable[None]]
+ConnectionHandler = Callable[[Link, Hello], Awaitable[None]]
 
 
 @dataclass(frozen=True, slots=True)
-class Pass:
+class LinkAuth:
     """What we show at every door, and ask at our own."""
 
     identity: Identity
@@ -34,11 +34,11 @@ class Pass:
 # Ctrl-C between two lines of a handshake can leave its clean-up to run after trio has gone.
 @trio.lowlevel.enable_ki_protection
 async def knock(
-    address: Address, pass_: Pass, purpose: Knock, *, key: bytes | None = None
+    address: Address, auth: LinkAuth, purpose: Hello, *, key: bytes | None = None
 ) -> tuple[Link, Control]:
     """A link and the first answer on it. With `key`, nobody else is told what we came for."""
     with trio.move_on_after(HANDSHAKE_SECONDS):
-        link = await handshake.dial(await sockets.connect(address), pass_.identity, pass_.password)
+        link = await handshake.dial(await sockets.connect(address), auth.identity, auth.password)
         try:
             if key not in (None, link.key):
                 raise Problem("door.other-table")
@@ -58,22 +58,22 @@ async def turn_away(link: Link, answer: Control) -> None:
         await link.send([frames.encode(answer)])
 
 
-def signpost(where: Callable[[], str | None]) -> Porter:
+def signpost(where: Callable[[], str | None]) -> ConnectionHandler:
     """The porter of someone with no seat to offer, who can only say where the table is."""
 
-    async def porter(link: Link, knocked: Knock) -> None:
+    async def handler(link: Link, knocked: Hello) -> None:
         address = where() if knocked.purpose != "link" else None
         await turn_away(link, Elsewhere(address) if address else Refusal("not-yet"))
 
-    return porter
+    return handler
 
 
-class Door:
+class Listener:
     """Takes every connection to our port. The lobby, and then the table, puts its porter here."""
 
-    def __init__(self, pass_: Pass) -> None:
-        self.porter: Porter = signpost(lambda: None)
-        self._pass = pass_
+    def __init__(self, auth: LinkAuth) -> None:
+        self.handler: ConnectionHandler = signpost(lambda: None)
+        self._auth = auth
         self._unfinished: dict[trio.CancelScope, str] = {}
 
     async def run(self, listeners: Sequence[trio.SocketListener]) -> None:
@@ -95,12 +95,12 @@ class Door:
             with suppress(Problem, Garbled), trio.move_on_after(HANDSHAKE_SECONDS) as scope:
                 self._unfinished[scope] = sockets.remote_host(stream)
                 self._make_room()
-                link = await handshake.answer(stream, self._pass.identity, self._pass.password)
+                link = await handshake.answer(stream, self._auth.identity, self._auth.password)
                 link.max_frame = _MAX_KNOCK
                 knocked = frames.decode(await link.receive())
             self._unfinished.pop(scope, None)
-            if link and isinstance(knocked, Knock):
-                await self.porter(link, knocked)
+            if link and isinstance(knocked, Hello):
+                await self.handler(link, knocked)
         finally:
             await (link or stream).aclose()
 

@@ -52,13 +52,13 @@ class Guesses:
 class _Exchange:
     """One side's arithmetic. It is plain Python and takes milliseconds, so it runs on a thread."""
 
-    def __init__(self, password: str, dialer: bytes, answerer: bytes, dialing: bool) -> None:
+    def __init__(self, password: str, reconnector: bytes, answerer: bytes, dialing: bool) -> None:
         import spake2
 
         # A command line that is not UTF-8 arrives with lone surrogates.
         secret = unicodedata.normalize("NFKC", password).encode("utf-8", "surrogatepass")
         side = spake2.SPAKE2_A if dialing else spake2.SPAKE2_B
-        self._state = side(secret, idA=_DIALER + dialer, idB=_ANSWERER + answerer)
+        self._state = side(secret, idA=_DIALER + reconnector, idB=_ANSWERER + answerer)
         self.element: bytes = self._state.start()
 
     def confirmations(self, theirs: bytes) -> tuple[bytes, bytes]:

@@ -9,7 +9,7 @@ import trio
 from p2p_selbu.errors import Problem
 from p2p_selbu.net.link import Link
 from p2p_selbu.protocol.codec import MAX_BYTES
-from p2p_selbu.ratelimit import Allowance
+from p2p_selbu.ratelimit import TokenBucket
 
 MAX_QUEUED = 2048
 DEAD_SECONDS = 8
@@ -18,7 +18,7 @@ _FRAMES_PER_WRITE = 16
 _GOODBYE_SECONDS = 1
 
 
-class Pipe:
+class QueuedLink:
     def __init__(self, link: Link) -> None:
         link.max_frame = MAX_BYTES
         self.key = link.key
@@ -60,7 +60,7 @@ class Pipe:
             await self._link.aclose()
 
     async def _read(self, on_frame: Callable[[bytes], None]) -> None:
-        keep_alives = Allowance(burst=20, per_second=2)
+        keep_alives = TokenBucket(burst=20, per_second=2)
         while True:
             frame = None
             with suppress(Problem), trio.move_on_after(DEAD_SECONDS):

@@ -7,7 +7,7 @@ from p2p_selbu.protocol.charter import Charter, Name, free_name
 from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
 from p2p_selbu.protocol.frames import CHAT, ChatText
 from p2p_selbu.protocol.messages import split
-from p2p_selbu.ratelimit import Allowance
+from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.text import MAX_CHAT, clean
 
 _LINES_PER_RUN = 2**32
@@ -22,11 +22,11 @@ class Line(Shape, frozen=True):
     text: ChatText
 
 
-class Tongue:
+class ChatLimiter:
     """Checks what our own person says, in a lobby or at a table."""
 
     def __init__(self) -> None:
-        self._allowance = Allowance(burst=20, per_second=2)
+        self._allowance = TokenBucket(burst=20, per_second=2)
 
     def check(self, text: str, now: float) -> str:
         line = clean(text)
@@ -39,25 +39,27 @@ class Tongue:
         return line
 
 
-def listening_allowance() -> Allowance:
-    """Twice what a `Tongue` lets through, since lines can bunch up on the way."""
-    return Allowance(burst=40, per_second=4)
+def listening_allowance() -> TokenBucket:
+    """Twice what a `ChatLimiter` lets through, since lines can bunch up on the way."""
+    return TokenBucket(burst=40, per_second=4)
 
 
-class Chatter:
+class ChatChannel:
     def __init__(self, charter: Charter, signer: Signer, name: str, run: int) -> None:
         self._charter = charter
         self._table = charter.id
         self._signer = signer
         self._name = free_name(name, ())
         self._number = run * _LINES_PER_RUN
-        self._tongue = Tongue()
+        self._chat_limiter = ChatLimiter()
         self._latest: dict[bytes, int] = {}
-        self._allowances: dict[int | None, Allowance] = {}  # all spectators share one
+        self._allowances: dict[int | None, TokenBucket] = {}  # all spectators share one
 
     def say(self, text: str, now: float) -> tuple[bytes, Chat]:
         self._number += 1
-        line = Line(self._table, self._signer.public, self._number, self._name, self._tongue.check(text, now))
+        line = Line(
+            self._table, self._signer.public, self._number, self._name, self._chat_limiter.check(text, now)
+        )
         payload = pack(line)
         return CHAT + self._signer.sign("chat", payload) + payload, self._shown(line)
 

@@ -10,11 +10,11 @@ from p2p_selbu.game import engine, talk
 from p2p_selbu.game.events import Call, Committed, Deal, GameEvent, Out, Score, Start
 from p2p_selbu.protocol.messages import Ballot
 from p2p_selbu.protocol.node import Node
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.replica import Replica
 
 
-class Narrator:
-    def __init__(self, table: Table, emit: Emit) -> None:
+class EventFeed:
+    def __init__(self, table: Replica, emit: Emit) -> None:
         self.interruptions = 0  # each one withdraws any open question
         self._table = table
         self._emit = emit

@@ -8,17 +8,17 @@ from p2p_selbu.client.commands import Command, LobbyCommand, Say
 from p2p_selbu.client.notices import Chat, Status
 from p2p_selbu.errors import Problem
 from p2p_selbu.net.link import Link
-from p2p_selbu.net.listener import Pass, knock
-from p2p_selbu.net.queued_link import Pipe
-from p2p_selbu.peer.chat import Tongue
+from p2p_selbu.net.listener import LinkAuth, knock
+from p2p_selbu.net.queued_link import QueuedLink
+from p2p_selbu.peer.chat import ChatLimiter
 from p2p_selbu.peer.host_lobby import lobby_notice
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.charter import Charter, free_name
 from p2p_selbu.protocol.codec import Garbled
-from p2p_selbu.protocol.frames import Control, Draft, Knock, LobbyChat, Refusal, Started
-from p2p_selbu.ratelimit import Allowance
-from p2p_selbu.session.probe import Sighted, is_absence
-from p2p_selbu.session.router import Desk
+from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, Refusal, Started
+from p2p_selbu.ratelimit import TokenBucket
+from p2p_selbu.session.probe import ProbedTable, is_absence
+from p2p_selbu.session.router import CommandRouter
 from p2p_selbu.store.journal.lookup import seats_as_guest
 from p2p_selbu.text import clean
 
@@ -27,21 +27,23 @@ _PAUSE_SECONDS = 0.5
 
 
 class GuestLobby:
-    def __init__(self, desk: Desk, pass_: Pass, host: Sighted, name: str, *, watch: bool) -> None:
+    def __init__(
+        self, router: CommandRouter, auth: LinkAuth, host: ProbedTable, name: str, *, watch: bool
+    ) -> None:
         self.is_turned_away = False  # for good: no game can begin with our key
-        self._desk = desk
-        self._pass = pass_
+        self._router = router
+        self._auth = auth
         self._host = host
         self._name = free_name(name, ())
         self._watch = watch
         self._draft: Draft | None = None
         self._last_word: Control | None = None
-        self._pipe: Pipe | None = None
-        self._tongue = Tongue()
-        self._allowance = Allowance(burst=1000, per_second=300)
+        self._pipe: QueuedLink | None = None
+        self._chat_limiter = ChatLimiter()
+        self._allowance = TokenBucket(burst=1000, per_second=300)
 
     async def wait(self) -> Charter:
-        self._desk.close()
+        self._router.close()
         try:
             opening = await self._knock()
         except Problem as problem:
@@ -68,14 +70,14 @@ class GuestLobby:
         return str(self._host.address)
 
     async def _knock(self) -> tuple[Link, Control]:
-        purpose = Knock("watch" if self._watch else "sit", self._name)
-        return await knock(self._host.address, self._pass, purpose, key=self._host.key)
+        purpose = Hello("watch" if self._watch else "sit", self._name)
+        return await knock(self._host.address, self._auth, purpose, key=self._host.key)
 
     async def _knock_again(self) -> tuple[Link, Control]:
         """The network may come back, and so may a host whose game began just as it crashed."""
         self._draft = None
-        self._desk.open(self._obey)
-        self._desk.emit(Status("lobby.reconnecting"))
+        self._router.open(self._obey)
+        self._router.emit(Status("lobby.reconnecting"))
         with trio.move_on_after(_RETURN_SECONDS):
             while True:
                 await trio.sleep(_PAUSE_SECONDS)
@@ -87,7 +89,7 @@ class GuestLobby:
         raise Problem("lobby.lost")
 
     async def _visit(self, link: Link, answer: Control) -> None:
-        self._pipe, self._last_word = Pipe(link), None
+        self._pipe, self._last_word = QueuedLink(link), None
         self._take(answer)
         await self._pipe.run(self._hear)
         self._pipe = None
@@ -108,21 +110,21 @@ class GuestLobby:
                 self._draft = control
                 # Once the game is sure to begin, commands are for the table: a leave must be signed.
                 if len(control.charter.roster) == control.starts_at:
-                    self._desk.close()
+                    self._router.close()
                 else:
-                    self._desk.open(self._obey)
-                has_password = self._pass.password is not None
-                self._desk.emit(lobby_notice(control, self._pass.identity.key, password=has_password))
+                    self._router.open(self._obey)
+                has_password = self._auth.password is not None
+                self._router.emit(lobby_notice(control, self._auth.identity.key, password=has_password))
             case LobbyChat():
-                self._desk.emit(Chat(free_name(control.name, ()), clean(control.text)))
+                self._router.emit(Chat(free_name(control.name, ()), clean(control.text)))
             case _ if self._pipe:
                 self._last_word = control
-                self._desk.close()
+                self._router.close()
                 self._pipe.close()
 
     def _checked(self, charter: Charter) -> Charter:
         """We sign only the table that this link's lobby showed last, with one seat in it for us."""
-        key = self._pass.identity.key
+        key = self._auth.identity.key
         is_as_shown = self._draft is None or self._draft.charter.fingerprint == charter.fingerprint
         if self._watch or (is_as_shown and seats_as_guest(charter, key)):
             return charter
@@ -133,11 +135,11 @@ class GuestLobby:
         if isinstance(command, LobbyCommand):
             return Problem("lobby.host-only")
         if not isinstance(command, Say):
-            return self._desk.before_the_game(command)
+            return self._router.before_the_game(command)
         if self._pipe is None:
             return Problem("lobby.reconnecting")
         try:
-            text = self._tongue.check(command.text, trio.current_time())
+            text = self._chat_limiter.check(command.text, trio.current_time())
         except Problem as refusal:
             return refusal
         self._pipe.send(frames.encode(LobbyChat(self._name, text)))

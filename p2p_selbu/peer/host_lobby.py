@@ -9,22 +9,22 @@ import trio
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client.commands import AddBot, Begin, Command, InputEnded, Remove, Say, SetRules
 from p2p_selbu.client.notices import Chat, Lobby, Status
-from p2p_selbu.client.settings import Invitation
+from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.crypto.signing import Signer, is_sound_key
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import turn_away
-from p2p_selbu.net.queued_link import Pipe
-from p2p_selbu.peer.chat import Tongue, listening_allowance
+from p2p_selbu.net.queued_link import QueuedLink
+from p2p_selbu.peer.chat import ChatLimiter, listening_allowance
 from p2p_selbu.peer.mesh import MAX_SPECTATORS
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.charter import Charter, Player, free_name
 from p2p_selbu.protocol.codec import VERSION, Garbled
-from p2p_selbu.protocol.frames import Control, Draft, Knock, LobbyChat, Refusal, Started
+from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, Refusal, Started
 from p2p_selbu.protocol.prover import bot_seed
-from p2p_selbu.ratelimit import Allowance
-from p2p_selbu.session.router import Desk
+from p2p_selbu.ratelimit import TokenBucket
+from p2p_selbu.session.router import CommandRouter
 from p2p_selbu.store.journal.format import Owner
 from p2p_selbu.text import MAX_CHAT, clean
 
@@ -46,7 +46,7 @@ _BOT_NAMES = (
 class _Place:
     name: str
     level: str | None = None
-    pipe: Pipe | None = None
+    pipe: QueuedLink | None = None
 
 
 def lobby_notice(draft: Draft, key: bytes, *, password: bool) -> Lobby:
@@ -64,19 +64,21 @@ def lobby_notice(draft: Draft, key: bytes, *, password: bool) -> Lobby:
 
 
 class HostLobby:
-    def __init__(self, desk: Desk, owner: Owner, invitation: Invitation, address: str) -> None:
+    def __init__(
+        self, router: CommandRouter, owner: Owner, table_settings: TableSettings, address: str
+    ) -> None:
         self.on_change: Callable[[Charter], None] = lambda _: None
-        self._desk = desk
+        self._router = router
         self._owner = owner
         self._key = Signer(owner.seed).public
-        self._invitation = invitation
-        self._rules = invitation.rules
+        self._table_settings = table_settings
+        self._rules = table_settings.rules
         self._address = address
         self._places = [_Place(free_name(owner.name, ()))]
         self._watchers: list[_Place] = []
-        self._tongue = Tongue()
+        self._chat_limiter = ChatLimiter()
         self._is_closed = trio.Event()
-        for level in invitation.bot_levels:
+        for level in table_settings.bot_levels:
             self._seat_bot(level)
 
     def charter(self) -> Charter:
@@ -100,12 +102,12 @@ class HostLobby:
 
     def close(self) -> Charter:
         self._is_closed.set()
-        self._desk.close()
+        self._router.close()
         return self.charter()
 
     async def gather(self, keep: Callable[[Charter], None]) -> Charter:
         """`keep` makes the charter durable before any guest hears of it."""
-        self._desk.open(self._obey)
+        self._router.open(self._obey)
         self._changed()
         try:
             await self._is_closed.wait()
@@ -118,7 +120,7 @@ class HostLobby:
         self._end(Started(charter))
         return charter
 
-    async def porter(self, link: Link, knock: Knock) -> None:
+    async def handler(self, link: Link, knock: Hello) -> None:
         if self._is_closed.is_set() or knock.purpose == "link":
             return await turn_away(link, Refusal("not-yet"))
         if knock.purpose == "look":
@@ -129,7 +131,7 @@ class HostLobby:
         old = next((place for place in places if place.pipe and place.pipe.key == link.key), None)
         if not old and (refusal := self._refusal(link.key, is_sitting=is_sitting)):
             return await turn_away(link, refusal)
-        pipe, allowance = Pipe(link), listening_allowance()
+        pipe, allowance = QueuedLink(link), listening_allowance()
         place = _Place(old.name if old else free_name(knock.name or "", self._names()), pipe=pipe)
         if old and old.pipe:
             places[places.index(old)] = place
@@ -164,7 +166,7 @@ class HostLobby:
                         raise Problem("lobby.too-few")
                     self.close()
                 case AddBot():
-                    self._seat_bot(command.level or self._invitation.bot_level)
+                    self._seat_bot(command.level or self._table_settings.bot_level)
                     self._changed()
                 case Remove():
                     self._remove(command.place)
@@ -173,11 +175,13 @@ class HostLobby:
                     self._rules = command.rules
                     self._changed()
                 case Say():
-                    self._say(self._places[0].name, self._tongue.check(command.text, trio.current_time()))
-                case InputEnded() if self._invitation.players is None:
-                    self._desk.emit(Status("lobby.cannot-start"))
+                    self._say(
+                        self._places[0].name, self._chat_limiter.check(command.text, trio.current_time())
+                    )
+                case InputEnded() if self._table_settings.players is None:
+                    self._router.emit(Status("lobby.cannot-start"))
                 case _:
-                    return self._desk.before_the_game(command)
+                    return self._router.before_the_game(command)
         except Problem as refusal:
             return refusal
         return None
@@ -208,7 +212,7 @@ class HostLobby:
             self._places.remove(place)
             self._changed()
 
-    def _hear(self, place: _Place, pipe: Pipe, frame: bytes, allowance: Allowance) -> None:
+    def _hear(self, place: _Place, pipe: QueuedLink, frame: bytes, allowance: TokenBucket) -> None:
         try:
             line = frames.decode(frame)
         except Garbled:
@@ -220,23 +224,23 @@ class HostLobby:
     def _say(self, name: str, text: str) -> None:
         if text and not self._is_closed.is_set():
             self._send(LobbyChat(name, text))
-            self._desk.emit(Chat(name, text))
+            self._router.emit(Chat(name, text))
 
     def _changed(self) -> None:
         draft = self._draft()
         self._send(draft)
-        self._desk.emit(lobby_notice(draft, self._key, password=self._owner.password is not None))
+        self._router.emit(lobby_notice(draft, self._key, password=self._owner.password is not None))
         self.on_change(draft.charter)
-        if len(self._places) >= (self._invitation.players or MAX_SEATS + 1):
+        if len(self._places) >= (self._table_settings.players or MAX_SEATS + 1):
             self.close()
 
     def _draft(self) -> Draft:
-        return Draft(self.charter(), self._invitation.players, self._address)
+        return Draft(self.charter(), self._table_settings.players, self._address)
 
     def _names(self) -> list[str]:
         return [place.name for place in self._places]
 
-    def _pipes(self) -> list[Pipe]:
+    def _pipes(self) -> list[QueuedLink]:
         return [place.pipe for place in (*self._places, *self._watchers) if place.pipe]
 
     def _send(self, control: Control) -> None:

@@ -16,7 +16,7 @@ WANT_SECONDS = 2  # how long one neighbour gets to deliver before another is ask
 UNKEPT_SECONDS = 0.005  # how long each fetched entry that we do not keep delays the next batch
 
 
-class Exchange:
+class LogSync:
     def __init__(
         self, intake: Intake, send: Callable[[bytes], None], asked: dict[bytes, float] | None
     ) -> None:

@@ -1,7 +1,7 @@
 """Keep a log in step with the peers that we are linked to. No I/O: frames in, frames out.
 
 An author pushes a message to each of its links at once. A peer with no link to that author asks one
-neighbour to relay. Behind both, each link has an `Exchange` that fetches what was missed, so
+neighbour to relay. Behind both, each link has an `LogSync` that fetches what was missed, so
 that everything arrives as long as the peers are connected at all, and hardly anything twice.
 """
 
@@ -9,14 +9,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from p2p_selbu.peer.log_sync import WANT_SECONDS, Exchange
+from p2p_selbu.peer.log_sync import WANT_SECONDS, LogSync
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.codec import Garbled
-from p2p_selbu.protocol.frames import Have, Pulse, Want
+from p2p_selbu.protocol.frames import Have, Heartbeat, Want
 from p2p_selbu.protocol.intake import Intake
 from p2p_selbu.protocol.messages import ASIDE, STEP, Entry, entry_id
-from p2p_selbu.ratelimit import Allowance
+from p2p_selbu.ratelimit import TokenBucket
 
 MAX_SPECTATORS = 64
 MAX_LINKS_PER_SEAT = 2  # both may dial at once, and a dead link is not noticed at once
@@ -36,11 +36,11 @@ class Wire(Protocol):
 class Neighbour:
     wire: Wire
     person: int | None  # None for a spectator
-    exchange: Exchange
-    pulse: Pulse = field(default_factory=lambda: Pulse((), (), (), 0))
+    exchange: LogSync
+    pulse: Heartbeat = field(default_factory=lambda: Heartbeat((), (), (), 0))
     told: tuple[object, ...] = ()
     next_pulse: float = 0
-    allowance: Allowance = field(default_factory=lambda: Allowance(burst=400, per_second=50))
+    allowance: TokenBucket = field(default_factory=lambda: TokenBucket(burst=400, per_second=50))
 
 
 class Mesh:
@@ -62,7 +62,7 @@ class Mesh:
             if len(earlier) >= MAX_LINKS_PER_SEAT:
                 self.detach(earlier[0])
             self._heard[person] = now
-        exchange = Exchange(self._intake, wire.send, None if person is None else self._asked)
+        exchange = LogSync(self._intake, wire.send, None if person is None else self._asked)
         self.neighbours.append(neighbour := Neighbour(wire, person, exchange))
         return neighbour
 
@@ -146,7 +146,7 @@ class Mesh:
                 return 1 + len(ids) / 4096
             case Want(ids=ids):
                 neighbour.exchange.serve(frames.split_ids(ids))
-            case Pulse() as pulse:
+            case Heartbeat() as pulse:
                 neighbour.pulse = pulse
                 for person, age in pulse.heard if neighbour.person is not None else ():
                     if person in self._others:
@@ -180,7 +180,9 @@ class Mesh:
             relay = tuple(person for person, chosen in relays.items() if chosen is neighbour)
             if now >= neighbour.next_pulse or neighbour.told != (direct, relay):
                 heard = tuple((person, max(0, int((now - at) * 1000))) for person, at in self._heard.items())
-                neighbour.wire.send(frames.encode(Pulse(direct, relay, heard, neighbour.exchange.settled)))
+                neighbour.wire.send(
+                    frames.encode(Heartbeat(direct, relay, heard, neighbour.exchange.settled))
+                )
                 neighbour.told = direct, relay
                 # All pulses fall on one beat, so that an idle peer wakes once for the lot.
                 neighbour.next_pulse = (now // PULSE_SECONDS + 1) * PULSE_SECONDS

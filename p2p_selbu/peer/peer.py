@@ -12,15 +12,15 @@ from p2p_selbu.client.notices import Status
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.view import Move
-from p2p_selbu.peer.chat import Chatter
-from p2p_selbu.peer.event_feed import Narrator
+from p2p_selbu.peer.chat import ChatChannel
+from p2p_selbu.peer.event_feed import EventFeed
 from p2p_selbu.peer.mesh import Mesh, Neighbour
-from p2p_selbu.peer.presence import Vigil
-from p2p_selbu.peer.turns import Helm, Job, Turns
+from p2p_selbu.peer.presence import PresenceMonitor
+from p2p_selbu.peer.turns import Autoplay, BotRequest, Turns
 from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.messages import MAX_ADDRESSES, Entry, Naming, Whereabouts
 from p2p_selbu.protocol.node import Node
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store.journal.format import Journal
 
 _CATCH_UP_SECONDS = 2.5  # without news for this long, a resumed seat speaks anyway
@@ -31,9 +31,9 @@ _LOOK_SECONDS = 0.1
 class Peer:
     def __init__(
         self,
-        table: Table,
+        table: Replica,
         journal: Journal,
-        helm: Helm,
+        autoplay: Autoplay,
         emit: Emit,
         *,
         patience: float,
@@ -43,13 +43,13 @@ class Peer:
         """With `votes_alone`, we vote out whoever has been missing for `patience` seconds."""
         self.table = table
         self.mesh = Mesh(table.intake, table.me, self._hear)
-        self.narrator = Narrator(table, emit)
-        self.turns = Turns(table, helm, emit)
-        self.vigil = Vigil(table, emit, now)
+        self.event_feed = EventFeed(table, emit)
+        self.turns = Turns(table, autoplay, emit)
+        self.presence = PresenceMonitor(table, emit, now)
         self.is_leaving = False
         self.called_off: Problem | None = None
         owner, runs = journal.contents.owner, journal.contents.runs
-        self._chatter = Chatter(table.charter, Signer(owner.seed), owner.name, len(runs))
+        self._chat = ChatChannel(table.charter, Signer(owner.seed), owner.name, len(runs))
         self._journal = journal
         self._emit = emit
         self._patience = patience
@@ -72,11 +72,11 @@ class Peer:
             yield
         blobs.clear()
         self._journaled = len(self.table.log.entries)
-        self.vigil.recall_wish()
+        self.presence.recall_wish()
 
     def catch_up_first(self, now: float) -> None:
         """Say nothing until we have what the others have. It may include messages of our own."""
-        self.narrator.set_catching_up(True)
+        self.event_feed.set_catching_up(True)
         is_alone = len(self.table.local) == len(self.table.charter.roster)
         self._quiet_until = now if is_alone else now + _CATCH_UP_SECONDS
 
@@ -93,12 +93,12 @@ class Peer:
     def work(self, now: float) -> bool:
         """Do one piece of what is due. False once there is nothing left but to wait."""
         self._settle()
-        self.narrator.tell(self.table.final or self.table.stance.tip)
+        self.event_feed.tell(self.table.final or self.table.stance.tip)
         if self._quiet_until is not None:
             if now < self._quiet_until and not self.mesh.is_caught_up and not self.is_leaving:
                 return False
             self._quiet_until = None
-            self.narrator.set_catching_up(False)
+            self.event_feed.set_catching_up(False)
             if (bid := self.table.secret_bid()) is not None:
                 self.turns.remind(bid)
         if now >= self._next_look:
@@ -118,7 +118,7 @@ class Peer:
             return min(wake, self._quiet_until)
         if self.is_leaving:
             return wake
-        return min(wake, self.turns.update(now, self.narrator.interruptions))
+        return min(wake, self.turns.update(now, self.event_feed.interruptions))
 
     @property
     def final(self) -> Node | None:
@@ -131,7 +131,7 @@ class Peer:
         awaited = final.members - log.done[final] - log.proven.keys() if final else ()
         return self._unchecked is None and self.mesh.has_delivered and not awaited
 
-    def decide(self, job: Job, move: Move) -> None:
+    def decide(self, job: BotRequest, move: Move) -> None:
         self._settle()
         self._send(self.turns.decide(job, move))
 
@@ -152,13 +152,13 @@ class Peer:
                     raise Problem("table.spectator")
                 return self.turns.answer(command.move)
             case Say():
-                frame, chat = self._chatter.say(command.text, now)
+                frame, chat = self._chat.say(command.text, now)
                 self.mesh.gossip(frame, None)
                 self._emit(chat)
             case Auto():
                 self.turns.set_auto(command.on)
             case Drop():
-                self.vigil.drop(self._member_at(command.seat))
+                self.presence.drop(self._member_at(command.seat))
             case NameSjobaep():
                 return self._naming(self._member_at(command.seat))
             case Leave():
@@ -204,23 +204,23 @@ class Peer:
         return table.aside(table.me, Whereabouts(earlier.number + 1 if earlier else 0, self._addresses))
 
     def _look(self, now: float) -> None:
-        table, vigil = self.table, self.vigil
+        table, presence = self.table, self.presence
         self._next_look = now + _LOOK_SECONDS
-        vigil.look(now, self.mesh.reachable(now))
+        presence.look(now, self.mesh.reachable(now))
         if self.is_leaving or table.final:
             return
         could_sign, self._may_sign = self._may_sign, table.may_sign
         if could_sign and not self._may_sign:
             self._emit(Status("table.own-missing"))
-        overdue = vigil.overdue(now, self._patience)
+        overdue = presence.overdue(now, self._patience)
         if not table.stance.base.is_base:
             self._call_off(self._why_not_start(bool(overdue)))
         elif not table.stance.active:
-            if vigil.missing and all(member in table.log.proven for member in table.stance.remaining):
+            if presence.missing and all(member in table.log.proven for member in table.stance.remaining):
                 self._call_off(Problem("table.deserted"))
         elif self._votes_alone:
             for member in sorted(overdue - table.wish):
-                vigil.drop(member)
+                presence.drop(member)
 
     def _why_not_start(self, is_overdue: bool) -> Problem | None:
         """Before the seats are drawn nobody can be voted out: that would let them steer the lot."""
@@ -230,7 +230,7 @@ class Peer:
                 return Problem(
                     "table.off-cheat", name=names[member], offence=Problem(f"offence.{finding.offence}")
                 )
-        if stalled := [names[member] for member in sorted(self.vigil.missing) if is_overdue or proven]:
+        if stalled := [names[member] for member in sorted(self.presence.missing) if is_overdue or proven]:
             return Problem("table.off-stalled", names=stalled)
         return Problem("table.off-left", name=names[next(iter(proven))]) if proven else None
 
@@ -239,7 +239,7 @@ class Peer:
             self.called_off, self.is_leaving = problem, True
 
     def _hear(self, source: Neighbour, frame: bytes, now: float) -> None:
-        if chat := self._chatter.hear(frame, now):
+        if chat := self._chat.hear(frame, now):
             self.mesh.gossip(frame, source)
             self._emit(chat)
 

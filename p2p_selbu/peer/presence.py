@@ -9,14 +9,14 @@ from p2p_selbu.client.notices import Voted, Waiting
 from p2p_selbu.errors import Problem
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
 from p2p_selbu.protocol.charter import Members
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.replica import Replica
 
 SILENCE_SECONDS = 60
 _ASLEEP_SECONDS = 5
 
 
-class Vigil:
-    def __init__(self, table: Table, emit: Emit, now: float) -> None:
+class PresenceMonitor:
+    def __init__(self, table: Replica, emit: Emit, now: float) -> None:
         self.missing: dict[int, float] = {}  # since when each has been unreachable or awaited
         self._table = table
         self._emit = emit

@@ -8,13 +8,13 @@ from p2p_selbu.client.notices import Answered, AutoChanged
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol.messages import Entry
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.replica import Replica
 
 STAND_IN = "normal"
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class BotRequest:
     """A choice for a bot. It holds one seat's view and nothing else of the table."""
 
     member: int
@@ -24,7 +24,7 @@ class Job:
 
 
 @dataclass(slots=True)
-class Helm:
+class Autoplay:
     """How the person's seat is steered. It lasts from the lobby into the game."""
 
     level: str = STAND_IN
@@ -41,10 +41,10 @@ class _Question:
 
 
 class Turns:
-    def __init__(self, table: Table, helm: Helm, emit: Emit) -> None:
-        self.job: Job | None = None
+    def __init__(self, table: Replica, autoplay: Autoplay, emit: Emit) -> None:
+        self.job: BotRequest | None = None
         self._table = table
-        self._helm = helm
+        self._autoplay = autoplay
         self._emit = emit
         self._open: _Question | None = None
 
@@ -54,18 +54,19 @@ class Turns:
         if self._open and (self._open.at, self._open.interruptions) != (at, interruptions):
             self._open = None
         views = table.questions()
-        if table.me in views and not self._helm.is_auto:
+        if table.me in views and not self._autoplay.is_auto:
             if self._open is None:
                 seconds = table.charter.rules.turn_seconds or float("inf")
                 self._open = _Question(at, interruptions, views[table.me], now + seconds)
                 assert self._open.view.ask is not None
                 self._emit(self._open.view.ask)
-            if not self._helm.has_input:
+            if not self._autoplay.has_input:
                 raise Problem("table.input-ended")
             if now < self._open.deadline:
                 del views[table.me]
         jobs = (
-            Job(m, at, view, table.charter.roster[m].level or self._helm.level) for m, view in views.items()
+            BotRequest(m, at, view, table.charter.roster[m].level or self._autoplay.level)
+            for m, view in views.items()
         )
         self.job = next(jobs, None)
         return self._open.deadline if self._open and now < self._open.deadline else float("inf")
@@ -73,7 +74,7 @@ class Turns:
     @property
     def asked(self) -> View:
         if self._open is None:
-            raise Problem("table.bot-plays" if self._helm.is_auto else "move.not-your-turn")
+            raise Problem("table.bot-plays" if self._autoplay.is_auto else "move.not-your-turn")
         return self._open.view
 
     def answer(self, move: Move) -> Entry | None:
@@ -82,22 +83,22 @@ class Turns:
         assert self._table.me is not None and self._open is not None
         return self._make(self._table.me, self._open.at, move, "you")
 
-    def decide(self, job: Job, move: Move) -> Entry | None:
+    def decide(self, job: BotRequest, move: Move) -> Entry | None:
         """None if the moment has passed."""
         if job != self.job:
             return None
         self.job = None
-        return self._make(job.member, job.at, move, "bot" if self._helm.is_auto else "clock")
+        return self._make(job.member, job.at, move, "bot" if self._autoplay.is_auto else "clock")
 
     def remind(self, bid: int) -> None:
         """After a restart, the screen has forgotten the bid that is locked in."""
-        self._emit(Answered(bid, "bot" if self._helm.is_auto else "you"))
+        self._emit(Answered(bid, "bot" if self._autoplay.is_auto else "you"))
 
     def set_auto(self, on: bool) -> None:
         if self._table.me is None:
             raise Problem("table.spectator")
-        if on != self._helm.is_auto:
-            self._helm.is_auto, self._open, self.job = on, None, None
+        if on != self._autoplay.is_auto:
+            self._autoplay.is_auto, self._open, self.job = on, None, None
         self._emit(AutoChanged(on))
 
     def _make(self, member: int, at: bytes, move: Move, by: Literal["you", "bot", "clock"]) -> Entry | None:

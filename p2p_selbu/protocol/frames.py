@@ -27,7 +27,7 @@ AddressText = Annotated[str, msgspec.Meta(max_length=300)]
 Reason = Literal["full", "crowded", "removed", "closed", "not-yet", "other-table"]
 
 
-class Knock(Shape, frozen=True, tag="knock"):
+class Hello(Shape, frozen=True, tag="knock"):
     """The dialer's first frame: to look, to sit or watch in a lobby, or to link up with a table."""
 
     purpose: Literal["look", "sit", "watch", "link"]
@@ -74,14 +74,14 @@ class Want(Shape, frozen=True, tag="want"):
     ids: Annotated[bytes, msgspec.Meta(max_length=MAX_WANT * ID_BYTES)]
 
 
-class Pulse(Shape, frozen=True, tag="pulse"):
+class Heartbeat(Shape, frozen=True, tag="pulse"):
     direct: MemberList  # the people whom the sender has a link to
     relay: MemberList  # the people whose messages it wants passed on at once
     heard: Annotated[tuple[tuple[Member, Count], ...], msgspec.Meta(max_length=MAX_SEATS)]  # ms ago
     settled: Count  # how many of the ids listed on this link the sender has dealt with
 
 
-Control = Knock | Refusal | Elsewhere | Draft | Started | LobbyChat | Welcome | Have | Want | Pulse
+Control = Hello | Refusal | Elsewhere | Draft | Started | LobbyChat | Welcome | Have | Want | Heartbeat
 
 
 def encode(control: Control) -> bytes:

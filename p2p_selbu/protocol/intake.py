@@ -14,7 +14,7 @@ from p2p_selbu.protocol.ballots import Evidence, SoundBallot, check_ballot, chec
 from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.messages import Ballot, Closing, Done, Entry, Step, Vote, entry_id, read_entry
 from p2p_selbu.protocol.node import Missing, Need, Node, Unfounded
-from p2p_selbu.protocol.pending import Held
+from p2p_selbu.protocol.pending import PendingEntries
 from p2p_selbu.protocol.referee import Offence, Said
 from p2p_selbu.protocol.tree import outcome
 
@@ -32,7 +32,7 @@ class Intake:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.contested: set[object] = set()  # slots for which we saw a second entry and did not keep it
-        self._held = Held()
+        self._held = PendingEntries()
         self._own: set[bytes] = set()  # our seats' entries that may not be in effect yet
         self._sideline_bytes: Counter[int] = Counter()
         self._unpaid: set[bytes] = set()  # kept past their authors' limits, because they are cited

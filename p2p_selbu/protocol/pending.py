@@ -37,7 +37,7 @@ class Waiting:
             yield from (entry for entry in ready if self._needs.pop(entry.id, None))
 
 
-class Held:
+class PendingEntries:
     """Entries outside the log, within limits that one author cannot spend for another."""
 
     def __init__(self) -> None:

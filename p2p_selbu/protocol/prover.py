@@ -1,7 +1,7 @@
 """One seat's secrets, and the messages that it makes with them.
 
 Everything derives from one seed and the step's previous hash, so a restarted seat says the same
-bytes again. This module says nothing of *when* to speak; `Table` decides that.
+bytes again. This module says nothing of *when* to speak; `Replica` decides that.
 """
 
 from p2p_selbu.crypto.deck import Deck, open_own
@@ -39,7 +39,7 @@ def bot_seed(seed: bytes, member: int) -> bytes:
     return digest("bot-seed", seed, member)
 
 
-class Secrets:
+class Prover:
     def __init__(self, seed: bytes, member: int) -> None:
         self.member = member
         self.signer = Signer(seed)

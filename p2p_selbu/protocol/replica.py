@@ -13,13 +13,13 @@ from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.messages import AsideBody, Closing, Done, Entry, Leave, Vote
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.position import Pledge
-from p2p_selbu.protocol.prover import Secrets, bot_seed
+from p2p_selbu.protocol.prover import Prover, bot_seed
 from p2p_selbu.protocol.recovery import Stance
 
 _CHOICES = ("commit", "adjust", "play")
 
 
-class Table:
+class Replica:
     def __init__(self, charter: Charter, seed: bytes, me: int | None) -> None:
         """`me` is the person's place in the roster, or None for a spectator."""
         self.charter = charter
@@ -27,7 +27,7 @@ class Table:
         self.local = charter.run_by(() if me is None else (me,))
         self.log = Log(charter, self.local)
         self.intake = Intake(self.log)
-        self.seats = {m: Secrets(seed if m == me else bot_seed(seed, m), m) for m in sorted(self.local)}
+        self.seats = {m: Prover(seed if m == me else bot_seed(seed, m), m) for m in sorted(self.local)}
         self.wish: Members = frozenset()  # those whom our person wants to go on without
         self._present: Members = frozenset(range(len(charter.roster)))
         self._stance = recovery.take_stance(self.log, self.local, None, self._present)

@@ -18,11 +18,11 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import turn_away
-from p2p_selbu.net.queued_link import Pipe
+from p2p_selbu.net.queued_link import QueuedLink
 from p2p_selbu.peer.peer import Peer
-from p2p_selbu.peer.turns import Job
+from p2p_selbu.peer.turns import BotRequest
 from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.frames import Knock, Refusal, Started, Welcome
+from p2p_selbu.protocol.frames import Hello, Refusal, Started, Welcome
 
 STRANDED_SECONDS = 120
 _ARRIVAL_SECONDS = 5
@@ -41,7 +41,7 @@ class Driver:
         self._wake = trio.Event()
         self._has_thoughts = trio.Event()
         self._wants_hint: View | None = None
-        self._seat_pipes: set[Pipe] = set()
+        self._seat_pipes: set[QueuedLink] = set()
         self._expected = set(expected)
         self._expected_by = trio.current_time() + _ARRIVAL_SECONDS
         self._unsaid: list[Say] = []
@@ -89,7 +89,7 @@ class Driver:
         self._say_what_waited()
         return None if isinstance(command, InputEnded) else self.peer.obey(command, trio.current_time())
 
-    async def porter(self, link: Link, knock: Knock) -> None:
+    async def handler(self, link: Link, knock: Hello) -> None:
         table = self.peer.table
         if knock.purpose != "link":
             await turn_away(link, Started(table.charter))
@@ -102,7 +102,7 @@ class Driver:
 
     @enable_ki_protection
     async def serve(self, link: Link, *, welcome: bool = False) -> None:
-        pipe, person = Pipe(link), self._person(link)
+        pipe, person = QueuedLink(link), self._person(link)
         if welcome:
             pipe.send(frames.encode(Welcome()))
         neighbour = self.peer.mesh.attach(pipe, person, trio.current_time())
@@ -140,7 +140,7 @@ class Driver:
     def _tell_who_is_late(self) -> None:
         """Before the lot there are no seats for `Waiting` to name."""
         table = self.peer.table
-        people = () if table.stance.base.is_base else sorted(table.charter.people(self.peer.vigil.missing))
+        people = () if table.stance.base.is_base else sorted(table.charter.people(self.peer.presence.missing))
         late = [table.charter.names[person] for person in people]
         if late and late != self._told_late:
             self._emit(Status("table.late", (("names", late),)))
@@ -196,7 +196,7 @@ class Driver:
                         self._emit(hint)
 
 
-def _choose(job: Job) -> Move:
+def _choose(job: BotRequest) -> Move:
     from p2p_selbu.bots.choose import choose
 
     return choose(job.level, job.view, random.Random())

@@ -10,25 +10,25 @@ from functools import cached_property
 import trio
 
 from p2p_selbu.client.notices import End, Fingerprint, Listening, Status
-from p2p_selbu.client.settings import Options
+from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.events import Result
 from p2p_selbu.net.addresses import parse_listen
 from p2p_selbu.net.discovery.lan import Announcement
-from p2p_selbu.net.endpoint import Port
+from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.handshake import Identity
-from p2p_selbu.net.listener import Pass, signpost, turn_away
+from p2p_selbu.net.listener import LinkAuth, signpost, turn_away
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.protocol.frames import Refusal, Started
 from p2p_selbu.protocol.node import Node
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.session.driver import Driver
-from p2p_selbu.session.reconnect import Dialer
-from p2p_selbu.session.rematch import Company
-from p2p_selbu.session.router import Desk
+from p2p_selbu.session.reconnect import Reconnector
+from p2p_selbu.session.rematch import RematchPlan
+from p2p_selbu.session.router import CommandRouter
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.journal import lookup
@@ -47,7 +47,7 @@ class _Forgetful:
         pass
 
 
-def own_name(options: Options) -> str:
+def own_name(options: SessionSettings) -> str:
     name = options.name
     if name is None:
         with suppress(OSError, KeyError, ImportError):
@@ -55,37 +55,41 @@ def own_name(options: Options) -> str:
     return (name or "?").encode("utf-8", "replace").decode()[:_MAX_ASKED_NAME]
 
 
-def _new_owner(options: Options, password: str | None) -> Owner:
+def _new_owner(options: SessionSettings, password: str | None) -> Owner:
     return Owner(secrets.token_bytes(32), own_name(options), password, max(0, time.time_ns() // 1_000_000))
 
 
-class Stay:
-    def __init__(self, desk: Desk, options: Options, file: JournalFile | None, journal: Journal) -> None:
+class TableSession:
+    def __init__(
+        self, router: CommandRouter, options: SessionSettings, file: JournalFile | None, journal: Journal
+    ) -> None:
         self.journal = journal
         self.owner = journal.contents.owner
         self.is_spent = False  # whether the journal is worth nothing if we stop now
-        self._desk = desk
+        self._router = router
         self._options = options
         self._file = file
         self._signer = Signer(self.owner.seed)
-        self._port: Port | None = None
+        self._port: Endpoint | None = None
 
     @classmethod
-    def fresh(cls, desk: Desk, options: Options, password: str | None) -> "Stay":
+    def fresh(cls, router: CommandRouter, options: SessionSettings, password: str | None) -> "TableSession":
         lookup.sweep(options.home)
-        stay = cls.taking(desk, options, JournalFile.create(options.home, _new_owner(options, password)))
+        stay = cls.taking(router, options, JournalFile.create(options.home, _new_owner(options, password)))
         stay.is_spent = True
         return stay
 
     @classmethod
-    def taking(cls, desk: Desk, options: Options, file: JournalFile) -> "Stay":
-        return cls(desk, options, file, file.journal)
+    def taking(cls, router: CommandRouter, options: SessionSettings, file: JournalFile) -> "TableSession":
+        return cls(router, options, file, file.journal)
 
     @classmethod
-    def watching(cls, desk: Desk, options: Options, password: str | None) -> "Stay":
-        return cls(desk, options, None, Journal(_Forgetful(), Contents(_new_owner(options, password))))
+    def watching(
+        cls, router: CommandRouter, options: SessionSettings, password: str | None
+    ) -> "TableSession":
+        return cls(router, options, None, Journal(_Forgetful(), Contents(_new_owner(options, password))))
 
-    def __enter__(self) -> "Stay":
+    def __enter__(self) -> "TableSession":
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
@@ -95,21 +99,21 @@ class Stay:
             self._file.close()
 
     @cached_property
-    def pass_(self) -> Pass:
-        return Pass(Identity(self._signer.private_key), self.owner.password)
+    def auth(self) -> LinkAuth:
+        return LinkAuth(Identity(self._signer.private_key), self.owner.password)
 
     @asynccontextmanager
-    async def listening(self, *, prefer: int | None = None, search: bool = False) -> AsyncIterator[Port]:
+    async def listening(self, *, prefer: int | None = None, search: bool = False) -> AsyncIterator[Endpoint]:
         listen, last = self._options.listen, next(reversed(self.journal.contents.runs), None)
         if last and listen is None and (before := parse_listen(last.listen)).is_loopback:
             listen = before.host
         prefer = last.port if last else prefer
-        async with Port.open(parse_listen(listen), self.pass_, prefer=prefer, search=search) as port:
+        async with Endpoint.open(parse_listen(listen), self.auth, prefer=prefer, search=search) as port:
             self._port = port
             self.journal.note(Opened(listen, port.number))
             self.journal.sync()
             first, *others = map(str, port.addresses)
-            self._desk.emit(Listening(first, tuple(others)))
+            self._router.emit(Listening(first, tuple(others)))
             yield port
 
     def announce(self, charter: Charter, *, started: bool = False) -> None:
@@ -129,20 +133,20 @@ class Stay:
         peer = self._peer()
         table, charter = peer.table, peer.table.charter
         if is_late and (recorded := await self._restore(peer)):
-            peer.narrator.set_catching_up(True)
+            peer.event_feed.set_catching_up(True)
             await self._finish(peer, *recorded)
             self.is_spent = True
             return
         was_over = table.final is not None
         others = () if table.me is None else charter.everyone - table.local - table.stance.out
-        driver = Driver(peer, self._desk.emit, [*watchers, *(charter.roster[each].key for each in others)])
-        self._desk.open(driver.obey)
+        driver = Driver(peer, self._router.emit, [*watchers, *(charter.roster[each].key for each in others)])
+        self._router.open(driver.obey)
         async with trio.open_nursery() as nursery:
-            dialer = self._link_up(self._port, driver, nursery) if self._port else None
+            reconnector = self._link_up(self._port, driver, nursery) if self._port else None
             nursery.start_soon(driver.run)
             await driver.is_through.wait()
             if final := peer.final:
-                self._desk.company = self._company(table, final, dialer)
+                self._router.company = self._company(table, final, reconnector)
                 await self._finish(peer, table.log.tree, final)
             try:
                 await driver.linger(LINGER_SECONDS if final else _LEAVING_SECONDS)
@@ -158,10 +162,10 @@ class Stay:
         assert charter is not None
         me = charter.member_with(self._signer.public) if self._file else None
         return Peer(
-            Table(charter, self.owner.seed, me),
+            Replica(charter, self.owner.seed, me),
             self.journal,
-            self._desk.helm,
-            self._desk.emit,
+            self._router.autoplay,
+            self._router.emit,
             patience=self._options.patience,
             votes_alone=self._options.bot is not None,
             now=trio.current_time(),
@@ -170,14 +174,14 @@ class Stay:
     async def _restore(self, peer: Peer) -> tuple[Tree, Node] | None:
         """Take up the game where the journal left it. Gives its end, if a record in the home has that."""
         table = peer.table
-        self._desk.close()
+        self._router.close()
         if self._port and self._file:
             # It can take seconds, and another who is coming back may be asking which table this is.
-            self._port.door.porter = lambda link, knock: turn_away(
+            self._port.door.handler = lambda link, knock: turn_away(
                 link, Refusal("not-yet") if knock.purpose == "link" else Started(table.charter)
             )
         if self._file and self._options.interactive:
-            self._desk.emit(Status("table.restoring"))
+            self._router.emit(Status("table.restoring"))
         for _ in peer.restore():
             await trio.lowlevel.checkpoint()
         if self._file and not table.final:
@@ -192,28 +196,28 @@ class Stay:
         peer.catch_up_first(trio.current_time())
         return None
 
-    def _link_up(self, port: Port, driver: Driver, nursery: trio.Nursery) -> Dialer:
+    def _link_up(self, port: Endpoint, driver: Driver, nursery: trio.Nursery) -> Reconnector:
         peer = driver.peer
 
         def tell_addresses() -> None:
             peer.set_addresses([str(address) for address in port.addresses])
 
         reached = self.journal.contents.reached
-        dialer = Dialer(peer, self.pass_, reached, driver.serve, loopback_only=port.is_loopback)
-        port.door.porter = signpost(dialer.signpost) if peer.table.me is None else driver.porter
-        driver.on_rest = dialer.notice_changes
-        self._desk.emit(Fingerprint(peer.table.charter.fingerprint))
+        reconnector = Reconnector(peer, self.auth, reached, driver.serve, loopback_only=port.is_loopback)
+        port.door.handler = signpost(reconnector.signpost) if peer.table.me is None else driver.handler
+        driver.on_rest = reconnector.notice_changes
+        self._router.emit(Fingerprint(peer.table.charter.fingerprint))
         self.announce(peer.table.charter, started=True)
         port.on_move = tell_addresses
         tell_addresses()
-        nursery.start_soon(dialer.run)
-        return dialer
+        nursery.start_soon(reconnector.run)
+        return reconnector
 
-    def _company(self, table: Table, final: Node, dialer: Dialer | None) -> Company:
+    def _company(self, table: Replica, final: Node, reconnector: Reconnector | None) -> RematchPlan:
         people = tuple(sorted(table.charter.everyone - final.gone))
-        addresses = tuple(dialer.addresses_of(people[0])) if dialer and people else ()
+        addresses = tuple(reconnector.addresses_of(people[0])) if reconnector and people else ()
         port = self._port.number if self._port else None
-        return Company(table.charter, table.me, people, addresses, self.owner.password, port)
+        return RematchPlan(table.charter, table.me, people, addresses, self.owner.password, port)
 
     async def _finish(self, peer: Peer, tree: Tree, final: Node) -> None:
         home, record = self._options.home, records.Record.ending_at(final)
@@ -221,11 +225,11 @@ class Stay:
         all_time = await trio.to_thread.run_sync(history.remember, home, path, record, abandon_on_cancel=True)
         result = record.events[-1]
         assert isinstance(result, Result)
-        peer.narrator.finish(final)
-        self._desk.emit(End(result, record.hash, str(path), all_time))
+        peer.event_feed.finish(final)
+        self._router.emit(End(result, record.hash, str(path), all_time))
 
 
-def _is_shared(table: Table, final: Node) -> bool:
+def _is_shared(table: Replica, final: Node) -> bool:
     """Whether another player has the end too, or none needs it from us."""
     others = final.members - table.local - table.log.proven.keys()
     return not others or final.members.isdisjoint(table.local) or not others.isdisjoint(table.log.done[final])

@@ -8,15 +8,15 @@ import trio
 
 from p2p_selbu.client.commands import GivePassword, PickTable
 from p2p_selbu.client.notices import ChooseTable, NeedPassword, Status
-from p2p_selbu.client.settings import Options
+from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import Problem
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
 from p2p_selbu.net.handshake import Identity
-from p2p_selbu.net.listener import Pass, knock
+from p2p_selbu.net.listener import LinkAuth, knock
 from p2p_selbu.protocol.charter import Charter
-from p2p_selbu.protocol.frames import Draft, Elsewhere, Knock, Refusal, Started
-from p2p_selbu.session.router import Desk
+from p2p_selbu.protocol.frames import Draft, Elsewhere, Hello, Refusal, Started
+from p2p_selbu.session.router import CommandRouter
 
 _STAGGER_SECONDS = 0.5
 _TURNS = 10
@@ -32,21 +32,21 @@ _ABSENCES = (
 
 
 @dataclass(frozen=True, slots=True)
-class Sighted:
+class ProbedTable:
     address: Address
     key: bytes
     password: str | None
     charter: Charter | None  # None while it is a lobby
 
 
-async def discover(desk: Desk, options: Options, ours: Charter | None) -> list[Address]:
+async def discover(router: CommandRouter, options: SessionSettings, ours: Charter | None) -> list[Address]:
     """Among several tables, one that looks like the game that we have a seat in needs no asking."""
     from p2p_selbu.net.discovery.lan import find_tables
 
     if parse_listen(options.listen).is_loopback:
         raise Problem("join.loopback")
     if options.interactive:
-        desk.emit(Status("join.searching"))
+        router.emit(Status("join.searching"))
     tables = await find_tables(until_first=True)
     if not tables:
         raise Problem("join.none-found")
@@ -57,13 +57,16 @@ async def discover(desk: Desk, options: Options, ours: Charter | None) -> list[A
     if place and not options.interactive:
         raise Problem("join.several", tables=[f"{table.host} ({table.addresses[0]})" for table in tables])
     while not 0 <= place < len(tables):
-        place = (await desk.ask(ChooseTable(tables), PickTable)).place
+        place = (await router.ask(ChooseTable(tables), PickTable)).place
     return [parse_address(text) for text in tables[place].addresses]
 
 
 async def look(
-    desk: Desk, options: Options, addresses: Sequence[Address], remembered: str | None = None
-) -> Sighted:
+    router: CommandRouter,
+    options: SessionSettings,
+    addresses: Sequence[Address],
+    remembered: str | None = None,
+) -> ProbedTable:
     """With a throwaway key: which of ours to use depends on the answer.
 
     `remembered` is a password from a journal, for a table that wants one when none is given.
@@ -72,7 +75,7 @@ async def look(
     password, turns = options.password, 0
     while True:
         try:
-            address, key, answer = await _first_answer(addresses, Pass(identity, password))
+            address, key, answer = await _first_answer(addresses, LinkAuth(identity, password))
         except Problem as problem:
             if problem.key not in ("link.password-needed", "link.password-wrong"):
                 raise
@@ -80,14 +83,14 @@ async def look(
             if password is None and remembered:
                 password = remembered
             elif options.interactive:
-                password = (await desk.ask(NeedPassword(was_typed), GivePassword)).text
+                password = (await router.ask(NeedPassword(was_typed), GivePassword)).text
             else:
                 raise problem if was_typed else Problem("link.password-needed") from None
             continue
         turns += 1
         match answer:
             case Draft() | Started():
-                return Sighted(
+                return ProbedTable(
                     address, key, password, answer.charter if isinstance(answer, Started) else None
                 )
             case Elsewhere() if turns < _TURNS:
@@ -105,13 +108,13 @@ def is_absence(problem: Problem) -> bool:
     return problem.key.startswith("connect.") or problem.key in _ABSENCES
 
 
-async def _first_answer(addresses: Sequence[Address], pass_: Pass) -> tuple[Address, bytes, object]:
+async def _first_answer(addresses: Sequence[Address], auth: LinkAuth) -> tuple[Address, bytes, object]:
     answers: list[tuple[Address, bytes, object]] = []
     problems: list[Problem] = []
 
     async def attempt(address: Address, over: trio.Event) -> None:
         try:
-            link, answer = await knock(address, pass_, Knock("look"))
+            link, answer = await knock(address, auth, Hello("look"))
         except Problem as problem:
             problems.append(problem)
             if problem.key.startswith(("link.password", "link.version")):

@@ -8,27 +8,27 @@ import trio
 from p2p_selbu.errors import Problem
 from p2p_selbu.net.addresses import Address, numeric, parse_address
 from p2p_selbu.net.link import Link
-from p2p_selbu.net.listener import Pass, knock
+from p2p_selbu.net.listener import LinkAuth, knock
 from p2p_selbu.peer.peer import Peer
-from p2p_selbu.protocol.frames import Knock, Refusal, Welcome
+from p2p_selbu.protocol.frames import Hello, Refusal, Welcome
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _YIELD_SECONDS = 1  # the earlier in the roster lets the later dial first, so that one link comes of it
 _STAGGER_SECONDS = 0.25
 
 
-class Dialer:
+class Reconnector:
     def __init__(
         self,
         peer: Peer,
-        pass_: Pass,
+        auth: LinkAuth,
         reached: Mapping[bytes, str],
         serve: Callable[[Link], Awaitable[None]],
         *,
         loopback_only: bool,
     ) -> None:
         self._peer = peer
-        self._pass = pass_
+        self._auth = auth
         self._reached = reached
         self._serve = serve
         self._loopback_only = loopback_only
@@ -110,7 +110,7 @@ class Dialer:
         async def attempt(address: Address, key: bytes) -> None:
             with suppress(Problem):
                 link, answer = await knock(
-                    address, self._pass, Knock("link", table=self._peer.table.log.table), key=key
+                    address, self._auth, Hello("link", table=self._peer.table.log.table), key=key
                 )
                 self._was_crowded_out |= answer == Refusal("crowded")
                 if isinstance(answer, Welcome) and not links:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from p2p_selbu.bots.levels import LEVELS
-from p2p_selbu.client.settings import Invitation
+from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.net.addresses import Address
 from p2p_selbu.protocol.charter import Charter
 
 
 @dataclass(frozen=True, slots=True)
-class Company:
+class RematchPlan:
     charter: Charter
     me: int | None
     people: tuple[int, ...]  # those who stayed, in roster order; the first hosts the rematch
@@ -18,11 +18,11 @@ class Company:
     port: int | None
 
     @property
-    def invitation(self) -> Invitation:
+    def table_settings(self) -> TableSettings:
         levels = tuple(
             player.level for player in self.charter.roster if player.level and player.level in LEVELS
         )
         players = len(self.people) + len(levels)
-        return Invitation(
+        return TableSettings(
             rules=self.charter.rules, players=players if players > 1 else None, kept_bots=levels
         )

@@ -9,11 +9,11 @@ from p2p_selbu.client.commands import Auto, Command, InputEnded, Leave
 from p2p_selbu.client.interface import Commands, Emit
 from p2p_selbu.client.notices import AutoChanged, Notice, Refused
 from p2p_selbu.errors import Problem
-from p2p_selbu.peer.turns import STAND_IN, Helm
-from p2p_selbu.session.rematch import Company
+from p2p_selbu.peer.turns import STAND_IN, Autoplay
+from p2p_selbu.session.rematch import RematchPlan
 
 # Gives the reason for a refusal. What it raises ends the sitting.
-Clerk = Callable[[Command], Problem | None]
+CommandHandler = Callable[[Command], Problem | None]
 _C = TypeVar("_C", bound=Command)
 
 
@@ -21,17 +21,17 @@ class Left(Exception):
     """The person left before there was a game to leave."""
 
 
-class Desk:
+class CommandRouter:
     def __init__(self, emit: Emit, bot: str | None) -> None:
         self.emit = emit
-        self.helm = Helm(bot or STAND_IN, is_auto=bot is not None)
+        self.autoplay = Autoplay(bot or STAND_IN, is_auto=bot is not None)
         self.has_left = False
-        self.company: Company | None = None  # once a game has ended
-        self._clerk: Clerk = self.before_the_game
+        self.company: RematchPlan | None = None  # once a game has ended
+        self._handler: CommandHandler = self.before_the_game
         self._is_open = trio.Event()
 
-    def open(self, clerk: Clerk) -> None:
-        self._clerk = clerk
+    def open(self, handler: CommandHandler) -> None:
+        self._handler = handler
         self._is_open.set()
 
     def close(self) -> None:
@@ -50,7 +50,7 @@ class Desk:
                 self.has_left = True
                 raise Left
             case Auto():
-                self.helm.is_auto = command.on
+                self.autoplay.is_auto = command.on
                 self.emit(AutoChanged(command.on))
             case InputEnded():
                 pass
@@ -61,7 +61,7 @@ class Desk:
     async def ask(self, question: Notice, kind: type[_C]) -> _C:
         send, receive = trio.open_memory_channel[_C](1)
 
-        def clerk(command: Command) -> Problem | None:
+        def handler(command: Command) -> Problem | None:
             if isinstance(command, kind):
                 self.open(self.before_the_game)
                 send.send_nowait(command)
@@ -70,9 +70,9 @@ class Desk:
                 raise Problem("table.no-answer")
             return self.before_the_game(command)
 
-        if not self.helm.has_input:
+        if not self.autoplay.has_input:
             raise Problem("table.no-answer")
-        self.open(clerk)
+        self.open(handler)
         self.emit(question)
         return await receive.receive()
 
@@ -80,6 +80,6 @@ class Desk:
         while not self._is_open.is_set():
             await self._is_open.wait()
         if isinstance(command, InputEnded):
-            self.helm.has_input = False
-        if refusal := self._clerk(command):
+            self.autoplay.has_input = False
+        if refusal := self._handler(command):
             self.emit(Refused(refusal))

@@ -7,49 +7,49 @@ from functools import partial
 
 import trio
 
-from p2p_selbu.client.interface import Commands, Emit, Sitting
-from p2p_selbu.client.settings import Invitation, Options
+from p2p_selbu.client.interface import Commands, Emit, Session
+from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import first_cause
 from p2p_selbu.peer.host_lobby import HostLobby
 from p2p_selbu.session import joining
-from p2p_selbu.session.lifecycle import Stay
-from p2p_selbu.session.router import Desk, Left
+from p2p_selbu.session.lifecycle import TableSession
+from p2p_selbu.session.router import CommandRouter, Left
 from p2p_selbu.store.journal.format import Opened
 
-_Plan = Callable[[Desk, Options], Awaitable[None]]
+_Plan = Callable[[CommandRouter, SessionSettings], Awaitable[None]]
 
 
-def host(options: Options, invitation: Invitation) -> Sitting:
-    return _Sitting(options, partial(_host, invitation, None))
+def host(options: SessionSettings, table_settings: TableSettings) -> Session:
+    return _Session(options, partial(_host, table_settings, None))
 
 
-def play(options: Options, invitation: Invitation) -> Sitting:
-    return _Sitting(options, partial(_play, invitation))
+def play(options: SessionSettings, table_settings: TableSettings) -> Session:
+    return _Session(options, partial(_play, table_settings))
 
 
-def join(options: Options, address: str | None, *, watch: bool) -> Sitting:
-    return _Sitting(options, partial(joining.join, address, watch))
+def join(options: SessionSettings, address: str | None, *, watch: bool) -> Session:
+    return _Session(options, partial(joining.join, address, watch))
 
 
-def resume(options: Options) -> Sitting:
-    return _Sitting(options, joining.resume)
+def resume(options: SessionSettings) -> Session:
+    return _Session(options, joining.resume)
 
 
-class _Sitting:
-    def __init__(self, options: Options, plan: _Plan) -> None:
+class _Session:
+    def __init__(self, options: SessionSettings, plan: _Plan) -> None:
         self._options = options
         self._plan = plan
-        self._desk: Desk | None = None
+        self._router: CommandRouter | None = None
 
     @trio.lowlevel.enable_ki_protection
     async def run(self, emit: Emit, commands: Commands) -> None:
         # A game's positions point at each other, so the last game's are still here after a rematch.
         gc.collect()
-        self._desk = desk = Desk(emit, self._options.bot)
+        self._router = router = CommandRouter(emit, self._options.bot)
         try:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(desk.run, commands)
-                await self._plan(desk, self._options)
+                nursery.start_soon(router.run, commands)
+                await self._plan(router, self._options)
                 nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
             # Screens are promised one bare error.
@@ -57,36 +57,38 @@ class _Sitting:
             if not isinstance(error, Left):
                 raise error from None
         finally:
-            desk.open(desk.before_the_game)  # the old clerk holds the whole log
+            router.open(router.before_the_game)  # the old clerk holds the whole log
 
-    def rematch(self) -> Sitting | None:
-        company = self._desk.company if self._desk else None
+    def rematch(self) -> Session | None:
+        company = self._router.company if self._router else None
         if company is None or not company.people or company.me not in (None, *company.people):
             return None
         charter = company.charter
         name = self._options.name if company.me is None else charter.names[company.me]
         options = replace(self._options, name=name, password=company.password)
         if company.me != company.people[0]:
-            return _Sitting(options, partial(joining.join_rematch, company))
+            return _Session(options, partial(joining.join_rematch, company))
         if len(charter.everyone) == 1:
-            return play(options, company.invitation)
-        return _Sitting(options, partial(_host, company.invitation, company.port))
+            return play(options, company.table_settings)
+        return _Session(options, partial(_host, company.table_settings, company.port))
 
 
-async def _host(invitation: Invitation, port: int | None, desk: Desk, options: Options) -> None:
-    invitation.rules.check()
-    with Stay.fresh(desk, options, options.password) as stay:
+async def _host(
+    table_settings: TableSettings, port: int | None, router: CommandRouter, options: SessionSettings
+) -> None:
+    table_settings.rules.check()
+    with TableSession.fresh(router, options, options.password) as stay:
         async with stay.listening(prefer=port, search=True) as opened:
-            lobby = HostLobby(desk, stay.owner, invitation, str(opened.addresses[0]))
-            opened.door.porter, lobby.on_change = lobby.porter, stay.announce
+            lobby = HostLobby(router, stay.owner, table_settings, str(opened.addresses[0]))
+            opened.door.handler, lobby.on_change = lobby.handler, stay.announce
             opened.on_move = lambda: lobby.move_to(str(opened.addresses[0]))
             await lobby.gather(stay.keep)
             await stay.play(is_late=False, watchers=lobby.watchers)
 
 
-async def _play(invitation: Invitation, desk: Desk, options: Options) -> None:
-    invitation.rules.check()
-    with Stay.fresh(desk, options, None) as stay:
+async def _play(table_settings: TableSettings, router: CommandRouter, options: SessionSettings) -> None:
+    table_settings.rules.check()
+    with TableSession.fresh(router, options, None) as stay:
         stay.journal.note(Opened("127.0.0.1", 0))  # so that `resume` keeps it off the LAN too
-        stay.keep(HostLobby(desk, stay.owner, invitation, "").close())
+        stay.keep(HostLobby(router, stay.owner, table_settings, "").close())
         await stay.play(is_late=False)

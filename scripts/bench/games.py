@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from scripts.bench.figure import TIME, Figure, percentile
-from scripts.bench.seats import PROGRAM, Company, company, megabytes
+from scripts.bench.seats import PROGRAM, RematchPlan, company, megabytes
 from tests.netns import Lan, why_not
 
 _VOID_SAMPLES = 10
@@ -99,7 +99,7 @@ def against_bots() -> Iterator[Figure]:
 def ten_against_five() -> Iterator[Figure]:
     """With the same hand sizes. The two tables take turns, so that a slow spell hits both alike."""
     with company() as five, company() as ten:
-        spent: dict[Company, list[float]] = {five: [], ten: []}
+        spent: dict[RematchPlan, list[float]] = {five: [], ten: []}
         for table, players in (five, 5), (ten, 10):
             table.gather(players, "--rounds", "down-up", "--max-cards", 5)
             table.all_see("deal", 1)
@@ -129,7 +129,7 @@ def with_delay() -> Iterator[Figure]:
     yield Figure("  card chosen to shown everywhere, median", median(timings[_DELAY_MS].cards) * 1000, "ms")
 
 
-def _play_rounds(table: Company, last: int, *, first: int = 1) -> Timings:
+def _play_rounds(table: RematchPlan, last: int, *, first: int = 1) -> Timings:
     timings = Timings()
     for round_ in range(first, last + 1):
         table.bid()
@@ -144,7 +144,7 @@ def _play_rounds(table: Company, last: int, *, first: int = 1) -> Timings:
     return timings
 
 
-def _resume(table: Company) -> float:
+def _resume(table: RematchPlan) -> float:
     fallen = table.seats.pop()
     fallen.process.kill()
     fallen.process.wait()

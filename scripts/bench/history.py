@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from p2p_selbu.store.history.scan import Shelf, summary
+from p2p_selbu.store.history.scan import RecordScanner, summary
 from p2p_selbu.store.home import records_folder
 from p2p_selbu.store.records import Record
 from tests.game.playing import NAMES, play_game
@@ -57,7 +57,7 @@ def _fill_with_full_sheets(home: Path) -> None:
     for path in paths:
         path.write_text(path.name)
     time.sleep(_SETTLE_SECONDS)
-    with Shelf.open(home) as shelf:
+    with RecordScanner.open(home) as shelf:
         for seed, path in enumerate(paths):
             events = play_game(seed, NAMES[seed % 6 :][:5])
             shelf.vouch_for(

@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 
 from scripts.bench.figure import Figure
-from scripts.bench.seats import LOOPBACK, PROGRAM, Company, company, megabytes, processor_seconds
+from scripts.bench.seats import LOOPBACK, PROGRAM, RematchPlan, company, megabytes, processor_seconds
 
 _STARTS = 7
 _IDLE_SECONDS = 20
@@ -142,7 +142,7 @@ def spectators() -> Iterator[Figure]:
         yield Figure("  more than with none", megabytes(screen.pid) - alone, "MB")
 
 
-def _watch(table: Company, screen: Terminal, address: str) -> None:
+def _watch(table: RematchPlan, screen: Terminal, address: str) -> None:
     """Each fetches and checks the whole game. They come five at a time, to leave the host a turn."""
     for _ in range(_SPECTATORS // 5):
         for _ in range(5):

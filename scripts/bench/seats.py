@@ -60,7 +60,7 @@ class Seat:
         return [event for event in self.events if event["event"] == kind]
 
 
-class Company:
+class RematchPlan:
     def __init__(self, home: Path, stack: ExitStack) -> None:
         self.home = home
         self.seats: list[Seat] = []
@@ -120,6 +120,6 @@ class Company:
 
 
 @contextmanager
-def company() -> Iterator[Company]:
+def company() -> Iterator[RematchPlan]:
     with ExitStack() as stack:
-        yield Company(Path(stack.enter_context(tempfile.TemporaryDirectory())), stack)
+        yield RematchPlan(Path(stack.enter_context(tempfile.TemporaryDirectory())), stack)

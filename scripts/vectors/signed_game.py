@@ -18,7 +18,7 @@ from p2p_selbu.protocol.charter import Charter, Player
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.protocol.messages import AsideBody, Ballot, Entry, Ground, Leave, Step, StepBody, Vote
 from p2p_selbu.protocol.position import Position
-from p2p_selbu.protocol.prover import Secrets, bot_seed
+from p2p_selbu.protocol.prover import Prover, bot_seed
 
 STARTED = 1_800_000_000
 SEEDS = tuple(bytes((32 * member + at) % 255 for at in range(32)) for member in range(9))
@@ -70,7 +70,7 @@ class SignedGame:
             for m, seed in enumerate(self.seeds)
         )
         self.charter = Charter(1, rules or HouseRules(rounds="up-down", max_cards=1), roster, STARTED)
-        self.secrets = [Secrets(seed, member) for member, seed in enumerate(self.seeds)]
+        self.secrets = [Prover(seed, member) for member, seed in enumerate(self.seeds)]
         self.position = self.base = Position.first(self.charter)
         self.runs: list[Run] = []
         self.exhibits: dict[bytes, Entry] = {}

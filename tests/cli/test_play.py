@@ -15,8 +15,8 @@ def seated(selbu, monkeypatch):
     calls = []
     for name in "host", "play", "join", "resume":
         monkeypatch.setattr(start, name, lambda *given, **more: (*given, *more.values()))
-    monkeypatch.setattr(plain, "run", lambda sitting, texts: calls.append(("plain", *sitting)))
-    monkeypatch.setattr(json_lines, "run", lambda sitting, texts: calls.append(("json", *sitting)))
+    monkeypatch.setattr(plain, "run", lambda session, texts: calls.append(("plain", *session)))
+    monkeypatch.setattr(json_lines, "run", lambda session, texts: calls.append(("json", *session)))
 
     def seated(line):
         assert selbu(line) == (0, "", "")
@@ -26,21 +26,25 @@ def seated(selbu, monkeypatch):
 
 
 def test_play_is_three_normal_bots_in_plain_lines_off_a_terminal(seated, tmp_path):
-    screen, options, invitation = seated("play")
+    screen, options, table_settings = seated("play")
     assert (screen, options.home, options.patience, options.interactive) == ("plain", tmp_path, 120, False)
-    assert (invitation.bots, invitation.bot_level, invitation.rules) == (3, "normal", HouseRules())
+    assert (table_settings.bots, table_settings.bot_level, table_settings.rules) == (
+        3,
+        "normal",
+        HouseRules(),
+    )
 
 
 def test_every_house_rule_reaches_the_table(seated):
-    *_, invitation = seated(
+    *_, table_settings = seated(
         "host --rounds down-up --max-cards 4 --trump setesdal --scoring squares --made 10,15 "
         "--missed=-5,-15,-35,-75 --opp-ned --vri-points 7 --no-knockout --hints --turn-seconds 20"
     )
-    assert invitation.rules == HouseRules(
+    assert table_settings.rules == HouseRules(
         rounds="down-up", max_cards=4, trump="setesdal", scoring="squares", made=(10, 15),
         missed=(-5, -15, -35, -75), opp_ned=True, vri_points=7, knockout=False, hints=True, turn_seconds=20,
     )  # fmt: skip
-    assert (invitation.players, invitation.bots) == (None, 0)
+    assert (table_settings.players, table_settings.bots) == (None, 0)
 
 
 def test_rules_beside_again_override_the_last_games(seated, monkeypatch):

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cache
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.peer.chat import Chatter
+from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.peer.host_lobby import lobby_notice
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import Garbled, pack
@@ -12,9 +12,9 @@ from p2p_selbu.protocol.frames import (
     Draft,
     Elsewhere,
     Have,
-    Knock,
+    Heartbeat,
+    Hello,
     LobbyChat,
-    Pulse,
     Refusal,
     Started,
     Want,
@@ -71,9 +71,9 @@ def frame(data):
 def frame_samples():
     charter = make_charter(2, bots=1, made=(10, 15), turn_seconds=30)
     controls = (
-        *(Knock("sit", "Bjørn"), Knock("link", table=charter.id), Refusal("full"), Elsewhere("[::1]:7580")),
+        *(Hello("sit", "Bjørn"), Hello("link", table=charter.id), Refusal("full"), Elsewhere("[::1]:7580")),
         *(Draft(charter, 3, "192.0.2.1:7580"), Started(charter), LobbyChat("Åse", "hei"), Welcome()),
-        *(Have(bytes(64)), Want(bytes(32)), Pulse((1,), (2,), ((1, 250),), 3)),
+        *(Have(bytes(64)), Want(bytes(32)), Heartbeat((1,), (2,), ((1, 250),), 3)),
     )
     return list(map(frames.encode, controls))
 
@@ -83,13 +83,13 @@ def chat(data):
     stage = _ended()
     for heard in (data, frames.CHAT + stage.seats[1].signer.sign("chat", data) + data):
         with suppress(Garbled):
-            if line := Chatter(stage.charter, stage.seats[0].signer, "Kari", 0).hear(heard, 0):
+            if line := ChatChannel(stage.charter, stage.seats[0].signer, "Kari", 0).hear(heard, 0):
                 assert (line.name, line.text) == ("Ola", clean(line.text))
 
 
 def chat_samples():
     stage = _ended()
-    said, _ = Chatter(stage.charter, stage.seats[1].signer, "Ola", 0).say("Sjøbæp! [b]♥[/b]", 0)
+    said, _ = ChatChannel(stage.charter, stage.seats[1].signer, "Ola", 0).say("Sjøbæp! [b]♥[/b]", 0)
     return [said, split(said)[2]]
 
 

@@ -9,10 +9,10 @@ from contextlib import suppress
 
 from p2p_selbu.client.commands import Answer
 from p2p_selbu.peer.peer import Peer
-from p2p_selbu.peer.turns import Helm
+from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import pack
-from p2p_selbu.protocol.frames import Have, Pulse, Want
+from p2p_selbu.protocol.frames import Have, Heartbeat, Want
 from p2p_selbu.protocol.messages import (
     ASIDE,
     STEP,
@@ -29,9 +29,9 @@ from p2p_selbu.protocol.messages import (
     read_entry,
     sign,
 )
-from p2p_selbu.protocol.prover import Secrets
+from p2p_selbu.protocol.prover import Prover
 from p2p_selbu.protocol.record import check_record, story, write_record
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store.journal.format import Journal, Owner, first_bytes, parse
 from tests.fuzz.dice import Dice
 from tests.protocol.playing import make_charter, seed_of
@@ -39,7 +39,7 @@ from tests.protocol.stage import plain_move
 
 CHARTER = make_charter(4, max_cards=1)
 HONEST, CHEATS = 0, (1, 2, 3)
-SEATS = {member: Secrets(seed_of(member), member) for member in CHEATS}
+SEATS = {member: Prover(seed_of(member), member) for member in CHEATS}
 CARDS = 4  # a deck of one card each keeps the shuffles cheap
 _KINDS = ("cheated", "left", "voted", "walked", "bot")
 _MOVES = 40
@@ -60,8 +60,10 @@ class _Wire:
 
 def _peer(disk):
     contents = parse(b"".join(disk))
-    table = Table(CHARTER, contents.owner.seed, HONEST)
-    peer = Peer(table, Journal(disk, contents), Helm(), lambda _: None, patience=1, votes_alone=True, now=0)
+    table = Replica(CHARTER, contents.owner.seed, HONEST)
+    peer = Peer(
+        table, Journal(disk, contents), Autoplay(), lambda _: None, patience=1, votes_alone=True, now=0
+    )
     list(peer.restore())
     return peer
 
@@ -199,7 +201,9 @@ class _Siege:
             lambda: frames.encode(Have(b"".join(dice.some(self.id, 4)))),
             lambda: frames.encode(Want(b"".join(dice.some(self.id, 4)))),
             lambda: frames.encode(
-                Pulse(self.members(), self.members(), ((dice.below(10), 2 ** dice.below(62)),), dice.below(9))
+                Heartbeat(
+                    self.members(), self.members(), ((dice.below(10), 2 ** dice.below(62)),), dice.below(9)
+                )
             ),
             lambda: dice.pick(self.signed or self.log.entries).blob,
             lambda: dice.take(dice.below(8)),

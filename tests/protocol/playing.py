@@ -9,7 +9,7 @@ from p2p_selbu.protocol.charter import Charter, Player
 from p2p_selbu.protocol.codec import VERSION
 from p2p_selbu.protocol.prover import bot_seed
 from p2p_selbu.protocol.record import write_record
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.replica import Replica
 
 NAMES = ["Kari", "Ola", "Bjørn", "Åse", "Per", "Liv", "Nils", "Siv", "Tor", "Eli"]
 
@@ -37,7 +37,7 @@ def next_entry(table, rng):
 
 def play_alone(seats=2, *, seed=0, **options):
     """A finished game in one process, which checks each proof once."""
-    table = Table(make_charter(1, bots=seats - 1, seed=seed, **options), seed_of(0, seed), 0)
+    table = Replica(make_charter(1, bots=seats - 1, seed=seed, **options), seed_of(0, seed), 0)
     rng = random.Random(seed)
     while entry := next_entry(table, rng):
         table.add(entry)

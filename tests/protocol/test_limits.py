@@ -17,7 +17,7 @@ PAGE = Path(__file__).parents[2] / "protocol" / "limits.md"
 
 def rate(owner):
     """The one allowance that this class or function makes."""
-    (found,) = re.findall(r"Allowance\(burst=(\d+), per_second=(\d+)\)", inspect.getsource(owner))
+    (found,) = re.findall(r"TokenBucket\(burst=(\d+), per_second=(\d+)\)", inspect.getsource(owner))
     return tuple(map(int, found))
 
 
@@ -43,9 +43,9 @@ LIMITS = {
     "ids fetched from a member and not kept, for each on the roster": log_sync.MAX_DECLINED,
     "frames queued for one link": queued_link.MAX_QUEUED,
     "cost of frames on one link": rate(mesh.Neighbour),
-    "chat lines sent": rate(chat.Tongue),
+    "chat lines sent": rate(chat.ChatLimiter),
     "chat lines taken from one member, or from all spectators together": rate(chat.listening_allowance),
-    "keep-alives on one link": rate(queued_link.Pipe),
+    "keep-alives on one link": rate(queued_link.QueuedLink),
     "frames from a lobby's host": rate(guest_lobby.GuestLobby),
     "held entries": pending.MAX_HELD,
     "bytes of held entries": pending.MAX_HELD_BYTES,

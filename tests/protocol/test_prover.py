@@ -10,7 +10,7 @@ from p2p_selbu.game.events import Bids, Play
 from p2p_selbu.protocol.codec import unpack
 from p2p_selbu.protocol.messages import Lay, Reveal, Shares, StepBody
 from p2p_selbu.protocol.position import Pledge
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.replica import Replica
 from tests.protocol.playing import seed_of
 from tests.protocol.stage import Stage, plain_move
 
@@ -28,7 +28,7 @@ def bodies(entries, member):
 
 
 def seated(stage, member, entries=()):
-    table = Table(stage.charter, seed_of(member), member)
+    table = Replica(stage.charter, seed_of(member), member)
     for entry in entries:
         table.receive(entry.blob)
     return table

@@ -13,7 +13,7 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import Out
 from p2p_selbu.protocol.record import check_record
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store import records
 from p2p_selbu.store.journal.format import Opened, parse
 from scripts.make_game_vectors import FOLDER, events_as_json, render
@@ -111,7 +111,7 @@ def test_a_version_1_journal_gives_back_the_seat_its_hand_and_its_bid():
     contents, vector = parse(stored("game.journal")), told("game")
     assert (contents.owner.name, contents.owner.password) == ("Ola", "blåbær")
     assert (contents.runs, list(contents.reached.values())) == ([Opened(None, 7580)], ["192.0.2.1:7580"])
-    table = Table(contents.charter, contents.owner.seed, 1)
+    table = Replica(contents.charter, contents.owner.seed, 1)
     for blob in contents.blobs:
         table.receive(blob)
     first = {step["phase"]: step for step in reversed(vector["steps"])}

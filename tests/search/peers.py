@@ -1,11 +1,11 @@
-"""The states of one honest peer. Each is a real `Table`, and each event is run on it only once."""
+"""The states of one honest peer. Each is a real `Replica`, and each event is run on it only once."""
 
 from collections import OrderedDict
 from types import BuiltinMethodType, MethodType
 from typing import NamedTuple
 
 from p2p_selbu.protocol.messages import Closing, Vote
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.replica import Replica
 from tests.search import properties
 from tests.search.rounds import ENTRIES, SOUND, Seat
 
@@ -61,7 +61,7 @@ class Peer:
         self.runs = 0
         self._tables = OrderedDict()
         self._sets = {}
-        table = Table(charter, b"", me)
+        table = Replica(charter, b"", me)
         lot = table.log.tree.root.position
         for member in lot.owing:
             table.add(Seat(b"", member).sign_step(lot, SOUND))

@@ -1,4 +1,4 @@
-"""A game without cards, proofs or signatures, under the real `Table`, `Log`, `Tree` and `recovery`.
+"""A game without cards, proofs or signatures, under the real `Replica`, `Log`, `Tree` and `recovery`.
 
 A round is two steps in which everybody speaks: a deal and a seal. As in the real game, the deal's
 messages go into the next hash and the seals do not.
@@ -52,7 +52,7 @@ def signed(message):
 
 
 class Seat:
-    """Stands in for `Secrets`."""
+    """Stands in for `Prover`."""
 
     def __init__(self, seed, member):
         self.member = member

@@ -8,10 +8,10 @@ import trio
 from p2p_selbu.errors import Problem
 from p2p_selbu.net import handshake, sockets
 from p2p_selbu.net.addresses import parse_address
-from p2p_selbu.net.listener import Pass, knock
+from p2p_selbu.net.listener import LinkAuth, knock
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import MAX_BYTES
-from p2p_selbu.protocol.frames import MAX_WANT, Have, Knock, Want
+from p2p_selbu.protocol.frames import MAX_WANT, Have, Hello, Want
 from tests.net.linked import identity
 
 _FLOOD = 5000
@@ -49,11 +49,11 @@ async def connect(address):
 
 async def call(address, purpose):
     """A link under a new key, and the answer to its knock."""
-    return await knock(_on_loopback(address), Pass(identity(), None), purpose)
+    return await knock(_on_loopback(address), LinkAuth(identity(), None), purpose)
 
 
 async def watch(address, table):
-    return await call(address, Knock("link", table=bytes.fromhex(table)))
+    return await call(address, Hello("link", table=bytes.fromhex(table)))
 
 
 async def greet_until_cut_off(address, data):

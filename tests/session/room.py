@@ -9,7 +9,7 @@ import math
 import trio
 import trio.testing
 
-from p2p_selbu.client.settings import Invitation, Options
+from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.session import start
@@ -23,8 +23,8 @@ _TEXTS = Texts("en")
 
 
 class Person:
-    def __init__(self, sitting):
-        self.sitting = sitting
+    def __init__(self, session):
+        self.session = session
         self.events = []
         self.notices = []
         self.problem = None
@@ -37,7 +37,7 @@ class Person:
     async def run(self):
         try:
             with self._scope:
-                await self.sitting.run(self._show, self._received)
+                await self.session.run(self._show, self._received)
         except Problem as problem:
             self.problem = problem
             _TEXTS.problem(problem)
@@ -137,8 +137,8 @@ class Room:
 
     def host(self, name, players=None, bots=0, rules=None, **options):
         rules = HouseRules(**{"max_cards": 1} | (rules or {}))
-        invitation = Invitation(rules=rules, players=players, bots=bots, bot_level="easy")
-        return self.seat(start.host(self.options(name, **options), invitation))
+        table_settings = TableSettings(rules=rules, players=players, bots=bots, bot_level="easy")
+        return self.seat(start.host(self.options(name, **options), table_settings))
 
     def join(self, name, address, *, watch=False, **options):
         return self.seat(start.join(self.options(name, **options), address, watch=watch))
@@ -157,10 +157,10 @@ class Room:
         return people
 
     def options(self, name, **options):
-        return Options(**{"home": self.home(name), "name": name, "listen": "127.0.0.1:0"} | options)
+        return SessionSettings(**{"home": self.home(name), "name": name, "listen": "127.0.0.1:0"} | options)
 
-    def seat(self, sitting):
-        person = Person(sitting)
+    def seat(self, session):
+        person = Person(session)
         self.nursery.start_soon(person.run)
         return person
 

@@ -9,7 +9,7 @@ from p2p_selbu.client.commands import GivePassword
 from p2p_selbu.client.notices import NeedPassword
 from p2p_selbu.session import driver
 from p2p_selbu.session.driver import STRANDED_SECONDS
-from p2p_selbu.session.reconnect import Dialer
+from p2p_selbu.session.reconnect import Reconnector
 from p2p_selbu.store import records
 from p2p_selbu.text import MAX_CHAT
 from tests.processes.story import check_same_game, check_story, named
@@ -133,14 +133,14 @@ async def test_spectators_come_early_or_late_by_any_address_and_see_no_hand(room
 
 async def test_a_host_whose_game_is_over_at_once_stays_for_the_spectators_in_its_lobby(room, monkeypatch):
     kari = room.host("Kari", bots=1, bot="easy")
-    dial = Dialer.run
+    dial = Reconnector.run
 
-    async def dial_late(dialer):
+    async def dial_late(reconnector):
         await kari.saw("end")
         await trio.sleep(0.2)
-        await dial(dialer)
+        await dial(reconnector)
 
-    monkeypatch.setattr(Dialer, "run", dial_late)
+    monkeypatch.setattr(Reconnector, "run", dial_late)
     monkeypatch.setattr(driver, "_ARRIVAL_SECONDS", 60)  # the game itself may take long on a loaded machine
     per = room.join("Per", await kari.address(), watch=True)
     await per.saw("lobby")
@@ -277,9 +277,9 @@ async def test_a_rematch_seats_the_same_people_and_bots_whoever_asks_first(room)
     per = room.join("Per", await ola.address(), watch=True, password="blåbær")
     await per.saw("deal")
     first = check_same_game(*await play_out(kari, ola), await per.finish())
-    guest = room.seat(ola.sitting.rematch())
+    guest = room.seat(ola.session.rematch())
     await guest.saw("status")
-    host, watcher = room.seat(kari.sitting.rematch()), room.seat(per.sitting.rematch())
+    host, watcher = room.seat(kari.session.rematch()), room.seat(per.session.rematch())
     await watcher.saw("deal")
     second = check_same_game(*await play_out(host, guest), await watcher.finish())
     before, after = await ola.saw("start"), await guest.saw("start")
@@ -292,7 +292,7 @@ async def test_the_next_person_opens_the_rematch_when_the_host_has_left(room):
     kari.send(leave=True)
     await kari.finish()
     await play_out(ola, per)
-    assert kari.sitting.rematch() is None
-    again = [room.seat(person.sitting.rematch()) for person in (ola, per)]
+    assert kari.session.rematch() is None
+    again = [room.seat(person.session.rematch()) for person in (ola, per)]
     check_same_game(*await play_out(*again))
     assert sorted((await again[0].saw("start"))["players"]) == ["Ola", "Per"]

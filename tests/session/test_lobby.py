@@ -3,7 +3,7 @@
 import pytest
 
 from p2p_selbu.net import handshake
-from p2p_selbu.net.queued_link import Pipe
+from p2p_selbu.net.queued_link import QueuedLink
 from p2p_selbu.peer import host_lobby as lobby
 from tests.processes.story import check_same_game, named
 from tests.session.room import hurry, play_out
@@ -136,8 +136,8 @@ async def test_a_guest_whose_link_dies_unnoticed_by_the_host_keeps_name_and_plac
 
 
 async def test_a_guest_dials_again_when_the_lobby_link_breaks(room, monkeypatch):
-    pipes, run = [], Pipe.run
-    monkeypatch.setattr(Pipe, "run", lambda self, on_frame: pipes.append(self) or run(self, on_frame))
+    pipes, run = [], QueuedLink.run
+    monkeypatch.setattr(QueuedLink, "run", lambda self, on_frame: pipes.append(self) or run(self, on_frame))
     kari, ola = await gathered(room, "Kari", "Ola")
     pipes[0].close()
     await ola.next("status")

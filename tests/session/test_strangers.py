@@ -6,7 +6,7 @@ from p2p_selbu.net import handshake
 from p2p_selbu.net.listener import MAX_HANDSHAKES
 from p2p_selbu.peer import host_lobby, mesh
 from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.frames import Knock, LobbyChat, Refusal, Welcome
+from p2p_selbu.protocol.frames import Hello, LobbyChat, Refusal, Welcome
 from p2p_selbu.session.lifecycle import LINGER_SECONDS
 from tests.processes.story import check_same_game, named
 from tests.session import nuisance
@@ -30,7 +30,7 @@ async def test_garbage_floods_and_oversized_frames_cost_the_link_and_the_game_go
 async def test_a_guest_who_floods_or_garbles_the_lobby_loses_the_seat(room):
     kari = room.host("Kari")
     for batch in [frames.encode(LobbyChat("Kari", "spam"))] * 1000, nuisance.BAD_FRAMES["garbage"]():
-        link, _ = await nuisance.call(await kari.address(), Knock("sit", "Ola"))
+        link, _ = await nuisance.call(await kari.address(), Hello("sit", "Ola"))
         await kari.next("lobby", players=["Kari", "Ola"])
         with trio.fail_after(60):
             await nuisance.send_until_cut_off(link, batch)
@@ -41,7 +41,7 @@ async def test_a_guest_who_floods_or_garbles_the_lobby_loses_the_seat(room):
 
 async def test_a_guest_who_falls_silent_in_the_lobby_frees_the_seat(room, clock):
     kari = room.host("Kari")
-    link, _ = await nuisance.call(await kari.address(), Knock("sit", "Ola"))
+    link, _ = await nuisance.call(await kari.address(), Hello("sit", "Ola"))
     await kari.next("lobby", players=["Kari", "Ola"])
     await hurry(clock, 10)
     assert named(kari.events, "lobby")[-1]["players"] == ["Kari"]

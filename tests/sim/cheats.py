@@ -10,7 +10,7 @@ from p2p_selbu.crypto.void import prove_void
 from p2p_selbu.protocol.ballots import electorate
 from p2p_selbu.protocol.codec import pack, unpack
 from p2p_selbu.protocol.messages import Ballot, Ground, Lay, Step, StepBody, Vote, sign
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.replica import Replica
 
 
 class Cheat:
@@ -22,7 +22,7 @@ class Cheat:
         self.has_struck = False
         cheat = self
 
-        class AlteredTable(Table):
+        class AlteredTable(Replica):
             may_sign = True
 
             def due(self):

@@ -8,9 +8,9 @@ from p2p_selbu.client.notices import Waiting
 from p2p_selbu.game.events import GameEvent, Out, Start
 from p2p_selbu.game.view import Ask, View
 from p2p_selbu.peer.peer import Peer
-from p2p_selbu.peer.turns import Helm
+from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol.record import write_record
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store.journal.format import Journal, Opened, Owner, first_bytes, parse
 from tests.sim.limit_checks import Overrun
 
@@ -93,13 +93,19 @@ class Machine:
         del self.disk[contents.sound_bytes :]
         journal, now = Journal(self, contents), self.world.now
         is_late = bool(contents.runs)
-        self.table = (self.cheat.table if self.cheat else Table)(self.charter, self.seed, self.member)
+        self.table = (self.cheat.table if self.cheat else Replica)(self.charter, self.seed, self.member)
         self._journal, self._is_restored, self.judged = journal, False, Counter()
         checks.work.watch(self.table)
         patience = self.patience or 120
-        helm = Helm(is_auto=self.is_auto)
+        autoplay = Autoplay(is_auto=self.is_auto)
         self.peer = Peer(
-            self.table, journal, helm, self._see, patience=patience, votes_alone=bool(self.patience), now=now
+            self.table,
+            journal,
+            autoplay,
+            self._see,
+            patience=patience,
+            votes_alone=bool(self.patience),
+            now=now,
         )
         self._job = self._exit_by = None
         if self.cheat:
@@ -225,7 +231,7 @@ class Machine:
             if peer.final:
                 assert self.final is None or self.final.hash == peer.final.hash, "it finished in two ways"
                 self.final, self.record = peer.final, write_record(self.table.log.tree, peer.final)
-                peer.narrator.finish(peer.final)
+                peer.event_feed.finish(peer.final)
                 self.last_screen = self.view.game
         stays_for_ever = self._exit_by == float("inf")
         if now >= self._exit_by or (peer.may_exit and peer.mesh.has_listed_all and not stays_for_ever):

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from p2p_selbu.peer.log_sync import Exchange
+from p2p_selbu.peer.log_sync import LogSync
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.protocol import recovery, referee, steps, tree
 from p2p_selbu.protocol.intake import Intake
 from p2p_selbu.protocol.messages import read_entry
-from p2p_selbu.protocol.pending import Held
-from p2p_selbu.protocol.prover import Secrets
+from p2p_selbu.protocol.pending import PendingEntries
+from p2p_selbu.protocol.prover import Prover
 from p2p_selbu.store.journal.format import Journal
 from tests.sim import cheats, machine
 from tests.sim.checks import Checks
@@ -39,7 +39,7 @@ def reveals_early(monkeypatch):
 
 
 def reuses_its_lot(monkeypatch):
-    monkeypatch.setattr(Secrets, "_secret", lambda self, purpose, context: self._seed)
+    monkeypatch.setattr(Prover, "_secret", lambda self, purpose, context: self._seed)
 
 
 def blames_a_bid_of_two(monkeypatch):
@@ -52,7 +52,7 @@ def blames_a_bid_of_two(monkeypatch):
 
 
 def never_fetches(monkeypatch):
-    monkeypatch.setattr(Exchange, "fetch", lambda self, now: None)
+    monkeypatch.setattr(LogSync, "fetch", lambda self, now: None)
 
 
 def goes_on_from_the_first_round(monkeypatch):
@@ -91,12 +91,12 @@ def checks_proofs_for_nothing(monkeypatch):
 
 
 def holds_everything(monkeypatch):
-    def add(self, entry, need, real=Held.add):
+    def add(self, entry, need, real=PendingEntries.add):
         with monkeypatch.context() as patch:
             patch.setattr("p2p_selbu.protocol.pending.MAX_HELD", float("inf"))
             real(self, entry, need)
 
-    monkeypatch.setattr(Held, "add", add)
+    monkeypatch.setattr(PendingEntries, "add", add)
 
 
 def keeps_everything(monkeypatch):

@@ -1,8 +1,8 @@
 """A restart gives the log that there was before it."""
 
 from p2p_selbu.peer.peer import Peer
-from p2p_selbu.peer.turns import Helm
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.peer.turns import Autoplay
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store.journal.format import Journal, parse
 
 
@@ -17,10 +17,10 @@ def check_restored(machine):
 
 def check_replay(machine):
     """Between two turns, a synced journal gives the same entries, and the same follows from them."""
-    live, table = machine.table, Table(machine.charter, machine.seed, machine.member)
+    live, table = machine.table, Replica(machine.charter, machine.seed, machine.member)
     machine.world.checks.work.watch(table)
     journal = Journal(None, parse(machine.disk_after_sync()))
-    peer = Peer(table, journal, Helm(), lambda notice: None, patience=1, votes_alone=False, now=0)
+    peer = Peer(table, journal, Autoplay(), lambda notice: None, patience=1, votes_alone=False, now=0)
     for _ in peer.restore():
         machine.world.checks.work.begin()
     before, after = _ids(live.log), _ids(table.log)

@@ -7,8 +7,8 @@ from p2p_selbu.protocol import intake, referee
 from p2p_selbu.protocol.log import MAX_ASIDES
 from p2p_selbu.protocol.messages import Ballot, Closing, Done, Ground, Leave, Step, Vote, Whereabouts, sign
 from p2p_selbu.protocol.pending import MAX_HELD
-from p2p_selbu.protocol.prover import Secrets, bot_seed
-from p2p_selbu.protocol.replica import Table
+from p2p_selbu.protocol.prover import Prover, bot_seed
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.store.journal.format import Journal, parse
 from tests.protocol.stage import Stage
@@ -45,7 +45,7 @@ def table_with_cheats(people, cheating, **options):
 def secrets(world, member):
     person = world.charter.person(member)
     seed = world.machines[person].seed
-    return Secrets(seed if member == person else bot_seed(seed, member), member)
+    return Prover(seed if member == person else bot_seed(seed, member), member)
 
 
 def aside(world, member, body):
@@ -238,7 +238,7 @@ def test_a_late_watcher_is_not_shown_an_old_epoch_of_a_cheat_who_has_since_left(
     give(
         kari, *cast[0], *cast[1], aside(world, 2, ballot(kari.table.log.tree.nodes[old[0].aside.base], cast))
     )
-    late = Table(world.charter, watcher.seed, None)
+    late = Replica(world.charter, watcher.seed, None)
     for entry in kari.table.log.entries:
         late.add(entry)
     assert frozenset({0, 1}) in late.log.epochs

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from p2p_selbu.bots.blunders import pays_to_make
-from p2p_selbu.bots.compact_view import Position
+from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.strong.worlds import Floats
 from p2p_selbu.game.rules import MAX_CARDS, HouseRules
 
@@ -20,18 +20,18 @@ def points_table(rules: HouseRules) -> Floats:
     return np.array([[rules.points(bid, tricks) for tricks in counts] for bid in counts], dtype=np.float32)
 
 
-def stake(position: Position) -> float:
+def stake(position: CompactView) -> float:
     """What hangs on an ordinary bid: about 11 in the classic scoring. Tolerances are scaled by it."""
     usual = points_table(position.rules)[: -(-position.cards // position.seats) + 1, : position.cards + 1]
     return float(np.ptp(usual, axis=1).mean()) or 1.0
 
 
-def is_graded(position: Position) -> bool:
+def is_graded(position: CompactView) -> bool:
     """Whether a near miss scores better than a wide one."""
     return position.rules.points(0, 1) > position.rules.points(0, 2)
 
 
-def are_usual(position: Position) -> bool:
+def are_usual(position: CompactView) -> bool:
     """Whether these are the aims that the player network learned. It knows of no leader and no vri."""
     if position.is_bidding:
         return False
@@ -42,7 +42,7 @@ def are_usual(position: Position) -> bool:
     return pays_to_make(position, position.bids[position.me])
 
 
-def rivalry(position: Position) -> Floats:
+def rivalry(position: CompactView) -> Floats:
     """By place, what a point for that seat costs us. They add up to 1, and the leader's is the most."""
     others = list(position.others)
     share = _LEADER_SHARE_ON_THE_VRI if position.is_bust else _LEADER_SHARE

@@ -9,7 +9,7 @@ from math import comb
 
 import numpy as np
 
-from p2p_selbu.bots.compact_view import Position
+from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.strong import aims, bidding, network
 from p2p_selbu.bots.strong.features import play_sight
 from p2p_selbu.bots.strong.worlds import IN_SUIT, Floats, Ints, Worlds, mask
@@ -23,7 +23,7 @@ _CARDS_READ = 3  # of each seat's latest
 RIVALS_SPITE = 0.5
 
 
-def imagine(position: Position, count: int, rng: np.random.Generator) -> Worlds:
+def imagine(position: CompactView, count: int, rng: np.random.Generator) -> Worlds:
     """This many worlds at the present moment."""
     moments, tries = history(position), min(2 * count, _GUESSES // (position.seats - 1))
     held = np.zeros((position.seats, tries), dtype=np.int64)
@@ -38,7 +38,7 @@ def imagine(position: Position, count: int, rng: np.random.Generator) -> Worlds:
     return worlds
 
 
-def history(position: Position) -> list[Worlds]:
+def history(position: CompactView) -> list[Worlds]:
     """One world with no hands in it, before each play and then now."""
     bids = np.array(position.bids, dtype=np.int64)[:, None]
     moments = [Worlds.dealt(position.ranking, position.cards, np.zeros_like(bids), bids)]
@@ -48,7 +48,7 @@ def history(position: Position) -> list[Worlds]:
     return moments
 
 
-def _deal(position: Position, place: int, taken: Ints, rng: np.random.Generator) -> tuple[Ints, Floats]:
+def _deal(position: CompactView, place: int, taken: Ints, rng: np.random.Generator) -> tuple[Ints, Floats]:
     """A hand from the cards not taken, and in how many ways it could have been dealt.
 
     Weighting by the ways makes every whole deal that fits the voids equally likely. Should the
@@ -63,7 +63,7 @@ def _deal(position: Position, place: int, taken: Ints, rng: np.random.Generator)
     return hands, ways[(~is_taken & ~is_void).sum(axis=1)]
 
 
-def _likelihood(position: Position, place: int, hands: Ints, moments: list[Worlds]) -> Floats:
+def _likelihood(position: CompactView, place: int, hands: Ints, moments: list[Worlds]) -> Floats:
     hands, repeats = np.unique(hands, return_inverse=True)
     own = [(moment, card) for moment, (mover, card) in enumerate(position.plays) if mover == place]
     dealt = hands | mask(card for _, card in own)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from p2p_selbu.bots.compact_view import Position
+from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.strong import aims, network
 from p2p_selbu.bots.strong.features import bid_sight
 from p2p_selbu.bots.strong.network import MISSES
 from p2p_selbu.bots.strong.worlds import Floats, Ints, Worlds
 
 
-def forecast(position: Position, place: int, hands: Ints) -> tuple[Floats, Floats, Floats]:
+def forecast(position: CompactView, place: int, hands: Ints) -> tuple[Floats, Floats, Floats]:
     """By bid and hand as dealt: expected points, the chance of making it, and the others' chance."""
     held = np.broadcast_to(hands, (position.seats, len(hands)))
     worlds = Worlds.dealt(position.ranking, position.cards, held, np.zeros_like(held))

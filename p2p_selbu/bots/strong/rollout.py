@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from p2p_selbu.bots.compact_view import Position
+from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.strong import aims, network
 from p2p_selbu.bots.strong.beliefs import RIVALS_SPITE
 from p2p_selbu.bots.strong.features import play_sight
@@ -26,7 +26,7 @@ class Endings:
 
 
 def try_moves(
-    position: Position, worlds: Worlds, moves: tuple[int, ...], rng: np.random.Generator
+    position: CompactView, worlds: Worlds, moves: tuple[int, ...], rng: np.random.Generator
 ) -> Endings:
     step = max(1, _CARDS_AT_ONCE // (len(moves) * position.left))
     batches = (np.arange(first, min(first + step, worlds.count)) for first in range(0, worlds.count, step))
@@ -34,7 +34,7 @@ def try_moves(
 
 
 def _play_out(
-    position: Position, start: Worlds, batch: Ints, moves: tuple[int, ...], rng: np.random.Generator
+    position: CompactView, start: Worlds, batch: Ints, moves: tuple[int, ...], rng: np.random.Generator
 ) -> Floats:
     worlds, me = start.only(np.tile(batch, len(moves))), position.me
     tried, is_due = np.repeat(moves, len(batch)), not position.is_bidding
@@ -61,7 +61,7 @@ def _play_out(
     return endings.reshape(len(endings), len(moves), len(batch))
 
 
-def _next_cards(position: Position, worlds: Worlds, luck: Floats) -> Ints:
+def _next_cards(position: CompactView, worlds: Worlds, luck: Floats) -> Ints:
     legal = worlds.legal()
     cards, free = lowest(legal), np.flatnonzero(legal & (legal - 1))
     if len(free):
@@ -77,7 +77,7 @@ def _next_cards(position: Position, worlds: Worlds, luck: Floats) -> Ints:
     return cards
 
 
-def _vri_so_far(position: Position) -> int:
+def _vri_so_far(position: CompactView) -> int:
     if position.on_the_vri is not None:
         return position.on_the_vri
     needs = [bid - took for bid, took in zip(position.bids, position.tricks, strict=True)]

@@ -11,7 +11,7 @@ from random import Random
 import numpy as np
 
 from p2p_selbu.bots import blunders
-from p2p_selbu.bots.compact_view import Position
+from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.strong import aims, beliefs, bidding, network, rollout
 from p2p_selbu.bots.strong.features import play_sight
 from p2p_selbu.bots.strong.worlds import mask
@@ -34,7 +34,7 @@ class Outlook:
     worth: float  # the points, less what the rivals get
 
 
-def choose(position: Position, rng: Random) -> int:
+def choose(position: CompactView, rng: Random) -> int:
     moves = blunders.distinct(position, blunders.sensible(position))
     if len(moves) == 1:
         return moves[0]
@@ -48,7 +48,7 @@ def choose(position: Position, rng: Random) -> int:
     return _race(position, {move: liking[move] for move in runners}, rng)
 
 
-def weigh(position: Position, moves: tuple[int, ...], rng: Random, work: int = WORK) -> dict[int, Outlook]:
+def weigh(position: CompactView, moves: tuple[int, ...], rng: Random, work: int = WORK) -> dict[int, Outlook]:
     """How each move would end, all judged on the same deals."""
     if position.bids:
         lots = np.random.default_rng(rng.getrandbits(64))
@@ -63,7 +63,7 @@ def weigh(position: Position, moves: tuple[int, ...], rng: Random, work: int = W
     return {move: Outlook(float(points[i]), float(made[i]), float(worth[i])) for i, move in enumerate(moves)}
 
 
-def instinct(position: Position, moves: tuple[int, ...]) -> dict[int, float]:
+def instinct(position: CompactView, moves: tuple[int, ...]) -> dict[int, float]:
     """The player network's logits, best first, with the best at 0."""
     if position.is_bidding:
         return dict.fromkeys(moves, 0.0)
@@ -78,7 +78,7 @@ def instinct(position: Position, moves: tuple[int, ...]) -> dict[int, float]:
     return {move: say * (logits[move] - logits[ranked[0]]) for move in ranked}
 
 
-def _race(position: Position, liking: dict[int, float], rng: Random) -> int:
+def _race(position: CompactView, liking: dict[int, float], rng: Random) -> int:
     lots = np.random.default_rng(rng.getrandbits(64))
     worlds = beliefs.imagine(position, _affordable(position, 2, WORK), lots)
     moves = np.array(list(liking))
@@ -102,7 +102,7 @@ def _race(position: Position, liking: dict[int, float], rng: Random) -> int:
     return winner
 
 
-def _affordable(position: Position, moves: int, work: int) -> int:
+def _affordable(position: CompactView, moves: int, work: int) -> int:
     """In how many worlds the moves can be played out. The last trick plays itself."""
     cards = max(1, position.seats * (position.left - 1) - len(position.trick))
     return max(8, min(_MOST_WORLDS, work // (moves * cards)))

@@ -13,7 +13,7 @@ from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.store.history import stats as figures
 from p2p_selbu.store.history.index import PastGame
-from p2p_selbu.store.history.scan import Shelf, summary
+from p2p_selbu.store.history.scan import RecordScanner, summary
 from p2p_selbu.store.home import records_folder, write_whole
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class _LastGame:
 
 def load(home: Path, progress: Callable[[int, int], None] | None = None) -> History:
     """`progress(done, of)` counts the records that the index does not know yet."""
-    with Shelf.open(home) as shelf:
+    with RecordScanner.open(home) as shelf:
         shelf.verify(progress)
         found = _history(shelf)
     if home in found.skipped:
@@ -57,7 +57,7 @@ def remember(home: Path, path: Path, record: "Record") -> tuple[AllTime, ...]:
         last = _LastGame(1, past.game.rules, len(past.game.players))
         write_whole(home / _LAST_GAME, msgspec.json.encode(last))
 
-    with Shelf.open(home) as shelf:
+    with RecordScanner.open(home) as shelf:
 
         def rivals() -> list[PastGame]:
             return [other for other in _history(shelf).games if other.table != past.table]
@@ -85,7 +85,7 @@ def last_rules(home: Path) -> HouseRules:
     return unsettled if unsettled.for_seats(players) == rules else rules
 
 
-def _history(shelf: Shelf) -> History:
+def _history(shelf: RecordScanner) -> History:
     endings: dict[str, list[PastGame]] = {}
     paths: dict[str, Path] = {}
     for path, past in shelf.sound():

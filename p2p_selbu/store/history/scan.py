@@ -28,7 +28,7 @@ class _File(NamedTuple):
     size: int
 
 
-class Shelf:
+class RecordScanner:
     def __init__(self, home: Path) -> None:
         self._index = Index(home)
         self._unreadable: dict[Path, Problem] = {}
@@ -36,7 +36,7 @@ class Shelf:
 
     @classmethod
     @contextmanager
-    def open(cls, home: Path) -> Iterator["Shelf"]:
+    def open(cls, home: Path) -> Iterator["RecordScanner"]:
         """What is learned in the block goes into the index, also when Ctrl-C ends it."""
         shelf = cls(home)
         try:

@@ -72,7 +72,7 @@ class JournalFile:
 
 
 @dataclass(frozen=True, eq=False)
-class Shelved:
+class JournalInfo:
     """A look at a journal that we do not hold."""
 
     path: Path
@@ -104,13 +104,13 @@ class Shelved:
         return False
 
 
-def shelved(home: Path) -> list[Shelved]:
+def shelved(home: Path) -> list[JournalInfo]:
     """Newest first."""
     found = []
     for path in sorted(journals_folder(home).glob("*.journal"), reverse=True):
         with contextlib.suppress(OSError):  # its game has just ended
             facts = path.stat()
-            found.append(Shelved(path, facts.st_mtime, facts.st_size))
+            found.append(JournalInfo(path, facts.st_mtime, facts.st_size))
     return found
 
 

@@ -9,7 +9,7 @@ from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import Problem
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.codec import pack
-from p2p_selbu.store.journal.file import JournalFile, Shelved, shelved
+from p2p_selbu.store.journal.file import JournalFile, JournalInfo, shelved
 from p2p_selbu.store.journal.format import Contents, Seated
 from p2p_selbu.text import same_name
 
@@ -17,7 +17,7 @@ _RECENT_SECONDS = 24 * 3600
 _CLOCK_SLACK_SECONDS = 600
 _LOBBY_BYTES = 16 * 1024
 
-_Sound = tuple[Shelved, Contents]
+_Sound = tuple[JournalInfo, Contents]
 
 
 def newest(home: Path, name: str | None) -> JournalFile | None:
@@ -90,29 +90,29 @@ def seats_as_guest(charter: Charter, key: bytes) -> bool:
     return member is not None and charter.person(member) == member and charter.run_by([member]) == {member}
 
 
-def _small(home: Path) -> list[Shelved]:
+def _small(home: Path) -> list[JournalInfo]:
     """Those that can be from a lobby, so that sitting down need not read whole games."""
     return [each for each in shelved(home) if each.size < _LOBBY_BYTES]
 
 
-def _sound(found: Sequence[Shelved]) -> list[_Sound]:
+def _sound(found: Sequence[JournalInfo]) -> list[_Sound]:
     return [(each, each.contents) for each in found if isinstance(each.contents, Contents)]
 
 
-def _games(found: Sequence[Shelved], name: str | None) -> Iterator[tuple[Charter, list[_Sound]]]:
+def _games(found: Sequence[JournalInfo], name: str | None) -> Iterator[tuple[Charter, list[_Sound]]]:
     for charter in dict.fromkeys(contents.charter for _, contents in _sound(found)):
         if charter and (seats := _named(_at(found, charter), charter, name)):
             yield charter, seats
 
 
-def _in_lobbies(found: Sequence[Shelved], name: str | None) -> Iterator[_Sound]:
+def _in_lobbies(found: Sequence[JournalInfo], name: str | None) -> Iterator[_Sound]:
     for each, contents in _sound(found):
         is_named = name is None or same_name(contents.owner.name, name)
         if contents.charter is None and contents.reached and is_named and not each.in_use:
             yield each, contents
 
 
-def _at(found: Sequence[Shelved], charter: Charter) -> list[_Sound]:
+def _at(found: Sequence[JournalInfo], charter: Charter) -> list[_Sound]:
     """By key too, since a guest may have crashed before it could write the charter down."""
     return [
         (each, contents)
@@ -148,7 +148,7 @@ def _take(seats: list[_Sound], charter: Charter, name: str | None) -> JournalFil
     return file
 
 
-def _report_damage(found: Sequence[Shelved], *, since: float) -> None:
+def _report_damage(found: Sequence[JournalInfo], *, since: float) -> None:
     for each in found:
         if isinstance(each.contents, Problem) and each.written >= since and not each.in_use:
             raise each.contents
@@ -162,5 +162,5 @@ def _name(contents: Contents, charter: Charter) -> str:
     return charter.names[charter.member_with(_key(contents)) or 0]
 
 
-def _is_recent(journal: Shelved) -> bool:
+def _is_recent(journal: JournalInfo) -> bool:
     return time.time() - journal.written < _RECENT_SECONDS

@@ -3,7 +3,7 @@
 import trio
 
 from p2p_selbu.client.commands import Command, InputEnded, SetRules
-from p2p_selbu.client.interface import Sitting
+from p2p_selbu.client.interface import Session
 from p2p_selbu.client.notices import End, Lobby, Notice, Refused, Status
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
@@ -12,8 +12,8 @@ from p2p_selbu.ui.terminal import streams
 from p2p_selbu.ui.texts import Texts
 
 
-def run(sitting: Sitting, texts: Texts) -> None:
-    streams.run(lambda output: _Screen(output, texts).attend(sitting))
+def run(session: Session, texts: Texts) -> None:
+    streams.run(lambda output: _Screen(output, texts).attend(session))
 
 
 class _Screen:
@@ -25,12 +25,12 @@ class _Screen:
         self._has_spoken = trio.Event()
         self._has_ended = False
 
-    async def attend(self, sitting: Sitting) -> None:
+    async def attend(self, session: Session) -> None:
         # No buffer, so that a line is taken or refused before the next one is read.
         send, receive = trio.open_memory_channel[Command](0)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._listen, send)
-            await sitting.run(self._show, receive)
+            await session.run(self._show, receive)
             nursery.cancel_scope.cancel()
 
     def _show(self, notice: Notice) -> None:

@@ -10,7 +10,7 @@ import trio
 
 from p2p_selbu.client import commands
 from p2p_selbu.client.commands import Command
-from p2p_selbu.client.interface import Sitting
+from p2p_selbu.client.interface import Session
 from p2p_selbu.client.notices import Answered, ChooseTable, End, Lobby, NeedPassword, Notice, Refused
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import Card
@@ -28,8 +28,8 @@ _BEAT_SECONDS = 0.3  # of "one, two, three"
 _LOOKED_AWAY_SECONDS = 2  # a player who typed more recently than this needs no bell
 
 
-def run(sitting: Sitting, texts: Texts) -> None:
-    streams.run(lambda output: _Screen(output, texts).attend(sitting))
+def run(session: Session, texts: Texts) -> None:
+    streams.run(lambda output: _Screen(output, texts).attend(session))
 
 
 class _Screen:
@@ -55,18 +55,18 @@ class _Screen:
         self._was_asked = False
         self._which: tuple[Card, ...] = ()  # the cards of an open "which one?"
         self._is_leaving = False
-        self._rematch: Sitting | None = None
+        self._rematch: Session | None = None
         self._wants_rematch: bool | None = None
 
-    async def attend(self, first: Sitting) -> None:
-        sitting: Sitting | None = first
+    async def attend(self, first: Session) -> None:
+        session: Session | None = first
         with self._hiding, self._parting():
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._listen)
-                while sitting:
-                    await self._sit(sitting)
+                while session:
+                    await self._sit(session)
                     await self._until(lambda: self._rematch is None or self._wants_rematch is not None)
-                    sitting = self._rematch if self._wants_rematch else None
+                    session = self._rematch if self._wants_rematch else None
                     self._begin_sitting()
                 nursery.cancel_scope.cancel()
 
@@ -80,12 +80,12 @@ class _Screen:
                 self._print(["", self._texts("plain.seat-kept")])
             raise
 
-    async def _sit(self, sitting: Sitting) -> None:
+    async def _sit(self, session: Session) -> None:
         send, receive = trio.open_memory_channel[Notice](math.inf)
 
         async def tell_all() -> None:
             async for notice in receive:
-                await self._tell(notice, sitting)
+                await self._tell(notice, session)
                 self._wake()
 
         failure = None
@@ -93,13 +93,13 @@ class _Screen:
             nursery.start_soon(tell_all)
             with send, self._receive:
                 try:
-                    await sitting.run(send.send_nowait, self._receive)
+                    await session.run(send.send_nowait, self._receive)
                 except Problem as problem:
                     failure = problem  # raised once the story has caught up with it
         if failure:
             raise failure
 
-    async def _tell(self, notice: Notice, sitting: Sitting) -> None:
+    async def _tell(self, notice: Notice, session: Session) -> None:
         story = self._story
         match notice:
             case Bids() if not story.catching_up:
@@ -125,7 +125,7 @@ class _Screen:
                 self._print(story.ask_again()[-1:])
             # Under `--bot` nobody may be there to answer.
             case End() if self._is_live and self._was_asked and not self._input_ended:
-                self._rematch = sitting.rematch()
+                self._rematch = session.rematch()
                 self._print([self._texts("plain.ask.rematch")] if self._rematch else [])
 
     async def _count(self) -> None:

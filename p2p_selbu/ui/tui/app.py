@@ -5,7 +5,7 @@ import signal
 from collections.abc import Sequence
 from contextlib import suppress
 
-from p2p_selbu.client.interface import Sitting
+from p2p_selbu.client.interface import Session
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.controls import Show
@@ -13,9 +13,9 @@ from p2p_selbu.ui.tui.live import Live
 from p2p_selbu.ui.tui.shell import Shell
 
 
-def run(sitting: Sitting, texts: Texts) -> None:
+def run(session: Session, texts: Texts) -> None:
     """Raises `Problem`, or `KeyboardInterrupt` if the window was closed with the seat kept."""
-    live = Live(sitting, texts)
+    live = Live(session, texts)
     try:
         _open(live)
     finally:

@@ -63,7 +63,7 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> Entry | None:
     return Entry(text, ink, in_game=True)
 
 
-class Talk:
+class ChatLog:
     def __init__(self) -> None:
         self._entries: deque[Entry] = deque(maxlen=_KEPT)
 

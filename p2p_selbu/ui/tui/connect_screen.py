@@ -8,12 +8,12 @@ from p2p_selbu.client.notices import ChooseTable, FoundTable, NeedPassword
 from p2p_selbu.ui.tui.controls import Field, Key
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.draw.lobby import entrance
-from p2p_selbu.ui.tui.overlays import Desk
+from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.panels import Item, Menu
 
 
-class Door:
-    def __init__(self, desk: Desk, send: Callable[[Command], None]) -> None:
+class ConnectScreen:
+    def __init__(self, desk: Overlays, send: Callable[[Command], None]) -> None:
         self._desk, self._texts, self._send = desk, desk.texts, send
         self._question: ChooseTable | NeedPassword | None = None
         self.status = self._texts("tui.starting")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from p2p_selbu.client import commands, notices
-from p2p_selbu.client.interface import Sitting
+from p2p_selbu.client.interface import Session
 from p2p_selbu.client.notices import Notice
 from p2p_selbu.game.events import Start
 from p2p_selbu.game.state import Game
@@ -13,18 +13,18 @@ from p2p_selbu.text import clean
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.chat_log import Entry
-from p2p_selbu.ui.tui.connect_screen import Door
+from p2p_selbu.ui.tui.connect_screen import ConnectScreen
 from p2p_selbu.ui.tui.controls import Field, Key, Timer, Window
 from p2p_selbu.ui.tui.draw import bars
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Canvas, Span
 from p2p_selbu.ui.tui.draw.ending import end_screen
-from p2p_selbu.ui.tui.lobby_screen import LobbyRoom
-from p2p_selbu.ui.tui.overlays import Desk
+from p2p_selbu.ui.tui.lobby_screen import LobbyScreen
+from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.pace import Beat, Pacer, Turn
 from p2p_selbu.ui.tui.panels import Item, Menu
-from p2p_selbu.ui.tui.session_thread import Backstage
-from p2p_selbu.ui.tui.table_screen import Chair
+from p2p_selbu.ui.tui.session_thread import SessionThread
+from p2p_selbu.ui.tui.table_screen import TableScreen
 
 # These answer the player or come from people, and do not wait behind the game's pauses.
 _AT_ONCE = notices.Chat | notices.Refused | notices.Hint | notices.Status | notices.AutoChanged
@@ -32,27 +32,27 @@ _SHUFFLE_FRAME = 0.15  # painting beside a shuffle slows every one of its multip
 
 
 class Live:
-    def __init__(self, sitting: Sitting, texts: Texts) -> None:
+    def __init__(self, session: Session, texts: Texts) -> None:
         self._result: list[str] = []  # of the last game that was finished
         self._has_left = False
-        self._sitting, self._texts = sitting, texts
-        self._desk = Desk(texts, "live")
+        self._sitting, self._texts = session, texts
+        self._desk = Overlays(texts, "live")
         self._window: Window
-        self._backstage: Backstage | None = None  # None once the sitting has returned
+        self._backstage: SessionThread | None = None  # None once the sitting has returned
         self._timer: Timer | None = None
         self._draft = ""
         self._reset()
 
     def _reset(self) -> None:
         self._pacer = Pacer()
-        self._room: LobbyRoom | None = None
-        self._chair: Chair | None = None
+        self._room: LobbyScreen | None = None
+        self._chair: TableScreen | None = None
         self._end: notices.End | None = None
-        self._rematch: Sitting | None = None
+        self._rematch: Session | None = None
         self._is_over = False  # the sitting has told its end, though the screen may not have come so far
         self._wants_rematch = False
         self._auto = False  # it can be told before there is a chair
-        self._door = Door(self._desk, self._send)
+        self._door = ConnectScreen(self._desk, self._send)
         self._fingerprint = ""
         self._other_addresses: tuple[str, ...] = ()
 
@@ -74,7 +74,7 @@ class Live:
 
     def open(self, window: Window) -> None:
         self._window = window
-        self._backstage = Backstage(
+        self._backstage = SessionThread(
             self._sitting,
             emit=lambda notice: window.post(partial(self._receive, notice, time.monotonic())),
             done=lambda failure: window.post(partial(self._sitting_returned, failure)),
@@ -199,7 +199,7 @@ class Live:
             case notices.Lobby() if self._room:
                 self._room.state = beat
             case notices.Lobby():
-                self._room = LobbyRoom(beat, desk, self._send)
+                self._room = LobbyScreen(beat, desk, self._send)
             case notices.Fingerprint() if beat.text != self._fingerprint:
                 self._fingerprint = beat.text
                 desk.talk.add(Entry(f"{texts('tui.lobby.fingerprint')} {beat.text}"))
@@ -224,7 +224,7 @@ class Live:
             self._chair.show(beat)
 
     def _sit_down(self, start: Start) -> None:
-        self._chair = Chair(start, self._desk, self._send)
+        self._chair = TableScreen(start, self._desk, self._send)
         self._chair.auto = self._auto
         if isinstance(self._desk.panel, Menu):
             self._desk.put_away()

@@ -11,13 +11,13 @@ from p2p_selbu.ui.tui.controls import Key
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw import lobby as drawing
 from p2p_selbu.ui.tui.draw.canvas import Canvas
-from p2p_selbu.ui.tui.overlays import Desk
+from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.panels import Item, Menu
 from p2p_selbu.ui.tui.rules_editor import RulesEditor
 
 
-class LobbyRoom:
-    def __init__(self, state: Lobby, desk: Desk, send: Callable[[commands.Command], None]) -> None:
+class LobbyScreen:
+    def __init__(self, state: Lobby, desk: Overlays, send: Callable[[commands.Command], None]) -> None:
         self.state = state
         self._desk, self._texts, self._send = desk, desk.texts, send
 

@@ -7,7 +7,7 @@ from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.terminal.width import wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.chat_log import Talk
+from p2p_selbu.ui.tui.chat_log import ChatLog
 from p2p_selbu.ui.tui.controls import HELP_KEYS, PANEL_KEYS, Field, Key
 from p2p_selbu.ui.tui.draw import bars, scores
 from p2p_selbu.ui.tui.draw import ink as inks
@@ -18,10 +18,10 @@ from p2p_selbu.ui.tui.panels import Chart, Page, Panel
 from p2p_selbu.ui.tui.scene import Scene
 
 
-class Desk:
+class Overlays:
     def __init__(self, texts: Texts, help_topic: str) -> None:
         self.texts = texts
-        self.talk = Talk()
+        self.talk = ChatLog()
         self.panel: Panel | None = None
         self.field: Field | None = None
         self.note: Span | None = None  # until the next key

@@ -8,13 +8,13 @@ from p2p_selbu.client.notices import Voted
 from p2p_selbu.game.events import Seat
 from p2p_selbu.ui.tui.chat_log import Entry
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.overlays import Desk
+from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.panels import Item, Menu
 from p2p_selbu.ui.tui.scene import Scene
 
 
 class Polls:
-    def __init__(self, desk: Desk, send: Callable[[Command], None]) -> None:
+    def __init__(self, desk: Overlays, send: Callable[[Command], None]) -> None:
         self.waiting: tuple[Seat, ...] = ()
         self._desk, self._texts, self._send = desk, desk.texts, send
         self._votes: dict[Seat, tuple[Seat, ...]] = {}

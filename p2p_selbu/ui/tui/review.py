@@ -19,7 +19,7 @@ from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.draw.layout import layout
 from p2p_selbu.ui.tui.draw.seats import Asides
 from p2p_selbu.ui.tui.draw.table import table
-from p2p_selbu.ui.tui.overlays import Desk
+from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.pace import TRICK_STAYS
 from p2p_selbu.ui.tui.scene import Scene
 
@@ -40,7 +40,7 @@ class Review:
         start = events[0]
         assert isinstance(start, Start)
         self._events, self._texts = events, texts
-        self._desk = Desk(texts, "replay")
+        self._desk = Overlays(texts, "replay")
         self._hands = hindsight.hands(events)
         self._scenes = [Scene.begin(start)]  # one after each event
         for event in events[1:]:

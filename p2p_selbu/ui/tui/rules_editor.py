@@ -9,7 +9,7 @@ from p2p_selbu.client.commands import Command, SetRules
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import MAX_CARDS, HouseRules, Rounds, Scoring, TrumpRule, parse_points
 from p2p_selbu.ui.tui.controls import Field
-from p2p_selbu.ui.tui.overlays import Desk
+from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.panels import Item, Menu
 
 # Each rule's values to turn through (none for a list, which is typed), and its article in the rule book.
@@ -30,7 +30,7 @@ _TRUMP_ARTICLES = {"one": "trump", "none": "no-trump", "setesdal": "setesdal"}
 
 
 class RulesEditor:
-    def __init__(self, rules: HouseRules, desk: Desk, send: Callable[[Command], None]) -> None:
+    def __init__(self, rules: HouseRules, desk: Overlays, send: Callable[[Command], None]) -> None:
         self._rules, self._desk, self._texts, self._send = rules, desk, desk.texts, send
 
     def menu(self) -> Menu:

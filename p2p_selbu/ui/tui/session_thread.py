@@ -9,19 +9,19 @@ from contextlib import suppress
 import trio
 
 from p2p_selbu.client.commands import Command
-from p2p_selbu.client.interface import Emit, Sitting
+from p2p_selbu.client.interface import Emit, Session
 
 _TIME_TO_STOP = 5.0
 
 
-class Backstage:
+class SessionThread:
     """`emit` and `done` are called on the sitting's thread; `done` gets the failure, if there was one."""
 
-    def __init__(self, sitting: Sitting, emit: Emit, done: Callable[[BaseException | None], None]) -> None:
+    def __init__(self, session: Session, emit: Emit, done: Callable[[BaseException | None], None]) -> None:
         self._sender, self._commands = trio.open_memory_channel[Command](math.inf)
         self._scope = trio.CancelScope()
         self._token: Future[trio.lowlevel.TrioToken] = Future()
-        self._thread = threading.Thread(target=self._run, args=(sitting, emit, done), daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(session, emit, done), daemon=True)
         self._thread.start()
 
     def send(self, command: Command) -> None:
@@ -40,15 +40,15 @@ class Backstage:
         with suppress(trio.BrokenResourceError):  # the sitting has stopped listening
             self._sender.send_nowait(command)
 
-    def _run(self, sitting: Sitting, emit: Emit, done: Callable[[BaseException | None], None]) -> None:
+    def _run(self, session: Session, emit: Emit, done: Callable[[BaseException | None], None]) -> None:
         try:
-            trio.run(self._sit, sitting, emit)
+            trio.run(self._sit, session, emit)
         except BaseException as failure:
             done(failure)
         else:
             done(None)
 
-    async def _sit(self, sitting: Sitting, emit: Emit) -> None:
+    async def _sit(self, session: Session, emit: Emit) -> None:
         self._token.set_result(trio.lowlevel.current_trio_token())
         with self._scope:
-            await sitting.run(emit, self._commands)
+            await session.run(emit, self._commands)

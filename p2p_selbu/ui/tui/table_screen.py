@@ -21,14 +21,14 @@ from p2p_selbu.ui.tui.draw.canvas import Action, Canvas, Span
 from p2p_selbu.ui.tui.draw.layout import layout
 from p2p_selbu.ui.tui.draw.seats import Asides, clock
 from p2p_selbu.ui.tui.draw.table import table
-from p2p_selbu.ui.tui.overlays import Desk
+from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.pace import Beat, Count, Turn
 from p2p_selbu.ui.tui.polls import Polls
 from p2p_selbu.ui.tui.scene import Scene
 
 
-class Chair:
-    def __init__(self, start: Start, desk: Desk, send: Callable[[commands.Command], None]) -> None:
+class TableScreen:
+    def __init__(self, start: Start, desk: Overlays, send: Callable[[commands.Command], None]) -> None:
         self.scene = Scene.begin(start)
         self.asides = Asides(shuffled=0)
         self.turn: Turn | None = None

@@ -1,6 +1,6 @@
 import numpy as np
 
-from p2p_selbu.bots.compact_view import Position
+from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.strong.beliefs import imagine
 from p2p_selbu.bots.strong.worlds import IN_SUIT, mask
 from p2p_selbu.game.cards import Suit
@@ -8,7 +8,7 @@ from tests.bots.tables import cards, position
 
 
 def guesses(view):
-    return imagine(Position.of(view), 300, np.random.default_rng(1)).held
+    return imagine(CompactView.of(view), 300, np.random.default_rng(1)).held
 
 
 def holding(hands, codes):

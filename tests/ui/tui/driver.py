@@ -70,7 +70,7 @@ class Puppet:
 
 class Driver:
     def __init__(self, pilot):
-        self.pilot, self.app, self.sitting = pilot, pilot.app, None
+        self.pilot, self.app, self.session = pilot, pilot.app, None
 
     @property
     def strips(self):
@@ -87,12 +87,12 @@ class Driver:
 
     @property
     def sent(self):
-        self.sitting.settle()
-        return self.sitting.commands
+        self.session.settle()
+        return self.session.commands
 
     async def tell(self, *notices):
         for notice in notices:
-            self.sitting.emit(notice)
+            self.session.emit(notice)
         await self.settle()
 
     async def recount(self, *notices):
@@ -144,7 +144,7 @@ async def showing(show, size=(80, 24)):
 async def seated(*notices, size=(80, 24), language="en", again=None):
     live = Live(Puppet(again), Texts(language))
     async with showing(live, size) as driver:
-        driver.sitting = live._sitting
-        await driver.wait(driver.sitting.running.is_set)
+        driver.session = live._sitting
+        await driver.wait(driver.session.running.is_set)
         await driver.recount(*notices)
         yield driver

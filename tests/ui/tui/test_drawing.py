@@ -19,8 +19,8 @@ from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
 from p2p_selbu.ui.tui.draw.chart import chart
 from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.draw.layout import MIN_HEIGHT, MIN_WIDTH, layout
-from p2p_selbu.ui.tui.overlays import Desk
-from p2p_selbu.ui.tui.table_screen import Chair
+from p2p_selbu.ui.tui.overlays import Overlays
+from p2p_selbu.ui.tui.table_screen import TableScreen
 from tests.ui.tui.stories import AWKWARD_NAMES, NAMES, start, until, view_after, whole_game
 
 SEATS = range(2, 11)
@@ -35,7 +35,7 @@ def within(canvas, box):
 
 
 def chair_after(events, language="en"):
-    chair = Chair(events[0], Desk(Texts(language), "live"), [].append)
+    chair = TableScreen(events[0], Overlays(Texts(language), "live"), [].append)
     for event in events[1:]:
         chair.show(event)
     return chair

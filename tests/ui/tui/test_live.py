@@ -142,7 +142,7 @@ async def test_leaving_is_confirmed_first_and_warns_of_the_bots_that_go_along():
         assert table.sent == []
         await table.pilot.press("q", "up", "enter")
         await table.wait(lambda: not table.app.is_running or table.app._exit)
-    assert table.sitting.commands == [commands.Leave()]
+    assert table.session.commands == [commands.Leave()]
     assert table.app.failure is None and table.app.show.parting_words() == []
 
 
@@ -152,7 +152,7 @@ async def test_closing_the_window_keeps_the_seat(keys):
     async with seated(*DEALT) as table:
         await table.pilot.press(*keys)
     assert isinstance(table.app.failure, KeyboardInterrupt)
-    assert table.sitting.cancelled and table.sitting.commands == []
+    assert table.session.cancelled and table.session.commands == []
     assert "selbu-p2p resume" in table.app.show.parting_words()[0]
 
 
@@ -161,7 +161,7 @@ async def test_the_sittings_problem_closes_the_window_and_is_passed_on():
     problem = Problem("move.not-your-turn")
     with pytest.raises(Problem) as caught:
         async with seated(lobby()) as table:
-            table.sitting.stop(problem)
+            table.session.stop(problem)
             await table.wait(lambda: table.app.failure)
     assert caught.value is problem
 
@@ -179,7 +179,7 @@ async def test_a_fault_inside_textual_is_passed_on_and_not_printed(monkeypatch, 
 @piloted
 async def test_the_end_screen_has_winner_differences_margin_titles_and_stays_after_the_sitting():
     async with seated(*ENDED) as table:
-        table.sitting.stop()
+        table.session.stop()
         await table.settle()
         lines = [row.split() for row in table.rows]
         assert "Ola wins!" in table.text and "New all-time-high: 131 by Ola" in table.text
@@ -217,9 +217,9 @@ async def test_one_key_starts_a_rematch_once_the_old_sitting_is_done_and_nothing
     async with seated(*ENDED, again=second) as table:
         await table.press("r")
         assert not second.running.is_set()
-        table.sitting.stop()
+        table.session.stop()
         await table.wait(second.running.is_set)
-        first, table.sitting = weakref.ref(table.sitting), second
+        first, table.session = weakref.ref(table.session), second
         await table.tell(lobby())
         await table.press("enter")
         assert "selbu-p2p join" in table.text and table.sent == [commands.Begin()]

@@ -65,7 +65,7 @@ async def test_a_live_table_survives_a_monkey(seed, monkeypatch):
                 live._catch_up()
                 fiddle(table, rng)
         assert live.parting_words()[-1].endswith("寿")
-        table.sitting.stop()
+        table.session.stop()
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -37,7 +37,7 @@ def lobby(canvas: Canvas, state: Lobby, others: Sequence[str], texts: Texts) -> 
     roomy = box.h >= 30
     _banner(canvas, box, texts)
     y = (
-        _invitation(canvas, Box(box.x + 1, box.y + _BANNER_ROWS + roomy, box.w - 2), state, others, texts)
+        _table_settings(canvas, Box(box.x + 1, box.y + _BANNER_ROWS + roomy, box.w - 2), state, others, texts)
         + roomy
     )
     left = Box(box.x + 1, y, (box.w - 2) // 2, min(MAX_SEATS + 2, box.bottom - 1 - y))
@@ -66,7 +66,7 @@ def _banner(canvas: Canvas, box: Box, texts: Texts) -> None:
     canvas.centre(box.row(_BANNER_ROWS - 1), (texts("tui.motto"), inks.CHALK))
 
 
-def _invitation(canvas: Canvas, row: Box, state: Lobby, others: Sequence[str], texts: Texts) -> int:
+def _table_settings(canvas: Canvas, row: Box, state: Lobby, others: Sequence[str], texts: Texts) -> int:
     command = f"selbu-p2p join {state.address}"
     asides = [texts("tui.lobby.password")] * state.password
     asides += [texts("tui.lobby.or", addresses=tuple(others))] * bool(others)
