@@ -1,4 +1,4 @@
-"""The one kind of error that is meant for the person at the keyboard."""
+"""The errors that are meant for the person at the keyboard. Code tells them apart by class, never by key."""
 
 from collections.abc import Iterator
 
@@ -14,6 +14,46 @@ class Problem(Exception):
         super().__init__(key, facts)
         self.key = key
         self.facts = facts
+
+
+class InvalidInput(Problem):
+    """An option, an address, a typed line or a JSON line that makes no sense."""
+
+
+class AmbiguousCard(InvalidInput):
+    """What was typed fits several cards, which are in the fact `cards`."""
+
+
+class CommandRefused(Problem):
+    """A command that is not allowed now. Nothing has changed."""
+
+
+class Unreachable(Problem):
+    """No table answered there, or the link to it was lost."""
+
+
+class FrameTooBig(Problem):
+    """The other end of a link announced a frame that is over the limit."""
+
+
+class JoinRefused(Problem):
+    """A table answered and said no: it is full or has started, or the version or the password differs."""
+
+
+class PasswordNeeded(JoinRefused):
+    """The password was missing or wrong, so it is worth asking for."""
+
+
+class StorageError(Problem):
+    """The home, a journal, a record or the history cannot be read or written."""
+
+
+class JournalInUse(StorageError):
+    """Another running program has that journal."""
+
+
+class GameAborted(Problem):
+    """The game cannot go on here: it is called off or deserted, or the input has ended."""
 
 
 def first_cause(error: BaseException) -> BaseException:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from p2p_selbu.bots.levels import LEVELS
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import InvalidInput
 from p2p_selbu.text import MAX_NAME, clean
 from p2p_selbu.ui.rule_options import HOUSE_RULES, Option, one_of, whole_number
 from p2p_selbu.ui.terminal.charset import mend
@@ -53,7 +53,7 @@ class Command:
 
 def _filled(flag: str, text: str) -> str:
     if not text.strip():
-        raise Problem("option.empty", option=flag)
+        raise InvalidInput("option.empty", option=flag)
     return text
 
 
@@ -68,7 +68,7 @@ def _folder(flag: str, text: str) -> Path:
 def _name(flag: str, text: str) -> str:
     name = _filled(flag, clean(mend(text)))
     if len(name) > MAX_NAME:
-        raise Problem("option.too-long", option=flag, longest=MAX_NAME)
+        raise InvalidInput("option.too-long", option=flag, longest=MAX_NAME)
     return name
 
 
@@ -78,7 +78,7 @@ def _seconds(flag: str, text: str) -> float:
     except ValueError:
         seconds = math.nan
     if not 0 <= seconds < math.inf:
-        raise Problem("option.not-seconds", option=flag, text=text)
+        raise InvalidInput("option.not-seconds", option=flag, text=text)
     return seconds
 
 

@@ -14,7 +14,7 @@ import typer
 
 from p2p_selbu.cli import console
 from p2p_selbu.cli.app import COMMANDS, EVERYWHERE, PROGRAM, VERSION, Given
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
 from p2p_selbu.text import fold
 from p2p_selbu.ui.rule_options import HOUSE_RULES, Option, change_rules
@@ -62,8 +62,8 @@ def _command(word: str) -> str:
     if word.lower() in COMMANDS:
         return word.lower()
     if close := get_close_matches(word.lower(), COMMANDS, 1):
-        raise Problem("cli.command-misspelt", word=word, close=close[0])
-    raise Problem("cli.no-such-command", word=word, commands=tuple(COMMANDS))
+        raise InvalidInput("cli.command-misspelt", word=word, close=close[0])
+    raise InvalidInput("cli.no-such-command", word=word, commands=tuple(COMMANDS))
 
 
 def _split(
@@ -104,27 +104,27 @@ def _parameter(option: Option) -> inspect.Parameter:
 def _misused(flag: str, options: Sequence[Option], command: str | None) -> Problem:
     for option in options:
         if flag == option.flag and option.value:
-            return Problem("cli.value-wanted", option=flag, value=option.value)
+            return InvalidInput("cli.value-wanted", option=flag, value=option.value)
         if flag in (option.flag, option.opposite):
-            return Problem("cli.no-value-wanted", option=flag)
+            return InvalidInput("cli.no-value-wanted", option=flag)
     if takers := [
         name
         for name, other in COMMANDS.items()
         if any(flag in (option.flag, option.opposite) for option in other.all_options)
     ]:
-        return Problem("cli.option-elsewhere", option=flag, commands=takers)
+        return InvalidInput("cli.option-elsewhere", option=flag, commands=takers)
     if close := get_close_matches(flag, [option.flag for option in options], 1, 0.7):
-        return Problem("cli.option-misspelt", option=flag, close=close[0])
-    return Problem("cli.no-such-option", option=flag, program=f"{PROGRAM} {command or ''}".strip())
+        return InvalidInput("cli.option-misspelt", option=flag, close=close[0])
+    return InvalidInput("cli.no-such-option", option=flag, program=f"{PROGRAM} {command or ''}".strip())
 
 
 def _check_words(command: str, words: Sequence[str]) -> None:
     argument = COMMANDS[command].argument
     most = len(words) if "..." in argument else 1 if argument else 0
     if len(words) > most:
-        raise Problem("cli.extra-word", word=words[most], command=command)
+        raise InvalidInput("cli.extra-word", word=words[most], command=command)
     if argument == "FILE" and not any(words):
-        raise Problem("cli.file-wanted", command=command)
+        raise InvalidInput("cli.file-wanted", command=command)
     if command == "join" and words:
         from p2p_selbu.net.addresses import parse_address
 
@@ -136,15 +136,15 @@ def _check_sense(given: Given) -> None:
     _check_range("--players", given.players, MIN_SEATS, MAX_SEATS)
     _check_range("--bots", given.bots, MIN_SEATS - 1 if given.command == "play" else 0, MAX_SEATS - 1)
     if given.players and given.bots and given.bots >= given.players:
-        raise Problem("cli.too-many-bots", bots=given.bots, players=given.players, needed=given.bots + 1)
+        raise InvalidInput("cli.too-many-bots", bots=given.bots, players=given.players, needed=given.bots + 1)
     if given.watch and given.bot:
-        raise Problem("cli.not-together", first="--watch", second="--bot")
+        raise InvalidInput("cli.not-together", first="--watch", second="--bot")
     if given.json and given.csv:
-        raise Problem("cli.not-together", first="--json", second="--csv")
+        raise InvalidInput("cli.not-together", first="--json", second="--csv")
     if given.ui == "tui" and not console.is_terminal():
-        raise Problem("cli.no-terminal")
+        raise InvalidInput("cli.no-terminal")
 
 
 def _check_range(option: str, value: int | None, low: int, high: int) -> None:
     if value is not None and not low <= value <= high:
-        raise Problem("rules.out-of-range", option=option, value=value, low=low, high=high)
+        raise InvalidInput("rules.out-of-range", option=option, value=value, low=low, high=high)

@@ -6,7 +6,7 @@ own seats, and is proved to the referee by the others.
 
 from collections.abc import Mapping, Sequence
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import CommandRefused
 from p2p_selbu.game import talk
 from p2p_selbu.game.cards import DECK, Card
 from p2p_selbu.game.events import (
@@ -34,7 +34,7 @@ def deal(game: Game, trump: Trump) -> Deal:
 
 def check_bid(round_: Round, bid: int) -> None:
     if bid not in round_.legal_bids:
-        raise Problem("move.bid-range", bid=bid, cards=round_.cards)
+        raise CommandRefused("move.bid-range", bid=bid, cards=round_.cards)
 
 
 def reveal(game: Game, bids: Mapping[Seat, int]) -> Bids:
@@ -48,15 +48,15 @@ def reveal(game: Game, bids: Mapping[Seat, int]) -> Bids:
 def adjust(game: Game, seat: Seat, bid: int) -> Adjusted:
     round_ = _open_round(game)
     if seat != round_.adjuster:
-        raise Problem("move.not-your-turn")
+        raise CommandRefused("move.not-your-turn")
     if bid not in round_.legal_adjustments:
-        raise Problem("move.adjust-by-one", bid=round_.bid(seat), legal=round_.legal_adjustments)
+        raise CommandRefused("move.adjust-by-one", bid=round_.bid(seat), legal=round_.legal_adjustments)
     return Adjusted(seat, bid)
 
 
 def play(game: Game, seat: Seat, card: Card) -> list[GameEvent]:
     if seat != _open_round(game).turn:
-        raise Problem("move.not-your-turn")
+        raise CommandRefused("move.not-your-turn")
     events: list[GameEvent] = [Play(seat, card)]
     round_ = _open_round(game.after(*events))
     if round_.trick_is_full:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.cards import DECK
 
 MIN_SEATS = 2
@@ -42,7 +42,7 @@ class HouseRules:
         lists = ("--made", self.made, MAX_CARDS + 1), ("--missed", self.missed, MAX_CARDS)
         for option, values, longest in lists:
             if values is not None and not 1 <= len(values) <= longest:
-                raise Problem("rules.list-length", option=option, longest=longest)
+                raise InvalidInput("rules.list-length", option=option, longest=longest)
             for value in values or ():
                 _check_range(option, value, -MAX_POINTS, MAX_POINTS)
 
@@ -76,7 +76,7 @@ def parse_points(option: str, text: str) -> tuple[int, ...]:
     words = [word for item in items for word in item.split() or [""]]
     # `int` alone would read the slip `1_0` as ten.
     if not all(re.fullmatch(r"[+-]?\d{1,40}", word) for word in words):
-        raise Problem("rules.list-unreadable", option=option, text=text)
+        raise InvalidInput("rules.list-unreadable", option=option, text=text)
     return tuple(map(int, words))
 
 
@@ -89,4 +89,4 @@ def _from_list(values: tuple[int, ...], place: int) -> int:
 
 def _check_range(option: str, value: int, low: int, high: int) -> None:
     if not low <= value <= high:
-        raise Problem("rules.out-of-range", option=option, value=value, low=low, high=high)
+        raise InvalidInput("rules.out-of-range", option=option, value=value, low=low, high=high)

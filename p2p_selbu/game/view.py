@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import CommandRefused
 from p2p_selbu.game import engine
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Deal, GameEvent, Out, Play, Result, Seat, Start
@@ -60,17 +60,17 @@ class View:
         """Raise a `Problem` that says why, unless the move answers `ask`."""
         ask, round_ = self.ask, self.game.round
         if ask is None or round_ is None or self.seat is None:
-            raise Problem("move.not-your-turn")
+            raise CommandRefused("move.not-your-turn")
         if not isinstance(move, Card):
             if ask.what == "card":
-                raise Problem("move.card-wanted")
+                raise CommandRefused("move.card-wanted")
             if ask.what == "bid":
                 engine.check_bid(round_, move)
             else:
                 engine.adjust(self.game, self.seat, move)
         elif ask.what != "card":
-            raise Problem("move.bid-wanted")
+            raise CommandRefused("move.bid-wanted")
         elif move not in self.hand:
-            raise Problem("move.not-held", card=move)
+            raise CommandRefused("move.not-held", card=move)
         elif move not in ask.legal:
-            raise Problem("move.follow-suit", suit=round_.led, legal=ask.legal)
+            raise CommandRefused("move.follow-suit", suit=round_.led, legal=ask.legal)

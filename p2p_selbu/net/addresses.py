@@ -5,7 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import InvalidInput
 from p2p_selbu.text import clean
 
 DEFAULT_PORT = 7580
@@ -65,7 +65,7 @@ def parse_address(text: str) -> Address:
     host = _host(host, text)
     ip = numeric(host)
     if ip and (ip.is_unspecified or ip.is_multicast or host == "255.255.255.255"):
-        raise Problem("address.no-machine", host=host)
+        raise InvalidInput("address.no-machine", host=host)
     return Address(host, DEFAULT_PORT if port is None else _port(port, lowest=1))
 
 
@@ -92,7 +92,7 @@ def lan_addresses() -> list[str]:
 
 def _split(text: str) -> tuple[str, str | None]:
     if len(text) > _MAX_TYPED:
-        raise Problem("address.unreadable", text=text[:40] + "…")
+        raise InvalidInput("address.unreadable", text=text[:40] + "…")
     typed = clean(unicodedata.normalize("NFKC", text)).strip("\"'`<>«» ")
     typed = _SPACED_MARK.sub(r"\1", _PASTED.sub("", typed)).rstrip("/.,")
     if bracketed := _BRACKETED.fullmatch(typed):
@@ -100,7 +100,7 @@ def _split(text: str) -> tuple[str, str | None]:
     separator = ":" if typed.count(":") == 1 else " "
     host, _, port = typed.partition(separator)
     if separator == " " and port and not port.isdecimal():
-        raise Problem("address.unreadable", text=text.strip())
+        raise InvalidInput("address.unreadable", text=text.strip())
     return host, port or None
 
 
@@ -118,10 +118,10 @@ def _host(host: str, text: str) -> str:
         name = host.lower().removesuffix(".")
         if len(name) <= 253 and all(_LABEL.fullmatch(label) for label in name.split(".")):
             return name
-    raise Problem("address.unreadable", text=text.strip()) if host else Problem("address.missing")
+    raise InvalidInput("address.unreadable", text=text.strip()) if host else InvalidInput("address.missing")
 
 
 def _port(text: str, *, lowest: int) -> int:
     if not (text.isdecimal() and lowest <= int(text) <= MAX_PORT):
-        raise Problem("address.port", port=text, low=lowest, high=MAX_PORT)
+        raise InvalidInput("address.port", port=text, low=lowest, high=MAX_PORT)
     return int(text)

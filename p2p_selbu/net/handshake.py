@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager
 import trio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import FrameTooBig, JoinRefused, Unreachable
 from p2p_selbu.net.link import MAX_FRAME, STREAM_ERRORS, Link
 from p2p_selbu.net.password import Guesses, check_password, offer_password
 from p2p_selbu.net.tls import Credentials, key_of
@@ -67,9 +67,9 @@ async def _closed_on_failure(stream: trio.abc.Stream) -> AsyncIterator[None]:
     except BaseException as error:
         await trio.aclose_forcefully(stream)
         if isinstance(error, STREAM_ERRORS):
-            raise Problem("link.lost") from None
-        if isinstance(error, Problem) and error.key == "link.frame-too-big":
-            raise Problem("link.not-selbu") from None
+            raise Unreachable("link.lost") from None
+        if isinstance(error, FrameTooBig):
+            raise Unreachable("link.not-selbu") from None
         raise
 
 
@@ -82,7 +82,7 @@ async def _read_greeting(stream: trio.abc.Stream) -> tuple[int, bytes]:
     header = await _read(stream, len(MAGIC) + _VERSION_AND_LENGTH.size, starting=MAGIC)
     version, length = _VERSION_AND_LENGTH.unpack_from(header, len(MAGIC))
     if length > MAX_CERTIFICATE:
-        raise Problem("link.not-selbu")
+        raise Unreachable("link.not-selbu")
     return version, await _read(stream, length)
 
 
@@ -91,16 +91,16 @@ async def _read(stream: trio.abc.Stream, size: int, *, starting: bytes = b"") ->
     data = b""
     while len(data) < size:
         if not (more := await stream.receive_some(size - len(data))):
-            raise Problem("link.lost")
+            raise Unreachable("link.lost")
         data += more
         if not starting.startswith(data[: len(starting)]):
-            raise Problem("link.not-selbu")
+            raise Unreachable("link.not-selbu")
     return data
 
 
 def _check_version(theirs: int) -> None:
     if theirs != PROTOCOL_VERSION:
-        raise Problem("link.version", ours=PROTOCOL_VERSION, theirs=theirs)
+        raise JoinRefused("link.version", ours=PROTOCOL_VERSION, theirs=theirs)
 
 
 async def _secure(stream: trio.abc.Stream, identity: Identity, certificate: bytes, *, server: bool) -> Link:
@@ -109,7 +109,7 @@ async def _secure(stream: trio.abc.Stream, identity: Identity, certificate: byte
     await tls.do_handshake()
     # OpenSSL also accepts a certificate that the trusted one has signed, which may hold any key.
     if tls.getpeercert(binary_form=True) != certificate:
-        raise Problem("link.not-selbu")
+        raise Unreachable("link.not-selbu")
     link = Link(tls, key)
     link.max_frame = _MAX_PASSWORD_FRAME
     return link

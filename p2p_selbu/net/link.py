@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import trio
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import FrameTooBig, Unreachable
 
 MAX_FRAME = 256 * 1024
 STREAM_ERRORS = (trio.BrokenResourceError, trio.ClosedResourceError)
@@ -33,7 +33,7 @@ class Link:
         """Send the frames together. Once a send has been cut short, every later one fails."""
         async with self._sending:
             if self._closed or not self._can_send:
-                raise Problem("link.lost")
+                raise Unreachable("link.lost")
             self._can_send = False
             batch = bytearray()
             try:
@@ -46,13 +46,13 @@ class Link:
                 if batch:
                     await self._stream.send_all(batch)
             except STREAM_ERRORS:
-                raise Problem("link.lost") from None
+                raise Unreachable("link.lost") from None
             self._can_send = True
 
     async def receive(self) -> bytes:
         """The next frame. Cancelling loses nothing."""
         if self._closed:
-            raise Problem("link.lost")
+            raise Unreachable("link.lost")
         if self._whole_frame() is not None:
             # A flood of small frames must not keep the other tasks from their turn.
             await trio.lowlevel.checkpoint()
@@ -62,7 +62,7 @@ class Link:
             except STREAM_ERRORS:
                 data = b""
             if not data:
-                raise Problem("link.lost")
+                raise Unreachable("link.lost")
             self._received += data
         frame = bytes(self._received[_HEADER:end])
         del self._received[:end]
@@ -92,5 +92,5 @@ class Link:
             return None
         size = int.from_bytes(self._received[:_HEADER])
         if size > self.max_frame:
-            raise Problem("link.frame-too-big", size=size, limit=self.max_frame)
+            raise FrameTooBig("link.frame-too-big", size=size, limit=self.max_frame)
         return _HEADER + size if len(self._received) >= _HEADER + size else None

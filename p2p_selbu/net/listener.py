@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import trio
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import JoinRefused, Problem, Unreachable
 from p2p_selbu.net import handshake, sockets
 from p2p_selbu.net.addresses import Address
 from p2p_selbu.net.handshake import Identity
@@ -41,7 +41,7 @@ async def knock(
         link = await handshake.dial(await sockets.connect(address), auth.identity, auth.password)
         try:
             if key not in (None, link.key):
-                raise Problem("door.other-table")
+                raise JoinRefused("door.other-table")
             link.max_frame = MAX_BYTES
             await link.send([frames.encode(purpose)])
             return link, frames.decode(await link.receive())
@@ -50,7 +50,7 @@ async def knock(
             if isinstance(error, Garbled):
                 raise Problem("door.garbled", detail=str(error)) from None
             raise
-    raise Problem("door.no-answer", address=str(address))
+    raise Unreachable("door.no-answer", address=str(address))
 
 
 async def turn_away(link: Link, answer: Control) -> None:

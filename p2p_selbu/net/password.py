@@ -15,7 +15,7 @@ from typing import TypeVar
 
 import trio
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import JoinRefused, PasswordNeeded, Unreachable
 from p2p_selbu.net.link import Link
 
 _Result = TypeVar("_Result")
@@ -67,11 +67,11 @@ class _Exchange:
         from spake2.ed25519_basic import NotOnCurve
 
         if len(theirs) != len(self.element):
-            raise Problem("link.not-selbu")
+            raise Unreachable("link.not-selbu")
         try:
             key = self._state.finish(theirs)
         except (SPAKEError, NotOnCurve, ValueError):
-            raise Problem("link.not-selbu") from None
+            raise Unreachable("link.not-selbu") from None
         return hmac.digest(key, _DIALER, "sha256"), hmac.digest(key, _ANSWERER, "sha256")
 
 
@@ -79,12 +79,12 @@ async def offer_password(link: Link, own_key: bytes, password: str | None) -> No
     if not password:
         await link.send([b""])
         if await link.receive():
-            raise Problem("link.password-needed")
+            raise PasswordNeeded("link.password-needed")
         return
     exchange = await trio.to_thread.run_sync(_Exchange, password, own_key, link.key, True)
     await link.send([exchange.element])
     if not (element := await link.receive()):
-        raise Problem("link.password-unwanted")
+        raise JoinRefused("link.password-unwanted")
     ours, theirs = await trio.to_thread.run_sync(exchange.confirmations, element)
     confirmation = await link.receive()
     # Sent even when theirs is wrong, so that both ends can name the cause.
@@ -97,11 +97,11 @@ async def check_password(link: Link, own_key: bytes, password: str | None, guess
     if not password:
         await link.send([b""])
         if element:
-            raise Problem("link.password-unwanted")
+            raise JoinRefused("link.password-unwanted")
         return
     if not element:
         await link.send([_HAS_PASSWORD])
-        raise Problem("link.password-needed")
+        raise PasswordNeeded("link.password-needed")
 
     def reply() -> tuple[bytes, bytes, bytes]:
         exchange = _Exchange(password, link.key, own_key, dialing=False)
@@ -115,4 +115,4 @@ async def check_password(link: Link, own_key: bytes, password: str | None, guess
 
 def _compare(confirmation: bytes, expected: bytes) -> None:
     if not hmac.compare_digest(confirmation, expected):
-        raise Problem("link.password-wrong")
+        raise PasswordNeeded("link.password-wrong")

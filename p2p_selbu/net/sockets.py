@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import trio
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import Problem, Unreachable
 from p2p_selbu.net.addresses import DEFAULT_PORT, Address, Listen, lan_addresses, numeric
 
 MAX_OFFERED = 8
@@ -62,13 +62,13 @@ async def connect(address: Address) -> trio.SocketStream:
     try:
         return await trio.open_tcp_stream(last, address.port)
     except (socket.gaierror, UnicodeError):
-        raise Problem("connect.unknown-name", host=address.host) from None
+        raise Unreachable("connect.unknown-name", host=address.host) from None
     except OSError as error:
         # trio gathers the failure of each of a name's addresses in a group.
         causes = error.__cause__.exceptions if isinstance(error.__cause__, ExceptionGroup) else (error,)
         if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
-            raise Problem("connect.refused", address=str(address)) from None
-        raise Problem("connect.unreachable", address=str(address), reason=_reason(causes[0])) from None
+            raise Unreachable("connect.refused", address=str(address)) from None
+        raise Unreachable("connect.unreachable", address=str(address), reason=_reason(causes[0])) from None
 
 
 def remote_host(stream: trio.abc.Stream) -> str:

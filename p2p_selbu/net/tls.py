@@ -14,7 +14,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import Problem, Unreachable
 
 
 class Credentials:
@@ -52,7 +52,7 @@ class Credentials:
         try:
             context.load_verify_locations(cadata=trusted)
         except ssl.SSLError:
-            raise Problem("link.not-selbu") from None
+            raise Unreachable("link.not-selbu") from None
         try:
             self._load_into(context)
         except ssl.SSLError as error:
@@ -79,7 +79,7 @@ def key_of(certificate: bytes) -> bytes:
     try:
         key = x509.load_der_x509_certificate(certificate).public_key()
     except (ValueError, UnsupportedAlgorithm, x509.InvalidVersion):
-        raise Problem("link.not-selbu") from None
+        raise Unreachable("link.not-selbu") from None
     if not isinstance(key, Ed25519PublicKey):
-        raise Problem("link.not-selbu")
+        raise Unreachable("link.not-selbu")
     return key.public_bytes_raw()

@@ -2,7 +2,7 @@
 
 from p2p_selbu.client.notices import Chat
 from p2p_selbu.crypto.signing import Signer, is_signed
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import CommandRefused
 from p2p_selbu.protocol.charter import Charter, Name, free_name
 from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
 from p2p_selbu.protocol.frames import CHAT, ChatText
@@ -31,11 +31,11 @@ class ChatLimiter:
     def check(self, text: str, now: float) -> str:
         line = clean(text)
         if not line:
-            raise Problem("chat.empty")
+            raise CommandRefused("chat.empty")
         if len(line) > MAX_CHAT:
-            raise Problem("chat.too-long", length=len(line), limit=MAX_CHAT)
+            raise CommandRefused("chat.too-long", length=len(line), limit=MAX_CHAT)
         if not self._allowance.spend(now):
-            raise Problem("chat.too-fast")
+            raise CommandRefused("chat.too-fast")
         return line
 
 

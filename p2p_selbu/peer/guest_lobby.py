@@ -6,7 +6,7 @@ import trio
 
 from p2p_selbu.client.commands import Command, LobbyCommand, Say
 from p2p_selbu.client.notices import Chat, Status
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import CommandRefused, GameAborted, JoinRefused, Problem, Unreachable
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import LinkAuth, knock
 from p2p_selbu.net.queued_link import QueuedLink
@@ -17,7 +17,7 @@ from p2p_selbu.protocol.charter import Charter, free_name
 from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, Refusal, Started
 from p2p_selbu.ratelimit import TokenBucket
-from p2p_selbu.session.probe import ProbedTable, is_absence
+from p2p_selbu.session.probe import ProbedTable
 from p2p_selbu.session.router import CommandRouter
 from p2p_selbu.store.journal.lookup import seats_as_guest
 from p2p_selbu.text import clean
@@ -46,9 +46,7 @@ class GuestLobby:
         self._router.close()
         try:
             opening = await self._knock()
-        except Problem as problem:
-            if not is_absence(problem):
-                raise
+        except Unreachable:
             opening = await self._knock_again()
         while True:
             await self._visit(*opening)
@@ -57,11 +55,11 @@ class GuestLobby:
                     return self._checked(charter)
                 case Refusal(reason=reason) if reason != "not-yet":
                     self.is_turned_away = True
-                    raise Problem(f"door.{reason}")
+                    raise JoinRefused(f"door.{reason}")
                 case None:
                     opening = await self._knock_again()
                 case _:
-                    raise Problem("door.not-yet")
+                    raise Unreachable("door.not-yet")
 
     def host_address(self) -> str | None:
         """The one that worked for us, unless it works only on this machine."""
@@ -86,7 +84,7 @@ class GuestLobby:
                     if answer != Refusal("not-yet"):
                         return link, answer
                     await link.aclose()
-        raise Problem("lobby.lost")
+        raise GameAborted("lobby.lost")
 
     async def _visit(self, link: Link, answer: Control) -> None:
         self._pipe, self._last_word = QueuedLink(link), None
@@ -129,15 +127,15 @@ class GuestLobby:
         if self._watch or (is_as_shown and seats_as_guest(charter, key)):
             return charter
         self.is_turned_away = True
-        raise Problem("door.started" if charter.member_with(key) is None else "lobby.other-charter")
+        raise JoinRefused("door.started" if charter.member_with(key) is None else "lobby.other-charter")
 
     def _obey(self, command: Command) -> Problem | None:
         if isinstance(command, LobbyCommand):
-            return Problem("lobby.host-only")
+            return CommandRefused("lobby.host-only")
         if not isinstance(command, Say):
             return self._router.before_the_game(command)
         if self._pipe is None:
-            return Problem("lobby.reconnecting")
+            return CommandRefused("lobby.reconnecting")
         try:
             text = self._chat_limiter.check(command.text, trio.current_time())
         except Problem as refusal:

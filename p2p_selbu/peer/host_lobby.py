@@ -11,7 +11,7 @@ from p2p_selbu.client.commands import AddBot, Begin, Command, InputEnded, Remove
 from p2p_selbu.client.notices import Chat, Lobby, Status
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.crypto.signing import Signer, is_sound_key
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import CommandRefused, Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import turn_away
@@ -163,7 +163,7 @@ class HostLobby:
             match command:
                 case Begin():
                     if len(self._places) < MIN_SEATS:
-                        raise Problem("lobby.too-few")
+                        raise CommandRefused("lobby.too-few")
                     self.close()
                 case AddBot():
                     self._seat_bot(command.level or self._table_settings.bot_level)
@@ -188,16 +188,16 @@ class HostLobby:
 
     def _seat_bot(self, level: str) -> None:
         if level not in LEVELS:
-            raise Problem("lobby.no-such-level", level=level, levels=LEVELS)
+            raise CommandRefused("lobby.no-such-level", level=level, levels=LEVELS)
         if len(self._places) >= MAX_SEATS:
-            raise Problem("door.full")
+            raise CommandRefused("door.full")
         names = self._names()
         name = next((name for name in _BOT_NAMES if name not in names), _BOT_NAMES[0])
         self._places.append(_Place(free_name(name, names), level))
 
     def _remove(self, number: int) -> None:
         if not 0 < number < len(self._places):
-            raise Problem("lobby.no-such-guest")
+            raise CommandRefused("lobby.no-such-guest")
         place = self._places[number]
         if place.pipe:
             place.pipe.end(frames.encode(Refusal("removed")))

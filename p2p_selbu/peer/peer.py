@@ -10,7 +10,7 @@ from p2p_selbu.client.commands import Answer, Auto, Command, Drop, Leave, NameSj
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Status
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import CommandRefused, GameAborted, Problem, StorageError
 from p2p_selbu.game.view import Move
 from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.peer.event_feed import EventFeed
@@ -68,7 +68,7 @@ class Peer:
             try:
                 self.table.intake.restore(blob)
             except Garbled:
-                raise Problem("journal.foreign", number=number + 1) from None
+                raise StorageError("journal.foreign", number=number + 1) from None
             yield
         blobs.clear()
         self._journaled = len(self.table.log.entries)
@@ -149,7 +149,7 @@ class Peer:
         match command:
             case Answer():
                 if self.table.me is None:
-                    raise Problem("table.spectator")
+                    raise CommandRefused("table.spectator")
                 return self.turns.answer(command.move)
             case Say():
                 frame, chat = self._chat.say(command.text, now)
@@ -164,32 +164,32 @@ class Peer:
             case Leave():
                 self.is_leaving = self.table.final is None
             case _:
-                raise Problem("table.started")
+                raise CommandRefused("table.started")
         return None
 
     def _member_at(self, seat: int) -> int:
         seating = self.table.stance.tip.position.seating
         if not seating:
-            raise Problem("table.not-started")
+            raise CommandRefused("table.not-started")
         if not 0 <= seat < len(seating):
-            raise Problem("table.no-such-seat", seat=seat, last=len(seating) - 1)
+            raise CommandRefused("table.no-such-seat", seat=seat, last=len(seating) - 1)
         return seating[seat]
 
     def _naming(self, member: int) -> Entry | None:
         table, log = self.table, self.table.log
         if table.me is None or not table.stance.active:
-            raise Problem("vote.no-say")
+            raise CommandRefused("vote.no-say")
         if not table.may_sign:
-            raise Problem("table.own-missing")
+            raise CommandRefused("table.own-missing")
         if member == table.me:
-            raise Problem("vote.yourself")
+            raise CommandRefused("vote.yourself")
         if member not in table.stance.remaining:
-            raise Problem("table.already-out", name=table.charter.names[member])
+            raise CommandRefused("table.already-out", name=table.charter.names[member])
         earlier = log.namings.get(table.me)
         if earlier and earlier.named == member:
             return None
         if not log.has_room(table.me, Naming):
-            raise Problem("vote.too-many-namings")
+            raise CommandRefused("vote.too-many-namings")
         return table.aside(table.me, Naming(earlier.number + 1 if earlier else 0, member))
 
     def _whereabouts(self) -> Entry | None:
@@ -217,7 +217,7 @@ class Peer:
             self._call_off(self._why_not_start(bool(overdue)))
         elif not table.stance.active:
             if presence.missing and all(member in table.log.proven for member in table.stance.remaining):
-                self._call_off(Problem("table.deserted"))
+                self._call_off(GameAborted("table.deserted"))
         elif self._votes_alone:
             for member in sorted(overdue - table.wish):
                 presence.drop(member)
@@ -227,12 +227,12 @@ class Peer:
         names, proven = self.table.charter.names, self.table.log.proven
         for member, finding in proven.items():
             if finding.offence:
-                return Problem(
+                return GameAborted(
                     "table.off-cheat", name=names[member], offence=Problem(f"offence.{finding.offence}")
                 )
         if stalled := [names[member] for member in sorted(self.presence.missing) if is_overdue or proven]:
-            return Problem("table.off-stalled", names=stalled)
-        return Problem("table.off-left", name=names[next(iter(proven))]) if proven else None
+            return GameAborted("table.off-stalled", names=stalled)
+        return GameAborted("table.off-left", name=names[next(iter(proven))]) if proven else None
 
     def _call_off(self, problem: Problem | None) -> None:
         if problem:

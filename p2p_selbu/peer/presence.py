@@ -6,7 +6,7 @@ when a player may vote.
 
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Voted, Waiting
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import CommandRefused
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
 from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.replica import Replica
@@ -61,10 +61,10 @@ class PresenceMonitor:
         table = self._table
         charter, stance = table.charter, table.stance
         if not stance.active:
-            raise Problem("vote.no-say")
+            raise CommandRefused("vote.no-say")
         if member not in self.missing:
             key = "vote.not-missing" if member in stance.remaining else "table.already-out"
-            raise Problem(key, name=charter.names[member])
+            raise CommandRefused(key, name=charter.names[member])
         # When a whole program is gone, its seats go together. A slow bot does not take its owner along.
         along = charter.run_by([charter.person(member) if member in self._unreachable else member])
         table.wish |= along & stance.remaining

@@ -5,7 +5,7 @@ from typing import Literal
 
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Answered, AutoChanged
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import CommandRefused, GameAborted
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol.messages import Entry
 from p2p_selbu.protocol.replica import Replica
@@ -61,7 +61,7 @@ class Turns:
                 assert self._open.view.ask is not None
                 self._emit(self._open.view.ask)
             if not self._autoplay.has_input:
-                raise Problem("table.input-ended")
+                raise GameAborted("table.input-ended")
             if now < self._open.deadline:
                 del views[table.me]
         jobs = (
@@ -74,7 +74,7 @@ class Turns:
     @property
     def asked(self) -> View:
         if self._open is None:
-            raise Problem("table.bot-plays" if self._autoplay.is_auto else "move.not-your-turn")
+            raise CommandRefused("table.bot-plays" if self._autoplay.is_auto else "move.not-your-turn")
         return self._open.view
 
     def answer(self, move: Move) -> Entry | None:
@@ -96,7 +96,7 @@ class Turns:
 
     def set_auto(self, on: bool) -> None:
         if self._table.me is None:
-            raise Problem("table.spectator")
+            raise CommandRefused("table.spectator")
         if on != self._autoplay.is_auto:
             self._autoplay.is_auto, self._open, self.job = on, None, None
         self._emit(AutoChanged(on))

@@ -13,7 +13,7 @@ import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.protocol.charter import Charter, read_charter
@@ -87,20 +87,20 @@ def check_record(data: bytes, progress: Callable[[int, int], None] | None = None
             else:
                 raise Garbled("a part of unknown kind")
     except Missing:
-        raise Problem("record.gap", offset=part.offset) from None
+        raise StorageError("record.gap", offset=part.offset) from None
     except Garbled as error:
-        raise Problem("record.garbled", offset=part.offset, detail=str(error)) from None
+        raise StorageError("record.garbled", offset=part.offset, detail=str(error)) from None
     except Unfounded as error:
-        raise Problem("record.unsound", offset=part.offset, detail=str(error)) from None
+        raise StorageError("record.unsound", offset=part.offset, detail=str(error)) from None
     if node.position.phase != "over":
-        raise Problem("record.unfinished", offset=part.offset)
+        raise StorageError("record.unfinished", offset=part.offset)
     if part.contents != node.hash:
-        raise Problem("record.hash", offset=part.offset)
+        raise StorageError("record.hash", offset=part.offset)
     if (expected := write_record(tree, node)) != data:
         differs = next(
             (at for at, (a, b) in enumerate(zip(data, expected, strict=False)) if a != b), len(expected)
         )
-        raise Problem("record.surplus", offset=differs)
+        raise StorageError("record.surplus", offset=differs)
     if progress:
         progress(len(data), len(data))
     return tree, node
@@ -123,9 +123,11 @@ def _charter(part: _Part) -> Charter:
 def _parts(data: bytes) -> Iterator[_Part]:
     """Never ends by itself: a record ends at its hash, and running out before that is a fault."""
     if not data or not MAGIC.startswith(data[: len(MAGIC)]):
-        raise Problem("record.not-a-record")
+        raise StorageError("record.not-a-record")
     if len(data) >= len(_HEAD) and not data.startswith(_HEAD):
-        raise Problem("record.version", found=int.from_bytes(data[len(MAGIC) : len(_HEAD)]), known=VERSION)
+        raise StorageError(
+            "record.version", found=int.from_bytes(data[len(MAGIC) : len(_HEAD)]), known=VERSION
+        )
     offset = len(_HEAD)
     while offset + _PART.size <= len(data):
         kind, length = _PART.unpack_from(data, offset)
@@ -134,4 +136,4 @@ def _parts(data: bytes) -> Iterator[_Part]:
             break
         yield _Part(offset, kind, data[offset + _PART.size : end])
         offset = end
-    raise Problem("record.cut-short", offset=min(offset, len(data)), size=len(data))
+    raise StorageError("record.cut-short", offset=min(offset, len(data)), size=len(data))

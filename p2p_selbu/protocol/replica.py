@@ -4,7 +4,7 @@ Methods that sign return the entry without adding it. The caller makes it durabl
 hands it to `add` before it asks for anything else.
 """
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import CommandRefused
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol import recovery
 from p2p_selbu.protocol.charter import Charter, Members
@@ -118,7 +118,7 @@ class Replica:
     def answer(self, member: int, move: Move) -> Entry:
         view = self.questions().get(member)
         if view is None:
-            raise Problem("move.not-your-turn")
+            raise CommandRefused("move.not-your-turn")
         view.check(move)
         seat, position = self.seats[member], self.stance.tip.position
         return seat.sign_step(position, seat.chosen(position, move))

@@ -14,7 +14,7 @@ from trio.lowlevel import enable_ki_protection
 from p2p_selbu.client.commands import Command, InputEnded, Say, WantHint
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Hint, Refused, Status
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import CommandRefused, GameAborted, Problem
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import turn_away
@@ -154,7 +154,7 @@ class Driver:
         elif self._stranded_since is None:
             self._stranded_since = now
         elif now - self._stranded_since > STRANDED_SECONDS:
-            raise Problem("table.out-of-reach", seconds=STRANDED_SECONDS)
+            raise GameAborted("table.out-of-reach", seconds=STRANDED_SECONDS)
 
     def _person(self, link: Link) -> int | None:
         table = self.peer.table
@@ -171,7 +171,7 @@ class Driver:
     def _ask_coach(self) -> Problem | None:
         charter = self.peer.table.charter
         if not charter.rules.hints and len(charter.everyone) > 1:
-            return Problem("table.no-hints")
+            return CommandRefused("table.no-hints")
         try:
             self._wants_hint = self.peer.turns.asked
         except Problem as refusal:

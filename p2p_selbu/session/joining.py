@@ -8,7 +8,7 @@ import trio
 from p2p_selbu.client.notices import Status
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import GameAborted, JoinRefused, Problem, Unreachable
 from p2p_selbu.net.addresses import parse_address, parse_listen
 from p2p_selbu.net.listener import signpost
 from p2p_selbu.peer.guest_lobby import GuestLobby
@@ -34,9 +34,9 @@ async def join(typed: str | None, watch: bool, router: CommandRouter, options: S
     try:
         addresses = [address] if address else await probe.discover(router, options, charter)
         probed = await probe.look(router, options, addresses, password)
-    except Problem as problem:
+    except Unreachable:
         # Whoever was there may be down too, and the others may be waiting for us.
-        if charter is None or not probe.is_absence(problem):
+        if charter is None:
             raise
         if not (file := lookup.at_table(options.home, charter, options.name)):
             raise
@@ -48,7 +48,7 @@ async def join_rematch(company: RematchPlan, router: CommandRouter, options: Ses
     router.emit(Status("join.rematch", (("name", company.charter.names[company.people[0]]),)))
     router.open(router.before_the_game)
     if not company.host_addresses:
-        raise Problem("lobby.lost")
+        raise GameAborted("lobby.lost")
     while True:
         probed = None
         with suppress(Problem):
@@ -99,7 +99,7 @@ async def _enter(
         stay = TableSession.watching(router, options, probed.password)
     elif probed.charter:
         if not (file := lookup.at_table(options.home, probed.charter, options.name)):
-            raise Problem("door.started")
+            raise JoinRefused("door.started")
         file.journal.note(reached)
         return await _return(router, options, file)
     elif file := lookup.in_lobby(options.home, probed.key, own_name(options)):

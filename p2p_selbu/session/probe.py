@@ -10,7 +10,7 @@ from p2p_selbu.client.commands import GivePassword, PickTable
 from p2p_selbu.client.notices import ChooseTable, NeedPassword, Status
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import JoinRefused, PasswordNeeded, Problem, Unreachable
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
 from p2p_selbu.net.handshake import Identity
 from p2p_selbu.net.listener import LinkAuth, knock
@@ -21,14 +21,6 @@ from p2p_selbu.session.router import CommandRouter
 _STAGGER_SECONDS = 0.5
 _TURNS = 10
 _PAUSE_SECONDS = 0.2
-_ABSENCES = (
-    "door.no-answer",
-    "door.not-yet",
-    "link.lost",
-    "link.not-selbu",
-    "join.none-found",
-    "join.loopback",
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,12 +36,12 @@ async def discover(router: CommandRouter, options: SessionSettings, ours: Charte
     from p2p_selbu.net.discovery.lan import find_tables
 
     if parse_listen(options.listen).is_loopback:
-        raise Problem("join.loopback")
+        raise Unreachable("join.loopback")
     if options.interactive:
         router.emit(Status("join.searching"))
     tables = await find_tables(until_first=True)
     if not tables:
-        raise Problem("join.none-found")
+        raise Unreachable("join.none-found")
     if ours:
         looks = True, ours.names[0], len(ours.roster)
         tables = tuple(each for each in tables if (each.started, each.host, each.players) == looks) or tables
@@ -76,16 +68,14 @@ async def look(
     while True:
         try:
             address, key, answer = await _first_answer(addresses, LinkAuth(identity, password))
-        except Problem as problem:
-            if problem.key not in ("link.password-needed", "link.password-wrong"):
-                raise
+        except PasswordNeeded as problem:
             was_typed = password is not None and (password != remembered or password == options.password)
             if password is None and remembered:
                 password = remembered
             elif options.interactive:
                 password = (await router.ask(NeedPassword(was_typed), GivePassword)).text
             else:
-                raise problem if was_typed else Problem("link.password-needed") from None
+                raise problem if was_typed else PasswordNeeded("link.password-needed") from None
             continue
         turns += 1
         match answer:
@@ -100,12 +90,7 @@ async def look(
             case Refusal(reason="not-yet") if turns < _TURNS:
                 await trio.sleep(_PAUSE_SECONDS)
             case _:
-                raise Problem("door.not-yet")
-
-
-def is_absence(problem: Problem) -> bool:
-    """Whether it only means that no table was there."""
-    return problem.key.startswith("connect.") or problem.key in _ABSENCES
+                raise Unreachable("door.not-yet")
 
 
 async def _first_answer(addresses: Sequence[Address], auth: LinkAuth) -> tuple[Address, bytes, object]:
@@ -117,7 +102,7 @@ async def _first_answer(addresses: Sequence[Address], auth: LinkAuth) -> tuple[A
             link, answer = await knock(address, auth, Hello("look"))
         except Problem as problem:
             problems.append(problem)
-            if problem.key.startswith(("link.password", "link.version")):
+            if isinstance(problem, JoinRefused):
                 problems[:] = [problem]
                 nursery.cancel_scope.cancel()
             over.set()

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import trio
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import JoinRefused, Problem
 from p2p_selbu.net.addresses import Address, numeric, parse_address
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import LinkAuth, knock
@@ -86,7 +86,7 @@ class Reconnector:
                     pause = _FIRST_PAUSE
                 await trio.sleep(pause)
             elif self._was_crowded_out and not self._was_welcomed:
-                raise Problem("door.crowded")
+                raise JoinRefused("door.crowded")
             else:
                 with trio.move_on_after(pause):
                     await news.wait()

@@ -8,7 +8,7 @@ import trio
 from p2p_selbu.client.commands import Auto, Command, InputEnded, Leave
 from p2p_selbu.client.interface import Commands, Emit
 from p2p_selbu.client.notices import AutoChanged, Notice, Refused
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import CommandRefused, GameAborted, Problem
 from p2p_selbu.peer.turns import STAND_IN, Autoplay
 from p2p_selbu.session.rematch import RematchPlan
 
@@ -55,7 +55,7 @@ class CommandRouter:
             case InputEnded():
                 pass
             case _:
-                return Problem("table.not-started")
+                return CommandRefused("table.not-started")
         return None
 
     async def ask(self, question: Notice, kind: type[_C]) -> _C:
@@ -67,11 +67,11 @@ class CommandRouter:
                 send.send_nowait(command)
                 return None
             if isinstance(command, InputEnded):
-                raise Problem("table.no-answer")
+                raise GameAborted("table.no-answer")
             return self.before_the_game(command)
 
         if not self.autoplay.has_input:
-            raise Problem("table.no-answer")
+            raise GameAborted("table.no-answer")
         self.open(handler)
         self.emit(question)
         return await receive.receive()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import StorageError
 
 
 def find_home(given: Path | None) -> Path:
@@ -30,7 +30,7 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Problem("home.unwritable", path=path, cause=error.strerror or error) from None
+        raise StorageError("home.unwritable", path=path, cause=error.strerror or error) from None
 
 
 def prepare(home: Path) -> None:

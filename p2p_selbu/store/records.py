@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.protocol.node import Node
@@ -78,7 +78,7 @@ def _verify(path: Path, progress: Callable[[int, int], None] | None) -> tuple[Tr
     try:
         return check_record(data, progress)
     except Problem as problem:
-        raise Problem("record.invalid", path=path, problem=problem) from None
+        raise StorageError("record.invalid", path=path, problem=problem) from None
 
 
 def _start_of(path: Path, size: int) -> bytes:
@@ -86,4 +86,4 @@ def _start_of(path: Path, size: int) -> bytes:
         with path.open("rb") as file:
             return file.read(size)
     except OSError as error:
-        raise Problem("record.unreadable", path=path, cause=error.strerror or error) from None
+        raise StorageError("record.unreadable", path=path, cause=error.strerror or error) from None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.rules import HouseRules, Rounds, Scoring, TrumpRule, parse_points
 from p2p_selbu.text import fold
 
@@ -28,7 +28,7 @@ class Option:
 def whole_number(flag: str, text: str) -> int:
     digits = text.strip().replace("−", "-")
     if not re.fullmatch(r"[-+]?\d{1,18}", digits):
-        raise Problem("option.not-whole", option=flag, text=text)
+        raise InvalidInput("option.not-whole", option=flag, text=text)
     return int(digits)
 
 
@@ -36,7 +36,7 @@ def one_of(flag: str, *choices: str, value: str = "") -> Option:
     def read(flag: str, text: str) -> str:
         word = re.sub(r"[ _]", "-", fold(text))
         if word not in choices:
-            raise Problem("option.not-a-choice", option=flag, text=text, choices=choices)
+            raise InvalidInput("option.not-a-choice", option=flag, text=text, choices=choices)
         return word
 
     return Option(flag, value or "|".join(choices), read)

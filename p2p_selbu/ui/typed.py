@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import AmbiguousCard, InvalidInput
 from p2p_selbu.game.cards import ACE, BY_CODE, DECK, JACK, KING, QUEEN, RANKS, TEN, Card, Suit
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.text import fold
@@ -63,7 +63,7 @@ def read_move(text: str, view: View, among: Collection[Card] = ()) -> Move:
         if cards:
             return _one_of(cards, text, among, ask.legal if ask else (), view.hand)
         if number is None:
-            raise Problem("typed.unreadable-card", text=excerpt(text))
+            raise InvalidInput("typed.unreadable-card", text=excerpt(text))
         return number
     if ask.what == "adjust" and (step := _STEPS.get("".join(words))):
         assert view.game.round and view.seat is not None
@@ -72,7 +72,7 @@ def read_move(text: str, view: View, among: Collection[Card] = ()) -> Move:
         return number
     if len(cards) == 1:
         return cards[0]
-    raise Problem("typed.unreadable-bid", text=excerpt(text))
+    raise InvalidInput("typed.unreadable-bid", text=excerpt(text))
 
 
 def could_be_move(text: str) -> bool:
@@ -126,10 +126,10 @@ def _one_of(
     for choices in among, legal:
         fitting = tuple(card for card in cards if card in choices)
         if len(fitting) > 1:
-            raise Problem("typed.ambiguous", cards=fitting)
+            raise AmbiguousCard("typed.ambiguous", cards=fitting)
         if fitting:
             return fitting[0]
     held = [card for card in cards if card in hand]
     if held or len(cards) == 1:
         return (held or cards)[0]
-    raise Problem("typed.none-held", text=excerpt(text))
+    raise InvalidInput("typed.none-held", text=excerpt(text))

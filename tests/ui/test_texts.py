@@ -8,18 +8,22 @@ from pathlib import Path
 import pytest
 
 import p2p_selbu
+from p2p_selbu import errors
 from p2p_selbu.cli import help_page
 from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.ui.texts import Texts, catalogue, system_language
 
 PACKAGE = Path(p2p_selbu.__file__).parent
+PROBLEMS = [
+    name for name, each in vars(errors).items() if isinstance(each, type) and issubclass(each, Exception)
+]
 CALLS = [
     (f"{path.relative_to(PACKAGE)}:{node.lineno}", node)
     for path in sorted(PACKAGE.rglob("*.py"))
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
     if isinstance(node, ast.Call)
     and node.args
-    and ast.unparse(node.func).split(".")[-1] in ("Problem", "Status", "texts", "_texts")
+    and ast.unparse(node.func).split(".")[-1] in (*PROBLEMS, "Status", "texts", "_texts")
 ]
 
 

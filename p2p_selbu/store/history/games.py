@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.store.history import stats as figures
@@ -46,7 +46,7 @@ def load(home: Path, progress: Callable[[int, int], None] | None = None) -> Hist
         shelf.verify(progress)
         found = _history(shelf)
     if home in found.skipped:
-        raise Problem("history.home-unreadable", home=home, cause=found.skipped[home].facts["cause"])
+        raise StorageError("history.home-unreadable", home=home, cause=found.skipped[home].facts["cause"])
     return found
 
 
@@ -79,7 +79,7 @@ def last_rules(home: Path) -> HouseRules:
     except (OSError, ValueError, msgspec.DecodeError, Problem):
         games = load(home).games
         if not games:
-            raise Problem("history.no-last-game", folder=records_folder(home)) from None
+            raise StorageError("history.no-last-game", folder=records_folder(home)) from None
         rules, players = games[-1].game.rules, len(games[-1].game.players)
     unsettled = replace(rules, rounds=None)
     return unsettled if unsettled.for_seats(players) == rules else rules

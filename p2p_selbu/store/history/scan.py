@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from p2p_selbu import __version__
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.store.history.index import Fault, Index, PastGame, Verdict
 from p2p_selbu.store.home import records_folder
 
@@ -71,7 +71,7 @@ class RecordScanner:
 
     def skipped(self) -> dict[Path, Problem]:
         faults = {
-            file.path: Problem(
+            file.path: StorageError(
                 "history.unsound", path=file.path, problem=Problem(verdict.key, **verdict.facts)
             )
             for file in self._files
@@ -121,7 +121,7 @@ class RecordScanner:
 
     def _skip(self, path: Path, cause: object) -> None:
         if os.path.lexists(path):
-            self._unreadable[path] = Problem("history.unreadable", path=path, cause=cause)
+            self._unreadable[path] = StorageError("history.unreadable", path=path, cause=cause)
 
 
 def summary(record: "Record") -> PastGame:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import filelock
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import JournalInUse, Problem, StorageError
 from p2p_selbu.store.home import journals_folder, prepare, sync, write_whole, writing
 from p2p_selbu.store.journal.format import Contents, Journal, Owner, first_bytes, parse
 
@@ -100,7 +100,7 @@ class JournalInfo:
         try:
             _take_lock(self.path, _GLANCE_SECONDS).release()
         except Problem as problem:
-            return problem.key == "journal.in-use"
+            return isinstance(problem, JournalInUse)
         return False
 
 
@@ -118,9 +118,9 @@ def _read(path: Path) -> Contents:
     try:
         return parse(path.read_bytes())
     except OSError as error:
-        raise Problem("journal.unreadable", path=path, problem=error.strerror or error) from None
+        raise StorageError("journal.unreadable", path=path, problem=error.strerror or error) from None
     except Problem as problem:
-        raise Problem("journal.unreadable", path=path, problem=problem) from None
+        raise StorageError("journal.unreadable", path=path, problem=problem) from None
 
 
 def _lock_path(path: Path) -> Path:
@@ -134,5 +134,5 @@ def _take_lock(path: Path, seconds: float = 1) -> filelock.BaseFileLock:
         try:
             lock.acquire(timeout=seconds, poll_interval=0.01)
         except filelock.Timeout:
-            raise Problem("journal.in-use", path=path) from None
+            raise JournalInUse("journal.in-use", path=path) from None
     return lock

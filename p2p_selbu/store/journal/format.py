@@ -15,7 +15,7 @@ import struct
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import StorageError
 from p2p_selbu.protocol.charter import Charter, read_charter
 from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
 
@@ -112,9 +112,11 @@ def first_bytes(owner: Owner) -> bytes:
 
 def parse(data: bytes) -> Contents:
     if not data.startswith(MAGIC) or len(data) < len(_HEAD):
-        raise Problem("journal.not-a-journal")
+        raise StorageError("journal.not-a-journal")
     if not data.startswith(_HEAD):
-        raise Problem("journal.version", found=int.from_bytes(data[len(MAGIC) : len(_HEAD)]), known=VERSION)
+        raise StorageError(
+            "journal.version", found=int.from_bytes(data[len(MAGIC) : len(_HEAD)]), known=VERSION
+        )
     contents, offset = None, len(_HEAD)
     try:
         while block := _read_block(data, offset, contents.owner.seed if contents else b""):
@@ -127,9 +129,9 @@ def parse(data: bytes) -> Contents:
                     contents.blobs.append(item)
             offset = block[1]
     except Garbled:
-        raise Problem("journal.damaged", offset=offset) from None
+        raise StorageError("journal.damaged", offset=offset) from None
     if contents is None or _has_block_after(data, offset, contents.owner.seed):
-        raise Problem("journal.damaged", offset=offset)
+        raise StorageError("journal.damaged", offset=offset)
     contents.sound_bytes = offset
     return contents
 

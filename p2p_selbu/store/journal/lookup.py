@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import JournalInUse, Problem
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.store.journal.file import JournalFile, JournalInfo, shelved
@@ -140,7 +140,7 @@ def _take(seats: list[_Sound], charter: Charter, name: str | None) -> JournalFil
         file = JournalFile(free[0][0].path)
     except Problem as problem:
         # Two namesakes who come back at the same moment both see the first seat free.
-        if problem.key != "journal.in-use" or len(free) == 1:
+        if not isinstance(problem, JournalInUse) or len(free) == 1:
             raise
         return _take(free[1:], charter, name)
     if file.journal.contents.charter is None:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client import commands
 from p2p_selbu.client.commands import Command
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.cards import BY_CODE, Card
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.rule_options import HOUSE_RULES, change_rules
@@ -40,22 +40,22 @@ def read(line: str, rules: HouseRules) -> Command:
         case [key]:
             return readers[key](key, fields[key])
         case []:
-            raise Problem("json.no-command", keys=tuple(readers))
+            raise InvalidInput("json.no-command", keys=tuple(readers))
         case several:
-            raise Problem("json.several-commands", keys=several)
+            raise InvalidInput("json.several-commands", keys=several)
 
 
 def _object(line: str) -> dict[str, object]:
     if is_garbled(line):
-        raise Problem("json.not-utf8")
+        raise InvalidInput("json.not-utf8")
     try:
         value = json.loads(line, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        raise Problem("json.unreadable", column=error.pos + 1) from None
+        raise InvalidInput("json.unreadable", column=error.pos + 1) from None
     except (RecursionError, ValueError):  # the latter is a number of thousands of digits
-        raise Problem("json.too-large") from None
+        raise InvalidInput("json.too-large") from None
     if not isinstance(value, dict):
-        raise Problem("json.not-an-object")
+        raise InvalidInput("json.not-an-object")
     return value
 
 
@@ -63,39 +63,39 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     fields: dict[str, object] = {}
     for key, value in pairs:
         if key in fields:
-            raise Problem("json.repeated-key", key=_quote(key))
+            raise InvalidInput("json.repeated-key", key=_quote(key))
         fields[key] = value
     return fields
 
 
 def _whole(key: str, value: object) -> int:
     if type(value) is not int:
-        raise Problem("json.not-whole", key=key, value=_quote(value))
+        raise InvalidInput("json.not-whole", key=key, value=_quote(value))
     return value
 
 
 def _switch(key: str, value: object) -> bool:
     if not isinstance(value, bool):
-        raise Problem("json.not-a-switch", key=key, value=_quote(value))
+        raise InvalidInput("json.not-a-switch", key=key, value=_quote(value))
     return value
 
 
 def _text(key: str, value: object) -> str:
     if not isinstance(value, str):
-        raise Problem("json.not-text", key=key, value=_quote(value))
+        raise InvalidInput("json.not-text", key=key, value=_quote(value))
     return value
 
 
 def _if_true(key: str, value: object, command: Command) -> Command:
     if value is not True:
-        raise Problem("json.not-true", key=key, value=_quote(value))
+        raise InvalidInput("json.not-true", key=key, value=_quote(value))
     return command
 
 
 def _card(value: object) -> Card:
     code = "".join(value.split()).upper().replace("10", "T") if isinstance(value, str) else ""
     if code not in BY_CODE:
-        raise Problem("json.not-a-card", value=_quote(value))
+        raise InvalidInput("json.not-a-card", value=_quote(value))
     return BY_CODE[code]
 
 
@@ -103,14 +103,14 @@ def _level(key: str, value: object) -> str | None:
     if value is True:
         return None
     if not isinstance(value, str) or value not in LEVELS:
-        raise Problem("option.not-a-choice", option=key, text=_quote(value), choices=("true", *LEVELS))
+        raise InvalidInput("option.not-a-choice", option=key, text=_quote(value), choices=("true", *LEVELS))
     return value
 
 
 def _rule_values(fields: object) -> dict[str, object]:
     options = {option.name: option for option in HOUSE_RULES}
     if not isinstance(fields, dict) or not fields.keys() <= options.keys():
-        raise Problem("json.not-rules", keys=tuple(options))
+        raise InvalidInput("json.not-rules", keys=tuple(options))
     values: dict[str, object] = {}
     for key, value in fields.items():
         option = options[key]

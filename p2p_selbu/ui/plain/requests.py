@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client import commands
 from p2p_selbu.client.commands import Command
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.text import fold, same_name
 from p2p_selbu.ui import typed
@@ -74,14 +74,14 @@ def _table(rest: str, story: Story) -> Reply:
 
 def _in_game(story: Story) -> Words:
     if story.view is None:
-        raise Problem("table.not-started")
+        raise CommandRefused("table.not-started")
     return story.words
 
 
 def _hand(rest: str, story: Story) -> Reply:
     say = _in_game(story)
     if say.view.game.round is None or not say.view.hand:
-        raise Problem("plain.no-hand")
+        raise CommandRefused("plain.no-hand")
     return say.hand(say.view.game.round)
 
 
@@ -93,13 +93,13 @@ def _pos(rest: str, story: Story) -> Reply:
 def _last(rest: str, story: Story) -> Reply:
     say, trick = _in_game(story), story.last_trick
     if trick is None:
-        raise Problem("plain.no-trick")
+        raise CommandRefused("plain.no-trick")
     return [say.about(trick.winner, "plain.last-trick", plays=say.plays(trick.plays))]
 
 
 def _say(rest: str, story: Story) -> Reply:
     if not rest:
-        raise Problem("plain.help.say")
+        raise InvalidInput("plain.help.say")
     return [commands.Say(rest)]
 
 
@@ -113,12 +113,12 @@ def _drop(rest: str, story: Story) -> Reply:
         return [commands.Drop(_place(rest, view.game.players))]
     if missing := [commands.Drop(seat) for seat in story.waiting if seat != view.seat]:
         return missing
-    raise Problem("plain.nobody-missing")
+    raise CommandRefused("plain.nobody-missing")
 
 
 def _sjobaep(rest: str, story: Story) -> Reply:
     if not rest:
-        raise Problem("plain.help.sjobaep")
+        raise InvalidInput("plain.help.sjobaep")
     say = _in_game(story)
     seat = _place(rest, say.view.game.players)
     return [story.texts("plain.naming", name=say.name(seat)), commands.NameSjobaep(seat)]
@@ -130,14 +130,14 @@ def _bot(rest: str, story: Story) -> Reply:
 
 def _remove(rest: str, story: Story) -> Reply:
     if not rest or story.lobby is None or story.view:
-        raise Problem("plain.started" if story.view else "plain.help.remove")
+        raise CommandRefused("plain.started" if story.view else "plain.help.remove")
     return [commands.Remove(_place(rest, story.lobby.players))]
 
 
 def _set(rest: str, story: Story) -> Reply:
     """`set trump setesdal`, `set opp-ned off`, `set --max-cards=3`."""
     if story.view:
-        raise Problem("plain.started")
+        raise CommandRefused("plain.started")
     rules = story.lobby.rules if story.lobby else HouseRules()
     words = rest.replace("=", " ").split()
     for length in 3, 2, 1:  # `set no opp ned` has three words in its name
@@ -147,22 +147,22 @@ def _set(rest: str, story: Story) -> Reply:
             if flag not in (option.flag, option.opposite):
                 continue
             if option.value and not text:
-                raise Problem("cli.value-wanted", option=flag.lstrip("-"), value=option.value)
+                raise InvalidInput("cli.value-wanted", option=flag.lstrip("-"), value=option.value)
             value = (
                 option.read(flag, text) if option.value else _switch(text or "on") == (flag == option.flag)
             )
             changed = change_rules(rules, {option.name: value})
             return story.house_rules() if changed == rules else [commands.SetRules(changed)]
-    raise Problem("plain.no-such-rule", rules=[option.flag.lstrip("-") for option in HOUSE_RULES])
+    raise InvalidInput("plain.no-such-rule", rules=[option.flag.lstrip("-") for option in HOUSE_RULES])
 
 
 def _quit(rest: str, story: Story) -> Reply:
-    raise Problem("plain.how-to-quit")
+    raise InvalidInput("plain.how-to-quit")
 
 
 def _switch(text: str) -> bool:
     if fold(text) not in (*YES, *NO):
-        raise Problem("plain.on-or-off", text=typed.excerpt(text))
+        raise InvalidInput("plain.on-or-off", text=typed.excerpt(text))
     return fold(text) in YES
 
 
@@ -178,10 +178,10 @@ def _place(text: str, names: Sequence[str]) -> int:
     for test in tests:
         places = [place for place, name in enumerate(names) if test(place, name)]
         if len(places) > 1:
-            raise Problem("plain.which-player", names=[names[place] for place in places])
+            raise InvalidInput("plain.which-player", names=[names[place] for place in places])
         if places:
             return places[0]
-    raise Problem("plain.no-such-player", text=typed.excerpt(text), names=names)
+    raise InvalidInput("plain.no-such-player", text=typed.excerpt(text), names=names)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from p2p_selbu.client import commands
 from p2p_selbu.client.commands import Command
 from p2p_selbu.client.interface import Session
 from p2p_selbu.client.notices import Answered, ChooseTable, End, Lobby, NeedPassword, Notice, Refused
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import AmbiguousCard, CommandRefused, InvalidInput, Problem
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Bids, Start
 from p2p_selbu.game.view import Ask
@@ -151,7 +151,7 @@ class _Screen:
                 await (self._end_input() if line is None else self._obey(mend(line)))
             except Problem as problem:
                 self._print([words.problem(problem, self._texts)])
-                if problem.key == "typed.ambiguous" and isinstance(cards := problem.facts["cards"], tuple):
+                if isinstance(problem, AmbiguousCard) and isinstance(cards := problem.facts["cards"], tuple):
                     self._which = cards
                 else:
                     self._print(self._open_question()[-1:])
@@ -194,7 +194,7 @@ class _Screen:
             if isinstance(item, str):
                 self._print([item])
             elif self._story.has_ended:
-                raise Problem("plain.over")
+                raise CommandRefused("plain.over")
             elif not isinstance(item, commands.Leave):
                 await self._hand_on(item)
             elif self._is_typed and self._holds_a_seat:
@@ -216,9 +216,9 @@ class _Screen:
         view = self._story.view
         if view is None or self._open_ask is None:
             if not is_move:
-                raise Problem("plain.unknown", text=typed.excerpt(line))
+                raise InvalidInput("plain.unknown", text=typed.excerpt(line))
             if view is None or self._story.has_ended:
-                raise Problem("plain.over" if view else "table.not-started")
+                raise CommandRefused("plain.over" if view else "table.not-started")
             raise Problem("plain.auto.on" if self._story.auto else "move.not-your-turn")
         which, self._which = self._which, ()
         move = typed.read_move(line, view, which)
@@ -295,4 +295,4 @@ def _table_meant(line: str, choice: ChooseTable) -> int:
     for labels in numbers, [fold(table.host) for table in choice.tables]:
         if labels.count(fold(line)) == 1:
             return labels.index(fold(line))
-    raise Problem("plain.no-such-table", text=typed.excerpt(line))
+    raise InvalidInput("plain.no-such-table", text=typed.excerpt(line))

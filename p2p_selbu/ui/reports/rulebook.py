@@ -3,7 +3,7 @@
 import difflib
 import textwrap
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import InvalidInput
 from p2p_selbu.text import fold
 from p2p_selbu.ui.terminal.columns import SCREEN_WIDTH
 from p2p_selbu.ui.texts import Texts
@@ -64,8 +64,8 @@ def explain(word: str, texts: Texts) -> str:
     if topics:
         return "\n".join(_article(*entry) for entry in _entries(topics, texts))
     if near := _near(wanted, names):
-        raise Problem("rulebook.unknown.near", word=word, near=near)
-    raise Problem("rulebook.unknown", word=word)
+        raise InvalidInput("rulebook.unknown.near", word=word, near=near)
+    raise InvalidInput("rulebook.unknown", word=word)
 
 
 def _entries(topics: tuple[str, ...], texts: Texts) -> list[tuple[str, str]]:

@@ -20,7 +20,7 @@ from typing import BinaryIO, TextIO, cast
 
 import trio
 
-from p2p_selbu.errors import Problem, first_cause
+from p2p_selbu.errors import InvalidInput, Problem, first_cause
 
 MAX_LINE = 16_384  # characters
 _CHUNK = 4096
@@ -66,7 +66,7 @@ class Input:
             self._take(await trio.to_thread.run_sync(self._read, abandon_on_cancel=True))
         line = self._lines.popleft()
         if len(line) > MAX_LINE:
-            raise Problem("input.too-long", longest=MAX_LINE)
+            raise InvalidInput("input.too-long", longest=MAX_LINE)
         return line.lstrip("\ufeff")
 
     def _take(self, data: bytes) -> None:
