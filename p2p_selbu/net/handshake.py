@@ -16,8 +16,8 @@ from p2p_selbu.errors import FrameTooBig, JoinRefused, Unreachable
 from p2p_selbu.net.link import MAX_FRAME, STREAM_ERRORS, Link
 from p2p_selbu.net.password import Guesses, check_password, offer_password
 from p2p_selbu.net.tls import Credentials, key_of
+from p2p_selbu.protocol.codec import VERSION
 
-PROTOCOL_VERSION = 1
 MAGIC = b"selbup2p"
 MAX_CERTIFICATE = 1024
 
@@ -75,7 +75,7 @@ async def _closed_on_failure(stream: trio.abc.Stream) -> AsyncIterator[None]:
 
 async def _greet(stream: trio.abc.Stream, identity: Identity) -> None:
     certificate = identity.credentials.certificate
-    await stream.send_all(MAGIC + _VERSION_AND_LENGTH.pack(PROTOCOL_VERSION, len(certificate)) + certificate)
+    await stream.send_all(MAGIC + _VERSION_AND_LENGTH.pack(VERSION, len(certificate)) + certificate)
 
 
 async def _read_greeting(stream: trio.abc.Stream) -> tuple[int, bytes]:
@@ -99,8 +99,8 @@ async def _read(stream: trio.abc.Stream, size: int, *, starting: bytes = b"") ->
 
 
 def _check_version(theirs: int) -> None:
-    if theirs != PROTOCOL_VERSION:
-        raise JoinRefused("link.version", ours=PROTOCOL_VERSION, theirs=theirs)
+    if theirs != VERSION:
+        raise JoinRefused("link.version", ours=VERSION, theirs=theirs)
 
 
 async def _secure(stream: trio.abc.Stream, identity: Identity, certificate: bytes, *, server: bool) -> Link:

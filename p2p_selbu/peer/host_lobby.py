@@ -89,7 +89,7 @@ class HostLobby:
             for member, place in enumerate(self._places)
         )
         rules = self._rules.for_seats(len(roster)) if self._is_closed.is_set() else self._rules
-        return Charter(VERSION, rules, roster, max(0, int(time.time())))
+        return Charter.of(VERSION, rules, roster, max(0, int(time.time())))
 
     @property
     def watchers(self) -> list[bytes]:

@@ -5,6 +5,7 @@ the table, which the lot gives each member later.
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Annotated
 
 import msgspec
@@ -13,7 +14,17 @@ from p2p_selbu.crypto.hashing import digest
 from p2p_selbu.crypto.signing import is_sound_key
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
-from p2p_selbu.protocol.codec import VERSION, Count, Garbled, Hash, Shape, pack, unpack
+from p2p_selbu.protocol.codec import (
+    Count,
+    Garbled,
+    Hash,
+    RulesMap,
+    Shape,
+    pack,
+    read_rules,
+    unpack,
+    write_rules,
+)
 from p2p_selbu.text import MAX_NAME, clean, same_name
 
 Member = Annotated[int, msgspec.Meta(ge=0, lt=MAX_SEATS)]
@@ -24,19 +35,31 @@ _LAST_START = 2**33  # far ahead, yet a date that every platform can show
 
 
 class Player(Shape, frozen=True):
+    """One member of the roster: a person or a bot."""
+
     key: Hash
     name: Name
     owner: Member | None = None  # for a bot, the person who runs it
     level: Name | None = None  # for a bot
 
 
-class Charter(Shape, frozen=True):
+class Charter(Shape, frozen=True, dict=True):
+    """What a table has agreed on. Its hash is the table's id. Make one with `Charter.of`."""
+
     version: Count
-    rules: HouseRules
+    rules_map: RulesMap
     roster: Annotated[tuple[Player, ...], msgspec.Meta(min_length=1, max_length=MAX_SEATS)]
     started: Annotated[int, msgspec.Meta(ge=0, le=_LAST_START)]  # Unix seconds by the host's clock
 
-    @property
+    @classmethod
+    def of(cls, version: int, rules: HouseRules, roster: tuple[Player, ...], started: int) -> "Charter":
+        return cls(version, write_rules(version, rules), roster, started)
+
+    @cached_property
+    def rules(self) -> HouseRules:
+        return read_rules(self.version, self.rules_map)
+
+    @cached_property
     def id(self) -> bytes:
         return digest("table", pack(self))
 
@@ -46,7 +69,7 @@ class Charter(Shape, frozen=True):
 
         The start time is left out, so that the lobby can show it.
         """
-        rules = self.rules.for_seats(len(self.roster))
+        rules = write_rules(self.version, self.rules.for_seats(len(self.roster)))
         text = digest("fingerprint", pack(rules), pack(self.roster)).hex()
         return " ".join(text[at : at + 4] for at in range(0, 24, 4))
 
@@ -87,8 +110,6 @@ class Charter(Shape, frozen=True):
             raise Garbled(f"house rules: {problem.key}") from None
         keys = {player.key for player in self.roster}
         owners = {player.owner for player in self.roster if player.owner is not None}
-        if self.version != VERSION:
-            raise Garbled(f"protocol version {self.version}")
         if seated and (len(self.roster) < MIN_SEATS or self.rules.rounds is None):
             raise Garbled("the table is not ready to start")
         if len(keys) != len(self.roster) or not all(map(is_sound_key, keys)):

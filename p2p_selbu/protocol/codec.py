@@ -1,9 +1,12 @@
-"""The one place where bytes from outside become typed values, and back."""
+"""The one place where bytes from outside become typed values, and back. It picks the shapes by version."""
 
 from typing import Annotated, Any, TypeVar
 
 import msgpack
 import msgspec
+
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.protocol.v1 import RulesV1
 
 VERSION = 1
 MAX_BYTES = 64 * 1024
@@ -12,7 +15,12 @@ MAX_ITEMS = 32
 Hash = Annotated[bytes, msgspec.Meta(min_length=32, max_length=32)]
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 
+# The house rules as a charter carries them.
+RulesMap = dict[str, bool | int | str | tuple[int, ...] | None]
+
 T = TypeVar("T")
+
+_RULES: dict[int, type[msgspec.Struct]] = {1: RulesV1}
 
 
 class Garbled(Exception):
@@ -41,3 +49,13 @@ def unpack(data: bytes, shape: type[T] | Any) -> T:
     if pack(value) != data:
         raise Garbled("not in the shortest encoding")
     return value
+
+
+def write_rules(version: int, rules: HouseRules) -> RulesMap:
+    return msgspec.structs.asdict(msgspec.convert(rules, _RULES[version], from_attributes=True))
+
+
+def read_rules(version: int, rules: RulesMap) -> HouseRules:
+    if version not in _RULES:
+        raise Garbled(f"protocol version {version}")
+    return HouseRules(**msgspec.structs.asdict(unpack(pack(rules), _RULES[version])))

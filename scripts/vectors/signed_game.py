@@ -69,7 +69,7 @@ class SignedGame:
             Player(Signer(seed).public, _NAMES[m], owners.get(m), "easy" if m in owners else None)
             for m, seed in enumerate(self.seeds)
         )
-        self.charter = Charter(1, rules or HouseRules(rounds="up-down", max_cards=1), roster, STARTED)
+        self.charter = Charter.of(1, rules or HouseRules(rounds="up-down", max_cards=1), roster, STARTED)
         self.secrets = [Prover(seed, member) for member, seed in enumerate(self.seeds)]
         self.position = self.base = Position.first(self.charter)
         self.runs: list[Run] = []

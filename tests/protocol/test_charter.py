@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.protocol.charter import free_name, read_charter
+from p2p_selbu.protocol.charter import Charter, free_name, read_charter
 from p2p_selbu.protocol.codec import Garbled, pack
 from tests.protocol.playing import make_charter
 
@@ -27,7 +27,7 @@ OTHER_RULES = {
 
 
 def with_rules(**rules):
-    return replace(CHARTER, rules=dataclasses.replace(CHARTER.rules, **rules))
+    return replace(CHARTER, rules_map=CHARTER.rules_map | rules)
 
 
 def with_roster(*roster):
@@ -112,3 +112,26 @@ def test_names_are_safe_and_different_whatever_the_host_wrote():
 
 def test_a_long_name_makes_room_for_its_number():
     assert free_name("x" * 30, ["x" * 24]) == "x" * 22 + " 2"
+
+
+def test_a_new_field_in_the_house_rules_changes_no_table_id():
+    @dataclasses.dataclass(frozen=True, kw_only=True)
+    class LaterRules(HouseRules):
+        jokers: int = 0
+
+    later = LaterRules(**dataclasses.asdict(CHARTER.rules))
+    assert Charter.of(1, later, CHARTER.roster, CHARTER.started).id == CHARTER.id
+
+
+@pytest.mark.parametrize(
+    "rules_map",
+    [
+        dict(reversed(CHARTER.rules_map.items())),
+        CHARTER.rules_map | {"jokers": 0},
+        CHARTER.rules_map | {"opp_ned": 0},
+        dict(list(CHARTER.rules_map.items())[:-1]),
+    ],
+)
+def test_version_1_has_just_its_own_rules_in_their_order(rules_map):
+    with pytest.raises(Garbled):
+        read_charter(pack(replace(CHARTER, rules_map=rules_map)))

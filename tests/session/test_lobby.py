@@ -61,7 +61,7 @@ async def test_another_version_is_refused(room, monkeypatch):
     read = handshake._read_greeting
 
     async def read_newer(stream):
-        return handshake.PROTOCOL_VERSION + 1, (await read(stream))[1]
+        return handshake.VERSION + 1, (await read(stream))[1]
 
     monkeypatch.setattr(handshake, "_read_greeting", read_newer)
     assert await room.join("Ola", address).refusal() == "link.version"

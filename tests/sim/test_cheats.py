@@ -91,7 +91,9 @@ def test_guests_who_were_shown_different_rosters_deal_nothing_and_call_the_game_
     host, kari, ola = world.machines
     true = world.charter
     stranger = Player(Signer(bytes(32)).public, "Kari")
-    ola.charter = Charter(true.version, true.rules, (true.roster[0], stranger, true.roster[2]), true.started)
+    ola.charter = Charter.of(
+        true.version, true.rules, (true.roster[0], stranger, true.roster[2]), true.started
+    )
     host.cheat = cheats.Cheat()
     world.run(until=lambda: kari.is_gone and ola.is_gone)
     assert ola.charter.fingerprint != true.fingerprint
