@@ -13,6 +13,8 @@ from p2p_selbu.crypto.scalars import as_scalar, challenge, draw_secret
 
 
 class DeckKey:
+    """One seat's part of the key that the deck is encrypted under."""
+
     def __init__(self, seed: bytes) -> None:
         if len(seed) != SEED_SIZE:
             raise ValueError(f"a seed has {SEED_SIZE} bytes, not {len(seed)}")

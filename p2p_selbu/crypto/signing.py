@@ -14,6 +14,8 @@ _D = -121665 * pow(121666, -1, _P) % _P
 
 
 class Signer:
+    """The Ed25519 key that a seed gives."""
+
     def __init__(self, seed: bytes) -> None:
         if len(seed) != SEED_SIZE:
             raise ValueError(f"a seed has {SEED_SIZE} bytes, not {len(seed)}")

@@ -11,6 +11,8 @@ RANKS = range(2, ACE + 1)
 
 
 class Suit(IntEnum):
+    """The four suits, in the order in which a hand is sorted."""
+
     CLUBS = 0
     DIAMONDS = 1
     HEARTS = 2
@@ -22,6 +24,8 @@ class Suit(IntEnum):
 
 
 class Card(NamedTuple):
+    """A suit, and a rank from 2 to the ace at 14."""
+
     suit: Suit
     rank: int
 

@@ -22,6 +22,8 @@ Term = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Start:
+    """The seats are drawn, and the game begins."""
+
     table: str
     players: tuple[str, ...]
     rules: HouseRules
@@ -32,6 +34,8 @@ class Start:
 
 @dataclass(frozen=True, slots=True)
 class Deal:
+    """A round's cards are dealt, and its trump is known."""
+
     round: int
     cards: int
     dealer: Seat
@@ -42,40 +46,54 @@ class Deal:
 
 @dataclass(frozen=True, slots=True)
 class Committed:
+    """A seat has locked its secret bid."""
+
     seat: Seat
 
 
 @dataclass(frozen=True, slots=True)
 class Bids:
+    """Every bid is shown."""
+
     bids: BySeat
     balance: Balance
 
 
 @dataclass(frozen=True, slots=True)
 class Adjusted:
+    """A seat has moved its bid by one, under opp/ned."""
+
     seat: Seat
     bid: int
 
 
 @dataclass(frozen=True, slots=True)
 class Play:
+    """A seat plays a card."""
+
     seat: Seat
     card: Card
 
 
 @dataclass(frozen=True, slots=True)
 class Trick:
+    """A trick is full, and goes to its winner."""
+
     winner: Seat
 
 
 @dataclass(frozen=True, slots=True)
 class Call:
+    """One of the table's words, such as ryk or metthet, has come to hold."""
+
     term: Term
     seat: Seat | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Score:
+    """A round is over, and counts."""
+
     round: int
     bids: BySeat
     tricks: BySeat
@@ -97,6 +115,8 @@ class Out:
 
 @dataclass(frozen=True, slots=True)
 class Result:
+    """The end of the game. One that is not `complete` has no winners."""
+
     totals: tuple[int, ...]
     winners: tuple[Seat, ...]
     differences: BySeat

@@ -9,6 +9,8 @@ from p2p_selbu.game.trick import Trump, winning_place
 
 
 class Taken(NamedTuple):
+    """A finished trick."""
+
     plays: tuple[Play, ...]
     winner: Seat
 
@@ -25,6 +27,8 @@ def balance(bids: BySeat, cards: int) -> Balance:
 
 @dataclass(frozen=True, slots=True)
 class Round:
+    """The public state of one round."""
+
     number: int
     cards: int
     dealer: Seat

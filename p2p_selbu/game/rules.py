@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.cards import DECK
@@ -21,6 +21,8 @@ Scoring = Literal["standard", "zero-five", "squares"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HouseRules:
+    """The rules of one table. The defaults are plain Selbu-whist."""
+
     rounds: Rounds | None = None  # None until the number of seats decides it
     max_cards: int = MAX_CARDS
     trump: TrumpRule = "one"
@@ -45,6 +47,15 @@ class HouseRules:
                 raise InvalidInput("rules.list-length", option=option, longest=longest)
             for value in values or ():
                 _check_range(option, value, -MAX_POINTS, MAX_POINTS)
+
+    def changed(self, **fields: Any) -> "HouseRules":
+        """These rules with some fields changed. Raises a `Problem` if the result makes no sense."""
+        if "scoring" in fields:
+            # Lists left over from before would hide the scoring that was just asked for.
+            fields = {"made": None, "missed": None} | fields
+        rules = replace(self, **fields)
+        rules.check()
+        return rules
 
     def for_seats(self, seats: int) -> "HouseRules":
         """The same rules with the order of the rounds settled."""

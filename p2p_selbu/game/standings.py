@@ -8,6 +8,8 @@ from p2p_selbu.game.events import Seat
 
 @dataclass(frozen=True, slots=True)
 class AllTime:
+    """A total that beats the highest or the lowest so far."""
+
     kind: Literal["high", "low"]
     total: int
     seats: tuple[Seat, ...]

@@ -25,6 +25,8 @@ from p2p_selbu.game.rules import MIN_SEATS, HouseRules
 
 @dataclass(frozen=True, slots=True)
 class Game:
+    """The public state of one game. `after` gives the state that follows some events."""
+
     rules: HouseRules
     players: tuple[str, ...]
     owners: BySeat

@@ -15,12 +15,16 @@ Move = int | Card  # a bid, an adjusted bid, or a card
 
 @dataclass(frozen=True, slots=True)
 class Ask:
+    """A choice that a seat must make now."""
+
     what: Literal["bid", "adjust", "card"]
     legal: tuple[Move, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class View:
+    """The public game, and one seat's hand."""
+
     game: Game
     seat: Seat | None  # None for a spectator
     hand: tuple[Card, ...] = ()  # sorted, and not yet played

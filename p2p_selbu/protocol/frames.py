@@ -36,6 +36,8 @@ class Hello(Shape, frozen=True, tag="knock"):
 
 
 class Refusal(Shape, frozen=True, tag="refusal"):
+    """The answer to a `Hello` that is turned down, or the last frame to a guest who is sent away."""
+
     reason: Reason
 
 
@@ -46,22 +48,28 @@ class Elsewhere(Shape, frozen=True, tag="elsewhere"):
 
 
 class Draft(Shape, frozen=True, tag="lobby"):
+    """The lobby as it stands, from its host."""
+
     charter: Charter
     starts_at: Count | None
     address: AddressText
 
 
 class Started(Shape, frozen=True, tag="started"):
+    """The table has started, with this charter."""
+
     charter: Charter
 
 
 class LobbyChat(Shape, frozen=True, tag="say"):
+    """A line of chat in a lobby."""
+
     name: Name  # the host fills in the true one
     text: ChatText
 
 
 class Welcome(Shape, frozen=True, tag="welcome"):
-    pass
+    """The link to a started table is accepted."""
 
 
 class Have(Shape, frozen=True, tag="have"):
@@ -71,10 +79,14 @@ class Have(Shape, frozen=True, tag="have"):
 
 
 class Want(Shape, frozen=True, tag="want"):
+    """Asks for the entries with these ids, joined."""
+
     ids: Annotated[bytes, msgspec.Meta(max_length=MAX_WANT * ID_BYTES)]
 
 
 class Heartbeat(Shape, frozen=True, tag="pulse"):
+    """Who the sender can reach, and how far it has come in the ids listed on this link."""
+
     direct: MemberList  # the people whom the sender has a link to
     relay: MemberList  # the people whose messages it wants passed on at once
     heard: Annotated[tuple[tuple[Member, Count], ...], msgspec.Meta(max_length=MAX_SEATS)]  # ms ago

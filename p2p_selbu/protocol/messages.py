@@ -28,23 +28,31 @@ Ids = Annotated[tuple[Hash, ...], msgspec.Meta(max_length=MAX_SEATS + 1)]
 
 
 class Consent(Shape, frozen=True, tag="charter"):
+    """A member accepts the charter, gives its deck key, and commits to its part of the first lot."""
+
     deck_key: bytes
     proof: bytes
     lot_commitment: Hash
 
 
 class Lot(Shape, frozen=True, tag="lot"):
+    """Opens the member's part of the lot that draws the seats."""
+
     value: Hash
     salt: Hash
 
 
 class Shuffle(Shape, frozen=True, tag="shuffle"):
+    """The deck as this member has shuffled it, and a commitment to its part of the round's lot."""
+
     deck: bytes
     proof: bytes
     lot_commitment: Hash
 
 
 class Shares(Shape, frozen=True, tag="shares"):
+    """The member's decryption shares for the others' cards, and its part of the round's lot."""
+
     shares: bytes
     proof: bytes
     lot_value: Hash
@@ -52,20 +60,28 @@ class Shares(Shape, frozen=True, tag="shares"):
 
 
 class Commit(Shape, frozen=True, tag="commit"):
+    """Locks a secret bid, and signs the encrypted hand."""
+
     bid_commitment: Hash
     hand_digest: Hash
 
 
 class Reveal(Shape, frozen=True, tag="reveal"):
+    """Opens the locked bid."""
+
     bid: Count
     salt: Hash
 
 
 class Adjust(Shape, frozen=True, tag="adjust"):
+    """The bid as moved under opp/ned."""
+
     bid: Count
 
 
 class Lay(Shape, frozen=True, tag="play"):
+    """Plays a card, by giving the last share of it."""
+
     place: Count  # in the hand as it was dealt
     share: bytes
     proof: bytes
@@ -73,13 +89,15 @@ class Lay(Shape, frozen=True, tag="play"):
 
 
 class Seal(Shape, frozen=True, tag="seal"):
-    pass
+    """Signs the end of a round, which then counts."""
 
 
 StepBody = Consent | Lot | Shuffle | Shares | Commit | Reveal | Adjust | Lay | Seal
 
 
 class Step(Shape, frozen=True):
+    """A message in the game's hash chain."""
+
     table: Hash
     step: Count
     prev: Hash
@@ -88,10 +106,12 @@ class Step(Shape, frozen=True):
 
 
 class Leave(Shape, frozen=True, tag="leave"):
-    pass
+    """The member gives up its seat for good."""
 
 
 class Vote(Shape, frozen=True, tag="vote"):
+    """The member wants to go on without some others."""
+
     base: Hash
     stalled: Hash | None  # the step's previous hash; None during a ballot
     gone: MemberList  # already out, or named by the open ballot
@@ -99,12 +119,16 @@ class Vote(Shape, frozen=True, tag="vote"):
 
 
 class Ground(Shape, frozen=True):
+    """Why a ballot puts one member out, with the ids of the entries that show it."""
+
     member: Member
     kind: Literal["cheated", "left", "voted", "walked", "bot"]
     exhibits: Ids
 
 
 class Ballot(Shape, frozen=True, tag="ballot"):
+    """The member has stopped, and goes on only without those in `out`."""
+
     base: Hash
     out: MemberList
     grounds: Annotated[tuple[Ground, ...], msgspec.Meta(max_length=MAX_SEATS)]
@@ -118,10 +142,14 @@ class Closing(Shape, frozen=True, tag="closing"):
 
 
 class Done(Shape, frozen=True, tag="done"):
+    """The member has reached this end, and will sign no more ballots."""
+
     final: Hash
 
 
 class Whereabouts(Shape, frozen=True, tag="whereabouts"):
+    """The addresses at which the member listens."""
+
     number: Count
     addresses: Annotated[
         tuple[Annotated[str, msgspec.Meta(max_length=64)], ...], msgspec.Meta(max_length=MAX_ADDRESSES)
@@ -129,6 +157,8 @@ class Whereabouts(Shape, frozen=True, tag="whereabouts"):
 
 
 class Naming(Shape, frozen=True, tag="sjobaep"):
+    """The member names another a sjøbæp."""
+
     number: Count
     named: Member
 
@@ -137,6 +167,8 @@ AsideBody = Leave | Vote | Ballot | Closing | Done | Whereabouts | Naming
 
 
 class Aside(Shape, frozen=True):
+    """A message beside the hash chain."""
+
     table: Hash
     member: Member
     body: AsideBody

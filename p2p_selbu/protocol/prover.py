@@ -40,6 +40,8 @@ def bot_seed(seed: bytes, member: int) -> bytes:
 
 
 class Prover:
+    """Makes and signs one seat's messages, with their proofs."""
+
     def __init__(self, seed: bytes, member: int) -> None:
         self.member = member
         self.signer = Signer(seed)

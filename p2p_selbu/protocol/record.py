@@ -31,6 +31,8 @@ _PART = struct.Struct(">cI")
 
 @dataclass(frozen=True, slots=True)
 class _Part:
+    """One part of a record, and the byte at which it starts."""
+
     offset: int
     kind: bytes
     contents: bytes

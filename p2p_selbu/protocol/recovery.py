@@ -98,7 +98,7 @@ def ballot_due(log: Log, stance: Stance, local: Members, wish: Members) -> tuple
         unsigned = sorted(stance.active.difference(out, log.ballots.get(out, ())))
         if out != stance.base.gone and unsigned:
             return unsigned[0], _ballot(log, stance.base, out, grounds)
-    return _ballot_from_the_bench(log, stance, local)
+    return _ballot_when_knocked_out(log, stance, local)
 
 
 def in_doubt(log: Log, tip: Node, local: Members, contested: Container[object]) -> Iterator[Node]:
@@ -174,7 +174,7 @@ def _ballot(log: Log, base: Node, out: Members, grounds: dict[int, Ground]) -> B
     return Ballot(base.hash, tuple(sorted(out)), tuple(grounds[member] for member in newly), backing)
 
 
-def _ballot_from_the_bench(log: Log, stance: Stance, local: Members) -> tuple[int, Ballot] | None:
+def _ballot_when_knocked_out(log: Log, stance: Stance, local: Members) -> tuple[int, Ballot] | None:
     """Everyone else signed before the seal that knocked our seat out, and now they wait for it."""
     own = own_ballot(log, local)
     for out, ballots in log.ballots.items():

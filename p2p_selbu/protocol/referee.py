@@ -35,6 +35,8 @@ Offence = Literal[
 
 
 class Cheat(Exception):
+    """A signed message breaks a rule."""
+
     def __init__(self, offence: Offence) -> None:
         super().__init__(offence)
         self.offence = offence

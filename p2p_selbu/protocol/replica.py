@@ -1,4 +1,4 @@
-"""One process's place at a table: the log, its own seats, and what they should sign next.
+"""A table as one process has it, and the place where its seats' moves are turned into signed messages.
 
 Methods that sign return the entry without adding it. The caller makes it durable and sends it, and
 hands it to `add` before it asks for anything else.
@@ -20,6 +20,8 @@ _CHOICES = ("commit", "adjust", "play")
 
 
 class Replica:
+    """One process's copy of a table: the log, and what its own seats should sign next."""
+
     def __init__(self, charter: Charter, seed: bytes, me: int | None) -> None:
         """`me` is the person's place in the roster, or None for a spectator."""
         self.charter = charter

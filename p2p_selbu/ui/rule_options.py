@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, get_args
 
 from p2p_selbu.errors import InvalidInput
@@ -75,9 +75,4 @@ def change_rules(rules: HouseRules, values: Mapping[str, Any]) -> HouseRules:
     changes = dict(values)
     if "no_knockout" in changes:
         changes["knockout"] = not changes.pop("no_knockout")
-    if "scoring" in changes:
-        # Lists left over from before would hide the scoring that was just asked for.
-        changes = {"made": None, "missed": None} | changes
-    changed = replace(rules, **changes)
-    changed.check()
-    return changed
+    return rules.changed(**changes)

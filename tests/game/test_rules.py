@@ -123,3 +123,10 @@ def test_a_list_may_name_every_bid_and_every_miss():
     rules = HouseRules(made=tuple(range(11)), missed=tuple(range(-1, -11, -1)))
     rules.check()
     assert (rules.points(10, 10), rules.points(0, 10)) == (10, -10)
+
+
+def test_choosing_a_scoring_clears_the_lists_that_would_hide_it():
+    rules = HouseRules(made=(1, 2), missed=(-5,))
+    assert rules.changed(scoring="squares").points(3, 3) == 19
+    assert rules.changed(scoring="squares", missed=(-1,)).missed == (-1,)
+    assert rules.changed(max_cards=3).made == (1, 2)
