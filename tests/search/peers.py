@@ -4,6 +4,7 @@ from collections import OrderedDict
 from types import BuiltinMethodType, MethodType
 from typing import NamedTuple
 
+from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.messages import Closing, Vote
 from p2p_selbu.protocol.replica import Replica
 from tests.search import properties
@@ -175,7 +176,7 @@ def _copied(thing, copies):
             value = value.copy()
         elif isinstance(value, (MethodType, BuiltinMethodType)):
             value = getattr(copies[id(value.__self__)], value.__name__)
-        elif hasattr(value, "__dict__"):
+        elif hasattr(value, "__dict__") and not isinstance(value, Charter):
             value = copies.get(id(value)) or _copied(value, copies)
         fields[name] = value
     return new

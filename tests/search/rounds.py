@@ -117,7 +117,7 @@ def abstract_rounds(rounds, knocked_out=None):
             (steps, "new_epoch", new_epoch),
             (referee, "judge", judge),
             (messages, "is_signed", lambda *_: True),
-            (table, "Secrets", Seat),
+            (table, "Prover", Seat),
         ):
             stack.enter_context(patch.object(module, name, value))
         yield

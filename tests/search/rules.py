@@ -33,8 +33,8 @@ RULES = {
     ),
     "fresh-evidence": ("and is_fresh(member, _last_base_with(member, stance.base))", "", "4-knockout"),
     "bots-follow": ("filter(is_new, log.charter.run_by(grounds))", "()", "3-bot"),
-    "bench": ("return _ballot_when_knocked_out(log, stance, local)", "return None", "3-knockout"),
-    "bench-shared": (
+    "knocked-out": ("return _ballot_when_knocked_out(log, stance, local)", "return None", "3-knockout"),
+    "knocked-out-shared": (
         "all(_is_shared(log, ground, member) for ground in grounds.values())",
         "True",
         "3-knockout",
