@@ -9,11 +9,15 @@ from p2p_selbu.game.view import Move
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """Answers the open `Ask`."""
+
     move: Move
 
 
 @dataclass(frozen=True, slots=True)
 class Say:
+    """Sends a line of chat."""
+
     text: str
 
 
@@ -26,17 +30,21 @@ class Drop:
 
 @dataclass(frozen=True, slots=True)
 class NameSjobaep:
+    """Names the seat that we think plays only to sabotage."""
+
     seat: Seat
 
 
 @dataclass(frozen=True, slots=True)
 class Auto:
+    """Lets a bot play our seat, or takes the seat back."""
+
     on: bool
 
 
 @dataclass(frozen=True, slots=True)
 class WantHint:
-    pass
+    """Asks for a `Hint` on the open `Ask`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +54,7 @@ class Leave:
 
 @dataclass(frozen=True, slots=True)
 class InputEnded:
-    """No more commands will come: the sitting fails at the next question that needs an answer."""
+    """No more commands will come: the session fails at the next question that needs an answer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +64,7 @@ class Begin:
 
 @dataclass(frozen=True, slots=True)
 class AddBot:
-    """Host only."""
+    """Host only: seat a bot."""
 
     level: str | None = None
 
@@ -70,7 +78,7 @@ class Remove:
 
 @dataclass(frozen=True, slots=True)
 class SetRules:
-    """Host only."""
+    """Host only: replace the house rules."""
 
     rules: HouseRules
 

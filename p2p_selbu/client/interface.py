@@ -1,22 +1,26 @@
-"""The seam between a screen and one person's stay at one table."""
+"""What a screen needs of a session. The `session` package provides it."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterable, Callable
 from typing import Protocol
-
-import trio
 
 from p2p_selbu.client.commands import Command
 from p2p_selbu.client.notices import Notice
+from p2p_selbu.client.settings import SessionSettings
 
 Emit = Callable[[Notice], None]
-Commands = trio.abc.ReceiveChannel[Command]
+Commands = AsyncIterable[Command]
 
 
 class Session(Protocol):
+    """One person's time at one table, from finding it to the end of the game."""
+
+    @property
+    def settings(self) -> SessionSettings: ...
+
     async def run(self, emit: Emit, commands: Commands) -> None:
         """Play until a moment after `End`, or until `Leave`. A failure raises a bare `Problem`.
 
-        `emit` is called on trio's thread and must not block. Cancelling keeps the seat.
+        `emit` is called on the event loop's thread and must not block. Cancelling keeps the seat.
         """
 
     def rematch(self) -> "Session | None":

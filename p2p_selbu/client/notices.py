@@ -1,4 +1,4 @@
-"""What a sitting tells its screen, beside the game's own events.
+"""What a session tells its screen, beside the game's own events.
 
 Names and chat have been through `text.clean`, but may still look like markup.
 """
@@ -31,6 +31,8 @@ class Status:
 
 @dataclass(frozen=True, slots=True)
 class FoundTable:
+    """A table that announces itself on the LAN."""
+
     host: str  # the name of whoever opened it
     addresses: tuple[str, ...]  # likeliest first
     players: int
@@ -54,6 +56,8 @@ class NeedPassword:
 
 @dataclass(frozen=True, slots=True)
 class Lobby:
+    """The whole lobby, sent again at each change."""
+
     players: tuple[str, ...]  # the host first
     bots: tuple[str | None, ...]  # the level of each bot, None for a person
     rules: HouseRules
@@ -80,6 +84,8 @@ class CatchingUp:
 
 @dataclass(frozen=True, slots=True)
 class Shuffling:
+    """How far the shuffle for a round has come."""
+
     round: int
     done: int
     of: int
@@ -102,12 +108,16 @@ class AutoChanged:
 
 @dataclass(frozen=True, slots=True)
 class Hint:
+    """The move that the coach would make."""
+
     move: Move
     chance: float  # of making the bid
 
 
 @dataclass(frozen=True, slots=True)
 class Waiting:
+    """The seats that hold the table up. None when it goes on again."""
+
     seats: tuple[Seat, ...]
 
 
@@ -121,6 +131,8 @@ class Voted:
 
 @dataclass(frozen=True, slots=True)
 class Chat:
+    """A line of chat, ours or another's."""
+
     name: str
     text: str
 

@@ -37,7 +37,7 @@ def resume(options: SessionSettings) -> Session:
 
 class _Session:
     def __init__(self, options: SessionSettings, plan: _Plan) -> None:
-        self._options = options
+        self.settings = options
         self._plan = plan
         self._router: CommandRouter | None = None
 
@@ -45,11 +45,11 @@ class _Session:
     async def run(self, emit: Emit, commands: Commands) -> None:
         # A game's positions point at each other, so the last game's are still here after a rematch.
         gc.collect()
-        self._router = router = CommandRouter(emit, self._options.bot)
+        self._router = router = CommandRouter(emit, self.settings.bot)
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(router.run, commands)
-                await self._plan(router, self._options)
+                await self._plan(router, self.settings)
                 nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
             # Screens are promised one bare error.
@@ -64,8 +64,8 @@ class _Session:
         if company is None or not company.people or company.me not in (None, *company.people):
             return None
         charter = company.charter
-        name = self._options.name if company.me is None else charter.names[company.me]
-        options = replace(self._options, name=name, password=company.password)
+        name = self.settings.name if company.me is None else charter.names[company.me]
+        options = replace(self.settings, name=name, password=company.password)
         if company.me != company.people[0]:
             return _Session(options, partial(joining.join_rematch, company))
         if len(charter.everyone) == 1:

@@ -1,0 +1,128 @@
+"""What a screen knows, as one frozen value that each notice takes a step further.
+
+Every screen folds the same notices through `ClientState.after`, each at its own pace. To tell what is
+news, a screen compares the state before a notice with the state after it.
+"""
+
+from dataclasses import dataclass, replace
+
+from p2p_selbu.client import commands, notices
+from p2p_selbu.client.settings import SessionSettings
+from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Seat, Start, Trick
+from p2p_selbu.game.round import Taken
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.view import Ask, View
+
+Question = Ask | notices.NeedPassword | notices.ChooseTable
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ClientState:
+    """The lobby, the game as our seat sees it, the open question, the votes and the end."""
+
+    listening: notices.Listening | None = None
+    lobby: notices.Lobby | None = None  # the last one stays when the game starts
+    fingerprint: str | None = None
+    view: View | None = None  # None until the game starts
+    last_trick: Taken | None = None
+    shuffling: notices.Shuffling | None = None
+    question: Question | None = None
+    is_answering: bool = False  # a move is sent, and not yet accepted or refused
+    hint: notices.Hint | None = None  # for the open question
+    secret_bid: int | None = None  # ours in this round, once it is locked in
+    auto: bool = False  # whether a bot plays our seat
+    waiting: tuple[Seat, ...] = ()
+    votes: tuple[notices.Voted, ...] = ()  # those that stand, oldest first
+    catching_up: bool = False
+    end: notices.End | None = None
+
+    @classmethod
+    def begin(cls, settings: SessionSettings) -> "ClientState":
+        """No notice tells of `--bot`, so it is taken from the settings."""
+        return cls(auto=settings.bot is not None)
+
+    @property
+    def ask(self) -> Ask | None:
+        """The bid or card that is wanted, unless a move is on its way."""
+        return self.question if isinstance(self.question, Ask) and not self.is_answering else None
+
+    @property
+    def rules(self) -> HouseRules | None:
+        return self.view.game.rules if self.view else self.lobby.rules if self.lobby else None
+
+    @property
+    def is_host(self) -> bool:
+        return self.lobby is not None and self.lobby.you == 0
+
+    @property
+    def holds_seat(self) -> bool:
+        """False for a spectator, and for a player who is out."""
+        if self.view:
+            return self.view.seat in self.view.game.seats
+        return self.lobby is not None and self.lobby.you is not None
+
+    @property
+    def missing(self) -> tuple[Seat, ...]:
+        """The other seats that the table is waiting for."""
+        return tuple(seat for seat in self.waiting if self.view and seat != self.view.seat)
+
+    def after(self, notice: notices.Notice) -> "ClientState":
+        match notice:
+            case notices.Listening():
+                return replace(self, listening=notice)
+            case notices.Lobby():
+                return replace(self, lobby=notice, fingerprint=notice.fingerprint, question=None)
+            case notices.Fingerprint():
+                return replace(self, fingerprint=notice.text)
+            case notices.NeedPassword() | notices.ChooseTable():
+                return replace(self._asking(notice), lobby=None)
+            case Ask():
+                return self._asking(notice)
+            case notices.Hint() if isinstance(self.question, Ask) and notice.move in self.question.legal:
+                return replace(self, hint=notice)
+            case notices.Answered():
+                round_ = self.view.game.round if self.view else None
+                if round_ and not round_.bids and isinstance(notice.move, int):
+                    return replace(self._asking(None), secret_bid=notice.move)
+                return self._asking(None)
+            case notices.Refused():
+                return replace(self, is_answering=False)
+            case notices.AutoChanged():
+                is_withdrawn = notice.on and isinstance(self.question, Ask)
+                return replace(self._asking(None) if is_withdrawn else self, auto=notice.on)
+            case notices.CatchingUp():
+                return replace(self, catching_up=notice.active)
+            case notices.Shuffling():
+                return replace(self, shuffling=notice)
+            case notices.Waiting():
+                return replace(self, waiting=notice.seats)
+            case notices.Voted():
+                others = tuple(vote for vote in self.votes if vote.seat != notice.seat)
+                return replace(self, votes=(*others, notice) if notice.without else others)
+            case notices.End():
+                return replace(self, end=notice)
+        return self._after_event(notice) if isinstance(notice, GameEvent) else self
+
+    def after_sending(self, command: commands.Command) -> "ClientState":
+        """An answer takes its question at once, so that it cannot be answered twice."""
+        match command:
+            case commands.Answer() if self.ask:
+                return replace(self, is_answering=True)
+            case commands.GivePassword() | commands.PickTable():
+                return self._asking(None)
+        return self
+
+    def _asking(self, question: Question | None) -> "ClientState":
+        return replace(self, question=question, is_answering=False, hint=None)
+
+    def _after_event(self, event: GameEvent) -> "ClientState":
+        if isinstance(event, Start):
+            state = replace(self, view=View.begin(event), last_trick=None)
+        else:
+            assert self.view is not None
+            state = replace(self, view=self.view.after(event))
+        if isinstance(event, Start | Deal | Out | Result):
+            return replace(state._asking(None), shuffling=None, secret_bid=None)
+        if isinstance(event, Trick) and state.view and state.view.game.round:
+            return replace(state, last_trick=state.view.game.round.taken[-1])
+        return state
