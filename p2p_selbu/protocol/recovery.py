@@ -59,8 +59,8 @@ def take_stance(log: Log, local: Members, before: Stance | None, present: Member
     if active and (verdict := _put_out(log, base, out, active)):
         base, active = verdict, frozenset()
     if not active:
-        if before and not before.active and before.base.gone >= base.gone and _timely(log)(before.base):
-            base = before.base
+        if before and not before.active:
+            base = _watched(log, before.base, base)
         base = _follow(log, base, present)
         out = base.gone
     tip = base
@@ -209,6 +209,14 @@ def _put_out(log: Log, base: Node, out: Members, active: Members) -> Node | None
         if is_ours and (settled is None or settled in each.bases()) and _timely(log)(each):
             return each
     return None
+
+
+def _watched(log: Log, before: Node, start: Node) -> Node:
+    """A watcher stays with its table, unless that is a minority's and the majority has gone on too."""
+    if not (before.gone >= start.gone and _timely(log)(before)):
+        return start
+    majority = _follow(log, start, present=log.tree.root.members) if before.disputed else before
+    return before if majority.gone <= before.gone else majority
 
 
 def _follow(log: Log, base: Node, present: Members) -> Node:
