@@ -14,28 +14,28 @@ from pathlib import Path
 from screenshot_svg import svg
 
 from p2p_selbu.client.settings import SessionSettings, TableSettings
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import Suit
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.session import start
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.live import Live
 from p2p_selbu.ui.tui.shell import Shell
-from p2p_selbu.ui.tui.table_screen import TableScreen
 
 SIZE = 138, 38
 BOTS = 4
 FIRST_ROUND = 7
 
 
-def is_telling(chair: TableScreen) -> bool:
+def is_telling(state: ClientState) -> bool:
     """Our turn, with all four suits in hand, a red trick under way, and a real choice."""
-    round_, hand = chair.scene.round, chair.scene.view.hand
-    if chair.turn is None or round_ is None or round_.number < FIRST_ROUND:
+    if state.ask is None or state.view is None:
+        return False
+    round_, hand = state.view.game.round, state.view.hand
+    if round_ is None or round_.number < FIRST_ROUND:
         return False
     colourful = round_.led in (Suit.DIAMONDS, Suit.HEARTS) and len({card.suit for card in hand}) == len(Suit)
-    return (
-        colourful and len(round_.trick) >= 3 and len(hand) >= 6 and 2 < len(chair.turn.ask.legal) < len(hand)
-    )
+    return colourful and len(round_.trick) >= 3 and len(hand) >= 6 and 2 < len(state.ask.legal) < len(hand)
 
 
 async def picture(home: Path) -> str | None:
@@ -44,19 +44,18 @@ async def picture(home: Path) -> str | None:
     live = Live(start.play(SessionSettings(home=home, name="Kari"), table), Texts("en"))
     shell = Shell(live)
     async with shell.run_test(size=SIZE) as pilot:
-        while live._end is None:
+        while live.state.end is None:
             if shell.failure:
                 raise shell.failure
-            chair = live._chair
-            if chair and is_telling(chair):
+            if is_telling(live.state):
                 await pilot.pause(0.2)
                 return svg(shell, "selbu-p2p play --bots 4")
-            if chair and chair.turn:
+            if live.state.ask:
                 await pilot.press("h")
-                while chair.turn and chair._hint is None:
+                while live.state.ask and live.state.hint is None:
                     await pilot.pause(0.01)
                 await pilot.press("enter")
-                while chair._answered and chair.turn:
+                while live.state.is_answering:
                     await pilot.pause(0.01)
             await pilot.press("end")
     return None

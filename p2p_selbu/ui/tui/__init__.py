@@ -1,4 +1,4 @@
 """The full-screen table. `app` opens it; `live` and `review` hold what it shows; `draw` paints that.
 
-Textual is known to `shell` and `unix_driver` alone, and trio to `backstage` alone.
+Only `shell` and `unix_driver` import Textual, and only `session_thread` imports trio.
 """

@@ -8,7 +8,7 @@ from contextlib import suppress
 from p2p_selbu.client.interface import Session
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.controls import Show
+from p2p_selbu.ui.tui.controls import Content
 from p2p_selbu.ui.tui.live import Live
 from p2p_selbu.ui.tui.shell import Shell
 
@@ -30,8 +30,8 @@ def replay(events: Sequence[GameEvent], texts: Texts) -> None:
     _open(Review(events, texts))
 
 
-def _open(show: Show) -> None:
-    shell = Shell(show)
+def _open(content: Content) -> None:
+    shell = Shell(content)
     asyncio.run(_until_closed(shell))
     if shell.failure:
         raise shell.failure

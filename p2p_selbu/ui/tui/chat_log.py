@@ -18,6 +18,8 @@ _CHAT_OUTLASTS = 12  # other entries, on a screen with room for only a line or t
 
 
 class Entry(NamedTuple):
+    """One line of chat or news."""
+
     text: str
     ink: Ink = inks.QUIET
     speaker: str = ""  # for chat
@@ -64,6 +66,8 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> Entry | None:
 
 
 class ChatLog:
+    """The latest entries, wrapped to whatever room a screen has for them."""
+
     def __init__(self) -> None:
         self._entries: deque[Entry] = deque(maxlen=_KEPT)
 

@@ -1,4 +1,4 @@
-"""The seam between the window and what it shows."""
+"""What the window and its content need of each other."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ HELP_KEYS = ("?", "f1")
 
 
 class Key(NamedTuple):
-    """One list of these both answers the keyboard and fills the bottom row, so the two cannot differ."""
+    """A key and what it does. The same list answers the keyboard and fills the bottom row."""
 
     names: tuple[str, ...]  # a small letter, or Textual's name for the key
     action: Action
@@ -32,11 +32,13 @@ class Field:
 
 
 class Timer(Protocol):
+    """An action that is due later."""
+
     def cancel(self) -> None: ...
 
 
 class Window(Protocol):
-    """The frame is painted again after every action."""
+    """What the content can ask of the window. A frame is painted after every action."""
 
     def post(self, action: Action) -> None:
         """From any thread: do this on the window's."""
@@ -48,7 +50,9 @@ class Window(Protocol):
     def finish(self, failure: BaseException | None = None) -> None: ...
 
 
-class Show(Protocol):
+class Content(Protocol):
+    """What a window shows: a live table or a replay."""
+
     @property
     def title(self) -> str: ...
 

@@ -1,4 +1,4 @@
-"""A stay at a live table, from finding it to the last rematch. Notices come in; commands go out."""
+"""A live table, from finding it to the last rematch. Notices come in; commands go out."""
 
 import time
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from functools import partial
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.interface import Session
 from p2p_selbu.client.notices import Notice
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.events import Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.text import clean
@@ -20,8 +21,9 @@ from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Canvas, Span
 from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.lobby_screen import LobbyScreen
+from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays import Overlays
-from p2p_selbu.ui.tui.pace import Beat, Pacer, Turn
+from p2p_selbu.ui.tui.pace import Pacer, Turn, Update
 from p2p_selbu.ui.tui.panels import Item, Menu
 from p2p_selbu.ui.tui.session_thread import SessionThread
 from p2p_selbu.ui.tui.table_screen import TableScreen
@@ -32,122 +34,117 @@ _SHUFFLE_FRAME = 0.15  # painting beside a shuffle slows every one of its multip
 
 
 class Live:
+    """Runs a session, paces its notices, and shows the screen that fits: connect, lobby, table or end."""
+
     def __init__(self, session: Session, texts: Texts) -> None:
         self._result: list[str] = []  # of the last game that was finished
         self._has_left = False
-        self._sitting, self._texts = session, texts
-        self._desk = Overlays(texts, "live")
+        self._session, self._texts = session, texts
+        self._overlays = Overlays(texts, "live")
         self._window: Window
-        self._backstage: SessionThread | None = None  # None once the sitting has returned
+        self._thread: SessionThread | None = None  # None once the session has returned
         self._timer: Timer | None = None
         self._draft = ""
         self._reset()
 
     def _reset(self) -> None:
         self._pacer = Pacer()
-        self._room: LobbyScreen | None = None
-        self._chair: TableScreen | None = None
-        self._end: notices.End | None = None
+        self._model = Model(ClientState.begin(self._session.settings), self._send)
+        self._connect = ConnectScreen(self._model, self._overlays)
+        self._lobby = LobbyScreen(self._model, self._overlays)
+        self._table = TableScreen(self._model, self._overlays)
         self._rematch: Session | None = None
-        self._is_over = False  # the sitting has told its end, though the screen may not have come so far
+        self._is_over = False  # the session has told its end, though the screen may not have come so far
         self._wants_rematch = False
-        self._auto = False  # it can be told before there is a chair
-        self._door = ConnectScreen(self._desk, self._send)
-        self._fingerprint = ""
-        self._other_addresses: tuple[str, ...] = ()
+
+    @property
+    def state(self) -> ClientState:
+        return self._model.state
 
     @property
     def title(self) -> str:
-        return (
-            f"▶ {self._texts('tui.your-turn')} · {bars.NAME}"
-            if self._chair and self._chair.is_asked
-            else bars.NAME
-        )
+        return f"▶ {self._texts('tui.your-turn')} · {bars.NAME}" if self._table.is_asked else bars.NAME
 
     @property
     def field(self) -> Field | None:
-        return self._desk.field
+        return self._overlays.field
 
     @property
     def frame_seconds(self) -> float:
-        return _SHUFFLE_FRAME if self._chair and 0 < (self._chair.asides.shuffled or 0) < 1 else 0
+        shuffling = self.state.shuffling
+        return _SHUFFLE_FRAME if shuffling and 0 < shuffling.done < shuffling.of else 0
 
     def open(self, window: Window) -> None:
         self._window = window
-        self._backstage = SessionThread(
-            self._sitting,
+        self._thread = SessionThread(
+            self._session,
             emit=lambda notice: window.post(partial(self._receive, notice, time.monotonic())),
-            done=lambda failure: window.post(partial(self._sitting_returned, failure)),
+            done=lambda failure: window.post(partial(self._session_returned, failure)),
         )
 
     def close(self) -> None:
         if self._timer:
             self._timer.cancel()
-        if self._backstage:
-            self._backstage.stop()
+        if self._thread:
+            self._thread.stop()
         if self._is_over:
             self._catch_up()
 
     def parting_words(self) -> list[str]:
         """For the terminal, once the window has closed."""
-        if self._chair and self._chair.scene.is_playing and not (self._is_over or self._has_left):
+        if self.state.view and self.state.holds_seat and not (self._is_over or self._has_left):
             return [self._texts("tui.seat-kept")]
         return self._result
 
     def touched(self) -> None:
-        self._desk.note = None
+        self._overlays.note = None
 
     def offered(self) -> Sequence[Key]:
-        return self._desk.keys(self._own_keys())
+        return self._overlays.keys(self._own_keys())
 
     def paint(self, canvas: Canvas) -> None:
-        desk, chair = self._desk, self._chair
-        if desk.is_too_small(canvas):
+        overlays, state = self._overlays, self.state
+        if overlays.is_too_small(canvas):
             return
-        if chair and not self._end:
-            chair.paint(canvas, self._skip)
+        if state.view and not state.end:
+            self._table.paint(canvas, self._skip)
         else:
-            if chair and self._end:
-                end_screen(canvas, chair.scene, self._end_notes(chair.scene.game, self._end), self._texts)
-            elif self._room:
-                self._room.paint(canvas, self._other_addresses)
+            if state.view and state.end:
+                end_screen(
+                    canvas, self._model.scene, self._end_notes(state.view.game, state.end), self._texts
+                )
             else:
-                self._door.paint(canvas)
-            desk.paint_note(canvas)
-        desk.paint(canvas, self._own_keys(), chair.badge() if chair else ())
+                (self._lobby if state.lobby else self._connect).paint(canvas)
+            overlays.paint_note(canvas)
+        overlays.paint(canvas, self._own_keys(), self._table.badge())
 
     def _own_keys(self) -> list[Key]:
-        desk, chair, texts = self._desk, self._chair, self._texts
-        chat = [desk.key("c", "chat", self._open_chat)] if (chair or self._room) and not self._is_over else []
-        if chair is None:
-            own = (self._room or self._door).keys()
-            talk = [desk.talk_key()] if self._room else []
-            return [*own, *chat, *talk, desk.help_key(), desk.key("q", "leave", self._leave)]
-        scores = desk.score_keys(lambda: chair.scene.game, chair.scene.seat)
-        if self._end:
-            rematch = [desk.key("r", "rematch", self._play_again)] if self._rematch else []
-            return [
-                *rematch,
-                *scores,
-                desk.talk_key(),
-                desk.help_key(),
-                desk.key("q", "quit", self._window.finish),
-            ]
+        overlays, state, texts = self._overlays, self.state, self._texts
+        chat = [] if self._is_over else [overlays.key("c", "chat", self._open_chat)]
+        leave = overlays.key("q", "leave", self._leave)
+        if state.view is None:
+            own = [*self._lobby.keys(), *chat, overlays.log_key()] if state.lobby else self._connect.keys()
+            return [*own, overlays.help_key(), leave]
+        scores = overlays.score_keys(lambda: self._model.scene.game, state.view.seat)
+        if state.end:
+            rematch = [overlays.key("r", "rematch", self._play_again)] if self._rematch else []
+            close = overlays.key("q", "quit", self._window.finish)
+            return [*rematch, *scores, overlays.log_key(), overlays.help_key(), close]
         return [
-            *chair.keys(),
+            *self._table.keys(),
             Key(("space",), self._skip),
             Key(("end",), self._catch_up, texts("tui.key.catch-up") * self._pacer.is_behind, "End"),
-            desk.help_key(),
+            overlays.help_key(),
             *chat,
-            *chair.requests(),
+            *self._table.requests(),
             *scores,
-            desk.talk_key(),
-            desk.key("q", "leave", self._leave),
+            overlays.log_key(),
+            leave,
         ]
 
     def _send(self, command: commands.Command) -> None:
-        if self._backstage:
-            self._backstage.send(command)
+        if self._thread:
+            self._thread.send(command)
 
     def _receive(self, notice: Notice, when: float) -> None:
         if notice == notices.AutoChanged(True):
@@ -161,10 +158,10 @@ class Live:
 
     def _advance(self) -> None:
         """Show what is due, and wake for whatever comes next. An idle table has no timer."""
-        while (beat := self._pacer.take(time.monotonic())) is not None:
-            self._show(beat)
+        while (update := self._pacer.take(time.monotonic())) is not None:
+            self._show(update)
         wait = self._pacer.wait(time.monotonic())
-        if self._chair and (left := self._chair.seconds_left):
+        if left := self._table.seconds_left:
             wait = min(left % 1 + 0.01, 1 if wait is None else wait)
         if self._timer:
             self._timer.cancel()
@@ -178,72 +175,53 @@ class Live:
         self._pacer.catch_up()
         self._advance()
 
-    def _show(self, beat: Beat) -> None:
-        desk, texts = self._desk, self._texts
-        match beat:
-            case Start() if self._chair:
-                desk.talk.forget_game()
+    def _show(self, update: Update) -> None:
+        overlays, texts, before = self._overlays, self._texts, self.state
+        self._model.apply(update)
+        view = self.state.view
+        match update:
+            case Start() if before.view:
+                overlays.log.forget_game()
             case Start():
-                self._sit_down(beat)
-                return
-            case notices.Listening():
-                self._other_addresses = beat.others
+                overlays.close_menu()
             case notices.Status():
-                self._door.status = texts(beat.key, **dict(beat.facts))
-                if self._chair or self._room:
-                    desk.talk.add(Entry(self._door.status, inks.TEXT))
-                    desk.note = self._door.status, inks.GOLD
+                self._connect.status = status = texts(update.key, **dict(update.facts))
+                if view or before.lobby:
+                    overlays.log.add(Entry(status, inks.TEXT))
+                    overlays.note = status, inks.GOLD
             case notices.ChooseTable() | notices.NeedPassword():
-                self._room = None
-                self._door.ask(beat)
-            case notices.Lobby() if self._room:
-                self._room.state = beat
-            case notices.Lobby():
-                self._room = LobbyScreen(beat, desk, self._send)
-            case notices.Fingerprint() if beat.text != self._fingerprint:
-                self._fingerprint = beat.text
-                desk.talk.add(Entry(f"{texts('tui.lobby.fingerprint')} {beat.text}"))
+                self._connect.ask(update)
+            case notices.Fingerprint():
+                overlays.log.add(Entry(f"{texts('tui.lobby.fingerprint')} {update.text}"))
             case notices.Chat():
-                desk.talk.add(Entry(beat.text, inks.TEXT, beat.name))
+                overlays.log.add(Entry(update.text, inks.TEXT, update.name))
             case notices.Refused():
-                desk.refuse(texts.problem(beat.problem))
-            case notices.AutoChanged():
-                self._auto = beat.on
-            case Turn() if self._chair and not self._chair.standing_in:
+                overlays.refuse(texts.problem(update.problem))
+            case Turn() if not self._table.standing_in:
                 self._window.bell()
-            case notices.End() if self._chair:
-                self._end, self._rematch = beat, self._sitting.rematch()
-                game = self._chair.scene.game
-                self._result = [
-                    *describe.ending(game, texts),
-                    *(text for text, _ in self._end_notes(game, beat)),
-                ]
-                if isinstance(desk.panel, Menu):
-                    desk.put_away()
-        if self._chair:
-            self._chair.show(beat)
+            case notices.End() if view:
+                self._rematch = self._session.rematch()
+                notes = self._end_notes(view.game, update)
+                self._result = [*describe.ending(view.game, texts), *(text for text, _ in notes)]
+                overlays.close_menu()
+        if view:
+            self._table.show(update, before)
 
-    def _sit_down(self, start: Start) -> None:
-        self._chair = TableScreen(start, self._desk, self._send)
-        self._chair.auto = self._auto
-        if isinstance(self._desk.panel, Menu):
-            self._desk.put_away()
-
-    def _sitting_returned(self, failure: BaseException | None) -> None:
-        self._backstage = None
+    def _session_returned(self, failure: BaseException | None) -> None:
+        self._thread = None
         if failure or not self._is_over:
             self._window.finish(failure)
         elif self._wants_rematch:
             self._play_again()
 
     def _play_again(self) -> None:
-        # The old sitting lingers to pass on its last messages, and holds the port until then.
+        # The old session lingers to pass on its last messages, and holds the port until then.
         self._wants_rematch = True
-        self._desk.note = self._texts("tui.starting"), inks.GOLD
-        if self._rematch and self._backstage is None:
-            self._sitting, self._desk.note = self._rematch, None
-            self._desk.talk.forget_game()
-            self._desk.put_away()
+        self._overlays.note = self._texts("tui.starting"), inks.GOLD
+        if self._rematch and self._thread is None:
+            self._session, self._overlays.note = self._rematch, None
+            self._overlays.log.forget_game()
+            self._overlays.close_panel()
             self._reset()
             self.open(self._window)
 
@@ -252,44 +230,44 @@ class Live:
         return [*records, (self._texts("tui.end.record", path=end.record), inks.QUIET)]
 
     def _open_chat(self) -> None:
-        self._desk.field = Field(self._texts("tui.chat"), self._say, self._keep_draft, self._draft)
+        self._overlays.field = Field(self._texts("tui.chat"), self._say, self._keep_draft, self._draft)
 
     def _say(self, text: str) -> None:
-        self._keep_draft(text if self._backstage is None else "")
-        if self._backstage is None:
-            self._desk.refuse(self._texts("tui.chat.closed"))
+        self._keep_draft(text if self._thread is None else "")
+        if self._thread is None:
+            self._overlays.refuse(self._texts("tui.chat.closed"))
         elif clean(text):
             self._send(commands.Say(text))
 
     def _keep_draft(self, text: str) -> None:
-        self._draft, self._desk.field = text, None
+        self._draft, self._overlays.field = text, None
 
     def _leave(self) -> None:
-        desk, texts, chair = self._desk, self._texts, self._chair
-        if self._is_over or not (chair or self._room):
+        overlays, texts, state = self._overlays, self._texts, self.state
+        if self._is_over or not (state.view or state.lobby):
             self._window.finish(None if self._is_over else KeyboardInterrupt())
             return
-        items = [Item(texts("tui.leave.stay"), desk.put_away)]
+        items = [Item(texts("tui.leave.stay"), overlays.close_panel)]
         intro, leave = "", texts("tui.leave.go")
-        if chair:
-            game, seat = chair.scene.game, chair.scene.seat
+        if state.view:
+            game, seat = state.view.game, state.view.seat
             bots = [game.players[bot] for bot in game.seats if seat is not None and game.owners[bot] == seat]
-            if chair.scene.is_playing or bots:
+            if state.holds_seat or bots:
                 items.append(
                     Item(texts("tui.leave.pause"), partial(self._window.finish, KeyboardInterrupt()))
                 )
                 intro, leave = texts("tui.leave.intro"), texts("tui.leave.for-good")
             if bots:
                 intro = texts("tui.leave.bots", names=texts.listed(bots)) + " " + intro
-        elif self._room and self._room.is_host:
+        elif state.is_host:
             intro = texts("tui.leave.host")
-        items.append(Item(leave, desk.then(self._give_up_seat)))
-        desk.show(Menu(texts("tui.leave.title"), lambda: items, intro))
+        items.append(Item(leave, overlays.then(self._give_up_seat)))
+        overlays.show(Menu(texts("tui.leave.title"), lambda: items, intro))
 
     def _give_up_seat(self) -> None:
         if self._is_over:
             self._window.finish()
         else:
-            self._desk.note = self._texts("tui.leave.leaving"), inks.GOLD
+            self._overlays.note = self._texts("tui.leave.leaving"), inks.GOLD
             self._has_left = True
             self._send(commands.Leave())

@@ -1,4 +1,4 @@
-"""What every screen has around it: the keys' row, a panel, a text field, the talk and a passing note."""
+"""What every screen has around it: the keys' row, a panel, a text field, the chat log and a passing note."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,14 +14,16 @@ from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, Span, Spot
 from p2p_selbu.ui.tui.draw.layout import MIN_HEIGHT, MIN_WIDTH, Layout
 from p2p_selbu.ui.tui.help import help_page
-from p2p_selbu.ui.tui.panels import Chart, Page, Panel
+from p2p_selbu.ui.tui.panels import Chart, Menu, Page, Panel
 from p2p_selbu.ui.tui.scene import Scene
 
 
 class Overlays:
+    """Holds and paints what lies over or beside a screen, and gives an open panel the keyboard."""
+
     def __init__(self, texts: Texts, help_topic: str) -> None:
         self.texts = texts
-        self.talk = ChatLog()
+        self.log = ChatLog()
         self.panel: Panel | None = None
         self.field: Field | None = None
         self.note: Span | None = None  # until the next key
@@ -31,8 +33,13 @@ class Overlays:
     def show(self, panel: Panel | None, opened_by: tuple[str, ...] = ()) -> None:
         self.panel, self._opened_by = panel, opened_by
 
-    def put_away(self) -> None:
+    def close_panel(self) -> None:
         self.panel = None
+
+    def close_menu(self) -> None:
+        """For when its choices no longer apply. A page that is being read stays open."""
+        if isinstance(self.panel, Menu):
+            self.close_panel()
 
     def refuse(self, why: str) -> None:
         self.note = why, inks.BAD
@@ -49,7 +56,7 @@ class Overlays:
         """For a menu's item: close the menu, then act."""
 
         def both() -> None:
-            self.put_away()
+            self.close_panel()
             action()
 
         return both
@@ -66,11 +73,11 @@ class Overlays:
 
         return Key(HELP_KEYS, open_help, self.texts("tui.key.help"), "?")
 
-    def talk_key(self) -> Key:
-        return self.opener("t", "talk", self.talk_page, spare=True)
+    def log_key(self) -> Key:
+        return self.opener("t", "talk", self.log_page, spare=True)
 
-    def talk_page(self) -> Page:
-        return Page(self.texts("tui.title.talk"), self.talk.lines, top=None)
+    def log_page(self) -> Page:
+        return Page(self.texts("tui.title.talk"), self.log.lines, top=None)
 
     def score_keys(self, game: Callable[[], Game], own: Seat | None) -> list[Key]:
         def sheet() -> Page:
@@ -85,7 +92,7 @@ class Overlays:
         """An open panel takes the keyboard. The key that opened it closes it too."""
         if self.panel is None:
             return beneath
-        back = Key((*PANEL_KEYS, *self._opened_by), self.put_away, self.texts("tui.key.back"), "Esc")
+        back = Key((*PANEL_KEYS, *self._opened_by), self.close_panel, self.texts("tui.key.back"), "Esc")
         return [*self.panel.keys(self.texts), back]
 
     def is_too_small(self, canvas: Canvas) -> bool:
@@ -98,7 +105,7 @@ class Overlays:
         return True
 
     def paint_beside(self, canvas: Canvas, plan: Layout, scene: Scene, notes: Sequence[Span]) -> None:
-        """The notes under the hand, and the talk: beside the table, or in what rows the notes leave."""
+        """The notes under the hand, and the chat log: beside the table, or in what rows the notes leave."""
         box = plan.notes
         urgent = [
             (line, ink) for text, ink in filter(None, [self.note, *notes]) for line in wrap(text, box.w)
@@ -106,17 +113,17 @@ class Overlays:
         for offset, span in enumerate(urgent[: box.h]):
             canvas.centre(box.row(offset), span)
         if plan.sidebar is None:
-            lines = self.talk.glimpse(box.h - len(urgent), besides=[text for text, _ in urgent])
+            lines = self.log.glimpse(box.h - len(urgent), besides=[text for text, _ in urgent])
             canvas.lines(Box(box.x, box.bottom - len(lines), box.w, len(lines)), lines)
             return
         side, rows = plan.sidebar, len(scene.game.players) + 2
         inner = canvas.panel(Box(side.x, side.y, side.w, rows), self.texts("tui.title.standings"))
         scores.standings(canvas, inner, scene.game, scene.seat)
-        self.paint_talk(canvas, Box(side.x, side.y + rows, side.w, side.h - rows))
+        self.paint_log(canvas, Box(side.x, side.y + rows, side.w, side.h - rows))
 
-    def paint_talk(self, canvas: Canvas, box: Box) -> None:
+    def paint_log(self, canvas: Canvas, box: Box) -> None:
         inner = canvas.panel(box, self.texts("tui.title.talk"))
-        canvas.lines(inner, self.talk.tail(inner.w, inner.h))
+        canvas.lines(inner, self.log.tail(inner.w, inner.h))
 
     def paint_note(self, canvas: Canvas) -> None:
         """For a screen with no rows set aside for notes."""
@@ -129,7 +136,7 @@ class Overlays:
     def paint(self, canvas: Canvas, beneath: Sequence[Key], badge: Line = ()) -> None:
         if self.panel:
             canvas.fade()
-            canvas.spot(canvas.box, self.put_away)
+            canvas.spot(canvas.box, self.close_panel)
             under = len(canvas.spots)
             box = self.panel.paint(canvas, canvas.box.inset(0, 1))
             canvas.spots.insert(under, Spot(box, lambda: None))

@@ -1,4 +1,4 @@
-"""Holds notices back so that a person can follow them. The sitting itself never pauses.
+"""Holds notices back so that a person can follow them. The session itself never pauses.
 
 A pause is the least time that one picture stays before the next, so a slow opponent adds nothing.
 """
@@ -12,7 +12,7 @@ from p2p_selbu.game.rules import MAX_CLASSIC_SEATS
 from p2p_selbu.game.view import Ask
 
 TRICK_STAYS = 1.4
-LONGEST_LAG = 10.0  # from the sitting's question until the player sees it
+LONGEST_LAG = 10.0  # from the session's question until the player sees it
 _LONG_QUEUE = 80  # more than two tricks and a deal at the largest table
 _HURRY = 0.5
 
@@ -32,14 +32,16 @@ class Turn:
     ends: float | None
 
 
-Beat = Notice | Count | Turn
+Update = Notice | Count | Turn
 
 
 class Pacer:
+    """A queue of updates, each with the pause that comes before it."""
+
     def __init__(self) -> None:
-        self._queue: deque[tuple[float, Beat]] = deque()  # each with the pause before it
+        self._queue: deque[tuple[float, Update]] = deque()  # each with the pause before it
         self._start: Start | None = None
-        self._last: Beat | None = None  # the newest beat that changes the picture
+        self._last: Update | None = None  # the newest update that changes the picture
         self._turn: Turn | None = None  # queued and not yet shown
         self._catching_up = False
         self._own_move = False
@@ -68,19 +70,19 @@ class Pacer:
                 return
         self._append(notice)
 
-    def take(self, now: float) -> Beat | None:
-        """The next beat, if it is due."""
+    def take(self, now: float) -> Update | None:
+        """The next update, if it is due."""
         if self.wait(now) != 0:
             return None
-        _, beat = self._queue.popleft()
-        if beat is self._turn:
+        _, update = self._queue.popleft()
+        if update is self._turn:
             self._turn = None
-        if _changes_picture(beat):
+        if _changes_picture(update):
             self._shown_at = now
-        return beat
+        return update
 
     def wait(self, now: float) -> float | None:
-        """Seconds until the next beat, or None if there is none."""
+        """Seconds until the next update, or None if there is none."""
         if not self._queue:
             return None
         pause = self._queue[0][0] * (_HURRY if self.is_behind else 1)
@@ -110,18 +112,18 @@ class Pacer:
             self._scale(allowed / lag)
 
     def _scale(self, factor: float) -> None:
-        self._queue = deque((pause * factor, beat) for pause, beat in self._queue)
+        self._queue = deque((pause * factor, update) for pause, update in self._queue)
 
-    def _append(self, beat: Beat) -> None:
-        self._queue.append((0 if self._catching_up else self._pause_before(beat), beat))
-        if _changes_picture(beat):
-            self._last = beat
+    def _append(self, update: Update) -> None:
+        self._queue.append((0 if self._catching_up else self._pause_before(update), update))
+        if _changes_picture(update):
+            self._last = update
             self._own_move = False
 
-    def _pause_before(self, beat: Beat) -> float:
-        if isinstance(beat, Play | Adjusted) and self._own_move:
+    def _pause_before(self, update: Update) -> float:
+        if isinstance(update, Play | Adjusted) and self._own_move:
             return 0
-        match self._last, beat:
+        match self._last, update:
             case Trick(), Play() | Turn() | Score() | Out():
                 return TRICK_STAYS
             case Bids(), Play() | Adjusted() | Turn():
@@ -141,5 +143,5 @@ class Pacer:
         return 0
 
 
-def _changes_picture(beat: Beat) -> bool:
-    return isinstance(beat, Deal | Committed | Count | Bids | Adjusted | Play | Trick | Score | Out)
+def _changes_picture(update: Update) -> bool:
+    return isinstance(update, Deal | Committed | Count | Bids | Adjusted | Play | Trick | Score | Out)

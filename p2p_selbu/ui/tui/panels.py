@@ -17,6 +17,8 @@ from p2p_selbu.ui.tui.draw.chart import chart
 
 @dataclass
 class Page:
+    """Text that scrolls."""
+
     title: str
     lines: Callable[[int], Sequence[Line]]  # given the width
     widest: int = 100
@@ -64,6 +66,8 @@ class Page:
 
 
 class Item(NamedTuple):
+    """One row of a menu."""
+
     label: str
     choose: Action
     value: str = ""
@@ -73,6 +77,8 @@ class Item(NamedTuple):
 
 @dataclass
 class Menu:
+    """A list to choose from, with the arrows and Enter or with the mouse."""
+
     title: str
     items: Callable[[], Sequence[Item]]  # asked anew each time, since a setting's value changes
     intro: str = ""
@@ -133,6 +139,8 @@ class Menu:
 
 @dataclass
 class Chart:
+    """The chart of the game, with one player's line picked out."""
+
     title: str
     game: Callable[[], Game]
     followed: Seat

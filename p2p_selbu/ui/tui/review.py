@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import hindsight
 from p2p_selbu.game.events import Call, Committed, Deal, GameEvent, Start, Trick
 from p2p_selbu.ui import describe
@@ -17,7 +18,7 @@ from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Span
 from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.draw.layout import layout
-from p2p_selbu.ui.tui.draw.seats import Asides
+from p2p_selbu.ui.tui.draw.seats import LiveDetails
 from p2p_selbu.ui.tui.draw.table import table
 from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.pace import TRICK_STAYS
@@ -32,6 +33,8 @@ class _Closed(Exception):
 
 
 class Review:
+    """Steps through a finished game, while the coach looks for mistakes on another thread."""
+
     title = bars.NAME
     field: Field | None = None
     frame_seconds = 0.0
@@ -40,12 +43,12 @@ class Review:
         start = events[0]
         assert isinstance(start, Start)
         self._events, self._texts = events, texts
-        self._desk = Overlays(texts, "replay")
+        self._overlays = Overlays(texts, "replay")
         self._hands = hindsight.hands(events)
-        self._scenes = [Scene.begin(start)]  # one after each event
+        self._scenes = [Scene(ClientState()).after(start)]  # one after each event
         for event in events[1:]:
             self._scenes.append(self._scenes[-1].after(event))
-        self._talk = [
+        self._entries = [
             entry_for(event, scene, texts) for event, scene in zip(events, self._scenes, strict=True)
         ]
         self._stops = _stops(events)
@@ -69,30 +72,30 @@ class Review:
         self._halt()
 
     def touched(self) -> None:
-        self._desk.note = None
+        self._overlays.note = None
 
     def offered(self) -> Sequence[Key]:
-        return self._desk.keys(self._own_keys())
+        return self._overlays.keys(self._own_keys())
 
     def paint(self, canvas: Canvas) -> None:
-        desk, scene, texts = self._desk, self._scene, self._texts
-        if desk.is_too_small(canvas):
+        overlays, scene, texts = self._overlays, self._scene, self._texts
+        if overlays.is_too_small(canvas):
             return
         if scene.game.result:
             end_screen(canvas, scene, (), texts)
-            desk.paint_note(canvas)
+            overlays.paint_note(canvas)
         else:
             plan = layout(canvas.box.w, canvas.box.h, len(scene.game.players))
-            table(canvas, plan, scene, Asides(), texts)
+            table(canvas, plan, scene, LiveDetails(), texts)
             self._paint_timeline(canvas, plan.prompt)
             hands.all_open(
                 canvas, plan.hand, self._hands.get(scene.round.number, {}) if scene.round else {}, scene
             )
-            desk.paint_beside(canvas, plan, scene, self._notes())
-        desk.paint(canvas, self._own_keys())
+            overlays.paint_beside(canvas, plan, scene, self._notes())
+        overlays.paint(canvas, self._own_keys())
 
     def _own_keys(self) -> list[Key]:
-        desk, texts = self._desk, self._texts
+        overlays, texts = self._overlays, self._texts
         deals = [place for place, index in enumerate(self._stops) if isinstance(self._events[index], Deal)]
         rounds = [*deals, len(self._stops) - 1]
         return [
@@ -107,14 +110,14 @@ class Review:
                 "Space",
                 True,
             ),
-            desk.key("m", "mistake", partial(self._seek_mistake, 1)),
+            overlays.key("m", "mistake", partial(self._seek_mistake, 1)),
             Key(("p",), partial(self._seek_mistake, -1)),
             Key(("home",), partial(self._step, -len(self._stops))),
             Key(("end",), partial(self._step, len(self._stops))),
-            *desk.score_keys(lambda: self._scene.game, None),
-            desk.help_key(),
-            desk.talk_key(),
-            desk.key("q", "quit", self._window.finish),
+            *overlays.score_keys(lambda: self._scene.game, None),
+            overlays.help_key(),
+            overlays.log_key(),
+            overlays.key("q", "quit", self._window.finish),
         ]
 
     def _notes(self) -> list[Span]:
@@ -153,17 +156,17 @@ class Review:
 
     def _seek_mistake(self, direction: int) -> None:
         if self._mistakes is not None and not self._seek(list(self._mistakes), direction):
-            self._desk.note = self._texts("tui.coach.no-more"), inks.TEXT
+            self._overlays.note = self._texts("tui.coach.no-more"), inks.TEXT
 
     def _jump(self, place: int) -> None:
         self._halt()
         self._at = min(max(place, 0), len(self._stops) - 1)
-        self._desk.talk.forget_game()
+        self._overlays.log.forget_game()
         marked = {self._stops[place]: found for place, found in (self._mistakes or {}).items()}
         for index in range(self._stops[self._at] + 1):
-            self._desk.talk.add(self._talk[index])
+            self._overlays.log.add(self._entries[index])
             for mistake in marked.get(index, ()):
-                self._desk.talk.add(Entry(self._verdict(mistake), inks.BAD, in_game=True))
+                self._overlays.log.add(Entry(self._verdict(mistake), inks.BAD, in_game=True))
 
     def _run_or_halt(self) -> None:
         if self._timer:

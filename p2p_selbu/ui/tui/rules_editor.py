@@ -1,7 +1,6 @@
 """The host's menu of house rules. Every change goes to the table at once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
@@ -30,8 +29,10 @@ _TRUMP_ARTICLES = {"one": "trump", "none": "no-trump", "setesdal": "setesdal"}
 
 
 class RulesEditor:
-    def __init__(self, rules: HouseRules, desk: Overlays, send: Callable[[Command], None]) -> None:
-        self._rules, self._desk, self._texts, self._send = rules, desk, desk.texts, send
+    """Builds the menu. It keeps the rules as last sent, since keys can come faster than lobbies."""
+
+    def __init__(self, rules: HouseRules, overlays: Overlays, send: Callable[[Command], None]) -> None:
+        self._rules, self._overlays, self._texts, self._send = rules, overlays, overlays.texts, send
 
     def menu(self) -> Menu:
         return Menu(self._texts("tui.title.rules"), lambda: list(map(self._item, _RULES)), about_rows=6)
@@ -71,18 +72,16 @@ class RulesEditor:
 
     def _type(self, name: str, label: str) -> None:
         typed = ",".join(map(str, getattr(self._rules, name) or ()))
-        self._desk.field = Field(label, partial(self._read, name), self._desk.stop_typing, typed)
+        self._overlays.field = Field(label, partial(self._read, name), self._overlays.stop_typing, typed)
 
     def _read(self, name: str, text: str) -> None:
         try:
             self._set(name, parse_points(f"--{name}", text) if text.strip() else None)
         except Problem as problem:
-            self._desk.refuse(self._texts.problem(problem))
+            self._overlays.refuse(self._texts.problem(problem))
         else:
-            self._desk.field = None
+            self._overlays.field = None
 
     def _set(self, name: str, value: Any) -> None:
-        rules = replace(self._rules, **{name: value})
-        rules.check()
-        self._rules = rules
-        self._send(SetRules(rules))
+        self._rules = self._rules.changed(**{name: value})
+        self._send(SetRules(self._rules))

@@ -1,27 +1,32 @@
-"""The table as it looks at one moment. It lingers on what the game's state has already put away."""
+"""The table as it looks at one moment."""
 
 from dataclasses import dataclass, replace
 
-from p2p_selbu.game.events import Bids, Call, Deal, GameEvent, Out, Play, Score, Seat, Start, Trick
+from p2p_selbu.client.notices import Notice
+from p2p_selbu.client.state import ClientState
+from p2p_selbu.game.events import Bids, Call, Deal, Out, Play, Score, Seat, Start, Trick
 from p2p_selbu.game.round import Round, Taken
 from p2p_selbu.game.state import Game
-from p2p_selbu.game.view import View
+from p2p_selbu.game.view import Ask, View
 
 
 @dataclass(frozen=True, slots=True)
 class Scene:
-    view: View
+    """The client's state, and what stays on view for a while after the game has gone past it."""
+
+    state: ClientState
     round: Round | None = None  # the open round, or the one just scored
     finished: Taken | None = None  # a trick that still lies on the table
-    last_trick: Taken | None = None
     score: Score | None = None  # until the next deal
     calls: tuple[Call, ...] = ()  # what the finished trick or the score caused
     gone: tuple[Out, ...] = ()  # who went out since the last deal
     count: int = 0  # how far "én, to, tre!" has come
 
-    @classmethod
-    def begin(cls, start: Start) -> "Scene":
-        return cls(View.begin(start))
+    @property
+    def view(self) -> View:
+        """Only once the game has started."""
+        assert self.state.view is not None
+        return self.state.view
 
     @property
     def game(self) -> Game:
@@ -30,10 +35,6 @@ class Scene:
     @property
     def seat(self) -> Seat | None:
         return self.view.seat
-
-    @property
-    def is_playing(self) -> bool:
-        return self.seat in self.game.seats
 
     @property
     def owing(self) -> tuple[Seat, ...]:
@@ -45,30 +46,25 @@ class Scene:
             return tuple(seat for seat in round_.order if seat not in round_.committed)
         return tuple(seat for seat in (round_.adjuster, round_.turn) if seat is not None)
 
-    def swept(self) -> "Scene":
-        return replace(self, finished=None, calls=())
-
-    def after(self, event: GameEvent) -> "Scene":
-        view = self.view.after(event)
-        round_ = view.game.round
-        scene = replace(self, view=view, round=round_ or self.round)
-        match event:
-            case Start():
-                return Scene(view)
-            case Deal():
-                return Scene(view, round_, last_trick=self.last_trick)
+    def after(self, notice: Notice) -> "Scene":
+        state = self.state.after(notice)
+        round_ = state.view.game.round if state.view else None
+        scene = replace(self, state=state, round=round_ or self.round)
+        match notice:
+            case Start() | Deal():
+                return Scene(state, round_)
             case Out() if self.score is None:
-                return Scene(view, last_trick=self.last_trick, gone=(*self.gone, event))
+                return Scene(state, gone=(*self.gone, notice))
             case Out():
-                return replace(scene, gone=(*self.gone, event))
+                return replace(scene, gone=(*self.gone, notice))
             case Bids():
                 return replace(scene, count=0)
-            case Play():
-                return scene.swept()
-            case Trick() if round_ is not None:
-                return replace(scene, finished=round_.taken[-1], last_trick=round_.taken[-1])
+            case Play() | Ask():
+                return replace(scene, finished=None, calls=())
+            case Trick():
+                return replace(scene, finished=state.last_trick)
             case Score():
-                return replace(scene.swept(), score=event)
+                return replace(scene, finished=None, calls=(), score=notice)
             case Call():
-                return replace(scene, calls=(*self.calls, event))
+                return replace(scene, calls=(*self.calls, notice))
         return scene

@@ -1,4 +1,4 @@
-"""Runs a sitting on a thread of its own, since Textual needs asyncio and the sitting needs trio."""
+"""Runs a session on a thread of its own, since Textual needs asyncio and the session needs trio."""
 
 import math
 import threading
@@ -15,7 +15,7 @@ _TIME_TO_STOP = 5.0
 
 
 class SessionThread:
-    """`emit` and `done` are called on the sitting's thread; `done` gets the failure, if there was one."""
+    """Owns the thread. `emit` and `done` are called on it; `done` gets the failure, if there was one."""
 
     def __init__(self, session: Session, emit: Emit, done: Callable[[BaseException | None], None]) -> None:
         self._sender, self._commands = trio.open_memory_channel[Command](math.inf)
@@ -28,7 +28,7 @@ class SessionThread:
         self._call(lambda: self._deliver(command))
 
     def stop(self) -> None:
-        """Cancel the sitting, which keeps the seat, and wait for it to close its files."""
+        """Cancel the session, which keeps the seat, and wait for it to close its files."""
         self._call(self._scope.cancel)
         self._thread.join(_TIME_TO_STOP)
 
@@ -37,18 +37,18 @@ class SessionThread:
             self._token.result(_TIME_TO_STOP).run_sync_soon(function)
 
     def _deliver(self, command: Command) -> None:
-        with suppress(trio.BrokenResourceError):  # the sitting has stopped listening
+        with suppress(trio.BrokenResourceError):  # the session has stopped listening
             self._sender.send_nowait(command)
 
     def _run(self, session: Session, emit: Emit, done: Callable[[BaseException | None], None]) -> None:
         try:
-            trio.run(self._sit, session, emit)
+            trio.run(self._serve, session, emit)
         except BaseException as failure:
             done(failure)
         else:
             done(None)
 
-    async def _sit(self, session: Session, emit: Emit) -> None:
+    async def _serve(self, session: Session, emit: Emit) -> None:
         self._token.set_result(trio.lowlevel.current_trio_token())
         with self._scope:
             await session.run(emit, self._commands)

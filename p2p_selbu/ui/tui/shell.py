@@ -22,7 +22,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from p2p_selbu.text import MAX_CHAT
-from p2p_selbu.ui.tui.controls import Field, Show, Timer
+from p2p_selbu.ui.tui.controls import Content, Field, Timer
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Canvas
 from p2p_selbu.ui.tui.draw.ink import Ink
@@ -31,6 +31,8 @@ _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 
 
 class Surface(Widget):
+    """The widget that fills the window and shows the latest canvas."""
+
     def __init__(self) -> None:
         super().__init__()
         self.canvas = Canvas(0, 0, colour=True)
@@ -56,12 +58,16 @@ class Surface(Widget):
 
 
 class Act(Message):
+    """Carries an action from another thread to the window's."""
+
     def __init__(self, action: Action) -> None:
         super().__init__()
         self.action = action
 
 
 class Shell(App[None], inherit_bindings=False):
+    """The window: hands keys and clicks to its content, and paints the content's frames."""
+
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     AUTO_FOCUS = None
@@ -76,9 +82,9 @@ class Shell(App[None], inherit_bindings=False):
     Input > .input--cursor {{ color: {inks.AMBER}; background: {inks.COAL}; text-style: reverse; }}
     """
 
-    def __init__(self, show: Show) -> None:
+    def __init__(self, content: Content) -> None:
         super().__init__(ansi_color=True)  # so that NO_COLOR leaves the terminal's own two colours
-        self.show = show
+        self.content = content
         self.surface = Surface()
         self.failure: BaseException | None = None
         self._input = Input(max_length=MAX_CHAT, select_on_focus=False)
@@ -102,13 +108,13 @@ class Shell(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self._write(_SAVE_TITLE)
-        self._act(partial(self.show.open, self))
+        self._act(partial(self.content.open, self))
 
     def on_unmount(self) -> None:
         if self._frame_due:
             self._frame_due.cancel()
         self._write("\x1b]2;\x07" + _RESTORE_TITLE)
-        self.show.close()
+        self.content.close()
 
     def post(self, action: Action) -> None:
         self.post_message(Act(action))
@@ -147,7 +153,7 @@ class Shell(App[None], inherit_bindings=False):
     def on_click(self, event: events.Click) -> None:
         spot = self.surface.canvas.spot_at(event.screen_x, event.screen_y)
         if spot and event.button == 1:
-            self._act(self.show.touched)
+            self._act(self.content.touched)
             self._act(spot.click)
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
@@ -163,7 +169,7 @@ class Shell(App[None], inherit_bindings=False):
 
     async def _key(self, event: events.Key) -> None:
         field = self._field
-        self._act(self.show.touched)
+        self._act(self.content.touched)
         if field is None:
             # By its letter where it has one, since `?` lies on different keys in different countries.
             letter = (event.character or "").strip().lower() if event.is_printable else ""
@@ -177,7 +183,7 @@ class Shell(App[None], inherit_bindings=False):
             await self._check_bindings(event.key)
 
     def _press(self, name: str) -> None:
-        if key := next((key for key in self.show.offered() if name in key.names), None):
+        if key := next((key for key in self.content.offered() if name in key.names), None):
             key.action()
 
     def _act(self, action: Action) -> None:
@@ -189,7 +195,7 @@ class Shell(App[None], inherit_bindings=False):
         self._want_frame()
 
     def _follow_field(self) -> None:
-        field = self.show.field
+        field = self.content.field
         if field is self._field:
             return
         self._field = field
@@ -202,7 +208,7 @@ class Shell(App[None], inherit_bindings=False):
     def _want_frame(self) -> None:
         """Many actions in a row give one frame."""
         loop = asyncio.get_running_loop()
-        wait = self._painted_at + self.show.frame_seconds - time.monotonic()
+        wait = self._painted_at + self.content.frame_seconds - time.monotonic()
         if self._frame_due:
             if self._frame_due.when() <= loop.time() + max(wait, 0) + 0.01:
                 return
@@ -213,15 +219,15 @@ class Shell(App[None], inherit_bindings=False):
         self._frame_due, self._painted_at = None, time.monotonic()
         canvas = Canvas(*self.size, colour=not self.no_color)
         try:
-            self.show.paint(canvas)
+            self.content.paint(canvas)
         except Exception as failure:
             self.finish(failure)
         if canvas.field and canvas.field != self.surface.canvas.field:
             self._input.styles.offset = canvas.field.x, canvas.field.y
             self._input.styles.width = canvas.field.w
         self.surface.show(canvas)
-        if self.show.title != self._window_title:
-            self._window_title = self.show.title
+        if self.content.title != self._window_title:
+            self._window_title = self.content.title
             self._write(f"\x1b]2;{self._window_title}\x07")
 
     def _write(self, codes: str) -> None:

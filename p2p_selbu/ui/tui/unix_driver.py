@@ -1,4 +1,4 @@
-"""Textual's Unix driver, mended for a terminal that is closed or sends something unreadable.
+"""Textual's Unix driver, fixed for a terminal that is closed or sends something unreadable.
 
 As it comes, its writer dies at the first failed write and the next ones then wait for ever, with the
 journal still locked. It takes the SIGCONT that follows a hangup as a reason to start afresh. And one
@@ -16,7 +16,9 @@ assert sys.platform != "win32"
 from textual.drivers.linux_driver import LinuxDriver  # noqa: E402
 
 
-class _Forgiving(io.StringIO):
+class _SafeOutput(io.StringIO):
+    """Writes to the terminal, and ignores a write that fails."""
+
     def __init__(self, terminal: TextIO) -> None:
         super().__init__()
         self._terminal = terminal
@@ -32,9 +34,11 @@ class _Forgiving(io.StringIO):
 
 
 class UnixDriver(LinuxDriver):
+    """Reads and writes the terminal on Linux and macOS."""
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._file: Any = _Forgiving(self._file)
+        self._file: Any = _SafeOutput(self._file)
         for number in (signal.SIGTSTP, signal.SIGCONT):
             signal.signal(number, signal.SIG_DFL)
 

@@ -1,16 +1,18 @@
-"""Sits at the real screen through Textual's pilot, with a sitting that the test speaks for."""
+"""Drives the real screen through Textual's pilot, with a session that the test controls."""
 
 import asyncio
 import functools
 import threading
 import time
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import trio
 import trio.testing
 
 from p2p_selbu.client.commands import Leave
 from p2p_selbu.client.notices import CatchingUp
+from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.live import Live
@@ -29,10 +31,11 @@ def piloted(test):
     return run
 
 
-class Puppet:
+class FakeSession:
     """Tells what it is told to, and keeps the commands that it gets."""
 
-    def __init__(self, again=None):
+    def __init__(self, again=None, **settings):
+        self.settings = SessionSettings(home=Path(), **settings)
         self.commands = []
         self.running = threading.Event()
         self.cancelled = False
@@ -130,8 +133,8 @@ class Driver:
 
 
 @asynccontextmanager
-async def showing(show, size=(80, 24)):
-    shell = Shell(show)
+async def showing(content, size=(80, 24)):
+    shell = Shell(content)
     async with shell.run_test(size=size) as pilot:
         driver = Driver(pilot)
         await driver.settle()
@@ -141,10 +144,10 @@ async def showing(show, size=(80, 24)):
 
 
 @asynccontextmanager
-async def seated(*notices, size=(80, 24), language="en", again=None):
-    live = Live(Puppet(again), Texts(language))
+async def seated(*notices, size=(80, 24), language="en", again=None, **settings):
+    live = Live(FakeSession(again, **settings), Texts(language))
     async with showing(live, size) as driver:
-        driver.session = live._sitting
+        driver.session = live._session
         await driver.wait(driver.session.running.is_set)
         await driver.recount(*notices)
         yield driver

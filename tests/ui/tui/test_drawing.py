@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.color import Color, ColorSystem
 
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import DECK, Suit
 from p2p_selbu.game.events import Call, Out, Score
 from p2p_selbu.text import clean
@@ -19,6 +20,7 @@ from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
 from p2p_selbu.ui.tui.draw.chart import chart
 from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.draw.layout import MIN_HEIGHT, MIN_WIDTH, layout
+from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.table_screen import TableScreen
 from tests.ui.tui.stories import AWKWARD_NAMES, NAMES, start, until, view_after, whole_game
@@ -34,16 +36,16 @@ def within(canvas, box):
     return "\n".join("".join(row[box.x : box.right]) for row in canvas.cells[box.y : box.bottom])
 
 
-def chair_after(events, language="en"):
-    chair = TableScreen(events[0], Overlays(Texts(language), "live"), [].append)
-    for event in events[1:]:
-        chair.show(event)
-    return chair
+def screen_after(events, language="en"):
+    screen = TableScreen(Model(ClientState(), [].append), Overlays(Texts(language), "live"))
+    for event in events:
+        screen._model.apply(event)
+    return screen
 
 
-def painted(chair, size=(80, 24), colour=True):
+def painted(screen, size=(80, 24), colour=True):
     canvas = Canvas(*size, colour=colour)
-    chair.paint(canvas, lambda: None)
+    screen.paint(canvas, lambda: None)
     return canvas
 
 
@@ -92,7 +94,7 @@ def test_everything_that_matters_is_on_view_at_80_by_24(seats, language, colour)
     events = until(whole_game(start(seats, trump="setesdal")), is_late_in_a_big_trick)
     view, canvas, plan = (
         view_after(events),
-        painted(chair_after(events, language), colour=colour),
+        painted(screen_after(events, language), colour=colour),
         layout(80, 24, seats),
     )
     round_, top = view.game.round, rows(canvas)[0]
@@ -117,12 +119,12 @@ def test_everything_that_matters_is_on_view_at_80_by_24(seats, language, colour)
 @pytest.mark.parametrize(("seats", "size"), [(2, (60, 22)), (5, (80, 24)), (10, (80, 24)), (6, (140, 42))])
 def test_awkward_names_and_huge_scores_keep_every_row_its_width(seats, size):
     opening = start(seats, names=AWKWARD_NAMES, max_cards=2, opp_ned=True, made=(10_000,), missed=(-10_000,))
-    chair = chair_after([opening], "nb")
+    screen = screen_after([opening], "nb")
     for event in whole_game(opening)[1:]:
-        chair.show(event)
-        assert {cell_len(row) for row in rows(painted(chair, size))} == {size[0]}
+        screen._model.apply(event)
+        assert {cell_len(row) for row in rows(painted(screen, size))} == {size[0]}
     canvas = Canvas(*size, colour=True)
-    end_screen(canvas, chair.scene, (), Texts("nb"))
+    end_screen(canvas, screen.scene, (), Texts("nb"))
     assert {cell_len(row) for row in rows(canvas)} == {size[0]}
     assert "[bold re" in within(canvas, canvas.box)
 
@@ -160,10 +162,10 @@ def test_the_suits_have_four_colours_on_any_colour_terminal(system):
 @pytest.mark.parametrize("system", [ColorSystem.EIGHT_BIT, ColorSystem.STANDARD])
 def test_no_text_melts_into_its_background_on_a_terminal_with_few_colours(system):
     opening = start(5, max_cards=2)
-    chair, pairs = chair_after([opening]), set()
+    screen, pairs = screen_after([opening]), set()
     for event in whole_game(opening)[1:]:
-        chair.show(event)
-        canvas = painted(chair, (120, 32))
+        screen._model.apply(event)
+        canvas = painted(screen, (120, 32))
         pairs |= {(ink.fg, ink.bg) for y in range(32) for text, ink in canvas.spans(y) if text.strip(" ▄▀")}
     pairs |= {(colour, inks.SHADED) for colour in inks.ON_SHADED} | {
         (colour, inks.PANEL) for colour in inks.SEATS
@@ -215,7 +217,7 @@ def test_the_chart_ends_each_line_at_its_name_and_the_followed_one_is_heavy():
 
 def test_a_sjobaep_keeps_the_title_at_the_seat():
     events = until(whole_game(start(4)), lambda view, _: view.game.round and view.game.round.number == 2)
-    canvas = painted(chair_after([events[0], Call("sjobaep", 2), *events[1:]]))
+    canvas = painted(screen_after([events[0], Call("sjobaep", 2), *events[1:]]))
     assert [within(canvas, place.tag).strip(" ▄▀") for place in layout(80, 24, 4).places] == [
         "you", "pos", "sjøbæp", "anti-pos",
     ]  # fmt: skip

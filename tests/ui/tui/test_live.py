@@ -10,7 +10,7 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import Call, Out, Result, Score
 from p2p_selbu.game.rules import HouseRules
-from tests.ui.tui.driver import Puppet, piloted, seated
+from tests.ui.tui.driver import FakeSession, piloted, seated
 from tests.ui.tui.stories import AWKWARD_NAMES, NAMES, deal, lobby, start, view_after, whole_game
 
 DEALT = start(4), deal("HK")
@@ -86,7 +86,7 @@ async def test_the_host_adds_a_bot_removes_a_guest_and_starts():
 
 
 @piloted
-async def test_the_host_changes_the_rules_and_a_bad_list_is_kept_to_be_mended():
+async def test_the_host_changes_the_rules_and_a_bad_list_is_kept_to_be_corrected():
     async with seated(lobby(turn_seconds=25)) as table:
         await table.press("r", "left", "up", "right")
         await table.click("Own points for a made bid")
@@ -94,6 +94,14 @@ async def test_the_host_changes_the_rules_and_a_bad_list_is_kept_to_be_mended():
         assert "--made takes whole numbers" in table.text
         await table.press("backspace", "8", "enter")
         assert table.sent[-1] == commands.SetRules(HouseRules(max_cards=9, turn_seconds=30, made=(9, 8)))
+
+
+@piloted
+async def test_a_scoring_chosen_in_the_editor_replaces_the_own_lists_of_points():
+    async with seated(lobby(made=(1, 2), missed=(-1,))) as table:
+        await table.press("r", "down", "down", "down", "right")
+        (sent,) = table.sent
+        assert sent.rules == HouseRules(scoring=sent.rules.scoring) != HouseRules()
 
 
 @piloted
@@ -143,7 +151,7 @@ async def test_leaving_is_confirmed_first_and_warns_of_the_bots_that_go_along():
         await table.pilot.press("q", "up", "enter")
         await table.wait(lambda: not table.app.is_running or table.app._exit)
     assert table.session.commands == [commands.Leave()]
-    assert table.app.failure is None and table.app.show.parting_words() == []
+    assert table.app.failure is None and table.app.content.parting_words() == []
 
 
 @pytest.mark.parametrize("keys", [("ctrl+c",), ("c", "ctrl+c"), ("q", "down", "enter")])
@@ -153,11 +161,11 @@ async def test_closing_the_window_keeps_the_seat(keys):
         await table.pilot.press(*keys)
     assert isinstance(table.app.failure, KeyboardInterrupt)
     assert table.session.cancelled and table.session.commands == []
-    assert "selbu-p2p resume" in table.app.show.parting_words()[0]
+    assert "selbu-p2p resume" in table.app.content.parting_words()[0]
 
 
 @piloted
-async def test_the_sittings_problem_closes_the_window_and_is_passed_on():
+async def test_the_sessions_problem_closes_the_window_and_is_passed_on():
     problem = Problem("move.not-your-turn")
     with pytest.raises(Problem) as caught:
         async with seated(lobby()) as table:
@@ -177,7 +185,7 @@ async def test_a_fault_inside_textual_is_passed_on_and_not_printed(monkeypatch, 
 
 
 @piloted
-async def test_the_end_screen_has_winner_differences_margin_titles_and_stays_after_the_sitting():
+async def test_the_end_screen_has_winner_differences_margin_titles_and_stays_after_the_session():
     async with seated(*ENDED) as table:
         table.session.stop()
         await table.settle()
@@ -189,7 +197,7 @@ async def test_the_end_screen_has_winner_differences_margin_titles_and_stays_aft
         assert ["Margin", "44"] in lines
         assert "rematch" not in table.text
         await table.pilot.press("q")
-    words = table.app.show.parting_words()
+    words = table.app.content.parting_words()
     assert table.app.failure is None
     assert words[0] == "Ola wins with 131 points." and words[-1].endswith("records/game.selbu")
 
@@ -208,12 +216,12 @@ async def test_the_result_is_told_even_if_the_window_closes_before_showing_it():
     async with seated() as table:
         await table.tell(*events, notices.End(events[-1], "ab", "game.selbu"))
         await table.pilot.press("q")
-    assert table.app.show.parting_words()[-1].endswith("game.selbu")
+    assert table.app.content.parting_words()[-1].endswith("game.selbu")
 
 
 @piloted
-async def test_one_key_starts_a_rematch_once_the_old_sitting_is_done_and_nothing_of_it_is_kept():
-    second = Puppet()
+async def test_one_key_starts_a_rematch_once_the_old_session_is_done_and_nothing_of_it_is_kept():
+    second = FakeSession()
     async with seated(*ENDED, again=second) as table:
         await table.press("r")
         assert not second.running.is_set()

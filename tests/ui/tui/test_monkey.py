@@ -20,18 +20,18 @@ SEEDS = range(4)
 
 def fiddle(table, rng):
     """Straight at what the window shows, since the pilot would take minutes over this many."""
-    show = table.app.show
+    content = table.app.content
     canvas = Canvas(*rng.choice(SIZES), colour=rng.random() < 0.8)
-    show.paint(canvas)
+    content.paint(canvas)
     assert all(len(row) == canvas.box.w for row in (*canvas.cells, *canvas.inks))
-    show.touched()
-    if show.field:
-        rng.choice((show.field.submit, show.field.cancel))(rng.choice(("", "5, -5", "[/]寿" * 90)))
+    content.touched()
+    if content.field:
+        rng.choice((content.field.submit, content.field.cancel))(rng.choice(("", "5, -5", "[/]寿" * 90)))
     elif canvas.spots and rng.random() < 0.3:
         spot = rng.choice(canvas.spots)
         (spot.hover if spot.hover and rng.random() < 0.5 else spot.click)()
     else:
-        rng.choice(show.offered()).action()
+        rng.choice(content.offered()).action()
 
 
 def opening(seed, seat):
@@ -49,9 +49,9 @@ async def test_a_live_table_survives_a_monkey(seed, monkeypatch):
     story = [*[lobby(AWKWARD_NAMES[:3])] * 40, *events[:cut], Out(rng.randrange(2), "voted"), *events]
     story += [notices.End(events[-1], "ab", "寿" * 200)] * 20
     async with seated(language=("en", "nb")[seed % 2]) as table:
-        live, view = table.app.show, View.begin(events[0])
+        live, view = table.app.content, View.begin(events[0])
         monkeypatch.setattr(table.app, "finish", lambda *_: None)
-        monkeypatch.setattr(live, "_backstage", None)
+        monkeypatch.setattr(live, "_thread", None)
         for notice in story:
             told = [notice]
             if not isinstance(notice, notices.Lobby | notices.End):

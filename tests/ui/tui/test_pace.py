@@ -18,29 +18,29 @@ def pacer_with(*notices):
 
 
 def shown(pacer, now=0):
-    """Each beat with the time when it is shown."""
-    beats = []
+    """Each update with the time when it is shown."""
+    updates = []
     while (wait := pacer.wait(now)) is not None:
         now += wait + 1e-9
-        beats.append((now, pacer.take(now)))
-    return beats
+        updates.append((now, pacer.take(now)))
+    return updates
 
 
 def test_the_bids_come_after_a_count_of_three():
     bids = Bids((1, 0), "exact")
-    times, beats = zip(*shown(pacer_with(start(2), bids))[1:], strict=True)
-    assert beats == (Count(1), Count(2), Count(3), bids)
+    times, updates = zip(*shown(pacer_with(start(2), bids))[1:], strict=True)
+    assert updates == (Count(1), Count(2), Count(3), bids)
     assert 1 < times[-1] < 2.5
 
 
 @pytest.mark.parametrize(("rounds", "least"), [(1, 1.0), (10, 0.6)])
 def test_a_finished_trick_stays_even_when_bots_have_played_the_whole_game(rounds, least):
     events = whole_game(start(4, max_cards=rounds))
-    beats = shown(pacer_with(*events))
-    assert [beat for _, beat in beats if not isinstance(beat, Count)] == events
-    for place, (when, beat) in enumerate(beats):
-        if isinstance(beat, Trick):
-            assert next(later for later, _ in beats[place:] if later > when + 0.01) - when > least
+    updates = shown(pacer_with(*events))
+    assert [update for _, update in updates if not isinstance(update, Count)] == events
+    for place, (when, update) in enumerate(updates):
+        if isinstance(update, Trick):
+            assert next(later for later, _ in updates[place:] if later > when + 0.01) - when > least
 
 
 def test_a_slow_opponent_adds_no_pause():
@@ -52,28 +52,28 @@ def test_a_slow_opponent_adds_no_pause():
 
 @pytest.mark.parametrize(("by", "waits"), [("you", False), ("bot", True)])
 def test_only_your_own_card_is_shown_at_once(by, waits):
-    beats = shown(pacer_with(start(2), Play(1, ACE), Answered(ACE, by), Play(0, ACE)))
-    assert (beats[-1][0] > 0.1) == waits
+    updates = shown(pacer_with(start(2), Play(1, ACE), Answered(ACE, by), Play(0, ACE)))
+    assert (updates[-1][0] > 0.1) == waits
 
 
 def test_old_news_has_no_pauses_and_no_count():
-    beats = shown(pacer_with(CatchingUp(True), *whole_game(start(3, max_cards=2)), CatchingUp(False)))
-    assert beats[-1][0] < 0.001
-    assert not any(isinstance(beat, Count) for _, beat in beats)
+    updates = shown(pacer_with(CatchingUp(True), *whole_game(start(3, max_cards=2)), CatchingUp(False)))
+    assert updates[-1][0] < 0.001
+    assert not any(isinstance(update, Count) for _, update in updates)
 
 
 @pytest.mark.parametrize(("clock", "longest"), [(None, 10), (8, 2)])
 def test_a_question_is_not_held_back_long_and_never_for_much_of_the_clock(clock, longest):
     events = until(whole_game(start(4, turn_seconds=clock)), lambda view, _: len(view.game.sheet) == 3)
-    when, beat = shown(pacer_with(*events, ASK))[-1]
-    assert beat == Turn(ASK, clock)
+    when, update = shown(pacer_with(*events, ASK))[-1]
+    assert update == Turn(ASK, clock)
     assert longest / 2 < when < longest + 0.01
 
 
 @pytest.mark.parametrize("closer", [Answered(ACE, "clock"), Out(1, "left"), start(2)])
 def test_a_question_that_closed_before_it_was_shown_is_never_shown(closer):
-    beats = shown(pacer_with(start(2), Trick(0), ASK, closer))
-    assert [beat for _, beat in beats] == [start(2), Trick(0), closer]
+    updates = shown(pacer_with(start(2), Trick(0), ASK, closer))
+    assert [update for _, update in updates] == [start(2), Trick(0), closer]
 
 
 def test_skipping_ends_one_pause_and_leaves_the_next():

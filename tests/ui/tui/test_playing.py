@@ -47,7 +47,7 @@ async def test_ten_is_bid_as_one_and_zero():
 
 @piloted
 async def test_bids_stay_hidden_through_the_count_and_then_show_at_once(monkeypatch):
-    monkeypatch.setattr(Pacer, "_pause_before", lambda _, beat: 600 * isinstance(beat, Count | Bids))
+    monkeypatch.setattr(Pacer, "_pause_before", lambda _, update: 600 * isinstance(update, Count | Bids))
     async with seated(*TO_BID) as table:
         await table.click(" 3   4 ")
         assert table.sent == [Answer(3)]
@@ -213,6 +213,14 @@ async def test_a_bot_holds_the_seat_until_the_same_key_takes_it_back():
 
 
 @piloted
+async def test_a_seat_that_a_bot_plays_from_the_start_is_taken_back_by_the_same_key():
+    async with seated(start(2, owners=(None, 0)), DEALT[1], bot="easy") as table:
+        assert "A bot is holding your seat" in table.text
+        await table.press("a")
+        assert table.sent == [Auto(False)]
+
+
+@piloted
 async def test_alone_with_bots_the_seat_is_held_one_move_at_a_time_so_that_it_can_be_taken_back():
     async with seated(start(2, owners=(None, 0)), *TO_BID[1:]) as table:
         await table.press("a")
@@ -278,5 +286,5 @@ async def test_an_idle_table_paints_nothing_and_keeps_no_timer():
         await table.press("c")
         await table.wait(lambda: all(timer.cancelled() for timer in asyncio.get_running_loop()._scheduled))
         frame = table.app.surface.canvas
-        await asyncio.sleep(0.3)
+        await table.settle()
         assert table.app.surface.canvas is frame

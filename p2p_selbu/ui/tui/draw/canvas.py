@@ -18,6 +18,8 @@ Line = Sequence[Span]
 
 
 class Box(NamedTuple):
+    """A rectangle of cells."""
+
     x: int
     y: int
     w: int
@@ -45,6 +47,8 @@ class Box(NamedTuple):
 
 
 class Spot(NamedTuple):
+    """A place that answers the mouse."""
+
     box: Box
     click: Action
     hover: Action | None = None
@@ -55,6 +59,8 @@ def line_width(line: Line) -> int:
 
 
 class Canvas:
+    """One frame: a character and an ink for each cell."""
+
     def __init__(self, w: int, h: int, *, colour: bool) -> None:
         self.box = Box(0, 0, w, h)
         self.colour = colour

@@ -18,6 +18,8 @@ from p2p_selbu.ui.tui.scene import Scene
 
 @dataclass(frozen=True, slots=True)
 class Choice:
+    """The moves on offer, the one that is selected, and what the mouse does with them."""
+
     legal: tuple[Move, ...]  # empty when nothing is asked
     cursor: Move | None
     point: Callable[[Move], None]

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 
 class Ink(NamedTuple):
+    """The colours and weight of a cell."""
+
     fg: str
     bg: str | None = None  # None keeps what is underneath
     bold: bool = False

@@ -24,6 +24,8 @@ _NARROW_SEATING = {**_SEATING, 4: (1, False, 3), 5: (3, False, 2)}
 
 @dataclass(frozen=True, slots=True)
 class Place:
+    """Where the parts of one seat lie."""
+
     plate: Box  # name, bid, tricks and total
     tag: Box  # one line beside the plate
     card: Box
@@ -33,6 +35,8 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Layout:
+    """Where the parts of the table screen lie."""
+
     felt: Box
     middle: Box  # the felt between the cards
     places: tuple[Place, ...]  # clockwise from the viewer's

@@ -20,7 +20,7 @@ _LOGO = (
 _BANNER_ROWS = 5
 
 
-def entrance(canvas: Canvas, status: str, texts: Texts, *, asks: bool) -> None:
+def connecting(canvas: Canvas, status: str, texts: Texts, *, asks: bool) -> None:
     """While a table is found, dialled or resumed. `asks` makes a place for the password."""
     box = canvas.box.centred(min(canvas.box.w, 80), 12)
     _banner(canvas, box, texts)
@@ -32,7 +32,7 @@ def entrance(canvas: Canvas, status: str, texts: Texts, *, asks: bool) -> None:
 
 
 def lobby(canvas: Canvas, state: Lobby, others: Sequence[str], texts: Texts) -> tuple[Box, Box]:
-    """`others` are more addresses of this machine. Returns the room for the talk and for the next step."""
+    """`others` are more addresses of this machine. Returns the room for the chat and for the next step."""
     box = canvas.box._replace(h=canvas.box.h - 1).centred(min(canvas.box.w, 100), min(canvas.box.h - 1, 36))
     roomy = box.h >= 30
     _banner(canvas, box, texts)
@@ -68,17 +68,17 @@ def _banner(canvas: Canvas, box: Box, texts: Texts) -> None:
 
 def _table_settings(canvas: Canvas, row: Box, state: Lobby, others: Sequence[str], texts: Texts) -> int:
     command = f"selbu-p2p join {state.address}"
-    asides = [texts("tui.lobby.password")] * state.password
-    asides += [texts("tui.lobby.or", addresses=tuple(others))] * bool(others)
+    notes = [texts("tui.lobby.password")] * state.password
+    notes += [texts("tui.lobby.or", addresses=tuple(others))] * bool(others)
     label = first_fitting(row.w - len(command) - 3, texts("tui.lobby.invite"), "")
     lines: list[Line] = [
-        [(" · ".join(asides), inks.QUIET)],
+        [(" · ".join(notes), inks.QUIET)],
         [(texts("tui.lobby.fingerprint") + " ", inks.TEXT), (state.fingerprint, inks.GOLD)],
     ]
     canvas.centre(row.row(1), (label + " ", inks.TEXT), (f" {command} ", inks.CHOSEN))
-    for offset, line in enumerate(lines if asides else lines[1:], 2):
+    for offset, line in enumerate(lines if notes else lines[1:], 2):
         canvas.centre(row.row(offset), *line)
-    return row.y + 4 + (bool(asides) and canvas.box.h >= 24)
+    return row.y + 4 + (bool(notes) and canvas.box.h >= 24)
 
 
 def _players(canvas: Canvas, box: Box, state: Lobby, texts: Texts) -> None:

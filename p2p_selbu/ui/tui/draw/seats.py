@@ -15,13 +15,11 @@ from p2p_selbu.ui.tui.scene import Scene
 
 
 @dataclass(frozen=True, slots=True)
-class Asides:
-    """What a live table knows beside the game's events."""
+class LiveDetails:
+    """What a live table knows beside the scene."""
 
-    waiting: tuple[Seat, ...] = ()
     shuffled: float | None = None  # from 0 to 1, while the next deal is under way
     seconds_left: int | None = None  # on the viewer's turn clock
-    secret_bid: int | None = None
     looking_back: bool = False  # the last trick is shown in place of the open one
 
 
@@ -52,12 +50,12 @@ def plate(canvas: Canvas, box: Box, seat: Seat, scene: Scene, texts: Texts) -> N
         canvas.left(inner.row(1), (texts("tui.seat.thinking"), inks.QUIET))
 
 
-def tag(canvas: Canvas, place: Place, seat: Seat, scene: Scene, asides: Asides, texts: Texts) -> None:
+def tag(canvas: Canvas, place: Place, seat: Seat, scene: Scene, details: LiveDetails, texts: Texts) -> None:
     box, is_on_rail = place.tag, place.tag.x <= place.card.x < place.tag.right
     calls = [texts(f"tui.call.{call.term}") for call in scene.calls if call.seat == seat]
-    if seat == scene.seat and asides.seconds_left is not None:
-        canvas.centre(box, clock(asides.seconds_left, texts))
-    elif seat in asides.waiting:
+    if seat == scene.seat and details.seconds_left is not None:
+        canvas.centre(box, clock(details.seconds_left, texts))
+    elif seat in scene.state.waiting:
         canvas.centre(box, (f" {texts('tui.seat.awaited')} ", inks.ALARM))
     elif calls:
         made = any(call.term == "staa" and call.seat == seat for call in scene.calls)
@@ -74,11 +72,11 @@ def clock(seconds: int, texts: Texts) -> Span:
     return f" {texts('tui.seconds-left', seconds=seconds)} ", inks.ALARM if seconds <= 5 else inks.CHOSEN
 
 
-def laid(canvas: Canvas, place: Place, seat: Seat, scene: Scene, asides: Asides, texts: Texts) -> None:
+def laid(canvas: Canvas, place: Place, seat: Seat, scene: Scene, details: LiveDetails, texts: Texts) -> None:
     round_ = scene.round
     if round_ and seat == round_.dealer:
         canvas.left(place.button, (f" {texts('tui.dealer-button')} ", inks.CHOSEN))
-    finished = scene.last_trick if asides.looking_back else scene.finished
+    finished = scene.state.last_trick if details.looking_back else scene.finished
     if finished:
         for play in finished.plays:
             if play.seat == seat:
@@ -93,8 +91,8 @@ def laid(canvas: Canvas, place: Place, seat: Seat, scene: Scene, asides: Asides,
         cards.number(canvas, place.space, f"{points:+}" if points else "0", ink)
     elif not round_.bids:
         if seat in round_.committed:
-            own = seat == scene.seat and asides.secret_bid is not None
-            cards.back(canvas, place.card, str(asides.secret_bid) if own else "✓")
+            own = seat == scene.seat and scene.state.secret_bid is not None
+            cards.back(canvas, place.card, str(scene.state.secret_bid) if own else "✓")
         else:
             _outline(canvas, place.card, "?")
     elif not round_.taken and not round_.trick:

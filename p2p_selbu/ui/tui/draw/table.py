@@ -9,21 +9,21 @@ from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
 from p2p_selbu.ui.tui.draw.ink import Ink
 from p2p_selbu.ui.tui.draw.layout import Layout
-from p2p_selbu.ui.tui.draw.seats import Asides
+from p2p_selbu.ui.tui.draw.seats import LiveDetails
 from p2p_selbu.ui.tui.scene import Scene
 
 _COUNT = ("ÉN,", "TO,", "TRE!")  # the same in every language
 
 
-def table(canvas: Canvas, plan: Layout, scene: Scene, asides: Asides, texts: Texts) -> None:
+def table(canvas: Canvas, plan: Layout, scene: Scene, details: LiveDetails, texts: Texts) -> None:
     bars.round_facts(canvas, scene, texts)
     _felt(canvas, plan.felt)
     for offset, place in enumerate(plan.places):
         seat = ((scene.seat or 0) + offset) % len(plan.places)
         seats.plate(canvas, place.plate, seat, scene, texts)
-        seats.tag(canvas, place, seat, scene, asides, texts)
-        seats.laid(canvas, place, seat, scene, asides, texts)
-    _middle(canvas, plan.middle, scene, asides, texts)
+        seats.tag(canvas, place, seat, scene, details, texts)
+        seats.laid(canvas, place, seat, scene, details, texts)
+    _middle(canvas, plan.middle, scene, details, texts)
 
 
 def progress_bar(share: float, room: int) -> Line:
@@ -43,8 +43,8 @@ def _felt(canvas: Canvas, box: Box) -> None:
             canvas.write(x, y, inner, Ink(inks.WOOD, inks.ROOM))
 
 
-def _middle(canvas: Canvas, box: Box, scene: Scene, asides: Asides, texts: Texts) -> None:
-    lines = _news(scene, asides, box.w, texts)
+def _middle(canvas: Canvas, box: Box, scene: Scene, details: LiveDetails, texts: Texts) -> None:
+    lines = _news(scene, details, box.w, texts)
     # The trump gives way to news, since the top row has it too.
     if scene.round and not scene.score and len(lines) < box.h:
         gap: list[Line] = [()] * (len(lines) + 4 <= box.h)
@@ -70,20 +70,23 @@ def _trump(round_: Round, texts: Texts, *, is_roomy: bool) -> Line:
     return [(texts("tui.no-trump"), inks.CHALK)]
 
 
-def _news(scene: Scene, asides: Asides, room: int, texts: Texts) -> list[Line]:
+def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[Line]:
     round_ = scene.round
     said = " ".join(texts(f"tui.call.{call.term}") for call in scene.calls if call.seat is None)
     calls: list[Line] = [[(f" {said} ", inks.CHOSEN)]] if said else []
-    if asides.looking_back and scene.last_trick:
-        return [[(texts("tui.last-trick"), inks.GOLD)], _taker(scene, scene.last_trick.winner, room, texts)]
+    if details.looking_back and scene.state.last_trick:
+        return [
+            [(texts("tui.last-trick"), inks.GOLD)],
+            _taker(scene, scene.state.last_trick.winner, room, texts),
+        ]
     if scene.finished:
         return [_taker(scene, scene.finished.winner, room, texts), *calls]
     if scene.gone:
         told = " ".join(describe.out(out, scene.game, texts) for out in scene.gone)
-        return [*([(line, inks.STRONG)] for line in wrap(told, room)), *_shuffle(asides, room, texts)]
+        return [*([(line, inks.STRONG)] for line in wrap(told, room)), *_shuffle(details, room, texts)]
     if round_ is None or scene.score:
         scored: list[Line] = [[(texts("tui.scored", round=round_.number), inks.STRONG)]] if round_ else []
-        return [*(calls or scored), *_shuffle(asides, room, texts)]
+        return [*(calls or scored), *_shuffle(details, room, texts)]
     if scene.count:
         words = " ".join(_COUNT[: scene.count]).ljust(len(" ".join(_COUNT)))
         return [[(f"  {words}  ", inks.CHOSEN)]]
@@ -113,8 +116,8 @@ def _balance(round_: Round, room: int, texts: Texts) -> list[Line]:
     return [line] if line_width(line) <= room else [[(sums, inks.STRONG)], [word]]
 
 
-def _shuffle(asides: Asides, room: int, texts: Texts) -> list[Line]:
-    if asides.shuffled is None:
+def _shuffle(details: LiveDetails, room: int, texts: Texts) -> list[Line]:
+    if details.shuffled is None:
         return []
     label = texts("tui.shuffling") + " "
-    return [[(label, inks.TEXT), *progress_bar(asides.shuffled, min(20, room - width(label)))]]
+    return [[(label, inks.TEXT), *progress_bar(details.shuffled, min(20, room - width(label)))]]

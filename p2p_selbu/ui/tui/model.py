@@ -1,0 +1,31 @@
+"""What the screens of a live table share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from p2p_selbu.client.commands import Command
+from p2p_selbu.client.state import ClientState
+from p2p_selbu.ui.tui.pace import Count, Turn, Update
+from p2p_selbu.ui.tui.scene import Scene
+
+
+class Model:
+    """Holds the scene that is on view, and sends commands to the session."""
+
+    def __init__(self, state: ClientState, send: Callable[[Command], None]) -> None:
+        self.scene = Scene(state)
+        self._send = send
+
+    @property
+    def state(self) -> ClientState:
+        return self.scene.state
+
+    def apply(self, update: Update) -> None:
+        if isinstance(update, Count):
+            self.scene = replace(self.scene, count=update.word)
+        else:
+            self.scene = self.scene.after(update.ask if isinstance(update, Turn) else update)
+
+    def send(self, command: Command) -> None:
+        self.scene = replace(self.scene, state=self.state.after_sending(command))
+        self._send(command)
