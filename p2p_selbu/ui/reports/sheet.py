@@ -2,7 +2,8 @@
 
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
-from p2p_selbu.ui.terminal.columns import GAP, SCREEN_WIDTH, aligned, width
+from p2p_selbu.ui.terminal.columns import GAP, SCREEN_WIDTH, aligned
+from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.texts import Texts
 
 _Column = list[str]

@@ -1,18 +1,11 @@
 """Rows of text lined up in columns, also when a name holds wide or combining characters."""
 
-import unicodedata
 from collections.abc import Collection, Sequence
+
+from p2p_selbu.ui.terminal.width import width
 
 SCREEN_WIDTH = 79  # some consoles wrap a line that fills the eightieth column
 GAP = 2
-
-
-def width(text: str) -> int:
-    """How many cells of a terminal the text takes."""
-    if max(text, default="") < "\u0300":  # Latin letters, each of them one cell wide
-        return len(text)
-    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
 
 
 def aligned(rows: Sequence[Sequence[str]], *, left: Collection[int] = ()) -> list[str]:

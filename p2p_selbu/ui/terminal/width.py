@@ -27,7 +27,8 @@ def cells(text: str) -> tuple[str, ...]:
 
 
 def width(text: str) -> int:
-    return len(cells(text))
+    is_latin = max(text, default="") < "\u0300" and text.isprintable()  # one cell for each letter
+    return len(text) if is_latin else len(cells(text))
 
 
 def fit(text: str, room: int) -> str:

@@ -5,7 +5,7 @@ import pytest
 
 from p2p_selbu.game.events import Out
 from p2p_selbu.ui.reports import sheet, sheet_csv
-from p2p_selbu.ui.terminal.columns import width
+from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.texts import Texts
 from tests.game.playing import game_after, play_game
 from tests.game.scripted import Story
