@@ -1,11 +1,12 @@
-"""The sentences that every screen shares: house rules, table talk, who went out, and the end."""
+"""The sentences that every screen shares: house rules, calls, who went out, and the end."""
 
 from typing import TYPE_CHECKING
 
+from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.game.cards import Card
-from p2p_selbu.game.events import Call, Out, Result, Seat
+from p2p_selbu.game.events import Call, Out, Result
 from p2p_selbu.game.rules import MAX_CARDS, HouseRules
-from p2p_selbu.game.standings import AllTime
+from p2p_selbu.game.standings import AllTime, ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.texts import Texts
 
@@ -85,13 +86,11 @@ def mistake(mistake: "Mistake", game: Game, texts: Texts) -> str:
     )
 
 
-def ranking(result: Result) -> list[Seat]:
-    """The winners, then the others by their totals, and last those who are not ranked."""
-
-    def rank(seat: Seat) -> tuple[bool, bool, int]:
-        return seat not in result.winners, result.differences[seat] is None, -result.totals[seat]
-
-    return sorted(range(len(result.totals)), key=rank)
+def found_notes(table: FoundTable, texts: Texts) -> list[str]:
+    """How many players a table on the LAN has, and whether it has started or wants a password."""
+    notes = [texts("describe.found.players", count=table.players)]
+    notes += [texts("describe.found.started")] if table.started else []
+    return notes + ([texts("describe.found.password")] if table.password else [])
 
 
 def decimal(number: float, texts: Texts) -> str:
@@ -105,7 +104,7 @@ def _points(values: tuple[int, ...]) -> str:
 
 def _standings(game: Game, result: Result, texts: Texts) -> list[str]:
     lines = []
-    for seat in ranking(result):
+    for _, seat in ranking(game):
         difference, gone = result.differences[seat], game.why_out(seat)
         notes = [texts("describe.end.total", count=result.totals[seat])]
         if difference is not None and seat not in result.winners:

@@ -1,6 +1,7 @@
 import pytest
 
 from p2p_selbu.game.events import Call, Out, Result, Score
+from p2p_selbu.game.standings import ranking
 from tests.game.scripted import Story
 
 
@@ -80,3 +81,10 @@ def test_the_round_just_scored_counts_towards_last_place():
 
 def test_a_round_ends_with_its_score_then_its_calls_then_the_knockout():
     assert [type(event) for event in before_the_first_knockout((1, 2, 3, 4, 5, 6))] == [Score, Call, Out]
+
+
+def test_those_still_in_rank_above_the_knocked_out_and_ties_share_a_place():
+    story = Story(6)
+    story.skip_to(2, (90, 30, 50, 70, 50, 20))
+    story.happen(Out(0, "left"), Out(3, "knockout"))
+    assert ranking(story.game) == ((1, 2), (1, 4), (3, 1), (4, 5), (5, 3), (None, 0))

@@ -77,7 +77,7 @@ class _Screen:
         except BaseExceptionGroup as group:
             is_playing = self._story.view and self._holds_a_seat and not self._story.has_ended
             if is_playing and group.subgroup(KeyboardInterrupt):
-                self._print(["", self._texts("plain.seat-kept")])
+                self._print(["", self._texts("describe.seat-kept")])
             raise
 
     async def _sit(self, session: Session) -> None:

@@ -75,7 +75,7 @@ class Story:
                 before_seats, self.waiting = self.waiting, notice.seats
                 return self._waiting() or ([texts("plain.waiting.over")] if before_seats else [])
             case notices.Voted():
-                key = "plain.voted" if notice.without else "plain.vote-lapsed"
+                key = "describe.voted" if notice.without else "plain.vote-lapsed"
                 return [self.words.about(notice.seat, key, names=self.words.names(notice.without))]
             case notices.Chat():
                 return [texts("plain.chat", name=notice.name, text=notice.text)]
@@ -132,13 +132,13 @@ class Story:
             lines.append(texts("plain.fingerprint", text=lobby.fingerprint))
         if before is None:
             if lobby.starts_at:
-                lines.append(texts("plain.lobby.starts-at", players=lobby.starts_at))
+                lines.append(texts("describe.starts-at", count=lobby.starts_at))
             lines.append(texts("plain.lobby.host" if lobby.you == 0 else "plain.lobby.guest"))
         return lines
 
     def _in_lobby(self, lobby: Lobby, place: int) -> str:
-        notes = [self.texts("plain.you")] if place == lobby.you else []
-        notes += [self.texts("plain.lobby.the-host")] if place == 0 else []
+        notes = [self.texts("describe.you")] if place == lobby.you else []
+        notes += [self.texts("describe.host")] if place == 0 else []
         notes += [self.texts("plain.lobby.bot", level=lobby.bots[place])] if lobby.bots[place] else []
         return f"{place + 1} {lobby.players[place]}" + (f" ({', '.join(notes)})" if notes else "")
 
@@ -155,8 +155,8 @@ class Story:
             return []
         others = [seat for seat in self.waiting if seat != self.view.seat]
         if not others:
-            return [self.texts("plain.waiting.you")]
-        lines = [self.texts("plain.waiting", names=self.words.names(others))]
+            return [self.texts("describe.waiting.you")]
+        lines = [self.texts("describe.waiting", names=self.words.names(others))]
         if self.view.seat in self.view.game.seats:
             lines.append(self.texts("plain.waiting.vote", name=self.words.name(others[0])))
         return lines
@@ -167,7 +167,7 @@ class Story:
             "",
             *describe.ending(game, self.texts),
             *(describe.all_time(each, game, self.texts) for each in end.all_time),
-            self.texts("plain.record", path=end.record),
+            self.texts("describe.record", path=end.record),
         ]
 
     def _game_event(self, event: GameEvent) -> list[str]:

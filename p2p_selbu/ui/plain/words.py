@@ -1,7 +1,7 @@
 """Cards, hands and the state of the table in words. A screen reader makes little of ♥ or of columns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from p2p_selbu.client.notices import FoundTable
@@ -9,8 +9,10 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import TEN, Card
 from p2p_selbu.game.events import Play, Score, Seat
 from p2p_selbu.game.round import Round, balance
+from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.trick import Trump, is_doske
 from p2p_selbu.game.view import Ask, Move, View
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
 
 
@@ -60,9 +62,7 @@ def trump(shown: Trump, texts: Texts) -> str:
 
 
 def found_table(table: FoundTable, texts: Texts) -> str:
-    notes = [texts("plain.found.players", count=table.players)]
-    notes += [texts("plain.found.started")] if table.started else []
-    notes += [texts("plain.found.password")] if table.password else []
+    notes = describe.found_notes(table, texts)
     return texts("plain.found", host=table.host, notes=notes, address=table.addresses[0])
 
 
@@ -144,27 +144,19 @@ class Words:
 
     def standings(self) -> str:
         game = self.view.game
-        ranked = sorted(
-            range(len(game.players)), key=lambda seat: (seat not in game.seats, -game.totals[seat])
-        )
-        totals = [f"{self._who(seat)} {game.totals[seat]}{self._if_out(seat)}" for seat in ranked]
+        totals = [f"{self._who(seat)} {game.totals[seat]}{self._if_out(seat)}" for _, seat in ranking(game)]
         return self.texts("plain.standings", totals=totals)
 
     def chart(self) -> list[str]:
         """The standings over the rounds: each seat's place after each of them."""
-        sheet = self.view.game.sheet
+        game = self.view.game
+        places: dict[Seat, list[int | None]] = {seat: [] for seat in range(len(game.players))}
+        for played, score in enumerate(game.sheet, 1):
+            gone = tuple(out for out in game.out if score.bids[out.seat] is None)
+            for place, seat in ranking(replace(game, sheet=game.sheet[:played], out=gone)):
+                places[seat] += [] if score.bids[seat] is None else [place]
         return [
-            self.texts(
-                "plain.chart",
-                name=name,
-                places=[
-                    1 + sum(total > score.totals[seat] for total in score.totals)
-                    for score in sheet
-                    if score.bids[seat] is not None
-                ]
-                or "-",
-            )
-            for seat, name in enumerate(self.view.game.players)
+            self.texts("plain.chart", name=self.name(seat), places=places[seat] or "-") for seat in places
         ]
 
     def seating(self) -> str:
@@ -209,10 +201,10 @@ class Words:
         return self.texts("plain.needs", count=needs) if needs else self.texts("plain.needs.none")
 
     def _who(self, seat: Seat) -> str:
-        return self.texts("plain.you") if seat == self.view.seat else self.name(seat)
+        return self.texts("describe.you") if seat == self.view.seat else self.name(seat)
 
     def _if_you(self, seat: Seat) -> str:
-        return f" ({self.texts('plain.you')})" if seat == self.view.seat else ""
+        return f" ({self.texts('describe.you')})" if seat == self.view.seat else ""
 
     def _if_out(self, seat: Seat) -> str:
         out = self.view.game.why_out(seat)

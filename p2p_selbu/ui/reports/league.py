@@ -8,6 +8,7 @@ from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 
+from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.history import stats as figures
@@ -50,7 +51,7 @@ def _games(found: history.History, texts: Texts) -> Iterator[str]:
 def _standings(game: Game, texts: Texts) -> list[str]:
     end = figures.result(game)
     entries = []
-    for seat in describe.ranking(end):
+    for _, seat in ranking(game):
         entry = f"{game.players[seat]} {end.totals[seat]}"
         if seat in end.winners:
             entry += f" ({texts('history.won')})"
