@@ -2,6 +2,8 @@
 
 
 class TokenBucket:
+    """Holds up to `burst` tokens, and gains `per_second` of them. `spend` says whether there were enough."""
+
     def __init__(self, *, burst: float, per_second: float) -> None:
         self._burst = burst
         self._per_second = per_second

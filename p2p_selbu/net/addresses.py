@@ -24,6 +24,8 @@ _ZONE = re.compile(r"[\w.-]{1,32}", re.ASCII)
 
 @dataclass(frozen=True, slots=True)
 class Address:
+    """A host, by name or number, and a port to dial."""
+
     host: str
     port: int
 
@@ -37,6 +39,8 @@ class Address:
 
 @dataclass(frozen=True, slots=True)
 class Listen:
+    """Where the person asked us to listen."""
+
     host: str | None  # None: all interfaces
     port: int | None  # None: not given; 0: any free port
 

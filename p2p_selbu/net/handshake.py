@@ -8,6 +8,7 @@ TLS proves that it holds that one. Whether the key is welcome is for the caller 
 import struct
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
 import trio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -20,6 +21,7 @@ from p2p_selbu.protocol.codec import VERSION
 
 MAGIC = b"selbup2p"
 MAX_CERTIFICATE = 1024
+HANDSHAKE_SECONDS = 8
 
 _VERSION_AND_LENGTH = struct.Struct(">HH")
 _MAX_PASSWORD_FRAME = 33
@@ -34,6 +36,14 @@ class Identity:
         self.guesses = Guesses()
         # Better to fail now than to turn every guest away without a word.
         self.credentials.context(self.credentials.certificate, server=True)
+
+
+@dataclass(frozen=True, slots=True)
+class LinkAuth:
+    """Our key, and the password that we both offer and require on every link."""
+
+    identity: Identity
+    password: str | None
 
 
 async def dial(stream: trio.abc.Stream, identity: Identity, password: str | None) -> Link:

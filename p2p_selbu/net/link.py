@@ -18,7 +18,7 @@ _LINGER_SECONDS = 0.25
 
 
 class Link:
-    """One task may receive while any number send."""
+    """An encrypted connection to a known key. One task may receive while any number send."""
 
     def __init__(self, stream: trio.SSLStream[trio.abc.Stream], key: bytes) -> None:
         self.key = key  # the peer's raw Ed25519 key, proved in the handshake

@@ -27,7 +27,7 @@ SECONDS_FOR_A_GUESS = 0.05
 
 
 class Guesses:
-    """Takes guesses one at a time, and rests after each until it proves right.
+    """Limits password guessing: one attempt at a time, with a pause after each that is not right.
 
     That bounds both the guessing and the processor time that strangers can take from the table.
     """
@@ -50,7 +50,7 @@ class Guesses:
 
 
 class _Exchange:
-    """One side's arithmetic. It is plain Python and takes milliseconds, so it runs on a thread."""
+    """One side of the password exchange. It takes milliseconds of plain Python, so it runs on a thread."""
 
     def __init__(self, password: str, reconnector: bytes, answerer: bytes, dialing: bool) -> None:
         import spake2

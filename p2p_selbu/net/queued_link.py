@@ -19,6 +19,8 @@ _GOODBYE_SECONDS = 1
 
 
 class QueuedLink:
+    """Sends without blocking, keeps the link alive, and closes it when it falls silent or too far behind."""
+
     def __init__(self, link: Link) -> None:
         link.max_frame = MAX_BYTES
         self.key = link.key

@@ -26,6 +26,8 @@ _NO_SUCH_ADDRESS = (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT, errno.EPROTONOSUPPO
 
 @dataclass(frozen=True, slots=True)
 class Bound:
+    """The listening sockets of one port."""
+
     listeners: list[trio.SocketListener]
     port: int
     addresses: tuple[Address, ...]  # to offer to others, likeliest first; never empty

@@ -15,6 +15,8 @@ _SPECTATORS_REMEMBERED = 256
 
 
 class Line(Shape, frozen=True):
+    """A line of chat, as it is signed."""
+
     table: Hash
     key: Hash
     number: Count
@@ -23,7 +25,7 @@ class Line(Shape, frozen=True):
 
 
 class ChatLimiter:
-    """Checks what our own person says, in a lobby or at a table."""
+    """Cleans outgoing chat. Refuses empty, long or too frequent lines."""
 
     def __init__(self) -> None:
         self._allowance = TokenBucket(burst=20, per_second=2)
@@ -45,6 +47,8 @@ def listening_allowance() -> TokenBucket:
 
 
 class ChatChannel:
+    """Signs our lines of chat, and checks those of others."""
+
     def __init__(self, charter: Charter, signer: Signer, name: str, run: int) -> None:
         self._charter = charter
         self._table = charter.id

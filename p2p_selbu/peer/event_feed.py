@@ -14,6 +14,8 @@ from p2p_selbu.protocol.replica import Replica
 
 
 class EventFeed:
+    """Follows the log's tip, and emits the game's events as our seat may see them."""
+
     def __init__(self, table: Replica, emit: Emit) -> None:
         self.interruptions = 0  # each one withdraws any open question
         self._table = table

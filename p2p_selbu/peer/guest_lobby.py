@@ -7,8 +7,9 @@ import trio
 from p2p_selbu.client.commands import Command, LobbyCommand, Say
 from p2p_selbu.client.notices import Chat, Status
 from p2p_selbu.errors import CommandRefused, GameAborted, JoinRefused, Problem, Unreachable
+from p2p_selbu.net.dial import dial
+from p2p_selbu.net.handshake import LinkAuth
 from p2p_selbu.net.link import Link
-from p2p_selbu.net.listener import LinkAuth, knock
 from p2p_selbu.net.queued_link import QueuedLink
 from p2p_selbu.peer.chat import ChatLimiter
 from p2p_selbu.peer.host_lobby import lobby_notice
@@ -69,7 +70,7 @@ class GuestLobby:
 
     async def _knock(self) -> tuple[Link, Control]:
         purpose = Hello("watch" if self._watch else "sit", self._name)
-        return await knock(self._host.address, self._auth, purpose, key=self._host.key)
+        return await dial(self._host.address, self._auth, purpose, key=self._host.key)
 
     async def _knock_again(self) -> tuple[Link, Control]:
         """The network may come back, and so may a host whose game began just as it crashed."""

@@ -17,6 +17,8 @@ UNKEPT_SECONDS = 0.005  # how long each fetched entry that we do not keep delays
 
 
 class LogSync:
+    """Lists our entries to one neighbour, serves those that it wants, and fetches those that we lack."""
+
     def __init__(
         self, intake: Intake, send: Callable[[bytes], None], asked: dict[bytes, float] | None
     ) -> None:

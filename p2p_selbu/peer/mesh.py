@@ -1,7 +1,7 @@
 """Keep a log in step with the peers that we are linked to. No I/O: frames in, frames out.
 
 An author pushes a message to each of its links at once. A peer with no link to that author asks one
-neighbour to relay. Behind both, each link has an `LogSync` that fetches what was missed, so
+neighbour to relay. Behind both, each link has a `LogSync` that fetches what was missed, so
 that everything arrives as long as the peers are connected at all, and hardly anything twice.
 """
 
@@ -20,30 +20,36 @@ from p2p_selbu.ratelimit import TokenBucket
 
 MAX_SPECTATORS = 64
 MAX_LINKS_PER_SEAT = 2  # both may dial at once, and a dead link is not noticed at once
-PULSE_SECONDS = 1.5
+HEARTBEAT_SECONDS = 1.5
 UNREACHABLE_SECONDS = 7
 
 _LIST_SECONDS = 0.15  # ids are listed in batches
-_HOP_SECONDS = 0.25  # hearsay ages a little at each hop, or it could go round for ever
+_HOP_SECONDS = 0.25  # added to a reported age at each hop, or a report could go round for ever
 
 
 class Wire(Protocol):
+    """The sending side of a link. Neither call blocks or fails."""
+
     def send(self, frame: bytes) -> None: ...
     def close(self) -> None: ...
 
 
 @dataclass(eq=False)
 class Neighbour:
+    """One open link, and what its other end has told us."""
+
     wire: Wire
     person: int | None  # None for a spectator
-    exchange: LogSync
-    pulse: Heartbeat = field(default_factory=lambda: Heartbeat((), (), (), 0))
+    sync: LogSync
+    heartbeat: Heartbeat = field(default_factory=lambda: Heartbeat((), (), (), 0))
     told: tuple[object, ...] = ()
-    next_pulse: float = 0
-    allowance: TokenBucket = field(default_factory=lambda: TokenBucket(burst=400, per_second=50))
+    next_heartbeat: float = 0
+    budget: TokenBucket = field(default_factory=lambda: TokenBucket(burst=400, per_second=50))
 
 
 class Mesh:
+    """All of a peer's links at a table. It pushes, relays and lists entries, and knows who is reachable."""
+
     def __init__(
         self, intake: Intake, me: int | None, on_chat: Callable[[Neighbour, bytes, float], None]
     ) -> None:
@@ -62,8 +68,8 @@ class Mesh:
             if len(earlier) >= MAX_LINKS_PER_SEAT:
                 self.detach(earlier[0])
             self._heard[person] = now
-        exchange = LogSync(self._intake, wire.send, None if person is None else self._asked)
-        self.neighbours.append(neighbour := Neighbour(wire, person, exchange))
+        sync = LogSync(self._intake, wire.send, None if person is None else self._asked)
+        self.neighbours.append(neighbour := Neighbour(wire, person, sync))
         return neighbour
 
     def detach(self, neighbour: Neighbour) -> None:
@@ -82,16 +88,16 @@ class Mesh:
     @property
     def is_caught_up(self) -> bool:
         """Whether we have all that some seat has listed."""
-        return any(each.person is not None and each.exchange.is_caught_up for each in self.neighbours)
+        return any(each.person is not None and each.sync.is_caught_up for each in self.neighbours)
 
     @property
     def has_delivered(self) -> bool:
         """Whether every neighbour has all that we have."""
-        return all(each.exchange.has_delivered for each in self.neighbours)
+        return all(each.sync.has_delivered for each in self.neighbours)
 
     @property
     def has_listed_all(self) -> bool:
-        return all(each.exchange.has_listed_all for each in self.neighbours)
+        return all(each.sync.has_listed_all for each in self.neighbours)
 
     def reachable(self, now: float) -> Members:
         """The people whom we, or a neighbour, have heard from lately."""
@@ -111,7 +117,7 @@ class Mesh:
         if neighbour not in self.neighbours:
             return
         try:
-            if not neighbour.allowance.spend(now, self._take(neighbour, frame, now)):
+            if not neighbour.budget.spend(now, self._take(neighbour, frame, now)):
                 raise Garbled("too many frames")
         except Garbled:
             self.detach(neighbour)
@@ -125,16 +131,16 @@ class Mesh:
             self._next_list = now + _LIST_SECONDS
             for id_ in [id_ for id_, at in self._asked.items() if now - at >= WANT_SECONDS]:
                 del self._asked[id_]
-            self._pulse(now)
+            self._send_heartbeats(now)
             for neighbour in self.neighbours:
-                neighbour.exchange.list_news(neighbour.pulse.settled)
-                neighbour.exchange.fetch(now)
-            if not any(each.exchange.offers for each in self.neighbours):
-                return min((each.next_pulse for each in self.neighbours), default=now + PULSE_SECONDS)
+                neighbour.sync.list_news(neighbour.heartbeat.settled)
+                neighbour.sync.fetch(now)
+            if not any(each.sync.offers for each in self.neighbours):
+                return min((each.next_heartbeat for each in self.neighbours), default=now + HEARTBEAT_SECONDS)
         return self._next_list
 
     def _take(self, neighbour: Neighbour, frame: bytes, now: float) -> float:
-        """What the frame costs of the neighbour's allowance. What moves the game on is free."""
+        """What the frame costs of the neighbour's budget. What moves the game on is free."""
         if frame.startswith((STEP, ASIDE)):
             return self._take_entry(neighbour, frame, now)
         if frame.startswith(frames.CHAT):
@@ -142,13 +148,13 @@ class Mesh:
             return 0.5
         match frames.decode(frame):
             case Have(ids=ids):
-                neighbour.exchange.take_list(frames.split_ids(ids), now)
+                neighbour.sync.take_list(frames.split_ids(ids), now)
                 return 1 + len(ids) / 4096
             case Want(ids=ids):
-                neighbour.exchange.serve(frames.split_ids(ids))
-            case Heartbeat() as pulse:
-                neighbour.pulse = pulse
-                for person, age in pulse.heard if neighbour.person is not None else ():
+                neighbour.sync.serve(frames.split_ids(ids))
+            case Heartbeat() as heartbeat:
+                neighbour.heartbeat = heartbeat
+                for person, age in heartbeat.heard if neighbour.person is not None else ():
                     if person in self._others:
                         at = now - age / 1000 - _HOP_SECONDS
                         self._heard[person] = max(at, self._heard.get(person, at))
@@ -161,31 +167,29 @@ class Mesh:
         fate = self._intake.receive(blob)
         for entry in self._log.entries[before:]:
             self._relay(entry, neighbour)
-        if neighbour.exchange.take_delivery(id_, now):
+        if neighbour.sync.take_delivery(id_, now):
             return 0
         return {"kept": 0, "known": 0.25, "held": 0.25, "ignored": 4}[fate]
 
     def _relay(self, entry: Entry, source: Neighbour) -> None:
         person = self._log.charter.person(entry.member)
         for neighbour in self._newest():
-            is_wanted = person in neighbour.pulse.relay and entry.id not in neighbour.exchange.offers
+            is_wanted = person in neighbour.heartbeat.relay and entry.id not in neighbour.sync.offers
             if is_wanted and neighbour is not source:
                 neighbour.wire.send(entry.blob)
 
-    def _pulse(self, now: float) -> None:
+    def _send_heartbeats(self, now: float) -> None:
         direct = tuple(sorted(self.linked))
         seats = [each for each in self._newest() if each.person is not None]
         relays = {person: _best_relay(seats, person) for person in sorted(self._others - self.linked)}
         for neighbour in self.neighbours:
             relay = tuple(person for person, chosen in relays.items() if chosen is neighbour)
-            if now >= neighbour.next_pulse or neighbour.told != (direct, relay):
+            if now >= neighbour.next_heartbeat or neighbour.told != (direct, relay):
                 heard = tuple((person, max(0, int((now - at) * 1000))) for person, at in self._heard.items())
-                neighbour.wire.send(
-                    frames.encode(Heartbeat(direct, relay, heard, neighbour.exchange.settled))
-                )
+                neighbour.wire.send(frames.encode(Heartbeat(direct, relay, heard, neighbour.sync.settled)))
                 neighbour.told = direct, relay
-                # All pulses fall on one beat, so that an idle peer wakes once for the lot.
-                neighbour.next_pulse = (now // PULSE_SECONDS + 1) * PULSE_SECONDS
+                # All heartbeats are due together, so that an idle peer wakes only once for them.
+                neighbour.next_heartbeat = (now // HEARTBEAT_SECONDS + 1) * HEARTBEAT_SECONDS
 
     def _newest(self) -> list[Neighbour]:
         """Every spectator, and the newest link to each seat."""
@@ -194,8 +198,8 @@ class Mesh:
 
 def _best_relay(seats: list[Neighbour], person: int) -> Neighbour | None:
     def distance(neighbour: Neighbour) -> float:
-        if person in neighbour.pulse.direct:
+        if person in neighbour.heartbeat.direct:
             return -1
-        return dict(neighbour.pulse.heard).get(person, float("inf"))
+        return dict(neighbour.heartbeat.heard).get(person, float("inf"))
 
     return min(seats, key=distance, default=None)

@@ -1,7 +1,7 @@
 """One process at a started table, without I/O: table, journal, mesh and screen, tied together.
 
-Trio drives it in `driver`, and the simulator drives the very same code from a seed. Whatever we sign
-takes one path, in `_send`: into the journal, onto the disk, and only then out on the links.
+`PeerRunner` says when each part is called. Whatever we sign takes one path, in `_send`: into the
+journal, onto the disk, and only then out on the links.
 """
 
 from collections.abc import Iterator, Sequence
@@ -29,6 +29,8 @@ _LOOK_SECONDS = 0.1
 
 
 class Peer:
+    """Turns frames and commands into signed entries and notices, and keeps the journal in step."""
+
     def __init__(
         self,
         table: Replica,
@@ -125,15 +127,15 @@ class Peer:
         return None if self.is_leaving or self._quiet_until is not None else self.table.final
 
     @property
-    def may_exit(self) -> bool:
+    def is_unneeded(self) -> bool:
         """Whether nobody that we know of still needs us."""
         final, log = self.final, self.table.log
         awaited = final.members - log.done[final] - log.proven.keys() if final else ()
         return self._unchecked is None and self.mesh.has_delivered and not awaited
 
-    def decide(self, job: BotRequest, move: Move) -> None:
+    def decide(self, request: BotRequest, move: Move) -> None:
         self._settle()
-        self._send(self.turns.decide(job, move))
+        self._send(self.turns.decide(request, move))
 
     def obey(self, command: Command, now: float) -> Problem | None:
         """Gives the reason for a refusal. What it raises is worse: the journal cannot be written."""

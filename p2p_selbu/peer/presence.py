@@ -16,6 +16,8 @@ _ASLEEP_SECONDS = 5
 
 
 class PresenceMonitor:
+    """Tracks who is unreachable or silent, tells the screen, and takes the person's votes to drop them."""
+
     def __init__(self, table: Replica, emit: Emit, now: float) -> None:
         self.missing: dict[int, float] = {}  # since when each has been unreachable or awaited
         self._table = table

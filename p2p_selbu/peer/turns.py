@@ -1,4 +1,4 @@
-"""Who chooses for our seats: the person, who is asked, or a bot, which is given a job."""
+"""Who chooses for our seats: the person, who is asked, or a bot, which is sent a request."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -25,7 +25,7 @@ class BotRequest:
 
 @dataclass(slots=True)
 class Autoplay:
-    """How the person's seat is steered. It lasts from the lobby into the game."""
+    """Whether a bot plays the person's seat, and which. It lasts from the lobby into the game."""
 
     level: str = STAND_IN
     is_auto: bool = False
@@ -34,6 +34,8 @@ class Autoplay:
 
 @dataclass(frozen=True, slots=True)
 class _Question:
+    """What the person has been asked, at which position, and until when."""
+
     at: bytes
     interruptions: int
     view: View
@@ -41,15 +43,17 @@ class _Question:
 
 
 class Turns:
+    """Keeps the open question and its clock, and turns each answer into a signed move."""
+
     def __init__(self, table: Replica, autoplay: Autoplay, emit: Emit) -> None:
-        self.job: BotRequest | None = None
+        self.request: BotRequest | None = None
         self._table = table
         self._autoplay = autoplay
         self._emit = emit
         self._open: _Question | None = None
 
     def update(self, now: float, interruptions: int) -> float:
-        """Ask, or post a job. Says when the turn clock runs out."""
+        """Ask the person, or set `request` for a bot. Says when the turn clock runs out."""
         table, at = self._table, self._table.stance.tip.hash
         if self._open and (self._open.at, self._open.interruptions) != (at, interruptions):
             self._open = None
@@ -64,11 +68,11 @@ class Turns:
                 raise GameAborted("table.input-ended")
             if now < self._open.deadline:
                 del views[table.me]
-        jobs = (
+        requests = (
             BotRequest(m, at, view, table.charter.roster[m].level or self._autoplay.level)
             for m, view in views.items()
         )
-        self.job = next(jobs, None)
+        self.request = next(requests, None)
         return self._open.deadline if self._open and now < self._open.deadline else float("inf")
 
     @property
@@ -83,12 +87,12 @@ class Turns:
         assert self._table.me is not None and self._open is not None
         return self._make(self._table.me, self._open.at, move, "you")
 
-    def decide(self, job: BotRequest, move: Move) -> Entry | None:
+    def decide(self, request: BotRequest, move: Move) -> Entry | None:
         """None if the moment has passed."""
-        if job != self.job:
+        if request != self.request:
             return None
-        self.job = None
-        return self._make(job.member, job.at, move, "bot" if self._autoplay.is_auto else "clock")
+        self.request = None
+        return self._make(request.member, request.at, move, "bot" if self._autoplay.is_auto else "clock")
 
     def remind(self, bid: int) -> None:
         """After a restart, the screen has forgotten the bid that is locked in."""
@@ -98,7 +102,7 @@ class Turns:
         if self._table.me is None:
             raise CommandRefused("table.spectator")
         if on != self._autoplay.is_auto:
-            self._autoplay.is_auto, self._open, self.job = on, None, None
+            self._autoplay.is_auto, self._open, self.request = on, None, None
         self._emit(AutoChanged(on))
 
     def _make(self, member: int, at: bytes, move: Move, by: Literal["you", "bot", "clock"]) -> Entry | None:

@@ -1,205 +1,162 @@
-"""Drive a `Peer` with trio: its links, its clock, its bots' thinking and the person's commands.
+"""Run a `PeerRunner` with trio: its links, its clock, and a thread for its bots and hints.
 
 Whatever touches the peer is protected from Ctrl-C, which then arrives between two calls. Otherwise
 the other tasks would go on for a moment with a log or a journal that is only half changed.
 """
 
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import trio
 from trio.lowlevel import enable_ki_protection
 
-from p2p_selbu.client.commands import Command, InputEnded, Say, WantHint
+from p2p_selbu.client.commands import Command
 from p2p_selbu.client.interface import Emit
-from p2p_selbu.client.notices import Hint, Refused, Status
-from p2p_selbu.errors import CommandRefused, GameAborted, Problem
+from p2p_selbu.client.notices import Hint
+from p2p_selbu.errors import Problem
 from p2p_selbu.game.view import Move, View
+from p2p_selbu.net.addresses import Address
+from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.link import Link
-from p2p_selbu.net.listener import turn_away
+from p2p_selbu.net.listener import redirect_handler, turn_away
 from p2p_selbu.net.queued_link import QueuedLink
 from p2p_selbu.peer.peer import Peer
+from p2p_selbu.peer.runner import PeerRunner
 from p2p_selbu.peer.turns import BotRequest
 from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.frames import Hello, Refusal, Started, Welcome
+from p2p_selbu.protocol.frames import Hello, Welcome
+from p2p_selbu.session.reconnect import Reconnector
 
-STRANDED_SECONDS = 120
-_ARRIVAL_SECONDS = 5
-_MAX_UNSAID = 20
-_POLL_SECONDS = 0.03
 _FLUSH_TURNS = 40  # of trio's scheduler; a write that is not blocked needs about ten
 
 
 class Driver:
-    def __init__(self, peer: Peer, emit: Emit, expected: Iterable[bytes]) -> None:
-        """`expected` are the keys that should link up at once, and that we do not exit ahead of."""
+    """Feeds one peer its frames, commands and time, and keeps it linked to the others."""
+
+    def __init__(
+        self,
+        peer: Peer,
+        emit: Emit,
+        endpoint: Endpoint | None,
+        *,
+        reached: Mapping[bytes, str],
+        watchers: Iterable[bytes] = (),
+    ) -> None:
+        """With no `endpoint` there is no network. `reached` is where each key was once found."""
         self.peer = peer
         self.is_through = trio.Event()  # the game has ended, or our seats have left it
-        self.on_rest: Callable[[], None] = lambda: None
+        self._runner = PeerRunner(peer, emit, watchers, trio.current_time())
+        self._endpoint = endpoint
+        self._reconnector = endpoint and Reconnector(peer, endpoint, reached, self._serve)
         self._emit = emit
         self._wake = trio.Event()
-        self._has_thoughts = trio.Event()
-        self._wants_hint: View | None = None
-        self._seat_pipes: set[QueuedLink] = set()
-        self._expected = set(expected)
-        self._expected_by = trio.current_time() + _ARRIVAL_SECONDS
-        self._unsaid: list[Say] = []
-        self._stranded_since: float | None = None
-        self._told_late: list[str] = []
+        self._has_requests = trio.Event()
+        self._may_exit = trio.Event()
+        self._seat_links: set[QueuedLink] = set()
 
     @enable_ki_protection
     async def run(self) -> None:
+        runner = self._runner
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._think)
+            if self._reconnector:
+                nursery.start_soon(self._reconnector.run)
             while True:
                 self._wake = trio.Event()
-                self._say_what_waited()
-                while self.peer.work(trio.current_time()):
+                if self._endpoint:
+                    self.peer.set_addresses([str(address) for address in self._endpoint.addresses])
+                while (wake_at := runner.step(trio.current_time())) is None:
                     await self._flush()
-                wake_at = self.peer.rest(trio.current_time())
-                self.on_rest()
-                self._tell_who_is_late()
-                self._give_up_if_stranded()
-                if self.peer.turns.job:
-                    self._has_thoughts.set()
-                if self.peer.final or self.peer.is_leaving:
+                if self._reconnector:
+                    self._reconnector.notice_changes()
+                if self.peer.turns.request or runner.hint_wanted:
+                    self._has_requests.set()
+                if runner.is_through:
                     self.is_through.set()
+                if runner.may_exit:
+                    self._may_exit.set()
                 with trio.move_on_at(wake_at):
                     await self._wake.wait()
                 await self._flush()
 
-    async def linger(self, seconds: float) -> None:
-        with trio.move_on_after(seconds):
-            while not self._may_exit():  # noqa: ASYNC110 (a moment's polling, once a game)
-                await trio.sleep(_POLL_SECONDS)
-            # Our last list is what lets the others go.
-            while not self.peer.mesh.has_listed_all:  # noqa: ASYNC110
-                await trio.sleep(_POLL_SECONDS)
-            await self._flush()
+    async def linger(self) -> None:
+        """Once it `is_through`: wait until the others have all that they need from us."""
+        self._runner.begin_exit(trio.current_time())
+        self._wake.set()
+        await self._may_exit.wait()
+        await self._flush()
 
     @enable_ki_protection
     def obey(self, command: Command) -> Problem | None:
         self._wake.set()
-        if isinstance(command, WantHint):
-            return self._ask_coach()
-        if isinstance(command, Say) and self._is_unheard() and len(self._unsaid) < _MAX_UNSAID:
-            self._unsaid.append(command)
-            return None
-        self._say_what_waited()
-        return None if isinstance(command, InputEnded) else self.peer.obey(command, trio.current_time())
+        return self._runner.obey(command, trio.current_time())
 
-    async def handler(self, link: Link, knock: Hello) -> None:
-        table = self.peer.table
-        if knock.purpose != "link":
-            await turn_away(link, Started(table.charter))
-        elif knock.table != table.log.table:
-            await turn_away(link, Refusal("other-table"))
-        elif self._person(link) is None and self.peer.mesh.is_crowded:
-            await turn_away(link, Refusal("crowded"))
+    def addresses_of(self, person: int) -> list[Address]:
+        return self._reconnector.addresses_of(person) if self._reconnector else []
+
+    async def handler(self, link: Link, hello: Hello) -> None:
+        """Take a new connection. A spectator only says where a player is."""
+        if self.peer.table.me is None:
+            await redirect_handler(self._where_a_player_is)(link, hello)
+        elif isinstance(answer := self._runner.answer(hello, link.key), Welcome):
+            await self._serve(link, welcome=True)
         else:
-            await self.serve(link, welcome=True)
+            await turn_away(link, answer)
+
+    def _where_a_player_is(self) -> str | None:
+        linked = sorted(self.peer.mesh.linked)
+        return next((str(address) for person in linked for address in self.addresses_of(person)), None)
 
     @enable_ki_protection
-    async def serve(self, link: Link, *, welcome: bool = False) -> None:
-        pipe, person = QueuedLink(link), self._person(link)
+    async def _serve(self, link: Link, *, welcome: bool = False) -> None:
+        queued = QueuedLink(link)
         if welcome:
-            pipe.send(frames.encode(Welcome()))
-        neighbour = self.peer.mesh.attach(pipe, person, trio.current_time())
+            queued.send(frames.encode(Welcome()))
+        neighbour = self._runner.attach(queued, link.key, trio.current_time())
 
         def on_frame(frame: bytes) -> None:
             self.peer.receive(neighbour, frame, trio.current_time())
             self._wake.set()
 
-        self._expected.discard(link.key)
-        if person is not None:
-            self._seat_pipes.add(pipe)
+        if neighbour.person is not None:
+            self._seat_links.add(queued)
         try:
             self._wake.set()
-            await pipe.run(on_frame)
+            await queued.run(on_frame)
         finally:
-            self._seat_pipes.discard(pipe)
+            self._seat_links.discard(queued)
             self.peer.mesh.detach(neighbour)
             self._wake.set()
-
-    def _may_exit(self) -> bool:
-        return self.peer.may_exit and not self._is_expecting()
-
-    def _is_expecting(self) -> bool:
-        return bool(self._expected) and trio.current_time() < self._expected_by
-
-    def _is_unheard(self) -> bool:
-        return self._is_expecting() and not self.peer.mesh.neighbours
-
-    def _say_what_waited(self) -> None:
-        """Chat is never sent twice, so a line typed before the first link is up waits for it."""
-        while self._unsaid and not self._is_unheard():
-            if refusal := self.peer.obey(self._unsaid.pop(0), trio.current_time()):
-                self._emit(Refused(refusal))
-
-    def _tell_who_is_late(self) -> None:
-        """Before the lot there are no seats for `Waiting` to name."""
-        table = self.peer.table
-        people = () if table.stance.base.is_base else sorted(table.charter.people(self.peer.presence.missing))
-        late = [table.charter.names[person] for person in people]
-        if late and late != self._told_late:
-            self._emit(Status("table.late", (("names", late),)))
-        self._told_late = late
-
-    def _give_up_if_stranded(self) -> None:
-        """Nobody waits for one who only looks on, so the game may be long over."""
-        now = trio.current_time()
-        if self.peer.table.stance.active or self.peer.mesh.linked or self.is_through.is_set():
-            self._stranded_since = None
-        elif self._stranded_since is None:
-            self._stranded_since = now
-        elif now - self._stranded_since > STRANDED_SECONDS:
-            raise GameAborted("table.out-of-reach", seconds=STRANDED_SECONDS)
-
-    def _person(self, link: Link) -> int | None:
-        table = self.peer.table
-        member = table.charter.member_with(link.key)
-        return None if member is None or member in table.local else table.charter.person(member)
 
     async def _flush(self) -> None:
         """Let what we have signed leave before the next long computation holds up the loop."""
         for _ in range(_FLUSH_TURNS):
             await trio.lowlevel.checkpoint()
-            if all(pipe.is_flushed for pipe in self._seat_pipes):
+            if all(link.is_flushed for link in self._seat_links):
                 return
-
-    def _ask_coach(self) -> Problem | None:
-        charter = self.peer.table.charter
-        if not charter.rules.hints and len(charter.everyone) > 1:
-            return CommandRefused("table.no-hints")
-        try:
-            self._wants_hint = self.peer.turns.asked
-        except Problem as refusal:
-            return refusal
-        self._has_thoughts.set()
-        return None
 
     @enable_ki_protection
     async def _think(self) -> None:
-        """One thought at a time, on a thread. The table waits for it, so it never meets a shuffle."""
+        """One choice at a time, on a thread. The table waits for it, so it never runs beside a shuffle."""
         while True:
-            await self._has_thoughts.wait()
-            self._has_thoughts = trio.Event()
-            if job := self.peer.turns.job:
-                self.peer.decide(job, await trio.to_thread.run_sync(_choose, job, abandon_on_cancel=True))
+            await self._has_requests.wait()
+            self._has_requests = trio.Event()
+            if request := self.peer.turns.request:
+                move = await trio.to_thread.run_sync(_choose, request, abandon_on_cancel=True)
+                self.peer.decide(request, move)
                 self._wake.set()
-            if view := self._wants_hint:
-                self._wants_hint = None
+            if view := self._runner.take_hint_request():
                 hint = await trio.to_thread.run_sync(_hint, view, abandon_on_cancel=True)
                 with suppress(Problem):
                     if self.peer.turns.asked is view:
                         self._emit(hint)
 
 
-def _choose(job: BotRequest) -> Move:
+def _choose(request: BotRequest) -> Move:
     from p2p_selbu.bots.choose import choose
 
-    return choose(job.level, job.view, random.Random())
+    return choose(request.level, request.view, random.Random())
 
 
 def _hint(view: View) -> Hint:

@@ -10,7 +10,7 @@ from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import GameAborted, JoinRefused, Problem, Unreachable
 from p2p_selbu.net.addresses import parse_address, parse_listen
-from p2p_selbu.net.listener import signpost
+from p2p_selbu.net.listener import redirect_handler
 from p2p_selbu.peer.guest_lobby import GuestLobby
 from p2p_selbu.session import probe
 from p2p_selbu.session.lifecycle import TableSession, own_name
@@ -108,9 +108,9 @@ async def _enter(
         stay = TableSession.fresh(router, options, probed.password)
     with stay:
         stay.journal.note(reached)
-        async with stay.listening(prefer=port) as opened:
+        async with stay.listening(prefer=port):
             lobby = GuestLobby(router, stay.auth, probed, stay.owner.name, watch=watch)
-            opened.door.handler = signpost(lobby.host_address)
+            stay.handler = redirect_handler(lobby.host_address)
             stay.is_spent = False  # from here on, a game may begin with our key
             try:
                 charter = probed.charter or await lobby.wait()

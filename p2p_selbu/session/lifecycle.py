@@ -3,7 +3,7 @@
 import getpass
 import secrets
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import cached_property
 
@@ -14,10 +14,10 @@ from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.events import Result
 from p2p_selbu.net.addresses import parse_listen
-from p2p_selbu.net.discovery.lan import Announcement
+from p2p_selbu.net.discovery.announcement import Announcement
 from p2p_selbu.net.endpoint import Endpoint
-from p2p_selbu.net.handshake import Identity
-from p2p_selbu.net.listener import LinkAuth, signpost, turn_away
+from p2p_selbu.net.handshake import Identity, LinkAuth
+from p2p_selbu.net.listener import ConnectionHandler, redirect_handler, turn_away
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.codec import pack
@@ -26,7 +26,6 @@ from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.session.driver import Driver
-from p2p_selbu.session.reconnect import Reconnector
 from p2p_selbu.session.rematch import RematchPlan
 from p2p_selbu.session.router import CommandRouter
 from p2p_selbu.store import records
@@ -35,8 +34,6 @@ from p2p_selbu.store.journal import lookup
 from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.format import Contents, Journal, Opened, Owner, Seated
 
-LINGER_SECONDS = 15  # at the end, for a seat that lacks the last seal and may be restarting
-_LEAVING_SECONDS = 5
 _MAX_ASKED_NAME = 200
 
 
@@ -71,6 +68,8 @@ class TableSession:
         self._file = file
         self._signer = Signer(self.owner.seed)
         self._port: Endpoint | None = None
+        self.handler: ConnectionHandler = redirect_handler(lambda: None)
+        self.on_move: Callable[[], None] = lambda: None
 
     @classmethod
     def fresh(cls, router: CommandRouter, options: SessionSettings, password: str | None) -> "TableSession":
@@ -108,9 +107,16 @@ class TableSession:
         if last and listen is None and (before := parse_listen(last.listen)).is_loopback:
             listen = before.host
         prefer = last.port if last else prefer
-        async with Endpoint.open(parse_listen(listen), self.auth, prefer=prefer, search=search) as port:
+        async with Endpoint.open(
+            parse_listen(listen),
+            self.auth,
+            lambda link, hello: self.handler(link, hello),
+            on_move=lambda: self.on_move(),
+            prefer=prefer,
+            search=search,
+        ) as port:
             self._port = port
-            self.journal.note(Opened(listen, port.number))
+            self.journal.note(Opened(listen, port.port))
             self.journal.sync()
             first, *others = map(str, port.addresses)
             self._router.emit(Listening(first, tuple(others)))
@@ -138,18 +144,22 @@ class TableSession:
             self.is_spent = True
             return
         was_over = table.final is not None
-        others = () if table.me is None else charter.everyone - table.local - table.stance.out
-        driver = Driver(peer, self._router.emit, [*watchers, *(charter.roster[each].key for each in others)])
+        driver = Driver(
+            peer, self._router.emit, self._port, reached=self.journal.contents.reached, watchers=watchers
+        )
         self._router.open(driver.obey)
         async with trio.open_nursery() as nursery:
-            reconnector = self._link_up(self._port, driver, nursery) if self._port else None
+            if self._port:
+                self.handler = driver.handler
+                self._router.emit(Fingerprint(charter.fingerprint))
+                self.announce(charter, started=True)
             nursery.start_soon(driver.run)
             await driver.is_through.wait()
             if final := peer.final:
-                self._router.company = self._company(table, final, reconnector)
+                self._router.company = self._company(table, final, driver)
                 await self._finish(peer, table.log.tree, final)
             try:
-                await driver.linger(LINGER_SECONDS if final else _LEAVING_SECONDS)
+                await driver.linger()
             finally:
                 # An end that no other player has may be offered once more, by `resume`.
                 self.is_spent = final is None or was_over or _is_shared(table, final)
@@ -177,7 +187,7 @@ class TableSession:
         self._router.close()
         if self._port and self._file:
             # It can take seconds, and another who is coming back may be asking which table this is.
-            self._port.door.handler = lambda link, knock: turn_away(
+            self.handler = lambda link, knock: turn_away(
                 link, Refusal("not-yet") if knock.purpose == "link" else Started(table.charter)
             )
         if self._file and self._options.interactive:
@@ -196,27 +206,10 @@ class TableSession:
         peer.catch_up_first(trio.current_time())
         return None
 
-    def _link_up(self, port: Endpoint, driver: Driver, nursery: trio.Nursery) -> Reconnector:
-        peer = driver.peer
-
-        def tell_addresses() -> None:
-            peer.set_addresses([str(address) for address in port.addresses])
-
-        reached = self.journal.contents.reached
-        reconnector = Reconnector(peer, self.auth, reached, driver.serve, loopback_only=port.is_loopback)
-        port.door.handler = signpost(reconnector.signpost) if peer.table.me is None else driver.handler
-        driver.on_rest = reconnector.notice_changes
-        self._router.emit(Fingerprint(peer.table.charter.fingerprint))
-        self.announce(peer.table.charter, started=True)
-        port.on_move = tell_addresses
-        tell_addresses()
-        nursery.start_soon(reconnector.run)
-        return reconnector
-
-    def _company(self, table: Replica, final: Node, reconnector: Reconnector | None) -> RematchPlan:
+    def _company(self, table: Replica, final: Node, driver: Driver) -> RematchPlan:
         people = tuple(sorted(table.charter.everyone - final.gone))
-        addresses = tuple(reconnector.addresses_of(people[0])) if reconnector and people else ()
-        port = self._port.number if self._port else None
+        addresses = tuple(driver.addresses_of(people[0])) if people else ()
+        port = self._port.port if self._port else None
         return RematchPlan(table.charter, table.me, people, addresses, self.owner.password, port)
 
     async def _finish(self, peer: Peer, tree: Tree, final: Node) -> None:

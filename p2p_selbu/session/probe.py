@@ -1,4 +1,4 @@
-"""From what `join` was told, or not told, to a table that answers."""
+"""Find a table and ask what it is, before we choose the key to join it with."""
 
 import secrets
 from collections.abc import Sequence
@@ -10,21 +10,23 @@ from p2p_selbu.client.commands import GivePassword, PickTable
 from p2p_selbu.client.notices import ChooseTable, NeedPassword, Status
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.errors import JoinRefused, PasswordNeeded, Problem, Unreachable
+from p2p_selbu.errors import PasswordNeeded, Problem, Unreachable
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
-from p2p_selbu.net.handshake import Identity
-from p2p_selbu.net.listener import LinkAuth, knock
+from p2p_selbu.net.dial import Target, first_answer
+from p2p_selbu.net.handshake import Identity, LinkAuth
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.frames import Draft, Elsewhere, Hello, Refusal, Started
 from p2p_selbu.session.router import CommandRouter
 
 _STAGGER_SECONDS = 0.5
-_TURNS = 10
+_MAX_ATTEMPTS = 10
 _PAUSE_SECONDS = 0.2
 
 
 @dataclass(frozen=True, slots=True)
 class ProbedTable:
+    """A table that answered: where, with which key and password, and whether it has started."""
+
     address: Address
     key: bytes
     password: str | None
@@ -59,15 +61,17 @@ async def look(
     addresses: Sequence[Address],
     remembered: str | None = None,
 ) -> ProbedTable:
-    """With a throwaway key: which of ours to use depends on the answer.
+    """Ask what is at these addresses, under a throwaway key: which of ours to use depends on the answer.
 
     `remembered` is a password from a journal, for a table that wants one when none is given.
     """
     identity = Identity(Signer(secrets.token_bytes(32)).private_key)
-    password, turns = options.password, 0
+    password, attempts = options.password, 0
     while True:
         try:
-            address, key, answer = await _first_answer(addresses, LinkAuth(identity, password))
+            address, link, answer = await first_answer(
+                map(Target, addresses), LinkAuth(identity, password), Hello("look"), delay=_STAGGER_SECONDS
+            )
         except PasswordNeeded as problem:
             was_typed = password is not None and (password != remembered or password == options.password)
             if password is None and remembered:
@@ -77,45 +81,18 @@ async def look(
             else:
                 raise problem if was_typed else PasswordNeeded("link.password-needed") from None
             continue
-        turns += 1
+        await link.aclose()
+        attempts += 1
         match answer:
             case Draft() | Started():
                 return ProbedTable(
-                    address, key, password, answer.charter if isinstance(answer, Started) else None
+                    address, link.key, password, answer.charter if isinstance(answer, Started) else None
                 )
-            case Elsewhere() if turns < _TURNS:
+            case Elsewhere() if attempts < _MAX_ATTEMPTS:
                 addresses = [parse_address(answer.address)]
                 if not addresses[0].is_loopback and parse_listen(options.listen).is_loopback:
                     raise Problem("join.elsewhere", address=str(addresses[0]))
-            case Refusal(reason="not-yet") if turns < _TURNS:
+            case Refusal(reason="not-yet") if attempts < _MAX_ATTEMPTS:
                 await trio.sleep(_PAUSE_SECONDS)
             case _:
                 raise Unreachable("door.not-yet")
-
-
-async def _first_answer(addresses: Sequence[Address], auth: LinkAuth) -> tuple[Address, bytes, object]:
-    answers: list[tuple[Address, bytes, object]] = []
-    problems: list[Problem] = []
-
-    async def attempt(address: Address, over: trio.Event) -> None:
-        try:
-            link, answer = await knock(address, auth, Hello("look"))
-        except Problem as problem:
-            problems.append(problem)
-            if isinstance(problem, JoinRefused):
-                problems[:] = [problem]
-                nursery.cancel_scope.cancel()
-            over.set()
-        else:
-            answers.append((address, link.key, answer))
-            nursery.cancel_scope.cancel()
-            await link.aclose()
-
-    async with trio.open_nursery() as nursery:
-        for address in addresses:
-            nursery.start_soon(attempt, address, over := trio.Event())
-            with trio.move_on_after(_STAGGER_SECONDS):
-                await over.wait()
-    if not answers:
-        raise problems[0]
-    return answers[0]

@@ -7,10 +7,11 @@ import trio
 
 from p2p_selbu.errors import JoinRefused, Problem
 from p2p_selbu.net.addresses import Address, numeric, parse_address
+from p2p_selbu.net.dial import Target, first_answer
+from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.link import Link
-from p2p_selbu.net.listener import LinkAuth, knock
 from p2p_selbu.peer.peer import Peer
-from p2p_selbu.protocol.frames import Hello, Refusal, Welcome
+from p2p_selbu.protocol.frames import Control, Hello, Refusal, Welcome
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _YIELD_SECONDS = 1  # the earlier in the roster lets the later dial first, so that one link comes of it
@@ -18,20 +19,19 @@ _STAGGER_SECONDS = 0.25
 
 
 class Reconnector:
+    """Dials whoever we have no link to, again and again with growing pauses, and serves each link."""
+
     def __init__(
         self,
         peer: Peer,
-        auth: LinkAuth,
+        endpoint: Endpoint,
         reached: Mapping[bytes, str],
         serve: Callable[[Link], Awaitable[None]],
-        *,
-        loopback_only: bool,
     ) -> None:
         self._peer = peer
-        self._auth = auth
+        self._endpoint = endpoint
         self._reached = reached
         self._serve = serve
-        self._loopback_only = loopback_only
         self._news = trio.Event()
         self._seen: object = None
         self._was_welcomed = self._was_crowded_out = False
@@ -44,23 +44,18 @@ class Reconnector:
             self._news = trio.Event()
 
     def addresses_of(self, person: int) -> list[Address]:
-        """Its own newest word first, then where we once found it."""
+        """The addresses that the person last gave, and the one where we once found them."""
         table, found = self._peer.table, []
         told = table.log.whereabouts.get(person)
         for text in told.addresses if told else ():
             with suppress(Problem):
                 address = parse_address(text)
                 # A peer must not be able to make us look up names, or leave loopback.
-                if numeric(address.host) and (address.is_loopback or not self._loopback_only):
+                if numeric(address.host) and (address.is_loopback or not self._endpoint.is_loopback):
                     found.append(address)
         if typed := self._reached.get(table.charter.roster[person].key):
             found.insert(1, parse_address(typed))
         return list(dict.fromkeys(found))
-
-    def signpost(self) -> str | None:
-        """Where someone whom we have a link to can be found."""
-        linked = sorted(self._peer.mesh.linked)
-        return next((str(address) for person in linked for address in self.addresses_of(person)), None)
 
     async def run(self) -> None:
         table = self._peer.table
@@ -79,7 +74,7 @@ class Reconnector:
                 if me is not None and me < people[0]:
                     await trio.sleep(_YIELD_SECONDS)
                 continue
-            if link := await self._first_to_answer(self._targets(people)):
+            if link := await self._dial(self._targets(people)):
                 self._was_welcomed, began = True, trio.current_time()
                 await self._serve(link)
                 if trio.current_time() - began > _LONGEST_PAUSE:
@@ -92,7 +87,7 @@ class Reconnector:
                     await news.wait()
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _targets(self, people: list[int]) -> list[tuple[Address, bytes]]:
+    def _targets(self, people: list[int]) -> list[Target]:
         table = self._peer.table
         if self._peer.mesh.linked.intersection(people):
             return []
@@ -100,32 +95,18 @@ class Reconnector:
             each for each in people if each not in table.log.proven or table.log.proven[each].why != "left"
         )
         return [
-            (address, table.charter.roster[each].key) for each in here for address in self.addresses_of(each)
+            Target(address, table.charter.roster[each].key)
+            for each in here
+            for address in self.addresses_of(each)
         ]
 
-    async def _first_to_answer(self, targets: list[tuple[Address, bytes]]) -> Link | None:
-        links: list[Link] = []
+    async def _dial(self, targets: list[Target]) -> Link | None:
+        def accept(answer: Control) -> bool:
+            self._was_crowded_out |= answer == Refusal("crowded")
+            return isinstance(answer, Welcome)
 
-        @trio.lowlevel.enable_ki_protection
-        async def attempt(address: Address, key: bytes) -> None:
-            with suppress(Problem):
-                link, answer = await knock(
-                    address, self._auth, Hello("link", table=self._peer.table.log.table), key=key
-                )
-                self._was_crowded_out |= answer == Refusal("crowded")
-                if isinstance(answer, Welcome) and not links:
-                    links.append(link)
-                    nursery.cancel_scope.cancel()
-                else:
-                    await link.aclose()
-
-        try:
-            async with trio.open_nursery() as nursery:
-                for number, target in enumerate(targets):
-                    await trio.sleep(_STAGGER_SECONDS if number else 0)
-                    nursery.start_soon(attempt, *target)
-        except BaseException:
-            for link in links:
-                await link.aclose()
-            raise
-        return links[0] if links else None
+        hello, auth = Hello("link", table=self._peer.table.log.table), self._endpoint.auth
+        with suppress(Problem):
+            _, link, _ = await first_answer(targets, auth, hello, delay=_STAGGER_SECONDS, accept=accept)
+            return link
+        return None

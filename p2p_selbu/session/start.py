@@ -80,8 +80,8 @@ async def _host(
     with TableSession.fresh(router, options, options.password) as stay:
         async with stay.listening(prefer=port, search=True) as opened:
             lobby = HostLobby(router, stay.owner, table_settings, str(opened.addresses[0]))
-            opened.door.handler, lobby.on_change = lobby.handler, stay.announce
-            opened.on_move = lambda: lobby.move_to(str(opened.addresses[0]))
+            stay.handler, lobby.on_change = lobby.handler, stay.announce
+            stay.on_move = lambda: lobby.move_to(str(opened.addresses[0]))
             await lobby.gather(stay.keep)
             await stay.play(is_late=False, watchers=lobby.watchers)
 

@@ -43,9 +43,9 @@ async def both(*coroutines):
     return outcomes
 
 
-async def shake(reconnector, answerer, given=None, wanted=None, *, streams=None):
+async def shake(dialer, answerer, given=None, wanted=None, *, streams=None):
     near, far = streams or trio.testing.memory_stream_pair()
-    return await both(dial(near, reconnector, given), answer(far, answerer, wanted))
+    return await both(dial(near, dialer, given), answer(far, answerer, wanted))
 
 
 def key_of_problem(outcome):

@@ -7,9 +7,8 @@ from pathlib import Path
 from p2p_selbu import text
 from p2p_selbu.game import rules
 from p2p_selbu.net import handshake, listener, queued_link
-from p2p_selbu.peer import chat, guest_lobby, log_sync, mesh, peer, presence
+from p2p_selbu.peer import chat, guest_lobby, log_sync, mesh, peer, presence, runner
 from p2p_selbu.protocol import codec, frames, intake, log, messages, pending
-from p2p_selbu.session import driver, lifecycle
 from p2p_selbu.store import records
 
 PAGE = Path(__file__).parents[2] / "protocol" / "limits.md"
@@ -23,7 +22,7 @@ def rate(owner):
 
 LIMITS = {
     "certificate": handshake.MAX_CERTIFICATE,
-    "knock": listener._MAX_KNOCK,
+    "knock": listener._MAX_HELLO,
     "any later frame, or any packed value": codec.MAX_BYTES,
     "entry": messages.MAX_MESSAGE_BYTES,
     "items in an array or a map": codec.MAX_ITEMS,
@@ -52,18 +51,18 @@ LIMITS = {
     "bytes off the main line": intake.MAX_SIDELINE_BYTES,
     "checks of messages that were then not kept": intake.MAX_FRUITLESS_CHECKS,
     **{f"`{kind.__struct_config__.tag}`": most for kind, most in log.MAX_ASIDES.items()},
-    "handshake and knock": listener.HANDSHAKE_SECONDS,
+    "handshake and knock": handshake.HANDSHAKE_SECONDS,
     "an idle link": queued_link._KEEP_ALIVE_SECONDS,
     "a silent link, or a write that does not finish": queued_link.DEAD_SECONDS,
-    "between pulses": mesh.PULSE_SECONDS,
+    "between pulses": mesh.HEARTBEAT_SECONDS,
     "a push on its way": log_sync.PUSH_SECONDS,
     "a `want` unanswered": log_sync.WANT_SECONDS,
     "a fetched entry that is not kept": log_sync.UNKEPT_SECONDS,
     "a person not heard of": mesh.UNREACHABLE_SECONDS,
     "a message, vote or ballot owed": presence.SILENCE_SECONDS,
     "a resumed seat without news": peer._CATCH_UP_SECONDS,
-    "waiting at the end for the others": lifecycle.LINGER_SECONDS,
-    "a spectator with no link": driver.STRANDED_SECONDS,
+    "waiting at the end for the others": runner.LINGER_SECONDS,
+    "a spectator with no link": runner.STRANDED_SECONDS,
 }
 
 

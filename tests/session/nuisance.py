@@ -8,7 +8,8 @@ import trio
 from p2p_selbu.errors import Problem
 from p2p_selbu.net import handshake, sockets
 from p2p_selbu.net.addresses import parse_address
-from p2p_selbu.net.listener import LinkAuth, knock
+from p2p_selbu.net.dial import dial
+from p2p_selbu.net.handshake import LinkAuth
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import MAX_BYTES
 from p2p_selbu.protocol.frames import MAX_WANT, Have, Hello, Want
@@ -48,8 +49,8 @@ async def connect(address):
 
 
 async def call(address, purpose):
-    """A link under a new key, and the answer to its knock."""
-    return await knock(_on_loopback(address), LinkAuth(identity(), None), purpose)
+    """A link under a new key, and the answer to its `Hello`."""
+    return await dial(_on_loopback(address), LinkAuth(identity(), None), purpose)
 
 
 async def watch(address, table):

@@ -7,8 +7,8 @@ import trio
 
 from p2p_selbu.client.commands import GivePassword
 from p2p_selbu.client.notices import NeedPassword
-from p2p_selbu.session import driver
-from p2p_selbu.session.driver import STRANDED_SECONDS
+from p2p_selbu.peer import runner
+from p2p_selbu.peer.runner import STRANDED_SECONDS
 from p2p_selbu.session.reconnect import Reconnector
 from p2p_selbu.store import records
 from p2p_selbu.text import MAX_CHAT
@@ -141,7 +141,7 @@ async def test_a_host_whose_game_is_over_at_once_stays_for_the_spectators_in_its
         await dial(reconnector)
 
     monkeypatch.setattr(Reconnector, "run", dial_late)
-    monkeypatch.setattr(driver, "_ARRIVAL_SECONDS", 60)  # the game itself may take long on a loaded machine
+    monkeypatch.setattr(runner, "_ARRIVAL_SECONDS", 60)  # the game itself may take long on a loaded machine
     per = room.join("Per", await kari.address(), watch=True)
     await per.saw("lobby")
     kari.send(start=True)

@@ -10,7 +10,7 @@ import pytest
 from p2p_selbu.errors import Problem
 from p2p_selbu.net.addresses import parse_address
 from p2p_selbu.peer.host_lobby import HostLobby
-from p2p_selbu.session.lifecycle import LINGER_SECONDS
+from p2p_selbu.peer.runner import LINGER_SECONDS
 from p2p_selbu.store import records
 from p2p_selbu.store.journal.file import JournalFile
 from tests.processes.story import check_same_game, check_same_seat, check_story, named

@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 from p2p_selbu.client.commands import Answer, Drop
 from p2p_selbu.client.notices import Waiting
+from p2p_selbu.crypto.signing import Signer
+from p2p_selbu.errors import GameAborted
 from p2p_selbu.game.events import GameEvent, Out, Start
 from p2p_selbu.game.view import Ask, View
 from p2p_selbu.peer.peer import Peer
+from p2p_selbu.peer.runner import PeerRunner
 from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol.record import write_record
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store.journal.format import Journal, Opened, Owner, first_bytes, parse
 from tests.sim.limit_checks import Overrun
-
-LEAVING_SECONDS = 3
 
 
 class Crash(Exception):
@@ -33,20 +34,21 @@ class Machine:
     def __init__(self, world, member, seed, patience):
         self.world, self.member, self.seed, self.patience = world, member, seed, patience
         self.disk = bytearray(first_bytes(Owner(seed, "sim", None, 0)))
-        self.peer = self.table = self.view = None
+        self.peer = self.runner = self.table = self.view = None
         self.charter = world.charter
         self.cheat = None
         self.is_auto = True  # else a person answers each `Ask`
         self.thinks = 0.05
         self.notices = []
-        self.final = self.record = self.last_screen = self.called_off = None
+        self.final = self.record = self.last_screen = self.called_off = self.problem = None
         self.is_gone = False  # for good: it has exited, or will never be switched on again
         self.is_between_turns = False  # and not cut off in the middle of one
         self.synced = None
         self.judged = Counter()  # how often this run has checked each step message
         self._journal = self._fuse = self._down_for = None
         self._is_restored = False
-        self._wake = self._job = self._exit_by = None
+        self._wake = self._request = None
+        self._is_ending = False
 
     def __repr__(self):
         words = [f"member {self.member}", self.cheat or "honest"]
@@ -65,6 +67,10 @@ class Machine:
             }
             words += [f"{name} {sorted(members)}" for name, members in sets.items()]
         return f"<{', '.join(map(str, words))}>"
+
+    @property
+    def key(self):
+        return Signer(self.seed).public
 
     @property
     def is_through(self):
@@ -107,7 +113,7 @@ class Machine:
             votes_alone=bool(self.patience),
             now=now,
         )
-        self._job = self._exit_by = None
+        self._request, self._is_ending = None, False
         if self.cheat:
             self.cheat.fit(self)
 
@@ -118,6 +124,7 @@ class Machine:
                 checks.work.begin()
             self._is_restored = True
             checks.after_restart(self)
+            self.runner = PeerRunner(peer, self._see, (), now)
             if is_late:
                 peer.catch_up_first(now)
             peer.set_addresses([f"127.0.0.1:{1000 + len(contents.runs)}"])
@@ -130,6 +137,10 @@ class Machine:
         self.world.cut(self, silently=silently)
         if down_for is not None:
             self.world.later(down_for, self.boot)
+
+    def exit(self):
+        self.stop()
+        self.is_gone = True
 
     def vanish(self):
         self.stop(silently=True)
@@ -168,7 +179,7 @@ class Machine:
 
     def command(self, command):
         refusals = []
-        self.act(lambda peer: refusals.append(peer.obey(command, self.world.now)))
+        self.act(lambda peer: refusals.append(self.runner.obey(command, self.world.now)))
         return refusals[0] if refusals else None
 
     def drop(self, *machines):
@@ -178,7 +189,7 @@ class Machine:
             assert self.command(Drop(seat)) is None
 
     def act(self, action):
-        """One turn of the real driver's loop."""
+        """An event, and then the runner's loop until it rests."""
         peer, now = self.peer, self.world.now
         if peer is None:
             return None
@@ -187,11 +198,13 @@ class Machine:
         self.world.running, self.is_between_turns = self, False
         try:
             action(peer)
-            while peer.work(now):
+            while (wake := self.runner.step(now)) is None:
                 work.count()
-            wake = peer.rest(now)
         except Crash:
             return self.stop(down_for=self._down_for, silently=self.world.rng.random() < 0.5)
+        except GameAborted as problem:
+            self.problem = problem
+            return self.exit()
         except (Overrun, RuntimeError, StopIteration):
             if not (self.cheat and self.cheat.may_break):
                 raise
@@ -201,8 +214,10 @@ class Machine:
         self.is_between_turns = True
         self.world.checks.after_turn(self)
         self._think(peer)
-        if peer.final or peer.is_leaving:
-            self._wind_up(peer, now)
+        if self.runner.is_through and not self._is_ending:
+            return self._wind_up(peer)
+        if self.runner.may_exit:
+            return self.exit()
         if self.peer and (self._wake is None or wake < self._wake):
             self._wake = wake
             self.world.later(max(wake - now, 1e-4), lambda: self._wake_up(peer, wake))
@@ -214,29 +229,26 @@ class Machine:
             self.act(lambda peer: None)
 
     def _think(self, peer):
-        job, rng = peer.turns.job, self.world.rng
-        if job and job != self._job:
-            self._job, move = job, rng.choice(job.view.ask.legal)
+        request, rng = peer.turns.request, self.world.rng
+        if request and request != self._request:
+            self._request, move = request, rng.choice(request.view.ask.legal)
 
             def decide(peer):
-                self._job = None
-                peer.decide(job, move)
+                self._request = None
+                peer.decide(request, move)
 
             self.world.later(rng.uniform(0, self.thinks), lambda: self.act(decide))
 
-    def _wind_up(self, peer, now):
-        if self._exit_by is None:
-            self._exit_by = now + (self.world.linger if peer.final else LEAVING_SECONDS)
-            self.called_off = peer.called_off
-            if peer.final:
-                assert self.final is None or self.final.hash == peer.final.hash, "it finished in two ways"
-                self.final, self.record = peer.final, write_record(self.table.log.tree, peer.final)
-                peer.event_feed.finish(peer.final)
-                self.last_screen = self.view.game
-        stays_for_ever = self._exit_by == float("inf")
-        if now >= self._exit_by or (peer.may_exit and peer.mesh.has_listed_all and not stays_for_ever):
-            self.stop()
-            self.is_gone = True
+    def _wind_up(self, peer):
+        self._is_ending, self.called_off = True, peer.called_off
+        if peer.final:
+            assert self.final is None or self.final.hash == peer.final.hash, "it finished in two ways"
+            self.final, self.record = peer.final, write_record(self.table.log.tree, peer.final)
+            peer.event_feed.finish(peer.final)
+            self.last_screen = self.view.game
+        if self.world.exits or not peer.final:
+            self.runner.begin_exit(self.world.now)
+        self.act(lambda peer: None)
 
     def _see(self, notice):
         self.notices.append(notice)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 from p2p_selbu.client.commands import Drop, Leave, Say
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
-from p2p_selbu.session.lifecycle import LINGER_SECONDS
 from tests.sim import cheats
 from tests.sim.limit_checks import backstop
 from tests.sim.shortcuts import low_limits, one_card_rounds, shared_steps, shortcuts
@@ -118,7 +117,7 @@ def _set_up(plan, seed, tally):
     )
     is_patient = plan.patience == PATIENT
     world.latency, world.unruly = rng.choice([0.001, 0.02, 0.15]), rng.choice([0, 0, 0.1])
-    world.linger = float("inf") if is_patient or rng.random() < 0.5 else LINGER_SECONDS
+    world.exits = not is_patient and rng.random() >= 0.5
     for machine in world.machines:
         machine.is_auto, machine.thinks = rng.random() < 0.5, rng.choice([0.01, 0.3])
     people = rng.sample(world.machines[: plan.people], plan.people)
@@ -225,7 +224,7 @@ def _is_over(world):
     seated = [machine for machine in world.honest if not machine.table or machine.table.stance.active]
     finished = (machine for machine in world.honest if machine.final and machine.peer)
     is_followed = any(each.member in each.final.members and not each.final.disputed for each in finished)
-    must_end = world.honest if is_followed and world.linger == float("inf") else seated
+    must_end = world.honest if is_followed and not world.exits else seated
     return all(machine.is_through for machine in must_end)
 
 

@@ -265,7 +265,7 @@ def test_a_redeal_repeats_no_deck_and_no_lot():
 
 def test_a_peer_does_not_exit_while_another_lacks_the_last_seal():
     world = World(3)
-    world.linger = 15
+    world.exits = True
     kari, ola, slow = world.machines
     pause_at(world, 2, "seal", kari)
     slow.stop()

@@ -64,7 +64,7 @@ class World:
         self.checks = Checks(self)
         self.latency = 0.01
         self.unruly = 0.0  # the chance that a message is doubled, or overtaken by later ones
-        self.linger = float("inf")
+        self.exits = False  # whether a peer exits after the game, or stays for ever
         self.blocked = set()
         self.on_signed = []
         self.running = None  # the machine whose turn it is
@@ -193,7 +193,7 @@ class World:
         ends[0].far, ends[1].far = ends[1], ends[0]
 
         def attach(end, peer):
-            end.neighbour = peer.mesh.attach(end, end.far.machine.member, self.now)
+            end.neighbour = end.machine.runner.attach(end, end.far.machine.key, self.now)
 
         for end in ends:
             end.machine.act(lambda peer, end=end: attach(end, peer))

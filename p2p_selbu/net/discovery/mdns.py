@@ -15,7 +15,7 @@ from zeroconf import DNSQuestionType, ServiceStateChange, Zeroconf
 from zeroconf.asyncio import AsyncServiceBrowser, AsyncServiceInfo, AsyncZeroconf
 
 from p2p_selbu.net.addresses import numeric
-from p2p_selbu.net.discovery.lan import Poster, Sighting
+from p2p_selbu.net.discovery.announcement import LatestAnnouncement, Sighting
 from p2p_selbu.net.interfaces import Interface, find_interfaces
 
 SERVICE = "_selbu-p2p._tcp.local."
@@ -45,8 +45,8 @@ class _NeighboursOnly(asyncio.DatagramProtocol):
             self._inner.datagram_received(data, addr)
 
 
-def serve(poster: Poster, hosts: Sequence[str], port: int) -> None:
-    """Answer for the poster's newest properties until it is withdrawn."""
+def serve(latest: LatestAnnouncement, hosts: Sequence[str], port: int) -> None:
+    """Answer for the newest announcement until it is withdrawn."""
 
     async def run() -> None:
         changed, withdrawn = asyncio.Event(), asyncio.Event()
@@ -54,10 +54,10 @@ def serve(poster: Poster, hosts: Sequence[str], port: int) -> None:
 
         def wake() -> None:
             with suppress(RuntimeError):  # the loop has ended
-                loop.call_soon_threadsafe((withdrawn if poster.withdrawn else changed).set)
+                loop.call_soon_threadsafe((withdrawn if latest.withdrawn else changed).set)
 
-        poster.on_change = wake
-        if poster.withdrawn:
+        latest.watch(wake)
+        if latest.withdrawn:
             return
         # One family is enough to carry the addresses of both.
         async with _opened(next(filter(None, _by_family(hosts))), unicast=False) as responder:
@@ -82,7 +82,7 @@ def serve(poster: Poster, hosts: Sequence[str], port: int) -> None:
                 SERVICE,
                 f"{name}.{SERVICE}",
                 port=port,
-                properties=dict(poster.properties or {}),
+                properties=dict(latest.properties or {}),
                 server=f"{name}.local.",
                 parsed_addresses=list(hosts),
             )

@@ -8,7 +8,8 @@ import trio
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.net.addresses import parse_address, parse_listen
-from p2p_selbu.net.discovery.lan import Announcement, announce, find_tables
+from p2p_selbu.net.discovery.announcement import Announcement
+from p2p_selbu.net.discovery.lan import announce, find_tables
 from p2p_selbu.net.sockets import connect, listen, remote_host
 
 

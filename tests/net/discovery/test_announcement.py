@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from p2p_selbu.client.notices import FoundTable
-from p2p_selbu.net.discovery.lan import (
+from p2p_selbu.net.discovery.announcement import (
     MAX_ADDRESSES,
     MAX_TABLES,
     Announcement,

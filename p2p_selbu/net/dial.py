@@ -1,0 +1,92 @@
+"""Open a link to another peer: connect, shake hands, say what we want, and read the answer."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import trio
+
+from p2p_selbu.errors import JoinRefused, Problem, Unreachable
+from p2p_selbu.net import handshake, sockets
+from p2p_selbu.net.addresses import Address
+from p2p_selbu.net.handshake import HANDSHAKE_SECONDS, LinkAuth
+from p2p_selbu.net.link import Link
+from p2p_selbu.protocol import frames
+from p2p_selbu.protocol.codec import MAX_BYTES, Garbled
+from p2p_selbu.protocol.frames import Control, Hello
+
+
+class Target(NamedTuple):
+    """An address to dial, and the key that must answer there, or None if any will do."""
+
+    address: Address
+    key: bytes | None = None
+
+
+# Ctrl-C between two lines of a handshake can leave its clean-up to run after trio has gone.
+@trio.lowlevel.enable_ki_protection
+async def dial(
+    address: Address, auth: LinkAuth, hello: Hello, *, key: bytes | None = None
+) -> tuple[Link, Control]:
+    """A link and the first answer on it. With `key`, nobody else is told what we came for."""
+    with trio.move_on_after(HANDSHAKE_SECONDS):
+        link = await handshake.dial(await sockets.connect(address), auth.identity, auth.password)
+        try:
+            if key not in (None, link.key):
+                raise JoinRefused("door.other-table")
+            link.max_frame = MAX_BYTES
+            await link.send([frames.encode(hello)])
+            return link, frames.decode(await link.receive())
+        except BaseException as error:
+            await link.aclose()
+            if isinstance(error, Garbled):
+                raise Problem("door.garbled", detail=str(error)) from None
+            raise
+    raise Unreachable("door.no-answer", address=str(address))
+
+
+async def first_answer(
+    targets: Iterable[Target],
+    auth: LinkAuth,
+    hello: Hello,
+    *,
+    delay: float,
+    accept: Callable[[Control], bool] = lambda _: True,
+) -> tuple[Address, Link, Control]:
+    """Dial each target when the one before has failed or has had `delay` seconds. The first accepted wins.
+
+    If there is none, the first failure is raised. Where any key will do, a refusal is the table's
+    own, and ends the search at once.
+    """
+    answers: list[tuple[Address, Link, Control]] = []
+    problems: list[Problem] = []
+
+    @trio.lowlevel.enable_ki_protection
+    async def attempt(target: Target, is_over: trio.Event) -> None:
+        try:
+            link, answer = await dial(target.address, auth, hello, key=target.key)
+        except Problem as problem:
+            problems.append(problem)
+            if isinstance(problem, JoinRefused) and target.key is None:
+                problems[:] = [problem]
+                nursery.cancel_scope.cancel()
+        else:
+            if accept(answer) and not answers:
+                answers.append((target.address, link, answer))
+                nursery.cancel_scope.cancel()
+            else:
+                await link.aclose()
+        is_over.set()
+
+    try:
+        async with trio.open_nursery() as nursery:
+            for target in targets:
+                nursery.start_soon(attempt, target, is_over := trio.Event())
+                with trio.move_on_after(delay):
+                    await is_over.wait()
+    except BaseException:
+        for _, link, _ in answers:
+            await link.aclose()
+        raise
+    if not answers:
+        raise problems[0] if problems else Unreachable("door.not-yet")
+    return answers[0]

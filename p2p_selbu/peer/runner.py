@@ -1,0 +1,138 @@
+"""The main loop of a peer at a started table: what is done in which order, and when it may exit.
+
+`session/driver` runs it with trio, and the simulator runs it from a seed. After any event, either one
+calls `step` until that gives a time, and then waits for the next event or for that time.
+"""
+
+from collections.abc import Iterable
+
+from p2p_selbu.client.commands import Command, InputEnded, Say, WantHint
+from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.notices import Refused, Status
+from p2p_selbu.errors import CommandRefused, GameAborted, Problem
+from p2p_selbu.game.view import View
+from p2p_selbu.peer.mesh import Neighbour, Wire
+from p2p_selbu.peer.peer import Peer
+from p2p_selbu.protocol.frames import Control, Hello, Refusal, Started, Welcome
+
+LINGER_SECONDS = 15  # at the end, for a seat that lacks the last seal and may be restarting
+STRANDED_SECONDS = 120
+_LEAVING_SECONDS = 5
+_ARRIVAL_SECONDS = 5
+_MAX_UNSENT_CHAT = 20
+
+
+class PeerRunner:
+    """Takes a `Peer` from its first link to its exit. It says who is let in and what is done next."""
+
+    def __init__(self, peer: Peer, emit: Emit, watchers: Iterable[bytes], now: float) -> None:
+        """`watchers` are the keys of the spectators in our lobby, who know no address but ours."""
+        table, charter = peer.table, peer.table.charter
+        others = () if table.me is None else charter.everyone - table.local - table.stance.out
+        self.peer = peer
+        self.may_exit = False
+        self.hint_wanted: View | None = None
+        self._emit = emit
+        # These should link up at once, and we do not exit ahead of them.
+        self._expected = {*watchers, *(charter.roster[person].key for person in others)}
+        self._expected_by = now + _ARRIVAL_SECONDS
+        self._unsent_chat: list[Say] = []
+        self._stranded_since: float | None = None
+        self._told_late: list[str] = []
+        self._exit_by = float("inf")
+        self._is_released = False
+
+    @property
+    def is_through(self) -> bool:
+        """Whether the game has ended, or our seats have left it."""
+        return self.peer.final is not None or self.peer.is_leaving
+
+    def step(self, now: float) -> float | None:
+        """Do one piece of work and give None. With none left, give the time to be woken at the latest."""
+        self._send_waiting_chat(now)
+        if self.peer.work(now):
+            return None
+        wake_at = self.peer.rest(now)
+        self._tell_who_is_late()
+        self._give_up_if_stranded(now)
+        if self._exit_by < float("inf"):
+            self._is_released |= self.peer.is_unneeded and not self._is_expecting(now)
+            # Our last list is what lets the others go.
+            self.may_exit |= now >= self._exit_by or (self._is_released and self.peer.mesh.has_listed_all)
+        return min([wake_at, *(at for at in (self._exit_by, self._expected_by) if at > now)])
+
+    def begin_exit(self, now: float) -> None:
+        """Call once it `is_through` and any record is saved. `may_exit` follows when the others have all."""
+        self._exit_by = now + (LINGER_SECONDS if self.peer.final else _LEAVING_SECONDS)
+
+    def answer(self, hello: Hello, key: bytes) -> Control:
+        """A seat's answer to a new link. After a `Welcome` the link is for `attach`; any other closes it."""
+        table = self.peer.table
+        if hello.purpose != "link":
+            return Started(table.charter)
+        if hello.table != table.log.table:
+            return Refusal("other-table")
+        return Refusal("crowded") if self._person(key) is None and self.peer.mesh.is_crowded else Welcome()
+
+    def attach(self, wire: Wire, key: bytes, now: float) -> Neighbour:
+        self._expected.discard(key)
+        return self.peer.mesh.attach(wire, self._person(key), now)
+
+    def obey(self, command: Command, now: float) -> Problem | None:
+        """Gives the reason for a refusal."""
+        if isinstance(command, WantHint):
+            return self._ask_for_hint()
+        if isinstance(command, Say) and self._is_unheard(now) and len(self._unsent_chat) < _MAX_UNSENT_CHAT:
+            self._unsent_chat.append(command)
+            return None
+        self._send_waiting_chat(now)
+        return None if isinstance(command, InputEnded) else self.peer.obey(command, now)
+
+    def take_hint_request(self) -> View | None:
+        view, self.hint_wanted = self.hint_wanted, None
+        return view
+
+    def _is_expecting(self, now: float) -> bool:
+        return bool(self._expected) and now < self._expected_by
+
+    def _is_unheard(self, now: float) -> bool:
+        return self._is_expecting(now) and not self.peer.mesh.neighbours
+
+    def _send_waiting_chat(self, now: float) -> None:
+        """Chat is never sent twice, so a line typed before the first link is up waits for it."""
+        while self._unsent_chat and not self._is_unheard(now):
+            if refusal := self.peer.obey(self._unsent_chat.pop(0), now):
+                self._emit(Refused(refusal))
+
+    def _tell_who_is_late(self) -> None:
+        """Before the lot there are no seats for `Waiting` to name."""
+        table = self.peer.table
+        people = () if table.stance.base.is_base else sorted(table.charter.people(self.peer.presence.missing))
+        late = [table.charter.names[person] for person in people]
+        if late and late != self._told_late:
+            self._emit(Status("table.late", (("names", late),)))
+        self._told_late = late
+
+    def _give_up_if_stranded(self, now: float) -> None:
+        """Nobody waits for one who only looks on, so the game may be long over."""
+        if self.peer.table.stance.active or self.peer.mesh.linked or self.is_through:
+            self._stranded_since = None
+        elif self._stranded_since is None:
+            self._stranded_since = now
+        elif now - self._stranded_since > STRANDED_SECONDS:
+            raise GameAborted("table.out-of-reach", seconds=STRANDED_SECONDS)
+
+    def _person(self, key: bytes) -> int | None:
+        table = self.peer.table
+        member = table.charter.member_with(key)
+        return None if member is None or member in table.local else table.charter.person(member)
+
+    def _ask_for_hint(self) -> Problem | None:
+        charter = self.peer.table.charter
+        if not charter.rules.hints and len(charter.everyone) > 1:
+            return CommandRefused("table.no-hints")
+        try:
+            self.hint_wanted = self.peer.turns.asked
+        except Problem as refusal:
+            return refusal
+        return None
