@@ -1,4 +1,4 @@
-"""The command line: reads the arguments, wires a sitting to a screen, and turns failures into one line.
+"""The command line: reads the arguments, joins a session to a screen, and turns failures into one line.
 
 May import anything, but late: `--help` loads no cryptography, network or screen code.
 """

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from types import FrameType
 
 from p2p_selbu.ui.terminal.charset import SPELL_OUT
+from p2p_selbu.ui.texts import Language, Texts, system_language
 
 
 def prepare_streams() -> None:
@@ -28,7 +29,7 @@ def use_utf8() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-def settle_streams() -> None:
+def flush_streams() -> None:
     """Drop what can no longer be written, which Python would complain of as it exits."""
     for stream in sys.stdout, sys.stderr:
         try:
@@ -43,6 +44,10 @@ def is_terminal() -> bool:
 
 def usual_screen() -> str:
     return "tui" if is_terminal() and os.environ.get("TERM") != "dumb" else "plain"
+
+
+def texts(language: Language | None) -> Texts:
+    return Texts(language or system_language())
 
 
 def tell(text: str) -> None:
@@ -75,7 +80,7 @@ def catch_stray_errors(report: Callable[[BaseException], None]) -> None:
         sys.unraisablehook = lambda caught: stray(caught.exc_value)
 
 
-class Stop:
+class StopSignals:
     """Makes every request to stop act as Ctrl-C, which trio and the screens unwind from cleanly."""
 
     def __init__(self) -> None:

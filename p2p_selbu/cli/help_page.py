@@ -2,46 +2,47 @@
 
 import shutil
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from p2p_selbu.cli.app import COMMANDS, EVERYWHERE, PROGRAM, VERSION
-from p2p_selbu.ui.rule_options import HOUSE_RULES, Option
+from typer.core import TyperOption
+
+from p2p_selbu.cli.usage import PROGRAM, Command
+from p2p_selbu.ui.rule_options import HOUSE_RULES
 from p2p_selbu.ui.texts import Texts
 
 _INDENT = 2
 _GAP = 2
 
 
-def page(command: str | None, texts: Texts) -> str:
-    if command is None:
-        commands = [
-            (f"{name} {each.argument}", texts(f"help.command.{name}")) for name, each in COMMANDS.items()
-        ]
+def page(command: Command, commands: Mapping[str, Command], texts: Texts) -> str:
+    if not command.name:
+        rows = [(each.synopsis, texts(f"help.command.{name}")) for name, each in commands.items() if name]
         parts = [
             texts("help.usage", line=f"{PROGRAM} {texts('help.any-command')} {texts('help.any-options')}"),
             _paragraph(texts("help.about")),
-            _section(texts("help.commands"), commands),
-            _section(texts("help.options"), _rows((*EVERYWHERE, VERSION), texts)),
+            _section(texts("help.commands"), rows),
+            _section(texts("help.options"), _rows(command.options, texts)),
             _paragraph(texts("help.more")),
         ]
         return "\n\n".join(parts)
-    chosen = COMMANDS[command]
-    line = " ".join(filter(None, (PROGRAM, command, chosen.argument, texts("help.any-options"))))
+    rules = [each for each in command.options if each.name in (rule.name for rule in HOUSE_RULES)]
     parts = [
-        texts("help.usage", line=line),
-        _paragraph(texts(f"help.command.{command}") + " " + texts(f"help.detail.{command}")),
-        _section(texts("help.options"), _rows((*chosen.options, *EVERYWHERE), texts)),
+        texts("help.usage", line=f"{PROGRAM} {command.synopsis} {texts('help.any-options')}"),
+        _paragraph(texts(f"help.command.{command.name}") + " " + texts(f"help.detail.{command.name}")),
+        _section(
+            texts("help.options"), _rows((each for each in command.options if each not in rules), texts)
+        ),
     ]
-    if chosen.house_rules:
-        parts.append(_section(texts("help.house-rules"), _rows(HOUSE_RULES, texts)))
+    if rules:
+        parts.append(_section(texts("help.house-rules"), _rows(rules, texts)))
     return "\n\n".join(parts)
 
 
-def _rows(options: Iterable[Option], texts: Texts) -> list[tuple[str, str]]:
+def _rows(options: Iterable[TyperOption], texts: Texts) -> list[tuple[str, str]]:
     return [
         (
-            f"{option.flag}, {option.opposite}" if option.opposite else f"{option.flag} {option.value}",
-            texts(f"help.option.{option.flag.removeprefix('--')}"),
+            ", ".join([option.opts[0], *option.secondary_opts]) + f" {option.metavar or ''}".rstrip(),
+            texts(f"help.option.{option.opts[0].removeprefix('--')}"),
         )
         for option in options
     ]

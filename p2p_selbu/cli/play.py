@@ -1,71 +1,157 @@
-"""The commands that seat you: host, join, play and resume."""
+"""The commands that seat you: play, host, join and resume. They load the session only when they run."""
 
 import os
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from p2p_selbu.cli import console
-from p2p_selbu.cli.app import Given
-from p2p_selbu.client.interface import Session
+from p2p_selbu.cli.options import (
+    Again,
+    Bot,
+    BotLevel,
+    Home,
+    Lang,
+    Listen,
+    Name,
+    Password,
+    Patience,
+    RuleChanges,
+    Ui,
+    option,
+    with_house_rules,
+)
+from p2p_selbu.cli.usage import WrongUsage
 from p2p_selbu.client.settings import SessionSettings, TableSettings
-from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.session import start
-from p2p_selbu.store.home import find_home
-from p2p_selbu.ui.rule_options import change_rules
+from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
+from p2p_selbu.ui.rule_options import between, change_rules
 from p2p_selbu.ui.terminal.charset import mend
-from p2p_selbu.ui.texts import Texts
 
-BOTS_IN_PLAY = 3
+if TYPE_CHECKING:
+    from p2p_selbu.client.interface import Session
 
 
-def sit(given: Given, texts: Texts) -> None:
-    screen = given.ui or console.usual_screen()
+@with_house_rules
+def play(
+    *,
+    bots: Annotated[int, option("--bots", "N", between(MIN_SEATS - 1, MAX_SEATS - 1))] = 3,
+    bot_level: BotLevel = "normal",
+    again: Again = False,
+    name: Name = None,
+    ui: Ui = None,
+    bot: Bot = None,
+    patience: Patience = None,
+    home: Home = None,
+    lang: Lang = None,
+    rules: RuleChanges,
+) -> None:
+    from p2p_selbu.session import start
+
+    settings = _settings(home, name, ui, bot, patience)
+    agreed = _house_rules(rules, settings.home, again=again)
+    table = TableSettings(rules=agreed, players=bots + 1, bots=bots, bot_level=bot_level)
+    _show(start.play(settings, table), ui, lang)
+
+
+@with_house_rules
+def host(
+    *,
+    players: Annotated[int | None, option("--players", "N", between(MIN_SEATS, MAX_SEATS))] = None,
+    bots: Annotated[int, option("--bots", "N", between(0, MAX_SEATS - 1))] = 0,
+    bot_level: BotLevel = "normal",
+    again: Again = False,
+    password: Password = None,
+    listen: Listen = None,
+    name: Name = None,
+    ui: Ui = None,
+    bot: Bot = None,
+    patience: Patience = None,
+    home: Home = None,
+    lang: Lang = None,
+    rules: RuleChanges,
+) -> None:
+    if players and bots >= players:
+        raise WrongUsage("cli.too-many-bots", bots=bots, players=players, needed=bots + 1)
+    from p2p_selbu.session import start
+
+    settings = replace(_settings(home, name, ui, bot, patience), listen=listen, password=_password(password))
+    agreed = _house_rules(rules, settings.home, again=again)
+    table = TableSettings(rules=agreed, players=players, bots=bots, bot_level=bot_level)
+    _show(start.host(settings, table), ui, lang)
+
+
+def _address(text: str) -> str:
+    from p2p_selbu.net.addresses import parse_address
+
+    parse_address(mend(text))
+    return mend(text)
+
+
+def join(
+    address: Annotated[str | None, typer.Argument(metavar="[ADDR]", parser=_address)] = None,
+    *,
+    watch: Annotated[bool, typer.Option("--watch")] = False,
+    password: Password = None,
+    listen: Listen = None,
+    name: Name = None,
+    ui: Ui = None,
+    bot: Bot = None,
+    patience: Patience = None,
+    home: Home = None,
+    lang: Lang = None,
+) -> None:
+    if watch and bot:
+        raise WrongUsage("cli.not-together", first="--watch", second="--bot")
+    from p2p_selbu.session import start
+
+    settings = replace(_settings(home, name, ui, bot, patience), listen=listen, password=_password(password))
+    _show(start.join(settings, address, watch=watch), ui, lang)
+
+
+def resume(
+    *,
+    listen: Listen = None,
+    name: Name = None,
+    ui: Ui = None,
+    bot: Bot = None,
+    patience: Patience = None,
+    home: Home = None,
+    lang: Lang = None,
+) -> None:
+    from p2p_selbu.session import start
+
+    _show(start.resume(replace(_settings(home, name, ui, bot, patience), listen=listen)), ui, lang)
+
+
+def _settings(
+    home: Path | None, name: str | None, ui: str | None, bot: str | None, patience: float | None
+) -> SessionSettings:
+    from p2p_selbu.store.home import find_home
+
+    interactive = ui != "json" and sys.stdin.isatty()
+    settings = SessionSettings(home=find_home(home), name=name, bot=bot, interactive=interactive)
+    return settings if patience is None else replace(settings, patience=patience)
+
+
+def _password(given: str | None) -> str | None:
+    return given or mend(os.environ.get("SELBU_PASSWORD", "")) or None
+
+
+def _house_rules(changes: RuleChanges, home: Path, *, again: bool) -> HouseRules:
+    from p2p_selbu.store.history.games import last_rules
+
+    return change_rules(last_rules(home) if again else HouseRules(), changes)
+
+
+def _show(session: "Session", ui: str | None, lang: Lang) -> None:
+    screen = ui or console.usual_screen()
     if screen == "tui":
         from p2p_selbu.ui.tui.app import run
     elif screen == "plain":
         from p2p_selbu.ui.plain import run
     else:
         from p2p_selbu.ui.jsonl.screen import run
-    run(_sitting(given, _options(given, interactive=screen != "json" and sys.stdin.isatty())), texts)
-
-
-def _sitting(given: Given, options: SessionSettings) -> Session:
-    match given.command:
-        case "host":
-            return start.host(options, _table_settings(given, options.home))
-        case "play":
-            return start.play(options, _table_settings(given, options.home))
-        case "join":
-            return start.join(options, mend(given.words[0]) if given.words else None, watch=given.watch)
-    return start.resume(options)
-
-
-def _options(given: Given, *, interactive: bool) -> SessionSettings:
-    password = given.password
-    if password is None and given.command in ("host", "join"):
-        password = mend(os.environ.get("SELBU_PASSWORD", "")) or None
-    options = SessionSettings(
-        home=find_home(given.home),
-        name=given.name,
-        listen=given.listen,
-        bot=given.bot,
-        password=password,
-        interactive=interactive,
-    )
-    return options if given.patience is None else replace(options, patience=given.patience)
-
-
-def _table_settings(given: Given, home: Path) -> TableSettings:
-    rules = HouseRules()
-    if given.again:
-        from p2p_selbu.store.history.games import last_rules
-
-        rules = last_rules(home)
-    table_settings = TableSettings(
-        rules=change_rules(rules, given.rules), players=given.players, bots=given.bots or 0
-    )
-    if given.command == "play":
-        bots = given.bots or BOTS_IN_PLAY
-        table_settings = replace(table_settings, bots=bots, players=bots + 1)
-    return replace(table_settings, bot_level=given.bot_level or table_settings.bot_level)
+    run(session, console.texts(lang))

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from p2p_selbu import __version__
 from p2p_selbu.cli import console, help_page, usage
-from p2p_selbu.cli.app import PROGRAM, Given
+from p2p_selbu.cli.app import app
+from p2p_selbu.cli.usage import PROGRAM, WrongUsage
 from p2p_selbu.errors import Problem, first_cause
 from p2p_selbu.ui.texts import Texts
 
@@ -16,16 +17,11 @@ DONE, FAILED, WRONG_USAGE = 0, 1, 2
 
 def run(arguments: Sequence[str]) -> int:
     console.prepare_streams()
-    stop = console.Stop()
+    stop = console.StopSignals()
     texts = Texts(usage.language(arguments))
     console.catch_stray_errors(lambda error: _complain(_cause(error, texts)))
     try:
-        try:
-            given = usage.parse(arguments)
-        except Problem as problem:
-            _complain(texts.problem(problem))
-            return WRONG_USAGE
-        _carry_out(given, texts)
+        _carry_out(arguments, texts)
     except (Exception, KeyboardInterrupt, BaseExceptionGroup) as error:
         first = first_cause(error)
         if isinstance(first, KeyboardInterrupt):
@@ -33,25 +29,21 @@ def run(arguments: Sequence[str]) -> int:
         if sys.flags.dev_mode and not isinstance(first, Problem):
             raise
         _complain(_cause(first, texts))
-        return FAILED
+        return WRONG_USAGE if isinstance(first, WrongUsage) else FAILED
     finally:
-        console.settle_streams()
+        console.flush_streams()
     return DONE
 
 
-def _carry_out(given: Given, texts: Texts) -> None:
-    if given.version or given.help or given.command is None:
+def _carry_out(arguments: Sequence[str], texts: Texts) -> None:
+    commands = usage.commands_of(app)
+    request = usage.parse(commands, arguments)
+    if request.wants_help:
+        page = help_page.page(request.command, commands, texts)
         with console.printing():
-            print(f"{PROGRAM} {__version__}" if given.version else help_page.page(given.command, texts))
-    elif given.command in ("host", "join", "play", "resume"):
-        from p2p_selbu.cli import play
-
-        play.sit(given, texts)
+            print(f"{PROGRAM} {__version__}" if request.wants_version else page)
     else:
-        from p2p_selbu.cli import reports
-
-        with console.printing():
-            reports.BY_COMMAND[given.command](given, texts)
+        request.command.function(**request.values)
 
 
 def _cause(error: BaseException, texts: Texts) -> str:

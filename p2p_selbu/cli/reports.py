@@ -1,11 +1,13 @@
 """The commands that only read: tables, rules, history, replay and verify."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from p2p_selbu.cli import console
-from p2p_selbu.cli.app import Given
+from p2p_selbu.cli.options import Home, Json, Lang, Ui
+from p2p_selbu.cli.usage import WrongUsage
 from p2p_selbu.game.events import Result
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.terminal.progress import meter
@@ -15,15 +17,20 @@ if TYPE_CHECKING:
     from p2p_selbu.store.records import Record
 
 
-def tables(given: Given, texts: Texts) -> None:
+File = Annotated[Path, typer.Argument(metavar="FILE", parser=Path)]
+
+
+@console.printing()
+def tables(*, json: Json = False, home: Home = None, lang: Lang = None) -> None:
     import trio
 
     from p2p_selbu.net.discovery.lan import find_tables
     from p2p_selbu.ui.jsonl import writer
     from p2p_selbu.ui.plain import words
 
+    texts = console.texts(lang)
     found = trio.run(lambda: find_tables(until_first=False))
-    if given.json:
+    if json:
         console.use_utf8()
         print(writer.line({"tables": [writer.found_table(table) for table in found]}))
         return
@@ -33,22 +40,40 @@ def tables(given: Given, texts: Texts) -> None:
         print(texts("cli.no-tables"))
 
 
-def rules(given: Given, texts: Texts) -> None:
+@console.printing()
+def rules(
+    words: Annotated[list[str] | None, typer.Argument(metavar="[WORD...]")] = None,
+    *,
+    home: Home = None,
+    lang: Lang = None,
+) -> None:
     from p2p_selbu.ui.reports import rulebook
 
-    print(rulebook.explain(mend(" ".join(given.words)), texts) if given.words else rulebook.page(texts))
+    texts = console.texts(lang)
+    print(rulebook.explain(mend(" ".join(words)), texts) if words else rulebook.page(texts))
 
 
-def history(given: Given, texts: Texts) -> None:
+@console.printing()
+def history(
+    *,
+    json: Json = False,
+    csv: Annotated[bool, typer.Option("--csv")] = False,
+    home: Home = None,
+    lang: Lang = None,
+) -> None:
+    if json and csv:
+        raise WrongUsage("cli.not-together", first="--json", second="--csv")
     from p2p_selbu.store.home import find_home
     from p2p_selbu.ui.reports import league
 
-    league.show(find_home(given.home), texts, as_json=given.json, as_csv=given.csv)
+    league.show(find_home(home), console.texts(lang), as_json=json, as_csv=csv)
 
 
-def replay(given: Given, texts: Texts) -> None:
-    record = _read(given, texts)
-    screen = given.ui or console.usual_screen()
+@console.printing()
+def replay(file: File, *, ui: Ui = None, home: Home = None, lang: Lang = None) -> None:
+    texts = console.texts(lang)
+    record = _read(file, texts)
+    screen = ui or console.usual_screen()
     if screen == "tui":
         from p2p_selbu.ui.tui import app
 
@@ -63,15 +88,17 @@ def replay(given: Given, texts: Texts) -> None:
         console.use_utf8()
         for event in writer.with_open_hands(record.events):
             print(writer.line(event))
-        _print_end(record, given)
+        _print_end(record, file)
 
 
-def verify(given: Given, texts: Texts) -> None:
+@console.printing()
+def verify(file: File, *, json: Json = False, home: Home = None, lang: Lang = None) -> None:
     from p2p_selbu.ui import describe
 
-    record = _read(given, texts)
-    if given.json:
-        _print_end(record, given)
+    texts = console.texts(lang)
+    record = _read(file, texts)
+    if json:
+        _print_end(record, file)
         return
     game = record.game
     print(texts("cli.sound", count=len(game.sheet), players=texts.listed(game.players)))
@@ -85,25 +112,20 @@ def verify(given: Given, texts: Texts) -> None:
     print(texts("cli.hash", hash=record.hash))
 
 
-def _read(given: Given, texts: Texts) -> "Record":
+def _read(file: Path, texts: Texts) -> "Record":
     from p2p_selbu.store import records
 
     with meter("cli.checking", texts) as progress:
-        return records.read(Path(given.words[0]), progress)
+        return records.read(file, progress)
 
 
-def _print_end(record: "Record", given: Given) -> None:
+def _print_end(record: "Record", file: Path) -> None:
     from p2p_selbu.ui.jsonl import writer
 
     result = record.events[-1]
     assert isinstance(result, Result)
-    end = writer.end(result, record.hash, str(Path(given.words[0]).absolute()))
+    end = writer.end(result, record.hash, str(file.absolute()))
     game = record.game
     console.use_utf8()
     outs = [writer.out(out) for out in game.out]
     print(writer.line(end | {"players": game.players, "out": outs, "disputed": record.disputed}))
-
-
-BY_COMMAND: dict[str, Callable[[Given, Texts], None]] = {
-    report.__name__: report for report in (tables, rules, history, replay, verify)
-}

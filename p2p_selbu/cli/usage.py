@@ -1,25 +1,111 @@
-"""From the arguments to a `Given`, or to a `Problem` that says what is wrong with them.
+"""From the arguments to a call of one command, or to a `WrongUsage` that says what is wrong with them.
 
-Typer splits the arguments, and the readers in `grammar` turn them into values. Typer's own checks
-speak only English, and load pydantic, which would delay every start.
+Typer reads the commands' signatures and splits the arguments. Its last step, which converts the values,
+is done here with the same parsers: typer's speaks only English, and loads pydantic, which would add
+about a tenth of a second to every start.
 """
 
-import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import typer
+from typer.core import TyperArgument, TyperOption
+from typer.utils import get_params_from_function
 
-from p2p_selbu.cli import console
-from p2p_selbu.cli.app import COMMANDS, EVERYWHERE, PROGRAM, VERSION, Given
-from p2p_selbu.errors import InvalidInput, Problem
-from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
+from p2p_selbu.errors import InvalidInput
 from p2p_selbu.text import fold
-from p2p_selbu.ui.rule_options import HOUSE_RULES, Option, change_rules
-from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.texts import Language, system_language
+
+PROGRAM = "selbu-p2p"
+
+
+class WrongUsage(InvalidInput):
+    """The command line makes no sense. Nothing has been opened, and the exit status is 2."""
+
+
+@contextmanager
+def checking() -> Iterator[None]:
+    """Invalid input in this block is the command line's fault."""
+    try:
+        yield
+    except InvalidInput as problem:
+        raise WrongUsage(problem.key, **problem.facts) from None
+
+
+class Command:
+    """One typed function, as typer reads it. The name is empty for the program with no command."""
+
+    def __init__(self, name: str, function: Callable[..., None]) -> None:
+        self.name = name
+        self.function = function
+
+    @cached_property
+    def _declared(self) -> Any:
+        single = typer.Typer(add_completion=False)
+        single.command(add_help_option=False)(self.function)
+        declared = typer.main.get_command(single)
+        declared.params += typer.main.get_command(_SWITCHES).params[: 1 if self.name else 2]
+        return declared
+
+    @property
+    def options(self) -> list[TyperOption]:
+        return [each for each in self._declared.params if isinstance(each, TyperOption)]
+
+    @property
+    def argument(self) -> TyperArgument | None:
+        return next((each for each in self._declared.params if isinstance(each, TyperArgument)), None)
+
+    @property
+    def synopsis(self) -> str:
+        return f"{self.name} {self.argument.metavar}" if self.argument else self.name
+
+    def option(self, flag: str) -> TyperOption | None:
+        return next((each for each in self.options if flag in (*each.opts, *each.secondary_opts)), None)
+
+    def split(self, arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
+        """The values as typed, and the words left over. With no command, it stops at the first word."""
+        context = typer.Context(self._declared, allow_interspersed_args=bool(self.name))
+        typed, words, _ = self._declared.make_parser(context).parse_args(list(arguments))
+        return {name: value for name, value in typed.items() if value not in (None, ())}, words
+
+    def read(self, typed: dict[str, Any]) -> dict[str, Any]:
+        """The function's arguments, from the values as typed."""
+        declared = get_params_from_function(self.function)
+        parsers = {name: declared[name].default.parser for name in typed}
+        with checking():
+            return {name: parsers[name](text) if parsers[name] else text for name, text in typed.items()}
+
+
+_SWITCHES = typer.Typer(add_completion=False)
+
+
+@_SWITCHES.command(add_help_option=False)
+def _switches(
+    help: bool = typer.Option(False, "--help", "-h"), version: bool = typer.Option(False, "--version")
+) -> None:
+    """Declares the switches that are answered in place of a command. Only `--help` may follow one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What a command line asks for: the version, a command's help, or a call with these values."""
+
+    command: Command
+    values: dict[str, Any]
+    wants_help: bool = False
+    wants_version: bool = False
+
+
+def commands_of(app: typer.Typer) -> dict[str, Command]:
+    assert app.registered_callback and app.registered_callback.callback
+    functions = {each.callback.__name__: each.callback for each in app.registered_commands if each.callback}
+    functions[""] = app.registered_callback.callback
+    return {name: Command(name, function) for name, function in functions.items()}
 
 
 def language(arguments: Sequence[str]) -> Language:
@@ -34,117 +120,56 @@ def language(arguments: Sequence[str]) -> Language:
     return system_language()
 
 
-def parse(arguments: Sequence[str]) -> Given:
-    typed, rest = _split(arguments, (*EVERYWHERE, VERSION), None)
-    if rest[:1] == ["help"]:
-        typed, rest = typed | {"help": True}, rest[1:]
-    if not rest or "version" in typed:
-        return Given(help="help" in typed, version="version" in typed)
-    name = _command(rest[0])
-    options = COMMANDS[name].all_options
-    more, words = _split(rest[1:], options, name)
+def parse(commands: dict[str, Command], arguments: Sequence[str]) -> Request:
+    command = commands[""]
+    typed, words = _split(command, arguments, commands)
+    if words[:1] == ["help"]:
+        typed, words = typed | {"help": True}, words[1:]
+    if not words or "version" in typed:
+        return Request(command, {}, True, "version" in typed)
+    command = _find(words[0], commands)
+    more, words = _split(command, words[1:], commands)
     typed |= more
     if "help" in typed:
-        return Given(command=name, help=True)
-    values: dict[str, Any] = {
-        option.name: option.read(option.flag, typed[option.name]) if option.value else typed[option.name]
-        for option in options
-        if option.name in typed
-    }
-    rules = {option.name: values.pop(option.name) for option in HOUSE_RULES if option.name in values}
-    given = Given(command=name, words=tuple(words), rules=rules, **values)
-    _check_words(name, words)
-    _check_sense(given)
-    return given
+        return Request(command, {}, True)
+    values = command.read(typed)
+    if words:
+        raise WrongUsage("cli.extra-word", word=words[0], command=command.name)
+    if command.argument and command.argument.required and not typed.get(command.argument.name):
+        raise WrongUsage("cli.file-wanted", command=command.name)
+    return Request(command, values)
 
 
-def _command(word: str) -> str:
-    if word.lower() in COMMANDS:
-        return word.lower()
-    if close := get_close_matches(word.lower(), COMMANDS, 1):
-        raise InvalidInput("cli.command-misspelt", word=word, close=close[0])
-    raise InvalidInput("cli.no-such-command", word=word, commands=tuple(COMMANDS))
+def _find(word: str, commands: dict[str, Command]) -> Command:
+    names = tuple(filter(None, commands))
+    if word.lower() in names:
+        return commands[word.lower()]
+    if close := get_close_matches(word.lower(), names, 1):
+        raise WrongUsage("cli.command-misspelt", word=word, close=close[0])
+    raise WrongUsage("cli.no-such-command", word=word, commands=names)
 
 
 def _split(
-    arguments: Sequence[str], options: Sequence[Option], command: str | None
+    command: Command, arguments: Sequence[str], commands: dict[str, Command]
 ) -> tuple[dict[str, Any], list[str]]:
-    """The options' values as typed, and the other words. With no command yet, it stops at the first word."""
-
-    def declaration() -> None: ...
-
-    declaration.__signature__ = inspect.Signature([_parameter(each) for each in options])  # type: ignore[attr-defined]
-    app = typer.Typer(add_completion=False)
-    app.command(add_help_option=False)(declaration)
-    declared = typer.main.get_command(app)
-    context = typer.Context(declared, allow_interspersed_args=command is not None)
     try:
-        typed, words, _ = declared.make_parser(context).parse_args(list(arguments))
+        typed, words = command.split(arguments)
     except typer.TyperException as error:
-        raise _misused(getattr(error, "option_name", ""), options, command) from None
-    for option in options:
+        raise _misused(getattr(error, "option_name", ""), command, commands) from None
+    for option in command.options:
         # `--name --ui json` has forgotten the name; it does not ask to be called "--ui".
-        if typed.get(option.name) in [other.flag for other in options]:
-            raise _misused(option.flag, options, command)
+        if typed.get(option.name) in [other.opts[0] for other in command.options]:
+            raise _misused(option.opts[0], command, commands)
     return typed, words
 
 
-def _parameter(option: Option) -> inspect.Parameter:
-    flags = ["/".join(filter(None, (option.flag, option.opposite)))]
-    if option.name == "help":
-        flags.append("-h")
-    return inspect.Parameter(
-        option.name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=typer.Option(None, *flags),
-        annotation=str if option.value else bool,
-    )
-
-
-def _misused(flag: str, options: Sequence[Option], command: str | None) -> Problem:
-    for option in options:
-        if flag == option.flag and option.value:
-            return InvalidInput("cli.value-wanted", option=flag, value=option.value)
-        if flag in (option.flag, option.opposite):
-            return InvalidInput("cli.no-value-wanted", option=flag)
-    if takers := [
-        name
-        for name, other in COMMANDS.items()
-        if any(flag in (option.flag, option.opposite) for option in other.all_options)
-    ]:
-        return InvalidInput("cli.option-elsewhere", option=flag, commands=takers)
-    if close := get_close_matches(flag, [option.flag for option in options], 1, 0.7):
-        return InvalidInput("cli.option-misspelt", option=flag, close=close[0])
-    return InvalidInput("cli.no-such-option", option=flag, program=f"{PROGRAM} {command or ''}".strip())
-
-
-def _check_words(command: str, words: Sequence[str]) -> None:
-    argument = COMMANDS[command].argument
-    most = len(words) if "..." in argument else 1 if argument else 0
-    if len(words) > most:
-        raise InvalidInput("cli.extra-word", word=words[most], command=command)
-    if argument == "FILE" and not any(words):
-        raise InvalidInput("cli.file-wanted", command=command)
-    if command == "join" and words:
-        from p2p_selbu.net.addresses import parse_address
-
-        parse_address(mend(words[0]))
-
-
-def _check_sense(given: Given) -> None:
-    change_rules(HouseRules(), given.rules)
-    _check_range("--players", given.players, MIN_SEATS, MAX_SEATS)
-    _check_range("--bots", given.bots, MIN_SEATS - 1 if given.command == "play" else 0, MAX_SEATS - 1)
-    if given.players and given.bots and given.bots >= given.players:
-        raise InvalidInput("cli.too-many-bots", bots=given.bots, players=given.players, needed=given.bots + 1)
-    if given.watch and given.bot:
-        raise InvalidInput("cli.not-together", first="--watch", second="--bot")
-    if given.json and given.csv:
-        raise InvalidInput("cli.not-together", first="--json", second="--csv")
-    if given.ui == "tui" and not console.is_terminal():
-        raise InvalidInput("cli.no-terminal")
-
-
-def _check_range(option: str, value: int | None, low: int, high: int) -> None:
-    if value is not None and not low <= value <= high:
-        raise InvalidInput("rules.out-of-range", option=option, value=value, low=low, high=high)
+def _misused(flag: str, command: Command, commands: dict[str, Command]) -> WrongUsage:
+    if option := command.option(flag):
+        if option.is_flag:
+            return WrongUsage("cli.no-value-wanted", option=flag)
+        return WrongUsage("cli.value-wanted", option=flag, value=option.metavar)
+    if takers := [name for name, other in commands.items() if name and other.option(flag)]:
+        return WrongUsage("cli.option-elsewhere", option=flag, commands=takers)
+    if close := get_close_matches(flag, [option.opts[0] for option in command.options], 1, 0.7):
+        return WrongUsage("cli.option-misspelt", option=flag, close=close[0])
+    return WrongUsage("cli.no-such-option", option=flag, program=f"{PROGRAM} {command.name}".strip())

@@ -1,5 +1,6 @@
 """Options and their values as people type them. The command line and the lobby share the house rules."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ Reader = Callable[[str, str], object]  # the flag, and its value as typed
 
 @dataclass(frozen=True, slots=True)
 class Option:
+    """An option's flag, and how its value is read."""
+
     flag: str
     value: str = ""  # what the help calls the value; a switch has none
     read: Reader = lambda flag, text: text
@@ -30,6 +33,25 @@ def whole_number(flag: str, text: str) -> int:
     if not re.fullmatch(r"[-+]?\d{1,18}", digits):
         raise InvalidInput("option.not-whole", option=flag, text=text)
     return int(digits)
+
+
+def between(low: int, high: int) -> Reader:
+    def read(flag: str, text: str) -> int:
+        if not low <= (value := whole_number(flag, text)) <= high:
+            raise InvalidInput("rules.out-of-range", option=flag, value=value, low=low, high=high)
+        return value
+
+    return read
+
+
+def seconds(flag: str, text: str) -> float:
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < math.inf:
+        raise InvalidInput("option.not-seconds", option=flag, text=text)
+    return value
 
 
 def one_of(flag: str, *choices: str, value: str = "") -> Option:

@@ -6,6 +6,9 @@ import threading
 import pytest
 
 from p2p_selbu.cli import program
+from p2p_selbu.session import start
+from p2p_selbu.ui import plain
+from p2p_selbu.ui.jsonl import screen as json_lines
 
 
 @pytest.fixture
@@ -24,3 +27,19 @@ def selbu(capsys, monkeypatch, tmp_path):
         return (status, *capsys.readouterr())
 
     return selbu
+
+
+@pytest.fixture
+def seated(selbu, monkeypatch):
+    """Gives the screen's name, then the arguments that the session was made from."""
+    calls = []
+    for name in "host", "play", "join", "resume":
+        monkeypatch.setattr(start, name, lambda *given, **more: (*given, *more.values()))
+    monkeypatch.setattr(plain, "run", lambda session, texts: calls.append(("plain", *session)))
+    monkeypatch.setattr(json_lines, "run", lambda session, texts: calls.append(("json", *session)))
+
+    def seated(line):
+        assert selbu(line) == (0, "", "")
+        return calls.pop()
+
+    return seated

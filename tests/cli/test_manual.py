@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from p2p_selbu.cli.app import COMMANDS
+from p2p_selbu.cli.app import app
+from p2p_selbu.cli.usage import commands_of
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.jsonl import reader, writer
@@ -16,10 +17,11 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def test_every_command_and_option_is_in_the_manual():
     page = (DOCS / "commands.md").read_text(encoding="utf-8")
-    options = [option for command in COMMANDS.values() for option in command.all_options]
-    flags = {flag for option in options for flag in (option.flag, option.opposite) if flag}
-    assert set(re.findall(r"--[a-z][a-z-]*", page)) == flags | {"--version"}
-    assert [name for name in COMMANDS if f"| `{name}" not in page] == []
+    commands = commands_of(app)
+    options = [option for command in commands.values() for option in command.options]
+    flags = {flag for option in options for flag in (option.opts[0], *option.secondary_opts)}
+    assert set(re.findall(r"--[a-z][a-z-]*", page)) == flags
+    assert [name for name in commands if f"| `{name}" not in page] == []
 
 
 def test_the_words_that_the_manual_gives_for_plain_mode_mean_the_same_in_both_languages():

@@ -1,28 +1,7 @@
-"""What the command line hands to a sitting. No sitting is run."""
-
-import pytest
+"""What the command line hands to a session. No session is run."""
 
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.session import start
 from p2p_selbu.store.history import games as history
-from p2p_selbu.ui import plain
-from p2p_selbu.ui.jsonl import screen as json_lines
-
-
-@pytest.fixture
-def seated(selbu, monkeypatch):
-    """Gives the screen's name, then the arguments that the sitting was made from."""
-    calls = []
-    for name in "host", "play", "join", "resume":
-        monkeypatch.setattr(start, name, lambda *given, **more: (*given, *more.values()))
-    monkeypatch.setattr(plain, "run", lambda session, texts: calls.append(("plain", *session)))
-    monkeypatch.setattr(json_lines, "run", lambda session, texts: calls.append(("json", *session)))
-
-    def seated(line):
-        assert selbu(line) == (0, "", "")
-        return calls.pop()
-
-    return seated
 
 
 def test_play_is_three_normal_bots_in_plain_lines_off_a_terminal(seated, tmp_path):

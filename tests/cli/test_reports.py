@@ -4,12 +4,12 @@ import sys
 
 import pytest
 
-from p2p_selbu.cli import reports
 from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Out
 from p2p_selbu.net.discovery import lan as discovery
 from p2p_selbu.store import records
+from p2p_selbu.ui.reports import rulebook
 from tests.cli import program
 from tests.game.playing import play_game
 from tests.protocol.playing import record_bytes
@@ -114,10 +114,10 @@ def test_tables_gives_the_command_to_join_or_says_to_ask(selbu, monkeypatch):
 )
 @pytest.mark.skipif(sys.flags.dev_mode, reason="Python's development mode shows the traceback")
 def test_no_failure_gives_a_traceback(selbu, monkeypatch, error, status, cause):
-    def fail(given, texts):
+    def fail(texts):
         raise error
 
-    monkeypatch.setitem(reports.BY_COMMAND, "rules", fail)
+    monkeypatch.setattr(rulebook, "page", fail)
     got, _, said = selbu("rules")
     assert (got, said.count("\n")) == (status, bool(cause))
     assert cause in said

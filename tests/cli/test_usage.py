@@ -1,13 +1,15 @@
-import shlex
 import subprocess
 import sys
 
 import pytest
 
 from p2p_selbu import __version__
-from p2p_selbu.cli.app import COMMANDS
-from p2p_selbu.cli.usage import parse
-from p2p_selbu.errors import Problem
+from p2p_selbu.cli import usage
+from p2p_selbu.cli.app import app
+from p2p_selbu.game.rules import HouseRules
+from tests.cli import program
+
+COMMANDS = usage.commands_of(app)
 
 
 @pytest.mark.parametrize(
@@ -54,10 +56,8 @@ from p2p_selbu.errors import Problem
         ("verify a b", "'b' is one word too many"),
     ],
 )
+@pytest.mark.usefixtures("seated")  # or a line that was wrongly accepted would open a table on the LAN
 def test_wrong_usage_exits_2_with_its_cause_in_one_line(selbu, line, cause):
-    # Parsed alone first: were the line accepted, the program would open a table on the LAN.
-    with pytest.raises(Problem):
-        parse(shlex.split(line))
     status, out, error = selbu(line)
     assert (status, out, error.count("\n")) == (2, "", 1)
     assert cause in error
@@ -68,27 +68,32 @@ def test_wrong_usage_is_told_in_the_language_asked_for(selbu, line):
     assert selbu(line) == (2, "", "selbu-p2p: --bots tar et helt tall, ikke «x».\n")
 
 
-def test_values_are_read_as_people_type_them():
-    given = parse(["Host", "--bot", "Sjøbæp", "--missed", "-5, -15", "--rounds=DOWN_UP", "--patience", "0,5"])
-    assert (given.command, given.bot, given.patience) == ("host", "sjobaep", 0.5)
-    assert given.rules == {"missed": (-5, -15), "rounds": "down-up"}
+def test_values_are_read_as_people_type_them(seated):
+    _, settings, table = seated("Host --bot Sjøbæp --missed '-5, -15' --rounds=DOWN_UP --patience 0,5")
+    assert (settings.bot, settings.patience) == ("sjobaep", 0.5)
+    assert table.rules == HouseRules(missed=(-5, -15), rounds="down-up")
 
 
-def test_a_name_from_a_latin_1_console_keeps_its_letters():
-    assert parse(["play", "--name", " Bj\udcf8rn "]).name == "Bjørn"
+def test_a_name_from_a_latin_1_console_keeps_its_letters(seated):
+    assert seated("play --name ' Bj\udcf8rn '")[1].name == "Bjørn"
 
 
-def test_rules_that_are_merely_idle_are_accepted():
-    given = parse(["host", "--players", "2", "--no-knockout", "--scoring", "squares", "--made", "10"])
-    assert given.rules == {"no_knockout": True, "scoring": "squares", "made": (10,)}
+def test_rules_that_are_merely_idle_are_accepted(seated):
+    *_, table = seated("host --players 2 --no-knockout --scoring squares --made 10")
+    assert table.rules == HouseRules(knockout=False, scoring="squares", made=(10,))
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", list(filter(None, COMMANDS)))
 def test_home_and_lang_go_before_or_after_any_command(command):
-    line = [command, "x"] if COMMANDS[command].argument else [command]
+    line = [command, "1.2.3.4" if command == "join" else "1"] if COMMANDS[command].argument else [command]
     common = ["--home", "somewhere", "--lang", "nb"]
-    assert parse([*common, *line]) == parse([*line, *common])
-    assert parse([*line, *common]).home.name == "somewhere"
+    assert usage.parse(COMMANDS, [*common, *line]) == usage.parse(COMMANDS, [*line, *common])
+    assert usage.parse(COMMANDS, [*line, *common]).values["home"].name == "somewhere"
+
+
+def test_a_command_starts_without_pydantic(tmp_path):
+    done = program.run(tmp_path, "history", "--lang", "nb", PYTHONPROFILEIMPORTTIME="1")
+    assert (done.returncode, b"typer" in done.stderr, b"pydantic" in done.stderr) == (0, True, False)
 
 
 def test_version(selbu):
@@ -110,7 +115,7 @@ def test_help_loads_no_cryptography_network_or_screen_code():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr.decode()
     heavy = (
         "trio", "ssl", "socket", "asyncio", "zeroconf", "cryptography", "btclib", "spake2", "textual", "rich",
-        "numpy", "pydantic", "p2p_selbu.crypto", "p2p_selbu.net", "p2p_selbu.table", "p2p_selbu.ui.tui",
+        "numpy", "pydantic", "p2p_selbu.crypto", "p2p_selbu.net", "p2p_selbu.protocol", "p2p_selbu.ui.tui",
         "p2p_selbu.ui.plain",
     )  # fmt: skip
     assert "typer" in loaded.split()

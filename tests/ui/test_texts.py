@@ -10,10 +10,12 @@ import pytest
 import p2p_selbu
 from p2p_selbu import errors
 from p2p_selbu.cli import help_page
-from p2p_selbu.cli.app import COMMANDS
+from p2p_selbu.cli.app import app
+from p2p_selbu.cli.usage import commands_of
 from p2p_selbu.ui.texts import Texts, catalogue, system_language
 
 PACKAGE = Path(p2p_selbu.__file__).parent
+COMMANDS = commands_of(app)
 PROBLEMS = [
     name for name, each in vars(errors).items() if isinstance(each, type) and issubclass(each, Exception)
 ]
@@ -23,7 +25,7 @@ CALLS = [
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
     if isinstance(node, ast.Call)
     and node.args
-    and ast.unparse(node.func).split(".")[-1] in (*PROBLEMS, "Status", "texts", "_texts")
+    and ast.unparse(node.func).split(".")[-1] in (*PROBLEMS, "WrongUsage", "Status", "texts", "_texts")
 ]
 
 
@@ -84,9 +86,11 @@ def test_every_blank_is_given_a_fact():
     assert unfilled == []
 
 
-@pytest.mark.parametrize("command", [None, *COMMANDS])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_help_page_is_there_in_both_languages(command):
-    english, norwegian = (help_page.page(command, Texts(language)) for language in ("en", "nb"))
+    english, norwegian = (
+        help_page.page(COMMANDS[command], COMMANDS, Texts(language)) for language in ("en", "nb")
+    )
     assert english.startswith("Usage: selbu-p2p")
     assert norwegian.startswith("Bruk: selbu-p2p")
 
