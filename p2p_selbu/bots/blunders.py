@@ -1,4 +1,4 @@
-"""Card sense: moves that no decent player makes, ruled out before any estimate can favour them."""
+"""Moves that no decent player makes, ruled out before any estimate can favour them."""
 
 from p2p_selbu.bots.compact_view import SUIT, CompactView
 from p2p_selbu.game.cards import DECK
@@ -42,7 +42,7 @@ def _sensible_cards(position: CompactView) -> list[int]:
         masters = [card for card in tops if _is_top(position, card, position.unseen)]
         return [card for card in tops if not masters or card in masters or position.ranking.is_trump(card)]
     if position.need == 1 and position.trick and (sure := sure_trumps(position)):
-        # The last trick needed is in the bank, so this is the chance to be rid of a danger.
+        # A sure trump will take the last trick needed, so this is the chance to be rid of a high card.
         strength = position.ranking.strength[SUIT[position.trick[0]]]
         best = max(strength[card] for card in position.trick)
         dangers = [card for card in position.legal if strength[card] < best and DECK[card].rank >= _DANGER]

@@ -16,19 +16,23 @@ from p2p_selbu.game.state import Game
 from p2p_selbu.game.view import Move, View
 
 MISTAKES_EACH = 3
-_SUSPECTS_EACH = 5
+_CANDIDATES_EACH = 5
 _LEAST_COST = 0.08  # of the points at stake in a bid; less is within the judge's own error
-_GLANCE, _LOOK = 2_000, 10_000  # imagined cards
+_QUICK, _THOROUGH = 2_000, 10_000  # imagined cards
 
 
 @dataclass(frozen=True, slots=True)
 class Advice:
+    """A hint: the move that the strong bot would make."""
+
     move: Move
     chance: float  # of making the bid, from 0 to 1
 
 
 @dataclass(frozen=True, slots=True)
 class Mistake:
+    """A move that was made, and a better one."""
+
     index: int  # of the Bids, Adjusted or Play among the events
     round: int
     seat: Seat
@@ -39,6 +43,8 @@ class Mistake:
 
 @dataclass(frozen=True, slots=True)
 class _Decision:
+    """A move from a finished game, with what its player could see."""
+
     index: int
     round: int
     seat: Seat
@@ -51,8 +57,8 @@ def hint(view: View, rng: Random) -> Advice:
 
     position = CompactView.of(view)
     best = search.choose(position, rng)
-    # Fresh deals, since those that picked the move would flatter it.
-    return Advice(position.as_move(best), search.weigh(position, (best,), rng, _LOOK)[best].chance)
+    # Fresh deals, since those that picked the move would overrate it.
+    return Advice(position.as_move(best), search.weigh(position, (best,), rng, _THOROUGH)[best].chance)
 
 
 def review(
@@ -60,8 +66,8 @@ def review(
 ) -> tuple[Mistake, ...]:
     """Each player's few costliest moves, in the order played.
 
-    Every choice gets a glance. The worst of many glances are partly bad luck in the guessing, so
-    the suspects are judged again, at length and on fresh deals, and only that verdict counts.
+    Every choice is first judged quickly. Some of those that look worst were only unlucky in the guessed
+    deals, so they are judged again, at length and on fresh deals, and only that verdict counts.
     """
     decisions = [decision for decision in _decisions(events) if len(decision.position.legal) > 1]
     seats = sorted({decision.seat for decision in decisions})
@@ -75,13 +81,13 @@ def review(
             progress(done, total)
 
     for seat in seats:
-        suspects = []
+        candidates = []
         for decision in (decision for decision in decisions if decision.seat == seat):
-            if glance := _judge(decision, _GLANCE):
-                suspects.append((glance.cost, decision))
+            if quick := _judge(decision, _QUICK):
+                candidates.append((quick.cost, decision))
             advance()
-        suspects.sort(key=lambda suspect: -suspect[0])
-        found = filter(None, (_judge(decision, _LOOK) for _, decision in suspects[:_SUSPECTS_EACH]))
+        candidates.sort(key=lambda candidate: -candidate[0])
+        found = filter(None, (_judge(decision, _THOROUGH) for _, decision in candidates[:_CANDIDATES_EACH]))
         mistakes += sorted(found, key=lambda mistake: -mistake.cost)[:MISTAKES_EACH]
         advance()
     return tuple(sorted(mistakes, key=lambda mistake: (mistake.index, mistake.seat)))
@@ -95,7 +101,7 @@ def _judge(decision: _Decision, work: int) -> Mistake | None:
     if position.bids and others:
         if _cannot_matter(position):
             return None
-        others = tuple(search.instinct(position, others))[:2]
+        others = tuple(search.preferences(position, others))[:2]
     if not others:
         return None
     outlooks = search.weigh(position, (choice, *others), Random(f"{decision.index}/{work}"), work)

@@ -42,6 +42,8 @@ def ranking(trumps: tuple[int, ...]) -> Ranking:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CompactView:
+    """All that one seat knows when it is asked for a move, with cards and seats as numbers."""
+
     rules: HouseRules
     ranking: Ranking
     cards: int

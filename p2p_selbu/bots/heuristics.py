@@ -29,7 +29,7 @@ def card_worths(position: CompactView) -> list[float]:
 
 
 class HeuristicPlayer:
-    """Chooses each card from the hand that holds it, the trick and the needs, and nothing hidden."""
+    """Chooses a card by rules of thumb. It looks at the mover's hand, the trick and the bids, and no more."""
 
     def __init__(self, position: CompactView) -> None:
         self._position = position

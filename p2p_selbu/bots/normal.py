@@ -15,17 +15,17 @@ def choose(position: CompactView, rng: Random) -> int:
     moves = sensible(position)
     if len(moves) == 1:
         return moves[0]
-    thumb = HeuristicPlayer(position)
+    player = HeuristicPlayer(position)
     if position.is_bidding:
-        return _bid(position, moves, thumb, rng)
-    card = thumb.card(_aim(position))
-    return card if card in moves else max(moves, key=thumb.worth.__getitem__)
+        return _bid(position, moves, player, rng)
+    card = player.card(_aim(position))
+    return card if card in moves else max(moves, key=player.worth.__getitem__)
 
 
-def _bid(position: CompactView, bids: tuple[int, ...], thumb: HeuristicPlayer, rng: Random) -> int:
+def _bid(position: CompactView, bids: tuple[int, ...], player: HeuristicPlayer, rng: Random) -> int:
     deals = min(_MOST_DEALS, _IMAGINED_CARDS // (3 * position.seats * position.cards))
     guesses = [guess_hands(position, rng) for _ in range(deals)]
-    counts = [[sum(thumb.worth[card] for card in hand) for hand in hands] for hands in guesses]
+    counts = [[sum(player.worth[card] for card in hand) for hand in hands] for hands in guesses]
     # The worths are rough, but the tricks on offer are known, so scale the one to the other.
     scale = position.cards * deals / sum(map(sum, counts))
     expected = counts[0][position.me] * scale
@@ -34,7 +34,7 @@ def _bid(position: CompactView, bids: tuple[int, ...], thumb: HeuristicPlayer, r
         table = list(position.bids) or [min(position.cards, round(tricks * scale)) for tricks in count]
         for bid in scores:
             table[position.me] = bid
-            scores[bid] += position.rules.points(bid, thumb.play_out(hands, table)[position.me])
+            scores[bid] += position.rules.points(bid, player.play_out(hands, table)[position.me])
     return max(scores, key=scores.__getitem__)
 
 

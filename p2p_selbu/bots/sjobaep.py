@@ -17,23 +17,24 @@ def choose(position: CompactView, rng: Random) -> int:
         # It does not mean to make its bid, so the bid had better tell the table nothing.
         decoy = rng.uniform(0, 2) * position.cards / position.seats
         return min(position.legal, key=lambda bid: abs(bid - decoy))
-    thumb = HeuristicPlayer(position)
-    standing = dict.fromkeys(distinct(position, (thumb.card(None), *position.legal)), 0)
+    player = HeuristicPlayer(position)
+    standing = dict.fromkeys(distinct(position, (player.card(None), *position.legal)), 0)
     if len(standing) == 1:
         return next(iter(standing))
     deals = min(_MOST_DEALS, _IMAGINED_CARDS // (len(standing) * position.seats * position.left))
     for _ in range(deals):
         guesses = (guess_hands(position, rng) for _ in range(_GUESSES_A_DEAL))
-        hands = min(guesses, key=lambda hands: _misfit(position, thumb, hands))
+        hands = min(guesses, key=lambda hands: _misfit(position, player, hands))
         for card in standing:
-            tricks = thumb.play_out(hands, position.bids, first=card, spoiler=position.me)
+            tricks = player.play_out(hands, position.bids, first=card, spoiler=position.me)
             standing[card] += sum(tricks[place] == position.bids[place] for place in position.others)
     return min(standing, key=standing.__getitem__)
 
 
-def _misfit(position: CompactView, thumb: HeuristicPlayer, hands: list[list[int]]) -> float:
+def _misfit(position: CompactView, player: HeuristicPlayer, hands: list[list[int]]) -> float:
     """How badly the hands suit what their holders still need."""
     return sum(
-        (sum(thumb.worth[card] for card in hands[place]) - position.bids[place] + position.tricks[place]) ** 2
+        (sum(player.worth[card] for card in hands[place]) - position.bids[place] + position.tricks[place])
+        ** 2
         for place in position.others
     )

@@ -42,7 +42,7 @@ def prepare(home: Path) -> None:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """The file is readable by its owner alone."""
+    """Replace the file in one step. It is readable by its owner alone."""
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".tmp")

@@ -20,6 +20,8 @@ _CHARTER_BYTES = 4096
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    """A finished game, as its record tells it."""
+
     table: str
     started: int  # Unix seconds
     hash: str

@@ -57,10 +57,10 @@ def _fill_with_full_sheets(home: Path) -> None:
     for path in paths:
         path.write_text(path.name)
     time.sleep(_SETTLE_SECONDS)
-    with RecordScanner.open(home) as shelf:
+    with RecordScanner.open(home) as scanner:
         for seed, path in enumerate(paths):
             events = play_game(seed, NAMES[seed % 6 :][:5])
-            shelf.vouch_for(
+            scanner.add_verdict(
                 path, summary(Record(events[0].table, _FIRST_START + seed, events[0].table, events))
             )
 

@@ -4,17 +4,19 @@ from collections import defaultdict
 
 import numpy as np
 
-from p2p_selbu.bots.strong.features import Sight
+from p2p_selbu.bots.strong.features import Inputs
 from p2p_selbu.bots.strong.network import Choice, Summary
 from p2p_selbu.bots.strong.worlds import Floats
 
 CARD_UNITS, FIRST_UNITS, SECOND_UNITS, CANDIDATE_UNITS, VERDICT_UNITS = 48, 128, 96, 64, 32
 
 
-def first_weights(sight: Sight, outputs: int, rng: np.random.Generator, *, plays: bool) -> dict[str, Floats]:
+def first_weights(
+    inputs: Inputs, outputs: int, rng: np.random.Generator, *, plays: bool
+) -> dict[str, Floats]:
     shapes = {
-        "card": (len(sight.cards), CARD_UNITS),
-        "first": (CARD_UNITS + len(sight.table), FIRST_UNITS),
+        "card": (len(inputs.cards), CARD_UNITS),
+        "first": (CARD_UNITS + len(inputs.table), FIRST_UNITS),
         "second": (FIRST_UNITS, SECOND_UNITS),
         "out": (SECOND_UNITS, outputs),
     }
@@ -44,7 +46,7 @@ class Learner:
 
     def blame(
         self,
-        sight: Sight,
+        inputs: Inputs,
         summary: Summary,
         out: Floats,
         choice: Choice | None = None,
@@ -64,7 +66,7 @@ class Learner:
         joined = self._back("first", summary.joined, first * (summary.first > 0))
         cards += joined[:, : cards.shape[2]] / 3
         cards *= summary.cards > 0
-        self._back("card", sight.cards.reshape(len(sight.cards), -1).T, cards.reshape(sight.hand.size, -1))
+        self._back("card", inputs.cards.reshape(len(inputs.cards), -1).T, cards.reshape(inputs.hand.size, -1))
 
     def step(self, rate: float) -> None:
         """Muon for the hidden matrices, and Adam for the rest."""

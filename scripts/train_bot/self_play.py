@@ -10,7 +10,7 @@ import numpy as np
 
 from p2p_selbu.bots.compact_view import ranking
 from p2p_selbu.bots.strong import network
-from p2p_selbu.bots.strong.features import Sight, bid_sight, play_sight
+from p2p_selbu.bots.strong.features import Inputs, bid_inputs, play_inputs
 from p2p_selbu.bots.strong.network import BIDS, MISSES, Choice, Summary
 from p2p_selbu.bots.strong.worlds import CARDS, Floats, Ints, Worlds, lowest
 from p2p_selbu.game.rules import MAX_CARDS
@@ -25,7 +25,7 @@ HINDSIGHT = 0.4  # the λ of the advantage estimate
 @dataclass(frozen=True, slots=True)
 class Turn:
     cells: tuple[Ints, Ints]  # the mover's place, and the world
-    sight: Sight
+    inputs: Inputs
     summary: Summary
     choice: Choice
     chances: Floats
@@ -34,8 +34,8 @@ class Turn:
 
 def beginners(rng: np.random.Generator) -> tuple[Learner, Learner]:
     worlds = deal(4, 2, (), 1, rng)
-    bidder = first_weights(bid_sight(worlds, worlds.mover), BIDS * (len(MISSES) + 1), rng, plays=False)
-    return Learner(bidder), Learner(first_weights(play_sight(worlds, 0, 0), 2, rng, plays=True))
+    bidder = first_weights(bid_inputs(worlds, worlds.mover), BIDS * (len(MISSES) + 1), rng, plays=False)
+    return Learner(bidder), Learner(first_weights(play_inputs(worlds, 0, 0), 2, rng, plays=True))
 
 
 def deal(seats: int, cards: int, trumps: tuple[int, ...], count: int, rng: np.random.Generator) -> Worlds:
@@ -52,8 +52,8 @@ def practise(
     cards = int(rng.integers(min(MAX_CARDS, len(CARDS) // seats))) + 1
     worlds = deal(seats, cards, TRUMPS[rng.integers(len(TRUMPS))], count, rng)
     places, columns = np.divmod(np.arange(seats * count), count)
-    sight = bid_sight(worlds.only(columns), places)
-    summary = network.summarise(bidder.weights, sight)
+    inputs = bid_inputs(worlds.only(columns), places)
+    summary = network.summarise(bidder.weights, inputs)
     bids = _bid(summary, cards, rng)
     worlds.bids, worlds.needs = bids.reshape(seats, count), bids.reshape(seats, count).copy()
 
@@ -65,7 +65,7 @@ def practise(
     points = made * (1 + worlds.bids / 10)
     rewards = np.stack([points - 0.4 * graded * abs(worlds.needs), _others(points)], axis=2)
     _teach_player(player, turns, rewards.astype(np.float32), spite, curiosity)
-    _teach_bidder(bidder, sight, summary, bids, -worlds.needs.ravel(), _others(made * 1.0).ravel())
+    _teach_bidder(bidder, inputs, summary, bids, -worlds.needs.ravel(), _others(made * 1.0).ravel())
     return float(made.mean())
 
 
@@ -88,13 +88,13 @@ def _play(
         cards, free = lowest(legal), np.flatnonzero(legal & (legal - 1))
         if len(free):
             cells = worlds.mover[free], free
-            sight = play_sight(worlds.only(free), spite[cells], graded[cells])
-            summary = network.summarise(player.weights, sight)
-            choice = network.score_cards(player.weights, sight, summary)
+            inputs = play_inputs(worlds.only(free), spite[cells], graded[cells])
+            summary = network.summarise(player.weights, inputs)
+            choice = network.score_cards(player.weights, inputs, summary)
             chances = network.softmax(choice.logits, axis=0)
             picked = network.draw(chances, rng.random(len(free), dtype=np.float32))
-            cards[free] = sight.hand[picked, np.arange(len(free))]
-            turns.append(Turn(cells, sight, summary, choice, chances, picked))
+            cards[free] = inputs.hand[picked, np.arange(len(free))]
+            turns.append(Turn(cells, inputs, summary, choice, chances, picked))
         worlds.play(cards)
     return turns
 
@@ -111,11 +111,11 @@ def _teach_player(
         entropy = -(turn.chances * logs).sum(axis=0)
         slopes = turn.chances * (advantage + curiosity * (logs + entropy))
         slopes[turn.picked, np.arange(len(advantage))] -= advantage
-        player.blame(turn.sight, turn.summary, -surprise, turn.choice, slopes)
+        player.blame(turn.inputs, turn.summary, -surprise, turn.choice, slopes)
 
 
 def _teach_bidder(
-    bidder: Learner, sight: Sight, summary: Summary, bids: Ints, miss: Ints, share: Floats
+    bidder: Learner, inputs: Inputs, summary: Summary, bids: Ints, miss: Ints, share: Floats
 ) -> None:
     misses, shares = network.foresee(summary)
     rows = np.arange(len(bids))
@@ -123,7 +123,7 @@ def _teach_bidder(
     slopes[rows, bids, :-1] = misses[rows, bids]
     slopes[rows, bids, np.clip(miss, MISSES[0], MISSES[-1]) - MISSES[0]] -= 1
     slopes[rows, bids, -1] = 2 * (shares[rows, bids] - share)
-    bidder.blame(sight, summary, slopes.reshape(len(bids), -1))
+    bidder.blame(inputs, summary, slopes.reshape(len(bids), -1))
 
 
 def _others(values: Floats) -> Floats:

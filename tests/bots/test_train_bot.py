@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from p2p_selbu.bots.strong import network
-from p2p_selbu.bots.strong.features import play_sight
+from p2p_selbu.bots.strong.features import play_inputs
 from scripts.train_bot.self_play import beginners, deal, practise
 
 
@@ -15,16 +15,16 @@ def test_the_script_learns_networks_of_the_shape_that_ships():
 def test_a_gradient_matches_the_change_that_a_nudge_makes():
     rng = np.random.default_rng(1)
     _, player = beginners(rng)
-    sight = play_sight(deal(4, 3, (0,), 5, rng), 1.0, 0.0)
+    inputs = play_inputs(deal(4, 3, (0,), 5, rng), 1.0, 0.0)
     at_out, at_logits = rng.normal(size=(5, 2)), rng.normal(size=(3, 5))
 
     def run(weights):
-        summary = network.summarise(weights, sight)
-        choice = network.score_cards(weights, sight, summary)
+        summary = network.summarise(weights, inputs)
+        choice = network.score_cards(weights, inputs, summary)
         return summary, choice, (summary.out * at_out).sum() + (choice.logits * at_logits).sum()
 
     summary, choice, loss = run(player.weights)
-    player.blame(sight, summary, at_out, choice, at_logits)
+    player.blame(inputs, summary, at_out, choice, at_logits)
     for name, slope in player.slopes.items():
         size = np.linalg.norm(slope)
         _, _, nudged = run(player.weights | {name: player.weights[name] + 1e-3 * slope / size})

@@ -11,7 +11,7 @@ import numpy as np
 
 from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.strong import aims, bidding, network
-from p2p_selbu.bots.strong.features import play_sight
+from p2p_selbu.bots.strong.features import play_inputs
 from p2p_selbu.bots.strong.worlds import IN_SUIT, Floats, Ints, Worlds, mask
 
 _GUESSES = 1000  # at a hand, for all the other seats together
@@ -74,10 +74,10 @@ def _likelihood(position: CompactView, place: int, hands: Ints, moments: list[Wo
     for moment, card in own[-_CARDS_READ:]:
         worlds = moments[moment].only(np.zeros(len(hands), dtype=np.int64))
         worlds.held[place] = dealt & ~worlds.played
-        sight = play_sight(worlds, RIVALS_SPITE, aims.is_graded(position))
-        logits = network.score_cards(player, sight, network.summarise(player, sight)).logits
-        chance = (network.softmax(logits * _PLAY_CARE, axis=0) * (sight.hand == card)).sum(axis=0)
-        likelihood *= (1 - _ODD_CARDS) * chance + _ODD_CARDS / sight.legal.sum(axis=0)
+        inputs = play_inputs(worlds, RIVALS_SPITE, aims.is_graded(position))
+        logits = network.score_cards(player, inputs, network.summarise(player, inputs)).logits
+        chance = (network.softmax(logits * _PLAY_CARE, axis=0) * (inputs.hand == card)).sum(axis=0)
+        likelihood *= (1 - _ODD_CARDS) * chance + _ODD_CARDS / inputs.legal.sum(axis=0)
     return np.asarray(likelihood[repeats])
 
 

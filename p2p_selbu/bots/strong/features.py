@@ -24,24 +24,26 @@ Row = NDArray[Any] | float
 
 
 @dataclass(frozen=True, slots=True)
-class Sight:
+class Inputs:
+    """What a network is given, for many imagined deals at once."""
+
     hand: Ints  # by card in hand, then by world
     legal: Flags  # likewise
     cards: Floats  # by feature, card in hand and world
     table: Floats  # by feature and world
 
 
-def bid_sight(worlds: Worlds, place: Ints) -> Sight:
+def bid_inputs(worlds: Worlds, place: Ints) -> Inputs:
     """Of fresh deals, for the given place in each."""
     own = worlds.held[place, np.arange(worlds.count)]
     hand, unseen = spread(own, worlds.left), ALL & ~own
     rows, _ = _card_rows(worlds, own, hand, unseen)
     seating = [place == 0, place == 1, place == worlds.seats - 1, place / worlds.seats]
     table = _stack([*_table_rows(worlds, own, unseen), *seating], own.shape)
-    return Sight(hand, hand >= 0, _stack(rows, hand.shape), table)
+    return Inputs(hand, hand >= 0, _stack(rows, hand.shape), table)
 
 
-def play_sight(worlds: Worlds, spite: Row, graded: Row) -> Sight:
+def play_inputs(worlds: Worlds, spite: Row, graded: Row) -> Inputs:
     """For the mover, who minds the others' points by `spite`, and the size of a miss if `graded`."""
     order, seats, left, turn = worlds.order, worlds.seats, worlds.left, worlds.turn
     behind = seats - 1 - turn
@@ -70,21 +72,21 @@ def play_sight(worlds: Worlds, spite: Row, graded: Row) -> Sight:
     rows += [legal, beats & legal, follows, holds, (np.bitwise_or.reduce(voids[1:], axis=0) & bits) != 0]
     rows += [void_among(wants & can_ruff), void_among(full), void_among(~wants & ~full & can_ruff)]
 
-    moods = _moods(left).take(needs + MAX_CARDS, axis=1)  # by feature, place and world
-    holder = moods[:, (worlds.winner - worlds.mover) % seats, columns] * (turn > 0)
+    need_features = _need_features(left).take(needs + MAX_CARDS, axis=1)  # by feature, place and world
+    holder = need_features[:, (worlds.winner - worlds.mover) % seats, columns] * (turn > 0)
     slack = np.clip(needs, 0, left).sum(axis=0) - left
     table = [
         *_table_rows(worlds, own, unseen),
         *(turn == 0, behind == 0, behind == 1, behind / 4, spite, graded, worlds.bids.take(cells[0]) / 4),
         *(np.clip(slack, -4, 4) / 2, slack > 0, slack < 0, slack / left / 2),
-        *moods[:, 0], *moods[:, 1], *moods[:, -1], *holder,
-        *moods[:, coming].sum(axis=1) / 2, *moods[:, 1:].mean(axis=1),
+        *need_features[:, 0], *need_features[:, 1], *need_features[:, -1], *holder,
+        *need_features[:, coming].sum(axis=1) / 2, *need_features[:, 1:].mean(axis=1),
         can_ruff[1], can_ruff[-1], (can_ruff & wants)[1:].sum(axis=0) / 2,
         (IN_SUIT[worlds.led] & order.trumps) != 0, order.is_trump[worlds.best] * (turn > 0),
         _count(IN_SUIT[worlds.led] & unseen) / 8, _count(IN_SUIT[worlds.led] & own) / 3,
         _count(order.above[worlds.best] & unseen) * (turn > 0) / 6,
     ]  # fmt: skip
-    return Sight(hand, legal, _stack(rows, hand.shape), _stack(table, own.shape))
+    return Inputs(hand, legal, _stack(rows, hand.shape), _stack(table, own.shape))
 
 
 def _card_rows(worlds: Worlds, own: Ints, hand: Ints, unseen: Ints) -> tuple[list[Row], Floats]:
@@ -122,7 +124,7 @@ def _table_rows(worlds: Worlds, own: Ints, unseen: Ints) -> list[Row]:
 
 
 @cache
-def _moods(left: int) -> Floats:
+def _need_features(left: int) -> Floats:
     """What a need means with this many tricks left, by feature and need."""
     need = np.arange(-MAX_CARDS, MAX_CARDS + 1)
     alive = (need >= 0) & (need <= left)

@@ -10,7 +10,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from p2p_selbu.bots.strong.features import Sight
+from p2p_selbu.bots.strong.features import Inputs
 from p2p_selbu.bots.strong.worlds import Floats, Ints
 from p2p_selbu.game.rules import MAX_CARDS
 
@@ -23,7 +23,7 @@ Weights = Mapping[str, Floats]
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """The layers that both networks have. Learning needs them all."""
+    """The output of each layer that both networks have. Training needs them all."""
 
     cards: Floats  # by card in hand, world and unit
     joined: Floats
@@ -34,6 +34,8 @@ class Summary:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
+    """The player network's score for each card, and the layers that led to it."""
+
     legal: Ints  # where the legal cards are in the flattened hands
     cards: Floats
     first: Floats
@@ -50,23 +52,23 @@ def learned(name: str) -> Weights:
         return {k.removeprefix(prefix): stored[k].astype(np.float32) for k in stored if k.startswith(prefix)}
 
 
-def summarise(weights: Weights, sight: Sight) -> Summary:
-    features, size, count = sight.cards.shape
-    cards = _layer(weights, "card", sight.cards.reshape(features, -1).T).reshape(size, count, -1)
-    joined = np.concatenate([cards.sum(axis=0) / 3, sight.table.T], axis=1)
+def summarise(weights: Weights, inputs: Inputs) -> Summary:
+    features, size, count = inputs.cards.shape
+    cards = _layer(weights, "card", inputs.cards.reshape(features, -1).T).reshape(size, count, -1)
+    joined = np.concatenate([cards.sum(axis=0) / 3, inputs.table.T], axis=1)
     first = _layer(weights, "first", joined)
     second = _layer(weights, "second", first)
     return Summary(cards, joined, first, second, second @ weights["out"] + weights["out.bias"])
 
 
-def score_cards(weights: Weights, sight: Sight, summary: Summary) -> Choice:
-    legal = np.flatnonzero(sight.legal)
-    cards = summary.cards.reshape(sight.legal.size, -1).take(legal, axis=0)
+def score_cards(weights: Weights, inputs: Inputs, summary: Summary) -> Choice:
+    legal = np.flatnonzero(inputs.legal)
+    cards = summary.cards.reshape(inputs.legal.size, -1).take(legal, axis=0)
     context = summary.second @ weights["context"] + weights["context.bias"]
     first = cards @ weights["candidate"]
     first += context.take(legal % len(context), axis=0)
     second = _layer(weights, "verdict", _rectify(first))
-    logits = np.full(sight.legal.shape, -1e4, dtype=np.float32)
+    logits = np.full(inputs.legal.shape, -1e4, dtype=np.float32)
     logits.put(legal, second @ weights["logit"])
     return Choice(legal, cards, first, second, logits)
 

@@ -7,7 +7,7 @@ import numpy as np
 from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.strong import aims, network
 from p2p_selbu.bots.strong.beliefs import RIVALS_SPITE
-from p2p_selbu.bots.strong.features import play_sight
+from p2p_selbu.bots.strong.features import play_inputs
 from p2p_selbu.bots.strong.worlds import Floats, Ints, Worlds, lowest
 
 OWN_SPITE = 1.0
@@ -18,7 +18,7 @@ _NOBODY, _SHARED = -1, -2  # in place of the seat on the vri
 
 @dataclass(frozen=True, slots=True)
 class Endings:
-    """By move and world."""
+    """How the imagined rounds ended, by move and world."""
 
     points: Floats
     made: Floats
@@ -66,12 +66,12 @@ def _next_cards(position: CompactView, worlds: Worlds, luck: Floats) -> Ints:
     cards, free = lowest(legal), np.flatnonzero(legal & (legal - 1))
     if len(free):
         player, ours = network.learned("player"), worlds.mover[free] == position.me
-        sight = play_sight(
+        inputs = play_inputs(
             worlds.only(free), np.where(ours, OWN_SPITE, RIVALS_SPITE), aims.is_graded(position)
         )
-        logits = network.score_cards(player, sight, network.summarise(player, sight)).logits
+        logits = network.score_cards(player, inputs, network.summarise(player, inputs)).logits
         logits *= np.where(ours, _OWN_CARE, _RIVALS_CARE)
-        cards[free] = sight.hand[
+        cards[free] = inputs.hand[
             network.draw(network.softmax(logits, axis=0), luck[free]), np.arange(len(free))
         ]
     return cards

@@ -1,7 +1,7 @@
 """The strong bot's choice: the networks suggest, and imagined deals decide.
 
 A bid is the bidder's alone. It has learned from millions of rounds, and the few hundred that there
-is time to imagine would only add noise. Cards run a race: all are tried in some deals, and those
+is time to imagine would only add noise. All cards are tried in some deals, and those
 that fall clearly behind are dropped before the next batch.
 """
 
@@ -13,12 +13,12 @@ import numpy as np
 from p2p_selbu.bots import blunders
 from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.strong import aims, beliefs, bidding, network, rollout
-from p2p_selbu.bots.strong.features import play_sight
+from p2p_selbu.bots.strong.features import play_inputs
 from p2p_selbu.bots.strong.worlds import mask
 
 WORK = 13_000  # imagined cards for one move, at most
 _MOST_WORLDS = 300
-_HEATS = (0.35, 0.65)  # shares of the work
+_BATCHES = (0.35, 0.65)  # shares of the work
 _MOST_MOVES = 5
 _BEHIND = 2.0  # standard errors
 # With many tricks left a rollout is dear and noisy, so the player network has more of the say.
@@ -29,6 +29,8 @@ _DOUBT = 30.0  # a card is tried if it is within this many logits of the best, d
 
 @dataclass(frozen=True, slots=True)
 class Outlook:
+    """How a move is expected to end."""
+
     points: float  # expected, for us
     chance: float  # of making the bid
     worth: float  # the points, less what the rivals get
@@ -41,11 +43,11 @@ def choose(position: CompactView, rng: Random) -> int:
     if not position.bids:
         outlooks = weigh(position, moves, rng)
         return max(moves, key=lambda bid: outlooks[bid].worth)
-    liking = instinct(position, moves)
-    runners = [move for move in liking if liking[move] * position.left > -_DOUBT][:_MOST_MOVES]
-    if len(runners) == 1 or (position.left > _FARTHEST and aims.are_usual(position)):
-        return runners[0]
-    return _race(position, {move: liking[move] for move in runners}, rng)
+    logits = preferences(position, moves)
+    candidates = [move for move in logits if logits[move] * position.left > -_DOUBT][:_MOST_MOVES]
+    if len(candidates) == 1 or (position.left > _FARTHEST and aims.are_usual(position)):
+        return candidates[0]
+    return _race(position, {move: logits[move] for move in candidates}, rng)
 
 
 def weigh(position: CompactView, moves: tuple[int, ...], rng: Random, work: int = WORK) -> dict[int, Outlook]:
@@ -63,28 +65,28 @@ def weigh(position: CompactView, moves: tuple[int, ...], rng: Random, work: int 
     return {move: Outlook(float(points[i]), float(made[i]), float(worth[i])) for i, move in enumerate(moves)}
 
 
-def instinct(position: CompactView, moves: tuple[int, ...]) -> dict[int, float]:
+def preferences(position: CompactView, moves: tuple[int, ...]) -> dict[int, float]:
     """The player network's logits, best first, with the best at 0."""
     if position.is_bidding:
         return dict.fromkeys(moves, 0.0)
     worlds = beliefs.history(position)[-1]
     worlds.held[position.me] = mask(position.hand)
-    sight = play_sight(worlds, rollout.OWN_SPITE, aims.is_graded(position))
+    inputs = play_inputs(worlds, rollout.OWN_SPITE, aims.is_graded(position))
     player = network.learned("player")
-    scores = network.score_cards(player, sight, network.summarise(player, sight)).logits
-    logits = dict(zip(sight.hand[:, 0].tolist(), scores[:, 0].tolist(), strict=True))
+    scores = network.score_cards(player, inputs, network.summarise(player, inputs)).logits
+    logits = dict(zip(inputs.hand[:, 0].tolist(), scores[:, 0].tolist(), strict=True))
     ranked = sorted(moves, key=lambda move: -logits[move])
     say = 1.0 if aims.are_usual(position) else 0.1
     return {move: say * (logits[move] - logits[ranked[0]]) for move in ranked}
 
 
-def _race(position: CompactView, liking: dict[int, float], rng: Random) -> int:
+def _race(position: CompactView, logits: dict[int, float], rng: Random) -> int:
     lots = np.random.default_rng(rng.getrandbits(64))
     worlds = beliefs.imagine(position, _affordable(position, 2, WORK), lots)
-    moves = np.array(list(liking))
-    head_start = np.array(list(liking.values())) * (_TRUST * position.left * aims.stake(position))
+    moves = np.array(list(logits))
+    head_start = np.array(list(logits.values())) * (_TRUST * position.left * aims.stake(position))
     worths = np.empty((len(moves), 0), dtype=np.float32)
-    for share in _HEATS:
+    for share in _BATCHES:
         used = worths.shape[1]
         size = min(int(share * worlds.count), _affordable(position, len(moves), int(share * WORK)))
         endings = rollout.try_moves(position, worlds.only(np.arange(used, used + size)), tuple(moves), lots)

@@ -55,7 +55,10 @@ def order(ranking: Ranking) -> Order:
 
 @dataclass(slots=True)
 class Worlds:
-    """The last axis of every array is the world. Those with two axes go by place first."""
+    """Many imagined deals (worlds) at the same moment of a round.
+
+    The last axis of every array is the world. Those with two axes go by place first.
+    """
 
     order: Order
     cards: int

@@ -11,7 +11,7 @@ import msgspec
 from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
-from p2p_selbu.store.history import stats as figures
+from p2p_selbu.store.history import stats
 from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.store.history.scan import RecordScanner, summary
 from p2p_selbu.store.home import records_folder, write_whole
@@ -26,6 +26,8 @@ _BYTES_AT_THE_END = 5_000_000
 
 @dataclass(frozen=True, slots=True)
 class History:
+    """The games in a home, and the files that did not count."""
+
     games: tuple[PastGame, ...]  # oldest first, each once
     paths: dict[str, Path]  # a record of each, by the game's hash
     skipped: dict[Path, Problem]
@@ -33,7 +35,7 @@ class History:
 
 @dataclass(frozen=True, slots=True)
 class _LastGame:
-    """Kept apart from the index, because no record says on whose machine it was played."""
+    """The rules of the last game played here, which `--again` needs. No record says where it was played."""
 
     version: Literal[1]
     rules: HouseRules
@@ -42,36 +44,36 @@ class _LastGame:
 
 def load(home: Path, progress: Callable[[int, int], None] | None = None) -> History:
     """`progress(done, of)` counts the records that the index does not know yet."""
-    with RecordScanner.open(home) as shelf:
-        shelf.verify(progress)
-        found = _history(shelf)
+    with RecordScanner.open(home) as scanner:
+        scanner.verify(progress)
+        found = _history(scanner)
     if home in found.skipped:
         raise StorageError("history.home-unreadable", home=home, cause=found.skipped[home].facts["cause"])
     return found
 
 
 def remember(home: Path, path: Path, record: "Record") -> tuple[AllTime, ...]:
-    """Take in a sound record that was just written, and say which all-time marks it beats."""
+    """Add a sound record that was just written to the history. Returns the all-time marks that it beats."""
     past = summary(record)
     with suppress(Problem):
         last = _LastGame(1, past.game.rules, len(past.game.players))
         write_whole(home / _LAST_GAME, msgspec.json.encode(last))
 
-    with RecordScanner.open(home) as shelf:
+    with RecordScanner.open(home) as scanner:
 
-        def rivals() -> list[PastGame]:
-            return [other for other in _history(shelf).games if other.table != past.table]
+        def other_games() -> list[PastGame]:
+            return [other for other in _history(scanner).games if other.table != past.table]
 
-        shelf.vouch_for(path, past)
-        if shelf.unverified_bytes and figures.may_beat(past, rivals()):
-            if shelf.unverified_bytes > _BYTES_AT_THE_END:
-                return ()  # no news is better than false news
-            shelf.verify()
-        return figures.all_time(past, rivals())
+        scanner.add_verdict(path, past)
+        if scanner.unverified_bytes and stats.may_beat(past, other_games()):
+            if scanner.unverified_bytes > _BYTES_AT_THE_END:
+                return ()  # an unverified record may hold the mark, so announce nothing
+            scanner.verify()
+        return stats.all_time(past, other_games())
 
 
 def last_rules(home: Path) -> HouseRules:
-    """Of the last game played here, or else of the newest record. A usual order of rounds is left open."""
+    """Of the last game played here, or else of the newest record. The default order of rounds is unset."""
     try:
         last = msgspec.json.decode((home / _LAST_GAME).read_bytes(), type=_LastGame)
         last.rules.check()
@@ -85,18 +87,18 @@ def last_rules(home: Path) -> HouseRules:
     return unsettled if unsettled.for_seats(players) == rules else rules
 
 
-def _history(shelf: RecordScanner) -> History:
+def _history(scanner: RecordScanner) -> History:
     endings: dict[str, list[PastGame]] = {}
     paths: dict[str, Path] = {}
-    for path, past in shelf.sound():
+    for path, past in scanner.sound():
         endings.setdefault(past.table, []).append(past)
         paths.setdefault(past.hash, path)
-    games = [max(group, key=_weight) for group in endings.values()]
+    games = [max(group, key=_preference) for group in endings.values()]
     # The sort is stable, so games of one second keep the order in which their files were written.
-    return History(tuple(sorted(games, key=lambda past: past.started)), paths, shelf.skipped())
+    return History(tuple(sorted(games, key=lambda past: past.started)), paths, scanner.skipped())
 
 
-def _weight(past: PastGame) -> tuple[bool, int, int, str]:
+def _preference(past: PastGame) -> tuple[bool, int, int, str]:
     """A split network can leave one table two sound records. The one with more people in it counts."""
     people = sum(past.game.owners[seat] is None for seat in past.game.seats)
-    return figures.result(past.game).complete, people, len(past.game.sheet), past.hash
+    return stats.result(past.game).complete, people, len(past.game.sheet), past.hash

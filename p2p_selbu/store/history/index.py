@@ -30,6 +30,8 @@ _CLOCK_STEP_NS = 2_000_000_000
 
 
 class PastGame(msgspec.Struct, frozen=True, tag="game"):
+    """What the history keeps of a sound record."""
+
     table: str
     started: int  # Unix seconds, by the host's clock
     hash: str
@@ -49,11 +51,15 @@ Verdict = PastGame | Fault
 
 @dataclass(slots=True)
 class _Contents:
+    """The index file's body: a digest for each stamp, and a verdict for each digest."""
+
     digests: dict[str, str] = field(default_factory=dict)
     verdicts: dict[str, Verdict] = field(default_factory=dict)
 
 
 class Index:
+    """The index file in memory. It is read when this is made, and written by `save`."""
+
     def __init__(self, home: Path) -> None:
         self._path = home / _FILE_NAME
         self._stored = _read(self._path)
@@ -62,7 +68,7 @@ class Index:
         self.verdicts = dict(self._stored.verdicts)
 
     def digest(self, path: Path, status: os.stat_result) -> str:
-        """Of the file as it is now. Raises `OSError`."""
+        """The SHA-256 of the file as it is now. Raises `OSError`."""
         times = status.st_mtime_ns, status.st_ctime_ns
         stamp = f"{path.name!a} {status.st_ino} {status.st_size} {times}"
         is_settled = all(abs(time.time_ns() - moment) > _CLOCK_STEP_NS for moment in times)

@@ -16,12 +16,14 @@ from p2p_selbu.store.home import records_folder
 if TYPE_CHECKING:
     from p2p_selbu.store.records import Record
 
-_MAGIC = b"SELBU-RECORD"  # as in `table.record`, which cannot be imported without the cryptography
-_LITTER = frozenset({"desktop.ini", "thumbs.db"})
+_MAGIC = b"SELBU-RECORD"  # as in `protocol.record`, which cannot be imported without the cryptography
+_SYSTEM_FILES = frozenset({"desktop.ini", "thumbs.db"})
 _SAVE_SECONDS = 5  # the most work that a killed rebuild of the index loses
 
 
 class _File(NamedTuple):
+    """A file that may be a record. These sort by the time of writing."""
+
     written: int
     digest: str
     path: Path
@@ -29,27 +31,29 @@ class _File(NamedTuple):
 
 
 class RecordScanner:
+    """Finds the record files in a home, and verifies those that the index has no verdict on."""
+
     def __init__(self, home: Path) -> None:
         self._index = Index(home)
         self._unreadable: dict[Path, Problem] = {}
-        self._files = sorted(filter(None, map(self._look_at, self._candidates(home))))
+        self._files = sorted(filter(None, map(self._identify, self._candidates(home))))
 
     @classmethod
     @contextmanager
     def open(cls, home: Path) -> Iterator["RecordScanner"]:
         """What is learned in the block goes into the index, also when Ctrl-C ends it."""
-        shelf = cls(home)
+        scanner = cls(home)
         try:
-            yield shelf
+            yield scanner
         finally:
-            shelf._index.save()
+            scanner._index.save()
 
     @property
     def unverified_bytes(self) -> int:
         return sum(file.size for file in self._unverified() if _starts_as_record(file.path))
 
-    def vouch_for(self, path: Path, past: PastGame) -> None:
-        if file := self._look_at(path):
+    def add_verdict(self, path: Path, past: PastGame) -> None:
+        if file := self._identify(path):
             self._index.verdicts[file.digest] = past
 
     def verify(self, progress: Callable[[int, int], None] | None = None) -> None:
@@ -58,13 +62,13 @@ class RecordScanner:
         for done, file in enumerate(unverified):
             if progress:
                 progress(done, len(unverified))
-            self._judge(file)
+            self._verify_file(file)
             if time.monotonic() - saved > _SAVE_SECONDS:
                 self._index.save()
                 saved = time.monotonic()
 
     def sound(self) -> Iterator[tuple[Path, PastGame]]:
-        """In the order in which the files were written."""
+        """The files that verified, in the order in which they were written."""
         for file in self._files:
             if isinstance(verdict := self._index.verdicts.get(file.digest), PastGame):
                 yield file.path, verdict
@@ -79,7 +83,7 @@ class RecordScanner:
         }
         return faults | self._unreadable
 
-    def _judge(self, file: _File) -> None:
+    def _verify_file(self, file: _File) -> None:
         from p2p_selbu.store import records  # brings in the cryptography, which a warm index does without
 
         try:
@@ -90,7 +94,7 @@ class RecordScanner:
                 self._skip(file.path, problem.facts.get("cause"))
                 return
             verdict = Fault(fault.key, {name: str(fact) for name, fact in fault.facts.items()}, __version__)
-        now = self._look_at(file.path)
+        now = self._identify(file.path)
         if now and now.digest == file.digest:  # or else it is still being copied
             self._index.verdicts[file.digest] = verdict
 
@@ -101,13 +105,13 @@ class RecordScanner:
     def _candidates(self, home: Path) -> Iterator[Path]:
         """Everything in the records folder and below, and whatever in the home looks like a record."""
         for folder, folders, names in os.walk(records_folder(home), onerror=self._cannot_list):
-            folders[:] = filter(_is_meant, folders)
-            yield from (Path(folder, name) for name in names if _is_meant(name))
+            folders[:] = filter(_is_candidate, folders)
+            yield from (Path(folder, name) for name in names if _is_candidate(name))
         _, _, names = next(os.walk(home, onerror=self._cannot_list), ("", [], []))
-        paths = (home / name for name in names if _is_meant(name))
+        paths = (home / name for name in names if _is_candidate(name))
         yield from (path for path in paths if path.suffix.lower() == ".selbu" or _starts_as_record(path))
 
-    def _look_at(self, path: Path) -> _File | None:
+    def _identify(self, path: Path) -> _File | None:
         try:
             status = path.stat()
             if stat.S_ISREG(status.st_mode):  # a pipe would never end
@@ -136,6 +140,6 @@ def _starts_as_record(path: Path) -> bool:
     return False
 
 
-def _is_meant(name: str) -> bool:
+def _is_candidate(name: str) -> bool:
     """False for what file managers leave behind, and for a record that is still being written."""
-    return not name.startswith(".") and name.lower() not in _LITTER
+    return not name.startswith(".") and name.lower() not in _SYSTEM_FILES

@@ -18,7 +18,7 @@ from p2p_selbu.text import clean
 
 
 class Contest(NamedTuple):
-    """Games are compared only within one of these."""
+    """A set of house rules and a number of players. Totals are compared only within one contest."""
 
     rules: HouseRules
     players: int
@@ -26,6 +26,8 @@ class Contest(NamedTuple):
 
 @dataclass(slots=True)
 class Player:
+    """One row of the league table."""
+
     name: str  # as last spelled
     games: int = 0
     wins: int = 0
@@ -55,6 +57,8 @@ class Mark:
 
 @dataclass(frozen=True, slots=True)
 class Extremes:
+    """The all-time-high and the all-time-low of one contest."""
+
     high: Mark
     low: Mark
 

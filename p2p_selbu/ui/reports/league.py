@@ -11,7 +11,7 @@ from pathlib import Path
 from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.store.history import games as history
-from p2p_selbu.store.history import stats as figures
+from p2p_selbu.store.history import stats
 from p2p_selbu.store.home import records_folder
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.reports import sheet_csv
@@ -49,7 +49,7 @@ def _games(found: history.History, texts: Texts) -> Iterator[str]:
 
 
 def _standings(game: Game, texts: Texts) -> list[str]:
-    end = figures.result(game)
+    end = stats.result(game)
     entries = []
     for _, seat in ranking(game):
         entry = f"{game.players[seat]} {end.totals[seat]}"
@@ -62,7 +62,7 @@ def _standings(game: Game, texts: Texts) -> list[str]:
 
 
 def _extremes(found: history.History, texts: Texts) -> Iterator[str]:
-    contests = figures.extremes(found.games)
+    contests = stats.extremes(found.games)
     if contests:
         yield from ("", texts("history.heading.all-time"))
     for contest, extremes in contests.items():
@@ -86,7 +86,7 @@ def _league(found: history.History, texts: Texts) -> Iterator[str]:
             _signed(player.balance, texts),
             ", ".join(f"{count}× {title}" for title, count in player.titles.most_common()),
         )
-        for player in figures.league(found.games)
+        for player in stats.league(found.games)
     ]
     if rows:
         yield from ("", texts("history.heading.league"))
@@ -99,7 +99,7 @@ def _signed(balance: Fraction, texts: Texts) -> str:
     return f"+{amount}" if balance > 0 else amount
 
 
-def _holders(mark: figures.Mark) -> list[str]:
+def _holders(mark: stats.Mark) -> list[str]:
     return [mark.past.game.players[seat] for seat in mark.seats]
 
 
@@ -108,13 +108,13 @@ def _when(started: int) -> str:
 
 
 def _as_json(found: history.History) -> dict[str, object]:
-    def mark(mark: figures.Mark) -> dict[str, object]:
+    def mark(mark: stats.Mark) -> dict[str, object]:
         return {"total": mark.total, "names": _holders(mark), "hash": mark.past.hash}
 
     games = [
         {
             "players": past.game.players,
-            **asdict(figures.result(past.game)),
+            **asdict(stats.result(past.game)),
             "hash": past.hash,
             "table": past.table,
             "started": past.started,
@@ -134,7 +134,7 @@ def _as_json(found: history.History) -> dict[str, object]:
             "titles": player.titles,
             "balance": float(player.balance),
         }
-        for player in figures.league(found.games)
+        for player in stats.league(found.games)
     ]
     all_time = [
         {
@@ -143,7 +143,7 @@ def _as_json(found: history.History) -> dict[str, object]:
             "high": mark(e.high),
             "low": mark(e.low),
         }
-        for contest, e in figures.extremes(found.games).items()
+        for contest, e in stats.extremes(found.games).items()
     ]
     skipped = list(map(str, found.skipped))
     return {"games": games, "league": league, "all_time": all_time, "skipped": skipped}

@@ -52,6 +52,8 @@ def card_label(card: Card) -> str:
 
 @dataclass(frozen=True)
 class Texts:
+    """Gives the text for a key in one language, with its blanks filled."""
+
     language: Language
 
     def __call__(self, key: str, /, **facts: object) -> str:

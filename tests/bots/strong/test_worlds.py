@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from p2p_selbu.bots.compact_view import ranking
-from p2p_selbu.bots.strong.features import bid_sight, play_sight
+from p2p_selbu.bots.strong.features import bid_inputs, play_inputs
 from p2p_selbu.bots.strong.worlds import Worlds, mask
 from p2p_selbu.game.events import Deal, Play
 from p2p_selbu.game.rules import HouseRules
@@ -44,6 +44,6 @@ def test_a_network_is_shown_the_same_whatever_the_other_hands_hold():
     one, other = ("HA S3 D9", "H2 H3 H4", "C2 C3 C4"), ("HA S3 D9", "SA SK DT", "HK DA CA")
     hands = held(map(cards, one), map(cards, other))
     worlds = Worlds.dealt(ranking((3,)), 3, hands, np.ones_like(hands))
-    for sight in bid_sight(worlds, worlds.mover), play_sight(worlds, 1.0, 0.0):
-        assert np.array_equal(sight.cards[..., 0], sight.cards[..., 1])
-        assert np.array_equal(sight.table[..., 0], sight.table[..., 1])
+    for inputs in bid_inputs(worlds, worlds.mover), play_inputs(worlds, 1.0, 0.0):
+        assert np.array_equal(inputs.cards[..., 0], inputs.cards[..., 1])
+        assert np.array_equal(inputs.table[..., 0], inputs.table[..., 1])

@@ -47,7 +47,7 @@ def listed(home):
 
 
 def finish(home, table, events, hash=None):
-    """End a game as a sitting does. `remember` takes its word for the record, so any bytes will do."""
+    """End a game as a session does. `remember` takes its word for the record, so any bytes will do."""
     path = put(home, f"records/{hash or table}.selbu", (hash or table).encode())
     return history.remember(home, path, records.Record(table, NOON, hash or table, tuple(events)))
 

@@ -4,7 +4,7 @@ import pytest
 
 from p2p_selbu.game.events import Out
 from p2p_selbu.game.standings import AllTime
-from p2p_selbu.store.history import stats as figures
+from p2p_selbu.store.history import stats
 from p2p_selbu.store.history.index import PastGame
 from tests.game.scripted import Story
 
@@ -21,7 +21,7 @@ def past(*totals, names=None, made=(), out=None, **rules):
 
 
 def by_name(*games):
-    return {player.name: player for player in figures.league(games)}
+    return {player.name: player for player in stats.league(games)}
 
 
 def test_the_league_adds_up_games_wins_mean_total_bids_made_and_titles():
@@ -41,7 +41,7 @@ def test_each_owes_their_difference_and_the_winner_has_won_the_margin():
 
 
 def test_a_shared_win_is_a_win_each_and_splits_the_margin_evenly():
-    players = figures.league([past(50, 50, 50, 40)])
+    players = stats.league([past(50, 50, 50, 40)])
     assert [(player.wins, player.balance) for player in players] == [(1, Fraction(10, 3))] * 3 + [(0, -10)]
 
 
@@ -57,17 +57,17 @@ def test_the_knocked_out_count_in_the_league_and_whoever_left_does_not():
 
 def test_an_unfinished_game_counts_for_nothing():
     unfinished = past(99, 0, out=Out(1, "left"))
-    assert figures.league([unfinished]) == []
-    assert figures.all_time(unfinished, [past(20, 10)]) == ()
-    assert figures.all_time(past(100, -1), [unfinished]) == ()
+    assert stats.league([unfinished]) == []
+    assert stats.all_time(unfinished, [past(20, 10)]) == ()
+    assert stats.all_time(past(100, -1), [unfinished]) == ()
 
 
 def test_a_first_game_sets_no_new_mark():
-    assert figures.all_time(past(20, 10), []) == ()
+    assert stats.all_time(past(20, 10), []) == ()
 
 
 def test_a_new_high_and_low_name_their_seats_and_the_marks_that_they_beat():
-    assert figures.all_time(past(30, 0, 30), [past(21, 11, 12), past(20, 10, 12)]) == (
+    assert stats.all_time(past(30, 0, 30), [past(21, 11, 12), past(20, 10, 12)]) == (
         AllTime("high", 30, (0, 2), 21),
         AllTime("low", 0, (1,), 10),
     )
@@ -75,13 +75,13 @@ def test_a_new_high_and_low_name_their_seats_and_the_marks_that_they_beat():
 
 def test_a_mark_that_is_equalled_stays_with_its_first_holder():
     first, second = past(20, 10), past(10, 20)
-    assert figures.all_time(second, [first]) == ()
-    (extremes,) = figures.extremes([first, second]).values()
-    assert (extremes.high, extremes.low) == (figures.Mark(20, (0,), first), figures.Mark(10, (1,), first))
+    assert stats.all_time(second, [first]) == ()
+    (extremes,) = stats.extremes([first, second]).values()
+    assert (extremes.high, extremes.low) == (stats.Mark(20, (0,), first), stats.Mark(10, (1,), first))
 
 
 def test_the_total_of_a_player_who_is_not_ranked_sets_no_mark():
-    assert figures.all_time(past(15, 15, 0, out=Out(2, "voted")), [past(20, 10, 10)]) == ()
+    assert stats.all_time(past(15, 15, 0, out=Out(2, "voted")), [past(20, 10, 10)]) == ()
 
 
 @pytest.mark.parametrize(
@@ -96,23 +96,23 @@ def test_the_total_of_a_player_who_is_not_ranked_sets_no_mark():
     ],
 )
 def test_other_rules_have_marks_of_their_own(rules):
-    assert figures.all_time(past(30, 15, **rules), [past(20, 10)]) == ()
+    assert stats.all_time(past(30, 15, **rules), [past(20, 10)]) == ()
 
 
 def test_another_number_of_players_has_marks_of_its_own():
-    assert figures.all_time(past(30, 15, 15), [past(20, 10)]) == ()
+    assert stats.all_time(past(30, 15, 15), [past(20, 10)]) == ()
 
 
 @pytest.mark.parametrize("rules", [{"hints": True}, {"turn_seconds": 9}, {"knockout": False}])
 def test_rules_with_no_say_in_the_totals_share_the_marks(rules):
-    assert figures.all_time(past(30, 15, **rules), [past(20, 10)]) == (AllTime("high", 30, (0,), 20),)
+    assert stats.all_time(past(30, 15, **rules), [past(20, 10)]) == (AllTime("high", 30, (0,), 20),)
 
 
 def test_a_scoring_that_the_tables_own_list_replaces_makes_no_difference():
-    assert figures.contest(Story(2, made=(7,), scoring="squares").game) == figures.contest(
+    assert stats.contest(Story(2, made=(7,), scoring="squares").game) == stats.contest(
         Story(2, made=(7,)).game
     )
 
 
 def test_no_knockout_is_another_game_where_there_would_be_knockouts():
-    assert figures.contest(Story(7, knockout=False).game) != figures.contest(Story(7).game)
+    assert stats.contest(Story(7, knockout=False).game) != stats.contest(Story(7).game)
