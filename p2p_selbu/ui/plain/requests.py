@@ -10,7 +10,7 @@ from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.text import fold, same_name
 from p2p_selbu.ui import typed
-from p2p_selbu.ui.plain.story import Story
+from p2p_selbu.ui.plain.narrator import Story
 from p2p_selbu.ui.plain.words import Words
 from p2p_selbu.ui.reports import rulebook, sheet
 from p2p_selbu.ui.rule_options import HOUSE_RULES, change_rules, one_of

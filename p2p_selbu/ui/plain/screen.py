@@ -19,7 +19,7 @@ from p2p_selbu.game.view import Ask
 from p2p_selbu.text import fold
 from p2p_selbu.ui import typed
 from p2p_selbu.ui.plain import requests, words
-from p2p_selbu.ui.plain.story import Story
+from p2p_selbu.ui.plain.narrator import Story
 from p2p_selbu.ui.terminal import echo, streams
 from p2p_selbu.ui.terminal.charset import SPELL_OUT, mend
 from p2p_selbu.ui.texts import Texts

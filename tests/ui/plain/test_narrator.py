@@ -6,7 +6,7 @@ from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.plain import requests
-from p2p_selbu.ui.plain.story import Story
+from p2p_selbu.ui.plain.narrator import Story
 from p2p_selbu.ui.texts import Texts
 from tests.game.playing import play_game, seen_by
 from tests.ui.scripted import dealt, lobby, view_of
