@@ -10,7 +10,7 @@ from tests.ui.scripted import Scripted, Stage
 
 @pytest.fixture
 def perform(monkeypatch, tmp_path):
-    """Runs a screen on scripts, one for each sitting, and gives the stage."""
+    """Runs a screen on scripts, one for each session, and gives the stage."""
     with ExitStack() as files:
 
         def perform(screen, *scripts, terminal=False, language="en", encoding="utf-8"):

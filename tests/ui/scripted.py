@@ -1,16 +1,18 @@
-"""A sitting that follows a script, to drive a line screen through real pipes or a real terminal."""
+"""A session that follows a script, to drive a line screen through real pipes or a real terminal."""
 
 import json
 import os
 import select
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import trio
 
 from p2p_selbu.client.commands import Answer
 from p2p_selbu.client.notices import Answered, Lobby
+from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.game.events import Bids, Deal, Play, Start
 from p2p_selbu.game.round import balance
@@ -51,7 +53,7 @@ def view_of(events):
 
 
 class Stage:
-    """What a script works with: the sitting's end of the seam, and the keyboard and screen."""
+    """What a script works with: the session's notices and commands, the keyboard and the screen."""
 
     def __init__(self, keyboard, screen):
         self.keyboard, self._screen = keyboard, screen
@@ -106,6 +108,8 @@ class Stage:
 
 
 class Scripted:
+    settings = SessionSettings(home=Path("unused"))
+
     def __init__(self, stage, script, *later):
         self._stage, self._script, self._later = stage, script, later
 

@@ -1,7 +1,7 @@
-"""A JSON line from standard input, as a command for the sitting.
+"""A JSON line from standard input, as a command for the session.
 
 Types are strict, since a program that sends `true` or `1.5` for a bid has a bug that it should hear of.
-Whether the command is allowed just now is for the sitting to say.
+Whether the command is allowed just now is for the session to say.
 """
 
 import json

@@ -4,7 +4,8 @@ import trio
 
 from p2p_selbu.client.commands import Command, InputEnded, SetRules
 from p2p_selbu.client.interface import Session
-from p2p_selbu.client.notices import End, Lobby, Notice, Refused, Status
+from p2p_selbu.client.notices import Notice, Refused, Status
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.jsonl import reader, writer
@@ -13,24 +14,27 @@ from p2p_selbu.ui.texts import Texts
 
 
 def run(session: Session, texts: Texts) -> None:
-    streams.run(lambda output: _Screen(output, texts).attend(session))
+    streams.run(lambda output: _Screen(output, texts, session).run())
 
 
 class _Screen:
-    def __init__(self, output: streams.Output, texts: Texts) -> None:
+    """Writes each notice of a session as a JSON line, and turns the lines read into commands."""
+
+    def __init__(self, output: streams.Output, texts: Texts, session: Session) -> None:
+        self._session = session
+        self._state = ClientState.begin(session.settings)
         self._output = output
         self._texts = texts
-        # Only the host changes the rules, so after the first lobby its own lines are the newest word on them.
-        self._rules: HouseRules | None = None
+        # Only the host changes the rules, so those it last sent are newer than the lobby's.
+        self._sent_rules: HouseRules | None = None
         self._has_spoken = trio.Event()
-        self._has_ended = False
 
-    async def attend(self, session: Session) -> None:
+    async def run(self) -> None:
         # No buffer, so that a line is taken or refused before the next one is read.
         send, receive = trio.open_memory_channel[Command](0)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._listen, send)
-            await session.run(self._show, receive)
+            await self._session.run(self._show, receive)
             nursery.cancel_scope.cancel()
 
     def _show(self, notice: Notice) -> None:
@@ -38,12 +42,10 @@ class _Screen:
         if isinstance(notice, Status) and not self._has_spoken.is_set():
             return
         self._has_spoken.set()
-        if isinstance(notice, Lobby) and self._rules is None:
-            self._rules = notice.rules
-        # `end` is the last line, though the sitting stays a moment to serve the other peers.
-        if not self._has_ended and (event := writer.of_notice(notice, self._texts)):
+        # `end` is the last line, though the session stays a moment to serve the other peers.
+        if not self._state.end and (event := writer.of_notice(notice, self._texts)):
             self._output.write(writer.line(event).encode("utf-8", "backslashreplace") + b"\n")
-        self._has_ended |= isinstance(notice, End)
+        self._state = self._state.after(notice)
 
     async def _listen(self, send: trio.MemorySendChannel[Command]) -> None:
         await self._has_spoken.wait()  # or an `error` could get in ahead of `listening`
@@ -58,11 +60,11 @@ class _Screen:
                     await send.send(command)
             except Problem as problem:
                 self._show(Refused(problem))
-            except trio.BrokenResourceError:  # the sitting is over
+            except trio.BrokenResourceError:  # the session is over
                 return
 
     def _read(self, line: str) -> Command:
-        command = reader.read(line, self._rules or HouseRules())
+        command = reader.read(line, self._sent_rules or self._state.rules or HouseRules())
         if isinstance(command, SetRules):
-            self._rules = command.rules
+            self._sent_rules = command.rules
         return command

@@ -1,13 +1,14 @@
-"""Notices in, lines out. The story also keeps what a player may ask to hear again."""
+"""Notices in, lines out."""
 
 from typing import assert_never
 
 from p2p_selbu.client import notices
 from p2p_selbu.client.notices import ChooseTable, Lobby, NeedPassword, Notice
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import events
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent, Seat
-from p2p_selbu.game.round import Round, Taken
+from p2p_selbu.game.round import Round
 from p2p_selbu.game.view import Ask, View
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.plain import words
@@ -15,65 +16,50 @@ from p2p_selbu.ui.plain.words import Words
 from p2p_selbu.ui.texts import Texts
 
 
-class Story:
-    def __init__(self, texts: Texts) -> None:
+class Narrator:
+    """Takes the client's state through each notice, and says in sentences what has changed."""
+
+    def __init__(self, texts: Texts, state: ClientState) -> None:
         self.texts = texts
-        self.lobby: Lobby | None = None
-        self.view: View | None = None
-        self.question: Ask | NeedPassword | ChooseTable | None = None
-        self.last_trick: Taken | None = None
-        self.waiting: tuple[Seat, ...] = ()
-        self.fingerprint: str | None = None
-        self.auto = False
-        self.catching_up = False
-        self.has_ended = False
-        self._other_addresses: tuple[str, ...] = ()
-        self._shuffling: notices.Shuffling | None = None
-        self._seats_told: tuple[Seat, ...] = ()
+        self.state = state
+        self._seats_told: tuple[Seat, ...] = ()  # pos is told again only when these change
 
     @property
     def words(self) -> Words:
-        assert self.view is not None
-        return Words(self.view, self.texts)
+        assert self.state.view is not None
+        return Words(self.state.view, self.texts)
 
     def tell(self, notice: Notice) -> list[str]:
-        texts = self.texts
+        texts, before = self.texts, self.state
+        self.state = state = before.after(notice)
         match notice:
             case Ask() | NeedPassword() | ChooseTable():
-                self.question = notice
                 return self.ask_again()
             case notices.Listening():
-                self._other_addresses = notice.others
                 return [texts("plain.listening", address=notice.address)]
             case notices.Status():
                 return [texts(notice.key, **dict(notice.facts))]
             case Lobby():
-                before, self.lobby = self.lobby, notice
-                return self._lobby_news(before, notice)
+                return self._lobby_news(before.lobby, notice)
             case notices.Fingerprint():
-                is_news, self.fingerprint = notice.text != self.fingerprint, notice.text
-                return [texts("plain.fingerprint", text=notice.text)] if is_news else []
+                return (
+                    [texts("plain.fingerprint", text=notice.text)]
+                    if notice.text != before.fingerprint
+                    else []
+                )
             case notices.CatchingUp():
-                self.catching_up = notice.active
-                return self.table() if self.view and not notice.active else []
+                return self.table() if state.view and not notice.active else []
             case notices.Shuffling():
-                self._shuffling = notice
                 return []
             case notices.Answered():
-                self.question = None
-                self.auto |= notice.by == "bot"  # nothing else tells of `--bot`
                 return self._answered(notice)
             case notices.AutoChanged():
-                self.auto = notice.on
-                if notice.on and isinstance(self.question, Ask):
-                    self.question = None
                 return [texts("plain.auto.on") if notice.on else texts("plain.auto.off")]
             case notices.Hint():
                 key = "plain.hint.card" if isinstance(notice.move, Card) else "plain.hint.bid"
                 return [texts(key, move=words.move(notice.move, texts), percent=round(100 * notice.chance))]
             case notices.Waiting():
-                before_seats, self.waiting = self.waiting, notice.seats
-                return self._waiting() or ([texts("plain.waiting.over")] if before_seats else [])
+                return self._waiting() or ([texts("plain.waiting.over")] if before.waiting else [])
             case notices.Voted():
                 key = "describe.voted" if notice.without else "plain.vote-lapsed"
                 return [self.words.about(notice.seat, key, names=self.words.names(notice.without))]
@@ -82,17 +68,16 @@ class Story:
             case notices.Refused():
                 return [words.problem(notice.problem, texts)]
             case notices.End():
-                self.has_ended = True
                 return self._ending(notice)
             case _:
-                lines = self._game_event(notice)
-                return [] if self.catching_up else lines
+                lines = self._game_event(notice, before.view)
+                return [] if state.catching_up else lines
 
     def ask_again(self) -> list[str]:
         """The open question. Its last line is the question itself."""
-        match self.question:
-            case Ask():
-                return self.words.question(self.question)
+        match self.state.question:
+            case Ask() as ask:
+                return self.words.question(ask)
             case NeedPassword(was_wrong=was_wrong):
                 return [self.texts("plain.ask.password-again" if was_wrong else "plain.ask.password")]
             case ChooseTable(tables=tables):
@@ -102,15 +87,16 @@ class Story:
 
     def table(self) -> list[str]:
         """Where things stand, in the lobby or in the game."""
-        if self.view is None:
-            return self._lobby_news(None, self.lobby) if self.lobby else []
+        state = self.state
+        if state.view is None:
+            return self._lobby_news(None, state.lobby) if state.lobby else []
         lines = self.words.table()
-        if self._shuffling:
-            lines.append(self.texts("plain.shuffling", done=self._shuffling.done, of=self._shuffling.of))
+        if state.shuffling:
+            lines.append(self.texts("plain.shuffling", done=state.shuffling.done, of=state.shuffling.of))
         return lines + self._waiting()
 
     def house_rules(self) -> list[str]:
-        rules = self.view.game.rules if self.view else self.lobby.rules if self.lobby else None
+        rules = self.state.rules
         if rules is None:
             return []
         return [self.texts("cli.house-rules", rules="; ".join(describe.house_rules(rules, self.texts)))]
@@ -120,15 +106,15 @@ class Story:
         if before is None:
             key = "plain.lobby.invite-password" if lobby.password else "plain.lobby.invite"
             lines.append(texts(key, address=lobby.address))
-            if self._other_addresses and lobby.you == 0:
-                lines.append(texts("plain.lobby.other-addresses", addresses=self._other_addresses))
+            listening = self.state.listening
+            if listening and listening.others and lobby.you == 0:
+                lines.append(texts("plain.lobby.other-addresses", addresses=listening.others))
         if before is None or before.rules != lobby.rules:
             lines += self.house_rules()
         if before is None or before.players != lobby.players:
             players = [self._in_lobby(lobby, place) for place in range(len(lobby.players))]
             lines.append(texts("plain.lobby.players", players=players))
         if before is None or before.fingerprint != lobby.fingerprint:
-            self.fingerprint = lobby.fingerprint
             lines.append(texts("plain.fingerprint", text=lobby.fingerprint))
         if before is None:
             if lobby.starts_at:
@@ -144,21 +130,21 @@ class Story:
 
     def _answered(self, answered: notices.Answered) -> list[str]:
         lines = [self.texts("plain.time-is-up")] if answered.by == "clock" else []
-        round_ = self.view.game.round if self.view else None
+        round_ = self.words.view.game.round
         if round_ and not round_.bids:
             key = "plain.locked-in" if answered.by == "you" else "plain.locked-in.bot"
             lines.append(self.texts(key, bid=answered.move))
         return lines
 
     def _waiting(self) -> list[str]:
-        if not self.waiting or self.view is None:
+        state = self.state
+        if not state.waiting or state.view is None:
             return []
-        others = [seat for seat in self.waiting if seat != self.view.seat]
-        if not others:
+        if not state.missing:
             return [self.texts("describe.waiting.you")]
-        lines = [self.texts("describe.waiting", names=self.words.names(others))]
-        if self.view.seat in self.view.game.seats:
-            lines.append(self.texts("plain.waiting.vote", name=self.words.name(others[0])))
+        lines = [self.texts("describe.waiting", names=self.words.names(state.missing))]
+        if state.holds_seat:
+            lines.append(self.texts("plain.waiting.vote", name=self.words.name(state.missing[0])))
         return lines
 
     def _ending(self, end: notices.End) -> list[str]:
@@ -170,16 +156,12 @@ class Story:
             self.texts("describe.record", path=end.record),
         ]
 
-    def _game_event(self, event: GameEvent) -> list[str]:
-        was_open = self.view is not None and self.view.game.round is not None
-        self.view = View.begin(event) if isinstance(event, events.Start) else self.words.view.after(event)
-        self._shuffling = None
-        if isinstance(event, events.Start | events.Out | events.Result):
-            self.question = None
-        game, say, texts = self.view.game, self.words, self.texts
+    def _game_event(self, event: GameEvent, before: View | None) -> list[str]:
+        say, texts = self.words, self.texts
+        game = say.view.game
         match event:
             case events.Start():
-                self.last_trick, self._seats_told = None, ()
+                self._seats_told = ()
                 role = texts("plain.start.watching") if event.seat is None else texts("plain.start.playing")
                 return [
                     "",
@@ -206,8 +188,9 @@ class Story:
                 return [say.points(event), say.standings()]
             case events.Out():
                 lines = [describe.out(event, game, texts)]
+                was_open = before is not None and before.game.round is not None
                 lines += [texts("plain.redeal")] if was_open and not game.is_over else []
-                return lines + ([texts("plain.now-watching")] if event.seat == self.view.seat else [])
+                return lines + ([texts("plain.now-watching")] if event.seat == say.view.seat else [])
             case _:
                 assert_never(event)
 
@@ -240,7 +223,6 @@ class Story:
                 played = say.about(event.seat, "plain.plays", card=words.move(event.card, self.texts))
                 return [" ".join([played, *self._who_is_next(round_)])]
             case events.Trick():
-                self.last_trick = round_.taken[-1]
                 return [say.about(event.winner, "plain.takes"), say.tally(round_)]
 
     def _who_is_next(self, round_: Round) -> list[str]:

@@ -10,7 +10,7 @@ from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.text import fold, same_name
 from p2p_selbu.ui import typed
-from p2p_selbu.ui.plain.narrator import Story
+from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.words import Words
 from p2p_selbu.ui.reports import rulebook, sheet
 from p2p_selbu.ui.rule_options import HOUSE_RULES, change_rules, one_of
@@ -18,18 +18,20 @@ from p2p_selbu.ui.rule_options import HOUSE_RULES, change_rules, one_of
 YES = ("yes", "y", "on", "true", "ja", "j", "pa", "paa")
 NO = ("no", "n", "off", "false", "nei", "av")
 
-# A line to show, or a command for the sitting.
+# A line to show, or a command for the session.
 Reply = Sequence[str | Command]
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """A typed line, split into the name of what it asks for and the rest."""
+
     name: str
     rest: str
 
-    def answer(self, story: Story) -> Reply:
+    def answer(self, narrator: Narrator) -> Reply:
         """Raises a `Problem` if the request makes no sense, or none just now."""
-        return _REQUESTS[self.name].answer(self.rest, story)
+        return _REQUESTS[self.name].answer(self.rest, narrator)
 
 
 def read(line: str) -> Request | None:
@@ -42,103 +44,104 @@ def read(line: str) -> Request | None:
     return None
 
 
-def _help(rest: str, story: Story) -> Reply:
+def _help(rest: str, narrator: Narrator) -> Reply:
     if rest:
         request = read(rest)
         if request and request.name in _LISTED and request.name not in ("pos", "sjobaep"):
-            return [story.texts(f"plain.help.{request.name}")]
-        return _rules(rest, story)
-    hosting = story.lobby is not None and story.lobby.you == 0
-    names = _IN_GAME if story.view else _AS_HOST if hosting else ()
-    moves = [story.texts("plain.help.moves")] if story.view else []
-    return [*moves, *(story.texts(f"plain.help.{name}") for name in (*names, *_ANYWHERE))]
+            return [narrator.texts(f"plain.help.{request.name}")]
+        return _rules(rest, narrator)
+    names = _IN_GAME if narrator.state.view else _AS_HOST if narrator.state.is_host else ()
+    moves = [narrator.texts("plain.help.moves")] if narrator.state.view else []
+    return [*moves, *(narrator.texts(f"plain.help.{name}") for name in (*names, *_ANYWHERE))]
 
 
-def _rules(rest: str, story: Story) -> Reply:
+def _rules(rest: str, narrator: Narrator) -> Reply:
     if rest:
-        return rulebook.explain(rest, story.texts).splitlines()
-    return [*rulebook.how_to_play(story.texts), *story.house_rules()]
+        return rulebook.explain(rest, narrator.texts).splitlines()
+    return [*rulebook.how_to_play(narrator.texts), *narrator.house_rules()]
 
 
-def _glossary(rest: str, story: Story) -> Reply:
+def _glossary(rest: str, narrator: Narrator) -> Reply:
     return (
-        _rules(rest, story) if rest else [f"{word}: {text}" for word, text in rulebook.glossary(story.texts)]
+        _rules(rest, narrator)
+        if rest
+        else [f"{word}: {text}" for word, text in rulebook.glossary(narrator.texts)]
     )
 
 
-def _table(rest: str, story: Story) -> Reply:
-    if story.view is None or story.fingerprint is None:
-        return story.table()
-    return [story.texts("plain.fingerprint", text=story.fingerprint), *story.table()]
+def _table(rest: str, narrator: Narrator) -> Reply:
+    if narrator.state.view is None or narrator.state.fingerprint is None:
+        return narrator.table()
+    return [narrator.texts("plain.fingerprint", text=narrator.state.fingerprint), *narrator.table()]
 
 
-def _in_game(story: Story) -> Words:
-    if story.view is None:
+def _in_game(narrator: Narrator) -> Words:
+    if narrator.state.view is None:
         raise CommandRefused("table.not-started")
-    return story.words
+    return narrator.words
 
 
-def _hand(rest: str, story: Story) -> Reply:
-    say = _in_game(story)
+def _hand(rest: str, narrator: Narrator) -> Reply:
+    say = _in_game(narrator)
     if say.view.game.round is None or not say.view.hand:
         raise CommandRefused("plain.no-hand")
     return say.hand(say.view.game.round)
 
 
-def _pos(rest: str, story: Story) -> Reply:
-    say = _in_game(story)
+def _pos(rest: str, narrator: Narrator) -> Reply:
+    say = _in_game(narrator)
     return [say.seating(), *(say.pos(say.view.game.round) if say.view.game.round else [])]
 
 
-def _last(rest: str, story: Story) -> Reply:
-    say, trick = _in_game(story), story.last_trick
+def _last(rest: str, narrator: Narrator) -> Reply:
+    say, trick = _in_game(narrator), narrator.state.last_trick
     if trick is None:
         raise CommandRefused("plain.no-trick")
     return [say.about(trick.winner, "plain.last-trick", plays=say.plays(trick.plays))]
 
 
-def _say(rest: str, story: Story) -> Reply:
+def _say(rest: str, narrator: Narrator) -> Reply:
     if not rest:
         raise InvalidInput("plain.help.say")
     return [commands.Say(rest)]
 
 
-def _auto(rest: str, story: Story) -> Reply:
-    return [commands.Auto(_switch(rest) if rest else not story.auto)]
+def _auto(rest: str, narrator: Narrator) -> Reply:
+    return [commands.Auto(_switch(rest) if rest else not narrator.state.auto)]
 
 
-def _drop(rest: str, story: Story) -> Reply:
-    view = _in_game(story).view
+def _drop(rest: str, narrator: Narrator) -> Reply:
+    view = _in_game(narrator).view
     if rest:
         return [commands.Drop(_place(rest, view.game.players))]
-    if missing := [commands.Drop(seat) for seat in story.waiting if seat != view.seat]:
+    if missing := [commands.Drop(seat) for seat in narrator.state.missing]:
         return missing
     raise CommandRefused("plain.nobody-missing")
 
 
-def _sjobaep(rest: str, story: Story) -> Reply:
+def _sjobaep(rest: str, narrator: Narrator) -> Reply:
     if not rest:
         raise InvalidInput("plain.help.sjobaep")
-    say = _in_game(story)
+    say = _in_game(narrator)
     seat = _place(rest, say.view.game.players)
-    return [story.texts("plain.naming", name=say.name(seat)), commands.NameSjobaep(seat)]
+    return [narrator.texts("plain.naming", name=say.name(seat)), commands.NameSjobaep(seat)]
 
 
-def _bot(rest: str, story: Story) -> Reply:
+def _bot(rest: str, narrator: Narrator) -> Reply:
     return [commands.AddBot(str(one_of("bot", *LEVELS).read("bot", rest)) if rest else None)]
 
 
-def _remove(rest: str, story: Story) -> Reply:
-    if not rest or story.lobby is None or story.view:
-        raise CommandRefused("plain.started" if story.view else "plain.help.remove")
-    return [commands.Remove(_place(rest, story.lobby.players))]
+def _remove(rest: str, narrator: Narrator) -> Reply:
+    if not rest or narrator.state.lobby is None or narrator.state.view:
+        raise CommandRefused("plain.started" if narrator.state.view else "plain.help.remove")
+    return [commands.Remove(_place(rest, narrator.state.lobby.players))]
 
 
-def _set(rest: str, story: Story) -> Reply:
+def _set(rest: str, narrator: Narrator) -> Reply:
     """`set trump setesdal`, `set opp-ned off`, `set --max-cards=3`."""
-    if story.view:
+    if narrator.state.view:
         raise CommandRefused("plain.started")
-    rules = story.lobby.rules if story.lobby else HouseRules()
+    rules = narrator.state.rules or HouseRules()
     words = rest.replace("=", " ").split()
     for length in 3, 2, 1:  # `set no opp ned` has three words in its name
         flag = "--" + fold("-".join(words[:length])).lstrip("-").replace("_", "-").replace("/", "-")
@@ -152,11 +155,11 @@ def _set(rest: str, story: Story) -> Reply:
                 option.read(flag, text) if option.value else _switch(text or "on") == (flag == option.flag)
             )
             changed = change_rules(rules, {option.name: value})
-            return story.house_rules() if changed == rules else [commands.SetRules(changed)]
+            return narrator.house_rules() if changed == rules else [commands.SetRules(changed)]
     raise InvalidInput("plain.no-such-rule", rules=[option.flag.lstrip("-") for option in HOUSE_RULES])
 
 
-def _quit(rest: str, story: Story) -> Reply:
+def _quit(rest: str, narrator: Narrator) -> Reply:
     raise InvalidInput("plain.how-to-quit")
 
 
@@ -186,8 +189,10 @@ def _place(text: str, names: Sequence[str]) -> int:
 
 @dataclass(frozen=True, slots=True)
 class _Kind:
+    """One kind of request: the words for it, and how it is answered."""
+
     also: str  # its other words, as `fold` leaves them
-    answer: Callable[[str, Story], Reply]
+    answer: Callable[[str, Narrator], Reply]
     takes_more: bool = False
 
 
@@ -198,18 +203,22 @@ _REQUESTS = {
     "table": _Kind("status who bids bord bordet hvem meldinger", _table),
     "hand": _Kind("cards trump haand kort trumf", _hand),
     "last": _Kind("siste", _last),
-    "score": _Kind("scores standings stilling poeng", lambda rest, story: [_in_game(story).standings()]),
-    "sheet": _Kind("skjema", lambda rest, story: sheet.lines(_in_game(story).view.game, story.texts)),
-    "chart": _Kind("kurve", lambda rest, story: _in_game(story).chart()),
+    "score": _Kind(
+        "scores standings stilling poeng", lambda rest, narrator: [_in_game(narrator).standings()]
+    ),
+    "sheet": _Kind(
+        "skjema", lambda rest, narrator: sheet.lines(_in_game(narrator).view.game, narrator.texts)
+    ),
+    "chart": _Kind("kurve", lambda rest, narrator: _in_game(narrator).chart()),
     "pos": _Kind("anti-pos", _pos),
     "say": _Kind("chat si", _say, takes_more=True),
-    "hint": _Kind("tips", lambda rest, story: [commands.WantHint()]),
+    "hint": _Kind("tips", lambda rest, narrator: [commands.WantHint()]),
     "auto": _Kind("", _auto, takes_more=True),
     "drop": _Kind("vote dropp stem", _drop, takes_more=True),
     "sjobaep": _Kind("sjobap sjoebaep", _sjobaep, takes_more=True),
-    "leave": _Kind("forlat", lambda rest, story: [commands.Leave()]),
+    "leave": _Kind("forlat", lambda rest, narrator: [commands.Leave()]),
     "quit": _Kind("exit avslutt slutt", _quit),
-    "start": _Kind("begin begynn", lambda rest, story: [commands.Begin()]),
+    "start": _Kind("begin begynn", lambda rest, narrator: [commands.Begin()]),
     "bot": _Kind("", _bot, takes_more=True),
     "remove": _Kind("kick fjern", _remove, takes_more=True),
     "set": _Kind("sett", _set, takes_more=True),

@@ -1,4 +1,4 @@
-"""Runs a sitting with lines: prints its story, and hands on what is typed."""
+"""Runs a session in plain mode: prints what happens, and hands on what is typed."""
 
 import math
 import os
@@ -12,6 +12,7 @@ from p2p_selbu.client import commands
 from p2p_selbu.client.commands import Command
 from p2p_selbu.client.interface import Session
 from p2p_selbu.client.notices import Answered, ChooseTable, End, Lobby, NeedPassword, Notice, Refused
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.errors import AmbiguousCard, CommandRefused, InvalidInput, Problem
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Bids, Start
@@ -19,7 +20,7 @@ from p2p_selbu.game.view import Ask
 from p2p_selbu.text import fold
 from p2p_selbu.ui import typed
 from p2p_selbu.ui.plain import requests, words
-from p2p_selbu.ui.plain.narrator import Story
+from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.terminal import echo, streams
 from p2p_selbu.ui.terminal.charset import SPELL_OUT, mend
 from p2p_selbu.ui.texts import Texts
@@ -29,11 +30,13 @@ _LOOKED_AWAY_SECONDS = 2  # a player who typed more recently than this needs no 
 
 
 def run(session: Session, texts: Texts) -> None:
-    streams.run(lambda output: _Screen(output, texts).attend(session))
+    streams.run(lambda output: _Screen(output, texts, session).run())
 
 
 class _Screen:
-    def __init__(self, output: streams.Output, texts: Texts) -> None:
+    """Prints the notices of a session and of its rematches, and turns typed lines into commands."""
+
+    def __init__(self, output: streams.Output, texts: Texts, session: Session) -> None:
         self._output = output
         self._texts = texts
         self._is_typed = sys.stdin.isatty()
@@ -43,12 +46,12 @@ class _Screen:
         self._typed_at = -math.inf
         self._has_arrived = False
         self._input_ended = False
-        self._begin_sitting()
+        self._begin(session)
 
-    def _begin_sitting(self) -> None:
-        self._story = Story(self._texts)
+    def _begin(self, session: Session) -> None:
+        self._session = session
+        self._narrator = Narrator(self._texts, ClientState.begin(session.settings))
         self._send, self._receive = trio.open_memory_channel[Command](0)
-        self._is_answering = False  # a move is on its way, so the open question is taken
         self._is_present = False  # whether a person made our latest move
         self._is_starting = False
         self._is_changing_lobby = False
@@ -58,34 +61,34 @@ class _Screen:
         self._rematch: Session | None = None
         self._wants_rematch: bool | None = None
 
-    async def attend(self, first: Session) -> None:
-        session: Session | None = first
-        with self._hiding, self._parting():
+    async def run(self) -> None:
+        with self._hiding, self._saying_seat_is_kept():
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._listen)
-                while session:
-                    await self._sit(session)
+                while True:
+                    await self._run_session()
                     await self._until(lambda: self._rematch is None or self._wants_rematch is not None)
-                    session = self._rematch if self._wants_rematch else None
-                    self._begin_sitting()
+                    if not (self._rematch and self._wants_rematch):
+                        break
+                    self._begin(self._rematch)
                 nursery.cancel_scope.cancel()
 
     @contextmanager
-    def _parting(self) -> Iterator[None]:
+    def _saying_seat_is_kept(self) -> Iterator[None]:
         try:
             yield
         except BaseExceptionGroup as group:
-            is_playing = self._story.view and self._holds_a_seat and not self._story.has_ended
+            is_playing = self._state.view and self._state.holds_seat and not self._state.end
             if is_playing and group.subgroup(KeyboardInterrupt):
                 self._print(["", self._texts("describe.seat-kept")])
             raise
 
-    async def _sit(self, session: Session) -> None:
+    async def _run_session(self) -> None:
         send, receive = trio.open_memory_channel[Notice](math.inf)
 
         async def tell_all() -> None:
             async for notice in receive:
-                await self._tell(notice, session)
+                await self._tell(notice)
                 self._wake()
 
         failure = None
@@ -93,16 +96,15 @@ class _Screen:
             nursery.start_soon(tell_all)
             with send, self._receive:
                 try:
-                    await session.run(send.send_nowait, self._receive)
+                    await self._session.run(send.send_nowait, self._receive)
                 except Problem as problem:
-                    failure = problem  # raised once the story has caught up with it
+                    failure = problem  # raised once the notices before it are printed
         if failure:
             raise failure
 
-    async def _tell(self, notice: Notice, session: Session) -> None:
-        story = self._story
+    async def _tell(self, notice: Notice) -> None:
         match notice:
-            case Bids() if not story.catching_up:
+            case Bids() if not self._state.catching_up:
                 await self._count()
             case NeedPassword() if self._is_typed:
                 self._hiding.enter_context(echo.hidden())
@@ -111,21 +113,21 @@ class _Screen:
             case Ask():
                 self._was_asked, self._which = True, ()
         if isinstance(notice, Ask | Refused):
-            self._is_answering = self._is_starting = False
+            self._is_starting = False
         if isinstance(notice, Lobby | Start | Refused):
             self._is_changing_lobby = False
-        self._print(story.tell(notice))
-        self._has_arrived |= bool(story.lobby or story.view)
+        self._print(self._narrator.tell(notice))
+        self._has_arrived |= bool(self._state.lobby or self._state.view)
         match notice:
             case Ask() if self._is_live:
                 self._offer_enter(notice)
                 if trio.current_time() - self._typed_at > _LOOKED_AWAY_SECONDS:
                     self._write("\a")
             case Refused():
-                self._print(story.ask_again()[-1:])
+                self._print(self._narrator.ask_again()[-1:])
             # Under `--bot` nobody may be there to answer.
             case End() if self._is_live and self._was_asked and not self._input_ended:
-                self._rematch = session.rematch()
+                self._rematch = self._session.rematch()
                 self._print([self._texts("plain.ask.rematch")] if self._rematch else [])
 
     async def _count(self) -> None:
@@ -143,12 +145,12 @@ class _Screen:
         lines = streams.Input()
         while not self._input_ended:
             # No read may be under way before a password is asked for: Windows settles the echo as it starts.
-            await self._until(lambda: self._has_arrived or self._story.question is not None)
+            await self._until(lambda: self._has_arrived or self._state.question is not None)
             await self._output.room()
             try:
                 line = await lines.line()
                 self._typed_at = trio.current_time()
-                await (self._end_input() if line is None else self._obey(mend(line)))
+                await (self._end_input() if line is None else self._take_line(mend(line)))
             except Problem as problem:
                 self._print([words.problem(problem, self._texts)])
                 if isinstance(problem, AmbiguousCard) and isinstance(cards := problem.facts["cards"], tuple):
@@ -159,19 +161,16 @@ class _Screen:
     async def _end_input(self) -> None:
         self._input_ended, self._wants_rematch = True, False
         self._wake()
-        await self._hand_on(commands.InputEnded())
+        await self._send_command(commands.InputEnded())
 
-    async def _obey(self, line: str) -> None:
-        story = self._story
+    async def _take_line(self, line: str) -> None:
         was_leaving, self._is_leaving = self._is_leaving, False
-        if isinstance(story.question, NeedPassword):
+        if isinstance(self._state.question, NeedPassword):
             self._hiding.close()
-            story.question = None
-            await self._hand_on(commands.GivePassword(line))
-        elif isinstance(story.question, ChooseTable):
-            place = _table_meant(line, story.question)
-            story.question = None
-            await self._hand_on(commands.PickTable(place))
+            await self._send_command(commands.GivePassword(line))
+        elif isinstance(self._state.question, ChooseTable):
+            place = _table_meant(line, self._state.question)
+            await self._send_command(commands.PickTable(place))
         elif self._rematch and fold(line) in (*requests.YES, *requests.NO):
             self._wants_rematch = fold(line) in requests.YES
             self._wake()
@@ -180,24 +179,24 @@ class _Screen:
         elif was_leaving:
             self._print([self._texts("plain.staying"), *self._open_question()[-1:]])
         elif request := requests.read(line):
-            await self._grant(request)
+            await self._answer_request(request)
         elif line.strip():
             await self._move(line)
         elif self._is_typed:
             await self._enter()
 
-    async def _grant(self, request: requests.Request) -> None:
+    async def _answer_request(self, request: requests.Request) -> None:
         if request.name == "hint":
             await self._wait_if_piped()
-        reply = request.answer(self._story)
+        reply = request.answer(self._narrator)
         for item in reply:
             if isinstance(item, str):
                 self._print([item])
-            elif self._story.has_ended:
+            elif self._state.end:
                 raise CommandRefused("plain.over")
             elif not isinstance(item, commands.Leave):
-                await self._hand_on(item)
-            elif self._is_typed and self._holds_a_seat:
+                await self._send_command(item)
+            elif self._is_typed and self._state.holds_seat:
                 self._is_leaving = True
                 self._print([self._texts("plain.ask.leave")])
             else:
@@ -207,30 +206,28 @@ class _Screen:
 
     async def _leave(self) -> None:
         self._print([self._texts("plain.leaving")])
-        await self._hand_on(commands.Leave())
+        await self._send_command(commands.Leave())
 
     async def _move(self, line: str) -> None:
         is_move = typed.could_be_move(line)
-        if is_move or self._story.view:
+        if is_move or self._state.view:
             await self._wait_if_piped()
-        view = self._story.view
-        if view is None or self._open_ask is None:
+        view = self._state.view
+        if view is None or self._state.ask is None:
             if not is_move:
                 raise InvalidInput("plain.unknown", text=typed.excerpt(line))
-            if view is None or self._story.has_ended:
+            if view is None or self._state.end:
                 raise CommandRefused("plain.over" if view else "table.not-started")
-            raise Problem("plain.auto.on" if self._story.auto else "move.not-your-turn")
+            raise Problem("plain.auto.on" if self._state.auto else "move.not-your-turn")
         which, self._which = self._which, ()
         move = typed.read_move(line, view, which)
         view.check(move)
-        self._is_answering = True
-        await self._hand_on(commands.Answer(move))
+        await self._send_command(commands.Answer(move))
 
     async def _enter(self) -> None:
-        ask = self._open_ask
+        ask = self._state.ask
         if ask and ask.what == "card" and len(ask.legal) == 1:
-            self._is_answering = True
-            await self._hand_on(commands.Answer(ask.legal[0]))
+            await self._send_command(commands.Answer(ask.legal[0]))
         else:
             self._print(self._open_question())
 
@@ -238,38 +235,32 @@ class _Screen:
         """A script cannot see the questions, so its moves wait for them. A person's early move is a slip."""
 
         def is_due() -> bool:
-            story = self._story
-            is_played_for = story.auto or story.has_ended or not self._holds_a_seat
-            return self._is_typed or self._open_ask is not None or is_played_for or self._must_start_first
+            is_played_for = self._state.auto or self._state.end is not None or not self._state.holds_seat
+            return self._is_typed or self._state.ask is not None or is_played_for or self._must_start_first
 
         await self._until(is_due)
 
     @property
-    def _holds_a_seat(self) -> bool:
-        view, lobby = self._story.view, self._story.lobby
-        return view.seat in view.game.seats if view else lobby is not None and lobby.you is not None
+    def _state(self) -> ClientState:
+        return self._narrator.state
 
     @property
     def _must_start_first(self) -> bool:
         """A move that waited now would hold back the very line that starts the game."""
-        lobby = self._story.lobby
+        lobby = self._state.lobby
         is_ours_to_start = lobby is not None and lobby.you == 0 and lobby.starts_at is None
-        return is_ours_to_start and self._story.view is None and not self._is_starting
-
-    @property
-    def _open_ask(self) -> Ask | None:
-        question = self._story.question
-        return question if isinstance(question, Ask) and not self._is_answering else None
+        return is_ours_to_start and self._state.view is None and not self._is_starting
 
     def _open_question(self) -> list[str]:
         if self._rematch:
             return [self._texts("plain.ask.rematch")]
-        return [] if self._is_answering else self._story.ask_again()
+        return [] if self._state.is_answering else self._narrator.ask_again()
 
-    async def _hand_on(self, command: Command) -> None:
+    async def _send_command(self, command: Command) -> None:
+        self._narrator.state = self._state.after_sending(command)
         self._is_starting |= isinstance(command, commands.Begin)
         self._is_changing_lobby = isinstance(command, commands.AddBot | commands.Remove | commands.SetRules)
-        with suppress(trio.BrokenResourceError):  # the sitting has just ended
+        with suppress(trio.BrokenResourceError):  # the session has just ended
             await self._send.send(command)
             # The next line must be read against the lobby as this one leaves it.
             await self._until(lambda: not self._is_changing_lobby)

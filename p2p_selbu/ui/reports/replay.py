@@ -33,7 +33,7 @@ from p2p_selbu.ui.texts import Texts, card_label
 _MARK = "??"  # a blunder, as in chess
 
 
-class _Scene(NamedTuple):
+class _Page(NamedTuple):
     """What one press of Enter shows: the hands and bids, a trick, a score, or the end."""
 
     round: int | None
@@ -43,12 +43,12 @@ class _Scene(NamedTuple):
 def run(events: Sequence[GameEvent], texts: Texts, *, step: bool) -> None:
     with meter("replay.reviewing", texts) as progress:
         mistakes = coach.review(events, progress)
-    opening, *scenes = _Teller(events, mistakes, texts).scenes()
+    opening, *pages = _Pager(events, mistakes, texts).pages()
     print(*opening.lines, sep="\n")
-    for number, in_round in groupby(scenes, key=lambda scene: scene.round):
+    for number, in_round in groupby(pages, key=lambda page: page.round):
         pausing = step
-        for scene in in_round:
-            print("", *scene.lines, sep="\n")
+        for page in in_round:
+            print("", *page.lines, sep="\n")
             if pausing and number is not None:
                 match _answer(texts):
                     case "quit":
@@ -71,41 +71,43 @@ def _answer(texts: Texts) -> str:
     return {"q": "quit", "r": "round", "a": "all"}.get(fold(line)[:1], "next")
 
 
-class _Teller:
+class _Pager:
+    """Goes through a game's events and cuts what they show into pages."""
+
     def __init__(self, events: Sequence[GameEvent], mistakes: Sequence[coach.Mistake], texts: Texts) -> None:
         assert isinstance(events[0], Start)
         self._events, self._mistakes, self._texts = events, mistakes, texts
         self._game = Game.begin(events[0])
         self._hands = hindsight.hands(events)
 
-    def scenes(self) -> list[_Scene]:
-        scenes: list[_Scene] = []
+    def pages(self) -> list[_Page]:
+        pages: list[_Page] = []
         remarks: list[coach.Mistake] = []
         for index, event in enumerate(self._events):
             self._game = game = self._game.after(event)
             remarks += (mistake for mistake in self._mistakes if mistake.index == index)
             match event:
                 case Start():
-                    scenes.append(_Scene(None, [*self._opening()]))
+                    pages.append(_Page(None, [*self._opening()]))
                 case Bids():
-                    scenes.append(_Scene(self._round.number, [*self._bids(event)]))
+                    pages.append(_Page(self._round.number, [*self._bids(event)]))
                 case Adjusted():
                     name = game.players[event.seat]
-                    scenes[-1].lines.append(self._texts("replay.adjusted", name=name, bid=event.bid))
+                    pages[-1].lines.append(self._texts("replay.adjusted", name=name, bid=event.bid))
                 case Trick():
-                    scenes.append(_Scene(self._round.number, [*self._trick({m.seat for m in remarks})]))
+                    pages.append(_Page(self._round.number, [*self._trick({m.seat for m in remarks})]))
                 case Score():
-                    scenes.append(_Scene(event.round, [*self._score(event)]))
+                    pages.append(_Page(event.round, [*self._score(event)]))
                 case Call() if event not in game.titles:
-                    scenes[-1].lines.append(describe.call(event, game, self._texts))
+                    pages[-1].lines.append(describe.call(event, game, self._texts))
                 case Out():
-                    scenes[-1].lines.append(describe.out(event, game, self._texts))
+                    pages[-1].lines.append(describe.out(event, game, self._texts))
                 case Result():
-                    scenes.append(_Scene(None, [*self._ending()]))
+                    pages.append(_Page(None, [*self._ending()]))
             if not isinstance(event, Play):  # remarks on cards wait until their trick is shown
-                scenes[-1].lines.extend(self._remark(mistake) for mistake in remarks)
+                pages[-1].lines.extend(self._remark(mistake) for mistake in remarks)
                 remarks = []
-        return scenes
+        return pages
 
     @property
     def _round(self) -> Round:

@@ -26,7 +26,7 @@ MAX_LINE = 16_384  # characters
 _CHUNK = 4096
 _BACKLOG = 1000  # writes not yet taken, before input has to wait
 _RETRY_SECONDS = 0.05
-_LAST_WORDS_SECONDS = 0.5
+_FLUSH_SECONDS = 0.5
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -46,7 +46,7 @@ def run(screen: Callable[["Output"], Awaitable[None]]) -> None:
 
 
 class Input:
-    """Lines, read only when asked for. Bytes that are not UTF-8 come as surrogates: see `encoding.mend`."""
+    """Lines, read only when asked for. Bytes that are not UTF-8 come as surrogates: see `charset.mend`."""
 
     def __init__(self) -> None:
         self._file = _unbuffered(sys.stdin)
@@ -138,7 +138,7 @@ class Output:
                 output._queue.put(None)
         except BaseException:
             output._queue.put(None)
-            with trio.move_on_after(_LAST_WORDS_SECONDS, shield=True):
+            with trio.move_on_after(_FLUSH_SECONDS, shield=True):
                 await trio.to_thread.run_sync(output._finished.wait, abandon_on_cancel=True)
             raise
 

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-import trio
+from trio.testing import wait_all_tasks_blocked
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.errors import Problem
@@ -149,7 +149,7 @@ def test_listening_comes_first_though_a_status_and_a_bad_line_were_earlier(perfo
     async def script(stage):
         stage.emit(notices.Status("plain.over"))
         stage.type("nonsense")
-        await trio.sleep(0.05)
+        await wait_all_tasks_blocked()
         stage.emit(notices.Listening("127.0.0.1:1"))
         await stage.sees("error")
 

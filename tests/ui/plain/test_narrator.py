@@ -1,12 +1,13 @@
 import pytest
 
 from p2p_selbu.client import commands, notices
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.plain import requests
-from p2p_selbu.ui.plain.narrator import Story
+from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.texts import Texts
 from tests.game.playing import play_game, seen_by
 from tests.ui.scripted import dealt, lobby, view_of
@@ -14,14 +15,14 @@ from tests.ui.scripted import dealt, lobby, view_of
 LEADING = dealt("H2 HT ST", bids=(1, 1, 0))
 
 
-def story_after(*told, language="en"):
-    story = Story(Texts(language))
-    story.lines = [line for notice in told for line in story.tell(notice)]
-    return story
+def narrator_after(*told, language="en"):
+    narrator = Narrator(Texts(language), ClientState())
+    narrator.lines = [line for notice in told for line in narrator.tell(notice)]
+    return narrator
 
 
 def reply(line, *told):
-    return list(requests.read(line).answer(story_after(*told)))
+    return list(requests.read(line).answer(narrator_after(*told)))
 
 
 def plays(*pairs):
@@ -29,13 +30,13 @@ def plays(*pairs):
 
 
 def test_a_round_is_told_in_words():
-    story = story_after(*dealt("C7 CK HT SA")[:1])
+    narrator = narrator_after(*dealt("C7 CK HT SA")[:1])
     told = [
         *dealt("C7 CK HT SA", bids=(2, 1, 2))[1:],
         *plays((0, "CK"), (1, "C2"), (2, "S3")),
         events.Trick(2),
     ]
-    assert [line for notice in told for line in story.tell(notice)] == [
+    assert [line for notice in told for line in narrator.tell(notice)] == [
         "Ola has pos on you, and Bjørn has anti-pos.",
         "",
         "Round 1 of 20, 4 cards each. Bjørn deals. You have the first lead.",
@@ -54,7 +55,7 @@ def test_a_round_is_told_in_words():
 
 def test_the_question_repeats_the_hand_the_trump_and_what_is_needed():
     told = dealt("C7 HT HA", bids=(2, 0, 0), led="H3", trump="C2 S5", turn_seconds=30)
-    assert story_after(*told, language="nb").tell(view_of(told).ask) == [
+    assert narrator_after(*told, language="nb").tell(view_of(told).ask) == [
         "Hånden din: kløver 7; hjerter 10, ess.",
         "Undertrumf er kløver, overtrumf er spar. Du trenger 2 stikk til.",
         "Hvilket kort? Følg farge med hjerter 10 eller hjerter ess. Du har 30 sekunder.",
@@ -65,16 +66,16 @@ def test_the_question_repeats_the_hand_the_trump_and_what_is_needed():
 @pytest.mark.parametrize("seat", [0, None])
 def test_a_whole_game_has_no_symbols_and_every_request_works_at_any_moment(language, seat):
     game = play_game(3, 7, max_cards=8, rounds="up-down", opp_ned=True, outs={9: [events.Out(2, "left")]})
-    story, lines = Story(Texts(language)), []
+    narrator, lines = Narrator(Texts(language), ClientState()), []
     asks = ["table", "hand", "last", "score", "chart", "pos", "help", "sheet", "rules"]
     for step, event in enumerate(game if seat is None else seen_by(seat, game)):
-        lines += story.tell(event)
-        lines += story.tell(story.view.ask) if story.view.ask else []
+        lines += narrator.tell(event)
+        lines += narrator.tell(narrator.state.view.ask) if narrator.state.view.ask else []
         try:
-            lines += requests.read(asks[step % len(asks)]).answer(story) if step % 4 == 0 else []
+            lines += requests.read(asks[step % len(asks)]).answer(narrator) if step % 4 == 0 else []
         except Problem as problem:
             assert problem.key in ("plain.no-hand", "plain.no-trick")
-    lines += story.tell(notices.End(game[-1], "ff", "a.selbu"))
+    lines += narrator.tell(notices.End(game[-1], "ff", "a.selbu"))
     assert all(line.isprintable() for line in lines)
     assert not set("".join(lines)) & set("♣♦♥♠─│{}")
     assert f"{game[-1].margin}." in "\n".join(lines[-5:])
@@ -82,22 +83,22 @@ def test_a_whole_game_has_no_symbols_and_every_request_works_at_any_moment(langu
 
 def test_old_news_is_summed_up_and_not_retold():
     told = [*LEADING, *plays((0, "H2"))]
-    assert story_after(notices.CatchingUp(True), *told, notices.CatchingUp(False)).lines[-5:] == [
+    assert narrator_after(notices.CatchingUp(True), *told, notices.CatchingUp(False)).lines[-5:] == [
         "Døske-kort (awkward cards): hearts 10.",
         "Under: 2 bid for 3 tricks.",
         "Tricks: you 0 of 1, Ola 0 of 1, Bjørn 0 of 0.",
         "On the table: you the 2 of hearts.",
         "Ola is next.",
     ]
-    assert story_after(notices.CatchingUp(True), *told).lines == []
+    assert narrator_after(notices.CatchingUp(True), *told).lines == []
 
 
 def test_the_lobby_is_told_once_and_then_only_what_changes():
-    story = story_after(lobby(("Kari",)))
-    assert "Others sit down with: selbu-p2p join 127.0.0.1:7580" in story.lines
-    assert "Fingerprint, to compare aloud: 1234 5678" in story.lines
-    assert story.tell(lobby(("Kari", "{x}"))) == ["At the table: 1 Kari (you, host), 2 {x}."]
-    [rules] = story.tell(lobby(("Kari", "{x}"), trump="setesdal"))
+    narrator = narrator_after(lobby(("Kari",)))
+    assert "Others sit down with: selbu-p2p join 127.0.0.1:7580" in narrator.lines
+    assert "Fingerprint, to compare aloud: 1234 5678" in narrator.lines
+    assert narrator.tell(lobby(("Kari", "{x}"))) == ["At the table: 1 Kari (you, host), 2 {x}."]
+    [rules] = narrator.tell(lobby(("Kari", "{x}"), trump="setesdal"))
     assert "Setesdal" in rules
 
 
@@ -106,13 +107,13 @@ def test_the_lobby_is_told_once_and_then_only_what_changes():
 )
 def test_a_question_can_be_withdrawn(notice):
     told = dealt("H2")
-    assert story_after(*told, view_of(told).ask).ask_again() == ["Your bid, 0 to 1?"]
-    assert story_after(*told, view_of(told).ask, notice).ask_again() == []
+    assert narrator_after(*told, view_of(told).ask).ask_again() == ["Your bid, 0 to 1?"]
+    assert narrator_after(*told, view_of(told).ask, notice).ask_again() == []
 
 
 def test_a_wait_says_how_to_vote_and_drop_alone_means_those_awaited():
     told = [*LEADING, notices.Waiting((1, 2))]
-    assert story_after(*told).lines[-2:] == [
+    assert narrator_after(*told).lines[-2:] == [
         "The table is waiting for Ola and Bjørn.",
         "To vote for going on without them, type: drop Ola",
     ]
@@ -188,11 +189,11 @@ def test_a_sentence_that_starts_like_a_request_is_not_one():
 @pytest.mark.parametrize("language", ["en", "nb"])
 @pytest.mark.parametrize("told", [[lobby()], LEADING], ids=["lobby", "game"])
 def test_every_word_that_help_lists_is_understood(language, told):
-    lines = requests.read("?").answer(story_after(*told, language=language))
+    lines = requests.read("?").answer(narrator_after(*told, language=language))
     listed = [line.split()[0].strip(":,") for line in lines if ": " in line]
     assert len(listed) >= 9
     assert all(map(requests.read, listed))
 
 
-def test_help_with_a_word_explains_the_table_talk():
+def test_help_with_a_word_explains_it():
     assert reply("help vri", *LEADING)[0] == "vri"

@@ -1,5 +1,6 @@
 import pytest
 import trio
+from trio.testing import wait_all_tasks_blocked
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.errors import Problem
@@ -37,10 +38,10 @@ def test_piped_moves_wait_for_one_question_each(perform):
         stage.keyboard.close()
         stage.emit(lobby())
         assert await stage.command() == commands.Begin()
-        await trio.sleep(0.03)
+        await wait_all_tasks_blocked()
         stage.ask(dealt("H2 HT ST"))
         assert await stage.command() == commands.Answer(1)
-        await trio.sleep(0.03)  # the first question is still open, but it has had its answer
+        await wait_all_tasks_blocked()  # the first question is still open, but it has had its answer
         stage.emit(notices.Answered(1, "you"))
         stage.ask(LEADING)
         assert await stage.move() == BY_CODE["H2"]
@@ -53,7 +54,7 @@ def test_piped_moves_wait_for_one_question_each(perform):
     ("told", "refusal"),
     [
         (dealt("H2", seat=None), "It is not your turn."),
-        ([*dealt("H2"), notices.Answered(0, "bot")], "A bot is playing for you."),
+        ([*dealt("H2"), notices.AutoChanged(True)], "A bot is playing for you."),
     ],
 )
 def test_a_piped_move_that_will_never_be_asked_for_blocks_nothing(perform, told, refusal):
@@ -88,13 +89,13 @@ def test_each_lobby_line_builds_on_the_one_before(perform):
             (commands.Remove(1), lobby(("Kari",))),
         ]:
             assert await stage.command() == command
-            await trio.sleep(0.02)
+            await wait_all_tasks_blocked()
             stage.emit(outcome)
 
     perform(plain, script)
 
 
-def test_a_move_that_the_sitting_refuses_can_be_made_again(perform):
+def test_a_move_that_the_session_refuses_can_be_made_again(perform):
     async def script(stage):
         stage.ask(LEADING)
         stage.type("h2\nh2")
@@ -105,7 +106,7 @@ def test_a_move_that_the_sitting_refuses_can_be_made_again(perform):
     perform(plain, script)
 
 
-def test_a_failure_comes_out_bare_after_the_story_so_far(perform):
+def test_a_failure_comes_out_bare_after_the_lines_before_it(perform):
     async def script(stage):
         stage.ask(dealt("H2"))
         raise Problem("move.not-your-turn")
