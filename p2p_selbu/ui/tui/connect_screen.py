@@ -4,6 +4,7 @@ from functools import partial
 
 from p2p_selbu.client.commands import Command, GivePassword, PickTable
 from p2p_selbu.client.notices import ChooseTable, FoundTable, NeedPassword
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.tui.controls import Field, Key
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.draw.lobby import connecting
@@ -55,9 +56,4 @@ class ConnectScreen:
         self._model.send(command)
 
     def _about(self, table: FoundTable) -> str:
-        texts = self._texts
-        words = [texts("tui.tables.players", count=table.players)]
-        words += [texts("tui.tables.started")] * table.started + [
-            texts("tui.tables.password")
-        ] * table.password
-        return " · ".join([*words, *table.addresses[:1]])
+        return " · ".join([*describe.found_notes(table, self._texts), *table.addresses[:1]])

@@ -93,7 +93,7 @@ class Live:
     def parting_words(self) -> list[str]:
         """For the terminal, once the window has closed."""
         if self.state.view and self.state.holds_seat and not (self._is_over or self._has_left):
-            return [self._texts("tui.seat-kept")]
+            return [self._texts("describe.seat-kept")]
         return self._result
 
     def touched(self) -> None:
@@ -227,7 +227,7 @@ class Live:
 
     def _end_notes(self, game: Game, end: notices.End) -> list[Span]:
         records = [(describe.all_time(record, game, self._texts), inks.GOOD) for record in end.all_time]
-        return [*records, (self._texts("tui.end.record", path=end.record), inks.QUIET)]
+        return [*records, (self._texts("describe.record", path=end.record), inks.QUIET)]
 
     def _open_chat(self) -> None:
         self._overlays.field = Field(self._texts("tui.chat"), self._say, self._keep_draft, self._draft)

@@ -51,7 +51,7 @@ class LobbyScreen:
             button = f" {texts('tui.lobby.start', count=len(lobby.players))} "
             canvas.spot(canvas.centre(step, (button, inks.CHOSEN)), self._begin)
         elif lobby.starts_at:
-            canvas.centre(step, (texts("tui.lobby.starts-at", count=lobby.starts_at), inks.GOLD))
+            canvas.centre(step, (texts("describe.starts-at", count=lobby.starts_at), inks.GOLD))
         else:
             canvas.centre(step, (texts("tui.lobby.waiting", name=lobby.players[0]), inks.GOLD))
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from p2p_selbu.game.events import Seat
+from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
@@ -158,8 +159,7 @@ class Chart:
         return box
 
     def _follow(self, step: int) -> None:
-        totals = self.game().totals
-        seats = sorted(range(len(totals)), key=lambda seat: -totals[seat])
+        seats = [standing.seat for standing in ranking(self.game())]
         self.followed = seats[(seats.index(self.followed % len(seats)) + step) % len(seats)]
 
 

@@ -21,15 +21,15 @@ class Polls:
     def log(self, vote: Voted) -> None:
         players = self._model.scene.game.players
         names = self._texts.listed(players[seat] for seat in vote.without)
-        self._overlays.log.add(Entry(self._texts("tui.vote.cast", name=players[vote.seat], names=names)))
+        self._overlays.log.add(Entry(self._texts("describe.voted", name=players[vote.seat], names=names)))
 
     def standing(self) -> str:
         """Who is awaited, and who has voted."""
         scene, state, texts = self._model.scene, self._model.state, self._texts
         players = scene.game.players
         if not state.missing:
-            return texts("tui.waiting.you")
-        parts = [texts("tui.waiting", names=texts.listed(players[seat] for seat in state.missing))]
+            return texts("describe.waiting.you")
+        parts = [texts("describe.waiting", names=texts.listed(players[seat] for seat in state.missing))]
         if voters := [vote.seat for vote in state.votes if set(vote.without) & set(state.missing)]:
             parts.append(texts("tui.waiting.votes", names=texts.listed(players[seat] for seat in voters)))
         if state.holds_seat and scene.seat not in voters:

@@ -1,5 +1,6 @@
 """The painters alone, so that many tables and windows can be tried quickly."""
 
+import re
 from itertools import combinations
 
 import pytest
@@ -10,8 +11,9 @@ from rich.color import Color, ColorSystem
 
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import DECK, Suit
-from p2p_selbu.game.events import Call, Out, Score
+from p2p_selbu.game.events import Call, Out, Result, Score
 from p2p_selbu.text import clean
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import fit, width, wrap
 from p2p_selbu.ui.texts import Texts, rank_label
 from p2p_selbu.ui.tui.draw import cards, scores
@@ -185,10 +187,16 @@ def scored(*totals):
     return events
 
 
-def test_equal_totals_share_a_place_and_a_cheat_has_none():
-    assert scores.ranking(view_after(scored((0, 11, 11))).game) == [("1.", 1), ("1.", 2), ("3.", 0)]
-    game = view_after([*scored((0, 11, 11)), Out(1, "cheated"), Out(2, "knockout")]).game
-    assert scores.ranking(game) == [("1.", 0), ("2.", 2), ("–", 1)]
+def test_the_full_screen_and_plain_mode_put_the_same_result_in_the_same_order():
+    totals = 0, 22, 11, 0
+    events = [start(4), Score(1, (0,) * 4, (0,) * 4, totals, totals), Out(1, "cheated"), Out(2, "knockout")]
+    events.append(Result(totals, (0, 3), (0, None, 0, 0), 0, complete=True))
+    scene, canvas = screen_after(events).scene, Canvas(80, 24, colour=True)
+    end_screen(canvas, scene, (), Texts("en"))
+    places = [row.split()[:2] for row in rows(canvas) if re.match(r" *(\d\.|–) ", row)]
+    assert places == [["1.", "Kari"], ["1.", "Ingrid"], ["3.", "Bjørn"], ["–", "Ola"]]
+    spoken = describe.ending(scene.game, Texts("en"))[1:5]
+    assert all(name in line for (_, name), line in zip(places, spoken, strict=True))
 
 
 def test_the_sheet_has_bids_tricks_running_totals_and_the_rounds_to_come():

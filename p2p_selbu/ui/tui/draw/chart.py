@@ -44,9 +44,9 @@ def chart(canvas: Canvas, box: Box, game: Game, followed: Seat) -> None:
         points = [(column(number), row(total)) for number, total in enumerate(series[seat])]
         _line(canvas, points, _HEAVY if seat == followed else _LIGHT, _ink(seat, followed))
 
-    best_first = sorted(seats, key=lambda seat: -game.totals[seat])
+    top_first = sorted(seats, key=lambda seat: -game.totals[seat])  # as the lines end, whatever their places
     y = box.y - 1
-    for place, seat in enumerate(best_first):
+    for place, seat in enumerate(top_first):
         y = min(max(y + 1, row(game.totals[seat])), plot.bottom - len(seats) + place)
         label = f"{'◀' if seat == followed else ' '}{game.totals[seat]:>{axis - 1}} {game.players[seat]}"
         canvas.left(Box(plot.right + 1, y, legend - 1), (label, _ink(seat, followed)))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from p2p_selbu.game.events import Result
+from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
@@ -11,7 +12,7 @@ from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
 from p2p_selbu.ui.tui.draw.chart import chart
 from p2p_selbu.ui.tui.draw.ink import Ink
-from p2p_selbu.ui.tui.draw.scores import ranking
+from p2p_selbu.ui.tui.draw.scores import place_label
 from p2p_selbu.ui.tui.scene import Scene
 
 _WIDEST = 78
@@ -48,7 +49,7 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
         canvas.centre(Box(room.x, y + offset, room.w), span)
     if graph:
         inner = canvas.panel(Box(room.x, y + len(below) + 1, room.w, graph), texts("tui.title.chart"))
-        chart(canvas, inner, game, ranking(game)[0][1])
+        chart(canvas, inner, game, ranking(game)[0].seat)
 
 
 def _headline(game: Game, result: Result, texts: Texts) -> str:
@@ -77,7 +78,13 @@ def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Li
         made = f"{game.bids_made(seat)}/{sum(score.bids[seat] is not None for score in game.sheet)}"
         figures = result.totals[seat], "–" if difference is None else difference, made
         lines.append(
-            row(place, game.players[seat], figures, inks.GOLD if won else inks.TEXT, ", ".join(words))
+            row(
+                place_label(place),
+                game.players[seat],
+                figures,
+                inks.GOLD if won else inks.TEXT,
+                ", ".join(words),
+            )
         )
     if result.complete:
         lines.append(row("", texts("tui.end.margin"), ("", result.margin, ""), inks.STRONG))

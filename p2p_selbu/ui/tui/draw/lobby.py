@@ -91,7 +91,7 @@ def _players(canvas: Canvas, box: Box, state: Lobby, texts: Texts) -> None:
             canvas.left(row, (f"{place + 1:>2}  ·", inks.FAINT))
             continue
         level = state.bots[place]
-        words = [texts("tui.seat.you")] * (place == state.you) + [texts("tui.lobby.host")] * (place == 0)
+        words = [texts("describe.you")] * (place == state.you) + [texts("describe.host")] * (place == 0)
         words += (
             [f"bot, {texts(f'tui.level.{level}')}"]
             if level in ("easy", "normal", "strong", "sjobaep")

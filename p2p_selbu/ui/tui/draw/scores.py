@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from p2p_selbu.game.events import Score, Seat
+from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.terminal.width import pad
 from p2p_selbu.ui.texts import Texts
@@ -10,16 +11,8 @@ from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span
 
 
-def ranking(game: Game) -> list[tuple[str, Seat]]:
-    """Best first, each with its place. Equals share one, and those who are not ranked have none."""
-
-    def order(seat: Seat) -> tuple[int, int]:
-        out = game.why_out(seat)
-        return (0 if out is None else 1 if out.why == "knockout" else 2), -game.totals[seat]
-
-    seats = sorted(range(len(game.players)), key=order)
-    orders = [order(seat) for seat in seats]
-    return [("–" if order(seat)[0] == 2 else f"{orders.index(order(seat)) + 1}.", seat) for seat in seats]
+def place_label(place: int | None) -> str:
+    return "–" if place is None else f"{place}."
 
 
 def standings(canvas: Canvas, box: Box, game: Game, own: Seat | None) -> None:
@@ -29,7 +22,9 @@ def standings(canvas: Canvas, box: Box, game: Game, own: Seat | None) -> None:
         form = [_mark(score, seat) for score in game.sheet[-5:]]
         end = canvas.right(row, *form, (f"{game.totals[seat]:>5}", inks.GOLD))
         canvas.left(
-            Box(row.x, row.y, end - row.x - 1), (f"{place:>3} ", inks.QUIET), (game.players[seat], ink)
+            Box(row.x, row.y, end - row.x - 1),
+            (f"{place_label(place):>3} ", inks.QUIET),
+            (game.players[seat], ink),
         )
 
 

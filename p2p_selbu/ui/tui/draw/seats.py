@@ -120,7 +120,7 @@ def _progress(canvas: Canvas, box: Box, seat: Seat, round_: Round, texts: Texts)
 
 def _standing_words(seat: Seat, scene: Scene, texts: Texts) -> list[str]:
     game, round_, own = scene.game, scene.round, scene.seat
-    words = [texts("tui.seat.you")] if seat == own else []
+    words = [texts("describe.you")] if seat == own else []
     if any(title.term == "sjobaep" and title.seat == seat for title in game.titles):
         words.append("sjøbæp")
     if round_ and own is not None and own in round_.seats:
