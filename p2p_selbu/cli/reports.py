@@ -8,7 +8,6 @@ import typer
 from p2p_selbu.cli import console
 from p2p_selbu.cli.options import Home, Json, Lang, Ui
 from p2p_selbu.cli.usage import WrongUsage
-from p2p_selbu.game.events import Result
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.terminal.progress import meter
 from p2p_selbu.ui.texts import Texts
@@ -122,10 +121,9 @@ def _read(file: Path, texts: Texts) -> "Record":
 def _print_end(record: "Record", file: Path) -> None:
     from p2p_selbu.ui.jsonl import writer
 
-    result = record.events[-1]
-    assert isinstance(result, Result)
-    end = writer.end(result, record.hash, str(file.absolute()))
     game = record.game
+    assert game.result
+    end = writer.end(game.result, record.hash, str(file.absolute()))
     console.use_utf8()
     outs = [writer.out(out) for out in game.out]
     print(writer.line(end | {"players": game.players, "out": outs, "disputed": record.disputed}))

@@ -27,11 +27,12 @@ Language = Literal["en", "nb"]
 
 
 @cache
-def catalogue() -> dict[str, dict[str, str]]:
-    entries: dict[str, dict[str, str]] = {}
-    for path in sorted(Path(__file__).parent.glob("*.toml")):
-        entries |= tomllib.loads(path.read_text(encoding="utf-8"))
-    return entries
+def catalogue(topic: str = "*") -> dict[str, dict[str, str]]:
+    """The entries of one file, or of them all."""
+    paths = sorted(Path(__file__).parent.glob(f"{topic}.toml"))
+    if topic == "*":
+        return {key: entry for path in paths for key, entry in catalogue(path.stem).items()}
+    return tomllib.loads(paths[0].read_text(encoding="utf-8")) if paths else {}
 
 
 def system_language() -> Language:
@@ -57,7 +58,9 @@ class Texts:
     language: Language
 
     def __call__(self, key: str, /, **facts: object) -> str:
-        entries = catalogue()
+        # Most keys begin with their file's name, so `--help` reads one file and not all.
+        own = catalogue(key.partition(".")[0])
+        entries = own if key in own else catalogue()
         entry = entries.get(f"{key}.one", entries[key]) if facts.get("count") == 1 else entries[key]
         return entry[self.language].format_map({name: self._fact(fact) for name, fact in facts.items()})
 
