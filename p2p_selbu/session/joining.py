@@ -12,10 +12,10 @@ from p2p_selbu.errors import GameAborted, JoinRefused, Problem, Unreachable
 from p2p_selbu.net.addresses import parse_address, parse_listen
 from p2p_selbu.net.listener import redirect_handler
 from p2p_selbu.peer.guest_lobby import GuestLobby
+from p2p_selbu.peer.rematch import RematchPlan
 from p2p_selbu.session import probe
 from p2p_selbu.session.lifecycle import TableSession, own_name
 from p2p_selbu.session.probe import ProbedTable
-from p2p_selbu.session.rematch import RematchPlan
 from p2p_selbu.session.router import CommandRouter
 from p2p_selbu.store import home
 from p2p_selbu.store.journal import lookup

@@ -19,6 +19,7 @@ from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.handshake import Identity, LinkAuth
 from p2p_selbu.net.listener import ConnectionHandler, redirect_handler, turn_away
 from p2p_selbu.peer.peer import Peer
+from p2p_selbu.peer.rematch import RematchPlan
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.protocol.frames import Refusal, Started
@@ -26,7 +27,7 @@ from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.session.driver import Driver
-from p2p_selbu.session.rematch import RematchPlan
+from p2p_selbu.session.reconnect import Reconnector
 from p2p_selbu.session.router import CommandRouter
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history

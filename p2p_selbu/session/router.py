@@ -9,8 +9,8 @@ from p2p_selbu.client.commands import Auto, Command, InputEnded, Leave
 from p2p_selbu.client.interface import Commands, Emit
 from p2p_selbu.client.notices import AutoChanged, Notice, Refused
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
+from p2p_selbu.peer.rematch import RematchPlan
 from p2p_selbu.peer.turns import STAND_IN, Autoplay
-from p2p_selbu.session.rematch import RematchPlan
 
 # Gives the reason for a refusal. What it raises ends the sitting.
 CommandHandler = Callable[[Command], Problem | None]
