@@ -8,6 +8,8 @@ from p2p_selbu.game.rules import HouseRules
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SessionSettings:
+    """Who we are and how we take part, at any table."""
+
     home: Path
     name: str | None = None  # None: the login name
     listen: str | None = None  # as typed; None: all interfaces

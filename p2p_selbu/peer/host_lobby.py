@@ -1,30 +1,29 @@
-"""The host's lobby. It gathers a roster and house rules into a charter, and has no say after that."""
+"""The host's lobby, without I/O. It gathers a roster and house rules into a charter, and has no say after.
 
-import time
+open ──start, or enough players──▶ decided ──announce_start──▶ guests get `started`
+  └───────────────close───────────────┴──────────────────────▶ guests get `closed`
+"""
+
 from collections.abc import Callable
-from dataclasses import dataclass
-
-import trio
+from dataclasses import dataclass, field
+from typing import Protocol
 
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client.commands import AddBot, Begin, Command, InputEnded, Remove, Say, SetRules
+from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Chat, Lobby, Status
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.crypto.signing import Signer, is_sound_key
 from p2p_selbu.errors import CommandRefused, Problem
-from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS
-from p2p_selbu.net.link import Link
-from p2p_selbu.net.listener import turn_away
-from p2p_selbu.net.queued_link import QueuedLink
+from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
 from p2p_selbu.peer.chat import ChatLimiter, listening_allowance
-from p2p_selbu.peer.mesh import MAX_SPECTATORS
+from p2p_selbu.peer.mesh import MAX_SPECTATORS, Wire
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.charter import Charter, Player, free_name
 from p2p_selbu.protocol.codec import VERSION, Garbled
 from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, Refusal, Started
 from p2p_selbu.protocol.prover import bot_seed
 from p2p_selbu.ratelimit import TokenBucket
-from p2p_selbu.session.router import CommandRouter
 from p2p_selbu.store.journal.format import Owner
 from p2p_selbu.text import MAX_CHAT, clean
 
@@ -42,11 +41,21 @@ _BOT_NAMES = (
 )
 
 
+class GuestWire(Wire, Protocol):
+    """The link to a guest, which can be closed with a last frame that says why."""
+
+    def end(self, last: bytes) -> None: ...
+
+
 @dataclass(frozen=True, slots=True, eq=False)
-class _Place:
+class Place:
+    """The host, a bot, a guest or a spectator in the lobby."""
+
     name: str
+    key: bytes = b""  # a bot's follows from its place in the roster
     level: str | None = None
-    pipe: QueuedLink | None = None
+    wire: GuestWire | None = None
+    allowance: TokenBucket = field(default_factory=listening_allowance)
 
 
 def lobby_notice(draft: Draft, key: bytes, *, password: bool) -> Lobby:
@@ -64,109 +73,116 @@ def lobby_notice(draft: Draft, key: bytes, *, password: bool) -> Lobby:
 
 
 class HostLobby:
+    """Seats guests and bots, takes the host's commands, passes chat on, and decides the charter."""
+
     def __init__(
-        self, router: CommandRouter, owner: Owner, table_settings: TableSettings, address: str
+        self, owner: Owner, settings: TableSettings, address: str, emit: Emit, unix_time: Callable[[], float]
     ) -> None:
-        self.on_change: Callable[[Charter], None] = lambda _: None
-        self._router = router
+        self.charter: Charter | None = None  # once the game is decided
         self._owner = owner
-        self._key = Signer(owner.seed).public
-        self._table_settings = table_settings
-        self._rules = table_settings.rules
+        self._settings = settings
+        self._rules = settings.rules
         self._address = address
-        self._places = [_Place(free_name(owner.name, ()))]
-        self._watchers: list[_Place] = []
+        self._emit = emit
+        self._unix_time = unix_time
+        self._places = [Place(free_name(owner.name, ()), Signer(owner.seed).public)]
+        self._watchers: list[Place] = []
         self._chat_limiter = ChatLimiter()
-        self._is_closed = trio.Event()
-        for level in table_settings.bot_levels:
+        self._is_open = True
+        for level in settings.bot_levels:
             self._seat_bot(level)
 
-    def charter(self) -> Charter:
-        roster = tuple(
-            Player(Signer(bot_seed(self._owner.seed, member)).public, place.name, 0, place.level)
-            if place.level
-            else Player(place.pipe.key if place.pipe else self._key, place.name)
-            for member, place in enumerate(self._places)
-        )
-        rules = self._rules.for_seats(len(roster)) if self._is_closed.is_set() else self._rules
-        return Charter.of(VERSION, rules, roster, max(0, int(time.time())))
+    @property
+    def draft(self) -> Draft:
+        return Draft(self._charter_with(self._rules), self._settings.players, self._address)
 
     @property
     def watchers(self) -> list[bytes]:
-        return [place.pipe.key for place in self._watchers if place.pipe]
+        return [place.key for place in self._watchers]
+
+    def open(self) -> None:
+        self._changed()
+
+    def decide(self) -> Charter:
+        """Fix the charter with those who are here. No guest hears of it before `announce_start`."""
+        self._is_open = False
+        self.charter = self._charter_with(self._rules.for_seats(len(self._places)))
+        return self.charter
+
+    def announce_start(self) -> None:
+        """Call this only once the charter is durable."""
+        assert self.charter is not None
+        self._end(Started(self.charter))
+
+    def close(self) -> None:
+        self._is_open = False
+        self._end(Refusal("closed"))
 
     def move_to(self, address: str) -> None:
-        if address != self._address and not self._is_closed.is_set():
+        if address != self._address and self._is_open:
             self._address = address
             self._changed()
 
-    def close(self) -> Charter:
-        self._is_closed.set()
-        self._router.close()
-        return self.charter()
-
-    async def gather(self, keep: Callable[[Charter], None]) -> Charter:
-        """`keep` makes the charter durable before any guest hears of it."""
-        self._router.open(self._obey)
-        self._changed()
-        try:
-            await self._is_closed.wait()
-            charter = self.charter()
-            keep(charter)
-        except BaseException:
-            self.close()
-            self._end(Refusal("closed"))
-            raise
-        self._end(Started(charter))
-        return charter
-
-    async def handler(self, link: Link, knock: Hello) -> None:
-        if self._is_closed.is_set() or knock.purpose == "link":
-            return await turn_away(link, Refusal("not-yet"))
-        if knock.purpose == "look":
-            return await turn_away(link, self._draft())
-        is_sitting = knock.purpose == "sit"
-        places = self._places if is_sitting else self._watchers
-        # Whoever comes back before we have noticed that their link is dead keeps their place.
-        old = next((place for place in places if place.pipe and place.pipe.key == link.key), None)
-        if not old and (refusal := self._refusal(link.key, is_sitting=is_sitting)):
-            return await turn_away(link, refusal)
-        pipe, allowance = QueuedLink(link), listening_allowance()
-        place = _Place(old.name if old else free_name(knock.name or "", self._names()), pipe=pipe)
-        if old and old.pipe:
-            places[places.index(old)] = place
-            old.pipe.close()
-        else:
-            places.append(place)
-        if is_sitting:
-            self._changed()
-        else:
-            pipe.send(frames.encode(self._draft()))
-        try:
-            # `gather` ends every pipe however it ends itself, and its last word must get out.
-            with trio.CancelScope(shield=True):
-                await pipe.run(lambda frame: self._hear(place, pipe, frame, allowance))
-        finally:
-            self._unseat(place)
-
-    def _refusal(self, key: bytes, *, is_sitting: bool) -> Refusal | None:
-        if is_sitting and len(self._places) >= MAX_SEATS:
+    def turn_away(self, key: bytes, hello: Hello) -> Control | None:
+        """The only answer for a link that is not to stay. With None, `attach` it."""
+        if not self._is_open or hello.purpose == "link":
+            return Refusal("not-yet")
+        if hello.purpose == "look":
+            return self.draft
+        if any(place.wire and place.key == key for place in self._places_for(hello)):
+            return None
+        if hello.purpose == "sit" and len(self._places) >= MAX_SEATS:
             return Refusal("full")
-        if not is_sitting and len(self._watchers) >= MAX_SPECTATORS:
+        if hello.purpose == "watch" and len(self._watchers) >= MAX_SPECTATORS:
             return Refusal("crowded")
-        if not is_sound_key(key) or self.charter().member_with(key) is not None:
+        if not is_sound_key(key) or self.draft.charter.member_with(key) is not None:
             return Refusal("not-yet")
         return None
 
-    def _obey(self, command: Command) -> Problem | None:
+    def attach(self, wire: GuestWire, key: bytes, hello: Hello) -> Place:
+        """Whoever comes back before we have noticed that their link is dead keeps their place."""
+        places = self._places_for(hello)
+        old = next((place for place in places if place.key == key), None)
+        place = Place(old.name if old else free_name(hello.name or "", self._names()), key, wire=wire)
+        if old and old.wire:
+            places[places.index(old)] = place
+            old.wire.close()
+        else:
+            places.append(place)
+        if hello.purpose == "sit":
+            self._changed()
+        else:
+            wire.send(frames.encode(self.draft))
+        return place
+
+    def detach(self, place: Place) -> None:
+        if self._is_open and place in self._watchers:
+            self._watchers.remove(place)
+        elif self._is_open and place in self._places:
+            self._places.remove(place)
+            self._changed()
+
+    def receive(self, place: Place, frame: bytes, now: float) -> None:
+        """A guest may only chat. Anything else, or a flood, costs the link."""
+        try:
+            line = frames.decode(frame)
+        except Garbled:
+            line = None
+        if isinstance(line, LobbyChat) and place.allowance.spend(now):
+            self._say(place.name, clean(line.text)[:MAX_CHAT])
+        elif place.wire:
+            place.wire.close()
+
+    def obey(self, command: Command, now: float) -> Problem | None:
+        """Gives the reason for a refusal."""
         try:
             match command:
                 case Begin():
                     if len(self._places) < MIN_SEATS:
                         raise CommandRefused("lobby.too-few")
-                    self.close()
+                    self.decide()
                 case AddBot():
-                    self._seat_bot(command.level or self._table_settings.bot_level)
+                    self._seat_bot(command.level or self._settings.bot_level)
                     self._changed()
                 case Remove():
                     self._remove(command.place)
@@ -175,16 +191,24 @@ class HostLobby:
                     self._rules = command.rules
                     self._changed()
                 case Say():
-                    self._say(
-                        self._places[0].name, self._chat_limiter.check(command.text, trio.current_time())
-                    )
-                case InputEnded() if self._table_settings.players is None:
-                    self._router.emit(Status("lobby.cannot-start"))
+                    self._say(self._places[0].name, self._chat_limiter.check(command.text, now))
+                case InputEnded():
+                    if self._settings.players is None:
+                        self._emit(Status("lobby.cannot-start"))
                 case _:
-                    return self._router.before_the_game(command)
+                    raise CommandRefused("table.not-started")
         except Problem as refusal:
             return refusal
         return None
+
+    def _charter_with(self, rules: HouseRules) -> Charter:
+        roster = tuple(
+            Player(Signer(bot_seed(self._owner.seed, member)).public, place.name, 0, place.level)
+            if place.level
+            else Player(place.key, place.name)
+            for member, place in enumerate(self._places)
+        )
+        return Charter.of(VERSION, rules, roster, max(0, int(self._unix_time())))
 
     def _seat_bot(self, level: str) -> None:
         if level not in LEVELS:
@@ -193,62 +217,43 @@ class HostLobby:
             raise CommandRefused("door.full")
         names = self._names()
         name = next((name for name in _BOT_NAMES if name not in names), _BOT_NAMES[0])
-        self._places.append(_Place(free_name(name, names), level))
+        self._places.append(Place(free_name(name, names), level=level))
 
     def _remove(self, number: int) -> None:
         if not 0 < number < len(self._places):
             raise CommandRefused("lobby.no-such-guest")
         place = self._places[number]
-        if place.pipe:
-            place.pipe.end(frames.encode(Refusal("removed")))
-        self._unseat(place)
-
-    def _unseat(self, place: _Place) -> None:
-        if self._is_closed.is_set():
-            return
-        if place in self._watchers:
-            self._watchers.remove(place)
-        elif place in self._places:
-            self._places.remove(place)
-            self._changed()
-
-    def _hear(self, place: _Place, pipe: QueuedLink, frame: bytes, allowance: TokenBucket) -> None:
-        try:
-            line = frames.decode(frame)
-        except Garbled:
-            return pipe.close()
-        if not isinstance(line, LobbyChat) or not allowance.spend(trio.current_time()):
-            return pipe.close()
-        return self._say(place.name, clean(line.text)[:MAX_CHAT])
+        if place.wire:
+            place.wire.end(frames.encode(Refusal("removed")))
+        self.detach(place)
 
     def _say(self, name: str, text: str) -> None:
-        if text and not self._is_closed.is_set():
+        if text and self._is_open:
             self._send(LobbyChat(name, text))
-            self._router.emit(Chat(name, text))
+            self._emit(Chat(name, text))
 
     def _changed(self) -> None:
-        draft = self._draft()
+        draft = self.draft
         self._send(draft)
-        self._router.emit(lobby_notice(draft, self._key, password=self._owner.password is not None))
-        self.on_change(draft.charter)
-        if len(self._places) >= (self._table_settings.players or MAX_SEATS + 1):
-            self.close()
+        self._emit(lobby_notice(draft, self._places[0].key, password=self._owner.password is not None))
+        if len(self._places) >= (draft.starts_at or MAX_SEATS + 1):
+            self.decide()
 
-    def _draft(self) -> Draft:
-        return Draft(self.charter(), self._table_settings.players, self._address)
+    def _places_for(self, hello: Hello) -> list[Place]:
+        return self._places if hello.purpose == "sit" else self._watchers
 
     def _names(self) -> list[str]:
         return [place.name for place in self._places]
 
-    def _pipes(self) -> list[QueuedLink]:
-        return [place.pipe for place in (*self._places, *self._watchers) if place.pipe]
+    def _wires(self) -> list[GuestWire]:
+        return [place.wire for place in (*self._places, *self._watchers) if place.wire]
 
     def _send(self, control: Control) -> None:
         frame = frames.encode(control)
-        for pipe in self._pipes():
-            pipe.send(frame)
+        for wire in self._wires():
+            wire.send(frame)
 
     def _end(self, control: Control) -> None:
         frame = frames.encode(control)
-        for pipe in self._pipes():
-            pipe.end(frame)
+        for wire in self._wires():
+            wire.end(frame)

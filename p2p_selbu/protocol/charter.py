@@ -102,6 +102,11 @@ class Charter(Shape, frozen=True, dict=True):
         wanted = frozenset(people)
         return wanted | {member for member in range(len(self.roster)) if self.person(member) in wanted}
 
+    def seats_as_guest(self, key: bytes) -> bool:
+        """Whether the key has one seat here, and a person's. A host could write anything."""
+        member = self.member_with(key)
+        return member is not None and self.person(member) == member and self.run_by([member]) == {member}
+
     def check(self, *, seated: bool = True) -> None:
         """A draft in the lobby is not `seated`: it may be short of players, and open on the rounds."""
         try:

@@ -1,10 +1,11 @@
-"""One stay at one table, from the journal and the port to the record."""
+"""One person's time at one table, from the journal and the port to the record."""
 
 import getpass
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
 
 import trio
@@ -13,190 +14,222 @@ from p2p_selbu.client.notices import End, Fingerprint, Listening, Status
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.events import Result
-from p2p_selbu.net.addresses import parse_listen
+from p2p_selbu.net.addresses import Address, parse_listen
 from p2p_selbu.net.discovery.announcement import Announcement
 from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.handshake import Identity, LinkAuth
+from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import ConnectionHandler, redirect_handler, turn_away
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.peer.rematch import RematchPlan
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.codec import pack
-from p2p_selbu.protocol.frames import Refusal, Started
+from p2p_selbu.protocol.frames import Hello, Refusal, Started
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.session.driver import Driver
-from p2p_selbu.session.reconnect import Reconnector
-from p2p_selbu.session.router import CommandRouter
+from p2p_selbu.session.journal_lease import Event, JournalLease, release_expired
+from p2p_selbu.session.router import CommandHandler, CommandRouter
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
-from p2p_selbu.store.journal import lookup
 from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.format import Contents, Journal, Opened, Owner, Seated
 
 _MAX_ASKED_NAME = 200
+_NOT_YET = redirect_handler(lambda: None)
 
 
-class _Forgetful:
+@dataclass(frozen=True, slots=True)
+class Phase:
+    """Who handles what just now: a lobby, a table, or nobody while we are between the two."""
+
+    commands: CommandHandler | None = None  # None: they wait for the next phase
+    connections: ConnectionHandler = _NOT_YET
+    on_move: Callable[[], None] | None = None  # our addresses have changed
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """What a finished game leaves for its rematch."""
+
+    plan: RematchPlan
+    addresses: dict[int, list[Address]]  # by person
+    password: str | None
+    port: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What all the steps of one run of a session share."""
+
+    settings: SessionSettings
+    router: CommandRouter
+    on_end: Callable[[Ending], None]
+
+
+class _NoDisk:
     """A spectator has no seat to lose, so its journal goes nowhere."""
 
     def append(self, data: bytes) -> None:
         pass
 
 
-def own_name(options: SessionSettings) -> str:
-    name = options.name
+def own_name(settings: SessionSettings) -> str:
+    name = settings.name
     if name is None:
         with suppress(OSError, KeyError, ImportError):
             name = getpass.getuser()
     return (name or "?").encode("utf-8", "replace").decode()[:_MAX_ASKED_NAME]
 
 
-def _new_owner(options: SessionSettings, password: str | None) -> Owner:
-    return Owner(secrets.token_bytes(32), own_name(options), password, max(0, time.time_ns() // 1_000_000))
+def _new_owner(settings: SessionSettings, password: str | None) -> Owner:
+    return Owner(secrets.token_bytes(32), own_name(settings), password, max(0, time.time_ns() // 1_000_000))
 
 
 class TableSession:
-    def __init__(
-        self, router: CommandRouter, options: SessionSettings, file: JournalFile | None, journal: Journal
-    ) -> None:
+    """Holds one table's journal and port, sends commands and connections to the current phase, and plays."""
+
+    def __init__(self, context: Context, journal: Journal, file: JournalFile | None, first: Event) -> None:
         self.journal = journal
         self.owner = journal.contents.owner
-        self.is_spent = False  # whether the journal is worth nothing if we stop now
-        self._router = router
-        self._options = options
-        self._file = file
+        self.lease = JournalLease(file, first)
+        self.router = context.router
+        self._settings = context.settings
+        self._on_end = context.on_end
+        self._has_seat = file is not None
         self._signer = Signer(self.owner.seed)
-        self._port: Endpoint | None = None
-        self.handler: ConnectionHandler = redirect_handler(lambda: None)
-        self.on_move: Callable[[], None] = lambda: None
+        self._endpoint: Endpoint | None = None
+        self._phase = Phase()
 
     @classmethod
-    def fresh(cls, router: CommandRouter, options: SessionSettings, password: str | None) -> "TableSession":
-        lookup.sweep(options.home)
-        stay = cls.taking(router, options, JournalFile.create(options.home, _new_owner(options, password)))
-        stay.is_spent = True
-        return stay
+    def fresh(cls, context: Context, password: str | None) -> "TableSession":
+        release_expired(context.settings.home)
+        file = JournalFile.create(context.settings.home, _new_owner(context.settings, password))
+        return cls(context, file.journal, file, Event.CREATED)
 
     @classmethod
-    def taking(cls, router: CommandRouter, options: SessionSettings, file: JournalFile) -> "TableSession":
-        return cls(router, options, file, file.journal)
+    def resuming(cls, context: Context, file: JournalFile) -> "TableSession":
+        return cls(context, file.journal, file, Event.OPENED)
 
     @classmethod
-    def watching(
-        cls, router: CommandRouter, options: SessionSettings, password: str | None
-    ) -> "TableSession":
-        return cls(router, options, None, Journal(_Forgetful(), Contents(_new_owner(options, password))))
+    def watching(cls, context: Context, password: str | None) -> "TableSession":
+        journal = Journal(_NoDisk(), Contents(_new_owner(context.settings, password)))
+        return cls(context, journal, None, Event.CREATED)
 
     def __enter__(self) -> "TableSession":
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if self._file and self.is_spent:
-            self._file.discard()
-        elif self._file:
-            self._file.close()
+        self.lease.release()
 
     @cached_property
     def auth(self) -> LinkAuth:
         return LinkAuth(Identity(self._signer.private_key), self.owner.password)
 
+    @property
+    def address(self) -> str:
+        """Where others are likeliest to find us."""
+        return str(self._endpoint.addresses[0]) if self._endpoint else ""
+
+    def enter(self, phase: Phase) -> None:
+        self._phase = phase
+        self.router.route_to(phase.commands)
+
     @asynccontextmanager
-    async def listening(self, *, prefer: int | None = None, search: bool = False) -> AsyncIterator[Endpoint]:
-        listen, last = self._options.listen, next(reversed(self.journal.contents.runs), None)
+    async def listening(self, *, prefer: int | None = None, search: bool = False) -> AsyncIterator[None]:
+        listen, last = self._settings.listen, next(reversed(self.journal.contents.runs), None)
         if last and listen is None and (before := parse_listen(last.listen)).is_loopback:
             listen = before.host
         prefer = last.port if last else prefer
         async with Endpoint.open(
-            parse_listen(listen),
-            self.auth,
-            lambda link, hello: self.handler(link, hello),
-            on_move=lambda: self.on_move(),
-            prefer=prefer,
-            search=search,
-        ) as port:
-            self._port = port
-            self.journal.note(Opened(listen, port.port))
+            parse_listen(listen), self.auth, self._accept, on_move=self._move, prefer=prefer, search=search
+        ) as endpoint:
+            self._endpoint = endpoint
+            self.journal.note(Opened(listen, endpoint.port))
             self.journal.sync()
-            first, *others = map(str, port.addresses)
-            self._router.emit(Listening(first, tuple(others)))
-            yield port
+            first, *others = map(str, endpoint.addresses)
+            self.router.emit(Listening(first, tuple(others)))
+            yield
 
     def announce(self, charter: Charter, *, started: bool = False) -> None:
-        if self._port and self._file:
+        if self._endpoint and self._has_seat:
             table, has_password = charter.roster[0].key.hex()[:32], self.owner.password is not None
-            self._port.announce(
+            self._endpoint.announce(
                 Announcement(table, charter.names[0], len(charter.roster), started, has_password)
             )
 
     def keep(self, charter: Charter) -> None:
+        """Make the charter durable."""
         self.journal.note(Seated(pack(charter)))
         self.journal.sync()
-        self.is_spent = False
+        self.lease.report(Event.SEATED)
 
     async def play(self, *, is_late: bool, watchers: Sequence[bytes] = ()) -> None:
         """`watchers` are the keys of the spectators in our lobby, who know no address but ours."""
         peer = self._peer()
-        table, charter = peer.table, peer.table.charter
+        table, emit = peer.table, self.router.emit
         if is_late and (recorded := await self._restore(peer)):
             peer.event_feed.set_catching_up(True)
             await self._finish(peer, *recorded)
-            self.is_spent = True
+            self.lease.report(Event.END_DELIVERED)
             return
         was_over = table.final is not None
-        driver = Driver(
-            peer, self._router.emit, self._port, reached=self.journal.contents.reached, watchers=watchers
-        )
-        self._router.open(driver.obey)
+        driver = Driver(peer, emit, self._endpoint, reached=self.journal.contents.reached, watchers=watchers)
+        self.enter(Phase(driver.obey, driver.handler))
+        if self._endpoint:
+            emit(Fingerprint(table.charter.fingerprint))
+            self.announce(table.charter, started=True)
         async with trio.open_nursery() as nursery:
-            if self._port:
-                self.handler = driver.handler
-                self._router.emit(Fingerprint(charter.fingerprint))
-                self.announce(charter, started=True)
             nursery.start_soon(driver.run)
             await driver.is_through.wait()
             if final := peer.final:
-                self._router.company = self._company(table, final, driver)
+                self._on_end(self._ending(table, final, driver))
                 await self._finish(peer, table.log.tree, final)
             try:
                 await driver.linger()
             finally:
-                # An end that no other player has may be offered once more, by `resume`.
-                self.is_spent = final is None or was_over or _is_shared(table, final)
+                self.lease.report_end(table, final, was_over=was_over)
             nursery.cancel_scope.cancel()
         if peer.called_off:
             raise peer.called_off
 
+    async def _accept(self, link: Link, hello: Hello) -> None:
+        await self._phase.connections(link, hello)
+
+    def _move(self) -> None:
+        if self._phase.on_move:
+            self._phase.on_move()
+
     def _peer(self) -> Peer:
         charter = self.journal.contents.charter
         assert charter is not None
-        me = charter.member_with(self._signer.public) if self._file else None
+        me = charter.member_with(self._signer.public) if self._has_seat else None
         return Peer(
             Replica(charter, self.owner.seed, me),
             self.journal,
-            self._router.autoplay,
-            self._router.emit,
-            patience=self._options.patience,
-            votes_alone=self._options.bot is not None,
+            self.router.autoplay,
+            self.router.emit,
+            patience=self._settings.patience,
+            votes_alone=self._settings.bot is not None,
             now=trio.current_time(),
         )
 
     async def _restore(self, peer: Peer) -> tuple[Tree, Node] | None:
         """Take up the game where the journal left it. Gives its end, if a record in the home has that."""
         table = peer.table
-        self._router.close()
-        if self._port and self._file:
-            # It can take seconds, and another who is coming back may be asking which table this is.
-            self.handler = lambda link, knock: turn_away(
-                link, Refusal("not-yet") if knock.purpose == "link" else Started(table.charter)
-            )
-        if self._file and self._options.interactive:
-            self._router.emit(Status("table.restoring"))
+
+        async def name_the_table(link: Link, hello: Hello) -> None:
+            await turn_away(link, Refusal("not-yet") if hello.purpose == "link" else Started(table.charter))
+
+        # It can take seconds, and another who is coming back may be asking which table this is.
+        self.enter(Phase(None, name_the_table))
+        if self._has_seat and self._settings.interactive:
+            self.router.emit(Status("table.restoring"))
         for _ in peer.restore():
             await trio.lowlevel.checkpoint()
-        if self._file and not table.final:
-            ends = records.of_table(self._options.home, table.log.table)
+        if self._has_seat and not table.final:
+            ends = records.of_table(self._settings.home, table.log.table)
             while end := await trio.to_thread.run_sync(next, ends, None, abandon_on_cancel=True):
                 if end[1].disputed.isdisjoint(table.local):
                     return end
@@ -207,23 +240,17 @@ class TableSession:
         peer.catch_up_first(trio.current_time())
         return None
 
-    def _company(self, table: Replica, final: Node, driver: Driver) -> RematchPlan:
+    def _ending(self, table: Replica, final: Node, driver: Driver) -> Ending:
         people = tuple(sorted(table.charter.everyone - final.gone))
-        addresses = tuple(driver.addresses_of(people[0])) if people else ()
-        port = self._port.port if self._port else None
-        return RematchPlan(table.charter, table.me, people, addresses, self.owner.password, port)
+        addresses = {person: list(driver.addresses_of(person)) for person in people}
+        port = self._endpoint.port if self._endpoint else None
+        return Ending(RematchPlan(table.charter, table.me, people), addresses, self.owner.password, port)
 
     async def _finish(self, peer: Peer, tree: Tree, final: Node) -> None:
-        home, record = self._options.home, records.Record.ending_at(final)
+        home, record = self._settings.home, records.Record.ending_at(final)
         path = records.save(home, tree, final)
         all_time = await trio.to_thread.run_sync(history.remember, home, path, record, abandon_on_cancel=True)
         result = record.events[-1]
         assert isinstance(result, Result)
         peer.event_feed.finish(final)
-        self._router.emit(End(result, record.hash, str(path), all_time))
-
-
-def _is_shared(table: Replica, final: Node) -> bool:
-    """Whether another player has the end too, or none needs it from us."""
-    others = final.members - table.local - table.log.proven.keys()
-    return not others or final.members.isdisjoint(table.local) or not others.isdisjoint(table.log.done[final])
+        self.router.emit(End(result, record.hash, str(path), all_time))

@@ -1,4 +1,4 @@
-"""The screen's side of a sitting: one reader of commands, whichever stage the sitting is at."""
+"""One reader of the screen's commands, which hands each to the phase that the session is in."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -9,10 +9,9 @@ from p2p_selbu.client.commands import Auto, Command, InputEnded, Leave
 from p2p_selbu.client.interface import Commands, Emit
 from p2p_selbu.client.notices import AutoChanged, Notice, Refused
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
-from p2p_selbu.peer.rematch import RematchPlan
 from p2p_selbu.peer.turns import STAND_IN, Autoplay
 
-# Gives the reason for a refusal. What it raises ends the sitting.
+# Gives the reason for a refusal. What it raises ends the session.
 CommandHandler = Callable[[Command], Problem | None]
 _C = TypeVar("_C", bound=Command)
 
@@ -22,22 +21,18 @@ class Left(Exception):
 
 
 class CommandRouter:
+    """Passes commands to the current handler, holds them while there is none, and reports refusals."""
+
     def __init__(self, emit: Emit, bot: str | None) -> None:
         self.emit = emit
         self.autoplay = Autoplay(bot or STAND_IN, is_auto=bot is not None)
-        self.has_left = False
-        self.company: RematchPlan | None = None  # once a game has ended
-        self._handler: CommandHandler = self.before_the_game
-        self._is_open = trio.Event()
+        self._handler: CommandHandler | None = None
+        self._has_changed = trio.Event()
 
-    def open(self, handler: CommandHandler) -> None:
+    def route_to(self, handler: CommandHandler | None) -> None:
+        """With None, commands wait until the next phase can take them."""
         self._handler = handler
-        self._is_open.set()
-
-    def close(self) -> None:
-        """Commands wait while we are on our way in, rather than being refused as too early."""
-        if self._is_open.is_set():
-            self._is_open = trio.Event()
+        self._has_changed.set()
 
     async def run(self, commands: Commands) -> None:
         async for command in commands:
@@ -47,7 +42,6 @@ class CommandRouter:
     def before_the_game(self, command: Command) -> Problem | None:
         match command:
             case Leave():
-                self.has_left = True
                 raise Left
             case Auto():
                 self.autoplay.is_auto = command.on
@@ -63,7 +57,7 @@ class CommandRouter:
 
         def handler(command: Command) -> Problem | None:
             if isinstance(command, kind):
-                self.open(self.before_the_game)
+                self.route_to(self.before_the_game)
                 send.send_nowait(command)
                 return None
             if isinstance(command, InputEnded):
@@ -72,13 +66,14 @@ class CommandRouter:
 
         if not self.autoplay.has_input:
             raise GameAborted("table.no-answer")
-        self.open(handler)
+        self.route_to(handler)
         self.emit(question)
         return await receive.receive()
 
     async def _take(self, command: Command) -> None:
-        while not self._is_open.is_set():
-            await self._is_open.wait()
+        while self._handler is None:
+            self._has_changed = trio.Event()
+            await self._has_changed.wait()
         if isinstance(command, InputEnded):
             self.autoplay.has_input = False
         if refusal := self._handler(command):

@@ -1,6 +1,7 @@
-"""The four ways to sit down: host, join, play and resume."""
+"""The four ways to a table, each as a `Session`: host, join, play and resume."""
 
 import gc
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
@@ -12,83 +13,80 @@ from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import first_cause
 from p2p_selbu.peer.host_lobby import HostLobby
 from p2p_selbu.session import joining
-from p2p_selbu.session.lifecycle import TableSession
+from p2p_selbu.session.lifecycle import Context, Ending, TableSession
+from p2p_selbu.session.lobby_links import HostLinks
 from p2p_selbu.session.router import CommandRouter, Left
 from p2p_selbu.store.journal.format import Opened
 
-_Plan = Callable[[CommandRouter, SessionSettings], Awaitable[None]]
+
+def host(settings: SessionSettings, table_settings: TableSettings) -> Session:
+    return _Session(settings, partial(_host, table_settings, None))
 
 
-def host(options: SessionSettings, table_settings: TableSettings) -> Session:
-    return _Session(options, partial(_host, table_settings, None))
+def play(settings: SessionSettings, table_settings: TableSettings) -> Session:
+    return _Session(settings, partial(_play, table_settings))
 
 
-def play(options: SessionSettings, table_settings: TableSettings) -> Session:
-    return _Session(options, partial(_play, table_settings))
+def join(settings: SessionSettings, address: str | None, *, watch: bool) -> Session:
+    return _Session(settings, partial(joining.join, address, watch))
 
 
-def join(options: SessionSettings, address: str | None, *, watch: bool) -> Session:
-    return _Session(options, partial(joining.join, address, watch))
-
-
-def resume(options: SessionSettings) -> Session:
-    return _Session(options, joining.resume)
+def resume(settings: SessionSettings) -> Session:
+    return _Session(settings, joining.resume)
 
 
 class _Session:
-    def __init__(self, options: SessionSettings, plan: _Plan) -> None:
-        self.settings = options
-        self._plan = plan
-        self._router: CommandRouter | None = None
+    """Runs one way to a table beside the reader of commands, and offers the rematch afterwards."""
+
+    def __init__(self, settings: SessionSettings, steps: Callable[[Context], Awaitable[None]]) -> None:
+        self.settings = settings
+        self._steps = steps
+        self._ending: Ending | None = None
 
     @trio.lowlevel.enable_ki_protection
     async def run(self, emit: Emit, commands: Commands) -> None:
         # A game's positions point at each other, so the last game's are still here after a rematch.
         gc.collect()
-        self._router = router = CommandRouter(emit, self.settings.bot)
+        router = CommandRouter(emit, self.settings.bot)
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(router.run, commands)
-                await self._plan(router, self.settings)
+                await self._steps(Context(self.settings, router, self._remember))
                 nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
             # Screens are promised one bare error.
             error = first_cause(group)
             if not isinstance(error, Left):
                 raise error from None
-        finally:
-            router.open(router.before_the_game)  # the old clerk holds the whole log
 
     def rematch(self) -> Session | None:
-        company = self._router.company if self._router else None
-        if company is None or not company.people or company.me not in (None, *company.people):
+        ending = self._ending
+        if ending is None or ending.plan.role is None:
             return None
-        charter = company.charter
-        name = self.settings.name if company.me is None else charter.names[company.me]
-        options = replace(self.settings, name=name, password=company.password)
-        if company.me != company.people[0]:
-            return _Session(options, partial(joining.join_rematch, company))
-        if len(charter.everyone) == 1:
-            return play(options, company.table_settings)
-        return _Session(options, partial(_host, company.table_settings, company.port))
+        plan = ending.plan
+        name = self.settings.name if plan.me is None else plan.charter.names[plan.me]
+        settings = replace(self.settings, name=name, password=ending.password)
+        if plan.role == "join":
+            return _Session(settings, partial(joining.join_rematch, ending))
+        if plan.role == "alone":
+            return play(settings, plan.table_settings)
+        return _Session(settings, partial(_host, plan.table_settings, ending.port))
+
+    def _remember(self, ending: Ending) -> None:
+        self._ending = ending
 
 
-async def _host(
-    table_settings: TableSettings, port: int | None, router: CommandRouter, options: SessionSettings
-) -> None:
+async def _host(table_settings: TableSettings, port: int | None, context: Context) -> None:
     table_settings.rules.check()
-    with TableSession.fresh(router, options, options.password) as stay:
-        async with stay.listening(prefer=port, search=True) as opened:
-            lobby = HostLobby(router, stay.owner, table_settings, str(opened.addresses[0]))
-            stay.handler, lobby.on_change = lobby.handler, stay.announce
-            stay.on_move = lambda: lobby.move_to(str(opened.addresses[0]))
-            await lobby.gather(stay.keep)
-            await stay.play(is_late=False, watchers=lobby.watchers)
+    with TableSession.fresh(context, context.settings.password) as session:
+        async with session.listening(prefer=port, search=True):
+            watchers = await HostLinks(session, table_settings).gather()
+            await session.play(is_late=False, watchers=watchers)
 
 
-async def _play(table_settings: TableSettings, router: CommandRouter, options: SessionSettings) -> None:
+async def _play(table_settings: TableSettings, context: Context) -> None:
     table_settings.rules.check()
-    with TableSession.fresh(router, options, None) as stay:
-        stay.journal.note(Opened("127.0.0.1", 0))  # so that `resume` keeps it off the LAN too
-        stay.keep(HostLobby(router, stay.owner, table_settings, "").close())
-        await stay.play(is_late=False)
+    with TableSession.fresh(context, None) as session:
+        session.journal.note(Opened("127.0.0.1", 0))  # so that `resume` keeps it off the LAN too
+        session.keep(HostLobby(session.owner, table_settings, "", context.router.emit, time.time).decide())
+        await session.play(is_late=False)

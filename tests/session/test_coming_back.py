@@ -104,10 +104,10 @@ async def test_a_guest_who_never_heard_the_charter_still_gets_the_seat(room, sha
 async def test_guests_wait_for_a_host_that_dies_between_writing_the_charter_and_telling_it(room, monkeypatch):
     kari = room.host("Kari", 2)
 
-    def die(lobby, last_word):
+    def die(lobby, last_frame):
         kari.interrupt()
-        for pipe in lobby._pipes():
-            pipe.close()
+        for wire in lobby._wires():
+            wire.close()
 
     monkeypatch.setattr(HostLobby, "_end", die)
     ola = room.join("Ola", await kari.address())

@@ -129,17 +129,17 @@ async def test_a_guest_who_comes_back_to_the_lobby_leaves_no_old_journal_behind(
 async def test_a_guest_whose_link_dies_unnoticed_by_the_host_keeps_name_and_place(room, monkeypatch):
     kari, ola, _ = await gathered(room, "Kari", "Ola", "Per")
     # The host's end learns nothing, as when a laptop is switched off.
-    monkeypatch.setattr(lobby.HostLobby, "_unseat", lambda self, place: None)
+    monkeypatch.setattr(lobby.HostLobby, "detach", lambda self, place: None)
     await ola.stop()
     again = room.join("Ola", await kari.address())
     assert (await again.saw("lobby"))["players"] == ["Kari", "Ola", "Per"]
 
 
 async def test_a_guest_dials_again_when_the_lobby_link_breaks(room, monkeypatch):
-    pipes, run = [], QueuedLink.run
-    monkeypatch.setattr(QueuedLink, "run", lambda self, on_frame: pipes.append(self) or run(self, on_frame))
+    links, run = [], QueuedLink.run
+    monkeypatch.setattr(QueuedLink, "run", lambda self, on_frame: links.append(self) or run(self, on_frame))
     kari, ola = await gathered(room, "Kari", "Ola")
-    pipes[0].close()
+    links[0].close()
     await ola.next("status")
     await ola.next("lobby", players=["Kari", "Ola"])
     kari.send(start=True)

@@ -16,6 +16,8 @@ _GLANCE_SECONDS = 0.1
 
 
 class JournalFile:
+    """A journal that this process has locked, open for appending."""
+
     def __init__(self, path: Path) -> None:
         """Take the lock, read the file, and cut off a torn tail. A damaged file is left as it is."""
         self.path = path
@@ -61,8 +63,8 @@ class JournalFile:
         self._file.close()
         self._lock.release()
 
-    def discard(self) -> None:
-        """The seat is finished with: its secrets should not outlive it."""
+    def delete(self) -> None:
+        """Only `JournalLease` calls this."""
         self._file.close()
         with contextlib.suppress(OSError):
             self.path.unlink()
@@ -73,7 +75,7 @@ class JournalFile:
 
 @dataclass(frozen=True, eq=False)
 class JournalInfo:
-    """A look at a journal that we do not hold."""
+    """What can be learned about a journal file without holding it."""
 
     path: Path
     written: float  # Unix seconds
@@ -104,7 +106,7 @@ class JournalInfo:
         return False
 
 
-def shelved(home: Path) -> list[JournalInfo]:
+def list_journals(home: Path) -> list[JournalInfo]:
     """Newest first."""
     found = []
     for path in sorted(journals_folder(home).glob("*.journal"), reverse=True):

@@ -30,6 +30,8 @@ _CHECK_BYTES = 16
 
 
 class Owner(Shape, frozen=True, tag="owner"):
+    """Whose journal it is. All the seat's keys and secrets follow from the seed."""
+
     seed: Hash
     name: str  # as it was asked for
     password: str | None
@@ -37,6 +39,8 @@ class Owner(Shape, frozen=True, tag="owner"):
 
 
 class Seated(Shape, frozen=True, tag="seated"):
+    """The one charter that this seat signs for."""
+
     charter: bytes
 
 
@@ -58,12 +62,16 @@ Note = Owner | Seated | Opened | Reached
 
 
 class Disk(Protocol):
+    """Where a journal's blocks go."""
+
     def append(self, data: bytes) -> None:
         """Return only once the data is durable."""
 
 
 @dataclass(slots=True)
 class Contents:
+    """A journal as it was read: its notes, and the signed messages in order."""
+
     owner: Owner
     charter: Charter | None = None
     runs: list[Opened] = field(default_factory=list)
@@ -84,6 +92,8 @@ class Contents:
 
 
 class Journal:
+    """Collects messages and notes, and writes them as one block at each `sync`."""
+
     def __init__(self, disk: Disk, contents: Contents) -> None:
         self.contents = contents
         self._disk = disk

@@ -9,7 +9,7 @@ from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import JournalInUse, Problem
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.codec import pack
-from p2p_selbu.store.journal.file import JournalFile, JournalInfo, shelved
+from p2p_selbu.store.journal.file import JournalFile, JournalInfo, list_journals
 from p2p_selbu.store.journal.format import Contents, Seated
 from p2p_selbu.text import same_name
 
@@ -22,7 +22,7 @@ _Sound = tuple[JournalInfo, Contents]
 
 def newest(home: Path, name: str | None) -> JournalFile | None:
     """The seat in the newest unfinished game."""
-    found = shelved(home)
+    found = list_journals(home)
     charter, seats = next(_games(found, name), (None, []))
     # A damaged journal may be the one that is wanted, unless the name or the dates rule it out.
     if name is None:
@@ -34,7 +34,7 @@ def newest(home: Path, name: str | None) -> JournalFile | None:
 
 
 def at_table(home: Path, charter: Charter, name: str | None) -> JournalFile | None:
-    found = shelved(home)
+    found = list_journals(home)
     seats = _named(_at(found, charter), charter, name)
     if seats and (name is not None or not all(each.in_use for each, _ in seats)):
         return _take(seats, charter, name)
@@ -47,7 +47,7 @@ def vacant(home: Path, name: str | None, address: str | None) -> Contents | None
 
     With an address, only a seat that came in by it. Its charter may be from another seat's journal.
     """
-    for charter, seats in _games([each for each in shelved(home) if _is_recent(each)], name):
+    for charter, seats in _games([each for each in list_journals(home) if _is_recent(each)], name):
         for each, contents in seats if len(charter.everyone) > 1 else ():
             if address in (None, *contents.reached.values()) and not each.in_use:
                 contents.charter = charter
@@ -57,7 +57,7 @@ def vacant(home: Path, name: str | None, address: str | None) -> Contents | None
 
 def last_lobby(home: Path, name: str | None) -> Contents | None:
     """What we know of a lobby that we were waiting in, if no game of ours has begun since."""
-    found = shelved(home)
+    found = list_journals(home)
     _, seats = next(_games(found, name), (None, []))
     begun = max((each.created for each, _ in seats), default=0)
     guests = [contents for each, contents in _in_lobbies(found, name) if each.created > begun]
@@ -76,23 +76,17 @@ def in_lobby(home: Path, host: bytes, name: str) -> JournalFile | None:
     return None
 
 
-def sweep(home: Path) -> None:
+def expired(home: Path) -> Iterator[JournalFile]:
     """A journal with no charter holds a key from a lobby. After a day no game can want it."""
     for each, contents in _sound(_small(home)):
         if contents.charter is None and not _is_recent(each) and not each.in_use:
             with suppress(Problem):
-                JournalFile(each.path).discard()
-
-
-def seats_as_guest(charter: Charter, key: bytes) -> bool:
-    """Whether the key has one seat there, and a person's. A host could write anything."""
-    member = charter.member_with(key)
-    return member is not None and charter.person(member) == member and charter.run_by([member]) == {member}
+                yield JournalFile(each.path)
 
 
 def _small(home: Path) -> list[JournalInfo]:
     """Those that can be from a lobby, so that sitting down need not read whole games."""
-    return [each for each in shelved(home) if each.size < _LOBBY_BYTES]
+    return [each for each in list_journals(home) if each.size < _LOBBY_BYTES]
 
 
 def _sound(found: Sequence[JournalInfo]) -> list[_Sound]:
@@ -118,7 +112,7 @@ def _at(found: Sequence[JournalInfo], charter: Charter) -> list[_Sound]:
         (each, contents)
         for each, contents in _sound(found)
         if contents.charter == charter
-        or (contents.charter is None and seats_as_guest(charter, _key(contents)))
+        or (contents.charter is None and charter.seats_as_guest(_key(contents)))
     ]
 
 

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from p2p_selbu.errors import Problem
+from p2p_selbu.session.journal_lease import release_expired
 from p2p_selbu.store.journal import file as journal_file
 from p2p_selbu.store.journal import lookup
 from p2p_selbu.store.journal.file import JournalFile
@@ -49,13 +50,13 @@ def test_a_home_that_is_a_file_is_refused(tmp_path):
         guest(tmp_path / "home", "Kari")
 
 
-def test_a_lobby_key_is_swept_after_a_day_unless_it_is_in_use(tmp_path):
+def test_a_lobby_key_is_deleted_after_a_day_unless_it_is_in_use(tmp_path):
     old, held, new = (guest(tmp_path, name) for name in ("Kari", "Ola", "Per"))
     for file in old, held:
         os.utime(file.path, (0, 0))
     for file in old, new:
         file.close()
-    lookup.sweep(tmp_path)
+    release_expired(tmp_path)
     held.close()
     assert set(tmp_path.glob("journals/*.journal")) == {held.path, new.path}
 

@@ -10,7 +10,7 @@ import pytest
 from p2p_selbu.errors import Problem
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.store.journal import file as journal_file
-from p2p_selbu.store.journal.file import JournalFile, shelved
+from p2p_selbu.store.journal.file import JournalFile, list_journals
 from p2p_selbu.store.journal.format import (
     Contents,
     Journal,
@@ -168,11 +168,11 @@ def test_a_damaged_file_is_named_and_left_as_it_is(path):
 
 def test_one_process_holds_a_journal_at_a_time(path, tmp_path):
     file = JournalFile(path)
-    assert [each.in_use for each in shelved(tmp_path)] == [True]
+    assert [each.in_use for each in list_journals(tmp_path)] == [True]
     with pytest.raises(Problem, match=r"journal\.in-use"):
         JournalFile(path)
     file.close()
-    assert [each.in_use for each in shelved(tmp_path)] == [False]
+    assert [each.in_use for each in list_journals(tmp_path)] == [False]
 
 
 def test_a_full_disk_is_a_problem_and_what_was_synced_is_kept(path, monkeypatch):
@@ -195,6 +195,6 @@ def test_only_its_owner_can_read_a_journal(path):
     assert stat.S_IMODE(path.parent.stat().st_mode) == 0o700
 
 
-def test_a_discarded_journal_leaves_no_secret_behind(path):
-    JournalFile(path).discard()
+def test_a_deleted_journal_leaves_no_secret_behind(path):
+    JournalFile(path).delete()
     assert list(path.parent.iterdir()) == []

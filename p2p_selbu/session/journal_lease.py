@@ -1,0 +1,70 @@
+"""The one place where a journal is deleted. It holds a seat's secrets, which should not outlive the seat."""
+
+from enum import Enum, auto
+from pathlib import Path
+from typing import Protocol
+
+from p2p_selbu.protocol.node import Node
+from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.store.journal import lookup
+
+
+class Event(Enum):
+    """What can happen to a journal's seat."""
+
+    CREATED = auto()  # its key has been shown to nobody
+    OPENED = auto()  # from an earlier run
+    KEY_OFFERED = auto()  # to a host, who may start a game with it at any moment
+    TURNED_AWAY = auto()
+    EXPIRED = auto()  # its lobby was long ago
+    SEATED = auto()
+    LEFT = auto()  # or the game was called off
+    RECORDED = auto()  # but a player who needs the end from us may not have it
+    END_DELIVERED = auto()
+    END_OFFERED_AGAIN = auto()
+
+
+class HeldFile(Protocol):
+    """A journal that this process has locked."""
+
+    def close(self) -> None: ...
+    def delete(self) -> None: ...
+
+
+class JournalLease:
+    """Holds a journal, is told what happens to its seat, and in the end keeps it or deletes it."""
+
+    def __init__(self, file: HeldFile | None, first: Event) -> None:
+        """A spectator has no file."""
+        self._file = file
+        self._last = first
+
+    def report(self, event: Event) -> None:
+        self._last = event
+
+    def report_end(self, table: Replica, final: Node | None, *, was_over: bool) -> None:
+        """We are through with a table: we have left it, or have saved the record that ends at `final`."""
+        if final is None:
+            self.report(Event.LEFT)
+        elif was_over:
+            self.report(Event.END_OFFERED_AGAIN)
+        else:
+            self.report(Event.END_DELIVERED if _is_delivered(table, final) else Event.RECORDED)
+
+    def release(self) -> None:
+        """Keep the journal if a game can begin or go on with it, or its end can be offered once more."""
+        if self._file and self._last in (Event.OPENED, Event.KEY_OFFERED, Event.SEATED, Event.RECORDED):
+            self._file.close()
+        elif self._file:
+            self._file.delete()
+
+
+def release_expired(home: Path) -> None:
+    for file in lookup.expired(home):
+        JournalLease(file, Event.EXPIRED).release()
+
+
+def _is_delivered(table: Replica, final: Node) -> bool:
+    """Whether another player has the end too, or none needs it from us."""
+    others = final.members - table.local - table.log.proven.keys()
+    return not others or final.members.isdisjoint(table.local) or not others.isdisjoint(table.log.done[final])
