@@ -94,8 +94,9 @@ def _sound(found: Sequence[JournalInfo]) -> list[_Sound]:
 
 
 def _games(found: Sequence[JournalInfo], name: str | None) -> Iterator[tuple[Charter, list[_Sound]]]:
-    for charter in dict.fromkeys(contents.charter for _, contents in _sound(found)):
-        if charter and (seats := _named(_at(found, charter), charter, name)):
+    charters = {contents.charter.id: contents.charter for _, contents in _sound(found) if contents.charter}
+    for charter in charters.values():
+        if seats := _named(_at(found, charter), charter, name):
             yield charter, seats
 
 
