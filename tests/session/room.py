@@ -1,4 +1,4 @@
-"""Real sittings on loopback in one process, under a clock that can be hurried.
+"""Real sessions on loopback in one process, under a clock that can be hurried.
 
 They speak in the dictionaries of `--ui json`. Cancelling one is Ctrl-C: it keeps the seat.
 """
