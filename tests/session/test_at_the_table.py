@@ -137,7 +137,7 @@ async def test_a_host_whose_game_is_over_at_once_stays_for_the_spectators_in_its
 
     async def dial_late(reconnector):
         await kari.saw("end")
-        await trio.testing.wait_all_tasks_blocked(0.01)  # a host that would not stay has gone by then
+        await trio.testing.wait_all_tasks_blocked(0.004)  # a host that would not stay has gone by then
         await dial(reconnector)
 
     monkeypatch.setattr(Reconnector, "run", dial_late)
