@@ -22,12 +22,15 @@ class Message:
 
 
 class Checks:
-    def __init__(self, world):
-        self.world = world
+    """The checks of one table."""
+
+    def __init__(self, world, charter):
+        self.world, self.charter = world, charter
+        self.machines = []
         self.signed = []  # every message, when it was first sent
         self.may_disagree = False
         self.work = Work()
-        self._table = world.charter.id
+        self._table = charter.id
         self._read = {}
         self._sent = set()
         self._slots = {}
@@ -39,7 +42,7 @@ class Checks:
         if blob not in self._read:
             self._read[blob] = Message(None, None, "garbage")
             try:
-                entry = read_entry(blob, self.world.charter, self._table)
+                entry = read_entry(blob, self.charter, self._table)
                 self._read[blob] = Message(entry, entry.member, "malformed")
                 body = entry.aside or unpack(entry.message.body, StepBody)
                 self._read[blob] = Message(entry, entry.member, body.__struct_config__.tag, body)
@@ -48,7 +51,16 @@ class Checks:
         return self._read[blob]
 
     def is_honest(self, member):
-        return self.world.machines[self.world.charter.person(member)].cheat is None
+        machine = self.machine_of(member)
+        return machine is None or machine.cheat is None
+
+    def machine_of(self, member):
+        """None for a guest who has not heard that the game has started."""
+        return next((each for each in self.machines if each.member == self.charter.person(member)), None)
+
+    @property
+    def honest(self):
+        return [machine for machine in self.machines if machine.cheat is None]
 
     def on_send(self, machine, frame):
         if not frame.startswith((STEP, ASIDE)) or frame in self._sent:
@@ -86,16 +98,16 @@ class Checks:
 
     def on_run_end(self, machine):
         """The machine is about to lose its memory, or the game is over."""
-        cheats = {member for member in range(len(self.world.charter.roster)) if not self.is_honest(member)}
+        cheats = {member for member in range(len(self.charter.roster)) if not self.is_honest(member)}
         if cheats and machine.cheat is None and machine.table:
             check_limits(machine, {each.entry.id: each.entry for each in self.signed}, cheats)
 
     def at_end(self):
-        for machine in self.world.honest:
+        for machine in self.honest:
             self.on_run_end(machine)
             if machine.is_between_turns and (machine.peer or machine.is_gone):
                 check_replay(machine)
-        finished = [machine for machine in self.world.honest if machine.final]
+        finished = [machine for machine in self.honest if machine.final]
         for machine in finished:
             _, final = check_record(machine.record)
             assert final.hash == machine.final.hash, "the record is of another game"

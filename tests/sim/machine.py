@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
+from p2p_selbu.session.journal_lease import Event, JournalLease
+
 from p2p_selbu.client.commands import Answer, Drop
 from p2p_selbu.client.notices import Waiting
 from p2p_selbu.crypto.signing import Signer
@@ -31,11 +33,17 @@ class Synced(NamedTuple):
 
 
 class Machine:
-    def __init__(self, world, member, seed, patience):
-        self.world, self.member, self.seed, self.patience = world, member, seed, patience
-        self.disk = bytearray(first_bytes(Owner(seed, "sim", None, 0)))
+    """One key, its journal, and the peer that runs from it. A `Person` has one for each table."""
+
+    def __init__(self, world, seed, patience, laptop=None):
+        self.world, self.seed, self.patience, self.laptop = world, seed, patience, laptop or self
+        self.key, self.owner = Signer(seed).public, Owner(seed, laptop.name if laptop else "sim", None, 0)
+        self.disk = bytearray(first_bytes(self.owner))
+        self.lease, self.is_deleted = JournalLease(self, Event.CREATED), False
+        self.is_late = False  # whether the table may have gone on without it
+        self.watchers = ()
         self.peer = self.runner = self.table = self.view = None
-        self.charter = world.charter
+        self.member = self.charter = self.checks = None
         self.cheat = None
         self.is_auto = True  # else a person answers each `Ask`
         self.thinks = 0.05
@@ -48,7 +56,7 @@ class Machine:
         self._journal = self._fuse = self._down_for = None
         self._is_restored = False
         self._wake = self._request = None
-        self._is_ending = False
+        self._is_ending = self._was_over = False
 
     def __repr__(self):
         words = [f"member {self.member}", self.cheat or "honest"]
@@ -69,10 +77,6 @@ class Machine:
         return f"<{', '.join(map(str, words))}>"
 
     @property
-    def key(self):
-        return Signer(self.seed).public
-
-    @property
     def is_through(self):
         return self.is_gone or self.final is not None
 
@@ -90,15 +94,20 @@ class Machine:
         seating = self.table.stance.tip.position.seating
         return {seating[out.seat]: out.offence or out.why for out in self.view.game.out}
 
+    def sit_at(self, checks):
+        self.checks, self.charter, self.member = checks, checks.charter, checks.charter.member_with(self.key)
+        self.lease.report(Event.SEATED)
+        checks.machines.append(self)
+
     def boot(self):
         if self.peer or self.is_gone:
             return
-        checks = self.world.checks
+        checks = self.checks
         checks.on_run_end(self)
         contents = parse(bytes(self.disk))
         del self.disk[contents.sound_bytes :]
         journal, now = Journal(self, contents), self.world.now
-        is_late = bool(contents.runs)
+        is_late = self.is_late or bool(contents.runs)
         self.table = (self.cheat.table if self.cheat else Replica)(self.charter, self.seed, self.member)
         self._journal, self._is_restored, self.judged = journal, False, Counter()
         checks.work.watch(self.table)
@@ -124,7 +133,8 @@ class Machine:
                 checks.work.begin()
             self._is_restored = True
             checks.after_restart(self)
-            self.runner = PeerRunner(peer, self._see, (), now)
+            self._was_over = self.table.final is not None
+            self.runner = PeerRunner(peer, self._see, self.watchers, now)
             if is_late:
                 peer.catch_up_first(now)
             peer.set_addresses([f"127.0.0.1:{1000 + len(contents.runs)}"])
@@ -141,6 +151,13 @@ class Machine:
     def exit(self):
         self.stop()
         self.is_gone = True
+        self.lease.release()
+
+    def close(self):
+        """The lease keeps the journal."""
+
+    def delete(self):
+        self.is_deleted = True
 
     def vanish(self):
         self.stop(silently=True)
@@ -193,7 +210,7 @@ class Machine:
         peer, now = self.peer, self.world.now
         if peer is None:
             return None
-        work = self.world.checks.work
+        work = self.checks.work
         work.begin()
         self.world.running, self.is_between_turns = self, False
         try:
@@ -212,11 +229,12 @@ class Machine:
         finally:
             self.world.running = None
         self.is_between_turns = True
-        self.world.checks.after_turn(self)
+        self.checks.after_turn(self)
         self._think(peer)
         if self.runner.is_through and not self._is_ending:
             return self._wind_up(peer)
         if self.runner.may_exit:
+            self.lease.report_end(self.table, peer.final, was_over=self._was_over)
             return self.exit()
         if self.peer and (self._wake is None or wake < self._wake):
             self._wake = wake
@@ -253,7 +271,7 @@ class Machine:
     def _see(self, notice):
         self.notices.append(notice)
         if isinstance(notice, GameEvent):
-            self.world.checks.on_event(self, notice)
+            self.checks.on_event(self, notice)
             self.view = View.begin(notice) if isinstance(notice, Start) else self.view.after(notice)
         if isinstance(notice, Ask):
             assert notice == self.view.ask, "the screen is asked what its own view does not allow"

@@ -9,11 +9,13 @@ from p2p_selbu.client.commands import Drop, Leave, Say
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
 from tests.sim import cheats
 from tests.sim.limit_checks import backstop
+from tests.sim.random_evening import simulate_evening
 from tests.sim.shortcuts import low_limits, one_card_rounds, shared_steps, shortcuts
 from tests.sim.unscripted import Habits, Team
 from tests.sim.world import World
 
 FULL_DECK_EVERY = 25
+EVENING_EVERY = 10
 PATIENT = 70  # longer than all of a game's passing faults together
 FAULTS = (*["crash"] * 4, "blackout", "partition", "partition", "pair", "vanish", "leave", "chat")
 
@@ -77,6 +79,8 @@ class Plan:
 
 def simulate(seed, *, habits=None, **fixed):
     """Raises if any check fails. Gives a count of what happened. Keywords fix parts of the `Plan`."""
+    if seed % EVENING_EVERY == 6 and not (habits or fixed):
+        return simulate_evening(seed)
     plan = replace(Plan.draw(seed), **fixed)
     plan = replace(plan, habits=replace(plan.habits, **habits or {}))
     seats = plan.people + plan.bots

@@ -18,11 +18,11 @@ def check_restored(machine):
 def check_replay(machine):
     """Between two turns, a synced journal gives the same entries, and the same follows from them."""
     live, table = machine.table, Replica(machine.charter, machine.seed, machine.member)
-    machine.world.checks.work.watch(table)
+    machine.checks.work.watch(table)
     journal = Journal(None, parse(machine.disk_after_sync()))
     peer = Peer(table, journal, Autoplay(), lambda notice: None, patience=1, votes_alone=False, now=0)
     for _ in peer.restore():
-        machine.world.checks.work.begin()
+        machine.checks.work.begin()
     before, after = _ids(live.log), _ids(table.log)
     complaint = f"a restart would give member {machine.member} another log"
     assert after == before, f"{complaint}: {_difference(before, after)}"

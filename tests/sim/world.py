@@ -26,13 +26,16 @@ class End:
     def send(self, frame):
         if self.is_open:
             self.machine.may_crash()
-            self.world.checks.on_send(self.machine, frame)
+            self.machine.checks.on_send(self.machine, frame)
             self.world.carry(self, frame)
 
     def close(self):
         if self.is_open:
             self.is_open = False
             self.world.carry(self, None)
+
+    def receive(self, frame):
+        self.machine.act(lambda peer: peer.receive(self.neighbour, frame, self.world.now))
 
     def lose(self):
         if self.is_open:
@@ -49,19 +52,21 @@ class Call:
 
     def send(self, frame):
         self.machine.may_crash()
-        self.world.checks.on_send(self.machine, frame)
+        self.machine.checks.on_send(self.machine, frame)
 
     def close(self):
         pass
 
 
 class World:
+    """The clock, the network and the machines. With `people`, it begins at a table that has just started."""
+
     def __init__(self, people, *, seed=0, bots=0, spectators=0, patience=None, **rules):
         """With no `patience`, nobody votes unless a scenario says so."""
         self.rng = random.Random(seed)
         self.now = 0.0
-        self.charter = make_charter(people, bots=bots, seed=seed, **{"max_cards": 1, **rules})
-        self.checks = Checks(self)
+        self.tables = {}  # the checks of each table, by its id
+        self.charter = self.checks = None  # of the newest table
         self.latency = 0.01
         self.unruly = 0.0  # the chance that a message is doubled, or overtaken by later ones
         self.exits = False  # whether a peer exits after the game, or stays for ever
@@ -71,15 +76,34 @@ class World:
         self._queue, self._numbers = [], count()
         self._links = {}
         self._holds, self._held = [], []
-        self.machines = [Machine(self, m, seed_of(m, seed), patience) for m in range(people)]
-        self.machines += [Machine(self, None, seed_of(100 + n, seed), None) for n in range(spectators)]
-        for machine in self.machines:
-            self.later(0, machine.boot)
+        self.machines = []  # those that have a table
+        if people:
+            charter = make_charter(people, bots=bots, seed=seed, **{"max_cards": 1, **rules})
+            for number in (*range(people), *range(100, 100 + spectators)):
+                machine = Machine(self, seed_of(number, seed), patience if number < people else None)
+                self.seat(machine, charter)
+                self.later(0, machine.boot)
         self.later(0, self._dial)
 
     @property
     def honest(self):
         return [machine for machine in self.machines if machine.cheat is None]
+
+    @property
+    def laptops(self):
+        """What the network can keep apart."""
+        return self.machines
+
+    def __repr__(self):
+        return "\n".join(map(repr, self.machines))
+
+    def seat(self, machine, charter):
+        if charter.id not in self.tables:
+            self.charter, self.checks = charter, Checks(self, charter)
+            self.tables[charter.id] = self.checks
+        if machine.charter is None:
+            machine.sit_at(self.tables[charter.id])
+            self.machines.append(machine)
 
     def later(self, delay, action):
         heapq.heappush(self._queue, (self.now + delay, next(self._numbers), action))
@@ -88,7 +112,7 @@ class World:
         deadline = self.now + (limit if seconds is None else seconds)
         while not (until and until()):
             if self._queue[0][0] > deadline:
-                assert until is None, "the table is stuck:\n" + "\n".join(map(repr, self.machines))
+                assert until is None, f"the table is stuck:\n{self}"
                 self.now = deadline
                 return
             self.now, _, action = heapq.heappop(self._queue)
@@ -106,7 +130,10 @@ class World:
                 self.later(DEAD_SECONDS, lambda end=end, pair=pair: pair in self.blocked and end.lose())
 
     def isolate(self, *group):
-        self.block(group, [machine for machine in self.machines if machine not in group])
+        self.block(group, [laptop for laptop in self.laptops if laptop not in group])
+
+    def is_blocked(self, one, other):
+        return frozenset((one, other)) in self.blocked
 
     def heal(self):
         self.blocked.clear()
@@ -153,10 +180,12 @@ class World:
 
     def carry(self, end, frame):
         """None is the end of the stream."""
-        if frozenset((end.machine, end.far.machine)) in self.blocked:
+        if self.is_blocked(end.machine.laptop, end.far.machine.laptop):
             return end.frozen.append(frame)
         is_message = frame is not None and frame.startswith((STEP, ASIDE))
-        if is_message and any(wanted(self.checks.read(frame), end.far.machine) for wanted in self._holds):
+        if is_message and any(
+            wanted(end.machine.checks.read(frame), end.far.machine) for wanted in self._holds
+        ):
             return self._held.append((end, frame))
         end.arrives = max(end.arrives, self.now + self.rng.uniform(0.1, 2) * self.latency)
         delays = [end.arrives - self.now]
@@ -172,25 +201,33 @@ class World:
         if frame is None:
             end.lose()
         elif end.is_open:
-            end.machine.act(lambda peer: peer.receive(end.neighbour, frame, self.now))
+            end.receive(frame)
 
     def _dial(self):
         self.later(DIAL_SECONDS, self._dial)
-        pairs = list(combinations(self.machines, 2))
+        pairs = list(combinations(sorted(self.machines, key=lambda each: each.member is None), 2))
         self.rng.shuffle(pairs)
         for one, other in pairs:
-            pair = frozenset((one, other))
-            if not (one.peer and other.peer) or pair in self.blocked or one.member is None:
+            pair = frozenset((one.laptop, other.laptop))
+            if not (one.peer and other.peer) or one.checks is not other.checks:
+                continue
+            if pair in self.blocked or one.member is None:
                 continue
             if other.member is None and other.peer.mesh.neighbours:
                 continue
-            ends = [end for end in self._links.get(pair, ()) if end.is_open]
-            if len({end.machine for end in ends}) < 2:
-                self._links[pair] = ends + self._link(one, other)
+            if not {one, other} <= {
+                e.machine for e in self._links.get(pair, ()) if e.is_open and e.neighbour
+            }:
+                self._link(one, other)
+
+    def join_ends(self, near, far):
+        near.far, far.far = far, near
+        pair = frozenset((near.machine.laptop, far.machine.laptop))
+        self._links[pair] = [*(e for e in self._links.get(pair, ()) if e.is_open or e.far.is_open), near, far]
+        return near, far
 
     def _link(self, one, other):
-        ends = [End(self, one), End(self, other)]
-        ends[0].far, ends[1].far = ends[1], ends[0]
+        ends = self.join_ends(End(self, one), End(self, other))
 
         def attach(end, peer):
             end.neighbour = end.machine.runner.attach(end, end.far.machine.key, self.now)
@@ -200,4 +237,3 @@ class World:
         for end in ends:
             if end.machine.peer is None:
                 end.close()
-        return ends

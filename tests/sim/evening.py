@@ -1,0 +1,304 @@
+"""People who host, join and ask for rematches in the simulator, with the real lobbies, plan and lease.
+
+`Person` does what `session/joining` and `session/lobby_links` do with trio. Each new key is a new
+`Machine`, which takes over once the lobby has given it a charter.
+"""
+
+from p2p_selbu.peer.rematch import RematchPlan
+from p2p_selbu.session.journal_lease import Event
+
+from p2p_selbu.client.commands import Leave
+from p2p_selbu.client.notices import Lobby
+from p2p_selbu.client.settings import TableSettings
+from p2p_selbu.errors import JoinRefused, Problem, Unreachable
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.peer.guest_lobby import GuestLobby
+from p2p_selbu.peer.host_lobby import HostLobby
+from p2p_selbu.protocol import frames
+from p2p_selbu.protocol.codec import pack
+from p2p_selbu.protocol.frames import Draft, Hello, Refusal, Started
+from p2p_selbu.store.journal.format import Journal, Reached, Seated, parse
+from tests.protocol.playing import NAMES
+from tests.sim.machine import Crash, Machine
+from tests.sim.world import End, World
+
+POLL_SECONDS = 0.5
+
+
+class Evening(World):
+    """A world that begins with people, and no table."""
+
+    def __init__(self, people, *, seed=0, patience=None):
+        super().__init__(0, seed=seed)
+        self.exits = True
+        self.people = [Person(self, name, patience) for name in NAMES[:people]]
+
+    def __repr__(self):
+        return "\n".join(map(repr, self.people))
+
+    @property
+    def laptops(self):
+        return self.people
+
+    def gather(self, host, *guests, **options):
+        """Open a lobby, and let these guests sit down in this order."""
+        host.host(**options)
+        for guest in guests:
+            guest.join(host)
+            self.run(until=lambda guest=guest: guest.name in host.shown.players)
+
+    def play_out(self, *people):
+        """Run until these, or all, have nothing running, and check every table."""
+        self.run(until=lambda: all(person.is_idle for person in people or self.people))
+        for checks in self.tables.values():
+            checks.at_end()
+
+
+class LobbyEnd(End):
+    """One end of a link between a lobby's host and a guest."""
+
+    def __init__(self, person):
+        super().__init__(person.world, person.machine)
+        self.person = person
+        self.on_frame = self.on_lost = lambda *_: None
+
+    def send(self, frame):
+        if self.is_open:
+            self.machine.may_crash()
+            if isinstance(control := frames.decode(frame), Started):
+                assert pack(control.charter) in self.machine.disk, "a start was told before it was on disk"
+            self.world.carry(self, frame)
+
+    def end(self, last):
+        self.send(last)
+        self.close()
+
+    def close(self):
+        if self.is_open:
+            super().close()
+            self.person.soon(0, self.on_lost)
+
+    def receive(self, frame):
+        self.person.act(lambda: self.on_frame(frame))
+
+    def lose(self):
+        if self.is_open:
+            self.is_open = False
+            self.person.act(self.on_lost)
+
+
+class Person:
+    """Somebody with a laptop, and the program that they have running outside a game."""
+
+    def __init__(self, world, name, patience):
+        self.world, self.name, self.patience = world, name, patience
+        self.machine = None  # with the newest key
+        self.machines = []
+        self.lobby = self.plan = None
+        self.notices = []
+        self.problem = None  # that ended the last run
+        self.is_busy = False  # on the way to a game
+        self._host_key = None
+        self._run = object()  # what was planned in an earlier run does not happen
+
+    def __repr__(self):
+        doing = type(self.lobby).__name__ if self.lobby else "looking" if self.is_busy else self.machine
+        return f"<{self.name}: {doing}, {self.problem!r}>"
+
+    @property
+    def is_idle(self):
+        return not self.is_busy and not (self.machine and self.machine.charter and not self.machine.is_gone)
+
+    @property
+    def shown(self):
+        """The lobby as it was last on the screen."""
+        return next((each for each in reversed(self.notices) if isinstance(each, Lobby)), None)
+
+    def host(self, *, players=None, bots=0, **rules):
+        self._host(TableSettings(rules=HouseRules(**{"max_cards": 1, **rules}), players=players, bots=bots))
+
+    def join(self, host, *, watch=False):
+        self._begin()
+        self.act(lambda: self._enter(host, self._look(host), watch))
+
+    def rematch(self):
+        machine = self.machine
+        people = tuple(sorted(machine.charter.everyone - machine.final.gone))
+        self.plan = plan = RematchPlan(machine.charter, machine.member, people)
+        if plan.role == "join":
+            self._begin()
+            self.act(lambda: self._await_rematch(plan, machine.checks.machine_of(plan.host).laptop))
+        elif plan.role:
+            self._host(plan.table_settings)
+
+    def command(self, command):
+        """Gives the reason for a refusal."""
+        if self.lobby is None:
+            return self.machine.command(command)
+        if isinstance(command, Leave):
+            self.machine.lease.report(Event.LEFT)
+            return self.interrupt()
+        refusals = []
+        self.act(lambda: refusals.append(self.lobby.obey(command, self.world.now)))
+        return refusals[0] if refusals else None
+
+    def interrupt(self):
+        """Ctrl-C outside a game."""
+        if isinstance(self.lobby, HostLobby):
+            self.act(self.lobby.close)
+        if self.lobby:
+            self.machine.lease.release()
+        self.stop()
+
+    def stop(self, *, silently=False):
+        """The program dies outside a game."""
+        self.lobby, self.is_busy, self._run = None, False, object()
+        if self.machine:
+            self.machine.stop(silently=silently)
+            self.machine.is_late = True
+
+    def resume(self):
+        """Back to the game that the journal names. False if it names none."""
+        charter = self.machine and not self.machine.is_gone and parse(bytes(self.machine.disk)).charter
+        if charter:
+            self.world.seat(self.machine, charter)
+            self.machine.boot()
+        return bool(charter)
+
+    def soon(self, delay, action):
+        run = self._run
+        self.world.later(delay, lambda: self._run is run and self.act(action))
+
+    def act(self, action):
+        """One event, and the start of the game if that has decided it."""
+        if not self.is_busy:
+            return
+        try:
+            action()
+            if self.lobby and self.lobby.charter:
+                self._sit_down(self.lobby.charter)
+        except Crash:
+            self.stop(silently=True)
+        except Problem as problem:
+            self.problem = problem
+            if isinstance(self.lobby, GuestLobby) and self.lobby.is_turned_away:
+                self.machine.lease.report(Event.TURNED_AWAY)
+            self.interrupt()
+
+    def answer(self, key, hello):
+        """What our port says to a new link. None lets it into our lobby."""
+        if isinstance(self.lobby, HostLobby):
+            return self.lobby.turn_away(key, hello)
+        if self.machine and self.machine.peer:
+            return self.machine.runner.answer(hello, key)
+        if self.lobby:
+            return Refusal("not-yet")
+        raise Unreachable("connect.refused")
+
+    def _begin(self):
+        assert self.is_idle, f"{self} has a program running"
+        self.is_busy, self.problem, self._run = True, None, object()
+
+    def _new_key(self):
+        self.machine = Machine(self.world, self.world.rng.randbytes(32), self.patience, laptop=self)
+        self.machines.append(self.machine)
+        self._host_key = None
+
+    def _note(self, note):
+        contents = parse(bytes(self.machine.disk))
+        del self.machine.disk[contents.sound_bytes :]
+        journal = Journal(self.machine, contents)
+        journal.note(note)
+        journal.sync()
+
+    def _host(self, settings):
+        self._begin()
+        self._new_key()
+        self.lobby = HostLobby(
+            self.machine.owner, settings, self.name, self.notices.append, lambda: self.world.now
+        )
+        self.act(self.lobby.open)
+
+    def _ask(self, host, hello):
+        if self.world.is_blocked(self, host):
+            raise Unreachable("door.no-answer")
+        return host.answer(self.machine.key if hello.purpose != "look" else bytes(32), hello)
+
+    def _look(self, host):
+        """The table's charter, or None for a lobby."""
+        if not isinstance(answer := self._ask(host, Hello("look")), Draft | Started):
+            raise Unreachable("door.not-yet")
+        return answer.charter if isinstance(answer, Started) else None
+
+    def _await_rematch(self, plan, host):
+        try:
+            if plan.is_rematch(charter := self._look(host)):
+                return self._enter(host, charter, plan.me is None)
+        except Unreachable:
+            pass
+        return self.soon(POLL_SECONDS, lambda: self._await_rematch(plan, host))
+
+    def _enter(self, host, charter, watch):
+        has_key = self._host_key == host.machine.key and not self.machine.is_deleted
+        if charter and not watch and not (has_key and charter.seats_as_guest(self.machine.key)):
+            raise JoinRefused("door.started")
+        if watch or not has_key:
+            self._new_key()
+            self._host_key = host.machine.key
+            self._note(Reached(self._host_key, host.name))
+        if charter:
+            self.machine.is_late = True
+            return self._sit_down(charter)
+        self.machine.lease.report(Event.KEY_OFFERED)
+        self.lobby = GuestLobby(
+            self.machine.key, self.name, self.notices.append, watch=watch, has_password=False
+        )
+        return self.soon(2 * self.world.latency, lambda: self._dial(host))
+
+    def _dial(self, host):
+        lobby, world = self.lobby, self.world
+
+        def dial_again(at):
+            self.soon(at - world.now + 2 * world.latency, lambda: self._dial(host))
+
+        try:
+            answer = self._ask(host, lobby.hello)
+            if host.machine.key != self._host_key:
+                raise JoinRefused("door.other-table")
+        except Problem as problem:
+            return dial_again(lobby.dial_failed(problem, world.now))
+        near, far = world.join_ends(LobbyEnd(self), LobbyEnd(host))
+
+        def take_answer(frame):
+            near.on_frame = lambda frame: lobby.receive(frame, world.now)
+            near.on_lost = lambda: dial_again(lobby.detach(world.now))
+            lobby.attach(near, frames.decode(frame), world.now)
+
+        near.on_frame = take_answer
+        near.on_lost = lambda: dial_again(lobby.dial_failed(Unreachable("link.lost"), world.now))
+        if answer:
+            far.is_open = False
+            world.carry(far, frames.encode(answer))
+            return world.carry(far, None)
+        return host.act(lambda: host.let_in(far, self.machine.key, lobby.hello))
+
+    def let_in(self, end, key, hello):
+        lobby = self.lobby
+        place = lobby.attach(end, key, hello)
+        end.on_frame = lambda frame: lobby.receive(place, frame, self.world.now)
+        end.on_lost = lambda: lobby.detach(place)
+
+    def _sit_down(self, charter):
+        lobby, machine = self.lobby, self.machine
+        if isinstance(lobby, GuestLobby) and lobby.draft and charter.member_with(machine.key) is not None:
+            assert self.shown.fingerprint == charter.fingerprint, (
+                "a guest signs for a table that it never saw"
+            )
+        if not parse(bytes(machine.disk)).charter:
+            self._note(Seated(pack(charter)))
+        if isinstance(lobby, HostLobby):
+            lobby.announce_start()
+            machine.watchers = lobby.watchers
+        self.lobby, self.is_busy, self._run = None, False, object()
+        self.world.seat(machine, charter)
+        machine.boot()
