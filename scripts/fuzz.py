@@ -23,14 +23,14 @@ def fuzz(name: str, seconds: int, replay: Path | None) -> None:
         sys.exit("This needs atheris: pip install atheris")
 
     with atheris.instrument_imports(include=["p2p_selbu"]):
-        from tests.fuzz import decoders, siege
+        from tests.fuzz import decoders, hostile_table
         from tests.sim.shortcuts import shortcuts
 
-    target, samples = (decoders.TARGETS | {"siege": (siege.siege, siege.siege_samples)})[name]
+    target, samples = (decoders.TARGETS | {"siege": (hostile_table.play, hostile_table.samples)})[name]
     corpus = ROOT / "build" / "fuzz" / name
     corpus.mkdir(parents=True, exist_ok=True)
     flags = [f"-max_total_time={seconds}", f"-artifact_prefix={corpus}-", "-timeout=60", "-verbosity=0"]
-    with shortcuts(siege.CARDS if name == "siege" else None):
+    with shortcuts(hostile_table.CARDS if name == "siege" else None):
         for number, sample in enumerate(samples()):
             (corpus / f"sample-{number}").write_bytes(sample)
         atheris.Setup([sys.argv[0], *flags, "-print_final_stats=1", str(replay or corpus)], target)

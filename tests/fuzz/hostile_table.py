@@ -68,7 +68,7 @@ def _peer(disk):
     return peer
 
 
-class _Siege:
+class _HostileTable:
     def __init__(self, dice):
         self.dice = dice
         self.disk = [first_bytes(Owner(seed_of(HONEST), "Kari", None, 0))]
@@ -217,9 +217,9 @@ class _Siege:
             self.settle()
 
 
-def siege(data):
+def play(data):
     """Run it inside `shortcuts(CARDS)`."""
-    run = _Siege(Dice(data))
+    run = _HostileTable(Dice(data))
     run.run()
     table, log = run.peer.table, run.log
     assert HONEST not in log.proven or not log.proven[HONEST].offence
@@ -231,5 +231,5 @@ def siege(data):
     return log
 
 
-def siege_samples():
+def samples():
     return [random.Random(seed).randbytes(200) for seed in range(20)]

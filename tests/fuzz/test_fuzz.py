@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.fuzz import siege
+from tests.fuzz import hostile_table
 from tests.fuzz.decoders import TARGETS
 from tests.fuzz.dice import Dice
 from tests.sim.shortcuts import shortcuts
@@ -67,11 +67,11 @@ def test_no_signed_nonsense_crashes_or_frames_an_honest_peer():
     @settings(seeded, max_examples=25)
     @given(st.randoms(use_true_random=True))
     def run(rng):
-        logs.append(siege.siege(rng.randbytes(200)))
+        logs.append(hostile_table.play(rng.randbytes(200)))
 
-    with shortcuts(siege.CARDS):
+    with shortcuts(hostile_table.CARDS):
         run()
-    # A siege that got nowhere would pass too.
+    # A game that got nowhere would pass too.
     assert any(log.epochs for log in logs)
     assert any(log.dealt for log in logs)
     assert any(log.contested for log in logs)
