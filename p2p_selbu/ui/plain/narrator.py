@@ -8,7 +8,6 @@ from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import events
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent, Seat
-from p2p_selbu.game.round import Round
 from p2p_selbu.game.view import Ask, View
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.plain import words
@@ -41,15 +40,11 @@ class Narrator:
                 return [texts(notice.key, **dict(notice.facts))]
             case Lobby():
                 return self._lobby_news(before.lobby, notice)
-            case notices.Fingerprint():
-                return (
-                    [texts("plain.fingerprint", text=notice.text)]
-                    if notice.text != before.fingerprint
-                    else []
-                )
+            case notices.Fingerprint() if notice.text != before.fingerprint:
+                return [texts("plain.fingerprint", text=notice.text)]
             case notices.CatchingUp():
                 return self.table() if state.view and not notice.active else []
-            case notices.Shuffling():
+            case notices.Shuffling() | notices.Fingerprint():
                 return []
             case notices.Answered():
                 return self._answered(notice)
@@ -170,16 +165,27 @@ class Narrator:
                     *self.house_rules(),
                     role,
                 ]
-            case (
-                events.Deal()
-                | events.Committed()
-                | events.Bids()
-                | events.Adjusted()
-                | events.Play()
-                | events.Trick()
-            ):
-                assert game.round is not None
-                return self._round_event(event, game.round)
+            case events.Deal():
+                pos = say.pos() if event.seats != self._seats_told else []
+                self._seats_told = event.seats
+                return [*pos, "", say.heading(), *say.hand()]
+            case events.Committed() if event.seat == say.view.seat:
+                return say.yet_to_bid(filter(self._is_other_person, game.seats))
+            case events.Committed():
+                is_awaited = self._is_other_person(event.seat)
+                return [texts("plain.has-bid", name=say.name(event.seat))] if is_awaited else []
+            case events.Bids():
+                adjuster = say.round.adjuster
+                must = [] if adjuster is None else [say.about(adjuster, "plain.must-adjust")]
+                return [*say.bids(), *must, *self._who_is_next()]
+            case events.Adjusted():
+                moved = say.about(event.seat, "plain.adjusted", bid=event.bid)
+                return [moved, say.balance(), *self._who_is_next()]
+            case events.Play():
+                played = say.about(event.seat, "plain.plays", card=words.move(event.card, texts))
+                return [" ".join([played, *self._who_is_next()])]
+            case events.Trick():
+                return [say.about(event.winner, "plain.takes"), say.tally()]
             case events.Call(term="perfect" | "anti-perfect") | events.Result():
                 return []  # told with the ending
             case events.Call():
@@ -194,41 +200,11 @@ class Narrator:
             case _:
                 assert_never(event)
 
-    def _round_event(
-        self,
-        event: events.Deal | events.Committed | events.Bids | events.Adjusted | events.Play | events.Trick,
-        round_: Round,
-    ) -> list[str]:
-        say = self.words
-        match event:
-            case events.Deal():
-                pos = say.pos(round_) if round_.seats != self._seats_told else []
-                self._seats_told = round_.seats
-                return [*pos, "", say.heading(round_), *say.hand(round_)]
-            case events.Committed():
-                if event.seat == say.view.seat:
-                    return say.yet_to_bid(filter(self._is_other_person, round_.seats))
-                return (
-                    [self.texts("plain.has-bid", name=say.name(event.seat))]
-                    if self._is_other_person(event.seat)
-                    else []
-                )
-            case events.Bids():
-                must = [] if round_.adjuster is None else [say.about(round_.adjuster, "plain.must-adjust")]
-                return [*say.bids(round_), *must, *self._who_is_next(round_)]
-            case events.Adjusted():
-                moved = say.about(event.seat, "plain.adjusted", bid=event.bid)
-                return [moved, say.balance(round_), *self._who_is_next(round_)]
-            case events.Play():
-                played = say.about(event.seat, "plain.plays", card=words.move(event.card, self.texts))
-                return [" ".join([played, *self._who_is_next(round_)])]
-            case events.Trick():
-                return [say.about(event.winner, "plain.takes"), say.tally(round_)]
-
-    def _who_is_next(self, round_: Round) -> list[str]:
-        if round_.turn is None or not self._is_other_person(round_.turn):
-            return []
-        return [self.words.about(round_.turn, "plain.turn")]
+    def _who_is_next(self) -> list[str]:
+        turn = self.words.round.turn
+        return (
+            [self.words.about(turn, "plain.turn")] if turn is not None and self._is_other_person(turn) else []
+        )
 
     def _is_other_person(self, seat: Seat) -> bool:
         """Bots act at once, so it is only noise to say that one is awaited."""

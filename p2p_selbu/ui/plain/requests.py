@@ -62,11 +62,8 @@ def _rules(rest: str, narrator: Narrator) -> Reply:
 
 
 def _glossary(rest: str, narrator: Narrator) -> Reply:
-    return (
-        _rules(rest, narrator)
-        if rest
-        else [f"{word}: {text}" for word, text in rulebook.glossary(narrator.texts)]
-    )
+    entries = rulebook.glossary(narrator.texts)
+    return _rules(rest, narrator) if rest else [f"{word}: {text}" for word, text in entries]
 
 
 def _table(rest: str, narrator: Narrator) -> Reply:
@@ -85,12 +82,12 @@ def _hand(rest: str, narrator: Narrator) -> Reply:
     say = _in_game(narrator)
     if say.view.game.round is None or not say.view.hand:
         raise CommandRefused("plain.no-hand")
-    return say.hand(say.view.game.round)
+    return say.hand()
 
 
 def _pos(rest: str, narrator: Narrator) -> Reply:
     say = _in_game(narrator)
-    return [say.seating(), *(say.pos(say.view.game.round) if say.view.game.round else [])]
+    return [say.seating(), *(say.pos() if say.view.game.round else [])]
 
 
 def _last(rest: str, narrator: Narrator) -> Reply:
@@ -203,22 +200,18 @@ _REQUESTS = {
     "table": _Kind("status who bids bord bordet hvem meldinger", _table),
     "hand": _Kind("cards trump haand kort trumf", _hand),
     "last": _Kind("siste", _last),
-    "score": _Kind(
-        "scores standings stilling poeng", lambda rest, narrator: [_in_game(narrator).standings()]
-    ),
-    "sheet": _Kind(
-        "skjema", lambda rest, narrator: sheet.lines(_in_game(narrator).view.game, narrator.texts)
-    ),
-    "chart": _Kind("kurve", lambda rest, narrator: _in_game(narrator).chart()),
+    "score": _Kind("scores standings stilling poeng", lambda _, narrator: [_in_game(narrator).standings()]),
+    "sheet": _Kind("skjema", lambda _, narrator: sheet.lines(_in_game(narrator).view.game, narrator.texts)),
+    "chart": _Kind("kurve", lambda _, narrator: _in_game(narrator).chart()),
     "pos": _Kind("anti-pos", _pos),
     "say": _Kind("chat si", _say, takes_more=True),
-    "hint": _Kind("tips", lambda rest, narrator: [commands.WantHint()]),
+    "hint": _Kind("tips", lambda _, narrator: [commands.WantHint()]),
     "auto": _Kind("", _auto, takes_more=True),
     "drop": _Kind("vote dropp stem", _drop, takes_more=True),
     "sjobaep": _Kind("sjobap sjoebaep", _sjobaep, takes_more=True),
-    "leave": _Kind("forlat", lambda rest, narrator: [commands.Leave()]),
+    "leave": _Kind("forlat", lambda _, narrator: [commands.Leave()]),
     "quit": _Kind("exit avslutt slutt", _quit),
-    "start": _Kind("begin begynn", lambda rest, narrator: [commands.Begin()]),
+    "start": _Kind("begin begynn", lambda _, narrator: [commands.Begin()]),
     "bot": _Kind("", _bot, takes_more=True),
     "remove": _Kind("kick fjern", _remove, takes_more=True),
     "set": _Kind("sett", _set, takes_more=True),

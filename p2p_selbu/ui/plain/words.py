@@ -73,6 +73,11 @@ class Words:
     view: View
     texts: Texts
 
+    @property
+    def round(self) -> Round:
+        assert self.view.game.round is not None
+        return self.view.game.round
+
     def name(self, seat: Seat) -> str:
         return self.view.game.players[seat]
 
@@ -83,37 +88,39 @@ class Words:
         """A sentence about a seat. The reader's own gets the entry `<key>.you`."""
         return self.texts(f"{key}.you" if seat == self.view.seat else key, name=self.name(seat), **facts)
 
-    def heading(self, round_: Round) -> str:
-        rounds = len(self.view.game.hand_sizes)
+    def heading(self) -> str:
+        round_, rounds = self.round, len(self.view.game.hand_sizes)
         size = self.texts("plain.round", round=round_.number, rounds=rounds, count=round_.cards)
-        return (
-            f"{size} {self.about(round_.dealer, 'plain.deals')} {self.about(round_.order[0], 'plain.leads')}"
-        )
+        deals, leads = self.about(round_.dealer, "plain.deals"), self.about(round_.order[0], "plain.leads")
+        return f"{size} {deals} {leads}"
 
-    def hand(self, round_: Round) -> list[str]:
-        lines = [trump(round_.trump, self.texts)]
+    def hand(self) -> list[str]:
+        lines = [trump(self.round.trump, self.texts)]
         if self.view.hand:
             lines.append(self.texts("plain.hand", cards=by_suit(self.view.hand, self.texts)))
-        if doske := [card for card in self.view.hand if is_doske(card, round_.trump)]:
+        if doske := [card for card in self.view.hand if is_doske(card, self.round.trump)]:
             lines.append(self.texts("plain.doske", cards=by_suit(doske, self.texts)))
         return lines
 
-    def bids(self, round_: Round) -> list[str]:
-        bids = [f"{self._who(seat)} {round_.bid(seat)}" for seat in round_.order]
-        return [self.texts("plain.bids", bids=bids), self.balance(round_)]
+    def bids(self) -> list[str]:
+        bids = [f"{self._who(seat)} {self.round.bid(seat)}" for seat in self.round.order]
+        return [self.texts("plain.bids", bids=bids), self.balance()]
 
-    def balance(self, round_: Round) -> str:
-        total = sum(map(round_.bid, round_.seats))
+    def balance(self) -> str:
+        total = sum(map(self.round.bid, self.round.seats))
         return self.texts(
-            f"plain.balance.{balance(round_.bids, round_.cards)}", total=total, count=round_.cards
+            f"plain.balance.{balance(self.round.bids, self.round.cards)}", total=total, count=self.round.cards
         )
 
-    def tally(self, round_: Round) -> str:
+    def tally(self) -> str:
         counts = [
             self.texts(
-                "plain.tricks-of-bid", name=self._who(seat), tricks=round_.tricks(seat), bid=round_.bid(seat)
+                "plain.tricks-of-bid",
+                name=self._who(seat),
+                tricks=self.round.tricks(seat),
+                bid=self.round.bid(seat),
             )
-            for seat in round_.order
+            for seat in self.round.order
         ]
         return self.texts("plain.tally", counts=counts)
 
@@ -167,11 +174,11 @@ class Words:
         ]
         return self.texts("plain.seating", seats=seats)
 
-    def pos(self, round_: Round) -> list[str]:
+    def pos(self) -> list[str]:
         seat = self.view.seat
-        if seat is None or seat not in round_.seats:
+        if seat is None or seat not in self.round.seats:
             return []
-        pos, anti = self.name(round_.pos(seat)), self.name(round_.anti_pos(seat))
+        pos, anti = self.name(self.round.pos(seat)), self.name(self.round.anti_pos(seat))
         return [self.texts("plain.pos.both" if pos == anti else "plain.pos", pos=pos, anti=anti)]
 
     def table(self) -> list[str]:
@@ -180,18 +187,17 @@ class Words:
         lines = [self.seating(), self.standings()]
         if round_ is None:
             return lines
-        lines += [*self.pos(round_), self.heading(round_), *self.hand(round_)]
+        lines += [*self.pos(), self.heading(), *self.hand()]
         if not round_.bids:
             return [*lines, *self.yet_to_bid(round_.seats)]
-        lines += [self.balance(round_), self.tally(round_)]
+        lines += [self.balance(), self.tally()]
         if round_.trick:
             lines.append(self.texts("plain.on-the-table", plays=self.plays(round_.trick)))
         due = round_.turn if round_.adjuster is None else round_.adjuster
         return lines if due is None else [*lines, self.about(due, "plain.turn")]
 
     def yet_to_bid(self, seats: Iterable[Seat]) -> list[str]:
-        round_ = self.view.game.round
-        late = [self._who(seat) for seat in seats if round_ and seat not in round_.committed]
+        late = [self._who(seat) for seat in seats if seat not in self.round.committed]
         return [self.texts("plain.yet-to-bid", names=self.texts.listed(late))] if late else []
 
     def _needs(self, round_: Round, seat: Seat) -> str:

@@ -69,7 +69,7 @@ async def test_a_reader_that_lags_does_not_block_the_writer_and_loses_nothing(mo
 def test_a_closed_pipe_stops_the_screen_with_a_problem(monkeypatch):
     async def main(output):
         output.write(b"hello\n")
-        await trio.sleep(20)
+        await trio.sleep_forever()
 
     reading, writing = os.pipe()
     os.close(reading)
