@@ -6,6 +6,7 @@ disk, so that the stick can be handed on.
 
 import argparse
 import os
+import re
 import shlex
 import sys
 from contextlib import suppress
@@ -43,10 +44,17 @@ def install(folder: Path) -> Path:
     return environment.programs / ("selbu-p2p.exe" if sys.platform == "win32" else "selbu-p2p")
 
 
-def way_to_call(program: Path) -> str:
+def windows_calls(path: str) -> "dict[str, str]":
+    """How each of Windows' two shells calls a program. They agree only on a path that needs no quotes."""
+    if re.fullmatch(r"[\w:\\.~-]+", path):
+        return {"": path}
+    # PowerShell only prints a quoted path unless & stands before it. It takes curly quotes for quotes too.
+    literal = re.sub("['‘’‚‛]", r"\g<0>\g<0>", path)
+    return {"In PowerShell:": f"& '{literal}'", "In Command Prompt:": f'"{path}"'}
+
+
+def posix_call(program: Path) -> str:
     """Just its name if it can be linked into the user's own PATH, else its whole path."""
-    if sys.platform == "win32":
-        return f'"{program}"' if " " in str(program) else str(program)
     link = Path.home() / ".local" / "bin" / program.name
     if str(link.parent) in os.environ.get("PATH", "").split(os.pathsep):
         with suppress(OSError):
@@ -61,6 +69,10 @@ if __name__ == "__main__":
     with plain_errors():
         parser = argparse.ArgumentParser(description="Install selbu-p2p from this folder, with no internet.")
         parser.add_argument("folder", nargs="?", default="~/.selbu-p2p", help="default: %(default)s")
-        call = way_to_call(install(Path(parser.parse_args().folder).expanduser().resolve()))
-        print("Done. You can take the stick out.\n")
-        print(f"  {call} join   joins a table\n  {call} host   opens one\n  {call} play   you against bots")
+        program = install(Path(parser.parse_args().folder).expanduser().resolve())
+        calls = windows_calls(str(program)) if sys.platform == "win32" else {"": posix_call(program)}
+        print("Done. You can take the stick out.")
+        for heading, call in calls.items():
+            print(f"\n{heading}".rstrip())
+            print(f"  {call} join   joins a table\n  {call} host   opens one")
+            print(f"  {call} play   you against bots")

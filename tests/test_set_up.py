@@ -56,9 +56,37 @@ def test_no_command_means_a_game_against_bots(script, typed, meant):
 
 
 def test_every_dependency_has_a_pin_within_its_bounds():
-    extras = PROJECT["optional-dependencies"]
-    for requirement in map(Requirement, PROJECT["dependencies"] + extras["test"] + extras["openspiel"]):
-        assert PINS[requirement.name] in requirement.specifier
+    extras = [
+        line for name in ("test", "openspiel", "app") for line in PROJECT["optional-dependencies"][name]
+    ]
+    for requirement in map(Requirement, PROJECT["dependencies"] + extras):
+        assert requirement.marker or PINS[requirement.name] in requirement.specifier
+
+
+@pytest.mark.parametrize(("name", "last_wheel"), [("cryptography", "48.0.1"), ("zeroconf", "0.148.0")])
+def test_only_an_intel_mac_is_held_to_the_last_release_with_a_wheel_for_it(name, last_wheel):
+    def allows(machine, version):
+        mac = SYSTEMS["macos"] | {"platform_machine": machine}
+        bounds = [each for each in map(Requirement, PROJECT["dependencies"]) if each.name == name]
+        return all(
+            version in each.specifier for each in bounds if not each.marker or each.marker.evaluate(mac)
+        )
+
+    assert allows("x86_64", last_wheel) and not allows("x86_64", PINS[name])
+    assert allows("arm64", PINS[name])
+
+
+@pytest.mark.parametrize(
+    ("path", "calls"),
+    [
+        (r"C:\Users\Bjørn\.selbu-p2p\a.exe", [r"C:\Users\Bjørn\.selbu-p2p\a.exe"]),
+        (r"C:\Kari Lie\a.exe", [r"& 'C:\Kari Lie\a.exe'", r'"C:\Kari Lie\a.exe"']),
+        (r"C:\O'Neil$1\a.exe", [r"& 'C:\O''Neil$1\a.exe'", '"C:\\O\'Neil$1\\a.exe"']),
+        (r"C:\O’Neil&(co)\a.exe", [r"& 'C:\O’’Neil&(co)\a.exe'", r'"C:\O’Neil&(co)\a.exe"']),
+    ],
+)
+def test_the_usb_installer_quotes_a_path_for_powershell_and_for_command_prompt(script, path, calls):
+    assert list(script("usb_install.py")["windows_calls"](path).values()) == calls
 
 
 def test_every_package_that_the_product_imports_is_declared():
