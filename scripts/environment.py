@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+PROJECT = ROOT / "pyproject.toml"
 CONSTRAINTS = ROOT / "constraints.txt"
 OLDEST_PYTHON = (3, 11)
 PYTHON_VERSION = ".".join(map(str, sys.version_info[:2]))
@@ -87,22 +88,38 @@ def prepare(name: str, *, extra: str = "", optional: str = "") -> Environment:
     `optional` is an extra to do without where it has no wheels.
     """
     environment = Environment(ROOT / ".venvs" / f"{name}-{PYTHON_VERSION}")
-    sources = [(ROOT / "pyproject.toml").read_bytes(), CONSTRAINTS.read_bytes()]
-    made_from = hashlib.sha256(repr([sources, ROOT, sys.base_prefix, extra, optional]).encode()).hexdigest()
-    stamp = environment.folder / f"made-from-{made_from[:16]}"
 
-    def is_ready() -> bool:
-        return stamp.exists() and Path(environment.python).exists()
+    def make() -> None:
+        environment.create()
+        _install(environment, extra, optional)
 
-    if not is_ready():
-        environment.folder.parent.mkdir(exist_ok=True)
-        with _alone(environment.folder.parent / "lock"):
-            if not is_ready():
-                say(f"Setting up {environment.folder}. This is needed once, and takes a minute.")
-                environment.create()
-                _install(environment, extra, optional)
-                stamp.touch()
+    sources = [PROJECT.read_bytes(), CONSTRAINTS.read_bytes(), sys.base_prefix, extra, optional]
+    make_once(environment.folder, Path(environment.python), sources, make)
     return environment
+
+
+def make_once(folder: Path, result: Path, sources: list, make) -> None:
+    """Call `make`, unless it has filled `folder` from the same sources before and `result` is still there."""
+    made_from = hashlib.sha256(repr([sources, ROOT]).encode()).hexdigest()
+    stamp = folder / f"made-from-{made_from[:16]}"
+    if stamp.exists() and result.exists():
+        return
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with _alone(Path(f"{folder}.lock")):
+        if not (stamp.exists() and result.exists()):
+            say(f"Setting up {folder}. This is needed once, and takes a minute.")
+            make()
+            stamp.touch()
+
+
+def requirements(*extras: str) -> "list[str]":
+    """What pyproject.toml lists for these extras, or with none, for the game itself."""
+    import tomllib
+
+    project = tomllib.loads(PROJECT.read_text(encoding="utf-8"))["project"]
+    if not extras:
+        return project["dependencies"]
+    return [line for extra in extras for line in project["optional-dependencies"][extra]]
 
 
 def say(text: str) -> None:
@@ -133,15 +150,8 @@ def _install(environment: Environment, extra: str, optional: str) -> None:
         say("The pinned versions could not be installed here. Trying the newest ones that fit.")
         if not environment.works([*install, "--prefer-binary", "--editable", project], silent=False):
             raise SetUpError(NO_PACKAGES)
-    if optional and not environment.works([*pinned, *_requirements_of(optional)]):
+    if optional and not environment.works([*pinned, *requirements(optional)]):
         say(f"The extra '{optional}' could not be installed here, so the tests that need it are skipped.")
-
-
-def _requirements_of(extra: str) -> "list[str]":
-    import tomllib
-
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    return project["optional-dependencies"][extra]
 
 
 @contextmanager
