@@ -249,11 +249,9 @@ class HostLobby:
         return [place.wire for place in (*self._places, *self._watchers) if place.wire]
 
     def _send(self, control: Control) -> None:
-        frame = frames.encode(control)
         for wire in self._wires():
-            wire.send(frame)
+            wire.send(frames.encode(control))
 
     def _end(self, control: Control) -> None:
-        frame = frames.encode(control)
         for wire in self._wires():
-            wire.end(frame)
+            wire.end(frames.encode(control))

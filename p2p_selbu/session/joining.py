@@ -33,9 +33,7 @@ async def join(typed: str | None, watch: bool, context: Context) -> None:
         probed = await probe.look(router, settings, addresses, password)
     except Unreachable:
         # Whoever was there may be down too, and the others may be waiting for us.
-        if charter is None:
-            raise
-        if not (file := lookup.at_table(settings.home, charter, settings.name)):
+        if charter is None or not (file := lookup.at_table(settings.home, charter, settings.name)):
             raise
         return await _return(context, file, Status("join.nobody-there", (("names", charter.names),)))
     return await _enter(context, probed, watch=watch)

@@ -44,10 +44,8 @@ class JournalLease:
 
     def report_end(self, table: Replica, final: Node | None, *, was_over: bool) -> None:
         """We are through with a table: we have left it, or have saved the record that ends at `final`."""
-        if final is None:
-            self.report(Event.LEFT)
-        elif was_over:
-            self.report(Event.END_OFFERED_AGAIN)
+        if final is None or was_over:
+            self.report(Event.END_OFFERED_AGAIN if final else Event.LEFT)
         else:
             self.report(Event.END_DELIVERED if _is_delivered(table, final) else Event.RECORDED)
 

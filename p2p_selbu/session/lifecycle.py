@@ -6,7 +6,6 @@ import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
 
 import trio
 
@@ -46,7 +45,7 @@ class Phase:
 
     commands: CommandHandler | None = None  # None: they wait for the next phase
     connections: ConnectionHandler = _NOT_YET
-    on_move: Callable[[], None] | None = None  # our addresses have changed
+    on_move: Callable[[], None] = lambda: None  # our addresses have changed
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +64,7 @@ class Context:
 
     settings: SessionSettings
     router: CommandRouter
-    on_end: Callable[[Ending], None]
+    endings: list[Ending]  # of the games that it has finished
 
 
 class _NoDisk:
@@ -94,11 +93,10 @@ class TableSession:
         self.journal = journal
         self.owner = journal.contents.owner
         self.lease = JournalLease(file, first)
+        self.auth = LinkAuth(Identity(Signer(self.owner.seed).private_key), self.owner.password)
         self.router = context.router
-        self._settings = context.settings
-        self._on_end = context.on_end
+        self._context, self._settings = context, context.settings
         self._has_seat = file is not None
-        self._signer = Signer(self.owner.seed)
         self._endpoint: Endpoint | None = None
         self._phase = Phase()
 
@@ -122,10 +120,6 @@ class TableSession:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self.lease.release()
-
-    @cached_property
-    def auth(self) -> LinkAuth:
-        return LinkAuth(Identity(self._signer.private_key), self.owner.password)
 
     @property
     def address(self) -> str:
@@ -184,7 +178,7 @@ class TableSession:
             nursery.start_soon(driver.run)
             await driver.is_through.wait()
             if final := peer.final:
-                self._on_end(self._ending(table, final, driver))
+                self._context.endings.append(self._ending(table, final, driver))
                 await self._finish(peer, table.log.tree, final)
             try:
                 await driver.linger()
@@ -198,13 +192,12 @@ class TableSession:
         await self._phase.connections(link, hello)
 
     def _move(self) -> None:
-        if self._phase.on_move:
-            self._phase.on_move()
+        self._phase.on_move()
 
     def _peer(self) -> Peer:
         charter = self.journal.contents.charter
         assert charter is not None
-        me = charter.member_with(self._signer.public) if self._has_seat else None
+        me = charter.member_with(self.auth.identity.key) if self._has_seat else None
         return Peer(
             Replica(charter, self.owner.seed, me),
             self.journal,
@@ -242,7 +235,7 @@ class TableSession:
 
     def _ending(self, table: Replica, final: Node, driver: Driver) -> Ending:
         people = tuple(sorted(table.charter.everyone - final.gone))
-        addresses = {person: list(driver.addresses_of(person)) for person in people}
+        addresses = {person: driver.addresses_of(person) for person in people}
         port = self._endpoint.port if self._endpoint else None
         return Ending(RematchPlan(table.charter, table.me, people), addresses, self.owner.password, port)
 

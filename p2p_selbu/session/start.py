@@ -41,7 +41,7 @@ class _Session:
     def __init__(self, settings: SessionSettings, steps: Callable[[Context], Awaitable[None]]) -> None:
         self.settings = settings
         self._steps = steps
-        self._ending: Ending | None = None
+        self._endings: list[Ending] = []
 
     @trio.lowlevel.enable_ki_protection
     async def run(self, emit: Emit, commands: Commands) -> None:
@@ -51,7 +51,7 @@ class _Session:
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(router.run, commands)
-                await self._steps(Context(self.settings, router, self._remember))
+                await self._steps(Context(self.settings, router, self._endings))
                 nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
             # Screens are promised one bare error.
@@ -60,8 +60,7 @@ class _Session:
                 raise error from None
 
     def rematch(self) -> Session | None:
-        ending = self._ending
-        if ending is None or ending.plan.role is None:
+        if not self._endings or (ending := self._endings[-1]).plan.role is None:
             return None
         plan = ending.plan
         name = self.settings.name if plan.me is None else plan.charter.names[plan.me]
@@ -71,9 +70,6 @@ class _Session:
         if plan.role == "alone":
             return play(settings, plan.table_settings)
         return _Session(settings, partial(_host, plan.table_settings, ending.port))
-
-    def _remember(self, ending: Ending) -> None:
-        self._ending = ending
 
 
 async def _host(table_settings: TableSettings, port: int | None, context: Context) -> None:
