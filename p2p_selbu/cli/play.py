@@ -8,22 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from p2p_selbu.cli import console
-from p2p_selbu.cli.options import (
-    Again,
-    Bot,
-    BotLevel,
-    Home,
-    Lang,
-    Listen,
-    Name,
-    Password,
-    Patience,
-    RuleChanges,
-    Ui,
-    option,
-    with_house_rules,
-)
+from p2p_selbu.cli import console, options
+from p2p_selbu.cli.options import Home, Lang, RuleChanges, option, with_house_rules
 from p2p_selbu.cli.usage import WrongUsage
 from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
@@ -38,12 +24,12 @@ if TYPE_CHECKING:
 def play(
     *,
     bots: Annotated[int, option("--bots", "N", between(MIN_SEATS - 1, MAX_SEATS - 1))] = 3,
-    bot_level: BotLevel = "normal",
-    again: Again = False,
-    name: Name = None,
-    ui: Ui = None,
-    bot: Bot = None,
-    patience: Patience = None,
+    bot_level: options.BotLevel = "normal",
+    again: options.Again = False,
+    name: options.Name = None,
+    ui: options.Ui = None,
+    bot: options.Bot = None,
+    patience: options.Patience = None,
     home: Home = None,
     lang: Lang = None,
     rules: RuleChanges,
@@ -61,14 +47,14 @@ def host(
     *,
     players: Annotated[int | None, option("--players", "N", between(MIN_SEATS, MAX_SEATS))] = None,
     bots: Annotated[int, option("--bots", "N", between(0, MAX_SEATS - 1))] = 0,
-    bot_level: BotLevel = "normal",
-    again: Again = False,
-    password: Password = None,
-    listen: Listen = None,
-    name: Name = None,
-    ui: Ui = None,
-    bot: Bot = None,
-    patience: Patience = None,
+    bot_level: options.BotLevel = "normal",
+    again: options.Again = False,
+    password: options.Password = None,
+    listen: options.Listen = None,
+    name: options.Name = None,
+    ui: options.Ui = None,
+    bot: options.Bot = None,
+    patience: options.Patience = None,
     home: Home = None,
     lang: Lang = None,
     rules: RuleChanges,
@@ -94,12 +80,12 @@ def join(
     address: Annotated[str | None, typer.Argument(metavar="[ADDR]", parser=_address)] = None,
     *,
     watch: Annotated[bool, typer.Option("--watch")] = False,
-    password: Password = None,
-    listen: Listen = None,
-    name: Name = None,
-    ui: Ui = None,
-    bot: Bot = None,
-    patience: Patience = None,
+    password: options.Password = None,
+    listen: options.Listen = None,
+    name: options.Name = None,
+    ui: options.Ui = None,
+    bot: options.Bot = None,
+    patience: options.Patience = None,
     home: Home = None,
     lang: Lang = None,
 ) -> None:
@@ -113,11 +99,11 @@ def join(
 
 def resume(
     *,
-    listen: Listen = None,
-    name: Name = None,
-    ui: Ui = None,
-    bot: Bot = None,
-    patience: Patience = None,
+    listen: options.Listen = None,
+    name: options.Name = None,
+    ui: options.Ui = None,
+    bot: options.Bot = None,
+    patience: options.Patience = None,
     home: Home = None,
     lang: Lang = None,
 ) -> None:

@@ -112,12 +112,8 @@ def language(arguments: Sequence[str]) -> Language:
     """Found ahead of parsing, so that a mistake in the arguments is told in the language asked for."""
     words = [word for argument in arguments for word in argument.split("=", 1)]
     asked = [fold(value) for flag, value in pairwise(words) if flag == "--lang"]
-    match asked[-1:]:
-        case ["en"]:
-            return "en"
-        case ["nb"]:
-            return "nb"
-    return system_language()
+    known: dict[str, Language] = {"en": "en", "nb": "nb"}
+    return known.get(asked[-1] if asked else "", system_language())
 
 
 def parse(commands: dict[str, Command], arguments: Sequence[str]) -> Request:
