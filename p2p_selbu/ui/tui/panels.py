@@ -29,10 +29,9 @@ class Page:
     _rows: int = 1
 
     def keys(self, texts: Texts) -> list[Key]:
+        label = texts("tui.key.scroll") if self._last_top else ""
         return [
-            Key(
-                ("down", "j"), partial(self._scroll, 1), texts("tui.key.scroll") * bool(self._last_top), "↑↓"
-            ),
+            Key(("down", "j"), partial(self._scroll, 1), label, "↑↓"),
             Key(("up", "k"), partial(self._scroll, -1)),
             Key(("wheel_down",), partial(self._scroll, 3)),
             Key(("wheel_up",), partial(self._scroll, -3)),
@@ -91,15 +90,8 @@ class Menu:
         if not items:
             return []
         item = items[self.cursor % len(items)]
-        keys = [
-            Key(
-                ("down", "tab"),
-                partial(self._point, (self.cursor + 1) % len(items)),
-                texts("tui.key.choose"),
-                "↑↓",
-            ),
-            Key(("up",), partial(self._point, (self.cursor - 1) % len(items))),
-        ]
+        down, up = (partial(self._point, (self.cursor + step) % len(items)) for step in (1, -1))
+        keys = [Key(("down", "tab"), down, texts("tui.key.choose"), "↑↓"), Key(("up",), up)]
         if item.turn:
             keys.append(Key(("right",), partial(item.turn, 1), texts("tui.key.change"), "←→"))
             keys.append(Key(("left",), partial(item.turn, -1)))
@@ -122,12 +114,9 @@ class Menu:
             row, here = inner.row(len(intro) + place - first), place == cursor
             value = f"‹ {item.value} ›" if item.turn and here else f"  {item.value}"
             label = ("▸ " if here else "  ") + pad(item.label, labels + 2)
-            canvas.fill(row, inks.CHOSEN if here else inks.TEXT)
-            canvas.left(
-                row,
-                (label, inks.CHOSEN if here else inks.TEXT),
-                (value, inks.CHOSEN if here else inks.STRONG),
-            )
+            ink = inks.CHOSEN if here else inks.TEXT
+            canvas.fill(row, ink)
+            canvas.left(row, (label, ink), (value, ink if here else inks.STRONG))
             canvas.spot(row, item.choose, partial(self._point, place))
         if about_rows > 1:
             below = Box(inner.x, inner.bottom - about_rows + 1, inner.w, about_rows - 1)

@@ -33,14 +33,8 @@ def line(scene: Scene, is_asked: bool, cursor: Move | None, room: int, texts: Te
         return ()
     if not round_.bids:
         return [(texts("tui.prompt.bidding", count=len(others), name=others[0]), inks.QUIET)]
-    return [
-        (
-            texts(
-                "tui.prompt.playing" if round_.adjuster is None else "tui.prompt.adjusting", name=others[0]
-            ),
-            inks.QUIET,
-        )
-    ]
+    key = "tui.prompt.playing" if round_.adjuster is None else "tui.prompt.adjusting"
+    return [(texts(key, name=others[0]), inks.QUIET)]
 
 
 def bid_questions(scene: Scene, ask: Ask, texts: Texts) -> list[str]:

@@ -97,19 +97,14 @@ class Review:
     def _own_keys(self) -> list[Key]:
         overlays, texts = self._overlays, self._texts
         deals = [place for place, index in enumerate(self._stops) if isinstance(self._events[index], Deal)]
+        run = texts("tui.key.halt" if self._timer else "tui.key.run")
         rounds = [*deals, len(self._stops) - 1]
         return [
             Key(("right", "enter"), partial(self._step, 1), texts("tui.key.step"), "←→"),
             Key(("left", "backspace"), partial(self._step, -1)),
             Key(("down", "pagedown"), partial(self._seek, rounds, 1), texts("tui.key.round"), "↑↓"),
             Key(("up", "pageup"), partial(self._seek, rounds, -1)),
-            Key(
-                ("space",),
-                self._run_or_halt,
-                texts("tui.key.halt" if self._timer else "tui.key.run"),
-                "Space",
-                True,
-            ),
+            Key(("space",), self._run_or_halt, run, "Space", spare=True),
             overlays.key("m", "mistake", partial(self._seek_mistake, 1)),
             Key(("p",), partial(self._seek_mistake, -1)),
             Key(("home",), partial(self._step, -len(self._stops))),

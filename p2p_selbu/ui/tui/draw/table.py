@@ -94,11 +94,7 @@ def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[L
         return [[(texts("tui.locked", count=len(round_.committed), of=len(round_.seats)), inks.TEXT)]]
     if not round_.taken and not round_.trick:
         return _balance(round_, room, texts)
-    return [
-        calls[0]
-        if calls
-        else [(texts("tui.trick", trick=len(round_.taken) + 1, of=round_.cards), inks.CHALK)]
-    ]
+    return calls or [[(texts("tui.trick", trick=len(round_.taken) + 1, of=round_.cards), inks.CHALK)]]
 
 
 def _taker(scene: Scene, winner: int, room: int, texts: Texts) -> Line:
