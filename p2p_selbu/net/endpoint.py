@@ -1,14 +1,13 @@
 """Our open port: its listener, the addresses that lead to it, and its announcement on the LAN."""
 
 import math
-import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 import trio
 
 from p2p_selbu.net import sockets
-from p2p_selbu.net.addresses import Address, Listen, lan_addresses
+from p2p_selbu.net.addresses import Address, Listen
 from p2p_selbu.net.discovery import lan
 from p2p_selbu.net.discovery.announcement import Announcement
 from p2p_selbu.net.handshake import LinkAuth
@@ -26,7 +25,7 @@ class Endpoint:
         self.is_loopback = where.is_loopback
         self.auth = auth
         self._where = where
-        self._families = {listener.socket.family for listener in bound.listeners}
+        self._bound = bound
         self._table: Announcement | None = None
         self._announcements: trio.MemorySendChannel[Announcement] | None = None
 
@@ -75,11 +74,6 @@ class Endpoint:
     async def _new_addresses(self) -> tuple[Address, ...]:
         while True:
             await trio.sleep(_MOVE_SECONDS if self._where.host is None else math.inf)
-            hosts = await trio.to_thread.run_sync(lan_addresses, abandon_on_cancel=True)
-            addresses = tuple(
-                Address(host, self.port)
-                for host in hosts
-                if (socket.AF_INET6 if ":" in host else socket.AF_INET) in self._families
-            )[: sockets.MAX_OFFERED]
+            addresses = await trio.to_thread.run_sync(self._bound.on_the_lan, abandon_on_cancel=True)
             if addresses and addresses != self.addresses:
                 return addresses

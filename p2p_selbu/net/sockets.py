@@ -30,7 +30,18 @@ class Bound:
 
     listeners: list[trio.SocketListener]
     port: int
-    addresses: tuple[Address, ...]  # to offer to others, likeliest first; never empty
+    hosts: list[str]  # that they are bound to
+
+    @property
+    def addresses(self) -> tuple[Address, ...]:
+        """To offer to others, likeliest first. Never empty."""
+        return self.on_the_lan() or (Address("127.0.0.1" if "0.0.0.0" in self.hosts else "::1", self.port),)
+
+    def on_the_lan(self) -> tuple[Address, ...]:
+        hosts = self.hosts
+        if "0.0.0.0" in hosts or "::" in hosts:
+            hosts = [host for host in lan_addresses() if ("::" if ":" in host else "0.0.0.0") in hosts]
+        return tuple(Address(host, self.port) for host in hosts[:MAX_OFFERED])
 
 
 async def listen(where: Listen, *, prefer: int | None, search: bool) -> Bound:
@@ -49,9 +60,8 @@ async def listen(where: Listen, *, prefer: int | None, search: bool) -> Bound:
                 key = "listen.in-use" if error.errno == errno.EADDRINUSE else "listen.forbidden"
                 raise Problem(key, port=port) from None
         else:
-            port = listeners[0].socket.getsockname()[1]
-            offered = _offered([_host_of(listener.socket.getsockname()) for listener in listeners])
-            return Bound(listeners, port, tuple(Address(host, port) for host in offered[:MAX_OFFERED]))
+            names = [listener.socket.getsockname() for listener in listeners]
+            return Bound(listeners, names[0][1], list(map(_host_of, names)))
     raise Problem("listen.no-port", host=shown)
 
 
@@ -141,13 +151,6 @@ async def _listening_socket(host: str, port: int) -> trio.socket.SocketType:
         sock.listen(_BACKLOG)
         opened.pop_all()
     return sock
-
-
-def _offered(bound: list[str]) -> list[str]:
-    if "0.0.0.0" not in bound and "::" not in bound:
-        return bound
-    reachable = [host for host in lan_addresses() if ("::" if ":" in host else "0.0.0.0") in bound]
-    return reachable or ["127.0.0.1" if "0.0.0.0" in bound else "::1"]
 
 
 async def _hosts_to_try(host: str) -> list[str]:

@@ -97,9 +97,8 @@ class EventFeed:
             self._emit(Status("table.bots-need-you"))
         # Read from the ballots themselves: the node may be a record's, which our own tree does not know.
         ballots = (entry.aside for entry in node.closing if isinstance(entry.aside, Ballot))
-        if {each.kind for ballot in ballots for each in ballot.grounds if each.member == member} == {
-            "walked"
-        }:
+        kinds = {each.kind for ballot in ballots for each in ballot.grounds if each.member == member}
+        if kinds == {"walked"}:
             self._emit(Status("table.walked", (("name", table.charter.names[member]),)))
 
     def _tell_sjobaeps(self, tip: Node) -> None:

@@ -259,9 +259,7 @@ class Peer:
         if entry is not None:
             self.table.add(entry)
             if entry.id not in self.table.log.kept:
-                raise RuntimeError(
-                    f"our own log refused our own {type(entry.aside or entry.message).__name__}"
-                )
+                raise RuntimeError(f"our own log refused our {type(entry.aside or entry.message).__name__}")
             self._copy_to_journal(but=entry)
 
     def _copy_to_journal(self, but: Entry | None = None) -> None:

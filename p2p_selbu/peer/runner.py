@@ -88,10 +88,6 @@ class PeerRunner:
         self._send_waiting_chat(now)
         return None if isinstance(command, InputEnded) else self.peer.obey(command, now)
 
-    def take_hint_request(self) -> View | None:
-        view, self.hint_wanted = self.hint_wanted, None
-        return view
-
     def _is_expecting(self, now: float) -> bool:
         return bool(self._expected) and now < self._expected_by
 

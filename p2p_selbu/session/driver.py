@@ -146,7 +146,8 @@ class Driver:
                 move = await trio.to_thread.run_sync(_choose, request, abandon_on_cancel=True)
                 self.peer.decide(request, move)
                 self._wake.set()
-            if view := self._runner.take_hint_request():
+            if view := self._runner.hint_wanted:
+                self._runner.hint_wanted = None
                 hint = await trio.to_thread.run_sync(_hint, view, abandon_on_cancel=True)
                 with suppress(Problem):
                     if self.peer.turns.asked is view:

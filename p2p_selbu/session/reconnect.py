@@ -91,14 +91,9 @@ class Reconnector:
         table = self._peer.table
         if self._peer.mesh.linked.intersection(people):
             return []
-        here = (
-            each for each in people if each not in table.log.proven or table.log.proven[each].why != "left"
-        )
-        return [
-            Target(address, table.charter.roster[each].key)
-            for each in here
-            for address in self.addresses_of(each)
-        ]
+        left = {each for each, finding in table.log.proven.items() if finding.why == "left"}
+        keys = {each: table.charter.roster[each].key for each in people if each not in left}
+        return [Target(address, key) for each, key in keys.items() for address in self.addresses_of(each)]
 
     async def _dial(self, targets: list[Target]) -> Link | None:
         def accept(answer: Control) -> bool:

@@ -218,7 +218,8 @@ class Usurper(Cheat):
 
     def before(self, table):
         stance = table.stance
-        if not self.is_ready(table) or not stance.active or stance.is_balloting:
+        is_over = stance.base.position.phase == "over"
+        if not self.is_ready(table) or not stance.active or stance.is_balloting or is_over:
             return None
         others = stance.remaining - table.local
         vote = stance.vote(others)
