@@ -22,7 +22,7 @@ def rate(owner):
 
 LIMITS = {
     "certificate": handshake.MAX_CERTIFICATE,
-    "knock": listener._MAX_HELLO,
+    "`knock`, the first frame": listener._MAX_HELLO,
     "any later frame, or any packed value": codec.MAX_BYTES,
     "entry": messages.MAX_MESSAGE_BYTES,
     "items in an array or a map": codec.MAX_ITEMS,
@@ -51,10 +51,10 @@ LIMITS = {
     "bytes off the main line": intake.MAX_SIDELINE_BYTES,
     "checks of messages that were then not kept": intake.MAX_FRUITLESS_CHECKS,
     **{f"`{kind.__struct_config__.tag}`": most for kind, most in log.MAX_ASIDES.items()},
-    "handshake and knock": handshake.HANDSHAKE_SECONDS,
+    "handshake and first frame": handshake.HANDSHAKE_SECONDS,
     "an idle link": queued_link._KEEP_ALIVE_SECONDS,
     "a silent link, or a write that does not finish": queued_link.DEAD_SECONDS,
-    "between pulses": mesh.HEARTBEAT_SECONDS,
+    "between heartbeats": mesh.HEARTBEAT_SECONDS,
     "a push on its way": log_sync.PUSH_SECONDS,
     "a `want` unanswered": log_sync.WANT_SECONDS,
     "a fetched entry that is not kept": log_sync.UNKEPT_SECONDS,
