@@ -3,6 +3,7 @@
 from typing import assert_never
 
 from p2p_selbu.client import notices
+from p2p_selbu.client.commands import Command
 from p2p_selbu.client.notices import ChooseTable, Lobby, NeedPassword, Notice
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import events
@@ -67,6 +68,9 @@ class Narrator:
             case _:
                 lines = self._game_event(notice, before.view)
                 return [] if state.catching_up else lines
+
+    def sent(self, command: Command) -> None:
+        self.state = self.state.after_sending(command)
 
     def ask_again(self) -> list[str]:
         """The open question. Its last line is the question itself."""

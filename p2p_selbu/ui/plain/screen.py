@@ -257,7 +257,7 @@ class _Screen:
         return [] if self._state.is_answering else self._narrator.ask_again()
 
     async def _send_command(self, command: Command) -> None:
-        self._narrator.state = self._state.after_sending(command)
+        self._narrator.sent(command)
         self._is_starting |= isinstance(command, commands.Begin)
         self._is_changing_lobby = isinstance(command, commands.AddBot | commands.Remove | commands.SetRules)
         with suppress(trio.BrokenResourceError):  # the session has just ended
