@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import trio
 
@@ -54,7 +54,7 @@ class Ending:
 
     plan: RematchPlan
     addresses: dict[int, list[Address]]  # by person
-    password: str | None
+    settings: SessionSettings  # with the name, password and `listen` that held at this table
     port: int | None
 
 
@@ -135,6 +135,7 @@ class TableSession:
         listen, last = self._settings.listen, next(reversed(self.journal.contents.runs), None)
         if last and listen is None and (before := parse_listen(last.listen)).is_loopback:
             listen = before.host
+            self._settings = replace(self._settings, listen=listen)
         prefer = last.port if last else prefer
         async with Endpoint.open(
             parse_listen(listen), self.auth, self._accept, on_move=self._move, prefer=prefer, search=search
@@ -237,7 +238,9 @@ class TableSession:
         people = tuple(sorted(table.charter.everyone - final.gone))
         addresses = {person: driver.addresses_of(person) for person in people}
         port = self._endpoint.port if self._endpoint else None
-        return Ending(RematchPlan(table.charter, table.me, people), addresses, self.owner.password, port)
+        name = self._settings.name if table.me is None else table.charter.names[table.me]
+        settings = replace(self._settings, name=name, password=self.owner.password)
+        return Ending(RematchPlan(table.charter, table.me, people), addresses, settings, port)
 
     async def _finish(self, peer: Peer, tree: Tree, final: Node) -> None:
         home, record = self._settings.home, records.Record.ending_at(final)

@@ -3,7 +3,6 @@
 import gc
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from functools import partial
 
 import trio
@@ -62,9 +61,7 @@ class _Session:
     def rematch(self) -> Session | None:
         if not self._endings or (ending := self._endings[-1]).plan.role is None:
             return None
-        plan = ending.plan
-        name = self.settings.name if plan.me is None else plan.charter.names[plan.me]
-        settings = replace(self.settings, name=name, password=ending.password)
+        plan, settings = ending.plan, ending.settings
         if plan.role == "join":
             return _Session(settings, partial(joining.join_rematch, ending))
         if plan.role == "alone":

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.net.addresses import parse_address
+from p2p_selbu.net.addresses import parse_address, parse_listen
 from p2p_selbu.peer.host_lobby import HostLobby
 from p2p_selbu.peer.runner import LINGER_SECONDS
 from p2p_selbu.store import records
@@ -253,3 +253,11 @@ async def test_join_does_not_fall_back_on_a_game_from_another_day(room):
     os.utime(*room.journals("Ola"), (0, 0))
     assert await room.join("Ola", await kari.address()).refusal() == "connect.refused"
     assert await room.resume("Ola").saw("start") == await ola.saw("start")
+
+
+async def test_a_seat_that_was_on_loopback_stays_there_through_resume_and_a_rematch(room):
+    kari, ola = await room.table("Kari", "Ola")
+    await ola.stop()
+    ola = room.resume("Ola", listen=None)
+    await play_out(kari, ola)
+    assert parse_listen(ola.session.rematch().settings.listen).is_loopback
