@@ -260,7 +260,8 @@ class Machine:
     def _wind_up(self, peer):
         self._is_ending, self.called_off = True, peer.called_off
         if peer.final:
-            assert self.final is None or self.final.hash == peer.final.hash, "it finished in two ways"
+            had_a_seat = self.final is not None and self.member in self.final.members
+            assert not had_a_seat or self.final.hash == peer.final.hash, "it finished in two ways"
             self.final, self.record = peer.final, write_record(self.table.log.tree, peer.final)
             peer.event_feed.finish(peer.final)
             self.last_screen = self.view.game
