@@ -74,7 +74,7 @@ def own_ballot(log: Log, local: Members) -> SoundBallot | None:
     return max(own, key=lambda ballot: len(ballot.out), default=None)
 
 
-def final(log: Log, stance: Stance, local: Members) -> Node | None:
+def final(log: Log, stance: Stance, local: Members, present: Members) -> Node | None:
     """The end of the game, if this peer has reached it for good."""
     if said := next((node for node, members in log.done.items() if members & local), None):
         return said
@@ -82,6 +82,8 @@ def final(log: Log, stance: Stance, local: Members) -> Node | None:
         return stance.base
     # A seat that is done will sign no ballot, so its word cancels ours, unless we have dealt again.
     for node, members in log.done.items():
+        if not stance.active and _may_go_on(log, node, present):
+            continue
         dealt_again = any(node.gone < base.gone <= stance.out for base in log.dealt)
         if node.gone <= stance.out and members - stance.out and not dealt_again and _timely(log)(node):
             return node
@@ -117,6 +119,12 @@ def in_doubt(log: Log, tip: Node, local: Members, contested: Container[object]) 
     for node in tip.lineage():
         if node.is_epoch or any(entry.slot in contested for entry in node.closing):
             yield node
+
+
+def _may_go_on(log: Log, end: Node, present: Members) -> bool:
+    """Whether half or more have not said `done`, and some of them are here. They may yet deal again."""
+    people, silent = log.charter.people, end.members - log.done[end]
+    return bool(silent & present) and len(people(silent)) >= len(people(log.done[end]))
 
 
 def _new_grounds(log: Log, stance: Stance, wish: Members) -> dict[int, Ground]:

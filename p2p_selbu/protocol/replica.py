@@ -46,7 +46,7 @@ class Replica:
 
     @property
     def final(self) -> Node | None:
-        self._final = self._final or recovery.final(self.log, self.stance, self.local)
+        self._final = self._final or recovery.final(self.log, self.stance, self.local, self._present)
         return self._final
 
     @property

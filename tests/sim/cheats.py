@@ -219,7 +219,7 @@ class Usurper(Cheat):
     def before(self, table):
         stance = table.stance
         is_over = stance.base.position.phase == "over"
-        if not self.is_ready(table) or not stance.active or stance.is_balloting or is_over:
+        if not self.is_ready(table) or table.me not in stance.active or stance.is_balloting or is_over:
             return None
         others = stance.remaining - table.local
         vote = stance.vote(others)

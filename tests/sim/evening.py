@@ -4,9 +4,6 @@
 `Machine`, which takes over once the lobby has given it a charter.
 """
 
-from p2p_selbu.peer.rematch import RematchPlan
-from p2p_selbu.session.journal_lease import Event
-
 from p2p_selbu.client.commands import Leave
 from p2p_selbu.client.notices import Lobby
 from p2p_selbu.client.settings import TableSettings
@@ -14,9 +11,11 @@ from p2p_selbu.errors import JoinRefused, Problem, Unreachable
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.peer.guest_lobby import GuestLobby
 from p2p_selbu.peer.host_lobby import HostLobby
+from p2p_selbu.peer.rematch import RematchPlan
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.protocol.frames import Draft, Hello, Refusal, Started
+from p2p_selbu.session.journal_lease import Event
 from p2p_selbu.store.journal.format import Journal, Reached, Seated, parse
 from tests.protocol.playing import NAMES
 from tests.sim.machine import Crash, Machine

@@ -3,8 +3,6 @@
 from collections import Counter
 from typing import NamedTuple
 
-from p2p_selbu.session.journal_lease import Event, JournalLease
-
 from p2p_selbu.client.commands import Answer, Drop
 from p2p_selbu.client.notices import Waiting
 from p2p_selbu.crypto.signing import Signer
@@ -16,6 +14,7 @@ from p2p_selbu.peer.runner import PeerRunner
 from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol.record import write_record
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.session.journal_lease import Event, JournalLease
 from p2p_selbu.store.journal.format import Journal, Opened, Owner, first_bytes, parse
 from tests.sim.limit_checks import Overrun
 
