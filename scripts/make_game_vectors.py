@@ -18,7 +18,7 @@ from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.codec import VERSION, pack
+from p2p_selbu.protocol.codec import pack, write_rules
 from p2p_selbu.protocol.messages import Closing, Done, Leave, Naming, Whereabouts
 from p2p_selbu.store.journal.format import Contents, Journal, Opened, Owner, Reached, Seated, first_bytes
 from scripts.vectors.games import DISPUTED, GAMES
@@ -38,20 +38,21 @@ def _files(name: str, game: SignedGame) -> dict[str, bytes]:
             "ids": [entry.id for entry in run.entries],
             "hash": run.after.hash,
         }
-        if run.after.phase == "commit":
+        if run.before.phase == "shares" and not run.entries[0].aside:
             step["hands"] = [secrets.cards(run.after) for secrets in game.secrets]
         steps.append(step)
     told = {
+        "version": game.charter.version,
         "seeds": game.seeds,
         "charter": pack(game.charter),
         "table": game.charter.id,
         "fingerprint": game.charter.fingerprint,
         "steps": steps,
-        "events": events_as_json(game.events),
+        "events": events_as_json(game.events, game.charter.version),
     }
     if name in DISPUTED:
         told["disputed"] = DISPUTED[name]
-    return {f"{name}.selbu": record(game.parts), f"{name}.json": _json(told)}
+    return {f"{name}.selbu": record(game.parts, game.charter.version), f"{name}.json": _json(told)}
 
 
 def _refused() -> dict[str, bytes]:
@@ -67,12 +68,14 @@ def _refused() -> dict[str, bytes]:
     return files | {"refused.json": _json({"records": rows})}
 
 
-def events_as_json(events: Iterable[GameEvent]) -> list[Any]:
+def events_as_json(events: Iterable[GameEvent], version: int) -> list[Any]:
+    """The public fields that a table of this version has."""
+
     def fields(event: GameEvent) -> dict[str, Any]:
-        whole = asdict(event)
-        return {
-            name: whole[name] for name in whole if name != "hand" and (type(event), name) != (Start, "seat")
-        }
+        whole, left_out = asdict(event), {"hand", "foreheads", "shown" if version == 1 else ""}
+        if isinstance(event, Start):
+            whole["rules"], left_out = write_rules(version, event.rules), {"seat"}
+        return {name: value for name, value in whole.items() if name not in left_out}
 
     return [_plain({"event": type(event).__name__.lower(), **fields(event)}) for event in events]
 
@@ -158,9 +161,7 @@ def _json(whole: dict[str, Any]) -> bytes:
             return json.dumps(value)
         return "[\n" + ",\n".join("  " + json.dumps(item, ensure_ascii=False) for item in value) + "\n ]"
 
-    body = ",\n".join(
-        f' "{key}": {lines(value)}' for key, value in _plain({"version": VERSION} | whole).items()
-    )
+    body = ",\n".join(f' "{key}": {lines(value)}' for key, value in _plain({"version": 1} | whole).items())
     return ("{\n" + body + "\n}\n").encode()
 
 

@@ -8,9 +8,10 @@ from collections.abc import Mapping, Sequence
 
 from p2p_selbu.errors import CommandRefused
 from p2p_selbu.game import talk
-from p2p_selbu.game.cards import DECK, Card
+from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import (
     Adjusted,
+    Bid,
     Bids,
     BySeat,
     Deal,
@@ -24,17 +25,32 @@ from p2p_selbu.game.events import (
 )
 from p2p_selbu.game.round import Round, balance
 from p2p_selbu.game.state import Game
-from p2p_selbu.game.trick import Trump
+from p2p_selbu.game.trick import Trump, trump_of
 
 
-def deal(game: Game, trump: Trump) -> Deal:
-    played = len(game.sheet)
-    return Deal(played + 1, game.hand_sizes[played], game.order[0], game.seats, trump)
+def deal(game: Game, shown: Trump) -> Deal:
+    """`shown` are the cards that `draw_trump` turned up."""
+    number = len(game.sheet) + 1
+    trump = trump_of(game.rules.trump, number, shown)
+    return Deal(number, game.hand_sizes[number - 1], game.order[0], game.seats, trump, shown=shown)
 
 
 def check_bid(round_: Round, bid: int) -> None:
+    if bid == round_.hooked_bid:
+        raise CommandRefused("move.hooked", bid=bid, cards=round_.cards)
     if bid not in round_.legal_bids:
         raise CommandRefused("move.bid-range", bid=bid, cards=round_.cards)
+
+
+def bid_in_turn(game: Game, seat: Seat, bid: int) -> list[GameEvent]:
+    round_ = _open_round(game)
+    if seat != round_.bidder:
+        raise CommandRefused("move.not-your-turn")
+    check_bid(round_, bid)
+    game = game.after(made := Bid(seat, bid))
+    if (round_ := _open_round(game)).bidder is not None:
+        return [made]
+    return [made, reveal(game, {each.seat: each.bid for each in round_.heard})]
 
 
 def reveal(game: Game, bids: Mapping[Seat, int]) -> Bids:
@@ -65,13 +81,22 @@ def play(game: Game, seat: Seat, card: Card) -> list[GameEvent]:
     return events
 
 
+def play_foreheads(game: Game, cards: Mapping[Seat, Card]) -> list[GameEvent]:
+    """After the bids of a forehead round, the cards fall in the usual order."""
+    events: list[GameEvent] = []
+    while (seat := _open_round(game).turn) is not None:
+        events += (played := play(game, seat, cards[seat]))
+        game = game.after(*played)
+    return events
+
+
 def score(game: Game, unlucky: Sequence[Seat]) -> list[GameEvent]:
     """Close a played round. `unlucky` is its lot: the first in it loses a tie for last place."""
     round_ = _open_round(game)
     tricks = {seat: round_.tricks(seat) for seat in round_.seats}
     points = {seat: game.rules.points(round_.bid(seat), tricks[seat]) for seat in round_.seats}
     if (vri := talk.perfect_vri(round_)) is not None:
-        points[vri] = game.rules.vri_points
+        points[vri] = game.rules.vri_score(tricks[vri])
     totals = tuple(total + points.get(seat, 0) for seat, total in enumerate(game.totals))
     scored = Score(round_.number, round_.bids, _by_seat(game, tricks), _by_seat(game, points), totals)
     return [scored, *talk.at_score(round_), *_knockouts(game.after(scored), unlucky)]
@@ -91,13 +116,10 @@ def finish(game: Game) -> list[GameEvent]:
 
 
 def _knockouts(game: Game, unlucky: Sequence[Seat]) -> list[Out]:
-    if game.is_played_out:
-        return []
-    too_many = max(0, len(game.seats) - len(DECK) // game.hand_sizes[len(game.sheet)])
     last_first = sorted(
         game.seats, key=lambda seat: (game.totals[seat], game.bids_made(seat), unlucky.index(seat))
     )
-    return [Out(seat, "knockout") for seat in last_first[:too_many]]
+    return [Out(seat, "knockout") for seat in last_first[: game.knockouts_after(len(game.sheet))]]
 
 
 def _by_seat(game: Game, values: Mapping[Seat, int]) -> BySeat:

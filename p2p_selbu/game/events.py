@@ -41,7 +41,9 @@ class Deal:
     dealer: Seat
     seats: tuple[Seat, ...]
     trump: Trump
-    hand: tuple[Card, ...] | None = None  # sorted; only in one seat's view
+    hand: tuple[Card, ...] | None = None  # sorted; only in one seat's view, and empty on the forehead
+    shown: Trump = ()  # the cards turned up, which need not be trump
+    foreheads: tuple[Card | None, ...] = ()  # by seat; only in one seat's view of a forehead round
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,14 @@ class Committed:
     """A seat has locked its secret bid."""
 
     seat: Seat
+
+
+@dataclass(frozen=True, slots=True)
+class Bid:
+    """A seat bids openly, in its turn."""
+
+    seat: Seat
+    bid: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,4 +134,4 @@ class Result:
     complete: bool
 
 
-GameEvent = Start | Deal | Committed | Bids | Adjusted | Play | Trick | Call | Score | Out | Result
+GameEvent = Start | Deal | Committed | Bid | Bids | Adjusted | Play | Trick | Call | Score | Out | Result

@@ -1,9 +1,11 @@
 """What everybody held, worked out afterwards: in a finished round every card has been played."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Deal, GameEvent, Play, Score, Seat
+from p2p_selbu.game.view import View
 
 
 def hands(events: Iterable[GameEvent]) -> dict[int, dict[Seat, tuple[Card, ...]]]:
@@ -19,3 +21,11 @@ def hands(events: Iterable[GameEvent]) -> dict[int, dict[Seat, tuple[Card, ...]]
             case Score():
                 rounds[event.round] = {seat: tuple(sorted(cards)) for seat, cards in played.items()}
     return rounds
+
+
+def as_seen(view: View, dealt: Mapping[Seat, tuple[Card, ...]]) -> View:
+    """A view that holds the seat's own cards, as the seat saw it: on the forehead, it saw the others'."""
+    if not (view.game.round and view.game.round.is_forehead):
+        return view
+    others = {seat: hand[0] for seat, hand in dealt.items() if seat != view.seat}
+    return replace(view, hand=(), foreheads=tuple(map(others.get, range(len(view.game.players)))))

@@ -1,10 +1,11 @@
 """One round as everybody sees it: bids, cards played, tricks, and whose turn it is."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from p2p_selbu.game.cards import Suit
-from p2p_selbu.game.events import Balance, BySeat, Play, Seat
+from p2p_selbu.game.events import Balance, Bid, BySeat, Play, Seat
+from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.trick import Trump, winning_place
 
 
@@ -34,7 +35,10 @@ class Round:
     dealer: Seat
     seats: tuple[Seat, ...]
     trump: Trump
-    committed: frozenset[Seat] = frozenset()
+    rules: HouseRules = field(default_factory=HouseRules)
+    shown: Trump = ()
+    committed: frozenset[Seat] = frozenset()  # those who have bid, in secret or in turn
+    heard: tuple[Bid, ...] = ()  # the bids made in turn so far
     bids: BySeat = ()  # empty until all are revealed
     adjuster: Seat | None = None  # who must move their bid before the first lead (opp/ned)
     taken: tuple[Taken, ...] = ()
@@ -55,7 +59,28 @@ class Round:
 
     @property
     def leader(self) -> Seat:
-        return self.taken[-1].winner if self.taken else self.order[0]
+        if self.taken:
+            return self.taken[-1].winner
+        return self._highest_bidder if self.bids and self.rules.lead == "highest-bid" else self.order[0]
+
+    @property
+    def is_forehead(self) -> bool:
+        return self.rules.is_forehead(self.cards)
+
+    @property
+    def bidder(self) -> Seat | None:
+        """Who bids next, where bids go in turn."""
+        if self.rules.bidding == "together":
+            return None
+        return next((seat for seat in self.order if seat not in self.committed), None)
+
+    @property
+    def hooked_bid(self) -> int | None:
+        """The bid that the last bidder may not make now, since the bids would add up to the tricks."""
+        if self.rules.bidding != "hook" or self.bidder != self.order[-1]:
+            return None
+        rest = self.cards - sum(each.bid for each in self.heard)
+        return rest if rest >= 0 else None
 
     @property
     def turn(self) -> Seat | None:
@@ -75,7 +100,8 @@ class Round:
 
     @property
     def legal_bids(self) -> tuple[int, ...]:
-        return tuple(range(self.cards + 1))
+        hooked = self.hooked_bid
+        return tuple(bid for bid in range(self.cards + 1) if bid != hooked)
 
     @property
     def legal_adjustments(self) -> tuple[int, ...]:
@@ -115,11 +141,16 @@ class Round:
     def anti_pos(self, seat: Seat) -> Seat:
         return clockwise(self.seats, seat)[-1]
 
-    def with_bids(self, bids: BySeat, *, opp_ned: bool) -> "Round":
-        shown = replace(self, bids=bids, committed=frozenset(self.seats))
-        if opp_ned and balance(bids, self.cards) == "exact":
-            return replace(shown, adjuster=max(self.order, key=shown.bid))
-        return shown
+    def with_bid(self, bid: Bid) -> "Round":
+        return replace(self, heard=(*self.heard, bid), committed=self.committed | {bid.seat})
+
+    def with_bids(self, bids: BySeat) -> "Round":
+        after = replace(self, bids=bids, committed=frozenset(self.seats))
+        if self.rules.opp_ned and balance(bids, self.cards) == "exact":
+            return replace(
+                after, adjuster=after.order[0] if self.rules.mover == "first" else after._highest_bidder
+            )
+        return after
 
     def with_adjustment(self, seat: Seat, bid: int) -> "Round":
         return replace(self, bids=(*self.bids[:seat], bid, *self.bids[seat + 1 :]), adjuster=None)
@@ -127,3 +158,8 @@ class Round:
     def after_tricks(self, count: int) -> "Round":
         """The round as it stood when this many tricks were taken."""
         return replace(self, taken=self.taken[:count], trick=())
+
+    @property
+    def _highest_bidder(self) -> Seat:
+        """Of equals, the first from the dealer's left."""
+        return max(self.order, key=self.bid)

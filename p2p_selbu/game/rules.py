@@ -5,18 +5,28 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from p2p_selbu.errors import InvalidInput
-from p2p_selbu.game.cards import DECK
+from p2p_selbu.game.cards import DECK, Suit
 
 MIN_SEATS = 2
 MAX_SEATS = 10
 MAX_CLASSIC_SEATS = 5
-MAX_CARDS = 10
+USUAL_CARDS = 10  # the largest hand by default, and the largest that anyone is knocked out for
+MAX_CARDS = 13
+MAX_TRUMP_LIST = 32
 MAX_POINTS = 10_000
 MAX_TURN_SECONDS = 3600
 
-Rounds = Literal["up-down", "down-up"]
-TrumpRule = Literal["one", "none", "setesdal"]
-Scoring = Literal["standard", "zero-five", "squares"]
+Rounds = Literal["up-down", "down-up", "down", "up"]
+Middle = Literal["twice", "once", "each"]
+Bidding = Literal["together", "in-turn", "hook"]
+Mover = Literal["highest", "first"]
+Lead = Literal["first", "highest-bid"]
+Dealer = Literal["left", "worst-miss"]
+Scoring = Literal["standard", "zero-five", "squares", "tricks"]
+
+# The trump rules that show cards, and how many each shows. Any other is a list of `LISTED_TRUMPS`.
+SHOWN_TRUMPS = {"one": 1, "setesdal": 2, "pictures-none": 1}
+LISTED_TRUMPS = {**{suit.name.lower(): suit for suit in Suit}, "none": None}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,8 +34,8 @@ class HouseRules:
     """The rules of one table. The defaults are plain Selbu-whist."""
 
     rounds: Rounds | None = None  # None until the number of seats decides it
-    max_cards: int = MAX_CARDS
-    trump: TrumpRule = "one"
+    max_cards: int = USUAL_CARDS
+    trump: str = "one"  # one of `SHOWN_TRUMPS`, or a list such as "clubs,none"
     scoring: Scoring = "standard"
     made: tuple[int, ...] | None = None
     missed: tuple[int, ...] | None = None
@@ -34,6 +44,12 @@ class HouseRules:
     knockout: bool = True
     hints: bool = False
     turn_seconds: int | None = None
+    bidding: Bidding = "together"
+    mover: Mover = "highest"
+    forehead: bool = False
+    middle: Middle = "twice"
+    lead: Lead = "first"
+    dealer: Dealer = "left"
 
     def check(self) -> None:
         """Raise a `Problem` that names the first value which makes no sense."""
@@ -47,6 +63,13 @@ class HouseRules:
                 raise InvalidInput("rules.list-length", option=option, longest=longest)
             for value in values or ():
                 _check_range(option, value, -MAX_POINTS, MAX_POINTS)
+        listed = self.trump.split(",")
+        if self.trump not in SHOWN_TRUMPS and not LISTED_TRUMPS.keys() >= set(listed):
+            raise InvalidInput("rules.no-such-trump", text=self.trump)
+        if len(listed) > MAX_TRUMP_LIST:
+            raise InvalidInput("rules.long-trump-list", longest=MAX_TRUMP_LIST)
+        if self.bidding == "hook" and self.opp_ned:
+            raise InvalidInput("rules.hook-and-opp-ned")
 
     def changed(self, **fields: Any) -> "HouseRules":
         """These rules with some fields changed. Raises a `Problem` if the result makes no sense."""
@@ -65,20 +88,38 @@ class HouseRules:
     def hand_sizes(self, seats: int) -> tuple[int, ...]:
         """The cards in each round of a game that starts with this many seats."""
         fits = min(self.max_cards, len(DECK) // seats)
-        up = range(1, (self.max_cards if self.knockout else fits) + 1)
-        if self.for_seats(seats).rounds == "up-down":
-            return (*up, *reversed(up))
-        return (*range(fits, 0, -1), *up)
+        top = max(fits, min(self.max_cards, USUAL_CARDS)) if self.knockout else fits
+        times = {"twice": 2, "once": 1, "each": seats}[self.middle]
+        match self.for_seats(seats).rounds:
+            case "up":
+                return tuple(range(1, top + 1))
+            case "down":
+                return tuple(range(fits, 0, -1))
+            case "up-down":
+                return (*range(1, top), *[top] * times, *range(top - 1, 0, -1))
+            case _:
+                return (*range(fits, 1, -1), *[1] * times, *range(2, top + 1))
+
+    def is_forehead(self, cards: int) -> bool:
+        """Whether in a round of this size each seat sees every card but its own."""
+        return self.forehead and cards == 1
+
+    def vri_score(self, tricks: int) -> int:
+        """What a perfect vri scores in place of its miss. Points for tricks taken are kept."""
+        return self.vri_points + (0 if self.missed else self._for_tricks(tricks))
 
     def points(self, bid: int, tricks: int) -> int:
         """What a seat scores, a perfect vri aside."""
         if tricks != bid:
-            return _from_list(self.missed, abs(tricks - bid) - 1) if self.missed else 0
+            return _from_list(self.missed, abs(tricks - bid) - 1) if self.missed else self._for_tricks(tricks)
         if self.made:
             return _from_list(self.made, bid)
         if self.scoring == "squares":
             return 10 + bid * bid
         return 5 if self.scoring == "zero-five" and bid == 0 else 10 + bid
+
+    def _for_tricks(self, tricks: int) -> int:
+        return tricks if self.scoring == "tricks" else 0
 
 
 def parse_points(option: str, text: str) -> tuple[int, ...]:

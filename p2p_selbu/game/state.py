@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import assert_never
 
+from p2p_selbu.game.cards import DECK
 from p2p_selbu.game.events import (
     Adjusted,
+    Bid,
     Bids,
     BySeat,
     Call,
@@ -68,6 +70,11 @@ class Game:
     def is_over(self) -> bool:
         return self.is_played_out or len(self.seats) < MIN_SEATS
 
+    def knockouts_after(self, round_number: int) -> int:
+        """How many of those still in must go when that round is scored, so that the next hand fits."""
+        later = self.hand_sizes[round_number:]
+        return max(0, len(self.seats) - len(DECK) // later[0]) if later else 0
+
     def bids_made(self, seat: Seat) -> int:
         return sum(score.made(seat) for score in self.sheet)
 
@@ -85,17 +92,20 @@ class Game:
             case Start():
                 return Game.begin(event)
             case Deal():
-                return replace(
-                    self, round=Round(event.round, event.cards, event.dealer, event.seats, event.trump)
+                dealt = Round(
+                    event.round, event.cards, event.dealer, event.seats, event.trump, self.rules, event.shown
                 )
-            case Committed() | Bids() | Adjusted() | Play() | Trick():
+                return replace(self, round=dealt)
+            case Committed() | Bid() | Bids() | Adjusted() | Play() | Trick():
                 return replace(self, round=self._round_after(event))
             case Call(term="perfect" | "anti-perfect" | "sjobaep"):
                 return replace(self, titles=(*self.titles, event))
             case Call():
                 return self
             case Score():
-                return replace(self, sheet=(*self.sheet, event), round=None, deal_from=self.order[0] + 1)
+                return replace(
+                    self, sheet=(*self.sheet, event), round=None, deal_from=self._next_dealer(event)
+                )
             case Out():
                 return replace(self, out=(*self.out, event), round=None)
             case Result():
@@ -103,14 +113,25 @@ class Game:
             case _:
                 assert_never(event)
 
-    def _round_after(self, event: Committed | Bids | Adjusted | Play | Trick) -> Round:
+    def _next_dealer(self, score: Score) -> Seat:
+        left = self.order[0] + 1
+        if self.rules.dealer == "left":
+            return left
+        return max(
+            clockwise(self.seats, left),
+            key=lambda seat: abs((score.tricks[seat] or 0) - (score.bids[seat] or 0)),
+        )
+
+    def _round_after(self, event: Committed | Bid | Bids | Adjusted | Play | Trick) -> Round:
         round_ = self.round
         assert round_ is not None
         match event:
             case Committed():
                 return replace(round_, committed=round_.committed | {event.seat})
+            case Bid():
+                return round_.with_bid(event)
             case Bids():
-                return round_.with_bids(event.bids, opp_ned=self.rules.opp_ned)
+                return round_.with_bids(event.bids)
             case Adjusted():
                 return round_.with_adjustment(event.seat, event.bid)
             case Play():

@@ -1,24 +1,34 @@
 """Trump, following suit, and who takes a trick.
 
-`trump` is always the cards that were shown: none, one, or the undertrumf and then the overtrumf.
+`trump` has one card for each trump suit: none, one, or the undertrumf and then the overtrumf. It is
+the card that was shown, or the suit's ace where the rules name the suit.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 
-from p2p_selbu.game.cards import DECK, JACK, Card, Suit
-from p2p_selbu.game.rules import TrumpRule
+from p2p_selbu.game.cards import ACE, DECK, JACK, KING, Card, Suit
+from p2p_selbu.game.rules import LISTED_TRUMPS, SHOWN_TRUMPS
 
 Trump = tuple[Card, ...]
 
 
-def draw_trump(rule: TrumpRule, below: Callable[[int], int]) -> Trump:
+def draw_trump(rule: str, below: Callable[[int], int]) -> Trump:
     """Show the trump cards. `below(n)` is a fair draw from `range(n)`."""
     shown: list[Card] = []
-    while len(shown) < {"none": 0, "one": 1, "setesdal": 2}[rule]:
+    while len(shown) < SHOWN_TRUMPS.get(rule, 0):
         card = DECK[below(len(DECK))]
         if not is_trump(card, shown):
             shown.append(card)
     return tuple(shown)
+
+
+def trump_of(rule: str, round_number: int, shown: Trump) -> Trump:
+    """The trump of a round, counted from 1, in which these cards were shown."""
+    if rule in SHOWN_TRUMPS:
+        return () if rule == "pictures-none" and JACK <= shown[0].rank <= KING else shown
+    listed = rule.split(",")
+    suit = LISTED_TRUMPS[listed[(round_number - 1) % len(listed)]]
+    return () if suit is None else (Card(suit, ACE),)
 
 
 def is_trump(card: Card, trump: Sequence[Card]) -> bool:

@@ -28,23 +28,25 @@ class View:
     game: Game
     seat: Seat | None  # None for a spectator
     hand: tuple[Card, ...] = ()  # sorted, and not yet played
+    foreheads: tuple[Card | None, ...] = ()  # by seat: the others' cards in a forehead round, until they fall
 
     @classmethod
     def begin(cls, start: Start) -> "View":
         return cls(Game.begin(start), start.seat)
 
     def after(self, event: GameEvent) -> "View":
-        hand = self.hand
+        hand, foreheads = self.hand, self.foreheads
         match event:
             case Start():
                 return View.begin(event)
             case Deal():
-                hand = event.hand or ()
+                hand, foreheads = event.hand or (), event.foreheads
             case Play():
                 hand = tuple(card for card in hand if card != event.card)
+                foreheads = tuple(None if card == event.card else card for card in foreheads)
             case Out() | Result():
-                hand = ()
-        return replace(self, game=self.game.after(event), hand=hand)
+                hand, foreheads = (), ()
+        return replace(self, game=self.game.after(event), hand=hand, foreheads=foreheads)
 
     @property
     def ask(self) -> Ask | None:
@@ -52,11 +54,11 @@ class View:
         round_ = self.game.round
         if round_ is None or self.seat not in round_.seats:
             return None
-        if self.seat not in round_.committed:
+        if self.seat not in round_.committed and round_.bidder in (None, self.seat):
             return Ask("bid", round_.legal_bids)
         if self.seat == round_.adjuster:
             return Ask("adjust", round_.legal_adjustments)
-        if self.seat == round_.turn:
+        if self.seat == round_.turn and not round_.is_forehead:
             return Ask("card", legal_cards(self.hand, round_.led))
         return None
 

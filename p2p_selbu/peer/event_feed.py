@@ -80,7 +80,8 @@ class EventFeed:
                 case Deal():
                     self._committed.clear()
                     if table.me is not None and table.me in position.hands:
-                        event = replace(event, hand=tuple(sorted(table.seats[table.me].cards(position))))
+                        view = table.seats[table.me].view(position)
+                        event = replace(event, hand=view.hand, foreheads=view.foreheads)
                 case Committed():
                     if event.seat in self._committed:
                         continue

@@ -20,7 +20,7 @@ from p2p_selbu.peer.chat import ChatLimiter, listening_allowance
 from p2p_selbu.peer.mesh import MAX_SPECTATORS, Wire
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.charter import Charter, Player, free_name
-from p2p_selbu.protocol.codec import VERSION, Garbled
+from p2p_selbu.protocol.codec import Garbled, unknown_rules
 from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, Refusal, Started
 from p2p_selbu.protocol.prover import bot_seed
 from p2p_selbu.ratelimit import TokenBucket
@@ -208,7 +208,7 @@ class HostLobby:
             else Player(place.key, place.name)
             for member, place in enumerate(self._places)
         )
-        return Charter.of(VERSION, rules, roster, max(0, int(self._unix_time())))
+        return Charter.of(2 if unknown_rules(1, rules) else 1, rules, roster, max(0, int(self._unix_time())))
 
     def _seat_bot(self, level: str) -> None:
         if level not in LEVELS:

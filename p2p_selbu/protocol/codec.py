@@ -1,14 +1,17 @@
 """The one place where bytes from outside become typed values, and back. It picks the shapes by version."""
 
+from dataclasses import fields
 from typing import Annotated, Any, TypeVar
 
 import msgpack
 import msgspec
 
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.protocol.v1 import RulesV1
+from p2p_selbu.protocol import v1, v2
 
-VERSION = 1
+VERSION = 2  # the newest. A table has its own, in its charter.
+VERSIONS = (1, 2)
+PHASES = {1: v1.PHASES, 2: v2.PHASES}
 MAX_BYTES = 64 * 1024
 MAX_ITEMS = 32
 
@@ -20,7 +23,7 @@ RulesMap = dict[str, bool | int | str | tuple[int, ...] | None]
 
 T = TypeVar("T")
 
-_RULES: dict[int, type[msgspec.Struct]] = {1: RulesV1}
+_RULES: dict[int, type[msgspec.Struct]] = {1: v1.RulesV1, 2: v2.RulesV2}
 
 
 class Garbled(Exception):
@@ -51,7 +54,25 @@ def unpack(data: bytes, shape: type[T] | Any) -> T:
     return value
 
 
+def unknown_rules(version: int, rules: HouseRules) -> list[str]:
+    """The fields of `rules` with values that a table of this version cannot have."""
+    known = {field.name: field.type for field in msgspec.structs.fields(_RULES[version])}
+
+    def is_known(name: str, value: object) -> bool:
+        try:
+            carried = msgspec.convert(value, known[name]) if name in known else getattr(HouseRules(), name)
+        except msgspec.ValidationError:
+            return False
+        return bool(value == carried)
+
+    return [
+        field.name for field in fields(HouseRules) if not is_known(field.name, getattr(rules, field.name))
+    ]
+
+
 def write_rules(version: int, rules: HouseRules) -> RulesMap:
+    if unknown := unknown_rules(version, rules):
+        raise ValueError(f"version {version} cannot carry {unknown}")
     return msgspec.structs.asdict(msgspec.convert(rules, _RULES[version], from_attributes=True))
 
 

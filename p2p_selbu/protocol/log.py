@@ -176,7 +176,7 @@ class Log:
         return node
 
     def _note_deal(self, node: Node) -> None:
-        if node.position.phase == "commit":
+        if node.position.hands:
             self.dealt.add(next(node.bases()))
 
     def _is_another_table(self, node: Node) -> bool:

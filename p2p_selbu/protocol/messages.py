@@ -59,6 +59,24 @@ class Shares(Shape, frozen=True, tag="shares"):
     lot_salt: Hash
 
 
+class Show(Shape, frozen=True, tag="show"):
+    """In a forehead round, in place of `Shares`: also the share that the member keeps, for each viewer."""
+
+    shares: bytes
+    proof: bytes
+    lot_value: Hash
+    lot_salt: Hash
+    for_viewers: bytes
+    viewers_proof: bytes
+
+
+class OpenBid(Shape, frozen=True, tag="bid"):
+    """A bid in turn, in place of `Commit` and `Reveal`. It signs the encrypted hand too."""
+
+    bid: Count
+    hand_digest: Hash
+
+
 class Commit(Shape, frozen=True, tag="commit"):
     """Locks a secret bid, and signs the encrypted hand."""
 
@@ -88,11 +106,18 @@ class Lay(Shape, frozen=True, tag="play"):
     void_proof: bytes  # empty when none is owed
 
 
+class Open(Shape, frozen=True, tag="open"):
+    """In a forehead round, in place of `Lay`: the share that the member has kept."""
+
+    share: bytes
+    proof: bytes
+
+
 class Seal(Shape, frozen=True, tag="seal"):
     """Signs the end of a round, which then counts."""
 
 
-StepBody = Consent | Lot | Shuffle | Shares | Commit | Reveal | Adjust | Lay | Seal
+StepBody = Consent | Lot | Shuffle | Shares | Show | Commit | Reveal | OpenBid | Adjust | Lay | Open | Seal
 
 
 class Step(Shape, frozen=True):

@@ -8,6 +8,9 @@ have, `steps.close` gives the next position. So there is no leader and no clock.
                          +------------ seal <- play (each card in turn) <--------+
                                         |
                                       over
+
+Where bids go in turn, `bid` (each in turn) replaces `commit` and `reveal`. In a forehead round,
+`show` replaces `shares` and `open` replaces `play`.
 """
 
 from collections.abc import Mapping
@@ -21,11 +24,14 @@ from p2p_selbu.crypto.hashing import Context, digest
 from p2p_selbu.crypto.keys import joint_key
 from p2p_selbu.game.cards import Card, Suit
 from p2p_selbu.game.events import Seat
-from p2p_selbu.game.round import Round
+from p2p_selbu.game.round import Round, clockwise
 from p2p_selbu.game.state import Game
 from p2p_selbu.protocol.charter import Charter, Members
 
-Phase = Literal["charter", "lot", "shuffle", "shares", "commit", "reveal", "adjust", "play", "seal", "over"]
+Phase = Literal[
+    "charter", "lot", "shuffle", "shares", "show", "commit", "reveal", "bid", "adjust", "play", "open",
+    "seal", "over",
+]  # fmt: skip
 
 
 @lru_cache(maxsize=2)
@@ -57,7 +63,9 @@ class Position:
     game: Game | None = None  # from the lot on
     lots: Mapping[int, Pledge] = field(default_factory=dict)
     shuffled: bytes = b""  # the deck, packed; empty before a round's first shuffle
-    hands: Mapping[int, Deck] = field(default_factory=dict)  # with the others' shares taken off
+    hands: Mapping[int, Deck] = field(default_factory=dict)  # with all shares off but the keeper's
+    # In a forehead round: the others' cards, by their owners, each lacking only this member's share.
+    foreheads: Mapping[int, Mapping[int, Ciphertext]] = field(default_factory=dict)
     unlucky: tuple[Seat, ...] = ()
     bids: Mapping[int, Pledge] = field(default_factory=dict)
     played: frozenset[tuple[int, int]] = frozenset()  # (member, place)
@@ -104,13 +112,37 @@ class Position:
         joint = joint_key([self.deck_keys[member] for member in sorted(self.members)])
         return joint, self.deck or fresh_deck(joint)
 
+    @property
+    def hand_size(self) -> int:
+        return self.seated_game.hand_sizes[self.sealed]
+
+    @property
+    def is_forehead(self) -> bool:
+        return self.charter.rules.is_forehead(self.hand_size)
+
     def dealt(self) -> dict[int, Deck]:
         """Each member's cards: a run from the top of the shuffled deck, in member order."""
-        size = self.seated_game.hand_sizes[self.sealed]
+        size = self.hand_size
         return {m: self.deck[at * size : (at + 1) * size] for at, m in enumerate(sorted(self.members))}
 
-    def dealt_to_others(self, member: int) -> list[Ciphertext]:
-        return [card for holder, hand in self.dealt().items() if holder != member for card in hand]
+    def kept_by(self, member: int) -> int:
+        """Whose cards the member keeps the last share of: its own, or on the forehead the next seat's."""
+        if not self.is_forehead:
+            return member
+        return self.seating[clockwise(self.seated_game.seats, self.seat(member) + 1)[0]]
+
+    def to_share(self, member: int) -> list[Ciphertext]:
+        """The cards that the member gives its shares of at the deal."""
+        kept = self.kept_by(member)
+        return [card for owner, hand in self.dealt().items() if owner != kept for card in hand]
+
+    def viewers(self, keeper: int) -> list[int]:
+        """Who must be shown the forehead card that this member keeps."""
+        return sorted(self.members - {keeper, self.kept_by(keeper)})
+
+    def to_show(self, keeper: int) -> tuple[Ciphertext, list[Point]]:
+        """The forehead card that this member keeps, and its viewers' keys."""
+        return self.dealt()[self.kept_by(keeper)][0], [self.deck_keys[each] for each in self.viewers(keeper)]
 
     def hand_digest(self, member: int) -> bytes:
         return digest("hand", *(card.encoded for card in self.hands[member]))

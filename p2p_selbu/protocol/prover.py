@@ -5,6 +5,7 @@ bytes again. This module says nothing of *when* to speak; `Replica` decides that
 """
 
 from p2p_selbu.crypto.deck import Deck, open_own
+from p2p_selbu.crypto.forehead import show
 from p2p_selbu.crypto.hashing import Context, commit, digest
 from p2p_selbu.crypto.keys import DeckKey, prove_possession
 from p2p_selbu.crypto.shares import make_shares
@@ -23,9 +24,12 @@ from p2p_selbu.protocol.messages import (
     Entry,
     Lay,
     Lot,
+    Open,
+    OpenBid,
     Reveal,
     Seal,
     Shares,
+    Show,
     Shuffle,
     Step,
     StepBody,
@@ -50,16 +54,24 @@ class Prover:
         self._opened: tuple[Deck, tuple[Card, ...]] = ((), ())
 
     def cards(self, position: Position) -> tuple[Card, ...]:
-        """The hand as it was dealt, place by place."""
-        hand = position.hands.get(self.member, ())
+        """The hand as it was dealt, place by place. On the forehead we cannot open it."""
+        hand = () if position.foreheads else position.hands.get(self.member, ())
         if hand is not self._opened[0]:
             self._opened = hand, tuple(DECK[open_own(self.deck_key, card)] for card in hand)
         return self._opened[1]
 
+    def foreheads(self, position: Position) -> tuple[Card | None, ...]:
+        """By seat, the cards that this seat is shown in a forehead round."""
+        if not (shown := position.foreheads.get(self.member)):
+            return ()
+        return tuple(
+            DECK[open_own(self.deck_key, shown[m])] if m in shown else None for m in position.seating
+        )
+
     def view(self, position: Position) -> View:
-        cards = self.cards(position)
-        hand = sorted(cards[place] for place in position.unplayed(self.member))
-        return View(position.seated_game, position.seat(self.member), tuple(hand))
+        unplayed = position.unplayed(self.member)
+        hand = sorted(card for place, card in enumerate(self.cards(position)) if place in unplayed)
+        return View(position.seated_game, position.seat(self.member), tuple(hand), self.foreheads(position))
 
     def routine(self, position: Position) -> StepBody | None:
         """What is owed in a step that leaves no choice."""
@@ -76,8 +88,15 @@ class Prover:
                 deck, proof = shuffle(context, self.deck_key, *position.to_shuffle())
                 return Shuffle(deck, proof, commit("lot", context, *self._lot(context)))
             case "shares":
-                shares, proof = make_shares(context, self.deck_key, position.dealt_to_others(self.member))
-                return Shares(shares, proof, *self._lot(position.lots[self.member].context))
+                return Shares(*self._shares(position))
+            case "show":
+                return Show(
+                    *self._shares(position), *show(context, self.deck_key, *position.to_show(self.member))
+                )
+            case "open":
+                return Open(
+                    *make_shares(context, self.deck_key, position.hands[position.kept_by(self.member)])
+                )
             case "reveal":
                 pledge = position.bids[self.member]
                 return Reveal(self.committed_bid(position, pledge), self._secret("bid", pledge.context))
@@ -91,6 +110,8 @@ class Prover:
             return self._lay(position, move)
         if position.phase == "adjust":
             return Adjust(move)
+        if position.phase == "bid":
+            return OpenBid(move, position.hand_digest(self.member))
         context = position.context(self.member)
         return Commit(
             commit("bid", context, move, self._secret("bid", context)), position.hand_digest(self.member)
@@ -109,6 +130,12 @@ class Prover:
 
     def sign_aside(self, table: bytes, body: AsideBody) -> Entry:
         return sign(self.signer, Aside(table, self.member, body))
+
+    def _shares(self, position: Position) -> tuple[bytes, bytes, bytes, bytes]:
+        shares, proof = make_shares(
+            position.context(self.member), self.deck_key, position.to_share(self.member)
+        )
+        return shares, proof, *self._lot(position.lots[self.member].context)
 
     def _lay(self, position: Position, card: Card) -> Lay:
         context, hand, cards = (

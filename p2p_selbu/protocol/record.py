@@ -1,6 +1,6 @@
 """The record of a finished game: the public log and nothing else, in a form with no slack.
 
-    "SELBU-RECORD\\n", version (2 bytes), then parts: kind (1 byte), length (4 bytes), contents
+    "SELBU-RECORD\\n", the table's version (2 bytes), then parts: kind (1 byte), length (4 bytes), contents
 
     C  the charter          X  an exhibit: a vote, a leave, evidence, or a ballot that was joined
     M  a step message or ballot; a run of these, ended by the empty part ".", closes one position
@@ -17,15 +17,14 @@ from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.protocol.charter import Charter, read_charter
-from p2p_selbu.protocol.codec import Garbled, pack
+from p2p_selbu.protocol.codec import VERSION, VERSIONS, Garbled, pack
 from p2p_selbu.protocol.messages import Entry, read_entry
 from p2p_selbu.protocol.node import Missing, Node, Unfounded
 from p2p_selbu.protocol.tree import Tree
 
 MAGIC = b"SELBU-RECORD\n"
-VERSION = 1
 
-_HEAD = MAGIC + VERSION.to_bytes(2)
+_HEAD_BYTES = len(MAGIC) + 2
 _PART = struct.Struct(">cI")
 
 
@@ -63,7 +62,8 @@ def write_record(tree: Tree, final: Node) -> bytes:
     for node in list(nodes)[1:]:
         parts += [*((b"M", entry.blob) for entry in node.closing), (b".", b"")]
     parts.append((b"H", final.hash))
-    return _HEAD + b"".join(_PART.pack(kind, len(contents)) + contents for kind, contents in parts)
+    head = MAGIC + final.position.charter.version.to_bytes(2)
+    return head + b"".join(_PART.pack(kind, len(contents)) + contents for kind, contents in parts)
 
 
 def check_record(data: bytes, progress: Callable[[int, int], None] | None = None) -> tuple[Tree, Node]:
@@ -126,11 +126,9 @@ def _parts(data: bytes) -> Iterator[_Part]:
     """Never ends by itself: a record ends at its hash, and running out before that is a fault."""
     if not data or not MAGIC.startswith(data[: len(MAGIC)]):
         raise StorageError("record.not-a-record")
-    if len(data) >= len(_HEAD) and not data.startswith(_HEAD):
-        raise StorageError(
-            "record.version", found=int.from_bytes(data[len(MAGIC) : len(_HEAD)]), known=VERSION
-        )
-    offset = len(_HEAD)
+    offset = _HEAD_BYTES
+    if len(data) >= offset and (version := int.from_bytes(data[len(MAGIC) : offset])) not in VERSIONS:
+        raise StorageError("record.version", found=version, known=VERSION)
     while offset + _PART.size <= len(data):
         kind, length = _PART.unpack_from(data, offset)
         end = offset + _PART.size + length

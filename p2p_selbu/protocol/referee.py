@@ -1,10 +1,11 @@
 """The public checks on one step message. Live play, resume, spectators and `verify` all use these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, assert_never
 
-from p2p_selbu.crypto.deck import open_with
+from p2p_selbu.crypto.deck import Ciphertext, open_with
 from p2p_selbu.crypto.errors import Unsound
+from p2p_selbu.crypto.forehead import check_show
 from p2p_selbu.crypto.group import Point
 from p2p_selbu.crypto.hashing import commit
 from p2p_selbu.crypto.keys import check_possession
@@ -12,16 +13,19 @@ from p2p_selbu.crypto.shares import check_shares
 from p2p_selbu.crypto.shuffle import check_shuffle
 from p2p_selbu.crypto.void import check_void
 from p2p_selbu.game.cards import DECK, Card
-from p2p_selbu.protocol.codec import Garbled, unpack
+from p2p_selbu.protocol.codec import PHASES, Garbled, unpack
 from p2p_selbu.protocol.messages import (
     Adjust,
     Commit,
     Consent,
     Lay,
     Lot,
+    Open,
+    OpenBid,
     Reveal,
     Seal,
     Shares,
+    Show,
     Shuffle,
     Step,
     StepBody,
@@ -30,7 +34,8 @@ from p2p_selbu.protocol.position import Pledge, Position
 
 Offence = Literal[
     "malformed", "out-of-turn", "false-key", "changed-lot", "stacked-deck", "false-share", "false-hand",
-    "changed-bid", "illegal-bid", "card-not-held", "card-twice", "revoke", "two-messages", "two-ballots",
+    "changed-bid", "illegal-bid", "hooked-bid", "card-not-held", "card-twice", "revoke", "two-messages",
+    "two-ballots",
 ]  # fmt: skip
 
 
@@ -52,6 +57,7 @@ class Said:
     deck: bytes = b""
     number: int = 0  # a bid, or a place in the hand
     card: Card | None = None
+    for_viewers: tuple[Ciphertext, ...] = ()
 
 
 # A proof that fails, in each phase that has one.
@@ -59,7 +65,9 @@ _UNSOUND: dict[str, Offence] = {
     "charter": "false-key",
     "shuffle": "stacked-deck",
     "shares": "false-share",
+    "show": "false-share",
     "play": "card-not-held",
+    "open": "false-share",
 }
 
 
@@ -69,8 +77,9 @@ def judge(position: Position, step: Step) -> Said:
         body: StepBody = unpack(step.body, StepBody)
     except Garbled:
         raise Cheat("malformed") from None
-    if step.member not in position.owing or body.__struct_config__.tag != position.phase:
-        raise Cheat("out-of-turn")
+    phase = body.__struct_config__.tag
+    _require(phase in PHASES[position.charter.version], "malformed")
+    _require(step.member in position.owing and phase == position.phase, "out-of-turn")
     _require(step.step == position.step, "malformed")
     try:
         return _check(position, step.member, body)
@@ -91,10 +100,13 @@ def _check(position: Position, member: int, body: StepBody) -> Said:
             check_shuffle(context, *position.to_shuffle(), body.deck, body.proof)
             return Said(deck=body.deck, commitment=body.lot_commitment)
         case Shares():
-            _require(_opens("lot", position.lots[member], body.lot_value, body.lot_salt), "changed-lot")
-            cards = position.dealt_to_others(member)
-            shares = check_shares(context, position.deck_keys[member], cards, body.shares, body.proof)
-            return Said(points=shares, lot=body.lot_value)
+            return _check_shares(position, member, body)
+        case Show():
+            said = _check_shares(position, member, body)
+            key, shown = position.deck_keys[member], position.to_show(member)
+            return replace(
+                said, for_viewers=check_show(context, key, *shown, body.for_viewers, body.viewers_proof)
+            )
         case Commit():
             _require(body.hand_digest == position.hand_digest(member), "false-hand")
             return Said(commitment=body.bid_commitment)
@@ -102,15 +114,31 @@ def _check(position: Position, member: int, body: StepBody) -> Said:
             _require(_opens("bid", position.bids[member], body.bid, body.salt), "changed-bid")
             _require(body.bid in position.round.legal_bids, "illegal-bid")
             return Said(number=body.bid)
+        case OpenBid():
+            _require(body.hand_digest == position.hand_digest(member), "false-hand")
+            _require(body.bid != position.round.hooked_bid, "hooked-bid")
+            _require(body.bid in position.round.legal_bids, "illegal-bid")
+            return Said(number=body.bid)
         case Adjust():
             _require(body.bid in position.round.legal_adjustments, "illegal-bid")
             return Said(number=body.bid)
         case Lay():
             return _check_play(position, member, body)
+        case Open():
+            (card,) = position.hands[position.kept_by(member)]
+            (share,) = check_shares(context, position.deck_keys[member], [card], body.share, body.proof)
+            return Said(card=DECK[open_with(card, share)])
         case Seal():
             return Said()
         case _:
             assert_never(body)
+
+
+def _check_shares(position: Position, member: int, body: Shares | Show) -> Said:
+    _require(_opens("lot", position.lots[member], body.lot_value, body.lot_salt), "changed-lot")
+    context, key = position.context(member), position.deck_keys[member]
+    shares = check_shares(context, key, position.to_share(member), body.shares, body.proof)
+    return Said(points=shares, lot=body.lot_value)
 
 
 def _check_play(position: Position, member: int, lay: Lay) -> Said:

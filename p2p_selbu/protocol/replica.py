@@ -16,7 +16,7 @@ from p2p_selbu.protocol.position import Pledge
 from p2p_selbu.protocol.prover import Prover, bot_seed
 from p2p_selbu.protocol.recovery import Stance
 
-_CHOICES = ("commit", "adjust", "play")
+_CHOICES = ("commit", "bid", "adjust", "play")
 
 
 class Replica:

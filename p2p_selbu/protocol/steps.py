@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from p2p_selbu.crypto.deck import Deck, strip
+from p2p_selbu.crypto.deck import Ciphertext, Deck, strip
+from p2p_selbu.crypto.forehead import for_viewer
 from p2p_selbu.crypto.hashing import Stream, digest
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import Committed, GameEvent, Out, Start
@@ -27,10 +28,11 @@ def close(position: Position, ids: Sequence[bytes], said: Mapping[int, Said]) ->
     return _onward(replace(changed, step=position.step + 1, hash=hash_), position.phase, events), events
 
 
-def new_epoch(base: Position, gone: Members, outs: Sequence[Out]) -> Outcome:
+def new_epoch(base: Position, gone: Members, outs: Sequence[Out], disputed: Members) -> Outcome:
     """Go on from a sealed position without those who are `gone`. `outs` are the ones still in there."""
     reasons = (part for out in outs for part in (out.seat, out.why.encode(), (out.offence or "").encode()))
-    hash_ = digest("epoch", base.hash, bytes(sorted(gone)), *reasons)
+    sets = (gone,) if base.charter.version == 1 else (gone, disputed)
+    hash_ = digest("epoch", base.hash, *(bytes(sorted(each)) for each in sets), *reasons)
     return _onward(replace(base, step=base.step + 1, hash=hash_, gone=gone), "seal", outs), outs
 
 
@@ -45,19 +47,28 @@ def _apply(position: Position, said: Mapping[int, Said]) -> Outcome:
             return _seat(position, _lot(position, said))
         case "shuffle":
             return replace(position, shuffled=only.deck, lots={**position.lots, **pledges}), []
-        case "shares":
+        case "shares" | "show":
             return _deal(position, said)
         case "commit":
             return replace(position, bids=pledges), [Committed(seat) for seat in position.round.seats]
         case "reveal":
             bids = {position.seat(member): each.number for member, each in said.items()}
             return position, [engine.reveal(position.seated_game, bids)]
+        case "bid":
+            return position, engine.bid_in_turn(position.seated_game, position.seat(member), only.number)
         case "adjust":
             return position, [engine.adjust(position.seated_game, position.seat(member), only.number)]
         case "play":
             assert only.card is not None
             events = engine.play(position.seated_game, position.seat(member), only.card)
             return replace(position, played=position.played | {(member, only.number)}), events
+        case "open":
+            cards = {
+                position.seat(position.kept_by(keeper)): each.card
+                for keeper, each in said.items()
+                if each.card
+            }
+            return position, engine.play_foreheads(position.seated_game, cards)
         case "seal":
             return position, engine.score(position.seated_game, position.unlucky)
         case "over":
@@ -69,7 +80,9 @@ def _onward(position: Position, closed: Phase, events: Sequence[GameEvent]) -> P
     if position.game is not None:
         position = replace(position, game=position.game.after(*events))
     if closed in ("lot", "seal"):
-        position = replace(position, lots={}, shuffled=b"", hands={}, unlucky=(), bids={}, played=frozenset())
+        position = replace(
+            position, lots={}, shuffled=b"", hands={}, foreheads={}, unlucky=(), bids={}, played=frozenset()
+        )
     phase, seat = _next_phase(position, closed)
     if phase == "over":
         return replace(position, phase=phase, owing=())
@@ -86,14 +99,19 @@ def _next_phase(position: Position, closed: Phase) -> tuple[Phase, int | None]:
             game, shuffled = position.seated_game, len(position.lots)
             if game.is_over:
                 return "over", None
-            return ("shuffle", game.order[shuffled]) if shuffled < len(game.seats) else ("shares", None)
-        case "shares":
-            return "commit", None
+            if shuffled < len(game.seats):
+                return "shuffle", game.order[shuffled]
+            return "show" if position.is_forehead else "shares", None
         case "commit":
             return "reveal", None
-    if position.round.adjuster is not None:
-        return "adjust", position.round.adjuster
-    return ("play", position.round.turn) if position.round.tricks_left else ("seal", None)
+    round_ = position.round
+    if not round_.bids:
+        return "commit" if round_.bidder is None else "bid", round_.bidder
+    if round_.adjuster is not None:
+        return "adjust", round_.adjuster
+    if not round_.tricks_left:
+        return "seal", None
+    return ("open", None) if round_.is_forehead else ("play", round_.turn)
 
 
 def _lot(position: Position, said: Mapping[int, Said]) -> Stream:
@@ -117,12 +135,25 @@ def _seat(position: Position, lot: Stream) -> Outcome:
 
 def _deal(position: Position, said: Mapping[int, Said]) -> Outcome:
     game, lot = position.seated_game, _lot(position, said)
-    trump = draw_trump(game.rules.trump, lot.below)
+    shown = draw_trump(game.rules.trump, lot.below)
     unlucky = tuple(lot.permutation(len(game.players)))
-    # Each member's shares come in the order of the deal, with its own hand left out.
-    shares = {member: iter(each.points) for member, each in said.items()}
+    # Each member's shares come in the order of the deal, with the hand that it keeps left out.
+    shares = [(position.kept_by(member), iter(each.points)) for member, each in said.items()]
     hands: dict[int, Deck] = {}
-    for holder, cards in position.dealt().items():
-        others = [share for member, share in shares.items() if member != holder]
-        hands[holder] = tuple(strip(card, [next(share) for share in others]) for card in cards)
-    return replace(position, hands=hands, unlucky=unlucky), [engine.deal(game, trump)]
+    for owner, cards in position.dealt().items():
+        others = [share for kept, share in shares if kept != owner]
+        hands[owner] = tuple(strip(card, [next(share) for share in others]) for card in cards)
+    foreheads = _foreheads(position, hands, said) if position.is_forehead else {}
+    return replace(position, hands=hands, foreheads=foreheads, unlucky=unlucky), [engine.deal(game, shown)]
+
+
+def _foreheads(
+    position: Position, hands: Mapping[int, Deck], said: Mapping[int, Said]
+) -> dict[int, dict[int, Ciphertext]]:
+    seen: dict[int, dict[int, Ciphertext]] = {member: {} for member in said}
+    for keeper, each in said.items():
+        owner = position.kept_by(keeper)
+        seen[keeper][owner] = card = hands[owner][0]
+        for viewer, share in zip(position.viewers(keeper), each.for_viewers, strict=True):
+            seen[viewer][owner] = for_viewer(card, share)
+    return seen

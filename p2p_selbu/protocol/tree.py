@@ -101,8 +101,9 @@ def _close_ballot(entries: Sequence[Entry], evidence: Evidence) -> Node:
         findings = [each.findings[member] for each in ballots if member in each.findings]
         heaviest = max(findings, key=lambda finding: finding.weight)
         outs.append(Out(base.position.seat(member), heaviest.why, heaviest.offence))
-    position, events = steps.new_epoch(base.position, out, outs)
-    return Node(position, base, tuple(entries), tuple(events), 0, base.disputed | disputed_by(ballots, base))
+    disputed = base.disputed | disputed_by(ballots, base)
+    position, events = steps.new_epoch(base.position, out, outs, disputed)
+    return Node(position, base, tuple(entries), tuple(events), 0, disputed)
 
 
 def disputed_by(ballots: Sequence[SoundBallot], base: Node) -> Members:

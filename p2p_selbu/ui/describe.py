@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Call, Out, Result
-from p2p_selbu.game.rules import MAX_CARDS, HouseRules
+from p2p_selbu.game.rules import USUAL_CARDS, HouseRules
 from p2p_selbu.game.standings import AllTime, ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.texts import Texts
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def house_rules(rules: HouseRules, texts: Texts) -> list[str]:
     """Short phrases: always the rounds, the trump and the scoring, then whatever else is on."""
     phrases = [texts(f"describe.rounds.{rules.rounds or 'unsettled'}")]
-    if rules.max_cards != MAX_CARDS:
+    if rules.max_cards != USUAL_CARDS:
         phrases.append(texts("describe.max-cards", count=rules.max_cards))
     phrases.append(texts(f"describe.trump.{rules.trump}"))
     if rules.made:

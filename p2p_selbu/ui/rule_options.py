@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from p2p_selbu.errors import InvalidInput
-from p2p_selbu.game.rules import HouseRules, Rounds, Scoring, TrumpRule, parse_points
+from p2p_selbu.game.rules import HouseRules, Rounds, Scoring, parse_points
 from p2p_selbu.text import fold
 
 Reader = Callable[[str, str], object]  # the flag, and its value as typed
@@ -72,7 +72,7 @@ def _or_none(read: Reader) -> Reader:
 HOUSE_RULES = (
     one_of("--rounds", *get_args(Rounds)),
     Option("--max-cards", "N", whole_number),
-    one_of("--trump", *get_args(TrumpRule)),
+    one_of("--trump", *("one", "none", "setesdal")),
     one_of("--scoring", *get_args(Scoring), value="KIND"),
     Option("--made", "LIST", _or_none(parse_points)),
     Option("--missed", "LIST", _or_none(parse_points)),

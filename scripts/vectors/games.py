@@ -75,11 +75,31 @@ def two_ballots() -> SignedGame:
     return game.put_out(game.cheated("two-ballots", first, game.ballot(1, [left], [first])), left)
 
 
-def disputed() -> SignedGame:
+def disputed(version: int = 1) -> SignedGame:
     """Kari, her bot and Ola vote out Bjørn and Åse: three seats, but two people of four. Kari then leaves."""
-    game = SignedGame(5, owners={4: 0}).play("shuffle")
-    game.put_out(*game.voted(2, 3))
-    return game.put_out(game.left(0), Reason(Ground(4, "bot", ()), "left"))
+    game = SignedGame(5, owners={4: 0}, version=version).play("shuffle")
+    game.put_out(*game.voted(2, 3), disputed=(2, 3))
+    return game.put_out(game.left(0), Reason(Ground(4, "bot", ()), "left"), disputed=(2, 3))
+
+
+def hook() -> SignedGame:
+    rules = HouseRules(
+        rounds="down",
+        max_cards=2,
+        trump="none,hearts",
+        scoring="tricks",
+        bidding="hook",
+        lead="highest-bid",
+        dealer="worst-miss",
+    )
+    return SignedGame(2, rules, version=2).play()
+
+
+def forehead() -> SignedGame:
+    rules = HouseRules(
+        rounds="up", max_cards=1, trump="pictures-none", opp_ned=True, mover="first", forehead=True
+    )
+    return SignedGame(3, rules, version=2).play()
 
 
 GAMES = {
@@ -92,5 +112,8 @@ GAMES = {
     "two-messages": two_messages,
     "two-ballots": two_ballots,
     "disputed": disputed,
+    "v2-hook": hook,
+    "v2-forehead": forehead,
+    "v2-disputed": lambda: disputed(version=2),
 }
-DISPUTED = {"disputed": [2, 3]}  # the members who are disputed at a game's end
+DISPUTED = {"disputed": [2, 3], "v2-disputed": [2, 3]}  # the members who are disputed at a game's end

@@ -61,6 +61,7 @@ class SignedGame:
         owners: Mapping[int, int] | None = None,
         seeds: Sequence[bytes] = SEEDS,
         choose: Callable[[View], Move] = by_seat,
+        version: int = 1,
     ) -> None:
         """`owners` gives the owner of each member that is a bot."""
         owners = owners or {}
@@ -69,7 +70,9 @@ class SignedGame:
             Player(Signer(seed).public, _NAMES[m], owners.get(m), "easy" if m in owners else None)
             for m, seed in enumerate(self.seeds)
         )
-        self.charter = Charter.of(1, rules or HouseRules(rounds="up-down", max_cards=1), roster, STARTED)
+        self.charter = Charter.of(
+            version, rules or HouseRules(rounds="up-down", max_cards=1), roster, STARTED
+        )
         self.secrets = [Prover(seed, member) for member, seed in enumerate(self.seeds)]
         self.position = self.base = Position.first(self.charter)
         self.runs: list[Run] = []
@@ -131,7 +134,9 @@ class SignedGame:
         out = tuple(sorted(self.base.gone.union(ground.member for ground in grounds)))
         return self.aside(author, Ballot(self.base.hash, out, grounds, tuple(sorted(b.id for b in backing))))
 
-    def put_out(self, *reasons: Reason, ballots: Sequence[Entry] = ()) -> "SignedGame":
+    def put_out(
+        self, *reasons: Reason, ballots: Sequence[Entry] = (), disputed: Iterable[int] = ()
+    ) -> "SignedGame":
         """Start an epoch. Without `ballots`, each who remains signs one and backs it with those before."""
         base, ballots = self.base, list(ballots)
         out = base.gone.union(reason.ground.member for reason in reasons)
@@ -143,7 +148,11 @@ class SignedGame:
             cited = (*ballot.backing, *(id_ for ground in ballot.grounds for id_ in ground.exhibits))
             self.exhibits.update((id_, self._signed[id_]) for id_ in cited)
         outs = [Out(base.seat(each.ground.member), each.why, each.offence) for each in reasons]
-        self._add(base, ballots, *steps.new_epoch(base, out, sorted(outs, key=lambda each: each.seat)))
+        self._add(
+            base,
+            ballots,
+            *steps.new_epoch(base, out, sorted(outs, key=lambda each: each.seat), frozenset(disputed)),
+        )
         return self
 
     def drop_open_round(self) -> None:
@@ -182,5 +191,9 @@ class SignedGame:
             self.base = after
 
 
-def record(parts: Iterable[Part]) -> bytes:
-    return b"SELBU-RECORD\n\x00\x01" + b"".join(kind + len(body).to_bytes(4) + body for kind, body in parts)
+def record(parts: Iterable[Part], version: int = 1) -> bytes:
+    return (
+        b"SELBU-RECORD\n"
+        + version.to_bytes(2)
+        + b"".join(kind + len(body).to_bytes(4) + body for kind, body in parts)
+    )

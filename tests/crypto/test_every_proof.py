@@ -1,4 +1,4 @@
-"""What all four proofs owe alike: every field and every part of the statement counts."""
+"""What all the proofs owe alike: every field and every part of the statement counts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,13 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from p2p_selbu.crypto import keys, shares, shuffle, void
+from p2p_selbu.crypto import forehead, keys, shares, shuffle, void
+from p2p_selbu.crypto.deck import Ciphertext
 from p2p_selbu.crypto.encoding import pack_scalars
 from p2p_selbu.crypto.errors import Unsound
 from p2p_selbu.crypto.group import ORDER, G, Point
 from p2p_selbu.crypto.hashing import digest
 from p2p_selbu.crypto.keys import DeckKey
-from tests.crypto.examples import CONTEXT, JOINT, KEY, OTHER_CONTEXTS, OTHER_KEY, encrypted
+from tests.crypto.examples import CONTEXT, JOINT, KEY, KEYS, OTHER_CONTEXTS, OTHER_KEY, encrypted
 
 NUMBERS = [0, 14, 15]
 CARDS = encrypted(NUMBERS, KEY.public)
@@ -55,6 +56,10 @@ def others(part):
             return [OTHER_KEY.public, -part]
         case int():
             return [3]
+        case Ciphertext():
+            return [replace(part, a=part.a + G), replace(part, b=part.b + G)]
+        case (Point(), *_):
+            return [part[::-1], *((*part[:i], key + G, *part[i + 1 :]) for i, key in enumerate(part))]
         case tuple():
             return [
                 part[::-1],
@@ -92,6 +97,15 @@ PROOFS = {
         shares.check_shares,
         (CONTEXT, KEY.public, CARDS),
         ("PPP", "CS"),
+    ),
+    "show": Proof(
+        forehead,
+        lambda key, context, public, card, viewers: forehead.show(
+            context, claiming(key, public), card, viewers
+        ),
+        forehead.check_show,
+        (CONTEXT, KEY.public, CARDS[0], (KEYS[0].public, OTHER_KEY.public)),
+        ("PPPP", "CSSS"),
     ),
     "void": Proof(
         void,

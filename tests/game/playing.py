@@ -39,6 +39,9 @@ def seen_by(seat, events):
     def seen(event):
         if isinstance(event, Start):
             return replace(event, seat=seat)
+        if isinstance(event, Deal) and events[0].rules.is_forehead(event.cards) and seat in event.seats:
+            held = {other: cards[0] for other, cards in hands[event.round].items() if other != seat}
+            return replace(event, hand=(), foreheads=tuple(map(held.get, range(len(events[0].players)))))
         if isinstance(event, Deal):
             return replace(event, hand=hands[event.round].get(seat))
         return event
@@ -62,9 +65,16 @@ def _play_round(game, rng):
     seats, cards = game.seats, game.round.cards
     deck = rng.sample(DECK, len(DECK))
     hands = {seat: deck[place * cards : (place + 1) * cards] for place, seat in enumerate(seats)}
-    happen(*map(Committed, rng.sample(seats, len(seats))))
-    # Bids near a fair share, or hardly anybody would ever make one.
-    happen(engine.reveal(game, {seat: rng.randint(0, min(cards, cards // len(seats) + 1)) for seat in seats}))
+
+    def likely_bid():
+        """Near a fair share, or hardly anybody would ever make one."""
+        return rng.choice([bid for bid in game.round.legal_bids if bid <= cards // len(seats) + 1])
+
+    while game.round.bidder is not None:
+        happen(*engine.bid_in_turn(game, game.round.bidder, likely_bid()))
+    if not game.round.bids:
+        happen(*map(Committed, rng.sample(seats, len(seats))))
+        happen(engine.reveal(game, {seat: likely_bid() for seat in seats}))
     if game.round.adjuster is not None:
         happen(engine.adjust(game, game.round.adjuster, rng.choice(game.round.legal_adjustments)))
     while (seat := game.round.turn) is not None:

@@ -1,4 +1,4 @@
-"""Ordinary trick play against an independent engine, OpenSpiel's Oh Hell."""
+"""Bids in turn with a hook, and trick play, against an independent engine, OpenSpiel's Oh Hell."""
 
 import random
 
@@ -28,24 +28,25 @@ def our_card(action):
 
 
 @pytest.mark.parametrize("seats", range(3, 8))
-def test_turns_legal_cards_and_trick_winners_agree_with_oh_hell(seats):
+def test_hooked_bids_turns_legal_cards_and_points_agree_with_oh_hell(seats):
     rng = random.Random(seats)
-    for size in [*range(1, min(10, 51 // seats) + 1)] * 8:
-        # A point for each trick, and 10 more for a made bid, is how their returns tell who took what.
+    for size in [*range(1, min(13, 51 // seats) + 1)] * 8:
         theirs = pyspiel.load_game(
             "oh_hell", {"players": seats, "num_tricks_fixed": size}
         ).new_initial_state()
         dealer, dealt, trump = deal(theirs, rng)
         hands = [[our_card(action) for action in dealt[seat::seats]] for seat in range(seats)]
-        bids = {}
-        for _ in range(seats):
-            seat, action = theirs.current_player(), rng.choice(theirs.legal_actions())
-            bids[seat] = int(theirs.action_to_string(action))
-            theirs.apply_action(action)
-
-        ours = Story(seats, dealer=dealer)
+        ours = Story(seats, dealer=dealer, bidding="hook", scoring="tricks")
         ours.happen(Deal(1, size, dealer, ours.game.seats, (our_card(trump),)))
-        ours.happen(engine.reveal(ours.game, bids))
+        for _ in range(seats):
+            legal = {int(theirs.action_to_string(action)): action for action in theirs.legal_actions()}
+            assert (ours.game.round.bidder, ours.game.round.legal_bids) == (
+                theirs.current_player(),
+                tuple(legal),
+            )
+            bid = rng.choice(sorted(legal))
+            theirs.apply_action(legal[bid])
+            ours.happen(*engine.bid_in_turn(ours.game, ours.game.round.bidder, bid))
         while not theirs.is_terminal():
             seat = ours.game.round.turn
             assert seat == theirs.current_player()
@@ -57,4 +58,4 @@ def test_turns_legal_cards_and_trick_winners_agree_with_oh_hell(seats):
             ours.happen(*engine.play(ours.game, seat, card))
 
         score = ours.score()[0]
-        assert theirs.returns() == [score.points[seat] or score.tricks[seat] for seat in range(seats)]
+        assert theirs.returns() == list(score.points)

@@ -4,25 +4,36 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from p2p_selbu.game import hindsight
-from p2p_selbu.game.events import Adjusted, Bids, Call, Committed, Deal, Out, Play, Score, Trick
+from p2p_selbu.game.events import Adjusted, Bid, Bids, Call, Committed, Deal, Out, Play, Score, Trick
 from p2p_selbu.game.view import View
 from tests.game.playing import play_game, seen_by
 
 points = st.none() | st.lists(st.integers(-50, 50), min_size=1, max_size=4).map(tuple)
+house_rules = st.fixed_dictionaries(
+    {
+        "rounds": st.sampled_from([None, "up-down", "down-up", "down", "up"]),
+        "max_cards": st.integers(1, 13),
+        "trump": st.sampled_from(["one", "none", "setesdal", "pictures-none", "spades", "hearts,none,clubs"]),
+        "scoring": st.sampled_from(["standard", "zero-five", "squares", "tricks"]),
+        "made": points,
+        "missed": points,
+        "opp_ned": st.booleans(),
+        "vri_points": st.integers(0, 20),
+        "knockout": st.booleans(),
+        "bidding": st.sampled_from(["together", "in-turn", "hook"]),
+        "mover": st.sampled_from(["highest", "first"]),
+        "forehead": st.booleans(),
+        "middle": st.sampled_from(["twice", "once", "each"]),
+        "lead": st.sampled_from(["first", "highest-bid"]),
+        "dealer": st.sampled_from(["left", "worst-miss"]),
+    }
+).filter(lambda rules: not (rules["opp_ned"] and rules["bidding"] == "hook"))
 games = st.builds(
-    play_game,
+    lambda seed, seats, outs, rules: play_game(seed, seats, outs=outs, **rules),
     st.integers(0, 2**32),
     st.integers(2, 10),
-    outs=st.dictionaries(st.integers(1, 8), st.just([Out(1, "left")]), max_size=1),
-    rounds=st.sampled_from([None, "up-down", "down-up"]),
-    max_cards=st.integers(1, 10),
-    trump=st.sampled_from(["one", "none", "setesdal"]),
-    scoring=st.sampled_from(["standard", "zero-five", "squares"]),
-    made=points,
-    missed=points,
-    opp_ned=st.booleans(),
-    vri_points=st.integers(0, 20),
-    knockout=st.booleans(),
+    st.dictionaries(st.integers(1, 8), st.just([Out(1, "left")]), max_size=1),
+    house_rules,
 )
 seeded = settings(derandomize=True, database=None, max_examples=30, deadline=None)
 
@@ -99,15 +110,27 @@ def test_a_seat_is_asked_for_each_of_its_moves_and_may_do_just_what_the_rules_al
                 held, led = list(hands[event.round].get(0, ())), None
             case Committed(seat=0):
                 assert view.ask.what == "bid"
-            case Adjusted(seat=0):
+            case Adjusted(seat=0) | Bid(seat=0):
                 assert event.bid in view.ask.legal
-            case Play(seat=0):
+            case Play(seat=0) if not view.game.round.is_forehead:
                 assert list(view.ask.legal) == ([card for card in held if card.suit == led] or held)
                 held.remove(event.card)
-            case Play() | Trick() | Score():
+            case Bid() | Play() | Trick() | Score():
                 assert view.ask is None
         if isinstance(event, Trick):
             led = None
         elif isinstance(event, Play) and led is None:
             led = event.card.suit
         view = view.after(event)
+
+
+@seeded
+@given(games)
+def test_bids_in_turn_go_from_the_dealers_left_and_never_add_up_under_the_hook(events):
+    rules, count = events[0].rules, len(events[0].players)
+    for round_ in rounds(events):
+        deal, (bids,) = round_[0], only(Bids, round_)
+        order = sorted(deal.seats, key=lambda seat: (seat - deal.dealer - 1) % count)
+        in_turn = [] if rules.bidding == "together" else [Bid(seat, bids.bids[seat]) for seat in order]
+        assert only(Bid, round_) == in_turn
+        assert rules.bidding != "hook" or bids.balance != "exact"

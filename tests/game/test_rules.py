@@ -104,12 +104,12 @@ def test_an_unreadable_list_is_refused_by_the_name_of_its_option(typed):
     ("rules", "option"),
     [
         ({"max_cards": 0}, "--max-cards"),
-        ({"max_cards": 11}, "--max-cards"),
+        ({"max_cards": 14}, "--max-cards"),
         ({"vri_points": -1}, "--vri-points"),
         ({"turn_seconds": 0}, "--turn-seconds"),
         ({"made": ()}, "--made"),
-        ({"made": (1,) * 12}, "--made"),
-        ({"missed": (0,) * 11}, "--missed"),
+        ({"made": (1,) * 15}, "--made"),
+        ({"missed": (0,) * 14}, "--missed"),
         ({"missed": (-(10**30),)}, "--missed"),
     ],
 )

@@ -18,12 +18,12 @@ def seed_of(member, seed=0):
     return digest("test-seed", seed, member)
 
 
-def make_charter(people, *, bots=0, seed=0, started=1_800_000_000, names=NAMES, **rules):
+def make_charter(people, *, bots=0, seed=0, started=1_800_000_000, names=NAMES, version=VERSION, **rules):
     """The first person runs the bots."""
     roster = [Player(Signer(seed_of(member, seed)).public, names[member]) for member in range(people)]
     for member in range(people, people + bots):
         roster.append(Player(Signer(bot_seed(seed_of(0, seed), member)).public, names[member], 0, "easy"))
-    return Charter.of(VERSION, HouseRules(**rules).for_seats(len(roster)), tuple(roster), started)
+    return Charter.of(version, HouseRules(**rules).for_seats(len(roster)), tuple(roster), started)
 
 
 def next_entry(table, rng):

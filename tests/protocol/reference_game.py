@@ -1,10 +1,25 @@
 """protocol/game.md with none of the program's code, as a check on a game's events."""
 
+VERSION_1 = {"bidding": "together", "mover": "highest", "middle": "twice", "lead": "first", "dealer": "left"}
+
 
 def hand_sizes(rules, seats):
     fits = min(rules["max_cards"], 52 // seats)
-    up = list(range(1, (rules["max_cards"] if rules["knockout"] else fits) + 1))
-    return up + up[::-1] if rules["rounds"] == "up-down" else up[:fits][::-1] + up
+    up = list(range(1, (max(fits, min(rules["max_cards"], 10)) if rules["knockout"] else fits) + 1))
+    down, times = up[:fits][::-1], {"twice": 2, "once": 1, "each": seats}[rules["middle"]]
+    return {
+        "up": up,
+        "down": down,
+        "up-down": up[:-1] + up[-1:] * times + up[:-1][::-1],
+        "down-up": down[:-1] + [1] * times + up[1:],
+    }[rules["rounds"]]
+
+
+def trump_cards(rule, number, shown):
+    if rule in ("one", "setesdal", "pictures-none"):
+        return [card for card in shown if rule != "pictures-none" or card[1] not in "JQK"]
+    suit = (rule.split(",") * number)[number - 1]
+    return [] if suit == "none" else [suit[0].upper() + "A"]
 
 
 def winning_card(cards, trump):
@@ -21,9 +36,13 @@ def item(values, index):
     return values[last] + (index - last) * (values[last] - values[max(last - 1, 0)])
 
 
+def for_tricks(rules, tricks):
+    return tricks if rules["scoring"] == "tricks" and not rules["missed"] else 0
+
+
 def points(rules, bid, tricks):
     if bid != tricks:
-        return item(rules["missed"], abs(bid - tricks) - 1) if rules["missed"] else 0
+        return item(rules["missed"], abs(bid - tricks) - 1) if rules["missed"] else for_tricks(rules, tricks)
     if rules["made"]:
         return item(rules["made"], bid)
     if rules["scoring"] == "squares":
@@ -44,6 +63,7 @@ def check_events(rules, events, lots):
 
     `lots` has each deal's permutation of the seats. Every round that is dealt must be played out.
     """
+    rules = VERSION_1 | rules
     start, *told = (event for event in events if event["event"] not in ("call", "committed"))
     count, first, lots = len(start["players"]), start["dealer"], iter(lots)
     still_in, knocked_out, totals, made = set(range(count)), [], [0] * count, [0] * count
@@ -65,15 +85,21 @@ def check_events(rules, events, lots):
             take("result", totals=totals, winners=[], differences=[None] * count, margin=0, complete=False)
             return
         dealer = clockwise(first)[0]
-        trump = take("deal", round=number, cards=size, dealer=dealer, seats=sorted(still_in))["trump"]
+        deal = take("deal", round=number, cards=size, dealer=dealer, seats=sorted(still_in))
+        trump = trump_cards(rules["trump"], number, deal.get("shown", deal["trump"]))
+        assert trump == deal["trump"]
+        for seat in clockwise(dealer + 1) if rules["bidding"] != "together" else ():
+            take("bid", seat=seat)
         shown = take("bids")["bids"]
         bids = {seat: shown[seat] for seat in clockwise(dealer + 1)}
         if rules["opp_ned"] and sum(bids.values()) == size:
-            highest = max(bids, key=bids.get)
-            bids[highest] = take("adjusted", seat=highest)["bid"]
+            mover = max(bids, key=bids.get) if rules["mover"] == "highest" else next(iter(bids))
+            bids[mover] = take("adjusted", seat=mover)["bid"]
+        assert rules["bidding"] != "hook" or sum(bids.values()) != size
+        leader = max(bids, key=bids.get) if rules["lead"] == "highest-bid" else dealer + 1
         winners = []
         for _ in range(size):
-            order = clockwise(winners[-1] if winners else dealer + 1)
+            order = clockwise(winners[-1] if winners else leader)
             cards = [take("play", seat=seat)["card"] for seat in order]
             winners.append(order[cards.index(winning_card(cards, trump))])
             take("trick", winner=winners[-1])
@@ -81,13 +107,15 @@ def check_events(rules, events, lots):
         scored = {seat: points(rules, bid, winners.count(seat)) for seat, bid in bids.items()}
         makers = [seat for seat, bid in bids.items() if bid == winners.count(seat)]
         if not makers and (vri := on_the_vri(bids, winners)) is not None:
-            scored[vri] = rules["vri_points"]
+            scored[vri] = rules["vri_points"] + for_tricks(rules, winners.count(vri))
         for seat in bids:
             totals[seat] += scored[seat]
             made[seat] += seat in makers
         take("score", points=[scored.get(seat) for seat in range(count)], totals=totals)
 
-        first, lot = dealer + 1, next(lots)
+        misses = {seat: abs(bid - winners.count(seat)) for seat, bid in bids.items()}
+        first = max(misses, key=misses.get) if rules["dealer"] == "worst-miss" else dealer + 1
+        lot = next(lots)
         while number < len(sizes) and len(still_in) > 52 // sizes[number]:
             knocked_out.append(min((totals[s], made[s], lot.index(s), s) for s in still_in)[-1])
             still_in.remove(take("out", seat=knocked_out[-1], why="knockout")["seat"])

@@ -11,6 +11,7 @@ from tests.protocol.playing import make_charter
 CHARTER = make_charter(3, bots=2)
 KARI, OLA, BJORN, BOT, OTHER_BOT = CHARTER.roster
 
+VERSION_1 = Charter.of(1, CHARTER.rules, CHARTER.roster, CHARTER.started)
 OTHER_RULES = {
     "rounds": "down-up",
     "max_cards": 3,
@@ -23,6 +24,12 @@ OTHER_RULES = {
     "knockout": False,
     "hints": True,
     "turn_seconds": 30,
+    "bidding": "hook",
+    "mover": "first",
+    "forehead": True,
+    "middle": "once",
+    "lead": "highest-bid",
+    "dealer": "worst-miss",
 }
 
 
@@ -71,10 +78,12 @@ def test_a_lobby_that_leaves_the_rounds_open_shows_the_fingerprint_of_the_game()
 @pytest.mark.parametrize(
     ("charter", "reason"),
     [
-        (replace(CHARTER, version=2), "version 2"),
+        (replace(CHARTER, version=3), "version 3"),
+        (replace(CHARTER, version=1), "unknown field"),
+        (replace(VERSION_1, rules_map=VERSION_1.rules_map | {"max_cards": 11}), "<= 10"),
         (replace(CHARTER, started=2**33 + 1), r"\$\[3\]"),
         (with_rules(rounds=None), "not ready"),
-        (with_rules(max_cards=11), "house rules"),
+        (with_rules(max_cards=0), "house rules"),
         (with_rules(max_cards=0), "house rules"),
         (with_rules(made=()), "house rules"),
         (with_rules(missed=(-(10**9),)), "house rules"),
@@ -120,18 +129,18 @@ def test_a_new_field_in_the_house_rules_changes_no_table_id():
         jokers: int = 0
 
     later = LaterRules(**dataclasses.asdict(CHARTER.rules))
-    assert Charter.of(1, later, CHARTER.roster, CHARTER.started).id == CHARTER.id
+    assert Charter.of(1, later, CHARTER.roster, CHARTER.started).id == VERSION_1.id
 
 
 @pytest.mark.parametrize(
     "rules_map",
     [
-        dict(reversed(CHARTER.rules_map.items())),
-        CHARTER.rules_map | {"jokers": 0},
-        CHARTER.rules_map | {"opp_ned": 0},
-        dict(list(CHARTER.rules_map.items())[:-1]),
+        dict(reversed(VERSION_1.rules_map.items())),
+        VERSION_1.rules_map | {"jokers": 0},
+        VERSION_1.rules_map | {"opp_ned": 0},
+        dict(list(VERSION_1.rules_map.items())[:-1]),
     ],
 )
 def test_version_1_has_just_its_own_rules_in_their_order(rules_map):
     with pytest.raises(Garbled):
-        read_charter(pack(replace(CHARTER, rules_map=rules_map)))
+        read_charter(pack(replace(VERSION_1, rules_map=rules_map)))

@@ -9,13 +9,14 @@ from msgspec.structs import replace
 from p2p_selbu.crypto.hashing import commit
 from p2p_selbu.crypto.shares import make_shares
 from p2p_selbu.crypto.void import prove_void
+from p2p_selbu.protocol import v1
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.protocol.messages import Adjust, Lay, Reveal, Seal, Step
 from p2p_selbu.protocol.position import Phase, Pledge
 from p2p_selbu.protocol.referee import Cheat, judge
 from tests.protocol.stage import Stage, plain_move
 
-PHASES = [phase for phase in get_args(Phase) if phase != "over"]
+PHASES = [phase for phase in get_args(Phase) if phase in v1.PHASES]
 OTHER = bytes(32)
 
 
@@ -146,7 +147,7 @@ def test_a_doubled_or_swapped_card_is_a_stacked_deck(stage):
 
 def test_well_proved_shares_for_other_cards_are_false(stage):
     position, member, body = owed(stage, "shares")
-    cards = position.dealt_to_others(member)[::-1]
+    cards = position.to_share(member)[::-1]
     shares, proof = make_shares(position.context(member), stage.seats[member].deck_key, cards)
     assert offence(position, member, replace(body, shares=shares, proof=proof)) == "false-share"
 

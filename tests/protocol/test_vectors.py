@@ -17,7 +17,17 @@ from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store import records
 from p2p_selbu.store.journal.format import Opened, parse
 from scripts.make_game_vectors import FOLDER, events_as_json, render
-from tests.crypto.reference import Stream, hash_of
+from tests.crypto.reference import (
+    G,
+    Stream,
+    combine,
+    deck_secret,
+    decode,
+    decode_scalars,
+    encode,
+    hash_of,
+    scalar_of,
+)
 from tests.game.playing import play_game
 from tests.protocol.reference_game import check_events
 from tests.sim.shortcuts import shortcuts
@@ -33,6 +43,9 @@ GAMES = {
     "two-messages": ["two-messages", "left"],
     "two-ballots": ["left", "two-ballots"],
     "disputed": ["voted", "voted", "left", "left"],
+    "v2-hook": [],
+    "v2-forehead": [],
+    "v2-disputed": ["voted", "voted", "left", "left"],
 }
 
 # Files like these are on players' disks. A new format gets a new version and new files beside them.
@@ -69,12 +82,12 @@ def test_released_files_are_not_written_anew():
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_a_version_1_record_verifies_and_tells_its_game(name):
+def test_a_record_verifies_and_tells_its_game(name):
     record, vector = records.read(FOLDER / f"{name}.selbu"), told(name)
     assert (record.table, record.hash) == (vector["table"], vector["steps"][-1]["hash"])
-    assert events_as_json(record.events) == vector["events"]
-    assert record.disputed == (("Bjørn", "Åse") if name == "disputed" else ())
-    assert vector.get("disputed") == ([2, 3] if name == "disputed" else None)
+    assert events_as_json(record.events, vector["version"]) == vector["events"]
+    assert record.disputed == (("Bjørn", "Åse") if name.endswith("disputed") else ())
+    assert vector.get("disputed") == ([2, 3] if name.endswith("disputed") else None)
 
 
 # What the program says of a record that fails each step of the check.
@@ -123,7 +136,7 @@ def test_a_version_1_journal_gives_back_the_seat_its_hand_and_its_bid():
 
 def read_by_the_pages(data):
     """files.md and messages.md with none of the program's code: the charter, and each run of messages."""
-    assert data.startswith(b"SELBU-RECORD\n\x00\x01")
+    assert data.startswith((b"SELBU-RECORD\n\x00\x01", b"SELBU-RECORD\n\x00\x02"))
     at, runs = 15, [[]]
     while at < len(data):
         kind, size = data[at : at + 1], int.from_bytes(data[at + 1 : at + 5])
@@ -146,7 +159,7 @@ def read_by_the_pages(data):
 @pytest.mark.parametrize("name", GAMES)
 def test_the_pages_alone_give_every_hash_commitment_lot_turn_and_score(name):
     vector, (charter, runs) = told(name), read_by_the_pages(stored(f"{name}.selbu"))
-    _, rules, roster, _ = msgpack.unpackb(charter)
+    version, rules, roster, _ = msgpack.unpackb(charter)
     table, (start, *events) = hash_of("table", charter), vector["events"]
     fingerprint = hash_of("fingerprint", msgpack.packb(rules), msgpack.packb(roster))[:12].hex(" ", 2)
     assert (table.hex(), fingerprint) == (vector["table"], vector["fingerprint"])
@@ -154,12 +167,15 @@ def test_the_pages_alone_give_every_hash_commitment_lot_turn_and_score(name):
     hashes, trumps, orders, pledges = [], [], [], {}
 
     for run in runs:
+        if run[0][2][0] == "show":
+            run = [(id_, fields, ["shares", *body[1:5]]) for id_, fields, body in run]
         _, fields, body = run[0]
         if body[0] == "ballot":
             reasons = []
             for out in (outs.pop(0) for _ in body[3]):
                 reasons += out["seat"], out["why"].encode(), (out["offence"] or "").encode()
-            hashes.append(hash_of("epoch", body[1], bytes(body[2]), *reasons))
+            disputed = [bytes(vector["disputed"])] if version == 2 else []
+            hashes.append(hash_of("epoch", body[1], bytes(body[2]), *disputed, *reasons))
         elif body[0] == "seal":
             hashes.append(hash_of("sealed", fields[2]))
         else:
@@ -180,7 +196,7 @@ def test_the_pages_alone_give_every_hash_commitment_lot_turn_and_score(name):
             assert (players, lot.below(len(roster))) == (start["players"], start["dealer"])
         elif body[0] == "shares":
             shown = {}
-            while len(shown) < ("none", "one", "setesdal").index(rules["trump"]):
+            while len(shown) < {"one": 1, "pictures-none": 1, "setesdal": 2}.get(rules["trump"], 0):
                 suit, rank = divmod(lot.below(52), 13)
                 shown.setdefault(suit, "CDHS"[suit] + "23456789TJQKA"[rank])
             trumps.append(list(shown.values()))
@@ -189,7 +205,9 @@ def test_the_pages_alone_give_every_hash_commitment_lot_turn_and_score(name):
     assert {step["hash"] for step in vector["steps"]} <= {each.hex() for each in hashes}
     assert hashes[-1].hex() == vector["steps"][-1]["hash"]
     # The cheat's record also holds the deal that was abandoned, since the evidence rests on it.
-    assert trumps[name == "cheat" :] == [event["trump"] for event in events if event["event"] == "deal"]
+    assert trumps[name == "cheat" :] == [
+        event.get("shown", event["trump"]) for event in events if event["event"] == "deal"
+    ]
     check_events(rules, vector["events"], orders[name == "cheat" :])
 
 
@@ -198,17 +216,45 @@ def test_the_page_on_the_game_agrees_with_the_program_under_any_house_rules(seat
     for seed in range(100 * seats, 100 * seats + 8):
         pick = random.Random(seed).choice
         rules = {
-            "rounds": pick(["up-down", "down-up"]),
-            "max_cards": pick([1, 3, 7, 10]),
-            "trump": pick(["none", "one", "setesdal"]),
-            "scoring": pick(["standard", "zero-five", "squares"]),
+            "rounds": pick(["up-down", "down-up", "up", "down"]),
+            "max_cards": pick([1, 3, 7, 10, 13]),
+            "trump": pick(["none", "one", "setesdal", "pictures-none", "spades,none,hearts"]),
+            "scoring": pick(["standard", "zero-five", "squares", "tricks"]),
             "made": pick([None, None, (0,), (10, 15)]),
             "missed": pick([None, (-1,), (-5, -15)]),
             "opp_ned": pick([False, True]),
             "vri_points": pick([0, 7]),
             "knockout": pick([False, True, True]),
+            "mover": pick(["highest", "first"]),
+            "middle": pick(["twice", "once", "each"]),
+            "lead": pick(["first", "highest-bid"]),
+            "dealer": pick(["left", "worst-miss"]),
         }
+        rules["bidding"] = pick(["together", "in-turn", "in-turn" if rules["opp_ned"] else "hook"])
         outs = pick([{}, {pick([1, 2, 3]): [Out(pick(range(seats)), "left")]}])
         with patch.object(engine, "score", wraps=engine.score) as score:
-            events = events_as_json(play_game(seed, seats, outs=outs, **rules))
+            events = events_as_json(play_game(seed, seats, outs=outs, **rules), 2)
         check_events(rules, events, [call.args[1] for call in score.call_args_list])
+
+
+def test_the_page_alone_checks_each_show_and_lets_each_viewer_read_the_card():
+    vector, (_, runs) = told("v2-forehead"), read_by_the_pages(stored("v2-forehead.selbu"))
+    by_phase = {run[0][2][0]: run for run in runs}
+    keys = [decode(body[1])[0] for _, _, body in by_phase["charter"]]
+    deck = decode(by_phase["shuffle"][0][2][1])
+    seating = [("Kari", "Ola", "Bjørn").index(name) for name in vector["events"][0]["players"]]
+    for keeper, (_, fields, body) in enumerate(by_phase["show"]):
+        owner = seating[(seating.index(keeper) + 1) % 3]
+        (viewer,) = {0, 1, 2} - {keeper, owner}
+        (a, b), (u, v), key = deck[2 * owner : 2 * owner + 2], decode(body[5]), keys[keeper]
+        c, (s, s_1) = body[6][:16], decode_scalars(body[6][16:])
+        task = hash_of("show/task", *fields[:4], encode(key), encode(a, b), encode(keys[viewer]))
+        statement, e = hash_of("show/statement", task, body[5]), scalar_of(c)
+        t, p, q = (
+            combine((s, G), (-e, key)),
+            combine((s_1, G), (-e, u)),
+            combine((s, a), (s_1, keys[viewer]), (-e, v)),
+        )
+        assert c == hash_of("show/challenge", statement, encode(t), encode(p, q))[:16]
+        secret = deck_secret(bytes.fromhex(vector["seeds"][viewer]))
+        assert [combine((1, v), (-secret, u))] == decode(by_phase["open"][keeper][2][1])

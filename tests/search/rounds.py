@@ -19,15 +19,6 @@ SOUND, SECOND, BROKEN = b"sound", b"second", b"broken"
 ENTRIES = {}  # everything that was ever signed, by id
 
 
-class DealtAndSealing(str):
-    """The log notes a deal in the phase `commit`, and the tree counts a round in `seal`. This is both."""
-
-    __hash__ = str.__hash__
-
-    def __eq__(self, other):
-        return other in ("commit", "seal")
-
-
 @dataclass(frozen=True, slots=True)
 class Position:
     charter: object
@@ -40,6 +31,11 @@ class Position:
     sealed: int = 0
     gone: frozenset = frozenset()
     shuffled: bytes = b""
+
+    @property
+    def hands(self):
+        """The log asks this to know that cards are dealt."""
+        return self.phase == "seal"
 
     def seat(self, member):
         return member
@@ -96,13 +92,13 @@ def abstract_rounds(rounds, knocked_out=None):
         hash_ = digest("step", at, *ids)
         if position.phase == "lot":
             return base(position, hash_, position.members)
-        return replace(position, hash=hash_, step=position.step + 1, phase=DealtAndSealing("seal"))
+        return replace(position, hash=hash_, step=position.step + 1, phase="seal")
 
     def close_step(position, ids, said):
         positions[position.hash] = position
         return close(position.hash, tuple(ids)), ()
 
-    def new_epoch(position, gone, outs):
+    def new_epoch(position, gone, outs, disputed):
         reasons = (
             part for out in outs for part in (out.seat, out.why.encode(), (out.offence or "").encode())
         )

@@ -228,7 +228,7 @@ class Generator:
     def _step_body(self, position, seat):
         if seat.member not in position.owing:
             return Seal()
-        if position.phase in ("commit", "adjust", "play"):
+        if position.phase in ("commit", "bid", "adjust", "play"):
             return seat.chosen(position, self.rng.choice(seat.view(position).ask.legal))
         if (key := (seat.member, position.hash)) not in self._routines:
             said = self.known.sound[key]
@@ -277,7 +277,7 @@ class Generator:
             return digest("sealed", next(reversed(self.known.tree.nodes)))
         member = self.rng.choice(sorted(base.members))
         out = Out(base.position.seat(member), self.rng.choice(["left", "voted"]), None)
-        return steps.new_epoch(base.position, base.gone | {member}, [out])[0].hash
+        return steps.new_epoch(base.position, base.gone | {member}, [out], base.disputed)[0].hash
 
     def _any_hash(self):
         match self.rng.randrange(5):

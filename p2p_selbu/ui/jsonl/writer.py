@@ -93,6 +93,8 @@ def of_game_event(event: GameEvent) -> Object | None:
             )
         case events.Committed():
             return _event("committed", seat=event.seat)
+        case events.Bid():
+            return _event("bid", seat=event.seat, bid=event.bid)
         case events.Bids():
             return _event("bids", bids=event.bids, balance=event.balance)
         case events.Adjusted():

@@ -178,6 +178,8 @@ class Narrator:
             case events.Committed():
                 is_awaited = self._is_other_person(event.seat)
                 return [texts("plain.has-bid", name=say.name(event.seat))] if is_awaited else []
+            case events.Bid():
+                return [say.about(event.seat, "plain.bids-in-turn", bid=event.bid)]
             case events.Bids():
                 adjuster = say.round.adjuster
                 must = [] if adjuster is None else [say.about(adjuster, "plain.must-adjust")]

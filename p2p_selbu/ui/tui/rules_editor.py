@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from p2p_selbu.client.commands import Command, SetRules
 from p2p_selbu.errors import Problem
-from p2p_selbu.game.rules import MAX_CARDS, HouseRules, Rounds, Scoring, TrumpRule, parse_points
+from p2p_selbu.game.rules import MAX_CARDS, HouseRules, Rounds, Scoring, parse_points
 from p2p_selbu.ui.tui.controls import Field
 from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.panels import Item, Menu
@@ -15,7 +15,7 @@ from p2p_selbu.ui.tui.panels import Item, Menu
 _RULES: dict[str, tuple[Sequence[Any], str]] = {
     "max_cards": (range(1, MAX_CARDS + 1), "max-cards"),
     "rounds": ((None, *get_args(Rounds)), "rounds-option"),
-    "trump": (get_args(TrumpRule), "trump"),
+    "trump": (("one", "none", "setesdal"), "trump"),
     "scoring": (get_args(Scoring), "scoring"),
     "made": ((), "made"),
     "missed": ((), "missed"),
