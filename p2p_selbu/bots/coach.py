@@ -11,7 +11,7 @@ from p2p_selbu.bots import blunders
 from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.game import hindsight
 from p2p_selbu.game.cards import Card
-from p2p_selbu.game.events import Adjusted, Bids, Deal, GameEvent, Play, Score, Seat, Start
+from p2p_selbu.game.events import Adjusted, Bid, Bids, Deal, GameEvent, Play, Score, Seat, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.game.view import Move, View
 
@@ -33,7 +33,7 @@ class Advice:
 class Mistake:
     """A move that was made, and a better one."""
 
-    index: int  # of the Bids, Adjusted or Play among the events
+    index: int  # of the Bid, Bids, Adjusted or Play among the events
     round: int
     seat: Seat
     move: Move
@@ -118,7 +118,7 @@ def _judge(decision: _Decision, work: int) -> Mistake | None:
 def _cannot_matter(position: CompactView) -> bool:
     """The seat is bust, and scores the same whatever it does."""
     rules = position.rules
-    return position.is_bust and not rules.missed and not rules.vri_points
+    return position.is_bust and not rules.missed and not rules.vri_points and rules.scoring != "tricks"
 
 
 def _decisions(events: Sequence[GameEvent]) -> Iterator[_Decision]:
@@ -131,11 +131,11 @@ def _decisions(events: Sequence[GameEvent]) -> Iterator[_Decision]:
             game = Game.begin(event)
         assert game is not None
         match event:
-            case Bids():
+            case Bids() if game.rules.bidding == "together":
                 pending += [(index, game, s, bid) for s, bid in enumerate(event.bids) if bid is not None]
-            case Adjusted():
+            case Bid() | Adjusted():
                 pending.append((index, game, event.seat, event.bid))
-            case Play():
+            case Play() if game.round and not game.round.is_forehead:
                 pending.append((index, game, event.seat, event.card))
             case Score():
                 yield from (_decision(*move, dealt[event.round]) for move in pending)
@@ -149,8 +149,9 @@ def _decision(
 ) -> _Decision:
     round_ = game.round
     assert round_ is not None
-    if not round_.bids:
+    if not round_.bids and round_.bidder is None:
         game = replace(game, round=replace(round_, committed=frozenset()))
     gone = {play.card for trick in round_.taken for play in trick.plays}
-    position = CompactView.of(View(game, seat, tuple(card for card in dealt[seat] if card not in gone)))
+    view = View(game, seat, tuple(card for card in dealt[seat] if card not in gone))
+    position = CompactView.of(hindsight.as_seen(view, dealt))
     return _Decision(index, round_.number, seat, position, move.number if isinstance(move, Card) else move)

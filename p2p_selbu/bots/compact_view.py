@@ -1,9 +1,10 @@
 """One seat's view in the plain numbers that thinking needs.
 
 A card is its place in `DECK`. A *place* is a seat counted from the dealer's left, so that place 0
-leads the first trick and those who are out leave no gaps.
+bids first and those who are out leave no gaps.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -52,6 +53,10 @@ class CompactView:
     legal: tuple[int, ...]  # bids, or cards with the weakest first
     is_bidding: bool  # also when moving a bid for opp/ned
     bids: tuple[int, ...]  # empty until they are shown
+    known_bids: tuple[int, ...]  # those, or the ones heard so far
+    foreheads: tuple[int, ...]  # in a forehead round, with -1 for our own
+    rounds_left: int  # after this one
+    knockouts: int  # when this round is scored
     tricks: tuple[int, ...]
     totals: tuple[int, ...]
     voids: tuple[frozenset[int], ...]
@@ -70,7 +75,10 @@ class CompactView:
         hand = tuple(sorted((card.number for card in view.hand), key=ranks.power.__getitem__))
         played = [*(play for trick in round_.taken for play in trick.plays), *round_.trick]
         # The card that named the trump went back into the deck, so it does not count as seen.
-        seen = {*hand, *(play.card.number for play in played)}
+        shown = [view.foreheads[seat] for seat in order] if view.foreheads else []
+        foreheads = tuple(card.number if card else -1 for card in shown)
+        shown_bids = tuple(map(round_.bid, order)) if round_.bids else ()
+        seen = {*hand, *foreheads, *(play.card.number for play in played)}
         bids = tuple(move for move in ask.legal if isinstance(move, int))
         return cls(
             rules=view.game.rules,
@@ -80,7 +88,11 @@ class CompactView:
             hand=hand,
             legal=bids or tuple(card for card in hand if DECK[card] in ask.legal),
             is_bidding=bool(bids),
-            bids=tuple(map(round_.bid, order)) if round_.bids else (),
+            bids=shown_bids,
+            known_bids=shown_bids or tuple(each.bid for each in round_.heard),
+            foreheads=foreheads,
+            rounds_left=len(view.game.hand_sizes) - round_.number,
+            knockouts=view.game.knockouts_after(round_.number),
             tricks=tuple(map(round_.tricks, order)),
             totals=tuple(view.game.totals[seat] for seat in order),
             voids=tuple(frozenset(map(int, round_.voids(seat))) for seat in order),
@@ -114,6 +126,9 @@ class CompactView:
     @property
     def is_bust(self) -> bool:
         return not self.is_bidding and not 0 <= self.need <= self.left
+
+    def first_leader(self, bids: Sequence[int]) -> int:
+        return bids.index(max(bids)) if self.rules.lead == "highest-bid" else 0
 
     def holds(self, place: int) -> int:
         """How many cards the place has left."""

@@ -2,6 +2,7 @@
 
 from random import Random
 
+from p2p_selbu.bots import forehead
 from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.game.cards import ACE, DECK, KING
 
@@ -9,6 +10,8 @@ _SLIPS = 0.15
 
 
 def choose(position: CompactView, rng: Random) -> int:
+    if position.foreheads:
+        return forehead.choose(position, doubt=rng.uniform(-0.3, 0.3))
     return _bid(position, rng) if position.is_bidding else _card(position, rng)
 
 

@@ -60,7 +60,7 @@ class HeuristicPlayer:
         if first is not None:
             script.append(first)
             hands[position.me].remove(first)
-        winner = position.leader
+        winner = position.first_leader(bids) if position.is_bidding else position.leader
         for left in range(position.left, 0, -1):
             leader, led, best = winner, 0, 0
             for turn in range(seats):

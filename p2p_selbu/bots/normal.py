@@ -2,6 +2,7 @@
 
 from random import Random
 
+from p2p_selbu.bots import forehead
 from p2p_selbu.bots.blunders import sensible
 from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.deals import guess_hands
@@ -12,6 +13,8 @@ _MOST_DEALS = 60
 
 
 def choose(position: CompactView, rng: Random) -> int:
+    if position.foreheads:
+        return forehead.choose(position)
     moves = sensible(position)
     if len(moves) == 1:
         return moves[0]
@@ -31,7 +34,8 @@ def _bid(position: CompactView, bids: tuple[int, ...], player: HeuristicPlayer, 
     expected = counts[0][position.me] * scale
     scores = dict.fromkeys(sorted(bids, key=lambda bid: abs(bid - expected))[:3], 0)
     for hands, count in zip(guesses, counts, strict=True):
-        table = list(position.bids) or [min(position.cards, round(tricks * scale)) for tricks in count]
+        table = [min(position.cards, round(tricks * scale)) for tricks in count]
+        table[: len(position.known_bids)] = position.known_bids
         for bid in scores:
             table[position.me] = bid
             scores[bid] += position.rules.points(bid, player.play_out(hands, table)[position.me])

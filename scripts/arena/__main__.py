@@ -4,10 +4,13 @@ import argparse
 import json
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from p2p_selbu.bots.levels import LEVELS
-from p2p_selbu.game.rules import MAX_CARDS, MAX_CLASSIC_SEATS
+from p2p_selbu.game.cards import DECK
+from p2p_selbu.game.presets import PRESETS
+from p2p_selbu.game.rules import MAX_CARDS, MAX_CLASSIC_SEATS, USUAL_CARDS
 from scripts.arena import contests
 from scripts.arena.contests import SEATS, Row
 from scripts.arena.rounds import Board, Player, bot
@@ -22,23 +25,35 @@ def main() -> None:
         sys.exit("An interval needs at least 2 deals.")
 
     def board(number: int, seats: int = SEATS, cards: int | None = None) -> Board:
-        return Board.deal(f"{options.seed}/{number}", seats, cards or number % MAX_CARDS + 1)
+        size = options.cards or cards or number % USUAL_CARDS + 1
+        rules = replace(PRESETS[options.preset], forehead=options.forehead)
+        return Board.deal(f"{options.seed}/{number}", min(seats, len(DECK) // size), size, rules)
 
     contest: Callable[[int], Row]
     match options.contest:
         case "duel":
             names, sides = zip(_player(options.ours), _player(options.theirs), strict=True)
+            if not set(names) <= set(LEVELS) and (options.preset != "selbu" or options.forehead):
+                sys.exit("ISMCTS plays only the classic rules.")
             title = " against ".join(names)
             contest, summary = (lambda n: contests.duel(board(n), *sides)), contests.duel_summary
+        case "coach":
+            title = "the coach's chance"
+            contest, summary = (lambda n: contests.coach(board(n))), contests.coach_summary
         case "sabotage":
             title = "sabotage"
             contest, summary = (lambda n: contests.sabotage(board(n))), contests.sabotage_summary
         case _:
             title = f"thinking of {options.level}"
-            contest = lambda n: contests.thinking(board(n, MAX_CLASSIC_SEATS, MAX_CARDS), options.level)  # noqa: E731
+            contest = lambda n: contests.thinking(board(n, MAX_CLASSIC_SEATS, USUAL_CARDS), options.level)  # noqa: E731
             summary = contests.thinking_summary
 
-    title += f", seed {options.seed}"
+    changes = (
+        options.preset != "selbu" and options.preset,
+        options.forehead and "forehead",
+        options.cards and f"{options.cards} cards",
+    )
+    title = ", ".join([title, *filter(None, changes), f"seed {options.seed}"])
     rows = _read_journal(options.journal, title)[: options.deals]
     while len(rows) < options.deals:
         rows.append(contest(len(rows)))
@@ -59,11 +74,17 @@ def _parser() -> argparse.ArgumentParser:
     common.add_argument(
         "--journal", type=Path, help="keep each deal's result here, and go on from those in it"
     )
+    common.add_argument("--preset", choices=PRESETS, default="selbu", help="the house rules")
+    common.add_argument("--forehead", action="store_true", help="in rounds of one card")
+    common.add_argument(
+        "--cards", type=int, choices=range(1, MAX_CARDS + 1), metavar="N", help="in every hand"
+    )
     parser = argparse.ArgumentParser(prog="python -m scripts.arena", description=__doc__)
     commands = parser.add_subparsers(dest="contest", required=True)
     duel = commands.add_parser("duel", parents=[common], help="two against two; each deal is played twice")
     for side in ("ours", "theirs"):
         duel.add_argument(side, help=f"{', '.join(LEVELS)}, ismcts-N or greedy-ismcts-N, for N simulations")
+    commands.add_parser("coach", parents=[common], help="the chance that a hint gives, against what happens")
     commands.add_parser("sabotage", parents=[common], help="what each level does to the others' bids")
     thinking = commands.add_parser("thinking", parents=[common], help="time a move at ten cards, five seats")
     thinking.add_argument("level", choices=LEVELS)

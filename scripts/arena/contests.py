@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from random import Random
 from statistics import fmean, quantiles
 
+from p2p_selbu.bots.coach import hint
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.game.view import Move, View
 from scripts.arena import figures
@@ -51,6 +52,30 @@ def sabotage_summary(rows: Sequence[Row]) -> str:
         above = figures.mean([row[column] - row[LEVELS.index("sjobaep")] for row in rows])
         lines.append(f"  {level:8} {figures.mean([row[column] for row in rows]):.1%}  {above:+.1%}")
     return "\n".join(lines)
+
+
+def coach(board: Board) -> Row:
+    """Every seat follows the hints. For each: the chance told with its bid, and whether it made it."""
+    told: dict[int | None, float] = {}
+
+    def follower(view: View, rng: Random, board: Board) -> Move:
+        if view.ask is None or view.ask.what != "bid":
+            return bot("strong")(view, rng, board)
+        advice = hint(view, rng)
+        told[view.seat] = advice.chance
+        return advice.move
+
+    score = play(board, [follower] * SEATS)
+    return [value for seat in range(SEATS) for value in (told[seat], float(score.made(seat)))]
+
+
+def coach_summary(rows: Sequence[Row]) -> str:
+    def line(title: str, columns: slice) -> str:
+        told, made = ([fmean(row[columns][first::2]) for row in rows] for first in (0, 1))
+        gap = figures.mean([each - other for each, other in zip(told, made, strict=True)])
+        return f"{title} told {fmean(told):.1%} and made {fmean(made):.1%}: {gap:+.1%}"
+
+    return f"{len(rows)} rounds: {line('all were', slice(None))}; {line('the dealer was', slice(-2, None))}"
 
 
 def thinking(board: Board, level: str) -> Row:

@@ -13,7 +13,7 @@ from p2p_selbu.bots.strong import network
 from p2p_selbu.bots.strong.features import Inputs, bid_inputs, play_inputs
 from p2p_selbu.bots.strong.network import BIDS, MISSES, Choice, Summary
 from p2p_selbu.bots.strong.worlds import CARDS, Floats, Ints, Worlds, lowest
-from p2p_selbu.game.rules import MAX_CARDS
+from p2p_selbu.game.rules import USUAL_CARDS
 from scripts.train_bot.learner import Learner, first_weights
 
 SEATS = (2, 2, 3, 3, 3, *(4,) * 11, 5, 5, 5, 5, 6, 7, 8, 9, 10)
@@ -49,7 +49,7 @@ def practise(
 ) -> float:
     """Play this many rounds at one kind of table, and note the lessons. Gives the share of bids made."""
     seats = int(rng.choice(SEATS))
-    cards = int(rng.integers(min(MAX_CARDS, len(CARDS) // seats))) + 1
+    cards = int(rng.integers(min(USUAL_CARDS, len(CARDS) // seats))) + 1
     worlds = deal(seats, cards, TRUMPS[rng.integers(len(TRUMPS))], count, rng)
     places, columns = np.divmod(np.arange(seats * count), count)
     inputs = bid_inputs(worlds.only(columns), places)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from random import Random
 
-from p2p_selbu.game import engine
+from p2p_selbu.game import engine, hindsight
 from p2p_selbu.game.cards import BY_CODE, DECK
 from p2p_selbu.game.events import Deal, Start
 from p2p_selbu.game.rules import HouseRules
@@ -30,19 +30,27 @@ def play_round(game, deal, hands, decide):
     }
 
     def move(seat):
-        choice = decide(views[seat])
+        choice = decide(hindsight.as_seen(views[seat], hands))
         views[seat].check(choice)
         return choice
 
     game = game.after(deal)
-    fresh = [engine.reveal(game, {seat: move(seat) for seat in deal.seats})]
+    fresh = (
+        []
+        if game.round.bidder is not None
+        else [engine.reveal(game, {seat: move(seat) for seat in deal.seats})]
+    )
     while True:
         events += fresh
         game = game.after(*fresh)
         for event in fresh:
             views = {seat: view.after(event) for seat, view in views.items()}
-        if (seat := game.round.adjuster) is not None:
+        if (seat := game.round.bidder) is not None:
+            fresh = engine.bid_in_turn(game, seat, move(seat))
+        elif (seat := game.round.adjuster) is not None:
             fresh = [engine.adjust(game, seat, move(seat))]
+        elif game.round.is_forehead and game.round.turn is not None:
+            fresh = engine.play_foreheads(game, {seat: hand[0] for seat, hand in hands.items()})
         elif (seat := game.round.turn) is not None:
             fresh = engine.play(game, seat, move(seat))
         else:

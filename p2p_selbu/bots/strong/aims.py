@@ -1,4 +1,4 @@
-"""What the strong bot plays for: its own points under the scoring in force, less its rivals'."""
+"""What the strong bot plays for: its own points less its rivals', and near the end also the match."""
 
 from functools import cache
 
@@ -9,6 +9,8 @@ from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.strong.worlds import Floats
 from p2p_selbu.game.rules import MAX_CARDS, HouseRules
 
+_MATCH_ROUNDS = 2  # with no more rounds than this to come, the standings count
+_MATCH_STAKES = 4.0  # what winning the match, or surviving a knockout, is worth
 _LEADER_SHARE = 0.25
 _LEADER_SHARE_ON_THE_VRI = 0.8
 
@@ -36,9 +38,8 @@ def are_usual(position: CompactView) -> bool:
     if position.is_bidding:
         return False
     if position.is_bust:
-        return (
-            len({position.totals[place] for place in position.others}) == 1 and not position.rules.vri_points
-        )
+        rules, has_no_leader = position.rules, len({position.totals[place] for place in position.others}) == 1
+        return has_no_leader and not rules.vri_points and rules.scoring != "tricks"
     return pays_to_make(position, position.bids[position.me])
 
 
@@ -52,3 +53,19 @@ def rivalry(position: CompactView) -> Floats:
     weights[others] = (1 - share) / len(others)
     weights[leaders] += share / len(leaders)
     return weights
+
+
+def match_stake(position: CompactView) -> float:
+    """The points that `match_chance` is worth. Early in a game, points alone are the better guide."""
+    is_near = position.knockouts or 0 <= position.rounds_left <= _MATCH_ROUNDS
+    return _MATCH_STAKES * stake(position) if is_near else 0.0
+
+
+def match_chance(position: CompactView, points: Floats) -> Floats:
+    """By world, of surviving this round's knockouts, or else of winning. `points` go by place first."""
+    totals = points + np.array(position.totals, dtype=np.float32)[:, None]
+    rivals = np.sort(totals[list(position.others)], axis=0)
+    lead = totals[position.me] - rivals[position.knockouts - 1]  # with no knockouts, over the best
+    rounds = 0 if position.knockouts else max(0, position.rounds_left)
+    sureness = np.tanh(lead / (stake(position) * rounds**0.5)) if rounds else np.sign(lead)
+    return np.asarray((1 + sureness) / 2, dtype=np.float32)

@@ -24,24 +24,33 @@ RIVALS_SPITE = 0.5
 
 
 def imagine(position: CompactView, count: int, rng: np.random.Generator) -> Worlds:
-    """This many worlds at the present moment."""
+    """This many worlds at the present moment. A bid that is not known is the one that suits the hand."""
     moments, tries = history(position), min(2 * count, _GUESSES // (position.seats - 1))
     held = np.zeros((position.seats, tries), dtype=np.int64)
     held[position.me] = mask(position.hand)
     rivals = sorted(position.others, key=lambda place: -len(position.voids[place]))
     for place in rivals:
         held[place], room = _deal(position, place, np.bitwise_or.reduce(held, axis=0), rng)
-        weights = room * _likelihood(position, place, held[place], moments)
+        weights = (
+            room * _likelihood(position, place, held[place], moments)
+            if place < len(position.known_bids)
+            else room
+        )
         held = held[:, _resample(weights, count if place == rivals[-1] else tries, rng)]
     worlds = moments[-1].only(np.zeros(count, dtype=np.int64))
     worlds.held = np.ascontiguousarray(held)
+    for place in range(len(position.known_bids), position.seats):
+        if place != position.me:
+            worlds.bids[place] = bidding.forecast(position, place, held[place])[0].argmax(axis=0)
     return worlds
 
 
 def history(position: CompactView) -> list[Worlds]:
     """One world with no hands in it, before each play and then now."""
-    bids = np.array(position.bids, dtype=np.int64)[:, None]
+    bids = np.zeros((position.seats, 1), dtype=np.int64)
+    bids[: len(position.known_bids), 0] = position.known_bids
     moments = [Worlds.dealt(position.ranking, position.cards, np.zeros_like(bids), bids)]
+    moments[0].leader += position.first_leader(bids[:, 0].tolist())
     for _, card in position.plays:
         moments.append(moments[-1].only(np.zeros(1, dtype=np.int64)))
         moments[-1].play(np.array([card]))
@@ -55,10 +64,12 @@ def _deal(position: CompactView, place: int, taken: Ints, rng: np.random.Generat
     voids leave no way, the hand breaks them and gets a weight that counts only if all do.
     """
     size, bits = position.holds(place), 1 << np.array(position.unseen, dtype=np.int64)
+    if not size:
+        return np.zeros_like(taken), np.ones(len(taken), dtype=np.float32)
     is_taken = (taken[:, None] & bits) != 0
     is_void = (int(IN_SUIT[list(position.voids[place])].sum()) & bits) != 0
     lots = rng.random(is_taken.shape, dtype=np.float32) + np.float32(2) * is_void + np.float32(4) * is_taken
-    hands = bits[lots.argpartition(max(0, size - 1), axis=1)[:, :size]].sum(axis=1)
+    hands = bits[lots.argpartition(size - 1, axis=1)[:, :size]].sum(axis=1)
     ways = np.array([comb(free, size) or 1e-12 for free in range(len(bits) + 1)], dtype=np.float32)
     return hands, ways[(~is_taken & ~is_void).sum(axis=1)]
 
@@ -68,7 +79,10 @@ def _likelihood(position: CompactView, place: int, hands: Ints, moments: list[Wo
     own = [(moment, card) for moment, (mover, card) in enumerate(position.plays) if mover == place]
     dealt = hands | mask(card for _, card in own)
     points, _, _ = bidding.forecast(position, place, dealt)
-    likelihood = network.softmax(points * (_BID_CARE / aims.stake(position)), axis=0)[position.bids[place]]
+    bids, logits = position.known_bids, points * (_BID_CARE / aims.stake(position))
+    if position.rules.bidding == "hook" and place == position.seats - 1 and sum(bids[:-1]) <= position.cards:
+        logits[position.cards - sum(bids[:-1])] = -np.inf
+    likelihood = network.softmax(logits, axis=0)[bids[place]]
     likelihood += _ODD_BIDS
     player = network.learned("player")
     for moment, card in own[-_CARDS_READ:]:

@@ -12,11 +12,11 @@ import numpy as np
 
 from p2p_selbu.bots.strong.features import Inputs
 from p2p_selbu.bots.strong.worlds import Floats, Ints
-from p2p_selbu.game.rules import MAX_CARDS
+from p2p_selbu.game.rules import USUAL_CARDS
 
 VERSION = 1
 MISSES = np.arange(-3, 4)  # tricks less bid; the ends stand for anything further off
-BIDS = MAX_CARDS + 1
+BIDS = USUAL_CARDS + 1
 
 Weights = Mapping[str, Floats]
 

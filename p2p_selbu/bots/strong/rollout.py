@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from p2p_selbu.bots import forehead
 from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.strong import aims, network
 from p2p_selbu.bots.strong.beliefs import RIVALS_SPITE
@@ -23,6 +24,10 @@ class Endings:
     points: Floats
     made: Floats
     rivals: Floats  # the others' points, weighted by `aims.rivalry`
+    match: Floats  # `aims.match_chance`
+
+    def worth(self, position: CompactView) -> Floats:
+        return np.asarray(self.points - OWN_SPITE * self.rivals + aims.match_stake(position) * self.match)
 
 
 def try_moves(
@@ -36,10 +41,10 @@ def try_moves(
 def _play_out(
     position: CompactView, start: Worlds, batch: Ints, moves: tuple[int, ...], rng: np.random.Generator
 ) -> Floats:
-    worlds, me = start.only(np.tile(batch, len(moves))), position.me
+    worlds = start.only(np.tile(batch, len(moves)))
     tried, is_due = np.repeat(moves, len(batch)), not position.is_bidding
     if position.is_bidding:
-        worlds.bids[me] = worlds.needs[me] = tried
+        _finish_bidding(position, worlds, tried)
     vri = np.full(worlds.count, _vri_so_far(position))
     while worlds.left:
         if is_due:
@@ -53,12 +58,44 @@ def _play_out(
             bust = (worlds.needs < 0) | (worlds.needs > worlds.left)
             fresh = np.where(bust.sum(axis=0) == 1, bust.argmax(axis=0), _SHARED)
             vri = np.where((vri == _NOBODY) & bust.any(axis=0), fresh, vri)
-    made = worlds.needs == 0
-    points = aims.points_table(position.rules)[worlds.bids, worlds.bids - worlds.needs]
-    if position.rules.vri_points:
-        points[(np.arange(worlds.seats)[:, None] == vri) & ~made.any(axis=0)] = position.rules.vri_points
-    endings = np.array([points[me], made[me], aims.rivalry(position) @ points], dtype=np.float32)
+    endings = _score(position, worlds.bids, worlds.bids - worlds.needs, vri)
     return endings.reshape(len(endings), len(moves), len(batch))
+
+
+def try_on_the_forehead(position: CompactView, bids: tuple[int, ...]) -> Endings:
+    """Exact, with one world that stands for the weighted mean of all."""
+    means = []
+    for bid in bids:
+        weights, table, winners = map(np.array, zip(*forehead.endings(position, bid), strict=True))
+        tricks = (np.arange(position.seats)[:, None] == winners).astype(np.int64)
+        means.append(
+            _score(position, table.T, tricks, np.full(len(winners), _NOBODY)) @ weights / weights.sum()
+        )
+    return Endings(*np.array(means, dtype=np.float32).T[:, :, None])
+
+
+def _finish_bidding(position: CompactView, worlds: Worlds, own: Ints) -> None:
+    """Make our bid. Where the bids may not add up and do, whoever must give way goes down if they can."""
+    rules, bids, columns = position.rules, worlds.bids, np.arange(worlds.count)
+    bids[position.me] = own
+    if not position.bids and (rules.opp_ned or rules.bidding == "hook"):
+        mover = -1 if rules.bidding == "hook" else 0 if rules.mover == "first" else bids.argmax(axis=0)
+        bids[mover, columns] += np.where(bids[mover, columns] > 0, -1, 1) * (
+            bids.sum(axis=0) == position.cards
+        )
+    worlds.needs = bids.copy()
+    worlds.leader = bids.argmax(axis=0) * (rules.lead == "highest-bid")
+
+
+def _score(position: CompactView, bids: Ints, tricks: Ints, vri: Ints) -> Floats:
+    """The fields of `Endings`, by world."""
+    rules, me, made = position.rules, position.me, bids == tricks
+    points = aims.points_table(rules)[bids, tricks]
+    if rules.vri_points:
+        is_perfect = (np.arange(position.seats)[:, None] == vri) & ~made.any(axis=0)
+        points[is_perfect] = [rules.vri_score(taken) for taken in tricks[is_perfect].tolist()]
+    rivals, match = aims.rivalry(position) @ points, aims.match_chance(position, points)
+    return np.array([points[me], made[me], rivals, match], dtype=np.float32)
 
 
 def _next_cards(position: CompactView, worlds: Worlds, luck: Floats) -> Ints:
@@ -78,6 +115,8 @@ def _next_cards(position: CompactView, worlds: Worlds, luck: Floats) -> Ints:
 
 
 def _vri_so_far(position: CompactView) -> int:
+    if position.is_bidding:
+        return _NOBODY
     if position.on_the_vri is not None:
         return position.on_the_vri
     needs = [bid - took for bid, took in zip(position.bids, position.tricks, strict=True)]
