@@ -28,14 +28,18 @@ def make_shares(context: Context, key: DeckKey, cards: Sequence[Ciphertext]) -> 
 def check_shares(
     context: Context, public: Point, cards: Sequence[Ciphertext], shares: bytes, proof: bytes
 ) -> tuple[Point, ...]:
-    points, _, _ = unpack("the shares", shares, points=len(cards))
+    points = read_shares(shares, len(cards))
     _, (c,), (s,) = unpack("the proof of the shares", proof, challenges=1, scalars=1)
     statement = _statement(context, public, cards, shares)
     a, d = _fold(statement, [card.a for card in cards]), _fold(statement, points)
     e = as_scalar(c)
     if c != _challenge(statement, public_sum([(s, G), (-e, public)]), public_sum([(s, a), (-e, d)])):
         raise Unsound("the proof of the shares does not hold")
-    return tuple(points)
+    return points
+
+
+def read_shares(shares: bytes, count: int) -> tuple[Point, ...]:
+    return tuple(unpack("the shares", shares, points=count)[0])
 
 
 def _statement(context: Context, public: Point, cards: Sequence[Ciphertext], shares: bytes) -> bytes:

@@ -71,9 +71,14 @@ class Intake:
             self._try(ready)
         return "kept" if entry.id in self.log.kept else fate
 
-    def restore(self, blob: bytes) -> None:
-        """Keep the next entry of our own journal. Raises `Garbled` as `receive` does."""
-        entry = read_entry(blob, self.log.charter, self.log.table)
+    def restore(self, blob: bytes, *, is_sound: bool = False) -> None:
+        """Keep the next entry of our own journal. Raises `Garbled` as `receive` does.
+
+        `is_sound` says that this seat has checked these very bytes before, and found no offence.
+        """
+        entry = read_entry(blob, self.log.charter, self.log.table, is_known=is_sound)
+        if is_sound:
+            self.log.tree.recall(entry)
         self._note_own(entry)
         self._keep(entry)
         if need := self.log.waiting.need_of(entry.id):

@@ -239,7 +239,8 @@ def entry_id(blob: bytes) -> bytes:
     return digest("entry", kind, payload)
 
 
-def read_entry(blob: bytes, charter: Charter, table: bytes) -> Entry:
+def read_entry(blob: bytes, charter: Charter, table: bytes, *, is_known: bool = False) -> Entry:
+    """With `is_known`, these very bytes have passed before, and the signature is not checked again."""
     kind, signature, payload = split(blob)
     if kind not in _TAGS:
         raise Garbled("not a signed message")
@@ -250,6 +251,6 @@ def read_entry(blob: bytes, charter: Charter, table: bytes) -> Entry:
         raise Garbled("signed for another table")
     if message.member >= len(charter.roster):
         raise Garbled("the author is not on the roster")
-    if not is_signed(charter.roster[message.member].key, _TAGS[kind], payload, signature):
+    if not is_known and not is_signed(charter.roster[message.member].key, _TAGS[kind], payload, signature):
         raise Garbled("the signature does not hold")
     return Entry(entry_id(blob), blob, message)

@@ -9,7 +9,7 @@ from p2p_selbu.crypto.forehead import check_show
 from p2p_selbu.crypto.group import Point
 from p2p_selbu.crypto.hashing import commit
 from p2p_selbu.crypto.keys import check_possession
-from p2p_selbu.crypto.shares import check_shares
+from p2p_selbu.crypto.shares import check_shares, read_shares
 from p2p_selbu.crypto.shuffle import check_shuffle
 from p2p_selbu.crypto.void import check_void
 from p2p_selbu.game.cards import DECK, Card
@@ -85,6 +85,20 @@ def judge(position: Position, step: Step) -> Said:
         return _check(position, step.member, body)
     except Unsound:
         raise Cheat(_UNSOUND[position.phase]) from None
+
+
+def recall(position: Position, step: Step) -> Said:
+    """What `judge` gave for a message that it has passed before, without checking the long proofs again."""
+    match unpack(step.body, StepBody):
+        case Shuffle() as body:
+            return Said(deck=body.deck, commitment=body.lot_commitment)
+        case Shares() as body:
+            shares = read_shares(body.shares, len(position.to_share(step.member)))
+            return Said(points=shares, lot=body.lot_value)
+        case Lay() as body:
+            card = open_with(position.hands[step.member][body.place], *read_shares(body.share, 1))
+            return Said(number=body.place, card=DECK[card])
+    return judge(position, step)
 
 
 def _check(position: Position, member: int, body: StepBody) -> Said:

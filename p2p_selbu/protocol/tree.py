@@ -48,6 +48,11 @@ class Tree:
                 self._verdicts[entry.id] = cheat.offence
         return self._verdicts[entry.id]
 
+    def recall(self, entry: Entry) -> None:
+        """Take a step message of our own journal as sound, since an earlier run has found it so."""
+        if isinstance(step := entry.message, Step) and step.prev in self.nodes:
+            self._verdicts[entry.id] = referee.recall(self.nodes[step.prev].position, step)
+
     def ballot(self, entry: Entry) -> SoundBallot:
         if entry.id not in self._ballots:
             self._ballots[entry.id] = check_ballot(entry, self)
