@@ -1,5 +1,6 @@
 """Make typed text comparable, and other people's text harmless on a terminal."""
 
+import re
 import unicodedata
 
 MAX_NAME = 24
@@ -8,6 +9,10 @@ MAX_CHAT = 400
 # Controls, format characters (the direction overrides among them) and stray surrogates.
 _UNSAFE = frozenset({"Cc", "Cf", "Cs"})
 _JOINER = "\u200d"  # holds emoji and several scripts together
+# Letters and symbols that are drawn as nothing: the Hangul fillers, empty Braille, an empty notehead.
+_BLANKS = dict.fromkeys(map(ord, "\u115f\u1160\u3164\uffa0\u2800\U0001d159"), " ")
+_DOUBLE_QUOTES = '"“”„«»'
+_QUOTES = _DOUBLE_QUOTES + "'‘’‚‹›`´"
 _PLAIN_LETTERS = str.maketrans({"æ": "ae", "ø": "o", "ö": "o", "ä": "ae"})
 
 
@@ -15,6 +20,17 @@ def clean(text: str) -> str:
     """One line in composed form, with single spaces and nothing that a terminal would obey."""
     kept = (c for c in text if c.isspace() or c == _JOINER or unicodedata.category(c) not in _UNSAFE)
     return unicodedata.normalize("NFC", " ".join("".join(kept).split()).strip(_JOINER + " "))
+
+
+def read_name(text: str) -> str:
+    """A name as it was meant: without the quotes around it, and empty if none of it can be seen."""
+    name = clean(text.translate(_BLANKS))
+    while len(name) > 1 and name[0] in _QUOTES and name[-1] in _QUOTES:
+        name = name[1:-1].strip()
+    # Half a pair is a slip. A single quote may be an apostrophe, as in `Lars'`.
+    if len(re.findall(f"[{_DOUBLE_QUOTES}]", name)) == 1:
+        name = name.strip(_DOUBLE_QUOTES)
+    return clean(name) if any(unicodedata.category(c)[0] in "LNPS" for c in name) else ""
 
 
 def same_name(first: str, second: str) -> bool:

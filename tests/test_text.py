@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from p2p_selbu.text import clean, fold, same_name
+from p2p_selbu.text import clean, fold, read_name, same_name
 
 AWKWARD = "\x00\x1b\x7f\x85\x9b\r\n\t \xa0\u2028\u200b\u200d\u202e\ufeff\u030aa\udc80"
 
@@ -55,3 +55,31 @@ def test_other_letters_make_another_name():
 )
 def test_folding_gives_what_a_keyboard_without_æøå_would(typed, folded):
     assert fold(typed) == folded
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "“Åse Lien”",
+        "«Åse Lien»",
+        "‘Åse Lien’",
+        "„ Åse Lien “",
+        "'\"Åse Lien\"'",
+        "“Åse Lien",
+        "Åse\u3164Lien",
+    ],
+)
+def test_quotes_around_a_name_are_no_part_of_it(typed):
+    assert read_name(typed) == "Åse Lien"
+
+
+@pytest.mark.parametrize("name", ["O’Brien", "Lars'", "Ola «Ess»", "👩\u200d🚀", "❤\ufe0f", "?"])
+def test_a_name_keeps_the_quotes_and_marks_that_belong_to_it(name):
+    assert read_name(name) == name
+
+
+@pytest.mark.parametrize(
+    "typed", ["\u200b", "\u3164", "\u2800 \u2800", "\ufe0f", "\u034f\u0301", "“ ”", "\uffa0\u2060"]
+)
+def test_a_name_that_cannot_be_seen_is_no_name(typed):
+    assert read_name(typed) == ""

@@ -1,4 +1,4 @@
-"""How the seats of a game rank, and the news that a game set an all-time-high or an all-time-low."""
+"""How the seats of a game rank, who is in danger of a knockout, and a new all-time-high or -low."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -7,6 +7,7 @@ from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
 
 _STILL_IN, _KNOCKED_OUT, _NOT_RANKED = range(3)
+_WARNING_ROUNDS = 3  # how long before a knockout the danger is told
 
 
 class Standing(NamedTuple):
@@ -14,6 +15,15 @@ class Standing(NamedTuple):
 
     place: int | None
     seat: Seat
+
+
+@dataclass(frozen=True, slots=True)
+class Danger:
+    """A knockout that is near."""
+
+    after_round: int
+    count: int  # how many must go
+    seats: tuple[Seat, ...]  # who would go as things stand: more than `count` where the lot would decide
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +53,15 @@ def ranking(game: Game) -> tuple[Standing, ...]:
         Standing(None if each[0] == _NOT_RANKED else ranks.index(each) + 1, seat)
         for each, seat in zip(ranks, seats, strict=True)
     )
+
+
+def in_danger(game: Game) -> Danger | None:
+    """Who is last, when a knockout is a few rounds off."""
+    scored = len(game.sheet)
+    # The round just scored counts too, since its knockouts come a moment after its score.
+    for number in range(max(scored, 1), scored + _WARNING_ROUNDS + 1):
+        if count := game.knockouts_after(number):
+            merit = {seat: (game.totals[seat], game.bids_made(seat)) for seat in game.seats}
+            best_to_go = sorted(merit.values())[count - 1]
+            return Danger(number, count, tuple(seat for seat in merit if merit[seat] <= best_to_go))
+    return None

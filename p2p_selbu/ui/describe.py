@@ -1,17 +1,24 @@
 """The sentences that every screen shares: house rules, calls, who went out, and the end."""
 
+import math
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from p2p_selbu.client.notices import FoundTable
-from p2p_selbu.game.cards import Card
-from p2p_selbu.game.events import Call, Out, Result
-from p2p_selbu.game.rules import USUAL_CARDS, HouseRules
-from p2p_selbu.game.standings import AllTime, ranking
+from p2p_selbu.game.cards import DECK, Card
+from p2p_selbu.game.events import Call, Out, Result, Seat
+from p2p_selbu.game.round import Round
+from p2p_selbu.game.round import balance as balance_of
+from p2p_selbu.game.rules import MIN_SEATS, USUAL_CARDS, HouseRules
+from p2p_selbu.game.standings import AllTime, Danger, ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.texts import Texts
 
 if TYPE_CHECKING:
     from p2p_selbu.bots.coach import Mistake
+
+# Guesses, for telling how long a game takes: to deal, bid and score a round, and to play one card.
+_ROUND_SECONDS, _PERSON_SECONDS, _BOT_SECONDS = 20, 4.5, 1.3
 
 
 def house_rules(rules: HouseRules, texts: Texts) -> list[str]:
@@ -39,47 +46,82 @@ def house_rules(rules: HouseRules, texts: Texts) -> list[str]:
     return phrases
 
 
-def call(call: Call, game: Game, texts: Texts) -> str:
-    return texts(f"describe.call.{call.term}", name="" if call.seat is None else game.players[call.seat])
+def length(rules: HouseRules, bots: Sequence[str | None], texts: Texts) -> str:
+    """`20 rounds, about 40 minutes`. `bots` is as in a lobby: a level for each bot, None for each person."""
+    people = bots.count(None) + max(0, MIN_SEATS - len(bots))
+    seats = max(MIN_SEATS, len(bots))
+    sizes = rules.hand_sizes(seats)
+    card_seconds = (people * _PERSON_SECONDS + (seats - people) * _BOT_SECONDS) / seats
+    seconds = sum(_ROUND_SECONDS + size * min(seats, len(DECK) // size) * card_seconds for size in sizes)
+    minutes = math.ceil(seconds / 60)
+    time = texts("describe.minutes", count=minutes if minutes < 15 else 5 * round(minutes / 5))
+    return texts("describe.length", count=len(sizes), time=time)
 
 
-def out(out: Out, game: Game, texts: Texts) -> str:
-    name = game.players[out.seat]
+def balance(round_: Round, texts: Texts) -> str:
+    """How the bids compare with the tricks."""
+    total = sum(map(round_.bid, round_.seats))
+    return texts(f"describe.balance.{balance_of(round_.bids, round_.cards)}", total=total, count=round_.cards)
+
+
+def names(seats: Iterable[Seat], game: Game, texts: Texts, you: Seat | None = None) -> str:
+    """`you, Ola and Per`. Here and below, `you` is the reader's own seat."""
+    yours_first = sorted(seats, key=lambda seat: seat != you)
+    return texts.listed(texts("describe.you") if seat == you else game.players[seat] for seat in yours_first)
+
+
+def about(seat: Seat | None, key: str, game: Game, texts: Texts, you: Seat | None, /, **facts: object) -> str:
+    """A sentence that names a seat. The reader's own gets the entry `<key>.you`."""
+    if seat is None:
+        return texts(key, **facts)
+    return texts(f"{key}.you" if seat == you else key, name=game.players[seat], **facts)
+
+
+def danger(danger: Danger, game: Game, texts: Texts, you: Seat | None = None) -> str:
+    who = names(danger.seats, game, texts, you)
+    return texts("describe.danger", round=danger.after_round, count=danger.count, names=who)
+
+
+def call(call: Call, game: Game, texts: Texts, you: Seat | None = None) -> str:
+    return about(call.seat, f"describe.call.{call.term}", game, texts, you)
+
+
+def out(out: Out, game: Game, texts: Texts, you: Seat | None = None) -> str:
     if out.offence:
-        return texts("describe.out.offence", name=name, offence=texts(f"offence.{out.offence}"))
-    return texts(f"describe.out.{out.why}", name=name)
+        offence = texts(f"offence.{out.offence}")
+        return about(out.seat, "describe.out.offence", game, texts, you, offence=offence)
+    return about(out.seat, f"describe.out.{out.why}", game, texts, you)
 
 
-def ending(game: Game, texts: Texts) -> list[str]:
+def ending(game: Game, texts: Texts, you: Seat | None = None) -> list[str]:
     """For a game that has its result: the winner, everybody's standing, the margin and the titles."""
     result = game.result
     assert result is not None
-    titles = [call(title, game, texts) for title in game.titles]
+    standings = _standings(game, result, texts, you)
+    titles = [call(title, game, texts, you) for title in game.titles]
     if not result.complete:
-        return [texts("describe.end.incomplete"), *_standings(game, result, texts), *titles]
-    names = texts.listed(game.players[seat] for seat in result.winners)
-    best = result.totals[result.winners[0]]
-    return [
-        texts("describe.end.winners", count=len(result.winners), names=names, total=best),
-        *_standings(game, result, texts),
-        texts("describe.end.margin", margin=result.margin),
-        *titles,
-    ]
+        return [texts("describe.end.incomplete"), *standings, *titles]
+    winners = names(result.winners, game, texts, you)
+    headline = texts(
+        "describe.end.you-win" if result.winners == (you,) else "describe.end.winners",
+        count=len(result.winners),
+        names=winners[0].upper() + winners[1:] if you in result.winners else winners,
+        total=result.totals[result.winners[0]],
+    )
+    return [headline, *standings, texts("describe.end.margin", margin=result.margin), *titles]
 
 
-def all_time(all_time: AllTime, game: Game, texts: Texts) -> str:
+def all_time(all_time: AllTime, game: Game, texts: Texts, you: Seat | None = None) -> str:
+    who = names(all_time.seats, game, texts, you)
     return texts(
-        f"describe.all-time.{all_time.kind}",
-        names=texts.listed(game.players[seat] for seat in all_time.seats),
-        total=all_time.total,
-        previous=all_time.previous,
+        f"describe.all-time.{all_time.kind}", names=who, total=all_time.total, previous=all_time.previous
     )
 
 
-def mistake(mistake: "Mistake", game: Game, texts: Texts) -> str:
+def mistake(mistake: "Mistake", game: Game, texts: Texts, you: Seat | None = None) -> str:
     return texts(
         "describe.mistake.card" if isinstance(mistake.move, Card) else "describe.mistake.bid",
-        name=game.players[mistake.seat],
+        name=_subject(mistake.seat, game, texts, you),
         move=mistake.move,
         better=mistake.better,
         cost=decimal(mistake.cost, texts),
@@ -98,11 +140,15 @@ def decimal(number: float, texts: Texts) -> str:
     return f"{number:z.1f}".replace(".", texts("describe.decimal-sign"))
 
 
+def _subject(seat: Seat, game: Game, texts: Texts, you: Seat | None) -> str:
+    return texts("describe.you").capitalize() if seat == you else game.players[seat]
+
+
 def _points(values: tuple[int, ...]) -> str:
     return "/".join(map(str, values)) + ("/…" if len(values) > 1 else "")
 
 
-def _standings(game: Game, result: Result, texts: Texts) -> list[str]:
+def _standings(game: Game, result: Result, texts: Texts, you: Seat | None) -> list[str]:
     lines = []
     for _, seat in ranking(game):
         difference, gone = result.differences[seat], game.why_out(seat)
@@ -111,5 +157,5 @@ def _standings(game: Game, result: Result, texts: Texts) -> list[str]:
             notes.append(texts("describe.end.difference", difference=difference))
         if gone:
             notes.append(texts(f"describe.end.{gone.why}"))
-        lines.append(f"{game.players[seat]}: {', '.join(notes)}")
+        lines.append(f"{_subject(seat, game, texts, you)}: {', '.join(notes)}")
     return lines

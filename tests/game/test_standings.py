@@ -1,7 +1,7 @@
 import pytest
 
 from p2p_selbu.game.events import Call, Out, Result, Score
-from p2p_selbu.game.standings import ranking
+from p2p_selbu.game.standings import Danger, in_danger, ranking
 from tests.game.scripted import Story
 
 
@@ -88,3 +88,26 @@ def test_those_still_in_rank_above_the_knocked_out_and_ties_share_a_place():
     story.skip_to(2, (90, 30, 50, 70, 50, 20))
     story.happen(Out(0, "left"), Out(3, "knockout"))
     assert ranking(story.game) == ((1, 2), (1, 4), (3, 1), (4, 5), (5, 3), (None, 0))
+
+
+@pytest.mark.parametrize(
+    ("number", "danger"), [(13, None), (14, Danger(16, 1, (2,))), (16, Danger(16, 1, (2,)))]
+)
+def test_the_last_player_is_in_danger_from_three_rounds_before_a_knockout(number, danger):
+    story = Story(6)
+    story.skip_to(number, (50, 40, 30, 60, 70, 80))
+    assert in_danger(story.game) == danger
+
+
+@pytest.mark.parametrize(("made", "seats"), [((), (0, 1)), ((0, 0, 1), (1,))])
+def test_all_whom_the_lot_could_knock_out_are_in_danger(made, seats):
+    story = Story(6)
+    story.skip_to(16, (30, 30, 50, 60, 70, 80), made)
+    assert in_danger(story.game).seats == seats
+    assert {*knocked_out(story.game.totals, made)} <= {*seats}
+
+
+def test_nobody_is_in_danger_without_knockouts():
+    story = Story(6, knockout=False)
+    story.skip_to(15, (50, 40, 30, 60, 70, 80))
+    assert in_danger(story.game) is None

@@ -13,6 +13,7 @@ from tests.game.scripted import Story, cards
 
 EN, NB = Texts("en"), Texts("nb")
 GAME = Story(3).game
+NO_SEAT = ("metthet", "likevekt", "flat-out")
 both_languages = pytest.mark.parametrize("texts", [EN, NB], ids=["en", "nb"])
 
 
@@ -45,7 +46,7 @@ def test_a_tables_own_points_are_shown_in_place_of_the_scoring():
 @both_languages
 @pytest.mark.parametrize("term", get_args(Term))
 def test_every_call_has_its_words_and_names_its_seat(term, texts):
-    seat = None if term in ("metthet", "likevekt", "flat-out") else 2
+    seat = None if term in NO_SEAT else 2
     assert ("Bjørn" in describe.call(Call(term, seat), GAME, texts)) == (seat is not None)
 
 
@@ -94,9 +95,44 @@ def test_an_unfinished_game_has_standings_and_no_winner():
 
 def test_an_all_time_mark_names_its_holders_and_the_old_one():
     line = describe.all_time(AllTime("low", 10, (0, 2), 21), GAME, EN)
-    assert line == "New all-time-low: 10 by Kari and Bjørn! The old one was 21."
+    assert line == "New all-time-low: 10 (Kari and Bjørn)! The old one was 21."
 
 
 def test_a_mistake_gives_the_better_move_and_its_cost_with_the_languages_decimal_sign():
     line = describe.mistake(Mistake(9, 1, 1, *cards("HT S2"), 3.24), GAME, NB)
     assert line == "Ola spilte ♥10; ♠2 var omtrent 3,2 poeng bedre."
+
+
+@both_languages
+def test_the_reader_is_you_in_every_sentence_about_their_seat(texts):
+    story = Story(3, max_cards=1)
+    story.skip_to(3, (5, 50, 9), (1, 1))
+    story.finish()
+    game = story.game
+    lines = [
+        *(describe.call(Call(term, 1), game, texts, 1) for term in get_args(Term) if term not in NO_SEAT),
+        *(describe.out(Out(1, why), game, texts, 1) for why in get_args(Why)),
+        describe.out(Out(1, "cheated", "revoke"), game, texts, 1),
+        describe.all_time(AllTime("high", 50, (0, 1), 21), game, texts, 1),
+        *describe.ending(game, texts, 1),
+    ]
+    assert [line for line in lines if "Ola" in line] == []
+
+
+def test_a_win_that_you_share_begins_with_you():
+    story = Story(2, max_cards=1)
+    story.skip_to(3, (50, 50))
+    story.finish()
+    assert describe.ending(story.game, EN, 1)[0] == "You and Kari share the win with 50 points."
+
+
+@pytest.mark.parametrize(
+    ("rules", "bots", "told"),
+    [
+        (HouseRules(), (None,) * 4, "20 rounds, about 40 minutes"),
+        (HouseRules(), (None, "easy", "easy", "easy"), "20 rounds, about 25 minutes"),
+        (HouseRules(max_cards=1), (None,), "2 rounds, about a minute"),
+    ],
+)
+def test_a_lobby_can_tell_the_rounds_and_about_how_long_they_take(rules, bots, told):
+    assert describe.length(rules, bots, EN) == told

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from p2p_selbu.ui.texts import Texts
 
+_BAR_CELLS = 20
+
 
 @contextmanager
 def meter(key: str, texts: Texts) -> Iterator[Callable[[int, int], None]]:
@@ -18,7 +20,11 @@ def meter(key: str, texts: Texts) -> Iterator[Callable[[int, int], None]]:
             print(f"\r{' ' * len(shown)}\r{line}", end="", file=sys.stderr, flush=True)
             shown = line
 
+    def progress(done: int, of: int) -> None:
+        bar = ("#" * (_BAR_CELLS * done // max(1, of))).ljust(_BAR_CELLS, "-")
+        show(texts(key, done=done, of=of, percent=100 * done // max(1, of), bar=f"[{bar}]"))
+
     try:
-        yield lambda done, of: show(texts(key, done=done, of=of, percent=100 * done // max(1, of)))
+        yield progress
     finally:
         show("")

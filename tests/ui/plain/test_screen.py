@@ -240,4 +240,4 @@ def test_nobody_is_asked_for_a_rematch_who_was_never_asked_to_move(perform):
         game = play_game(players=2, max_cards=1)
         stage.emit(*game, notices.End(game[-1], "ff", "a.selbu"))
 
-    assert perform(plain, script, script, terminal=True).text.endswith("The record is in a.selbu\n")
+    assert perform(plain, script, script, terminal=True).text.endswith("The game is saved in a.selbu\n")
