@@ -48,6 +48,11 @@ class WantHint:
 
 
 @dataclass(frozen=True, slots=True)
+class Proceed:
+    """Goes on from a `Lesson` that waits."""
+
+
+@dataclass(frozen=True, slots=True)
 class Leave:
     """Give up the seat for good."""
 
@@ -100,5 +105,5 @@ class PickTable:
 LobbyCommand = Begin | AddBot | Remove | SetRules
 Command = (
     Answer | Say | Drop | NameSjobaep | Auto | WantHint | Leave | InputEnded
-    | LobbyCommand | GivePassword | PickTable
+    | LobbyCommand | GivePassword | PickTable | Proceed
 )  # fmt: skip

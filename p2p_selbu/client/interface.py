@@ -11,6 +11,10 @@ Emit = Callable[[Notice], None]
 Commands = AsyncIterable[Command]
 
 
+class Paused(KeyboardInterrupt):
+    """The person chose to close the table and keep the seat. Unlike Ctrl-C, it leads back to the menu."""
+
+
 class Session(Protocol):
     """One person's time at one table, from finding it to the end of the game."""
 

@@ -111,7 +111,18 @@ class Hint:
     """The move that the coach would make."""
 
     move: Move
-    chance: float  # of making the bid
+    chance: float  # of making the bid, for someone who goes on following the hints
+    reason: str = ""  # names the text
+    facts: tuple[tuple[str, object], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """What the tutorial has to say about the table as it lies now. `key` names the text."""
+
+    key: str
+    facts: tuple[tuple[str, object], ...] = ()
+    waits: bool = False  # nothing more comes until `Proceed`
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,4 +170,5 @@ class End:
 Notice = (
     GameEvent | Ask | Listening | Status | ChooseTable | NeedPassword | Lobby | Fingerprint | CatchingUp
     | Shuffling | Answered | AutoChanged | Hint | Waiting | Voted | Chat | Refused | End
+    | Lesson
 )  # fmt: skip

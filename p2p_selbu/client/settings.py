@@ -12,6 +12,7 @@ class SessionSettings:
 
     home: Path
     name: str | None = None  # None: the login name
+    usual_name: str | None = None  # for a new seat, in place of the login name
     listen: str | None = None  # as typed; None: all interfaces
     bot: str | None = None  # the level of a bot that plays this seat
     patience: float = 120

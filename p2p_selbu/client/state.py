@@ -29,6 +29,8 @@ class ClientState:
     question: Question | None = None
     is_answering: bool = False  # a move is sent, and not yet accepted or refused
     hint: notices.Hint | None = None  # for the open question
+    lesson: notices.Lesson | None = None  # until it is answered, or the learner goes on
+    is_tutorial: bool = False
     secret_bid: int | None = None  # ours in this round, once it is locked in
     auto: bool = False  # whether a bot plays our seat
     waiting: tuple[Seat, ...] = ()
@@ -80,6 +82,10 @@ class ClientState:
                 return self._asking(notice)
             case notices.Hint() if isinstance(self.question, Ask) and notice.move in self.question.legal:
                 return replace(self, hint=notice)
+            case notices.Lesson():
+                return replace(self, lesson=notice, is_tutorial=True)
+            case notices.Answered() if self.lesson:
+                return replace(self, lesson=None).after(notice)
             case notices.Answered():
                 round_ = self.view.game.round if self.view else None
                 if round_ and not round_.bids and isinstance(notice.move, int):
@@ -108,6 +114,8 @@ class ClientState:
         match command:
             case commands.Answer() if self.ask:
                 return replace(self, is_answering=True)
+            case commands.Proceed():
+                return replace(self, lesson=None)
             case commands.GivePassword() | commands.PickTable():
                 return self._asking(None)
         return self

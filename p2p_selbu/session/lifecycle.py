@@ -75,7 +75,7 @@ class _NoDisk:
 
 
 def own_name(settings: SessionSettings) -> str:
-    name = settings.name
+    name = settings.name or settings.usual_name
     if name is None:
         with suppress(OSError, KeyError, ImportError):
             name = getpass.getuser()
