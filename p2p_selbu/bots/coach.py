@@ -9,6 +9,7 @@ from random import Random
 
 from p2p_selbu.bots import blunders
 from p2p_selbu.bots.compact_view import CompactView
+from p2p_selbu.bots.reasons import Reason, reason
 from p2p_selbu.game import hindsight
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Adjusted, Bid, Bids, Deal, GameEvent, Play, Score, Seat, Start
@@ -26,7 +27,8 @@ class Advice:
     """A hint: the move that the strong bot would make."""
 
     move: Move
-    chance: float  # of making the bid, from 0 to 1
+    chance: float  # of making the bid, from 0 to 1, if every later hint is followed too
+    reason: Reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +60,8 @@ def hint(view: View, rng: Random) -> Advice:
     position = CompactView.of(view)
     best = search.choose(position, rng)
     # Fresh deals, since those that picked the move would overrate it.
-    return Advice(position.as_move(best), search.weigh(position, (best,), rng, _THOROUGH)[best].chance)
+    chance, move = search.weigh(position, (best,), rng, _THOROUGH)[best].chance, position.as_move(best)
+    return Advice(move, chance, reason(view, move))
 
 
 def review(

@@ -164,4 +164,4 @@ def _hint(view: View) -> Hint:
     from p2p_selbu.bots import coach
 
     advice = coach.hint(view, random.Random())
-    return Hint(advice.move, advice.chance)
+    return Hint(advice.move, advice.chance, *advice.reason)

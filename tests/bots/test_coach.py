@@ -1,10 +1,12 @@
 from dataclasses import replace
 from random import Random
+from unittest.mock import ANY
 
 import pytest
 
 from p2p_selbu.bots import coach
 from p2p_selbu.bots.choose import choose
+from p2p_selbu.bots.reasons import Reason
 from p2p_selbu.game import engine
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.game.events import Adjusted, Bids, Committed, Deal, Out, Play
@@ -41,17 +43,19 @@ def test_the_top_trump_alone_is_a_sure_bid_of_one():
 def test_the_chance_of_a_bid_is_close_to_the_odds():
     # The lone ace on lead wins unless one of three others holds one of 13 trumps among 51 cards.
     odds = 38 / 51 * 37 / 50 * 36 / 49
-    assert coach.hint(position("HA"), Random(1)) == coach.Advice(0, pytest.approx(1 - odds, abs=0.06))
+    assert coach.hint(position("HA"), Random(1)) == coach.Advice(0, pytest.approx(1 - odds, abs=0.06), ANY)
 
 
 def test_a_card_that_makes_the_bid_for_certain_has_every_chance():
     view = position("SA HK", seat=3, bids=(1, 1, 1, 1), played="D5 D9 D7")
-    assert coach.hint(view, Random(1)) == coach.Advice(BY_CODE["HK"], 1.0)
+    assert coach.hint(view, Random(1)) == coach.Advice(
+        BY_CODE["HK"], 1.0, Reason("hint.let-go", (("count", 1), ("later", 1)))
+    )
 
 
 def test_a_bust_seat_has_no_chance_even_with_a_forced_card():
     view = position("CA H2", bids=(0, 1, 1, 1), played="CA C2 C3 C4")
-    assert coach.hint(view, Random(1)) == coach.Advice(BY_CODE["H2"], 0.0)
+    assert coach.hint(view, Random(1)) == coach.Advice(BY_CODE["H2"], 0.0, Reason("hint.forced"))
 
 
 def test_a_zero_bid_on_the_top_trump_costs_the_eleven_points():
