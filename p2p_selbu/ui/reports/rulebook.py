@@ -1,4 +1,4 @@
-"""How to play, the house rules and the glossary, and looking up one word among them."""
+"""A round step by step, how to play, the house rules and the glossary, and looking up a word."""
 
 import difflib
 import textwrap
@@ -18,6 +18,8 @@ _WORDS = (
     "anti-perfect", "pos", "anti-pos", "doske", "sjobaep", "trumps", "knockout", "difference", "margin",
     "ath", "atl",
 )  # fmt: skip
+_PARTS = {"play": _STEPS, "house-rules": _HOUSE_RULES, "glossary": _WORDS}
+_ROUND = ("deal", "bid", "trick", "example", "score", "game")
 _INDENT = " " * 4
 
 
@@ -35,37 +37,37 @@ def glossary(texts: Texts) -> list[tuple[str, str]]:
 
 
 def page(texts: Texts) -> str:
-    steps = _entries(_STEPS, texts)
-    margin = 2 + max(len(name) for name, _ in steps)
-    return "\n".join(
-        [
-            texts("rulebook.heading.play"),
-            "",
-            *(_wrapped(text, name.ljust(margin)) for name, text in steps),
-            "",
-            texts("rulebook.heading.house-rules"),
-            "",
-            *(_article(*entry) for entry in house_rules(texts)),
-            "",
-            texts("rulebook.heading.glossary"),
-            "",
-            *(_article(*entry) for entry in glossary(texts)),
-            "",
-            _wrapped(texts("rulebook.footer"), ""),
-        ]
-    )
+    """One screen of 80×24, with a line to spare for the shell's prompt."""
+    lines = [texts("rulebook.heading.round"), ""]
+    for number, step in enumerate(_ROUND, 1):
+        lines.append(_wrapped(texts(f"rulebook.round.{step}"), f"{number}. "))
+    return "\n".join([*lines, "", texts("rulebook.more")])
 
 
 def explain(word: str, texts: Texts) -> str:
-    """Every article that goes by this word, in either language and however it is spelled."""
+    """A whole part of the book, or every article that goes by this word in either language."""
     wanted = _skeleton(word)
+    parts = [(name, part) for part in (*_PARTS, "all") for name in _part_names(part, texts)]
+    if part := next((part for name, part in parts if _skeleton(name) == wanted), None):
+        shown = _PARTS if part == "all" else [part]
+        return "\n\n".join([*(_part(each, texts) for each in shown), _wrapped(texts("rulebook.footer"), "")])
     names = [(name, topic) for topic in (*_WORDS, *_STEPS, *_HOUSE_RULES) for name in _names(topic, texts)]
     topics = tuple(dict.fromkeys(topic for name, topic in names if _skeleton(name) == wanted))
     if topics:
         return "\n".join(_article(*entry) for entry in _entries(topics, texts))
-    if near := _near(wanted, names):
+    if near := _near(wanted, names + parts):
         raise InvalidInput("rulebook.unknown.near", word=word, near=near)
     raise InvalidInput("rulebook.unknown", word=word)
+
+
+def _part(part: str, texts: Texts) -> str:
+    articles = (_article(*entry) for entry in _entries(_PARTS[part], texts))
+    return "\n".join([texts(f"rulebook.heading.{part}"), "", *articles])
+
+
+def _part_names(part: str, texts: Texts) -> list[str]:
+    languages = texts, Texts("en"), Texts("nb")
+    return [name for language in languages for name in language(f"rulebook.part.{part}").split(", ")]
 
 
 def _entries(topics: tuple[str, ...], texts: Texts) -> list[tuple[str, str]]:

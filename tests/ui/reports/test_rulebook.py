@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from p2p_selbu.errors import Problem
@@ -15,12 +17,29 @@ def headings(word, texts=EN):
 
 
 @both_languages
-def test_how_to_play_fits_one_screen_and_the_house_rules_and_glossary_follow(texts):
-    lines = rulebook.page(texts).splitlines()
-    house_rules = lines.index(texts("rulebook.heading.house-rules"))
-    assert 10 < house_rules <= 24
-    assert house_rules < lines.index(texts("rulebook.heading.glossary")) < lines.index("metthet")
-    assert max(map(width, lines)) < 80
+def test_the_rules_begin_with_one_screen_that_says_how_to_find_the_rest(texts):
+    page = rulebook.page(texts)
+    assert 15 < len(page.splitlines()) < 24
+    assert max(map(width, page.splitlines())) < 80
+    everything = rulebook.explain(re.findall(r"selbu-p2p rules ([a-z]+)", page)[0], texts).splitlines()
+    assert max(map(width, everything)) < 80
+    for name, _ in [*rulebook.glossary(texts), *rulebook.house_rules(texts)]:
+        assert name in everything
+    assert all(step.partition(": ")[0] in everything for step in rulebook.how_to_play(texts))
+
+
+@pytest.mark.parametrize(
+    ("word", "within", "without"),
+    [
+        ("glossary", "metthet", "--opp-ned"),
+        ("Ordliste", "metthet", "--opp-ned"),
+        ("house rules", "--opp-ned", "metthet"),
+        ("husregler", "--opp-ned", "metthet"),
+    ],
+)
+def test_a_part_of_the_rules_is_found_by_its_name(word, within, without):
+    assert within in headings(word)
+    assert without not in headings(word)
 
 
 @pytest.mark.parametrize(
@@ -74,4 +93,4 @@ def test_a_slip_suggests_the_near_word(slip, meant):
 def test_a_word_like_no_other_points_to_the_whole_page(word):
     with pytest.raises(Problem) as unknown:
         rulebook.explain(word, EN)
-    assert "'selbu-p2p rules' shows them all" in EN.problem(unknown.value)
+    assert "'selbu-p2p rules all' shows them all" in EN.problem(unknown.value)
