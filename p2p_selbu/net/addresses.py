@@ -20,6 +20,14 @@ _BRACKETED = re.compile(r"\[([^\]]*:[^\]]*)\](?:[: ](.*))?")
 _NUMBERS = re.compile(r"[0-9.,]+")
 _LABEL = re.compile(r"(?!-)[\w-]{1,63}(?<!-)")
 _ZONE = re.compile(r"[\w.-]{1,32}", re.ASCII)
+_LONG_DASH = re.compile("[‐‑‒–—―−]")
+# An address among other words. A bare number after it is its port only if it is long enough to be one.
+_PORT = r"(?:(?: ?: ?|,? \(?(?:(?:on|på) )?port(?:en)?:? ?|,? (?=\d{4,5}\b))(?P<port>\d+))?"
+_AMONG_WORDS = (
+    r"(?P<host>\d+(?:\.\d+){3}|\[[0-9a-f]*:[0-9a-f]*:[^\] ]+\]|[\w-]+\.local)" + _PORT,
+    r"(?P<host>[^\W\d][\w.-]*):(?P<port>\d{4,5})",
+    r"(?P<host>(?=[0-9a-f:]*::|(?:[0-9a-f]+:){7})[0-9a-f:]*[0-9a-f](?:%\w+)?)" + _PORT,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +72,34 @@ def is_loopback(host: str) -> bool:
 
 
 def parse_address(text: str) -> Address:
-    """Where to find a table: a name, IPv4 or IPv6, with or without a port."""
+    """Where to find a table: a name, IPv4 or IPv6, with or without a port, alone or among other words."""
+    try:
+        return _address(text)
+    except InvalidInput:
+        found = _find_among_words(text) if len(text) <= _MAX_TYPED else []
+        if not found:
+            raise
+    addresses = list(dict.fromkeys(map(_address, found)))
+    if len(addresses) > 1:
+        raise InvalidInput("address.several", addresses=[str(each) for each in addresses])
+    return addresses[0]
+
+
+def _find_among_words(text: str) -> list[str]:
+    typed = _plain(text)
+    for pattern in _AMONG_WORDS:
+        # Part of a longer address or port must not pass for a whole one.
+        whole = rf"(?<![a-z0-9.\[])(?>{pattern})(?![a-z0-9%]|[.:,-]\w|:[-:])"
+        if found := list(re.finditer(whole, typed, re.IGNORECASE)):
+            return [f"{each['host']} {each['port'] or ''}" for each in found]
+    return []
+
+
+def _plain(text: str) -> str:
+    return _LONG_DASH.sub("-", clean(unicodedata.normalize("NFKC", text)))
+
+
+def _address(text: str) -> Address:
     host, port = _split(text)
     host = _host(host, text)
     ip = numeric(host)
@@ -97,7 +132,7 @@ def lan_addresses() -> list[str]:
 def _split(text: str) -> tuple[str, str | None]:
     if len(text) > _MAX_TYPED:
         raise InvalidInput("address.unreadable", text=text[:40] + "…")
-    typed = clean(unicodedata.normalize("NFKC", text)).strip("\"'`<>«» ")
+    typed = _plain(text).strip("\"'`<>«»“”„‘’() ")
     typed = _SPACED_MARK.sub(r"\1", _PASTED.sub("", typed)).rstrip("/.,")
     if bracketed := _BRACKETED.fullmatch(typed):
         return bracketed[1], bracketed[2] or None
