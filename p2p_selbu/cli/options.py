@@ -5,6 +5,7 @@ Its line in the help is the text `help.option.<name>`.
 """
 
 import inspect
+import os
 from collections.abc import Callable, Mapping
 from functools import partial, wraps
 from pathlib import Path
@@ -12,13 +13,13 @@ from typing import Annotated, Any
 
 import typer
 
-from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.cli import console
 from p2p_selbu.cli.usage import checking
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.text import MAX_NAME, clean
-from p2p_selbu.ui.rule_options import HOUSE_RULES, Reader, change_rules, one_of, seconds
+from p2p_selbu.text import MAX_NAME, read_name
+from p2p_selbu.ui.option_values import Reader, choice, language, level, seconds
+from p2p_selbu.ui.rule_options import HOUSE_RULES, Option, change_rules
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.texts import Language
 
@@ -37,6 +38,8 @@ def _filled(flag: str, text: str) -> str:
 
 def _folder(flag: str, text: str) -> Path:
     path = Path(_filled(flag, text))
+    if text[0] in "“„«‘" and text[-1] in "”“»’" and not os.path.exists(path):
+        path = Path(_filled(flag, text[1:-1]))
     try:
         return path.expanduser()  # no shell does it for `--home=~/selbu`
     except RuntimeError:
@@ -44,14 +47,14 @@ def _folder(flag: str, text: str) -> Path:
 
 
 def _name(flag: str, text: str) -> str:
-    name = _filled(flag, clean(mend(text)))
+    name = _filled(flag, read_name(mend(text)))
     if len(name) > MAX_NAME:
         raise InvalidInput("option.too-long", option=flag, longest=MAX_NAME)
     return name
 
 
 def _screen(flag: str, text: str) -> object:
-    screen = one_of(flag, "tui", "plain", "json").read(flag, text)
+    screen = choice("tui", "plain", "json")(flag, text)
     if screen == "tui" and not console.is_terminal():
         raise InvalidInput("cli.no-terminal")
     return screen
@@ -64,14 +67,12 @@ def _listen(flag: str, text: str) -> str:
     return text
 
 
-_level = one_of("", *LEVELS).read
-
 Home = Annotated[Path | None, option("--home", "DIR", _folder)]
-Lang = Annotated[Language | None, option("--lang", "en|nb", one_of("", "en", "nb").read)]
+Lang = Annotated[Language | None, option("--lang", "en|nb", language)]
 Name = Annotated[str | None, option("--name", "NAME", _name)]
 Ui = Annotated[str | None, option("--ui", "tui|plain|json", _screen)]
-Bot = Annotated[str | None, option("--bot", "LEVEL", _level)]
-BotLevel = Annotated[str, option("--bot-level", "LEVEL", _level)]
+Bot = Annotated[str | None, option("--bot", "LEVEL", level)]
+BotLevel = Annotated[str, option("--bot-level", "LEVEL", level)]
 Patience = Annotated[float | None, option("--patience", "SECONDS", seconds)]
 Listen = Annotated[str | None, option("--listen", "ADDR[:PORT]", _listen)]
 Password = Annotated[str | None, option("--password", "TEXT", lambda flag, text: mend(_filled(flag, text)))]
@@ -84,23 +85,25 @@ def with_house_rules(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def wrapper(**values: Any) -> None:
-        typed = {rule: values.pop(rule.name, None) for rule in HOUSE_RULES}
+        rules = dict(values.pop("rules", {}))  # from a caller in the program, such as the start menu
+        for rule in HOUSE_RULES:
+            if (value := values.pop(rule.name, None)) is not None:
+                rules[rule.name] = value[0] if rule.value else value
         with checking():
-            rules = {
-                rule.name: rule.read(rule.flag, text) for rule, text in typed.items() if text is not None
-            }
             change_rules(HouseRules(), rules)
         command(rules=rules, **values)
 
     own = [each for each in inspect.signature(command).parameters.values() if each.name != "rules"]
-    added = [
-        inspect.Parameter(
-            rule.name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=typer.Option(None, f"{rule.flag}/{rule.opposite}".rstrip("/"), metavar=rule.value),
-            annotation=str if rule.value else bool,
-        )
-        for rule in HOUSE_RULES
-    ]
+    added = map(_parameter, HOUSE_RULES)
     wrapper.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
     return wrapper
+
+
+def _parameter(rule: Option) -> inspect.Parameter:
+    # A value comes in a list, because the None of `--made none` would look like an option left out.
+    parser = (lambda text: [rule.read(rule.flag, mend(text))]) if rule.value else None
+    flags = "/".join(filter(None, (rule.flag, rule.opposite)))
+    default = typer.Option(None, flags, metavar=rule.value, parser=parser)
+    return inspect.Parameter(
+        rule.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=object if rule.value else bool
+    )

@@ -10,10 +10,11 @@ import typer
 
 from p2p_selbu.cli import console, options
 from p2p_selbu.cli.options import Home, Lang, RuleChanges, option, with_house_rules
-from p2p_selbu.cli.usage import WrongUsage
+from p2p_selbu.cli.usage import PROGRAM, WrongUsage, checking
 from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
-from p2p_selbu.ui.rule_options import between, change_rules
+from p2p_selbu.ui.option_values import between
+from p2p_selbu.ui.rule_options import change_rules, warnings
 from p2p_selbu.ui.terminal.charset import mend
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def play(
     from p2p_selbu.session import start
 
     settings = _settings(home, name, ui, bot, patience)
-    agreed = _house_rules(rules, settings.home, again=again)
+    agreed = _house_rules(rules, settings.home, lang, again=again)
     table = TableSettings(rules=agreed, players=bots + 1, bots=bots, bot_level=bot_level)
     _show(start.play(settings, table), ui, lang)
 
@@ -64,20 +65,22 @@ def host(
     from p2p_selbu.session import start
 
     settings = replace(_settings(home, name, ui, bot, patience), listen=listen, password=_password(password))
-    agreed = _house_rules(rules, settings.home, again=again)
+    agreed = _house_rules(rules, settings.home, lang, again=again)
     table = TableSettings(rules=agreed, players=players, bots=bots, bot_level=bot_level)
     _show(start.host(settings, table), ui, lang)
 
 
-def _address(text: str) -> str:
+@checking()
+def _address(words: list[str]) -> str:
+    """The shell has split an address that came with its port, or with the words that stood around it."""
     from p2p_selbu.net.addresses import parse_address
 
-    parse_address(mend(text))
-    return mend(text)
+    parse_address(text := mend(" ".join(words)))
+    return text
 
 
 def join(
-    address: Annotated[str | None, typer.Argument(metavar="[ADDR]", parser=_address)] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="[ADDR]")] = None,
     *,
     watch: Annotated[bool, typer.Option("--watch")] = False,
     password: options.Password = None,
@@ -89,6 +92,7 @@ def join(
     home: Home = None,
     lang: Lang = None,
 ) -> None:
+    address = _address(words) if words else None
     if watch and bot:
         raise WrongUsage("cli.not-together", first="--watch", second="--bot")
     from p2p_selbu.session import start
@@ -126,10 +130,13 @@ def _password(given: str | None) -> str | None:
     return given or mend(os.environ.get("SELBU_PASSWORD", "")) or None
 
 
-def _house_rules(changes: RuleChanges, home: Path, *, again: bool) -> HouseRules:
+def _house_rules(changes: RuleChanges, home: Path, lang: Lang, *, again: bool) -> HouseRules:
     from p2p_selbu.store.history.games import last_rules
 
-    return change_rules(last_rules(home) if again else HouseRules(), changes)
+    rules = change_rules(last_rules(home) if again else HouseRules(), changes)
+    for warning in warnings(rules) if "missed" in changes else ():
+        console.tell(f"{PROGRAM}: {console.texts(lang).problem(warning)}\n")
+    return rules
 
 
 def _show(session: "Session", ui: str | None, lang: Lang) -> None:

@@ -18,7 +18,7 @@ DONE, FAILED, WRONG_USAGE = 0, 1, 2
 def run(arguments: Sequence[str]) -> int:
     console.prepare_streams()
     stop = console.StopSignals()
-    texts = Texts(usage.language(arguments))
+    texts = console.texts(usage.language(arguments))
     console.catch_stray_errors(lambda error: _complain(_cause(error, texts)))
     try:
         _carry_out(arguments, texts)

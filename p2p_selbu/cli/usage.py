@@ -6,22 +6,23 @@ about a tenth of a second to every start.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import typer
 from typer.core import TyperArgument, TyperOption
 from typer.utils import get_params_from_function
 
+from p2p_selbu.cli import spelling
 from p2p_selbu.errors import InvalidInput
-from p2p_selbu.text import fold
-from p2p_selbu.ui.texts import Language, system_language
+from p2p_selbu.ui import option_values
+from p2p_selbu.ui.texts import Language
 
 PROGRAM = "selbu-p2p"
+_ADDRESS_FLAGS = ("--port", "--host", "--ip", "--address", "--addr", "--adresse", "--bind", "--server", "-p")
 
 
 class WrongUsage(InvalidInput):
@@ -64,21 +65,31 @@ class Command:
     def synopsis(self) -> str:
         return f"{self.name} {self.argument.metavar}" if self.argument else self.name
 
-    def option(self, flag: str) -> TyperOption | None:
-        return next((each for each in self.options if flag in (*each.opts, *each.secondary_opts)), None)
+    @cached_property
+    def by_flag(self) -> dict[str, TyperOption]:
+        return {flag: each for each in self.options for flag in (*each.opts, *each.secondary_opts)}
+
+    @cached_property
+    def _parsers(self) -> dict[str, spelling.Parser | None]:
+        return {name: each.default.parser for name, each in get_params_from_function(self.function).items()}
 
     def split(self, arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
         """The values as typed, and the words left over. With no command, it stops at the first word."""
-        context = typer.Context(self._declared, allow_interspersed_args=bool(self.name))
-        typed, words, _ = self._declared.make_parser(context).parse_args(list(arguments))
+        rewritten = spelling.rewrite(
+            arguments,
+            self.by_flag,
+            self._parsers,
+            takes_words=bool(self.argument),
+            stops_at_word=not self.name,
+        )
+        typed, words, _ = self._declared.make_parser(typer.Context(self._declared)).parse_args(rewritten)
         return {name: value for name, value in typed.items() if value not in (None, ())}, words
 
     def read(self, typed: dict[str, Any]) -> dict[str, Any]:
         """The function's arguments, from the values as typed."""
-        declared = get_params_from_function(self.function)
-        parsers = {name: declared[name].default.parser for name in typed}
-        with checking():
-            return {name: parsers[name](text) if parsers[name] else text for name, text in typed.items()}
+        return {
+            name: parser(text) if (parser := self._parsers[name]) else text for name, text in typed.items()
+        }
 
 
 _SWITCHES = typer.Typer(add_completion=False)
@@ -108,18 +119,25 @@ def commands_of(app: typer.Typer) -> dict[str, Command]:
     return {name: Command(name, function) for name, function in functions.items()}
 
 
-def language(arguments: Sequence[str]) -> Language:
-    """Found ahead of parsing, so that a mistake in the arguments is told in the language asked for."""
+def peek(arguments: Sequence[str], flag: str) -> str | None:
+    """An option's value ahead of parsing, so that even a mistake is told in the right language."""
     words = [word for argument in arguments for word in argument.split("=", 1)]
-    asked = [fold(value) for flag, value in pairwise(words) if flag == "--lang"]
-    known: dict[str, Language] = {"en": "en", "nb": "nb"}
-    return known.get(asked[-1] if asked else "", system_language())
+    return next(
+        (words[at] for at in range(len(words) - 1, 0, -1) if spelling.flag(words[at - 1]) == flag), None
+    )
 
 
+def language(arguments: Sequence[str]) -> Language | None:
+    with suppress(InvalidInput):
+        return option_values.language("--lang", peek(arguments, "--lang") or "")
+    return None
+
+
+@checking()
 def parse(commands: dict[str, Command], arguments: Sequence[str]) -> Request:
     command = commands[""]
     typed, words = _split(command, arguments, commands)
-    if words[:1] == ["help"]:
+    if words and spelling.name(words[0]) == "help":
         typed, words = typed | {"help": True}, words[1:]
     if not words or "version" in typed:
         return Request(command, {}, True, "version" in typed)
@@ -138,8 +156,10 @@ def parse(commands: dict[str, Command], arguments: Sequence[str]) -> Request:
 
 def _find(word: str, commands: dict[str, Command]) -> Command:
     names = tuple(filter(None, commands))
-    if word.lower() in names:
-        return commands[word.lower()]
+    if spelling.name(word) in names:
+        return commands[spelling.name(word)]
+    if word.count(".") == 3 or ".local" in word:
+        raise WrongUsage("cli.address-alone", address=word)
     if close := get_close_matches(word.lower(), names, 1):
         raise WrongUsage("cli.command-misspelt", word=word, close=close[0])
     raise WrongUsage("cli.no-such-command", word=word, commands=names)
@@ -149,23 +169,18 @@ def _split(
     command: Command, arguments: Sequence[str], commands: dict[str, Command]
 ) -> tuple[dict[str, Any], list[str]]:
     try:
-        typed, words = command.split(arguments)
+        return command.split(arguments)
     except typer.TyperException as error:
-        raise _misused(getattr(error, "option_name", ""), command, commands) from None
-    for option in command.options:
-        # `--name --ui json` has forgotten the name; it does not ask to be called "--ui".
-        if typed.get(option.name) in [other.opts[0] for other in command.options]:
-            raise _misused(option.opts[0], command, commands)
-    return typed, words
+        raise _unknown(getattr(error, "option_name", ""), command, commands) from None
 
 
-def _misused(flag: str, command: Command, commands: dict[str, Command]) -> WrongUsage:
-    if option := command.option(flag):
-        if option.is_flag:
-            return WrongUsage("cli.no-value-wanted", option=flag)
-        return WrongUsage("cli.value-wanted", option=flag, value=option.metavar)
-    if takers := [name for name, other in commands.items() if name and other.option(flag)]:
+def _unknown(flag: str, command: Command, commands: dict[str, Command]) -> WrongUsage:
+    if flag in _ADDRESS_FLAGS:
+        return WrongUsage(
+            "cli.port-in-address" if command.name == "join" else "cli.port-is-listen", option=flag
+        )
+    if takers := [name for name, other in commands.items() if name and flag in other.by_flag]:
         return WrongUsage("cli.option-elsewhere", option=flag, commands=takers)
-    if close := get_close_matches(flag, [option.opts[0] for option in command.options], 1, 0.7):
+    if close := get_close_matches(flag, [option.opts[0] for option in command.options], 1, 0.75):
         return WrongUsage("cli.option-misspelt", option=flag, close=close[0])
     return WrongUsage("cli.no-such-option", option=flag, program=f"{PROGRAM} {command.name}".strip())

@@ -1,6 +1,5 @@
 """The house rules that a table agrees on, and the hand sizes and points that follow from them."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -120,16 +119,6 @@ class HouseRules:
 
     def _for_tricks(self, tricks: int) -> int:
         return tricks if self.scoring == "tricks" else 0
-
-
-def parse_points(option: str, text: str) -> tuple[int, ...]:
-    """A `--made` or `--missed` list as people type it: `10,15`, `-5, -15` or `10; 15`."""
-    items = re.sub("[−–]", "-", text).replace(";", ",").strip().removesuffix(",").split(",")
-    words = [word for item in items for word in item.split() or [""]]
-    # `int` alone would read the slip `1_0` as ten.
-    if not all(re.fullmatch(r"[+-]?\d{1,40}", word) for word in words):
-        raise InvalidInput("rules.list-unreadable", option=option, text=text)
-    return tuple(map(int, words))
 
 
 def _from_list(values: tuple[int, ...], place: int) -> int:

@@ -1,25 +1,30 @@
-"""Options and their values as people type them. The command line and the lobby share the house rules."""
+"""The house rules as options. The command line, the lobby and the JSON lines all read this table."""
 
-import math
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from p2p_selbu.errors import InvalidInput
-from p2p_selbu.game.rules import HouseRules, Rounds, Scoring, parse_points
-from p2p_selbu.text import fold
-
-Reader = Callable[[str, str], object]  # the flag, and its value as typed
+from p2p_selbu.errors import InvalidInput, Problem
+from p2p_selbu.game.rules import HouseRules, Rounds, Scoring
+from p2p_selbu.ui.option_values import (
+    Reader,
+    bare,
+    choice,
+    or_none,
+    points,
+    switch,
+    whole_number,
+    whole_seconds,
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Option:
-    """An option's flag, and how its value is read."""
+    """A house rule's flag, and how its value is read."""
 
     flag: str
     value: str = ""  # what the help calls the value; a switch has none
-    read: Reader = lambda flag, text: text
+    read: Reader = switch
     opposite: str = ""  # the flag that turns a switch off
 
     @property
@@ -28,60 +33,78 @@ class Option:
         return self.flag.removeprefix("--").replace("-", "_")
 
 
-def whole_number(flag: str, text: str) -> int:
-    digits = text.strip().replace("−", "-")
-    if not re.fullmatch(r"[-+]?\d{1,18}", digits):
-        raise InvalidInput("option.not-whole", option=flag, text=text)
-    return int(digits)
-
-
-def between(low: int, high: int) -> Reader:
-    def read(flag: str, text: str) -> int:
-        if not low <= (value := whole_number(flag, text)) <= high:
-            raise InvalidInput("rules.out-of-range", option=flag, value=value, low=low, high=high)
-        return value
-
-    return read
-
-
-def seconds(flag: str, text: str) -> float:
-    try:
-        value = float(text.replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not 0 <= value < math.inf:
-        raise InvalidInput("option.not-seconds", option=flag, text=text)
-    return value
-
-
 def one_of(flag: str, *choices: str, value: str = "") -> Option:
-    def read(flag: str, text: str) -> str:
-        word = re.sub(r"[ _]", "-", fold(text))
-        if word not in choices:
-            raise InvalidInput("option.not-a-choice", option=flag, text=text, choices=choices)
-        return word
-
-    return Option(flag, value or "|".join(choices), read)
-
-
-def _or_none(read: Reader) -> Reader:
-    """Lets `none` take back a rule that came with `--again` or was set in the lobby."""
-    return lambda flag, text: None if fold(text) in ("none", "off", "ingen", "av") else read(flag, text)
+    return Option(flag, value or "|".join(choices), choice(*choices))
 
 
 HOUSE_RULES = (
     one_of("--rounds", *get_args(Rounds)),
     Option("--max-cards", "N", whole_number),
-    one_of("--trump", *("one", "none", "setesdal")),
+    one_of("--trump", "one", "none", "setesdal"),
     one_of("--scoring", *get_args(Scoring), value="KIND"),
-    Option("--made", "LIST", _or_none(parse_points)),
-    Option("--missed", "LIST", _or_none(parse_points)),
+    Option("--made", "LIST", or_none(points)),
+    Option("--missed", "LIST", or_none(points)),
     Option("--opp-ned", opposite="--no-opp-ned"),
     Option("--vri-points", "N", whole_number),
     Option("--no-knockout", opposite="--knockout"),
     Option("--hints", opposite="--no-hints"),
-    Option("--turn-seconds", "N", _or_none(whole_number)),
+    Option("--turn-seconds", "N", or_none(whole_seconds)),
 )
+RULES = {option.name: option for option in HOUSE_RULES}
+
+# Other names for the rules, as `bare` leaves them. The rules editor's labels are among them.
+_OTHER_NAMES = {
+    "--rounds": "runder",
+    "--max-cards": "cards largesthand kort makskort maxkort storstehand",
+    "--trump": "trumf trumps",
+    "--scoring": "poeng poengregning",
+    "--made": "sta staa",
+    "--missed": "miss ryk bom",
+    "--no-opp-ned": "utenoppned",
+    "--vri-points": "vri vripoeng",
+    "--no-knockout": "noknockouts utenutslag",
+    "--knockout": "knockouts utslag",
+    "--hints": "hint tips",
+    "--no-hints": "utentips",
+    "--turn-seconds": "time seconds tid sekunder tidpertrekk",
+}
+
+
+def rule_flag(name: str) -> str | None:
+    """The flag that is meant by a rule's name in either language: `trumf` gives `--trump`."""
+    for option in HOUSE_RULES:
+        for flag in filter(None, (option.flag, option.opposite)):
+            if bare(name) in (bare(flag), *_OTHER_NAMES.get(flag, "").split()):
+                return flag
+    return None
+
+
+def read_change(text: str) -> dict[str, object]:
+    """One rule and its value, as typed in the lobby: `trumf setesdal`, `no opp ned`, `--max-cards=3`."""
+    words = text.replace("=", " ").split()
+    for length in 3, 2, 1:  # `no opp ned` has three words in its name
+        name, value = words[:length], words[length:]
+        # A lone dash is the sign of the value, as in `missed - 5`, and no part of the name.
+        if name and bare(name[-1]) and (flag := rule_flag(" ".join(name))):
+            break
+    else:
+        raise InvalidInput("option.no-such-rule", rules=[option.flag.lstrip("-") for option in HOUSE_RULES])
+    option = next(option for option in HOUSE_RULES if flag in (option.flag, option.opposite))
+    if len(value) > 1 and value[0].lower() in ("to", "til"):
+        del value[0]
+    if not option.value:
+        return {option.name: switch(flag, " ".join(value) or "on") == (flag == option.flag)}
+    if not value:
+        raise InvalidInput("cli.value-wanted", option=flag.lstrip("-"), value=option.value)
+    return {option.name: option.read(flag, " ".join(value))}
+
+
+def warnings(rules: HouseRules) -> list[Problem]:
+    """What the rules allow, but the host has probably not meant."""
+    if not rules.missed or max(rules.missed) <= 0:
+        return []
+    penalties = ",".join(str(-abs(value)) for value in rules.missed)
+    return [Problem("option.misses-pay", points=",".join(map(str, rules.missed)), penalties=penalties)]
 
 
 def rule_values(rules: HouseRules) -> dict[str, object]:

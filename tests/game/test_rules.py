@@ -2,7 +2,7 @@ import pytest
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Deal, Out
-from p2p_selbu.game.rules import HouseRules, parse_points
+from p2p_selbu.game.rules import HouseRules
 from tests.game.playing import play_game
 
 
@@ -86,18 +86,6 @@ def test_points_for_a_made_bid_of_0_1_2_3_and_10(rules, points):
 def test_points_for_missing_by_1_to_5_either_way(rules, points):
     assert [HouseRules(**rules).points(5, 5 + by) for by in range(1, 6)] == points
     assert [HouseRules(**rules).points(5, 5 - by) for by in range(1, 6)] == points
-
-
-@pytest.mark.parametrize("typed", ["-5,15", " -5, 15 ", "-5;15", "-5 15", "−5,+15", "–5,15", "-5,15,\r\n"])
-def test_a_list_of_points_is_read_as_people_type_it(typed):
-    assert parse_points("--missed", typed) == (-5, 15)
-
-
-@pytest.mark.parametrize("typed", ["", ",", "10,,15", "ten", "10.5", "5-", "1_0", "9" * 5000])
-def test_an_unreadable_list_is_refused_by_the_name_of_its_option(typed):
-    with pytest.raises(Problem) as refusal:
-        parse_points("--made", typed)
-    assert (refusal.value.key, refusal.value.facts["option"]) == ("rules.list-unreadable", "--made")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from typing import Any, get_args
 
 from p2p_selbu.client.commands import Command, SetRules
 from p2p_selbu.errors import Problem
-from p2p_selbu.game.rules import MAX_CARDS, HouseRules, Rounds, Scoring, parse_points
+from p2p_selbu.game.rules import MAX_CARDS, HouseRules, Rounds, Scoring
+from p2p_selbu.ui import option_values
 from p2p_selbu.ui.tui.controls import Field
 from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.panels import Item, Menu
@@ -76,7 +77,7 @@ class RulesEditor:
 
     def _read(self, name: str, text: str) -> None:
         try:
-            self._set(name, parse_points(f"--{name}", text) if text.strip() else None)
+            self._set(name, option_values.points(f"--{name}", text) if text.strip() else None)
         except Problem as problem:
             self._overlays.refuse(self._texts.problem(problem))
         else:

@@ -1,0 +1,145 @@
+"""Rewrites the arguments, as people type or paste them, into the one form that typer's parser takes.
+
+`—trumf ingen`, `--made 10, 15` and `--opp-ned off` become `--trump=ingen`, `--made=10, 15` and
+`--no-opp-ned`. The values themselves are read in `ui/option_values`.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from typer.core import TyperOption
+
+from p2p_selbu.errors import InvalidInput
+from p2p_selbu.ui.option_values import DASHES, bare, switch
+from p2p_selbu.ui.rule_options import rule_flag
+from p2p_selbu.ui.terminal.charset import mend
+
+# Norwegian and other names for commands and options, as `bare` leaves them.
+_OTHER_NAMES = {
+    "play": "spill ov practice practise",
+    "host": "vert",
+    "join": "blimed",
+    "resume": "fortsett continue",
+    "learn": "laer tutorial",
+    "tables": "bord",
+    "rules": "regler",
+    "history": "historikk historie",
+    "replay": "reprise",
+    "verify": "kontroller",
+    "help": "hjelp ?",
+    "version": "versjon",
+    "lang": "language sprak",
+    "name": "navn",
+    "password": "passord",
+    "players": "spillere",
+    "bots": "boter",
+    "bot-level": "level niva botniva",
+    "again": "igjen",
+    "pace": "tempo",
+    "list": "liste",
+}
+_NAMES = {word: name for name, words in _OTHER_NAMES.items() for word in (bare(name), *words.split())}
+_FLAG = re.compile(rf"[{DASHES}]{{1,3}}(?:[^\W\d_]|\?)|/\?$")
+_OPENING, _CLOSING = "“„«‘‚”", "”“»’‘"
+_FREE_TEXT = ("NAME", "TEXT", "DIR")  # any word could be part of these, so they are never joined
+
+Parser = Callable[[str], Any]
+
+
+def name(word: str) -> str:
+    """The English name of a command or an option."""
+    return _NAMES.get(bare(mend(word)), word.lstrip(DASHES).lower().replace("_", "-"))
+
+
+def flag(word: str) -> str | None:
+    """The flag that a word is meant as, or None if it does not look like one."""
+    if not _FLAG.match(word := mend(word)):
+        return None
+    return "--help" if word == "-h" else rule_flag(word) or f"--{name(word)}"
+
+
+def rewrite(
+    arguments: Sequence[str],
+    options: Mapping[str, TyperOption],
+    parsers: Mapping[str, Parser | None],
+    *,
+    takes_words: bool,
+    stops_at_word: bool,
+) -> list[str]:
+    """The options, then `--` and the other words. `options` go by flag, and `parsers` by name."""
+    rest, written, words = _join_quoted(arguments), list[str](), list[str]()
+    spilled = None  # a word that may be the second half of a name or a password
+    while rest and rest[0] != "--" and not (stops_at_word and words):
+        word = rest.pop(0)
+        typed, equals, value = word.partition("=")
+        meant = flag(typed)
+        if meant is None:
+            words.append(word)
+        elif (option := options.get(meant)) is None:
+            written.append(typed if re.fullmatch(r"-\w", typed) else meant)  # typer refuses it
+        elif option.is_flag:
+            if not equals and not takes_words and _length(rest[:1], partial(switch, meant)):
+                equals, value = "=", rest.pop(0)
+            if not equals or switch(meant, value):
+                written.append(meant)
+            else:
+                written += [each for each in (option.opts[0], *option.secondary_opts) if each != meant]
+        elif not equals and (not rest or _is_forgotten(rest[0], options)):
+            raise InvalidInput("cli.value-wanted", option=meant, value=option.metavar)
+        else:
+            parts = [value if equals else rest.pop(0)]
+            if option.metavar in _FREE_TEXT:
+                spilled = spilled or (rest[0] if rest and rest[0].isalpha() else None)
+            elif not stops_at_word:
+                more = _continuation(rest, takes_words=takes_words)
+                taken = max(0, _length(parts + more, parsers[option.name]) - 1)
+                parts, rest = parts + rest[:taken], rest[taken:]
+            written.append(f"{meant}={' '.join(parts)}")
+    words += rest if stops_at_word and words else rest[1:]
+    if spilled and len(words) > 1 and "--name" in options:
+        # `join --name Kari Nordmann 192.168.1.20` must not lose half the name to the address.
+        raise InvalidInput("cli.needs-quotes", word=spilled)
+    return [*written, "--", *words]
+
+
+def _is_forgotten(value: str, options: Mapping[str, TyperOption]) -> bool:
+    """`--name --ui json` has forgotten the name; it does not ask to be called "--ui"."""
+    is_one_hyphen = value[:1] == "-" and value[1:2] not in DASHES
+    return not is_one_hyphen and flag(value) in options
+
+
+def _continuation(rest: Sequence[str], *, takes_words: bool) -> list[str]:
+    """The next words that may belong to a value. If the command takes words too, a number is left to it."""
+    ends = (
+        at
+        for at, word in enumerate(rest)
+        if flag(word) or word == "--" or (takes_words and not word.isalpha())
+    )
+    return list(rest[: min(next(ends, len(rest)), 40)])
+
+
+def _length(words: Sequence[str], parser: Parser | None) -> int:
+    """The most words from the start that make one value."""
+    for length in range(len(words), 0, -1) if parser else ():
+        with suppress(InvalidInput):
+            assert parser
+            parser(" ".join(words[:length]))
+            return length
+    return 0
+
+
+def _join_quoted(arguments: Sequence[str]) -> list[str]:
+    """A shell does not know curly quotes, and splits “Kari Nordmann” in two."""
+    words = list(arguments)
+    for start, word in enumerate(words):
+        if re.match(f"([^=]*=)?[{_OPENING}]", word) and word[-1] not in _CLOSING:
+            for end in range(start + 1, len(words)):
+                if flag(words[end]):
+                    break
+                if words[end].endswith(tuple(_CLOSING)):
+                    words[start : end + 1] = [" ".join(words[start : end + 1])]
+                    break
+    return words
