@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import stat
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -11,10 +12,25 @@ import platformdirs
 
 from p2p_selbu.errors import StorageError
 
+MAX_RECORD_BYTES = 64 * 1024 * 1024
+
+
+class FileTooBig(StorageError):
+    """A file in the home is larger than any real one of its kind. It is neither read nor replaced."""
+
+    def __init__(self, path: Path, size: int, limit: int) -> None:
+        super().__init__("home.too-big", path=path, size=-(-size // 2**20), limit=limit // 2**20)
+        self.path = path
+
 
 def find_home(given: Path | None) -> Path:
     chosen = given or os.environ.get("SELBU_HOME") or platformdirs.user_data_dir("selbu-p2p", appauthor=False)
     return Path(os.path.expanduser(chosen)).absolute()
+
+
+def real_path(path: Path) -> Path:
+    """Where other programs find the file. Windows redirects AppData for the Microsoft Store's Python."""
+    return Path(os.path.realpath(path)) if "WindowsApps" in sys.base_prefix else path
 
 
 def records_folder(home: Path) -> Path:
@@ -39,6 +55,22 @@ def prepare(home: Path) -> None:
         records_folder(home).mkdir(parents=True, exist_ok=True)
     with writing(records_folder(home)), tempfile.TemporaryFile(dir=records_folder(home), buffering=0) as file:
         file.write(b"?")
+
+
+def check_size(path: Path, limit: int) -> bool:
+    """Whether there is an ordinary file to read. Raises `FileTooBig` if it is over the limit."""
+    try:
+        status = path.stat()
+    except OSError:
+        return False
+    if status.st_size > limit:
+        raise FileTooBig(path, status.st_size, limit)
+    return stat.S_ISREG(status.st_mode)
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    """The whole of a small file. Raises `FileTooBig` or `OSError`. A pipe, which may never end, is empty."""
+    return path.read_bytes() if check_size(path, limit) or not path.exists() else b""
 
 
 def write_whole(path: Path, data: bytes) -> None:

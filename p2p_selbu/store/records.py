@@ -12,9 +12,8 @@ from p2p_selbu.game.state import Game
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.record import check_record, claimed_table, story, write_record
 from p2p_selbu.protocol.tree import Tree
-from p2p_selbu.store.home import records_folder, write_whole
+from p2p_selbu.store.home import MAX_RECORD_BYTES, check_size, real_path, records_folder, write_whole
 
-MAX_BYTES = 64 * 1024 * 1024
 _CHARTER_BYTES = 4096
 
 
@@ -54,16 +53,16 @@ def save(home: Path, tree: Tree, final: Node) -> Path:
         write_whole(path, data)
     except Problem:
         # Windows will not replace a file that another of the game's processes is reading.
-        if not path.is_file() or _start_of(path, MAX_BYTES) != data:
+        if not path.is_file() or _start_of(path, MAX_RECORD_BYTES) != data:
             raise
-    return path
+    return real_path(path)
 
 
 def of_table(home: Path, table: bytes) -> Iterator[tuple[Tree, Node]]:
     """The sound records of one table that are in the home."""
     for path in sorted([*records_folder(home).glob("*.selbu"), *home.glob("*.selbu")]):
         with contextlib.suppress(Problem):
-            if claimed_table(_start_of(path, _CHARTER_BYTES)) == table:
+            if check_size(path, MAX_RECORD_BYTES) and claimed_table(_start_of(path, _CHARTER_BYTES)) == table:
                 yield _verify(path, None)
 
 
@@ -76,7 +75,8 @@ def messages(tree: Tree, final: Node) -> Iterator[bytes]:
 
 
 def _verify(path: Path, progress: Callable[[int, int], None] | None) -> tuple[Tree, Node]:
-    data = _start_of(path, MAX_BYTES)
+    check_size(path, MAX_RECORD_BYTES)
+    data = _start_of(path, MAX_RECORD_BYTES)
     try:
         return check_record(data, progress)
     except Problem as problem:

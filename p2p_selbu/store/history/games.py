@@ -11,15 +11,17 @@ import msgspec
 from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
-from p2p_selbu.store.history import stats
-from p2p_selbu.store.history.index import PastGame
-from p2p_selbu.store.history.scan import RecordScanner, summary
-from p2p_selbu.store.home import records_folder, write_whole
+from p2p_selbu.store.history import marks, stats
+from p2p_selbu.store.history.index import PastGame, Scope
+from p2p_selbu.store.history.scan import Listing, RecordScanner, list_files
+from p2p_selbu.store.history.workers import summary
+from p2p_selbu.store.home import FileTooBig, check_size, read_limited, records_folder, write_whole
 
 if TYPE_CHECKING:
     from p2p_selbu.store.records import Record
 
 _LAST_GAME = "last-game.json"
+_LAST_GAME_BYTES = 1024 * 1024
 # The most that the end of a game verifies. Bytes, not seconds, so that its processes all decide alike.
 _BYTES_AT_THE_END = 5_000_000
 
@@ -44,61 +46,72 @@ class _LastGame:
 
 def load(home: Path, progress: Callable[[int, int], None] | None = None) -> History:
     """`progress(done, of)` counts the records that the index does not know yet."""
-    with RecordScanner.open(home) as scanner:
-        scanner.verify(progress)
-        found = _history(scanner)
-    if home in found.skipped:
-        raise StorageError("history.home-unreadable", home=home, cause=found.skipped[home].facts["cause"])
-    return found
+    with RecordScanner.open(home, list_files(home)) as scanner:
+        scanner.verify(progress, parallel=True)
+    sound, skipped = list(scanner.sound()), scanner.skipped()
+    if home in skipped:
+        raise StorageError("history.home-unreadable", home=home, cause=skipped[home].facts["cause"])
+    if sound:
+        marks.write(home, marks.Marks().plus(home, sound, dict(scanner.unsound())))
+    if too_big := scanner.index.too_big:
+        skipped[too_big.path] = too_big
+    # The sort is stable, so games of one second keep the order in which their files were written.
+    games = sorted(stats.one_for_each_table(past for _, past in sound), key=lambda past: past.started)
+    return History(tuple(games), {past.hash: home / name for name, past in reversed(sound)}, skipped)
 
 
 def remember(home: Path, path: Path, record: "Record") -> tuple[AllTime, ...]:
     """Add a sound record that was just written to the history. Returns the all-time marks that it beats."""
     past = summary(record)
     with suppress(Problem):
+        check_size(home / _LAST_GAME, _LAST_GAME_BYTES)
         last = _LastGame(1, past.game.rules, len(past.game.players))
         write_whole(home / _LAST_GAME, msgspec.json.encode(last))
+    names = list_files(home).names
+    if known := marks.read(home, names):
+        with RecordScanner.open(home, Listing(known.uncovered(home, names)), Scope.NEW) as scanner:
+            if (news := _compare(home, scanner, known, path, past)) is not None:
+                return news
+    with RecordScanner.open(home, Listing(names), Scope.TOTALS) as scanner:
+        return _compare(home, scanner, marks.Marks(), path, past) or ()
 
-    with RecordScanner.open(home) as scanner:
 
-        def other_games() -> list[PastGame]:
-            return [other for other in _history(scanner).games if other.table != past.table]
+def _compare(
+    home: Path, scanner: RecordScanner, known: marks.Marks, path: Path, past: PastGame
+) -> tuple[AllTime, ...] | None:
+    """What the game beats in the known marks and the scanned files. None if one table is in both.
 
-        scanner.add_verdict(path, past)
-        if scanner.unverified_bytes and stats.may_beat(past, other_games()):
-            if scanner.unverified_bytes > _BYTES_AT_THE_END:
-                return ()  # an unverified record may hold the mark, so announce nothing
-            scanner.verify()
-        return stats.all_time(past, other_games())
+    The game's own table stays out of the marks until a later game, because another process in this
+    home may be about to ask the same question.
+    """
+
+    def others() -> marks.Marks:
+        sound = [(name, other) for name, other in scanner.sound() if other.table != past.table]
+        return known.plus(home, sound, dict(scanner.unsound()))
+
+    scanner.add_verdict(path, past)
+    unverified = scanner.unverified_bytes
+    if 0 < unverified <= _BYTES_AT_THE_END and stats.may_beat(past, others().bounds):
+        scanner.verify()
+    if known.covers_any([past, *(other for _, other in scanner.sound())]):
+        return None
+    marks.write(home, found := others())
+    # With too much left to verify, any of it may hold the mark, so nothing is announced.
+    return () if unverified > _BYTES_AT_THE_END else stats.all_time(past, found.bounds)
 
 
 def last_rules(home: Path) -> HouseRules:
     """Of the last game played here, or else of the newest record. The default order of rounds is unset."""
     try:
-        last = msgspec.json.decode((home / _LAST_GAME).read_bytes(), type=_LastGame)
+        last = msgspec.json.decode(read_limited(home / _LAST_GAME, _LAST_GAME_BYTES), type=_LastGame)
         last.rules.check()
         rules, players = last.rules, last.players
-    except (OSError, ValueError, msgspec.DecodeError, Problem):
+    except FileTooBig:
+        raise
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError, Problem):
         games = load(home).games
         if not games:
             raise StorageError("history.no-last-game", folder=records_folder(home)) from None
         rules, players = games[-1].game.rules, len(games[-1].game.players)
     unsettled = replace(rules, rounds=None)
     return unsettled if unsettled.for_seats(players) == rules else rules
-
-
-def _history(scanner: RecordScanner) -> History:
-    endings: dict[str, list[PastGame]] = {}
-    paths: dict[str, Path] = {}
-    for path, past in scanner.sound():
-        endings.setdefault(past.table, []).append(past)
-        paths.setdefault(past.hash, path)
-    games = [max(group, key=_preference) for group in endings.values()]
-    # The sort is stable, so games of one second keep the order in which their files were written.
-    return History(tuple(sorted(games, key=lambda past: past.started)), paths, scanner.skipped())
-
-
-def _preference(past: PastGame) -> tuple[bool, int, int, str]:
-    """A split network can leave one table two sound records. The one with more people in it counts."""
-    people = sum(past.game.owners[seat] is None for seat in past.game.seats)
-    return stats.result(past.game).complete, people, len(past.game.sheet), past.hash

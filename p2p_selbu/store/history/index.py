@@ -4,27 +4,39 @@ A file's *stamp* (name, inode, size, times) gives the digest of its bytes, and t
 verdict. So a file that changes is noticed without being read, and one that was only renamed, copied
 or restored from a backup is hashed again but not verified again.
 
-Every entry is true whoever wrote it and whenever, so processes share the file without a lock: each
-replaces it whole, and an entry lost in a race costs one more verification.
+The index grows with the history, so the end of a game does not rewrite it. It leaves each new verdict in
+a small file of the same format in `history.new/`, and the next listing moves those into the index.
+
+Every entry is true whoever wrote it and whenever, so processes share the files without a lock: each
+replaces a file whole, and an entry lost in a race costs one more verification.
 """
 
 import hashlib
 import os
 import time
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import partial
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import msgspec
 
 from p2p_selbu import __version__
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.state import Game
-from p2p_selbu.store.home import write_whole
+from p2p_selbu.store.home import FileTooBig, check_size, write_whole
+
+MAGIC = b"SELBU-RECORD"  # as in `protocol.record`, which cannot be imported without the cryptography
 
 _FILE_NAME = "history.index"
+_NEW_FOLDER = "history.new"
 _HEADING = b"selbu-p2p history index 1"
+_MAX_BYTES = 256 * 1024 * 1024  # some 80,000 games
+_BLOCK = 64 * 1024
 # File times move in steps, of two seconds on FAT. Within one, a change may leave the stamp as it was.
 _CLOCK_STEP_NS = 2_000_000_000
 
@@ -47,65 +59,127 @@ class Fault(msgspec.Struct, frozen=True, tag="fault"):
 
 
 Verdict = PastGame | Fault
+_VERDICT: "msgspec.json.Decoder[Verdict]" = msgspec.json.Decoder(Verdict)
+_V = TypeVar("_V")
 
 
-@dataclass(slots=True)
-class _Contents:
-    """The index file's body: a digest for each stamp, and a verdict for each digest."""
+@dataclass
+class _Contents(Generic[_V]):
+    """An index file's body: a digest for each stamp, and a verdict for each digest."""
 
     digests: dict[str, str] = field(default_factory=dict)
-    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    verdicts: dict[str, _V] = field(default_factory=dict)
+
+
+class Scope(Enum):
+    """How much of the index is wanted. Only `ALL` rewrites the index file."""
+
+    ALL = auto()
+    TOTALS = auto()  # every game, but with only the last line of its score sheet
+    NEW = auto()  # only the verdicts in `history.new/`
 
 
 class Index:
-    """The index file in memory. It is read when this is made, and written by `save`."""
+    """The index in memory. It is read when this is made, and written by `save`."""
 
-    def __init__(self, home: Path) -> None:
-        self._path = home / _FILE_NAME
-        self._stored = _read(self._path)
+    def __init__(self, home: Path, scope: Scope) -> None:
+        self._path, self._new_folder, self._scope = home / _FILE_NAME, home / _NEW_FOLDER, scope
+        self.too_big: FileTooBig | None = None
+        stored = _Contents[msgspec.Raw]()
+        try:
+            stored = stored if scope is Scope.NEW else _read(self._path)
+        except FileTooBig as problem:
+            self.too_big = problem
+        self._stored_digests = stored.digests
+        self.verdicts = _decode(stored.verdicts, brief=scope is Scope.TOTALS)
+        self._in_index = set(self.verdicts)
+        self._in_new_folder: set[str] = set()
         self._digests: dict[str, str] = {}  # of the files that this process has seen
         self._seen: set[str] = set()
-        self.verdicts = dict(self._stored.verdicts)
 
     def digest(self, path: Path, status: os.stat_result) -> str:
-        """The SHA-256 of the file as it is now. Raises `OSError`."""
+        """Names the file's bytes as they are now. Raises `OSError`."""
         times = status.st_mtime_ns, status.st_ctime_ns
         stamp = f"{path.name!a} {status.st_ino} {status.st_size} {times}"
-        is_settled = all(abs(time.time_ns() - moment) > _CLOCK_STEP_NS for moment in times)
-        digest = self._digests.get(stamp) or self._stored.digests.get(stamp)
-        if digest is None:
-            with path.open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()
-        if is_settled:
+        now = time.time_ns()
+        digest = self._digests.get(stamp) or self._stored_digests.get(stamp) or _hash(path)
+        if all(abs(now - moment) > _CLOCK_STEP_NS for moment in times):
             self._digests[stamp] = digest
         self._seen.add(digest)
+        if digest not in self.verdicts:
+            with suppress(FileTooBig):
+                new = _decode(_read(self._new_folder / digest).verdicts, brief=False)
+                self.verdicts |= new
+                self._in_new_folder |= new.keys()
         return digest
 
     def save(self) -> None:
         """Keep what is known of the files that `digest` has seen, and what others added meanwhile."""
         ours = {digest: verdict for digest, verdict in self.verdicts.items() if digest in self._seen}
-        if self._digests == self._stored.digests and ours.keys() == self._stored.verdicts.keys():
-            return
-        newest = _read(self._path).verdicts
-        theirs = {digest: verdict for digest, verdict in newest.items() if digest not in self.verdicts}
-        self._stored = _Contents(dict(self._digests), theirs | ours)
-        body = msgspec.json.encode(self._stored)
-        with suppress(Problem):  # a home that cannot be written only makes the next listing slow
-            write_whole(self._path, _first_line(body) + b"\n" + body)
+        with suppress(Problem, OSError):  # a home that cannot be written only makes the next listing slow
+            if self._scope is not Scope.ALL or self.too_big:
+                for digest in ours.keys() - self._in_index - self._in_new_folder:
+                    _write(self._new_folder / digest, _Contents({}, {digest: ours[digest]}))
+                    self._in_new_folder.add(digest)
+                return
+            if self._digests != self._stored_digests or ours.keys() != self._in_index:
+                newest = _read(self._path).verdicts
+                theirs = {
+                    digest: verdict for digest, verdict in newest.items() if digest not in self.verdicts
+                }
+                _write(self._path, _Contents(self._digests, {**theirs, **ours}))
+                self._stored_digests, self._in_index = dict(self._digests), set(ours)
+            for path in self._new_folder.iterdir():
+                if path.name in ours:
+                    path.unlink()
 
 
-def _read(path: Path) -> _Contents:
+def _hash(path: Path) -> str:
+    """SHA-256. What does not begin as a record is refused for that alone, so the rest of it is not read."""
+    with path.open("rb") as file:
+        hashed = hashlib.sha256(start := file.read(_BLOCK))
+        while start.startswith(MAGIC) and (block := file.read(_BLOCK)):
+            hashed.update(block)
+    return hashed.hexdigest()
+
+
+def _read(path: Path) -> _Contents[msgspec.Raw]:
+    """Empty if the file is missing, damaged or of another version. Only a sound one is held in memory."""
     with suppress(OSError, ValueError, msgspec.DecodeError):
-        first_line, _, body = path.read_bytes().partition(b"\n")
-        if first_line == _first_line(body):
-            stored = msgspec.json.decode(body, type=_Contents)
-            return _Contents(stored.digests, {key: v for key, v in stored.verdicts.items() if _holds(v)})
+        if check_size(path, _MAX_BYTES):
+            with path.open("rb") as file:
+                first_line, checksum = file.readline(_BLOCK), 0
+                if first_line.startswith(_HEADING):
+                    for block in iter(partial(file.read, _BLOCK), b""):
+                        checksum = zlib.crc32(block, checksum)
+                if first_line == _first_line(checksum):
+                    size = file.tell() - file.seek(len(first_line))
+                    return msgspec.json.decode(file.read(size), type=_Contents[msgspec.Raw])
     return _Contents()
 
 
-def _holds(verdict: Verdict) -> bool:
-    return isinstance(verdict, PastGame) or verdict.release == __version__
+def _decode(stored: Mapping[str, msgspec.Raw], *, brief: bool) -> dict[str, Verdict]:
+    verdicts: dict[str, Verdict] = {}
+    for digest, raw in stored.items():
+        with suppress(ValueError, msgspec.DecodeError):  # from a later release, perhaps
+            verdict = _VERDICT.decode(raw)
+            if isinstance(verdict, PastGame):
+                verdicts[digest] = _brief(verdict) if brief else verdict
+            elif verdict.release == __version__:
+                verdicts[digest] = verdict
+    return verdicts
 
 
-def _first_line(body: bytes) -> bytes:
-    return b"%s %08x" % (_HEADING, zlib.crc32(body))
+def _brief(past: PastGame) -> PastGame:
+    """The sheet keeps its length and its totals, in a tenth of the memory."""
+    sheet = past.game.sheet
+    return msgspec.structs.replace(past, game=replace(past.game, sheet=sheet[-1:] * len(sheet)))
+
+
+def _write(path: Path, contents: object) -> None:
+    body = msgspec.json.encode(contents)
+    write_whole(path, _first_line(zlib.crc32(body)) + body)
+
+
+def _first_line(checksum: int) -> bytes:
+    return b"%s %08x\n" % (_HEADING, checksum)

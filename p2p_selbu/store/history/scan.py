@@ -3,22 +3,40 @@
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from p2p_selbu import __version__
 from p2p_selbu.errors import Problem, StorageError
-from p2p_selbu.store.history.index import Fault, Index, PastGame, Verdict
-from p2p_selbu.store.home import records_folder
+from p2p_selbu.store.history import workers
+from p2p_selbu.store.history.index import MAGIC, Fault, Index, PastGame, Scope
+from p2p_selbu.store.home import MAX_RECORD_BYTES, FileTooBig, records_folder
 
-if TYPE_CHECKING:
-    from p2p_selbu.store.records import Record
-
-_MAGIC = b"SELBU-RECORD"  # as in `protocol.record`, which cannot be imported without the cryptography
 _SYSTEM_FILES = frozenset({"desktop.ini", "thumbs.db"})
 _SAVE_SECONDS = 5  # the most work that a killed rebuild of the index loses
+_BYTES_FOR_WORKERS = 1_000_000  # less than this is verified before they could start
+
+
+class Listing(NamedTuple):
+    """The files that may be records, by their paths within the home, and the folders that cannot be read."""
+
+    names: Collection[str]
+    errors: Collection[OSError] = ()
+
+
+def list_files(home: Path) -> Listing:
+    """Everything in the records folder and below, and whatever in the home looks like a record."""
+    found, errors = set[str](), list[OSError]()
+    for folder, folders, names in os.walk(records_folder(home), onerror=errors.append):
+        folders[:] = filter(_is_candidate, folders)
+        within = os.path.relpath(folder, home) + os.sep
+        found.update(within + name for name in names if _is_candidate(name))
+    _, _, names = next(os.walk(home, onerror=errors.append), ("", [], []))
+    for name in filter(_is_candidate, names):
+        if name.lower().endswith(".selbu") or _starts_as_record(home / name):
+            found.add(name)
+    return Listing(found, errors)
 
 
 class _File(NamedTuple):
@@ -26,117 +44,107 @@ class _File(NamedTuple):
 
     written: int
     digest: str
+    name: str
     path: Path
     size: int
 
 
 class RecordScanner:
-    """Finds the record files in a home, and verifies those that the index has no verdict on."""
+    """Looks the listed files up in the index, and verifies those that it has no verdict on."""
 
-    def __init__(self, home: Path) -> None:
-        self._index = Index(home)
+    def __init__(self, home: Path, listing: Listing, scope: Scope) -> None:
+        self._home = home
+        self.index = Index(home, scope)
         self._unreadable: dict[Path, Problem] = {}
-        self._files = sorted(filter(None, map(self._identify, self._candidates(home))))
+        for error in listing.errors:
+            self._skip(Path(error.filename), error.strerror)
+        self._files = sorted(filter(None, map(self._identify, sorted(listing.names))))
 
     @classmethod
     @contextmanager
-    def open(cls, home: Path) -> Iterator["RecordScanner"]:
+    def open(cls, home: Path, listing: Listing, scope: Scope = Scope.ALL) -> Iterator["RecordScanner"]:
         """What is learned in the block goes into the index, also when Ctrl-C ends it."""
-        scanner = cls(home)
+        scanner = cls(home, listing, scope)
         try:
             yield scanner
         finally:
-            scanner._index.save()
+            scanner.index.save()
 
     @property
     def unverified_bytes(self) -> int:
         return sum(file.size for file in self._unverified() if _starts_as_record(file.path))
 
     def add_verdict(self, path: Path, past: PastGame) -> None:
-        if file := self._identify(path):
-            self._index.verdicts[file.digest] = past
+        """Take a file as sound without verifying it, because this process wrote it."""
+        if file := self._identify(str(path)):
+            self.index.verdicts[file.digest] = past
 
-    def verify(self, progress: Callable[[int, int], None] | None = None) -> None:
+    def verify(self, progress: Callable[[int, int], None] | None = None, *, parallel: bool = False) -> None:
         """Verify every file that the index has no verdict on."""
-        unverified, saved = self._unverified(), time.monotonic()
-        for done, file in enumerate(unverified):
-            if progress:
-                progress(done, len(unverified))
-            self._verify_file(file)
-            if time.monotonic() - saved > _SAVE_SECONDS:
-                self._index.save()
-                saved = time.monotonic()
+        unverified = {file.path: file for file in sorted(self._unverified(), key=lambda file: -file.size)}
+        if progress and unverified:
+            progress(0, len(unverified))
+        parallel = parallel and self.unverified_bytes > _BYTES_FOR_WORKERS
+        saved = time.monotonic()
+        with closing(workers.verify(list(unverified), parallel=parallel)) as outcomes:
+            for done, (path, outcome) in enumerate(outcomes, 1):
+                file = unverified[path]
+                if isinstance(outcome, workers.Unreadable):
+                    self._skip(path, outcome.cause)
+                elif (now := self._identify(file.name)) and now.digest == file.digest:
+                    self.index.verdicts[file.digest] = outcome  # or else it is still being copied
+                if progress:
+                    progress(done, len(unverified))
+                if time.monotonic() - saved > _SAVE_SECONDS:
+                    self.index.save()
+                    saved = time.monotonic()
 
-    def sound(self) -> Iterator[tuple[Path, PastGame]]:
+    def sound(self) -> Iterator[tuple[str, PastGame]]:
         """The files that verified, in the order in which they were written."""
         for file in self._files:
-            if isinstance(verdict := self._index.verdicts.get(file.digest), PastGame):
-                yield file.path, verdict
+            if isinstance(verdict := self.index.verdicts.get(file.digest), PastGame):
+                yield file.name, verdict
+
+    def unsound(self) -> Iterator[tuple[str, Fault]]:
+        for file in self._files:
+            if isinstance(verdict := self.index.verdicts.get(file.digest), Fault):
+                yield file.name, verdict
 
     def skipped(self) -> dict[Path, Problem]:
-        faults = {
-            file.path: StorageError(
-                "history.unsound", path=file.path, problem=Problem(verdict.key, **verdict.facts)
+        faults: dict[Path, Problem] = {}
+        for name, fault in self.unsound():
+            path = self._home / name
+            faults[path] = StorageError(
+                "history.unsound", path=path, problem=Problem(fault.key, **fault.facts)
             )
-            for file in self._files
-            if isinstance(verdict := self._index.verdicts.get(file.digest), Fault)
-        }
         return faults | self._unreadable
 
-    def _verify_file(self, file: _File) -> None:
-        from p2p_selbu.store import records  # brings in the cryptography, which a warm index does without
-
-        try:
-            verdict: Verdict = summary(records.read(file.path))
-        except Problem as problem:
-            fault = problem.facts.get("problem")
-            if not isinstance(fault, Problem):  # it could not be read, which may pass
-                self._skip(file.path, problem.facts.get("cause"))
-                return
-            verdict = Fault(fault.key, {name: str(fact) for name, fact in fault.facts.items()}, __version__)
-        now = self._identify(file.path)
-        if now and now.digest == file.digest:  # or else it is still being copied
-            self._index.verdicts[file.digest] = verdict
-
     def _unverified(self) -> list[_File]:
-        unknown = {file.digest: file for file in self._files if file.digest not in self._index.verdicts}
+        unknown = {file.digest: file for file in self._files if file.digest not in self.index.verdicts}
         return list(unknown.values())
 
-    def _candidates(self, home: Path) -> Iterator[Path]:
-        """Everything in the records folder and below, and whatever in the home looks like a record."""
-        for folder, folders, names in os.walk(records_folder(home), onerror=self._cannot_list):
-            folders[:] = filter(_is_candidate, folders)
-            yield from (Path(folder, name) for name in names if _is_candidate(name))
-        _, _, names = next(os.walk(home, onerror=self._cannot_list), ("", [], []))
-        paths = (home / name for name in names if _is_candidate(name))
-        yield from (path for path in paths if path.suffix.lower() == ".selbu" or _starts_as_record(path))
-
-    def _identify(self, path: Path) -> _File | None:
+    def _identify(self, name: str) -> _File | None:
+        path = self._home / name
         try:
             status = path.stat()
-            if stat.S_ISREG(status.st_mode):  # a pipe would never end
-                return _File(status.st_mtime_ns, self._index.digest(path, status), path, status.st_size)
+            if status.st_size > MAX_RECORD_BYTES:
+                self._unreadable[path] = FileTooBig(path, status.st_size, MAX_RECORD_BYTES)
+            elif stat.S_ISREG(status.st_mode):  # a pipe would never end
+                return _File(status.st_mtime_ns, self.index.digest(path, status), name, path, status.st_size)
         except OSError as error:
             self._skip(path, error.strerror)
         return None
-
-    def _cannot_list(self, error: OSError) -> None:
-        self._skip(Path(error.filename), error.strerror)
 
     def _skip(self, path: Path, cause: object) -> None:
         if os.path.lexists(path):
             self._unreadable[path] = StorageError("history.unreadable", path=path, cause=cause)
 
 
-def summary(record: "Record") -> PastGame:
-    return PastGame(record.table, record.started, record.hash, record.game)
-
-
 def _starts_as_record(path: Path) -> bool:
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
-                return file.read(len(_MAGIC)) == _MAGIC
+                return file.read(len(MAGIC)) == MAGIC
     return False
 
 

@@ -4,9 +4,10 @@ Only finished games count, and in them only the ranked: those who stayed in or w
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 from p2p_selbu.game.events import Result, Seat, Term
@@ -22,6 +23,10 @@ class Contest(NamedTuple):
 
     rules: HouseRules
     players: int
+
+
+Bounds = Mapping[Contest, tuple[int, int]]  # the highest total and the lowest
+Spellings = Mapping[str, str]  # by `name_key`, the name that a spelling counts under
 
 
 @dataclass(slots=True)
@@ -70,8 +75,12 @@ def result(game: Game) -> Result:
 
 def contest(game: Game) -> Contest:
     """The game's rules, less those that have no say in its totals."""
-    players = len(game.players)
-    rules = replace(game.rules.for_seats(players), hints=False, turn_seconds=None)
+    return _contest(game.rules, len(game.players))
+
+
+@cache
+def _contest(rules: HouseRules, players: int) -> Contest:
+    rules = replace(rules.for_seats(players), hints=False, turn_seconds=None)
     if rules.made:
         rules = replace(rules, scoring="standard")
     if rules.hand_sizes(players) == replace(rules, knockout=True).hand_sizes(players):
@@ -79,13 +88,42 @@ def contest(game: Game) -> Contest:
     return Contest(rules, players)
 
 
-def league(games: Iterable[PastGame]) -> list[Player]:
+def name_key(name: str) -> str:
+    return clean(name).casefold()
+
+
+def is_practice(game: Game) -> bool:
+    """Whether one person played alone against bots."""
+    return game.owners.count(None) < 2
+
+
+def one_for_each_table(games: Iterable[PastGame]) -> list[PastGame]:
+    """A split network can leave one table two sound records. The finished one with more people counts."""
+
+    def preference(past: PastGame) -> tuple[bool, int, int, str]:
+        people = sum(past.game.owners[seat] is None for seat in past.game.seats)
+        return result(past.game).complete, people, len(past.game.sheet), past.hash
+
+    chosen: dict[str, PastGame] = {}
+    for past in games:
+        chosen[past.table] = max(chosen[past.table], past, key=preference) if past.table in chosen else past
+    return list(chosen.values())
+
+
+def league(games: Iterable[PastGame], same: Spellings | None = None, *, bots: bool = True) -> list[Player]:
     """Most wins first, then the best balance."""
     players: dict[str, Player] = {}
+    key_of = cache(name_key)
     for past in games:
-        for seat in _ranked(past.game):
-            name = past.game.players[seat]
-            _enter(players.setdefault(clean(name).casefold(), Player(name)), past.game, seat)
+        game = past.game
+        merged = [(same or {}).get(key_of(name), name) for name in game.players]
+        for seat in _ranked(game):
+            if bots or game.owners[seat] is None:
+                # Two spellings that sit at one table are two people in that game.
+                name = merged[seat] if merged.count(merged[seat]) == 1 else game.players[seat]
+                player = players.get(key_of(name)) or players.setdefault(key_of(name), Player(name))
+                player.name = name
+                _enter(player, game, seat)
     return sorted(players.values(), key=lambda player: (-player.wins, -player.balance, player.name))
 
 
@@ -101,22 +139,31 @@ def extremes(games: Iterable[PastGame]) -> dict[Contest, Extremes]:
     return found
 
 
-def all_time(past: PastGame, others: Iterable[PastGame]) -> tuple[AllTime, ...]:
+def bounds(games: Iterable[PastGame], before: Bounds | None = None) -> Bounds:
+    found = dict(before or {})
+    for key, marks in extremes(games).items():
+        high, low = found.get(key, (marks.high.total, marks.low.total))
+        found[key] = max(high, marks.high.total), min(low, marks.low.total)
+    return found
+
+
+def all_time(past: PastGame, others: Bounds) -> tuple[AllTime, ...]:
     """What the game beats. The first of its contest beats nothing, and neither does a tie."""
-    new, old = _own_extremes(past), extremes(others).get(contest(past.game))
-    if new is None or old is None:
+    new = _own_extremes(past)
+    if new is None or contest(past.game) not in others:
         return ()
+    high, low = others[contest(past.game)]
     news = []
-    if new.high.total > old.high.total:
-        news.append(AllTime("high", new.high.total, new.high.seats, old.high.total))
-    if new.low.total < old.low.total:
-        news.append(AllTime("low", new.low.total, new.low.seats, old.low.total))
+    if new.high.total > high:
+        news.append(AllTime("high", new.high.total, new.high.seats, high))
+    if new.low.total < low:
+        news.append(AllTime("low", new.low.total, new.low.seats, low))
     return tuple(news)
 
 
-def may_beat(past: PastGame, others: Sequence[PastGame]) -> bool:
-    """False when these games are enough to rule out any news, whatever others there may be."""
-    is_first = contest(past.game) not in extremes(others)
+def may_beat(past: PastGame, others: Bounds) -> bool:
+    """False when these marks are enough to rule out any news, whatever other games there may be."""
+    is_first = contest(past.game) not in others
     return result(past.game).complete and (is_first or bool(all_time(past, others)))
 
 
@@ -126,7 +173,6 @@ def _ranked(game: Game) -> list[Seat]:
 
 def _enter(player: Player, game: Game, seat: Seat) -> None:
     end = result(game)
-    player.name = game.players[seat]
     player.games += 1
     player.points += end.totals[seat]
     player.bids += sum(score.bids[seat] is not None for score in game.sheet)

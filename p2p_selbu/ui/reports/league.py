@@ -1,18 +1,20 @@
-"""`selbu-p2p history`: past games, the all-time-highs and -lows, and the league table."""
+"""`selbu-p2p history`: games among people and their league table, practice, and the all-time marks."""
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 
+from p2p_selbu.errors import Problem
 from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.store.history import games as history
-from p2p_selbu.store.history import stats
-from p2p_selbu.store.home import records_folder
+from p2p_selbu.store.history import names, stats
+from p2p_selbu.store.history.index import PastGame
+from p2p_selbu.store.home import real_path, records_folder
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.reports import sheet_csv
 from p2p_selbu.ui.rule_options import rule_values
@@ -23,29 +25,82 @@ from p2p_selbu.ui.texts import Texts
 _LEAGUE_COLUMNS = ("name", "games", "wins", "mean", "made", "balance", "titles")
 
 
-def show(home: Path, texts: Texts, *, as_json: bool, as_csv: bool) -> None:
+def load(home: Path, texts: Texts) -> history.History:
+    """With a progress bar while new records are verified."""
     with meter("history.verifying", texts) as progress:
-        found = history.load(home, progress)
-    for problem in found.skipped.values():
-        print(texts.problem(problem), file=sys.stderr)
+        return history.load(home, progress)
+
+
+def show(home: Path, texts: Texts, *, as_json: bool, as_csv: bool) -> None:
+    found, same, complaints = _read(home, texts)
+    for complaint in complaints:
+        print(complaint, file=sys.stderr)
     if as_json:
-        print(json.dumps(_as_json(found)))
+        print(json.dumps(_as_json(found, same)))
     elif as_csv:
         # Bytes, or Windows would re-encode them and double each carriage return.
         sys.stdout.buffer.write(sheet_csv.export(((_when(p.started), p.game) for p in found.games), texts))
-    elif found.games:
-        print("\n".join([*_games(found, texts), *_extremes(found, texts), *_league(found, texts)]))
     else:
-        print(texts("history.empty", folder=records_folder(home)))
+        print("\n".join(_listing(home, found, same, texts)))
     sys.stdout.flush()
 
 
-def _games(found: history.History, texts: Texts) -> Iterator[str]:
-    yield texts("history.heading.games")
+def lines(home: Path, texts: Texts) -> list[str]:
+    """The listing, and then what was skipped, for a screen that shows it itself."""
+    found, same, complaints = _read(home, texts)
+    return [*_listing(home, found, same, texts), *complaints]
+
+
+def _read(home: Path, texts: Texts) -> tuple[history.History, stats.Spellings, list[str]]:
+    found = load(home, texts)
+    complaints = [texts.problem(problem) for problem in found.skipped.values()]
+    try:
+        return found, names.read(home), complaints
+    except Problem as problem:
+        return found, {}, [*complaints, texts.problem(problem)]
+
+
+def _listing(home: Path, found: history.History, same: stats.Spellings, texts: Texts) -> list[str]:
+    if not found.games:
+        return [texts("history.empty", folder=records_folder(home))]
+    sections = (section for section in _sections(found, same, texts) if len(section) > 1)
+    return [line for section in sections for line in ("", *section)][1:]
+
+
+def _sections(found: history.History, same: stats.Spellings, texts: Texts) -> Iterator[list[str]]:
+    """Each is a heading and its lines."""
+    people, practice = _split(found.games)
+    league = stats.league(people, same, bots=False)
+    yield [texts("history.heading.games"), *_games(found, texts, practice=False)]
+    yield [texts("history.heading.league"), *_league(league, texts), *_merge_hints(league, people, texts)]
+    yield [texts("history.heading.practice"), *_games(found, texts, practice=True)]
+    yield [texts("history.heading.practice-league"), *_league(stats.league(practice, same), texts)]
+    yield [texts("history.heading.all-time"), *_extremes(found, texts)]
+
+
+def _split(games: Sequence[PastGame]) -> tuple[list[PastGame], list[PastGame]]:
+    people = [past for past in games if not stats.is_practice(past.game)]
+    return people, [past for past in games if stats.is_practice(past.game)]
+
+
+def _games(found: history.History, texts: Texts, *, practice: bool) -> Iterator[str]:
     digits = len(str(len(found.games)))
     for number, past in enumerate(found.games, 1):
-        yield from packed(f"{number:>{digits}}  {_when(past.started)} ", _standings(past.game, texts))
-        yield " " * (digits + 2) + texts.listed([found.paths[past.hash]])
+        if stats.is_practice(past.game) == practice:
+            yield from packed(f"{number:>{digits}}  {_when(past.started)} ", _standings(past.game, texts))
+            yield " " * (digits + 2) + texts.listed([found.paths[past.hash]])
+
+
+def _merge_hints(league: Iterable[stats.Player], games: Sequence[PastGame], texts: Texts) -> Iterator[str]:
+    for group in names.alike(player.name for player in league):
+        keys = set(map(stats.name_key, group))
+        if all(len(keys.intersection(map(stats.name_key, past.game.players))) < 2 for past in games):
+            # The names are other people's text, and this line may be pasted into a shell.
+            is_plain = all(name.replace(" ", "").replace("-", "").isalnum() for name in group)
+            # The spelling with æ, ø or å goes last, and so is the one that is kept.
+            typed = [f'"{name}"' if " " in name else name for name in sorted(group, key=str.isascii)[::-1]]
+            if is_plain:
+                yield texts("history.alike", names=texts.listed(group), typed=" ".join(typed))
 
 
 def _standings(game: Game, texts: Texts) -> list[str]:
@@ -62,10 +117,7 @@ def _standings(game: Game, texts: Texts) -> list[str]:
 
 
 def _extremes(found: history.History, texts: Texts) -> Iterator[str]:
-    contests = stats.extremes(found.games)
-    if contests:
-        yield from ("", texts("history.heading.all-time"))
-    for contest, extremes in contests.items():
+    for contest, extremes in stats.extremes(found.games).items():
         lead = texts("history.contest", players=contest.players)
         yield from packed(lead, describe.house_rules(contest.rules, texts))
         rows = [
@@ -75,7 +127,7 @@ def _extremes(found: history.History, texts: Texts) -> Iterator[str]:
         yield from aligned(rows, left=(4,))
 
 
-def _league(found: history.History, texts: Texts) -> Iterator[str]:
+def _league(players: Iterable[stats.Player], texts: Texts) -> Iterator[str]:
     rows = [
         (
             player.name,
@@ -86,10 +138,9 @@ def _league(found: history.History, texts: Texts) -> Iterator[str]:
             _signed(player.balance, texts),
             ", ".join(f"{count}× {title}" for title, count in player.titles.most_common()),
         )
-        for player in stats.league(found.games)
+        for player in players
     ]
     if rows:
-        yield from ("", texts("history.heading.league"))
         heading = [texts(f"history.league.{column}") for column in _LEAGUE_COLUMNS]
         yield from aligned([heading, *rows], left=(0, 6))
 
@@ -107,7 +158,7 @@ def _when(started: int) -> str:
     return datetime.fromtimestamp(started).isoformat(" ", "minutes")
 
 
-def _as_json(found: history.History) -> dict[str, object]:
+def _as_json(found: history.History, same: stats.Spellings) -> dict[str, object]:
     def mark(mark: stats.Mark) -> dict[str, object]:
         return {"total": mark.total, "names": _holders(mark), "hash": mark.past.hash}
 
@@ -116,26 +167,16 @@ def _as_json(found: history.History) -> dict[str, object]:
             "players": past.game.players,
             **asdict(stats.result(past.game)),
             "hash": past.hash,
+            "practice": stats.is_practice(past.game),
             "table": past.table,
             "started": past.started,
             "rules": rule_values(past.game.rules),
-            "record": str(found.paths[past.hash]),
+            "record": str(real_path(found.paths[past.hash])),
         }
         for past in found.games
     ]
-    league = [
-        {
-            "name": player.name,
-            "games": player.games,
-            "wins": player.wins,
-            "mean_total": player.mean_total,
-            "bids": player.bids,
-            "bids_made": player.bids_made,
-            "titles": player.titles,
-            "balance": float(player.balance),
-        }
-        for player in stats.league(found.games)
-    ]
+    league = list(map(_row, stats.league(found.games, same)))
+    people = list(map(_row, stats.league(_split(found.games)[0], same, bots=False)))
     all_time = [
         {
             "players": contest.players,
@@ -145,5 +186,18 @@ def _as_json(found: history.History) -> dict[str, object]:
         }
         for contest, e in stats.extremes(found.games).items()
     ]
-    skipped = list(map(str, found.skipped))
-    return {"games": games, "league": league, "all_time": all_time, "skipped": skipped}
+    skipped = [str(real_path(path)) for path in found.skipped]
+    return {"games": games, "league": league, "people": people, "all_time": all_time, "skipped": skipped}
+
+
+def _row(player: stats.Player) -> dict[str, object]:
+    return {
+        "name": player.name,
+        "games": player.games,
+        "wins": player.wins,
+        "mean_total": player.mean_total,
+        "bids": player.bids,
+        "bids_made": player.bids_made,
+        "titles": player.titles,
+        "balance": float(player.balance),
+    }

@@ -6,13 +6,22 @@ import re
 from collections.abc import Iterable
 
 from p2p_selbu.game.state import Game
+from p2p_selbu.text import fold
 from p2p_selbu.ui.texts import Texts
 
 _COLUMNS = ("game", "started", "round", "cards", "player", "bid", "tricks", "points", "total")
-# What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
-_NOT_TEXT = re.compile(
-    r"[=+\-@＝＋－＠]|[\d\s.,:/%()$€£e+-]*$(?<=[\d%)])|(true|false|sann|usann)$", re.IGNORECASE
+# What starts a formula or an error value, and the apostrophe, which a spreadsheet would swallow.
+_SPECIAL_STARTS = tuple("=+-−@#'")
+_TRUTH_VALUES = ("true", "false", "sann", "usann")
+# The words that a number, an amount, a date or a time may have in it, in English or Norwegian.
+_UNITS = "e a p am pm t z kl kr nok sek dkk usd eur gbp st nd rd th of den utc"
+_CALENDAR = (
+    "january february march april may june july august september october november december "
+    "januar februar mars mai juni juli oktober desember "
+    "monday tuesday wednesday thursday friday saturday sunday "
+    "mandag tirsdag onsdag torsdag fredag lordag sondag"
 )
+_VALUE_WORDS = {*_UNITS.split(), *(word[:end] for word in _CALENDAR.split() for end in (3, 4, None))}
 # A spreadsheet that expects the other delimiter cuts a name at it, whatever the quotes say.
 _FORMULA_AFTER_DELIMITER = re.compile(r"(?<=[,;])(?=[ \"]*[=+\-@＝＋－＠])")
 
@@ -37,4 +46,11 @@ def export(games: Iterable[tuple[str, Game]], texts: Texts) -> bytes:
 
 
 def _as_text(name: str) -> str:
-    return ("'" if _NOT_TEXT.match(name) else "") + _FORMULA_AFTER_DELIMITER.sub("'", name)
+    return ("'" if _would_convert(name) else "") + _FORMULA_AFTER_DELIMITER.sub("'", name)
+
+
+def _would_convert(name: str) -> bool:
+    """True for `=1+1`, `SANN`, `007`, `kr 5,-` and `Jan 2`, which is the second Jan at a table."""
+    plain = fold(name)
+    is_value = any(map(str.isdigit, plain)) and _VALUE_WORDS.issuperset(re.findall(r"[^\W\d_]+", plain))
+    return is_value or plain.startswith(_SPECIAL_STARTS) or plain in _TRUTH_VALUES

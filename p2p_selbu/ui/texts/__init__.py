@@ -81,6 +81,10 @@ class Texts:
                 return card_label(fact)
             case Suit():
                 return self.suit(fact)
+            case Path():
+                from p2p_selbu.store.home import real_path  # late, since `--help` shows no path
+
+                fact = real_path(fact)
             case Problem():
                 return self.problem(fact)
             case tuple() | list():

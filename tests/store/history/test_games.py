@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 import shutil
 import subprocess
@@ -17,6 +18,7 @@ from p2p_selbu.game.standings import AllTime
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.history import index as history_index
+from p2p_selbu.store.history import scan, workers
 from tests.game.playing import play_game
 from tests.game.scripted import Story
 from tests.protocol.playing import record_bytes
@@ -285,7 +287,6 @@ def test_again_takes_the_last_game_played_here_over_a_friends_newer_one(tmp_path
     finish(tmp_path, "first", play_game(0, 2, max_cards=1, trump="none"))
     finish(tmp_path, "second", play_game(0, 2, max_cards=2, missed=(-5,), hints=True))
     put(tmp_path, "friend.selbu", record(1, later=60))
-    (tmp_path / "history.index").unlink()
     assert history.last_rules(tmp_path) == HouseRules(max_cards=2, missed=(-5,), hints=True)
 
 
@@ -307,3 +308,103 @@ def test_again_falls_back_on_the_newest_record(tmp_path, note):
 def test_again_with_no_game_says_so(tmp_path):
     with pytest.raises(Problem, match="no-last-game"):
         history.last_rules(tmp_path)
+
+
+def huge(home, name, start=b""):
+    """Three gigabytes that take no room on the disk. Reading them would take seconds."""
+    path = put(home, name, start)
+    os.truncate(path, 3 << 30)
+    return path
+
+
+sparse_files = pytest.mark.skipif(sys.platform == "win32", reason="needs sparse files")
+
+
+@sparse_files
+def test_a_huge_file_among_the_records_is_named_and_not_read(tmp_path, monkeypatch):
+    path, hashed, hash_ = huge(tmp_path, "records/film.selbu", record(0)), [], history_index._hash
+    monkeypatch.setattr(history_index, "_hash", lambda path: (hashed.append(path), hash_(path))[1])
+    finish(tmp_path, "t", totalling(20, 10))
+    assert history.load(tmp_path).skipped[path].key == "home.too-big"
+    assert hashed
+    assert path not in hashed
+    with pytest.raises(Problem, match="too-big"):
+        records.read(path)
+
+
+@sparse_files
+def test_a_huge_index_is_named_and_left_and_records_are_still_verified_once(tmp_path, verified):
+    index = huge(tmp_path, "history.index", b"selbu-p2p history index 1 00000000\n")
+    put(tmp_path, "records/a", record(0))
+    finish(tmp_path, "t", totalling(20, 10))
+    for _ in range(2):
+        found = history.load(tmp_path)
+        assert (len(found.games), list(found.skipped)) == (2, [index])
+    assert (verified, index.stat().st_size) == (["a"], 3 << 30)
+
+
+@sparse_files
+def test_a_huge_last_game_file_is_named_and_left(tmp_path):
+    path = huge(tmp_path, "last-game.json")
+    finish(tmp_path, "t", totalling(20, 10))
+    with pytest.raises(Problem, match=r"too-big.*last-game\.json"):
+        history.last_rules(tmp_path)
+    assert path.stat().st_size == 3 << 30
+
+
+def test_the_end_of_a_game_opens_neither_the_index_nor_the_older_records(tmp_path, monkeypatch):
+    for number in range(5):
+        finish(tmp_path, f"old{number}", totalling(20 + number, 10))
+    history.load(tmp_path)
+    opened = set()
+    for name, real in ("_read", history_index._read), ("_hash", history_index._hash):
+        monkeypatch.setattr(
+            history_index, name, lambda path, real=real: (opened.add(path.name), real(path))[1]
+        )
+    assert finish(tmp_path, "a", totalling(30, 10)) == (AllTime("high", 30, (0,), 24),)
+    assert finish(tmp_path, "b", totalling(31, 10)) == (AllTime("high", 31, (0,), 30),)
+    assert "b.selbu" in opened
+    assert [name for name in opened if name.startswith(("old", "history.index"))] == []
+
+
+def test_a_listing_moves_the_new_verdicts_into_the_index(tmp_path, verified):
+    finish(tmp_path, "t", totalling(20, 10))
+    assert listed(tmp_path) == listed(tmp_path) == ["t.selbu"]
+    assert (verified, list((tmp_path / "history.new").iterdir())) == ([], [])
+
+
+def test_a_removed_game_holds_no_mark(tmp_path):
+    for table, total in ("a", 20), ("b", 90), ("c", 15):
+        finish(tmp_path, table, totalling(total, 10))
+    (tmp_path / "records/b.selbu").unlink()
+    assert finish(tmp_path, "d", totalling(30, 10)) == (AllTime("high", 30, (0,), 20),)
+
+
+def test_a_game_that_was_listed_before_its_last_process_ended_is_announced_the_same(tmp_path):
+    finish(tmp_path, "first", totalling(20, 10))
+    news = finish(tmp_path, "second", totalling(21, 10))
+    history.load(tmp_path)
+    assert finish(tmp_path, "second", totalling(21, 10)) == news == (AllTime("high", 21, (0,), 20),)
+
+
+def test_workers_give_the_same_verdicts_as_one_process(tmp_path, verified, monkeypatch):
+    for home in tmp_path / "one", tmp_path / "many":
+        for name, data in ("a", record(0)), ("b", record(1, later=60)), ("bad", flipped(record(0))):
+            put(home, f"records/{name}", data)
+    alone = history.load(tmp_path / "one")
+    monkeypatch.setattr(scan, "_BYTES_FOR_WORKERS", 0)
+    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    steps = []
+    together = history.load(tmp_path / "many", lambda done, of: steps.append(done))
+    assert (together.games, [path.name for path in together.skipped]) == (alone.games, ["bad"])
+    assert (len(verified), steps, multiprocessing.active_children()) == (3, [0, 1, 2, 3], [])
+
+
+def test_what_a_dead_worker_leaves_is_verified_here(tmp_path, monkeypatch):
+    paths = [put(tmp_path, f"records/{name}", record(0)) for name in "abcde"]
+    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    outcomes = workers.verify(paths, parallel=True)
+    first = next(outcomes)
+    for worker in multiprocessing.active_children():
+        worker.kill()
+    assert sorted([first, *outcomes]) == [(path, first[1]) for path in paths]

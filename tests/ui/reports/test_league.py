@@ -49,16 +49,16 @@ def test_the_listing_has_the_games_the_marks_and_the_league(home, shown):
         "3  WHEN  Kari 10, Ola 0 (left), Bjørn 0 (voted out), not finished",
         f"   {home / 'records' / '3.selbu'}",
         "",
-        "ALL-TIME-HIGH AND ALL-TIME-LOW",
-        "3 players: rounds up, then down, one card a round, one trump suit, 10 + bid",
-        "  ATH  131  WHEN  Ola",
-        "  ATL   45  WHEN  Bjørn",
-        "",
         "LEAGUE TABLE",
         "Name   Games  Wins  Mean total  Bids made  Won/owes  Titles",
         "Ola        2     2        90.5       100%     +46.5  2× perfect",
         "Kari       2     1        85.0        50%      -8.5",
         "Bjørn      2     0        71.5        50%       -38",
+        "",
+        "ALL-TIME-HIGH AND ALL-TIME-LOW",
+        "3 players: rounds up, then down, one card a round, one trump suit, 10 + bid",
+        "  ATH  131  WHEN  Ola",
+        "  ATL   45  WHEN  Bjørn",
     ]
 
 

@@ -71,7 +71,26 @@ def test_the_norwegian_csv_has_semicolons():
 
 
 @pytest.mark.parametrize(
-    "name", ["=1+1", "+47", "-5", "-Ola-", "@SUM(A1)", "＝1", "007", "1/2", "1e5", "TRUE"]
+    "name",
+    [
+        *(
+            "=1+1",
+            "+47",
+            "-5",
+            "-Ola-",
+            "@SUM(A1)",
+            "＝1",
+            "007",
+            "1/2",
+            "1e5",
+            "TRUE",
+            "Usann",
+            "#N/A",
+            "#I/T",
+        ),
+        *("Jan 2", "MARCH1", "17. mai", "des-24", "Sept2", "lørdag 1. okt", "2024-01-01T10:00", "5 pm", "4a"),
+        *("kr 5,50", "50 NOK", "5 €", "5.", "(5)", "５", "'Ola"),
+    ],
 )
 def test_a_name_that_a_spreadsheet_would_compute_stays_text(name):
     assert exported_name(name) == "'" + name
@@ -81,6 +100,8 @@ def test_a_name_cut_at_the_other_delimiter_starts_no_formula_either():
     assert exported_name("Ola;=1+1") == "Ola;'=1+1"
 
 
-@pytest.mark.parametrize("name", ["Åse", 'Ola "Es", jr.', "Per-Arne", "Kari 2", "2pac", "Trude"])
+@pytest.mark.parametrize(
+    "name", ["Åse", 'Ola "Es", jr.', "Per-Arne", "Kari 2", "2pac", "Trude", "Mai", "Janne 2"]
+)
 def test_other_names_come_through_as_they_are(name):
     assert exported_name(name) == name

@@ -1,0 +1,88 @@
+"""Spellings that the league table counts as one person, such as Bjorn and Bjørn. They are kept in a file."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from p2p_selbu.errors import InvalidInput, StorageError
+from p2p_selbu.store.history.index import PastGame
+from p2p_selbu.store.history.stats import Spellings, name_key
+from p2p_selbu.store.home import read_limited, write_whole
+from p2p_selbu.text import fold
+
+_FILE_NAME = "names.json"
+_MAX_BYTES = 1024 * 1024
+
+
+class _Names(msgspec.Struct):
+    """The file. Each spelling in `same` counts under the name that it is given."""
+
+    version: Literal[1]
+    same: dict[str, str]
+
+
+def read(home: Path) -> Spellings:
+    """Raises a `StorageError` if there is a file that cannot be used."""
+    path = home / _FILE_NAME
+    try:
+        # `json` takes the byte order mark or the UTF-16 that Notepad may have saved it with.
+        same = msgspec.convert(json.loads(read_limited(path, _MAX_BYTES)), _Names).same
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise StorageError("history.names-unreadable", path=path, cause=error) from None
+    return {name_key(spelling): name for spelling, name in same.items()}
+
+
+def merge(home: Path, spellings: Sequence[str], games: Sequence[PastGame]) -> str:
+    """Count these names, and any already merged with them, under the last of them. Returns that name."""
+    same, known = dict(read(home)), _known(games)
+    names = [_find(spelling, known) for spelling in spellings]
+    if len(set(names)) < 2:
+        raise InvalidInput("history.one-name", name=names[0])
+    groups = {name_key(same.get(name_key(name), name)) for name in names}
+    keys = groups | {key for key, name in same.items() if name_key(name) in groups}
+    for past in games:
+        if len(both := [name for name in past.game.players if name_key(name) in keys]) > 1:
+            raise InvalidInput("history.same-table", first=both[0], second=both[1])
+    _write(home, same | dict.fromkeys(keys, names[-1]))
+    return names[-1]
+
+
+def split(home: Path, spelling: str) -> list[str]:
+    """Undo the merging of a name. Returns the spellings that count apart again."""
+    same = read(home)
+    if name_key(spelling) not in same:
+        raise InvalidInput("history.not-merged", name=spelling)
+    group = name_key(same[name_key(spelling)])
+    _write(home, {key: name for key, name in same.items() if name_key(name) != group})
+    return sorted(key for key, name in same.items() if name_key(name) == group)
+
+
+def alike(names: Iterable[str]) -> list[list[str]]:
+    """The groups of names that differ only in accents, spaces or the spelling of æ, ø and å."""
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        plain = (
+            "".join(filter(str.isalnum, fold(name))).replace("oe", "o").replace("aa", "a").replace("ae", "a")
+        )
+        groups.setdefault(plain or name, []).append(name)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _known(games: Iterable[PastGame]) -> dict[str, str]:
+    return {name_key(name): name for past in games for name in past.game.players}
+
+
+def _find(spelling: str, known: dict[str, str]) -> str:
+    if name_key(spelling) not in known:
+        raise InvalidInput("history.no-such-name", name=spelling)
+    return known[name_key(spelling)]
+
+
+def _write(home: Path, same: Spellings) -> None:
+    text = json.dumps({"version": 1, "same": dict(sorted(same.items()))}, ensure_ascii=False, indent=2)
+    write_whole(home / _FILE_NAME, text.encode() + b"\n")

@@ -1,0 +1,115 @@
+"""Verifies many records, one in each of several processes. Threads would only take turns at the GIL."""
+
+import os
+import signal
+import sys
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from p2p_selbu import __version__
+from p2p_selbu.errors import Problem
+from p2p_selbu.store.history.index import Fault, PastGame, Verdict
+
+if TYPE_CHECKING:
+    from p2p_selbu.store.records import Record
+
+_MOST_WORKERS = 6
+
+
+class Unreadable(NamedTuple):
+    """The file could not be read. That may pass, so it is no verdict."""
+
+    cause: str
+
+
+Outcome = Verdict | Unreadable
+
+
+def summary(record: "Record") -> PastGame:
+    return PastGame(record.table, record.started, record.hash, record.game)
+
+
+def verify(paths: list[Path], *, parallel: bool) -> Generator[tuple[Path, Outcome], None, None]:
+    """Each file's outcome, as it is found. Closing the generator stops the workers."""
+    left = dict.fromkeys(paths)
+    count = min(len(paths), _cores(), _MOST_WORKERS)
+    if parallel and count > 1:
+        # If a worker cannot start, or dies, this process does the rest.
+        with suppress(OSError, EOFError), _workers(count) as pipes:
+            for path, outcome in _share_out(paths, pipes):
+                del left[path]
+                yield path, outcome
+    for path in left:
+        yield path, _verify_file(path)
+
+
+def _verify_file(path: Path) -> Outcome:
+    from p2p_selbu.store import records  # brings in the cryptography, which a warm index does without
+
+    try:
+        return summary(records.read(path))
+    except Problem as problem:
+        fault = problem.facts.get("problem")
+        if not isinstance(fault, Problem):
+            return Unreadable(str(problem.facts.get("cause")))
+        return Fault(fault.key, {name: str(fact) for name, fact in fault.facts.items()}, __version__)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _share_out(paths: list[Path], idle: list[Any]) -> Iterator[tuple[Path, Outcome]]:
+    from multiprocessing.connection import wait
+
+    waiting, busy = paths[::-1], dict[Any, Path]()
+    while waiting or busy:
+        while waiting and idle:
+            busy[pipe := idle.pop()] = waiting.pop()
+            pipe.send(busy[pipe])
+        ready: Any = wait(list(busy))[0]
+        idle.append(ready)
+        yield busy.pop(ready), ready.recv()
+
+
+@contextmanager
+def _workers(count: int) -> Iterator[list[Any]]:
+    """A pipe to each new worker. They are spawned, since Windows cannot fork and macOS not safely."""
+    from multiprocessing import get_context
+
+    context, pipes = get_context("spawn"), []
+    with ExitStack() as stack:
+        with _ctrl_c_held_back():
+            for _ in range(count):
+                ours, theirs = context.Pipe()
+                stack.enter_context(ours)
+                with theirs:
+                    worker = context.Process(target=_serve, args=(theirs,), daemon=True)
+                    worker.start()
+                stack.callback(worker.join)
+                stack.callback(worker.terminate)
+                pipes.append(ours)
+        yield pipes
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Workers inherit the mask. Without it, one that is interrupted as it starts prints a traceback."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            from multiprocessing import resource_tracker
+
+            resource_tracker.ensure_running()  # it clears the mask when it starts
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
+
+
+def _serve(pipe: Any) -> None:
+    """Runs in a worker until the parent has gone. After any other error the parent tries the file itself."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(Exception):
+        while True:
+            pipe.send(_verify_file(pipe.recv()))
