@@ -12,6 +12,10 @@ INTERRUPTED = 130
 
 def main() -> NoReturn:
     try:
+        if getattr(sys, "frozen", False):
+            from multiprocessing import freeze_support
+
+            freeze_support()  # the history's workers are this same executable, and go no further
         # Imported here, so that Ctrl-C during the imports is as quiet as at any other time.
         from p2p_selbu.cli.program import run
 

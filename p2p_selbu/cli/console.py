@@ -1,5 +1,6 @@
 """The process's streams and signals, made safe whatever it was started from."""
 
+import errno
 import io
 import os
 import signal
@@ -12,6 +13,8 @@ from types import FrameType
 from p2p_selbu.ui.terminal.charset import SPELL_OUT
 from p2p_selbu.ui.texts import Language, Texts, system_language
 
+_IS_WINDOWS = sys.platform == "win32"
+
 
 def prepare_streams() -> None:
     # A closed stream gets the null device, or the next file opened would take its descriptor.
@@ -20,7 +23,9 @@ def prepare_streams() -> None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors=SPELL_OUT)
+            # Windows gives a pipe the local code page, though what we read from one is UTF-8.
+            is_piped = _IS_WINDOWS and not stream.isatty() and not os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding="utf-8" if is_piped else None, errors=SPELL_OUT)
 
 
 def use_utf8() -> None:
@@ -60,9 +65,26 @@ def tell(text: str) -> None:
 @contextmanager
 def printing() -> Iterator[None]:
     """A reader that has seen enough, as in `selbu-p2p rules | head`, is no failure."""
-    with suppress(BrokenPipeError):
+    try:
         yield
         sys.stdout.flush()
+    except OSError as error:
+        # Windows calls a write to a closed pipe an invalid argument.
+        is_closed_pipe = _IS_WINDOWS and error.errno == errno.EINVAL and not error.filename
+        if not isinstance(error, BrokenPipeError) and not (is_closed_pipe and not sys.stdout.isatty()):
+            raise
+
+
+def wait_if_window_would_close(texts: Texts) -> None:
+    """After a double click, Windows closes the window when the program ends, and an error with it."""
+    with suppress(OSError, KeyboardInterrupt):
+        if _IS_WINDOWS and sys.stdin.isatty() and sys.stderr.isatty():
+            from p2p_selbu.cli import windows
+
+            if windows.is_alone_in_console():
+                windows.drop_typed_keys()
+                tell(texts("cli.press-enter") + "\n")
+                sys.stdin.buffer.readline()
 
 
 def catch_stray_errors(report: Callable[[BaseException], None]) -> None:

@@ -29,6 +29,7 @@ def run(arguments: Sequence[str]) -> int:
         if sys.flags.dev_mode and not isinstance(first, Problem):
             raise
         _complain(_cause(first, texts))
+        console.wait_if_window_would_close(texts)
         return WRONG_USAGE if isinstance(first, WrongUsage) else FAILED
     finally:
         console.flush_streams()

@@ -1,5 +1,7 @@
 """The commands that only read: tables, rules, history, replay and verify."""
 
+import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,15 +10,14 @@ import typer
 from p2p_selbu.cli import console
 from p2p_selbu.cli.options import Home, Json, Lang, Ui
 from p2p_selbu.cli.usage import WrongUsage
+from p2p_selbu.errors import StorageError
+from p2p_selbu.text import read_name
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.terminal.progress import meter
 from p2p_selbu.ui.texts import Texts
 
 if TYPE_CHECKING:
     from p2p_selbu.store.records import Record
-
-
-File = Annotated[Path, typer.Argument(metavar="FILE", parser=Path)]
 
 
 @console.printing()
@@ -54,23 +55,51 @@ def rules(
 
 @console.printing()
 def history(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME...]")] = None,
     *,
     json: Json = False,
     csv: Annotated[bool, typer.Option("--csv")] = False,
+    merge: Annotated[bool, typer.Option("--merge")] = False,
+    split: Annotated[bool, typer.Option("--split")] = False,
     home: Home = None,
     lang: Lang = None,
 ) -> None:
-    if json and csv:
-        raise WrongUsage("cli.not-together", first="--json", second="--csv")
+    chosen = [
+        flag for flag, on in (("--json", json), ("--csv", csv), ("--merge", merge), ("--split", split)) if on
+    ]
+    if len(chosen) > 1:
+        raise WrongUsage("cli.not-together", first=chosen[0], second=chosen[1])
+    typed = [read_name(mend(name)) for name in names or ()]
+    if typed and not (merge or split):
+        raise WrongUsage("cli.extra-word", word=typed[0], command="history")
+    if (merge and len(typed) < 2) or (split and not typed):
+        raise WrongUsage("cli.names-wanted")
+    from p2p_selbu.store.history import names as spellings
     from p2p_selbu.store.home import find_home
     from p2p_selbu.ui.reports import league
 
-    league.show(find_home(home), console.texts(lang), as_json=json, as_csv=csv)
+    home, texts = find_home(home), console.texts(lang)
+    if merge:
+        name = spellings.merge(home, typed, league.load(home, texts).games)
+        print(texts("history.merged", names=texts.listed(typed), name=name))
+    elif split:
+        print(texts("history.split", names=texts.listed(spellings.split(home, " ".join(typed)))))
+    else:
+        league.show(home, texts, as_json=json, as_csv=csv)
 
 
 @console.printing()
-def replay(file: File, *, ui: Ui = None, home: Home = None, lang: Lang = None) -> None:
+def replay(
+    game: Annotated[str | None, typer.Argument(metavar="[N|FILE]")] = None,
+    *,
+    ui: Ui = None,
+    home: Home = None,
+    lang: Lang = None,
+) -> None:
+    if game == "":  # an empty variable in a script, most likely
+        raise WrongUsage("cli.file-wanted", command="replay")
     texts = console.texts(lang)
+    file = _file_to_replay(game, home, texts)
     record = _read(file, texts)
     screen = ui or console.usual_screen()
     if screen == "tui":
@@ -91,7 +120,13 @@ def replay(file: File, *, ui: Ui = None, home: Home = None, lang: Lang = None) -
 
 
 @console.printing()
-def verify(file: File, *, json: Json = False, home: Home = None, lang: Lang = None) -> None:
+def verify(
+    file: Annotated[Path, typer.Argument(metavar="FILE", parser=Path)],
+    *,
+    json: Json = False,
+    home: Home = None,
+    lang: Lang = None,
+) -> None:
     from p2p_selbu.ui import describe
 
     texts = console.texts(lang)
@@ -111,6 +146,23 @@ def verify(file: File, *, json: Json = False, home: Home = None, lang: Lang = No
     print(texts("cli.hash", hash=record.hash))
 
 
+def _file_to_replay(typed: str | None, home: Path | None, texts: Texts) -> Path:
+    """The file of that name, or else the game with that number in the history. With neither, the newest."""
+    number = re.fullmatch(r"#?(\d{1,9})\.?", typed or "")
+    if typed and (not number or os.path.isfile(typed)):
+        return Path(typed)
+    from p2p_selbu.store.home import find_home, records_folder
+    from p2p_selbu.ui.reports import league
+
+    found = league.load(home := find_home(home), texts)
+    if not found.games:
+        raise StorageError("history.empty", folder=records_folder(home))
+    place = int(number[1]) if number else len(found.games)
+    if not 1 <= place <= len(found.games):
+        raise StorageError("history.no-such-game", number=place, count=len(found.games))
+    return found.paths[found.games[place - 1].hash]
+
+
 def _read(file: Path, texts: Texts) -> "Record":
     from p2p_selbu.store import records
 
@@ -119,11 +171,12 @@ def _read(file: Path, texts: Texts) -> "Record":
 
 
 def _print_end(record: "Record", file: Path) -> None:
+    from p2p_selbu.store.home import real_path
     from p2p_selbu.ui.jsonl import writer
 
     game = record.game
     assert game.result
-    end = writer.end(game.result, record.hash, str(file.absolute()))
+    end = writer.end(game.result, record.hash, str(real_path(file.absolute())))
     console.use_utf8()
     outs = [writer.out(out) for out in game.out]
     print(writer.line(end | {"players": game.players, "out": outs, "disputed": record.disputed}))

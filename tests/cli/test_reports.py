@@ -26,7 +26,7 @@ def record(tmp_path_factory):
 def test_verify_says_that_a_record_is_sound_and_gives_the_same_end_as_json(selbu, record):
     status, out, error = selbu("verify", record)
     assert (status, error) == (0, "")
-    assert out.startswith("The record is sound: every signature, proof and rule holds in 2 rounds")
+    assert out.startswith("The game file is sound: every signature, proof and rule holds in 2 rounds")
     end = json.loads(selbu("verify --json", record)[1])
     assert (end["event"], end["complete"], end["record"]) == ("end", True, str(record))
     assert end["margin"] == sum(max(end["totals"]) - total for total in end["totals"])
@@ -48,7 +48,7 @@ def test_verify_says_who_went_out_and_why(selbu, monkeypatch):
 
 def test_verify_shows_its_progress_on_a_terminal(selbu, record, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    assert "\rChecking the record: " in selbu("verify", record)[2]
+    assert "\rChecking the game file: " in selbu("verify", record)[2]
 
 
 @pytest.mark.parametrize("command", ["verify", "verify --json", "replay"])
