@@ -8,9 +8,11 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.errors import InvalidInput
+from p2p_selbu.game.rules import LISTED_TRUMPS, SHOWN_TRUMPS
 from p2p_selbu.text import fold
 from p2p_selbu.ui.texts import Language
 
@@ -23,11 +25,28 @@ NO = ("no", "n", "off", "false", "nei", "av", "usann")
 
 # Other words for a choice, as `bare` leaves them. A choice is found among its own option's choices only.
 _OTHER_WORDS = {
-    "none": "ingen intet uten utentrumf ingentrumf notrump notrumps grand no nei off av",
+    "none": "ingen intet uten utentrumf ingentrumf notrump notrumps grand nt no nei off av",
     "one": "1 en ei ett entrumf entrumffarge onetrump onetrumpsuit vanlig standard normal",
     "setesdal": "setesdalen setesdalsvri setesdalsvrien setesdaltwist",
     "up-down": "oppned oppogned oppsaned upanddown upthendown",
     "down-up": "nedopp nedogopp nedsaopp downandup downthenup",
+    "pictures-none": "pictures picturenone bilder bilderingen bildekort bildekortingen",
+    "rotating": "rotate rotation roterende roter rullerende",
+    "clubs": "club c klover kloever k ♣",
+    "diamonds": "diamond d ruter r ♦",
+    "hearts": "heart h hjerter hjarter ♥",
+    "spades": "spade s spar ♠",
+    "together": "atonce secret sammen samtidig skjult hemmelig",
+    "in-turn": "turn turns inturns open ettertur itur patur tur apen apent",
+    "hook": "hooked krok kroken",
+    "highest": "highestbid highestbidder hoyest hoyeste hoyestemelding",
+    "highest-bid": "highest highestbidder hoyest hoyeste hoyestemelding",
+    "first": "firstseat forst forste forhand",
+    "twice": "2 two to toganger",
+    "once": "1 one en engang",
+    "each": "every hver alle",
+    "left": "venstre",
+    "worst-miss": "worst verst verste storstebom verstebom storsteryk versteryk",
     "up": "opp",
     "down": "ned",
     "tricks": "stikk",
@@ -78,6 +97,8 @@ def choice(*choices: str) -> Callable[[str, str], str]:
 
 
 level = choice(*LEVELS)
+_trump_kind = choice(*SHOWN_TRUMPS, "none", "rotating")
+_listed_trump = choice(*LISTED_TRUMPS)
 
 
 def language(flag: str, text: str) -> Language:
@@ -148,6 +169,19 @@ def points(flag: str, text: str) -> tuple[int, ...]:
     if not all(re.fullmatch(r"[+-]?\d{1,40}", word) for word in words):
         raise InvalidInput("rules.list-unreadable", option=flag, text=text)
     return tuple(map(int, words))
+
+
+def trump(flag: str, text: str) -> str:
+    """A kind of trump, or the suits round by round: `spades`, `kløver, ingen`, `♣ ♦ ♥ ♠`."""
+    with suppress(InvalidInput):
+        kind = _trump_kind(flag, text)
+        return "clubs,diamonds,hearts,spades" if kind == "rotating" else kind
+    typed = re.sub(r"\b(no|uten|ingen)[ -]trum[pf]s?\b", "none", tidy(text).replace("\ufe0f", ""))
+    words = re.findall(r"[♣♦♥♠]|[^♣♦♥♠,;/>\[\] -]+", typed)
+    try:
+        return ",".join(_listed_trump(flag, word) for word in words or [""] if word not in ("og", "and"))
+    except InvalidInput:
+        raise InvalidInput("option.not-a-trump", option=flag, text=text) from None
 
 
 def or_none(read: Reader) -> Reader:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from p2p_selbu.errors import InvalidInput, Problem
-from p2p_selbu.game.rules import HouseRules, Rounds, Scoring
+from p2p_selbu.game.rules import Bidding, Dealer, HouseRules, Lead, Middle, Mover, Rounds, Scoring
 from p2p_selbu.ui.option_values import (
     Reader,
     bare,
@@ -13,6 +13,7 @@ from p2p_selbu.ui.option_values import (
     or_none,
     points,
     switch,
+    trump,
     whole_number,
     whole_seconds,
 )
@@ -38,13 +39,19 @@ def one_of(flag: str, *choices: str, value: str = "") -> Option:
 
 
 HOUSE_RULES = (
-    one_of("--rounds", *get_args(Rounds)),
+    one_of("--rounds", *get_args(Rounds), value="ORDER"),
+    one_of("--middle", *get_args(Middle)),
     Option("--max-cards", "N", whole_number),
-    one_of("--trump", "one", "none", "setesdal"),
+    Option("--trump", "KIND|SUITS", trump),
+    one_of("--bidding", *get_args(Bidding), value="WAY"),
+    Option("--forehead", opposite="--no-forehead"),
+    one_of("--lead", *get_args(Lead)),
+    one_of("--dealer", *get_args(Dealer)),
     one_of("--scoring", *get_args(Scoring), value="KIND"),
     Option("--made", "LIST", or_none(points)),
     Option("--missed", "LIST", or_none(points)),
     Option("--opp-ned", opposite="--no-opp-ned"),
+    one_of("--mover", *get_args(Mover)),
     Option("--vri-points", "N", whole_number),
     Option("--no-knockout", opposite="--knockout"),
     Option("--hints", opposite="--no-hints"),
@@ -57,6 +64,13 @@ _OTHER_NAMES = {
     "--rounds": "runder",
     "--max-cards": "cards largesthand kort makskort maxkort storstehand",
     "--trump": "trumf trumps",
+    "--middle": "midt midten snu",
+    "--bidding": "bids melding meldinger",
+    "--forehead": "panne pannen panna pannekort pannerunde pannerunder",
+    "--no-forehead": "utenpanne",
+    "--lead": "utspill",
+    "--dealer": "giver",
+    "--mover": "flytter",
     "--scoring": "poeng poengregning",
     "--made": "sta staa",
     "--missed": "miss ryk bom",
@@ -79,6 +93,10 @@ def rule_flag(name: str) -> str | None:
     return None
 
 
+def option_for(flag: str) -> Option:
+    return next(option for option in HOUSE_RULES if flag in (option.flag, option.opposite))
+
+
 def read_change(text: str) -> dict[str, object]:
     """One rule and its value, as typed in the lobby: `trumf setesdal`, `no opp ned`, `--max-cards=3`."""
     words = text.replace("=", " ").split()
@@ -89,7 +107,7 @@ def read_change(text: str) -> dict[str, object]:
             break
     else:
         raise InvalidInput("option.no-such-rule", rules=[option.flag.lstrip("-") for option in HOUSE_RULES])
-    option = next(option for option in HOUSE_RULES if flag in (option.flag, option.opposite))
+    option = option_for(flag)
     if len(value) > 1 and value[0].lower() in ("to", "til"):
         del value[0]
     if not option.value:

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from p2p_selbu.game.events import Result, Seat, Term
-from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.rules import USUAL_CARDS, HouseRules
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.game.state import Game
 from p2p_selbu.store.history.index import PastGame
@@ -81,10 +81,19 @@ def contest(game: Game) -> Contest:
 @cache
 def _contest(rules: HouseRules, players: int) -> Contest:
     rules = replace(rules.for_seats(players), hints=False, turn_seconds=None)
-    if rules.made:
+    if rules.made and (rules.scoring != "tricks" or rules.missed):
         rules = replace(rules, scoring="standard")
-    if rules.hand_sizes(players) == replace(rules, knockout=True).hand_sizes(players):
-        rules = replace(rules, knockout=True)
+    if not rules.opp_ned:
+        rules = replace(rules, mover="highest")
+    trumps = rules.trump.split(",")
+    period = next(n for n in range(1, len(trumps) + 1) if trumps[:n] * (len(trumps) // n) == trumps)
+    rules = replace(rules, trump=",".join(trumps[:period]))
+    hands = rules.hand_sizes(players)
+    fitting = min(rules.max_cards, max(USUAL_CARDS, *hands))
+    changes: list[dict[str, Any]] = [{"knockout": True}, {"middle": "twice"}, {"max_cards": fitting}]
+    for change in changes:
+        if replace(rules, **change).hand_sizes(players) == hands:
+            rules = replace(rules, **change)
     return Contest(rules, players)
 
 

@@ -3,7 +3,9 @@ from fractions import Fraction
 import pytest
 
 from p2p_selbu.game.events import Out
+from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
+from p2p_selbu.game.state import Game
 from p2p_selbu.store.history import stats
 from p2p_selbu.store.history.index import PastGame
 from tests.game.scripted import Story
@@ -118,3 +120,35 @@ def test_a_scoring_that_the_tables_own_list_replaces_makes_no_difference():
 
 def test_no_knockout_is_another_game_where_there_would_be_knockouts():
     assert stats.contest(Story(7, knockout=False).game) != stats.contest(Story(7).game)
+
+
+def contest_of(players, **rules):
+    return stats.contest(Game(HouseRules(**rules), ("x",) * players, (None,) * players, 0))
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"bidding": "in-turn"}, {"forehead": True}, {"middle": "once"}, {"lead": "highest-bid"},
+        {"dealer": "worst-miss"}, {"trump": "spades"}, {"scoring": "tricks"}, {"max_cards": 11},
+        {"mover": "first"}, {"rounds": "up"},
+    ],
+)  # fmt: skip
+def test_a_game_with_another_rule_is_no_rival(rule):
+    common = {"opp_ned": True, "made": (10, 12)}
+    assert contest_of(4, **common, **rule) != contest_of(4, **common)
+
+
+@pytest.mark.parametrize(
+    ("players", "idle", "plain"),
+    [
+        (4, {"mover": "first"}, {}),
+        (4, {"rounds": "up", "middle": "once"}, {"rounds": "up"}),
+        (2, {"middle": "each"}, {}),
+        (5, {"max_cards": 13}, {}),
+        (4, {"trump": "spades,none,spades,none"}, {"trump": "spades,none"}),
+        (4, {"scoring": "tricks", "made": (9,), "missed": (-1,)}, {"made": (9,), "missed": (-1,)}),
+    ],
+)
+def test_a_rule_that_changes_nothing_makes_no_new_set(players, idle, plain):
+    assert contest_of(players, **idle) == contest_of(players, **plain)
