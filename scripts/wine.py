@@ -12,6 +12,7 @@ packages stay as they were published, so a program that is built from them carri
 import os
 import re
 import shutil
+import stat
 import subprocess
 import sys
 import tempfile
@@ -97,6 +98,9 @@ def _server(prefix: Path, launcher: "list[str]") -> Iterator["dict[str, str]"]:
         "WINEDLLPATH": str(_RENAMED),
         # Wine reads file names and arguments by the locale.
         "LC_ALL": "C.UTF-8",
+        # Compiling is slow here, and bytecode with Windows' paths in it must stay out of the checkout.
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTHONPYCACHEPREFIX": windows_path(_SYSTEM / "bytecode"),
     }
     try:
         # Wine's services hold on to the streams of the program that starts them, so they are started here.
@@ -190,8 +194,16 @@ def _run(*words: object, **variables: str) -> str:
         return output.read()
 
 
+def _call_with_no_files(command: "list[str]", variables: "dict[str, str]") -> int:
+    """Under Wine, Python cannot start if a standard stream is a Linux file. Each of those becomes a pipe."""
+    relays = ("< <(cat)", "> >(cat)", "2> >(cat >&2)")
+    needed = [relay for number, relay in enumerate(relays) if stat.S_ISREG(os.fstat(number).st_mode)]
+    return subprocess.call(["bash", "-c", f'exec "$@" {" ".join(needed)}', "-", *command], env=variables)
+
+
 if __name__ == "__main__":
     with plain_errors():
         prepare()
         with running() as variables:
-            sys.exit(subprocess.call([*PYTHON, *sys.argv[1:]], env=os.environ | variables))
+            status = _call_with_no_files([*PYTHON, *sys.argv[1:]], os.environ | variables)
+        sys.exit(status)

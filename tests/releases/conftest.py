@@ -1,19 +1,10 @@
 """These tests install each release, so they run only when this folder or a file in it is named."""
 
-from pathlib import Path
-
 import pytest
 
 from tests.processes.party import Party
 from tests.releases.builds import RELEASES, install
 from tests.releases.games import play_every_event
-
-FOLDER = Path(__file__).resolve().parent
-
-
-def pytest_ignore_collect(config):
-    named = (config.invocation_params.dir / word.partition("::")[0] for word in config.args)
-    return None if any(path.resolve().is_relative_to(FOLDER) for path in named) else True
 
 
 @pytest.hookimpl(wrapper=True)
