@@ -1,0 +1,96 @@
+"""Each part of the program that PyInstaller could have left out is there."""
+
+import os
+import re
+import select
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from scripts.environment import ROOT
+from tests.netns import open_lan
+from tests.processes.party import PATIENCE
+from tests.processes.story import check_same_game, check_story
+from tests.releases.builds import TODAY
+
+# Wine's console moves the cursor where another would print spaces, so they are left out too.
+NOT_LETTERS = re.compile(rb"\x1b\[[0-9;?<>$ ]*[a-zA-Z]|\s")
+
+
+@contextmanager
+def on_a_terminal(app, *words):
+    """Gives a function that types some keys and then waits until a text is shown."""
+    termios = pytest.importorskip("termios")
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (40, 120))
+
+    def shows(text, *, after=""):
+        os.write(ours, after.encode())
+        shown, deadline = b"", time.monotonic() + PATIENCE
+        while NOT_LETTERS.sub(b"", text.encode()) not in NOT_LETTERS.sub(b"", shown):
+            assert time.monotonic() < deadline and process.poll() is None, shown[-3000:].decode(
+                errors="replace"
+            )
+            if select.select([ours], [], [], 0.2)[0]:
+                shown += os.read(ours, 1 << 16)
+
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    process = subprocess.Popen([*app.program, *map(str, words)], start_new_session=True, **streams)
+    try:
+        yield shows
+    finally:
+        os.close(ours)
+        os.close(theirs)
+        process.terminate()
+        process.wait(PATIENCE)
+
+
+def test_the_strong_bot_plays_and_gives_a_hint(app, party):
+    player = app.seat(
+        party, "Kari", "play", "--bots", 2, "--bot-level", "strong", "--max-cards", 2, "--hints"
+    )
+    player.next("ask", what="bid")
+    player.send(hint=True)
+    player.next("hint")
+    player.play_on()
+    end = check_story(player.finish())
+    [record] = party.home("Kari").glob("records/*.selbu")
+    assert TODAY.report("verify", record, "--json", home=party.home("Ola"))[0]["hash"] == end["hash"]
+
+
+@pytest.mark.parametrize(("language", "question"), [("en", "How many tricks"), ("nb", "Hvor mange stikk")])
+def test_the_full_screen_asks_for_a_bid_in_each_language(app, tmp_path, language, question):
+    with on_a_terminal(app, "play", "--name", "Bjørn 猫", "--lang", language, "--home", tmp_path) as shows:
+        shows(question)
+
+
+@pytest.mark.parametrize("words", [(), ("--ui", "plain")], ids=["full-screen", "plain"])
+def test_with_no_command_it_opens_the_start_menu(app_on, words):
+    # The menu searches the LAN.
+    with open_lan() as lan, on_a_terminal(app_on(lan.add_host()), *words) as shows:
+        shows("Host a table")
+
+
+def test_it_finds_a_table_and_is_found(app_on, party):
+    with open_lan() as lan:
+        programs = app_on(lan.add_host()).program, lan.add_host().command(TODAY.program)
+        options = "--ui", "json", "--bot", "easy", "--password", "secret", "--home"
+        for number, (hosts, joins) in enumerate([programs, reversed(programs)]):
+            table = "host", "--players", 2, "--max-cards", 1
+            host = party.start([*hosts, *table, *options, party.home(f"host{number}")])
+            host.saw("listening")
+            guest = party.start([*joins, "join", *options, party.home(f"guest{number}")])
+            check_same_game(host.finish(), guest.finish())
+
+
+def test_history_checks_large_new_records_in_worker_processes(app, tmp_path):
+    records = tmp_path / "home" / "records"
+    records.mkdir(parents=True)
+    for name in "knockout", "game", "vote":
+        shutil.copy(ROOT / "protocol" / "vectors" / f"{name}.selbu", records)
+    assert sum(path.stat().st_size for path in records.iterdir()) > 1 << 20  # less is checked in one process
+    [history] = app.report("history", "--json", home=records.parent)
+    assert len(history["games"]) == 3
