@@ -1,7 +1,8 @@
 """Every speed and memory figure in docs/performance.md: python scripts/benchmark.py [PART ...]
 
 Times are in units of one constant-time libsecp256k1 multiplication, sampled all through each part,
-so that they hold on a noisy machine. Needs Linux; the part with delay needs root.
+so that they hold on a noisy machine. The `waits` parts give ratios to release 1.0, which they install
+from the git history. Needs Linux. The parts that use discovery or delay need root, for network namespaces.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from scripts.bench import games, history, proofs, screen
+from scripts.bench import deals, games, history, proofs, screen, waits
 from scripts.bench.figure import Figure
 
 _PROOF_TARGETS = {"shuffle and prove, 52 cards": 450, "check a shuffle, 52 cards": 350}
@@ -38,12 +39,17 @@ PARTS = {
     "void": games.void_proofs,
     "play": games.against_bots,
     "ten": games.ten_against_five,
+    "versions": deals.compared,
     "delay": games.with_delay,
     "start": screen.start,
     "idle": screen.idle,
     "games": screen.ten_games,
     "spectators": screen.spectators,
     "history": _history,
+    "networked": screen.networked_game,
+    "waits-table": waits.at_the_table,
+    "waits-history": waits.new_records,
+    "waits-start": waits.start_up,
 }
 
 

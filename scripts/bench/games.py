@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from scripts.bench.figure import TIME, Figure, percentile
-from scripts.bench.seats import PROGRAM, RematchPlan, company, megabytes
+from scripts.bench.seats import LOOPBACK, PROGRAM, SeatProcesses, megabytes, seat_processes
 from tests.netns import Lan, why_not
 
 _VOID_SAMPLES = 10
@@ -24,14 +24,14 @@ class Timings:
 
 
 def five_processes() -> Iterator[Figure]:
-    with company() as table:
+    with seat_processes() as table:
         table.gather(5)
-        timings = _play_rounds(table, 19)
+        timings = play_rounds(table, 19)
         memory = max(megabytes(seat.process.pid) for seat in table.seats)
         received = max(_bytes_received(seat.process.pid) for seat in table.seats)
         table.until(lambda: all(seat.ask for seat in table.seats))
-        resume = _resume(table)
-        _play_rounds(table, 20, first=20)
+        resume = kill_and_resume(table, 4)
+        play_rounds(table, 20, first=20)
         table.all_see("end", 1)
         record = Path(table.seats[0].seen("end")[0]["record"])
         for seat in table.seats:
@@ -65,7 +65,7 @@ def void_proofs() -> Iterator[Figure]:
     """The benchmark sees every hand, so it leads a suit that somebody lacks whenever it can."""
     seconds: list[float] = []
     while len(seconds) < _VOID_SAMPLES:
-        with company() as table:
+        with seat_processes() as table:
             table.gather(5, "--rounds", "down-up")
             table.bid()
             leader = table.on_turn()
@@ -82,7 +82,7 @@ def void_proofs() -> Iterator[Figure]:
 
 
 def against_bots() -> Iterator[Figure]:
-    with company() as table:
+    with seat_processes() as table:
         seat = table.start("play")
         while not seat.seen("end"):
             table.until(lambda: seat.ask or (seat.events and seat.events[-1]["event"] == "end"))
@@ -98,14 +98,14 @@ def against_bots() -> Iterator[Figure]:
 
 def ten_against_five() -> Iterator[Figure]:
     """With the same hand sizes. The two tables take turns, so that a slow spell hits both alike."""
-    with company() as five, company() as ten:
-        spent: dict[RematchPlan, list[float]] = {five: [], ten: []}
+    with seat_processes() as five, seat_processes() as ten:
+        spent: dict[SeatProcesses, list[float]] = {five: [], ten: []}
         for table, players in (five, 5), (ten, 10):
             table.gather(players, "--rounds", "down-up", "--max-cards", 5)
             table.all_see("deal", 1)
         for round_ in range(1, 10):
             for table, seconds in spent.items():
-                seconds += _play_rounds(table, round_, first=round_).deal_processor
+                seconds += play_rounds(table, round_, first=round_).deal_processor
     yield Figure("a peer's processor time for a deal, five seats", mean(spent[five]), TIME)
     yield Figure("  ten seats against five", mean(spent[ten]) / mean(spent[five]), "times", 2.3)
 
@@ -117,19 +117,19 @@ def with_delay() -> Iterator[Figure]:
         return
     timings = {}
     for delay in 0, _DELAY_MS:
-        with Lan() as lan, company() as table:
+        with Lan() as lan, seat_processes() as table:
             hosts = [lan.add_host() for _ in range(5)]
             for host in hosts if delay else ():
                 lan.delay(host, delay // 2)
             table.gather(5, "--max-cards", 4, prefixes=[host.command([]) for host in hosts])
-            timings[delay] = _play_rounds(table, 7)
+            timings[delay] = play_rounds(table, 7)
     near, far = (median(each.deals.values()) for each in timings.values())
     yield Figure(f"score to next hand with {_DELAY_MS} ms each way, median", far, "s")
     yield Figure("  round trips that the delay adds", (far - near) / (2 * _DELAY_MS / 1000), "")
     yield Figure("  card chosen to shown everywhere, median", median(timings[_DELAY_MS].cards) * 1000, "ms")
 
 
-def _play_rounds(table: RematchPlan, last: int, *, first: int = 1) -> Timings:
+def play_rounds(table: SeatProcesses, last: int, *, first: int = 1) -> Timings:
     timings = Timings()
     for round_ in range(first, last + 1):
         table.bid()
@@ -144,14 +144,15 @@ def _play_rounds(table: RematchPlan, last: int, *, first: int = 1) -> Timings:
     return timings
 
 
-def _resume(table: RematchPlan) -> float:
-    fallen = table.seats.pop()
-    fallen.process.kill()
-    fallen.process.wait()
+def kill_and_resume(table: SeatProcesses, number: int) -> float:
+    """Seconds from starting `resume` until that player is asked again."""
+    table.seats[number].process.kill()
+    table.seats[number].process.wait()
     began = time.perf_counter()
-    seat = table.start("resume", "--name", "P4")
+    seat = table.start("resume", "--name", f"P{number}", *LOOPBACK)
+    table.seats[number] = table.seats.pop()
     table.until(lambda: seat.ask)
-    return seat.events[-1]["at"] - began
+    return seat.seen("ask")[0]["at"] - began
 
 
 def _lacks(hand: list[str], led: str) -> bool:

@@ -10,19 +10,28 @@ import subprocess
 import sys
 import termios
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 from scripts.bench.figure import Figure
-from scripts.bench.seats import LOOPBACK, PROGRAM, RematchPlan, company, megabytes, processor_seconds
+from scripts.bench.seats import (
+    LOOPBACK,
+    PROGRAM,
+    SeatProcesses,
+    megabytes,
+    peak_megabytes,
+    processor_seconds,
+    seat_processes,
+)
+from tests.netns import Lan, why_not
 
 _STARTS = 7
 _IDLE_SECONDS = 20
 _GAMES = 10
 _SPECTATORS = 50
-_END_KEY = b"\x1b[F"
+END_KEY = b"\x1b[F"
 _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>$ ]*[a-zA-Z]")
 
 
@@ -52,11 +61,11 @@ class Terminal:
 
 
 @contextmanager
-def terminal(home: Path, *words: object) -> Iterator[Terminal]:
+def terminal(home: Path, *words: object, program: Sequence[str] = PROGRAM) -> Iterator[Terminal]:
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 80, 0, 0))
-    command = [*PROGRAM, *map(str, words), "--lang", "en", "--home", str(home)]
-    environment = os.environ | {"TERM": "xterm-256color"}
+    command = [*program, *map(str, words)]
+    environment = os.environ | {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "SELBU_HOME": str(home)}
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment) as process:
         try:
             yield Terminal(process.pid, ours)
@@ -72,10 +81,10 @@ def start() -> Iterator[Figure]:
         began = time.perf_counter()
         subprocess.run([sys.executable, "-c", "import textual.app"], check=True)
         importing = time.perf_counter() - began
-        with company() as table:
+        with seat_processes() as table:
             began = time.perf_counter()
             with terminal(table.home, "host", *LOOPBACK) as screen:
-                _address(screen)
+                shown_address(screen)
                 ratios.append((time.perf_counter() - began) / importing)
     yield Figure("lobby on screen, against a Python that imports textual.app", median(ratios), "times", 3)
     imports = subprocess.run(
@@ -88,8 +97,8 @@ def start() -> Iterator[Figure]:
 
 
 def idle() -> Iterator[Figure]:
-    with company() as table, terminal(table.home, "host", "--players", 5, *LOOPBACK) as screen:
-        address = _address(screen)
+    with seat_processes() as table, terminal(table.home, "host", "--players", 5, *LOOPBACK) as screen:
+        address = shown_address(screen)
         for _ in range(4):
             table.start("join", address, *LOOPBACK)
         table.until(lambda: screen.drain(0) or all(seat.ask for seat in table.seats))
@@ -106,11 +115,11 @@ def ten_games() -> Iterator[Figure]:
     """Full five-seat games, one rematch after another. The strong bot is the one that takes memory."""
     sizes = []
     with (
-        company() as table,
+        seat_processes() as table,
         terminal(table.home, "play", "--bots", 4, "--bot-level", "easy", "--bot", "strong") as screen,
     ):
         for _ in range(_GAMES):
-            screen.wait_for(rb"[Rr]ematch", pressing=_END_KEY)
+            screen.wait_for(rb"[Rr]ematch", pressing=END_KEY)
             screen.drain(0.5)
             sizes.append(megabytes(screen.pid))
             screen.wait_for(rb"Round", pressing=b"r")
@@ -118,18 +127,40 @@ def ten_games() -> Iterator[Figure]:
     yield Figure("  growth from the second game to the last", sizes[-1] - sizes[1], "MB")
 
 
+def networked_game() -> Iterator[Figure]:
+    """All that takes memory at once: a host with the full screen, the strong bot and discovery."""
+    if reason := why_not():
+        print(f"no figure for a networked game: {reason}")
+        return
+    with Lan() as lan, seat_processes() as table:
+        program = lan.add_host().command(PROGRAM)
+        with terminal(table.home, "host", "--players", 5, "--bot", "strong", program=program) as screen:
+            screen.wait_for(rb"join 10\.")
+            for _ in range(4):  # with no address, so the host must answer their searches
+                table.start("join", "--bot", "easy", prefix=lan.add_host().command([]))
+            while not all(seat.seen("end") for seat in table.seats):
+                if any(seat.process.poll() for seat in table.seats):
+                    raise RuntimeError("a guest has failed")
+                screen.press(END_KEY)
+                screen.drain(0.1)
+                table.read(0)
+            screen.wait_for(rb"[Rr]ematch", pressing=END_KEY)
+            peak = peak_megabytes(screen.pid)
+    yield Figure("peak memory of a host with the full screen, strong bot and discovery", peak, "MB", 120)
+
+
 def spectators() -> Iterator[Figure]:
     """The host has the full screen, and a guest who never plays the last card keeps the table open."""
     with (
-        company() as table,
+        seat_processes() as table,
         terminal(table.home, "host", "--players", 3, "--bots", 1, "--bot", "easy", *LOOPBACK) as screen,
     ):
-        address = _address(screen)
+        address = shown_address(screen)
         guest = table.start("join", address, *LOOPBACK)
         while len(guest.seen("deal")) < 20:
             table.until(lambda: screen.drain(0) or guest.ask)
             guest.send(**{"card" if guest.ask["what"] == "card" else "bid": guest.ask["legal"][0]})
-            screen.press(_END_KEY)
+            screen.press(END_KEY)
         screen.drain(2)
         alone = megabytes(screen.pid)
         _watch(table, screen, address)
@@ -142,7 +173,7 @@ def spectators() -> Iterator[Figure]:
         yield Figure("  more than with none", megabytes(screen.pid) - alone, "MB")
 
 
-def _watch(table: RematchPlan, screen: Terminal, address: str) -> None:
+def _watch(table: SeatProcesses, screen: Terminal, address: str) -> None:
     """Each fetches and checks the whole game. They come five at a time, to leave the host a turn."""
     for _ in range(_SPECTATORS // 5):
         for _ in range(5):
@@ -150,5 +181,5 @@ def _watch(table: RematchPlan, screen: Terminal, address: str) -> None:
         table.until(lambda: screen.drain(0) or all(len(seat.seen("deal")) >= 20 for seat in table.seats))
 
 
-def _address(screen: Terminal) -> str:
+def shown_address(screen: Terminal) -> str:
     return screen.wait_for(rb"join (127\.0\.0\.1:\d+)\D")[1].decode()

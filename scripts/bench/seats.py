@@ -31,6 +31,11 @@ def megabytes(pid: int) -> float:
     return psutil.Process(pid).memory_info().rss / 1e6
 
 
+def peak_megabytes(pid: int) -> float:
+    kibibytes = Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]
+    return int(kibibytes) * 1024 / 1e6
+
+
 class Seat:
     def __init__(self, command: Sequence[str]) -> None:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
@@ -60,15 +65,18 @@ class Seat:
         return [event for event in self.events if event["event"] == kind]
 
 
-class RematchPlan:
-    def __init__(self, home: Path, stack: ExitStack) -> None:
+class SeatProcesses:
+    """The processes at one table. They run the same program and share a home."""
+
+    def __init__(self, home: Path, stack: ExitStack, program: Sequence[str]) -> None:
         self.home = home
+        self._program = program
         self.seats: list[Seat] = []
         self._stack = stack
         self._selector = stack.enter_context(selectors.DefaultSelector())
 
     def start(self, *words: object, prefix: Sequence[str] = ()) -> Seat:
-        seat = Seat([*prefix, *PROGRAM, *map(str, words), "--ui", "json", "--home", str(self.home)])
+        seat = Seat([*prefix, *self._program, *map(str, words), "--ui", "json", "--home", str(self.home)])
         self._stack.enter_context(seat.process)
         self._stack.callback(seat.process.kill)
         self._selector.register(seat.process.stdout, selectors.EVENT_READ, seat)
@@ -87,13 +95,18 @@ class RematchPlan:
 
     def until(self, is_so: Callable[[], object]) -> None:
         while not is_so():
-            if not (ready := self._selector.select(_PATIENCE_SECONDS)):
+            if not self.read(_PATIENCE_SECONDS):
                 raise TimeoutError("the table has stopped")
-            for key, _ in ready:
-                try:
-                    key.data.read()
-                except EOFError:
-                    self._selector.unregister(key.fileobj)
+
+    def read(self, seconds: float) -> bool:
+        """Take in what has been printed. False if nothing came in that time."""
+        ready = self._selector.select(seconds)
+        for key, _ in ready:
+            try:
+                key.data.read()
+            except EOFError:
+                self._selector.unregister(key.fileobj)
+        return bool(ready)
 
     def all_see(self, kind: str, count: int) -> list[float]:
         """When each seat was told of the `count`th such event."""
@@ -120,6 +133,6 @@ class RematchPlan:
 
 
 @contextmanager
-def company() -> Iterator[RematchPlan]:
+def seat_processes(program: Sequence[str] = PROGRAM) -> Iterator[SeatProcesses]:
     with ExitStack() as stack:
-        yield RematchPlan(Path(stack.enter_context(tempfile.TemporaryDirectory())), stack)
+        yield SeatProcesses(Path(stack.enter_context(tempfile.TemporaryDirectory())), stack, program)
