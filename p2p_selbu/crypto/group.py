@@ -14,6 +14,7 @@ from itertools import count
 
 from btclib_secp256k1 import CData, ffi, lib
 from btclib_secp256k1.context import ctx
+from btclib_secp256k1.ecdh import shared_point
 
 from p2p_selbu.crypto.errors import Unsound
 from p2p_selbu.crypto.hashing import digest
@@ -106,13 +107,8 @@ def secret_times(scalar: int, point: Point) -> Point:
     scalar %= ORDER
     if not scalar or point._raw is None:
         return IDENTITY
-    # ECDH is the library's only constant-time way in. This "hash" just copies x and y out.
-    copy_xy = lib.btclib_secp256k1_ecdh_hash_function_xy
-    out, raw = ffi.new(_BYTES, POINT_SIZE), ffi.new(_PUBKEY)
-    out[0] = _UNCOMPRESSED[0]
-    _must(lib.secp256k1_ecdh(ctx, out + 1, point._raw, scalar.to_bytes(SCALAR_SIZE), copy_xy, ffi.NULL))
-    _must(lib.secp256k1_ec_pubkey_parse(ctx, raw, out, POINT_SIZE))
-    return Point(raw)
+    # ECDH is the library's only constant-time way in.
+    return Point.decode(shared_point(point.encoded, scalar.to_bytes(SCALAR_SIZE), compressed=False))
 
 
 def public_times(scalar: int, point: Point) -> Point:

@@ -3,6 +3,7 @@
 from itertools import product
 
 import pytest
+from btclib_secp256k1 import ecdh
 
 from p2p_selbu.crypto import group
 from p2p_selbu.crypto.deck import open_own
@@ -31,7 +32,8 @@ def calls(monkeypatch):
 
             return call if name.startswith("secp256k1_") else getattr(lib, name)
 
-    monkeypatch.setattr(group, "lib", Spy())
+    for module in group, ecdh:
+        monkeypatch.setattr(module, "lib", Spy())
     return seen
 
 
