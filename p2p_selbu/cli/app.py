@@ -20,6 +20,7 @@ for _command in (
     play.resume,
     reports.tables,
     reports.rules,
+    reports.presets,
     reports.history,
     reports.replay,
     reports.verify,

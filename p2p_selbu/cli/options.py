@@ -14,12 +14,10 @@ from typing import Annotated, Any
 import typer
 
 from p2p_selbu.cli import console
-from p2p_selbu.cli.usage import checking
 from p2p_selbu.errors import InvalidInput
-from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.text import MAX_NAME, read_name
 from p2p_selbu.ui.option_values import Reader, choice, language, level, seconds
-from p2p_selbu.ui.rule_options import HOUSE_RULES, Option, change_rules
+from p2p_selbu.ui.rule_options import HOUSE_RULES, Option
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.texts import Language
 
@@ -53,6 +51,12 @@ def _name(flag: str, text: str) -> str:
     return name
 
 
+def _preset_name(flag: str, text: str) -> str:
+    from p2p_selbu.ui.presets import check_name
+
+    return check_name(mend(text))
+
+
 def _screen(flag: str, text: str) -> object:
     screen = choice("tui", "plain", "json")(flag, text)
     if screen == "tui" and not console.is_terminal():
@@ -77,6 +81,8 @@ Patience = Annotated[float | None, option("--patience", "SECONDS", seconds)]
 Listen = Annotated[str | None, option("--listen", "ADDR[:PORT]", _listen)]
 Password = Annotated[str | None, option("--password", "TEXT", lambda flag, text: mend(_filled(flag, text)))]
 Again = Annotated[bool, typer.Option("--again")]
+Preset = Annotated[str | None, option("--preset", "NAME|FILE", _filled)]
+SavePreset = Annotated[str | None, option("--save-preset", "NAME", _preset_name)]
 Json = Annotated[bool, typer.Option("--json")]
 
 
@@ -89,8 +95,6 @@ def with_house_rules(command: Callable[..., None]) -> Callable[..., None]:
         for rule in HOUSE_RULES:
             if (value := values.pop(rule.name, None)) is not None:
                 rules[rule.name] = value[0] if rule.value else value
-        with checking():
-            change_rules(HouseRules(), rules)
         command(rules=rules, **values)
 
     own = [each for each in inspect.signature(command).parameters.values() if each.name != "rules"]

@@ -12,6 +12,7 @@ from p2p_selbu.cli import console, options
 from p2p_selbu.cli.options import Home, Lang, RuleChanges, option, with_house_rules
 from p2p_selbu.cli.usage import PROGRAM, WrongUsage, checking
 from p2p_selbu.client.settings import SessionSettings, TableSettings
+from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
 from p2p_selbu.ui.option_values import between
 from p2p_selbu.ui.rule_options import change_rules, warnings
@@ -27,6 +28,8 @@ def play(
     bots: Annotated[int, option("--bots", "N", between(MIN_SEATS - 1, MAX_SEATS - 1))] = 3,
     bot_level: options.BotLevel = "normal",
     again: options.Again = False,
+    preset: options.Preset = None,
+    save_preset: options.SavePreset = None,
     name: options.Name = None,
     ui: options.Ui = None,
     bot: options.Bot = None,
@@ -38,7 +41,7 @@ def play(
     from p2p_selbu.session import start
 
     settings = _settings(home, name, ui, bot, patience)
-    agreed = _house_rules(rules, settings.home, lang, again=again)
+    agreed = _house_rules(rules, settings.home, lang, again=again, preset=preset, save_as=save_preset)
     table = TableSettings(rules=agreed, players=bots + 1, bots=bots, bot_level=bot_level)
     _show(start.play(settings, table), ui, lang)
 
@@ -50,6 +53,8 @@ def host(
     bots: Annotated[int, option("--bots", "N", between(0, MAX_SEATS - 1))] = 0,
     bot_level: options.BotLevel = "normal",
     again: options.Again = False,
+    preset: options.Preset = None,
+    save_preset: options.SavePreset = None,
     password: options.Password = None,
     listen: options.Listen = None,
     name: options.Name = None,
@@ -65,7 +70,7 @@ def host(
     from p2p_selbu.session import start
 
     settings = replace(_settings(home, name, ui, bot, patience), listen=listen, password=_password(password))
-    agreed = _house_rules(rules, settings.home, lang, again=again)
+    agreed = _house_rules(rules, settings.home, lang, again=again, preset=preset, save_as=save_preset)
     table = TableSettings(rules=agreed, players=players, bots=bots, bot_level=bot_level)
     _show(start.host(settings, table), ui, lang)
 
@@ -130,12 +135,25 @@ def _password(given: str | None) -> str | None:
     return given or mend(os.environ.get("SELBU_PASSWORD", "")) or None
 
 
-def _house_rules(changes: RuleChanges, home: Path, lang: Lang, *, again: bool) -> HouseRules:
+def _house_rules(
+    changes: RuleChanges, home: Path, lang: Lang, *, again: bool, preset: str | None, save_as: str | None
+) -> HouseRules:
+    """The last game's rules, a preset's or the defaults, with the changes that were named."""
+    if again and preset:
+        raise WrongUsage("cli.not-together", first="--again", second="--preset")
     from p2p_selbu.store.history.games import last_rules
+    from p2p_selbu.ui.presets import Presets
 
-    rules = change_rules(last_rules(home) if again else HouseRules(), changes)
-    for warning in warnings(rules) if "missed" in changes else ():
-        console.tell(f"{PROGRAM}: {console.texts(lang).problem(warning)}\n")
+    presets, notes = Presets(home), list[Problem]()
+    with checking():
+        base = presets.find(preset) if preset else last_rules(home) if again else HouseRules()
+        rules = change_rules(base, changes)
+        if preset or "missed" in changes:
+            notes += warnings(rules)
+        if save_as:
+            notes.append(Problem("preset.saved", name=save_as, path=presets.save(save_as, rules)))
+    for note in notes:
+        console.tell(f"{PROGRAM}: {console.texts(lang).problem(note)}\n")
     return rules
 
 

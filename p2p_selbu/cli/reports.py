@@ -10,7 +10,7 @@ import typer
 from p2p_selbu.cli import console
 from p2p_selbu.cli.options import Home, Json, Lang, Ui
 from p2p_selbu.cli.usage import WrongUsage
-from p2p_selbu.errors import StorageError
+from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.text import read_name
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.terminal.progress import meter
@@ -51,6 +51,38 @@ def rules(
 
     texts = console.texts(lang)
     print(rulebook.explain(mend(" ".join(words)), texts) if words else rulebook.page(texts))
+
+
+@console.printing()
+def presets(*, json: Json = False, home: Home = None, lang: Lang = None) -> None:
+    from p2p_selbu.store.home import find_home, real_path
+    from p2p_selbu.ui.jsonl import writer
+    from p2p_selbu.ui.presets import Presets
+    from p2p_selbu.ui.rule_options import differences, rule_values
+
+    texts, known = console.texts(lang), Presets(find_home(home))
+    listed, files = known.listed(), known.files()
+    usable = {name: rules for name, rules in listed.items() if not isinstance(rules, Problem)}
+    for problem in listed.values():
+        if isinstance(problem, Problem):
+            console.tell(texts.problem(problem) + "\n")
+    if json:
+        paths = {name: str(real_path(path)) for name, path in files.items()}
+        rows = [
+            {"name": name, "rules": rule_values(rules), "file": paths.get(name)}
+            for name, rules in usable.items()
+        ]
+        console.use_utf8()
+        print(writer.line({"presets": rows}))
+        return
+    for name, rules in usable.items():
+        print(
+            f"{name}:",
+            *(f"--{flag} {value}".removesuffix(" True") for flag, value in differences(rules).items()),
+        )
+        if name in files:
+            print(f"    {texts.listed([files[name]])}")
+    print(texts("preset.how", folder=known.folder))
 
 
 @console.printing()

@@ -38,13 +38,15 @@ _OTHER_NAMES = {
     "bots": "boter",
     "bot-level": "level niva botniva",
     "again": "igjen",
+    "preset": "regelsett",
+    "save-preset": "lagre lagreregelsett",
     "pace": "tempo",
     "list": "liste",
 }
 _NAMES = {word: name for name, words in _OTHER_NAMES.items() for word in (bare(name), *words.split())}
 _FLAG = re.compile(rf"[{DASHES}]{{1,3}}(?:[^\W\d_]|\?)|/\?$")
 _OPENING, _CLOSING = "“„«‘‚”", "”“»’‘"
-_FREE_TEXT = ("NAME", "TEXT", "DIR")  # any word could be part of these, so they are never joined
+_FREE_TEXT = ("NAME", "TEXT", "DIR", "NAME|FILE")  # any word could be part of these, so they are never joined
 
 Parser = Callable[[str], Any]
 

@@ -133,6 +133,12 @@ def rule_values(rules: HouseRules) -> dict[str, object]:
     }
 
 
+def differences(rules: HouseRules) -> dict[str, object]:
+    """The values that differ from plain Selbu-whist, by their options' flags without the dashes."""
+    values, defaults = rule_values(rules), rule_values(HouseRules())
+    return {each.flag[2:]: values[name] for name, each in RULES.items() if values[name] != defaults[name]}
+
+
 def change_rules(rules: HouseRules, values: Mapping[str, Any]) -> HouseRules:
     """The rules with some options changed. Raises a `Problem` if the result makes no sense."""
     changes = dict(values)
