@@ -10,7 +10,8 @@ from p2p_selbu.ui.texts import Texts
 
 _STEPS = ("aim", "rounds", "trump", "bids", "play", "score", "end")
 _HOUSE_RULES = (
-    "rounds-option", "max-cards", "no-trump", "setesdal", "scoring", "made", "missed", "opp-ned",
+    "preset", "rounds-option", "middle", "max-cards", "forehead", "no-trump", "setesdal", "pictures-none",
+    "trump-list", "bidding", "opp-ned", "mover", "lead", "dealer", "scoring", "made", "missed",
     "vri-points", "no-knockout", "hints", "turn-seconds",
 )  # fmt: skip
 _WORDS = (
