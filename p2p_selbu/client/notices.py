@@ -130,6 +130,16 @@ class Waiting:
     """The seats that hold the table up. None when it goes on again."""
 
     seats: tuple[Seat, ...]
+    alone: bool = False  # we reach nobody at all, so the trouble may well be our own
+
+
+@dataclass(frozen=True, slots=True)
+class RematchAnswers:
+    """What the other people of a finished game have said to a rematch, by name."""
+
+    yes: tuple[str, ...]
+    undecided: tuple[str, ...]  # their places are kept
+    no: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,5 +180,5 @@ class End:
 Notice = (
     GameEvent | Ask | Listening | Status | ChooseTable | NeedPassword | Lobby | Fingerprint | CatchingUp
     | Shuffling | Answered | AutoChanged | Hint | Waiting | Voted | Chat | Refused | End
-    | Lesson
+    | Lesson | RematchAnswers
 )  # fmt: skip

@@ -5,12 +5,13 @@ news, a screen compares the state before a notice with the state after it.
 """
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Seat, Start, Trick
 from p2p_selbu.game.round import Taken
-from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.rules import MIN_SEATS, HouseRules
 from p2p_selbu.game.view import Ask, View
 
 Question = Ask | notices.NeedPassword | notices.ChooseTable
@@ -34,6 +35,8 @@ class ClientState:
     secret_bid: int | None = None  # ours in this round, once it is locked in
     auto: bool = False  # whether a bot plays our seat
     waiting: tuple[Seat, ...] = ()
+    is_alone: bool = False  # whether we reach nobody
+    rematch: notices.RematchAnswers | None = None
     votes: tuple[notices.Voted, ...] = ()  # those that stand, oldest first
     catching_up: bool = False
     end: notices.End | None = None
@@ -68,6 +71,22 @@ class ClientState:
         """The other seats that the table is waiting for."""
         return tuple(seat for seat in self.waiting if self.view and seat != self.view.seat)
 
+    @property
+    def drop_risk(self) -> Literal["ends", "splits"] | None:
+        """What going on without the missing would do to us. A vote is carried only once it names them all.
+
+        It "ends" our game if fewer than two seats are left. It "splits" the table if we are no more
+        people than they are: should they be playing on, we have then left their game.
+        """
+        if not (self.view and self.missing):
+            return None
+        game, missing = self.view.game, set(self.missing)
+        staying = [seat for seat in game.seats if not {seat, game.owners[seat]} & missing]
+        if len(staying) < MIN_SEATS:
+            return "ends"
+        people = {seat if game.owners[seat] is None else game.owners[seat] for seat in staying}
+        return "splits" if len(people) <= sum(game.owners[seat] is None for seat in missing) else None
+
     def after(self, notice: notices.Notice) -> "ClientState":
         match notice:
             case notices.Listening():
@@ -101,7 +120,9 @@ class ClientState:
             case notices.Shuffling():
                 return replace(self, shuffling=notice)
             case notices.Waiting():
-                return replace(self, waiting=notice.seats)
+                return replace(self, waiting=notice.seats, is_alone=notice.alone)
+            case notices.RematchAnswers():
+                return replace(self, rematch=notice)
             case notices.Voted():
                 others = tuple(vote for vote in self.votes if vote.seat != notice.seat)
                 return replace(self, votes=(*others, notice) if notice.without else others)

@@ -54,9 +54,11 @@ async def join_rematch(ending: Ending, context: Context) -> None:
         await trio.sleep(_REMATCH_PAUSE_SECONDS)
 
 
-async def resume(context: Context) -> None:
+async def resume(number: int | None, context: Context) -> None:
     """A lobby comes first if it is newer than any game, since its game may have begun with our key."""
     settings = context.settings
+    if number is not None:
+        return await _return(context, lookup.numbered(settings.home, settings.name, number))
     if settings.name is None:
         failure = Problem("resume.nothing", home=settings.home)
     else:
@@ -72,9 +74,10 @@ async def resume(context: Context) -> None:
         else:
             if _has_a_place(guest, probed):
                 return await _enter(replace(context, settings=as_before), probed, watch=False)
-    if not (file := lookup.newest(settings.home, settings.name)):
+    file, games = lookup.usual_seat(settings.home, settings.name)
+    if not file:
         raise failure
-    return await _return(context, file)
+    return await _return(context, file, Status("resume.others") if games > 1 else None)
 
 
 def _has_a_place(guest: Contents, probed: ProbedTable) -> bool:

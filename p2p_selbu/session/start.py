@@ -30,8 +30,9 @@ def join(settings: SessionSettings, address: str | None, *, watch: bool) -> Sess
     return _Session(settings, partial(joining.join, address, watch))
 
 
-def resume(settings: SessionSettings) -> Session:
-    return _Session(settings, joining.resume)
+def resume(settings: SessionSettings, number: int | None = None) -> Session:
+    """`number` is the game's in `lookup.unfinished`."""
+    return _Session(settings, partial(joining.resume, number))
 
 
 class _Session:

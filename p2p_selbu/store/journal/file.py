@@ -2,6 +2,7 @@
 
 import contextlib
 import secrets
+import stat
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ import filelock
 
 from p2p_selbu.errors import JournalInUse, Problem, StorageError
 from p2p_selbu.store.home import journals_folder, prepare, sync, write_whole, writing
-from p2p_selbu.store.journal.format import Contents, Journal, Owner, first_bytes, parse
+from p2p_selbu.store.journal.format import MAX_BYTES, Contents, Journal, Owner, first_bytes, parse
 
 _GLANCE_SECONDS = 0.1
 
@@ -22,6 +23,7 @@ class JournalFile:
         """Take the lock, read the file, and cut off a torn tail. A damaged file is left as it is."""
         self.path = path
         self._failure: Problem | None = None
+        self._is_deleted = False
         self._lock = _take_lock(path)
         with contextlib.ExitStack() as undo:
             undo.callback(self._lock.release)
@@ -49,6 +51,8 @@ class JournalFile:
         # A block after a torn one would turn a tail that can be cut off into damage.
         if self._failure:
             raise self._failure
+        if self._is_deleted:  # the game is over, and its links stay up for chat
+            return
         try:
             with writing(self.path):
                 rest = memoryview(data)
@@ -65,6 +69,7 @@ class JournalFile:
 
     def delete(self) -> None:
         """Only `JournalLease` calls this."""
+        self._is_deleted = True
         self._file.close()
         with contextlib.suppress(OSError):
             self.path.unlink()
@@ -118,6 +123,11 @@ def list_journals(home: Path) -> list[JournalInfo]:
 
 def _read(path: Path) -> Contents:
     try:
+        facts = path.stat()
+        if not stat.S_ISREG(facts.st_mode):  # reading a pipe or a device may never end
+            raise StorageError("journal.not-a-journal")
+        if facts.st_size > MAX_BYTES:
+            raise StorageError("journal.too-big", size=facts.st_size, limit=MAX_BYTES)
         return parse(path.read_bytes())
     except OSError as error:
         raise StorageError("journal.unreadable", path=path, problem=error.strerror or error) from None

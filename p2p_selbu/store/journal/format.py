@@ -17,16 +17,20 @@ from typing import Protocol
 
 from p2p_selbu.errors import StorageError
 from p2p_selbu.protocol.charter import Charter, read_charter
+from p2p_selbu.protocol.codec import MAX_BYTES as MAX_ITEM_BYTES
 from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
 
 MAGIC = b"SELBU-JOURNAL\n"
 VERSION = 1
+MAX_BYTES = 64 * 1024 * 1024  # thirty times the longest game
 
 _HEAD = MAGIC + VERSION.to_bytes(2)
 _MARK = b"SJB\xff"
 _NOTE = b"\x00"
 _LENGTH = struct.Struct(">I")
 _CHECK_BYTES = 16
+_SEARCH_BYTES = 16 * 1024 * 1024  # hashed at most, in the search for a sound block behind a bad one
+_SEARCH_MARKS = 1000
 
 
 class Owner(Shape, frozen=True, tag="owner"):
@@ -140,13 +144,13 @@ def parse(data: bytes) -> Contents:
             offset = block[1]
     except Garbled:
         raise StorageError("journal.damaged", offset=offset) from None
-    if contents is None or _has_block_after(data, offset, contents.owner.seed):
+    if contents is None or not _is_torn_tail(data, offset, contents.owner.seed):
         raise StorageError("journal.damaged", offset=offset)
     contents.sound_bytes = offset
     return contents
 
 
-def _check(checked: bytes, key: bytes) -> bytes:
+def _check(checked: bytes | memoryview, key: bytes) -> bytes:
     return hmac.digest(key, checked, "sha256")[:_CHECK_BYTES]
 
 
@@ -164,16 +168,41 @@ def _read_block(data: bytes, offset: int, key: bytes) -> tuple[bytes, int] | Non
     end = start + _LENGTH.size + _LENGTH.unpack_from(data, start)[0]
     if end + _CHECK_BYTES > len(data):
         return None
-    if not data.startswith(_check(data[start:end], key), end):
+    if not data.startswith(_check(memoryview(data)[start:end], key), end):
         return None
     return data[start + _LENGTH.size : end], end + _CHECK_BYTES
 
 
-def _has_block_after(data: bytes, offset: int, key: bytes) -> bool:
+def _is_torn_tail(data: bytes, start: int, key: bytes) -> bool:
+    """Whether no sound block follows the bad one at `start`.
+
+    Each false header can claim the rest of the file, so the search has a limit. Past it, only a block
+    that is plainly cut short counts as torn: a cheat can fill its messages with false headers.
+    """
+    offset, marks, hashed = start, 0, 0
     while (offset := data.find(_MARK, offset + 1)) != -1:
+        length = _length_at(data, offset + len(_MARK))
+        marks, hashed = marks + 1, hashed + (length if offset + length < len(data) else 0)
+        if marks > _SEARCH_MARKS or hashed > _SEARCH_BYTES:
+            return _is_cut_short(data, start)
         if _read_block(data, offset, key):
-            return True
-    return False
+            return False
+    return True
+
+
+def _is_cut_short(data: bytes, start: int) -> bool:
+    """Whether the file ends inside the block at `start`, whose items lead there or to unwritten zeros."""
+    offset = start + len(_MARK) + _LENGTH.size
+    end = offset + _length_at(data, start + len(_MARK))
+    if not data.startswith(_MARK, start) or end + _CHECK_BYTES < len(data):
+        return False
+    while offset < end and 0 < (length := _length_at(data, offset)) <= MAX_ITEM_BYTES:
+        offset += _LENGTH.size + length
+    return data.find(_MARK, offset) == -1
+
+
+def _length_at(data: bytes, offset: int) -> int:
+    return int.from_bytes(data[offset : offset + _LENGTH.size])
 
 
 def _items(body: bytes) -> list[bytes]:

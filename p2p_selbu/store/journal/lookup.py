@@ -3,10 +3,11 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.errors import JournalInUse, Problem
+from p2p_selbu.errors import InvalidInput, JournalInUse, Problem
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.store.journal.file import JournalFile, JournalInfo, list_journals
@@ -20,17 +21,54 @@ _LOBBY_BYTES = 16 * 1024
 _Sound = tuple[JournalInfo, Contents]
 
 
-def newest(home: Path, name: str | None) -> JournalFile | None:
-    """The seat in the newest unfinished game."""
+@dataclass(frozen=True, slots=True)
+class UnfinishedGame:
+    """A game in which this home holds a seat."""
+
+    number: int  # from 1, newest first
+    table: str
+    players: tuple[str, ...]
+    yours: tuple[str, ...]  # the names of this home's seats
+    started: int  # Unix seconds
+    played: float  # when one of its journals was last written
+    is_practice: bool
+    in_use: bool  # every one of those seats
+
+
+def unfinished(home: Path, name: str | None) -> tuple[list[UnfinishedGame], list[Problem]]:
+    """The games, newest first, and what is wrong with each journal that cannot be read."""
     found = list_journals(home)
-    charter, seats = next(_games(found, name), (None, []))
+    games = [_described(number, *game) for number, game in enumerate(_games(found, name), 1)]
+    return games, [each.contents for each in found if isinstance(each.contents, Problem) and not each.in_use]
+
+
+def usual(games: Sequence[UnfinishedGame]) -> UnfinishedGame | None:
+    """The one to resume when none is named: the newest, but practice never hides a game among friends."""
+    friends = next((game for game in games if not game.is_practice), None)
+    return friends if friends and not friends.in_use else next(iter(games), None)
+
+
+def numbered(home: Path, name: str | None, number: int) -> JournalFile:
+    games = list(_games(list_journals(home), name))
+    if not 1 <= number <= len(games):
+        raise InvalidInput("resume.no-such-game", number=number)
+    charter, seats = games[number - 1]
+    return _take(seats, charter, name)
+
+
+def usual_seat(home: Path, name: str | None) -> tuple[JournalFile | None, int]:
+    """The seat in the `usual` game, and how many games there are."""
+    found = list_journals(home)
+    games = list(_games(found, name))
+    game = usual([_described(number, *game) for number, game in enumerate(games, 1)])
+    charter, seats = games[game.number - 1] if game else (None, [])
     # A damaged journal may be the one that is wanted, unless the name or the dates rule it out.
     if name is None:
         _report_damage(found, since=min((each.created for each, _ in seats), default=0))
     else:
         last_used = max((each.written for each, _ in seats), default=0)
         _report_damage([each for each in found if each.created > last_used], since=0)
-    return _take(seats, charter, name) if charter else None
+    return _take(seats, charter, name) if charter else None, len(games)
 
 
 def at_table(home: Path, charter: Charter, name: str | None) -> JournalFile | None:
@@ -56,9 +94,9 @@ def vacant(home: Path, name: str | None, address: str | None) -> Contents | None
 
 
 def last_lobby(home: Path, name: str | None) -> Contents | None:
-    """What we know of a lobby that we were waiting in, if no game of ours has begun since."""
+    """What we know of a lobby that we were waiting in, if no game among people has begun since."""
     found = list_journals(home)
-    _, seats = next(_games(found, name), (None, []))
+    seats = next((seats for charter, seats in _games(found, name) if len(charter.everyone) > 1), [])
     begun = max((each.created for each, _ in seats), default=0)
     guests = [contents for each, contents in _in_lobbies(found, name) if each.created > begun]
     together = [each.owner.name for each in guests if each.reached.keys() == guests[0].reached.keys()]
@@ -98,6 +136,19 @@ def _games(found: Sequence[JournalInfo], name: str | None) -> Iterator[tuple[Cha
     for charter in charters.values():
         if seats := _named(_at(found, charter), charter, name):
             yield charter, seats
+
+
+def _described(number: int, charter: Charter, seats: list[_Sound]) -> UnfinishedGame:
+    return UnfinishedGame(
+        number=number,
+        table=charter.id.hex(),
+        players=charter.names,
+        yours=tuple(sorted(_name(contents, charter) for _, contents in seats)),
+        started=charter.started,
+        played=max(each.written for each, _ in seats),
+        is_practice=len(charter.everyone) == 1,
+        in_use=all(each.in_use for each, _ in seats),
+    )
 
 
 def _in_lobbies(found: Sequence[JournalInfo], name: str | None) -> Iterator[_Sound]:

@@ -63,6 +63,8 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
                 for each in notice.all_time
             ]
             return end(notice.result, notice.hash, notice.record) | {"all_time": all_time}
+        case notices.RematchAnswers():
+            return None
         case notices.Shuffling() | notices.CatchingUp() | notices.ChooseTable() | notices.NeedPassword():
             return None
         case _:

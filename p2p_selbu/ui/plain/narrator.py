@@ -45,7 +45,7 @@ class Narrator:
                 return [texts("plain.fingerprint", text=notice.text)]
             case notices.CatchingUp():
                 return self.table() if state.view and not notice.active else []
-            case notices.Shuffling() | notices.Fingerprint():
+            case notices.Shuffling() | notices.Fingerprint() | notices.RematchAnswers():
                 return []
             case notices.Answered():
                 return self._answered(notice)

@@ -10,6 +10,7 @@ import pytest
 from p2p_selbu.errors import Problem
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.store.journal import file as journal_file
+from p2p_selbu.store.journal import format as journal_format
 from p2p_selbu.store.journal.file import JournalFile, list_journals
 from p2p_selbu.store.journal.format import (
     Contents,
@@ -198,3 +199,41 @@ def test_only_its_owner_can_read_a_journal(path):
 def test_a_deleted_journal_leaves_no_secret_behind(path):
     JournalFile(path).delete()
     assert list(path.parent.iterdir()) == []
+
+
+def false_headers(size, claim):
+    """Marks whose lengths each `claim` so much of what is left of `size` bytes."""
+    return b"".join(b"SJB\xff" + claim(size - at).to_bytes(4) for at in range(0, size, 8))
+
+
+@pytest.mark.parametrize("claim", [lambda left: max(0, left - 32), lambda left: 1, lambda left: 2**32 - 1])
+def test_false_headers_are_damage_and_cost_a_bounded_search(claim, monkeypatch):
+    hashed, check = [], journal_format._check
+    monkeypatch.setattr(
+        journal_format, "_check", lambda data, key: hashed.append(len(data)) or check(data, key)
+    )
+    assert refusal(WHOLE + false_headers(1_600_000, claim)) == ("journal.damaged", {"offset": len(WHOLE)})
+    assert sum(hashed) < 20_000_000 and len(hashed) < 1100
+
+
+@pytest.mark.parametrize("unwritten", [b"", bytes(5000)])
+def test_false_headers_in_a_cheats_messages_do_not_make_a_tear_look_like_damage(unwritten):
+    data = b"".join(blocks_of([*BATCHES, [b"\x01" + false_headers(20_000, lambda left: left)] * 12]))
+    assert parse(data[:-5000] + unwritten).blobs == blobs(BATCHES)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the file would not be sparse")
+def test_a_journal_of_three_gigabytes_is_named_and_left_and_never_read(path, monkeypatch):
+    os.truncate(path, 3 * 2**30)
+    monkeypatch.setattr(type(path), "read_bytes", None)
+    with pytest.raises(Problem) as caught:
+        JournalFile(path)
+    assert (caught.value.facts["path"], caught.value.facts["problem"].key) == (path, "journal.too-big")
+    assert path.stat().st_size == 3 * 2**30
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such pipes")
+def test_a_pipe_among_the_journals_is_refused_and_not_waited_for(path, tmp_path):
+    path.unlink()
+    os.mkfifo(path)
+    assert list_journals(tmp_path)[0].contents.facts["problem"].key == "journal.not-a-journal"
