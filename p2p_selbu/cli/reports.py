@@ -168,7 +168,8 @@ def verify(
         return
     game = record.game
     print(texts("cli.sound", count=len(game.sheet), players=texts.listed(game.players)))
-    print(texts("cli.house-rules", rules="; ".join(describe.house_rules(game.rules, texts))))
+    phrases = describe.house_rules(game.rules, texts, len(game.players))
+    print(texts("cli.house-rules", rules="; ".join(phrases)))
     for out in game.out:
         print(describe.out(out, game, texts))
     if record.disputed:

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.game.cards import DECK, Card
 from p2p_selbu.game.events import Call, Out, Result, Seat
+from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.round import balance as balance_of
-from p2p_selbu.game.rules import MIN_SEATS, USUAL_CARDS, HouseRules
+from p2p_selbu.game.rules import LISTED_TRUMPS, MIN_SEATS, SHOWN_TRUMPS, HouseRules
 from p2p_selbu.game.standings import AllTime, Danger, ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.texts import Texts
@@ -21,20 +23,39 @@ if TYPE_CHECKING:
 _ROUND_SECONDS, _PERSON_SECONDS, _BOT_SECONDS = 20, 4.5, 1.3
 
 
-def house_rules(rules: HouseRules, texts: Texts) -> list[str]:
-    """Short phrases: always the rounds, the trump and the scoring, then whatever else is on."""
-    phrases = [texts(f"describe.rounds.{rules.rounds or 'unsettled'}")]
-    if rules.max_cards != USUAL_CARDS:
+def house_rules(rules: HouseRules, texts: Texts, seats: int | None = None) -> list[str]:
+    """Short phrases: the name of the preset, if one matches, and all that differs from plain Selbu-whist.
+
+    For a game that has started, give its `seats`: by then the usual order of the rounds is filled in.
+    """
+    usual = HouseRules().for_seats(seats) if seats else HouseRules()
+    name = preset_name(rules, seats)
+    phrases = [texts(f"describe.preset.{name}")] if name else []
+    if rules.rounds not in (None, usual.rounds):
+        phrases.append(texts(f"describe.rounds.{rules.rounds}"))
+    if rules.middle != usual.middle and rules.rounds not in ("up", "down"):
+        phrases.append(texts(f"describe.middle.{rules.middle}"))
+    if rules.max_cards != usual.max_cards:
         phrases.append(texts("describe.max-cards", count=rules.max_cards))
-    phrases.append(texts(f"describe.trump.{rules.trump}"))
+    if rules.trump != usual.trump:
+        phrases.append(_trump(rules.trump, texts))
+    for rule in "bidding", "lead", "dealer":
+        if getattr(rules, rule) != getattr(usual, rule):
+            phrases.append(texts(f"describe.{rule}.{getattr(rules, rule)}"))
+    if rules.forehead:
+        phrases.append(texts("describe.forehead"))
     if rules.made:
         phrases.append(texts("describe.made", points=_points(rules.made)))
-    else:
-        phrases.append(texts(f"describe.scoring.{rules.scoring}"))
+    elif rules.scoring != usual.scoring:
+        # With points of its own for a miss, what is left of a point for each trick is 10 + bid.
+        is_usual = rules.scoring == "tricks" and rules.missed
+        phrases += [] if is_usual else [texts(f"describe.scoring.{rules.scoring}")]
     if rules.missed:
         phrases.append(texts("describe.missed", points=_points(rules.missed)))
+    elif rules.made and rules.scoring == "tricks":
+        phrases.append(texts("describe.scoring.tricks-missed"))
     if rules.opp_ned:
-        phrases.append(texts("describe.opp-ned"))
+        phrases.append(texts("describe.opp-ned" if rules.mover == usual.mover else "describe.opp-ned.first"))
     if rules.vri_points:
         phrases.append(texts("describe.vri-points", points=rules.vri_points))
     if not rules.knockout:
@@ -43,7 +64,16 @@ def house_rules(rules: HouseRules, texts: Texts) -> list[str]:
         phrases.append(texts("describe.hints"))
     if rules.turn_seconds:
         phrases.append(texts("describe.turn-seconds", seconds=rules.turn_seconds))
-    return phrases
+    return phrases or [texts("describe.preset.selbu")]
+
+
+def preset_name(rules: HouseRules, seats: int | None = None) -> str | None:
+    """The built-in preset that these rules are. Hints and a clock do not make it another game."""
+    game = replace(rules, hints=False, turn_seconds=None)
+    for name, preset in PRESETS.items():
+        if game == preset or (seats and game == preset.for_seats(seats)):
+            return name
+    return None
 
 
 def length(rules: HouseRules, bots: Sequence[str | None], texts: Texts) -> str:
@@ -138,6 +168,14 @@ def found_notes(table: FoundTable, texts: Texts) -> list[str]:
 def decimal(number: float, texts: Texts) -> str:
     """To one place, with the language's own decimal sign."""
     return f"{number:z.1f}".replace(".", texts("describe.decimal-sign"))
+
+
+def _trump(rule: str, texts: Texts) -> str:
+    if rule in (*SHOWN_TRUMPS, "none"):
+        return texts(f"describe.trump.{rule}")
+    suits = [LISTED_TRUMPS[word] for word in rule.split(",")]
+    listed = [texts("describe.trump.none") if suit is None else texts.suit(suit) for suit in suits]
+    return texts("describe.trump.listed", count=len(listed), suits="/".join(listed))
 
 
 def _subject(seat: Seat, game: Game, texts: Texts, you: Seat | None) -> str:

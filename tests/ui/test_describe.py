@@ -1,10 +1,11 @@
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import get_args
 
 import pytest
 
 from p2p_selbu.bots.coach import Mistake
 from p2p_selbu.game.events import Call, Out, Term, Why
+from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.ui import describe
@@ -31,16 +32,20 @@ def test_a_guest_can_tell_every_house_rule_from_its_absence(texts):
         ("rounds", "up-down"), ("rounds", "down-up"), ("max_cards", 1), ("max_cards", 3), ("trump", "none"),
         ("trump", "setesdal"), ("scoring", "zero-five"), ("scoring", "squares"), ("made", (0,)),
         ("missed", (-5, -15)), ("opp_ned", True), ("vri_points", 5), ("knockout", False), ("hints", True),
-        ("turn_seconds", 30),
+        ("turn_seconds", 30), ("rounds", "up"), ("rounds", "down"), ("middle", "once"), ("middle", "each"),
+        ("max_cards", 13), ("trump", "pictures-none"), ("trump", "clubs"), ("trump", "clubs,none"),
+        ("bidding", "in-turn"), ("bidding", "hook"), ("forehead", True), ("lead", "highest-bid"),
+        ("dealer", "worst-miss"), ("scoring", "tricks"),
     ]  # fmt: skip
-    assert {name for name, _ in changes} == {field.name for field in fields(HouseRules)}
+    assert {name for name, _ in changes} | {"mover"} == {field.name for field in fields(HouseRules)}
     variants = [HouseRules(), *(HouseRules(**{name: value}) for name, value in changes)]
+    variants += [HouseRules(opp_ned=True, mover="first"), HouseRules(made=(0,), scoring="tricks")]
     assert len({tuple(describe.house_rules(rules, texts)) for rules in variants}) == len(variants)
 
 
 def test_a_tables_own_points_are_shown_in_place_of_the_scoring():
     phrases = describe.house_rules(HouseRules(scoring="squares", made=(10, 15), missed=(-5,)), EN)
-    assert phrases[2:] == ["a made bid scores 10/15/…", "a miss scores -5"]
+    assert phrases == ["a made bid scores 10/15/…", "a miss scores -5"]
 
 
 @both_languages
@@ -136,3 +141,21 @@ def test_a_win_that_you_share_begins_with_you():
 )
 def test_a_lobby_can_tell_the_rounds_and_about_how_long_they_take(rules, bots, told):
     assert describe.length(rules, bots, EN) == told
+
+
+@pytest.mark.parametrize("seats", [3, 7])
+def test_only_what_differs_from_plain_selbu_whist_is_listed(seats):
+    assert describe.house_rules(HouseRules().for_seats(seats), EN, seats) == ["plain Selbu-whist"]
+    rules = HouseRules(trump="clubs,none", forehead=True).for_seats(seats)
+    assert describe.house_rules(rules, EN, seats) == [
+        "trump by round: clubs/no trump",
+        "one-card rounds on the forehead",
+    ]
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_preset_is_named_before_and_after_the_start_until_a_rule_of_the_game_is_changed(name):
+    assert describe.preset_name(replace(PRESETS[name], hints=True)) == name
+    assert describe.preset_name(PRESETS[name].for_seats(7), 7) == name
+    assert describe.preset_name(replace(PRESETS[name], forehead=True)) is None
+    assert describe.house_rules(PRESETS[name], NB)[0] == NB(f"describe.preset.{name}")

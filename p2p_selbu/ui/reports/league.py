@@ -119,7 +119,7 @@ def _standings(game: Game, texts: Texts) -> list[str]:
 def _extremes(found: history.History, texts: Texts) -> Iterator[str]:
     for contest, extremes in stats.extremes(found.games).items():
         lead = texts("history.contest", players=contest.players)
-        yield from packed(lead, describe.house_rules(contest.rules, texts))
+        yield from packed(lead, describe.house_rules(contest.rules, texts, contest.players))
         rows = [
             ("", label, str(mark.total), _when(mark.past.started), texts.listed(_holders(mark)))
             for label, mark in (("ATH", extremes.high), ("ATL", extremes.low))

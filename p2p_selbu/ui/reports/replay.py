@@ -116,7 +116,8 @@ class _Pager:
 
     def _opening(self) -> Iterator[str]:
         yield from packed(self._texts("replay.players"), self._game.players)
-        yield from packed(self._texts("replay.rules"), describe.house_rules(self._game.rules, self._texts))
+        phrases = describe.house_rules(self._game.rules, self._texts, len(self._game.players))
+        yield from packed(self._texts("replay.rules"), phrases)
         yield self._texts("replay.key", mark=_MARK)
 
     def _bids(self, bids: Bids) -> Iterator[str]:

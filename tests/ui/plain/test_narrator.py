@@ -168,7 +168,7 @@ def test_the_host_runs_the_lobby_by_typing(line, command):
         ("remove Per", "plain.no-such-player"),
         ("remove K", "plain.which-player"),
         ("set jokers 2", "plain.no-such-rule"),
-        ("set max-cards 11", "rules.out-of-range"),
+        ("set max-cards 14", "rules.out-of-range"),
         ("set trump", "cli.value-wanted"),
         ("bot clever", "option.not-a-choice"),
         ("score", "table.not-started"),

@@ -56,7 +56,7 @@ def test_the_listing_has_the_games_the_marks_and_the_league(home, shown):
         "Bjørn      2     0        71.5        50%       -38",
         "",
         "ALL-TIME-HIGH AND ALL-TIME-LOW",
-        "3 players: rounds up, then down, one card a round, one trump suit, 10 + bid",
+        "3 players: one card a round",
         "  ATH  131  WHEN  Ola",
         "  ATL   45  WHEN  Bjørn",
     ]
