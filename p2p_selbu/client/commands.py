@@ -43,6 +43,13 @@ class Auto:
 
 
 @dataclass(frozen=True, slots=True)
+class PlayForced:
+    """Whether to have a card played for you when it is the only one that you may play."""
+
+    on: bool
+
+
+@dataclass(frozen=True, slots=True)
 class WantHint:
     """Asks for a `Hint` on the open `Ask`."""
 
@@ -104,6 +111,6 @@ class PickTable:
 
 LobbyCommand = Begin | AddBot | Remove | SetRules
 Command = (
-    Answer | Say | Drop | NameSjobaep | Auto | WantHint | Leave | InputEnded
+    Answer | Say | Drop | NameSjobaep | Auto | PlayForced | WantHint | Leave | InputEnded
     | LobbyCommand | GivePassword | PickTable | Proceed
 )  # fmt: skip

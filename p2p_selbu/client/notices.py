@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from p2p_selbu.errors import Problem
+from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent, Result, Seat
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime as AllTime
@@ -15,10 +16,11 @@ from p2p_selbu.game.view import Ask, Move
 
 @dataclass(frozen=True, slots=True)
 class Listening:
-    """The first notice of host, join and resume."""
+    """The first notice of host, join and resume. It comes again when this machine's addresses change."""
 
     address: str
     others: tuple[str, ...] = ()  # less likely addresses of this machine
+    has_network: bool = True  # if not, no guest can use these
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,13 @@ class Fingerprint:
 
 
 @dataclass(frozen=True, slots=True)
+class TableCode:
+    """Five cards to compare aloud, in this order. It follows each `Start` at a table with several people."""
+
+    cards: tuple[Card, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class CatchingUp:
     """Events between `True` and `False` are old news: show their outcome, without pauses."""
 
@@ -96,7 +105,7 @@ class Answered:
     """The open `Ask` is closed by this move: yours, or your bot's. A bid is still secret."""
 
     move: Move
-    by: Literal["you", "bot", "clock"]
+    by: Literal["you", "bot", "clock", "forced"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +113,20 @@ class AutoChanged:
     """While it is on no `Ask` comes, and an open one is withdrawn."""
 
     on: bool
+
+
+@dataclass(frozen=True, slots=True)
+class PlayForcedChanged:
+    """While it is on, the only legal card gives no `Ask`, and is `Answered` after a short pause."""
+
+    on: bool
+
+
+@dataclass(frozen=True, slots=True)
+class BotPlaying:
+    """The other people for whom a bot now plays."""
+
+    seats: tuple[Seat, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,4 +204,5 @@ Notice = (
     GameEvent | Ask | Listening | Status | ChooseTable | NeedPassword | Lobby | Fingerprint | CatchingUp
     | Shuffling | Answered | AutoChanged | Hint | Waiting | Voted | Chat | Refused | End
     | Lesson | RematchAnswers
+    | TableCode | PlayForcedChanged | BotPlaying
 )  # fmt: skip

@@ -15,6 +15,7 @@ class SessionSettings:
     usual_name: str | None = None  # for a new seat, in place of the login name
     listen: str | None = None  # as typed; None: all interfaces
     bot: str | None = None  # the level of a bot that plays this seat
+    plays_forced: bool = False  # whether the only legal card is played without asking
     patience: float = 120
     password: str | None = None
     interactive: bool = False  # whether the screen can answer `NeedPassword` and `ChooseTable`

@@ -9,6 +9,7 @@ from typing import Literal
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.settings import SessionSettings
+from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Seat, Start, Trick
 from p2p_selbu.game.round import Taken
 from p2p_selbu.game.rules import MIN_SEATS, HouseRules
@@ -24,6 +25,7 @@ class ClientState:
     listening: notices.Listening | None = None
     lobby: notices.Lobby | None = None  # the last one stays when the game starts
     fingerprint: str | None = None
+    table_code: tuple[Card, ...] = ()
     view: View | None = None  # None until the game starts
     last_trick: Taken | None = None
     shuffling: notices.Shuffling | None = None
@@ -34,6 +36,8 @@ class ClientState:
     is_tutorial: bool = False
     secret_bid: int | None = None  # ours in this round, once it is locked in
     auto: bool = False  # whether a bot plays our seat
+    plays_forced: bool = False
+    bot_playing: tuple[Seat, ...] = ()  # the other people for whom a bot plays
     waiting: tuple[Seat, ...] = ()
     is_alone: bool = False  # whether we reach nobody
     rematch: notices.RematchAnswers | None = None
@@ -44,7 +48,7 @@ class ClientState:
     @classmethod
     def begin(cls, settings: SessionSettings) -> "ClientState":
         """No notice tells of `--bot`, so it is taken from the settings."""
-        return cls(auto=settings.bot is not None)
+        return cls(auto=settings.bot is not None, plays_forced=settings.plays_forced)
 
     @property
     def ask(self) -> Ask | None:
@@ -115,6 +119,12 @@ class ClientState:
             case notices.AutoChanged():
                 is_withdrawn = notice.on and isinstance(self.question, Ask)
                 return replace(self._asking(None) if is_withdrawn else self, auto=notice.on)
+            case notices.PlayForcedChanged():
+                return replace(self, plays_forced=notice.on)
+            case notices.BotPlaying():
+                return replace(self, bot_playing=notice.seats)
+            case notices.TableCode():
+                return replace(self, table_code=notice.cards)
             case notices.CatchingUp():
                 return replace(self, catching_up=notice.active)
             case notices.Shuffling():
