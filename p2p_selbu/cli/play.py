@@ -160,8 +160,10 @@ def _house_rules(
 def _show(session: "Session", ui: str | None, lang: Lang) -> None:
     screen = ui or console.usual_screen()
     if screen == "tui":
-        from p2p_selbu.ui.tui.app import run
-    elif screen == "plain":
+        from p2p_selbu.ui.tui import app
+
+        return app.run(session, console.texts(lang))
+    if screen == "plain":
         from p2p_selbu.ui.plain import run
     else:
         from p2p_selbu.ui.jsonl.screen import run

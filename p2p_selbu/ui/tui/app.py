@@ -2,22 +2,32 @@
 
 import asyncio
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from p2p_selbu.client.interface import Session
+from p2p_selbu.client.preferences import Preferences
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.controls import Content
 from p2p_selbu.ui.tui.live import Live
+from p2p_selbu.ui.tui.review import Review
 from p2p_selbu.ui.tui.shell import Shell
 
 
-def run(session: Session, texts: Texts) -> None:
-    """Raises `Problem`, or `KeyboardInterrupt` if the window was closed with the seat kept."""
-    live = Live(session, texts)
+def run(
+    session: Session,
+    texts: Texts,
+    preferences: Preferences = Preferences(),  # noqa: B008
+    remember: Callable[[Preferences], object] = lambda _: None,
+) -> None:
+    """Raises `Problem`, or `KeyboardInterrupt` if the window was closed with the seat kept.
+
+    `remember` is called when the player changes a preference.
+    """
+    live = Live(session, texts, preferences, remember)
     try:
-        _open(live)
+        show(live)
     finally:
         with suppress(OSError):  # the terminal may be gone
             for line in live.parting_words():
@@ -25,12 +35,11 @@ def run(session: Session, texts: Texts) -> None:
 
 
 def replay(events: Sequence[GameEvent], texts: Texts) -> None:
-    from p2p_selbu.ui.tui.review import Review
-
-    _open(Review(events, texts))
+    show(Review(events, texts))
 
 
-def _open(content: Content) -> None:
+def show(content: Content) -> None:
+    """Opens a window on the content, and raises the failure that it finished with, if any."""
     shell = Shell(content)
     asyncio.run(_until_closed(shell))
     if shell.failure:

@@ -2,18 +2,20 @@
 
 from collections import deque
 from collections.abc import Container
+from itertools import takewhile
 from typing import NamedTuple
 
 from p2p_selbu.game.events import Adjusted, Bids, Call, GameEvent, Out
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.terminal.width import wrap
+from p2p_selbu.ui.terminal.width import fit, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.canvas import Line
+from p2p_selbu.ui.tui.draw.canvas import Line, Span
 from p2p_selbu.ui.tui.draw.ink import Ink
 from p2p_selbu.ui.tui.scene import Scene
 
 _KEPT = 300
+_AFTER_GAME = 3
 _CHAT_OUTLASTS = 12  # other entries, on a screen with room for only a line or two
 
 
@@ -92,6 +94,11 @@ class ChatLog:
                 break
             lines[:0] = more
         return lines
+
+    def after_game(self, room: int) -> list[Span]:
+        """The newest entries since the game's last, on a line each."""
+        entries = list(takewhile(lambda entry: not entry.in_game, reversed(self._entries)))[:_AFTER_GAME]
+        return [(fit("".join(text for text, _ in each.line()), room), each.ink) for each in reversed(entries)]
 
     def glimpse(self, rows: int, besides: Container[str]) -> list[Line]:
         """The newest entries on a line each. Recent chat keeps one of the rows."""

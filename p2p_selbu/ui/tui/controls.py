@@ -31,6 +31,14 @@ class Field:
     secret: bool = False
 
 
+class Press(NamedTuple):
+    """A key, a click or a paste."""
+
+    name: str  # as in `Key.names`, or "click" or "paste"
+    at: float  # by `time.monotonic`, when it was read from the terminal
+    text: str = ""  # what it would write in a text field
+
+
 class Timer(Protocol):
     """An action that is due later."""
 
@@ -67,8 +75,8 @@ class Content(Protocol):
 
     def close(self) -> None: ...
 
-    def touched(self) -> None:
-        """A key or a click is about to be handled."""
+    def touched(self, press: Press) -> bool:
+        """Sees each press first. True keeps it from the keys on offer, the text field and the canvas."""
 
     def offered(self) -> Sequence[Key]: ...
 

@@ -11,12 +11,12 @@ from p2p_selbu.ui.tui.panels import Page
 
 _KEYS = {
     "live": (
-        ("← →  0–9", "point"), ("Enter", "choose"), ("Space", "skip"), ("End", "catch-up"), ("l", "last"),
-        ("s  g", "scores"), ("c  t", "chat"), ("h", "hint"), ("a", "auto"), ("n", "sjobaep"), ("v", "vote"),
-        ("q", "leave"), ("Ctrl-C", "interrupt"),
+        ("0–9", "bid"), ("2–10 J Q K A", "rank"), ("{suits}", "suit"), ("← →", "point"), ("Enter", "choose"),
+        ("Space", "skip"), ("End", "catch-up"), ("l", "last"), ("p  g", "scores"), ("/  n", "chat"),
+        ("i", "hint"), ("b", "auto"), ("v", "vote"), ("Esc", "menu"), ("Ctrl-C", "interrupt"),
     ),
     "replay": (
-        ("← →", "step"), ("↑ ↓", "round"), ("Space", "run"), ("m  p", "mistakes"), ("s  g", "scores"),
+        ("← →", "step"), ("↑ ↓", "round"), ("Space", "run"), ("m  b", "mistakes"), ("p  g", "scores"),
         ("Home End", "ends"),
     ),
 }  # fmt: skip
@@ -35,7 +35,10 @@ def _lines(topic: str, texts: Texts, room: int) -> list[Line]:
     marks = [(texts("tui.dealer-button"), "dealer"), *_MARKS]
     sections = {
         "play": steps,
-        "keys": [(cap, texts(f"tui.help.{name}")) for cap, name in _KEYS[topic]],
+        "keys": [
+            (cap.format(suits=texts("tui.suit-keys")), texts(f"tui.help.{name}"))
+            for cap, name in _KEYS[topic]
+        ],
         "marks": [(mark, texts(f"tui.help.mark.{name}")) for mark, name in marks],
         "glossary": rulebook.glossary(texts),
     }

@@ -1,58 +1,83 @@
 """A live table, from finding it to the last rematch. Notices come in; commands go out."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.interface import Session
 from p2p_selbu.client.notices import Notice
+from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.state import ClientState
-from p2p_selbu.game.events import Start
+from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.game.state import Game
-from p2p_selbu.text import clean
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui.chat_input import ChatInput
 from p2p_selbu.ui.tui.chat_log import Entry
 from p2p_selbu.ui.tui.connect_screen import ConnectScreen
-from p2p_selbu.ui.tui.controls import Field, Key, Timer, Window
+from p2p_selbu.ui.tui.controls import Field, Key, Press, Timer, Window
 from p2p_selbu.ui.tui.draw import bars
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Canvas, Span
 from p2p_selbu.ui.tui.draw.ending import end_screen
+from p2p_selbu.ui.tui.game_menu import PreferenceItems, game_menu
+from p2p_selbu.ui.tui.key_filter import KeyFilter
 from p2p_selbu.ui.tui.lobby_screen import LobbyScreen
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.pace import Pacer, Turn, Update
-from p2p_selbu.ui.tui.panels import Item, Menu
+from p2p_selbu.ui.tui.panels import Item
+from p2p_selbu.ui.tui.review import Review
 from p2p_selbu.ui.tui.session_thread import SessionThread
 from p2p_selbu.ui.tui.table_screen import TableScreen
 
 # These answer the player or come from people, and do not wait behind the game's pauses.
-_AT_ONCE = notices.Chat | notices.Refused | notices.Hint | notices.Status | notices.AutoChanged
+_AT_ONCE = (
+    notices.Chat
+    | notices.Refused
+    | notices.Hint
+    | notices.Status
+    | notices.AutoChanged
+    | notices.PlayForcedChanged
+)
+_GOODBYE_SECONDS = 1.0  # for the others to hear that we want no rematch
 _SHUFFLE_FRAME = 0.15  # painting beside a shuffle slows every one of its multiplications
 
 
 class Live:
     """Runs a session, paces its notices, and shows the screen that fits: connect, lobby, table or end."""
 
-    def __init__(self, session: Session, texts: Texts) -> None:
-        self._result: list[str] = []  # of the last game that was finished
+    def __init__(
+        self,
+        session: Session,
+        texts: Texts,
+        preferences: Preferences = Preferences(),  # noqa: B008
+        remember: Callable[[Preferences], object] = lambda _: None,
+    ) -> None:
+        self._result: list[str] = []  # to print when the window has closed
         self._has_left = False
         self._session, self._texts = session, texts
         self._overlays = Overlays(texts, "live")
+        self._preferences = PreferenceItems(
+            replace(preferences, play_forced=session.settings.plays_forced), remember, self._overlays
+        )
+        self._chat = ChatInput(self._overlays, self._send)
         self._window: Window
         self._thread: SessionThread | None = None  # None once the session has returned
         self._timer: Timer | None = None
-        self._draft = ""
+        self._replay: Review | None = None  # while it lies over the end screen
         self._reset()
 
     def _reset(self) -> None:
-        self._pacer = Pacer()
+        self._pacer = Pacer(lambda: PACES[self._preferences.value.pace])
+        self._events: list[GameEvent] = []  # those shown, for the replay
         self._model = Model(ClientState.begin(self._session.settings), self._send)
         self._connect = ConnectScreen(self._model, self._overlays)
         self._lobby = LobbyScreen(self._model, self._overlays)
         self._table = TableScreen(self._model, self._overlays)
+        self._keys = KeyFilter(self._table, self._overlays, self.offered)
         self._rematch: Session | None = None
         self._is_over = False  # the session has told its end, though the screen may not have come so far
         self._wants_rematch = False
@@ -83,6 +108,7 @@ class Live:
         )
 
     def close(self) -> None:
+        self._close_replay()
         if self._timer:
             self._timer.cancel()
         if self._thread:
@@ -96,23 +122,31 @@ class Live:
             return [self._texts("describe.seat-kept")]
         return self._result
 
-    def touched(self) -> None:
+    def touched(self, press: Press) -> bool:
+        if self._replay:
+            return self._replay.touched(press)
         self._overlays.note = None
+        can_chat = self.state.lobby is not None or self.state.view is not None
+        return (can_chat and self._chat.takes(press)) or self._keys.takes(press)
 
     def offered(self) -> Sequence[Key]:
-        return self._overlays.keys(self._own_keys())
+        return self._replay.offered() if self._replay else self._overlays.keys(self._own_keys())
 
     def paint(self, canvas: Canvas) -> None:
         overlays, state = self._overlays, self.state
+        if self._replay:
+            self._replay.paint(canvas)
+            return
         if overlays.is_too_small(canvas):
             return
         if state.view and not state.end:
             self._table.paint(canvas, self._skip)
         else:
             if state.view and state.end:
-                end_screen(
-                    canvas, self._model.scene, self._end_notes(state.view.game, state.end), self._texts
+                notes = self._end_notes(state.view.game, state.end) + overlays.log.after_game(
+                    canvas.box.w - 4
                 )
+                end_screen(canvas, self._model.scene, notes, self._texts)
             else:
                 (self._lobby if state.lobby else self._connect).paint(canvas)
             overlays.paint_note(canvas)
@@ -120,31 +154,41 @@ class Live:
 
     def _own_keys(self) -> list[Key]:
         overlays, state, texts = self._overlays, self.state, self._texts
-        chat = [] if self._is_over else [overlays.key("c", "chat", self._open_chat)]
-        leave = overlays.key("q", "leave", self._leave)
+        # At a card's turn `q` is the queen, and never comes here.
+        menu = Key(("escape", "q"), self._open_menu, texts("tui.key.menu"), "Esc")
+        if state.view is None and state.lobby is None:
+            close = overlays.key("q", "quit", self._pause)
+            return [*self._connect.keys(), overlays.help_key(), close]
         if state.view is None:
-            own = [*self._lobby.keys(), *chat, overlays.log_key()] if state.lobby else self._connect.keys()
-            return [*own, overlays.help_key(), leave]
+            return [*self._lobby.keys(), self._chat.key("c"), overlays.log_key(), overlays.help_key(), menu]
         scores = overlays.score_keys(lambda: self._model.scene.game, state.view.seat)
         if state.end:
-            rematch = [overlays.key("r", "rematch", self._play_again)] if self._rematch else []
-            close = overlays.key("q", "quit", self._window.finish)
-            return [*rematch, *scores, overlays.log_key(), overlays.help_key(), close]
+            return [
+                *([overlays.key("r", "rematch", self._play_again)] if self._rematch else []),
+                overlays.key("v", "replay", self._open_replay),
+                *([self._chat.key("c")] if self._thread else []),
+                *scores,
+                overlays.log_key(),
+                overlays.help_key()._replace(spare=True),
+                overlays.key("q", "quit", self._leave),
+            ]
         return [
             *self._table.keys(),
             Key(("space",), self._skip),
             Key(("end",), self._catch_up, texts("tui.key.catch-up") * self._pacer.is_behind, "End"),
             overlays.help_key(),
-            *chat,
-            *self._table.requests(),
+            self._chat.key(),
+            *([] if self._is_over else self._table.requests()),
             *scores,
             overlays.log_key(),
-            leave,
+            menu,
         ]
 
-    def _send(self, command: commands.Command) -> None:
+    def _send(self, command: commands.Command) -> bool:
+        """False if the session has returned."""
         if self._thread:
             self._thread.send(command)
+        return self._thread is not None
 
     def _receive(self, notice: Notice, when: float) -> None:
         if notice == notices.AutoChanged(True):
@@ -179,6 +223,8 @@ class Live:
         overlays, texts, before = self._overlays, self._texts, self.state
         self._model.apply(update)
         view = self.state.view
+        if isinstance(update, GameEvent):
+            self._events = [update] if isinstance(update, Start) else [*self._events, update]
         match update:
             case Start() if before.view:
                 overlays.log.forget_game()
@@ -193,6 +239,8 @@ class Live:
                 self._connect.ask(update)
             case notices.Fingerprint():
                 overlays.log.add(Entry(f"{texts('tui.lobby.fingerprint')} {update.text}"))
+            case notices.TableCode():
+                overlays.log.add(Entry(texts("tui.log.code", cards=update.cards), inks.TEXT, in_game=True))
             case notices.Chat():
                 overlays.log.add(Entry(update.text, inks.TEXT, update.name))
             case notices.Refused():
@@ -209,65 +257,52 @@ class Live:
 
     def _session_returned(self, failure: BaseException | None) -> None:
         self._thread = None
-        if failure or not self._is_over:
+        if failure or self._has_left or not self._is_over:
             self._window.finish(failure)
         elif self._wants_rematch:
             self._play_again()
 
     def _play_again(self) -> None:
-        # The old session lingers to pass on its last messages, and holds the port until then.
+        # The old session holds the port until it has passed on its last messages.
+        if not self._wants_rematch:
+            self._send(commands.Leave())
         self._wants_rematch = True
         self._overlays.note = self._texts("tui.starting"), inks.GOLD
         if self._rematch and self._thread is None:
-            self._session, self._overlays.note = self._rematch, None
+            self._session, self._overlays.note, self._result = self._rematch, None, []
             self._overlays.log.forget_game()
             self._overlays.close_panel()
+            self._close_replay()
             self._reset()
             self.open(self._window)
+            if self._preferences.value.play_forced != self.state.plays_forced:
+                self._send(commands.PlayForced(self._preferences.value.play_forced))
 
     def _end_notes(self, game: Game, end: notices.End) -> list[Span]:
         records = [(describe.all_time(record, game, self._texts), inks.GOOD) for record in end.all_time]
         return [*records, (self._texts("describe.record", path=end.record), inks.QUIET)]
 
-    def _open_chat(self) -> None:
-        self._overlays.field = Field(self._texts("tui.chat"), self._say, self._keep_draft, self._draft)
+    def _open_replay(self) -> None:
+        self._replay = Review(self._events, self._texts, self._close_replay)
+        self._replay.open(self._window)
 
-    def _say(self, text: str) -> None:
-        self._keep_draft(text if self._thread is None else "")
-        if self._thread is None:
-            self._overlays.refuse(self._texts("tui.chat.closed"))
-        elif clean(text):
-            self._send(commands.Say(text))
+    def _close_replay(self) -> None:
+        if self._replay:
+            self._replay.close()
+        self._replay = None
 
-    def _keep_draft(self, text: str) -> None:
-        self._draft, self._overlays.field = text, None
+    def _open_menu(self) -> None:
+        def more() -> list[Item]:
+            return [*self._preferences.items(self._model), *self._table.menu_items()]
+
+        self._overlays.show(game_menu(self._model, self._overlays, more, self._pause, self._leave))
+
+    def _pause(self) -> None:
+        self._window.finish(None if self._is_over else KeyboardInterrupt())
 
     def _leave(self) -> None:
-        overlays, texts, state = self._overlays, self._texts, self.state
-        if self._is_over or not (state.view or state.lobby):
-            self._window.finish(None if self._is_over else KeyboardInterrupt())
-            return
-        items = [Item(texts("tui.leave.stay"), overlays.close_panel)]
-        intro, leave = "", texts("tui.leave.go")
-        if state.view:
-            game, seat = state.view.game, state.view.seat
-            bots = [game.players[bot] for bot in game.seats if seat is not None and game.owners[bot] == seat]
-            if state.holds_seat or bots:
-                items.append(
-                    Item(texts("tui.leave.pause"), partial(self._window.finish, KeyboardInterrupt()))
-                )
-                intro, leave = texts("tui.leave.intro"), texts("tui.leave.for-good")
-            if bots:
-                intro = texts("tui.leave.bots", names=texts.listed(bots)) + " " + intro
-        elif state.is_host:
-            intro = texts("tui.leave.host")
-        items.append(Item(leave, overlays.then(self._give_up_seat)))
-        overlays.show(Menu(texts("tui.leave.title"), lambda: items, intro))
-
-    def _give_up_seat(self) -> None:
+        self._overlays.note = self._texts("tui.leave.leaving"), inks.GOLD
+        self._has_left = True
+        is_running = self._send(commands.Leave())
         if self._is_over:
-            self._window.finish()
-        else:
-            self._overlays.note = self._texts("tui.leave.leaving"), inks.GOLD
-            self._has_left = True
-            self._send(commands.Leave())
+            self._window.later(_GOODBYE_SECONDS if is_running else 0, self._window.finish)

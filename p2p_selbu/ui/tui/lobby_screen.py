@@ -75,7 +75,8 @@ class LobbyScreen:
         items = [
             Item(name, self._overlays.then(partial(self._remove, name))) for name in self._lobby.players[1:]
         ]
-        return Menu(self._texts("tui.lobby.remove"), lambda: items)
+        nobody = Item(self._texts("tui.menu.nobody"), self._overlays.close_panel)
+        return Menu(self._texts("tui.lobby.remove"), lambda: [nobody, *items])
 
     def _remove(self, name: str) -> None:
         if name in self._lobby.players:

@@ -12,7 +12,7 @@ from p2p_selbu.ui.tui.scene import Scene
 class Model:
     """Holds the scene that is on view, and sends commands to the session."""
 
-    def __init__(self, state: ClientState, send: Callable[[Command], None]) -> None:
+    def __init__(self, state: ClientState, send: Callable[[Command], object]) -> None:
         self.scene = Scene(state)
         self._send = send
 

@@ -14,7 +14,7 @@ from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, Span, Spot
 from p2p_selbu.ui.tui.draw.layout import MIN_HEIGHT, MIN_WIDTH, Layout
 from p2p_selbu.ui.tui.help import help_page
-from p2p_selbu.ui.tui.panels import Chart, Menu, Page, Panel
+from p2p_selbu.ui.tui.panels import Chart, Item, Menu, Page, Panel
 from p2p_selbu.ui.tui.scene import Scene
 
 
@@ -41,12 +41,21 @@ class Overlays:
         if isinstance(self.panel, Menu):
             self.close_panel()
 
+    def confirm(self, key: str, warning: str, action: Action, **facts: object) -> None:
+        """Asks with the texts `key`.title, .no and .yes. Enter alone says no."""
+        texts = self.texts
+        items = [
+            Item(texts(f"{key}.no", **facts), self.close_panel),
+            Item(texts(f"{key}.yes", **facts), self.then(action)),
+        ]
+        self.show(Menu(texts(f"{key}.title", **facts), lambda: items, warning))
+
     def refuse(self, why: str) -> None:
         self.note = why, inks.BAD
 
-    def drop_refusal(self) -> None:
-        """Once the table has moved on, it may no longer be true."""
-        if self.note and self.note[1] == inks.BAD:
+    def drop_passing_note(self) -> None:
+        """Once the table has moved on, a refusal or a small remark may no longer be true."""
+        if self.note and self.note[1] in (inks.BAD, inks.TEXT):
             self.note = None
 
     def stop_typing(self, _: str = "") -> None:
@@ -74,7 +83,7 @@ class Overlays:
         return Key(HELP_KEYS, open_help, self.texts("tui.key.help"), "?")
 
     def log_key(self) -> Key:
-        return self.opener("t", "talk", self.log_page, spare=True)
+        return self.opener("n", "news", self.log_page, spare=True)
 
     def log_page(self) -> Page:
         return Page(self.texts("tui.title.talk"), self.log.lines, top=None)
@@ -86,7 +95,7 @@ class Overlays:
             return Page(title, lines, widest, pinned=2, top=max(0, len(game().sheet) - 16))
 
         chart = partial(Chart, self.texts("tui.title.chart"), game, own or 0)
-        return [self.opener("s", "sheet", sheet), self.opener("g", "chart", chart)]
+        return [self.opener("p", "sheet", sheet), self.opener("g", "chart", chart)]
 
     def keys(self, beneath: Sequence[Key]) -> Sequence[Key]:
         """An open panel takes the keyboard. The key that opened it closes it too."""

@@ -4,6 +4,7 @@ A pause is the least time that one picture stays before the next, so a slow oppo
 """
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from p2p_selbu.client.notices import Answered, CatchingUp, Notice
@@ -36,9 +37,9 @@ Update = Notice | Count | Turn
 
 
 class Pacer:
-    """A queue of updates, each with the pause that comes before it."""
+    """A queue of updates, each with the pause that comes before it. `factor` gives the pace."""
 
-    def __init__(self) -> None:
+    def __init__(self, factor: Callable[[], float] = lambda: 1) -> None:
         self._queue: deque[tuple[float, Update]] = deque()  # each with the pause before it
         self._start: Start | None = None
         self._last: Update | None = None  # the newest update that changes the picture
@@ -46,6 +47,7 @@ class Pacer:
         self._catching_up = False
         self._own_move = False
         self._shown_at = float("-inf")
+        self._factor = factor
 
     @property
     def is_behind(self) -> bool:
@@ -85,7 +87,7 @@ class Pacer:
         """Seconds until the next update, or None if there is none."""
         if not self._queue:
             return None
-        pause = self._queue[0][0] * (_HURRY if self.is_behind else 1)
+        pause = self._queue[0][0] * self._factor() * (_HURRY if self.is_behind else 1)
         return max(0, self._shown_at + pause - now)
 
     def skip(self) -> None:
@@ -107,7 +109,7 @@ class Pacer:
         self._turn = Turn(ask, now + clock if clock else None)
         self._append(self._turn)
         allowed = min(LONGEST_LAG, clock / 4) if clock else LONGEST_LAG
-        lag = sum(pause for pause, _ in self._queue)
+        lag = sum(pause for pause, _ in self._queue) * self._factor()
         if lag > allowed:
             self._scale(allowed / lag)
 

@@ -73,6 +73,7 @@ class Item(NamedTuple):
     value: str = ""
     turn: Callable[[int], object] | None = None  # for a setting: to its next or previous value
     about: str = ""
+    is_edited: bool = False  # the text field lies over its value
 
 
 @dataclass
@@ -117,11 +118,18 @@ class Menu:
             ink = inks.CHOSEN if here else inks.TEXT
             canvas.fill(row, ink)
             canvas.left(row, (label, ink), (value, ink if here else inks.STRONG))
-            canvas.spot(row, item.choose, partial(self._point, place))
+            if item.is_edited:
+                canvas.field = Box(row.x + width(label) + 2, row.y, row.w - width(label) - 3)
+            elif not any(each.is_edited for each in items):
+                canvas.spot(row, partial(self._click, place, item), partial(self._point, place))
         if about_rows > 1:
             below = Box(inner.x, inner.bottom - about_rows + 1, inner.w, about_rows - 1)
             canvas.lines(below, ([(line, inks.QUIET)] for line in wrap(items[cursor].about, inner.w)))
         return box
+
+    def _click(self, place: int, item: Item) -> None:
+        self.cursor = place
+        item.choose()
 
     def _point(self, place: int) -> None:
         self.cursor = place

@@ -53,7 +53,8 @@ class Polls:
             for seat in scene.game.seats
             if seat != scene.seat
         ]
-        return Menu("Sjøbæp", lambda: items, self._texts("tui.sjobaep.intro"))
+        nobody = Item(self._texts("tui.menu.nobody"), self._overlays.close_panel)
+        return Menu("Sjøbæp", lambda: [nobody, *items], self._texts("tui.sjobaep.intro"))
 
     def _name_sjobaep(self, seat: Seat, name: str) -> None:
         self._send(NameSjobaep(seat))

@@ -2,7 +2,6 @@
 
 from p2p_selbu.client.notices import Hint
 from p2p_selbu.game.cards import Card
-from p2p_selbu.game.trick import legal_cards
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui.terminal.width import first_fitting
 from p2p_selbu.ui.texts import Texts
@@ -21,9 +20,9 @@ def line(scene: Scene, is_asked: bool, cursor: Move | None, room: int, texts: Te
             follows = any(card.suit == round_.led for card in hand)
             task = texts("tui.prompt.follow" if follows else "tui.prompt.void", suit=round_.led)
         prompt = [(f" {texts('tui.your-turn')} ", inks.CHOSEN), (f" {task}", inks.GOLD)]
-        guides = texts("tui.guide.card", card=cursor), "← → Enter", ""
+        guides = texts("tui.guide.card", card=cursor), texts("tui.guide.card.short", card=cursor), ""
         guide = first_fitting(room - line_width(prompt) - 2, *guides)
-        return [*prompt, (f"  {guide}", inks.TEXT)] if cursor in legal_cards(hand, round_.led) else prompt
+        return [*prompt, (f"  {guide}", inks.STRONG)] if cursor is not None else prompt
     if (score := scene.score) and scene.seat is not None and score.bids[scene.seat] is not None:
         seat = scene.seat
         key, ink = ("tui.prompt.made", inks.GOOD) if score.made(seat) else ("tui.prompt.missed", inks.TEXT)

@@ -12,10 +12,10 @@ from p2p_selbu.game.events import Call, Committed, Deal, GameEvent, Start, Trick
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.chat_log import Entry, entry_for
-from p2p_selbu.ui.tui.controls import Field, Key, Timer, Window
+from p2p_selbu.ui.tui.controls import Field, Key, Press, Timer, Window
 from p2p_selbu.ui.tui.draw import bars, hands
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Span
+from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Span
 from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.draw.layout import layout
 from p2p_selbu.ui.tui.draw.seats import LiveDetails
@@ -39,7 +39,9 @@ class Review:
     field: Field | None = None
     frame_seconds = 0.0
 
-    def __init__(self, events: Sequence[GameEvent], texts: Texts) -> None:
+    def __init__(self, events: Sequence[GameEvent], texts: Texts, back: Action | None = None) -> None:
+        """`back` leaves the replay, where that should not close the window."""
+        self._back = back
         start = events[0]
         assert isinstance(start, Start)
         self._events, self._texts = events, texts
@@ -71,8 +73,9 @@ class Review:
         self._closed.set()
         self._halt()
 
-    def touched(self) -> None:
+    def touched(self, press: Press) -> bool:
         self._overlays.note = None
+        return False
 
     def offered(self) -> Sequence[Key]:
         return self._overlays.keys(self._own_keys())
@@ -106,13 +109,15 @@ class Review:
             Key(("up", "pageup"), partial(self._seek, rounds, -1)),
             Key(("space",), self._run_or_halt, run, "Space", spare=True),
             overlays.key("m", "mistake", partial(self._seek_mistake, 1)),
-            Key(("p",), partial(self._seek_mistake, -1)),
+            Key(("b",), partial(self._seek_mistake, -1)),
             Key(("home",), partial(self._step, -len(self._stops))),
             Key(("end",), partial(self._step, len(self._stops))),
             *overlays.score_keys(lambda: self._scene.game, None),
             overlays.help_key(),
             overlays.log_key(),
-            overlays.key("q", "quit", self._window.finish),
+            Key(("escape", "q"), self._back, texts("tui.key.back"), "Esc")
+            if self._back
+            else overlays.key("q", "quit", self._window.finish),
         ]
 
     def _notes(self) -> list[Span]:

@@ -48,7 +48,10 @@ class RulesEditor:
             return Item(
                 label, partial(self._turn, name, 1), self._value(name), partial(self._turn, name), about
             )
-        return Item(label, partial(self._type, name, label), self._value(name), about=about)
+        is_edited = self._overlays.field is not None and self._overlays.field.label == label
+        return Item(
+            label, partial(self._type, name, label), self._value(name), about=about, is_edited=is_edited
+        )
 
     def _value(self, name: str) -> str:
         texts = self._texts

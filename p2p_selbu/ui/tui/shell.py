@@ -6,12 +6,14 @@ A frame is painted only after something has happened, and only its changed rows 
 import asyncio
 import sys
 import time
+import unicodedata
 from functools import lru_cache, partial
 from typing import ClassVar
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
+from textual._time import get_time
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.driver import Driver
@@ -21,13 +23,14 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
 
-from p2p_selbu.text import MAX_CHAT
-from p2p_selbu.ui.tui.controls import Content, Field, Timer
+from p2p_selbu.ui.tui.controls import Content, Field, Press, Timer
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Canvas
 from p2p_selbu.ui.tui.draw.ink import Ink
 
 _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
+_LONGEST_TEXT = 4000  # characters in the field: far more than can be sent, so that the content can say so
+_RETRY_SECONDS = 0.2
 
 
 class Surface(Widget):
@@ -87,13 +90,13 @@ class Shell(App[None], inherit_bindings=False):
         self.content = content
         self.surface = Surface()
         self.failure: BaseException | None = None
-        self._input = Input(max_length=MAX_CHAT, select_on_focus=False)
+        self._input = Input(select_on_focus=False)
         self._input.cursor_blink = False
         self._input.display = False
         self._field: Field | None = None
         self._window_title = ""
         self._frame_due: asyncio.TimerHandle | None = None
-        self._painted_at = 0.0
+        self._painted_at = self._mouse_down_at = 0.0
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform != "win32":
@@ -144,16 +147,22 @@ class Shell(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         # Keys are taken here, in their order of arrival. Left to travel through the widgets, quick
-        # typing could overtake the Enter or the `c` that decides what the next letter means.
+        # typing could overtake the Enter or the `/` that decides what the next letter means.
         if isinstance(event, events.Key) and not event.is_forwarded and event.key != "ctrl+c":
             await self._key(event)
+        elif isinstance(event, events.Paste):
+            text = " ".join(line for line in event.text.replace("\t", " ").splitlines() if line)
+            text = "".join(character for character in text if unicodedata.category(character) != "Cc")
+            if not self._is_taken(Press("paste", _when(event), text[:_LONGEST_TEXT])) and self._field:
+                self._type(text)
         else:
+            if isinstance(event, events.MouseDown):
+                self._mouse_down_at = _when(event)
             await super().on_event(event)
 
     def on_click(self, event: events.Click) -> None:
         spot = self.surface.canvas.spot_at(event.screen_x, event.screen_y)
-        if spot and event.button == 1:
-            self._act(self.content.touched)
+        if spot and event.button == 1 and not self._is_taken(Press("click", self._mouse_down_at)):
             self._act(spot.click)
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
@@ -168,19 +177,31 @@ class Shell(App[None], inherit_bindings=False):
         self._act(partial(self._press, "wheel_up"))
 
     async def _key(self, event: events.Key) -> None:
+        text = event.character or ""
+        if "alt+" in event.key or (text and unicodedata.category(text[0]) == "Cc"):
+            text = ""
+        # By its letter where it has one, since `?` lies on different keys in different countries.
+        name = text.strip().lower() or ("enter" if event.key == "ctrl+j" else event.key)
+        if self._is_taken(Press(name, _when(event), text)):
+            return
         field = self._field
-        self._act(self.content.touched)
         if field is None:
-            # By its letter where it has one, since `?` lies on different keys in different countries.
-            letter = (event.character or "").strip().lower() if event.is_printable else ""
-            self._act(partial(self._press, letter or event.key))
-        elif event.key in ("enter", "escape"):
-            self._act(partial(field.submit if event.key == "enter" else field.cancel, self._input.value))
-        elif event.is_printable and event.character:
-            self._input.replace(event.character, *self._input.selection)
+            self._act(partial(self._press, name))
+        elif name in ("enter", "escape"):
+            self._act(partial(field.submit if name == "enter" else field.cancel, self._input.value))
+        elif text:
+            self._type(text)
         else:
             self.screen.set_focus(self._input, scroll_visible=False)
             await self._check_bindings(event.key)
+
+    def _type(self, text: str) -> None:
+        self._input.replace(text[: _LONGEST_TEXT - len(self._input.value)], *self._input.selection)
+
+    def _is_taken(self, press: Press) -> bool:
+        answers: list[bool] = []
+        self._act(lambda: answers.append(self.content.touched(press)))
+        return any(answers)
 
     def _press(self, name: str) -> None:
         if key := next((key for key in self.content.offered() if name in key.names), None):
@@ -216,6 +237,9 @@ class Shell(App[None], inherit_bindings=False):
         self._frame_due = loop.call_later(max(wait, 0), self._paint)
 
     def _paint(self) -> None:
+        if getattr(self._driver, "is_backed_up", False):  # the game goes on while the terminal is not read
+            self._frame_due = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._paint)
+            return
         self._frame_due, self._painted_at = None, time.monotonic()
         canvas = Canvas(*self.size, colour=not self.no_color)
         try:
@@ -234,6 +258,11 @@ class Shell(App[None], inherit_bindings=False):
         """Textual has no call for the window's title, and its driver owns the terminal."""
         if self._driver is not None:
             self._driver.write(codes)
+
+
+def _when(event: events.Event) -> float:
+    """Textual has a clock of its own on Windows."""
+    return time.monotonic() - (get_time() - event.time)
 
 
 @lru_cache(maxsize=512)

@@ -6,14 +6,13 @@ from functools import partial
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.state import ClientState
-from p2p_selbu.errors import Problem
-from p2p_selbu.game.cards import Card
+from p2p_selbu.errors import AmbiguousCard, Problem
 from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Start
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.tui import prompts
-from p2p_selbu.ui.tui.chat_log import entry_for
-from p2p_selbu.ui.tui.controls import Key
+from p2p_selbu.ui.tui.chat_log import Entry, entry_for
+from p2p_selbu.ui.tui.controls import Key, Press
 from p2p_selbu.ui.tui.draw import hands
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Canvas, Span
@@ -23,8 +22,10 @@ from p2p_selbu.ui.tui.draw.table import table
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.pace import Turn, Update
+from p2p_selbu.ui.tui.panels import Item
 from p2p_selbu.ui.tui.polls import Polls
 from p2p_selbu.ui.tui.scene import Scene
+from p2p_selbu.ui.tui.selection import Selection
 
 
 class TableScreen:
@@ -33,7 +34,8 @@ class TableScreen:
     def __init__(self, model: Model, overlays: Overlays) -> None:
         self.standing_in = False  # whether the coach plays our moves; see `_toggle_auto`
         self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
-        self._cursor: Move | None = None
+        self._selection: Selection | None = None  # for the latest question
+        self._shown_at = math.inf  # when that question was first painted
         self._turn_ends: float | None = None
         self._looking_back = False
         self._polls = Polls(model, overlays)
@@ -57,6 +59,10 @@ class TableScreen:
         return question if isinstance(question, Ask) else None
 
     @property
+    def _cursor(self) -> Move | None:
+        return self._selection.move if self._selection else None
+
+    @property
     def _is_alone(self) -> bool:
         owners, own = self.scene.game.owners, self.scene.seat
         return own is not None and all(own in (seat, owner) for seat, owner in enumerate(owners))
@@ -69,12 +75,19 @@ class TableScreen:
                 self._open(update)
             case notices.Answered(by="clock"):
                 overlays.note = texts("tui.clock-ran-out", move=update.move), inks.GOLD
+            case notices.Answered(by="forced"):
+                overlays.note = texts("tui.forced", card=update.move), inks.TEXT
+            case notices.BotPlaying():
+                for seat in sorted({*update.seats} ^ {*before.bot_playing}):
+                    key = "tui.bot.plays-for" if seat in update.seats else "tui.bot.plays-again"
+                    overlays.log.add(Entry(texts(key, name=self.scene.game.players[seat]), inks.TEXT))
             case notices.Refused():
                 self.standing_in = False
             case notices.Hint() if update == self._model.state.hint:
-                self._cursor = update.move
                 if self.standing_in:
-                    self._choose(update.move)
+                    self._play(update.move)
+                elif self._selection:
+                    self._selection.select(update.move)
             case notices.Voted() if update.without and update not in before.votes:
                 self._polls.log(update)
             case Out() if update.why != "knockout":
@@ -84,38 +97,67 @@ class TableScreen:
         if isinstance(update, Start | Deal | Out | Result):
             self._looking_back = False
 
+    def is_early(self, press: Press) -> bool:
+        """Whether it was made before the open question could be seen."""
+        return self.is_asked and press.at < self._shown_at
+
+    def type(self, word: str) -> bool:
+        """Selects the move that the word names. False if it names none, or if none is wanted."""
+        if not (self.is_asked and self._selection and self._selection.is_named(word)):
+            return False
+        self._looking_back = False
+        try:
+            self._selection.type(word)
+        except Problem as problem:
+            ink = inks.GOLD if isinstance(problem, AmbiguousCard) else inks.BAD
+            self._overlays.note = self._texts.problem(problem), ink
+        return True
+
+    def deselect(self) -> None:
+        if self._selection:
+            self._selection.clear()
+
     def keys(self) -> list[Key]:
-        """Those for choosing a move."""
+        """Those for choosing a move, beside what is typed."""
         if self._looking_back:
             return [Key(("escape", "enter", "space", "left", "right"), self._look_back)]
-        if not self.is_asked:
+        if not (self.is_asked and self._selection):
             return []
         return [
-            Key(("left", "down"), partial(self._step, -1)),
-            Key(("right", "up", "tab"), partial(self._step, 1)),
+            Key(("left", "down", "shift+tab"), partial(self._selection.step, -1)),
+            Key(("right", "up", "tab"), partial(self._selection.step, 1)),
+            Key(("backspace", "delete"), self.deselect),
             Key(("enter",), self._confirm),
-            *(Key((str(digit),), partial(self._digit, digit)) for digit in range(10)),
         ]
 
     def requests(self) -> list[Key]:
-        """Those for everything else that a seat can do."""
+        """Those for everything else that a seat can do. None of them is a rank or a suit."""
         overlays, state, game = self._overlays, self._model.state, self.scene.game
         keys = [overlays.key("l", "last", self._look_back)]
         if not state.holds_seat:
             return keys
         if state.missing:
             keys.insert(0, overlays.opener("v", "vote", self._polls.vote_menu))
-        hint = overlays.key("h", "hint", self._want_hint)
-        return [
-            *keys,
-            hint if self._is_alone or game.rules.hints else hint._replace(label=""),
-            overlays.key("a", "manual" if state.auto or self.standing_in else "auto", self._toggle_auto),
-            overlays.opener("n", "sjobaep", self._polls.sjobaep_menu, spare=True),
-        ]
+        hint = overlays.key("i", "hint", self._want_hint)
+        if state.auto or self.standing_in:
+            # No card is asked for meanwhile, so `a` is free.
+            bot = Key(("b", "a"), self._toggle_auto, self._texts("tui.key.manual"))
+        else:
+            warning = self._texts("tui.bot.alone" if self._is_alone else "tui.bot.warning")
+            bot = overlays.key("b", "auto", partial(overlays.confirm, "tui.bot", warning, self._toggle_auto))
+        return [*keys, hint if self._is_alone or game.rules.hints else hint._replace(label=""), bot]
+
+    def menu_items(self) -> list[Item]:
+        if not (self._model.state.view and self._model.state.holds_seat):
+            return []
+        label, about = self._texts("tui.menu.sjobaep"), self._texts("tui.sjobaep.intro")
+        return [Item(label, lambda: self._overlays.show(self._polls.sjobaep_menu()), about=about)]
 
     def paint(self, canvas: Canvas, skip: Action) -> None:
         scene, state, texts = self.scene, self._model.state, self._texts
         ask, left = self._ask if self.is_asked else None, self.seconds_left
+        if ask:
+            self._shown_at = min(self._shown_at, time.monotonic())
         plan = layout(canvas.box.w, canvas.box.h, len(scene.game.players))
         shuffled = None if scene.round or scene.gone else 0.0
         if state.shuffling:
@@ -123,7 +165,7 @@ class TableScreen:
         details = LiveDetails(shuffled, None if left is None else math.ceil(left), self._looking_back)
         table(canvas, plan, scene, details, texts)
         canvas.spot(plan.felt, self._look_back if self._looking_back else skip)
-        choice = hands.Choice(ask.legal if ask else (), self._cursor, self._point, self._choose)
+        choice = hands.Choice(ask.legal if ask else (), self._cursor, lambda _: None, self._click)
         coming = scene.game.hand_sizes[len(scene.game.sheet) :]
         if not state.holds_seat:
             canvas.centre(plan.hand.row(plan.hand.h // 2), (prompts.onlooker(scene, texts), inks.QUIET))
@@ -159,57 +201,53 @@ class TableScreen:
             notes.append((prompts.hint(state.hint, texts), inks.GOOD))
         elif self._ask and self._ask.what != "card":
             notes.append((prompts.bid_guide(self.scene, self._cursor, texts), inks.TEXT))
+        elif self._ask and self._cursor is None:
+            notes.append((texts("tui.guide.keys"), inks.TEXT))
         return notes
 
     def _open(self, turn: Turn) -> None:
         self._turn_ends = turn.ends
-        # No bid is offered ready-made: a stray Enter must not bind anyone for a whole round.
-        self._cursor = turn.ask.legal[0] if turn.ask.what == "card" else None
-        self._overlays.drop_refusal()
+        self._selection = Selection(turn.ask, self.scene.view, self._texts.language)
+        self._shown_at = math.inf
+        self._overlays.drop_passing_note()
         if self.standing_in:
             self._send(commands.WantHint())
 
-    def _point(self, move: Move) -> None:
-        if self._ask and isinstance(move, Card) == (self._ask.what == "card"):
-            self._cursor = move
-
-    def _step(self, step: int) -> None:
-        assert self._ask is not None
-        legal = self._ask.legal
-        onward = legal.index(self._cursor) + step if self._cursor in legal else min(step, 0)
-        self._cursor = legal[onward % len(legal)]
-
-    def _digit(self, digit: int) -> None:
-        assert self._ask is not None
-        hand = self.scene.view.hand
-        if self._ask.what != "card":
-            self._cursor = 10 if (self._cursor, digit) == (1, 0) and 10 in self._ask.legal else digit
-        elif (digit - 1) % 10 < len(hand):
-            self._cursor = hand[(digit - 1) % 10]
-        if self._cursor is not None:
-            self._is_allowed(self._cursor)
-
     def _confirm(self) -> None:
-        if self._cursor is None:
-            self._overlays.note = self._texts("tui.guide.choose-first"), inks.GOLD
+        selection = self._selection
+        assert selection is not None and self._ask is not None
+        if selection.move is None:
+            key = "tui.guide.choose-card" if self._ask.what == "card" else "tui.guide.choose-first"
+            self._overlays.note = self._texts(key), inks.GOLD
+        elif selection.may_be_a_word:
+            selection.may_be_a_word = False
+            self._overlays.note = self._texts("tui.select.enter-again", card=selection.move), inks.GOLD
         else:
-            self._choose(self._cursor)
+            self._play(selection.move)
 
-    def _choose(self, move: Move) -> None:
-        self._point(move)
-        if self._ask is None:
-            self._overlays.refuse(self._texts("tui.auto" if self._model.state.auto else "move.not-your-turn"))
-        elif self._model.state.ask and self._is_allowed(move):
-            self._looking_back = False
-            self._send(commands.Answer(move))
-
-    def _is_allowed(self, move: Move) -> bool:
+    def _click(self, move: Move) -> None:
+        selection = self._selection
+        if not (self.is_asked and selection):
+            is_played_for = self._model.state.auto or self.standing_in
+            self._overlays.refuse(self._texts("tui.auto" if is_played_for else "move.not-your-turn"))
+            return
+        if selection.was_clicked and selection.move == move:
+            self._play(move)
+            return
+        selection.clear()
         try:
             self.scene.view.check(move)
         except Problem as problem:
             self._overlays.refuse(self._texts.problem(problem))
-            return False
-        return True
+        else:
+            selection.select(move)
+            selection.was_clicked = True
+            self._overlays.note = self._texts("tui.select.click-again"), inks.TEXT
+
+    def _play(self, move: Move) -> None:
+        if self._model.state.ask:
+            self._looking_back = False
+            self._send(commands.Answer(move))
 
     def _want_hint(self) -> None:
         if self._ask:

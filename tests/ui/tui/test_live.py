@@ -71,14 +71,14 @@ async def test_the_lobby_shows_who_the_rules_the_fingerprint_and_the_join_comman
             "Per: klar!",
         )
         assert [text for text in wanted if text not in table.text] == []
-        await table.press("enter", "b", "r", "x", "c", "j", "a", "enter")
+        await table.press("enter", "b", "r", "x", "/", "j", "a", "enter")
         assert table.sent == [commands.Say("ja")]
 
 
 @piloted
 async def test_the_host_adds_a_bot_removes_a_guest_and_starts():
     async with seated(lobby(AWKWARD_NAMES[:4])) as table:
-        await table.press("b", "down", "enter", "x", "down", "down")
+        await table.press("b", "down", "enter", "x", "down", "down", "down")
         await table.tell(lobby((AWKWARD_NAMES[0], *AWKWARD_NAMES[2:4])))  # the one chosen moves up a place
         await table.press("enter")
         await table.click("Press Enter to start")
@@ -91,6 +91,7 @@ async def test_the_host_changes_the_rules_and_a_bad_list_is_kept_to_be_corrected
         await table.press("r", "left", "up", "right")
         await table.click("Own points for a made bid")
         await table.press(*"9,x", "enter")
+        assert table.find(" 9,x ")[1] == table.find("▸ Own points for a made bid")[1]
         assert "--made takes whole numbers" in table.text
         await table.press("backspace", "8", "enter")
         assert table.sent[-1] == commands.SetRules(HouseRules(max_cards=9, turn_seconds=30, made=(9, 8)))
@@ -129,7 +130,7 @@ async def test_a_cheat_is_named_and_the_news_outlasts_the_new_deal():
 @piloted
 async def test_a_sjobaep_is_named_among_the_others():
     async with seated(*DEALT) as table:
-        await table.press("n", "up", "enter")
+        await table.press("escape", "down", "down", "down", "enter", "up", "enter")
         assert table.sent == [commands.NameSjobaep(3)]
 
 
@@ -137,24 +138,24 @@ async def test_a_sjobaep_is_named_among_the_others():
 async def test_a_spectator_has_no_hand_and_no_keys_of_a_seat():
     async with seated(*whole_game(start(4, seat=None))[:3]) as table:
         assert "You are watching" in table.text and "pos" not in table.text
-        await table.press("a", "h", "n", "1", "enter")
+        await table.press("b", "down", "enter", "i", "1", "enter")
         assert table.sent == []
 
 
 @piloted
 async def test_leaving_is_confirmed_first_and_warns_of_the_bots_that_go_along():
     async with seated(start(3, owners=(None, None, 0)), Out(0, "knockout")) as table:
-        await table.press("q")
+        await table.press("escape", "up", "enter")
         assert "your bots go too: Bjørn." in table.text
         await table.press("enter")
         assert table.sent == []
-        await table.pilot.press("q", "up", "enter")
+        await table.pilot.press("q", "up", "enter", "down", "enter")
         await table.wait(lambda: not table.app.is_running or table.app._exit)
     assert table.session.commands == [commands.Leave()]
     assert table.app.failure is None and table.app.content.parting_words() == []
 
 
-@pytest.mark.parametrize("keys", [("ctrl+c",), ("c", "ctrl+c"), ("q", "down", "enter")])
+@pytest.mark.parametrize("keys", [("ctrl+c",), ("/", "ctrl+c"), ("escape", "up", "up", "enter")])
 @piloted
 async def test_closing_the_window_keeps_the_seat(keys):
     async with seated(*DEALT) as table:
@@ -179,7 +180,7 @@ async def test_a_fault_inside_textual_is_passed_on_and_not_printed(monkeypatch, 
     with pytest.raises(ZeroDivisionError):
         async with seated(*DEALT) as table:
             monkeypatch.setattr(table.app.surface, "render_line", lambda y: 1 / 0)
-            await table.pilot.press("s")
+            await table.pilot.press("p")
             await table.wait(lambda: table.app.failure)
     assert "Traceback" not in capfd.readouterr().err
 
@@ -203,6 +204,20 @@ async def test_the_end_screen_has_winner_differences_margin_titles_and_stays_aft
 
 
 @piloted
+async def test_the_end_screen_has_chat_and_a_replay_that_leads_back_to_it():
+    events = whole_game(start(2, max_cards=1))
+    async with seated(*events, notices.End(events[-1], "ab", "game.selbu")) as table:
+        await table.press("/", "g", "g", "enter")
+        await table.tell(notices.Chat("Ola", "takk for spillet"))
+        assert table.sent == [commands.Say("gg")] and "Ola: takk for spillet" in table.text
+        await table.press("v")
+        await table.wait(lambda: "The coach is going" not in table.text)
+        assert "Round 1/2" in table.text
+        await table.press("escape")
+        assert "Margin" in table.text
+
+
+@piloted
 async def test_an_unfinished_game_has_no_winner():
     events = [start(2), Out(1, "left")]
     (result,) = engine.finish(view_after(events).game)
@@ -215,7 +230,7 @@ async def test_the_result_is_told_even_if_the_window_closes_before_showing_it():
     events = whole_game(start(2, max_cards=1))
     async with seated() as table:
         await table.tell(*events, notices.End(events[-1], "ab", "game.selbu"))
-        await table.pilot.press("q")
+        await table.pilot.press("ctrl+c")
     assert table.app.content.parting_words()[-1].endswith("game.selbu")
 
 
@@ -224,12 +239,12 @@ async def test_one_key_starts_a_rematch_once_the_old_session_is_done_and_nothing
     second = FakeSession()
     async with seated(*ENDED, again=second) as table:
         await table.press("r")
-        assert not second.running.is_set()
-        table.session.stop()
         await table.wait(second.running.is_set)
+        assert table.session.commands == [commands.Leave()]
         first, table.session = weakref.ref(table.session), second
         await table.tell(lobby())
         await table.press("enter")
         assert "selbu-p2p join" in table.text and table.sent == [commands.Begin()]
         gc.collect()
         assert first() is None
+    assert table.app.content.parting_words() == []

@@ -1,6 +1,7 @@
 """Any key or click, at any moment of a game and in any window, and the screen goes on."""
 
 import random
+import time
 
 import pytest
 
@@ -9,6 +10,7 @@ from p2p_selbu.client import notices
 from p2p_selbu.game.events import Out
 from p2p_selbu.game.view import View
 from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui.controls import Press
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.review import Review
 from tests.ui.tui.driver import piloted, seated, showing
@@ -24,7 +26,7 @@ def fiddle(table, rng):
     canvas = Canvas(*rng.choice(SIZES), colour=rng.random() < 0.8)
     content.paint(canvas)
     assert all(len(row) == canvas.box.w for row in (*canvas.cells, *canvas.inks))
-    content.touched()
+    content.touched(Press(name := rng.choice("19akhq/ø"), time.monotonic(), name))
     if content.field:
         rng.choice((content.field.submit, content.field.cancel))(rng.choice(("", "5, -5", "[/]寿" * 90)))
     elif canvas.spots and rng.random() < 0.3:
@@ -49,6 +51,7 @@ async def test_a_live_table_survives_a_monkey(seed, monkeypatch):
     story = [*[lobby(AWKWARD_NAMES[:3])] * 40, *events[:cut], Out(rng.randrange(2), "voted"), *events]
     story += [notices.End(events[-1], "ab", "寿" * 200)] * 20
     async with seated(language=("en", "nb")[seed % 2]) as table:
+        monkeypatch.setattr(coach, "review", lambda events, progress: ())
         live, view = table.app.content, View.begin(events[0])
         monkeypatch.setattr(table.app, "finish", lambda *_: None)
         monkeypatch.setattr(live, "_thread", None)

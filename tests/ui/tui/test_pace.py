@@ -1,6 +1,7 @@
 import pytest
 
 from p2p_selbu.client.notices import Answered, CatchingUp
+from p2p_selbu.client.preferences import PACES
 from p2p_selbu.game.events import Bids, Out, Play, Trick
 from p2p_selbu.game.view import Ask
 from p2p_selbu.ui.tui.pace import Count, Pacer, Turn
@@ -41,6 +42,14 @@ def test_a_finished_trick_stays_even_when_bots_have_played_the_whole_game(rounds
     for place, (when, update) in enumerate(updates):
         if isinstance(update, Trick):
             assert next(later for later, _ in updates[place:] if later > when + 0.01) - when > least
+
+
+@pytest.mark.parametrize(("pace", "seconds"), [("slow", 2.24), ("normal", 1.4), ("fast", 0.63)])
+def test_the_pace_sets_how_long_a_trick_stays(pace, seconds):
+    pacer = Pacer(lambda: PACES[pace])
+    pacer.add(Trick(0), 0)
+    pacer.add(Play(0, ACE), 0)
+    assert shown(pacer)[-1][0] == pytest.approx(seconds)
 
 
 def test_a_slow_opponent_adds_no_pause():

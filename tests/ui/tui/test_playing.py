@@ -50,6 +50,7 @@ async def test_bids_stay_hidden_through_the_count_and_then_show_at_once(monkeypa
     monkeypatch.setattr(Pacer, "_pause_before", lambda _, update: 600 * isinstance(update, Count | Bids))
     async with seated(*TO_BID) as table:
         await table.click(" 3   4 ")
+        await table.click("[3]")
         assert table.sent == [Answer(3)]
         await table.recount(Answered(3, "you"), Committed(0))
         assert "1 of 2 locked in" in table.text and "Ola is choosing a bid" in table.text
@@ -81,14 +82,15 @@ async def test_the_arrows_pass_over_cards_that_may_not_be_played():
 
 
 @piloted
-async def test_an_illegal_card_says_why_and_a_legal_one_is_played_by_a_click():
+async def test_an_illegal_card_says_why_and_a_legal_one_is_chosen_by_one_click_and_played_by_the_next():
     async with seated(*TO_FOLLOW) as table:
         await table.click("2♠")
         assert "You must follow suit with hearts: ♥9, ♥K." in table.text
-        await table.press("3", "enter")
-        assert table.sent == []
+        await table.click("2♠")
+        await table.click("9♥")
         await table.pilot.hover(offset=table.find("K♥"))
-        await table.see("Enter plays ♥K")
+        await table.click("K♥")
+        assert "Enter plays ♥K" in table.text and table.sent == []
         await table.click("K♥")
         assert table.sent == [Answer(HK)]
 
@@ -105,10 +107,10 @@ async def test_a_card_chosen_out_of_turn_says_so_until_the_turn_comes():
 @piloted
 async def test_a_refused_answer_can_be_given_again():
     async with seated(*TO_FOLLOW) as table:
-        await table.press("enter")
+        await table.press("9", "enter")
         await table.tell(Refused(Problem("move.not-your-turn")))
         assert "It is not your turn." in table.text
-        await table.press("2", "enter")
+        await table.press("k", "enter")
         assert table.sent == [Answer(H9), Answer(HK)]
 
 
@@ -130,7 +132,7 @@ async def test_without_colour_legal_cards_stand_higher_and_the_taker_is_pointed_
 @piloted
 async def test_every_cell_has_its_own_background_so_a_light_terminal_hides_nothing():
     async with seated(*TO_FOLLOW) as table:
-        await table.press("c", "x")
+        await table.press("/", "x")
         assert all(
             not segment.style.bgcolor.is_default
             for strip in table.strips
@@ -171,30 +173,43 @@ async def test_the_bell_and_the_title_tell_of_your_turn(monkeypatch):
 @piloted
 async def test_chat_keeps_what_is_typed_through_anything_that_happens():
     async with seated(*FIRST_TRICK) as table:
-        await table.press("c", *"blå q")
+        await table.press("/", *"blå q")
         await table.recount(Chat("[b]Ola", "[link=x]hei[/] {0}"), Play(1, H3), Ask("card", (H9, HK)))
         await table.pilot.resize_terminal(100, 30)
         await table.settle()
         await table.click("K♥")
+        await table.click("K♥")
         await table.recount(*TO_FOLLOW)
         assert "» [b]Ola: [link=x]hei[/] {0}" in table.text and "blå q" in table.rows[-1]
-        await table.press("backspace", "escape", "c", "1", "enter")
+        await table.press("backspace", "escape", "/", "1", "enter")
         assert table.sent == [Answer(HK), Say("blå 1")]
+
+
+@piloted
+async def test_a_paste_reaches_the_chat_whole_and_one_too_long_is_kept_to_be_shortened():
+    async with seated(*TO_BID) as table:
+        table.app.post_message(events.Paste("2\r\nwho\tpays\x07\n"))
+        await table.press("enter", "/")
+        table.app.post_message(events.Paste("x" * 401))
+        await table.press("enter")
+        assert "401" in table.text
+        await table.press("backspace", "enter")
+        assert table.sent == [Say("2 who pays"), Say("x" * 400)]
 
 
 @piloted
 async def test_keys_typed_faster_than_the_screen_keep_their_order():
     async with seated(*TO_BID) as table:
-        for key in ("c", "q", "x", "backspace", "a", "enter", "2", "enter"):
+        for key in ("2", "enter", "/", "q", "x", "backspace", "a", "enter"):
             table.app.post_message(events.Key(key, key if len(key) == 1 else None))
         await table.settle()
-        assert table.sent == [Say("qa"), Answer(2)]
+        assert table.sent == [Answer(2), Say("qa")]
 
 
 @piloted
 async def test_a_hint_points_at_its_move_and_gives_the_chance():
     async with seated(start(2, owners=(None, 0)), *TO_FOLLOW[1:]) as table:
-        await table.click("h hint")
+        await table.click("i hint")
         await table.tell(Hint(HK, 0.625))
         assert "Hint: play ♥K. Your chance of making your bid is 62%." in table.text
         await table.press("enter")
@@ -204,11 +219,13 @@ async def test_a_hint_points_at_its_move_and_gives_the_chance():
 @piloted
 async def test_a_bot_holds_the_seat_until_the_same_key_takes_it_back():
     async with seated(*TO_BID) as table:
-        await table.press("a")
+        await table.press("b", "enter")
+        assert table.sent == []
+        await table.press("b", "down", "enter")
         await table.tell(AutoChanged(True))
         assert "A bot is holding your seat" in table.text and "How many tricks" not in table.text
         await table.recount(*DEALT)
-        await table.press("A")
+        await table.press("B")
         assert table.sent == [Auto(True), Auto(False)]
 
 
@@ -223,7 +240,7 @@ async def test_a_seat_that_a_bot_plays_from_the_start_is_taken_back_by_the_same_
 @piloted
 async def test_alone_with_bots_the_seat_is_held_one_move_at_a_time_so_that_it_can_be_taken_back():
     async with seated(start(2, owners=(None, 0)), *TO_BID[1:]) as table:
-        await table.press("a")
+        await table.press("b", "down", "enter")
         assert "A bot is holding your seat" in table.text and "How many tricks" not in table.text
         await table.tell(Hint(1, 0.5))
         await table.recount(Answered(1, "you"), Bids((1, 2), "under"), Ask("card", DEALT[1].hand))
@@ -261,14 +278,14 @@ async def test_the_table_survives_any_resize_and_a_large_window_gets_the_standin
             await table.pilot.resize_terminal(*size)
             await table.settle()
             assert text in table.text
-        await table.press("enter")
+        await table.press("9", "enter")
         assert table.sent == [Answer(H9)]
 
 
 @piloted
 async def test_the_pages_open_over_the_table_and_tell_when_it_is_your_turn():
     async with seated(*whole_game(start(2, max_cards=2))[:25], *TO_BID) as table:
-        for key, text in (("s", "Score sheet"), ("g", "Totals, round by round"), ("t", "Table talk")):
+        for key, text in (("p", "Score sheet"), ("g", "Totals, round by round"), ("n", "Chat and news")):
             await table.press(key)
             assert text in table.text and "Your turn" in table.rows[-1]
             await table.press("1", "enter", key)
@@ -283,7 +300,7 @@ async def test_the_pages_open_over_the_table_and_tell_when_it_is_your_turn():
 @piloted
 async def test_an_idle_table_paints_nothing_and_keeps_no_timer():
     async with seated(*TO_BID) as table:
-        await table.press("c")
+        await table.press("/")
         await table.wait(lambda: all(timer.cancelled() for timer in asyncio.get_running_loop()._scheduled))
         frame = table.app.surface.canvas
         await table.settle()

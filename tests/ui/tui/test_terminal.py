@@ -1,6 +1,7 @@
 """The real program on a real terminal: however it ends, the terminal is as it was."""
 
 import os
+import re
 import select
 import signal
 import socket
@@ -16,7 +17,7 @@ PATIENCE = 60
 
 
 class Terminal:
-    def __init__(self, home, *arguments):
+    def __init__(self, home, *arguments, **environment):
         self.master, self.slave = os.openpty()
         termios.tcsetwinsize(self.slave, (24, 80))
         self.modes = termios.tcgetattr(self.slave)
@@ -26,7 +27,7 @@ class Terminal:
             stdin=self.slave,
             stdout=self.slave,
             stderr=self.slave,
-            env={**os.environ, "TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24"},
+            env={**os.environ, "TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24", **environment},
             start_new_session=True,
         )
 
@@ -39,6 +40,10 @@ class Terminal:
             if done:
                 return
             assert time.monotonic() < deadline, self.output[-2000:]
+
+    @property
+    def text(self):
+        return re.sub(rb"\x1b\[[\d;]*m", b"", self.output)
 
     def see(self, text):
         self.read_until(lambda: text.encode() in self.output)
@@ -62,8 +67,8 @@ class Terminal:
 def terminal(tmp_path):
     opened = []
 
-    def start(*arguments):
-        opened.append(Terminal(tmp_path, *arguments))
+    def start(*arguments, **environment):
+        opened.append(Terminal(tmp_path, *arguments, **environment))
         return opened[-1]
 
     yield start
@@ -79,7 +84,7 @@ def test_a_stray_byte_ends_nothing_but_ctrl_c_restores_the_terminal_and_the_seat
     first = terminal("play")
     first.see("How many tricks")
     os.write(first.master, "ø".encode("latin-1"))
-    first.read_until(lambda: os.write(first.master, b"0") and b"Enter bids 0" in first.output)
+    first.see("“ø” does nothing")
     os.write(first.master, b"\x03")
     assert "selbu-p2p resume" in first.last_words()
     assert first.process.returncode == 130
@@ -100,11 +105,34 @@ def test_a_failure_is_told_on_the_restored_terminal(terminal):
     assert failing.process.returncode == 1
 
 
-def test_the_program_ends_when_its_window_is_closed(terminal):
+@pytest.mark.parametrize("signals", [(signal.SIGHUP, signal.SIGCONT), ()], ids=["hangup", "no signal"])
+def test_the_program_ends_when_its_window_is_closed(terminal, signals):
     closed = terminal("play")
     closed.see("How many tricks")
+    for number in signals:
+        closed.process.send_signal(number)
     os.close(closed.master)
     closed.master = None
-    for number in (signal.SIGHUP, signal.SIGCONT):  # as the system sends them
-        closed.process.send_signal(number)
     assert closed.process.wait(PATIENCE) == 128 + signal.SIGHUP
+
+
+def test_sigterm_ends_the_program_while_its_terminal_takes_no_output(terminal):
+    stopped = terminal("play")
+    stopped.see("How many tricks")
+    termios.tcflow(stopped.slave, termios.TCOOFF)
+    os.write(stopped.master, b"?")
+    stopped.process.send_signal(signal.SIGTERM)
+    assert stopped.process.wait(PATIENCE) == 128 + signal.SIGTERM
+    assert termios.tcgetattr(stopped.slave) == stopped.modes
+
+
+def test_a_latin_1_terminal_gets_the_table_in_ascii_and_all_that_it_types_or_pastes_reaches_the_chat(
+    terminal,
+):
+    old = terminal("play", "--name", "Kari", PYTHONIOENCODING="latin-1")
+    old.see("How many tricks")
+    assert b"??" not in old.output and b"\xe2\x96" not in old.output and b"+--" in old.output
+    os.write(old.master, b"/\x1b[200~pizza at eight\r\nwho pays\x1b[201~\x1b[32;2u\x1b[49:33;2u\x1b[13;2u")
+    old.read_until(lambda: b"Kari: pizza at eight who pays ! " in old.text)
+    os.write(old.master, b"/one\rtwo\r\nbl\xe5\r")  # a paste that the terminal types
+    old.read_until(lambda: b"Kari: two " in old.text and b"Kari: bl\xe5 " in old.text)

@@ -1,0 +1,85 @@
+"""The menu behind Esc: the pace, the forced card, pausing and leaving."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from p2p_selbu.client.commands import PlayForced
+from p2p_selbu.client.preferences import PACES, Preferences
+from p2p_selbu.errors import Problem
+from p2p_selbu.ui.tui.draw.canvas import Action
+from p2p_selbu.ui.tui.model import Model
+from p2p_selbu.ui.tui.overlays import Overlays
+from p2p_selbu.ui.tui.panels import Item, Menu
+
+
+class PreferenceItems:
+    """Holds the preferences, and gives the menu's rows that change them."""
+
+    def __init__(
+        self, preferences: Preferences, remember: Callable[[Preferences], object], overlays: Overlays
+    ) -> None:
+        self.value = preferences
+        self._remember, self._overlays = remember, overlays
+
+    def items(self, model: Model) -> list[Item]:
+        texts, value = self._overlays.texts, self.value
+        rows = (
+            ("pace", texts(f"tui.pace.{value.pace}"), self._turn_pace),
+            (
+                "forced",
+                texts("tui.rule.on" if value.play_forced else "tui.rule.off"),
+                partial(self._turn_forced, model),
+            ),
+        )
+        return [
+            Item(texts(f"tui.menu.{name}"), partial(turn, 1), shown, turn, texts(f"tui.menu.{name}.about"))
+            for name, shown, turn in rows
+        ]
+
+    def _turn_pace(self, step: int) -> None:
+        paces = list(PACES)
+        self._set(replace(self.value, pace=paces[(paces.index(self.value.pace) + step) % len(paces)]))
+
+    def _turn_forced(self, model: Model, _: int) -> None:
+        self._set(replace(self.value, play_forced=not self.value.play_forced))
+        model.send(PlayForced(self.value.play_forced))
+
+    def _set(self, preferences: Preferences) -> None:
+        self.value = preferences
+        try:
+            self._remember(preferences)
+        except Problem as problem:
+            self._overlays.refuse(self._overlays.texts.problem(problem))
+
+
+def game_menu(
+    model: Model, overlays: Overlays, more: Callable[[], Sequence[Item]], pause: Action, leave: Action
+) -> Menu:
+    """`more` gives the rows between going back and the ways out."""
+    texts, state = overlays.texts, model.state
+    items = []
+    if state.view and state.end is None and (state.holds_seat or _own_bots(model)):
+        items.append(Item(texts("tui.menu.pause"), pause, about=texts("tui.menu.pause.about")))
+    label = texts("tui.menu.leave-for-good" if items else "tui.menu.leave")
+    items.append(Item(label, partial(_ask_to_leave, model, overlays, leave)))
+    back = Item(texts("tui.menu.back"), overlays.close_panel)
+    return Menu(texts("tui.menu.title"), lambda: [back, *more(), *items], about_rows=4)
+
+
+def _ask_to_leave(model: Model, overlays: Overlays, leave: Action) -> None:
+    texts, state, bots = overlays.texts, model.state, _own_bots(model)
+    warnings = [texts("tui.leave.seat")] if state.view and state.holds_seat else []
+    warnings += [texts("tui.leave.bots", names=texts.listed(bots))] if bots else []
+    warnings += [texts("tui.leave.host")] if state.is_host and not state.view else []
+    if warnings:
+        overlays.confirm("tui.leave", " ".join(warnings), leave)
+    else:
+        overlays.then(leave)()
+
+
+def _own_bots(model: Model) -> list[str]:
+    view = model.state.view
+    if view is None or view.seat is None:
+        return []
+    return [view.game.players[bot] for bot in view.game.seats if view.game.owners[bot] == view.seat]

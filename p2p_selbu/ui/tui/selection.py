@@ -1,0 +1,90 @@
+"""Choosing a bid or a card with keys and clicks. Nothing here plays it."""
+
+from p2p_selbu.errors import AmbiguousCard, CommandRefused
+from p2p_selbu.game.cards import ACE, DECK, JACK, KING, QUEEN, TEN, Card, Suit
+from p2p_selbu.game.view import Ask, Move, View
+from p2p_selbu.ui.texts import Language
+
+_ENGLISH_RANKS = (
+    {str(rank): rank for rank in range(2, TEN + 1)}
+    | dict.fromkeys("10t", TEN)
+    | {"j": JACK, "q": QUEEN, "k": KING, "a": ACE}
+)
+_RANKS = {"en": _ENGLISH_RANKS, "nb": _ENGLISH_RANKS | {"kn": JACK, "d": QUEEN, "e": ACE}}
+_SUITS = {
+    "en": {"c": Suit.CLUBS, "d": Suit.DIAMONDS, "h": Suit.HEARTS, "s": Suit.SPADES},
+    "nb": {"c": Suit.CLUBS, "k": Suit.CLUBS, "r": Suit.DIAMONDS, "h": Suit.HEARTS, "s": Suit.SPADES},
+}
+_ALSO_WORDS = {"ad", "ah", "as", "da", "ha", "sa", "ra", "er", "eh", "he", "se", "kk", "aa", "ee"}
+
+
+class Selection:
+    """The move that Enter would make, for one question."""
+
+    def __init__(self, ask: Ask, view: View, language: Language) -> None:
+        self._ask, self._view, self._language = ask, view, language
+        self.clear()
+
+    def clear(self) -> None:
+        """Nothing is chosen for the player but the only card that they may play."""
+        self.select(self._ask.legal[0] if self._ask.what == "card" and len(self._ask.legal) == 1 else None)
+
+    def select(self, move: Move | None) -> None:
+        self.move = move
+        self.was_clicked = False
+        self.may_be_a_word = False  # such as `ha`, which is also the ace of hearts
+        self._typed = ""
+
+    def step(self, step: int) -> None:
+        legal = self._ask.legal
+        onward = legal.index(self.move) + step if self.move in legal else min(step, 0)
+        self.select(legal[onward % len(legal)])
+
+    def is_named(self, word: str) -> bool:
+        """Whether the word names a move of the kind that is wanted, allowed or not."""
+        if self._ask.what == "card":
+            return bool(self._cards(word))
+        return word.isdecimal() and len(word) <= 2
+
+    def type(self, word: str) -> None:
+        """Raises a `Problem`, and selects nothing, unless the word fits exactly one legal move."""
+        before, typed = self.move, self._typed
+        self.select(None)
+        self._typed = word
+        move: Move
+        if self._ask.what == "card":
+            move = self._card(word, typed, before)
+        else:
+            move = TEN if (typed, word) == ("1", "0") and TEN in self._ask.legal else int(word)
+        self._view.check(move)
+        self.move, self.may_be_a_word = move, word in _ALSO_WORDS
+
+    def _card(self, word: str, typed: str, before: Move | None) -> Card:
+        is_repeated = set(typed) == set(word) == {word[0]}
+        # "Which nine?" waits for its suit however long that takes.
+        if before is None and not is_repeated and len(word) == 1 and self._held(typed + word):
+            word = typed + word
+        held = self._held(word)
+        legal = [card for card in held if card in self._ask.legal]
+        if not held:
+            raise CommandRefused("tui.select.not-held", text=word.upper())
+        if len(legal) > 1 and not is_repeated:
+            raise AmbiguousCard("tui.select.which", cards=tuple(legal))
+        if isinstance(before, Card) and before in legal:
+            return legal[(legal.index(before) + 1) % len(legal)]
+        return (legal or held)[0]
+
+    def _held(self, word: str) -> list[Card]:
+        return [card for card in self._view.hand if card in self._cards(word)]
+
+    def _cards(self, word: str) -> list[Card]:
+        """All of a rank, all of a suit, or the card of a rank and a suit in either order."""
+        ranks, suits = _RANKS[self._language], _SUITS[self._language]
+        word = word[0] if len(set(word)) == 1 else word  # the same key again goes to the next such card
+        # In bokmål `k` is konge to one who holds a king, and otherwise kløver.
+        if word in ranks and (word not in suits or any(card.rank == ranks[word] for card in self._view.hand)):
+            return [card for card in DECK if card.rank == ranks[word]]
+        if word in suits:
+            return [card for card in DECK if card.suit == suits[word]]
+        pairs = (word[:1], word[1:]), (word[-1:], word[:-1])
+        return [Card(suits[suit], ranks[rank]) for suit, rank in pairs if suit in suits and rank in ranks]
