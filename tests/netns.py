@@ -127,14 +127,18 @@ class Lan:
             self.plug(host, "eth0", f"{host.address}/24", f"{host.address6}/64")
         return host
 
-    def plug(self, host, device, *addresses):
-        """Give a host, perhaps of another `Lan`, an interface on this one."""
+    def plug(self, host, device, *addresses, link_local=False):
+        """Give a host, perhaps of another `Lan`, an interface on this one.
+
+        With `link_local` it makes itself an IPv6 address, which is ready after a second or two.
+        """
         port = f"to{host.number}" if host.lan is self else f"guest{next(self._numbers)}"
         self._switch.ip(
             f"link add {port} type veth peer name {device} netns {host.namespace}",
             f"link set {port} master lan up",
         )
         host.ip(
+            f"link set {device} addrgenmode {'eui64' if link_local else 'none'}",
             *(f"address add {address} dev {device}{' nodad' * (':' in address)}" for address in addresses),
             f"link set {device} up",
         )

@@ -29,10 +29,8 @@ async def dial(
 ) -> tuple[Link, Control]:
     """A link and the first answer on it. With `key`, nobody else is told what we came for."""
     with trio.move_on_after(HANDSHAKE_SECONDS):
-        link = await handshake.dial(await sockets.connect(address), auth.identity, auth.password)
+        link = await handshake.dial(await sockets.connect(address), auth.identity, auth.password, key=key)
         try:
-            if key not in (None, link.key):
-                raise JoinRefused("door.other-table")
             link.max_frame = MAX_BYTES
             await link.send([frames.encode(hello)])
             return link, frames.decode(await link.receive())

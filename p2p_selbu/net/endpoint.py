@@ -6,14 +6,16 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from p2p_selbu.net import sockets
-from p2p_selbu.net.addresses import Address, Listen
+from p2p_selbu.client.notices import Listening, Status
+from p2p_selbu.net import interfaces, sockets
+from p2p_selbu.net.addresses import Address, Listen, numeric
 from p2p_selbu.net.discovery import lan
 from p2p_selbu.net.discovery.announcement import Announcement
 from p2p_selbu.net.handshake import LinkAuth
 from p2p_selbu.net.listener import ConnectionHandler, Listener
 
-_MOVE_SECONDS = 5
+_MOVE_SECONDS = 2
+_ANYWHERE = None, "0.0.0.0"
 
 
 class Endpoint:
@@ -26,6 +28,10 @@ class Endpoint:
         self.auth = auth
         self._where = where
         self._bound = bound
+        self._has_network = where.host not in _ANYWHERE or interfaces.has_network(
+            interfaces.find_interfaces()
+        )
+        self._told: Listening | None = None
         self._table: Announcement | None = None
         self._announcements: trio.MemorySendChannel[Announcement] | None = None
 
@@ -41,7 +47,7 @@ class Endpoint:
         prefer: int | None,
         search: bool,
     ) -> AsyncIterator["Endpoint"]:
-        """`on_move` is called when `addresses` has changed. See `sockets.listen` for the port."""
+        """`on_move` is called when the network has changed. See `sockets.listen` for the port."""
         bound = await sockets.listen(where, prefer=prefer, search=search)
         try:
             endpoint = cls(where, bound, auth)
@@ -53,6 +59,24 @@ class Endpoint:
         finally:
             for listener in bound.listeners:
                 listener.socket.close()
+
+    def take_notices(self) -> list[Listening | Status]:
+        """What the person has not yet been told of where others can find us."""
+        # Nobody types a link-local address while there is another.
+        typed = [each for each in self.addresses[1:] if not interfaces.needs_zone(numeric(each.host))]
+        told, self._told = (
+            self._told,
+            Listening(str(self.addresses[0]), tuple(map(str, typed)), self._has_network),
+        )
+        if told == self._told:
+            return []
+        if not self._has_network:
+            return [self._told, Status("listen.no-network")] if not told or told.has_network else []
+        if not self.is_loopback and lan.is_forbidden():
+            return [self._told, Status("discovery.local-network")]
+        if told and (told.address != self._told.address or not told.has_network):
+            return [self._told, Status("listen.moved", (("address", self._told.address),))]
+        return [self._told]
 
     def announce(self, table: Announcement) -> None:
         self._table = table
@@ -67,13 +91,18 @@ class Endpoint:
                 self.announce(self._table)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(lan.announce, self.port, self.addresses, tables)
-                self.addresses = await self._new_addresses()
+                await self._wait_for_a_move()
                 nursery.cancel_scope.cancel()
             on_move()
 
-    async def _new_addresses(self) -> tuple[Address, ...]:
-        while True:
-            await trio.sleep(_MOVE_SECONDS if self._where.host is None else math.inf)
-            addresses = await trio.to_thread.run_sync(self._bound.on_the_lan, abandon_on_cancel=True)
-            if addresses and addresses != self.addresses:
-                return addresses
+    async def _wait_for_a_move(self) -> None:
+        """While there is no network we keep the old addresses, which may well come back."""
+
+        def look() -> tuple[bool, tuple[Address, ...]]:
+            has_network = interfaces.has_network(interfaces.find_interfaces())
+            return has_network, (has_network and self._bound.on_the_lan()) or self.addresses
+
+        before = self._has_network, self.addresses
+        while (self._has_network, self.addresses) == before:
+            await trio.sleep(_MOVE_SECONDS if self._where.host in _ANYWHERE else math.inf)
+            self._has_network, self.addresses = await trio.to_thread.run_sync(look, abandon_on_cancel=True)

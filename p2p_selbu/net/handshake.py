@@ -47,12 +47,19 @@ class LinkAuth:
     password: str | None
 
 
-async def dial(stream: trio.abc.Stream, identity: Identity, password: str | None) -> Link:
-    """Shake hands as the side that connected. The caller sets the timeout."""
+async def dial(
+    stream: trio.abc.Stream, identity: Identity, password: str | None, *, key: bytes | None = None
+) -> Link:
+    """Shake hands as the side that connected. The caller sets the timeout.
+
+    With `key`, anyone else is left before they get a guess at the password.
+    """
     async with _closed_on_failure(stream):
         await _greet(stream, identity)
         version, certificate = await _read_greeting(stream)
         _check_version(version)
+        if key not in (None, key_of(certificate)):
+            raise JoinRefused("door.other-table")
         link = await _secure(stream, identity, certificate, server=False)
         await offer_password(link, identity.key, password)
     link.max_frame = MAX_FRAME

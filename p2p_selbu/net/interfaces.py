@@ -58,16 +58,25 @@ class Interface:
     ip: IP
     prefix: int  # the length of its network's prefix
     running: bool = True
+    index: int = 0  # of the adapter, which is the zone of a link-local IPv6 address
 
     @property
     def kind(self) -> Kind:
         if not self.running:
             return Kind.DOWN
+        return max(self._named_kind, Kind.SELF_ASSIGNED) if self.ip.is_link_local else self._named_kind
+
+    @property
+    def is_on_a_link(self) -> bool:
+        """Whether it is up, and neither loopback, a VPN nor a bridge for containers."""
+        return self.running and self._named_kind <= Kind.UNKNOWN and not self.names[0].startswith("lo")
+
+    @property
+    def _named_kind(self) -> Kind:
         matches = (
             kind for kind, pattern in _NAMES for name in self.names if re.search(pattern, name.lower())
         )
-        kind = next(matches, Kind.UNKNOWN)
-        return max(kind, Kind.SELF_ASSIGNED) if self.ip.is_link_local else kind
+        return next(matches, Kind.UNKNOWN)
 
     def is_beside(self, other: IP) -> bool:
         # Windows gives a prefix of 255 when it does not know.
@@ -84,22 +93,40 @@ def find_interfaces() -> list[Interface]:
             (ip.nice_name, adapter.nice_name),
             ipaddress.ip_address(ip.ip if isinstance(ip.ip, str) else ip.ip[0]),
             ip.network_prefix,
-            _is_running(adapter.name),
+            _is_running(adapter.name) and (isinstance(ip.ip, str) or _is_ready(ip.ip)),
+            0 if isinstance(ip.ip, str) else ip.ip[2] or adapter.index or 0,
         )
         for adapter in adapters
         for ip in adapter.ips
     ]
 
 
+def needs_zone(ip: IP | None) -> bool:
+    """A link-local IPv6 address is passed on without its zone, which means nothing on another machine."""
+    return isinstance(ip, ipaddress.IPv6Address) and ip.is_link_local and not ip.scope_id
+
+
+def zones(interfaces: Iterable[Interface]) -> list[int]:
+    """The adapters on which another machine's link-local IPv6 address may be."""
+    return list(dict.fromkeys(each.index for each in interfaces if needs_zone(each.ip) and each.is_on_a_link))
+
+
+def has_network(interfaces: Iterable[Interface]) -> bool:
+    return any(
+        each.is_on_a_link if needs_zone(each.ip) else each.kind < Kind.VIRTUAL and not each.ip.is_loopback
+        for each in interfaces
+    )
+
+
 def likeliest_first(interfaces: Iterable[Interface]) -> list[str]:
     found: dict[object, str] = {}
     for interface in sorted(interfaces, key=_unlikeliness):
         ip = interface.ip
-        # A link-local IPv6 address needs a zone, and ours means nothing on another machine.
-        if ip.is_loopback or ip.is_unspecified or (ip.version == 6 and ip.is_link_local):
+        # Every adapter has a link-local IPv6 address, but only a real cable or radio leads to a guest.
+        if ip.is_loopback or ip.is_unspecified or (needs_zone(ip) and not interface.is_on_a_link):
             continue
         # An adapter may have a dozen temporary IPv6 addresses, and one of them will do.
-        found.setdefault(ip if ip.version == 4 else interface.names, str(ip))
+        found.setdefault(ip if ip.version == 4 else (interface.names, ip.is_link_local), str(ip))
     return list(dict.fromkeys(found.values()))
 
 
@@ -113,6 +140,14 @@ def remoteness(ip: IP, interfaces: Iterable[Interface]) -> tuple[Kind, int]:
 def _unlikeliness(interface: Interface) -> tuple[Kind, int, bool]:
     ip = interface.ip
     return interface.kind, ip.version, not any(ip in network for network in _HOME_NETWORKS)
+
+
+def _is_ready(address: tuple[str, int, int]) -> bool:
+    """A new IPv6 address cannot be used for a second or two, while the system checks that it is free."""
+    with suppress(OSError), socket.socket(socket.AF_INET6, socket.SOCK_DGRAM) as probe:
+        probe.bind((address[0], 0, 0, address[2]))
+        return True
+    return False
 
 
 def _is_running(name: str) -> bool:

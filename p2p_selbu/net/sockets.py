@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import trio
 
 from p2p_selbu.errors import Problem, Unreachable
+from p2p_selbu.net import interfaces
 from p2p_selbu.net.addresses import DEFAULT_PORT, Address, Listen, lan_addresses, numeric
 
 MAX_OFFERED = 8
@@ -80,7 +81,14 @@ async def connect(address: Address) -> trio.SocketStream:
         causes = error.__cause__.exceptions if isinstance(error.__cause__, ExceptionGroup) else (error,)
         if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
             raise Unreachable("connect.refused", address=str(address)) from None
+        if any(map(lacks_permission, causes)) and not address.is_loopback:
+            raise Unreachable("connect.local-network", address=str(address)) from None
         raise Unreachable("connect.unreachable", address=str(address), reason=_reason(causes[0])) from None
+
+
+def lacks_permission(error: BaseException) -> bool:
+    """macOS gives this error to a program that may not use the local network."""
+    return sys.platform == "darwin" and isinstance(error, OSError) and error.errno == errno.EHOSTUNREACH
 
 
 def remote_host(stream: trio.abc.Stream) -> str:
@@ -155,14 +163,20 @@ async def _listening_socket(host: str, port: int) -> trio.socket.SocketType:
 
 async def _hosts_to_try(host: str) -> list[str]:
     if not host.endswith(".local"):
-        return [host]
+        return _with_zones(host)
     # A system that does not know mDNS may ask its DNS server, and wait long for nothing.
     with suppress(OSError, UnicodeError), trio.move_on_after(_SYSTEM_LOOKUP_SECONDS):
         await trio.socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
         return [host]
     from p2p_selbu.net.discovery.lan import resolve
 
-    return await resolve(host) or [host]
+    return [each for found in await resolve(host) for each in _with_zones(found)] or [host]
+
+
+def _with_zones(host: str) -> list[str]:
+    if not interfaces.needs_zone(numeric(host)):
+        return [host]
+    return [f"{host}%{zone}" for zone in interfaces.zones(interfaces.find_interfaces())] or [host]
 
 
 def _host_of(name: tuple[object, ...]) -> str:

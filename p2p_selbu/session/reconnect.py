@@ -8,6 +8,7 @@ import trio
 from p2p_selbu.errors import JoinRefused, Problem
 from p2p_selbu.net.addresses import Address, numeric, parse_address
 from p2p_selbu.net.dial import Target, first_answer
+from p2p_selbu.net.discovery import lan
 from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.link import Link
 from p2p_selbu.peer.peer import Peer
@@ -16,10 +17,15 @@ from p2p_selbu.protocol.frames import Control, Hello, Refusal, Welcome
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _YIELD_SECONDS = 1  # the earlier in the roster lets the later dial first, so that one link comes of it
 _STAGGER_SECONDS = 0.25
+_FIRST_SEARCH, _LONGEST_SEARCH = 2.0, 15.0  # the pause before each search of the LAN
 
 
 class Reconnector:
-    """Dials whoever we have no link to, again and again with growing pauses, and serves each link."""
+    """Dials whoever we have no link to, again and again with growing pauses, and serves each link.
+
+    When everyone has moved, no address that we know is right. So while someone is out of reach, it also
+    looks for the table on the LAN.
+    """
 
     def __init__(
         self,
@@ -34,10 +40,11 @@ class Reconnector:
         self._serve = serve
         self._news = trio.Event()
         self._seen: object = None
+        self._found: list[Address] = []  # announced for our table, by nobody knows whom
         self._was_welcomed = self._was_crowded_out = False
 
     def notice_changes(self) -> None:
-        seen = self._peer.mesh.linked, tuple(self._peer.table.log.whereabouts.values())
+        seen = self._peer.mesh.linked, tuple(self._peer.table.log.whereabouts.values()), self._found
         if seen != self._seen:
             self._seen = seen
             self._news.set()
@@ -63,6 +70,25 @@ class Reconnector:
         async with trio.open_nursery() as nursery:
             for wanted in [people] if table.me is None else [[person] for person in people]:
                 nursery.start_soon(self._keep_linked, wanted)
+            if not self._endpoint.is_loopback:
+                nursery.start_soon(self._search, people)
+
+    async def _search(self, people: list[int]) -> None:
+        peer, pause, searched_from = self._peer, _FIRST_SEARCH, self._endpoint.addresses
+        search_at = trio.current_time() + pause
+        while True:
+            await trio.sleep(1)
+            now, table = trio.current_time(), peer.table
+            lost = table.stance.remaining.intersection(people) - peer.mesh.linked - peer.mesh.reachable(now)
+            is_lost = bool(lost) and not table.final and (table.me is not None or not peer.mesh.linked)
+            if not is_lost or searched_from != self._endpoint.addresses:
+                pause, search_at, searched_from = _FIRST_SEARCH, now + 1, self._endpoint.addresses
+                self._found = []
+            elif now >= search_at:
+                found = await lan.find_peers(table.charter.roster[0].key)
+                self._found = [address for address in found if address not in self._endpoint.addresses]
+                self.notice_changes()
+                search_at, pause = trio.current_time() + pause, min(2 * pause, _LONGEST_SEARCH)
 
     async def _keep_linked(self, people: list[int]) -> None:
         me, pause = self._peer.table.me, _FIRST_PAUSE
@@ -74,7 +100,7 @@ class Reconnector:
                 if me is not None and me < people[0]:
                     await trio.sleep(_YIELD_SECONDS)
                 continue
-            if link := await self._dial(self._targets(people)):
+            if link := await self._dial(people):
                 self._was_welcomed, began = True, trio.current_time()
                 await self._serve(link)
                 if trio.current_time() - began > _LONGEST_PAUSE:
@@ -93,15 +119,34 @@ class Reconnector:
             return []
         left = {each for each, finding in table.log.proven.items() if finding.why == "left"}
         keys = {each: table.charter.roster[each].key for each in people if each not in left}
-        return [Target(address, key) for each, key in keys.items() for address in self.addresses_of(each)]
+        known = [Target(address, key) for each, key in keys.items() for address in self.addresses_of(each)]
+        return list(
+            dict.fromkeys([*known, *(Target(at, key) for at in self._found for key in keys.values())])
+        )
 
-    async def _dial(self, targets: list[Target]) -> Link | None:
+    async def _dial(self, people: list[int]) -> Link | None:
         def accept(answer: Control) -> bool:
             self._was_crowded_out |= answer == Refusal("crowded")
             return isinstance(answer, Welcome)
 
+        async def give_up_when_outdated() -> None:
+            """A dead address takes long to fail, and must not keep us from a new one."""
+            while set(self._targets(people)) <= set(targets):
+                await self._news.wait()
+            nursery.cancel_scope.cancel()
+
+        targets, link = self._targets(people), None
         hello, auth = Hello("link", table=self._peer.table.log.table), self._endpoint.auth
-        with suppress(Problem):
-            _, link, _ = await first_answer(targets, auth, hello, delay=_STAGGER_SECONDS, accept=accept)
-            return link
-        return None
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(give_up_when_outdated)
+                with suppress(Problem):
+                    _, link, _ = await first_answer(
+                        targets, auth, hello, delay=_STAGGER_SECONDS, accept=accept
+                    )
+                nursery.cancel_scope.cancel()
+        except BaseException:
+            if link:
+                await link.aclose()
+            raise
+        return link

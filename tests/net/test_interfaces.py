@@ -2,7 +2,7 @@ from ipaddress import ip_address
 
 import pytest
 
-from p2p_selbu.net.interfaces import Interface, likeliest_first
+from p2p_selbu.net.interfaces import Interface, has_network, likeliest_first
 
 
 def adapter(names, ip, *, running=True):
@@ -41,4 +41,12 @@ def test_a_vpn_is_a_better_bet_than_a_container_bridge_or_a_dead_adapter():
 def test_one_ipv6_address_follows_ipv4_and_those_of_no_use_to_others_are_left_out():
     own = ["fe80::1", "2001:db8::1", "2001:db8::2", "fd00::7", "192.168.1.7"]
     adapters = [adapter("lo", "127.0.0.1"), adapter("lo", "::1"), *(adapter("en0", ip) for ip in own)]
-    assert likeliest_first(adapters) == ["192.168.1.7", "fd00::7"]
+    adapters += [adapter(name, "fe80::2") for name in ("lo0", "utun0", "docker0", "awdl0")]
+    assert likeliest_first(adapters) == ["192.168.1.7", "fd00::7", "fe80::1"]
+
+
+def test_loopback_a_container_bridge_and_an_unplugged_adapter_are_no_network_but_a_bare_cable_is():
+    useless = [adapter("lo", "127.0.0.1"), adapter("lo0", "fe80::1"), adapter("docker0", "172.17.0.1")]
+    useless += [adapter("utun0", "fe80::2"), adapter("eth0", "192.168.0.5", running=False)]
+    assert not has_network(useless)
+    assert has_network([*useless, adapter("eth1", "fe80::3")])

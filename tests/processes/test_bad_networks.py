@@ -55,6 +55,35 @@ def test_a_host_whose_network_comes_late_shows_and_announces_its_new_address(par
     here, there = lan.add_host(plugged_in=False), lan.add_host()
     kari = party.seat("Kari", "host", on=here)
     assert kari.next("lobby")["address"] == "127.0.0.1:7580"
+    assert "not on any network" in kari.saw("status")["message"]
     lan.plug(here, "eth0", f"{here.address}/24")
     kari.next("lobby", address=f"{here.address}:7580")
     party.seat("Ola", "join", on=there).saw("lobby", players=["Kari", "Ola"])
+
+
+def test_a_whole_table_that_moves_to_another_network_meets_again(party, lan):
+    hosts = [lan.add_host() for _ in range(3)]
+    players = [party.seat("Kari", "host", "--players", 3, "--max-cards", 1, on=hosts[0])]
+    players[0].saw("lobby")
+    players += [party.seat(f"Guest{n}", "join", hosts[0].address, on=hosts[n]) for n in (1, 2)]
+    for player in players:
+        player.next("ask")
+    for host in hosts:
+        host.ip("address flush dev eth0", f"address add 172.20.10.{host.number}/28 dev eth0")
+    for player in players:
+        player.play_on()
+    assert check_same_game(*(player.finish() for player in players))["complete"]
+    assert not named(players[0].events, "out")
+
+
+@pytest.mark.parametrize(
+    "addresses", [((), ()), (("10.75.0.1/24",), ("192.168.7.2/24",))], ids=["bare cable", "other subnet"]
+)
+def test_join_finds_a_table_on_its_link_with_no_subnet_in_common(party, lan, addresses):
+    here, there = (lan.add_host(plugged_in=False) for _ in range(2))
+    for host, own in zip((here, there), addresses, strict=True):
+        lan.plug(host, "eth0", *own, link_local=True)
+    kari = party.seat("Kari", "host", "--players", 2, "--max-cards", 1, *BOT, on=here)
+    while kari.next("lobby")["address"].startswith("127."):
+        pass
+    check_same_game(party.seat("Ola", "join", *BOT, on=there).finish(), kari.finish())

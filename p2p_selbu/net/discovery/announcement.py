@@ -57,6 +57,11 @@ class LatestAnnouncement:
         self._on_change()
 
 
+def table_id(host_key: bytes) -> str:
+    """The same in the lobby and in the game."""
+    return host_key.hex()[:32]
+
+
 def properties_of(announcement: Announcement) -> Properties:
     return {
         b"table": announcement.table.encode()[:_MAX_ID],
@@ -105,5 +110,5 @@ def usable_ips(hosts: Iterable[str]) -> list[IP]:
         for ip in map(numeric, hosts)
         if ip
         and not (ip.is_loopback or ip.is_unspecified or ip.is_multicast or ip.is_reserved)
-        and not (ip.version == 6 and ip.is_link_local)
+        and "%" not in str(ip)
     ]

@@ -5,28 +5,42 @@ The packets are made and read in `mdns`, which is imported and run on a thread o
 is slow to load and lives on asyncio.
 """
 
+import socket
+import sys
 import threading
 from collections.abc import Iterable, Sequence
 
 import trio
 
 from p2p_selbu.client.notices import FoundTable
-from p2p_selbu.net.addresses import Address
+from p2p_selbu.errors import Unreachable
+from p2p_selbu.net.addresses import Address, parse_address
 from p2p_selbu.net.discovery.announcement import (
     MAX_ADDRESSES,
     Announcement,
     LatestAnnouncement,
     Sighting,
     merge,
+    table_id,
     usable_ips,
 )
-from p2p_selbu.net.interfaces import Interface, Kind, find_interfaces, likeliest_first, remoteness
+from p2p_selbu.net.interfaces import (
+    Interface,
+    Kind,
+    find_interfaces,
+    has_network,
+    likeliest_first,
+    remoteness,
+)
+from p2p_selbu.net.sockets import lacks_permission
 
 _SEARCH_SECONDS = 2.5
 _WAIT_FOR_FIRST_SECONDS = 3.5
 _WAIT_FOR_SECOND_SECONDS = 0.7  # a responder may hold a multicast answer for 0.62 s
 _RESOLVE_SECONDS = 2.0
 _GOODBYE_SECONDS = 0.3
+_MDNS_GROUP = "224.0.0.251", 5353
+_EMPTY_QUERY = bytes(12)
 
 
 async def announce(
@@ -68,7 +82,35 @@ async def find_tables(*, until_first: bool) -> tuple[FoundTable, ...]:
         seconds = _WAIT_FOR_FIRST_SECONDS if until_first else _SEARCH_SECONDS
         return merge(mdns.browse(_to_ask_from(interfaces), seconds, seconds_left), interfaces)
 
+    tables = await trio.to_thread.run_sync(search, abandon_on_cancel=True)
+    if not tables and is_forbidden():
+        raise Unreachable("discovery.local-network")
+    return tables
+
+
+async def find_peers(host_key: bytes) -> list[Address]:
+    """Where the table that this key opened is announced, likeliest first. We may be among them."""
+
+    def search() -> list[Address]:
+        from p2p_selbu.net.discovery import mdns
+
+        interfaces, wanted = find_interfaces(), table_id(host_key).encode()
+        seen = mdns.browse(_to_ask_from(interfaces), _SEARCH_SECONDS, lambda _: None)
+        tables = merge((each for each in seen if each.properties.get(b"table") == wanted), interfaces)
+        return [parse_address(text) for table in tables for text in table.addresses]
+
     return await trio.to_thread.run_sync(search, abandon_on_cancel=True)
+
+
+def is_forbidden() -> bool:
+    """Whether macOS keeps us off the LAN. zeroconf hides the error, so we send a packet ourselves."""
+    if sys.platform == "darwin" and has_network(find_interfaces()):
+        try:
+            with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+                probe.sendto(_EMPTY_QUERY, _MDNS_GROUP)
+        except OSError as error:
+            return lacks_permission(error)
+    return False
 
 
 async def resolve(name: str) -> list[str]:

@@ -16,9 +16,10 @@ from zeroconf.asyncio import AsyncServiceBrowser, AsyncServiceInfo, AsyncZerocon
 
 from p2p_selbu.net.addresses import numeric
 from p2p_selbu.net.discovery.announcement import LatestAnnouncement, Sighting
-from p2p_selbu.net.interfaces import Interface, find_interfaces
+from p2p_selbu.net.interfaces import Interface, find_interfaces, needs_zone
 
 SERVICE = "_selbu-p2p._tcp.local."
+_PORT = 5353
 _MAX_SERVICES = 512
 _FAILURES = (OSError, RuntimeError, ValueError, zeroconf.Error)
 
@@ -27,10 +28,12 @@ logging.getLogger("zeroconf").disabled = True
 
 
 class _NeighboursOnly(asyncio.DatagramProtocol):
-    """Drops what comes from other networks than ours (RFC 6762, section 11).
+    """Keeps our answers on the links that we listen on (RFC 6762, section 11).
 
     Port 5353 also hears the networks that other programs have joined, and zeroconf would answer
     there by unicast. Clearing Linux's IP_MULTICAST_ALL instead can take packets from those programs.
+    A sender on another subnet may still be on our link. It gets only answers by multicast, which
+    go nowhere else.
     """
 
     def __init__(self, inner: asyncio.DatagramProtocol, interfaces: Sequence[Interface]) -> None:
@@ -38,56 +41,64 @@ class _NeighboursOnly(asyncio.DatagramProtocol):
         self._interfaces = interfaces
 
     def datagram_received(self, data: bytes, addr: tuple[Any, ...]) -> None:
-        ip = numeric(addr[0])
-        if ip and (
-            (ip.version == 6 and ip.is_link_local) or any(own.is_beside(ip) for own in self._interfaces)
-        ):
+        ip = numeric(addr[0].partition("%")[0])
+        if needs_zone(ip):
+            is_neighbour = any(own.index == addr[3] for own in self._interfaces)
+        else:
+            is_neighbour = ip is not None and any(own.is_beside(ip) for own in self._interfaces)
+        if is_neighbour or _asks_for_multicast(data, addr[1]):
             self._inner.datagram_received(data, addr)
+
+
+def _asks_for_multicast(data: bytes, port: int) -> bool:
+    message = zeroconf.DNSIncoming(data)  # type: ignore[attr-defined]
+    is_whole_query = message.valid and message.is_query() and not message.truncated
+    return port == _PORT and is_whole_query and not any(each.unicast for each in message.questions)
 
 
 def serve(latest: LatestAnnouncement, hosts: Sequence[str], port: int) -> None:
     """Answer for the newest announcement until it is withdrawn."""
 
     async def run() -> None:
-        changed, withdrawn = asyncio.Event(), asyncio.Event()
+        changed = asyncio.Event()
         loop = asyncio.get_running_loop()
 
         def wake() -> None:
             with suppress(RuntimeError):  # the loop has ended
-                loop.call_soon_threadsafe((withdrawn if latest.withdrawn else changed).set)
+                loop.call_soon_threadsafe(changed.set)
 
         latest.watch(wake)
-        if latest.withdrawn:
-            return
-        # One family is enough to carry the addresses of both.
-        async with _opened(next(filter(None, _by_family(hosts))), unicast=False) as responder:
+        async with AsyncExitStack() as stack:
+            # A guest may share only one of the families with us. Each carries the addresses of both.
+            responders = await _open_all(hosts, stack, unicast=(False,))
             interfaces = [interface for interface in find_interfaces() if str(interface.ip) in hosts]
-            for reader in responder.engine.readers:
+            for reader in (reader for responder in responders for reader in responder.engine.readers):
                 inner = cast(asyncio.DatagramProtocol, reader.transport.get_protocol())
                 reader.transport.set_protocol(_NeighboursOnly(inner, interfaces))
-            publishing = asyncio.create_task(publish(responder, changed))
-            await withdrawn.wait()
-            publishing.cancel()
+            while not latest.withdrawn:
+                publishing = asyncio.gather(*map(publish, responders))
+                await changed.wait()
+                changed.clear()
+                publishing.cancel()
             # Closing would say goodbye three times over, and keep the player waiting.
-            if goodbye := responder.generate_unregister_all_services():
-                responder.async_send(goodbye)
+            for responder in responders:
+                if goodbye := responder.generate_unregister_all_services():
+                    responder.async_send(goodbye)
 
-    async def publish(responder: Zeroconf, changed: asyncio.Event) -> None:
-        # A random name needs no probing for a clash. The machine's own name is not ours to
-        # answer for: a Mac that sees another responder use it renames itself.
-        name = f"selbu-{secrets.token_hex(8)}"
-        while True:
-            changed.clear()
-            service = AsyncServiceInfo(
-                SERVICE,
-                f"{name}.{SERVICE}",
-                port=port,
-                properties=dict(latest.properties or {}),
-                server=f"{name}.local.",
-                parsed_addresses=list(hosts),
-            )
-            await (await responder.async_update_service(service))
-            await changed.wait()
+    # A random name needs no probing for a clash. The machine's own name is not ours to
+    # answer for: a Mac that sees another responder use it renames itself.
+    name = f"selbu-{secrets.token_hex(8)}"
+
+    async def publish(responder: Zeroconf) -> None:
+        service = AsyncServiceInfo(
+            SERVICE,
+            f"{name}.{SERVICE}",
+            port=port,
+            properties=dict(latest.properties or {}),
+            server=f"{name}.local.",
+            parsed_addresses=list(hosts),
+        )
+        await (await responder.async_update_service(service))
 
     _run(run())
 
@@ -169,12 +180,18 @@ async def _askers(own_hosts: Sequence[str], stack: AsyncExitStack) -> list[Zeroc
     A firewall may let in only the first kind of answer. The second comes at once and by unicast,
     which Wi-Fi loses less of, and works when another program keeps port 5353 to itself.
     """
-    askers = []
-    for hosts in filter(None, _by_family(own_hosts)):
-        for unicast in (False, True):
+    return await _open_all(own_hosts, stack, unicast=(False, True))
+
+
+async def _open_all(
+    hosts: Sequence[str], stack: AsyncExitStack, *, unicast: Sequence[bool]
+) -> list[Zeroconf]:
+    opened = []
+    for family in filter(None, _by_family(hosts)):
+        for is_unicast in unicast:
             with suppress(*_FAILURES):
-                askers.append(await stack.enter_async_context(_opened(hosts, unicast=unicast)))
-    return askers
+                opened.append(await stack.enter_async_context(_opened(family, unicast=is_unicast)))
+    return opened
 
 
 def _question(asker: Zeroconf) -> DNSQuestionType:

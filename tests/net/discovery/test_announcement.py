@@ -62,7 +62,13 @@ def test_an_announced_name_cannot_give_orders_to_the_terminal():
         sighting(players="²".encode()),
         sighting(port=0),
         sighting(
-            "127.0.0.1", "::1", "::ffff:127.0.0.1", "0.0.0.0", "224.0.0.251", "255.255.255.255", "fe80::1"
+            "127.0.0.1",
+            "::1",
+            "::ffff:127.0.0.1",
+            "0.0.0.0",
+            "224.0.0.251",
+            "255.255.255.255",
+            "fe80::1%eth0",
         ),
     ],
 )

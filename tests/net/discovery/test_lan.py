@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 from pathlib import Path
 from subprocess import PIPE
@@ -150,3 +151,27 @@ def test_a_machine_with_no_network_says_what_it_cannot_do(lan):
     assert Peer(alone, "table").hear() == ["127.0.0.1:7580"]
     assert ask(alone, "table", elsewhere.address) == "listen.not-here"
     assert ask(alone, "reach", elsewhere.address) == "connect.unreachable"
+
+
+def test_a_guest_on_another_subnet_of_the_link_is_answered_over_ipv4(lan):
+    host, guest = lan.add_host(plugged_in=False), lan.add_host(plugged_in=False)
+    for each, address in (host, "10.75.0.1/24"), (guest, "192.168.7.2/24"):
+        lan.plug(each, "eth0", address)
+        each.ip("route add default dev eth0")
+    table(host, "one", "Kari", 1)
+    assert [found["addresses"] for found in ask(guest, "find", "first")] == [["10.75.0.1:7580"]]
+
+
+@pytest.mark.skipif(not shutil.which("avahi-daemon", path="/usr/sbin"), reason="needs avahi-daemon")
+def test_a_running_avahi_and_a_table_share_the_port_and_both_answer(lan, tmp_path):
+    host, guest = lan.add_host(), lan.add_host()
+    for each, name in (host, "kari-laptop"), (guest, "ola-laptop"):
+        (settings := tmp_path / name).write_text(f"[server]\nhost-name={name}\nenable-dbus=no\n")
+        # `ip netns exec` gives it mounts of its own, so its pid file meets no other Avahi's.
+        start = 'mount -t tmpfs none /run && exec /usr/sbin/avahi-daemon --no-drop-root --no-chroot -f "$0"'
+        avahi = each.start(["sh", "-c", start, settings], stderr=PIPE, text=True)
+        assert any("startup complete" in line for line in avahi.stderr)
+    opened = table(host, "one", "Kari", 1)
+    assert [found["host"] for found in ask(guest, "find", "first")] == ["Kari"]
+    assert ask(guest, "reach", "kari-laptop.local") in (host.address, host.address6)
+    opened.ends_quietly()
