@@ -5,9 +5,11 @@ from dataclasses import replace
 from itertools import takewhile
 
 from p2p_selbu.client.interface import Emit
-from p2p_selbu.client.notices import CatchingUp, Shuffling, Status
+from p2p_selbu.client.notices import BotPlaying, CatchingUp, Shuffling, Status, TableCode
 from p2p_selbu.game import engine, talk
 from p2p_selbu.game.events import Call, Committed, Deal, GameEvent, Out, Score, Start
+from p2p_selbu.peer.seat_claim import BOT
+from p2p_selbu.peer.table_code import table_code
 from p2p_selbu.protocol.messages import Ballot
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
@@ -23,6 +25,7 @@ class EventFeed:
         self._told = table.log.tree.root
         self._committed: set[int] = set()
         self._sjobaeps: set[int] = set()
+        self._bot_playing: tuple[int, ...] = ()
         self._is_catching_up = False
 
     def set_catching_up(self, active: bool) -> None:
@@ -43,6 +46,8 @@ class EventFeed:
             self._tell_events(tip, [Committed(tip.position.seat(entry.member)) for entry in sound])
         if log.namings and tip.position.game:
             self._tell_sjobaeps(tip)
+        if tip.position.game and tip.position.phase != "over":
+            self._tell_bots(tip)
 
     def finish(self, final: Node) -> None:
         self.tell(final)
@@ -89,6 +94,8 @@ class EventFeed:
                 case Out():
                     self.interruptions += 1
             self._emit(event)
+            if isinstance(event, Start) and len(table.charter.everyone) > 1:
+                self._emit(TableCode(table_code(table.log.table, node.closing)))
             if isinstance(event, Out):
                 self._explain(node, position.seating[event.seat])
 
@@ -101,6 +108,14 @@ class EventFeed:
         kinds = {each.kind for ballot in ballots for each in ballot.grounds if each.member == member}
         if kinds == {"walked"}:
             self._emit(Status("table.walked", (("name", table.charter.names[member]),)))
+
+    def _tell_bots(self, tip: Node) -> None:
+        table = self._table
+        people = {person for person, told in table.log.whereabouts.items() if BOT in told.addresses}
+        seats = tuple(sorted(map(tip.position.seat, people & tip.members - table.local)))
+        if seats != self._bot_playing:
+            self._bot_playing = seats
+            self._emit(BotPlaying(seats))
 
     def _tell_sjobaeps(self, tip: Node) -> None:
         position, log = tip.position, self._table.log

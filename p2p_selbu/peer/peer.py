@@ -6,7 +6,7 @@ journal, onto the disk, and only then out on the links.
 
 from collections.abc import Iterator, Sequence
 
-from p2p_selbu.client.commands import Answer, Auto, Command, Drop, Leave, NameSjobaep, Say
+from p2p_selbu.client.commands import Answer, Auto, Command, Drop, Leave, NameSjobaep, PlayForced, Say
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Status
 from p2p_selbu.crypto.signing import Signer
@@ -16,12 +16,14 @@ from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.peer.event_feed import EventFeed
 from p2p_selbu.peer.mesh import Mesh, Neighbour
 from p2p_selbu.peer.presence import PresenceMonitor
+from p2p_selbu.peer.seat_claim import SeatClaim
 from p2p_selbu.peer.turns import Autoplay, BotRequest, Turns
 from p2p_selbu.protocol.codec import Garbled
-from p2p_selbu.protocol.messages import MAX_ADDRESSES, Entry, Naming, Whereabouts
+from p2p_selbu.protocol.messages import Ballot, Entry, Naming
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store.journal.format import Journal
+from p2p_selbu.store.verdicts.format import Verdicts
 
 _CATCH_UP_SECONDS = 2.5  # without news for this long, a resumed seat speaks anyway
 _SYNC_BYTES = 256 * 1024  # a peer that signs nothing still saves what it hears
@@ -41,6 +43,7 @@ class Peer:
         patience: float,
         votes_alone: bool,
         now: float,
+        verdicts: Verdicts | None = None,
     ) -> None:
         """With `votes_alone`, we vote out whoever has been missing for `patience` seconds."""
         self.table = table
@@ -48,18 +51,20 @@ class Peer:
         self.event_feed = EventFeed(table, emit)
         self.turns = Turns(table, autoplay, emit)
         self.presence = PresenceMonitor(table, emit, now)
+        self.claim = SeatClaim(table, self.mesh)
         self.is_leaving = False
         self.called_off: Problem | None = None
         owner, runs = journal.contents.owner, journal.contents.runs
         self._chat = ChatChannel(table.charter, Signer(owner.seed), owner.name, len(runs))
         self._journal = journal
+        self._verdicts = verdicts or Verdicts(owner.seed)
+        self._autoplay = autoplay
         self._emit = emit
         self._patience = patience
         self._votes_alone = votes_alone
         self._journaled = 0
         self._may_sign = True
         self._unchecked: Entry | None = None
-        self._addresses: tuple[str, ...] = ()
         self._quiet_until: float | None = None
         self._next_look = now
 
@@ -68,22 +73,21 @@ class Peer:
         blobs = self._journal.contents.blobs
         for number, blob in enumerate(blobs):
             try:
-                self.table.intake.restore(blob)
+                self.table.intake.restore(blob, is_sound=blob in self._verdicts)
             except Garbled:
                 raise StorageError("journal.foreign", number=number + 1) from None
             yield
         blobs.clear()
         self._journaled = len(self.table.log.entries)
+        self._remember(self.table.log.entries)
         self.presence.recall_wish()
 
     def catch_up_first(self, now: float) -> None:
         """Say nothing until we have what the others have. It may include messages of our own."""
         self.event_feed.set_catching_up(True)
+        self.claim.resume()
         is_alone = len(self.table.local) == len(self.table.charter.roster)
         self._quiet_until = now if is_alone else now + _CATCH_UP_SECONDS
-
-    def set_addresses(self, addresses: Sequence[str]) -> None:
-        self._addresses = tuple(addresses[:MAX_ADDRESSES])
 
     def receive(self, neighbour: Neighbour, frame: bytes, now: float) -> None:
         self._settle()
@@ -106,7 +110,7 @@ class Peer:
         if now >= self._next_look:
             self._look(now)
         self.is_leaving |= self.table.has_left
-        entry = self.table.leave() if self.is_leaving else self._whereabouts() or self.table.due()
+        entry = self.table.leave() if self.is_leaving else self._due(now)
         self._send(entry)
         return entry is not None
 
@@ -120,6 +124,7 @@ class Peer:
             return min(wake, self._quiet_until)
         if self.is_leaving:
             return wake
+        wake = min(wake, self.claim.free_at) if now < self.claim.free_at else wake
         return min(wake, self.turns.update(now, self.event_feed.interruptions))
 
     @property
@@ -134,8 +139,7 @@ class Peer:
         return self._unchecked is None and self.mesh.has_delivered and not awaited
 
     def decide(self, request: BotRequest, move: Move) -> None:
-        self._settle()
-        self._send(self.turns.decide(request, move))
+        self.turns.decide(request, move)
 
     def obey(self, command: Command, now: float) -> Problem | None:
         """Gives the reason for a refusal. What it raises is worse: the journal cannot be written."""
@@ -152,13 +156,18 @@ class Peer:
             case Answer():
                 if self.table.me is None:
                     raise CommandRefused("table.spectator")
-                return self.turns.answer(command.move)
+                if self.turns.is_held and not self.mesh.linked:
+                    self.turns.asked.check(command.move)
+                    self._emit(Status("seat.move-waits"))
+                self.turns.answer(command.move)
             case Say():
                 frame, chat = self._chat.say(command.text, now)
                 self.mesh.gossip(frame, None)
                 self._emit(chat)
             case Auto():
                 self.turns.set_auto(command.on)
+            case PlayForced():
+                self.turns.set_plays_forced(command.on)
             case Drop():
                 self.presence.drop(self._member_at(command.seat))
             case NameSjobaep():
@@ -194,16 +203,13 @@ class Peer:
             raise CommandRefused("vote.too-many-namings")
         return table.aside(table.me, Naming(earlier.number + 1 if earlier else 0, member))
 
-    def _whereabouts(self) -> Entry | None:
-        table, log = self.table, self.table.log
-        if table.me is None or not (
-            self._addresses and table.may_sign and log.has_room(table.me, Whereabouts)
-        ):
-            return None
-        earlier = log.whereabouts.get(table.me)
-        if earlier and earlier.addresses == self._addresses:
-            return None
-        return table.aside(table.me, Whereabouts(earlier.number + 1 if earlier else 0, self._addresses))
+    def _due(self, now: float) -> Entry | None:
+        whereabouts = self.claim.due(now, is_auto=self._autoplay.is_auto)
+        self.turns.hold(now < self.claim.free_at)
+        entry = whereabouts or self.turns.release() or self.table.due()
+        # With no link at all a ballot cannot wait: it may be the only way to end the game.
+        is_held = self.turns.is_held and self.mesh.linked
+        return None if is_held and entry and isinstance(entry.aside, Ballot) else entry
 
     def _look(self, now: float) -> None:
         table, presence = self.table, self.presence
@@ -267,4 +273,10 @@ class Peer:
         for entry in entries[self._journaled :]:
             if entry is not but:
                 self._journal.add(entry.blob)
+        self._remember(entries[self._journaled :])
         self._journaled = len(entries)
+
+    def _remember(self, entries: Sequence[Entry]) -> None:
+        tree = self.table.log.tree
+        judged = filter(tree.is_judged, entries)
+        self._verdicts.add(entry.blob for entry in judged if not isinstance(tree.verdict(entry), str))

@@ -1,16 +1,23 @@
 """Who chooses for our seats: the person, who is asked, or a bot, which is sent a request."""
 
+import random
 from dataclasses import dataclass
 from typing import Literal
 
 from p2p_selbu.client.interface import Emit
-from p2p_selbu.client.notices import Answered, AutoChanged
+from p2p_selbu.client.notices import Answered, AutoChanged, PlayForcedChanged
 from p2p_selbu.errors import CommandRefused, GameAborted
+from p2p_selbu.game.cards import Card
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol.messages import Entry
 from p2p_selbu.protocol.replica import Replica
 
 STAND_IN = "normal"
+# A card that always came at once, or after the same pause, would tell the others that it was forced.
+FORCED_SECONDS = 0.8, 2.5
+_SHORT_SECONDS = 0.4  # where that is no secret: the last card, or a game against bots
+
+Chooser = Literal["you", "bot", "clock", "forced"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +36,7 @@ class Autoplay:
 
     level: str = STAND_IN
     is_auto: bool = False
+    plays_forced: bool = False
     has_input: bool = True
 
 
@@ -40,6 +48,16 @@ class _Question:
     interruptions: int
     view: View
     deadline: float
+    forced_at: float | None  # when its only answer is played. It is then never shown.
+
+
+@dataclass(frozen=True, slots=True)
+class _Choice:
+    """A move that is chosen, and not yet signed."""
+
+    member: int
+    at: bytes
+    move: Move
 
 
 class Turns:
@@ -47,33 +65,53 @@ class Turns:
 
     def __init__(self, table: Replica, autoplay: Autoplay, emit: Emit) -> None:
         self.request: BotRequest | None = None
+        self.is_held = False
         self._table = table
         self._autoplay = autoplay
         self._emit = emit
         self._open: _Question | None = None
+        self._chosen: list[_Choice] = []
+
+    def hold(self, is_held: bool) -> None:
+        """While held, the person is asked as usual, but no choice is signed."""
+        self.is_held = is_held
+
+    def release(self) -> Entry | None:
+        """Sign the next choice. One that is too late is dropped: a ballot may have stopped the round."""
+        table = self._table
+        while self._chosen and not self.is_held:
+            choice = self._chosen.pop(0)
+            if choice.at == table.stance.tip.hash and choice.member in table.questions():
+                return table.answer(choice.member, choice.move)
+            if choice.member == table.me:
+                self._tell_signed(choice.at, unless=choice.move)
+        return None
 
     def update(self, now: float, interruptions: int) -> float:
-        """Ask the person, or set `request` for a bot. Says when the turn clock runs out."""
+        """Ask the person, or set `request` for a bot. Says when to come back."""
         table, at = self._table, self._table.stance.tip.hash
+        if self._open and self._tell_signed(self._open.at):
+            self._open = None
         if self._open and (self._open.at, self._open.interruptions) != (at, interruptions):
             self._open = None
-        views = table.questions()
+        chosen = {choice.member for choice in self._chosen if choice.at == at}
+        views = {member: view for member, view in table.questions().items() if member not in chosen}
         if table.me in views and not self._autoplay.is_auto:
-            if self._open is None:
-                seconds = table.charter.rules.turn_seconds or float("inf")
-                self._open = _Question(at, interruptions, views[table.me], now + seconds)
-                assert self._open.view.ask is not None
-                self._emit(self._open.view.ask)
-            if not self._autoplay.has_input:
+            self._open = question = self._open or self._ask(views[table.me], at, interruptions, now)
+            if question.forced_at and now >= question.forced_at and (card := _forced_card(question.view)):
+                self._choose(table.me, at, card, "forced")
+                return now
+            if not self._autoplay.has_input and question.forced_at is None:
                 raise GameAborted("table.input-ended")
-            if now < self._open.deadline:
+            if now < question.deadline:
                 del views[table.me]
         requests = (
             BotRequest(m, at, view, table.charter.roster[m].level or self._autoplay.level)
             for m, view in views.items()
         )
-        self.request = next(requests, None)
-        return self._open.deadline if self._open and now < self._open.deadline else float("inf")
+        self.request = None if self.is_held else next(requests, None)
+        times = (self._open.deadline, self._open.forced_at or now) if self._open else ()
+        return min((time for time in times if time > now), default=float("inf"))
 
     @property
     def asked(self) -> View:
@@ -81,18 +119,16 @@ class Turns:
             raise CommandRefused("table.bot-plays" if self._autoplay.is_auto else "move.not-your-turn")
         return self._open.view
 
-    def answer(self, move: Move) -> Entry | None:
-        """None if a ballot stopped the round while the person was thinking: that is no fault of theirs."""
+    def answer(self, move: Move) -> None:
         self.asked.check(move)
         assert self._table.me is not None and self._open is not None
-        return self._make(self._table.me, self._open.at, move, "you")
+        self._choose(self._table.me, self._open.at, move, "you")
 
-    def decide(self, request: BotRequest, move: Move) -> Entry | None:
-        """None if the moment has passed."""
-        if request != self.request:
-            return None
-        self.request = None
-        return self._make(request.member, request.at, move, "bot" if self._autoplay.is_auto else "clock")
+    def decide(self, request: BotRequest, move: Move) -> None:
+        """Does nothing if the moment has passed."""
+        if request == self.request:
+            self.request = None
+            self._choose(request.member, request.at, move, "bot" if self._autoplay.is_auto else "clock")
 
     def remind(self, bid: int) -> None:
         """After a restart, the screen has forgotten the bid that is locked in."""
@@ -105,11 +141,45 @@ class Turns:
             self._autoplay.is_auto, self._open, self.request = on, None, None
         self._emit(AutoChanged(on))
 
-    def _make(self, member: int, at: bytes, move: Move, by: Literal["you", "bot", "clock"]) -> Entry | None:
-        table = self._table
-        if member == table.me:
+    def set_plays_forced(self, on: bool) -> None:
+        self._autoplay.plays_forced = on
+        self._emit(PlayForcedChanged(on))
+        question, me = self._open, self._table.me
+        if question and question.forced_at is not None and not on:
+            self._open = None
+        elif question and question.forced_at is None and on and (card := _forced_card(question.view)):
+            assert me is not None
+            self._choose(me, question.at, card, "forced")
+
+    def _ask(self, view: View, at: bytes, interruptions: int, now: float) -> _Question:
+        charter = self._table.charter
+        deadline = now + (charter.rules.turn_seconds or float("inf"))
+        if self._autoplay.plays_forced and _forced_card(view):
+            is_secret = len(view.hand) > 1 and len(charter.everyone) > 1
+            pause = random.uniform(*FORCED_SECONDS) if is_secret else _SHORT_SECONDS
+            return _Question(at, interruptions, view, deadline, now + pause)
+        assert view.ask is not None
+        self._emit(view.ask)
+        return _Question(at, interruptions, view, deadline, None)
+
+    def _choose(self, member: int, at: bytes, move: Move, by: Chooser) -> None:
+        if member == self._table.me:
             self._open = None
             self._emit(Answered(move, by))
-        if at == table.stance.tip.hash and member in table.questions():
-            return table.answer(member, move)
-        return None
+        self._chosen.append(_Choice(member, at, move))
+
+    def _tell_signed(self, at: bytes, *, unless: Move | None = None) -> bool:
+        """Another copy of our seat, or an earlier run, may have answered. The screen must know with what."""
+        table = self._table
+        entry = table.log.slots.get((table.me, at))
+        if entry is None or isinstance(said := table.log.tree.verdict(entry), str):
+            return False
+        move = table.secret_bid() if said.commitment else said.card or said.number
+        if move is not None and move != unless:
+            self._emit(Answered(move, "you"))
+        return True
+
+
+def _forced_card(view: View) -> Card | None:
+    legal = view.ask.legal if view.ask else ()
+    return legal[0] if len(legal) == 1 and isinstance(legal[0], Card) else None

@@ -65,7 +65,7 @@ class Driver:
             while True:
                 self._wake = trio.Event()
                 if self._endpoint:
-                    self.peer.set_addresses([str(address) for address in self._endpoint.addresses])
+                    self.peer.claim.set_addresses([str(address) for address in self._endpoint.addresses])
                 while (wake_at := runner.step(trio.current_time())) is None:
                     await self._flush()
                 if self._reconnector:

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 
 import trio
 
-from p2p_selbu.client.notices import End, Fingerprint, Listening, Status
+from p2p_selbu.client.notices import End, Fingerprint, Status
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.events import Result
 from p2p_selbu.net.addresses import Address, parse_listen
-from p2p_selbu.net.discovery.announcement import Announcement
+from p2p_selbu.net.discovery.announcement import Announcement, table_id
 from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.handshake import Identity, LinkAuth
 from p2p_selbu.net.link import Link
@@ -34,6 +34,7 @@ from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.format import Contents, Journal, Opened, Owner, Seated
+from p2p_selbu.store.verdicts import file as verdict_file
 
 _MAX_ASKED_NAME = 200
 _NOT_YET = redirect_handler(lambda: None)
@@ -97,6 +98,7 @@ class TableSession:
         self.router = context.router
         self._context, self._settings = context, context.settings
         self._has_seat = file is not None
+        self._verdicts = verdict_file.open_beside(file.path, self.owner.seed) if file else None
         self._endpoint: Endpoint | None = None
         self._phase = Phase()
 
@@ -143,13 +145,12 @@ class TableSession:
             self._endpoint = endpoint
             self.journal.note(Opened(listen, endpoint.port))
             self.journal.sync()
-            first, *others = map(str, endpoint.addresses)
-            self.router.emit(Listening(first, tuple(others)))
+            self._tell_addresses()
             yield
 
     def announce(self, charter: Charter, *, started: bool = False) -> None:
         if self._endpoint and self._has_seat:
-            table, has_password = charter.roster[0].key.hex()[:32], self.owner.password is not None
+            table, has_password = table_id(charter.roster[0].key), self.owner.password is not None
             self._endpoint.announce(
                 Announcement(table, charter.names[0], len(charter.roster), started, has_password)
             )
@@ -192,7 +193,12 @@ class TableSession:
     async def _accept(self, link: Link, hello: Hello) -> None:
         await self._phase.connections(link, hello)
 
+    def _tell_addresses(self) -> None:
+        for notice in self._endpoint.take_notices() if self._endpoint else ():
+            self.router.emit(notice)
+
     def _move(self) -> None:
+        self._tell_addresses()
         self._phase.on_move()
 
     def _peer(self) -> Peer:
@@ -207,6 +213,7 @@ class TableSession:
             patience=self._settings.patience,
             votes_alone=self._settings.bot is not None,
             now=trio.current_time(),
+            verdicts=self._verdicts,
         )
 
     async def _restore(self, peer: Peer) -> tuple[Tree, Node] | None:

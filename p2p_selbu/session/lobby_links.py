@@ -4,7 +4,7 @@ import time
 
 import trio
 
-from p2p_selbu.client.commands import Auto, Command, Leave
+from p2p_selbu.client.commands import Auto, Command, Leave, PlayForced
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import Problem
 from p2p_selbu.net.dial import dial
@@ -53,7 +53,7 @@ class HostLinks:
         self._changed.set()
 
     def _obey(self, command: Command) -> Problem | None:
-        if isinstance(command, Leave | Auto):
+        if isinstance(command, Leave | Auto | PlayForced):
             return self._router.before_the_game(command)
         refusal = self._lobby.obey(command, trio.current_time())
         self._after_change()
@@ -126,7 +126,7 @@ class GuestLinks:
     def _obey(self, command: Command) -> Problem | None:
         if isinstance(command, Leave):
             self._session.lease.report(Event.LEFT)
-        if isinstance(command, Leave | Auto):
+        if isinstance(command, Leave | Auto | PlayForced):
             return self._router.before_the_game(command)
         return self._lobby.obey(command, trio.current_time())
 

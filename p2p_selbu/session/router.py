@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import trio
 
-from p2p_selbu.client.commands import Auto, Command, InputEnded, Leave
+from p2p_selbu.client.commands import Auto, Command, InputEnded, Leave, PlayForced
 from p2p_selbu.client.interface import Commands, Emit
-from p2p_selbu.client.notices import AutoChanged, Notice, Refused
+from p2p_selbu.client.notices import AutoChanged, Notice, PlayForcedChanged, Refused
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
 from p2p_selbu.peer.turns import STAND_IN, Autoplay
 
@@ -23,9 +23,9 @@ class Left(Exception):
 class CommandRouter:
     """Passes commands to the current handler, holds them while there is none, and reports refusals."""
 
-    def __init__(self, emit: Emit, bot: str | None) -> None:
+    def __init__(self, emit: Emit, bot: str | None, plays_forced: bool = False) -> None:
         self.emit = emit
-        self.autoplay = Autoplay(bot or STAND_IN, is_auto=bot is not None)
+        self.autoplay = Autoplay(bot or STAND_IN, is_auto=bot is not None, plays_forced=plays_forced)
         self._handler: CommandHandler | None = None
         self._has_changed = trio.Event()
 
@@ -46,6 +46,9 @@ class CommandRouter:
             case Auto():
                 self.autoplay.is_auto = command.on
                 self.emit(AutoChanged(command.on))
+            case PlayForced():
+                self.autoplay.plays_forced = command.on
+                self.emit(PlayForcedChanged(command.on))
             case InputEnded():
                 pass
             case _:

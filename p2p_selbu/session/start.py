@@ -47,7 +47,7 @@ class _Session:
     async def run(self, emit: Emit, commands: Commands) -> None:
         # A game's positions point at each other, so the last game's are still here after a rematch.
         gc.collect()
-        router = CommandRouter(emit, self.settings.bot)
+        router = CommandRouter(emit, self.settings.bot, self.settings.plays_forced)
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(router.run, commands)

@@ -245,6 +245,7 @@ class Hoarder(Cheat):
             base = log.tree.nodes[vote.base]
             voters = electorate(vote, base)
             is_ripe = stance.base.position.sealed >= base.position.sealed + self.rounds_later
+            is_ripe &= base.position.phase != "over"
             if is_ripe and not vote.gone and table.me in voters and voters - table.local <= cast.keys():
                 if ours := sorted(voters.difference(cast)):
                     return table.aside(ours[0], vote)

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from p2p_selbu.client.commands import Answer, Drop
-from p2p_selbu.client.notices import Waiting
+from p2p_selbu.client.notices import Answered, Waiting
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import GameAborted
 from p2p_selbu.game.events import GameEvent, Out, Start
@@ -16,6 +16,7 @@ from p2p_selbu.protocol.record import write_record
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.session.journal_lease import Event, JournalLease
 from p2p_selbu.store.journal.format import Journal, Opened, Owner, first_bytes, parse
+from p2p_selbu.store.verdicts.format import Verdicts
 from tests.sim.limit_checks import Overrun
 
 
@@ -41,6 +42,8 @@ class Machine:
         self.lease, self.is_deleted = JournalLease(self, Event.CREATED), False
         self.is_late = False  # whether the table may have gone on without it
         self.watchers = ()
+        self.verdicts = bytearray()  # never synced, so a power cut may do anything to them
+        self.port = 1000
         self.peer = self.runner = self.table = self.view = None
         self.member = self.charter = self.checks = None
         self.cheat = None
@@ -120,6 +123,7 @@ class Machine:
             patience=patience,
             votes_alone=bool(self.patience),
             now=now,
+            verdicts=Verdicts(self.seed, bytes(self.verdicts), self.verdicts.extend),
         )
         self._request, self._is_ending = None, False
         if self.cheat:
@@ -136,7 +140,8 @@ class Machine:
             self.runner = PeerRunner(peer, self._see, self.watchers, now)
             if is_late:
                 peer.catch_up_first(now)
-            peer.set_addresses([f"127.0.0.1:{1000 + len(contents.runs)}"])
+            self.port += self.world.rng.random() < 0.5
+            peer.claim.set_addresses([f"127.0.0.1:{self.port}"])
 
         self.act(start)
 
@@ -188,6 +193,21 @@ class Machine:
             if self.peer and self._is_restored and self.disk.endswith(data):
                 self.synced = Synced(self.table.log, len(self.table.log.entries), len(self.disk))
 
+    def _spoil_verdicts(self):
+        rng, tags = self.world.rng, self.verdicts
+        if tags and rng.random() < 0.5:
+            at = rng.randrange(len(tags))
+            tags[at : at + 64] = rng.randbytes(len(tags[at : at + 64]))
+            del tags[16 * rng.randrange(len(tags) // 8) :]
+
+    def copy(self):
+        """The same journal on another laptop, not yet started."""
+        twin = Machine(self.world, self.seed, self.patience)
+        twin.disk, twin.verdicts, twin.port = bytearray(self.disk), bytearray(self.verdicts), self.port + 1000
+        twin.is_auto, twin.thinks, twin.is_late = self.is_auto, self.thinks, True
+        self.world.seat(twin, self.charter)
+        return twin
+
     def disk_after_sync(self):
         self._fuse = None
         self._journal.sync()
@@ -217,6 +237,7 @@ class Machine:
             while (wake := self.runner.step(now)) is None:
                 work.count()
         except Crash:
+            self._spoil_verdicts()
             return self.stop(down_for=self._down_for, silently=self.world.rng.random() < 0.5)
         except GameAborted as problem:
             self.problem = problem
@@ -279,7 +300,10 @@ class Machine:
             self.world.later(self.world.rng.uniform(0, self.thinks), lambda: self._answer(since, move))
 
     def _answer(self, since, move):
-        if not any(isinstance(each, Ask | Out | Start) for each in self.notices[since:]) and not self.final:
+        if (
+            not any(isinstance(each, Answered | Ask | Out | Start) for each in self.notices[since:])
+            and not self.final
+        ):
             refusal = self.command(Answer(move))
             assert refusal is None or self.peer.is_leaving, (
                 f"an answer to an open question was refused: {refusal}"

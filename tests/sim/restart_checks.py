@@ -4,6 +4,7 @@ from p2p_selbu.peer.peer import Peer
 from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store.journal.format import Journal, parse
+from p2p_selbu.store.verdicts.format import Verdicts
 
 
 def check_restored(machine):
@@ -16,11 +17,28 @@ def check_restored(machine):
 
 
 def check_replay(machine):
-    """Between two turns, a synced journal gives the same entries, and the same follows from them."""
+    """Between two turns, a synced journal gives the same entries, and the same follows from them.
+
+    That holds with the remembered verdicts, and without them.
+    """
+    for tags in bytes(machine.verdicts), b"":
+        _check_replay(machine, Verdicts(machine.seed, tags))
+
+
+def _check_replay(machine, verdicts):
     live, table = machine.table, Replica(machine.charter, machine.seed, machine.member)
     machine.checks.work.watch(table)
     journal = Journal(None, parse(machine.disk_after_sync()))
-    peer = Peer(table, journal, Autoplay(), lambda notice: None, patience=1, votes_alone=False, now=0)
+    peer = Peer(
+        table,
+        journal,
+        Autoplay(),
+        lambda notice: None,
+        patience=1,
+        votes_alone=False,
+        now=0,
+        verdicts=verdicts,
+    )
     for _ in peer.restore():
         machine.checks.work.begin()
     before, after = _ids(live.log), _ids(table.log)
@@ -45,6 +63,7 @@ def _consequences(table):
     return {
         "positions": {hash_: node.next and node.next.hash for hash_, node in log.tree.nodes.items()},
         "slots": {slot: entry.id for slot, entry in log.slots.items()},
+        "verdicts": {e.id: log.tree.verdict(e) for e in log.slots.values() if e.aside is None},
         "findings": {member: finding.ground for member, finding in log.proven.items()},
         "votes": {(vote, member) for vote, cast in log.votes.items() for member in cast},
         "ballots": {each.entry.id for ballots in log.ballots.values() for each in ballots.values()},

@@ -5,7 +5,7 @@ from functools import lru_cache
 from unittest.mock import patch
 
 from p2p_selbu.crypto.deck import fresh_deck
-from p2p_selbu.game import engine, rules
+from p2p_selbu.game import rules, state
 from p2p_selbu.game.cards import DECK
 from p2p_selbu.protocol import intake, log, messages, pending, position, referee, steps
 from p2p_selbu.protocol.messages import Closing, Naming, Vote, Whereabouts
@@ -20,8 +20,8 @@ def shortcuts(cards=None):
         if cards:
             numbers = sorted(13 * (n % 3) + n // 3 for n in range(cards))
             small = tuple(DECK[number] for number in numbers)
-            stack.enter_context(patch.object(rules, "DECK", small))
-            stack.enter_context(patch.object(engine, "DECK", small))
+            for module in rules, state:
+                stack.enter_context(patch.object(module, "DECK", small))
             stack.enter_context(
                 patch.object(
                     position, "fresh_deck", lambda joint: tuple(fresh_deck(joint)[n] for n in numbers)

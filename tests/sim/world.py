@@ -209,7 +209,7 @@ class World:
         self.rng.shuffle(pairs)
         for one, other in pairs:
             pair = frozenset((one.laptop, other.laptop))
-            if not (one.peer and other.peer) or one.checks is not other.checks:
+            if not (one.peer and other.peer) or one.checks is not other.checks or one.key == other.key:
                 continue
             if pair in self.blocked or one.member is None:
                 continue

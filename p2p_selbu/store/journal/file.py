@@ -12,6 +12,7 @@ import filelock
 from p2p_selbu.errors import JournalInUse, Problem, StorageError
 from p2p_selbu.store.home import journals_folder, prepare, sync, write_whole, writing
 from p2p_selbu.store.journal.format import MAX_BYTES, Contents, Journal, Owner, first_bytes, parse
+from p2p_selbu.store.verdicts import file as verdict_file
 
 _GLANCE_SECONDS = 0.1
 
@@ -71,6 +72,7 @@ class JournalFile:
         """Only `JournalLease` calls this."""
         self._is_deleted = True
         self._file.close()
+        verdict_file.delete_beside(self.path)
         with contextlib.suppress(OSError):
             self.path.unlink()
         self._lock.release()

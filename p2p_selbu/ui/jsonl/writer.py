@@ -67,6 +67,8 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
             return None
         case notices.Shuffling() | notices.CatchingUp() | notices.ChooseTable() | notices.NeedPassword():
             return None
+        case notices.TableCode() | notices.BotPlaying() | notices.PlayForcedChanged():
+            return None
         case _:
             return of_game_event(notice)
 

@@ -65,6 +65,8 @@ class Narrator:
                 return [words.problem(notice.problem, texts)]
             case notices.End():
                 return self._ending(notice)
+            case notices.TableCode() | notices.BotPlaying() | notices.PlayForcedChanged():
+                return []
             case _:
                 lines = self._game_event(notice, before.view)
                 return [] if state.catching_up else lines

@@ -1,0 +1,103 @@
+"""Where our seat is, as its `whereabouts` tell the table, and what happens when two programs have it.
+
+A data folder can be copied, and both copies resumed. If each then chose a bid or a card, the player
+would have signed two things, which is cheating. No two programs listen at one address, so a copy shows
+itself by a `whereabouts` of our key that we did not sign. The newest claim wins and the other program
+stops. A copy at a new address makes no choice until its claim has had time to reach the old one, and the
+old one's last message has had time to come back. All that is not a choice or a ballot is the same bytes
+from either copy, and need not wait.
+
+Release 1.0 passes over whatever in a `whereabouts` is not a numeric address. So the word `bot` there can
+say that a bot plays for the person, without a new message that 1.0 would refuse.
+"""
+
+import math
+from collections.abc import Sequence
+
+from p2p_selbu.errors import GameAborted
+from p2p_selbu.peer.mesh import Mesh
+from p2p_selbu.protocol.log import MAX_ASIDES
+from p2p_selbu.protocol.messages import MAX_ADDRESSES, Entry, Whereabouts
+from p2p_selbu.protocol.replica import Replica
+
+BOT = "bot"
+HANDOVER_SECONDS = 2  # two entries, each listed and then fetched through a peer that relays neither
+_BUSY_LINK_SECONDS = 5  # a link that never comes to rest must not hold the seat up for ever
+
+
+class SeatClaim:
+    """Signs our `whereabouts`, says when a resumed seat may choose, and stops us if a copy takes over."""
+
+    def __init__(self, table: Replica, mesh: Mesh) -> None:
+        self.free_at = -math.inf  # from when we may sign choices and ballots
+        self._table = table
+        self._mesh = mesh
+        self._addresses: tuple[str, ...] = ()
+        self._ours: Whereabouts | None = None  # the newest that we signed, or took as our own
+        self._seen = 0  # how much of the log we have searched for a copy's claims
+        self._is_catching_up = self._must_claim = False
+        self._linked_since: float | None = None
+
+    def set_addresses(self, addresses: Sequence[str]) -> None:
+        self._addresses = tuple(addresses[: MAX_ADDRESSES - 1])
+
+    def resume(self) -> None:
+        """This run began from a journal, so another copy may have the seat, or may have played on."""
+        self._is_catching_up, self.free_at = True, math.inf
+
+    def due(self, now: float, *, is_auto: bool) -> Entry | None:
+        """The `whereabouts` to sign now, if any. Raises if another copy has claimed the seat."""
+        table, log, me = self._table, self._table.log, self._table.me
+        is_needed = bool(table.stance.active and table.stance.remaining - table.local) and not table.final
+        self._linked_since = (self._linked_since or now) if self._mesh.linked else None
+        if me is None or not self._addresses:
+            self.free_at = -math.inf
+            return None
+        if self._is_catching_up:
+            if not (self._mesh.is_caught_up or self._has_been_linked(now)):
+                self.free_at = math.inf if is_needed else -math.inf
+                return None
+            self._is_catching_up, self._ours, self._seen = False, log.whereabouts.get(me), len(log.entries)
+            self._must_claim = self._ours is not None and _places(self._ours) != self._addresses
+            self.free_at = math.inf if self._must_claim else -math.inf
+        if is_needed:
+            self._look_for_a_copy()
+        if not (is_needed and log.has_room(me, Whereabouts)):
+            self.free_at = -math.inf
+        elif self.free_at == math.inf and not self._must_claim and self._is_delivered(now):
+            self.free_at = now + HANDOVER_SECONDS
+        return self._sign(me, is_auto=is_auto) if table.may_sign and log.has_room(me, Whereabouts) else None
+
+    def _sign(self, me: int, *, is_auto: bool) -> Entry | None:
+        newest = self._table.log.whereabouts.get(me)
+        number = newest.number + 1 if newest else 0
+        # Half of what a seat may sign is kept for changes of address. From there on, `bot` stays.
+        is_auto |= newest is not None and BOT in newest.addresses and number > MAX_ASIDES[Whereabouts] // 2
+        addresses = (*self._addresses, BOT) if is_auto else self._addresses
+        if self._ours and self._ours.addresses == addresses and not self._must_claim:
+            return None
+        self._ours, self._must_claim = Whereabouts(number, addresses), False
+        return self._table.aside(me, self._ours)
+
+    def _look_for_a_copy(self) -> None:
+        entries = self._table.log.entries
+        new, self._seen = entries[self._seen :], len(entries)
+        for claim in (entry.aside for entry in new if entry.member == self._table.me):
+            if not isinstance(claim, Whereabouts) or self._ours is None or claim == self._ours:
+                continue
+            if (claim.number, claim.addresses) > (self._ours.number, self._ours.addresses):
+                raise GameAborted("seat.other-copy", address=next(iter(claim.addresses), "?"))
+            # It has lost, but may be playing until it hears so.
+            if _places(claim) != self._addresses:
+                self._must_claim, self.free_at = True, math.inf
+
+    def _is_delivered(self, now: float) -> bool:
+        seats = (each for each in self._mesh.neighbours if each.person is not None)
+        return any(each.sync.has_delivered for each in seats) or self._has_been_linked(now)
+
+    def _has_been_linked(self, now: float) -> bool:
+        return self._linked_since is not None and now - self._linked_since >= _BUSY_LINK_SECONDS
+
+
+def _places(claim: Whereabouts) -> tuple[str, ...]:
+    return tuple(address for address in claim.addresses if address != BOT)

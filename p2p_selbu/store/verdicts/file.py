@@ -1,0 +1,49 @@
+"""The file of verdicts beside a journal, and under its lock. Nothing here fails: it only saves time."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from p2p_selbu.store.verdicts.format import HEAD, TAG_BYTES, Verdicts
+
+MAX_BYTES = 1024 * 1024  # sixty times what the longest game of five needs
+_SUFFIX = ".verdicts"
+
+
+def open_beside(journal: Path, seed: bytes) -> Verdicts:
+    """A file that is missing, foreign or of another version is begun again."""
+    path, kept = journal.with_suffix(_SUFFIX), b""
+    _delete_orphans(journal)
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                kept = file.read(MAX_BYTES)
+    tags = kept[len(HEAD) :] if kept.startswith(HEAD) else b""
+    tags = tags[: len(tags) - len(tags) % TAG_BYTES]
+    size = len(HEAD) + len(tags) if tags else 0
+
+    def append(new: bytes) -> None:
+        nonlocal size
+        with suppress(OSError):
+            if not size:
+                path.unlink(missing_ok=True)
+            with open(
+                path, "r+b" if size else "xb", opener=lambda name, flags: os.open(name, flags, 0o600)
+            ) as file:
+                file.seek(size)
+                size += file.write(new if size else HEAD + new)
+
+    return Verdicts(seed, tags, append)
+
+
+def delete_beside(journal: Path) -> None:
+    with suppress(OSError):
+        journal.with_suffix(_SUFFIX).unlink()
+
+
+def _delete_orphans(journal: Path) -> None:
+    """Release 1.0 deletes a journal and leaves this file."""
+    with suppress(OSError):
+        for path in journal.parent.glob(f"*{_SUFFIX}"):
+            if not path.with_suffix(journal.suffix).exists():
+                delete_beside(path)
