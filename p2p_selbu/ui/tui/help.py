@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import marks
 from p2p_selbu.ui.tui.draw.canvas import Line
 from p2p_selbu.ui.tui.panels import Page
 
@@ -20,7 +21,6 @@ _KEYS = {
         ("Home End", "ends"),
     ),
 }  # fmt: skip
-_MARKS = (("▸", "turn"), ("› ‹", "holding"), ("✓ ✗", "standing"), ("★", "trump"), ("~", "doske"))
 
 
 def help_page(topic: str, texts: Texts) -> Page:
@@ -32,14 +32,13 @@ def _lines(topic: str, texts: Texts, room: int) -> list[Line]:
     from p2p_selbu.ui.reports import rulebook
 
     steps = [(name, text) for name, _, text in (step.partition(": ") for step in rulebook.how_to_play(texts))]
-    marks = [(texts("tui.dealer-button"), "dealer"), *_MARKS]
     sections = {
         "play": steps,
         "keys": [
             (cap.format(suits=texts("tui.suit-keys")), texts(f"tui.help.{name}"))
             for cap, name in _KEYS[topic]
         ],
-        "marks": [(mark, texts(f"tui.help.mark.{name}")) for mark, name in marks],
+        "marks": marks.explained(texts),
         "glossary": rulebook.glossary(texts),
     }
     lines: list[Line] = []

@@ -42,8 +42,7 @@ class LobbyScreen:
 
     def paint(self, canvas: Canvas) -> None:
         state, lobby, texts = self._model.state, self._lobby, self._texts
-        others = state.listening.others if state.listening and state.is_host else ()
-        chat, step = drawing.lobby(canvas, lobby, others, texts)
+        chat, step = drawing.lobby(canvas, state, texts)
         self._overlays.paint_log(canvas, chat)
         if state.is_host and len(lobby.players) < MIN_SEATS:
             canvas.centre(step, (texts("tui.lobby.alone"), inks.GOLD))

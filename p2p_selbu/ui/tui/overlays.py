@@ -94,7 +94,7 @@ class Overlays:
             lines = lambda room: scores.sheet(game(), room, self.texts)  # noqa: E731
             return Page(title, lines, widest, pinned=2, top=max(0, len(game().sheet) - 16))
 
-        chart = partial(Chart, self.texts("tui.title.chart"), game, own or 0)
+        chart = partial(Chart, self.texts("draw.title.chart"), game, own or 0)
         return [self.opener("p", "sheet", sheet), self.opener("g", "chart", chart)]
 
     def keys(self, beneath: Sequence[Key]) -> Sequence[Key]:

@@ -165,16 +165,17 @@ class TableScreen:
         details = LiveDetails(shuffled, None if left is None else math.ceil(left), self._looking_back)
         table(canvas, plan, scene, details, texts)
         canvas.spot(plan.felt, self._look_back if self._looking_back else skip)
-        choice = hands.Choice(ask.legal if ask else (), self._cursor, lambda _: None, self._click)
+        choice = hands.Choice(ask.legal if ask else (), self._cursor, self._click)
         coming = scene.game.hand_sizes[len(scene.game.sheet) :]
         if not state.holds_seat:
             canvas.centre(plan.hand.row(plan.hand.h // 2), (prompts.onlooker(scene, texts), inks.QUIET))
         elif coming and shuffled is not None:
             hands.face_down(canvas, plan.hand, coming[0], shuffled)
         elif scene.round:
-            hands.own(canvas, plan.hand, scene.view.hand, scene.round.trump, choice, texts)
-        if ask and ask.what != "card":
-            hands.bids(canvas, plan.prompt, prompts.bid_questions(scene, ask, texts), choice)
+            hands.own(canvas, plan.hand, scene, choice, texts)
+        if ask and ask.what != "card" and scene.round:
+            questions = prompts.bid_questions(scene, ask, texts)
+            hands.bids(canvas, plan.prompt, questions, choice, scene.round.hooked_bid)
         else:
             line = prompts.line(scene, ask is not None, self._cursor, plan.prompt.w, texts)
             canvas.centre(plan.prompt, *line)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from p2p_selbu.client.notices import Lobby
 from p2p_selbu.game import engine
 from p2p_selbu.game.cards import BY_CODE, DECK
-from p2p_selbu.game.events import Committed, Deal, Start
+from p2p_selbu.game.events import Committed, Deal, Score, Start
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.state import Game
 from p2p_selbu.game.trick import draw_trump, legal_cards
@@ -31,7 +31,7 @@ def start(seats=4, *, seat=0, names=NAMES, owners=None, **rules):
 
 def deal(hand, *, seats=4, trump="S7"):
     held = tuple(sorted(cards(hand)))
-    return Deal(1, len(held), seats - 1, tuple(range(seats)), cards(trump), held)
+    return Deal(1, len(held), seats - 1, tuple(range(seats)), cards(trump), held, cards(trump))
 
 
 def lobby(players=NAMES[:2], *, you=0, bots=None, starts_at=None, password=False, **rules):
@@ -52,10 +52,18 @@ def whole_game(opening, seed=1):
         dealt = engine.deal(game, draw_trump(game.rules.trump, rng.randrange))
         deck = rng.sample(DECK, len(DECK))
         hands = {seat: sorted(deck.pop() for _ in range(dealt.cards)) for seat in game.seats}
-        tell(replace(dealt, hand=tuple(hands[opening.seat]) if opening.seat in hands else None))
-        tell(*map(Committed, game.seats))
+        dealt = replace(dealt, hand=tuple(hands[opening.seat]) if opening.seat in hands else None)
+        if game.rules.is_forehead(dealt.cards) and dealt.hand:
+            others = {seat: hand[0] for seat, hand in hands.items() if seat != opening.seat}
+            dealt = replace(dealt, hand=(), foreheads=tuple(map(others.get, range(len(game.players)))))
+        tell(dealt)
         most = min(dealt.cards, 2 * dealt.cards // len(hands) + 1)
-        tell(engine.reveal(game, {seat: rng.randint(0, most) for seat in game.seats}))
+        while (seat := game.round.bidder) is not None:
+            bid = rng.choice([bid for bid in game.round.legal_bids if bid <= most])
+            tell(*engine.bid_in_turn(game, seat, bid))
+        if not game.round.bids:
+            tell(*map(Committed, game.seats))
+            tell(engine.reveal(game, {seat: rng.randint(0, most) for seat in game.seats}))
         if game.round.adjuster is not None:
             tell(engine.adjust(game, game.round.adjuster, game.round.legal_adjustments[0]))
         while (seat := game.round.turn) is not None:
@@ -64,6 +72,16 @@ def whole_game(opening, seed=1):
             tell(*engine.play(game, seat, card))
         tell(*engine.score(game, game.seats))
     tell(*engine.finish(game))
+    return events
+
+
+def scored(*totals):
+    """Three seats whose rounds ended on these totals. A seat that gained had bid and taken one."""
+    events, before = [start(3, max_cards=2)], (0, 0, 0)
+    for number, after in enumerate(totals, 1):
+        points = tuple(new - old for new, old in zip(after, before, strict=True))
+        events.append(Score(number, (1, 1, 1), tuple(int(bool(gain)) for gain in points), points, after))
+        before = after
     return events
 
 

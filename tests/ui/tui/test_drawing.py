@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.color import Color, ColorSystem
 
-from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import DECK, Suit
 from p2p_selbu.game.events import Call, Out, Result, Score
 from p2p_selbu.text import clean
@@ -18,37 +17,13 @@ from p2p_selbu.ui.terminal.width import fit, width, wrap
 from p2p_selbu.ui.texts import Texts, rank_label
 from p2p_selbu.ui.tui.draw import cards, scores
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
-from p2p_selbu.ui.tui.draw.chart import chart
+from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.draw.layout import MIN_HEIGHT, MIN_WIDTH, layout
-from p2p_selbu.ui.tui.model import Model
-from p2p_selbu.ui.tui.overlays import Overlays
-from p2p_selbu.ui.tui.table_screen import TableScreen
-from tests.ui.tui.stories import AWKWARD_NAMES, NAMES, start, until, view_after, whole_game
+from tests.ui.tui.painting import painted, rows, screen_after, within
+from tests.ui.tui.stories import AWKWARD_NAMES, NAMES, scored, start, until, view_after, whole_game
 
 SEATS = range(2, 11)
-
-
-def rows(canvas):
-    return ["".join(row) for row in canvas.cells]
-
-
-def within(canvas, box):
-    return "\n".join("".join(row[box.x : box.right]) for row in canvas.cells[box.y : box.bottom])
-
-
-def screen_after(events, language="en"):
-    screen = TableScreen(Model(ClientState(), [].append), Overlays(Texts(language), "live"))
-    for event in events:
-        screen._model.apply(event)
-    return screen
-
-
-def painted(screen, size=(80, 24), colour=True):
-    canvas = Canvas(*size, colour=colour)
-    screen.paint(canvas, lambda: None)
-    return canvas
 
 
 def overlap(a, b):
@@ -105,14 +80,14 @@ def test_everything_that_matters_is_on_view_at_80_by_24(seats, language, colour)
         return rank_label(card.rank) + card.suit.symbol
 
     assert f" {round_.number}/" in top
-    assert f"{round_.trump[0].suit.symbol} under {round_.trump[1].suit.symbol} over" in top
+    assert f"★ undertrumf {round_.trump[0].suit.symbol}  ★★ overtrumf {round_.trump[1].suit.symbol}" in top
     columns = [within(canvas, plan.hand).index(label(card)) for card in view.hand]
     assert columns == sorted(columns)
     for play in round_.trick:
         assert label(play.card) in within(canvas, plan.places[play.seat].card)
     for seat, place in enumerate(plan.places):
         name, figures = within(canvas, place.plate).split("\n")
-        assert NAMES[seat][:5] in name and f" {view.game.totals[seat]}p" in name
+        assert NAMES[seat] in name and f" {view.game.totals[seat]}p" in name
         assert ("▸" in name) == (seat == round_.turn)
         assert figures.split()[1:4:2] == [str(round_.bid(seat)), str(round_.tricks(seat))]
         assert bool(within(canvas, place.button).strip()) == (seat == round_.dealer)
@@ -177,16 +152,6 @@ def test_no_text_melts_into_its_background_on_a_terminal_with_few_colours(system
     ]
 
 
-def scored(*totals):
-    """Three seats whose rounds ended on these totals. A seat that gained had bid and taken one."""
-    events, before = [start(3, max_cards=2)], (0, 0, 0)
-    for number, after in enumerate(totals, 1):
-        points = tuple(new - old for new, old in zip(after, before, strict=True))
-        events.append(Score(number, (1, 1, 1), tuple(int(bool(gain)) for gain in points), points, after))
-        before = after
-    return events
-
-
 def test_the_full_screen_and_plain_mode_put_the_same_result_in_the_same_order():
     totals = 0, 22, 11, 0
     events = [start(4), Score(1, (0,) * 4, (0,) * 4, totals, totals), Out(1, "cheated"), Out(2, "knockout")]
@@ -209,18 +174,6 @@ def test_the_sheet_has_bids_tricks_running_totals_and_the_rounds_to_come():
         ["3", "(2)"],
         ["4", "(1)"],
     ]
-
-
-def test_the_chart_ends_each_line_at_its_name_and_the_followed_one_is_heavy():
-    canvas = Canvas(60, 13, colour=False)
-    chart(canvas, Box(0, 0, 60, 13), view_after(scored((11, 0, 0), (22, 11, 0))).game, 1)
-    ends = {y: row[row.index("●") - 1 :].split() for y, row in enumerate(rows(canvas)) if "●" in row}
-    assert {y: words[-2:] for y, words in ends.items()} == {
-        0: ["22", "Kari"],
-        5: ["11", "Ola"],
-        10: ["0", "Bjørn"],
-    }
-    assert [words[0][0] in "━┏" for words in ends.values()] == [False, True, False]
 
 
 def test_a_sjobaep_keeps_the_title_at_the_seat():

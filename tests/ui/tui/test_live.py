@@ -124,7 +124,7 @@ async def test_the_awaited_are_named_and_can_be_voted_out():
 async def test_a_cheat_is_named_and_the_news_outlasts_the_new_deal():
     async with seated(*DEALT, Out(2, "cheated"), DEALT[1]) as table:
         assert "Bjørn cheated and is out." in table.text
-        assert table.rows[table.find("Bjørn      0p")[1] + 1].split() == ["cheated"]
+        assert table.rows[table.find("Bjørn   ")[1] + 1].split() == ["cheated"]
 
 
 @piloted

@@ -60,7 +60,7 @@ async def test_bids_stay_hidden_through_the_count_and_then_show_at_once(monkeypa
             await table.press("space")
             assert count in table.text and "bid 2" not in table.text and "OVER" not in table.text
         await table.press("space")
-        assert "5 bid on 4 tricks  OVER" in table.text
+        assert "OVERBID  5 bid, 4 tricks to take" in table.text
         assert "bid 3 won 0" in table.text and "bid 2 won 0" in table.text
 
 
@@ -115,10 +115,10 @@ async def test_a_refused_answer_can_be_given_again():
 
 
 @piloted
-async def test_without_colour_legal_cards_stand_higher_and_the_taker_is_pointed_at(monkeypatch):
+async def test_without_colour_illegal_cards_are_dashed_and_the_taker_is_pointed_at(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with seated(*TO_FOLLOW) as table:
-        assert table.find("9♥")[1] == table.find("K♥")[1] == table.find("2♠")[1] - 1
+        assert table.find("9♥")[1] == table.find("K♥")[1] == table.find("2♠")[1]
         assert "╎2♠ ╎" in table.text
         assert "★ trump" in table.text and "~ døske-kort" in table.text
         await table.recount(Answered(HK, "you"), Play(0, HK), Trick(0))
@@ -285,7 +285,7 @@ async def test_the_table_survives_any_resize_and_a_large_window_gets_the_standin
 @piloted
 async def test_the_pages_open_over_the_table_and_tell_when_it_is_your_turn():
     async with seated(*whole_game(start(2, max_cards=2))[:25], *TO_BID) as table:
-        for key, text in (("p", "Score sheet"), ("g", "Totals, round by round"), ("n", "Chat and news")):
+        for key, text in (("p", "Score sheet"), ("g", "Points behind the leader"), ("n", "Chat and news")):
             await table.press(key)
             assert text in table.text and "Your turn" in table.rows[-1]
             await table.press("1", "enter", key)

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from p2p_selbu.game.round import Round, balance
+from p2p_selbu.game.standings import in_danger
 from p2p_selbu.game.trick import Trump
-from p2p_selbu.ui.terminal.width import fit
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.controls import Field, Key
+from p2p_selbu.ui.tui.draw import code, marks
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line, line_width
 from p2p_selbu.ui.tui.draw.ink import Ink
 from p2p_selbu.ui.tui.scene import Scene
 
@@ -35,22 +36,19 @@ def round_facts(canvas: Canvas, scene: Scene, texts: Texts) -> None:
     number = round_.number if round_ else min(len(game.sheet) + 1, len(sizes))
     parts: list[Line] = [
         [
-            (texts("tui.round", round=number, of=len(sizes)), inks.STRONG),
-            (" · " + texts("tui.cards", count=sizes[number - 1]), inks.TEXT),
+            (texts("draw.round", round=number, of=len(sizes)), inks.STRONG),
+            (" · " + texts("draw.cards", count=sizes[number - 1]), inks.TEXT),
         ]
     ]
     if round_:
-        dealer = fit(game.players[round_.dealer], 12)
-        parts += [_trump(round_.trump, texts), [(texts("tui.dealer") + " ", inks.QUIET), (dealer, inks.TEXT)]]
-    wordings = _balance(round_, texts) if round_ and round_.bids else [[]]
-    room = canvas.box.w - 4
-    fitting = (
-        line
-        for shown in (parts, parts[:2])
-        for line in wordings
-        if line_width(_joined(shown)) + line_width(line) <= room
-    )
-    top(canvas, *parts, right=next(fitting, ()))
+        dealer = game.players[round_.dealer]
+        parts += [
+            _trump(round_.trump, texts),
+            [(texts("draw.dealer") + " ", inks.QUIET), (dealer, inks.TEXT)],
+        ]
+    # The dealer gives way first, since the felt has the dealer's button.
+    room = canvas.box.w - 4 - line_width(_joined(parts[:2]))
+    top(canvas, *parts, right=fitting_line(room, *_corner(scene, texts), ()))
 
 
 def keys(canvas: Canvas, offered: Sequence[Key], badge: Line = ()) -> None:
@@ -90,16 +88,34 @@ def _joined(parts: Sequence[Line]) -> list[Span]:
 
 def _trump(trump: Trump, texts: Texts) -> Line:
     if not trump:
-        return [(texts("tui.no-trump"), inks.STRONG)]
-    words = [texts.suit(trump[0].suit)] if len(trump) == 1 else ["under ", "over"]
-    suits = [
-        (f"{card.suit.symbol} {word}", Ink(inks.ON_DARK[card.suit], bold=True))
-        for card, word in zip(trump, words, strict=True)
-    ]
-    return [(texts("tui.trump") + " ", inks.QUIET), *suits]
+        return [(texts("draw.no-trump"), inks.STRONG)]
+    inked = [Ink(inks.ON_DARK[card.suit], bold=True) for card in trump]
+    if len(trump) == 1:
+        suit = trump[0].suit
+        return [(texts("draw.trump") + " ", inks.QUIET), (f"{suit.symbol} {texts.suit(suit)}", inked[0])]
+    named = zip(marks.trump_names(trump, texts).items(), trump, inked, strict=True)
+    return [
+        span
+        for (mark, name), card, ink in named
+        for span in (("  ", inks.TEXT), (mark, inks.GOLD), (f" {name} {card.suit.symbol}", ink))
+    ][1:]
+
+
+def _corner(scene: Scene, texts: Texts) -> list[Line]:
+    """What stands at the right end of the top row, in ever shorter wordings."""
+    if scene.round and scene.round.bids:
+        return _balance(scene.round, texts)
+    if scene.state.table_code and not scene.game.sheet:
+        shown = code.compact(scene.state.table_code)
+        return [[(texts(key), inks.QUIET), *shown] for key in ("draw.code", "draw.code.short")]
+    if danger := in_danger(scene.game):
+        keys = "draw.knockout", "draw.knockout.short"
+        return [[(texts(key, count=danger.count, round=danger.after_round), inks.BAD)] for key in keys]
+    return []
 
 
 def _balance(round_: Round, texts: Texts) -> list[Line]:
-    word = texts(f"tui.balance.{balance(round_.bids, round_.cards)}"), inks.GOLD
+    word = texts(f"draw.balance.{balance(round_.bids, round_.cards)}"), inks.GOLD
     total = sum(bid or 0 for bid in round_.bids)
-    return [[(texts("tui.bids-of", bids=total, cards=round_.cards) + " ", inks.QUIET), word], [word]]
+    sums = (texts(key, bids=total, count=round_.cards) for key in ("draw.sums", "draw.sums.short"))
+    return [*([word, (": " + text, inks.QUIET)] for text in sums), [word]]

@@ -58,6 +58,11 @@ def line_width(line: Line) -> int:
     return sum(width(text) for text, _ in line)
 
 
+def fitting_line(room: int, *wordings: Line) -> Line:
+    """The first wording that fits, or the last."""
+    return next((line for line in wordings if line_width(line) <= room), wordings[-1])
+
+
 class Canvas:
     """One frame: a character and an ink for each cell."""
 
@@ -128,7 +133,9 @@ class Canvas:
                 self.cells[y] = [" " if cell in ("▀", "▄", "█") else cell for cell in self.cells[y]]
 
     def panel(self, box: Box, title: str, edge: Ink = inks.FAINT) -> Box:
-        """A titled frame. Returns the room inside it."""
+        """A titled frame, unless there is no room inside one. Returns that room."""
+        if box.h < 3:
+            return box._replace(h=0)
         self.fill(box, inks.TEXT.on(inks.PANEL))
         self.frame(box, edge)
         if title:

@@ -11,9 +11,6 @@ from p2p_selbu.ui.tui.draw.ink import Ink
 
 Look = Literal["plain", "lit", "dimmed"]
 
-TRUMP_MARK = "★"
-DOSKE_MARK = "~"
-
 _FACES = {"plain": inks.PAPER, "lit": inks.CREAM, "dimmed": inks.SHADED}
 _OUTLINES = {"plain": "╭─╮│╰╯", "lit": "╔═╗║╚╝", "dimmed": "┌╌┐╎└┘"}
 
@@ -37,14 +34,14 @@ def card_width(height: int) -> int:
 
 
 def card(canvas: Canvas, box: Box, shown: Card, look: Look = "plain", mark: str = "") -> None:
-    """`mark` is one character for the card's corner."""
+    """`mark` goes in the card's lower left corner."""
     dimmed = look == "dimmed"
     colours = inks.ON_SHADED if dimmed else inks.ON_PAPER
     ink = Ink(colours[shown.suit], _FACES[look], bold=not dimmed, mono="dim" if dimmed else None)
     rank, suit = rank_label(shown.rank), shown.suit.symbol
     canvas.fill(box, ink)
     # Without colour the outline takes the edge, and leaves no room for pips.
-    face = box.inset(int(box.h >= 5)) if canvas.colour else box.inset(1, 1)
+    face = box.inset(int(box.w >= 7)) if canvas.colour else box.inset(1, 1)
     if not canvas.colour:
         canvas.frame(box, ink, _OUTLINES[look])
     if face.h >= 7:
@@ -54,9 +51,16 @@ def card(canvas: Canvas, box: Box, shown: Card, look: Look = "plain", mark: str 
         canvas.centre(face.row(face.h // 2), (suit, ink))
     canvas.left(face, (rank + suit, ink))
     foot = face.row(max(face.h - 1, 1))
-    if face.h >= 3:
+    if face.h >= 3 and len(mark) + len(rank) < face.w:
         canvas.right(foot, (rank, ink))
     canvas.left(foot, (mark, ink if dimmed else Ink("#7a5200")))
+
+
+def band(canvas: Canvas, box: Box, word: str) -> None:
+    """A word across the foot of a card."""
+    foot = box.row(box.h - 1)
+    canvas.fill(foot, inks.LED)
+    canvas.centre(foot, (word, inks.LED))
 
 
 def back(canvas: Canvas, box: Box, mark: str) -> None:

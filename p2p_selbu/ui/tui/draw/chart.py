@@ -1,5 +1,11 @@
-"""Everybody's total over the rounds. One line is heavy, so that it can be followed without colour."""
+"""How far each player was behind the leader, round by round.
 
+One line is heavy, so that it can be followed without colour. Where lines meet, the cell gets
+the piece that joins them all, so that none is broken.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from p2p_selbu.game.events import Seat
@@ -9,24 +15,37 @@ from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
 from p2p_selbu.ui.tui.draw.ink import Ink
 
-# Across, up or down, then the corners: from the left going up, on to the right; and the same going down.
-_LIGHT, _HEAVY = "─│╯╭╮╰", "━┃┛┏┓┗"
+Cell = tuple[int, int]
+
+# A piece reaches each side of its cell with a weight: 0 for none, 1 for light and 2 for heavy.
+# Its place in the string is the sum of each weight times the side's number.
+_SIDES = {(-1, 0): 1, (1, 0): 3, (0, -1): 9, (0, 1): 27}
+_PIECES = " ─━──╾━╼━│╯┙╰┴┵┕┶┷┃┚┛┖┸┹┗┺┻│╮┑╭┬┭┍┮┯│┤┥├┼┽┝┾┿╿┦┩┞╀╃┡╄╇┃┒┓┎┰┱┏┲┳╽┧┪┟╁╅┢╆╈┃┨┫┠╂╉┣╊╋"
+
+
+def gaps(game: Game) -> list[list[int]]:
+    """By seat: the points behind the leader at the start, and after each round that the seat played."""
+    series = [[0] for _ in game.players]
+    for score in game.sheet:
+        seats = [seat for seat, bid in enumerate(score.bids) if bid is not None]
+        best = max(score.totals[seat] for seat in seats)
+        for seat in seats:
+            series[seat].append(best - score.totals[seat])
+    return series
 
 
 def chart(canvas: Canvas, box: Box, game: Game, followed: Seat) -> None:
-    seats = range(len(game.players))
-    series = [
-        [0, *(score.totals[seat] for score in game.sheet if score.bids[seat] is not None)] for seat in seats
-    ]
-    low = min(map(min, series))
-    high = max(low + 1, *map(max, series))
-    axis = max(len(str(low)), len(str(high))) + 2
-    legend = min(max(map(width, game.players)), box.w // 6) + axis + 3
+    series, rounds = gaps(game), max(len(game.sheet), 1)
+    seats = range(len(series))
+    widest = max(1, *map(max, series))
+    axis = len(str(widest)) + 3
+    names = min(max(map(width, game.players)), box.w // 3, box.w - 2 * axis - rounds - 4)
+    legend = names + axis + 3
     plot = Box(box.x + axis, box.y, box.w - axis - legend, box.h - 2)
-    rounds = max(len(game.sheet), 1)
 
-    def row(total: int) -> int:
-        return plot.bottom - 1 - round((total - low) * (plot.h - 1) / (high - low))
+    def row(gap: int) -> int:
+        """Only a leader is on the top row."""
+        return plot.y + max(round(gap * (plot.h - 1) / widest), gap > 0)
 
     def column(number: int) -> int:
         return plot.x + number * (plot.w - 1) // rounds
@@ -34,21 +53,28 @@ def chart(canvas: Canvas, box: Box, game: Game, followed: Seat) -> None:
     canvas.write(plot.x - 1, plot.bottom, "└" + "─" * plot.w, inks.FAINT)
     for y in range(plot.y, plot.bottom):
         canvas.write(plot.x - 1, y, "│", inks.FAINT)
-    for total in _ticks(low, high, plot.h // 3):
-        canvas.right(Box(box.x, row(total), axis), (f"{total} ", inks.QUIET), ("┤", inks.FAINT))
+    for gap in _ticks(0, widest, plot.h // 3):
+        canvas.right(Box(box.x, row(gap), axis), (f"{-gap} ", inks.QUIET), ("┤", inks.FAINT))
     for number in _ticks(1, rounds, plot.w // 4):
         canvas.write(column(number), plot.bottom, "┬", inks.FAINT)
         canvas.write(column(number), plot.bottom + 1, str(number), inks.QUIET)
 
+    points = [[(column(number), row(gap)) for number, gap in enumerate(series[seat])] for seat in seats]
+    weights: dict[Cell, dict[int, int]] = defaultdict(dict)
+    for seat in sorted(seats, key=lambda seat: (seat == followed, -series[seat][-1])):
+        for step in pairwise(_path(points[seat], (seat + 1) / (len(seats) + 1))):
+            for (x, y), (next_x, next_y) in (step, step[::-1]):
+                weights[x, y][_SIDES[next_x - x, next_y - y]] = 2 if seat == followed else 1
+                piece = _PIECES[sum(side * weight for side, weight in weights[x, y].items())]
+                canvas.write(x, y, piece, _ink(seat, followed))
     for seat in sorted(seats, key=lambda seat: seat == followed):
-        points = [(column(number), row(total)) for number, total in enumerate(series[seat])]
-        _line(canvas, points, _HEAVY if seat == followed else _LIGHT, _ink(seat, followed))
+        canvas.write(*points[seat][-1], "✗" if game.why_out(seat) else "●", _ink(seat, followed))
 
-    top_first = sorted(seats, key=lambda seat: -game.totals[seat])  # as the lines end, whatever their places
     y = box.y - 1
-    for place, seat in enumerate(top_first):
-        y = min(max(y + 1, row(game.totals[seat])), plot.bottom - len(seats) + place)
-        label = f"{'◀' if seat == followed else ' '}{game.totals[seat]:>{axis - 1}} {game.players[seat]}"
+    for place, seat in enumerate(sorted(seats, key=lambda seat: series[seat][-1])):
+        y = min(max(y + 1, points[seat][-1][1]), plot.bottom - len(seats) + place)
+        behind = "✗" if game.why_out(seat) else str(-series[seat][-1])
+        label = f"{'◀' if seat == followed else ' '}{behind:>{axis - 1}} {game.players[seat]}"
         canvas.left(Box(plot.right + 1, y, legend - 1), (label, _ink(seat, followed)))
 
 
@@ -62,20 +88,15 @@ def _ticks(low: int, high: int, most: int) -> range:
     return range(-(-low // step) * step, high + 1, step)
 
 
-def _line(canvas: Canvas, points: list[tuple[int, int]], pieces: str, ink: Ink) -> None:
-    """A slope becomes a stair with a step for each row that it crosses."""
-    across, upright, *corners = tuple(pieces)
+def _path(points: Sequence[Cell], lane: float) -> Iterator[Cell]:
+    """Every cell of a line that goes up or down once in each round.
+
+    It does so at the share `lane` of the round's width, which differs by seat to keep the lines apart.
+    """
+    yield points[0]
     for (x0, y0), (x1, y1) in pairwise(points):
-        y = y0
-        for x in range(x0, x1):
-            goal = y0 + round((y1 - y0) * (x + 1 - x0) / (x1 - x0))
-            if goal == y:
-                canvas.write(x, y, across, ink)
-                continue
-            leaving, arriving = corners[:2] if goal < y else corners[2:]
-            for between in range(min(y, goal) + 1, max(y, goal)):
-                canvas.write(x, between, upright, ink)
-            canvas.write(x, y, leaving, ink)
-            canvas.write(x, goal, arriving, ink)
-            y = goal
-    canvas.write(*points[-1], "●", ink)
+        turn = min(x0 + 1 + int(lane * (x1 - x0 - 1)), x1)
+        down = 1 if y1 > y0 else -1
+        yield from ((x, y0) for x in range(x0 + 1, turn + 1))
+        yield from ((turn, y + down) for y in range(y0, y1, down))
+        yield from ((x, y1) for x in range(turn + 1, x1 + 1))

@@ -22,7 +22,7 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
     """`notes` go below the table. What room is left goes to the winner's total, then to the chart."""
     game, result = scene.game, scene.game.result
     assert result is not None
-    bars.top(canvas, right=[(texts("tui.end.title", count=len(game.sheet)), inks.TEXT)])
+    bars.top(canvas, right=[(texts("draw.end.title", count=len(game.sheet)), inks.TEXT)])
     room = canvas.box.centred(min(canvas.box.w - 2, _WIDEST), canvas.box.h - 2)
     heads = wrap(_headline(game, result, texts), room.w - 4)[:2]
     rows = _differences(game, result, room.w, texts)
@@ -48,7 +48,7 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
     for offset, span in enumerate(below):
         canvas.centre(Box(room.x, y + offset, room.w), span)
     if graph:
-        inner = canvas.panel(Box(room.x, y + len(below) + 1, room.w, graph), texts("tui.title.chart"))
+        inner = canvas.panel(Box(room.x, y + len(below) + 1, room.w, graph), texts("draw.title.chart"))
         chart(canvas, inner, game, ranking(game)[0].seat)
 
 
@@ -56,11 +56,11 @@ def _headline(game: Game, result: Result, texts: Texts) -> str:
     if not result.complete:
         return texts("describe.end.incomplete")
     names = texts.listed(game.players[seat] for seat in result.winners)
-    return f"★ {texts('tui.end.wins', count=len(result.winners), names=names)} ★"
+    return f"★ {texts('draw.end.wins', count=len(result.winners), names=names)} ★"
 
 
 def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Line]:
-    heads = [texts(f"tui.end.{name}") for name in ("total", "difference", "made")]
+    heads = [texts(f"draw.end.{name}") for name in ("total", "difference", "made")]
     sizes = [max(len(head), 6) + 2 for head in heads]
     names = min(max(8, *map(width, game.players)), max(8, room - sum(sizes) - 26))
 
@@ -71,9 +71,11 @@ def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Li
     lines = [row("", "", heads, inks.QUIET)]
     for place, seat in ranking(game):
         out, difference, won = game.why_out(seat), result.differences[seat], seat in result.winners
-        words = [texts("tui.end.winner")] * won + ([texts(f"describe.end.{out.why}")] if out else [])
+        words = [texts("draw.end.winner")] * won + ([texts(f"describe.end.{out.why}")] if out else [])
         words += [
-            texts(f"tui.call.{title.term}").rstrip("!").lower() for title in game.titles if title.seat == seat
+            texts(f"draw.call.{title.term}").rstrip("!").lower()
+            for title in game.titles
+            if title.seat == seat
         ]
         made = f"{game.bids_made(seat)}/{sum(score.bids[seat] is not None for score in game.sheet)}"
         figures = result.totals[seat], "–" if difference is None else difference, made
@@ -87,5 +89,5 @@ def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Li
             )
         )
     if result.complete:
-        lines.append(row("", texts("tui.end.margin"), ("", result.margin, ""), inks.STRONG))
+        lines.append(row("", texts("draw.end.margin"), ("", result.margin, ""), inks.STRONG))
     return lines

@@ -6,71 +6,72 @@ from functools import partial
 
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Seat
-from p2p_selbu.game.trick import Trump, is_doske, is_trump
+from p2p_selbu.game.trick import Trump
 from p2p_selbu.game.view import Move
-from p2p_selbu.ui.terminal.width import first_fitting, width
+from p2p_selbu.ui.terminal.width import width, wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import cards
+from p2p_selbu.ui.tui.draw import cards, marks
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, line_width
+from p2p_selbu.ui.tui.draw.seats import has_turn
 from p2p_selbu.ui.tui.scene import Scene
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """The moves on offer, the one that is selected, and what the mouse does with them."""
+    """The moves on offer, the one that is selected, and what a click on one does."""
 
     legal: tuple[Move, ...]  # empty when nothing is asked
     cursor: Move | None
-    point: Callable[[Move], None]
     choose: Callable[[Move], None]
 
 
-def own(canvas: Canvas, box: Box, hand: Sequence[Card], trump: Trump, choice: Choice, texts: Texts) -> None:
-    """While a card is asked for, those that may be played rise a row and get a number."""
-    height = box.h - 1
-    w = cards.card_width(height)
+def own(canvas: Canvas, box: Box, scene: Scene, choice: Choice, texts: Texts) -> None:
+    """The selected card alone rises a row. While a card is asked for, those that may not be played dim."""
+    round_, hand = scene.round, scene.view.hand
+    if round_ is None:
+        return
+    if round_.is_forehead and not round_.bids:
+        for offset, line in enumerate(wrap(texts("draw.forehead.own"), box.w - 2), box.h // 2 - 1):
+            canvas.centre(box.row(offset), (line, inks.TEXT))
     asked = any(isinstance(move, Card) for move in choice.legal)
-    x = box.centred(len(hand) * (w + 1) - 1, height).x
-    for place, card in enumerate(hand):
-        column = Box(x + place * (w + 1), box.y, w, box.h)
-        barred, pointed = asked and card not in choice.legal, asked and card == choice.cursor
-        look: cards.Look = "dimmed" if barred else "lit" if pointed else "plain"
-        cards.card(
-            canvas,
-            Box(column.x, box.y + (card not in choice.legal), w, height),
-            card,
-            look,
-            _mark(card, trump),
-        )
-        canvas.spot(column, partial(choice.choose, card), partial(choice.point, card))
-        if pointed and barred:
+    columns = _columns(box, len(hand), outlined=not canvas.colour)
+    for card, column in zip(hand, columns, strict=True):
+        barred, selected = asked and card not in choice.legal, asked and card == choice.cursor
+        look: cards.Look = "dimmed" if barred else "lit" if selected else "plain"
+        face = Box(column.x, box.y + (look != "lit"), column.w, box.h - 1)
+        cards.card(canvas, face, card, look, marks.hand_mark(card, round_.trump))
+        canvas.spot(column, partial(choice.choose, card))
+        if selected and barred:
             canvas.centre(column.row(0), ("✗", inks.BAD))
-        elif pointed:
-            canvas.centre(column.row(height), (f"▲ {(place + 1) % 10} ▲", inks.GOLD))
-        elif asked and not barred:
-            canvas.centre(column.row(height), (str((place + 1) % 10), inks.QUIET))
-    _legend(canvas, Box(box.x + 1, box.bottom - 2, x - box.x - 3, 2), hand, trump, texts)
+        elif selected:
+            canvas.centre(column.row(face.h), (marks.SELECTED * 3, inks.GOLD))
+    if hand:
+        _legend(canvas, Box(box.x + 1, box.y, columns[0].x - box.x - 3, box.h), hand, round_.trump, texts)
 
 
 def face_down(canvas: Canvas, box: Box, count: int, share: float) -> None:
     """The coming hand, which fills as the shuffle goes on."""
-    w = cards.card_width(box.h - 1)
-    x = box.centred(count * (w + 1) - 1, 1).x
-    for place in range(round(count * share)):
-        cards.back(canvas, Box(x + place * (w + 1), box.y + 1, w, box.h - 1), "")
+    for column in _columns(box, count, outlined=True)[: round(count * share)]:
+        cards.back(canvas, Box(column.x, box.y + 1, column.w, box.h - 1), "")
 
 
-def bids(canvas: Canvas, box: Box, questions: Sequence[str], choice: Choice) -> None:
-    """The first wording of the question that fits, and a button for each bid."""
-    labels = [f"[{bid}]" if bid == choice.cursor else f" {bid} " for bid in choice.legal]
-    span = sum(len(label) + 1 for label in labels)
+def bids(canvas: Canvas, box: Box, questions: Sequence[str], choice: Choice, hooked: int | None) -> None:
+    """The first wording of the question that fits, and a button for each bid. A hooked bid is crossed out."""
+    numbers = sorted(bid for bid in (*choice.legal, hooked) if isinstance(bid, int))
+    buttons = [
+        (f"✗{bid} ", inks.BAD) if bid == hooked
+        else (f"[{bid}]", inks.CHOSEN) if bid == choice.cursor
+        else (f" {bid} ", inks.BUTTON)
+        for bid in numbers
+    ]  # fmt: skip
+    gap = int(line_width(buttons) + len(buttons) <= box.w)
+    span = line_width(buttons) + gap * len(buttons)
     question = next((text + " " for text in questions if width(text) + 1 + span <= box.w), "")
     x = canvas.write(box.centred(width(question) + span, 1).x, box.y, question, inks.GOLD)
-    for bid, label in zip(choice.legal, labels, strict=True):
-        canvas.write(x + 1, box.y, label, inks.CHOSEN if bid == choice.cursor else inks.BUTTON)
-        canvas.spot(Box(x + 1, box.y, len(label)), partial(choice.choose, bid), partial(choice.point, bid))
-        x += len(label) + 1
+    for bid, (label, ink) in zip(numbers, buttons, strict=True):
+        canvas.spot(Box(x + gap, box.y, len(label)), partial(choice.choose, bid))
+        x = canvas.write(x + gap, box.y, label, ink)
 
 
 def all_open(canvas: Canvas, box: Box, held: Mapping[Seat, Sequence[Card]], scene: Scene) -> None:
@@ -92,25 +93,28 @@ def all_open(canvas: Canvas, box: Box, held: Mapping[Seat, Sequence[Card]], scen
     for place, seat in enumerate(sorted(held)):
         x = box.x + column * (place // rows) + (column - names - step * round_.cards) // 2
         y = top + pitch * (place % rows)
-        to_move = seat in scene.owing and bool(round_.bids)
-        name = ("▸ " if to_move else "  ") + scene.game.players[seat]
+        to_move = has_turn(scene, seat)
+        name = (f"{marks.TURN} " if to_move else "  ") + scene.game.players[seat]
         canvas.left(Box(x, y, names - 1), (name, inks.GOLD if to_move else inks.TEXT))
         for offset, card in enumerate(held[seat]):
             text, ink = (" · ", inks.FAINT) if card in played else cards.on_dark(card, round_.trump)
             canvas.write(x + names + step * offset, y, text, ink)
 
 
-def _mark(card: Card, trump: Trump) -> str:
-    return cards.TRUMP_MARK if is_trump(card, trump) else cards.DOSKE_MARK if is_doske(card, trump) else ""
+def _columns(box: Box, count: int, *, outlined: bool) -> list[Box]:
+    """A place for each card. Many cards get narrower, and those that need room for an outline overlap."""
+    step = min(cards.card_width(box.h - 1) + 1, box.w // max(count, 1))
+    w = max(step - 1, 5) if outlined else step - 1
+    x = box.centred((count - 1) * step + w, 1).x
+    return [Box(x + place * step, box.y, w, box.h) for place in range(count)]
 
 
 def _legend(canvas: Canvas, box: Box, hand: Sequence[Card], trump: Trump, texts: Texts) -> None:
-    names = {cards.TRUMP_MARK: [texts("tui.trump").lower()], cards.DOSKE_MARK: ["døske-kort", "døske"]}
-    marks = [mark for mark in names if any(_mark(card, trump) == mark for card in hand)]
-    if marks and box.w >= 7:
-        words = [first_fitting(box.w - 2, *names[mark]) for mark in marks]
-        place = Box(box.right - max(map(width, words)) - 2, box.bottom - len(marks), box.w, len(marks))
-        canvas.lines(
-            place,
-            ([(mark + " ", inks.GOLD), (word, inks.QUIET)] for mark, word in zip(marks, words, strict=True)),
-        )
+    """What the marks in the hand mean, as far as there is room beside it."""
+    names = marks.trump_names(trump, texts) | {marks.DOSKE: "døske-kort" if box.w >= 12 else "døske"}
+    held = {marks.hand_mark(card, trump) for card in hand}
+    size = max(map(len, held))
+    lines = [[(f"{mark:>{size}} ", inks.GOLD), (names[mark], inks.QUIET)] for mark in names if mark in held]
+    w = max(map(line_width, lines), default=0)
+    if w <= box.w:
+        canvas.lines(Box(box.right - w, box.bottom - len(lines), w, len(lines)), lines)

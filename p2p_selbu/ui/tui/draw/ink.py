@@ -42,6 +42,7 @@ INLAY = Ink("#f0dcb8", WOOD)  # and on its rail
 CHOSEN = Ink(COAL, AMBER, bold=True, mono="reverse")
 CHEER = Ink(COAL, GOOD.fg, bold=True, mono="reverse")
 ALARM = Ink("#ffffff", "#b3261e", bold=True, mono="reverse")
+LED = Ink("#ffffff", "#1d3566", bold=True, mono="reverse")
 BUTTON = Ink("#ffffff", PLATE)
 
 # Of sixteen colours the felt would round to grey, and their green is too bright to write on.

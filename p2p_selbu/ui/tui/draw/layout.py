@@ -11,6 +11,7 @@ MIN_WIDTH, MIN_HEIGHT = 60, 22
 _SIDEBAR_FROM = 112
 _MAX_TABLE = 118
 _PLATE_ROWS = 2
+_WIDEST_PLATE = 34
 # The heights of a played card and of one in the hand, largest first.
 _CARD_HEIGHTS = ((7, 7), (5, 7), (5, 5), (3, 5), (3, 4), (3, 3))
 # By number of seats: how many sit along the near edge, whether the two ends are used, and how many opposite.
@@ -26,7 +27,7 @@ _NARROW_SEATING = {**_SEATING, 4: (1, False, 3), 5: (3, False, 2)}
 class Place:
     """Where the parts of one seat lie."""
 
-    plate: Box  # name, bid, tricks and total
+    plate: Box  # all the room that there is for name, bid, tricks and total
     tag: Box  # one line beside the plate
     card: Box
     space: Box  # the card's place and the felt to each side of it
@@ -67,15 +68,15 @@ def layout(w: int, h: int, seats: int) -> Layout:
     y = 1 + top + (spare - depth) // 2
 
     near, ends, far = (_SEATING if across >= _ENDS_FROM else _NARROW_SEATING)[seats]
-    plate = min(22, across // 5 - 1 if seats > 3 else across // 4)
-    indent = plate + 1 if ends else across // 8 if seats < 4 else 0 if far == 5 or near == 5 else across // 16
+    plate = min(22, across // 5 - 1)  # at the ends
+    indent = plate + 1 if ends else across // 8 if seats < 4 else 0 if far > 3 else across // 16
     felt = Box(x + indent, y + _PLATE_ROWS, across - 2 * indent, 2 * played + 4 + depth)
     inner = felt.inset(2, 1 + (depth >= 4))
     middle = Box(inner.x, inner.y + played, inner.w, inner.h - 2 * played)
 
-    near_row = _row(felt, near, plate, inner.bottom - played, played, is_far=False)
-    between_ends = felt.centred(max(far * (plate + 1), felt.w - 2 * card_width(played) - 12), felt.h)
-    far_row = _row(between_ends if ends else felt, far, plate, inner.y, played, is_far=True)
+    near_row = _row(felt, near, inner.bottom - played, played, is_far=False)
+    between_ends = felt.centred(max(far * 20, felt.w - 2 * card_width(played) - 12), felt.h)
+    far_row = _row(between_ends if ends else felt, far, inner.y, played, is_far=True)
     left, right = ([_end(felt, plate, played, is_left=side)] if ends else [] for side in (True, False))
     places = (*near_row[near // 2 :: -1], *left, *far_row, *right, *near_row[: near // 2 : -1])
     prompt = Box(x + 1, felt.bottom + _PLATE_ROWS + above_prompt, across - 2)
@@ -91,7 +92,8 @@ def layout(w: int, h: int, seats: int) -> Layout:
     )
 
 
-def _row(felt: Box, count: int, plate: int, y: int, height: int, *, is_far: bool) -> list[Place]:
+def _row(felt: Box, count: int, y: int, height: int, *, is_far: bool) -> list[Place]:
+    plate = min(_WIDEST_PLATE, felt.w // count - 1)
     places = []
     for place in range(count):
         x = felt.x + ((2 * place + 1) * felt.w - count * plate) // (2 * count)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from p2p_selbu.game.events import Score, Seat
-from p2p_selbu.game.standings import ranking
+from p2p_selbu.game.standings import in_danger, ranking
 from p2p_selbu.game.state import Game
-from p2p_selbu.ui.terminal.width import pad
+from p2p_selbu.ui.terminal.width import pad, width
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span
 
 
@@ -16,15 +17,20 @@ def place_label(place: int | None) -> str:
 
 
 def standings(canvas: Canvas, box: Box, game: Game, own: Seat | None) -> None:
+    """The latest rounds get a mark each, in the room that the names leave."""
+    danger = in_danger(game)
+    digits = max(3, *(len(str(total)) for total in game.totals)) + 1
+    latest = min(5, box.w - max(map(width, game.players)) - digits - 6)
     for offset, (place, seat) in zip(range(box.h), ranking(game), strict=False):
-        row = box.row(offset)
+        row, is_in_danger = box.row(offset), danger is not None and seat in danger.seats
         ink = inks.FAINT if game.why_out(seat) else inks.STRONG if seat == own else inks.TEXT
-        form = [_mark(score, seat) for score in game.sheet[-5:]]
-        end = canvas.right(row, *form, (f"{game.totals[seat]:>5}", inks.GOLD))
+        form = [_mark(score, seat) for score in game.sheet[-latest:]] if latest > 0 else []
+        end = canvas.right(row, *form, (f"{game.totals[seat]:>{digits}}", inks.GOLD))
         canvas.left(
-            Box(row.x, row.y, end - row.x - 1),
+            Box(row.x, row.y, end - row.x),
             (f"{place_label(place):>3} ", inks.QUIET),
-            (game.players[seat], ink),
+            (game.players[seat], inks.BAD if is_in_danger else ink),
+            (marks.DANGER * is_in_danger, inks.BAD),
         )
 
 
@@ -32,7 +38,7 @@ def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
     """The names, the totals, and a row for each round. Many seats get shorter entries."""
     seats = range(len(game.players))
     lead = 7
-    column = min(18, (room - lead) // len(seats))
+    column = min(max(17, *map(width, game.players)) + 1, (room - lead) // len(seats))
     digits = max(len(str(total)) for score in game.sheet for total in score.totals) if game.sheet else 1
     with_totals = column >= 7 + digits + 1
 

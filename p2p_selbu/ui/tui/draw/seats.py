@@ -1,14 +1,16 @@
 """One seat at the table: its plate, the word beside it, and what it has laid on the felt."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from p2p_selbu.game.events import Seat
+from p2p_selbu.game.events import Play, Seat
 from p2p_selbu.game.round import Round
+from p2p_selbu.game.standings import in_danger
 from p2p_selbu.ui.terminal.width import first_fitting, width
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import cards
+from p2p_selbu.ui.tui.draw import cards, marks
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Span
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line
 from p2p_selbu.ui.tui.draw.ink import Ink
 from p2p_selbu.ui.tui.draw.layout import Place
 from p2p_selbu.ui.tui.scene import Scene
@@ -23,64 +25,70 @@ class LiveDetails:
     looking_back: bool = False  # the last trick is shown in place of the open one
 
 
+def has_turn(scene: Scene, seat: Seat) -> bool:
+    """False while all bid at once, and while a finished trick lies on the table."""
+    round_ = scene.game.round
+    return bool(round_ and not scene.finished and seat in (round_.bidder, round_.adjuster, round_.turn))
+
+
 def plate(canvas: Canvas, box: Box, seat: Seat, scene: Scene, texts: Texts) -> None:
-    game, round_ = scene.game, scene.round
-    out = game.why_out(seat)
-    to_move = seat in scene.owing and bool(round_ and round_.bids) and scene.finished is None
-    name = inks.CHOSEN if to_move else inks.QUIET.on(inks.PANEL) if out else inks.STRONG.on(inks.PLATE)
+    """The total stands beside the name, or below it where the name needs the whole row."""
+    game, to_move = scene.game, has_turn(scene, seat)
+    name, total, out = game.players[seat], f" {game.totals[seat]}p", game.why_out(seat)
+    ink = inks.CHOSEN if to_move else inks.QUIET.on(inks.PANEL) if out else inks.STRONG.on(inks.PLATE)
     canvas.fill(box, inks.TEXT.on(inks.PANEL))
-    canvas.fill(box.row(0), name if canvas.colour or to_move else inks.TEXT)
-    inner = box.inset(int(box.w >= len(texts("tui.seat.bid") + texts("tui.seat.won")) + 9))
-    total = f"{game.totals[seat]}p"
-    end = canvas.right(inner, (total, name if to_move or out else inks.GOLD))
-    label = ("▸ " if to_move else "") + game.players[seat]
-    canvas.left(Box(inner.x, box.y, end - inner.x - 1), (label, name))
+    canvas.fill(box.row(0), ink if canvas.colour or to_move else inks.TEXT)
+    margin = int(box.w >= max(17, width(name) + len(total) + 3))
+    first = Box(box.x + 1 + margin, box.y, box.w - 1 - 2 * margin)
+    second = Box(box.x + margin, box.y + 1, box.w - 2 * margin)
+    canvas.write(box.x, box.y, marks.TURN * to_move, ink)
+    start, end = canvas.left(first, (name, ink)), first.right
+    if start + len(total) <= end:
+        end = canvas.right(first, (total, ink if to_move or out else inks.GOLD))
+    else:
+        second = second._replace(w=canvas.right(second, (total, inks.GOLD)) - second.x)
     if not canvas.colour and not to_move:
-        start = inner.x + width(label) + 1
-        canvas.write(start, box.y, "─" * (end - start - 1), inks.FAINT)
+        canvas.write(start + 1, box.y, "─" * (end - start - 1), inks.FAINT)
     if out:
-        canvas.left(
-            inner.row(1), (texts(f"describe.end.{out.why}"), inks.BAD if out.why == "cheated" else inks.QUIET)
-        )
-    elif round_ and round_.bids:
-        _progress(canvas, inner.row(1), seat, round_, texts)
-    elif round_ and seat in round_.committed:
-        canvas.left(inner.row(1), (texts("tui.seat.locked"), inks.GOOD))
-    elif round_:
-        canvas.left(inner.row(1), (texts("tui.seat.thinking"), inks.QUIET))
+        why = texts(f"describe.end.{out.why}")
+        canvas.left(second, (why, inks.BAD if out.why == "cheated" else inks.QUIET))
+    elif scene.round and scene.round.bids:
+        _progress(canvas, second, seat, scene.round, texts)
+    elif scene.round:
+        canvas.left(second, *_bidding(seat, scene.round, scene, texts))
 
 
 def tag(canvas: Canvas, place: Place, seat: Seat, scene: Scene, details: LiveDetails, texts: Texts) -> None:
     box, is_on_rail = place.tag, place.tag.x <= place.card.x < place.tag.right
-    calls = [texts(f"tui.call.{call.term}") for call in scene.calls if call.seat == seat]
+    calls = [texts(f"draw.call.{call.term}") for call in scene.calls if call.seat == seat]
     if seat == scene.seat and details.seconds_left is not None:
         canvas.centre(box, clock(details.seconds_left, texts))
     elif seat in scene.state.waiting:
-        canvas.centre(box, (f" {texts('tui.seat.awaited')} ", inks.ALARM))
+        canvas.centre(box, (f" {texts('draw.seat.awaited')} ", inks.ALARM))
     elif calls:
         made = any(call.term == "staa" and call.seat == seat for call in scene.calls)
         canvas.centre(box, (f" {' '.join(calls)} ", inks.CHEER if made else inks.ALARM))
-    elif words := _standing_words(seat, scene, texts):
-        wordings = (" · ".join(words[:count]) for count in range(len(words), 0, -1))
-        canvas.centre(
-            box,
-            (f" {first_fitting(box.w - 1, *wordings)} "[: box.w], inks.INLAY if is_on_rail else inks.CHALK),
-        )
+    else:
+        danger = in_danger(scene.game)
+        warning = [texts("draw.seat.danger")] if danger and seat in danger.seats else []
+        if words := warning + _standing_words(seat, scene, texts):
+            wordings = (" · ".join(words[:count]) for count in range(len(words), 0, -1))
+            text = first_fitting(box.w, *wordings)
+            ink = inks.ALARM if warning else inks.INLAY if is_on_rail else inks.CHALK
+            canvas.centre(box, (f" {text} " if width(text) + 2 <= box.w else text, ink))
 
 
 def clock(seconds: int, texts: Texts) -> Span:
-    return f" {texts('tui.seconds-left', seconds=seconds)} ", inks.ALARM if seconds <= 5 else inks.CHOSEN
+    return f" {texts('draw.seconds-left', seconds=seconds)} ", inks.ALARM if seconds <= 5 else inks.CHOSEN
 
 
 def laid(canvas: Canvas, place: Place, seat: Seat, scene: Scene, details: LiveDetails, texts: Texts) -> None:
     round_ = scene.round
     if round_ and seat == round_.dealer:
-        canvas.left(place.button, (f" {texts('tui.dealer-button')} ", inks.CHOSEN))
+        canvas.left(place.button, (f" {texts('draw.dealer-button')} ", inks.CHOSEN))
     finished = scene.state.last_trick if details.looking_back else scene.finished
     if finished:
-        for play in finished.plays:
-            if play.seat == seat:
-                cards.card(canvas, place.card, play.card, "lit" if seat == finished.winner else "plain")
+        _played(canvas, place.card, seat, finished.plays, texts, is_lit=seat == finished.winner)
         if seat == finished.winner:
             _point_at(canvas, place.card, "▶◀", inks.GOLD)
     elif round_ is None or seat not in round_.seats:
@@ -89,38 +97,78 @@ def laid(canvas: Canvas, place: Place, seat: Seat, scene: Scene, details: LiveDe
         points = scene.score.points[seat]
         ink = inks.GOLD if scene.score.made(seat) else inks.CHALK
         cards.number(canvas, place.space, f"{points:+}" if points else "0", ink)
-    elif not round_.bids:
-        if seat in round_.committed:
-            own = seat == scene.seat and scene.state.secret_bid is not None
-            cards.back(canvas, place.card, str(scene.state.secret_bid) if own else "✓")
-        else:
-            _outline(canvas, place.card, "?")
-    elif not round_.taken and not round_.trick:
-        cards.bid(canvas, place.card, round_.bid(seat))
-    elif own_play := next((play for play in round_.trick if play.seat == seat), None):
-        cards.card(canvas, place.card, own_play.card)
-        if own_play == round_.winning:
+    elif any(play.seat == seat for play in round_.trick):
+        _played(canvas, place.card, seat, round_.trick, texts, is_lit=False)
+        if seat == round_.winning.seat:
             _point_at(canvas, place.card, "›‹", inks.CHALK)
+    elif round_.is_forehead:
+        if scene.view.foreheads and (card := scene.view.foreheads[seat]):
+            cards.card(canvas, place.card, card, mark=marks.trump_mark(card, round_.trump))
+        else:
+            cards.back(canvas, place.card, "?")
+    elif not round_.taken and not round_.trick:
+        _bid(canvas, place.card, seat, round_, scene)
     elif seat == round_.turn:
         _outline(canvas, place.card, "")
 
 
+def _played(
+    canvas: Canvas, box: Box, seat: Seat, plays: Sequence[Play], texts: Texts, *, is_lit: bool
+) -> None:
+    for play in plays:
+        if play.seat == seat:
+            cards.card(canvas, box, play.card, "lit" if is_lit else "plain")
+    if seat == plays[0].seat:
+        cards.band(canvas, box, first_fitting(box.w, texts("draw.led"), texts("draw.led.short")))
+
+
+def _bid(canvas: Canvas, box: Box, seat: Seat, round_: Round, scene: Scene) -> None:
+    if (bid := _open_bid(seat, round_)) is not None:
+        cards.bid(canvas, box, bid)
+    elif seat in round_.committed:
+        own = scene.state.secret_bid if seat == scene.seat else None
+        cards.back(canvas, box, "" if own is None else str(own))
+    else:
+        _outline(canvas, box, "?" if round_.bidder in (None, seat) else "")
+
+
+def _open_bid(seat: Seat, round_: Round) -> int | None:
+    return (
+        round_.bids[seat]
+        if round_.bids
+        else next((each.bid for each in round_.heard if each.seat == seat), None)
+    )
+
+
+def _bidding(seat: Seat, round_: Round, scene: Scene, texts: Texts) -> Line:
+    """How far the seat has come, until every bid is known."""
+    if (bid := _open_bid(seat, round_)) is not None:
+        return [(texts("draw.seat.bid") + " ", inks.QUIET), (str(bid), inks.STRONG)]
+    if seat in round_.committed:
+        own = scene.state.secret_bid if seat == scene.seat else None
+        return [(texts("draw.seat.locked") + ("" if own is None else f": {own}"), inks.GOOD)]
+    return [(texts("draw.seat.thinking"), inks.QUIET)] if round_.bidder in (None, seat) else ()
+
+
 def _progress(canvas: Canvas, box: Box, seat: Seat, round_: Round, texts: Texts) -> None:
+    """A bid gets its tick only when the last trick is taken: until then it can still go wrong."""
     bid, tricks = round_.bid(seat), round_.tricks(seat)
-    mark: Span = ("✗", inks.BAD) if round_.is_bust(seat) else ("✓" if bid == tricks else "", inks.GOOD)
-    wordings = [
-        [(texts("tui.seat.bid") + " ", inks.QUIET), (str(bid), inks.STRONG),
-         (f" {texts('tui.seat.won')} ", inks.QUIET), (str(tricks), inks.STRONG)],
-        [(texts("tui.seat.short", tricks=tricks, bid=bid), inks.STRONG)],
+    long = [
+        (texts("draw.seat.bid") + " ", inks.QUIET), (str(bid), inks.STRONG),
+        (f" {texts('draw.seat.won')} ", inks.QUIET), (str(tricks), inks.STRONG),
     ]  # fmt: skip
-    long_enough = sum(width(text) for text, _ in wordings[0]) < box.w
-    canvas.left(box, *wordings[0 if long_enough else 1])
-    canvas.right(box, mark)
+    short = [(texts("draw.seat.short", tricks=tricks, bid=bid), inks.STRONG)]
+    canvas.left(box, *fitting_line(box.w - 1, long, short))
+    if round_.is_bust(seat):
+        canvas.right(box, ("✗", inks.BAD))
+    elif not round_.tricks_left:
+        canvas.right(box, ("✓", inks.GOOD))
 
 
 def _standing_words(seat: Seat, scene: Scene, texts: Texts) -> list[str]:
     game, round_, own = scene.game, scene.round, scene.seat
     words = [texts("describe.you")] if seat == own else []
+    words += [texts("draw.seat.bot-plays")] * (seat in scene.state.bot_playing)
     if any(title.term == "sjobaep" and title.seat == seat for title in game.titles):
         words.append("sjøbæp")
     if round_ and own is not None and own in round_.seats:

@@ -1,34 +1,40 @@
 """The table: the felt, the seats around it, and what is said in its middle."""
 
+from p2p_selbu.game.cards import Suit
 from p2p_selbu.game.round import Round, balance
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import fit, width, wrap
-from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import bars, cards, seats
+from p2p_selbu.ui.texts import Texts, card_label
+from p2p_selbu.ui.tui.draw import bars, cards, code, marks, seats
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line, line_width
 from p2p_selbu.ui.tui.draw.ink import Ink
 from p2p_selbu.ui.tui.draw.layout import Layout
 from p2p_selbu.ui.tui.draw.seats import LiveDetails
 from p2p_selbu.ui.tui.scene import Scene
 
 _COUNT = ("ÉN,", "TO,", "TRE!")  # the same in every language
+_BAR = 20
+_USUAL_PLATE = 22
+_BESIDE_NAME = 9  # the margins of a plate, and a total
 
 
 def table(canvas: Canvas, plan: Layout, scene: Scene, details: LiveDetails, texts: Texts) -> None:
     bars.round_facts(canvas, scene, texts)
     _felt(canvas, plan.felt)
+    usual = min(_USUAL_PLATE, *(place.plate.w for place in plan.places))
     for offset, place in enumerate(plan.places):
         seat = ((scene.seat or 0) + offset) % len(plan.places)
-        seats.plate(canvas, place.plate, seat, scene, texts)
+        w = min(place.plate.w, max(usual, width(scene.game.players[seat]) + _BESIDE_NAME))
+        seats.plate(canvas, place.plate.centred(w, place.plate.h), seat, scene, texts)
         seats.tag(canvas, place, seat, scene, details, texts)
         seats.laid(canvas, place, seat, scene, details, texts)
-    _middle(canvas, plan.middle, scene, details, texts)
-
-
-def progress_bar(share: float, room: int) -> Line:
-    done = round(share * room)
-    return [("━" * done, inks.GOLD), ("╌" * (room - done), inks.CHALK)]
+    # The points of a seat at an end are wider than its card.
+    _middle(canvas, plan.middle.inset(2) if scene.score else plan.middle, scene, details, texts)
+    if details.shuffled is not None:
+        done = round(details.shuffled * _BAR)
+        label = texts("draw.shuffling") + " ", inks.QUIET
+        canvas.centre(plan.hand, label, ("━" * done, inks.GOLD), ("╌" * (_BAR - done), inks.FAINT))
 
 
 def _felt(canvas: Canvas, box: Box) -> None:
@@ -48,72 +54,83 @@ def _middle(canvas: Canvas, box: Box, scene: Scene, details: LiveDetails, texts:
     # The trump gives way to news, since the top row has it too.
     if scene.round and not scene.score and len(lines) < box.h:
         gap: list[Line] = [()] * (len(lines) + 4 <= box.h)
-        lines = [_trump(scene.round, texts, is_roomy=box.h >= 5), *gap, *lines]
+        lines = [_trump(scene.round, box, texts), *gap, *lines]
     top = (box.h - min(len(lines), box.h)) // 2
     for offset, line in enumerate(lines[: box.h]):
         canvas.centre(box.row(top + offset), *line)
 
 
-def _trump(round_: Round, texts: Texts, *, is_roomy: bool) -> Line:
+def _trump(round_: Round, box: Box, texts: Texts) -> Line:
+    """Only a card that was shown is drawn as a card."""
     # A white chip would run together with a card on the next row.
     chips = [
-        cards.chip(card)
-        if is_roomy
-        else (cards.chip(card)[0], Ink(inks.ON_DARK[card.suit], inks.FELT_SHADOW, True))
-        for card in round_.trump
+        cards.chip(card) if box.h >= 5 else _shaded(card_label(card), card.suit) for card in round_.shown
     ]
-    match chips:
-        case (chip,):
-            return [(texts("tui.trump") + " ", inks.CHALK), chip]
-        case (under, over):
-            return [("under ", inks.CHALK), under, ("  over ", inks.CHALK), over]
-    return [(texts("tui.no-trump"), inks.CHALK)]
+    label = texts("draw.trump") + " ", inks.CHALK
+    match round_.trump, chips:
+        case (), [picture]:
+            return [picture, (" " + texts("draw.picture"), inks.CHALK)]
+        case (named,), []:
+            return [label, _shaded(f"{named.suit.symbol} {texts.suit(named.suit)}", named.suit)]
+        case _, [chip]:
+            return [label, chip]
+        case _, [under, over]:
+            return fitting_line(
+                box.w,
+                [("undertrumf ", inks.CHALK), under, (" overtrumf ", inks.CHALK), over],
+                [(f"{marks.TRUMP} ", inks.GOLD), under, (f"  {marks.OVERTRUMF} ", inks.GOLD), over],
+            )
+    return [(texts("draw.no-trump"), inks.CHALK)]
+
+
+def _shaded(text: str, suit: Suit) -> Span:
+    return f" {text} ", Ink(inks.ON_DARK[suit], inks.FELT_SHADOW, True)
 
 
 def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[Line]:
     round_ = scene.round
-    said = " ".join(texts(f"tui.call.{call.term}") for call in scene.calls if call.seat is None)
+    said = " ".join(texts(f"draw.call.{call.term}") for call in scene.calls if call.seat is None)
     calls: list[Line] = [[(f" {said} ", inks.CHOSEN)]] if said else []
     if details.looking_back and scene.state.last_trick:
         return [
-            [(texts("tui.last-trick"), inks.GOLD)],
+            [(texts("draw.last-trick"), inks.GOLD)],
             _taker(scene, scene.state.last_trick.winner, room, texts),
         ]
     if scene.finished:
         return [_taker(scene, scene.finished.winner, room, texts), *calls]
     if scene.gone:
         told = " ".join(describe.out(out, scene.game, texts) for out in scene.gone)
-        return [*([(line, inks.STRONG)] for line in wrap(told, room)), *_shuffle(details, room, texts)]
-    if round_ is None or scene.score:
-        scored: list[Line] = [[(texts("tui.scored", round=round_.number), inks.STRONG)]] if round_ else []
-        return [*(calls or scored), *_shuffle(details, room, texts)]
+        return [[(line, inks.STRONG)] for line in wrap(told, room)]
+    if round_ is None:
+        shown = scene.state.table_code
+        return [[(texts("draw.code"), inks.CHALK)], code.chips(shown)] if shown else []
+    if scene.score:
+        return calls or [[(texts("draw.scored", round=round_.number), inks.STRONG)]]
     if scene.count:
         words = " ".join(_COUNT[: scene.count]).ljust(len(" ".join(_COUNT)))
         return [[(f"  {words}  ", inks.CHOSEN)]]
+    if round_.bidder is not None and not round_.bids:
+        total = sum(each.bid for each in round_.heard)
+        return [[(texts("draw.sums.so-far", bids=total, count=round_.cards), inks.TEXT)]]
     if not round_.bids:
-        return [[(texts("tui.locked", count=len(round_.committed), of=len(round_.seats)), inks.TEXT)]]
+        return [[(texts("draw.locked", count=len(round_.committed), of=len(round_.seats)), inks.TEXT)]]
     if not round_.taken and not round_.trick:
         return _balance(round_, room, texts)
-    return calls or [[(texts("tui.trick", trick=len(round_.taken) + 1, of=round_.cards), inks.CHALK)]]
+    trick = texts("draw.trick", trick=len(round_.taken) + 1, of=round_.cards), inks.CHALK
+    led = [] if round_.led is None else [(" · " + texts("draw.suit-led", suit=round_.led), inks.TEXT)]
+    return calls or [fitting_line(room, [trick, *led], [trick])]
 
 
 def _taker(scene: Scene, winner: int, room: int, texts: Texts) -> Line:
     if winner == scene.seat:
-        return [(texts("tui.you-take"), inks.STRONG)]
-    name = fit(scene.game.players[winner], room - width(texts("tui.takes", name="")))
-    return [(texts("tui.takes", name=name), inks.STRONG)]
+        return [(texts("draw.you-take"), inks.STRONG)]
+    name = fit(scene.game.players[winner], room - width(texts("draw.takes", name="")))
+    return [(texts("draw.takes", name=name), inks.STRONG)]
 
 
 def _balance(round_: Round, room: int, texts: Texts) -> list[Line]:
     total = sum(bid or 0 for bid in round_.bids)
-    word: Span = (f" {texts(f'tui.balance.{balance(round_.bids, round_.cards)}').upper()} ", inks.CHOSEN)
-    sums = texts("tui.bids-on", bids=total, count=round_.cards)
-    line = [(sums + " ", inks.STRONG), word]
-    return [line] if line_width(line) <= room else [[(sums, inks.STRONG)], [word]]
-
-
-def _shuffle(details: LiveDetails, room: int, texts: Texts) -> list[Line]:
-    if details.shuffled is None:
-        return []
-    label = texts("tui.shuffling") + " "
-    return [[(label, inks.TEXT), *progress_bar(details.shuffled, min(20, room - width(label)))]]
+    word: Span = (f" {texts(f'draw.balance.{balance(round_.bids, round_.cards)}').upper()} ", inks.CHOSEN)
+    sums = texts("draw.sums", bids=total, count=round_.cards)
+    line = [word, (" " + sums, inks.STRONG)]
+    return [line] if line_width(line) <= room else [[word], [(sums, inks.STRONG)]]

@@ -1,0 +1,36 @@
+"""The table code: five cards that the players compare aloud, with the long code beside it."""
+
+from collections.abc import Sequence
+
+from p2p_selbu.client.state import ClientState
+from p2p_selbu.game.cards import Card
+from p2p_selbu.ui.terminal.width import wrap
+from p2p_selbu.ui.texts import Texts, card_label
+from p2p_selbu.ui.tui.draw import cards
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Line, Span
+from p2p_selbu.ui.tui.draw.ink import Ink
+
+
+def chips(code: Sequence[Card]) -> list[Span]:
+    return [span for card in code for span in ((" ", inks.TEXT), cards.chip(card))][1:]
+
+
+def compact(code: Sequence[Card]) -> list[Span]:
+    """For a dark row with little room."""
+    return [(" " + card_label(card), Ink(inks.ON_DARK[card.suit], bold=True)) for card in code]
+
+
+def lines(state: ClientState, texts: Texts, room: int) -> list[Line]:
+    """The page that shows both codes. The five cards come when the game starts."""
+
+    def paragraph(text: str, ink: Ink) -> list[Line]:
+        return [[(line, ink)] for line in wrap(text, room)]
+
+    return [
+        *([chips(state.table_code), ()] if state.table_code else []),
+        *paragraph(texts("draw.code.about" if state.table_code else "draw.code.later"), inks.TEXT),
+        (),
+        *paragraph(texts("draw.long-code.about"), inks.QUIET),
+        [(state.fingerprint or "", inks.TEXT)],
+    ]

@@ -1,0 +1,44 @@
+"""The marks on the table, and what each of them means."""
+
+from p2p_selbu.game.cards import Card
+from p2p_selbu.game.trick import Trump, is_doske
+from p2p_selbu.ui.texts import Texts
+
+TRUMP = "★"
+OVERTRUMF = "★★"
+DOSKE = "~"
+SELECTED = "▲"
+TURN = "▸"
+DANGER = "!"
+
+
+def trump_mark(card: Card, trump: Trump) -> str:
+    """One star for a trump, and two for an overtrumf."""
+    return {each.suit: mark for each, mark in zip(trump, (TRUMP, OVERTRUMF), strict=False)}.get(card.suit, "")
+
+
+def hand_mark(card: Card, trump: Trump) -> str:
+    return DOSKE if is_doske(card, trump) else trump_mark(card, trump)
+
+
+def trump_names(trump: Trump, texts: Texts) -> dict[str, str]:
+    """By mark."""
+    return (
+        {TRUMP: "undertrumf", OVERTRUMF: "overtrumf"} if trump[1:] else {TRUMP: texts("draw.trump").lower()}
+    )
+
+
+def explained(texts: Texts) -> list[tuple[str, str]]:
+    """Each mark with a sentence, for the help page."""
+    marks = {
+        "dealer": texts("draw.dealer-button"),
+        "turn": TURN,
+        "selected": SELECTED * 3,
+        "led": texts("draw.led"),
+        "holding": "› ‹",
+        "standing": "✓ ✗",
+        "trump": f"{TRUMP} {OVERTRUMF}",
+        "doske": DOSKE,
+        "danger": DANGER,
+    }
+    return [(mark, texts(f"draw.mark.{name}")) for name, mark in marks.items()]
