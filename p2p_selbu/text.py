@@ -12,7 +12,7 @@ _JOINER = "\u200d"  # holds emoji and several scripts together
 # Letters and symbols that are drawn as nothing: the Hangul fillers, empty Braille, an empty notehead.
 _BLANKS = dict.fromkeys(map(ord, "\u115f\u1160\u3164\uffa0\u2800\U0001d159"), " ")
 _DOUBLE_QUOTES = '"“”„«»'
-_QUOTES = _DOUBLE_QUOTES + "'‘’‚‹›`´"
+QUOTES = _DOUBLE_QUOTES + "'‘’‚‹›`´"
 _PLAIN_LETTERS = str.maketrans({"æ": "ae", "ø": "o", "ö": "o", "ä": "ae"})
 
 
@@ -25,7 +25,7 @@ def clean(text: str) -> str:
 def read_name(text: str) -> str:
     """A name as it was meant: without the quotes around it, and empty if none of it can be seen."""
     name = clean(text.translate(_BLANKS))
-    while len(name) > 1 and name[0] in _QUOTES and name[-1] in _QUOTES:
+    while len(name) > 1 and name[0] in QUOTES and name[-1] in QUOTES:
         name = name[1:-1].strip()
     # Half a pair is a slip. A single quote may be an apostrophe, as in `Lars'`.
     if len(re.findall(f"[{_DOUBLE_QUOTES}]", name)) == 1:

@@ -1,4 +1,4 @@
-"""Bids and cards as people type them. Both languages are understood, whichever the screen speaks."""
+"""Bids, cards, yes and no as people type them. Both languages are understood, whichever the screen speaks."""
 
 import re
 from collections.abc import Collection
@@ -12,26 +12,27 @@ from p2p_selbu.text import fold
 _SUITS = {
     word: suit
     for suit, words in {
-        Suit.CLUBS: "♣ ♧ c cl club clubs k kl klo klover kloever",
+        Suit.CLUBS: "♣ ♧ c cl club clubs k kl klo klover kloever kloyver klaver",
         Suit.DIAMONDS: "♦ ♢ d di diamond diamonds r ru rute ruter",
-        Suit.HEARTS: "♥ ♡ ❤ h heart hearts hj hjerte hjerter",
-        Suit.SPADES: "♠ ♤ s sp spade spades spar",
+        Suit.HEARTS: "♥ ♡ ❤ h heart hearts hj hjerte hjerter hjarte hjarter hjaerter",
+        Suit.SPADES: "♠ ♤ s sp spade spades spar spader",
     }.items()
     for word in words.split()
 }
 _NUMBER_WORDS = (
-    "zero nil none nothing pass null ingen ingenting", "one en ett ein eitt", "two to", "three tre",
-    "four fire", "five fem", "six seks", "seven sju syv", "eight atte aatte", "nine ni", "ten ti",
-    "eleven elleve", "twelve tolv", "thirteen tretten",
+    "zero nil none nothing pass null nul ingen ingenting", "one en et ett ein eit eitt", "two to",
+    "three tre", "four fire", "five fem", "six seks", "seven sju syv", "eight atte aatte", "nine ni",
+    "ten ti", "eleven elleve", "twelve tolv", "thirteen tretten",
 )  # fmt: skip
 _NUMBERS = {word: number for number, words in enumerate(_NUMBER_WORDS) for word in words.split()}
 _RANK_WORDS = {
     2: "deuce toer", 3: "treer", 4: "firer", 5: "femmer", 6: "sekser", 7: "sjuer syver", 8: "atter aatter",
-    9: "nier", TEN: "t tier", JACK: "j jack knave kn knekt", QUEEN: "q queen d dame dama dronning",
-    KING: "k king konge", ACE: "a ace e ess",
+    9: "nier", TEN: "t tier", JACK: "j jack knave kn knekt knegt", QUEEN: "q queen d dam dame dama dronning",
+    KING: "k king konge kung", ACE: "a ace e ess",
 }  # fmt: skip
 _RANKS = (
     {str(rank): rank for rank in RANKS}
+    | {f"{rank}{ending}": rank for rank in RANKS if rank <= TEN for ending in ("er", "ar", "eren")}
     | {word: number for word, number in _NUMBERS.items() if number in RANKS}
     | {word: rank for rank, words in _RANK_WORDS.items() for word in words.split()}
     | {
@@ -40,13 +41,23 @@ _RANKS = (
         for word in words.split()
         if word[-2:] == "er"
     }
-    | {"knekten": JACK, "damen": QUEEN, "kongen": KING, "esset": ACE}
+    | {"knekten": JACK, "damen": QUEEN, "kongen": KING, "esset": ACE, "dronninga": QUEEN}
 )
-_STEPS = {"up": 1, "opp": 1, "+": 1, "+1": 1, "down": -1, "ned": -1, "-": -1, "-1": -1}
-_FILLERS = (
-    "i", "the", "of", "my", "play", "bid", "trick", "tricks", "jeg", "spill", "spiller", "meld", "melder",
-    "stikk",
-)  # fmt: skip
+_STEPS = {"+": 1, "+1": 1, "-": -1, "-1": -1} | {
+    form.format(word): step
+    for step, words in ((1, "up opp"), (-1, "down ned"))
+    for word in words.split()
+    for form in ("{}", "go{}", "gar{}", "ga{}", "{}one", "one{}", "{}1", "1{}", "en{}", "{}en")
+}
+# The words around a move: `I'll take two tricks`, `jeg legger ruter 7`.
+_FILLERS = frozenset({
+    "i", "ill", "will", "the", "of", "my", "play", "lead", "put", "discard", "bid", "take", "trick", "tricks",
+    "please", "jeg", "eg", "ae", "je", "vil", "skal", "spill", "spille", "spiller", "spel", "spelar", "legg",
+    "legge", "legger", "hiv", "hiver", "kast", "kaster", "ut", "meld", "melde", "melder", "by", "byr", "ta",
+    "tar", "tek", "stikk", "stk", "stikker", "trumfer", "med", "takk",
+})  # fmt: skip
+_YES = ("yes", "y", "yeah", "yep", "ja", "j", "jo", "japp", "jepp", "jada", "gjerne")
+_NO = ("no", "n", "nope", "nei", "neida", "niks")
 _DECORATION = str.maketrans({"−": "-", "–": "-"} | dict.fromkeys("\"'«»“”‘’\ufe0e\ufe0f", ""))
 _LONGEST = 60  # characters; nothing longer is a move
 
@@ -80,6 +91,28 @@ def could_be_move(text: str) -> bool:
     return _number(words) is not None or bool(_cards(words)) or "".join(words) in _STEPS
 
 
+def could_be_a_word(text: str) -> bool:
+    """Whether text that names a card may have been meant otherwise: `h` for help, or `ha`, `se` or `tok`.
+
+    That is one letter, or one word with a vowel that spells a card by the help of a single letter.
+    """
+    match _words(text):
+        case [word] if word.isalpha() and _cards([word]) and text.strip() not in BY_CODE:
+            if word in _RANKS or word in _SUITS:
+                return len(word) == 1
+            parts = (word[0], word[1:]), (word[-1], word[:-1])
+            is_short = any((a in _SUITS and b in _RANKS) or (a in _RANKS and b in _SUITS) for a, b in parts)
+            return is_short and re.search("[aeiouy]", word) is not None
+    return False
+
+
+def yes_or_no(text: str) -> bool | None:
+    """None for anything else."""
+    words = re.findall(r"\w+", fold(text))
+    word = words[0] if words and words[1:] in ([], ["please"], ["thanks"], ["takk"]) else ""
+    return True if word in _YES else False if word in _NO else None
+
+
 def excerpt(text: str) -> str:
     """Enough of a typed line to recognise it in a refusal."""
     text = text.strip()
@@ -88,7 +121,11 @@ def excerpt(text: str) -> str:
 
 def _words(text: str) -> list[str]:
     folded = fold(text).translate(_DECORATION).rstrip(".,;! ")
-    return [word for word in folded.split() if word not in _FILLERS] if len(folded) <= _LONGEST else []
+    return (
+        [word for word in folded.replace(", ", " ").split() if word not in _FILLERS]
+        if len(folded) <= _LONGEST
+        else []
+    )
 
 
 def _number(words: list[str]) -> int | None:

@@ -11,9 +11,10 @@ from tests.ui.scripted import Scripted, Stage
 @pytest.fixture
 def perform(monkeypatch, tmp_path):
     """Runs a screen on scripts, one for each session, and gives the stage."""
+    monkeypatch.setenv("TERM", "xterm")
     with ExitStack() as files:
 
-        def perform(screen, *scripts, terminal=False, language="en", encoding="utf-8"):
+        def perform(screen, *scripts, terminal=False, language="en", encoding="utf-8", **options):
             if terminal:
                 ours, theirs = os.openpty()
                 stdout = open(os.dup(theirs), "w", encoding=encoding)  # noqa: SIM115
@@ -24,7 +25,12 @@ def perform(monkeypatch, tmp_path):
             monkeypatch.setattr(sys, "stdin", files.enter_context(open(theirs, encoding=encoding)))
             keyboard = files.enter_context(open(ours, "wb", buffering=0))
             perform.stage = stage = Stage(keyboard, ours if terminal else tmp_path / "shown")
-            screen.run(Scripted(stage, *scripts), Texts(language))
+            screen.run(Scripted(stage, *scripts), Texts(language), **options)
             return stage
 
         yield perform
+
+
+@pytest.fixture(params=["on", "off"])
+def with_and_without_editing(request, monkeypatch):
+    monkeypatch.setenv("SELBU_EDITING", request.param)

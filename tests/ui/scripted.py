@@ -108,10 +108,9 @@ class Stage:
 
 
 class Scripted:
-    settings = SessionSettings(home=Path("unused"))
-
     def __init__(self, stage, script, *later):
         self._stage, self._script, self._later = stage, script, later
+        self.settings = SessionSettings(home=Path("unused"), interactive=sys.stdin.isatty())
 
     async def run(self, emit, commands):
         self._stage.emit_one, self._stage.commands = emit, commands

@@ -27,10 +27,11 @@ def refusal(text, view):
 SPELLINGS = {
     "HT": ["HT", "h10", "10h", "10♥", "♥10", "10 ♥️", "hjerter 10", "HJERTER TI", "hj 10", "ten of hearts",
            "th", "  h  10 ", "Ｈ１０", "hjerter\u00a010", "h-10", "'HT'", "play the 10 of hearts.", "10",
-           "hjertertieren"],
+           "hjertertieren", "hjarter 10", "jeg legger hjerter 10er", "hiver hjerter 10'eren"],
     "C7": ["Kl 7", "k7", "7c", "kløver sju", "KLØVER SYV", "klover 7", "kloever 7", "7 of clubs", "clubs"],
     "SA": ["spar ess", "ace of spades", "sparess", "SA", "as", "se", "A♠", "ess", "spill spar ess!"],
     "DK": ["ruter konge", "rk", "DK", "king of diamonds", "ruterkongen", "K♦"],
+    "D7": ["legg ruter 7", "jeg spiller ut ruter sju", "I'll lead the 7 of diamonds, please"],
     "C8": ["kløver åtte", unicodedata.normalize("NFD", "kløver åtte"), "klover aatte"],
     "HJ": ["hjerter knekt", "hj kn", "HJ", "jack of hearts"],
     "SQ": ["spar dame", "sd", "qs", "queen"],
@@ -94,7 +95,8 @@ def test_unreadable_and_illegal_cards_get_different_answers(text, key):
 @pytest.mark.parametrize(
     ("text", "bid"),
     [("2", 2), (" 02 ", 2), ("two", 2), ("TO", 2), ("én", 1), ("ett stikk", 1), ("null", 0), ("zero", 0),
-     ("jeg melder tre", 3), ("I bid 4 tricks.", 4), ("３", 3)],
+     ("jeg melder tre", 3), ("I bid 4 tricks.", 4), ("３", 3), ("jeg tar 2", 2), ("I’ll take two", 2),
+     ("eg tek eitt stikk", 1), ("tar ingen", 0)],
 )  # fmt: skip
 def test_bids_come_in_digits_or_words(text, bid):
     assert read_move(text, BIDDING) == bid
@@ -119,7 +121,8 @@ def test_a_wrong_bid_is_refused_with_its_reason(text, key):
 
 
 @pytest.mark.parametrize(
-    ("text", "bid"), [("opp", 3), ("down", 1), ("+1", 3), ("-1", 1), ("1", 1), ("tre", 3)]
+    ("text", "bid"),
+    [("opp", 3), ("down", 1), ("+1", 3), ("-1", 1), ("1", 1), ("tre", 3), ("går opp", 3), ("en ned", 1)],
 )
 def test_opp_ned_takes_a_direction_or_the_new_bid(text, bid):
     assert read_move(text, ADJUSTING) == bid

@@ -10,6 +10,7 @@ from p2p_selbu.game import events, hindsight
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.game.view import Ask, Move
+from p2p_selbu.ui import hints
 from p2p_selbu.ui.rule_options import rule_values
 from p2p_selbu.ui.texts import Texts
 
@@ -43,12 +44,17 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
             )
         case notices.Fingerprint():
             return _event("fingerprint", text=notice.text)
+        case notices.TableCode():
+            return _event("code", cards=_codes(notice.cards))
+        case notices.BotPlaying():
+            return _event("bot_playing", seats=notice.seats)
         case notices.Answered():
             return _event("timeout", move=_move(notice.move)) if notice.by == "clock" else None
         case notices.AutoChanged():
             return _event("auto", on=notice.on)
         case notices.Hint():
-            return _event("hint", move=_move(notice.move), chance=round(notice.chance, 3))
+            reason = " ".join(hints.lines(notice, texts)[1:])
+            return _event("hint", move=_move(notice.move), chance=round(notice.chance, 3), reason=reason)
         case notices.Waiting():
             return _event("waiting", seats=notice.seats)
         case notices.Voted():
@@ -63,14 +69,7 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
                 for each in notice.all_time
             ]
             return end(notice.result, notice.hash, notice.record) | {"all_time": all_time}
-        case notices.RematchAnswers():
-            return None
-        case notices.Shuffling() | notices.CatchingUp() | notices.ChooseTable() | notices.NeedPassword():
-            return None
-        case notices.TableCode() | notices.BotPlaying() | notices.PlayForcedChanged():
-            return None
-        case _:
-            return of_game_event(notice)
+    return of_game_event(notice) if isinstance(notice, GameEvent) else None
 
 
 def of_game_event(event: GameEvent) -> Object | None:

@@ -7,10 +7,9 @@ from p2p_selbu.client.commands import Command
 from p2p_selbu.client.notices import ChooseTable, Lobby, NeedPassword, Notice
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import events
-from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent, Seat
 from p2p_selbu.game.view import Ask, View
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import describe, hints
 from p2p_selbu.ui.plain import words
 from p2p_selbu.ui.plain.words import Words
 from p2p_selbu.ui.texts import Texts
@@ -22,6 +21,7 @@ class Narrator:
     def __init__(self, texts: Texts, state: ClientState) -> None:
         self.texts = texts
         self.state = state
+        self.is_starting = False  # the host has started, and the game has not begun yet
         self._seats_told: tuple[Seat, ...] = ()  # pos is told again only when these change
 
     @property
@@ -36,37 +36,51 @@ class Narrator:
             case Ask() | NeedPassword() | ChooseTable():
                 return self.ask_again()
             case notices.Listening():
-                return [texts("plain.listening", address=notice.address)]
+                return [texts("plain.listening", address=notice.address)] if notice.has_network else []
             case notices.Status():
                 return [texts(notice.key, **dict(notice.facts))]
             case Lobby():
-                return self._lobby_news(before.lobby, notice)
-            case notices.Fingerprint() if notice.text != before.fingerprint:
-                return [texts("plain.fingerprint", text=notice.text)]
+                was_starting, self.is_starting = self.is_starting, False
+                return self._lobby_news(None if was_starting else before.lobby, notice)
+            case notices.Fingerprint():
+                self.is_starting = state.view is None
+                return []
+            case notices.TableCode():
+                return self.codes()[:1] if notice.cards != before.table_code else []
+            case notices.RematchAnswers():
+                groups = {"yes": notice.yes, "undecided": notice.undecided, "no": notice.no}
+                told = (
+                    texts(f"plain.rematch.{k}", names=texts.listed(who)) for k, who in groups.items() if who
+                )
+                return [" ".join(told)] if notice.yes or notice.no else []
+            case notices.BotPlaying():
+                changed = sorted(set(notice.seats) ^ set(before.bot_playing)) if state.view else []
+                return [self._who_plays(seat) for seat in changed]
+            case notices.PlayForcedChanged():
+                return [texts("plain.forced.on" if notice.on else "plain.forced.off")]
+            case notices.Lesson():
+                return ["", texts(notice.key, **dict(notice.facts)), *self.ask_again()[: notice.waits]]
             case notices.CatchingUp():
                 return self.table() if state.view and not notice.active else []
-            case notices.Shuffling() | notices.Fingerprint() | notices.RematchAnswers():
+            case notices.Shuffling():
                 return []
             case notices.Answered():
                 return self._answered(notice)
             case notices.AutoChanged():
                 return [texts("plain.auto.on") if notice.on else texts("plain.auto.off")]
             case notices.Hint():
-                key = "plain.hint.card" if isinstance(notice.move, Card) else "plain.hint.bid"
-                return [texts(key, move=words.move(notice.move, texts), percent=round(100 * notice.chance))]
+                return hints.lines(notice, texts, move=words.move(notice.move, texts))
             case notices.Waiting():
                 return self._waiting() or ([texts("plain.waiting.over")] if before.waiting else [])
             case notices.Voted():
-                key = "describe.voted" if notice.without else "plain.vote-lapsed"
-                return [self.words.about(notice.seat, key, names=self.words.names(notice.without))]
+                return [self._voted(notice)]
             case notices.Chat():
-                return [texts("plain.chat", name=notice.name, text=notice.text)]
+                key = "plain.chat.you" if notice.name == self._own_name else "plain.chat"
+                return [texts(key, name=notice.name, text=notice.text)]
             case notices.Refused():
                 return [words.problem(notice.problem, texts)]
             case notices.End():
                 return self._ending(notice)
-            case notices.TableCode() | notices.BotPlaying() | notices.PlayForcedChanged():
-                return []
             case _:
                 lines = self._game_event(notice, before.view)
                 return [] if state.catching_up else lines
@@ -76,6 +90,8 @@ class Narrator:
 
     def ask_again(self) -> list[str]:
         """The open question. Its last line is the question itself."""
+        if self.state.lesson and self.state.lesson.waits:
+            return [self.texts("learn.go-on")]
         match self.state.question:
             case Ask() as ask:
                 return self.words.question(ask)
@@ -94,20 +110,32 @@ class Narrator:
         lines = self.words.table()
         if state.shuffling:
             lines.append(self.texts("plain.shuffling", done=state.shuffling.done, of=state.shuffling.of))
-        return lines + self._waiting()
+        return lines + [self._who_plays(seat) for seat in state.bot_playing] + self._waiting()
+
+    def codes(self) -> list[str]:
+        """The table code, if there is one yet, and the long code that release 1.0 shows in its place."""
+        state, texts = self.state, self.texts
+        cards = [words.move(card, texts) for card in state.table_code]
+        lines = [texts("plain.code", cards=cards) if cards else texts("plain.no-code")]
+        return lines + ([texts("plain.fingerprint", text=state.fingerprint)] if state.fingerprint else [])
 
     def house_rules(self) -> list[str]:
         rules = self.state.rules
         if rules is None:
             return []
-        return [self.texts("cli.house-rules", rules="; ".join(describe.house_rules(rules, self.texts)))]
+        seats = len(self.state.view.game.players) if self.state.view else None
+        return [
+            self.texts("cli.house-rules", rules="; ".join(describe.house_rules(rules, self.texts, seats)))
+        ]
 
     def _lobby_news(self, before: Lobby | None, lobby: Lobby) -> list[str]:
         texts, lines = self.texts, []
-        if before is None:
+        listening = self.state.listening
+        if (before is None or before.address != lobby.address) and not (
+            listening and not listening.has_network
+        ):
             key = "plain.lobby.invite-password" if lobby.password else "plain.lobby.invite"
             lines.append(texts(key, address=lobby.address))
-            listening = self.state.listening
             if listening and listening.others and lobby.you == 0:
                 lines.append(texts("plain.lobby.other-addresses", addresses=listening.others))
         if before is None or before.rules != lobby.rules:
@@ -115,13 +143,22 @@ class Narrator:
         if before is None or before.players != lobby.players:
             players = [self._in_lobby(lobby, place) for place in range(len(lobby.players))]
             lines.append(texts("plain.lobby.players", players=players))
-        if before is None or before.fingerprint != lobby.fingerprint:
-            lines.append(texts("plain.fingerprint", text=lobby.fingerprint))
-        if before is None:
+        if before is None or self._length(before) != self._length(lobby):
+            lines.append(self._length(lobby))
+        if before is None or (before.you == 0) != (lobby.you == 0):
             if lobby.starts_at:
                 lines.append(texts("describe.starts-at", count=lobby.starts_at))
             lines.append(texts("plain.lobby.host" if lobby.you == 0 else "plain.lobby.guest"))
         return lines
+
+    def _length(self, lobby: Lobby) -> str:
+        to_come = (None,) * max(0, (lobby.starts_at or 0) - len(lobby.bots))
+        length = describe.length(lobby.rules, lobby.bots + to_come, self.texts)
+        return self.texts("plain.lobby.length", length=length)
+
+    def _who_plays(self, seat: Seat) -> str:
+        key = "plain.bot-plays" if seat in self.state.bot_playing else "plain.plays-again"
+        return self.texts(key, name=self.words.name(seat))
 
     def _in_lobby(self, lobby: Lobby, place: int) -> str:
         notes = [self.texts("describe.you")] if place == lobby.you else []
@@ -130,12 +167,30 @@ class Narrator:
         return f"{place + 1} {lobby.players[place]}" + (f" ({', '.join(notes)})" if notes else "")
 
     def _answered(self, answered: notices.Answered) -> list[str]:
+        if answered.by == "forced":
+            return [self.texts("plain.plays-forced")]
         lines = [self.texts("plain.time-is-up")] if answered.by == "clock" else []
         round_ = self.words.view.game.round
         if round_ and not round_.bids:
             key = "plain.locked-in" if answered.by == "you" else "plain.locked-in.bot"
             lines.append(self.texts(key, bid=answered.move))
         return lines
+
+    @property
+    def _own_name(self) -> str | None:
+        view, lobby = self.state.view, self.state.lobby
+        if view:
+            return None if view.seat is None else view.game.players[view.seat]
+        return None if lobby is None or lobby.you is None else lobby.players[lobby.you]
+
+    def _voted(self, vote: notices.Voted) -> str:
+        say = self.words
+        without = (
+            self.texts("plain.you-object") if seat == say.view.seat else say.name(seat)
+            for seat in vote.without
+        )
+        key = "describe.voted" if vote.without else "plain.vote-lapsed"
+        return say.about(vote.seat, key, names=self.texts.listed(without))
 
     def _waiting(self) -> list[str]:
         state = self.state
@@ -144,16 +199,16 @@ class Narrator:
         if not state.missing:
             return [self.texts("describe.waiting.you")]
         lines = [self.texts("describe.waiting", names=self.words.names(state.missing))]
-        if state.holds_seat:
+        if state.holds_seat and not state.is_alone:
             lines.append(self.texts("plain.waiting.vote", name=self.words.name(state.missing[0])))
         return lines
 
     def _ending(self, end: notices.End) -> list[str]:
-        game = self.words.view.game
+        game, you = self.words.view.game, self.words.view.seat
         return [
             "",
-            *describe.ending(game, self.texts),
-            *(describe.all_time(each, game, self.texts) for each in end.all_time),
+            *describe.ending(game, self.texts, you),
+            *(describe.all_time(each, game, self.texts, you) for each in end.all_time),
             self.texts("describe.record", path=end.record),
         ]
 
@@ -162,7 +217,7 @@ class Narrator:
         game = say.view.game
         match event:
             case events.Start():
-                self._seats_told = ()
+                self._seats_told, self.is_starting = (), False
                 role = texts("plain.start.watching") if event.seat is None else texts("plain.start.playing")
                 return [
                     "",
@@ -174,7 +229,7 @@ class Narrator:
             case events.Deal():
                 pos = say.pos() if event.seats != self._seats_told else []
                 self._seats_told = event.seats
-                return [*pos, "", say.heading(), *say.hand()]
+                return [*pos, "", say.heading(), *say.danger(), *say.hand()]
             case events.Committed() if event.seat == say.view.seat:
                 return say.yet_to_bid(filter(self._is_other_person, game.seats))
             case events.Committed():
@@ -190,18 +245,19 @@ class Narrator:
                 moved = say.about(event.seat, "plain.adjusted", bid=event.bid)
                 return [moved, say.balance(), *self._who_is_next()]
             case events.Play():
-                played = say.about(event.seat, "plain.plays", card=words.move(event.card, texts))
+                key = "plain.plays" if len(say.round.trick) > 1 else "plain.leads-card"
+                played = say.about(event.seat, key, card=words.move(event.card, texts))
                 return [" ".join([played, *self._who_is_next()])]
             case events.Trick():
                 return [say.about(event.winner, "plain.takes"), say.tally()]
             case events.Call(term="perfect" | "anti-perfect") | events.Result():
                 return []  # told with the ending
             case events.Call():
-                return [describe.call(event, game, texts)]
+                return [describe.call(event, game, texts, say.view.seat)]
             case events.Score():
                 return [say.points(event), say.standings()]
             case events.Out():
-                lines = [describe.out(event, game, texts)]
+                lines = [describe.out(event, game, texts, say.view.seat)]
                 was_open = before is not None and before.game.round is not None
                 lines += [texts("plain.redeal")] if was_open and not game.is_over else []
                 return lines + ([texts("plain.now-watching")] if event.seat == say.view.seat else [])

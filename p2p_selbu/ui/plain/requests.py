@@ -1,25 +1,54 @@
 """Typed lines that are not moves: `help`, `say hello`, `drop Ola`. The words of both languages work."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
+from typing import cast
 
-from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client import commands
 from p2p_selbu.client.commands import Command
+from p2p_selbu.client.preferences import PACES, Pace
 from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.text import fold, same_name
-from p2p_selbu.ui import typed
+from p2p_selbu.game.view import View
+from p2p_selbu.text import QUOTES, fold, read_name, same_name
+from p2p_selbu.ui import option_values, rule_options, typed
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.words import Words
-from p2p_selbu.ui.reports import rulebook, sheet
-from p2p_selbu.ui.rule_options import HOUSE_RULES, change_rules, one_of
+from p2p_selbu.ui.reports import rulebook
 
-YES = ("yes", "y", "on", "true", "ja", "j", "pa", "paa")
-NO = ("no", "n", "off", "false", "nei", "av")
+# `add a bot`, `vis stilling`
+_LEAD_IN = re.compile(
+    r"(add an?|add|legg til en|legg til|ny|show me|show the|show|vis) (?=\S)", re.IGNORECASE
+)
+_THE_GAME = ("game", "the game", "now", "spill", "spillet", "na")
 
-# A line to show, or a command for the session.
-Reply = Sequence[str | Command]
+
+class Action(Enum):
+    """What the screen does by itself."""
+
+    STOP = auto()
+    REPLAY = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class SetPace:
+    pace: Pace
+
+
+# Lines to show, commands for the session, and what the screen is to do.
+Reply = Sequence[str | Command | Action | SetPace]
+
+
+@dataclass(frozen=True, slots=True)
+class Confirm:
+    """A reply that cannot be undone, so that a person is asked first. A pipe is not."""
+
+    question: str
+    then: Reply
+    otherwise: str
+    view: View | None = None  # for a move: the yes holds only while the table looks like this
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,19 +58,23 @@ class Request:
     name: str
     rest: str
 
-    def answer(self, narrator: Narrator) -> Reply:
+    def answer(self, narrator: Narrator) -> Reply | Confirm:
         """Raises a `Problem` if the request makes no sense, or none just now."""
         return _REQUESTS[self.name].answer(self.rest, narrator)
 
 
 def read(line: str) -> Request | None:
-    word, _, rest = " ".join(line.split()).removeprefix("/").partition(" ")
-    word = fold(word).rstrip(".:!?") or word
+    line = " ".join(line.split()).removeprefix("/")
+    word, _, rest = line.partition(" ")
+    word = fold(word).strip(QUOTES).rstrip(".:!?") or word
     for name, kind in _REQUESTS.items():
         # `last one was good` is chat without its `say`, and `leave it` must not give up the seat.
-        if word in (name, *kind.also.split()) and (kind.takes_more or not rest):
+        is_whole = not rest or (name == "start" and fold(rest).rstrip(".!") in _THE_GAME)
+        if word in (name, *kind.also.split()) and (kind.takes_more or is_whole):
             return Request(name, rest)
-    return None
+    lead_in = _LEAD_IN.match(line)
+    request = read(line[lead_in.end() :]) if lead_in and not _LEAD_IN.match(line, lead_in.end()) else None
+    return request if request and request.name in _AFTER_LEAD_IN else None
 
 
 def _help(rest: str, narrator: Narrator) -> Reply:
@@ -66,10 +99,8 @@ def _glossary(rest: str, narrator: Narrator) -> Reply:
     return _rules(rest, narrator) if rest else [f"{word}: {text}" for word, text in entries]
 
 
-def _table(rest: str, narrator: Narrator) -> Reply:
-    if narrator.state.view is None or narrator.state.fingerprint is None:
-        return narrator.table()
-    return [narrator.texts("plain.fingerprint", text=narrator.state.fingerprint), *narrator.table()]
+def _code(rest: str, narrator: Narrator) -> Reply:
+    return narrator.codes()
 
 
 def _in_game(narrator: Narrator) -> Words:
@@ -104,16 +135,36 @@ def _say(rest: str, narrator: Narrator) -> Reply:
 
 
 def _auto(rest: str, narrator: Narrator) -> Reply:
-    return [commands.Auto(_switch(rest) if rest else not narrator.state.auto)]
+    return [commands.Auto(option_values.switch("auto", rest) if rest else not narrator.state.auto)]
 
 
-def _drop(rest: str, narrator: Narrator) -> Reply:
-    view = _in_game(narrator).view
-    if rest:
-        return [commands.Drop(_place(rest, view.game.players))]
-    if missing := [commands.Drop(seat) for seat in narrator.state.missing]:
-        return missing
-    raise CommandRefused("plain.nobody-missing")
+def _forced(rest: str, narrator: Narrator) -> Reply:
+    is_on = option_values.switch("forced", rest) if rest else not narrator.state.plays_forced
+    return [commands.PlayForced(is_on)]
+
+
+def _pace(rest: str, narrator: Narrator) -> Reply:
+    if not rest:
+        raise InvalidInput("plain.help.pace")
+    pace = cast(Pace, option_values.choice(*PACES)("pace", rest))
+    return [narrator.texts(f"plain.pace.{pace}"), SetPace(pace)]
+
+
+def _drop(rest: str, narrator: Narrator) -> Reply | Confirm:
+    if narrator.is_starting:
+        raise CommandRefused("table.starting")
+    say, state, texts = _in_game(narrator), narrator.state, narrator.texts
+    seats = (_place(rest, say.view.game.players),) if rest else state.missing
+    if not seats:
+        raise CommandRefused("plain.nobody-missing")
+    votes = [commands.Drop(seat) for seat in seats]
+    if state.drop_risk:
+        question = f"{texts(f'vote.{state.drop_risk}')} {texts('plain.ask.vote-anyway')}"
+    elif not rest:  # `vote` or `stem` alone may be a stray word
+        question = texts("plain.ask.vote", names=say.names(seats))
+    else:
+        return votes
+    return Confirm(question, votes, texts("plain.no-vote"))
 
 
 def _sjobaep(rest: str, narrator: Narrator) -> Reply:
@@ -125,7 +176,7 @@ def _sjobaep(rest: str, narrator: Narrator) -> Reply:
 
 
 def _bot(rest: str, narrator: Narrator) -> Reply:
-    return [commands.AddBot(str(one_of("bot", *LEVELS).read("bot", rest)) if rest else None)]
+    return [commands.AddBot(option_values.level("bot", rest) if rest else None)]
 
 
 def _remove(rest: str, narrator: Narrator) -> Reply:
@@ -139,36 +190,46 @@ def _set(rest: str, narrator: Narrator) -> Reply:
     if narrator.state.view:
         raise CommandRefused("plain.started")
     rules = narrator.state.rules or HouseRules()
-    words = rest.replace("=", " ").split()
-    for length in 3, 2, 1:  # `set no opp ned` has three words in its name
-        flag = "--" + fold("-".join(words[:length])).lstrip("-").replace("_", "-").replace("/", "-")
-        text = " ".join(words[length:])
-        for option in HOUSE_RULES:
-            if flag not in (option.flag, option.opposite):
-                continue
-            if option.value and not text:
-                raise InvalidInput("cli.value-wanted", option=flag.lstrip("-"), value=option.value)
-            value = (
-                option.read(flag, text) if option.value else _switch(text or "on") == (flag == option.flag)
-            )
-            changed = change_rules(rules, {option.name: value})
-            return narrator.house_rules() if changed == rules else [commands.SetRules(changed)]
-    raise InvalidInput("plain.no-such-rule", rules=[option.flag.lstrip("-") for option in HOUSE_RULES])
+    changed = rule_options.change_rules(rules, rule_options.read_change(rest))
+    if changed == rules:
+        return narrator.house_rules()
+    warned = [narrator.texts.problem(each) for each in rule_options.warnings(rules)]
+    warnings = (narrator.texts.problem(each) for each in rule_options.warnings(changed))
+    return [commands.SetRules(changed), *(warning for warning in warnings if warning not in warned)]
 
 
-def _quit(rest: str, narrator: Narrator) -> Reply:
-    raise InvalidInput("plain.how-to-quit")
+def _leave(rest: str, narrator: Narrator) -> Reply | Confirm:
+    state, texts = narrator.state, narrator.texts
+    if state.end:
+        return [Action.STOP]
+    leave: Reply = [texts("plain.leaving"), commands.Leave()]
+    is_loss = state.holds_seat and not state.is_tutorial
+    question = texts("plain.ask.leave" if state.view else "plain.ask.leave-lobby")
+    return Confirm(question, leave, texts("plain.staying")) if is_loss else leave
 
 
-def _switch(text: str) -> bool:
-    if fold(text) not in (*YES, *NO):
-        raise InvalidInput("plain.on-or-off", text=typed.excerpt(text))
-    return fold(text) in YES
+def _pause(rest: str, narrator: Narrator) -> Reply | Confirm:
+    """Only a game that has started has a seat to keep."""
+    state = narrator.state
+    return [Action.STOP] if state.view and not state.is_tutorial else _leave(rest, narrator)
+
+
+def _quit(rest: str, narrator: Narrator) -> Reply | Confirm:
+    state = narrator.state
+    if state.view and state.holds_seat and not (state.end or state.is_tutorial):
+        raise InvalidInput("plain.how-to-quit")
+    return _pause(rest, narrator)
+
+
+def _replay(rest: str, narrator: Narrator) -> Reply:
+    if not narrator.state.end:
+        raise CommandRefused("plain.not-over")
+    return [Action.REPLAY]
 
 
 def _place(text: str, names: Sequence[str]) -> int:
     """Who is meant by a name, the number shown beside it, or the start of a name."""
-    wanted = fold(text)
+    wanted = fold(read_name(text.lstrip("@").rstrip(".,!?")))
     tests: list[Callable[[int, str], bool]] = [
         lambda place, name: same_name(name, text),
         lambda place, name: fold(name) == wanted,
@@ -189,7 +250,7 @@ class _Kind:
     """One kind of request: the words for it, and how it is answered."""
 
     also: str  # its other words, as `fold` leaves them
-    answer: Callable[[str, Narrator], Reply]
+    answer: Callable[[str, Narrator], Reply | Confirm]
     takes_more: bool = False
 
 
@@ -197,11 +258,12 @@ _REQUESTS = {
     "help": _Kind("? hjelp", _help, takes_more=True),
     "rules": _Kind("explain regler forklar", _rules, takes_more=True),
     "glossary": _Kind("ordliste", _glossary, takes_more=True),
-    "table": _Kind("status who bids bord bordet hvem meldinger", _table),
+    "table": _Kind("status who bids bord bordet hvem meldinger", lambda _, narrator: narrator.table()),
+    "code": _Kind("fingerprint kode bordkode", _code),
     "hand": _Kind("cards trump haand kort trumf", _hand),
     "last": _Kind("siste", _last),
     "score": _Kind("scores standings stilling poeng", lambda _, narrator: [_in_game(narrator).standings()]),
-    "sheet": _Kind("skjema", lambda _, narrator: sheet.lines(_in_game(narrator).view.game, narrator.texts)),
+    "sheet": _Kind("skjema", lambda _, narrator: _in_game(narrator).sheet()),
     "chart": _Kind("kurve", lambda _, narrator: _in_game(narrator).chart()),
     "pos": _Kind("anti-pos", _pos),
     "say": _Kind("chat si", _say, takes_more=True),
@@ -209,14 +271,19 @@ _REQUESTS = {
     "auto": _Kind("", _auto, takes_more=True),
     "drop": _Kind("vote dropp stem", _drop, takes_more=True),
     "sjobaep": _Kind("sjobap sjoebaep", _sjobaep, takes_more=True),
-    "leave": _Kind("forlat", lambda _, narrator: [commands.Leave()]),
+    "leave": _Kind("forlat", _leave),
+    "pause": _Kind("", _pause),
+    "pace": _Kind("tempo", _pace, takes_more=True),
+    "forced": _Kind("tvunget tvungne", _forced, takes_more=True),
+    "replay": _Kind("reprise", _replay),
     "quit": _Kind("exit avslutt slutt", _quit),
     "start": _Kind("begin begynn", lambda _, narrator: [commands.Begin()]),
     "bot": _Kind("", _bot, takes_more=True),
     "remove": _Kind("kick fjern", _remove, takes_more=True),
-    "set": _Kind("sett", _set, takes_more=True),
+    "set": _Kind("sett endre", _set, takes_more=True),
 }
 _AS_HOST = ("start", "bot", "remove", "set")
-_IN_GAME = ("hand", "last", "score", "sheet", "chart", "pos", "hint", "auto", "drop", "sjobaep")
-_ANYWHERE = ("table", "say", "rules", "glossary", "leave")
+_IN_GAME = ("hand", "last", "score", "sheet", "chart", "pos", "hint", "auto", "forced", "drop", "sjobaep")
+_ANYWHERE = ("table", "say", "rules", "glossary", "code", "pace", "pause", "leave")
+_AFTER_LEAD_IN = ("bot", "table", "hand", "last", "score", "sheet", "chart", "rules", "glossary", "code")
 _LISTED = (*_AS_HOST, *_IN_GAME, *_ANYWHERE)

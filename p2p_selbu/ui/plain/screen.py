@@ -1,49 +1,74 @@
 """Runs a session in plain mode: prints what happens, and hands on what is typed."""
 
 import math
-import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 
 import trio
 
-from p2p_selbu.client import commands
+from p2p_selbu.client import commands, notices
 from p2p_selbu.client.commands import Command
-from p2p_selbu.client.interface import Session
+from p2p_selbu.client.interface import Paused, Session
 from p2p_selbu.client.notices import Answered, ChooseTable, End, Lobby, NeedPassword, Notice, Refused
+from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.state import ClientState
-from p2p_selbu.errors import AmbiguousCard, CommandRefused, InvalidInput, Problem
-from p2p_selbu.game.cards import Card
-from p2p_selbu.game.events import Bids, Start
+from p2p_selbu.errors import CommandRefused, Problem
+from p2p_selbu.game.events import Bid, Bids, Deal, GameEvent, Play, Start
 from p2p_selbu.game.view import Ask
-from p2p_selbu.text import fold
 from p2p_selbu.ui import typed
 from p2p_selbu.ui.plain import requests, words
+from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.terminal import echo, streams
-from p2p_selbu.ui.terminal.charset import SPELL_OUT, mend
+from p2p_selbu.ui.plain.requests import Action, Reply, SetPace
+from p2p_selbu.ui.terminal import streams
+from p2p_selbu.ui.terminal.charset import mend
+from p2p_selbu.ui.terminal.console import Console, open_console
 from p2p_selbu.ui.texts import Texts
 
 _BEAT_SECONDS = 0.3  # of "one, two, three"
+_SLOW_SECONDS = 1.0  # at the slow pace, before a deal and before each move of the others
 _LOOKED_AWAY_SECONDS = 2  # a player who typed more recently than this needs no bell
 
+Remember = Callable[[Preferences], None]
 
-def run(session: Session, texts: Texts) -> None:
-    streams.run(lambda output: _Screen(output, texts, session).run())
+
+def run(
+    session: Session,
+    texts: Texts,
+    preferences: Preferences = Preferences(),  # noqa: B008
+    remember: Remember = lambda preferences: None,
+) -> None:
+    """`remember` is told when the player changes a preference."""
+
+    async def main(output: streams.Output) -> None:
+        with open_console(output) as console:
+            await _Screen(output, console, texts, session, preferences, remember).run()
+
+    streams.run(main)
 
 
 class _Screen:
-    """Prints the notices of a session and of its rematches, and turns typed lines into commands."""
+    """Prints the notices of a session and of its rematches, and carries out the replies to typed lines."""
 
-    def __init__(self, output: streams.Output, texts: Texts, session: Session) -> None:
-        self._output = output
-        self._texts = texts
+    def __init__(
+        self,
+        output: streams.Output,
+        console: Console,
+        texts: Texts,
+        session: Session,
+        preferences: Preferences,
+        remember: Remember,
+    ) -> None:
+        self._output, self._console, self._texts = output, console, texts
+        self._preferences, self._remember = preferences, remember
         self._is_typed = sys.stdin.isatty()
         self._is_live = self._is_typed and sys.stdout.isatty()
         self._changed = trio.Event()
         self._hiding = ExitStack()
-        self._typed_at = -math.inf
+        self._asked_at = -math.inf
         self._has_arrived = False
         self._input_ended = False
         self._begin(session)
@@ -51,13 +76,13 @@ class _Screen:
     def _begin(self, session: Session) -> None:
         self._session = session
         self._narrator = Narrator(self._texts, ClientState.begin(session.settings))
+        self._interpreter = Interpreter(self._narrator, is_typed=self._is_typed)
         self._send, self._receive = trio.open_memory_channel[Command](0)
+        self._events: list[GameEvent] = []  # for the replay
         self._is_present = False  # whether a person made our latest move
         self._is_starting = False
         self._is_changing_lobby = False
         self._was_asked = False
-        self._which: tuple[Card, ...] = ()  # the cards of an open "which one?"
-        self._is_leaving = False
         self._rematch: Session | None = None
         self._wants_rematch: bool | None = None
 
@@ -73,12 +98,17 @@ class _Screen:
                     self._begin(self._rematch)
                 nursery.cancel_scope.cancel()
 
+    @property
+    def _state(self) -> ClientState:
+        return self._narrator.state
+
     @contextmanager
     def _saying_seat_is_kept(self) -> Iterator[None]:
         try:
             yield
         except BaseExceptionGroup as group:
-            is_playing = self._state.view and self._state.holds_seat and not self._state.end
+            state = self._state
+            is_playing = state.view and state.holds_seat and not state.end and not state.is_tutorial
             if is_playing and group.subgroup(KeyboardInterrupt):
                 self._print(["", self._texts("describe.seat-kept")])
             raise
@@ -88,8 +118,11 @@ class _Screen:
 
         async def tell_all() -> None:
             async for notice in receive:
-                await self._tell(notice)
+                await self._pause_before(notice)
+                self._tell(notice)
                 self._wake()
+                if isinstance(notice, End) and not self._rematch:
+                    await self._answer_rematch(False)
 
         failure = None
         async with trio.open_nursery() as nursery:
@@ -102,17 +135,39 @@ class _Screen:
         if failure:
             raise failure
 
-    async def _tell(self, notice: Notice) -> None:
+    # What happens.
+
+    async def _pause_before(self, notice: Notice) -> None:
+        view, pace = self._state.view, self._preferences.pace
+        if view is None or self._state.catching_up:
+            return
+        is_watched = self._is_live and self._is_present
+        if isinstance(notice, Bids) and view.game.rules.bidding == "together":
+            for word in self._texts("plain.count").split():
+                self._console.write(word if word.endswith("!") else f"{word} ")
+                if is_watched:
+                    await trio.sleep(_BEAT_SECONDS * PACES[pace])
+            self._print([""])
+        is_news = isinstance(notice, Deal) or (isinstance(notice, Play | Bid) and notice.seat != view.seat)
+        # With a turn clock, the pauses would come out of the player's own time.
+        if is_news and is_watched and pace == "slow" and not view.game.rules.turn_seconds:
+            await trio.sleep(_SLOW_SECONDS)
+
+    def _tell(self, notice: Notice) -> None:
         match notice:
-            case Bids() if not self._state.catching_up:
-                await self._count()
             case NeedPassword() if self._is_typed:
-                self._hiding.enter_context(echo.hidden())
-            case Answered():
+                self._hiding.enter_context(self._console.hidden())
+            case Answered() if notice.by != "forced":
                 self._is_present = notice.by == "you"
             case Ask():
-                self._was_asked, self._which = True, ()
-        if isinstance(notice, Ask | Refused):
+                self._was_asked = True
+            case Start():
+                self._events = []
+        if isinstance(notice, GameEvent):
+            self._events.append(notice)
+        if isinstance(notice, Ask | NeedPassword | ChooseTable | notices.Lesson | End):
+            self._asked_at = time.perf_counter()
+        if isinstance(notice, Ask | Refused) or (isinstance(notice, Lobby) and self._narrator.is_starting):
             self._is_starting = False
         if isinstance(notice, Lobby | Start | Refused):
             self._is_changing_lobby = False
@@ -120,143 +175,124 @@ class _Screen:
         self._has_arrived |= bool(self._state.lobby or self._state.view)
         match notice:
             case Ask() if self._is_live:
-                self._offer_enter(notice)
-                if trio.current_time() - self._typed_at > _LOOKED_AWAY_SECONDS:
-                    self._write("\a")
+                if notice.what == "card" and len(notice.legal) == 1:
+                    card = words.move(notice.legal[0], self._texts)
+                    self._print([self._texts("plain.ask.enter", card=card)])
+                if self._asked_at - self._console.entered_at > _LOOKED_AWAY_SECONDS:
+                    self._console.write("\a")
             case Refused():
-                self._print(self._narrator.ask_again()[-1:])
+                self._repeat_question()
             # Under `--bot` nobody may be there to answer.
             case End() if self._is_live and self._was_asked and not self._input_ended:
                 self._rematch = self._session.rematch()
-                self._print([self._texts("plain.ask.rematch")] if self._rematch else [])
+                self._print([self._texts("plain.ask.rematch" if self._rematch else "plain.replay-later")])
 
-    async def _count(self) -> None:
-        for word in self._texts("plain.count").split():
-            self._write(word if word.endswith("!") else f"{word} ")
-            if self._is_live and self._is_present:
-                await trio.sleep(_BEAT_SECONDS)
-        self._print([""])
+    def _repeat_question(self) -> None:
+        if self._rematch:
+            self._print([self._texts("plain.ask.rematch")])
+        elif not (self._state.is_answering or self._interpreter.is_asking):
+            self._print(self._narrator.ask_again()[-1:])
 
-    def _offer_enter(self, ask: Ask) -> None:
-        if ask.what == "card" and len(ask.legal) == 1:
-            self._print([self._texts("plain.ask.enter", card=words.move(ask.legal[0], self._texts))])
+    # What is typed.
 
     async def _listen(self) -> None:
-        lines = streams.Input()
         while not self._input_ended:
-            # No read may be under way before a password is asked for: Windows settles the echo as it starts.
-            await self._until(lambda: self._has_arrived or self._state.question is not None)
-            await self._output.room()
             try:
-                line = await lines.line()
-                self._typed_at = trio.current_time()
-                await (self._end_input() if line is None else self._take_line(mend(line)))
+                line = await self._next_line()
+                await self._until(lambda: self._has_arrived or self._state.question is not None)
+                await (self._end_input() if line is None else self._take_line(line))
             except Problem as problem:
                 self._print([words.problem(problem, self._texts)])
-                if isinstance(problem, AmbiguousCard) and isinstance(cards := problem.facts["cards"], tuple):
-                    self._which = cards
-                else:
-                    self._print(self._open_question()[-1:])
+                self._repeat_question()
+
+    async def _next_line(self) -> str | None:
+        await self._output.room()
+        line = await self._console.line()
+        return line and mend(line)
 
     async def _end_input(self) -> None:
-        self._input_ended, self._wants_rematch = True, False
+        self._input_ended = True
+        self._wants_rematch = False
         self._wake()
         await self._send_command(commands.InputEnded())
 
     async def _take_line(self, line: str) -> None:
-        was_leaving, self._is_leaving = self._is_leaving, False
-        if isinstance(self._state.question, NeedPassword):
-            self._hiding.close()
-            await self._send_command(commands.GivePassword(line))
-        elif isinstance(self._state.question, ChooseTable):
-            place = _table_meant(line, self._state.question)
-            await self._send_command(commands.PickTable(place))
-        elif self._rematch and fold(line) in (*requests.YES, *requests.NO):
-            self._wants_rematch = fold(line) in requests.YES
-            self._wake()
-        elif was_leaving and fold(line) in requests.YES:
-            await self._leave()
-        elif was_leaving:
-            self._print([self._texts("plain.staying"), *self._open_question()[-1:]])
-        elif request := requests.read(line):
-            await self._answer_request(request)
-        elif line.strip():
-            await self._move(line)
-        elif self._is_typed:
-            await self._enter()
-
-    async def _answer_request(self, request: requests.Request) -> None:
-        if request.name == "hint":
-            await self._wait_if_piped()
-        reply = request.answer(self._narrator)
-        for item in reply:
-            if isinstance(item, str):
-                self._print([item])
-            elif self._state.end:
-                raise CommandRefused("plain.over")
-            elif not isinstance(item, commands.Leave):
-                await self._send_command(item)
-            elif self._is_typed and self._state.holds_seat:
-                self._is_leaving = True
-                self._print([self._texts("plain.ask.leave")])
-            else:
-                await self._leave()
-        if all(isinstance(item, str) for item in reply):
-            self._print(self._open_question()[-1:])
-
-    async def _leave(self) -> None:
-        self._print([self._texts("plain.leaving")])
-        await self._send_command(commands.Leave())
-
-    async def _move(self, line: str) -> None:
-        is_move = typed.could_be_move(line)
-        if is_move or self._state.view:
-            await self._wait_if_piped()
-        view = self._state.view
-        if view is None or self._state.ask is None:
-            if not is_move:
-                raise InvalidInput("plain.unknown", text=typed.excerpt(line))
-            if view is None or self._state.end:
-                raise CommandRefused("plain.over" if view else "table.not-started")
-            raise Problem("plain.auto.on" if self._state.auto else "move.not-your-turn")
-        which, self._which = self._which, ()
-        move = typed.read_move(line, view, which)
-        view.check(move)
-        await self._send_command(commands.Answer(move))
-
-    async def _enter(self) -> None:
-        ask = self._state.ask
-        if ask and ask.what == "card" and len(ask.legal) == 1:
-            await self._send_command(commands.Answer(ask.legal[0]))
+        if not self._is_typed:
+            if not line.strip():
+                return
+            await self._until(lambda: self._is_due(line))
+        is_early = self._is_typed and self._console.entered_at < self._asked_at
+        if self._rematch and (answer := typed.yes_or_no(line)) is not None and not is_early:
+            await self._answer_rematch(answer)
         else:
-            self._print(self._open_question())
+            await self._carry_out(self._interpreter.read(line, is_early=is_early))
 
-    async def _wait_if_piped(self) -> None:
-        """A script cannot see the questions, so its moves wait for them. A person's early move is a slip."""
+    def _is_due(self, line: str) -> bool:
+        """A script cannot see the questions, so its moves and hints wait for them."""
+        state, request = self._state, requests.read(line)
+        needs_question = request.name == "hint" if request else state.view or typed.could_be_move(line)
+        is_played_for = state.auto or state.end is not None or not state.holds_seat
+        # A move that waited then would hold back the very line that starts the game.
+        is_ours_to_start = state.is_host and state.lobby is not None and state.lobby.starts_at is None
+        must_start = is_ours_to_start and state.view is None and not self._is_starting
+        return not needs_question or state.ask is not None or is_played_for or must_start
 
-        def is_due() -> bool:
-            is_played_for = self._state.auto or self._state.end is not None or not self._state.holds_seat
-            return self._is_typed or self._state.ask is not None or is_played_for or self._must_start_first
+    async def _carry_out(self, reply: Reply) -> None:
+        for item in reply:
+            match item:
+                case str():
+                    self._print([item])
+                case SetPace():
+                    self._prefer(replace(self._preferences, pace=item.pace))
+                case Action.REPLAY:
+                    await self._replay()
+                case Action.STOP if self._state.end:
+                    await self._answer_rematch(False)
+                    return
+                case Action.STOP:
+                    raise Paused
+                case commands.Say() if self._state.rematch:
+                    await self._send_command(item)
+                case _ if self._state.end:
+                    raise CommandRefused("plain.over")
+                case _:
+                    await self._send_command(item)
+                    if isinstance(item, commands.PlayForced):
+                        self._prefer(replace(self._preferences, play_forced=item.on))
+        if not any(isinstance(item, Command) for item in reply) and not self._input_ended:
+            self._repeat_question()
 
-        await self._until(is_due)
+    def _prefer(self, preferences: Preferences) -> None:
+        self._preferences = preferences
+        self._remember(preferences)
 
-    @property
-    def _state(self) -> ClientState:
-        return self._narrator.state
+    async def _answer_rematch(self, is_wanted: bool) -> None:
+        """A person's session stays open after the end, for chat, until they have made up their mind."""
+        self._wants_rematch = is_wanted
+        self._wake()
+        if self._session.settings.interactive:
+            await self._send_command(commands.Leave())
 
-    @property
-    def _must_start_first(self) -> bool:
-        """A move that waited now would hold back the very line that starts the game."""
-        lobby = self._state.lobby
-        is_ours_to_start = lobby is not None and lobby.you == 0 and lobby.starts_at is None
-        return is_ours_to_start and self._state.view is None and not self._is_starting
+    async def _replay(self) -> None:
+        from p2p_selbu.bots import coach
+        from p2p_selbu.ui.reports.replay import Replay
 
-    def _open_question(self) -> list[str]:
-        if self._rematch:
-            return [self._texts("plain.ask.rematch")]
-        return [] if self._state.is_answering else self._narrator.ask_again()
+        self._print([self._texts("plain.reviewing")])
+        mistakes = await trio.to_thread.run_sync(coach.review, self._events, abandon_on_cancel=True)
+        replay = Replay(self._events, mistakes, self._texts, step=True)
+        for lines, waits in replay.pages():
+            self._print([*lines, self._texts("replay.prompt")] if waits else lines)
+            if waits:
+                line = await self._next_line()
+                if line is None:
+                    await self._end_input()
+                    return
+                replay.answer(line)
+        self._print([""])
 
     async def _send_command(self, command: Command) -> None:
+        if isinstance(command, commands.GivePassword):
+            self._hiding.close()
         self._narrator.sent(command)
         self._is_starting |= isinstance(command, commands.Begin)
         self._is_changing_lobby = isinstance(command, commands.AddBot | commands.Remove | commands.SetRules)
@@ -274,16 +310,5 @@ class _Screen:
         self._changed = trio.Event()
 
     def _print(self, lines: Iterable[str]) -> None:
-        self._write("".join(line + os.linesep for line in lines))
-
-    def _write(self, text: str) -> None:
-        if text:
-            self._output.write(text.encode(sys.stdout.encoding, SPELL_OUT))
-
-
-def _table_meant(line: str, choice: ChooseTable) -> int:
-    numbers = [str(place + 1) for place in range(len(choice.tables))]
-    for labels in numbers, [fold(table.host) for table in choice.tables]:
-        if labels.count(fold(line)) == 1:
-            return labels.index(fold(line))
-    raise InvalidInput("plain.no-such-table", text=typed.excerpt(line))
+        if text := "".join(f"{line}\n" for line in lines):
+            self._console.write(text)

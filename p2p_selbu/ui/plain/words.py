@@ -8,8 +8,8 @@ from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import TEN, Card
 from p2p_selbu.game.events import Play, Score, Seat
-from p2p_selbu.game.round import Round, balance
-from p2p_selbu.game.standings import ranking
+from p2p_selbu.game.round import Round
+from p2p_selbu.game.standings import in_danger, ranking
 from p2p_selbu.game.trick import Trump, is_doske
 from p2p_selbu.game.view import Ask, Move, View
 from p2p_selbu.ui import describe
@@ -82,11 +82,11 @@ class Words:
         return self.view.game.players[seat]
 
     def names(self, seats: Iterable[Seat]) -> str:
-        return self.texts.listed(map(self.name, seats))
+        return describe.names(seats, self.view.game, self.texts, self.view.seat)
 
     def about(self, seat: Seat, key: str, /, **facts: object) -> str:
         """A sentence about a seat. The reader's own gets the entry `<key>.you`."""
-        return self.texts(f"{key}.you" if seat == self.view.seat else key, name=self.name(seat), **facts)
+        return describe.about(seat, key, self.view.game, self.texts, self.view.seat, **facts)
 
     def heading(self) -> str:
         round_, rounds = self.round, len(self.view.game.hand_sizes)
@@ -107,10 +107,7 @@ class Words:
         return [self.texts("plain.bids", bids=bids), self.balance()]
 
     def balance(self) -> str:
-        total = sum(map(self.round.bid, self.round.seats))
-        return self.texts(
-            f"plain.balance.{balance(self.round.bids, self.round.cards)}", total=total, count=self.round.cards
-        )
+        return describe.balance(self.round, self.texts)
 
     def tally(self) -> str:
         counts = [
@@ -154,6 +151,36 @@ class Words:
         totals = [f"{self._who(seat)} {game.totals[seat]}{self._if_out(seat)}" for _, seat in ranking(game)]
         return self.texts("plain.standings", totals=totals)
 
+    def danger(self) -> list[str]:
+        danger = in_danger(self.view.game)
+        return [describe.danger(danger, self.view.game, self.texts, self.view.seat)] if danger else []
+
+    def sheet(self) -> list[str]:
+        """The score sheet with a sentence for each round, since columns make no sense read aloud."""
+        game = self.view.game
+        rounds = [
+            self.texts(
+                "plain.sheet.round",
+                round=score.round,
+                count=size,
+                entries=" ".join(
+                    self._entry(score, seat) for seat, bid in enumerate(score.bids) if bid is not None
+                ),
+            )
+            for score, size in zip(game.sheet, game.hand_sizes, strict=False)
+        ]
+        return [*(rounds or [self.texts("plain.sheet.empty")]), self.standings()]
+
+    def _entry(self, score: Score, seat: Seat) -> str:
+        return self.texts(
+            "plain.sheet.made" if score.made(seat) else "plain.sheet.missed",
+            name=self._who(seat, capital=True),
+            bid=score.bids[seat],
+            tricks=score.tricks[seat],
+            points=self.texts("describe.end.total", count=score.points[seat]),
+            total=score.totals[seat],
+        )
+
     def chart(self) -> list[str]:
         """The standings over the rounds: each seat's place after each of them."""
         game = self.view.game
@@ -163,7 +190,8 @@ class Words:
             for place, seat in ranking(replace(game, sheet=game.sheet[:played], out=gone)):
                 places[seat] += [] if score.bids[seat] is None else [place]
         return [
-            self.texts("plain.chart", name=self.name(seat), places=places[seat] or "-") for seat in places
+            self.texts("plain.chart", name=self._who(seat, capital=True), places=places[seat] or "-")
+            for seat in places
         ]
 
     def seating(self) -> str:
@@ -184,7 +212,7 @@ class Words:
     def table(self) -> list[str]:
         """All that the full screen keeps on view."""
         round_ = self.view.game.round
-        lines = [self.seating(), self.standings()]
+        lines = [self.seating(), self.standings(), *self.danger()]
         if round_ is None:
             return lines
         lines += [*self.pos(), self.heading(), *self.hand()]
@@ -206,8 +234,9 @@ class Words:
         needs = round_.needs(seat)
         return self.texts("plain.needs", count=needs) if needs else self.texts("plain.needs.none")
 
-    def _who(self, seat: Seat) -> str:
-        return self.texts("describe.you") if seat == self.view.seat else self.name(seat)
+    def _who(self, seat: Seat, *, capital: bool = False) -> str:
+        you = self.texts("describe.you")
+        return self.name(seat) if seat != self.view.seat else you.capitalize() if capital else you
 
     def _if_you(self, seat: Seat) -> str:
         return f" ({self.texts('describe.you')})" if seat == self.view.seat else ""

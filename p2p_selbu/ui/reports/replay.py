@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from p2p_selbu.bots import coach
@@ -42,33 +43,38 @@ class _Page(NamedTuple):
 
 def run(events: Sequence[GameEvent], texts: Texts, *, step: bool) -> None:
     with meter("replay.reviewing", texts) as progress:
-        mistakes = coach.review(events, progress)
-    opening, *pages = _Pager(events, mistakes, texts).pages()
-    print(*opening.lines, sep="\n")
-    for number, in_round in groupby(pages, key=lambda page: page.round):
-        pausing = step
-        for page in in_round:
-            print("", *page.lines, sep="\n")
-            if pausing and number is not None:
-                match _answer(texts):
-                    case "quit":
-                        return
-                    case "round":
-                        pausing = False
-                    case "all":
-                        pausing = step = False
+        replay = Replay(events, coach.review(events, progress), texts, step=step)
+    for lines, waits in replay.pages():
+        print(*lines, sep="\n")
+        if waits:
+            print(texts("replay.prompt"), end=" ", flush=True)
+            with suppress(UnicodeDecodeError):
+                if not (line := sys.stdin.readline()):
+                    print()
+                replay.answer(line or "all")
 
 
-def _answer(texts: Texts) -> str:
-    print(texts("replay.prompt"), end=" ", flush=True)
-    try:
-        line = sys.stdin.readline()
-    except UnicodeDecodeError:
-        return "next"
-    if not line:
-        print()
-        return "all"
-    return {"q": "quit", "r": "round", "a": "all"}.get(fold(line)[:1], "next")
+class Replay:
+    """Gives a game's pages one by one, and takes the reader's answers on how far to go before waiting."""
+
+    def __init__(
+        self, events: Sequence[GameEvent], mistakes: Sequence[coach.Mistake], texts: Texts, *, step: bool
+    ) -> None:
+        self._pages = _Pager(events, mistakes, texts).pages()
+        self._letter = "" if step else "a"  # the last answer: q(uit), r(ound), a(ll), or anything else
+
+    def pages(self) -> Iterator[tuple[list[str], bool]]:
+        """Each page's lines, and whether to wait for an answer after it."""
+        yield self._pages[0].lines, False
+        for before, page in pairwise(self._pages):
+            if self._letter == "q":
+                return
+            if self._letter == "r" and page.round != before.round:
+                self._letter = ""
+            yield ["", *page.lines], page.round is not None and self._letter not in ("r", "a")
+
+    def answer(self, line: str) -> None:
+        self._letter = "q" if fold(line) in ("avslutt", "slutt", "exit") else fold(line)[:1]
 
 
 class _Pager:
@@ -90,7 +96,7 @@ class _Pager:
                 case Start():
                     pages.append(_Page(None, [*self._opening()]))
                 case Bids():
-                    pages.append(_Page(self._round.number, [*self._bids(event)]))
+                    pages.append(_Page(self._round.number, [*self._bids()]))
                 case Adjusted():
                     name = game.players[event.seat]
                     pages[-1].lines.append(self._texts("replay.adjusted", name=name, bid=event.bid))
@@ -120,7 +126,7 @@ class _Pager:
         yield from packed(self._texts("replay.rules"), phrases)
         yield self._texts("replay.key", mark=_MARK)
 
-    def _bids(self, bids: Bids) -> Iterator[str]:
+    def _bids(self) -> Iterator[str]:
         round_, texts, players = self._round, self._texts, self._game.players
         yield texts(
             "replay.round",
@@ -138,9 +144,7 @@ class _Pager:
             for seat in round_.order
         ]
         yield from aligned(rows, left=range(4))
-        yield texts(
-            f"replay.balance.{bids.balance}", sum=sum(map(round_.bid, round_.seats)), cards=round_.cards
-        )
+        yield describe.balance(round_, texts)
 
     def _trick(self, marked: set[Seat]) -> Iterator[str]:
         round_, players = self._round, self._game.players

@@ -6,21 +6,27 @@ the unbuffered files: one caught holding a buffer's lock would abort the interpr
 
 import codecs
 import errno
+import math
 import os
 import queue
 import re
+import select
 import signal
+import stat
 import sys
 import threading
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
-from typing import BinaryIO, TextIO, cast
+from contextlib import asynccontextmanager, suppress
+from typing import IO, Any, BinaryIO, TextIO, cast
 
 import trio
 
 from p2p_selbu.errors import InvalidInput, Problem, first_cause
+
+if sys.platform == "win32":
+    import msvcrt
 
 MAX_LINE = 16_384  # characters
 _CHUNK = 4096
@@ -49,7 +55,9 @@ class Input:
     """Lines, read only when asked for. Bytes that are not UTF-8 come as surrogates: see `charset.mend`."""
 
     def __init__(self) -> None:
-        self._file = _unbuffered(sys.stdin)
+        self.entered_at = -math.inf  # when the last line came, by `time.perf_counter`
+        self._file = _own_stdin()
+        self._is_terminal = _is_terminal(self._file)
         self._head = b""  # held until there is enough to look for a byte order mark
         self._decoder: codecs.IncrementalDecoder | None = None
         self._lines: deque[str] = deque()
@@ -59,11 +67,15 @@ class Input:
 
     async def line(self) -> str | None:
         """The next line, or None at the end. One that is too long is skipped, with a `Problem`."""
+        # A line that is there already is counted as entered with the one before it.
+        was_waiting = self._is_terminal and self._has_input(0)
         await trio.lowlevel.checkpoint()
         while not self._lines:
             if self._ended:
                 return None
-            self._take(await trio.to_thread.run_sync(self._read, abandon_on_cancel=True))
+            data, now = await trio.to_thread.run_sync(self._read, abandon_on_cancel=True)
+            self._take(data)
+            self.entered_at = self.entered_at if was_waiting else now
         line = self._lines.popleft()
         if len(line) > MAX_LINE:
             raise InvalidInput("input.too-long", longest=MAX_LINE)
@@ -94,19 +106,32 @@ class Input:
             data = self._head
         return self._decoder.decode(data, self._ended)
 
-    def _read(self) -> bytes:
+    def _has_input(self, seconds: float) -> bool:
+        if sys.platform == "win32":
+            if not (is_hit := msvcrt.kbhit()):
+                time.sleep(seconds)
+            return is_hit
+        return bool(select.select([self._file], [], [], seconds)[0])
+
+    def _read(self) -> tuple[bytes, float]:
         if sys.platform != "win32":
             # Reading the terminal from a background job would stop the whole process, and a bot with it.
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTTIN})
         while True:
             try:
+                # A read left waiting on a terminal would take the next line from whatever runs after us.
+                # On Windows it would also settle the echo before a password is asked for.
+                is_ready = not self._is_terminal or self._has_input(_RETRY_SECONDS)
+                trio.from_thread.check_cancelled()
+                if not is_ready:
+                    continue
                 if (data := self._file.read(_CHUNK)) is not None:
-                    return data
+                    return data, time.perf_counter()
             except OSError as error:
-                if error.errno != errno.EIO or not _is_in_background(self._file):
-                    return b""
+                if error.errno != errno.EIO or not is_in_background(self._file):
+                    return b"", time.perf_counter()
             except ValueError:  # closed
-                return b""
+                return b"", time.perf_counter()
             time.sleep(_RETRY_SECONDS)
 
 
@@ -151,16 +176,39 @@ class Output:
                         time.sleep(_RETRY_SECONDS)
                     data = data[written or 0 :]
         except OSError as error:
-            raise Problem("output.failed", cause=error.strerror) from None
+            is_closed_pipe = sys.platform == "win32" and error.errno == errno.EINVAL
+            cause = os.strerror(errno.EPIPE) if is_closed_pipe else error.strerror
+            raise Problem("output.failed", cause=cause) from None
         finally:
             self._finished.set()
+
+
+def _own_stdin() -> BinaryIO:
+    """Standard input, to be read by one thread alone.
+
+    On Windows a native library that is being loaded looks at standard input, and hangs for as long as
+    another thread waits to read that pipe. So the pipe moves to a descriptor that no library knows of.
+    """
+    file = _unbuffered(sys.stdin)
+    with suppress(OSError):
+        if sys.platform == "win32" and file.fileno() == 0 and not stat.S_ISCHR(os.fstat(0).st_mode):
+            file = open(os.dup(0), "rb", buffering=0, closefd=False)  # noqa: SIM115
+            with open(os.devnull, "rb") as nothing:
+                os.dup2(nothing.fileno(), 0)
+    return file
+
+
+def _is_terminal(file: BinaryIO) -> bool:
+    if sys.platform == "win32":  # where NUL calls itself a terminal too
+        return type(file).__name__ == "_WindowsConsoleIO"
+    return file.isatty()
 
 
 def _unbuffered(stream: TextIO) -> BinaryIO:
     return cast(BinaryIO, getattr(stream.buffer, "raw", stream.buffer))
 
 
-def _is_in_background(terminal: BinaryIO) -> bool:
+def is_in_background(terminal: IO[Any]) -> bool:
     if sys.platform == "win32":
         return False
     try:

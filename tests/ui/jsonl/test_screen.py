@@ -20,6 +20,8 @@ RESULT = events.Result((120, 131, 98), (1,), (11, 0, 33), 44, True)
 USUAL_RULES = {
     "rounds": None, "max_cards": 10, "trump": "one", "scoring": "standard", "made": None, "missed": None,
     "opp_ned": False, "vri_points": 0, "no_knockout": False, "hints": False, "turn_seconds": None,
+    "bidding": "together", "mover": "highest", "forehead": False, "middle": "twice", "lead": "first",
+    "dealer": "left",
 }  # fmt: skip
 
 
@@ -57,6 +59,8 @@ USUAL_RULES = {
         (notices.Chat("Åse", "[b]hei"), {"event": "chat", "name": "Åse", "text": "[b]hei"}),
         (notices.Refused(Problem("plain.over")), {"event": "error", "message": "The game is over."}),
         (notices.Hint(HT, 0.25), {"event": "hint", "move": "HT", "chance": 0.25}),
+        (notices.TableCode(cards("SA H2")), {"event": "code", "cards": ["SA", "H2"]}),
+        (notices.BotPlaying((1,)), {"event": "bot_playing", "seats": [1]}),
         (notices.Voted(0, (2,)), {"event": "vote", "seat": 0, "without": [2]}),
         (notices.Answered(1, "clock"), {"event": "timeout", "move": 1}),
         (
@@ -124,7 +128,7 @@ def test_the_rules_of_an_event_can_be_sent_back():
         ('{"chat": 5}', "json.not-text"),
         ('{"add_bot": []}', "option.not-a-choice"),
         ('{"rules": {"jokers": 2}}', "json.not-rules"),
-        ('{"rules": {"max_cards": 11}}', "rules.out-of-range"),
+        ('{"rules": {"max_cards": 14}}', "rules.out-of-range"),
         ('{"rules": {"max_cards": null}}', "json.not-whole"),
         ('{"rules": {"made": []}}', "rules.list-length"),
         ('{"bid": 1, "card": "HT"}', "json.several-commands"),

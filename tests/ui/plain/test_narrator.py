@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from p2p_selbu.client import commands, notices
@@ -7,10 +9,12 @@ from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.plain import requests
+from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.texts import Texts
 from tests.game.playing import play_game, seen_by
-from tests.ui.scripted import dealt, lobby, view_of
+from tests.game.scripted import Story
+from tests.ui.scripted import cards, dealt, lobby, view_of
 
 LEADING = dealt("H2 HT ST", bids=(1, 1, 0))
 
@@ -22,7 +26,7 @@ def narrator_after(*told, language="en"):
 
 
 def reply(line, *told):
-    return list(requests.read(line).answer(narrator_after(*told)))
+    return list(Interpreter(narrator_after(*told), is_typed=False).read(line, is_early=False))
 
 
 def plays(*pairs):
@@ -44,12 +48,12 @@ def test_a_round_is_told_in_words():
         "Your hand: clubs 7, king; hearts 10; spades ace.",
         "Døske-kort (awkward cards): hearts 10.",
         "Bids: you 2, Ola 1, Bjørn 2.",
-        "Over: 5 bid for 4 tricks.",
-        "You play the king of clubs. Ola is next.",
+        "Overbid: 5 bid, 4 tricks to take.",
+        "You lead the king of clubs. Ola is next.",
         "Ola plays the 2 of clubs. Bjørn is next.",
         "Bjørn plays the 3 of spades.",
         "Bjørn takes the trick.",
-        "Tricks: you 0 of 2, Ola 0 of 1, Bjørn 1 of 2.",
+        "Tricks so far: you 0 (bid 2), Ola 0 (bid 1), Bjørn 1 (bid 2).",
     ]
 
 
@@ -85,8 +89,8 @@ def test_old_news_is_summed_up_and_not_retold():
     told = [*LEADING, *plays((0, "H2"))]
     assert narrator_after(notices.CatchingUp(True), *told, notices.CatchingUp(False)).lines[-5:] == [
         "Døske-kort (awkward cards): hearts 10.",
-        "Under: 2 bid for 3 tricks.",
-        "Tricks: you 0 of 1, Ola 0 of 1, Bjørn 0 of 0.",
+        "Underbid: 2 bid, 3 tricks to take.",
+        "Tricks so far: you 0 (bid 1), Ola 0 (bid 1), Bjørn 0 (bid 0).",
         "On the table: you the 2 of hearts.",
         "Ola is next.",
     ]
@@ -96,7 +100,7 @@ def test_old_news_is_summed_up_and_not_retold():
 def test_the_lobby_is_told_once_and_then_only_what_changes():
     narrator = narrator_after(lobby(("Kari",)))
     assert "Others sit down with: selbu-p2p join 127.0.0.1:7580" in narrator.lines
-    assert "Fingerprint, to compare aloud: 1234 5678" in narrator.lines
+    assert "The game will have 20 rounds, about 25 minutes." in narrator.lines
     assert narrator.tell(lobby(("Kari", "{x}"))) == ["At the table: 1 Kari (you, host), 2 {x}."]
     [rules] = narrator.tell(lobby(("Kari", "{x}"), trump="setesdal"))
     assert "Setesdal" in rules
@@ -150,6 +154,11 @@ def test_requests_in_the_game_come_in_both_languages(line, command):
         ("start", commands.Begin()),
         ("bot Sjøbæp", commands.AddBot("sjobaep")),
         ("fjern Ola", commands.Remove(1)),
+        ("fjern «Ola».", commands.Remove(1)),
+        ("Start spillet!", commands.Begin()),
+        ("legg til bot lett", commands.AddBot("easy")),
+        ("add a bot", commands.AddBot(None)),
+        ("sett trumf setesdal", commands.SetRules(HouseRules(trump="setesdal", opp_ned=True))),
         ("set trump Setesdal", commands.SetRules(HouseRules(trump="setesdal", opp_ned=True))),
         ("set max cards 3", commands.SetRules(HouseRules(max_cards=3, opp_ned=True))),
         ("sett --missed=-5, -15", commands.SetRules(HouseRules(missed=(-5, -15), opp_ned=True))),
@@ -167,12 +176,12 @@ def test_the_host_runs_the_lobby_by_typing(line, command):
     [
         ("remove Per", "plain.no-such-player"),
         ("remove K", "plain.which-player"),
-        ("set jokers 2", "plain.no-such-rule"),
+        ("set jokers 2", "option.no-such-rule"),
         ("set max-cards 14", "rules.out-of-range"),
         ("set trump", "cli.value-wanted"),
         ("bot clever", "option.not-a-choice"),
         ("score", "table.not-started"),
-        ("quit", "plain.how-to-quit"),
+        ("replay", "plain.not-over"),
     ],
 )
 def test_a_request_that_makes_no_sense_says_why(line, key):
@@ -184,6 +193,7 @@ def test_a_request_that_makes_no_sense_says_why(line, key):
 def test_a_sentence_that_starts_like_a_request_is_not_one():
     assert requests.read("leave it to me") is None
     assert requests.read("start soon?") is None
+    assert requests.read("show leave") is None
 
 
 @pytest.mark.parametrize("language", ["en", "nb"])
@@ -197,3 +207,75 @@ def test_every_word_that_help_lists_is_understood(language, told):
 
 def test_help_with_a_word_explains_it():
     assert reply("help vri", *LEADING)[0] == "vri"
+
+
+def test_the_sheet_is_a_sentence_for_each_round():
+    score = events.Score(1, (1, 0, None), (1, 1, None), (11, 0, None), (11, 0, 0))
+    assert reply("sheet", *dealt("H2"), score) == [
+        "Round 1, one card. You bid 1 and made it: 11 points, 11 in all. "
+        "Ola bid 0 but took 1: 0 points, 0 in all.",
+        "Standings: you 11, Ola 0, Bjørn 0.",
+    ]
+
+
+@pytest.mark.parametrize("language", ["en", "nb"])
+def test_the_player_is_always_you(language):
+    game = seen_by(0, play_game(3, 6, max_cards=9, opp_ned=True))
+    me = game[0].players[0]
+    extras = notices.Chat(me, "hei"), notices.Voted(1, (0,)), notices.Waiting((0,))
+    narrator = narrator_after(
+        game[0], *extras, *game[1:], notices.End(game[-1], "ff", "a"), language=language
+    )
+    lines = narrator.lines + [
+        line for word in ("sheet", "chart", "score", "last") for line in requests.read(word).answer(narrator)
+    ]
+    assert [line for line in lines if me in line] == [
+        narrator_after(game[0], language=language).words.seating()
+    ]
+
+
+def test_a_deal_says_who_is_in_danger_before_a_knockout():
+    story = Story(6)
+    story.skip_to(16, (30, 40, 50, 60, 70, 80))
+    story.bid((0,) * 6)
+    lines = narrator_after(replace(story.events[0], seat=0), *story.events[1:]).lines
+    assert "After round 16 the last player is knocked out. In danger: you." in lines
+
+
+def test_the_table_code_is_five_cards_and_the_long_code_is_within_reach():
+    told = [lobby(), *LEADING, notices.TableCode(cards("SA H2 CT D5 SK"))]
+    short = "Table code, to compare aloud: the ace of spades, the 2 of hearts, the 10 of clubs"
+    assert narrator_after(*told).lines[-1].startswith(short)
+    assert "1234 5678" not in "".join(narrator_after(*told).lines)
+    assert reply("kode", *told)[1].endswith("1234 5678")
+
+
+def test_the_others_are_told_when_a_bot_plays_for_someone():
+    assert narrator_after(*LEADING, notices.BotPlaying((1,)), notices.BotPlaying((2,))).lines[-3:] == [
+        "A bot plays for Ola.",
+        "Ola plays again.",
+        "A bot plays for Bjørn.",
+    ]
+
+
+def test_someone_who_reaches_nobody_is_not_invited_to_vote():
+    assert "drop" not in "".join(narrator_after(*LEADING, notices.Waiting((1, 2), alone=True)).lines)
+
+
+def test_no_address_is_offered_until_there_is_a_network():
+    narrator = narrator_after(notices.Listening("127.0.0.1:7580", has_network=False), lobby())
+    assert "127.0.0.1" not in "".join(narrator.lines)
+    narrator.tell(notices.Listening("10.0.0.2:7580"))
+    assert narrator.tell(replace(lobby(), address="10.0.0.2")) == [
+        "Others sit down with: selbu-p2p join 10.0.0.2"
+    ]
+
+
+def test_a_start_that_fails_tells_the_lobby_anew():
+    narrator = narrator_after(lobby(), notices.Fingerprint("1234 5678"))
+    assert narrator.tell(lobby())[-1].startswith("Type start")
+
+
+def test_points_that_reward_a_miss_get_a_warning():
+    _, warning = reply("set missed 5,10", lobby())
+    assert "-5,-10" in warning

@@ -3,17 +3,23 @@ import trio
 from trio.testing import wait_all_tasks_blocked
 
 from p2p_selbu.client import commands, notices
+from p2p_selbu.client.interface import Paused
+from p2p_selbu.client.preferences import Preferences
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui import plain
-from tests.game.playing import play_game
+from tests.game.playing import play_game, seen_by
 from tests.ui.scripted import dealt, lobby, needs_pty
 
 TABLES = tuple(notices.FoundTable(host, ("127.0.0.1:7580",), 2, False, False) for host in ("Kari", "Åse"))
-LEADING = dealt("H2 HT ST", bids=(1, 1, 0))
 RESULT = events.Result((11, 0, 10), (0,), (0, 11, 1), 12, True)
+LEADING = dealt("H2 HT ST", bids=(1, 1, 0))
+
+
+def on_a_terminal(test):
+    return needs_pty(pytest.mark.usefixtures("with_and_without_editing")(test))
 
 
 def test_unreadable_illegal_and_ambiguous_lines_are_told_apart_and_asked_again(perform):
@@ -139,7 +145,7 @@ def test_a_pipe_gets_no_bell_no_rematch_and_only_what_it_can_encode(perform):
     assert "again" not in shown
 
 
-@needs_pty
+@on_a_terminal
 def test_a_move_typed_out_of_turn_is_not_saved_for_later(perform):
     async def script(stage):
         stage.emit(lobby(), *dealt("H2 HT", bids=(1, 1, 1), led="H3")[:-1])
@@ -153,7 +159,7 @@ def test_a_move_typed_out_of_turn_is_not_saved_for_later(perform):
     perform(plain, script, terminal=True)
 
 
-@needs_pty
+@on_a_terminal
 def test_the_bell_rings_and_enter_plays_a_card_only_when_there_is_no_choice(perform):
     async def script(stage):
         stage.ask(LEADING)
@@ -168,7 +174,7 @@ def test_the_bell_rings_and_enter_plays_a_card_only_when_there_is_no_choice(perf
     perform(plain, script, terminal=True)
 
 
-@needs_pty
+@on_a_terminal
 def test_leaving_takes_a_yes(perform):
     async def script(stage):
         stage.ask(LEADING)
@@ -180,7 +186,7 @@ def test_leaving_takes_a_yes(perform):
     assert "You stay." in perform(plain, script, terminal=True).text
 
 
-@needs_pty
+@on_a_terminal
 def test_a_table_is_chosen_and_its_password_is_typed_unseen(perform):
     async def script(stage):
         stage.emit(notices.ChooseTable(TABLES))
@@ -193,6 +199,7 @@ def test_a_table_is_chosen_and_its_password_is_typed_unseen(perform):
             stage.type(password)
             assert await stage.command() == commands.GivePassword(password)
         stage.emit(lobby())
+        await stage.sees("Type start")
         stage.type("say seen again")
         await stage.sees("say seen again")
 
@@ -201,7 +208,7 @@ def test_a_table_is_chosen_and_its_password_is_typed_unseen(perform):
     assert "blåbær" not in shown
 
 
-@needs_pty
+@on_a_terminal
 def test_the_echo_comes_back_when_a_password_is_never_given(perform):
     async def script(stage):
         stage.emit(notices.NeedPassword(False))
@@ -214,7 +221,7 @@ def test_the_echo_comes_back_when_a_password_is_never_given(perform):
     trio.run(perform.stage.sees, "visible")
 
 
-@needs_pty
+@on_a_terminal
 @pytest.mark.parametrize(("answer", "games"), [("ja", 2), ("no", 1)])
 def test_a_rematch_is_offered_on_a_terminal(perform, answer, games):
     async def first(stage):
@@ -222,6 +229,7 @@ def test_a_rematch_is_offered_on_a_terminal(perform, answer, games):
         stage.emit(RESULT, notices.End(RESULT, "ff", "a.selbu"))
         await stage.sees("Play again")
         stage.type(f"score\n{answer}")
+        assert await stage.command() == commands.Leave()
 
     async def second(stage):
         stage.ask(dealt("H3"))
@@ -234,10 +242,98 @@ def test_a_rematch_is_offered_on_a_terminal(perform, answer, games):
     assert "Standings:" in shown
 
 
-@needs_pty
+@on_a_terminal
 def test_nobody_is_asked_for_a_rematch_who_was_never_asked_to_move(perform):
     async def script(stage):
         game = play_game(players=2, max_cards=1)
         stage.emit(*game, notices.End(game[-1], "ff", "a.selbu"))
 
-    assert perform(plain, script, script, terminal=True).text.endswith("The game is saved in a.selbu\n")
+    assert perform(plain, script, script, terminal=True).text.count("Play again") == 0
+
+
+@on_a_terminal
+def test_a_second_line_typed_ahead_does_not_answer_the_next_question(perform):
+    async def script(stage):
+        stage.ask(LEADING)
+        await stage.sees("Your card?")
+        stage.type("H2\nHT")
+        while not stage.commands.statistics().tasks_waiting_send:
+            await trio.lowlevel.checkpoint()
+        await stage.sees("HT")
+        stage.emit(stage.view.ask)
+        await stage.sees("Your card?")
+        assert await stage.command() == commands.Answer(BY_CODE["H2"])
+        await stage.sees("typed before the question came")
+        stage.type("ST")
+        assert await stage.move() == BY_CODE["ST"]
+
+    perform(plain, script, terminal=True)
+
+
+@needs_pty
+def test_pause_stops_and_says_how_to_carry_on(perform):
+    async def script(stage):
+        stage.ask(LEADING)
+        stage.type("pause")
+        await stage.command()
+
+    with pytest.raises(Paused):
+        perform(plain, script, terminal=True)
+    assert "selbu-p2p resume" in perform.stage.text
+
+
+@needs_pty
+def test_the_end_offers_the_replay_and_has_chat(perform):
+    async def script(stage):
+        game = seen_by(0, play_game(players=2, max_cards=1))
+        stage.ask(dealt("H2"))
+        stage.emit(*game, notices.End(game[-1], "ff", "a.selbu"), notices.RematchAnswers(("Ola",), (), ()))
+        await stage.sees("or replay")
+        await stage.sees("For a rematch: Ola.")
+        stage.type("say gg\nreprise")
+        assert await stage.command() == commands.Say("gg")
+        await stage.sees("ROUND 1 OF 2")
+        stage.type("r")
+        await stage.sees("ROUND 2 OF 2")
+        stage.type("q")
+        await stage.sees("Play again")
+        stage.type("nei takk")
+        assert await stage.command() == commands.Leave()
+
+    assert "Score after round 2" not in perform(plain, script, script, terminal=True).text
+
+
+def test_the_pace_and_forced_cards_are_set_by_typing_and_remembered(perform):
+    async def script(stage):
+        stage.emit(lobby())
+        stage.type("tempo rolig\ntvunget på\nsay done")
+        assert await stage.command() == commands.PlayForced(True)
+        await stage.command()
+
+    remembered = []
+    perform(plain, script, remember=remembered.append)
+    assert remembered[-1] == Preferences(pace="slow", play_forced=True)
+
+
+@needs_pty
+@pytest.mark.parametrize(
+    ("pace", "clock", "pauses"), [("normal", None, 0), ("slow", None, 1), ("slow", 30, 0)]
+)
+def test_the_slow_pace_pauses_before_the_others_cards_unless_a_clock_runs(
+    perform, monkeypatch, pace, clock, pauses
+):
+    async def script(stage):
+        stage.ask(dealt("H2 HT", bids=(1, 1, 1), turn_seconds=clock))
+        await stage.sees("Your card?")
+        stage.type("H2")
+        stage.emit(events.Play(0, await stage.move()), events.Play(1, BY_CODE["H3"]))
+        await stage.sees("Ola plays")
+
+    async def sleep(seconds):
+        slept.append(seconds)
+        await real_sleep(0)
+
+    slept, real_sleep = [], trio.sleep
+    monkeypatch.setattr(trio, "sleep", sleep)
+    perform(plain, script, terminal=True, preferences=Preferences(pace=pace))
+    assert sum(seconds > 0.5 for seconds in slept) == pauses

@@ -44,7 +44,7 @@ def test_a_round_is_told_with_all_hands_open_trick_by_trick(events, shown):
         "No trump.\n"
         "  Ola   bids 0  ♣2 ♥10\n"
         "  Kari  bids 1  ♣A ♥3\n"
-        "Under: 1 bid, 2 to take.",
+        "Underbid: 1 bid, 2 tricks to take.",
         "Trick 1 goes to Kari.\n"
         "  Ola   ♣2     0/0  (♥10)\n"
         "  Kari  ♣A     1/1  (♥3)\n"

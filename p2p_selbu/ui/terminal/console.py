@@ -1,0 +1,55 @@
+"""Text out and lines in, for plain mode: through the line editor on a terminal, else the bare streams."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Protocol
+
+from p2p_selbu.text import fold
+from p2p_selbu.ui.terminal import echo, streams
+from p2p_selbu.ui.terminal.charset import SPELL_OUT
+
+
+class Console(Protocol):
+    """Where plain mode writes, and where its lines come from."""
+
+    @property
+    def entered_at(self) -> float:
+        """When the last line was entered, by `time.perf_counter`."""
+
+    async def line(self) -> str | None:
+        """The next line, or None at the end."""
+
+    def write(self, text: str) -> None:
+        """Never blocks."""
+
+    def hidden(self) -> AbstractContextManager[None]:
+        """What is typed inside this block is neither shown nor remembered."""
+
+
+class _Streams(streams.Input):
+    """Standard input and output as they are. A terminal does its own simple editing."""
+
+    def __init__(self, output: streams.Output) -> None:
+        super().__init__()
+        self._output = output
+
+    def write(self, text: str) -> None:
+        self._output.write(text.replace("\n", os.linesep).encode(sys.stdout.encoding, SPELL_OUT))
+
+    def hidden(self) -> AbstractContextManager[None]:
+        return echo.hidden()
+
+
+@contextmanager
+def open_console(output: streams.Output) -> Iterator[Console]:
+    is_wanted = fold(os.environ.get("SELBU_EDITING", "")) not in ("off", "no", "0", "false", "av", "nei")
+    if is_wanted and sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
+        from p2p_selbu.ui.terminal.editor import open_editor
+
+        with open_editor(output) as editor:
+            if editor:
+                yield editor
+                return
+    yield _Streams(output)
