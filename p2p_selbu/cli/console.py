@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import FrameType
 
 from p2p_selbu.ui.terminal.charset import SPELL_OUT
@@ -51,7 +52,12 @@ def usual_screen() -> str:
     return "tui" if is_terminal() and os.environ.get("TERM") != "dumb" else "plain"
 
 
-def texts(language: Language | None) -> Texts:
+def texts(language: Language | None, home: Path | None = None) -> Texts:
+    """In the language that was asked for, or else the one remembered on a terminal, or the system's."""
+    if language is None and is_terminal():
+        from p2p_selbu.cli import remembered
+
+        language = remembered.language(home)
     return Texts(language or system_language())
 
 

@@ -14,6 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from p2p_selbu.cli import console
+from p2p_selbu.client import preferences
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.text import MAX_NAME, read_name
 from p2p_selbu.ui.option_values import Reader, choice, language, level, seconds
@@ -78,6 +79,8 @@ Ui = Annotated[str | None, option("--ui", "tui|plain|json", _screen)]
 Bot = Annotated[str | None, option("--bot", "LEVEL", level)]
 BotLevel = Annotated[str, option("--bot-level", "LEVEL", level)]
 Patience = Annotated[float | None, option("--patience", "SECONDS", seconds)]
+Pace = Annotated[preferences.Pace | None, option("--pace", "slow|normal|fast", choice(*preferences.PACES))]
+PlayForced = Annotated[bool | None, typer.Option("--play-forced/--no-play-forced")]
 Listen = Annotated[str | None, option("--listen", "ADDR[:PORT]", _listen)]
 Password = Annotated[str | None, option("--password", "TEXT", lambda flag, text: mend(_filled(flag, text)))]
 Again = Annotated[bool, typer.Option("--again")]

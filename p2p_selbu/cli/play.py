@@ -3,6 +3,7 @@
 import os
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,12 +15,14 @@ from p2p_selbu.cli.usage import PROGRAM, WrongUsage, checking
 from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
-from p2p_selbu.ui.option_values import between
+from p2p_selbu.ui.option_values import between, whole_number
 from p2p_selbu.ui.rule_options import change_rules, warnings
 from p2p_selbu.ui.terminal.charset import mend
+from p2p_selbu.ui.texts import Texts, system_language
 
 if TYPE_CHECKING:
     from p2p_selbu.client.interface import Session
+    from p2p_selbu.client.profile import Profile
 
 
 @with_house_rules
@@ -34,16 +37,20 @@ def play(
     ui: options.Ui = None,
     bot: options.Bot = None,
     patience: options.Patience = None,
+    pace: options.Pace = None,
+    play_forced: options.PlayForced = None,
     home: Home = None,
     lang: Lang = None,
     rules: RuleChanges,
 ) -> None:
     from p2p_selbu.session import start
 
-    settings = _settings(home, name, ui, bot, patience)
-    agreed = _house_rules(rules, settings.home, lang, again=again, preset=preset, save_as=save_preset)
+    settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
+    agreed = _house_rules(
+        rules, settings.home, profile.language, again=again, preset=preset, save_as=save_preset
+    )
     table = TableSettings(rules=agreed, players=bots + 1, bots=bots, bot_level=bot_level)
-    _show(start.play(settings, table), ui, lang)
+    show(start.play(settings, table), ui, profile, settings.home)
 
 
 @with_house_rules
@@ -61,6 +68,8 @@ def host(
     ui: options.Ui = None,
     bot: options.Bot = None,
     patience: options.Patience = None,
+    pace: options.Pace = None,
+    play_forced: options.PlayForced = None,
     home: Home = None,
     lang: Lang = None,
     rules: RuleChanges,
@@ -69,10 +78,13 @@ def host(
         raise WrongUsage("cli.too-many-bots", bots=bots, players=players, needed=bots + 1)
     from p2p_selbu.session import start
 
-    settings = replace(_settings(home, name, ui, bot, patience), listen=listen, password=_password(password))
-    agreed = _house_rules(rules, settings.home, lang, again=again, preset=preset, save_as=save_preset)
+    settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
+    settings = replace(settings, listen=listen, password=_password(password))
+    agreed = _house_rules(
+        rules, settings.home, profile.language, again=again, preset=preset, save_as=save_preset
+    )
     table = TableSettings(rules=agreed, players=players, bots=bots, bot_level=bot_level)
-    _show(start.host(settings, table), ui, lang)
+    show(start.host(settings, table), ui, profile, settings.home)
 
 
 @checking()
@@ -94,6 +106,8 @@ def join(
     ui: options.Ui = None,
     bot: options.Bot = None,
     patience: options.Patience = None,
+    pace: options.Pace = None,
+    play_forced: options.PlayForced = None,
     home: Home = None,
     lang: Lang = None,
 ) -> None:
@@ -102,33 +116,75 @@ def join(
         raise WrongUsage("cli.not-together", first="--watch", second="--bot")
     from p2p_selbu.session import start
 
-    settings = replace(_settings(home, name, ui, bot, patience), listen=listen, password=_password(password))
-    _show(start.join(settings, address, watch=watch), ui, lang)
+    settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
+    settings = replace(settings, listen=listen, password=_password(password))
+    show(start.join(settings, address, watch=watch), ui, profile, settings.home)
+
+
+def _game_number(text: str) -> int:
+    return whole_number("resume", text.removeprefix("#"))
 
 
 def resume(
+    number: Annotated[int | None, typer.Argument(metavar="[N]", parser=_game_number)] = None,
     *,
+    only_list: Annotated[bool, typer.Option("--list")] = False,
+    json: options.Json = False,
     listen: options.Listen = None,
     name: options.Name = None,
     ui: options.Ui = None,
     bot: options.Bot = None,
     patience: options.Patience = None,
+    pace: options.Pace = None,
+    play_forced: options.PlayForced = None,
     home: Home = None,
     lang: Lang = None,
 ) -> None:
+    if json and not only_list:
+        raise WrongUsage("cli.json-needs-list")
+    if only_list and number is not None:
+        raise WrongUsage("cli.not-together", first="--list", second=number)
+    from p2p_selbu.cli import unfinished
+    from p2p_selbu.store.home import find_home
+
+    if only_list:
+        unfinished.show(find_home(home), name, console.texts(lang, home), as_json=json)
+        return
+    if number is None and not bot and ui != "json" and console.is_terminal():
+        number = unfinished.choose(find_home(home), name, console.texts(lang, home))
     from p2p_selbu.session import start
 
-    _show(start.resume(replace(_settings(home, name, ui, bot, patience), listen=listen)), ui, lang)
+    # Here the name only picks a seat, so it is not remembered.
+    settings, profile = _settings(home, None, ui, bot, patience, lang, pace, play_forced)
+    settings = replace(settings, name=name, listen=listen)
+    show(start.resume(settings, number), ui, profile, settings.home)
 
 
 def _settings(
-    home: Path | None, name: str | None, ui: str | None, bot: str | None, patience: float | None
-) -> SessionSettings:
+    home: Path | None,
+    name: str | None,
+    ui: str | None,
+    bot: str | None,
+    patience: float | None,
+    lang: Lang,
+    pace: options.Pace,
+    play_forced: bool | None,
+) -> tuple[SessionSettings, "Profile"]:
+    """What the session needs and what the screen needs, from the options and what is remembered."""
+    from p2p_selbu.cli import remembered
     from p2p_selbu.store.home import find_home
 
-    interactive = ui != "json" and sys.stdin.isatty()
-    settings = SessionSettings(home=find_home(home), name=name, bot=bot, interactive=interactive)
-    return settings if patience is None else replace(settings, patience=patience)
+    home = find_home(home)
+    profile = remembered.settle(home, ui, name=name, language=lang, pace=pace, play_forced=play_forced)
+    settings = SessionSettings(
+        home=home,
+        name=name,
+        usual_name=profile.name,
+        bot=bot,
+        plays_forced=profile.preferences.play_forced,
+        interactive=ui != "json" and sys.stdin.isatty(),
+    )
+    return settings if patience is None else replace(settings, patience=patience), profile
 
 
 def _password(given: str | None) -> str | None:
@@ -153,18 +209,25 @@ def _house_rules(
         if save_as:
             notes.append(Problem("preset.saved", name=save_as, path=presets.save(save_as, rules)))
     for note in notes:
-        console.tell(f"{PROGRAM}: {console.texts(lang).problem(note)}\n")
+        console.tell(f"{PROGRAM}: {Texts(lang or system_language()).problem(note)}\n")
     return rules
 
 
-def _show(session: "Session", ui: str | None, lang: Lang) -> None:
-    screen = ui or console.usual_screen()
+def show(session: "Session", ui: str | None, profile: "Profile", home: Path) -> None:
+    """Runs the session on the screen that was asked for."""
+    from p2p_selbu.cli import remembered
+
+    screen, texts = ui or console.usual_screen(), Texts(profile.language or system_language())
+    remember = partial(remembered.keep_preferences, home)
     if screen == "tui":
         from p2p_selbu.ui.tui import app
 
-        return app.run(session, console.texts(lang))
-    if screen == "plain":
-        from p2p_selbu.ui.plain import run
+        app.run(session, texts, profile.preferences, remember)
+    elif screen == "plain":
+        from p2p_selbu.ui import plain
+
+        plain.run(session, texts)
     else:
-        from p2p_selbu.ui.jsonl.screen import run
-    run(session, console.texts(lang))
+        from p2p_selbu.ui.jsonl import screen as json_lines
+
+        json_lines.run(session, texts)

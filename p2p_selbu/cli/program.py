@@ -18,14 +18,17 @@ DONE, FAILED, WRONG_USAGE = 0, 1, 2
 def run(arguments: Sequence[str]) -> int:
     console.prepare_streams()
     stop = console.StopSignals()
-    texts = console.texts(usage.language(arguments))
+    home = usage.peek(arguments, "--home")
+    texts = console.texts(usage.language(arguments), Path(home) if home else None)
     console.catch_stray_errors(lambda error: _complain(_cause(error, texts)))
     try:
         _carry_out(arguments, texts)
     except (Exception, KeyboardInterrupt, BaseExceptionGroup) as error:
         first = first_cause(error)
         if isinstance(first, KeyboardInterrupt):
-            return stop.status
+            from p2p_selbu.client.interface import Paused
+
+            return DONE if isinstance(first, Paused) else stop.status
         if sys.flags.dev_mode and not isinstance(first, Problem):
             raise
         _complain(_cause(first, texts))

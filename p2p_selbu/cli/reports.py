@@ -28,7 +28,7 @@ def tables(*, json: Json = False, home: Home = None, lang: Lang = None) -> None:
     from p2p_selbu.ui.jsonl import writer
     from p2p_selbu.ui.plain import words
 
-    texts = console.texts(lang)
+    texts = console.texts(lang, home)
     found = trio.run(lambda: find_tables(until_first=False))
     if json:
         console.use_utf8()
@@ -49,18 +49,20 @@ def rules(
 ) -> None:
     from p2p_selbu.ui.reports import rulebook
 
-    texts = console.texts(lang)
+    texts = console.texts(lang, home)
     print(rulebook.explain(mend(" ".join(words)), texts) if words else rulebook.page(texts))
 
 
 @console.printing()
 def presets(*, json: Json = False, home: Home = None, lang: Lang = None) -> None:
     from p2p_selbu.store.home import find_home, real_path
+    from p2p_selbu.ui import describe
     from p2p_selbu.ui.jsonl import writer
     from p2p_selbu.ui.presets import Presets
-    from p2p_selbu.ui.rule_options import differences, rule_values
+    from p2p_selbu.ui.rule_options import rule_values
+    from p2p_selbu.ui.terminal.columns import packed
 
-    texts, known = console.texts(lang), Presets(find_home(home))
+    texts, known = console.texts(lang, home), Presets(find_home(home))
     listed, files = known.listed(), known.files()
     usable = {name: rules for name, rules in listed.items() if not isinstance(rules, Problem)}
     for problem in listed.values():
@@ -76,10 +78,7 @@ def presets(*, json: Json = False, home: Home = None, lang: Lang = None) -> None
         print(writer.line({"presets": rows}))
         return
     for name, rules in usable.items():
-        print(
-            f"{name}:",
-            *(f"--{flag} {value}".removesuffix(" True") for flag, value in differences(rules).items()),
-        )
+        print(*packed(f"{name}:", describe.house_rules(rules, texts)), sep="\n")
         if name in files:
             print(f"    {texts.listed([files[name]])}")
     print(texts("preset.how", folder=known.folder))
@@ -110,7 +109,7 @@ def history(
     from p2p_selbu.store.home import find_home
     from p2p_selbu.ui.reports import league
 
-    home, texts = find_home(home), console.texts(lang)
+    home, texts = find_home(home), console.texts(lang, home)
     if merge:
         name = spellings.merge(home, typed, league.load(home, texts).games)
         print(texts("history.merged", names=texts.listed(typed), name=name))
@@ -130,7 +129,7 @@ def replay(
 ) -> None:
     if game == "":  # an empty variable in a script, most likely
         raise WrongUsage("cli.file-wanted", command="replay")
-    texts = console.texts(lang)
+    texts = console.texts(lang, home)
     file = _file_to_replay(game, home, texts)
     record = _read(file, texts)
     screen = ui or console.usual_screen()
@@ -161,7 +160,7 @@ def verify(
 ) -> None:
     from p2p_selbu.ui import describe
 
-    texts = console.texts(lang)
+    texts = console.texts(lang, home)
     record = _read(file, texts)
     if json:
         _print_end(record, file)

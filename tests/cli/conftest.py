@@ -35,7 +35,7 @@ def seated(selbu, monkeypatch):
     calls = []
     for name in "host", "play", "join", "resume":
         monkeypatch.setattr(start, name, lambda *given, **more: (*given, *more.values()))
-    monkeypatch.setattr(plain, "run", lambda session, texts: calls.append(("plain", *session)))
+    monkeypatch.setattr(plain, "run", lambda session, *_, **__: calls.append(("plain", *session)))
     monkeypatch.setattr(json_lines, "run", lambda session, texts: calls.append(("json", *session)))
 
     def seated(line):

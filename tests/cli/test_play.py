@@ -48,3 +48,18 @@ def test_the_password_option_beats_the_environment_and_resume_uses_neither(seate
     assert seated("join")[1].password == "blåbær"
     assert seated("host --password multe")[1].password == "multe"
     assert seated("resume")[1].password is None
+
+
+def test_a_terminal_remembers_the_name_the_language_and_the_forced_card_and_a_pipe_does_not(
+    seated, selbu, monkeypatch
+):
+    with monkeypatch.context() as terminal:
+        terminal.setattr("p2p_selbu.cli.console.is_terminal", lambda: True)
+        seated("play --ui plain --name Åse --lang norsk --pace rask --play-forced")
+        settings = seated("host --ui plain")[1]
+        assert (settings.name, settings.usual_name, settings.plays_forced) == (None, "Åse", True)
+        assert selbu("history")[1].startswith("Ingen spill")
+        assert "tar et helt tall" in selbu("play --bots x")[2]
+    settings = seated("host")[1]
+    assert (settings.usual_name, settings.plays_forced) == (None, False)
+    assert selbu("history")[1].startswith("No games")

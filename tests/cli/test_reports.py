@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from p2p_selbu.client.interface import Paused
 from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Out
@@ -107,6 +108,7 @@ def test_tables_gives_the_command_to_join_or_says_to_ask(selbu, monkeypatch):
             "The game is over.",
         ),
         (BaseExceptionGroup("", [Problem("plain.over"), KeyboardInterrupt()]), 130, ""),
+        (Paused(), 0, ""),
         (ZeroDivisionError("two\nlines"), 1, "ZeroDivisionError: two lines (at test_reports.py:"),
         (OSError(28, "No space left on device", "journal"), 1, "journal: No space left on device"),
         (Problem("no.such.text"), 1, "no.such.text"),
@@ -125,7 +127,7 @@ def test_no_failure_gives_a_traceback(selbu, monkeypatch, error, status, cause):
 
 @pytest.mark.parametrize(("encoding", "word"), [("ascii", b"sjobaep"), ("cp1252", b"sj\xf8b\xe6p")])
 def test_a_narrow_console_gets_what_it_can_show(tmp_path, encoding, word):
-    done = program.run(tmp_path, "rules", "--lang", "nb", PYTHONIOENCODING=encoding)
+    done = program.run(tmp_path, "rules", "ordliste", "--lang", "nb", PYTHONIOENCODING=encoding)
     assert (done.returncode, done.stderr) == (0, b"")
     assert word in done.stdout
 

@@ -1,0 +1,48 @@
+import io
+import json
+
+import pytest
+
+from p2p_selbu.cli import console
+from p2p_selbu.store.journal import lookup
+from tests.cli import program
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """Two practice games, each left at the first bid."""
+    home = tmp_path_factory.mktemp("home")
+    for name in "Kari", "Åse":
+        assert program.run(home, "play", "--bots=1", "--max-cards=1", "--name", name).returncode == 1
+    return home
+
+
+def test_the_list_is_numbered_from_the_newest(selbu, home):
+    games = json.loads(selbu("resume --list --json --home", home)[1])["games"]
+    assert [(game["number"], game["yours"], game["practice"]) for game in games] == [
+        (1, ["Åse"], True),
+        (2, ["Kari"], True),
+    ]
+    first, second, _ = selbu("resume --list --home", home)[1].splitlines()
+    assert (first[0], "Åse (you)" in first, second[0], "Kari (you)" in second) == ("1", True, "2", True)
+
+
+def test_an_empty_list_is_no_failure(selbu):
+    assert selbu("resume --list --json") == (0, '{"games": []}\n', "")
+
+
+def test_a_number_is_passed_on_and_a_pipe_is_never_asked(seated, home):
+    assert [seated(f"resume {typed} --home '{home}'")[2] for typed in ("2", "")] == [2, None]
+
+
+@pytest.mark.parametrize(("typed", "number"), [("x\n7\n2\n", 2), ("\n", 1), ("", None)])
+def test_a_person_on_a_terminal_is_asked_until_the_answer_is_a_game(selbu, monkeypatch, home, typed, number):
+    chosen = []
+    monkeypatch.setattr("p2p_selbu.session.start.resume", lambda settings, number: chosen.append(number))
+    monkeypatch.setattr("p2p_selbu.ui.plain.run", lambda *_, **__: None)
+    monkeypatch.setattr(console, "is_terminal", lambda: True)
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    status, out, _ = selbu("resume --ui plain --home", home)
+    assert (status, chosen) == ((0, [number]) if number else (1, []))
+    assert out.count("Which game?") == max(1, typed.count("\n"))
+    assert len(lookup.unfinished(home, None)[0]) == 2
