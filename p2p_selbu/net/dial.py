@@ -8,10 +8,10 @@ import trio
 from p2p_selbu.errors import JoinRefused, Problem, Unreachable
 from p2p_selbu.net import handshake, sockets
 from p2p_selbu.net.addresses import Address
-from p2p_selbu.net.handshake import HANDSHAKE_SECONDS, LinkAuth
+from p2p_selbu.net.handshake import HANDSHAKE_SECONDS, LinkAuth, OtherVersion
 from p2p_selbu.net.link import Link
 from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.codec import MAX_BYTES, Garbled
+from p2p_selbu.protocol.codec import MAX_BYTES, VERSION, VERSIONS, Garbled
 from p2p_selbu.protocol.frames import Control, Hello
 
 
@@ -25,11 +25,14 @@ class Target(NamedTuple):
 # Ctrl-C between two lines of a handshake can leave its clean-up to run after trio has gone.
 @trio.lowlevel.enable_ki_protection
 async def dial(
-    address: Address, auth: LinkAuth, hello: Hello, *, key: bytes | None = None
+    address: Address, auth: LinkAuth, hello: Hello, *, key: bytes | None = None, version: int | None = None
 ) -> tuple[Link, Control]:
-    """A link and the first answer on it. With `key`, nobody else is told what we came for."""
+    """A link and the first answer on it. With `key`, nobody else is told what we came for.
+
+    `version` is a started table's. Without it the link has the newest that both ends speak.
+    """
     with trio.move_on_after(HANDSHAKE_SECONDS):
-        link = await handshake.dial(await sockets.connect(address), auth.identity, auth.password, key=key)
+        link = await _connect(address, auth, key, version)
         try:
             link.max_frame = MAX_BYTES
             await link.send([frames.encode(hello)])
@@ -42,12 +45,23 @@ async def dial(
     raise Unreachable("door.no-answer", address=str(address))
 
 
+async def _connect(address: Address, auth: LinkAuth, key: bytes | None, version: int | None) -> Link:
+    stream = await sockets.connect(address)
+    try:
+        return await handshake.dial(stream, auth.identity, auth.password, key=key, version=version or VERSION)
+    except OtherVersion as refusal:
+        if version or refusal.theirs not in VERSIONS:
+            raise
+        return await _connect(address, auth, key, refusal.theirs)
+
+
 async def first_answer(
     targets: Iterable[Target],
     auth: LinkAuth,
     hello: Hello,
     *,
     delay: float,
+    version: int | None = None,
     accept: Callable[[Control], bool] = lambda _: True,
 ) -> tuple[Address, Link, Control]:
     """Dial each target when the one before has failed or has had `delay` seconds. The first accepted wins.
@@ -61,7 +75,7 @@ async def first_answer(
     @trio.lowlevel.enable_ki_protection
     async def attempt(target: Target, is_over: trio.Event) -> None:
         try:
-            link, answer = await dial(target.address, auth, hello, key=target.key)
+            link, answer = await dial(target.address, auth, hello, key=target.key, version=version)
         except Problem as problem:
             problems.append(problem)
             if isinstance(problem, JoinRefused) and target.key is None:

@@ -44,15 +44,19 @@ class Endpoint:
         handler: ConnectionHandler,
         *,
         on_move: Callable[[], None] = lambda: None,
+        oldest_version: Callable[[], int] = lambda: 1,
         prefer: int | None,
         search: bool,
     ) -> AsyncIterator["Endpoint"]:
-        """`on_move` is called when the network has changed. See `sockets.listen` for the port."""
+        """`on_move` is called when the network has changed.
+
+        `oldest_version` is what a dialer must speak just now. See `sockets.listen` for the port.
+        """
         bound = await sockets.listen(where, prefer=prefer, search=search)
         try:
             endpoint = cls(where, bound, auth)
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(Listener(auth, handler).run, bound.listeners)
+                nursery.start_soon(Listener(auth, handler, oldest_version).run, bound.listeners)
                 nursery.start_soon(endpoint._follow_addresses, on_move)
                 yield endpoint
                 nursery.cancel_scope.cancel()

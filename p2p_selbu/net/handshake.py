@@ -6,7 +6,7 @@ TLS proves that it holds that one. Whether the key is welcome is for the caller 
 """
 
 import struct
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
@@ -17,15 +17,22 @@ from p2p_selbu.errors import FrameTooBig, JoinRefused, Unreachable
 from p2p_selbu.net.link import MAX_FRAME, STREAM_ERRORS, Link
 from p2p_selbu.net.password import Guesses, check_password, offer_password
 from p2p_selbu.net.tls import Credentials, key_of
-from p2p_selbu.protocol.codec import VERSIONS
+from p2p_selbu.protocol.codec import VERSION, VERSIONS
 
-VERSION = min(VERSIONS)
 MAGIC = b"selbup2p"
 MAX_CERTIFICATE = 1024
 HANDSHAKE_SECONDS = 8
 
 _VERSION_AND_LENGTH = struct.Struct(">HH")
 _MAX_PASSWORD_FRAME = 33
+
+
+class OtherVersion(JoinRefused):
+    """The other end greeted with a protocol version that this link cannot have."""
+
+    def __init__(self, ours: int, theirs: int) -> None:
+        super().__init__("link.version", ours=ours, theirs=theirs)
+        self.theirs = theirs
 
 
 class Identity:
@@ -48,31 +55,44 @@ class LinkAuth:
 
 
 async def dial(
-    stream: trio.abc.Stream, identity: Identity, password: str | None, *, key: bytes | None = None
+    stream: trio.abc.Stream,
+    identity: Identity,
+    password: str | None,
+    *,
+    key: bytes | None = None,
+    version: int = VERSION,
 ) -> Link:
     """Shake hands as the side that connected. The caller sets the timeout.
 
     With `key`, anyone else is left before they get a guess at the password.
     """
     async with _closed_on_failure(stream):
-        await _greet(stream, identity)
-        version, certificate = await _read_greeting(stream)
-        _check_version(version)
+        await _greet(stream, identity, version)
+        theirs, certificate = await _read_greeting(stream)
+        if theirs != version:
+            raise OtherVersion(version, theirs)
         if key not in (None, key_of(certificate)):
             raise JoinRefused("door.other-table")
-        link = await _secure(stream, identity, certificate, server=False)
+        link = await _secure(stream, identity, certificate, version, server=False)
         await offer_password(link, identity.key, password)
     link.max_frame = MAX_FRAME
     return link
 
 
-async def answer(stream: trio.abc.Stream, identity: Identity, password: str | None) -> Link:
-    """Shake hands as the side that listened. The caller sets the timeout."""
+async def answer(
+    stream: trio.abc.Stream,
+    identity: Identity,
+    password: str | None,
+    oldest_version: Callable[[], int] = lambda: 1,
+) -> Link:
+    """Shake hands as the side that listened, in the dialer's version. The caller sets the timeout."""
     async with _closed_on_failure(stream):
-        version, certificate = await _read_greeting(stream)
-        await _greet(stream, identity)
-        _check_version(version)
-        link = await _secure(stream, identity, certificate, server=True)
+        theirs, certificate = await _read_greeting(stream)
+        version = theirs if theirs in VERSIONS and theirs >= oldest_version() else VERSION
+        await _greet(stream, identity, version)
+        if theirs != version:
+            raise OtherVersion(version, theirs)
+        link = await _secure(stream, identity, certificate, version, server=True)
         await check_password(link, identity.key, password, identity.guesses)
     link.max_frame = MAX_FRAME
     return link
@@ -91,9 +111,9 @@ async def _closed_on_failure(stream: trio.abc.Stream) -> AsyncIterator[None]:
         raise
 
 
-async def _greet(stream: trio.abc.Stream, identity: Identity) -> None:
+async def _greet(stream: trio.abc.Stream, identity: Identity, version: int) -> None:
     certificate = identity.credentials.certificate
-    await stream.send_all(MAGIC + _VERSION_AND_LENGTH.pack(VERSION, len(certificate)) + certificate)
+    await stream.send_all(MAGIC + _VERSION_AND_LENGTH.pack(version, len(certificate)) + certificate)
 
 
 async def _read_greeting(stream: trio.abc.Stream) -> tuple[int, bytes]:
@@ -116,18 +136,15 @@ async def _read(stream: trio.abc.Stream, size: int, *, starting: bytes = b"") ->
     return data
 
 
-def _check_version(theirs: int) -> None:
-    if theirs != VERSION:
-        raise JoinRefused("link.version", ours=VERSION, theirs=theirs)
-
-
-async def _secure(stream: trio.abc.Stream, identity: Identity, certificate: bytes, *, server: bool) -> Link:
+async def _secure(
+    stream: trio.abc.Stream, identity: Identity, certificate: bytes, version: int, *, server: bool
+) -> Link:
     key = key_of(certificate)
     tls = trio.SSLStream(stream, identity.credentials.context(certificate, server=server), server_side=server)
     await tls.do_handshake()
     # OpenSSL also accepts a certificate that the trusted one has signed, which may hold any key.
     if tls.getpeercert(binary_form=True) != certificate:
         raise Unreachable("link.not-selbu")
-    link = Link(tls, key)
+    link = Link(tls, key, version)
     link.max_frame = _MAX_PASSWORD_FRAME
     return link

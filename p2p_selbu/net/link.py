@@ -20,8 +20,9 @@ _LINGER_SECONDS = 0.25
 class Link:
     """An encrypted connection to a known key. One task may receive while any number send."""
 
-    def __init__(self, stream: trio.SSLStream[trio.abc.Stream], key: bytes) -> None:
+    def __init__(self, stream: trio.SSLStream[trio.abc.Stream], key: bytes, version: int) -> None:
         self.key = key  # the peer's raw Ed25519 key, proved in the handshake
+        self.version = version  # of the protocol, as both ends greeted
         self.max_frame = MAX_FRAME
         self._stream = stream
         self._received = bytearray()

@@ -39,7 +39,8 @@ def redirect_handler(where: Callable[[], str | None]) -> ConnectionHandler:
 class Listener:
     """Shakes hands with each connection to our port, and gives the link and its `Hello` to a handler."""
 
-    def __init__(self, auth: LinkAuth, handler: ConnectionHandler) -> None:
+    def __init__(self, auth: LinkAuth, handler: ConnectionHandler, oldest_version: Callable[[], int]) -> None:
+        self._oldest_version = oldest_version
         self._handler = handler
         self._auth = auth
         self._unfinished: dict[trio.CancelScope, str] = {}
@@ -63,7 +64,9 @@ class Listener:
             with suppress(Problem, Garbled), trio.move_on_after(HANDSHAKE_SECONDS) as scope:
                 self._unfinished[scope] = sockets.remote_host(stream)
                 self._make_room()
-                link = await handshake.answer(stream, self._auth.identity, self._auth.password)
+                link = await handshake.answer(
+                    stream, self._auth.identity, self._auth.password, self._oldest_version
+                )
                 link.max_frame = _MAX_HELLO
                 hello = frames.decode(await link.receive())
             self._unfinished.pop(scope, None)

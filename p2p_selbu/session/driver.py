@@ -97,6 +97,8 @@ class Driver:
 
     async def handler(self, link: Link, hello: Hello) -> None:
         """Take a new connection. A spectator only says where a player is."""
+        if link.version < self.peer.table.charter.version:
+            return  # it greeted just before the game began, and is told why when it dials again
         if self.peer.table.me is None:
             await redirect_handler(self._where_a_player_is)(link, hello)
         elif isinstance(answer := self._runner.answer(hello, link.key), Welcome):

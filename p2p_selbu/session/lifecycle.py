@@ -47,6 +47,7 @@ class Phase:
     commands: CommandHandler | None = None  # None: they wait for the next phase
     connections: ConnectionHandler = _NOT_YET
     on_move: Callable[[], None] = lambda: None  # our addresses have changed
+    oldest_version: Callable[[], int] = lambda: 1  # that a dialer must speak, until there is a charter
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,7 +141,13 @@ class TableSession:
             self._settings = replace(self._settings, listen=listen)
         prefer = last.port if last else prefer
         async with Endpoint.open(
-            parse_listen(listen), self.auth, self._accept, on_move=self._move, prefer=prefer, search=search
+            parse_listen(listen),
+            self.auth,
+            self._accept,
+            on_move=self._move,
+            oldest_version=self._oldest_version,
+            prefer=prefer,
+            search=search,
         ) as endpoint:
             self._endpoint = endpoint
             self.journal.note(Opened(listen, endpoint.port))
@@ -192,6 +199,10 @@ class TableSession:
 
     async def _accept(self, link: Link, hello: Hello) -> None:
         await self._phase.connections(link, hello)
+
+    def _oldest_version(self) -> int:
+        charter = self.journal.contents.charter
+        return charter.version if charter else self._phase.oldest_version()
 
     def _tell_addresses(self) -> None:
         for notice in self._endpoint.take_notices() if self._endpoint else ():

@@ -142,7 +142,12 @@ class Reconnector:
                 nursery.start_soon(give_up_when_outdated)
                 with suppress(Problem):
                     _, link, _ = await first_answer(
-                        targets, auth, hello, delay=_STAGGER_SECONDS, accept=accept
+                        targets,
+                        auth,
+                        hello,
+                        delay=_STAGGER_SECONDS,
+                        version=self._peer.table.charter.version,
+                        accept=accept,
                     )
                 nursery.cancel_scope.cancel()
         except BaseException:

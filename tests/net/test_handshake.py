@@ -20,7 +20,7 @@ from tests.net.linked import both, certificate_for, identity, key_of_problem, sh
 DER = serialization.Encoding.DER
 
 
-def greeting(certificate, version=1):
+def greeting(certificate, version=2):
     return b"selbup2p" + struct.pack(">HH", version, len(certificate)) + certificate
 
 
@@ -36,7 +36,7 @@ async def without_password_step(stream, me, *, greets_as=None):
     await stream.send_all(greeting(greets_as or me.credentials.certificate))
     tls = trio.SSLStream(stream, me.credentials.context(await read_greeting(stream), server=False))
     await tls.do_handshake()
-    return Link(tls, b"")
+    return Link(tls, b"", 2)
 
 
 @pytest.mark.parametrize("password", [None, "blåbær"])
@@ -77,7 +77,7 @@ async def test_a_password_exchange_cannot_be_passed_on_to_another_link():
         certificate = await read_greeting(front)
         await front.send_all(greeting(middle.credentials.certificate))
         context = middle.credentials.context(certificate, server=True)
-        guest = Link(trio.SSLStream(front, context, server_side=True), b"")
+        guest = Link(trio.SSLStream(front, context, server_side=True), b"", 2)
         table = await without_password_step(back, middle)
         await table.send([await guest.receive()])
         await guest.send([await table.receive(), await table.receive()])
@@ -146,8 +146,8 @@ async def test_another_version_is_refused_and_told_ours(side):
     await near.send_all(greeting(b"whatever a later version sends", version=7))
     with pytest.raises(Problem) as refusal:
         await side(far, identity(), None)
-    assert (refusal.value.key, refusal.value.facts) == ("link.version", {"ours": 1, "theirs": 7})
-    assert (await near.receive_some()).startswith(b"selbup2p\x00\x01")
+    assert (refusal.value.key, refusal.value.facts) == ("link.version", {"ours": 2, "theirs": 7})
+    assert (await near.receive_some()).startswith(b"selbup2p\x00\x02")
 
 
 @pytest.mark.parametrize("side", [dial, answer])

@@ -7,9 +7,9 @@ from pathlib import Path
 from p2p_selbu import text
 from p2p_selbu.game import rules
 from p2p_selbu.net import handshake, listener, queued_link
-from p2p_selbu.peer import chat, guest_lobby, log_sync, mesh, peer, presence, runner
+from p2p_selbu.peer import chat, guest_lobby, log_sync, mesh, peer, presence, runner, seat_claim
 from p2p_selbu.protocol import codec, frames, intake, log, messages, pending
-from p2p_selbu.store import records
+from p2p_selbu.store import home
 
 PAGE = Path(__file__).parents[2] / "protocol" / "limits.md"
 
@@ -33,7 +33,7 @@ LIMITS = {
     "backing of a ballot": messages.MAX_BACKING,
     "`have`": frames.MAX_HAVE,
     "`want`": frames.MAX_WANT,
-    "record": records.MAX_BYTES,
+    "record": home.MAX_RECORD_BYTES,
     "unfinished handshakes": listener.MAX_HANDSHAKES,
     "spectators at one peer": mesh.MAX_SPECTATORS,
     "links to one person": mesh.MAX_LINKS_PER_SEAT,
@@ -61,6 +61,7 @@ LIMITS = {
     "a person not heard of": mesh.UNREACHABLE_SECONDS,
     "a message, vote or ballot owed": presence.SILENCE_SECONDS,
     "a resumed seat without news": peer._CATCH_UP_SECONDS,
+    "a seat resumed at a new address, once its `whereabouts` is delivered": seat_claim.HANDOVER_SECONDS,
     "waiting at the end for the others": runner.LINGER_SECONDS,
     "a spectator with no link": runner.STRANDED_SECONDS,
 }
