@@ -47,11 +47,14 @@ async def picture(home: Path) -> str | None:
         while live.state.end is None:
             if shell.failure:
                 raise shell.failure
+            if live.state.ask:
+                await pilot.pause(0.2)  # a key counts only once its question is on view
             if is_telling(live.state):
+                await pilot.press("right", "right")
                 await pilot.pause(0.2)
                 return svg(shell, "selbu-p2p play --bots 4")
             if live.state.ask:
-                await pilot.press("h")
+                await pilot.press("i")
                 while live.state.ask and live.state.hint is None:
                     await pilot.pause(0.01)
                 await pilot.press("enter")

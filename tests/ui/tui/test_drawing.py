@@ -164,6 +164,16 @@ def test_the_full_screen_and_plain_mode_put_the_same_result_in_the_same_order():
     assert all(name in line for (_, name), line in zip(places, spoken, strict=True))
 
 
+@pytest.mark.parametrize(
+    ("winners", "headline"), [((0,), "You win!"), ((1,), "Ola wins!"), ((0, 1), "You and Ola share the win!")]
+)
+def test_the_headline_calls_the_reader_you(winners, headline):
+    scene = screen_after([start(2), Result((5, 5), winners, (0, 0), 0, complete=True)]).scene
+    canvas = Canvas(80, 24, colour=True)
+    end_screen(canvas, scene, (), Texts("en"))
+    assert f"★ {headline} ★" in within(canvas, canvas.box)
+
+
 def test_the_sheet_has_bids_tricks_running_totals_and_the_rounds_to_come():
     lines = scores.sheet(view_after(scored((11, 0, 0), (22, 11, 0))).game, 72, Texts("en"))
     assert ["".join(text for text, _ in line).split() for line in lines] == [

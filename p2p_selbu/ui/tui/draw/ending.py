@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from p2p_selbu.game.events import Result
+from p2p_selbu.game.events import Result, Seat
 from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import bars, cards
@@ -24,7 +25,7 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
     assert result is not None
     bars.top(canvas, right=[(texts("draw.end.title", count=len(game.sheet)), inks.TEXT)])
     room = canvas.box.centred(min(canvas.box.w - 2, _WIDEST), canvas.box.h - 2)
-    heads = wrap(_headline(game, result, texts), room.w - 4)[:2]
+    heads = wrap(_headline(game, result, scene.seat, texts), room.w - 4)[:2]
     rows = _differences(game, result, room.w, texts)
     below = [(line, ink) for text, ink in notes for line in wrap(text, room.w)]
 
@@ -52,10 +53,14 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
         chart(canvas, inner, game, ranking(game)[0].seat)
 
 
-def _headline(game: Game, result: Result, texts: Texts) -> str:
+def _headline(game: Game, result: Result, own: Seat | None, texts: Texts) -> str:
     if not result.complete:
         return texts("describe.end.incomplete")
-    names = texts.listed(game.players[seat] for seat in result.winners)
+    if result.winners == (own,):
+        return f"★ {texts('draw.end.you-win')} ★"
+    names = describe.names(result.winners, game, texts, own)
+    if own in result.winners:
+        names = names[0].upper() + names[1:]
     return f"★ {texts('draw.end.wins', count=len(result.winners), names=names)} ★"
 
 

@@ -99,7 +99,7 @@ def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[L
     if scene.finished:
         return [_taker(scene, scene.finished.winner, room, texts), *calls]
     if scene.gone:
-        told = " ".join(describe.out(out, scene.game, texts) for out in scene.gone)
+        told = " ".join(describe.out(out, scene.game, texts, scene.seat) for out in scene.gone)
         return [[(line, inks.STRONG)] for line in wrap(told, room)]
     if round_ is None:
         shown = scene.state.table_code
