@@ -15,6 +15,8 @@ from p2p_selbu.ui.tui.draw.ink import Ink
 from p2p_selbu.ui.tui.draw.layout import Place
 from p2p_selbu.ui.tui.scene import Scene
 
+_PROGRESS = len("meldt 0 tok 0 ✗")
+
 
 @dataclass(frozen=True, slots=True)
 class LiveDetails:
@@ -40,7 +42,8 @@ def plate(canvas: Canvas, box: Box, seat: Seat, scene: Scene, texts: Texts) -> N
     canvas.fill(box.row(0), ink if canvas.colour or to_move else inks.TEXT)
     margin = int(box.w >= max(17, width(name) + len(total) + 3))
     first = Box(box.x + 1 + margin, box.y, box.w - 1 - 2 * margin)
-    second = Box(box.x + margin, box.y + 1, box.w - 2 * margin)
+    indent = min(first.x - box.x, max(box.w - _PROGRESS - margin, 0))
+    second = Box(box.x + indent, box.y + 1, box.w - indent - margin)
     canvas.write(box.x, box.y, marks.TURN * to_move, ink)
     start, end = canvas.left(first, (name, ink)), first.right
     if start + len(total) <= end:
