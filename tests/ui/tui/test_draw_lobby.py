@@ -50,3 +50,14 @@ def test_no_address_is_offered_without_a_network():
     listening = Listening("127.0.0.1", (), has_network=False)
     assert "selbu-p2p join" in shown(lobby())
     assert "selbu-p2p join" not in shown(lobby(), listening=listening)
+
+
+def test_the_smallest_window_lists_all_ten_players():
+    text = shown(lobby(NAMES, password=True), (60, 22))
+    assert all(name in text for name in NAMES)
+
+
+def test_many_house_rules_leave_room_for_the_chat():
+    state = ClientState().after(lobby(NAMES[:4], **MANY_RULES))
+    chat, _ = drawing.lobby(Canvas(80, 24, colour=True), state, Texts("nb"))
+    assert chat.h >= 5

@@ -86,3 +86,11 @@ def test_the_sheet_of_the_longest_game_has_every_round_within_80_columns():
         [str(n), f"({size})"] for n, size in enumerate(sizes, 1)
     ]
     assert max(map(len, lines)) <= 76 and "…" not in "".join(lines)
+
+
+def test_short_names_leave_their_room_on_the_sheet_to_long_ones():
+    names = "Kari", "Askeladden", "Fossegrimen", "Ingrid Marie", "Per", "Huldra", "Nøkken"
+    game = view_after(whole_game(start(7, names=names, max_cards=2))).game
+    lines = ["".join(text for text, _ in line) for line in scores.sheet(game, 72, Texts("en"))]
+    assert all(name in lines[0] for name in names)
+    assert max(map(len, lines)) <= 72 and "…" not in "".join(lines)

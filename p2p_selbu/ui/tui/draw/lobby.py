@@ -38,21 +38,25 @@ def lobby(canvas: Canvas, state: ClientState, texts: Texts) -> tuple[Box, Box]:
     roomy = box.h >= 30
     banner(canvas, box, texts)
     invitation = _invitation(state, state.lobby, box.w - 2, texts)
-    y = box.y + BANNER_ROWS + 1 + roomy
+    gap = (canvas.box.h >= 24) + roomy
+    y = box.y + BANNER_ROWS + gap
     for offset, line in enumerate(invitation):
         canvas.centre(Box(box.x + 1, y + offset, box.w - 2), *line)
-    y += len(invitation) + (canvas.box.h >= 24 or len(invitation) < 3) + roomy
+    y += len(invitation) + gap
     left = Box(box.x + 1, y, (box.w - 2) // 2, min(MAX_SEATS + 2, box.bottom - 1 - y))
-    _players(canvas, left, state.lobby, texts)
     right = Box(left.right + 1, y, box.right - left.right - 2, left.h)
     lines = _rules(state.lobby, right.inset(2, 1), texts, is_roomy=roomy)
-    rules = right if roomy else right._replace(h=len(lines) + 2)
-    canvas.lines(canvas.panel(rules, texts("tui.title.rules")), lines)
+    step = box.row(box.h - 2) if roomy else Box(box.x, (left.bottom + box.bottom) // 2, box.w)
+    # In a small window the chat lies under whichever list is shorter.
     if roomy:
-        return Box(left.x, left.bottom, box.w - 2, box.bottom - left.bottom - 3), box.row(box.h - 2)
-    return Box(right.x, rules.bottom, right.w, right.h - rules.h), Box(
-        box.x, left.bottom + (box.bottom - left.bottom) // 2, box.w
-    )
+        chat = Box(left.x, left.bottom, box.w - 2, box.bottom - left.bottom - 3)
+    elif len(lines) <= max(len(state.lobby.players), 5):
+        right, chat = _split(right, len(lines) + 2)
+    else:
+        left, chat = _split(left, len(state.lobby.players) + 2)
+    _players(canvas, left, state.lobby, texts)
+    canvas.lines(canvas.panel(right, texts("tui.title.rules")), lines)
+    return chat, step
 
 
 def banner(canvas: Canvas, box: Box, texts: Texts) -> None:
@@ -63,6 +67,10 @@ def banner(canvas: Canvas, box: Box, texts: Texts) -> None:
         for suit, x in zip(Suit, (logo.x - 15, logo.x - 9, logo.right + 4, logo.right + 10), strict=True):
             cards.card(canvas, Box(x, box.y + 1, 5, 3), Card(suit, ACE))
     canvas.centre(box.row(BANNER_ROWS - 1), (texts("draw.motto"), inks.CHALK))
+
+
+def _split(box: Box, rows: int) -> tuple[Box, Box]:
+    return box._replace(h=rows), Box(box.x, box.y + rows, box.w, box.h - rows)
 
 
 def _invitation(state: ClientState, table: Lobby, room: int, texts: Texts) -> list[Line]:
@@ -93,7 +101,7 @@ def _rules(table: Lobby, box: Box, texts: Texts, *, is_roomy: bool) -> list[Line
     if len(lines) > (rows if is_roomy else 4):
         lines = _run_together(phrases, box.w)
     if len(lines) > rows:
-        lines[rows - 1 :] = [fit(" ".join(lines[rows - 1 :]), box.w)]
+        lines[rows - 1 :] = [fit(lines[rows - 1] + " …", box.w)]
     return [*([(line, inks.STRONG)] for line in length), *([(line, inks.TEXT)] for line in lines)]
 
 

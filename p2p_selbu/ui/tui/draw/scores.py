@@ -38,12 +38,14 @@ def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
     """The names, the totals, and a row for each round. Many seats get shorter entries."""
     seats = range(len(game.players))
     lead = 7
-    column = min(max(17, *map(width, game.players)) + 1, (room - lead) // len(seats))
+    even = min(18, (room - lead) // len(seats))
     digits = max(len(str(total)) for score in game.sheet for total in score.totals) if game.sheet else 1
-    with_totals = column >= 7 + digits + 1
+    with_totals = even >= 7 + digits + 1
+    columns = _columns(game.players, 7 + digits if with_totals else min(6, even), even, room - lead)
 
     def across(first: str, spans: Sequence[Span]) -> Line:
-        return [(first.ljust(lead), inks.QUIET), *((" " + pad(text, column - 1), ink) for text, ink in spans)]
+        cells = zip(spans, columns, strict=False)
+        return [(first.ljust(lead), inks.QUIET), *((" " + pad(text, w - 1), ink) for (text, ink), w in cells)]
 
     lines = [across(texts("sheet.round"), [(name, inks.GOLD) for name in game.players])]
     for number, size in enumerate(game.hand_sizes, 1):
@@ -55,6 +57,17 @@ def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
         [(str(total).rjust(6 + digits if with_totals else 0), inks.GOLD) for total in game.totals],
     )
     return [lines[0], totals, *lines[1:]]
+
+
+def _columns(names: Sequence[str], least: int, even: int, room: int) -> list[int]:
+    """Even widths, but for long names, which get what the short ones can spare."""
+    wanted = [width(name) + 1 for name in names]
+    for base in range(even, least - 1, -1):
+        if sum(columns := [max(base, w) for w in wanted]) <= room:
+            return columns
+    while sum(columns) > room:
+        columns[columns.index(max(columns))] -= 1
+    return columns
 
 
 def _mark(score: Score, seat: Seat) -> Span:
