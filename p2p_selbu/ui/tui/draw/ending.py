@@ -67,7 +67,9 @@ def _headline(game: Game, result: Result, own: Seat | None, texts: Texts) -> str
 def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Line]:
     heads = [texts(f"draw.end.{name}") for name in ("total", "difference", "made")]
     sizes = [max(len(head), 6) + 2 for head in heads]
-    names = min(max(8, *map(width, game.players)), max(8, room - sum(sizes) - 26))
+    notes = [_note(game, result, seat, texts) for seat in range(len(game.players))]
+    spare = room - sum(sizes) - max(map(width, notes)) - 6
+    names = min(max(8, *map(width, game.players)), max(10, spare))
 
     def row(place: str, name: str, figures: Sequence[object], ink: Ink, note: str = "") -> Line:
         numbers = "".join(str(figure).rjust(size) for figure, size in zip(figures, sizes, strict=True))
@@ -75,24 +77,19 @@ def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Li
 
     lines = [row("", "", heads, inks.QUIET)]
     for place, seat in ranking(game):
-        out, difference, won = game.why_out(seat), result.differences[seat], seat in result.winners
-        words = [texts("draw.end.winner")] * won + ([texts(f"describe.end.{out.why}")] if out else [])
-        words += [
-            texts(f"draw.call.{title.term}").rstrip("!").lower()
-            for title in game.titles
-            if title.seat == seat
-        ]
+        difference, ink = result.differences[seat], inks.GOLD if seat in result.winners else inks.TEXT
         made = f"{game.bids_made(seat)}/{sum(score.bids[seat] is not None for score in game.sheet)}"
         figures = result.totals[seat], "–" if difference is None else difference, made
-        lines.append(
-            row(
-                place_label(place),
-                game.players[seat],
-                figures,
-                inks.GOLD if won else inks.TEXT,
-                ", ".join(words),
-            )
-        )
+        lines.append(row(place_label(place), game.players[seat], figures, ink, notes[seat]))
     if result.complete:
         lines.append(row("", texts("draw.end.margin"), ("", result.margin, ""), inks.STRONG))
     return lines
+
+
+def _note(game: Game, result: Result, seat: Seat, texts: Texts) -> str:
+    """Whether the seat won or went out, and its titles."""
+    words = [texts("draw.end.winner")] * (seat in result.winners)
+    if out := game.why_out(seat):
+        words.append(texts(f"describe.end.{out.why}"))
+    titles = (texts(f"draw.call.{title.term}") for title in game.titles if title.seat == seat)
+    return ", ".join([*words, *(title.rstrip("!").lower() for title in titles)])
