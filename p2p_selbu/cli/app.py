@@ -2,18 +2,20 @@
 
 import typer
 
-from p2p_selbu.cli import play, reports
-from p2p_selbu.cli.options import Home, Lang
+from p2p_selbu.cli import play, reports, start
+from p2p_selbu.cli.options import Home, Lang, Ui
 
 app = typer.Typer(add_completion=False)
 
 
 @app.callback()
-def no_command(*, home: Home = None, lang: Lang = None) -> None:
-    """Declares the options that may also stand before a command."""
+def no_command(*, ui: Ui = None, home: Home = None, lang: Lang = None) -> None:
+    """The start menu. These options may also stand before a command."""
+    start.menu(ui=ui, home=home, lang=lang)
 
 
 for _command in (
+    start.learn,
     play.play,
     play.host,
     play.join,

@@ -13,12 +13,13 @@ from p2p_selbu.cli import console
 from p2p_selbu.client.preferences import PACES, Pace, Preferences
 from p2p_selbu.client.profile import Profile
 from p2p_selbu.errors import Problem, StorageError
-from p2p_selbu.store.home import find_home, write_whole, writing
+from p2p_selbu.store.home import find_home, read_limited, write_whole, writing
 from p2p_selbu.text import MAX_NAME, read_name
 from p2p_selbu.ui.texts import Language, system_language
 
 FILE = "settings.json"
 _VERSION = 1
+_MOST_BYTES = 65_536
 
 
 def load(home: Path) -> Profile:
@@ -96,10 +97,10 @@ def _recall(home: Path) -> Profile:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        stored = json.loads(path.read_bytes())
+        stored = json.loads(read_limited(path, _MOST_BYTES))
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (OSError, ValueError, RecursionError):
+    except (OSError, Problem, ValueError, RecursionError):
         stored = None
     if not isinstance(stored, dict) or not isinstance(stored.get("version"), int):
         raise StorageError("start.settings.damaged", path=path)

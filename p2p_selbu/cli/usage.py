@@ -16,7 +16,7 @@ import typer
 from typer.core import TyperArgument, TyperOption
 from typer.utils import get_params_from_function
 
-from p2p_selbu.cli import spelling
+from p2p_selbu.cli import console, spelling
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.ui import option_values
 from p2p_selbu.ui.texts import Language
@@ -139,11 +139,14 @@ def parse(commands: dict[str, Command], arguments: Sequence[str]) -> Request:
     typed, words = _split(command, arguments, commands)
     if words and spelling.name(words[0]) == "help":
         typed, words = typed | {"help": True}, words[1:]
-    if not words or "version" in typed:
-        return Request(command, {}, True, "version" in typed)
-    command = _find(words[0], commands)
-    more, words = _split(command, words[1:], commands)
-    typed |= more
+    if "version" in typed:
+        return Request(command, {}, True, True)
+    if words:
+        command = _find(words[0], commands)
+        if "ui" in typed and "--ui" not in command.by_flag:
+            raise _unknown("--ui", command, commands)
+        more, words = _split(command, words[1:], commands)
+        typed |= more
     if "help" in typed:
         return Request(command, {}, True)
     values = command.read(typed)
@@ -151,7 +154,8 @@ def parse(commands: dict[str, Command], arguments: Sequence[str]) -> Request:
         raise WrongUsage("cli.extra-word", word=words[0], command=command.name)
     if command.argument and command.argument.required and not typed.get(command.argument.name):
         raise WrongUsage("cli.file-wanted", command=command.name)
-    return Request(command, values)
+    has_menu = console.is_terminal() and values.get("ui") != "json"
+    return Request(command, values, wants_help=not (command.name or has_menu))
 
 
 def _find(word: str, commands: dict[str, Command]) -> Command:

@@ -47,7 +47,9 @@ def test_a_value_that_makes_no_sense_gives_way_to_its_default(file):
     assert remembered.load(file.parent) == Profile(language="nb")
 
 
-@pytest.mark.parametrize("junk", [b"", b"{", b"[]", b"\xff\x00\xfe", b'{"version": "one"}'])
+@pytest.mark.parametrize(
+    "junk", [b"", b"{", b"[]", b"\xff\x00\xfe", b'{"version": "one"}', b" " * 70_000], ids=len
+)
 def test_a_damaged_file_stops_no_game_and_is_kept_aside(file, junk):
     file.write_bytes(junk)
     with pytest.raises(StorageError):

@@ -16,9 +16,10 @@ COMMANDS = usage.commands_of(app)
     ("line", "cause"),
     [
         ("hots", "Did you mean host?"),
-        ("xyzzy", "The commands are play, host"),
+        ("xyzzy", "The commands are learn, play, host"),
         ("play --max-card 3", "Did you mean --max-cards?"),
         ("play --jokers", "no option --jokers"),
+        ("--ui plain history", "only after these commands"),
         ("play -x", "no option -x"),
         ("join --trump none", "only after these commands: play, host"),
         ("play --name", "--name needs a value"),
@@ -108,6 +109,26 @@ def test_home_and_lang_go_before_or_after_any_command(command):
 def test_a_command_starts_without_pydantic(tmp_path):
     done = program.run(tmp_path, "history", "--lang", "nb", PYTHONPROFILEIMPORTTIME="1")
     assert (done.returncode, b"typer" in done.stderr, b"pydantic" in done.stderr) == (0, True, False)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_terminal", "opens"),
+    [
+        ("", True, True),
+        ("--ui plain", True, True),
+        ("", False, False),
+        ("--ui json", True, False),
+        ("-h", True, False),
+    ],
+)
+def test_no_command_opens_the_menu_for_a_person_and_else_prints_the_help(
+    selbu, monkeypatch, line, is_terminal, opens
+):
+    opened = []
+    monkeypatch.setattr("p2p_selbu.cli.console.is_terminal", lambda: is_terminal)
+    monkeypatch.setattr("p2p_selbu.cli.start.menu", lambda **options: opened.append(options))
+    status, out, _ = selbu(line)
+    assert (status, bool(opened), out.startswith("Usage:")) == (0, opens, not opens)
 
 
 def test_version(selbu):

@@ -1,0 +1,99 @@
+"""Gives the start menu what it shows, and runs the command that was chosen in it."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from p2p_selbu.cli import console, play, remembered, reports
+from p2p_selbu.cli.options import Lang
+from p2p_selbu.client.launcher import Choice, Join, Practise, Replay, Resume
+from p2p_selbu.client.notices import FoundTable
+from p2p_selbu.client.profile import Profile
+from p2p_selbu.client.settings import SessionSettings
+from p2p_selbu.store.home import journals_folder, records_folder
+
+
+def learn(home: Path, ui: str | None, profile: Profile) -> bool:
+    """Says whether the person came to the end."""
+    from p2p_selbu.session.tutorial import Tutorial
+
+    tutorial = Tutorial(SessionSettings(home=home, name=profile.name, interactive=sys.stdin.isatty()))
+    play.show(tutorial, ui, profile, home)
+    return tutorial.is_finished
+
+
+class CommandLauncher:
+    """The start menu's `Launcher`. It loads the network and the cryptography only when they are needed."""
+
+    def __init__(self, home: Path, ui: str | None, lang: Lang) -> None:
+        self.home, self._ui = home, ui
+        self.is_first_run = not (records_folder(home).exists() or (home / remembered.FILE).exists())
+        self.profile = remembered.settle(home, ui, language=lang)
+
+    def remember(self, profile: Profile) -> None:
+        self.profile = profile
+        remembered.save(self.home, profile)
+
+    def unfinished(self) -> tuple[Resume, ...]:
+        if not journals_folder(self.home).exists():
+            return ()
+        from p2p_selbu.store.journal import lookup
+
+        games, damage = lookup.unfinished(self.home, None)
+        if damage and not games:
+            raise damage[0]
+        # Several people may share a home, and then only a name says whose seat is meant.
+        seats = [
+            (game, name)
+            for name in sorted({name for game in games for name in game.yours})
+            for game in lookup.unfinished(self.home, name)[0]
+            if name in game.yours and not game.in_use
+        ]
+        seats.sort(key=lambda seat: (seat[0].is_practice, -seat[0].started))
+        return tuple(Resume(game.number, game.started, name, game.players) for game, name in seats)
+
+    def read_address(self, text: str) -> str:
+        from p2p_selbu.net.addresses import parse_address
+
+        parse_address(text)
+        return text
+
+    def find_tables(self) -> tuple[FoundTable, ...]:
+        import trio
+
+        from p2p_selbu.net.discovery.lan import find_tables
+
+        return trio.run(lambda: find_tables(until_first=True))
+
+    def saved_games(self, progress: Callable[[int, int], None]) -> tuple[Replay, ...]:
+        from p2p_selbu.store.history import games
+
+        found = games.load(self.home, progress)
+        return tuple(
+            Replay(found.paths[past.hash], past.started, past.game) for past in reversed(found.games)
+        )
+
+    def league(self) -> list[str]:
+        from p2p_selbu.ui.reports import league
+
+        return league.lines(self.home, console.texts(self.profile.language))
+
+    def launch(self, choice: Choice) -> str | None:
+        """Runs the command that was chosen. Gives a line for the menu to show afterwards."""
+
+        ui, home, lang = self._ui, self.home, self.profile.language
+        match choice:
+            case Resume():
+                play.resume(choice.number, name=choice.name, ui=ui, home=home, lang=lang)
+            case Join():
+                play.join([choice.address], watch=choice.watch, ui=ui, home=home, lang=lang)
+            case Practise():
+                rules = {"max_cards": choice.max_cards}
+                play.play(bots=choice.bots, bot_level=choice.level, rules=rules, ui=ui, home=home, lang=lang)
+            case "host":
+                play.host(rules={}, ui=ui, home=home, lang=lang)
+            case Replay():
+                reports.replay(str(choice.path), ui=ui, home=home, lang=lang)
+            case "learn":
+                return console.texts(lang)("learn.done") if learn(home, ui, self.profile) else None
+        return None

@@ -1,0 +1,76 @@
+"""What the start menu needs of the program, and the choices that it can come back with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from p2p_selbu.client.notices import FoundTable
+from p2p_selbu.client.profile import Profile
+from p2p_selbu.game.state import Game
+
+
+@dataclass(frozen=True, slots=True)
+class Resume:
+    """An unfinished game, and the choice to carry on with it."""
+
+    number: int  # as `resume --list --name NAME` counts
+    started: float
+    name: str
+    players: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """A saved game, and the choice to see its replay."""
+
+    path: Path
+    started: float
+    game: Game
+
+
+@dataclass(frozen=True, slots=True)
+class Join:
+    """Sit down, or look on, at the table with this address."""
+
+    address: str
+    watch: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Practise:
+    """Play alone against bots."""
+
+    bots: int = 3
+    level: str = "normal"
+    max_cards: int = 5
+
+
+Choice = Resume | Replay | Join | Practise | Literal["host", "learn", "quit"]
+
+
+class Launcher(Protocol):
+    """The data folder and the LAN, as the start menu sees them. Any call may raise a `Problem`."""
+
+    @property
+    def profile(self) -> Profile: ...
+
+    @property
+    def is_first_run(self) -> bool: ...
+
+    def remember(self, profile: Profile) -> None:
+        """It holds for this run, even if it cannot be saved."""
+
+    def unfinished(self) -> tuple[Resume, ...]:
+        """Games with friends first, then the newest. None that is open in another program."""
+
+    def read_address(self, text: str) -> str: ...
+
+    def find_tables(self) -> tuple[FoundTable, ...]:
+        """Takes a few seconds."""
+
+    def saved_games(self, progress: Callable[[int, int], None]) -> tuple[Replay, ...]:
+        """Newest first. Takes long if there are new files to check."""
+
+    def league(self) -> list[str]:
+        """The lines that `history` prints."""

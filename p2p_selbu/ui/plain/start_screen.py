@@ -1,0 +1,90 @@
+"""The start menu in plain form: a numbered list, and a typed number or word."""
+
+import io
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from functools import partial
+
+from p2p_selbu.client.notices import FoundTable
+from p2p_selbu.errors import InvalidInput
+from p2p_selbu.text import fold
+from p2p_selbu.ui import typed
+from p2p_selbu.ui.start_menu import Row, StartMenu
+from p2p_selbu.ui.terminal.charset import mend
+from p2p_selbu.ui.terminal.progress import meter
+
+
+def run(menu: StartMenu) -> None:
+    """Returns when the menu has a choice. The end of the input is the choice to quit."""
+    if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors != "surrogateescape":
+        sys.stdin.reconfigure(errors="surrogateescape")
+    search: Future[tuple[FoundTable, ...]] | None = None
+    while menu.choice is None:
+        if menu.at == "join" and not menu.question:
+            print(menu.texts("start.join.waiting"), flush=True)
+            search = search or _search(menu)
+            search.result()
+        if search and search.done():
+            menu.tables, search = search.result(), None
+        if menu.at == "history" and menu.games is None:
+            menu.games = ()
+            menu.attempt(partial(_load_games, menu))
+        rows = _show(menu)
+        search = search or _search(menu)
+        if not (line := sys.stdin.readline()):
+            menu.choice = "quit"
+        elif menu.question:
+            menu.answer(mend(line).strip())
+        elif line.strip():
+            menu.attempt(partial(_choose, mend(line), rows))
+
+
+def _search(menu: StartMenu) -> Future[tuple[FoundTable, ...]]:
+    """On a daemon thread, so that quitting need not wait for it."""
+    found: Future[tuple[FoundTable, ...]] = Future()
+
+    def search() -> None:
+        try:
+            found.set_result(menu.launcher.find_tables())
+        except Exception as failure:
+            found.set_exception(failure)
+
+    threading.Thread(target=search, daemon=True).start()
+    return found
+
+
+def _load_games(menu: StartMenu) -> None:
+    with meter("start.history.progress", menu.texts) as progress:
+        menu.games = menu.launcher.saved_games(progress)
+
+
+def _show(menu: StartMenu) -> Sequence[Row]:
+    """Gives the rows as they were numbered, since a table may turn up before the answer comes."""
+    texts, page = menu.texts, menu.page
+    lines = ["", *menu.report, ""] if menu.report else [""]
+    if menu.news:
+        lines.append(menu.news if isinstance(menu.news, str) else texts.problem(menu.news))
+    menu.report = menu.news = None
+    if menu.question:
+        lines.append(f"{menu.question.text} {texts('start.plain.cancel')}")
+    else:
+        lines += filter(None, [page.title, page.intro])
+        for number, row in enumerate(page.rows, 1):
+            lines.append(f"{number}. {row.label}" + (f": {row.value}" if row.value else ""))
+        lines.append(texts("start.plain.ask", count=len(page.rows)))
+    print("\n".join(lines), flush=True)
+    return page.rows
+
+
+def _choose(line: str, rows: Sequence[Row]) -> None:
+    """By its number, or by its label or the start of it, if that fits one row alone."""
+    word = fold(line).rstrip(".")
+    numbered = [row for number, row in enumerate(rows, 1) if word == str(number)]
+    named = [row for row in rows if word in (fold(row.label), row.name)]
+    begun = [row for row in rows if word and not word.isdigit() and fold(row.label).startswith(word)]
+    meant = numbered or named or begun
+    if len(meant) != 1:
+        raise InvalidInput("start.plain.unknown", text=typed.excerpt(line.strip()))
+    meant[0].choose()

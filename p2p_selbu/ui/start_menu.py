@@ -1,0 +1,285 @@
+"""The start menu's pages, for both screens. A screen shows `page`, and closes once there is a `choice`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from p2p_selbu.client.launcher import Choice, Join, Launcher, Practise, Replay, Resume
+from p2p_selbu.client.notices import FoundTable
+from p2p_selbu.client.preferences import PACES
+from p2p_selbu.client.profile import Profile
+from p2p_selbu.errors import InvalidInput, Problem
+from p2p_selbu.game.rules import MAX_SEATS, HouseRules
+from p2p_selbu.game.standings import ranking
+from p2p_selbu.text import MAX_NAME, read_name
+from p2p_selbu.ui import describe
+from p2p_selbu.ui.texts import Texts, system_language
+
+_TABLES_ON_TOP = 3
+_LEVELS = ("easy", "normal", "strong")
+_LENGTHS = (3, 5, 10)  # the largest hand
+_T = TypeVar("_T")
+
+
+class Row(NamedTuple):
+    """One thing to choose. `name` tells it from the others while rows come and go."""
+
+    name: object
+    label: str
+    choose: Callable[[], object]
+    value: str = ""
+    about: str = ""
+    turn: Callable[[int], object] | None = None  # for a setting: to its next or previous value
+
+
+class MenuPage(NamedTuple):
+    """A list of rows. The last one is the way out."""
+
+    title: str
+    rows: Sequence[Row]
+    intro: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    """A line that the person is to type. `take` raises a `Problem` if it will not do."""
+
+    label: str
+    text: str
+    take: Callable[[str], None]
+
+
+class StartMenu:
+    """Knows which page is open and what its rows do. It lasts from one game to the next."""
+
+    def __init__(self, launcher: Launcher) -> None:
+        self.launcher = launcher
+        self.at = "main"
+        self.choice: Choice | None = None
+        self.question: Question | None = None
+        self.report: list[str] | None = None  # lines to read
+        self.news: Problem | str | None = None  # a failure, or a plain message
+        # The screens fill in these two, which are slow to get. None until then.
+        self.tables: tuple[FoundTable, ...] | None = None
+        self.games: tuple[Replay, ...] | None = None
+        # By page, the name of the row pointed at, so that a table that turns up does not move the cursor.
+        self.cursors: dict[str, object] = {}
+        self._unfinished: tuple[Resume, ...] = ()
+        self._practice = Practise()
+
+    @property
+    def texts(self) -> Texts:
+        return Texts(self.launcher.profile.language or system_language())
+
+    @property
+    def page(self) -> MenuPage:
+        if self.at == "main":
+            return MenuPage(self.texts("start.title"), self._main())
+        rows = {
+            "resume": self._resume,
+            "join": self._join,
+            "practise": self._practise,
+            "history": self._history,
+            "settings": self._settings,
+        }[self.at]()
+        back = Row("back", self.texts("start.back"), partial(self._go, "main"))
+        return MenuPage(self.texts(f"start.{self.at}"), [*rows, back], self._intro())
+
+    def reopen(self) -> None:
+        """After a replay the list of games is still open, and after anything else the first page."""
+        if not isinstance(self.choice, Replay):
+            self.at, self.games, self.cursors = "main", None, {}
+        if self.choice == "learn":
+            self.cursors["main"] = "practise"
+        elif self.choice is None and self.launcher.is_first_run:
+            self.cursors["main"] = "learn"
+        self.choice = self.tables = None
+        news, self._unfinished = self.news, ()
+        self.attempt(self._find_unfinished)
+        self.news = news or self.news
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        """No failure closes the menu."""
+        try:
+            action()
+        except Problem as problem:
+            self.news = problem
+
+    def answer(self, text: str) -> None:
+        """An empty line withdraws the question, and a bad one leaves it open."""
+        question, self.question = self.question, None
+        if question and text.strip():
+            try:
+                question.take(text)
+            except InvalidInput as problem:
+                self.question, self.news = question, problem
+
+    def _find_unfinished(self) -> None:
+        self._unfinished = self.launcher.unfinished()
+
+    def _go(self, page: str) -> None:
+        self.at = page
+
+    def _choose(self, choice: Choice) -> None:
+        """Nobody sits down with friends before they have been asked for a name."""
+        is_with_friends = choice == "host" or isinstance(choice, Join)
+        if is_with_friends and self.launcher.profile.name is None:
+            self._ask_name(partial(self._choose, choice))
+        else:
+            self.choice = choice
+
+    def _row(self, name: str, choose: Callable[[], object], value: str = "") -> Row:
+        return Row(name, self.texts(f"start.{name}"), choose, value, self.texts(f"start.{name}.about"))
+
+    def _main(self) -> list[Row]:
+        texts, tables = self.texts, self.tables
+        rows = []
+        if len(self._unfinished) == 1:
+            (game,) = self._unfinished
+            rows.append(self._row("resume", partial(self._choose, game), texts.listed(game.players)))
+        elif self._unfinished:
+            several = texts("start.resume.several", count=len(self._unfinished))
+            rows.append(self._row("resume", partial(self._go, "resume"), several))
+        rows += [self._table(table) for table in tables or () if not table.started][:_TABLES_ON_TOP]
+        found = texts("start.join.found", count=len(tables)) if tables else texts("start.join.none")
+        language = self._row("language", self._switch_language, texts("start.language.value"))
+        return [
+            *rows,
+            self._row(
+                "join", partial(self._go, "join"), texts("start.join.searching") if tables is None else found
+            ),
+            self._row("host", partial(self._choose, "host")),
+            self._row("practise", partial(self._go, "practise"), texts("start.practise.value")),
+            self._row("learn", partial(self._choose, "learn"), texts("start.learn.value")),
+            self._row("history", partial(self._go, "history"), texts("start.history.value")),
+            self._row("settings", partial(self._go, "settings"), self.launcher.profile.name or ""),
+            language._replace(turn=lambda _: self._switch_language()),
+            Row("quit", texts("start.quit"), partial(self._choose, "quit")),
+        ]
+
+    def _intro(self) -> str:
+        if self.at == "join" and not self.tables:
+            return self.texts("start.join.waiting" if self.tables is None else "start.join.empty")
+        if self.at == "history" and not self.games:
+            return self.texts("start.history.reading" if self.games is None else "start.history.empty")
+        return ""
+
+    def _resume(self) -> list[Row]:
+        texts = self.texts
+        return [
+            Row(
+                game,
+                f"{_when(game.started)}  {game.name}",
+                partial(self._choose, game),
+                texts.listed(game.players),
+                texts("start.resume.as", name=game.name),
+            )
+            for game in self._unfinished
+        ]
+
+    def _join(self) -> list[Row]:
+        return [*map(self._table, self.tables or ()), self._row("join.type", self._ask_address)]
+
+    def _table(self, table: FoundTable) -> Row:
+        texts, address = self.texts, table.addresses[0]
+        key = "start.watch.table" if table.started else "start.join.table"
+        return Row(
+            address,
+            texts(key, name=table.host),
+            partial(self._choose, Join(address, watch=table.started)),
+            ", ".join(describe.found_notes(table, texts)),
+            texts(f"{key}.about", name=table.host, address=address),
+        )
+
+    def _ask_address(self) -> None:
+        def take(text: str) -> None:
+            self._choose(Join(self.launcher.read_address(text)))
+
+        self.question = Question(self.texts("start.join.address"), self.texts("start.join.address.ask"), take)
+
+    def _practise(self) -> list[Row]:
+        texts, now = self.texts, self._practice
+
+        def setting(name: str, field: str, values: Sequence[object], value: str) -> Row:
+            def turn(step: int) -> None:
+                self._practice = replace(now, **{field: _next(values, getattr(now, field), step)})
+
+            return Row(name, texts(f"start.practise.{name}"), partial(turn, 1), value, turn=turn)
+
+        rounds = len(HouseRules(max_cards=now.max_cards).hand_sizes(now.bots + 1))
+        return [
+            Row(
+                "go",
+                texts("start.practise.go"),
+                partial(self._choose, now),
+                "",
+                texts("start.practise.about"),
+            ),
+            setting("bots", "bots", range(1, MAX_SEATS), str(now.bots)),
+            setting("level", "level", _LEVELS, texts(f"start.level.{now.level}")),
+            setting("length", "max_cards", _LENGTHS, texts("start.practise.rounds", count=rounds)),
+        ]
+
+    def _history(self) -> list[Row]:
+        texts = self.texts
+        rows = [
+            Row(
+                saved.path,
+                texts("start.history.replay", when=_when(saved.started)),
+                partial(self._choose, saved),
+                ", ".join(f"{saved.game.players[s]} {saved.game.totals[s]}" for _, s in ranking(saved.game)),
+                texts("start.history.replay.about"),
+            )
+            for saved in self.games or ()
+        ]
+        return [self._row("history.league", self._open_league), *rows] if rows else []
+
+    def _open_league(self) -> None:
+        self.report = self.launcher.league()
+
+    def _settings(self) -> list[Row]:
+        texts, profile = self.texts, self.launcher.profile
+        preferences = profile.preferences
+
+        def turn_pace(step: int) -> None:
+            pace = _next(list(PACES), preferences.pace, step)
+            self._remember(replace(profile, preferences=replace(preferences, pace=pace)))
+
+        def turn_forced(_: int) -> None:
+            changed = replace(preferences, play_forced=not preferences.play_forced)
+            self._remember(replace(profile, preferences=changed))
+
+        pace = texts(f"start.pace.{preferences.pace}")
+        forced = texts("start.forced.on" if preferences.play_forced else "start.forced.off")
+        return [
+            self._row("name", self._ask_name, profile.name or texts("start.name.none")),
+            self._row("pace", partial(turn_pace, 1), pace)._replace(turn=turn_pace),
+            self._row("forced", partial(turn_forced, 1), forced)._replace(turn=turn_forced),
+        ]
+
+    def _ask_name(self, then: Callable[[], None] = lambda: None) -> None:
+        def take(text: str) -> None:
+            if not (name := read_name(text)):
+                raise InvalidInput("start.name.empty")
+            if len(name) > MAX_NAME:
+                raise InvalidInput("start.name.too-long", longest=MAX_NAME)
+            self._remember(replace(self.launcher.profile, name=name))
+            then()
+
+        self.question = Question(self.texts("start.name"), self.texts("start.name.ask"), take)
+
+    def _switch_language(self) -> None:
+        self._remember(replace(self.launcher.profile, language="nb" if self.texts.language == "en" else "en"))
+
+    def _remember(self, profile: Profile) -> None:
+        self.attempt(partial(self.launcher.remember, profile))
+
+
+def _next(values: Sequence[_T], value: _T, step: int) -> _T:
+    return values[(values.index(value) + step) % len(values)]
+
+
+def _when(started: float) -> str:
+    return datetime.fromtimestamp(started).isoformat(" ", "minutes")

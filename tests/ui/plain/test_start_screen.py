@@ -1,0 +1,51 @@
+import io
+import sys
+
+import pytest
+
+from p2p_selbu.client.launcher import Join, Practise
+from p2p_selbu.client.preferences import Preferences
+from p2p_selbu.ui.plain import start_screen
+from tests.ui.launcher import KARIS, PAUSED, SAVED, UNDER_WAY, start_menu
+
+
+@pytest.fixture
+def typing(monkeypatch):
+    def typing(lines, **facts):
+        menu = start_menu(**facts)
+        menu.launcher.search_may_end.set()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines), encoding="utf-8"))
+        start_screen.run(menu)
+        return menu
+
+    return typing
+
+
+@pytest.mark.parametrize(
+    ("lines", "choice"),
+    [
+        (b"1\n", PAUSED),
+        (b" 3. \r\n", "host"),
+        (b"LEARN\n", "learn"),
+        (b"q\n", "quit"),
+        (b"", "quit"),
+        (b"prac\nstart\n", Practise()),
+        (b"2\n1\n", Join("127.0.0.1:7580")),
+        (b"2\nwatch\n", Join("127.0.0.1:7581", watch=True)),
+        (b"2\ntype\n127.0.0.1:99999\n127.0.0.1:9\n", Join("127.0.0.1:9")),
+        (b"history\n2\n", SAVED),
+    ],
+)
+def test_a_row_is_chosen_by_its_number_or_its_word(typing, lines, choice):
+    assert typing(lines, tables=(KARIS, UNDER_WAY), paused=(PAUSED,), games=(SAVED,)).choice == choice
+
+
+@pytest.mark.parametrize("line", ["0", "99", "h", "ja"])
+def test_a_line_that_fits_no_one_row_chooses_nothing(typing, capsys, line):
+    assert typing(f"{line}\n".encode()).choice == "quit"
+    assert f"'{line}' is not on the list." in capsys.readouterr().out
+
+
+def test_the_settings_are_remembered_and_a_name_from_an_old_console_is_read(typing):
+    profile = typing(b"settings\nname\nK\xe5re\npace\nforced\n").launcher.profile
+    assert (profile.name, profile.preferences) == ("Kåre", Preferences("fast", play_forced=True))

@@ -1,0 +1,73 @@
+import pytest
+
+from p2p_selbu.client.launcher import Join, Practise
+from p2p_selbu.errors import Unreachable
+from p2p_selbu.ui.tui.start_screen import StartScreen
+from tests.ui.launcher import KARIS, PAUSED, SAVED, UNDER_WAY, start_menu
+from tests.ui.tui.driver import piloted, showing
+
+
+@piloted
+async def test_the_menu_is_shown_before_the_search_ends_and_a_found_table_does_not_move_the_cursor():
+    menu = start_menu(tables=(KARIS, UNDER_WAY))
+    async with showing(StartScreen(menu)) as screen:
+        await screen.press("down")
+        assert "looking…" in screen.text
+        assert "▸ Host a table" in screen.text
+        menu.launcher.search_may_end.set()
+        await screen.see("Join Kari")
+        assert "▸ Host a table" in screen.text
+        await screen.press("up", "enter")
+        assert "Watch [b]Per's game" in screen.text
+        await screen.click("Join Kari")
+    assert menu.choice == Join("127.0.0.1:7580")
+
+
+@piloted
+async def test_a_newcomer_starts_on_learn_and_is_asked_for_a_name_before_hosting():
+    menu = start_menu(name=None, first=True)
+    async with showing(StartScreen(menu)) as screen:
+        assert "▸ Learn" in screen.text
+        await screen.click("Host a table")
+        await screen.press(*"x" * 25, "enter")
+        assert "at most 24 characters" in screen.text
+        await screen.press("escape")
+        assert menu.choice is None
+        await screen.press("enter", *"Kari", "enter")
+    assert (menu.choice, menu.launcher.profile.name) == ("host", "Kari")
+
+
+@piloted
+async def test_history_shows_the_league_and_leads_to_a_replay():
+    menu = start_menu(games=(SAVED,))
+    async with showing(StartScreen(menu)) as screen:
+        await screen.click("History")
+        await screen.see("Replay 2023-11")
+        await screen.click("League table")
+        assert "THE LEAGUE" in screen.text
+        await screen.press("escape", "down", "enter")
+    assert menu.choice == SAVED
+
+
+@piloted
+async def test_the_language_changes_at_once_and_practice_can_be_set_up():
+    menu = start_menu()
+    async with showing(StartScreen(menu)) as screen:
+        await screen.click("Language / Språk")
+        await screen.click("Øv")
+        await screen.press("down", "left", "down", "right", "down", "left")
+        assert "6 runder" in screen.text
+        await screen.click("Start")
+    assert (menu.choice, menu.launcher.profile.language) == (Practise(2, "strong", 3), "nb")
+
+
+@pytest.mark.parametrize("size", [(60, 22), (80, 24)])
+@piloted
+async def test_a_failure_is_shown_with_the_menu_and_enter_carries_on(size):
+    menu = start_menu(paused=(PAUSED,))
+    menu.news = Unreachable("join.none-found")
+    async with showing(StartScreen(menu), size) as screen:
+        assert menu.texts.problem(menu.news)[:30] in screen.text
+        assert "▸ Carry on" in screen.text
+        await screen.press("enter")
+    assert menu.choice == PAUSED
