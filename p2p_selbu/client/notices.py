@@ -68,6 +68,7 @@ class Lobby:
     you: int | None  # your place in `players`: 0 for the host, None for a spectator
     starts_at: int | None  # how many players start the game by themselves
     password: bool
+    protocol: int = 2  # 1 while somebody with release 1.0 is here
 
 
 @dataclass(frozen=True, slots=True)

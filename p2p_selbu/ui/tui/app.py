@@ -8,6 +8,7 @@ from contextlib import suppress
 from p2p_selbu.client.interface import Session
 from p2p_selbu.client.preferences import Preferences
 from p2p_selbu.game.events import GameEvent
+from p2p_selbu.ui.presets import Presets
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.controls import Content
 from p2p_selbu.ui.tui.live import Live
@@ -20,12 +21,13 @@ def run(
     texts: Texts,
     preferences: Preferences = Preferences(),  # noqa: B008
     remember: Callable[[Preferences], object] = lambda _: None,
+    presets: Presets = Presets(None),  # noqa: B008
 ) -> None:
     """Raises `Problem`, or `KeyboardInterrupt` if the window was closed with the seat kept.
 
     `remember` is called when the player changes a preference.
     """
-    live = Live(session, texts, preferences, remember)
+    live = Live(session, texts, preferences, remember, presets)
     try:
         show(live)
     finally:

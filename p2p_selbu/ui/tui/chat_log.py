@@ -1,11 +1,12 @@
-"""What has been said at the table: chat, table talk and news, newest last."""
+"""What has been said at the table: chat, calls and news, newest last."""
 
 from collections import deque
 from collections.abc import Container
 from itertools import takewhile
 from typing import NamedTuple
 
-from p2p_selbu.game.events import Adjusted, Bids, Call, GameEvent, Out
+from p2p_selbu.game.events import Adjusted, Bids, Call, Deal, GameEvent, Out
+from p2p_selbu.game.standings import in_danger
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import fit, wrap
 from p2p_selbu.ui.texts import Texts
@@ -50,18 +51,24 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> Entry | None:
         case Call(term="ryk" | "staa" as term) if (
             len(same := [call for call in scene.calls if call.term == term]) > 1
         ):
-            names = texts.listed(game.players[call.seat] for call in same if call.seat is not None)
+            names = describe.names(
+                (call.seat for call in same if call.seat is not None), game, texts, scene.seat
+            )
             return Entry(texts(f"tui.many.{term}", names=names), in_game=True, is_call=True, sums_up=True)
         case Call():
-            return Entry(describe.call(event, game, texts), in_game=True, is_call=True)
+            return Entry(describe.call(event, game, texts, scene.seat), in_game=True, is_call=True)
         case Out():
-            text, ink = describe.out(event, game, texts), inks.BAD
+            text, ink = describe.out(event, game, texts, scene.seat), inks.BAD
         case Adjusted():
-            text, ink = texts("tui.adjusted", name=game.players[event.seat], bid=event.bid), inks.TEXT
+            text, ink = (
+                describe.about(event.seat, "tui.adjusted", game, texts, scene.seat, bid=event.bid),
+                inks.TEXT,
+            )
         case Bids() if game.round:
-            total, word = sum(bid or 0 for bid in event.bids), texts(f"tui.balance.{event.balance}")
-            sums = texts("tui.bids-on", bids=total, count=game.round.cards)
-            text, ink = texts("tui.log.bids", round=game.round.number, sums=sums, balance=word), inks.CHALK
+            balance = describe.balance(game.round, texts)
+            text, ink = texts("tui.log.bids", round=game.round.number, balance=balance), inks.CHALK
+        case Deal() if danger := in_danger(game):
+            text, ink = describe.danger(danger, game, texts, scene.seat), inks.GOLD
         case _:
             return None
     return Entry(text, ink, in_game=True)
@@ -76,7 +83,7 @@ class ChatLog:
     def add(self, entry: Entry | None) -> None:
         if entry and entry.sums_up and self._entries and self._entries[-1].in_game:
             self._entries.pop()
-        if entry:
+        if entry and entry.text:
             self._entries.append(entry)
 
     def forget_game(self) -> None:

@@ -7,10 +7,11 @@ from functools import partial
 from p2p_selbu.client.commands import PlayForced
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.errors import Problem
+from p2p_selbu.ui.tui.draw import code
 from p2p_selbu.ui.tui.draw.canvas import Action
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays import Overlays
-from p2p_selbu.ui.tui.panels import Item, Menu
+from p2p_selbu.ui.tui.panels import Item, Menu, Page
 
 
 class PreferenceItems:
@@ -59,9 +60,13 @@ def game_menu(
     """`more` gives the rows between going back and the ways out."""
     texts, state = overlays.texts, model.state
     items = []
-    if state.view and state.end is None and (state.holds_seat or _own_bots(model)):
+    if state.fingerprint:
+        page = Page(texts("draw.code"), partial(code.lines, state, texts), widest=64)
+        items.append(Item(page.title + "…", partial(overlays.show, page)))
+    label = texts("tui.menu.leave")
+    if state.view and not (state.end or state.is_tutorial) and (state.holds_seat or _own_bots(model)):
         items.append(Item(texts("tui.menu.pause"), pause, about=texts("tui.menu.pause.about")))
-    label = texts("tui.menu.leave-for-good" if items else "tui.menu.leave")
+        label = texts("tui.menu.leave-for-good")
     items.append(Item(label, partial(_ask_to_leave, model, overlays, leave)))
     back = Item(texts("tui.menu.back"), overlays.close_panel)
     return Menu(texts("tui.menu.title"), lambda: [back, *more(), *items], about_rows=4)
@@ -72,7 +77,7 @@ def _ask_to_leave(model: Model, overlays: Overlays, leave: Action) -> None:
     warnings = [texts("tui.leave.seat")] if state.view and state.holds_seat else []
     warnings += [texts("tui.leave.bots", names=texts.listed(bots))] if bots else []
     warnings += [texts("tui.leave.host")] if state.is_host and not state.view else []
-    if warnings:
+    if warnings and not state.is_tutorial:
         overlays.confirm("tui.leave", " ".join(warnings), leave)
     else:
         overlays.then(leave)()

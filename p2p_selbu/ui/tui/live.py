@@ -6,14 +6,16 @@ from dataclasses import replace
 from functools import partial
 
 from p2p_selbu.client import commands, notices
-from p2p_selbu.client.interface import Session
+from p2p_selbu.client.interface import Paused, Session
 from p2p_selbu.client.notices import Notice
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui import describe
+from p2p_selbu.ui.presets import Presets
 from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui import prompts
 from p2p_selbu.ui.tui.chat_input import ChatInput
 from p2p_selbu.ui.tui.chat_log import Entry
 from p2p_selbu.ui.tui.connect_screen import ConnectScreen
@@ -55,10 +57,11 @@ class Live:
         texts: Texts,
         preferences: Preferences = Preferences(),  # noqa: B008
         remember: Callable[[Preferences], object] = lambda _: None,
+        presets: Presets = Presets(None),  # noqa: B008
     ) -> None:
         self._result: list[str] = []  # to print when the window has closed
         self._has_left = False
-        self._session, self._texts = session, texts
+        self._session, self._texts, self._presets = session, texts, presets
         self._overlays = Overlays(texts, "live")
         self._preferences = PreferenceItems(
             replace(preferences, play_forced=session.settings.plays_forced), remember, self._overlays
@@ -75,8 +78,8 @@ class Live:
         self._events: list[GameEvent] = []  # those shown, for the replay
         self._model = Model(ClientState.begin(self._session.settings), self._send)
         self._connect = ConnectScreen(self._model, self._overlays)
-        self._lobby = LobbyScreen(self._model, self._overlays)
-        self._table = TableScreen(self._model, self._overlays)
+        self._lobby = LobbyScreen(self._model, self._overlays, self._presets)
+        self._table = TableScreen(self._model, self._overlays, self._pause)
         self._keys = KeyFilter(self._table, self._overlays, self.offered)
         self._rematch: Session | None = None
         self._is_over = False  # the session has told its end, though the screen may not have come so far
@@ -118,7 +121,11 @@ class Live:
 
     def parting_words(self) -> list[str]:
         """For the terminal, once the window has closed."""
-        if self.state.view and self.state.holds_seat and not (self._is_over or self._has_left):
+        if (
+            self.state.view
+            and self.state.holds_seat
+            and not (self._is_over or self._has_left or self.state.is_tutorial)
+        ):
             return [self._texts("describe.seat-kept")]
         return self._result
 
@@ -126,7 +133,7 @@ class Live:
         if self._replay:
             return self._replay.touched(press)
         self._overlays.note = None
-        can_chat = self.state.lobby is not None or self.state.view is not None
+        can_chat = bool(self.state.lobby or self.state.view) and not self.state.is_tutorial
         return (can_chat and self._chat.takes(press)) or self._keys.takes(press)
 
     def offered(self) -> Sequence[Key]:
@@ -146,6 +153,8 @@ class Live:
                 notes = self._end_notes(state.view.game, state.end) + overlays.log.after_game(
                     canvas.box.w - 4
                 )
+                if state.rematch and (answers := prompts.rematch(state.rematch, self._texts)):
+                    notes.append((answers, inks.GOLD))
                 end_screen(canvas, self._model.scene, notes, self._texts)
             else:
                 (self._lobby if state.lobby else self._connect).paint(canvas)
@@ -177,7 +186,7 @@ class Live:
             Key(("space",), self._skip),
             Key(("end",), self._catch_up, texts("tui.key.catch-up") * self._pacer.is_behind, "End"),
             overlays.help_key(),
-            self._chat.key(),
+            *([] if state.is_tutorial else [self._chat.key()]),
             *([] if self._is_over else self._table.requests()),
             *scores,
             overlays.log_key(),
@@ -237,20 +246,24 @@ class Live:
                     overlays.note = status, inks.GOLD
             case notices.ChooseTable() | notices.NeedPassword():
                 self._connect.ask(update)
-            case notices.Fingerprint():
-                overlays.log.add(Entry(f"{texts('tui.lobby.fingerprint')} {update.text}"))
             case notices.TableCode():
                 overlays.log.add(Entry(texts("tui.log.code", cards=update.cards), inks.TEXT, in_game=True))
             case notices.Chat():
                 overlays.log.add(Entry(update.text, inks.TEXT, update.name))
             case notices.Refused():
                 overlays.refuse(texts.problem(update.problem))
+                self._lobby.editor.take_back()
+            case notices.RematchAnswers() if not view:
+                self._connect.status = prompts.rematch(update, texts) or self._connect.status
+                overlays.log.add(Entry(prompts.rematch(update, texts), inks.TEXT, in_game=True))
+            case notices.Lobby() if before.is_host and not self.state.is_host:
+                overlays.close_menu()
             case Turn() if not self._table.standing_in:
                 self._window.bell()
             case notices.End() if view:
                 self._rematch = self._session.rematch()
                 notes = self._end_notes(view.game, update)
-                self._result = [*describe.ending(view.game, texts), *(text for text, _ in notes)]
+                self._result = [*describe.ending(view.game, texts, view.seat), *(text for text, _ in notes)]
                 overlays.close_menu()
         if view:
             self._table.show(update, before)
@@ -279,7 +292,10 @@ class Live:
                 self._send(commands.PlayForced(self._preferences.value.play_forced))
 
     def _end_notes(self, game: Game, end: notices.End) -> list[Span]:
-        records = [(describe.all_time(record, game, self._texts), inks.GOOD) for record in end.all_time]
+        records = [
+            (describe.all_time(record, game, self._texts, self._model.scene.seat), inks.GOOD)
+            for record in end.all_time
+        ]
         return [*records, (self._texts("describe.record", path=end.record), inks.QUIET)]
 
     def _open_replay(self) -> None:
@@ -293,12 +309,13 @@ class Live:
 
     def _open_menu(self) -> None:
         def more() -> list[Item]:
-            return [*self._preferences.items(self._model), *self._table.menu_items()]
+            pace, forced = self._preferences.items(self._model)
+            return [pace] if self.state.is_tutorial else [pace, forced, *self._table.menu_items()]
 
         self._overlays.show(game_menu(self._model, self._overlays, more, self._pause, self._leave))
 
     def _pause(self) -> None:
-        self._window.finish(None if self._is_over else KeyboardInterrupt())
+        self._window.finish(None if self._is_over else Paused())
 
     def _leave(self) -> None:
         self._overlays.note = self._texts("tui.leave.leaving"), inks.GOLD

@@ -6,6 +6,7 @@ from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client import commands
 from p2p_selbu.client.notices import Lobby
 from p2p_selbu.game.rules import MIN_SEATS
+from p2p_selbu.ui.presets import Presets
 from p2p_selbu.ui.tui.controls import Key
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw import lobby as drawing
@@ -19,7 +20,8 @@ from p2p_selbu.ui.tui.rules_editor import RulesEditor
 class LobbyScreen:
     """Paints the lobby, and gives the host its keys."""
 
-    def __init__(self, model: Model, overlays: Overlays) -> None:
+    def __init__(self, model: Model, overlays: Overlays, presets: Presets) -> None:
+        self.editor = RulesEditor(model, overlays, presets)
         self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
 
     @property
@@ -34,9 +36,7 @@ class LobbyScreen:
         return [
             Key(("enter",), self._begin, self._texts("tui.key.start"), "Enter"),
             overlays.opener("b", "add-bot", self._bot_menu),
-            overlays.opener(
-                "r", "rules", lambda: RulesEditor(self._lobby.rules, overlays, self._send).menu()
-            ),
+            overlays.opener("r", "rules", self.editor.menu),
             *([overlays.opener("x", "remove", self._remove_menu)] if len(self._lobby.players) > 1 else []),
         ]
 

@@ -121,6 +121,8 @@ class Overlays:
         ]
         for offset, span in enumerate(urgent[: box.h]):
             canvas.centre(box.row(offset), span)
+        if self.note and len(wrap(self.note[0], box.w)) > box.h:
+            self.paint_note(canvas)
         if plan.sidebar is None:
             lines = self.log.glimpse(box.h - len(urgent), besides=[text for text, _ in urgent])
             canvas.lines(Box(box.x, box.bottom - len(lines), box.w, len(lines)), lines)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from p2p_selbu.client.notices import Answered, CatchingUp, Notice
-from p2p_selbu.game.events import Adjusted, Bids, Committed, Deal, Out, Play, Result, Score, Start, Trick
+from p2p_selbu.game.events import Adjusted, Bid, Bids, Committed, Deal, Out, Play, Result, Score, Start, Trick
 from p2p_selbu.game.rules import MAX_CLASSIC_SEATS
 from p2p_selbu.game.view import Ask
 
@@ -64,7 +64,7 @@ class Pacer:
                 self._catching_up = notice.active
             case Answered():
                 self._own_move = notice.by == "you"
-            case Bids() if not self._catching_up:
+            case Bids() if not (self._catching_up or isinstance(self._last, Bid)):
                 for word in (1, 2, 3):
                     self._append(Count(word))
             case Ask():
@@ -123,7 +123,7 @@ class Pacer:
             self._own_move = False
 
     def _pause_before(self, update: Update) -> float:
-        if isinstance(update, Play | Adjusted) and self._own_move:
+        if isinstance(update, Play | Adjusted | Bid) and self._own_move:
             return 0
         match self._last, update:
             case Trick(), Play() | Turn() | Score() | Out():
@@ -134,6 +134,8 @@ class Pacer:
                 return 2.6
             case Count(), Bids():
                 return 0.35
+            case (_, Bid()) | (Bid(), Bids()):
+                return 0.9
             case _, Count():
                 return 0.5
             case _, Committed():
@@ -146,4 +148,4 @@ class Pacer:
 
 
 def _changes_picture(update: Update) -> bool:
-    return isinstance(update, Deal | Committed | Count | Bids | Adjusted | Play | Trick | Score | Out)
+    return isinstance(update, Deal | Committed | Count | Bid | Bids | Adjusted | Play | Trick | Score | Out)

@@ -74,6 +74,7 @@ class Item(NamedTuple):
     turn: Callable[[int], object] | None = None  # for a setting: to its next or previous value
     about: str = ""
     is_edited: bool = False  # the text field lies over its value
+    enter: str = ""  # what the bottom row calls Enter, if it does more than choose or turn
 
 
 @dataclass
@@ -85,6 +86,7 @@ class Menu:
     intro: str = ""
     about_rows: int = 0
     cursor: int = 0
+    _first: int = 0  # the top row, where they do not all fit
 
     def keys(self, texts: Texts) -> list[Key]:
         items = self.items()
@@ -92,11 +94,14 @@ class Menu:
             return []
         item = items[self.cursor % len(items)]
         down, up = (partial(self._point, (self.cursor + step) % len(items)) for step in (1, -1))
-        keys = [Key(("down", "tab"), down, texts("tui.key.choose"), "↑↓"), Key(("up",), up)]
+        keys = [
+            Key(("down", "tab", "wheel_down"), down, texts("tui.key.choose"), "↑↓"),
+            Key(("up", "wheel_up"), up),
+        ]
         if item.turn:
             keys.append(Key(("right",), partial(item.turn, 1), texts("tui.key.change"), "←→"))
             keys.append(Key(("left",), partial(item.turn, -1)))
-        return [*keys, Key(("enter",), item.choose, "" if item.turn else "ok", "Enter")]
+        return [*keys, Key(("enter",), item.choose, item.enter or ("" if item.turn else "ok"), "Enter")]
 
     def paint(self, canvas: Canvas, room: Box) -> Box:
         items = self.items()
@@ -104,13 +109,15 @@ class Menu:
         wanted = max((labels + line_width([(item.value, inks.TEXT)]) + 14 for item in items), default=0)
         w = min(room.w, max(wanted, 74 if self.about_rows else 56))
         intro = [*wrap(self.intro, w - 4), ""] if self.intro else []
-        rows = min(len(items), room.h - len(intro) - 2)
-        about_rows = min(self.about_rows, room.h - len(intro) - rows - 2)
+        about_rows = self.about_rows
+        rows = min(len(items), room.h - len(intro) - about_rows - 2)
         box = room.centred(w, len(intro) + rows + about_rows + 2)
         inner = canvas.panel(box, self.title, inks.GOLD)
         canvas.lines(inner, ([(line, inks.TEXT)] for line in intro))
         cursor = self.cursor % max(len(items), 1)
-        first = max(0, cursor + 1 - rows)
+        self._first = first = max(min(self._first, cursor), cursor + 1 - rows)
+        for y, arrow, is_cut in (0, "↑", first > 0), (rows - 1, "↓", first + rows < len(items)):
+            canvas.write(box.right - 1, inner.y + len(intro) + y, arrow * is_cut, inks.GOLD)
         for place, item in enumerate(items[first : first + rows], first):
             row, here = inner.row(len(intro) + place - first), place == cursor
             value = f"‹ {item.value} ›" if item.turn and here else f"  {item.value}"

@@ -1,7 +1,6 @@
 """The sentences that tell a player what is happening and what to do, so that nobody needs the manual."""
 
-from p2p_selbu.client.notices import Hint
-from p2p_selbu.game.cards import Card
+from p2p_selbu.client.notices import RematchAnswers
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui.terminal.width import first_fitting
 from p2p_selbu.ui.texts import Texts
@@ -43,15 +42,27 @@ def bid_questions(scene: Scene, ask: Ask, texts: Texts) -> list[str]:
     return [texts("tui.prompt.bid"), texts("tui.prompt.bid.short")]
 
 
-def bid_guide(scene: Scene, cursor: Move | None, texts: Texts) -> str:
-    if not isinstance(cursor, int) or not scene.round or cursor not in scene.round.legal_bids:
-        return texts("tui.guide.bid")
-    return texts("tui.guide.confirm", bid=cursor, points=scene.game.rules.points(cursor, cursor))
+def bid_guide(scene: Scene, cursor: Move | None, texts: Texts) -> list[str]:
+    round_, lines = scene.round, [texts("tui.guide.bid")]
+    if isinstance(cursor, int):
+        lines = [texts("tui.guide.confirm", bid=cursor, points=scene.game.rules.points(cursor, cursor))]
+    if round_ is None or round_.bids:
+        return lines
+    facts = [texts("tui.guide.forehead")] if round_.is_forehead else []
+    if round_.hooked_bid is not None:
+        facts.append(texts("tui.guide.hooked", bid=round_.hooked_bid))
+    elif round_.heard:
+        facts.append(
+            texts("tui.guide.heard", total=sum(each.bid for each in round_.heard), count=round_.cards)
+        )
+    return [*lines, " ".join(facts)] if facts else lines
 
 
-def hint(advice: Hint, texts: Texts) -> str:
-    key = "tui.hint.card" if isinstance(advice.move, Card) else "tui.hint.bid"
-    return texts(key, move=advice.move, percent=round(100 * advice.chance))
+def rematch(answers: RematchAnswers, texts: Texts) -> str:
+    """Empty until somebody has answered."""
+    groups = {"yes": answers.yes, "undecided": answers.undecided, "no": answers.no}
+    parts = [texts(f"tui.rematch.{key}", names=texts.listed(names)) for key, names in groups.items() if names]
+    return " ".join(parts) if answers.yes or answers.no else ""
 
 
 def onlooker(scene: Scene, texts: Texts) -> str:

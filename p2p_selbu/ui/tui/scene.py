@@ -38,10 +38,12 @@ class Scene:
 
     @property
     def owing(self) -> tuple[Seat, ...]:
-        """Whose turn it is: everyone who has not bid yet, or one seat."""
+        """Whose turn it is: everyone who has yet to bid in secret, or one seat."""
         round_ = self.game.round
         if round_ is None:
             return ()
+        if round_.bidder is not None:
+            return (round_.bidder,)
         if not round_.bids:
             return tuple(seat for seat in round_.order if seat not in round_.committed)
         return tuple(seat for seat in (round_.adjuster, round_.turn) if seat is not None)

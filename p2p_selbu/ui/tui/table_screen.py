@@ -9,7 +9,7 @@ from p2p_selbu.client.state import ClientState
 from p2p_selbu.errors import AmbiguousCard, Problem
 from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Start
 from p2p_selbu.game.view import Ask, Move
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import describe, hints
 from p2p_selbu.ui.tui import prompts
 from p2p_selbu.ui.tui.chat_log import Entry, entry_for
 from p2p_selbu.ui.tui.controls import Key, Press
@@ -31,14 +31,14 @@ from p2p_selbu.ui.tui.selection import Selection
 class TableScreen:
     """Paints the table, and turns keys and clicks into moves and other commands."""
 
-    def __init__(self, model: Model, overlays: Overlays) -> None:
+    def __init__(self, model: Model, overlays: Overlays, pause: Action) -> None:
         self.standing_in = False  # whether the coach plays our moves; see `_toggle_auto`
         self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
         self._selection: Selection | None = None  # for the latest question
         self._shown_at = math.inf  # when that question was first painted
         self._turn_ends: float | None = None
         self._looking_back = False
-        self._polls = Polls(model, overlays)
+        self._polls = Polls(model, overlays, pause)
 
     @property
     def scene(self) -> Scene:
@@ -57,6 +57,10 @@ class TableScreen:
         """It stays on view while our answer is on its way."""
         question = self._model.state.question
         return question if isinstance(question, Ask) else None
+
+    @property
+    def _lesson_waits(self) -> bool:
+        return self._model.state.lesson is not None and self._model.state.lesson.waits
 
     @property
     def _cursor(self) -> Move | None:
@@ -81,6 +85,8 @@ class TableScreen:
                 for seat in sorted({*update.seats} ^ {*before.bot_playing}):
                     key = "tui.bot.plays-for" if seat in update.seats else "tui.bot.plays-again"
                     overlays.log.add(Entry(texts(key, name=self.scene.game.players[seat]), inks.TEXT))
+            case notices.Lesson():
+                overlays.log.add(Entry(texts(update.key, **dict(update.facts)), inks.TEXT))
             case notices.Refused():
                 self.standing_in = False
             case notices.Hint() if update == self._model.state.hint:
@@ -91,7 +97,7 @@ class TableScreen:
             case notices.Voted() if update.without and update not in before.votes:
                 self._polls.log(update)
             case Out() if update.why != "knockout":
-                overlays.note = describe.out(update, self.scene.game, texts), inks.ALARM
+                overlays.note = describe.out(update, self.scene.game, texts, self.scene.seat), inks.ALARM
         if isinstance(update, GameEvent):
             overlays.log.add(entry_for(update, self.scene, texts))
         if isinstance(update, Start | Deal | Out | Result):
@@ -121,6 +127,8 @@ class TableScreen:
         """Those for choosing a move, beside what is typed."""
         if self._looking_back:
             return [Key(("escape", "enter", "space", "left", "right"), self._look_back)]
+        if self._lesson_waits:
+            return [Key(("enter", "space"), self._proceed)]
         if not (self.is_asked and self._selection):
             return []
         return [
@@ -137,8 +145,12 @@ class TableScreen:
         if not state.holds_seat:
             return keys
         if state.missing:
-            keys.insert(0, overlays.opener("v", "vote", self._polls.vote_menu))
+            keys.insert(
+                0, overlays.opener("v", "what-now" if state.is_alone else "vote", self._polls.vote_menu)
+            )
         hint = overlays.key("i", "hint", self._want_hint)
+        if state.is_tutorial:
+            return [*keys, hint]
         if state.auto or self.standing_in:
             # No card is asked for meanwhile, so `a` is free.
             bot = Key(("b", "a"), self._toggle_auto, self._texts("tui.key.manual"))
@@ -164,7 +176,8 @@ class TableScreen:
             shuffled = min(1, state.shuffling.done / max(state.shuffling.of, 1))
         details = LiveDetails(shuffled, None if left is None else math.ceil(left), self._looking_back)
         table(canvas, plan, scene, details, texts)
-        canvas.spot(plan.felt, self._look_back if self._looking_back else skip)
+        go_on = self._proceed if self._lesson_waits else skip
+        canvas.spot(plan.felt, self._look_back if self._looking_back else go_on)
         choice = hands.Choice(ask.legal if ask else (), self._cursor, self._click)
         coming = scene.game.hand_sizes[len(scene.game.sheet) :]
         if not state.holds_seat:
@@ -173,7 +186,9 @@ class TableScreen:
             hands.face_down(canvas, plan.hand, coming[0], shuffled)
         elif scene.round:
             hands.own(canvas, plan.hand, scene, choice, texts)
-        if ask and ask.what != "card" and scene.round:
+        if self._lesson_waits:
+            canvas.centre(plan.prompt, (f" {texts('learn.go-on')} ", inks.CHOSEN))
+        elif ask and ask.what != "card" and scene.round:
             questions = prompts.bid_questions(scene, ask, texts)
             hands.bids(canvas, plan.prompt, questions, choice, scene.round.hooked_bid)
         else:
@@ -193,15 +208,17 @@ class TableScreen:
 
     def _notes(self) -> list[Span]:
         state, texts = self._model.state, self._texts
-        notes = []
+        notes: list[Span] = []
         if state.waiting:
-            notes.append((self._polls.standing(), inks.BAD))
+            notes += [(line, inks.BAD) for line in self._polls.standing()]
         if (state.auto or self.standing_in) and state.holds_seat:
             notes.append((texts("tui.auto"), inks.GOLD))
         elif state.hint:
-            notes.append((prompts.hint(state.hint, texts), inks.GOOD))
+            notes += [(line, inks.GOOD) for line in hints.lines(state.hint, texts)]
+        elif state.lesson:
+            notes.append((texts(state.lesson.key, **dict(state.lesson.facts)), inks.GOLD))
         elif self._ask and self._ask.what != "card":
-            notes.append((prompts.bid_guide(self.scene, self._cursor, texts), inks.TEXT))
+            notes += [(line, inks.TEXT) for line in prompts.bid_guide(self.scene, self._cursor, texts)]
         elif self._ask and self._cursor is None:
             notes.append((texts("tui.guide.keys"), inks.TEXT))
         return notes
@@ -249,6 +266,9 @@ class TableScreen:
         if self._model.state.ask:
             self._looking_back = False
             self._send(commands.Answer(move))
+
+    def _proceed(self) -> None:
+        self._send(commands.Proceed())
 
     def _want_hint(self) -> None:
         if self._ask:

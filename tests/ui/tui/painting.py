@@ -17,7 +17,7 @@ def within(canvas, box):
 
 
 def screen_after(events, language="en"):
-    screen = TableScreen(Model(ClientState(), [].append), Overlays(Texts(language), "live"))
+    screen = TableScreen(Model(ClientState(), [].append), Overlays(Texts(language), "live"), lambda: None)
     for event in events:
         screen._model.apply(event)
     return screen

@@ -88,7 +88,7 @@ async def test_the_host_adds_a_bot_removes_a_guest_and_starts():
 @piloted
 async def test_the_host_changes_the_rules_and_a_bad_list_is_kept_to_be_corrected():
     async with seated(lobby(turn_seconds=25)) as table:
-        await table.press("r", "left", "up", "right")
+        await table.press("r", "down", "left", "up", "up", "right", "up", "up", "up", "up", "up")
         await table.click("Own points for a made bid")
         await table.press(*"9,x", "enter")
         assert table.find(" 9,x ")[1] == table.find("▸ Own points for a made bid")[1]
@@ -100,7 +100,7 @@ async def test_the_host_changes_the_rules_and_a_bad_list_is_kept_to_be_corrected
 @piloted
 async def test_a_scoring_chosen_in_the_editor_replaces_the_own_lists_of_points():
     async with seated(lobby(made=(1, 2), missed=(-1,))) as table:
-        await table.press("r", "down", "down", "down", "right")
+        await table.press("r", *["up"] * 7, "right")
         (sent,) = table.sent
         assert sent.rules == HouseRules(scoring=sent.rules.scoring) != HouseRules()
 
@@ -111,10 +111,10 @@ async def test_the_awaited_are_named_and_can_be_voted_out():
         assert "v vote" not in table.text
         await table.tell(notices.Waiting((2,)), notices.Voted(1, (2,)))
         assert (
-            "waiting for Bjørn. Voted to go on: Ola. Press v to vote." in table.text
+            "waiting for Bjørn. Voted to go on: Ola. Press v to vote or pause." in table.text
             and "awaited" in table.text
         )
-        await table.press("v", "enter", "v", "down", "enter")
+        await table.press("v", "enter", "v", "up", "enter")
         assert table.sent == [commands.Drop(2)]
         await table.tell(notices.Waiting(()))
         assert "awaited" not in table.text
@@ -191,7 +191,7 @@ async def test_the_end_screen_has_winner_differences_margin_titles_and_stays_aft
         table.session.stop()
         await table.settle()
         lines = [row.split() for row in table.rows]
-        assert "Ola wins!" in table.text and "New all-time-high: 131 by Ola" in table.text
+        assert "Ola wins!" in table.text and "New all-time-high: 131 (Ola)" in table.text
         assert ["1.", "Ola", "131", "0", "1/1", "winner"] in lines
         assert ["2.", "Kari", "120", "11", "1/1"] in lines
         assert ["3.", "Bjørn", "98", "33", "0/1", "anti-perfect"] in lines

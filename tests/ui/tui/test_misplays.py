@@ -1,19 +1,13 @@
-"""A slip of the finger or a stray word plays nothing. Each press is given its own time."""
-
-import time
+"""A slip of the finger or a stray word plays nothing."""
 
 import pytest
 
 from p2p_selbu.client.commands import Answer, Begin, PlayForced, WantHint
-from p2p_selbu.client.notices import Answered, BotPlaying, CatchingUp, Hint, Waiting
+from p2p_selbu.client.notices import Answered, BotPlaying, Hint, Waiting
 from p2p_selbu.client.preferences import Preferences
 from p2p_selbu.game.events import Bids, Play, Trick
 from p2p_selbu.game.view import Ask
-from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.controls import Press
-from p2p_selbu.ui.tui.draw.canvas import Canvas
-from p2p_selbu.ui.tui.live import Live
-from tests.ui.tui.driver import FakeSession
+from tests.ui.tui.player import Player
 from tests.ui.tui.stories import NAMES, cards, deal, lobby, start
 
 DEALT = start(2), deal("C9 CK DQ DA H2 HT HJ HA S8 S9", seats=2)
@@ -21,52 +15,12 @@ TO_BID = *DEALT, Ask("bid", tuple(range(11)))
 TO_LEAD = *DEALT, Bids((1, 2), "under"), Ask("card", DEALT[1].hand)
 LED = *TO_LEAD[:-1], Play(0, *cards("H2")), Play(1, *cards("H3")), Trick(1), Play(1, *cards("D2"))
 TO_FOLLOW = *LED, Ask("card", cards("DQ DA"))
-NAMED_KEYS = {"⏎": "enter", "⎋": "escape", "⌫": "backspace", "↓": "down", "↑": "up", "→": "right"}
 # Model-written: what people might type at a table when they forget to open the chat.
 WORDS = [
     "ja", "nei", "ok", "hei", "hi", "ha", "ha ha", "haha", "ah", "da", "sa", "as", "er", "se", "kk", "yes",
     "no", "help", "hjelp", "quit", "bra", "bot", "brb", "bob", "takk", "thanks", "to", "at", "is", "it",
     "i think so", "lol", "gg", "pizza kl 8", "vent", "din tur", "nice", "skål", "??", "hva?", "xd", "xx",
 ]  # fmt: skip
-
-
-class Player:
-    """Stands in for the window and for the session's thread."""
-
-    def __init__(self, *told, language="en"):
-        self.sent, self.remembered = [], []
-        self.live = Live(FakeSession(), Texts(language), Preferences(), self.remembered.append)
-        self.live._window = self.live._thread = self
-        self.now = 0
-        self.tell(*told)
-
-    def send(self, command):
-        self.sent.append(command)
-
-    def bell(self):
-        pass
-
-    def tell(self, *told):
-        for notice in (CatchingUp(True), *told, CatchingUp(False)):
-            self.live._receive(notice, time.monotonic())
-        self.look()
-        self.now = max(self.now, time.monotonic())
-
-    def look(self):
-        canvas = Canvas(80, 24, colour=True)
-        self.live.paint(canvas)
-        return "\n".join("".join(row) for row in canvas.cells)
-
-    def type(self, keys, gap=0.1):
-        """`…` is a pause of five seconds."""
-        for key in keys:
-            self.now += 5 if key == "…" else gap
-            name = "space" if key == " " else NAMED_KEYS.get(key, key)
-            if key == "…" or self.live.touched(Press(name, self.now, "" if key in NAMED_KEYS else key)):
-                continue
-            if offered := next((each for each in self.live.offered() if name in each.names), None):
-                offered.action()
-        return self
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from p2p_selbu.client.notices import Answered, CatchingUp
 from p2p_selbu.client.preferences import PACES
-from p2p_selbu.game.events import Bids, Out, Play, Trick
+from p2p_selbu.game.events import Bid, Bids, Out, Play, Trick
 from p2p_selbu.game.view import Ask
 from p2p_selbu.ui.tui.pace import Count, Pacer, Turn
 from tests.ui.tui.stories import cards, start, until, whole_game
@@ -32,6 +32,12 @@ def test_the_bids_come_after_a_count_of_three():
     times, updates = zip(*shown(pacer_with(start(2), bids))[1:], strict=True)
     assert updates == (Count(1), Count(2), Count(3), bids)
     assert 1 < times[-1] < 2.5
+
+
+def test_bids_in_turn_come_one_by_one_with_no_count():
+    told = Bid(0, 1), Bid(1, 0), Bids((1, 0), "exact")
+    times, updates = zip(*shown(pacer_with(start(2, bidding="in-turn"), *told))[1:], strict=True)
+    assert updates == told and times[1] - times[0] > 0.5
 
 
 @pytest.mark.parametrize(("rounds", "least"), [(1, 1.0), (10, 0.6)])

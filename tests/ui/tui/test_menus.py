@@ -1,0 +1,119 @@
+"""Votes, pausing, rematch answers, lessons, and the rules editor."""
+
+from dataclasses import fields, replace
+
+import pytest
+
+from p2p_selbu.client import notices
+from p2p_selbu.client.commands import Answer, Drop, Leave, Proceed
+from p2p_selbu.client.interface import Paused
+from p2p_selbu.errors import CommandRefused
+from p2p_selbu.game.events import Bid
+from p2p_selbu.game.presets import PRESETS
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.view import Ask
+from p2p_selbu.ui.presets import Presets
+from tests.ui.tui.player import Player
+from tests.ui.tui.stories import cards, deal, lobby, start, whole_game
+
+DEALT = start(3), deal("HK H2", seats=3)
+ALONE = notices.Listening("10.0.0.7:7580"), *DEALT, notices.Waiting((1, 2), alone=True)
+
+
+def test_someone_who_reaches_nobody_sees_the_game_and_their_address_and_is_not_invited_to_vote():
+    shown = Player(*ALONE).look()
+    assert "K♥" in shown and "your own network" in shown and "10.0.0.7:7580" in shown
+    assert "vote" not in shown
+
+
+def test_a_vote_that_would_end_your_own_game_says_so_and_waiting_is_the_default():
+    player = Player(*ALONE).type("v↑⏎")
+    assert "ends your game for good" in player.look()
+    assert player.type("⏎").sent == []
+    assert player.type("v↑⏎↑⏎").sent == [Drop(2)]
+
+
+@pytest.mark.parametrize("keys", ["v↓⏎", "⎋↑↑⏎"])
+def test_pausing_is_offered_where_the_table_waits_and_keeps_the_seat(keys):
+    player = Player(*ALONE).type(keys)
+    assert isinstance(player.failure, Paused) and player.sent == []
+    assert "selbu-p2p resume" in player.live.parting_words()[0]
+
+
+def test_both_codes_can_be_looked_up_during_the_game():
+    code = notices.TableCode(cards("SA H2 D3 C4 ST"))
+    shown = Player(notices.Fingerprint("7f3a 92bd"), *DEALT, code).type("⎋↑↑↑⏎").look()
+    assert "7f3a 92bd" in shown and "♠A   ♥2   ♦3   ♣4   ♠10" in shown
+
+
+@pytest.mark.parametrize("where", ["end", "lobby", "connecting"])
+def test_it_is_shown_who_has_asked_for_a_rematch(where):
+    events = whole_game(start(4, max_cards=1))
+    before = {"end": [*events, notices.End(events[-1], "ab", "x")], "lobby": [lobby()], "connecting": []}
+    shown = Player(*before[where], notices.RematchAnswers(("Ola",), ("Bjørn",), ())).look()
+    assert "In for a rematch: Ola." in shown
+
+
+def test_a_lesson_waits_for_enter_and_leaving_the_tutorial_keeps_no_seat():
+    player = Player(*DEALT, notices.Lesson("tui.guide.forehead", waits=True))
+    assert "You see every card" in player.look() and "Press Enter to go on." in player.look()
+    assert player.type("⏎⏎").sent == [Proceed()]
+    assert player.live.parting_words() == [] and player.type("⎋↑⏎").sent[-1] == Leave()
+
+
+def test_in_turn_one_bidder_is_awaited_and_the_hooked_bid_is_refused_with_its_reason():
+    player = Player(start(3, seat=2, bidding="hook"), DEALT[1], Bid(0, 1))
+    assert "Ola is choosing a bid" in player.look()
+    player.tell(Bid(1, 0), Ask("bid", (0, 2)))
+    assert "You bid last, and may not bid 1." in player.look()
+    assert "may not add up" in player.type("1").look()
+    assert player.type("⏎2⏎").sent == [Answer(2)]
+
+
+def test_thirteen_can_be_bid():
+    hand = deal(" ".join(f"C{rank}" for rank in "23456789TJQKA"), seats=2)
+    assert Player(start(2, max_cards=13), hand, Ask("bid", tuple(range(14)))).type("13⏎").sent == [Answer(13)]
+
+
+def test_the_editor_leads_with_the_presets_then_the_saved_ones_and_comes_back_to_the_own_rules(tmp_path):
+    own, saved = HouseRules(hints=True), HouseRules(max_cards=3)
+    Presets(tmp_path).save("hytta", saved)
+    player = Player(lobby(hints=True), home=tmp_path).type("r" + "→" * (len(PRESETS) + 2))
+    assert [command.rules for command in player.sent] == [*PRESETS.values(), saved, own]
+
+
+def test_the_editor_saves_a_preset(tmp_path):
+    player = Player(lobby(forehead=True), home=tmp_path).type("r↑⏎")
+    player.live.field.submit("hytta")
+    assert Presets(tmp_path).find("hytta") == HouseRules(forehead=True) and "hytta" in player.look()
+
+
+@pytest.mark.parametrize("language", ["en", "nb"])
+def test_every_rule_can_be_changed_and_every_value_can_be_shown(language):
+    player = Player(lobby(), language=language).type("r")
+    for _ in fields(HouseRules):
+        player.type("↓")
+        for _ in range(7):
+            assert "…" not in next(row for row in player.type("→").look().splitlines() if "▸" in row)
+        if player.type("⏎").live.field:
+            player.live.field.submit("-1")
+            player.live._overlays.field = None
+    for field in fields(HouseRules):
+        assert len({getattr(command.rules, field.name) for command in player.sent}) > 1, field.name
+
+
+def test_the_hook_and_opp_ned_turn_each_other_off():
+    player = Player(lobby(opp_ned=True)).type("r↓↓↓↓↓←↓→")
+    assert [(each.rules.bidding, each.rules.opp_ned) for each in player.sent] == [
+        ("hook", False),
+        ("in-turn", True),
+    ]
+
+
+def test_beside_an_old_release_the_editor_skips_what_it_cannot_play_and_forgets_what_was_refused():
+    player = Player(replace(lobby(max_cards=10), protocol=1)).type("r↓→")
+    assert player.sent[-1].rules.max_cards == 1
+    player.tell(replace(lobby(max_cards=1), protocol=1))
+    assert player.type("↓↓→").sent[-1].rules.middle == "once"
+    player.tell(notices.Refused(CommandRefused("table.not-started")))
+    assert player.type("↑↑→").sent[-1].rules == HouseRules(max_cards=2)
