@@ -220,9 +220,10 @@ def show(session: "Session", ui: str | None, profile: "Profile", home: Path) -> 
     screen, texts = ui or console.usual_screen(), Texts(profile.language or system_language())
     remember = partial(remembered.keep_preferences, home)
     if screen == "tui":
+        from p2p_selbu.ui.presets import Presets
         from p2p_selbu.ui.tui import app
 
-        app.run(session, texts, profile.preferences, remember)
+        app.run(session, texts, profile.preferences, remember, Presets(home))
     elif screen == "plain":
         from p2p_selbu.ui import plain
 

@@ -46,16 +46,9 @@ def bid_guide(scene: Scene, cursor: Move | None, texts: Texts) -> list[str]:
     round_, lines = scene.round, [texts("tui.guide.bid")]
     if isinstance(cursor, int):
         lines = [texts("tui.guide.confirm", bid=cursor, points=scene.game.rules.points(cursor, cursor))]
-    if round_ is None or round_.bids:
-        return lines
-    facts = [texts("tui.guide.forehead")] if round_.is_forehead else []
-    if round_.hooked_bid is not None:
-        facts.append(texts("tui.guide.hooked", bid=round_.hooked_bid))
-    elif round_.heard:
-        facts.append(
-            texts("tui.guide.heard", total=sum(each.bid for each in round_.heard), count=round_.cards)
-        )
-    return [*lines, " ".join(facts)] if facts else lines
+    if round_ and round_.hooked_bid is not None:
+        lines.append(texts("tui.guide.hooked", bid=round_.hooked_bid))
+    return lines
 
 
 def rematch(answers: RematchAnswers, texts: Texts) -> str:

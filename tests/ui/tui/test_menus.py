@@ -55,8 +55,8 @@ def test_it_is_shown_who_has_asked_for_a_rematch(where):
 
 
 def test_a_lesson_waits_for_enter_and_leaving_the_tutorial_keeps_no_seat():
-    player = Player(*DEALT, notices.Lesson("tui.guide.forehead", waits=True))
-    assert "You see every card" in player.look() and "Press Enter to go on." in player.look()
+    player = Player(*DEALT, notices.Lesson("tui.no-trick-yet", waits=True))
+    assert "No trick has" in player.look() and "Press Enter to go on." in player.look()
     assert player.type("⏎⏎").sent == [Proceed()]
     assert player.live.parting_words() == [] and player.type("⎋↑⏎").sent[-1] == Leave()
 
