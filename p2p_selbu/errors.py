@@ -32,6 +32,10 @@ class Unreachable(Problem):
     """No table answered there, or the link to it was lost."""
 
 
+class PortClosed(Unreachable):
+    """The machine is there, and nothing listens on that port."""
+
+
 class FrameTooBig(Problem):
     """The other end of a link announced a frame that is over the limit."""
 

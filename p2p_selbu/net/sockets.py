@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import trio
 
-from p2p_selbu.errors import Problem, Unreachable
+from p2p_selbu.errors import PortClosed, Problem, Unreachable
 from p2p_selbu.net import interfaces
 from p2p_selbu.net.addresses import DEFAULT_PORT, Address, Listen, lan_addresses, numeric
 
@@ -80,7 +80,7 @@ async def connect(address: Address) -> trio.SocketStream:
         # trio gathers the failure of each of a name's addresses in a group.
         causes = error.__cause__.exceptions if isinstance(error.__cause__, ExceptionGroup) else (error,)
         if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
-            raise Unreachable("connect.refused", address=str(address)) from None
+            raise PortClosed("connect.refused", address=str(address)) from None
         if any(map(lacks_permission, causes)) and not address.is_loopback:
             raise Unreachable("connect.local-network", address=str(address)) from None
         raise Unreachable("connect.unreachable", address=str(address), reason=_reason(causes[0])) from None

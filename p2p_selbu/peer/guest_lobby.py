@@ -1,13 +1,18 @@
 """A guest's or a spectator's wait in somebody's lobby, without I/O.
 
-dialling ──attach──▶ linked ──`started`, then detach──▶ has a charter
-  ▲  │                 │  └────a refusal, then detach──▶ turned away
-  └──┴──dial_failed, or detach with no last frame
+lost ──found──▶ dialling ──attach──▶ linked ──`started`, then detach──▶ has a charter
+ ▲                 │                   │  └────a refusal, then detach──▶ turned away
+ └───dial_failed───┴───────────────────┘ detach with no last frame
+
+A lost guest looks for the host, who may have slept, moved or started anew under another key.
 """
 
-from p2p_selbu.client.commands import Command, InputEnded, LobbyCommand, Say
+from dataclasses import dataclass
+
+from p2p_selbu.client.commands import Command, InputEnded, Leave, LobbyCommand, Say
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Chat, Status
+from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import CommandRefused, GameAborted, JoinRefused, Problem, Unreachable
 from p2p_selbu.peer.chat import ChatLimiter
 from p2p_selbu.peer.host_lobby import lobby_notice
@@ -17,37 +22,84 @@ from p2p_selbu.protocol.charter import Charter, free_name
 from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, Refusal, Started
 from p2p_selbu.ratelimit import TokenBucket
-from p2p_selbu.text import clean
+from p2p_selbu.store.journal.format import Owner
+from p2p_selbu.text import clean, same_name
 
-_RETURN_SECONDS = 10
+LEAVING_SECONDS = 1
+REOPENING_SECONDS = 5
 _PAUSE_SECONDS = 0.5
 
 
-class GuestLobby:
-    """Shows what the host sends, says when to dial again, and checks the charter before we sign it."""
+@dataclass(frozen=True, slots=True)
+class AwaitedHost:
+    """Someone from an earlier table, who is expected to open a new lobby."""
 
-    def __init__(self, key: bytes, name: str, emit: Emit, *, watch: bool, has_password: bool) -> None:
+    name: str
+    table: Charter
+    is_rematch: bool = False  # if this host closes the lobby, another may open one
+    # The host has left that table, and perhaps for good. This is raised if no lobby opens at once.
+    left_with: Problem | None = None
+
+
+class GuestLobby:
+    """Shows what the host sends, finds the host again, and checks the charter before we sign it."""
+
+    def __init__(
+        self, owner: Owner, host: bytes | AwaitedHost, emit: Emit, *, watch: bool, patience: float, now: float
+    ) -> None:
+        """`host` is the key of a lobby that is open. We wait for a lost one for `patience` seconds."""
+        awaited = host if isinstance(host, AwaitedHost) else None
         self.charter: Charter | None = None  # once the game has begun
         self.draft: Draft | None = None  # the last one on this link
-        self.is_turned_away = False  # for good: no game can begin with our key
-        self.takes_commands = False  # while the game may be starting, they are for the table
-        self._name = free_name(name, ())
-        self.hello = Hello("watch" if watch else "sit", self._name)
-        self._key = key
+        self.host_key = host if isinstance(host, bytes) else None
+        self.host_name = awaited.name if awaited else None
+        self.awaited = awaited  # until we have been in its lobby
+        self.is_key_offered = False  # whether a game may begin with our key
+        self.is_leaving = False
+        self.takes_commands = awaited is not None  # while the game may be starting, they are for the table
+        self._is_rematch = awaited is not None and awaited.is_rematch
+        self._name = free_name(owner.name, ())
+        self._hello = Hello("watch" if watch else "sit", self._name, awaited.table.id if awaited else None)
+        self._key = Signer(owner.seed).public
+        self._has_password = owner.password is not None
         self._emit = emit
-        self._has_password = has_password
+        self._patience = patience
         self._wire: Wire | None = None
         self._last_frame: Control | None = None
-        self._lost_at: float | None = None
+        self._lost_at = now if awaited else None
         self._chat_limiter = ChatLimiter()
         self._allowance = TokenBucket(burst=1000, per_second=300)
 
+    @property
+    def is_lost(self) -> bool:
+        """If so, look before dialling: whoever else has that address now must not get us as a guest."""
+        return self._lost_at is not None
+
+    def found(self, key: bytes, answer: Control, now: float) -> bool:
+        """Whether this answer to a look is our host's. One who has started anew is known by name."""
+        if not isinstance(answer, Draft | Started):
+            return False
+        if self.awaited and answer.charter == self.awaited.table:
+            self._lost_at = now  # the host is there, and not through with the old table yet
+            return False
+        is_namesake = self.host_name is not None and same_name(answer.charter.names[0], self.host_name)
+        is_new_table = isinstance(answer, Draft) or self.awaited is not None
+        if answer.charter.roster[0].key != self.host_key and not (is_namesake and is_new_table):
+            return False
+        self.host_key = key
+        return True
+
+    def offer_key(self) -> Hello:
+        """What to dial the host with."""
+        self.is_key_offered = True
+        return self._hello
+
     def attach(self, wire: Wire, answer: Control, now: float) -> None:
-        """The host has answered our `hello`."""
-        if self._lost_at is not None and answer == Refusal("not-yet"):
+        """The host has answered our hello."""
+        if self.is_lost and answer == Refusal("not-yet"):
             wire.close()
         else:
-            self._wire, self._lost_at = wire, None
+            self._wire, self._lost_at, self.awaited = wire, None, None
             self._take(answer, now)
 
     def receive(self, frame: bytes, now: float) -> None:
@@ -57,47 +109,68 @@ class GuestLobby:
             raise Problem("door.garbled", detail=str(error)) from None
 
     def detach(self, now: float) -> float:
-        """The link has ended. Raises if that is the end of it, and else says when to dial again."""
-        self._wire = None
-        match self._last_frame:
-            case None:
-                return self._retry(now)
+        """The link has ended. Raises if that is the end of it, and else says when to look again."""
+        last_frame, self._wire, self._last_frame = self._last_frame, None, None
+        match last_frame:
             case Started(charter=charter):
                 self.charter = self._checked(charter)
                 return now
+            case _ if self.is_leaving:
+                return now
+            case None:
+                return self._retry(now)
             case Refusal(reason=reason) if reason != "not-yet":
-                self.is_turned_away = True
+                self.is_key_offered = False
+                if reason == "closed" and self._is_rematch:
+                    return self._retry(now)
                 raise JoinRefused(f"door.{reason}")
         raise Unreachable("door.not-yet")
 
-    def dial_failed(self, problem: Problem, now: float) -> float:
-        if self._lost_at is None and not isinstance(problem, Unreachable):
+    def dial_failed(self, problem: Problem | None, now: float) -> float:
+        """Also for a look that did not find the host."""
+        if problem and not self.is_lost and not isinstance(problem, Unreachable):
             raise problem
         return self._retry(now)
 
+    @property
+    def has_left(self) -> bool:
+        """Whether the person has left, and no game has begun that must be told so."""
+        return self.is_leaving and self._wire is None and self.charter is None
+
     def obey(self, command: Command, now: float) -> Problem | None:
         """Gives the reason for a refusal."""
-        if isinstance(command, InputEnded):
-            return None
-        if not isinstance(command, Say):
-            return CommandRefused(
-                "lobby.host-only" if isinstance(command, LobbyCommand) else "table.not-started"
-            )
-        if self._wire is None:
-            return CommandRefused("lobby.reconnecting")
-        try:
-            text = self._chat_limiter.check(command.text, now)
-        except Problem as refusal:
-            return refusal
-        self._wire.send(frames.encode(LobbyChat(self._name, text)))
+        match command:
+            case Leave():
+                self._leave()
+            case Say() if self._wire:
+                try:
+                    text = self._chat_limiter.check(command.text, now)
+                except Problem as refusal:
+                    return refusal
+                self._wire.send(frames.encode(LobbyChat(self._name, text)))
+            case Say() if not self.awaited:
+                return CommandRefused("lobby.reconnecting")
+            case _ if not isinstance(command, InputEnded):
+                is_hosts = isinstance(command, LobbyCommand)
+                return CommandRefused("lobby.host-only" if is_hosts else "table.not-started")
         return None
 
+    def _leave(self) -> None:
+        """A host of any release closes the link at this frame, unless `started` is on its way already.
+
+        So we learn whether a game counts on us, and can then sign our leave instead of going missing.
+        """
+        self.is_leaving, self.takes_commands = True, False
+        if self._wire:
+            self._wire.send(frames.encode(Refusal("closed")))
+
     def _retry(self, now: float) -> float:
-        """The network may come back, and so may a host whose game began just as it crashed."""
         if self._lost_at is None:
             self._lost_at, self.draft, self.takes_commands = now, None, True
             self._emit(Status("lobby.reconnecting"))
-        elif now - self._lost_at >= _RETURN_SECONDS:
+        elif self.awaited and self.awaited.left_with and now - self._lost_at >= REOPENING_SECONDS:
+            raise self.awaited.left_with
+        elif now - self._lost_at >= self._patience and not self._is_rematch:
             raise GameAborted("lobby.lost")
         return now + _PAUSE_SECONDS
 
@@ -108,9 +181,9 @@ class GuestLobby:
             raise Problem("door.garbled", detail="too many frames")
         match control:
             case Draft():
-                self.draft = control
+                self.draft, self.host_name = control, control.charter.names[0]
                 # Once the game is sure to begin, a leave must be signed.
-                self.takes_commands = len(control.charter.roster) != control.starts_at
+                self.takes_commands = not self.is_leaving and len(control.charter.roster) != control.starts_at
                 self._emit(lobby_notice(control, self._key, password=self._has_password))
             case LobbyChat():
                 self._emit(Chat(free_name(control.name, ()), clean(control.text)))
@@ -121,7 +194,7 @@ class GuestLobby:
     def _checked(self, charter: Charter) -> Charter:
         """We sign only the table that this link's lobby showed last, with one seat in it for us."""
         is_as_shown = self.draft is None or self.draft.charter.fingerprint == charter.fingerprint
-        if self.hello.purpose == "watch" or (is_as_shown and charter.seats_as_guest(self._key)):
+        if self._hello.purpose == "watch" or (is_as_shown and charter.seats_as_guest(self._key)):
             return charter
-        self.is_turned_away = True
+        self.is_key_offered = False
         raise JoinRefused("door.started" if charter.member_with(self._key) is None else "lobby.other-charter")

@@ -5,7 +5,7 @@ open ──start, or enough players──▶ decided ──announce_start──�
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from p2p_selbu.bots.levels import LEVELS
@@ -18,6 +18,7 @@ from p2p_selbu.errors import CommandRefused, Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
 from p2p_selbu.peer.chat import ChatLimiter, listening_allowance
 from p2p_selbu.peer.mesh import MAX_SPECTATORS, Wire
+from p2p_selbu.peer.rematch import RematchPlan
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.charter import Charter, Player, free_name
 from p2p_selbu.protocol.codec import Garbled, unknown_rules
@@ -25,7 +26,7 @@ from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, Refusal,
 from p2p_selbu.protocol.prover import bot_seed
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.store.journal.format import Owner
-from p2p_selbu.text import MAX_CHAT, clean
+from p2p_selbu.text import MAX_CHAT, clean, same_name
 
 # From the old tales, so that nobody takes a bot for a guest.
 _BOT_NAMES = (
@@ -76,8 +77,17 @@ class HostLobby:
     """Seats guests and bots, takes the host's commands, passes chat on, and decides the charter."""
 
     def __init__(
-        self, owner: Owner, settings: TableSettings, address: str, emit: Emit, unix_time: Callable[[], float]
+        self,
+        owner: Owner,
+        settings: TableSettings,
+        address: str,
+        emit: Emit,
+        unix_time: Callable[[], float],
+        rematch: RematchPlan | None = None,
     ) -> None:
+        """A `rematch` keeps places for its old players, and starts when all who may still come are here."""
+        self._rematch = rematch
+        self._shown: int | None = 0  # the last `starts_at`
         self.charter: Charter | None = None  # once the game is decided
         self._owner = owner
         self._settings = settings
@@ -94,7 +104,13 @@ class HostLobby:
 
     @property
     def draft(self) -> Draft:
-        return Draft(self._charter_with(self._rules), self._settings.players, self._address)
+        return Draft(self._charter_with(self._rules), self._starts_at(), self._address)
+
+    @property
+    def settings(self) -> TableSettings:
+        """For a lobby like this one as it is now, should its start fail."""
+        levels = tuple(place.level for place in self._places if place.level)
+        return replace(self._settings, rules=self._rules, bots=0, kept_bots=levels)
 
     @property
     def watchers(self) -> list[bytes]:
@@ -102,6 +118,11 @@ class HostLobby:
 
     def open(self) -> None:
         self._changed()
+
+    def refresh(self) -> None:
+        """The rematch's plan may have news."""
+        if self._is_open and self._starts_at() != self._shown:
+            self._changed()
 
     def decide(self) -> Charter:
         """Fix the charter with those who are here. No guest hears of it before `announce_start`."""
@@ -131,7 +152,7 @@ class HostLobby:
             return self.draft
         if any(place.wire and place.key == key for place in self._places_for(hello)):
             return None
-        if hello.purpose == "sit" and len(self._places) >= MAX_SEATS:
+        if hello.purpose == "sit" and len(self._places) + len(self._kept_from(hello)) >= MAX_SEATS:
             return Refusal("full")
         if hello.purpose == "watch" and len(self._watchers) >= MAX_SPECTATORS:
             return Refusal("crowded")
@@ -143,7 +164,8 @@ class HostLobby:
         """Whoever comes back before we have noticed that their link is dead keeps their place."""
         places = self._places_for(hello)
         old = next((place for place in places if place.key == key), None)
-        place = Place(old.name if old else free_name(hello.name or "", self._names()), key, wire=wire)
+        name = old.name if old else free_name(hello.name or "", self._names() + self._kept_from(hello))
+        place = Place(name, key, wire=wire)
         if old and old.wire:
             places[places.index(old)] = place
             old.wire.close()
@@ -193,7 +215,7 @@ class HostLobby:
                 case Say():
                     self._say(self._places[0].name, self._chat_limiter.check(command.text, now))
                 case InputEnded():
-                    if self._settings.players is None:
+                    if self._starts_at() is None:
                         self._emit(Status("lobby.cannot-start"))
                 case _:
                     raise CommandRefused("table.not-started")
@@ -213,9 +235,8 @@ class HostLobby:
     def _seat_bot(self, level: str) -> None:
         if level not in LEVELS:
             raise CommandRefused("lobby.no-such-level", level=level, levels=LEVELS)
-        if len(self._places) >= MAX_SEATS:
+        if len(names := self._names() + self._awaited()) >= MAX_SEATS:
             raise CommandRefused("door.full")
-        names = self._names()
         name = next((name for name in _BOT_NAMES if name not in names), _BOT_NAMES[0])
         self._places.append(Place(free_name(name, names), level=level))
 
@@ -234,10 +255,30 @@ class HostLobby:
 
     def _changed(self) -> None:
         draft = self.draft
+        before, self._shown = self._shown, draft.starts_at
         self._send(draft)
         self._emit(lobby_notice(draft, self._places[0].key, password=self._owner.password is not None))
         if len(self._places) >= (draft.starts_at or MAX_SEATS + 1):
             self.decide()
+        elif self._rematch and draft.starts_at is None and before is not None:
+            self._emit(Status("rematch.nobody"))
+
+    def _starts_at(self) -> int | None:
+        if self._rematch is None:
+            return self._settings.players
+        # Someone who was given up on may come back to a table that has filled since.
+        return min(len(self._places) + len(self._awaited()), MAX_SEATS) if self._rematch.kept_places else None
+
+    def _awaited(self) -> list[str]:
+        """The old players whose places are kept."""
+        kept, here = self._rematch.kept_places if self._rematch else (), self._names()
+        return [name for name in kept if not any(same_name(name, other) for other in here)]
+
+    def _kept_from(self, hello: Hello) -> list[str]:
+        """The kept places that are not this guest's. Release 1.0 shows no more than a name."""
+        name, plan = hello.name or "", self._rematch
+        is_newcomer = plan is not None and hello.table != plan.charter.id and plan.is_still_deciding(name)
+        return [kept for kept in self._awaited() if is_newcomer or not same_name(kept, name)]
 
     def _places_for(self, hello: Hello) -> list[Place]:
         return self._places if hello.purpose == "sit" else self._watchers

@@ -6,7 +6,7 @@ journal, onto the disk, and only then out on the links.
 
 from collections.abc import Iterator, Sequence
 
-from p2p_selbu.client.commands import Answer, Auto, Command, Drop, Leave, NameSjobaep, PlayForced, Say
+from p2p_selbu.client.commands import Answer, Auto, Command, Drop, Leave, NameSjobaep, PlayForced, Remove, Say
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Status
 from p2p_selbu.crypto.signing import Signer
@@ -18,6 +18,7 @@ from p2p_selbu.peer.mesh import Mesh, Neighbour
 from p2p_selbu.peer.presence import PresenceMonitor
 from p2p_selbu.peer.seat_claim import SeatClaim
 from p2p_selbu.peer.turns import Autoplay, BotRequest, Turns
+from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.messages import Ballot, Entry, Naming
 from p2p_selbu.protocol.node import Node
@@ -28,6 +29,14 @@ from p2p_selbu.store.verdicts.format import Verdicts
 _CATCH_UP_SECONDS = 2.5  # without news for this long, a resumed seat speaks anyway
 _SYNC_BYTES = 256 * 1024  # a peer that signs nothing still saves what it hears
 _LOOK_SECONDS = 0.1
+
+
+class StartFailed(GameAborted):
+    """Somebody left or went missing before the seats were drawn. The rest can go back to a lobby."""
+
+    def __init__(self, key: str, absent: Members, /, **facts: object) -> None:
+        super().__init__(key, **facts)
+        self.absent = absent
 
 
 class Peer:
@@ -168,6 +177,10 @@ class Peer:
                 self.turns.set_auto(command.on)
             case PlayForced():
                 self.turns.set_plays_forced(command.on)
+            case Drop() | Remove() if not self.table.stance.base.is_base:
+                if not self.presence.missing:
+                    raise CommandRefused("table.starting")
+                self._call_off(self._why_not_start(True))
             case Drop():
                 self.presence.drop(self._member_at(command.seat))
             case NameSjobaep():
@@ -214,7 +227,7 @@ class Peer:
     def _look(self, now: float) -> None:
         table, presence = self.table, self.presence
         self._next_look = now + _LOOK_SECONDS
-        presence.look(now, self.mesh.reachable(now))
+        presence.look(now, self.mesh.reachable(now), self._addresses)
         if self.is_leaving or table.final:
             return
         could_sign, self._may_sign = self._may_sign, table.may_sign
@@ -222,7 +235,8 @@ class Peer:
             self._emit(Status("table.own-missing"))
         overdue = presence.overdue(now, self._patience)
         if not table.stance.base.is_base:
-            self._call_off(self._why_not_start(bool(overdue)))
+            # Until all have consented nobody can be past the lot, so there is no game to wait for.
+            self._call_off(self._why_not_start(bool(overdue) or table.stance.tip.position.phase == "charter"))
         elif not table.stance.active:
             if presence.missing and all(member in table.log.proven for member in table.stance.remaining):
                 self._call_off(GameAborted("table.deserted"))
@@ -238,9 +252,10 @@ class Peer:
                 return GameAborted(
                     "table.off-cheat", name=names[member], offence=Problem(f"offence.{finding.offence}")
                 )
+        absent = self.table.charter.people([*self.presence.missing, *proven])
         if stalled := [names[member] for member in sorted(self.presence.missing) if is_overdue or proven]:
-            return GameAborted("table.off-stalled", names=stalled)
-        return GameAborted("table.off-left", name=names[next(iter(proven))]) if proven else None
+            return StartFailed("table.off-stalled", absent, names=stalled)
+        return StartFailed("table.off-left", absent, name=names[next(iter(proven))]) if proven else None
 
     def _call_off(self, problem: Problem | None) -> None:
         if problem:

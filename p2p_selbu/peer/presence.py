@@ -4,8 +4,10 @@ These are the only clocks in the protocol, and they prove nothing: they decide w
 when a player may vote.
 """
 
+from collections.abc import Sequence
+
 from p2p_selbu.client.interface import Emit
-from p2p_selbu.client.notices import Voted, Waiting
+from p2p_selbu.client.notices import Status, Voted, Waiting
 from p2p_selbu.errors import CommandRefused
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
 from p2p_selbu.protocol.charter import Members
@@ -27,7 +29,8 @@ class PresenceMonitor:
         self._stall: tuple[object, float] = None, now
         self._wished: tuple[Members, float] = frozenset(), now
         self._owe_vote: dict[int, Members] = {}
-        self._told_waiting: tuple[int, ...] = ()
+        self._has_met_anyone = False
+        self._told_waiting = Waiting(())
         self._told_votes: dict[int, tuple[int, ...]] = {}
 
     def recall_wish(self) -> None:
@@ -35,7 +38,7 @@ class PresenceMonitor:
         if self._table.me is not None:
             self._table.wish = frozenset(self._standing_votes().get(self._table.me, ()))
 
-    def look(self, now: float, reachable: Members) -> None:
+    def look(self, now: float, reachable: Members, own_addresses: Sequence[str]) -> None:
         """`reachable` are people. After a start, or a sleep of our own, the others get time to show up."""
         table, stance = self._table, self._table.stance
         if now - self._last_look > _ASLEEP_SECONDS:
@@ -53,8 +56,10 @@ class PresenceMonitor:
         missing = (self._unreachable | self._awaited(now)) & others
         self.missing = {member: self.missing.get(member, now) for member in missing}
         table.wish &= (missing | unheard) & others
+        self._has_met_anyone |= bool(reachable)
         if stance.base.is_base:
-            self._tell()
+            self._tell_waiting(own_addresses, is_alone=bool(missing) and not reachable)
+            self._tell_votes()
 
     def overdue(self, now: float, patience: float) -> Members:
         return frozenset(member for member, since in self.missing.items() if now - since >= patience)
@@ -109,11 +114,26 @@ class PresenceMonitor:
             for member in cast
         }
 
-    def _tell(self) -> None:
+    def _tell_waiting(self, own_addresses: Sequence[str], *, is_alone: bool) -> None:
+        charter, position = self._table.charter, self._table.stance.base.position
+        told, waiting = self._told_waiting, Waiting(tuple(sorted(map(position.seat, self.missing))), is_alone)
+        if waiting == told:
+            return
+        self._told_waiting = waiting
+        self._emit(waiting)
+        if is_alone and not told.alone:
+            first, *more = charter.people(self.missing)
+            if not self._has_met_anyone and own_addresses:
+                self._emit(Status("table.first-back", (("address", own_addresses[0]),)))
+            else:
+                self._emit(
+                    Status("table.alone")
+                    if more
+                    else Status("table.alone-two", (("name", charter.names[first]),))
+                )
+
+    def _tell_votes(self) -> None:
         table, position = self._table, self._table.stance.base.position
-        if (waiting := tuple(sorted(map(position.seat, self.missing)))) != self._told_waiting:
-            self._told_waiting = waiting
-            self._emit(Waiting(waiting))
         votes = {
             position.seat(member): tuple(sorted(map(position.seat, without)))
             for member, without in self._standing_votes().items()

@@ -1,45 +1,137 @@
-"""Decides a rematch: who opens its lobby, with which bots and rules, and who joins it. No I/O."""
+"""Decides a rematch: who opens its lobby, who joins it, and whose places are kept. No I/O.
 
-from dataclasses import dataclass
+After a game, each person asks the others' ports once a second what is there, and tells the plan:
+
+    the old game                    undecided: still on the end screen
+    a lobby or game in their name   hosting
+    any other answer                yes: waiting for the host, or in the lobby
+    a closed port, for 3 s          no
+    nothing, for 3 s                silent: passed over as the host, but the place is kept for 20 s
+
+Release 1.0 closes its port while its person thinks, so a port that was never seen open is only silent.
+"""
+
+from collections import Counter
 from typing import Literal
 
 from p2p_selbu.bots.levels import LEVELS
+from p2p_selbu.client.notices import RematchAnswers
 from p2p_selbu.client.settings import TableSettings
+from p2p_selbu.errors import PortClosed, Problem
 from p2p_selbu.protocol.charter import Charter
+from p2p_selbu.protocol.frames import Control, Draft, Started
+from p2p_selbu.text import same_name
+
+POLL_SECONDS = 1
+GONE_SECONDS = 3
+SILENT_SECONDS = 20
+UNDECIDED_HOST_SECONDS = 30
+
+_Answer = Literal["undecided", "yes", "hosting", "silent", "no"]
 
 
-@dataclass(frozen=True, slots=True)
+def same_table(charter: Charter, players: int | None) -> TableSettings:
+    """Settings for a new lobby with the rules and the bots of this table."""
+    levels = tuple(player.level for player in charter.roster if player.level and player.level in LEVELS)
+    return TableSettings(rules=charter.rules, players=players, kept_bots=levels)
+
+
 class RematchPlan:
-    """What one person does for a rematch of a finished game."""
+    """What one person knows of the others' answers to a rematch, and what follows from them."""
 
-    charter: Charter
-    me: int | None  # None for a spectator
-    people: tuple[int, ...]  # those who stayed to the end, in roster order
-
-    @property
-    def host(self) -> int:
-        return self.people[0]
-
-    @property
-    def role(self) -> Literal["alone", "host", "join"] | None:
-        """None for one who has no rematch. A game against bots alone needs no lobby."""
-        if not self.people or self.me not in (None, *self.people):
-            return None
-        if self.me != self.host:
-            return "join"
-        return "alone" if len(self.charter.everyone) == 1 else "host"
+    def __init__(self, charter: Charter, me: int | None, people: tuple[int, ...]) -> None:
+        """`people` stayed to the end, and are in roster order. `me` is None for a spectator."""
+        self.charter = charter
+        self.me = me
+        self.others = tuple(person for person in people if person != me)
+        self.host: int | None = None  # once we have said yes, and while anyone is left
+        self._people = people
+        self._answers: dict[int, _Answer] = dict.fromkeys(self.others, "undecided")
+        self._has_asked = False
+        self._replies: Counter[int] = Counter()
+        self._missed = dict.fromkeys(self.others, 0.0)  # seconds since the last reply
+        self._waited = dict.fromkeys(self.others, 0.0)  # seconds since we said yes
+        self._given_up: set[int] = set()  # for their silence
 
     @property
-    def table_settings(self) -> TableSettings:
-        """The same rules and bots. It starts by itself when it has as many people."""
-        levels = tuple(
-            player.level for player in self.charter.roster if player.level and player.level in LEVELS
-        )
-        players = len(self.people) + len(levels)
-        return TableSettings(
-            rules=self.charter.rules, players=players if players > 1 else None, kept_bots=levels
+    def is_possible(self) -> bool:
+        return bool(self._people) and self.me in (None, *self._people)
+
+    @property
+    def answers(self) -> RematchAnswers:
+        return RematchAnswers(
+            self._names("yes", "hosting"), self._names("undecided", "silent"), self._names("no")
         )
 
-    def is_rematch(self, started: Charter | None) -> bool:
-        """Whether the table at the host's address is the new one. A lobby has not `started`."""
-        return started != self.charter
+    @property
+    def kept_places(self) -> tuple[str, ...]:
+        return self._names("yes", "hosting", "undecided", "silent")
+
+    def is_still_deciding(self, name: str) -> bool:
+        """Whether the old player with this name is known to be on the end screen still."""
+        return any(
+            same_name(name, self.charter.names[person]) and self._keeps_port_open(person)
+            for person, answer in self._answers.items()
+            if answer == "undecided"
+        )
+
+    def say_yes(self) -> None:
+        self._has_asked = True
+        self._missed = {person: min(missed, GONE_SECONDS) for person, missed in self._missed.items()}
+        self._choose_host()
+
+    def hear(self, person: int, reply: Control | Problem, seconds: float) -> None:
+        """The outcome of one poll of that person's port, which came `seconds` after the last."""
+        self._waited[person] += seconds if self._has_asked else 0
+        match reply:
+            case Started(charter=charter) if charter == self.charter:
+                self._note(person, "undecided")
+            case Draft() | Started() if same_name(reply.charter.names[0], self.charter.names[person]):
+                self._note(person, "hosting")
+            case PortClosed() | Draft():  # a stranger's lobby may have taken the port
+                self._miss(person, seconds, is_sure=self._keeps_port_open(person))
+            case Problem():
+                self._miss(person, seconds, is_sure=False)
+            case _:
+                self._note(person, "yes")
+        if self._has_asked:
+            self._choose_host()
+
+    def _note(self, person: int, answer: _Answer) -> None:
+        if person in self._given_up:  # it may be our own network that is back, so the rest get time again
+            for each in self._given_up:
+                self._answers[each], self._missed[each] = "silent", GONE_SECONDS
+            self._given_up.clear()
+        self._answers[person], self._missed[person] = answer, 0
+        self._replies[person] += 1
+
+    def _miss(self, person: int, seconds: float, *, is_sure: bool) -> None:
+        self._missed[person] += seconds
+        if self._missed[person] < GONE_SECONDS or self._answers[person] == "no":
+            return
+        if not is_sure and self._has_asked and self._missed[person] >= SILENT_SECONDS:
+            self._given_up.add(person)
+        self._answers[person] = "no" if is_sure or person in self._given_up else "silent"
+
+    def _keeps_port_open(self, person: int) -> bool:
+        """One reply proves nothing: every release stays a moment after the game."""
+        return self._replies[person] > 1
+
+    def _choose_host(self) -> None:
+        """A lobby that is open wins, and of two the earlier person's. Else it is the first who may come."""
+        hosts = [p for p in self._people if self._answers.get(p) == "hosting" or p == self.me == self.host]
+        likely = [
+            person for person in self._people if person == self.me or self._is_worth_waiting_for(person)
+        ]
+        left = [person for person in self.others if self._answers[person] != "no"]
+        self.host = next(iter(hosts or likely or left), None)
+
+    def _is_worth_waiting_for(self, person: int) -> bool:
+        # One who has said yes may be waiting out somebody earlier.
+        limit = {"undecided": UNDECIDED_HOST_SECONDS, "yes": 2 * UNDECIDED_HOST_SECONDS}.get(
+            self._answers[person], 0
+        )
+        return self._waited[person] < limit
+
+    def _names(self, *answers: _Answer) -> tuple[str, ...]:
+        return tuple(self.charter.names[person] for person in self.others if self._answers[person] in answers)

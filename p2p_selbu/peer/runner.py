@@ -28,7 +28,9 @@ class PeerRunner:
     def __init__(self, peer: Peer, emit: Emit, watchers: Iterable[bytes], now: float) -> None:
         """`watchers` are the keys of the spectators in our lobby, who know no address but ours."""
         table, charter = peer.table, peer.table.charter
-        others = () if table.me is None else charter.everyone - table.local - table.stance.out
+        # Those whom we have put out as a minority have yet to hear of it.
+        out = table.stance.out - table.stance.base.disputed
+        others = () if table.me is None else charter.everyone - table.local - out
         self.peer = peer
         self.may_exit = False
         self.hint_wanted: View | None = None

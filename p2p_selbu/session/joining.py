@@ -1,27 +1,22 @@
 """The way to a table that is there already: as a newcomer, or back to a seat that a journal keeps."""
 
-from contextlib import suppress
 from dataclasses import replace
-
-import trio
 
 from p2p_selbu.client.notices import Status
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.errors import GameAborted, JoinRefused, Problem, Unreachable
+from p2p_selbu.errors import JoinRefused, Problem, Unreachable
 from p2p_selbu.net.addresses import parse_address, parse_listen
 from p2p_selbu.session import probe
-from p2p_selbu.session.lifecycle import Context, Ending, TableSession, own_name
-from p2p_selbu.session.lobby_links import GuestLinks
+from p2p_selbu.session.lifecycle import Context, TableSession, own_name
 from p2p_selbu.session.probe import ProbedTable
+from p2p_selbu.session.tables import Step, be_guest, reopen
 from p2p_selbu.store import home
 from p2p_selbu.store.journal import lookup
 from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.format import Contents, Reached
 
-_REMATCH_PAUSE_SECONDS = 0.5
 
-
-async def join(typed: str | None, watch: bool, context: Context) -> None:
+async def join(typed: str | None, watch: bool, context: Context) -> Step | None:
     router, settings = context.router, context.settings
     address = None if typed is None else parse_address(typed)
     parse_listen(settings.listen)  # a slip here, or a bad home, is told before anything is sent
@@ -39,22 +34,7 @@ async def join(typed: str | None, watch: bool, context: Context) -> None:
     return await _enter(context, probed, watch=watch)
 
 
-async def join_rematch(ending: Ending, context: Context) -> None:
-    router, plan = context.router, ending.plan
-    router.emit(Status("join.rematch", (("name", plan.charter.names[plan.host]),)))
-    router.route_to(router.before_the_game)
-    if not (addresses := ending.addresses[plan.host]):
-        raise GameAborted("lobby.lost")
-    while True:
-        probed = None
-        with suppress(Problem):
-            probed = await probe.look(router, replace(context.settings, interactive=False), addresses)
-        if probed and plan.is_rematch(probed.charter):
-            return await _enter(context, probed, watch=plan.me is None, port=ending.port)
-        await trio.sleep(_REMATCH_PAUSE_SECONDS)
-
-
-async def resume(number: int | None, context: Context) -> None:
+async def resume(number: int | None, context: Context) -> Step | None:
     """A lobby comes first if it is newer than any game, since its game may have begun with our key."""
     settings = context.settings
     if number is not None:
@@ -66,7 +46,7 @@ async def resume(number: int | None, context: Context) -> None:
     if guest := lookup.last_lobby(settings.home, settings.name):
         listen = settings.listen or (guest.runs[-1].listen if guest.runs else None)
         as_before = replace(settings, name=guest.owner.name, password=guest.owner.password, listen=listen)
-        address = parse_address(next(iter(guest.reached.values())))
+        address = parse_address(next(reversed(guest.reached.values())))
         try:
             probed = await probe.look(context.router, replace(as_before, interactive=False), [address])
         except Problem as problem:
@@ -86,7 +66,7 @@ def _has_a_place(guest: Contents, probed: ProbedTable) -> bool:
     return probed.key in guest.reached
 
 
-async def _enter(context: Context, probed: ProbedTable, *, watch: bool, port: int | None = None) -> None:
+async def _enter(context: Context, probed: ProbedTable, *, watch: bool) -> Step | None:
     settings, reached = context.settings, Reached(probed.key, str(probed.address))
     if watch:
         session = TableSession.watching(context, probed.password)
@@ -99,19 +79,21 @@ async def _enter(context: Context, probed: ProbedTable, *, watch: bool, port: in
         session = TableSession.resuming(context, file)
     else:
         session = TableSession.fresh(context, probed.password)
+    session.journal.note(reached)
+    if probed.charter is None:
+        return await be_guest(session, probed.key, [probed.address], context)
+    session.keep(probed.charter)
+    return await _catch_up(session, context)
+
+
+async def _return(context: Context, file: JournalFile, status: Status | None = None) -> Step | None:
+    return await _catch_up(TableSession.resuming(context, file), context, status)
+
+
+async def _catch_up(session: TableSession, context: Context, status: Status | None = None) -> Step | None:
     with session:
-        session.journal.note(reached)
-        async with session.listening(prefer=port):
-            if probed.charter:
-                session.keep(probed.charter)
-            else:
-                await GuestLinks(session, probed, watch=watch).wait()
-            return await session.play(is_late=probed.charter is not None)
-
-
-async def _return(context: Context, file: JournalFile, status: Status | None = None) -> None:
-    with TableSession.resuming(context, file) as session:
         async with session.listening():
             if status:
                 context.router.emit(status)
-            await session.play(is_late=True)
+            failed = await session.play(is_late=True)
+    return reopen(failed, context, None, None) if failed else None

@@ -4,6 +4,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Protocol
 
+from p2p_selbu.protocol.messages import Ballot
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store.journal import lookup
@@ -49,12 +50,16 @@ class JournalLease:
         else:
             self.report(Event.END_DELIVERED if _is_delivered(table, final) else Event.RECORDED)
 
-    def release(self) -> None:
-        """Keep the journal if a game can begin or go on with it, or its end can be offered once more."""
-        if self._file and self._last in (Event.OPENED, Event.KEY_OFFERED, Event.SEATED, Event.RECORDED):
-            self._file.close()
-        elif self._file:
+    def delete_if_unneeded(self) -> None:
+        """The journal is needed if a game can begin or go on with it, or its end can be offered once more."""
+        if self._file and self._last not in (Event.OPENED, Event.KEY_OFFERED, Event.SEATED, Event.RECORDED):
             self._file.delete()
+            self._file = None
+
+    def release(self) -> None:
+        self.delete_if_unneeded()
+        if self._file:
+            self._file.close()
 
 
 def release_expired(home: Path) -> None:
@@ -64,5 +69,10 @@ def release_expired(home: Path) -> None:
 
 def _is_delivered(table: Replica, final: Node) -> bool:
     """Whether another player has the end too, or none needs it from us."""
+    if len(table.charter.people(final.disputed)) > len(table.charter.people(final.members)):
+        # We voted out more people than we are. They may well be playing on, and waiting for us.
+        return not final.disputed.isdisjoint(
+            entry.member for entry in table.log.entries if isinstance(entry.aside, Ballot)
+        )
     others = final.members - table.local - table.log.proven.keys()
     return not others or final.members.isdisjoint(table.local) or not others.isdisjoint(table.log.done[final])

@@ -10,8 +10,10 @@ from dataclasses import dataclass, replace
 import trio
 
 from p2p_selbu.client.notices import End, Fingerprint, Status
+from p2p_selbu.client.commands import Command, InputEnded, Leave
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
+from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Result
 from p2p_selbu.net.addresses import Address, parse_listen
 from p2p_selbu.net.discovery.announcement import Announcement, table_id
@@ -19,7 +21,7 @@ from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.handshake import Identity, LinkAuth
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import ConnectionHandler, redirect_handler, turn_away
-from p2p_selbu.peer.peer import Peer
+from p2p_selbu.peer.peer import Peer, StartFailed
 from p2p_selbu.peer.rematch import RematchPlan
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.codec import pack
@@ -29,6 +31,7 @@ from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.session.driver import Driver
 from p2p_selbu.session.journal_lease import Event, JournalLease, release_expired
+from p2p_selbu.session.rematch import Ending, polling
 from p2p_selbu.session.router import CommandHandler, CommandRouter
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
@@ -51,13 +54,13 @@ class Phase:
 
 
 @dataclass(frozen=True, slots=True)
-class Ending:
-    """What a finished game leaves for its rematch."""
+class FailedStart:
+    """A game that was called off before the seats were drawn, because somebody left or was missing."""
 
-    plan: RematchPlan
-    addresses: dict[int, list[Address]]  # by person
-    settings: SessionSettings  # with the name, password and `listen` that held at this table
-    port: int | None
+    problem: StartFailed
+    absent: list[str]  # those whom we know to be the cause
+    has_host_left: bool
+    ending: Ending
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,8 +100,8 @@ class TableSession:
         self.lease = JournalLease(file, first)
         self.auth = LinkAuth(Identity(Signer(self.owner.seed).private_key), self.owner.password)
         self.router = context.router
-        self._context, self._settings = context, context.settings
-        self._has_seat = file is not None
+        self._context, self.settings = context, context.settings
+        self.has_seat = file is not None
         self._verdicts = verdict_file.open_beside(file.path, self.owner.seed) if file else None
         self._endpoint: Endpoint | None = None
         self._phase = Phase()
@@ -135,10 +138,10 @@ class TableSession:
 
     @asynccontextmanager
     async def listening(self, *, prefer: int | None = None, search: bool = False) -> AsyncIterator[None]:
-        listen, last = self._settings.listen, next(reversed(self.journal.contents.runs), None)
+        listen, last = self.settings.listen, next(reversed(self.journal.contents.runs), None)
         if last and listen is None and (before := parse_listen(last.listen)).is_loopback:
             listen = before.host
-            self._settings = replace(self._settings, listen=listen)
+            self.settings = replace(self.settings, listen=listen)
         prefer = last.port if last else prefer
         async with Endpoint.open(
             parse_listen(listen),
@@ -156,7 +159,7 @@ class TableSession:
             yield
 
     def announce(self, charter: Charter, *, started: bool = False) -> None:
-        if self._endpoint and self._has_seat:
+        if self._endpoint and self.has_seat:
             table, has_password = table_id(charter.roster[0].key), self.owner.password is not None
             self._endpoint.announce(
                 Announcement(table, charter.names[0], len(charter.roster), started, has_password)
@@ -168,34 +171,63 @@ class TableSession:
         self.journal.sync()
         self.lease.report(Event.SEATED)
 
-    async def play(self, *, is_late: bool, watchers: Sequence[bytes] = ()) -> None:
+    async def play(
+        self, *, is_late: bool, watchers: Sequence[bytes] = (), is_leaving: bool = False
+    ) -> FailedStart | None:
         """`watchers` are the keys of the spectators in our lobby, who know no address but ours."""
         peer = self._peer()
-        table, emit = peer.table, self.router.emit
+        table, emit, is_done = peer.table, self.router.emit, trio.Event()
         if is_late and (recorded := await self._restore(peer)):
             peer.event_feed.set_catching_up(True)
             await self._finish(peer, *recorded)
             self.lease.report(Event.END_DELIVERED)
-            return
+            return None
         was_over = table.final is not None
         driver = Driver(peer, emit, self._endpoint, reached=self.journal.contents.reached, watchers=watchers)
-        self.enter(Phase(driver.obey, driver.handler))
-        if self._endpoint:
+
+        def obey(command: Command) -> Problem | None:
+            nonlocal is_leaving
+            is_leaving |= isinstance(command, Leave)
+            if isinstance(command, Leave | InputEnded):
+                is_done.set()
+            return driver.obey(command)
+
+        self.enter(Phase(obey, driver.handler))
+        if is_leaving:
+            obey(Leave())
+        elif self._endpoint:
             emit(Fingerprint(table.charter.fingerprint))
             self.announce(table.charter, started=True)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(driver.run)
             await driver.is_through.wait()
+            ending = self._ending(table, driver)
             if final := peer.final:
-                self._context.endings.append(self._ending(table, final, driver))
+                self._context.endings.append(ending)
                 await self._finish(peer, table.log.tree, final)
             try:
                 await driver.linger()
             finally:
                 self.lease.report_end(table, final, was_over=was_over)
+            if final and ending.plan.others and self.settings.interactive and self.router.autoplay.has_input:
+                await self._stay_on_end_screen(ending, is_done)
+                self.lease.report_end(table, final, was_over=was_over)
             nursery.cancel_scope.cancel()
+        if is_leaving:  # perhaps as it was being called off
+            return None
+        if isinstance(peer.called_off, StartFailed):
+            absent = [table.charter.names[member] for member in sorted(peer.called_off.absent - {0})]
+            return FailedStart(peer.called_off, absent, 0 in table.log.proven, self._ending(table, driver))
         if peer.called_off:
             raise peer.called_off
+        return None
+
+    async def _stay_on_end_screen(self, ending: Ending, is_done: trio.Event) -> None:
+        """The links stay up for chat, and the open port tells the others that we have not said no."""
+        self.lease.delete_if_unneeded()
+        if not is_done.is_set():
+            async with polling(ending, self.router.emit):
+                await is_done.wait()
 
     async def _accept(self, link: Link, hello: Hello) -> None:
         await self._phase.connections(link, hello)
@@ -215,14 +247,14 @@ class TableSession:
     def _peer(self) -> Peer:
         charter = self.journal.contents.charter
         assert charter is not None
-        me = charter.member_with(self.auth.identity.key) if self._has_seat else None
+        me = charter.member_with(self.auth.identity.key) if self.has_seat else None
         return Peer(
             Replica(charter, self.owner.seed, me),
             self.journal,
             self.router.autoplay,
             self.router.emit,
-            patience=self._settings.patience,
-            votes_alone=self._settings.bot is not None,
+            patience=self.settings.patience,
+            votes_alone=self.settings.bot is not None,
             now=trio.current_time(),
             verdicts=self._verdicts,
         )
@@ -236,12 +268,12 @@ class TableSession:
 
         # It can take seconds, and another who is coming back may be asking which table this is.
         self.enter(Phase(None, name_the_table))
-        if self._has_seat and self._settings.interactive:
+        if self.has_seat and self.settings.interactive:
             self.router.emit(Status("table.restoring"))
         for _ in peer.restore():
             await trio.lowlevel.checkpoint()
-        if self._has_seat and not table.final:
-            ends = records.of_table(self._settings.home, table.log.table)
+        if self.has_seat and not table.final:
+            ends = records.of_table(self.settings.home, table.log.table)
             while end := await trio.to_thread.run_sync(next, ends, None, abandon_on_cancel=True):
                 if end[1].disputed.isdisjoint(table.local):
                     return end
@@ -252,16 +284,16 @@ class TableSession:
         peer.catch_up_first(trio.current_time())
         return None
 
-    def _ending(self, table: Replica, final: Node, driver: Driver) -> Ending:
-        people = tuple(sorted(table.charter.everyone - final.gone))
+    def _ending(self, table: Replica, driver: Driver) -> Ending:
+        people = tuple(sorted(table.charter.everyone.difference(table.final.gone if table.final else ())))
         addresses = {person: driver.addresses_of(person) for person in people}
         port = self._endpoint.port if self._endpoint else None
-        name = self._settings.name if table.me is None else table.charter.names[table.me]
-        settings = replace(self._settings, name=name, password=self.owner.password)
+        name = self.settings.name if table.me is None else table.charter.names[table.me]
+        settings = replace(self.settings, name=name, password=self.owner.password)
         return Ending(RematchPlan(table.charter, table.me, people), addresses, settings, port)
 
     async def _finish(self, peer: Peer, tree: Tree, final: Node) -> None:
-        home, record = self._settings.home, records.Record.ending_at(final)
+        home, record = self.settings.home, records.Record.ending_at(final)
         path = records.save(home, tree, final)
         all_time = await trio.to_thread.run_sync(history.remember, home, path, record, abandon_on_cancel=True)
         result = record.events[-1]

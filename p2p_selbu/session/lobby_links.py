@@ -1,42 +1,58 @@
 """Runs the lobbies of `peer` on trio: their links, their clock and the person's commands."""
 
+import math
 import time
+from collections.abc import Sequence
+from contextlib import suppress
 
 import trio
 
 from p2p_selbu.client.commands import Auto, Command, Leave, PlayForced
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import Problem
+from p2p_selbu.net.addresses import Address, parse_address, parse_listen
 from p2p_selbu.net.dial import dial
+from p2p_selbu.net.discovery.lan import find_tables
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import redirect_handler, turn_away
 from p2p_selbu.net.queued_link import QueuedLink
-from p2p_selbu.peer.guest_lobby import GuestLobby
+from p2p_selbu.peer.guest_lobby import LEAVING_SECONDS, AwaitedHost, GuestLobby
 from p2p_selbu.peer.host_lobby import HostLobby
+from p2p_selbu.peer.rematch import RematchPlan
 from p2p_selbu.protocol.frames import Hello
 from p2p_selbu.session.journal_lease import Event
 from p2p_selbu.session.lifecycle import Phase, TableSession
-from p2p_selbu.session.probe import ProbedTable
+from p2p_selbu.session.rematch import throwaway_auth
+from p2p_selbu.session.router import Left
+from p2p_selbu.store.journal.format import Reached
+
+_LEAST_PATIENCE_SECONDS = 30
+_DISCOVER_SECONDS = 3
+_MAX_ADDRESSES = 16
 
 
 class HostLinks:
     """The phase in which we host a lobby: takes guests' links and hands their frames to a `HostLobby`."""
 
-    def __init__(self, session: TableSession, settings: TableSettings) -> None:
+    def __init__(self, session: TableSession, settings: TableSettings, rematch: RematchPlan | None) -> None:
         self._session = session
         self._router = session.router
         self._changed = trio.Event()
-        self._lobby = HostLobby(session.owner, settings, session.address, self._router.emit, time.time)
+        self.lobby = HostLobby(
+            session.owner, settings, session.address, self._router.emit, time.time, rematch
+        )
 
-    async def gather(self) -> list[bytes]:
-        """Returns once the charter is durable and on its way to the guests. Gives the spectators' keys."""
-        lobby = self._lobby
+    async def gather(self) -> None:
+        """Returns once the charter is durable and on its way to the guests."""
+        lobby, announced = self.lobby, None
         try:
             self._session.enter(Phase(self._obey, self._accept, self._move))
             lobby.open()
             self._after_change()
             while lobby.charter is None:
-                self._session.announce(lobby.draft.charter)
+                if (charter := lobby.draft.charter).roster != announced:
+                    announced = charter.roster
+                    self._session.announce(charter)
                 self._changed = trio.Event()
                 await self._changed.wait()
             self._session.keep(lobby.charter)
@@ -45,93 +61,158 @@ class HostLinks:
             self._session.enter(Phase())
             raise
         lobby.announce_start()
-        return lobby.watchers
+
+    def refresh(self) -> None:
+        self.lobby.refresh()
+        self._after_change()
 
     def _after_change(self) -> None:
-        if self._lobby.charter:
+        if self.lobby.charter:
             self._session.enter(Phase())
         self._changed.set()
 
     def _obey(self, command: Command) -> Problem | None:
         if isinstance(command, Leave | Auto | PlayForced):
             return self._router.before_the_game(command)
-        refusal = self._lobby.obey(command, trio.current_time())
+        refusal = self.lobby.obey(command, trio.current_time())
         self._after_change()
         return refusal
 
     def _move(self) -> None:
-        self._lobby.move_to(self._session.address)
+        self.lobby.move_to(self._session.address)
 
     async def _accept(self, link: Link, hello: Hello) -> None:
-        if answer := self._lobby.turn_away(link.key, hello):
+        if answer := self.lobby.turn_away(link.key, hello):
             return await turn_away(link, answer)
         wire = QueuedLink(link)
-        place = self._lobby.attach(wire, link.key, hello)
+        place = self.lobby.attach(wire, link.key, hello)
         self._after_change()
         try:
             # `gather` ends every link however it ends itself, and its last frame must get out.
             with trio.CancelScope(shield=True):
-                await wire.run(lambda frame: self._lobby.receive(place, frame, trio.current_time()))
+                await wire.run(lambda frame: self.lobby.receive(place, frame, trio.current_time()))
         finally:
-            self._lobby.detach(place)
+            self.lobby.detach(place)
             self._changed.set()
 
 
 class GuestLinks:
-    """The phase in which we wait in another's lobby: dials the host for a `GuestLobby`."""
+    """The phase in which we wait in another's lobby: finds and dials the host for a `GuestLobby`."""
 
-    def __init__(self, session: TableSession, host: ProbedTable, *, watch: bool) -> None:
+    def __init__(
+        self, session: TableSession, host: bytes | AwaitedHost, addresses: Sequence[Address]
+    ) -> None:
+        settings = session.settings
         self._session = session
         self._router = session.router
-        self._host = host
-        key, owner = session.auth.identity.key, session.owner
-        self._lobby = GuestLobby(
-            key, owner.name, self._router.emit, watch=watch, has_password=owner.password is not None
+        self._addresses = list(addresses)  # the one that worked last comes first
+        self._discovered: list[Address] = []
+        self._leaving = trio.CancelScope()
+        # A person can leave when they like. A program must not wait for ever.
+        patience = math.inf if settings.interactive else max(settings.patience, _LEAST_PATIENCE_SECONDS)
+        self.lobby = GuestLobby(
+            session.owner,
+            host,
+            self._router.emit,
+            watch=not session.has_seat,
+            patience=patience,
+            now=trio.current_time(),
         )
 
     async def wait(self) -> None:
         """Returns once the game has begun, and its charter is durable."""
-        lobby, dial_at = self._lobby, trio.current_time()
-        self._session.lease.report(Event.KEY_OFFERED)
-        try:
-            while lobby.charter is None:
-                self._after_change()
-                await trio.sleep_until(dial_at)
-                dial_at = await self._visit()
-        finally:
-            if lobby.is_turned_away:
-                self._session.lease.report(Event.TURNED_AWAY)
-        self._session.keep(lobby.charter)
+        lobby, dial_at = self.lobby, trio.current_time()
+        async with trio.open_nursery() as nursery:
+            if not parse_listen(self._session.settings.listen).is_loopback:
+                nursery.start_soon(self._discover)
+            with self._leaving:
+                while lobby.charter is None and not lobby.has_left:
+                    self._after_change()
+                    await trio.sleep_until(dial_at)
+                    dial_at = await self._visit()
+            if lobby.charter is None:
+                self._session.lease.report(Event.LEFT)
+                raise Left
+            self._session.keep(lobby.charter)
+            nursery.cancel_scope.cancel()
 
     async def _visit(self) -> float:
-        lobby = self._lobby
+        lobby, lease = self.lobby, self._session.lease
+        if lobby.is_lost and not await self._find_host():
+            return lobby.dial_failed(None, trio.current_time())
+        lease.report(Event.KEY_OFFERED)
         try:
-            link, answer = await dial(self._host.address, self._session.auth, lobby.hello, key=self._host.key)
+            link, answer = await dial(
+                self._addresses[0], self._session.auth, lobby.offer_key(), key=lobby.host_key
+            )
         except Problem as problem:
             return lobby.dial_failed(problem, trio.current_time())
         wire = QueuedLink(link)
         lobby.attach(wire, answer, trio.current_time())
         self._after_change()
         await wire.run(self._receive)
-        return lobby.detach(trio.current_time())
+        try:
+            return lobby.detach(trio.current_time())
+        finally:
+            if not lobby.is_key_offered:
+                lease.report(Event.TURNED_AWAY)
+
+    async def _find_host(self) -> bool:
+        """Look at every address at once, since one that has gone dead takes long to say so."""
+        auth = throwaway_auth(self._session.owner.password)
+        found: list[Reached] = []
+
+        async def look(address: Address) -> None:
+            with suppress(Problem):
+                link, answer = await dial(address, auth, Hello("look"))
+                if not found and self.lobby.found(link.key, answer, trio.current_time()):
+                    found.append(Reached(link.key, str(address)))
+                    self._addresses = list(dict.fromkeys([address, *self._addresses]))[:_MAX_ADDRESSES]
+                    nursery.cancel_scope.cancel()
+                await link.aclose()
+
+        async with trio.open_nursery() as nursery:
+            for address in dict.fromkeys(self._addresses + self._discovered):
+                nursery.start_soon(look, address)
+        journal = self._session.journal
+        if found and journal.contents.reached.get(found[0].key) != found[0].address:
+            journal.note(found[0])
+            journal.sync()
+        return bool(found)
+
+    async def _discover(self) -> None:
+        """A host who is lost may have come back on another address or port."""
+        while True:
+            await trio.sleep(_DISCOVER_SECONDS)
+            if self.lobby.is_lost and not self.lobby.awaited:
+                tables = [
+                    each for each in await find_tables(until_first=False) if each.host == self.lobby.host_name
+                ]
+                self._discovered = [parse_address(text) for each in tables for text in each.addresses][
+                    :_MAX_ADDRESSES
+                ]
 
     def _receive(self, frame: bytes) -> None:
-        self._lobby.receive(frame, trio.current_time())
+        self.lobby.receive(frame, trio.current_time())
         self._after_change()
 
     def _after_change(self) -> None:
-        commands = self._obey if self._lobby.takes_commands else None
+        commands = self._obey if self.lobby.takes_commands else None
         self._session.enter(Phase(commands, redirect_handler(self._host_address)))
 
     def _obey(self, command: Command) -> Problem | None:
-        if isinstance(command, Leave):
-            self._session.lease.report(Event.LEFT)
-        if isinstance(command, Leave | Auto | PlayForced):
+        if isinstance(command, Auto | PlayForced):
             return self._router.before_the_game(command)
-        return self._lobby.obey(command, trio.current_time())
+        refusal = self.lobby.obey(command, trio.current_time())
+        if self.lobby.is_leaving:
+            self._leaving.relative_deadline = 0 if self.lobby.has_left else LEAVING_SECONDS
+        self._after_change()
+        return refusal
 
     def _host_address(self) -> str | None:
         """The one that worked for us, unless it works only on this machine."""
-        if self._host.address.is_loopback:
-            return self._lobby.draft.address if self._lobby.draft else None
-        return str(self._host.address)
+        if self.lobby.is_lost:
+            return None
+        if self._addresses[0].is_loopback:
+            return self.lobby.draft.address if self.lobby.draft else None
+        return str(self._addresses[0])

@@ -28,6 +28,13 @@ class CommandRouter:
         self.autoplay = Autoplay(bot or STAND_IN, is_auto=bot is not None, plays_forced=plays_forced)
         self._handler: CommandHandler | None = None
         self._has_changed = trio.Event()
+        self._told: dict[type, Notice] = {}
+
+    def emit_once(self, notice: Notice) -> None:
+        """Not if it is the same as the last of its kind, as when a new lobby opens on the old port."""
+        if self._told.get(type(notice)) != notice:
+            self._told[type(notice)] = notice
+            self.emit(notice)
 
     def route_to(self, handler: CommandHandler | None) -> None:
         """With None, commands wait until the next phase can take them."""

@@ -2,7 +2,6 @@
 
 import gc
 import time
-from collections.abc import Awaitable, Callable
 from functools import partial
 
 import trio
@@ -11,15 +10,17 @@ from p2p_selbu.client.interface import Commands, Emit, Session
 from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import first_cause
 from p2p_selbu.peer.host_lobby import HostLobby
-from p2p_selbu.session import joining
-from p2p_selbu.session.lifecycle import Context, Ending, TableSession
-from p2p_selbu.session.lobby_links import HostLinks
+from p2p_selbu.peer.rematch import same_table
+from p2p_selbu.session import joining, tables
+from p2p_selbu.session.lifecycle import Context, TableSession
+from p2p_selbu.session.rematch import Ending
 from p2p_selbu.session.router import CommandRouter, Left
+from p2p_selbu.session.tables import Step
 from p2p_selbu.store.journal.format import Opened
 
 
 def host(settings: SessionSettings, table_settings: TableSettings) -> Session:
-    return _Session(settings, partial(_host, table_settings, None))
+    return _Session(settings, partial(tables.host, table_settings, None, None))
 
 
 def play(settings: SessionSettings, table_settings: TableSettings) -> Session:
@@ -38,9 +39,9 @@ def resume(settings: SessionSettings, number: int | None = None) -> Session:
 class _Session:
     """Runs one way to a table beside the reader of commands, and offers the rematch afterwards."""
 
-    def __init__(self, settings: SessionSettings, steps: Callable[[Context], Awaitable[None]]) -> None:
+    def __init__(self, settings: SessionSettings, first: Step) -> None:
         self.settings = settings
-        self._steps = steps
+        self._first = first
         self._endings: list[Ending] = []
 
     @trio.lowlevel.enable_ki_protection
@@ -51,7 +52,9 @@ class _Session:
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(router.run, commands)
-                await self._steps(Context(self.settings, router, self._endings))
+                step: Step | None = self._first
+                while step:
+                    step = await step(Context(self.settings, router, self._endings))
                 nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
             # Screens are promised one bare error.
@@ -60,22 +63,16 @@ class _Session:
                 raise error from None
 
     def rematch(self) -> Session | None:
-        if not self._endings or (ending := self._endings[-1]).plan.role is None:
+        if not self._endings or not (ending := self._endings[-1]).plan.is_possible:
             return None
-        plan, settings = ending.plan, ending.settings
-        if plan.role == "join":
-            return _Session(settings, partial(joining.join_rematch, ending))
-        if plan.role == "alone":
-            return play(settings, plan.table_settings)
-        return _Session(settings, partial(_host, plan.table_settings, ending.port))
+        if len(ending.plan.charter.everyone) == 1 and ending.plan.me is not None:
+            return play(ending.settings, same_table(ending.plan.charter, None))
+        return _Session(ending.settings, partial(_rematch, ending))
 
 
-async def _host(table_settings: TableSettings, port: int | None, context: Context) -> None:
-    table_settings.rules.check()
-    with TableSession.fresh(context, context.settings.password) as session:
-        async with session.listening(prefer=port, search=True):
-            watchers = await HostLinks(session, table_settings).gather()
-            await session.play(is_late=False, watchers=watchers)
+async def _rematch(ending: Ending, context: Context) -> Step | None:
+    ending.plan.say_yes()
+    return await tables.follow_plan(ending, context)
 
 
 async def _play(table_settings: TableSettings, context: Context) -> None:

@@ -1,17 +1,20 @@
 """People who host, join and ask for rematches in the simulator, with the real lobbies, plan and lease.
 
-`Person` does what `session/joining` and `session/lobby_links` do with trio. Each new key is a new
+`Person` does what `session/tables`, `lobby_links` and `rematch` do with trio. Each new key is a new
 `Machine`, which takes over once the lobby has given it a charter.
 """
 
+import math
+
 from p2p_selbu.client.commands import Leave
-from p2p_selbu.client.notices import Lobby
+from p2p_selbu.client.notices import Lobby, RematchAnswers, Status
 from p2p_selbu.client.settings import TableSettings
-from p2p_selbu.errors import JoinRefused, Problem, Unreachable
+from p2p_selbu.errors import GameAborted, JoinRefused, PortClosed, Problem, Unreachable
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.peer.guest_lobby import GuestLobby
+from p2p_selbu.peer.guest_lobby import LEAVING_SECONDS, AwaitedHost, GuestLobby
 from p2p_selbu.peer.host_lobby import HostLobby
-from p2p_selbu.peer.rematch import RematchPlan
+from p2p_selbu.peer.peer import StartFailed
+from p2p_selbu.peer.rematch import POLL_SECONDS, RematchPlan, same_table
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.protocol.frames import Draft, Hello, Refusal, Started
@@ -20,8 +23,6 @@ from p2p_selbu.store.journal.format import Journal, Reached, Seated, parse
 from tests.protocol.playing import NAMES
 from tests.sim.machine import Crash, Machine
 from tests.sim.world import End, World
-
-POLL_SECONDS = 0.5
 
 
 class Evening(World):
@@ -86,6 +87,15 @@ class LobbyEnd(End):
             self.person.act(self.on_lost)
 
 
+class PersonsMachine(Machine):
+    """A machine that hands back to its person when the start fails."""
+
+    def exit(self):
+        super().exit()
+        if isinstance(self.called_off, StartFailed):
+            self.laptop.reopen()
+
+
 class Person:
     """Somebody with a laptop, and the program that they have running outside a game."""
 
@@ -97,7 +107,8 @@ class Person:
         self.notices = []
         self.problem = None  # that ended the last run
         self.is_busy = False  # on the way to a game
-        self._host_key = None
+        self._host_key = self._settings = None
+        self._laptops = {}  # of the last finished game, by person
         self._run = object()  # what was planned in an earlier run does not happen
 
     def __repr__(self):
@@ -113,30 +124,59 @@ class Person:
         """The lobby as it was last on the screen."""
         return next((each for each in reversed(self.notices) if isinstance(each, Lobby)), None)
 
+    @property
+    def answers(self):
+        return next((each for each in reversed(self.notices) if isinstance(each, RematchAnswers)), None)
+
+    def was_told(self, key):
+        return any(isinstance(each, Status) and each.key == key for each in self.notices)
+
     def host(self, *, players=None, bots=0, **rules):
+        self.plan = None
         self._host(TableSettings(rules=HouseRules(**{"max_cards": 1, **rules}), players=players, bots=bots))
 
     def join(self, host, *, watch=False):
+        self.plan = None
         self._begin()
         self.act(lambda: self._enter(host, self._look(host), watch))
 
-    def rematch(self):
+    def think(self):
+        """Stay on the end screen. Until `rematch`, which says yes, or `stop`, which says no."""
         machine = self.machine
         people = tuple(sorted(machine.charter.everyone - machine.final.gone))
-        self.plan = plan = RematchPlan(machine.charter, machine.member, people)
-        if plan.role == "join":
-            self._begin()
-            self.act(lambda: self._await_rematch(plan, machine.checks.machine_of(plan.host).laptop))
-        elif plan.role:
-            self._host(plan.table_settings)
+        self.plan = RematchPlan(machine.charter, machine.member, people)
+        self._laptops = {person: machine.checks.machine_of(person).laptop for person in people}
+        self._begin()
+        self._poll_soon()
+
+    def rematch(self):
+        if not self.is_busy:
+            self.think()
+        self.plan.say_yes()
+        self.act(self._follow_plan)
+
+    def reopen(self):
+        """After a start that failed."""
+        old = self.machine
+        if old.member == 0:
+            return self._host(self._settings or same_table(old.charter, len(old.charter.roster)))
+        left_with = old.called_off if 0 in old.table.log.proven else None
+        awaited = AwaitedHost(old.charter.names[0], old.charter, self.plan is not None, left_with)
+        host = next(
+            each
+            for each in self.world.people
+            if any(m.key == old.charter.roster[0].key for m in each.machines)
+        )
+        return self._await(host, awaited, old.member is None)
 
     def command(self, command):
         """Gives the reason for a refusal."""
         if self.lobby is None:
             return self.machine.command(command)
+        if isinstance(command, Leave) and isinstance(self.lobby, HostLobby):
+            return self._leave()
         if isinstance(command, Leave):
-            self.machine.lease.report(Event.LEFT)
-            return self.interrupt()
+            self.soon(LEAVING_SECONDS, self._leave)
         refusals = []
         self.act(lambda: refusals.append(self.lobby.obey(command, self.world.now)))
         return refusals[0] if refusals else None
@@ -152,7 +192,7 @@ class Person:
     def stop(self, *, silently=False):
         """The program dies outside a game."""
         self.lobby, self.is_busy, self._run = None, False, object()
-        if self.machine:
+        if self.machine and not self.machine.is_gone:
             self.machine.stop(silently=silently)
             self.machine.is_late = True
 
@@ -160,6 +200,7 @@ class Person:
         """Back to the game that the journal names. False if it names none."""
         charter = self.machine and not self.machine.is_gone and parse(bytes(self.machine.disk)).charter
         if charter:
+            self.plan = self._settings = None
             self.world.seat(self.machine, charter)
             self.machine.boot()
         return bool(charter)
@@ -176,11 +217,13 @@ class Person:
             action()
             if self.lobby and self.lobby.charter:
                 self._sit_down(self.lobby.charter)
+            elif isinstance(self.lobby, GuestLobby) and self.lobby.has_left:
+                self._leave()
         except Crash:
             self.stop(silently=True)
         except Problem as problem:
             self.problem = problem
-            if isinstance(self.lobby, GuestLobby) and self.lobby.is_turned_away:
+            if isinstance(self.lobby, GuestLobby) and not self.lobby.is_key_offered:
                 self.machine.lease.report(Event.TURNED_AWAY)
             self.interrupt()
 
@@ -192,14 +235,16 @@ class Person:
             return self.machine.runner.answer(hello, key)
         if self.lobby:
             return Refusal("not-yet")
-        raise Unreachable("connect.refused")
+        if self.is_busy and self.plan:
+            return Started(self.plan.charter)
+        raise PortClosed("connect.refused")
 
     def _begin(self):
         assert self.is_idle, f"{self} has a program running"
         self.is_busy, self.problem, self._run = True, None, object()
 
     def _new_key(self):
-        self.machine = Machine(self.world, self.world.rng.randbytes(32), self.patience, laptop=self)
+        self.machine = PersonsMachine(self.world, self.world.rng.randbytes(32), self.patience, laptop=self)
         self.machines.append(self.machine)
         self._host_key = None
 
@@ -214,9 +259,10 @@ class Person:
         self._begin()
         self._new_key()
         self.lobby = HostLobby(
-            self.machine.owner, settings, self.name, self.notices.append, lambda: self.world.now
+            self.machine.owner, settings, self.name, self.notices.append, lambda: self.world.now, self.plan
         )
         self.act(self.lobby.open)
+        self._poll_soon()
 
     def _ask(self, host, hello):
         if self.world.is_blocked(self, host):
@@ -229,13 +275,43 @@ class Person:
             raise Unreachable("door.not-yet")
         return answer.charter if isinstance(answer, Started) else None
 
-    def _await_rematch(self, plan, host):
-        try:
-            if plan.is_rematch(charter := self._look(host)):
-                return self._enter(host, charter, plan.me is None)
-        except Unreachable:
-            pass
-        return self.soon(POLL_SECONDS, lambda: self._await_rematch(plan, host))
+    def _leave(self):
+        self.machine.lease.report(Event.LEFT)
+        self.interrupt()
+
+    def _follow_plan(self):
+        plan = self.plan
+        self.interrupt()
+        if plan.host is None:
+            raise GameAborted("rematch.nobody")
+        if plan.host == plan.me:
+            return self._host(same_table(plan.charter, None))
+        awaited = AwaitedHost(plan.charter.names[plan.host], plan.charter, is_rematch=True)
+        return self._await(self._laptops[plan.host], awaited, plan.me is None)
+
+    def _await(self, host, awaited, watch):
+        self._begin()
+        self._new_key()
+        self._be_guest(host, awaited, watch)
+
+    def _poll_soon(self):
+        if self.plan:
+            self.soon(POLL_SECONDS, self._poll)
+
+    def _poll(self):
+        plan, host = self.plan, self.plan.host
+        for person in plan.others:
+            try:
+                reply = self._ask(self._laptops[person], Hello("look"))
+            except Problem as problem:
+                reply = problem
+            plan.hear(person, reply, POLL_SECONDS)
+        self.notices.append(plan.answers)
+        if plan.host != host:
+            return self._follow_plan()
+        if isinstance(self.lobby, HostLobby):
+            self.lobby.refresh()
+        return self._poll_soon()
 
     def _enter(self, host, charter, watch):
         has_key = self._host_key == host.machine.key and not self.machine.is_deleted
@@ -248,11 +324,19 @@ class Person:
         if charter:
             self.machine.is_late = True
             return self._sit_down(charter)
-        self.machine.lease.report(Event.KEY_OFFERED)
+        return self._be_guest(host, self._host_key, watch)
+
+    def _be_guest(self, host, wanted, watch):
         self.lobby = GuestLobby(
-            self.machine.key, self.name, self.notices.append, watch=watch, has_password=False
+            self.machine.owner,
+            wanted,
+            self.notices.append,
+            watch=watch,
+            patience=math.inf,
+            now=self.world.now,
         )
-        return self.soon(2 * self.world.latency, lambda: self._dial(host))
+        self.soon(2 * self.world.latency, lambda: self._dial(host))
+        self._poll_soon()
 
     def _dial(self, host):
         lobby, world = self.lobby, self.world
@@ -261,8 +345,14 @@ class Person:
             self.soon(at - world.now + 2 * world.latency, lambda: self._dial(host))
 
         try:
-            answer = self._ask(host, lobby.hello)
-            if host.machine.key != self._host_key:
+            if lobby.is_lost:
+                seen = self._ask(host, Hello("look"))
+                if not lobby.found(host.machine.key, seen, world.now):
+                    raise Unreachable("door.other-table")
+                self._host_key = lobby.host_key
+            self.machine.lease.report(Event.KEY_OFFERED)
+            answer = self._ask(host, hello := lobby.offer_key())
+            if host.machine.key != lobby.host_key:
                 raise JoinRefused("door.other-table")
         except Problem as problem:
             return dial_again(lobby.dial_failed(problem, world.now))
@@ -279,7 +369,7 @@ class Person:
             far.is_open = False
             world.carry(far, frames.encode(answer))
             return world.carry(far, None)
-        return host.act(lambda: host.let_in(far, self.machine.key, lobby.hello))
+        return host.act(lambda: host.let_in(far, self.machine.key, hello))
 
     def let_in(self, end, key, hello):
         lobby = self.lobby
@@ -297,7 +387,9 @@ class Person:
             self._note(Seated(pack(charter)))
         if isinstance(lobby, HostLobby):
             lobby.announce_start()
-            machine.watchers = lobby.watchers
+            machine.watchers, self._settings = lobby.watchers, lobby.settings
         self.lobby, self.is_busy, self._run = None, False, object()
         self.world.seat(machine, charter)
         machine.boot()
+        if isinstance(lobby, GuestLobby) and lobby.is_leaving:
+            machine.command(Leave())

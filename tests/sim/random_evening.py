@@ -1,7 +1,7 @@
 """A lobby, a game, a rematch's lobby and a second game, with faults drawn from one seed.
 
 The people do what real ones would: whoever finds that their program has stopped starts it again.
-Every fault passes, so everyone must get both games, whole.
+Every fault passes, so everyone must get the first game, and all who want it the second, whole.
 """
 
 import random
@@ -40,50 +40,67 @@ class _Script:
         self.host, self.players = self.people[0], self.people[:seats]
         self.starts_at = rng.choice([None, seats + bots])
         self.tally = Counter(games=1, evenings=1)
-        self._games = 0  # that each has finished, once this one is over
-
-    def first_game(self):
-        self._play(self._sit_down)
+        self._is_over = False  # the first game
 
     def rematch(self):
-        """The host's own crash in a rematch's lobby is met by hosting anew, as in the first."""
-        self.starts_at = len(self.players) + self.bots
-        self._play(lambda person: person.rematch() if person.machine.final else self._sit_down(person))
-        self.tally["rematches"] += 1
-
-    def _play(self, begin):
+        """Each thinks for a while, and some say no. All who say yes must get one game together."""
         world, rng = self.world, self.rng
-        self._games += 1
+        world.play_out(*self.players)
+        willing = rng.sample(self.players, rng.randint(2, len(self.players)))
+        for person in self.players:
+            person.think()
+            world.later(
+                rng.uniform(0, rng.choice([2, 10, 60])), person.rematch if person in willing else person.stop
+            )
+        for _ in range(rng.randint(0, 2)):
+            world.later(rng.uniform(0, 20), lambda: self._disturb(rng.choice(willing)))
+        world.run(until=lambda: all(self._finished(person) == 2 for person in willing))
+        assert len({person.machine.final.hash for person in willing}) == 1
+        self.tally["rematches"] += 1
+        self._check_tables(willing)
+
+    def _disturb(self, person):
+        if isinstance(person.lobby, HostLobby) and self.visitor.is_idle:
+            self.visitor.join(person)
+            self.tally["lobby newcomer"] += 1
+        elif person.lobby and not self.world.blocked:
+            self.world.isolate(person)
+            self.world.later(self.rng.uniform(0.1, 12), self.world.heal)
+            self.tally["lobby cut off"] += 1
+
+    def _check_tables(self, players):
+        self.world.play_out(*players)
+        for checks in self.world.tables.values():
+            finals = [each.final for each in checks.machines if each.final]
+            was_dealt = any(each.table and each.table.stance.base.is_base for each in checks.machines)
+            assert len({final.hash for final in finals}) == was_dealt, "a sound game was lost"
+            assert not any(final.gone for final in finals), "a sound game was lost"
+
+    def first_game(self):
+        world, rng = self.world, self.rng
         for person in self.people:
-            world.later(rng.uniform(0, 3), lambda person=person: self._attend(person, begin, self._games))
+            world.later(rng.uniform(0, 3), lambda person=person: self._attend(person))
         for fault in rng.choices(FAULTS, k=rng.randint(0, 4)):
             world.later(rng.uniform(0, 4), lambda fault=fault: self._strike(fault))
-        world.run(until=lambda: all(self._finished(person) == self._games for person in self.players))
-        # A rematch begins while the last table may still be waiting for somebody.
-        if self._games == 2:
-            world.play_out(*self.players)
-            for checks in world.tables.values():
-                finals = {each.final.hash for each in checks.machines if each.final}
-                assert len(finals) == 1 and not any(
-                    each.final.gone for each in checks.machines if each.final
-                ), "a sound game was lost"
+        world.run(until=lambda: all(map(self._finished, self.players)))
+        self._is_over = True
 
     def _finished(self, person):
         return sum(machine.final is not None for machine in person.machines)
 
-    def _attend(self, person, begin, games):
+    def _attend(self, person):
         """Look at the screen now and then, until this game is over."""
-        if self._games != games or self._finished(person) == games:
+        if self._is_over or self._finished(person):
             return
         if person.is_idle and (person not in self.players or not person.resume()):
-            begin(person)
+            self._sit_down(person)
         elif isinstance(person.lobby, HostLobby) and self.starts_at is None:
             humans = {
                 name for name, bot in zip(person.shown.players, person.shown.bots, strict=True) if not bot
             }
             if humans == {each.name for each in self.players}:
                 person.command(Begin())
-        self.world.later(self.rng.uniform(0.5, 2), lambda: self._attend(person, begin, games))
+        self.world.later(self.rng.uniform(0.5, 2), lambda: self._attend(person))
 
     def _sit_down(self, person):
         if person is self.host:

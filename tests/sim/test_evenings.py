@@ -29,13 +29,13 @@ def test_a_host_who_loses_power_as_the_game_starts_has_started_it_for_all_or_for
         assert not world.tables
 
 
-def test_a_guest_who_is_killed_as_the_game_starts_joins_again_and_has_its_seat(small_deck):
+def test_a_guest_who_is_killed_as_the_game_starts_and_is_back_at_once_has_its_seat(small_deck):
     world = Evening(2)
     kari, ola = world.people
     world.gather(kari, ola)
     ola.stop(silently=True)
     kari.command(Begin())
-    world.run(20)
+    world.run(4)
     ola.join(kari)
     world.play_out()
     assert_played_together(kari, ola)
@@ -63,6 +63,8 @@ def test_a_rematch_keeps_the_people_the_bots_and_the_spectator_whoever_asks_firs
     kari.command(Begin())
     world.play_out()
     first = kari.machine.charter
+    for person in world.people:
+        person.think()
     for person in bjorn, ola, kari:
         person.rematch()
         world.run(2)

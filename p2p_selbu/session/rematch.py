@@ -1,0 +1,70 @@
+"""Polls the others' ports after a game, for the `RematchPlan` in `peer`, which decides the rematch."""
+
+import secrets
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import trio
+
+from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.settings import SessionSettings
+from p2p_selbu.crypto.signing import Signer
+from p2p_selbu.errors import Problem
+from p2p_selbu.net.addresses import Address
+from p2p_selbu.net.dial import Target, first_answer
+from p2p_selbu.net.handshake import Identity, LinkAuth
+from p2p_selbu.peer.rematch import POLL_SECONDS, RematchPlan
+from p2p_selbu.protocol.frames import Control, Hello
+
+_STAGGER_SECONDS = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """What a table leaves for the next one: a rematch, or a new lobby after a start that failed."""
+
+    plan: RematchPlan
+    addresses: Mapping[int, Sequence[Address]]  # by person
+    settings: SessionSettings  # with the name, password and `listen` that held at this table
+    port: int | None
+
+
+def throwaway_auth(password: str | None) -> LinkAuth:
+    return LinkAuth(Identity(Signer(secrets.token_bytes(32)).private_key), password)
+
+
+@asynccontextmanager
+async def polling(
+    ending: Ending, emit: Emit, on_poll: Callable[[], None] = lambda: None
+) -> AsyncIterator[None]:
+    """Keep the plan and the screen up to date with the others' answers."""
+    plan, auth = ending.plan, throwaway_auth(ending.settings.password)
+
+    async def poll(person: int) -> None:
+        while True:
+            began = trio.current_time()
+            reply, before = await _look(ending.addresses[person], auth), plan.answers
+            plan.hear(person, reply, trio.current_time() - began + POLL_SECONDS)
+            if plan.answers != before:
+                emit(plan.answers)
+            on_poll()
+            await trio.sleep(POLL_SECONDS)
+
+    emit(plan.answers)
+    async with trio.open_nursery() as nursery:
+        for person in plan.others:
+            nursery.start_soon(poll, person)
+        yield
+        nursery.cancel_scope.cancel()
+
+
+async def _look(addresses: Sequence[Address], auth: LinkAuth) -> Control | Problem:
+    try:
+        _, link, reply = await first_answer(
+            map(Target, addresses), auth, Hello("look"), delay=_STAGGER_SECONDS
+        )
+    except Problem as problem:
+        return problem
+    await link.aclose()
+    return reply

@@ -1,0 +1,112 @@
+"""Hosts who sleep or restart, and starts that fail."""
+
+import pytest
+
+from p2p_selbu.client.commands import AddBot, Begin, Drop, Leave, Remove
+from p2p_selbu.peer.host_lobby import HostLobby
+from tests.sim.evening import Evening
+from tests.sim.test_evenings import assert_played_together
+
+pytestmark = pytest.mark.usefixtures("small_deck")
+
+
+def gathered(people, **options):
+    world = Evening(people)
+    world.gather(*world.people[:3], **options)
+    world.run(1)
+    return world, *world.people
+
+
+def is_hosting(person, *people):
+    here = {name for name, bot in zip(person.shown.players, person.shown.bots, strict=True) if not bot}
+    return isinstance(person.lobby, HostLobby) and here == {each.name for each in (person, *people)}
+
+
+def start_and_play(world, host, *guests):
+    assert is_hosting(host, *guests), world
+    host.command(Begin())
+    world.play_out(host, *guests)
+    assert_played_together(host, *guests)
+
+
+@pytest.mark.parametrize("seconds", [25, 3600])
+def test_guests_wait_for_a_host_whose_laptop_sleeps(seconds):
+    world, kari, ola, bjorn = gathered(3)
+    world.isolate(kari)
+    world.run(seconds)
+    world.heal()
+    world.run(2)
+    start_and_play(world, kari, ola, bjorn)
+
+
+def test_guests_find_a_host_who_has_restarted_under_a_new_key():
+    world, kari, ola, bjorn = gathered(3)
+    kari.stop(silently=True)
+    world.run(60)
+    kari.host()
+    world.run(2)
+    start_and_play(world, kari, ola, bjorn)
+
+
+def test_guests_do_not_sit_down_with_a_stranger_at_the_hosts_address():
+    world, kari, ola, _ = gathered(3)
+    kari.stop()
+    kari.name = "Liv"
+    kari.host(players=2)
+    world.run(30)
+    assert kari.shown.players == ("Liv",) and ola.lobby.is_lost
+
+
+def test_a_guest_who_leaves_as_the_host_starts_sends_the_rest_back_to_the_lobby_at_once():
+    world, kari, ola, bjorn = gathered(3, bots=1)
+    kari.command(AddBot("easy"))
+    before, keys = kari.shown, {each.machine.key for each in (kari, ola)}
+    bjorn.command(Leave())
+    kari.command(Begin())
+    world.run(3)
+    assert bjorn.is_idle and bjorn.machine.is_deleted
+    assert (kari.shown.rules, sorted(filter(None, kari.shown.bots))) == (before.rules, ["easy", "normal"])
+    start_and_play(world, kari, ola)
+    assert keys.isdisjoint(player.key for player in kari.machine.charter.roster)
+    assert all(machine.is_deleted for each in world.people for machine in each.machines)
+
+
+@pytest.mark.parametrize("silently", [True, False])
+def test_a_guest_who_dies_as_the_host_starts_holds_the_rest_up_for_ten_seconds_at_most(silently):
+    world, kari, ola, bjorn = gathered(3)
+    bjorn.stop(silently=silently)
+    kari.command(Begin())
+    world.run(1)
+    assert {kari.command(each).key for each in (Drop(2), Remove(2))} == {"table.starting"}
+    world.run(9)
+    start_and_play(world, kari, ola)
+
+
+def test_a_table_that_starts_by_itself_does_so_again_when_the_lost_guest_is_back():
+    world, kari, ola, bjorn, aase = gathered(4, players=4)
+    bjorn.stop(silently=True)
+    aase.join(kari)
+    world.run(30)
+    assert is_hosting(kari, ola, aase)
+    bjorn.join(kari)
+    world.play_out()
+    assert_played_together(*world.people)
+
+
+def test_guests_are_told_soon_when_it_is_the_host_who_leaves_as_the_game_starts():
+    world, kari, ola, bjorn = gathered(3)
+    kari.command(Begin())
+    kari.command(Leave())
+    world.run(15)
+    assert [each.problem.key for each in (ola, bjorn)] == ["table.off-left"] * 2
+    assert all(machine.is_deleted for each in world.people for machine in each.machines)
+
+
+def test_a_host_who_dies_as_the_game_starts_and_resumes_late_gathers_the_same_people_again():
+    world, kari, ola, bjorn = gathered(3)
+    kari.command(Begin())
+    kari.stop(silently=True)
+    world.run(60)
+    assert kari.resume()
+    world.play_out()
+    assert_played_together(kari, ola, bjorn)
