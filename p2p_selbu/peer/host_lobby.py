@@ -26,7 +26,7 @@ from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, Refusal,
 from p2p_selbu.protocol.prover import bot_seed
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.store.journal.format import Owner
-from p2p_selbu.text import MAX_CHAT, clean, same_name
+from p2p_selbu.text import MAX_CHAT, clean, read_name, same_name
 
 # From the old tales, so that nobody takes a bot for a guest.
 _BOT_NAMES = (
@@ -164,7 +164,11 @@ class HostLobby:
         """Whoever comes back before we have noticed that their link is dead keeps their place."""
         places = self._places_for(hello)
         old = next((place for place in places if place.key == key), None)
-        name = old.name if old else free_name(hello.name or "", self._names() + self._kept_from(hello))
+        name = (
+            old.name
+            if old
+            else free_name(read_name(hello.name or ""), self._names() + self._kept_from(hello))
+        )
         place = Place(name, key, wire=wire)
         if old and old.wire:
             places[places.index(old)] = place

@@ -38,6 +38,7 @@ from p2p_selbu.store.history import games as history
 from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.format import Contents, Journal, Opened, Owner, Seated
 from p2p_selbu.store.verdicts import file as verdict_file
+from p2p_selbu.text import read_name
 
 _MAX_ASKED_NAME = 200
 _NOT_YET = redirect_handler(lambda: None)
@@ -83,7 +84,7 @@ def own_name(settings: SessionSettings) -> str:
     name = settings.name or settings.usual_name
     if name is None:
         with suppress(OSError, KeyError, ImportError):
-            name = getpass.getuser()
+            name = read_name(getpass.getuser())
     return (name or "?").encode("utf-8", "replace").decode()[:_MAX_ASKED_NAME]
 
 

@@ -272,27 +272,19 @@ async def test_one_who_is_knocked_out_of_a_large_table_can_close_the_laptop(room
     assert records.read(Path(end["record"])).hash == end["hash"]
 
 
-async def test_a_rematch_seats_the_same_people_and_bots_whoever_asks_first(room):
-    kari, ola = await room.table("Kari", "Ola", bots=1, password="blåbær")
-    per = room.join("Per", await ola.address(), watch=True, password="blåbær")
-    await per.saw("deal")
-    first = check_same_game(*await play_out(kari, ola), await per.finish())
-    guest = room.seat(ola.session.rematch())
-    await guest.saw("status")
-    host, watcher = room.seat(kari.session.rematch()), room.seat(per.session.rematch())
-    await watcher.saw("deal")
-    second = check_same_game(*await play_out(host, guest), await watcher.finish())
-    before, after = await ola.saw("start"), await guest.saw("start")
-    assert (sorted(after["players"]), after["rules"]) == (sorted(before["players"]), before["rules"])
-    assert second["hash"] != first["hash"]
-
-
-async def test_the_next_person_opens_the_rematch_when_the_host_has_left(room):
+async def test_one_who_reaches_nobody_is_told_so_and_keeps_the_journal_of_an_end_that_they_lack(room, clock):
     kari, ola, per = await room.table("Kari", "Ola", "Per")
-    kari.send(leave=True)
-    await kari.finish()
-    await play_out(ola, per)
-    assert kari.session.rematch() is None
-    again = [room.seat(person.session.rematch()) for person in (ola, per)]
-    check_same_game(*await play_out(*again))
-    assert sorted((await again[0].saw("start"))["players"]) == ["Ola", "Per"]
+    for person in kari, ola:
+        await person.stop()
+    await hurry(clock, 10)
+    assert "probably on your side" in (await per.saw("status"))["message"]
+    for person in kari, ola:
+        per.send(drop=await person.seat())
+    await per.saw("end")
+    await per.finish()
+    assert room.journals("Per")
+    back = [room.resume("Kari"), room.resume("Ola")]
+    await room.resume("Per").finish()
+    assert check_same_game(*await play_out(*back))["complete"]
+    assert outs(back[0]) == [(await per.seat(), "left")]
+    assert not room.journals("Per")

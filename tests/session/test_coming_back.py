@@ -7,11 +7,15 @@ from contextlib import ExitStack
 
 import pytest
 
+from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import Problem
+from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.net.addresses import parse_address, parse_listen
 from p2p_selbu.peer.host_lobby import HostLobby
 from p2p_selbu.peer.runner import LINGER_SECONDS
+from p2p_selbu.session import start
 from p2p_selbu.store import records
+from p2p_selbu.store.journal import lookup
 from p2p_selbu.store.journal.file import JournalFile
 from tests.processes.story import check_same_game, check_same_seat, check_story, named
 from tests.session.room import hurry, play_out
@@ -261,3 +265,35 @@ async def test_a_seat_that_was_on_loopback_stays_there_through_resume_and_a_rema
     ola = room.resume("Ola", listen=None)
     await play_out(kari, ola)
     assert parse_listen(ola.session.rematch().settings.listen).is_loopback
+
+
+async def test_practice_hides_no_game_among_friends_and_each_can_be_resumed_by_its_number(room):
+    kari, ola = await room.table("Kari", "Ola")
+    for person in kari, ola:
+        await person.stop()
+    practice = room.seat(start.play(room.options("Ola"), TableSettings(rules=HouseRules(), bots=2)))
+    await practice.saw("ask")
+    await practice.stop()
+    games, problems = lookup.unfinished(room.home("Ola"), None)
+    assert [(game.number, game.is_practice, game.yours) for game in games] == [
+        (1, True, ("Ola",)),
+        (2, False, ("Ola",)),
+    ]
+    assert problems == []
+    for number, wanted in (None, ola), (1, practice), (2, ola):
+        back = room.seat(start.resume(room.options("Ola"), number))
+        assert await back.saw("start") == await wanted.saw("start")
+        await back.stop()
+    for number in 0, 3:
+        assert await room.seat(start.resume(room.options("Ola"), number)).refusal() == "resume.no-such-game"
+
+
+async def test_a_seat_that_resumes_alone_sees_the_game_where_it_stopped_and_its_own_address(room, clock):
+    kari, ola = await room.table("Kari", "Ola")
+    for person in kari, ola:
+        await person.stop()
+    back = room.resume("Ola")
+    assert await back.saw("deal") == await ola.saw("deal")
+    await hurry(clock, 10)
+    assert f"You are at {await back.address()}" in (await back.saw("status"))["message"]
+    assert back.has("ask") and back.has("waiting", seats=[await kari.seat()])

@@ -17,6 +17,13 @@ async def gathered(room, *names, players=None, **options):
     return people
 
 
+async def kill(host, monkeypatch):
+    """The host's links close with no word of why."""
+    with monkeypatch.context() as patched:
+        patched.setattr(QueuedLink, "end", lambda link, last: link.close())
+        await host.stop()
+
+
 async def test_a_name_that_is_taken_gets_a_number(room):
     host, *_ = await gathered(room, "Bjørn", "bjørn", " Bjørn\x1b ")
     await host.saw("lobby", players=["Bjørn", "bjørn 2", "Bjørn 3"])
@@ -154,24 +161,79 @@ async def test_a_line_sent_as_the_game_starts_is_for_the_table(room):
     assert not kari.has("error")
 
 
-async def test_leaving_a_lobby_that_has_just_filled_calls_the_game_off_at_once(room):
+async def test_leaving_a_lobby_that_has_just_filled_opens_it_again_at_once(room):
     kari = room.host("Kari", 2)
     ola = room.join("Ola", await kari.address())
     ola.send(leave=True)
     await ola.finish()
-    assert await kari.refusal() == "table.off-left"
-    assert room.journals("Kari") == room.journals("Ola") == []
+    assert "without Ola" in (await kari.next("status"))["message"]
+    await kari.next("lobby", players=["Kari"])
+    assert (len(room.journals("Kari")), room.journals("Ola")) == (1, [])
+    check_same_game(*await play_out(room.join("Per", await kari.address()), kari))
+    assert len(named(kari.events, "listening")) == 1
 
 
-async def test_a_guest_who_is_lost_before_the_lot_is_named_and_then_the_game_is_off(room, clock):
-    kari = room.host("Kari", 2, patience=20)
+async def test_a_guest_who_leaves_as_the_host_starts_sends_the_rest_back_to_the_lobby(room):
+    kari, ola, per = await gathered(room, "Kari", "Ola", "Per")
+    per.send(leave=True)
+    kari.send(start=True)
+    await per.finish()
+    for person in kari, ola:
+        await person.next("fingerprint")
+        await person.next("lobby", players=["Kari", "Ola"])
+    assert not kari.has("status", message="The game cannot begin without Per. Waiting…")
+    kari.send(start=True)
+    check_same_game(*await play_out(kari, ola))
+    assert room.journals("Kari") == room.journals("Ola") == room.journals("Per") == []
+
+
+async def test_a_guest_who_is_lost_before_the_lot_is_named_and_the_lobby_opens_again(room, clock):
+    kari = room.host("Kari", 2)
     ola = room.join("Ola", await kari.address())
     ola.on_event = lambda event: event["event"] == "lobby" and ola.interrupt()
     await ola.finish()
+    await kari.next("fingerprint")
+    assert await kari.error(drop=1) == await kari.error(remove=1)
     await hurry(clock, 10)
-    assert (await kari.saw("status"))["message"].startswith("The game cannot begin without Ola")
-    await hurry(clock, 30)
+    assert "without Ola" in (await kari.next("status"))["message"]
+    await kari.next("lobby", players=["Kari"])
+
+
+async def test_a_start_that_fails_is_an_error_when_nobody_could_start_again(room, clock):
+    kari, ola = await gathered(room, "Kari", "Ola")
+    ola.interrupt()
+    kari.send(start=True)
+    kari.end_input()
+    await hurry(clock, 15, or_until=lambda: kari.is_gone)
     assert await kari.refusal() == "table.off-stalled"
+
+
+async def test_guests_wait_for_a_host_who_is_killed_and_hosts_again(room, clock, monkeypatch):
+    kari, ola = await gathered(room, "Kari", "Ola", password="blåbær")
+    await kill(kari, monkeypatch)
+    await ola.next("status")
+    await hurry(clock, 25)
+    again = room.host("Kari", 2, listen=await kari.address(), password="blåbær")
+    await ola.saw("deal")
+    await ola.stop()
+    check_same_game(*await play_out(again, room.resume("Ola")))
+
+
+@pytest.mark.parametrize("interactive", [True, False])
+async def test_a_person_waits_for_a_lost_host_until_they_leave_and_a_program_for_its_patience(
+    room, clock, monkeypatch, interactive
+):
+    kari, ola = await gathered(room, "Kari", "Ola", patience=40, interactive=interactive)
+    await kill(kari, monkeypatch)
+    await ola.next("status")
+    clock.jump(41)
+    await hurry(clock, 2)
+    if interactive:
+        ola.send(leave=True)
+        await ola.finish()
+    else:
+        assert await ola.refusal() == "lobby.lost"
+    assert bool(room.journals("Ola")) != interactive
 
 
 async def test_a_host_whose_input_has_ended_is_told_that_nobody_can_start(room):
