@@ -4,6 +4,7 @@
 journal, onto the disk, and only then out on the links.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 
 from p2p_selbu.client.commands import Answer, Auto, Command, Drop, Leave, NameSjobaep, PlayForced, Remove, Say
@@ -28,6 +29,7 @@ from p2p_selbu.store.verdicts.format import Verdicts
 
 _CATCH_UP_SECONDS = 2.5  # without news for this long, a resumed seat speaks anyway
 _SYNC_BYTES = 256 * 1024  # a peer that signs nothing still saves what it hears
+_SYNC_SECONDS = 0.5  # and so a seat that is resumed alone can show the game where it stopped
 _LOOK_SECONDS = 0.1
 
 
@@ -72,6 +74,7 @@ class Peer:
         self._patience = patience
         self._votes_alone = votes_alone
         self._journaled = 0
+        self._sync_at = math.inf
         self._may_sign = True
         self._unchecked: Entry | None = None
         self._quiet_until: float | None = None
@@ -126,9 +129,10 @@ class Peer:
     def rest(self, now: float) -> float:
         """Once `work` is done: ask what must be asked, and say when to be woken at the latest."""
         self._copy_to_journal()
-        if self._journal.unsynced_bytes > _SYNC_BYTES:
-            self._journal.sync()
-        wake = self.mesh.tick(now)
+        self._sync_at = min(self._sync_at, now + _SYNC_SECONDS) if self._journal.unsynced_bytes else math.inf
+        if self._journal.unsynced_bytes > _SYNC_BYTES or now >= self._sync_at:
+            self._sync()
+        wake = min(self.mesh.tick(now), self._sync_at)
         if self._quiet_until is not None:
             return min(wake, self._quiet_until)
         if self.is_leaving:
@@ -227,7 +231,7 @@ class Peer:
     def _look(self, now: float) -> None:
         table, presence = self.table, self.presence
         self._next_look = now + _LOOK_SECONDS
-        presence.look(now, self.mesh.reachable(now), self._addresses)
+        presence.look(now, self.mesh.reachable(now), self.claim.addresses)
         if self.is_leaving or table.final:
             return
         could_sign, self._may_sign = self._may_sign, table.may_sign
@@ -270,10 +274,14 @@ class Peer:
         if entry is not None:
             self._copy_to_journal()
             self._journal.add(entry.blob)
-            self._journal.sync()
+            self._sync()
             self.mesh.push(entry)
             # Our own referee checks it like any other, but while it is already on its way.
             self._unchecked = entry
+
+    def _sync(self) -> None:
+        self._journal.sync()
+        self._sync_at = math.inf
 
     def _settle(self) -> None:
         entry, self._unchecked = self._unchecked, None

@@ -114,8 +114,8 @@ class RematchPlan:
         self._answers[person] = "no" if is_sure or person in self._given_up else "silent"
 
     def _keeps_port_open(self, person: int) -> bool:
-        """One reply proves nothing: every release stays a moment after the game."""
-        return self._replies[person] > 1
+        """Release 1.0 does not, though it may give one reply before it closes."""
+        return self.charter.version > 1 or self._replies[person] > 1
 
     def _choose_host(self) -> None:
         """A lobby that is open wins, and of two the earlier person's. Else it is the first who may come."""

@@ -32,14 +32,14 @@ class SeatClaim:
         self.free_at = -math.inf  # from when we may sign choices and ballots
         self._table = table
         self._mesh = mesh
-        self._addresses: tuple[str, ...] = ()
+        self.addresses: tuple[str, ...] = ()
         self._ours: Whereabouts | None = None  # the newest that we signed, or took as our own
         self._seen = 0  # how much of the log we have searched for a copy's claims
         self._is_catching_up = self._must_claim = False
         self._linked_since: float | None = None
 
     def set_addresses(self, addresses: Sequence[str]) -> None:
-        self._addresses = tuple(addresses[: MAX_ADDRESSES - 1])
+        self.addresses = tuple(addresses[: MAX_ADDRESSES - 1])
 
     def resume(self) -> None:
         """This run began from a journal, so another copy may have the seat, or may have played on."""
@@ -50,7 +50,7 @@ class SeatClaim:
         table, log, me = self._table, self._table.log, self._table.me
         is_needed = bool(table.stance.active and table.stance.remaining - table.local) and not table.final
         self._linked_since = (self._linked_since or now) if self._mesh.linked else None
-        if me is None or not self._addresses:
+        if me is None or not self.addresses:
             self.free_at = -math.inf
             return None
         if self._is_catching_up:
@@ -58,7 +58,7 @@ class SeatClaim:
                 self.free_at = math.inf if is_needed else -math.inf
                 return None
             self._is_catching_up, self._ours, self._seen = False, log.whereabouts.get(me), len(log.entries)
-            self._must_claim = self._ours is not None and _places(self._ours) != self._addresses
+            self._must_claim = self._ours is not None and _places(self._ours) != self.addresses
             self.free_at = math.inf if self._must_claim else -math.inf
         if is_needed:
             self._look_for_a_copy()
@@ -73,7 +73,7 @@ class SeatClaim:
         number = newest.number + 1 if newest else 0
         # Half of what a seat may sign is kept for changes of address. From there on, `bot` stays.
         is_auto |= newest is not None and BOT in newest.addresses and number > MAX_ASIDES[Whereabouts] // 2
-        addresses = (*self._addresses, BOT) if is_auto else self._addresses
+        addresses = (*self.addresses, BOT) if is_auto else self.addresses
         if self._ours and self._ours.addresses == addresses and not self._must_claim:
             return None
         self._ours, self._must_claim = Whereabouts(number, addresses), False
@@ -88,7 +88,7 @@ class SeatClaim:
             if (claim.number, claim.addresses) > (self._ours.number, self._ours.addresses):
                 raise GameAborted("seat.other-copy", address=next(iter(claim.addresses), "?"))
             # It has lost, but may be playing until it hears so.
-            if _places(claim) != self._addresses:
+            if _places(claim) != self.addresses:
                 self._must_claim, self.free_at = True, math.inf
 
     def _is_delivered(self, now: float) -> bool:

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 import trio
 
-from p2p_selbu.client.notices import End, Fingerprint, Status
 from p2p_selbu.client.commands import Command, InputEnded, Leave
+from p2p_selbu.client.notices import End, Fingerprint, Listening, Status
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Result
-from p2p_selbu.net.addresses import Address, parse_listen
+from p2p_selbu.net.addresses import parse_listen
 from p2p_selbu.net.discovery.announcement import Announcement, table_id
 from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.handshake import Identity, LinkAuth
@@ -126,6 +126,8 @@ class TableSession:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        with suppress(Problem):  # what we have heard since we last signed
+            self.journal.sync()
         self.lease.release()
 
     @property
@@ -239,7 +241,7 @@ class TableSession:
 
     def _tell_addresses(self) -> None:
         for notice in self._endpoint.take_notices() if self._endpoint else ():
-            self.router.emit(notice)
+            (self.router.emit_once if isinstance(notice, Listening) else self.router.emit)(notice)
 
     def _move(self) -> None:
         self._tell_addresses()

@@ -1,11 +1,14 @@
-"""Hosts who sleep or restart, and starts that fail."""
+"""Hosts who sleep or restart, starts that fail, and a seat that is left alone."""
 
 import pytest
 
 from p2p_selbu.client.commands import AddBot, Begin, Drop, Leave, Remove
+from p2p_selbu.client.notices import Status
 from p2p_selbu.peer.host_lobby import HostLobby
 from tests.sim.evening import Evening
+from tests.sim.story import assert_one_game, reach
 from tests.sim.test_evenings import assert_played_together
+from tests.sim.world import World
 
 pytestmark = pytest.mark.usefixtures("small_deck")
 
@@ -110,3 +113,32 @@ def test_a_host_who_dies_as_the_game_starts_and_resumes_late_gathers_the_same_pe
     assert kari.resume()
     world.play_out()
     assert_played_together(kari, ola, bjorn)
+
+
+def test_only_the_one_who_is_cut_off_is_told_that_the_trouble_is_theirs():
+    world = World(3)
+    *others, per = world.machines
+    reach(world, 1, "commit")
+    world.isolate(per)
+    world.run(10)
+    assert [Status("table.alone") in each.notices for each in world.machines] == [False, False, True]
+    world.heal()
+    world.finish()
+    assert_one_game([*others, per], {})
+
+
+def test_a_seat_that_loses_power_while_its_person_thinks_shows_the_deal_when_resumed_alone():
+    world = World(2)
+    kari, ola = world.machines
+    for machine in world.machines:
+        machine.is_auto, machine.thinks = False, 1e6
+    reach(world, 1, "commit")
+    world.run(1)
+    hands = [machine.view.hand for machine in world.machines]
+    for machine in world.machines:
+        machine.stop(silently=True)
+    for machine, hand in zip((kari, ola), hands, strict=True):
+        machine.boot()
+        world.run(3)
+        assert machine.view.hand == hand != ()
+        machine.stop()
