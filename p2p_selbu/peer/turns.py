@@ -10,6 +10,7 @@ from p2p_selbu.errors import CommandRefused, GameAborted
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol.messages import Entry
+from p2p_selbu.protocol.position import Pledge
 from p2p_selbu.protocol.replica import Replica
 
 STAND_IN = "normal"
@@ -83,8 +84,8 @@ class Turns:
             choice = self._chosen.pop(0)
             if choice.at == table.stance.tip.hash and choice.member in table.questions():
                 return table.answer(choice.member, choice.move)
-            if choice.member == table.me:
-                self._tell_signed(choice.at, unless=choice.move)
+            if choice.member == table.me and (bid := table.secret_bid()) is not None and bid != choice.move:
+                self.remind(bid)
         return None
 
     def update(self, now: float, interruptions: int) -> float:
@@ -168,14 +169,17 @@ class Turns:
             self._emit(Answered(move, by))
         self._chosen.append(_Choice(member, at, move))
 
-    def _tell_signed(self, at: bytes, *, unless: Move | None = None) -> bool:
+    def _tell_signed(self, at: bytes) -> bool:
         """Another copy of our seat, or an earlier run, may have answered. The screen must know with what."""
         table = self._table
         entry = table.log.slots.get((table.me, at))
         if entry is None or isinstance(said := table.log.tree.verdict(entry), str):
             return False
-        move = table.secret_bid() if said.commitment else said.card or said.number
-        if move is not None and move != unless:
+        position, move = table.log.tree.node(at).position, said.card or said.number
+        if said.commitment:
+            pledge = Pledge(position.context(entry.member), said.commitment)
+            move = table.seats[entry.member].committed_bid(position, pledge)
+        if position.sealed == table.stance.tip.position.sealed:
             self._emit(Answered(move, "you"))
         return True
 

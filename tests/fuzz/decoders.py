@@ -45,16 +45,20 @@ OWNER = Owner(bytes(32), "Kari", "blåbær", 0)
 
 @cache
 def _played():
-    """One round, with every phase."""
-    stage = Stage(2, max_cards=2, rounds="down-up", opp_ned=True)
-    stage.choose = lambda view: view.ask.legal[1 if view.ask.what == "bid" else 0]
-    return stage.play_to("shuffle", sealed=1)
+    """Each step message of two rounds that have every phase between them, with its position."""
+    classic = Stage(2, version=1, max_cards=2, rounds="down-up", opp_ned=True)
+    classic.choose = lambda view: view.ask.legal[1 if view.ask.what == "bid" else 0]
+    stages = classic, Stage(3, version=2, max_cards=1, bidding="hook", forehead=True)
+    logs = [stage.play_to("shuffle", sealed=1).log for stage in stages]
+    return [
+        (log.tree.node(entry.message.prev).position, entry.message) for log in logs for entry in log.entries
+    ]
 
 
 @cache
-def _ended():
+def _ended(version=2):
     """No round, so that it is quick to check, but a cheat and a vote."""
-    stage = Stage(3).play_to("shuffle")
+    stage = Stage(3, version=version).play_to("shuffle")
     stage.put_out(stage.cheated(stage.say(2, Seal())))
     return stage.put_out(*stage.voted(1))
 
@@ -69,10 +73,12 @@ def frame(data):
 
 
 def frame_samples():
-    charter = make_charter(2, bots=1, made=(10, 15), turn_seconds=30)
+    charter = make_charter(2, version=1, bots=1, made=(10, 15), turn_seconds=30)
+    newer = make_charter(2, version=2, bidding="hook", trump="clubs,none", forehead=True, max_cards=13)
     controls = (
         *(Hello("sit", "Bjørn"), Hello("link", table=charter.id), Refusal("full"), Elsewhere("[::1]:7580")),
         *(Draft(charter, 3, "192.0.2.1:7580"), Started(charter), LobbyChat("Åse", "hei"), Welcome()),
+        *(Draft(newer, None, "[fe80::1]:7580"), Started(newer)),
         *(Have(bytes(64)), Want(bytes(32)), Heartbeat((1,), (2,), ((1, 250),), 3)),
     )
     return list(map(frames.encode, controls))
@@ -123,15 +129,13 @@ def message_samples():
 
 def body(data):
     """A step's body before the referee. The first byte picks the step."""
-    dice, stage = Dice(data), _played()
-    honest = dice.pick(stage.log.entries).message
-    position = stage.log.tree.node(honest.prev).position
+    position, honest = Dice(data).pick(_played())
     with suppress(Cheat):
         judge(position, Step(honest.table, honest.step, honest.prev, honest.member, data[1:]))
 
 
 def body_samples():
-    return [bytes([at]) + entry.message.body for at, entry in enumerate(_played().log.entries)]
+    return [bytes([at]) + step.body for at, (_, step) in enumerate(_played())]
 
 
 def journal(data):
@@ -166,7 +170,7 @@ def record(data):
 
 @cache
 def record_samples():
-    return [_ended().record()]
+    return [_ended(version).record() for version in (1, 2)]
 
 
 TARGETS = {

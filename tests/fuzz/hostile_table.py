@@ -37,7 +37,10 @@ from tests.fuzz.dice import Dice
 from tests.protocol.playing import make_charter, seed_of
 from tests.protocol.stage import plain_move
 
-CHARTER = make_charter(4, max_cards=1)
+CHARTERS = (
+    make_charter(4, version=1, max_cards=1),
+    make_charter(4, version=2, max_cards=1, bidding="hook", forehead=True),
+)
 HONEST, CHEATS = 0, (1, 2, 3)
 SEATS = {member: Prover(seed_of(member), member) for member in CHEATS}
 CARDS = 4  # a deck of one card each keeps the shuffles cheap
@@ -48,9 +51,12 @@ _MOVES = 40
 class _Wire:
     """Whatever the honest peer sends must be readable."""
 
+    def __init__(self, charter):
+        self._charter = charter
+
     def send(self, frame):
         if frame.startswith((STEP, ASIDE)):
-            read_entry(frame, CHARTER, CHARTER.id)
+            read_entry(frame, self._charter, self._charter.id)
         else:
             frames.decode(frame)
 
@@ -58,9 +64,9 @@ class _Wire:
         pass
 
 
-def _peer(disk):
+def _peer(charter, disk):
     contents = parse(b"".join(disk))
-    table = Replica(CHARTER, contents.owner.seed, HONEST)
+    table = Replica(charter, contents.owner.seed, HONEST)
     peer = Peer(
         table, Journal(disk, contents), Autoplay(), lambda _: None, patience=1, votes_alone=True, now=0
     )
@@ -72,7 +78,8 @@ class _HostileTable:
     def __init__(self, dice):
         self.dice = dice
         self.disk = [first_bytes(Owner(seed_of(HONEST), "Kari", None, 0))]
-        self.peer = _peer(self.disk)
+        self.charter = dice.pick(CHARTERS)
+        self.peer = _peer(self.charter, self.disk)
         self.log = self.peer.table.log
         self.now = 0
         self.signed = []  # sent or not
@@ -96,7 +103,7 @@ class _HostileTable:
 
     def deliver(self, frame):
         if self._link not in self.peer.mesh.neighbours:
-            self._link = self.peer.mesh.attach(_Wire(), 1, self.now)
+            self._link = self.peer.mesh.attach(_Wire(self.charter), 1, self.now)
         self.peer.receive(self._link, frame, self.now)
         self.settle()
 
@@ -225,7 +232,7 @@ def play(data):
     assert HONEST not in log.proven or not log.proven[HONEST].offence
     assert not any(slot[0] == HONEST for slot in log.contested)
     own = {entry.id for entry in log.entries if entry.member == HONEST}
-    assert own <= _peer(run.disk).table.log.kept.keys()
+    assert own <= _peer(run.charter, run.disk).table.log.kept.keys()
     if final := table.final:
         assert story(check_record(write_record(log.tree, final))[1]) == story(final)
     return log

@@ -10,6 +10,7 @@ from p2p_selbu.net import handshake, listener, queued_link
 from p2p_selbu.peer import chat, guest_lobby, log_sync, mesh, peer, presence, runner, seat_claim
 from p2p_selbu.protocol import codec, frames, intake, log, messages, pending
 from p2p_selbu.store import home
+from p2p_selbu.store.journal import format as journal_format
 
 PAGE = Path(__file__).parents[2] / "protocol" / "limits.md"
 
@@ -34,6 +35,7 @@ LIMITS = {
     "`have`": frames.MAX_HAVE,
     "`want`": frames.MAX_WANT,
     "record": home.MAX_RECORD_BYTES,
+    "journal": journal_format.MAX_BYTES,
     "unfinished handshakes": listener.MAX_HANDSHAKES,
     "spectators at one peer": mesh.MAX_SPECTATORS,
     "links to one person": mesh.MAX_LINKS_PER_SEAT,

@@ -2,19 +2,20 @@
 
 from msgspec.structs import replace
 
-from p2p_selbu.crypto.deck import Ciphertext, R, pack_cards
-from p2p_selbu.crypto.group import G, secret_times, secret_times_g
+from p2p_selbu.crypto.deck import Ciphertext, R, pack_cards, unpack_deck
+from p2p_selbu.crypto.group import G, Point, secret_times, secret_times_g
 from p2p_selbu.crypto.shares import make_shares
 from p2p_selbu.crypto.shuffle import prove_shuffle
 from p2p_selbu.crypto.void import prove_void
 from p2p_selbu.protocol.ballots import electorate
 from p2p_selbu.protocol.codec import pack, unpack
-from p2p_selbu.protocol.messages import Ballot, Ground, Lay, Step, StepBody, Vote, sign
+from p2p_selbu.protocol.messages import Ballot, Ground, Lay, OpenBid, Step, StepBody, Vote, sign
 from p2p_selbu.protocol.replica import Replica
 
 
 class Cheat:
     offence = None  # what it must be named for
+    rules = ()  # the house rules that give it its chance, as pairs
     may_break = False  # whether its own peer may fail on what it has signed
 
     def __init__(self, from_round=1):
@@ -99,9 +100,53 @@ class FalseShare(Cheat):
     offence = "false-share"
 
     def alter(self, position, seat, body):
-        if position.phase == "shares":
+        if position.phase in ("shares", "show"):
             return replace(body, shares=G.encoded + body.shares[len(G.encoded) :])
         return None
+
+
+class FalseShow(Cheat):
+    """Shows one viewer another card than the one that it keeps."""
+
+    offence, rules = "false-share", (("forehead", True),)
+
+    def alter(self, position, seat, body):
+        if position.phase != "show" or not body.for_viewers:
+            return None
+        first, *rest = unpack_deck(body.for_viewers, len(position.viewers(seat.member)))
+        return replace(body, for_viewers=pack_cards([Ciphertext(first.a, first.b + R), *rest]))
+
+
+class FalseOpen(Cheat):
+    """Opens the forehead card that it keeps as the next one."""
+
+    offence, rules = "false-share", (("forehead", True),)
+
+    def alter(self, position, seat, body):
+        return (
+            replace(body, share=(Point.decode(body.share) - R).encoded) if position.phase == "open" else None
+        )
+
+
+class HookedBid(Cheat):
+    offence, rules = "hooked-bid", (("bidding", "hook"),)
+
+    def alter(self, position, seat, body):
+        hooked = position.round.hooked_bid if position.phase == "bid" else None
+        return None if hooked is None else replace(body, bid=hooked)
+
+
+class BidOutOfTurn(Cheat):
+    offence, rules = "out-of-turn", (("bidding", "in-turn"),)
+
+    def before(self, table):
+        position = table.stance.tip.position
+        if not self.is_ready(table) or position.phase != "bid" or table.me in position.owing:
+            return None
+        if table.me not in position.hands:
+            return None
+        self.has_struck = True
+        return table.seats[table.me].sign_step(position, OpenBid(0, position.hand_digest(table.me)))
 
 
 class ChangedBid(Cheat):
@@ -299,5 +344,9 @@ PROVABLE = [
     OutOfTurn,
     TwoFaced,
     TwoDecks,
+    FalseShow,
+    FalseOpen,
+    HookedBid,
+    BidOutOfTurn,
 ]
 ALL = [*PROVABLE, Withholding, WithheldSeal, Forger, Usurper, Hoarder, TwoBallots, Silent]

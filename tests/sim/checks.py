@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
-from p2p_selbu.game.events import Out
+from p2p_selbu.crypto.group import secret_times
+from p2p_selbu.game.events import Deal, Out
 from p2p_selbu.protocol.codec import Garbled, unpack
 from p2p_selbu.protocol.messages import ASIDE, STEP, Entry, Step, StepBody, read_entry
 from p2p_selbu.protocol.record import check_record, story
@@ -81,6 +82,12 @@ class Checks:
         if isinstance(event, Out) and event.why == "cheated" and machine.cheat is None:
             member = machine.table.stance.base.position.seating[event.seat]
             assert not self.is_honest(member), f"honest member {member} is named a cheat"
+        if isinstance(event, Deal) and self.charter.rules.is_forehead(event.cards):
+            seen = [seat for seat, card in enumerate(event.foreheads) if card]
+            others = [seat for seat in event.seats if seat != machine.seat and machine.seat in event.seats]
+            assert not event.hand and seen == sorted(others), (
+                "a screen is not told just the others' foreheads"
+            )
 
     def after_turn(self, machine):
         for member, finding in machine.table.log.proven.items():
@@ -140,7 +147,17 @@ class Checks:
             assert node.members - machine.table.local <= self._spoke["commit", step - 1], (
                 "a bid was opened before all were locked"
             )
-        if message.kind == "shares":
+        if message.kind == "show":
+            kept, _ = node.position.to_show(entry.member)
+            share = secret_times(machine.table.seats[entry.member].deck_key.secret, kept.a)
+            assert share.encoded not in entry.blob, "a forehead card was opened at the deal"
+        if message.kind == "open":
+            dealt = next(each for each in node.lineage() if each.position.phase == "show").position.step
+            bids = (self._spoke[kind, at] for kind in ("bid", "reveal") for at in range(dealt, step))
+            assert node.members - machine.table.local <= set().union(*bids), (
+                "a forehead card was opened before all had bid"
+            )
+        if message.kind in ("shares", "show"):
             shufflers = set().union(*(self._spoke["shuffle", step - n - 1] for n in range(len(node.members))))
             assert node.members - machine.table.local <= shufflers, (
                 "cards were opened before everyone had shuffled"

@@ -24,6 +24,7 @@ from p2p_selbu.protocol.messages import (
     Ground,
     Leave,
     Naming,
+    OpenBid,
     Seal,
     Shuffle,
     Step,
@@ -62,7 +63,7 @@ class Generator:
         member = self._member() if member is None else member
         nodes = list(self.known.tree.nodes.values())
         owed = [node for node in nodes if member in node.position.owing]
-        with_freedom = [node for node in owed if node.position.phase in ("shuffle", "commit")]
+        with_freedom = [node for node in owed if node.position.phase in ("shuffle", "commit", "bid")]
         node = self._recent(self.rng.choices([with_freedom, owed, nodes], [5, 4, 1])[0]) or nodes[0]
         body = self._step_body(node.position, self.seats[member])
         if isinstance(body, Shuffle | Commit) and self.rng.random() < 0.7:
@@ -226,6 +227,11 @@ class Generator:
         return tuple(sorted({entry.id for entry in cited}))
 
     def _step_body(self, position, seat):
+        if position.phase == "bid" and seat.member in position.hands and self.rng.random() < 0.3:
+            # Whoever's turn it is, and whatever the hook forbids.
+            return OpenBid(
+                self.rng.randint(0, len(position.hands[seat.member])), position.hand_digest(seat.member)
+            )
         if seat.member not in position.owing:
             return Seal()
         if position.phase in ("commit", "bid", "adjust", "play"):

@@ -7,7 +7,7 @@ from p2p_selbu.client.commands import Answer, Drop
 from p2p_selbu.client.notices import Answered, Waiting
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import GameAborted
-from p2p_selbu.game.events import GameEvent, Out, Start
+from p2p_selbu.game.events import Deal, GameEvent, Out, Start
 from p2p_selbu.game.view import Ask, View
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.peer.runner import PeerRunner
@@ -301,7 +301,7 @@ class Machine:
 
     def _answer(self, since, move):
         if (
-            not any(isinstance(each, Answered | Ask | Out | Start) for each in self.notices[since:])
+            not any(isinstance(each, Answered | Ask | Deal | Out | Start) for each in self.notices[since:])
             and not self.final
         ):
             refusal = self.command(Answer(move))

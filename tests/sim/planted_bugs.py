@@ -2,6 +2,10 @@
 
 from dataclasses import replace
 
+from p2p_selbu.crypto import forehead
+from p2p_selbu.crypto.deck import Ciphertext
+from p2p_selbu.crypto.group import G
+from p2p_selbu.game.cards import DECK
 from p2p_selbu.peer.log_sync import LogSync
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.protocol import recovery, referee, steps, tree
@@ -75,7 +79,7 @@ def takes_an_id_for_a_position(monkeypatch):
 
 
 def applies_limits_to_its_journal(monkeypatch):
-    def restore(self, blob, real=Intake.restore):
+    def restore(self, blob, real=Intake.restore, *, is_sound):
         if self._is_within_limits(read_entry(blob, self.log.charter, self.log.table)):
             real(self, blob)
 
@@ -120,6 +124,33 @@ QUIET = {
 }
 
 
+def shows_in_the_clear(monkeypatch):
+    monkeypatch.setattr(
+        forehead, "_encrypt", lambda point, _, viewers: [Ciphertext(G, point) for _ in viewers]
+    )
+
+
+def opens_foreheads_before_the_bids(monkeypatch):
+    real = steps._next_phase
+    monkeypatch.setattr(
+        steps, "_next_phase", lambda at, closed: ("open", None) if closed == "show" else real(at, closed)
+    )
+
+
+def tells_a_seat_its_own_forehead(monkeypatch):
+    real = Prover.foreheads
+    monkeypatch.setattr(
+        Prover, "foreheads", lambda seat, at: tuple(card or DECK[0] for card in real(seat, at))
+    )
+
+
+def recalls_another_verdict(monkeypatch):
+    real = referee.recall
+    monkeypatch.setattr(
+        referee, "recall", lambda at, step: referee.Said(number=1) if at.phase == "seal" else real(at, step)
+    )
+
+
 def game(**changes):
     return QUIET | changes
 
@@ -131,7 +162,12 @@ def cheating(unscripted=1, *, people=3, rounds=None, idle_votes=0, **habits):
     )
 
 
+FOREHEADS = game(people=3, version=2, rules={"forehead": True})
 PLANTED = [
+    (shows_in_the_clear, "opened at the deal", FOREHEADS),
+    (opens_foreheads_before_the_bids, "opened before all had bid", FOREHEADS),
+    (tells_a_seat_its_own_forehead, "just the others' foreheads", FOREHEADS),
+    (recalls_another_verdict, "other verdicts", game()),
     (never_syncs, "before it was on disk", game()),
     (forgets_its_last_words, "signed two things", game(people=2, max_cards=2, faults=("crash",) * 12)),
     (reveals_early, "opened before all were locked", game()),

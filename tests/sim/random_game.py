@@ -36,6 +36,8 @@ class Plan:
     scripted: tuple  # a class for each cheat with a script
     unscripted: int  # how many people cheat without one
     habits: Habits
+    version: int
+    rules: dict  # the house rules that version 1 lacks
 
     @classmethod
     def draw(cls, seed):
@@ -57,9 +59,14 @@ class Plan:
             scripted=tuple(rng.choices(cheats.ALL, k=rng.choice([0, 0, 1, 1, 2]) % people)),
             unscripted=0,
             habits=Habits.draw(rng),
+            version=(version := rng.choice([1, 2, 2])),
+            rules=_new_rules(rng) if version == 2 else {},
         )
         if seed % 2 == 0:
-            return plan
+            needed = dict(rule for kind in plan.scripted for rule in kind.rules)
+            return (
+                replace(plan, version=2, rules=plan.rules | needed | {"opp_ned": False}) if needed else plan
+            )
         people, unscripted = rng.choice(
             [(2, 1), (3, 1), (3, 1), (3, 1), (3, 2), (4, 1), (4, 2), (4, 2), (5, 2)]
         )
@@ -75,6 +82,23 @@ class Plan:
             scripted=(),
             unscripted=unscripted,
         )
+
+
+def _new_rules(rng):
+    """Each is as in plain Selbu-whist about half of the time."""
+    options = {
+        "bidding": ["in-turn", "hook", "hook"],
+        "forehead": [True],
+        "mover": ["first"],
+        "lead": ["highest-bid"],
+        "dealer": ["worst-miss"],
+        "scoring": ["tricks"],
+        "middle": ["once", "once", "once", "each"],
+        "rounds": ["up", "down", "down-up"],
+        "trump": ["pictures-none", "spades", "clubs,none,hearts"],
+    }
+    rules = {name: rng.choice(values) for name, values in options.items() if rng.random() < 0.5}
+    return rules | {"opp_ned": False} if rules.get("bidding") == "hook" else rules
 
 
 def simulate(seed, *, habits=None, **fixed):
@@ -116,8 +140,8 @@ def _set_up(plan, seed, tally):
         spectators=plan.spectators,
         patience=plan.patience,
         max_cards=plan.max_cards,
-        opp_ned=rng.random() < 0.3,
-        trump=rng.choice(["one", "none", "setesdal"]),
+        version=plan.version,
+        **{"opp_ned": rng.random() < 0.3, "trump": rng.choice(["one", "none", "setesdal"])} | plan.rules,
     )
     is_patient = plan.patience == PATIENT
     world.latency, world.unruly = rng.choice([0.001, 0.02, 0.15]), rng.choice([0, 0, 0.1])
@@ -202,7 +226,8 @@ def _plan_fault(world, rng, fault, at_message, longest, tally):
 
 def _plan_race(world, rng, tally):
     """Cut a seat off as it signs, and bring it back just as the others act on their votes."""
-    kind, skips = rng.choice(["seal", "seal", "seal", "ballot", "vote", "reveal"]), rng.randrange(8)
+    last_words = "reveal" if world.charter.rules.bidding == "together" else "bid"
+    kind, skips = rng.choice(["seal", "seal", "seal", "ballot", "vote", last_words]), rng.randrange(8)
     back_after, lag = rng.uniform(0, 4) * world.latency, rng.choice([0, 0.5, 2])
     slow = rng.choice(world.machines)
 
@@ -248,6 +273,8 @@ def _check_nobody_was_lost_needlessly(world):
 def _outcome(world):
     finals = {machine.final.hash: machine.final for machine in world.honest if machine.final}
     tally = Counter(out.why for final in finals.values() for out in final.position.game.out)
+    tally[f"version {world.charter.version}"] = 1
+    tally["forehead rounds"] = len({m.entry.message.prev for m in world.checks.signed if m.kind == "open"})
     tally["split"] = int(len(finals) > 1)
     tally["called off"] = int(any(machine.called_off for machine in world.honest))
     tally["cheats that struck"] = sum(machine.cheat.has_struck for machine in world.machines if machine.cheat)

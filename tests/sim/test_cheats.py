@@ -14,7 +14,12 @@ pytestmark = pytest.mark.usefixtures("small_deck")
 
 @pytest.mark.parametrize("kind", cheats.PROVABLE)
 def test_a_cheat_is_named_everywhere_and_the_rest_play_on(kind):
-    world = World(3, spectators=1, max_cards=4 if kind in (cheats.Revoke, cheats.CardTwice) else 1)
+    world = World(
+        3,
+        spectators=1,
+        max_cards={cheats.Revoke: 4, cheats.CardTwice: 4, cheats.HookedBid: 3}.get(kind, 1),
+        **dict(kind.rules),
+    )
     world.machines[1].cheat = kind()
     world.finish()
     assert_one_game(world.honest, {1: kind.offence})

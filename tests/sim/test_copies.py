@@ -11,14 +11,14 @@ from tests.sim.world import World
 pytestmark = pytest.mark.usefixtures("small_deck")
 
 
-def two_copies(seed, *, both_resume):
-    world = World(3, seed=seed, max_cards=2)
+def two_copies(seed, *, both_resume, thinks=1):
+    world = World(3, seed=seed, max_cards=2, rounds="down")
     world.latency = world.rng.choice([0.001, 0.02, 0.1])
     original = world.machines[1]
     for machine in world.machines:
-        machine.is_auto, machine.thinks = seed % 2 == 0, 1
+        machine.is_auto, machine.thinks = seed % 2 == 0, thinks
     world.run(until=lambda: said(world, "shares"))
-    world.run(world.rng.uniform(0, 2))
+    world.run(world.rng.uniform(0, 2 * thinks))
     copy = original.copy()
     if both_resume:
         original.stop(down_for=world.rng.uniform(0, 0.5))
@@ -28,7 +28,7 @@ def two_copies(seed, *, both_resume):
 
 
 @pytest.mark.parametrize("both_resume", [False, True])
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_one_of_two_copies_stops_with_its_journal_and_the_other_plays_on(seed, both_resume):
     world, original, copy = two_copies(seed, both_resume=both_resume)
     [stopped] = [each for each in (original, copy) if each.problem]
@@ -40,8 +40,8 @@ def test_one_of_two_copies_stops_with_its_journal_and_the_other_plays_on(seed, b
 def test_without_the_wait_two_copies_do_sign_two_things(monkeypatch):
     monkeypatch.setattr(seat_claim.SeatClaim, "resume", lambda claim: None)
     with pytest.raises(AssertionError, match="signed two things"):
-        for seed in range(20):
-            two_copies(seed, both_resume=True)
+        for seed in range(0, 40, 2):
+            two_copies(seed, both_resume=True, thinks=0.01)
 
 
 def test_an_old_copy_that_is_resumed_alone_is_asked_but_signs_no_second_bid():

@@ -49,7 +49,7 @@ def test_the_simulator_finds_a_planted_bug(monkeypatch, plant, complaint, plan):
 
 def _failure(seed, plan):
     try:
-        simulate(seed, **plan)
+        simulate(seed, **{"rules": {}} | plan)
     except AssertionError as error:
         return str(error)
     return ""
