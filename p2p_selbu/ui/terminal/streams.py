@@ -12,7 +12,6 @@ import queue
 import re
 import select
 import signal
-import stat
 import sys
 import threading
 import time
@@ -189,13 +188,12 @@ def _own_stdin() -> BinaryIO:
     On Windows a native library that is being loaded looks at standard input, and hangs for as long as
     another thread waits to read that pipe. So the pipe moves to a descriptor that no library knows of.
     """
-    file = _unbuffered(sys.stdin)
     with suppress(OSError):
-        if sys.platform == "win32" and file.fileno() == 0 and not stat.S_ISCHR(os.fstat(0).st_mode):
-            file = open(os.dup(0), "rb", buffering=0, closefd=False)  # noqa: SIM115
+        if sys.platform == "win32" and sys.stdin.fileno() == 0 and not sys.stdin.isatty():
+            sys.stdin = open(os.dup(0), encoding="utf-8", closefd=False)  # noqa: SIM115
             with open(os.devnull, "rb") as nothing:
                 os.dup2(nothing.fileno(), 0)
-    return file
+    return _unbuffered(sys.stdin)
 
 
 def _is_terminal(file: BinaryIO) -> bool:

@@ -1,6 +1,7 @@
 import codecs
 import io
 import os
+import subprocess
 import sys
 
 import pytest
@@ -81,3 +82,29 @@ def test_a_closed_pipe_stops_the_screen_with_a_problem(monkeypatch):
 def test_what_a_console_cannot_show_is_spelled_out():
     assert "Stå ♥10 «sjøbæp» 猫".encode("ascii", SPELL_OUT) == b'Sta H10 "sjobaep" ?'
     assert "Stå ♥10".encode("cp1252", SPELL_OUT) == b"St\xe5 H10"
+
+
+WAITING_READER = """
+import sys, trio, trio.testing
+from p2p_selbu.ui.terminal import streams
+
+async def main():
+    lines = streams.Input()
+    first = await lines.line()
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(lines.line)
+        await trio.testing.wait_all_tasks_blocked(0.05)
+        import numpy
+        nursery.cancel_scope.cancel()
+    print(first, sys.stdin.isatty())
+
+trio.run(main)
+"""
+
+
+def test_a_native_library_loads_while_a_pipe_is_waited_on_and_the_pipe_is_still_no_terminal():
+    command = [sys.executable, "-c", WAITING_READER]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as child:
+        child.stdin.write(b"first\n")
+        assert child.wait(60) == 0
+        assert child.stdout.read().split() == [b"first", b"False"]
