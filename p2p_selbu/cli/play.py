@@ -226,8 +226,9 @@ def show(session: "Session", ui: str | None, profile: "Profile", home: Path) -> 
         app.run(session, texts, profile.preferences, remember, Presets(home))
     elif screen == "plain":
         from p2p_selbu.ui import plain
+        from p2p_selbu.ui.presets import Presets
 
-        plain.run(session, texts)
+        plain.run(session, texts, profile.preferences, remember, Presets(home))
     else:
         from p2p_selbu.ui.jsonl import screen as json_lines
 

@@ -13,13 +13,12 @@ from contextlib import suppress
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.rules import LISTED_TRUMPS, SHOWN_TRUMPS
-from p2p_selbu.text import fold
+from p2p_selbu.text import QUOTES, fold
 from p2p_selbu.ui.texts import Language
 
 Reader = Callable[[str, str], object]  # the flag, and its value as typed
 
 DASHES = "-‐‑‒–—―−﹘﹣－"
-QUOTES = "\"'`´‘’‚“”„«»‹›"
 YES = ("yes", "y", "on", "true", "ja", "j", "pa", "paa", "sann")
 NO = ("no", "n", "off", "false", "nei", "av", "usann")
 

@@ -93,6 +93,8 @@ def of_game_event(event: GameEvent) -> Object | None:
                 seats=event.seats,
                 trump=_codes(event.trump),
                 hand=_codes(event.hand),
+                shown=_codes(event.shown),
+                foreheads=[None if card is None else card.code for card in event.foreheads],
             )
         case events.Committed():
             return _event("committed", seat=event.seat)

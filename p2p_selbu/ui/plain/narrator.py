@@ -12,13 +12,15 @@ from p2p_selbu.game.view import Ask, View
 from p2p_selbu.ui import describe, hints
 from p2p_selbu.ui.plain import words
 from p2p_selbu.ui.plain.words import Words
+from p2p_selbu.ui.presets import Presets
 from p2p_selbu.ui.texts import Texts
 
 
 class Narrator:
     """Takes the client's state through each notice, and says in sentences what has changed."""
 
-    def __init__(self, texts: Texts, state: ClientState) -> None:
+    def __init__(self, texts: Texts, state: ClientState, presets: Presets = Presets(None)) -> None:  # noqa: B008
+        self.presets = presets
         self.texts = texts
         self.state = state
         self.is_starting = False  # the host has started, and the game has not begun yet
@@ -171,7 +173,7 @@ class Narrator:
             return [self.texts("plain.plays-forced")]
         lines = [self.texts("plain.time-is-up")] if answered.by == "clock" else []
         round_ = self.words.view.game.round
-        if round_ and not round_.bids:
+        if round_ and not round_.bids and round_.rules.bidding == "together":
             key = "plain.locked-in" if answered.by == "you" else "plain.locked-in.bot"
             lines.append(self.texts(key, bid=answered.move))
         return lines
@@ -229,14 +231,15 @@ class Narrator:
             case events.Deal():
                 pos = say.pos() if event.seats != self._seats_told else []
                 self._seats_told = event.seats
-                return [*pos, "", say.heading(), *say.danger(), *say.hand()]
+                return [*pos, "", say.heading(), *say.danger(), *say.hand(), *self._who_is_next()]
             case events.Committed() if event.seat == say.view.seat:
                 return say.yet_to_bid(filter(self._is_other_person, game.seats))
             case events.Committed():
                 is_awaited = self._is_other_person(event.seat)
                 return [texts("plain.has-bid", name=say.name(event.seat))] if is_awaited else []
             case events.Bid():
-                return [say.about(event.seat, "plain.bids-in-turn", bid=event.bid)]
+                made = say.about(event.seat, "plain.bids-in-turn", bid=event.bid)
+                return [" ".join([made, *self._who_is_next()])]
             case events.Bids():
                 adjuster = say.round.adjuster
                 must = [] if adjuster is None else [say.about(adjuster, "plain.must-adjust")]
@@ -265,7 +268,9 @@ class Narrator:
                 assert_never(event)
 
     def _who_is_next(self) -> list[str]:
-        turn = self.words.round.turn
+        round_ = self.words.round
+        # On the forehead the cards fall by themselves.
+        turn = round_.bidder if round_.is_forehead or not round_.bids else round_.turn
         return (
             [self.words.about(turn, "plain.turn")] if turn is not None and self._is_other_person(turn) else []
         )

@@ -111,7 +111,7 @@ def _in_game(narrator: Narrator) -> Words:
 
 def _hand(rest: str, narrator: Narrator) -> Reply:
     say = _in_game(narrator)
-    if say.view.game.round is None or not say.view.hand:
+    if say.view.game.round is None or not (say.view.hand or any(say.view.foreheads)):
         raise CommandRefused("plain.no-hand")
     return say.hand()
 
@@ -186,11 +186,17 @@ def _remove(rest: str, narrator: Narrator) -> Reply:
 
 
 def _set(rest: str, narrator: Narrator) -> Reply:
-    """`set trump setesdal`, `set opp-ned off`, `set --max-cards=3`."""
+    """`set trump setesdal`, `set opp-ned off`, `set --max-cards=3`, `set preset plump`."""
     if narrator.state.view:
         raise CommandRefused("plain.started")
     rules = narrator.state.rules or HouseRules()
-    changed = rule_options.change_rules(rules, rule_options.read_change(rest))
+    word, _, name = rest.replace("=", " ", 1).partition(" ")
+    if option_values.bare(word) not in ("preset", "oppsett", "regelsett"):
+        changed = rule_options.change_rules(rules, rule_options.read_change(rest))
+    elif name := read_name(name):
+        changed = narrator.presets.find(name)
+    else:
+        return [narrator.texts("plain.presets", names=list(narrator.presets.usable()))]
     if changed == rules:
         return narrator.house_rules()
     warned = [narrator.texts.problem(each) for each in rule_options.warnings(rules)]

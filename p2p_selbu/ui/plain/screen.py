@@ -23,6 +23,7 @@ from p2p_selbu.ui.plain import requests, words
 from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.requests import Action, Reply, SetPace
+from p2p_selbu.ui.presets import Presets
 from p2p_selbu.ui.terminal import streams
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.terminal.console import Console, open_console
@@ -40,12 +41,13 @@ def run(
     texts: Texts,
     preferences: Preferences = Preferences(),  # noqa: B008
     remember: Remember = lambda preferences: None,
+    presets: Presets = Presets(None),  # noqa: B008
 ) -> None:
     """`remember` is told when the player changes a preference."""
 
     async def main(output: streams.Output) -> None:
         with open_console(output) as console:
-            await _Screen(output, console, texts, session, preferences, remember).run()
+            await _Screen(output, console, texts, session, preferences, remember, presets).run()
 
     streams.run(main)
 
@@ -61,9 +63,10 @@ class _Screen:
         session: Session,
         preferences: Preferences,
         remember: Remember,
+        presets: Presets,
     ) -> None:
         self._output, self._console, self._texts = output, console, texts
-        self._preferences, self._remember = preferences, remember
+        self._preferences, self._remember, self._presets = preferences, remember, presets
         self._is_typed = sys.stdin.isatty()
         self._is_live = self._is_typed and sys.stdout.isatty()
         self._changed = trio.Event()
@@ -75,7 +78,7 @@ class _Screen:
 
     def _begin(self, session: Session) -> None:
         self._session = session
-        self._narrator = Narrator(self._texts, ClientState.begin(session.settings))
+        self._narrator = Narrator(self._texts, ClientState.begin(session.settings), self._presets)
         self._interpreter = Interpreter(self._narrator, is_typed=self._is_typed)
         self._send, self._receive = trio.open_memory_channel[Command](0)
         self._events: list[GameEvent] = []  # for the replay

@@ -10,7 +10,7 @@ from p2p_selbu.game.cards import TEN, Card
 from p2p_selbu.game.events import Play, Score, Seat
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.standings import in_danger, ranking
-from p2p_selbu.game.trick import Trump, is_doske
+from p2p_selbu.game.trick import is_doske
 from p2p_selbu.game.view import Ask, Move, View
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
@@ -52,12 +52,14 @@ def problem(problem: Problem, texts: Texts) -> str:
     return texts(problem.key, **{name: spoken(fact) for name, fact in problem.facts.items()})
 
 
-def trump(shown: Trump, texts: Texts) -> str:
-    match shown:
+def trump(round_: Round, texts: Texts) -> str:
+    match round_.trump:
         case (under, over):
             return texts("plain.trump.two", under=under.suit, over=over.suit)
         case (only,):
             return texts("plain.trump", suit=only.suit)
+    if round_.shown:
+        return texts("plain.trump.picture", card=move(round_.shown[0], texts))
     return texts("plain.trump.none")
 
 
@@ -92,12 +94,20 @@ class Words:
         round_, rounds = self.round, len(self.view.game.hand_sizes)
         size = self.texts("plain.round", round=round_.number, rounds=rounds, count=round_.cards)
         deals, leads = self.about(round_.dealer, "plain.deals"), self.about(round_.order[0], "plain.leads")
+        if round_.rules.lead == "highest-bid":
+            leads = self.texts("plain.leads.highest-bid")
         return f"{size} {deals} {leads}"
 
     def hand(self) -> list[str]:
-        lines = [trump(self.round.trump, self.texts)]
+        lines = [trump(self.round, self.texts)]
         if self.view.hand:
             lines.append(self.texts("plain.hand", cards=by_suit(self.view.hand, self.texts)))
+        foreheads = dict(enumerate(self.view.foreheads))
+        seen = [Play(seat, card) for seat in self.round.order if (card := foreheads.get(seat)) is not None]
+        if seen:
+            lines.append(self.texts("plain.foreheads", cards=self.plays(seen)))
+        elif self.round.is_forehead and not self.round.bids:
+            lines.append(self.texts("plain.foreheads.unseen"))
         if doske := [card for card in self.view.hand if is_doske(card, self.round.trump)]:
             lines.append(self.texts("plain.doske", cards=by_suit(doske, self.texts)))
         return lines
@@ -130,7 +140,8 @@ class Words:
         seconds = self.view.game.rules.turn_seconds
         clock = f" {texts('plain.ask.clock', count=seconds)}" if seconds else ""
         if ask.what == "bid":
-            return [texts("plain.ask.bid", cards=round_.cards) + clock]
+            key = "plain.ask.bid" if round_.hooked_bid is None else "plain.ask.bid.hooked"
+            return [*self._heard(), texts(key, cards=round_.cards, bid=round_.hooked_bid) + clock]
         if ask.what == "adjust":
             return [texts("plain.ask.adjust", bid=round_.bid(seat), legal=either(ask.legal, texts)) + clock]
         if not round_.trick:
@@ -140,7 +151,7 @@ class Words:
         else:
             choice = texts("plain.ask.void", suit=round_.led)
         lines = [texts("plain.hand", cards=by_suit(self.view.hand, texts))]
-        return [*lines, f"{trump(round_.trump, texts)} {self._needs(round_, seat)}", choice + clock]
+        return [*lines, f"{trump(round_, texts)} {self._needs(round_, seat)}", choice + clock]
 
     def points(self, score: Score) -> str:
         points = [f"{self._who(seat)} {gain}" for seat, gain in enumerate(score.points) if gain is not None]
@@ -217,7 +228,7 @@ class Words:
             return lines
         lines += [*self.pos(), self.heading(), *self.hand()]
         if not round_.bids:
-            return [*lines, *self.yet_to_bid(round_.seats)]
+            return [*lines, *self._heard(), *self.yet_to_bid(round_.order)]
         lines += [self.balance(), self.tally()]
         if round_.trick:
             lines.append(self.texts("plain.on-the-table", plays=self.plays(round_.trick)))
@@ -227,6 +238,10 @@ class Words:
     def yet_to_bid(self, seats: Iterable[Seat]) -> list[str]:
         late = [self._who(seat) for seat in seats if seat not in self.round.committed]
         return [self.texts("plain.yet-to-bid", names=self.texts.listed(late))] if late else []
+
+    def _heard(self) -> list[str]:
+        bids = [f"{self._who(each.seat)} {each.bid}" for each in self.round.heard]
+        return [self.texts("plain.bids-so-far", bids=bids)] if bids else []
 
     def _needs(self, round_: Round, seat: Seat) -> str:
         if round_.is_bust(seat):

@@ -11,6 +11,7 @@ from p2p_selbu.game import hindsight
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import (
     Adjusted,
+    Bid,
     Bids,
     Call,
     GameEvent,
@@ -110,7 +111,7 @@ class _Pager:
                     pages[-1].lines.append(describe.out(event, game, self._texts))
                 case Result():
                     pages.append(_Page(None, [*self._ending()]))
-            if not isinstance(event, Play):  # remarks on cards wait until their trick is shown
+            if not isinstance(event, Play | Bid):  # remarks wait until their trick, or all bids, are shown
                 pages[-1].lines.extend(self._remark(mistake) for mistake in remarks)
                 remarks = []
         return pages
@@ -135,10 +136,16 @@ class _Pager:
             count=round_.cards,
             dealer=players[round_.dealer],
         )
-        shown = [f"{texts.suit(card.suit)} ({card_label(card)})" for card in round_.trump]
-        yield texts(
-            f"replay.trump.{self._game.rules.trump}", **dict(zip(("first", "second"), shown, strict=False))
-        )
+        suits = [
+            texts.suit(card.suit) + f" ({card_label(card)})" * (card in round_.shown) for card in round_.trump
+        ]
+        if round_.shown and not suits:
+            yield texts("plain.trump.picture", card=round_.shown[0])
+        else:
+            kind = ("none", "one", "setesdal")[len(suits)]
+            yield texts(f"replay.trump.{kind}", **dict(zip(("first", "second"), suits, strict=False)))
+        if round_.is_forehead:
+            yield texts("describe.replay.forehead")
         rows = [
             ("", players[seat], texts("replay.bids", bid=round_.bid(seat)), _labels(self._held(seat)))
             for seat in round_.order

@@ -41,6 +41,11 @@ USUAL_RULES = {
              "hand": ["D9", "HT"]},
         ),
         (events.Deal(1, 1, 0, (0, 1), ()), {"event": "deal", "trump": [], "hand": None}),
+        (
+            events.Deal(1, 1, 0, (0, 1), (), (), cards("SK"), (None, HT)),
+            {"event": "deal", "trump": [], "shown": ["SK"], "hand": [], "foreheads": [None, "HT"]},
+        ),
+        (events.Bid(1, 2), {"event": "bid", "seat": 1, "bid": 2}),
         (Ask("adjust", (0, 2)), {"event": "ask", "what": "adjust", "legal": [0, 2]}),
         (Ask("card", (HT,)), {"event": "ask", "what": "card", "legal": ["HT"]}),
         (events.Committed(2), {"event": "committed", "seat": 2}),
