@@ -228,6 +228,8 @@ class Narrator:
                     *self.house_rules(),
                     role,
                 ]
+            case events.Deal() if self.state.is_tutorial:  # no words that it has not explained
+                return ["", say.heading(), *say.hand(with_doske=False)]
             case events.Deal():
                 pos = say.pos() if event.seats != self._seats_told else []
                 self._seats_told = event.seats

@@ -98,7 +98,7 @@ class Words:
             leads = self.texts("plain.leads.highest-bid")
         return f"{size} {deals} {leads}"
 
-    def hand(self) -> list[str]:
+    def hand(self, *, with_doske: bool = True) -> list[str]:
         lines = [trump(self.round, self.texts)]
         if self.view.hand:
             lines.append(self.texts("plain.hand", cards=by_suit(self.view.hand, self.texts)))
@@ -108,7 +108,8 @@ class Words:
             lines.append(self.texts("plain.foreheads", cards=self.plays(seen)))
         elif self.round.is_forehead and not self.round.bids:
             lines.append(self.texts("plain.foreheads.unseen"))
-        if doske := [card for card in self.view.hand if is_doske(card, self.round.trump)]:
+        doske = [card for card in self.view.hand if is_doske(card, self.round.trump)]
+        if doske and with_doske:
             lines.append(self.texts("plain.doske", cards=by_suit(doske, self.texts)))
         return lines
 

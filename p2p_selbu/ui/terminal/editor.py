@@ -11,6 +11,7 @@ import os
 import re
 import signal
 import sys
+import textwrap
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -36,6 +37,7 @@ from p2p_selbu.ui.terminal.charset import SPELL_OUT
 
 _BACKGROUND_SECONDS = 0.2  # between looks at whether we have the terminal again
 _CLOSE_SECONDS = 2
+_TO_COPY = re.compile(r" /\w|:\\|selbu-p2p ")
 
 
 @contextmanager
@@ -85,7 +87,7 @@ class LineEditor:
         return line
 
     def write(self, text: str) -> None:
-        self._soon(lambda: self._show(text))
+        self._soon(lambda: self._show(_wrapped(text, self._screen.get_size().columns)))
 
     @contextmanager
     def hidden(self) -> Iterator[None]:
@@ -177,6 +179,15 @@ class LineEditor:
 
     def _note_drawn(self, app: Application[None]) -> None:
         self._drawn = "" if self._is_hidden or app.is_done else self._buffer.text
+
+
+def _wrapped(text: str, columns: int) -> str:
+    """Long lines broken between words. A line with a path or a command in it stays whole, for copying."""
+    wrapper = textwrap.TextWrapper(max(columns - 1, 20), subsequent_indent="  ", break_on_hyphens=False)
+    lines = text.split("\n")
+    return "\n".join(
+        line if len(line) < columns or _TO_COPY.search(line) else wrapper.fill(line) for line in lines
+    )
 
 
 class _QueuedStdout:

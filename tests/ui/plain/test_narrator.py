@@ -279,3 +279,13 @@ def test_a_start_that_fails_tells_the_lobby_anew():
 def test_points_that_reward_a_miss_get_a_warning():
     _, warning = reply("set missed 5,10", lobby())
     assert "-5,-10" in warning
+
+
+def test_the_tutorial_uses_no_word_before_it_is_explained_and_waits_for_enter():
+    start, deal = dealt("HT")
+    narrator = narrator_after(
+        start, notices.Lesson("plain.over"), deal, notices.Lesson("plain.over", waits=True)
+    )
+    assert not {"pos", "Døske-kort"} & set(" ".join(narrator.lines).split())
+    assert narrator.lines[-1] == "Press Enter to go on."
+    assert Interpreter(narrator, is_typed=True).read("", is_early=False) == [commands.Proceed()]

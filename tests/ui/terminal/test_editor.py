@@ -123,3 +123,15 @@ def test_the_next_line_after_the_screen_has_closed_is_left_for_whoever_reads_nex
         thread.join(0.1)
     assert select.select([sys.stdin], [], [], 5)[0]
     assert os.read(sys.stdin.fileno(), 100) == b"menu\n"
+
+
+def test_a_long_line_is_broken_between_words_but_a_path_is_not(perform):
+    path = "/home/Kari Nordmann/" + "long folder/" * 8
+
+    async def script(stage):
+        await sit_down(stage)
+        stage.emit(notices.Chat("Ola", "pizza " * 15), notices.Status("describe.record", (("path", path),)))
+        await stage.sees("pizza\n  pizza")
+        await stage.sees(path)
+
+    perform(plain, script, terminal=True)
