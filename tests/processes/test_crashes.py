@@ -1,6 +1,7 @@
 """Signals and disks that fail, which only a real process can meet. `scripts/chaos.py` does much more."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -87,3 +88,23 @@ def test_a_read_only_home_is_refused_before_anything_is_sent(party, tmp_path, co
     player = party.start(words)
     assert f"Cannot write {tmp_path}" in player.refusal()
     assert player.events == []
+
+
+def test_a_copied_home_takes_the_seat_over_and_the_original_stops_with_all_its_files(party):
+    kari = party.seat("Kari", "host", "--players", 2, "--max-cards", 1)
+    ola = party.seat("Ola", "join", kari.address)
+    for player in kari, ola:
+        player.next("ask")
+    shutil.copytree(party.home("Ola"), party.home("copy"))
+    files = sorted(party.home("Ola").rglob("*.*"))
+    assert {".journal", ".verdicts"} <= {path.suffix for path in files}
+    copy = party.start([*PROGRAM, "resume", "--ui", "json", "--home", party.home("copy"), *LOOPBACK])
+    copy.next("ask")
+    copy.send(bid=1)
+    assert "another copy" in ola.refusal()
+    assert all(path.exists() for path in files if path.suffix != ".lock")
+    for player in kari, copy:
+        player.play_on()
+    assert check_same_game(kari.finish(), copy.finish())["complete"]
+    assert kari.saw("bids")["bids"][copy.seat] == 1
+    assert not list(party.home("copy").rglob("*.verdicts"))
