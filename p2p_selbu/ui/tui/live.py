@@ -187,7 +187,7 @@ class Live:
             Key(("end",), self._catch_up, texts("tui.key.catch-up") * self._pacer.is_behind, "End"),
             overlays.help_key(),
             *([] if state.is_tutorial else [self._chat.key()]),
-            *([] if self._is_over else self._table.requests()),
+            *self._table.requests(),
             *scores,
             overlays.log_key(),
             menu,
@@ -205,7 +205,8 @@ class Live:
         if isinstance(notice, _AT_ONCE):
             self._show(notice)
             return
-        self._is_over |= isinstance(notice, notices.End)
+        if isinstance(notice, notices.End):
+            self._is_over = self._table.is_decided = True
         self._pacer.add(notice, when)
         self._advance()
 

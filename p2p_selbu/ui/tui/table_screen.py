@@ -38,6 +38,7 @@ class TableScreen:
         self._shown_at = math.inf  # when that question was first painted
         self._turn_ends: float | None = None
         self._looking_back = False
+        self.is_decided = False  # the game has ended, though the screen has not come so far
         self._polls = Polls(model, overlays, pause)
 
     @property
@@ -142,7 +143,7 @@ class TableScreen:
         """Those for everything else that a seat can do. None of them is a rank or a suit."""
         overlays, state, game = self._overlays, self._model.state, self.scene.game
         keys = [overlays.key("l", "last", self._look_back)]
-        if not state.holds_seat:
+        if self.is_decided or not state.holds_seat:
             return keys
         if state.missing:
             keys.insert(
@@ -212,7 +213,7 @@ class TableScreen:
         if state.waiting:
             notes += [(line, inks.BAD) for line in self._polls.standing()]
         if (state.auto or self.standing_in) and state.holds_seat:
-            notes.append((texts("tui.auto"), inks.GOLD))
+            notes.append((texts("tui.auto.done" if self.is_decided else "tui.auto"), inks.GOLD))
         elif state.hint:
             notes += [(line, inks.GOOD) for line in hints.lines(state.hint, texts)]
         elif state.lesson:

@@ -38,9 +38,8 @@ def fiddle(table, rng):
 
 def opening(seed, seat):
     seats, trump = (2, 5, 7, 10)[seed % 4], ("one", "none", "setesdal")[seed % 3]
-    return start(
-        seats, seat=seat, names=AWKWARD_NAMES, trump=trump, max_cards=2, opp_ned=True, turn_seconds=60
-    )
+    rules = {"bidding": "hook", "forehead": True} if seed % 2 else {"opp_ned": True}
+    return start(seats, seat=seat, names=AWKWARD_NAMES, trump=trump, max_cards=2, turn_seconds=60, **rules)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

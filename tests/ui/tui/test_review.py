@@ -73,3 +73,14 @@ async def test_the_costliest_moves_are_marked_once_the_coach_is_done_and_nothing
             f"{NAMES[play.seat]} played {card_label(play.card)}; {card_label(better)} was better"
             in table.text
         )
+
+
+@piloted
+async def test_bids_in_turn_are_steps_and_a_forehead_round_shows_every_card(monkeypatch):
+    monkeypatch.setattr(coach, "review", lambda events, progress: ())
+    events = whole_game(start(3, seat=None, max_cards=1, bidding="in-turn", forehead=True))
+    async with showing(Review(events, Texts("en"))) as table:
+        assert all(card_label(play.card) in hands_shown(table) for play in first_round(events))
+        for bids in 1, 2:
+            await table.press("right")
+            assert len(table.app.content._scene.round.heard) == bids
