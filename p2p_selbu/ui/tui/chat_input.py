@@ -8,7 +8,7 @@ from p2p_selbu.text import MAX_CHAT, clean
 from p2p_selbu.ui.tui.controls import Field, Key, Press
 from p2p_selbu.ui.tui.overlays import Overlays
 
-_SAME_BURST = 0.02  # seconds; no finger follows Enter this fast
+_SAME_BURST = 0.05  # seconds; no finger follows Enter this fast
 
 
 class ChatInput:

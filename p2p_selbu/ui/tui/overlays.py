@@ -119,6 +119,12 @@ class Overlays:
         urgent = [
             (line, ink) for text, ink in filter(None, [self.note, *notes]) for line in wrap(text, box.w)
         ]
+        if len(urgent) > box.h and not self.note and (scene.state.lesson or scene.state.hint):
+            # These must be read whole with the hand in view, so in a small window they cover the far seats.
+            for y, span in enumerate(urgent, 1):
+                canvas.fill(canvas.box.row(y), inks.TEXT.on(inks.PANEL))
+                canvas.centre(canvas.box.row(y), span)
+            urgent = []
         for offset, span in enumerate(urgent[: box.h]):
             canvas.centre(box.row(offset), span)
         if self.note and len(wrap(self.note[0], box.w)) > box.h:

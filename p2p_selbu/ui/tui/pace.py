@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from p2p_selbu.client.notices import Answered, CatchingUp, Notice
+from p2p_selbu.client.notices import Answered, CatchingUp, Lesson, Notice
 from p2p_selbu.game.events import Adjusted, Bid, Bids, Committed, Deal, Out, Play, Result, Score, Start, Trick
 from p2p_selbu.game.rules import MAX_CLASSIC_SEATS
 from p2p_selbu.game.view import Ask
@@ -126,9 +126,9 @@ class Pacer:
         if isinstance(update, Play | Adjusted | Bid) and self._own_move:
             return 0
         match self._last, update:
-            case Trick(), Play() | Turn() | Score() | Out():
+            case Trick(), Play() | Turn() | Lesson(waits=False) | Score() | Out():
                 return TRICK_STAYS
-            case Bids(), Play() | Adjusted() | Turn():
+            case Bids(), Play() | Adjusted() | Turn() | Lesson(waits=False):
                 return 1.8
             case Score() | Out(), Deal() | Result() | Out():
                 return 2.6

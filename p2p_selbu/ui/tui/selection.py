@@ -1,6 +1,6 @@
 """Choosing a bid or a card with keys and clicks. Nothing here plays it."""
 
-from p2p_selbu.errors import AmbiguousCard, CommandRefused
+from p2p_selbu.errors import AmbiguousCard, CommandRefused, Problem
 from p2p_selbu.game.cards import ACE, DECK, JACK, KING, QUEEN, TEN, Card, Suit
 from p2p_selbu.game.view import Ask, Move, View
 from p2p_selbu.ui.texts import Language
@@ -33,6 +33,7 @@ class Selection:
         self.move = move
         self.was_clicked = False
         self.may_be_a_word = False  # such as `ha`, which is also the ace of hearts
+        self.refusal: Problem | None = None  # why what was typed selects nothing
         self._typed = ""
 
     def step(self, step: int) -> None:
@@ -47,17 +48,20 @@ class Selection:
         return word.isdecimal() and len(word) <= 2
 
     def type(self, word: str) -> None:
-        """Raises a `Problem`, and selects nothing, unless the word fits exactly one legal move."""
+        """Selects nothing, and keeps the reason, unless the word fits exactly one legal move."""
         before, typed = self.move, self._typed
         self.select(None)
         self._typed = word
-        move: Move
-        if self._ask.what == "card":
-            move = self._card(word, typed, before)
+        try:
+            move = self._card(word, typed, before) if self._ask.what == "card" else self._bid(word, typed)
+            self._view.check(move)
+        except Problem as problem:
+            self.refusal = problem
         else:
-            move = TEN if (typed, word) == ("1", "0") and TEN in self._ask.legal else int(word)
-        self._view.check(move)
-        self.move, self.may_be_a_word = move, word in _ALSO_WORDS
+            self.move, self.may_be_a_word = move, word in _ALSO_WORDS
+
+    def _bid(self, word: str, typed: str) -> int:
+        return TEN if (typed, word) == ("1", "0") and TEN in self._ask.legal else int(word)
 
     def _card(self, word: str, typed: str, before: Move | None) -> Card:
         is_repeated = set(typed) == set(word) == {word[0]}

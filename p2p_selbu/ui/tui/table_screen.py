@@ -113,11 +113,9 @@ class TableScreen:
         if not (self.is_asked and self._selection and self._selection.is_named(word)):
             return False
         self._looking_back = False
-        try:
-            self._selection.type(word)
-        except Problem as problem:
-            ink = inks.GOLD if isinstance(problem, AmbiguousCard) else inks.BAD
-            self._overlays.note = self._texts.problem(problem), ink
+        self._selection.type(word)
+        if self._selection.refusal:
+            self._explain(self._selection.refusal)
         return True
 
     def deselect(self) -> None:
@@ -235,7 +233,9 @@ class TableScreen:
     def _confirm(self) -> None:
         selection = self._selection
         assert selection is not None and self._ask is not None
-        if selection.move is None:
+        if selection.refusal:
+            self._explain(selection.refusal)
+        elif selection.move is None:
             key = "tui.guide.choose-card" if self._ask.what == "card" else "tui.guide.choose-first"
             self._overlays.note = self._texts(key), inks.GOLD
         elif selection.may_be_a_word:
@@ -243,6 +243,10 @@ class TableScreen:
             self._overlays.note = self._texts("tui.select.enter-again", card=selection.move), inks.GOLD
         else:
             self._play(selection.move)
+
+    def _explain(self, refusal: Problem) -> None:
+        ink = inks.GOLD if isinstance(refusal, AmbiguousCard) else inks.BAD
+        self._overlays.note = self._texts.problem(refusal), ink
 
     def _click(self, move: Move) -> None:
         selection = self._selection

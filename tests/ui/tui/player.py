@@ -38,6 +38,9 @@ class Player:
     def finish(self, failure=None):
         self.failure = failure
 
+    def later(self, seconds, action):
+        return None
+
     def bell(self):
         pass
 

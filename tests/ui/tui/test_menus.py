@@ -8,7 +8,7 @@ from p2p_selbu.client import notices
 from p2p_selbu.client.commands import Answer, Drop, Leave, Proceed
 from p2p_selbu.client.interface import Paused
 from p2p_selbu.errors import CommandRefused
-from p2p_selbu.game.events import Bid
+from p2p_selbu.game.events import Bid, Bids
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Ask
@@ -117,3 +117,18 @@ def test_beside_an_old_release_the_editor_skips_what_it_cannot_play_and_forgets_
     assert player.type("↓↓→").sent[-1].rules.middle == "once"
     player.tell(notices.Refused(CommandRefused("table.not-started")))
     assert player.type("↑↑→").sent[-1].rules == HouseRules(max_cards=2)
+
+
+def test_a_seat_cannot_be_taken_back_in_a_game_that_has_ended_ahead_of_the_screen():
+    events = whole_game(start(2, max_cards=1))
+    player = Player(*events[:2], notices.AutoChanged(True))
+    for notice in (*events[2:], notices.End(events[-1], "ab", "x")):
+        player.live._receive(notice, 0)
+    assert "The bot has played the game to its end." in player.look() and player.type("a").sent == []
+
+
+def test_a_lesson_that_explains_a_question_comes_with_it():
+    player = Player(*DEALT, Bids((1, 0, 0), "under"))
+    for notice in notices.Lesson("tui.no-trick-yet"), Ask("card", DEALT[1].hand):
+        player.live._receive(notice, 0)
+    assert player.live.state.lesson is None and player.live.state.ask is None

@@ -42,6 +42,7 @@ def test_a_typed_rank_or_suit_means_that_card(language, keys, card):
         ("⏎", "Choose a card first"),
         ("3", "You hold no card that fits “3”"),
         ("q…9", "You must follow suit with diamonds"),
+        ("9s⏎", "You must follow suit with diamonds"),
         ("d", "Which one: ♦Q, ♦A?"),
         ("q⌫", "Type a rank"),
         ("q…ja", "“ja” does nothing now. To chat, press /."),

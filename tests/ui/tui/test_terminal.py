@@ -27,7 +27,7 @@ class Terminal:
             stdin=self.slave,
             stdout=self.slave,
             stderr=self.slave,
-            env={**os.environ, "TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24", **environment},
+            env={**os.environ, "TERM": "xterm-256color", "COLUMNS": "", "LINES": "", **environment},
             start_new_session=True,
         )
 
@@ -135,4 +135,7 @@ def test_a_latin_1_terminal_gets_the_table_in_ascii_and_all_that_it_types_or_pas
     os.write(old.master, b"/\x1b[200~pizza at eight\r\nwho pays\x1b[201~\x1b[32;2u\x1b[49:33;2u\x1b[13;2u")
     old.read_until(lambda: b"Kari: pizza at eight who pays ! " in old.text)
     os.write(old.master, b"/one\rtwo\r\nbl\xe5\r")  # a paste that the terminal types
-    old.read_until(lambda: b"Kari: two " in old.text and b"Kari: bl\xe5 " in old.text)
+    old.read_until(lambda: b"Kari: bl\xe5 " in old.text)
+    termios.tcsetwinsize(old.slave, (40, 120))  # for the panel with all the chat
+    old.process.send_signal(signal.SIGWINCH)
+    old.read_until(lambda: b"Kari: one " in old.text and b"Kari: two " in old.text)
