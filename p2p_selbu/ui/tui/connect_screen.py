@@ -5,6 +5,7 @@ from functools import partial
 from p2p_selbu.client.commands import Command, GivePassword, PickTable
 from p2p_selbu.client.notices import ChooseTable, FoundTable, NeedPassword
 from p2p_selbu.ui import describe
+from p2p_selbu.ui.tui import prompts
 from p2p_selbu.ui.tui.controls import Field, Key
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.draw.lobby import connecting
@@ -28,7 +29,10 @@ class ConnectScreen:
         return [Key(("enter",), partial(self.ask, question), self._texts("tui.key.continue"), "Enter")]
 
     def paint(self, canvas: Canvas) -> None:
-        connecting(canvas, self.status, self._texts, asks=self._overlays.field is not None)
+        answers, status = self._model.state.rematch, self.status
+        if answers:
+            status = f"{status} {prompts.rematch(answers, self._texts)}"
+        connecting(canvas, status, self._texts, asks=self._overlays.field is not None)
 
     def ask(self, question: ChooseTable | NeedPassword) -> None:
         overlays, texts = self._overlays, self._texts

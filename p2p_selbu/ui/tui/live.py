@@ -255,8 +255,9 @@ class Live:
                 overlays.refuse(texts.problem(update.problem))
                 self._lobby.editor.take_back()
             case notices.RematchAnswers() if not view:
-                self._connect.status = prompts.rematch(update, texts) or self._connect.status
                 overlays.log.add(Entry(prompts.rematch(update, texts), inks.TEXT, in_game=True))
+            case notices.Waiting() if before.is_alone and not update.alone:
+                overlays.note = None  # it said that we reach nobody
             case notices.Lobby() if before.is_host and not self.state.is_host:
                 overlays.close_menu()
             case Turn() if not self._table.standing_in:

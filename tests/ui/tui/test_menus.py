@@ -132,3 +132,10 @@ def test_a_lesson_that_explains_a_question_comes_with_it():
     for notice in notices.Lesson("tui.no-trick-yet"), Ask("card", DEALT[1].hand):
         player.live._receive(notice, 0)
     assert player.live.state.lesson is None and player.live.state.ask is None
+
+
+def test_the_word_that_nobody_can_be_reached_goes_when_somebody_can():
+    player = Player(*ALONE, notices.Status("table.alone"))
+    assert "and the game goes on when" in " ".join(player.look().split()[-45:])
+    player.tell(notices.Waiting(()))
+    assert player.live._overlays.note is None
