@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from p2p_selbu.cli import console, play, remembered, reports
@@ -80,6 +81,15 @@ class CommandLauncher:
 
     def launch(self, choice: Choice) -> str | None:
         """Runs the command that was chosen. Gives a line for the menu to show afterwards."""
+        try:
+            return self._run(choice)
+        finally:
+            # The pace and the forced card can also be changed at the table.
+            self.profile = replace(
+                self.profile, preferences=remembered.settle(self.home, self._ui).preferences
+            )
+
+    def _run(self, choice: Choice) -> str | None:
 
         ui, home, lang = self._ui, self.home, self.profile.language
         match choice:
@@ -95,5 +105,7 @@ class CommandLauncher:
             case Replay():
                 reports.replay(str(choice.path), ui=ui, home=home, lang=lang)
             case "learn":
-                return console.texts(lang)("learn.done") if learn(home, ui, self.profile) else None
+                if learn(home, ui, self.profile):
+                    self.remember(remembered.settle(home, ui))  # so that the next run is not the first
+                    return console.texts(lang)("learn.done")
         return None

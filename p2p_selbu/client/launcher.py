@@ -59,7 +59,7 @@ class Launcher(Protocol):
     def is_first_run(self) -> bool: ...
 
     def remember(self, profile: Profile) -> None:
-        """It holds for this run, even if it cannot be saved."""
+        """It becomes `profile`, even if it cannot be saved."""
 
     def unfinished(self) -> tuple[Resume, ...]:
         """Games with friends first, then the newest. None that is open in another program."""

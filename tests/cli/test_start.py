@@ -1,0 +1,57 @@
+"""The start menu's loop, what it finds in a home, and the tutorial as a command. Nothing searches the LAN."""
+
+from p2p_selbu.cli import console, play, remembered, start
+from p2p_selbu.cli.launcher import CommandLauncher
+from p2p_selbu.client.interface import Paused
+from p2p_selbu.client.launcher import Join
+from p2p_selbu.client.preferences import Preferences
+from p2p_selbu.errors import Unreachable
+from p2p_selbu.ui.plain import start_screen
+from tests.cli.program import run
+
+
+def test_the_menu_comes_back_after_a_failure_and_after_a_pause(tmp_path, monkeypatch):
+    gone, seen = Unreachable("join.none-found"), []
+    choices = iter([Join("127.0.0.1:9"), "host", "quit"])
+
+    def screen(menu):
+        seen.append((menu.news, menu.launcher.profile.preferences.pace))
+        menu.choice = next(choices)
+
+    def join(*_, **__):
+        raise gone
+
+    def host(**_):
+        remembered.keep_preferences(tmp_path, Preferences("slow"))
+        raise Paused
+
+    monkeypatch.setattr(console, "is_terminal", lambda: True)
+    monkeypatch.setattr(start_screen, "run", screen)
+    monkeypatch.setattr(play, "join", join)
+    monkeypatch.setattr(play, "host", host)
+    start.menu(ui="plain", home=tmp_path)
+    assert seen == [(None, "normal"), (gone, "normal"), (None, "slow")]
+
+
+def test_the_menu_finds_the_unfinished_and_the_saved_games_of_a_home(tmp_path):
+    assert CommandLauncher(tmp_path, "plain", "en").is_first_run
+    short = "play", "--bots", 1, "--max-cards", 1
+    assert run(tmp_path, *short, "--name", "Kari").returncode == 1  # the input ends at the first bid
+    assert run(tmp_path, *short, "--name", "Ola", "--bot", "easy").returncode == 0
+    launcher = CommandLauncher(tmp_path, "plain", "en")
+    assert not launcher.is_first_run
+    assert [(game.number, game.name) for game in launcher.unfinished()] == [(1, "Kari")]
+    (saved,) = launcher.saved_games(lambda done, of: None)
+    assert "Ola" in saved.game.players
+    assert saved.path.is_file()
+
+
+def test_the_tutorial_can_be_typed_through_with_a_mistake_and_leaves_no_game_behind(tmp_path):
+    moves = "1 HA 1 S4 DA 1 S2 DQ D3 DQ 0 D5 H6 SQ 0 CT C2 1 DQ"
+    done = run(tmp_path, "learn", typed=moves.replace(" ", "\n").encode())
+    said = " ".join(done.stdout.decode().split())
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert (
+        said.index("Try again: lead the 3.") < said.index("perfect vri") < said.index("That is all you need.")
+    )
+    assert list(tmp_path.iterdir()) == []
