@@ -43,12 +43,12 @@ def play(
     lang: Lang = None,
     rules: RuleChanges,
 ) -> None:
-    from p2p_selbu.session import start
-
     settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
     agreed = _house_rules(
         rules, settings.home, profile.language, again=again, preset=preset, save_as=save_preset
     )
+    from p2p_selbu.session import start
+
     table = TableSettings(rules=agreed, players=bots + 1, bots=bots, bot_level=bot_level)
     show(start.play(settings, table), ui, profile, settings.home)
 
@@ -76,13 +76,13 @@ def host(
 ) -> None:
     if players and bots >= players:
         raise WrongUsage("cli.too-many-bots", bots=bots, players=players, needed=bots + 1)
-    from p2p_selbu.session import start
-
     settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
     settings = replace(settings, listen=listen, password=_password(password))
     agreed = _house_rules(
         rules, settings.home, profile.language, again=again, preset=preset, save_as=save_preset
     )
+    from p2p_selbu.session import start
+
     table = TableSettings(rules=agreed, players=players, bots=bots, bot_level=bot_level)
     show(start.host(settings, table), ui, profile, settings.home)
 

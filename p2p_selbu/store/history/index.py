@@ -19,7 +19,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -27,6 +27,7 @@ import msgspec
 
 from p2p_selbu import __version__
 from p2p_selbu.errors import Problem
+from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.state import Game
 from p2p_selbu.store.home import FileTooBig, check_size, write_whole
 
@@ -65,10 +66,16 @@ _V = TypeVar("_V")
 
 @dataclass
 class _Contents(Generic[_V]):
-    """An index file's body: a digest for each stamp, and a verdict for each digest."""
+    """An index file's body: a digest for each stamp, and a verdict for each digest.
+
+    Release 1.0 may share the file. It would drop the rules that it does not know from a game, and it
+    refuses records that we can read. So we trust only the games in its `verdicts`, and keep our faults and
+    the games with newer rules in `verdicts_2`, which it ignores.
+    """
 
     digests: dict[str, str] = field(default_factory=dict)
     verdicts: dict[str, _V] = field(default_factory=dict)
+    verdicts_2: dict[str, _V] = field(default_factory=dict)
 
 
 class Scope(Enum):
@@ -91,7 +98,7 @@ class Index:
         except FileTooBig as problem:
             self.too_big = problem
         self._stored_digests = stored.digests
-        self.verdicts = _decode(stored.verdicts, brief=scope is Scope.TOTALS)
+        self.verdicts = _decode(stored, brief=scope is Scope.TOTALS)
         self._in_index = set(self.verdicts)
         self._in_new_folder: set[str] = set()
         self._digests: dict[str, str] = {}  # of the files that this process has seen
@@ -108,7 +115,7 @@ class Index:
         self._seen.add(digest)
         if digest not in self.verdicts:
             with suppress(FileTooBig):
-                new = _decode(_read(self._new_folder / digest).verdicts, brief=False)
+                new = _decode(_read(self._new_folder / digest), brief=False)
                 self.verdicts |= new
                 self._in_new_folder |= new.keys()
         return digest
@@ -119,15 +126,15 @@ class Index:
         with suppress(Problem, OSError):  # a home that cannot be written only makes the next listing slow
             if self._scope is not Scope.ALL or self.too_big:
                 for digest in ours.keys() - self._in_index - self._in_new_folder:
-                    _write(self._new_folder / digest, _Contents({}, {digest: ours[digest]}))
+                    _write(self._new_folder / digest, {}, {digest: ours[digest]})
                     self._in_new_folder.add(digest)
                 return
             if self._digests != self._stored_digests or ours.keys() != self._in_index:
-                newest = _read(self._path).verdicts
-                theirs = {
-                    digest: verdict for digest, verdict in newest.items() if digest not in self.verdicts
-                }
-                _write(self._path, _Contents(self._digests, {**theirs, **ours}))
+                newest = _read(self._path)
+                for stored in newest.verdicts, newest.verdicts_2:
+                    for digest in stored.keys() & self.verdicts.keys():
+                        del stored[digest]
+                _write(self._path, self._digests, _decode(newest, brief=False) | ours)
                 self._stored_digests, self._in_index = dict(self._digests), set(ours)
             for path in self._new_folder.iterdir():
                 if path.name in ours:
@@ -158,14 +165,14 @@ def _read(path: Path) -> _Contents[msgspec.Raw]:
     return _Contents()
 
 
-def _decode(stored: Mapping[str, msgspec.Raw], *, brief: bool) -> dict[str, Verdict]:
+def _decode(stored: _Contents[msgspec.Raw], *, brief: bool) -> dict[str, Verdict]:
     verdicts: dict[str, Verdict] = {}
-    for digest, raw in stored.items():
+    for digest, raw in (stored.verdicts | stored.verdicts_2).items():
         with suppress(ValueError, msgspec.DecodeError):  # from a later release, perhaps
             verdict = _VERDICT.decode(raw)
             if isinstance(verdict, PastGame):
                 verdicts[digest] = _brief(verdict) if brief else verdict
-            elif verdict.release == __version__:
+            elif verdict.release == __version__ and digest in stored.verdicts_2:
                 verdicts[digest] = verdict
     return verdicts
 
@@ -176,7 +183,18 @@ def _brief(past: PastGame) -> PastGame:
     return msgspec.structs.replace(past, game=replace(past.game, sheet=sheet[-1:] * len(sheet)))
 
 
-def _write(path: Path, contents: object) -> None:
+@cache
+def _is_known_to_release_1(rules: HouseRules) -> bool:
+    from p2p_selbu.protocol.codec import unknown_rules  # late, since most listings write nothing
+
+    return not unknown_rules(1, rules)
+
+
+def _write(path: Path, digests: dict[str, str], verdicts: Mapping[str, Verdict]) -> None:
+    contents = _Contents[Verdict](digests)
+    for digest, verdict in verdicts.items():
+        is_shared = isinstance(verdict, PastGame) and _is_known_to_release_1(verdict.game.rules)
+        (contents.verdicts if is_shared else contents.verdicts_2)[digest] = verdict
     body = msgspec.json.encode(contents)
     write_whole(path, _first_line(zlib.crc32(body)) + body)
 

@@ -5,12 +5,14 @@ import shutil
 import subprocess
 import sys
 import time
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 
 import pytest
 
+from p2p_selbu import __version__
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Out
 from p2p_selbu.game.rules import HouseRules
@@ -408,3 +410,17 @@ def test_what_a_dead_worker_leaves_is_verified_here(tmp_path, monkeypatch):
     for worker in multiprocessing.active_children():
         worker.kill()
     assert sorted([first, *outcomes]) == [(path, first[1]) for path in paths]
+
+
+def test_a_game_with_new_rules_is_kept_where_release_1_cannot_spoil_it(tmp_path, verified):
+    put(tmp_path, "records/old", record(0))
+    put(tmp_path, "records/hook", record_bytes(bidding="hook"))
+    games, index = history.load(tmp_path).games, tmp_path / "history.index"
+    stored = json.loads(index.read_bytes().partition(b"\n")[2])
+    [hook] = stored.pop("verdicts_2")
+    assert [verdict["game"]["rules"]["bidding"] for verdict in stored["verdicts"].values()] == ["together"]
+    # As release 1.0 leaves it, whatever our own version number is.
+    stored["verdicts"][hook] = {"type": "fault", "key": "record.version", "facts": {}, "release": __version__}
+    body = json.dumps(stored).encode()
+    index.write_bytes(b"selbu-p2p history index 1 %08x\n%s" % (zlib.crc32(body), body))
+    assert (history.load(tmp_path).games, verified[2:]) == (games, ["hook"])
