@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -44,13 +45,11 @@ def play(
     rules: RuleChanges,
 ) -> None:
     settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
-    agreed = _house_rules(
-        rules, settings.home, profile.language, again=again, preset=preset, save_as=save_preset
-    )
+    agreed, notes = _house_rules(rules, settings.home, again=again, preset=preset, save_as=save_preset)
     from p2p_selbu.session import start
 
     table = TableSettings(rules=agreed, players=bots + 1, bots=bots, bot_level=bot_level)
-    show(start.play(settings, table), ui, profile, settings.home)
+    show(start.play(settings, table), ui, profile, settings.home, notes)
 
 
 @with_house_rules
@@ -78,13 +77,11 @@ def host(
         raise WrongUsage("cli.too-many-bots", bots=bots, players=players, needed=bots + 1)
     settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
     settings = replace(settings, listen=listen, password=_password(password))
-    agreed = _house_rules(
-        rules, settings.home, profile.language, again=again, preset=preset, save_as=save_preset
-    )
+    agreed, notes = _house_rules(rules, settings.home, again=again, preset=preset, save_as=save_preset)
     from p2p_selbu.session import start
 
     table = TableSettings(rules=agreed, players=players, bots=bots, bot_level=bot_level)
-    show(start.host(settings, table), ui, profile, settings.home)
+    show(start.host(settings, table), ui, profile, settings.home, notes)
 
 
 @checking()
@@ -192,9 +189,9 @@ def _password(given: str | None) -> str | None:
 
 
 def _house_rules(
-    changes: RuleChanges, home: Path, lang: Lang, *, again: bool, preset: str | None, save_as: str | None
-) -> HouseRules:
-    """The last game's rules, a preset's or the defaults, with the changes that were named."""
+    changes: RuleChanges, home: Path, *, again: bool, preset: str | None, save_as: str | None
+) -> tuple[HouseRules, list[Problem]]:
+    """The last game's rules, a preset's or the defaults, with the named changes. Also what to tell."""
     if again and preset:
         raise WrongUsage("cli.not-together", first="--again", second="--preset")
     from p2p_selbu.store.history.games import last_rules
@@ -204,29 +201,37 @@ def _house_rules(
     with checking():
         base = presets.find(preset) if preset else last_rules(home) if again else HouseRules()
         rules = change_rules(base, changes)
-        if preset or "missed" in changes:
-            notes += warnings(rules)
         if save_as:
             notes.append(Problem("preset.saved", name=save_as, path=presets.save(save_as, rules)))
-    for note in notes:
-        console.tell(f"{PROGRAM}: {Texts(lang or system_language()).problem(note)}\n")
-    return rules
+    return rules, notes + (warnings(rules) if preset or "missed" in changes else [])
 
 
-def show(session: "Session", ui: str | None, profile: "Profile", home: Path) -> None:
+def show(
+    session: "Session", ui: str | None, profile: "Profile", home: Path, notes: Sequence[Problem] = ()
+) -> None:
     """Runs the session on the screen that was asked for."""
     from p2p_selbu.cli import remembered
+    from p2p_selbu.store.home import prepare
+    from p2p_selbu.ui.presets import Presets
 
     screen, texts = ui or console.usual_screen(), Texts(profile.language or system_language())
     remember = partial(remembered.keep_preferences, home)
+    if notes and screen != "tui":
+        prepare(home)  # so that a home that cannot be written is still one line
+        console.tell("".join(f"{PROGRAM}: {texts.problem(note)}\n" for note in notes))
     if screen == "tui":
-        from p2p_selbu.ui.presets import Presets
+        from p2p_selbu.cli.notes import SessionWithNotes
         from p2p_selbu.ui.tui import app
 
-        app.run(session, texts, profile.preferences, remember, Presets(home))
+        app.run(
+            SessionWithNotes(session, notes) if notes else session,
+            texts,
+            profile.preferences,
+            remember,
+            Presets(home),
+        )
     elif screen == "plain":
         from p2p_selbu.ui import plain
-        from p2p_selbu.ui.presets import Presets
 
         plain.run(session, texts, profile.preferences, remember, Presets(home))
     else:

@@ -32,18 +32,18 @@ def show(home: Path, name: str | None, texts: Texts, *, as_json: bool) -> None:
 def choose(home: Path, name: str | None, texts: Texts) -> int | None:
     """Asks which game to carry on with. None if there is nothing to choose between."""
     free = [game for game in lookup.unfinished(home, name)[0] if not game.in_use]
-    if len(free) < 2:
+    usual = lookup.usual(free)
+    if usual is None or len(free) < 2:
         return None
     print(*_lines(free, texts), sep="\n")
-    usual = lookup.usual(free).number
     while True:
         try:
-            typed = input(texts("cli.resume-which", number=usual) + " ")
+            typed = input(texts("cli.resume-which", number=usual.number) + " ")
         except EOFError:
             print()
             raise GameAborted("cli.resume-none-chosen") from None
         with suppress(InvalidInput):
-            number = whole_number("", typed.strip().removeprefix("#") or str(usual))
+            number = whole_number("", typed.strip().removeprefix("#") or str(usual.number))
             if any(game.number == number for game in free):
                 return number
 
