@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, assert_never
 
-from p2p_selbu.crypto.deck import Ciphertext, open_with
+from p2p_selbu.crypto.deck import Ciphertext, open_with, unpack_deck
 from p2p_selbu.crypto.errors import Unsound
 from p2p_selbu.crypto.forehead import check_show
 from p2p_selbu.crypto.group import Point
@@ -95,6 +95,10 @@ def recall(position: Position, step: Step) -> Said:
         case Shares() as body:
             shares = read_shares(body.shares, len(position.to_share(step.member)))
             return Said(points=shares, lot=body.lot_value)
+        case Show() as body:
+            shares = read_shares(body.shares, len(position.to_share(step.member)))
+            for_viewers = unpack_deck(body.for_viewers, len(position.viewers(step.member)))
+            return Said(points=shares, lot=body.lot_value, for_viewers=for_viewers)
         case Lay() as body:
             card = open_with(position.hands[step.member][body.place], *read_shares(body.share, 1))
             return Said(number=body.place, card=DECK[card])
