@@ -96,7 +96,7 @@ def _journal(game: SignedGame) -> bytes:
                 journal.sync()
         if run.before.phase == "commit":
             break
-    return first_bytes(owner) + disk.data
+    return first_bytes(owner, 1) + disk.data
 
 
 class _Memory:

@@ -11,7 +11,7 @@ from p2p_selbu.client.launcher import Choice, Join, Practise, Replay, Resume
 from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.client.profile import Profile
 from p2p_selbu.client.settings import SessionSettings
-from p2p_selbu.store.home import journals_folder, records_folder
+from p2p_selbu.store.home import records_folder
 
 
 def learn(home: Path, ui: str | None, profile: Profile) -> bool:
@@ -36,7 +36,7 @@ class CommandLauncher:
         remembered.save(self.home, profile)
 
     def unfinished(self) -> tuple[Resume, ...]:
-        if not journals_folder(self.home).exists():
+        if not any(self.home.glob("journals*")):
             return ()
         from p2p_selbu.store.journal import lookup
 

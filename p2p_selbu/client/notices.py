@@ -69,6 +69,7 @@ class Lobby:
     starts_at: int | None  # how many players start the game by themselves
     password: bool
     protocol: int = 2  # 1 while somebody with release 1.0 is here
+    old_release: tuple[str, ...] = ()  # who that is, spectators too
 
 
 @dataclass(frozen=True, slots=True)

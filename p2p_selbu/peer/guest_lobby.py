@@ -19,8 +19,8 @@ from p2p_selbu.peer.host_lobby import lobby_notice
 from p2p_selbu.peer.mesh import Wire
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.charter import Charter, free_name
-from p2p_selbu.protocol.codec import Garbled
-from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, Refusal, Started
+from p2p_selbu.protocol.codec import VERSION, Garbled
+from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, OldRelease, Refusal, Started
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.store.journal.format import Owner
 from p2p_selbu.text import clean, same_name
@@ -65,6 +65,8 @@ class GuestLobby:
         self._emit = emit
         self._patience = patience
         self._wire: Wire | None = None
+        self._is_host_old = False
+        self._old_release: tuple[str, ...] = ()  # for the next draft
         self._last_frame: Control | None = None
         self._lost_at = now if awaited else None
         self._chat_limiter = ChatLimiter()
@@ -94,12 +96,13 @@ class GuestLobby:
         self.is_key_offered = True
         return self._hello
 
-    def attach(self, wire: Wire, answer: Control, now: float) -> None:
-        """The host has answered our hello."""
+    def attach(self, wire: Wire, answer: Control, version: int, now: float) -> None:
+        """The host has answered our hello, on a link of that version."""
         if self.is_lost and answer == Refusal("not-yet"):
             wire.close()
         else:
             self._wire, self._lost_at, self.awaited = wire, None, None
+            self._is_host_old, self._old_release = version < VERSION, ()
             self._take(answer, now)
 
     def receive(self, frame: bytes, now: float) -> None:
@@ -184,7 +187,11 @@ class GuestLobby:
                 self.draft, self.host_name = control, control.charter.names[0]
                 # Once the game is sure to begin, a leave must be signed.
                 self.takes_commands = not self.is_leaving and len(control.charter.roster) != control.starts_at
-                self._emit(lobby_notice(control, self._key, password=self._has_password))
+                old = (self.host_name,) if self._is_host_old else self._old_release
+                self._old_release = ()
+                self._emit(lobby_notice(control, self._key, password=self._has_password, old_release=old))
+            case OldRelease():
+                self._old_release = tuple(free_name(name, ()) for name in control.names)
             case LobbyChat():
                 self._emit(Chat(free_name(control.name, ()), clean(control.text)))
             case _:

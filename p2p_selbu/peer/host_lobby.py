@@ -21,8 +21,8 @@ from p2p_selbu.peer.mesh import MAX_SPECTATORS, Wire
 from p2p_selbu.peer.rematch import RematchPlan
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.charter import Charter, Player, free_name
-from p2p_selbu.protocol.codec import Garbled, unknown_rules
-from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, Refusal, Started
+from p2p_selbu.protocol.codec import VERSION, Garbled, unknown_rules
+from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, OldRelease, Refusal, Started
 from p2p_selbu.protocol.prover import bot_seed
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.store.journal.format import Owner
@@ -56,10 +56,11 @@ class Place:
     key: bytes = b""  # a bot's follows from its place in the roster
     level: str | None = None
     wire: GuestWire | None = None
+    version: int = VERSION  # of its link
     allowance: TokenBucket = field(default_factory=listening_allowance)
 
 
-def lobby_notice(draft: Draft, key: bytes, *, password: bool) -> Lobby:
+def lobby_notice(draft: Draft, key: bytes, *, password: bool, old_release: tuple[str, ...] = ()) -> Lobby:
     charter = draft.charter
     return Lobby(
         players=charter.names,
@@ -70,6 +71,8 @@ def lobby_notice(draft: Draft, key: bytes, *, password: bool) -> Lobby:
         you=charter.member_with(key),
         starts_at=draft.starts_at,
         password=password,
+        protocol=charter.version,
+        old_release=old_release,
     )
 
 
@@ -104,7 +107,12 @@ class HostLobby:
 
     @property
     def draft(self) -> Draft:
-        return Draft(self._charter_with(self._rules), self._starts_at(), self._address)
+        return self._draft_for(VERSION)
+
+    @property
+    def oldest_version(self) -> int:
+        """The oldest that can carry the rules."""
+        return 2 if unknown_rules(1, self._rules) else 1
 
     @property
     def settings(self) -> TableSettings:
@@ -144,12 +152,13 @@ class HostLobby:
             self._address = address
             self._changed()
 
-    def turn_away(self, key: bytes, hello: Hello) -> Control | None:
+    def turn_away(self, key: bytes, hello: Hello, version: int) -> Control | None:
         """The only answer for a link that is not to stay. With None, `attach` it."""
-        if not self._is_open or hello.purpose == "link":
+        # The rules can have changed since the greeting. At the next one it is told both versions.
+        if not self._is_open or hello.purpose == "link" or version < self.oldest_version:
             return Refusal("not-yet")
         if hello.purpose == "look":
-            return self.draft
+            return self._draft_for(version)
         if any(place.wire and place.key == key for place in self._places_for(hello)):
             return None
         if hello.purpose == "sit" and len(self._places) + len(self._kept_from(hello)) >= MAX_SEATS:
@@ -160,7 +169,7 @@ class HostLobby:
             return Refusal("not-yet")
         return None
 
-    def attach(self, wire: GuestWire, key: bytes, hello: Hello) -> Place:
+    def attach(self, wire: GuestWire, key: bytes, hello: Hello, version: int) -> Place:
         """Whoever comes back before we have noticed that their link is dead keeps their place."""
         places = self._places_for(hello)
         old = next((place for place in places if place.key == key), None)
@@ -169,21 +178,23 @@ class HostLobby:
             if old
             else free_name(read_name(hello.name or ""), self._names() + self._kept_from(hello))
         )
-        place = Place(name, key, wire=wire)
+        place = Place(name, key, wire=wire, version=version)
         if old and old.wire:
             places[places.index(old)] = place
             old.wire.close()
         else:
             places.append(place)
-        if hello.purpose == "sit":
+        if hello.purpose == "sit" or version < VERSION:
             self._changed()
         else:
-            wire.send(frames.encode(self.draft))
+            self._show([place], self.draft)
         return place
 
     def detach(self, place: Place) -> None:
         if self._is_open and place in self._watchers:
             self._watchers.remove(place)
+            if place.version < VERSION:
+                self._changed()
         elif self._is_open and place in self._places:
             self._places.remove(place)
             self._changed()
@@ -213,9 +224,7 @@ class HostLobby:
                 case Remove():
                     self._remove(command.place)
                 case SetRules():
-                    command.rules.check()
-                    self._rules = command.rules
-                    self._changed()
+                    self._set_rules(command.rules)
                 case Say():
                     self._say(self._places[0].name, self._chat_limiter.check(command.text, now))
                 case InputEnded():
@@ -227,14 +236,30 @@ class HostLobby:
             return refusal
         return None
 
-    def _charter_with(self, rules: HouseRules) -> Charter:
+    def _set_rules(self, rules: HouseRules) -> None:
+        rules.check()
+        old = self._old_release() + (self._rematch.may_have_old_release if self._rematch else ())
+        if old and unknown_rules(1, rules):
+            raise CommandRefused("lobby.old-release", names=list(dict.fromkeys(old)))
+        self._rules = rules
+        self._changed()
+
+    def _old_release(self) -> tuple[str, ...]:
+        return tuple(place.name for place in self._everyone() if place.version < VERSION)[:MAX_SEATS]
+
+    def _draft_for(self, version: int) -> Draft:
+        return Draft(self._charter_with(self._rules, version), self._starts_at(), self._address)
+
+    def _charter_with(self, rules: HouseRules, newest: int = VERSION) -> Charter:
+        """Of the newest version that everyone here speaks."""
+        version = min(newest, *(place.version for place in self._everyone()))
         roster = tuple(
             Player(Signer(bot_seed(self._owner.seed, member)).public, place.name, 0, place.level)
             if place.level
             else Player(place.key, place.name)
             for member, place in enumerate(self._places)
         )
-        return Charter.of(2 if unknown_rules(1, rules) else 1, rules, roster, max(0, int(self._unix_time())))
+        return Charter.of(version, rules, roster, max(0, int(self._unix_time())))
 
     def _seat_bot(self, level: str) -> None:
         if level not in LEVELS:
@@ -260,8 +285,9 @@ class HostLobby:
     def _changed(self) -> None:
         draft = self.draft
         before, self._shown = self._shown, draft.starts_at
-        self._send(draft)
-        self._emit(lobby_notice(draft, self._places[0].key, password=self._owner.password is not None))
+        self._show(self._everyone(), draft)
+        key, has_password = self._places[0].key, self._owner.password is not None
+        self._emit(lobby_notice(draft, key, password=has_password, old_release=self._old_release()))
         if len(self._places) >= (draft.starts_at or MAX_SEATS + 1):
             self.decide()
         elif self._rematch and draft.starts_at is None and before is not None:
@@ -290,8 +316,19 @@ class HostLobby:
     def _names(self) -> list[str]:
         return [place.name for place in self._places]
 
+    def _everyone(self) -> list[Place]:
+        return self._places + self._watchers
+
     def _wires(self) -> list[GuestWire]:
-        return [place.wire for place in (*self._places, *self._watchers) if place.wire]
+        return [place.wire for place in self._everyone() if place.wire]
+
+    def _show(self, places: list[Place], draft: Draft) -> None:
+        old, frame = self._old_release(), frames.encode(draft)
+        for place in places:
+            if place.wire and old and place.version > 1:
+                place.wire.send(frames.encode(OldRelease(old)))
+            if place.wire:
+                place.wire.send(frame)
 
     def _send(self, control: Control) -> None:
         for wire in self._wires():

@@ -67,6 +67,11 @@ class RematchPlan:
     def kept_places(self) -> tuple[str, ...]:
         return self._names("yes", "hosting", "undecided", "silent")
 
+    @property
+    def may_have_old_release(self) -> tuple[str, ...]:
+        """Those whose places are kept, and whom rules of version 2 might shut out."""
+        return self._names("silent") if self.charter.version == 1 else ()
+
     def is_still_deciding(self, name: str) -> bool:
         """Whether the old player with this name is known to be on the end screen still."""
         return any(

@@ -61,6 +61,12 @@ class Started(Shape, frozen=True, tag="started"):
     charter: Charter
 
 
+class OldRelease(Shape, frozen=True, tag="old-release"):
+    """Who holds a lobby to version 1. It comes before the draft, and only on a link of version 2."""
+
+    names: Annotated[tuple[Name, ...], msgspec.Meta(max_length=MAX_SEATS)]
+
+
 class LobbyChat(Shape, frozen=True, tag="say"):
     """A line of chat in a lobby."""
 
@@ -93,7 +99,9 @@ class Heartbeat(Shape, frozen=True, tag="pulse"):
     settled: Count  # how many of the ids listed on this link the sender has dealt with
 
 
-Control = Hello | Refusal | Elsewhere | Draft | Started | LobbyChat | Welcome | Have | Want | Heartbeat
+Control = (
+    Hello | Refusal | Elsewhere | Draft | OldRelease | Started | LobbyChat | Welcome | Have | Want | Heartbeat
+)
 
 
 def encode(control: Control) -> bytes:

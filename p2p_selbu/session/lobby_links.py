@@ -46,7 +46,7 @@ class HostLinks:
         """Returns once the charter is durable and on its way to the guests."""
         lobby, announced = self.lobby, None
         try:
-            self._session.enter(Phase(self._obey, self._accept, self._move))
+            self._session.enter(Phase(self._obey, self._accept, self._move, lambda: lobby.oldest_version))
             lobby.open()
             self._after_change()
             while lobby.charter is None:
@@ -82,10 +82,10 @@ class HostLinks:
         self.lobby.move_to(self._session.address)
 
     async def _accept(self, link: Link, hello: Hello) -> None:
-        if answer := self.lobby.turn_away(link.key, hello):
+        if answer := self.lobby.turn_away(link.key, hello, link.version):
             return await turn_away(link, answer)
         wire = QueuedLink(link)
-        place = self.lobby.attach(wire, link.key, hello)
+        place = self.lobby.attach(wire, link.key, hello, link.version)
         self._after_change()
         try:
             # `gather` ends every link however it ends itself, and its last frame must get out.
@@ -148,7 +148,7 @@ class GuestLinks:
         except Problem as problem:
             return lobby.dial_failed(problem, trio.current_time())
         wire = QueuedLink(link)
-        lobby.attach(wire, answer, trio.current_time())
+        lobby.attach(wire, answer, link.version, trio.current_time())
         self._after_change()
         await wire.run(self._receive)
         try:

@@ -37,8 +37,9 @@ def records_folder(home: Path) -> Path:
     return home / "records"
 
 
-def journals_folder(home: Path) -> Path:
-    return home / "journals"
+def journals_folder(home: Path, version: int) -> Path:
+    """Each format has its own: release 1.0 resumes no game at all beside a journal that it cannot read."""
+    return home / ("journals" if version == 1 else f"journals-{version}")
 
 
 @contextlib.contextmanager

@@ -63,7 +63,7 @@ def test_a_bid_that_the_disk_has_no_room_for_is_never_sent_and_the_seat_is_kept(
     # The limit is on every file, and Python would leave its own caches cut short.
     kari, ola = two_people(party, env={"PYTHONDONTWRITEBYTECODE": "1"})
     ola.next("ask")
-    [journal] = party.home("Ola").glob("journals/*.journal")
+    [journal] = party.home("Ola").glob("journals*/*.journal")
     resource.prlimit(ola.process.pid, resource.RLIMIT_FSIZE, (journal.stat().st_size + 10,) * 2)
     ola.send(bid=1)
     assert f"Cannot write {journal}" in ola.refusal()

@@ -26,7 +26,7 @@ def test_five_processes_finish_twenty_rounds_on_one_hash_and_verify_agrees(party
         assert (events[0]["event"], start["players"][start["seat"]]) == ("listening", name)
         assert not named(events, "ask")
         assert Path(events[-1]["record"]).read_bytes() == Path(end["record"]).read_bytes()
-        assert not list(party.home(name).glob("journals/*"))
+        assert not list(party.home(name).glob("journals*/*"))
     verified = party.report("verify", end["record"])
     fields = "totals", "winners", "differences", "margin", "complete", "hash"
     assert [verified[field] for field in fields] == [end[field] for field in fields]

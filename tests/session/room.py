@@ -133,7 +133,7 @@ class Room:
         return self._folder / ("home" if self.shared else name or "nameless")
 
     def journals(self, name):
-        return sorted(self.home(name).glob("journals/*.journal"))
+        return sorted(self.home(name).glob("journals*/*.journal"))
 
     def host(self, name, players=None, bots=0, rules=None, **options):
         rules = HouseRules(**{"max_cards": 1} | (rules or {}))

@@ -16,8 +16,8 @@ from p2p_selbu.peer.host_lobby import HostLobby
 from p2p_selbu.peer.peer import StartFailed
 from p2p_selbu.peer.rematch import POLL_SECONDS, RematchPlan, same_table
 from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.codec import pack
-from p2p_selbu.protocol.frames import Draft, Hello, Refusal, Started
+from p2p_selbu.protocol.codec import VERSION, pack
+from p2p_selbu.protocol.frames import Draft, Hello, OldRelease, Refusal, Started
 from p2p_selbu.session.journal_lease import Event
 from p2p_selbu.store.journal.format import Journal, Reached, Seated, parse
 from tests.protocol.playing import NAMES
@@ -67,6 +67,9 @@ class LobbyEnd(End):
             self.machine.may_crash()
             if isinstance(control := frames.decode(frame), Started):
                 assert pack(control.charter) in self.machine.disk, "a start was told before it was on disk"
+            if self.far.person.version == 1:
+                assert not isinstance(control, OldRelease), "release 1.0 is sent a frame that it lacks"
+                assert not isinstance(control, Draft | Started) or control.charter.version == 1
             self.world.carry(self, frame)
 
     def end(self, last):
@@ -101,6 +104,7 @@ class Person:
 
     def __init__(self, world, name, patience):
         self.world, self.name, self.patience = world, name, patience
+        self.version = VERSION  # that it greets with. With 1 it stands in for release 1.0 as a guest.
         self.machine = None  # with the newest key
         self.machines = []
         self.lobby = self.plan = None
@@ -227,10 +231,10 @@ class Person:
                 self.machine.lease.report(Event.TURNED_AWAY)
             self.interrupt()
 
-    def answer(self, key, hello):
+    def answer(self, key, hello, version):
         """What our port says to a new link. None lets it into our lobby."""
         if isinstance(self.lobby, HostLobby):
-            return self.lobby.turn_away(key, hello)
+            return self.lobby.turn_away(key, hello, version)
         if self.machine and self.machine.peer:
             return self.machine.runner.answer(hello, key)
         if self.lobby:
@@ -267,7 +271,7 @@ class Person:
     def _ask(self, host, hello):
         if self.world.is_blocked(self, host):
             raise Unreachable("door.no-answer")
-        return host.answer(self.machine.key if hello.purpose != "look" else bytes(32), hello)
+        return host.answer(self.machine.key if hello.purpose != "look" else bytes(32), hello, self.version)
 
     def _look(self, host):
         """The table's charter, or None for a lobby."""
@@ -361,7 +365,7 @@ class Person:
         def take_answer(frame):
             near.on_frame = lambda frame: lobby.receive(frame, world.now)
             near.on_lost = lambda: dial_again(lobby.detach(world.now))
-            lobby.attach(near, frames.decode(frame), world.now)
+            lobby.attach(near, frames.decode(frame), self.version, world.now)
 
         near.on_frame = take_answer
         near.on_lost = lambda: dial_again(lobby.dial_failed(Unreachable("link.lost"), world.now))
@@ -369,11 +373,11 @@ class Person:
             far.is_open = False
             world.carry(far, frames.encode(answer))
             return world.carry(far, None)
-        return host.act(lambda: host.let_in(far, self.machine.key, hello))
+        return host.act(lambda: host.let_in(far, self.machine.key, hello, self.version))
 
-    def let_in(self, end, key, hello):
+    def let_in(self, end, key, hello, version):
         lobby = self.lobby
-        place = lobby.attach(end, key, hello)
+        place = lobby.attach(end, key, hello, version)
         end.on_frame = lambda frame: lobby.receive(place, frame, self.world.now)
         end.on_lost = lambda: lobby.detach(place)
 

@@ -11,7 +11,16 @@ import filelock
 
 from p2p_selbu.errors import JournalInUse, Problem, StorageError
 from p2p_selbu.store.home import journals_folder, prepare, sync, write_whole, writing
-from p2p_selbu.store.journal.format import MAX_BYTES, Contents, Journal, Owner, first_bytes, parse
+from p2p_selbu.store.journal.format import (
+    MAX_BYTES,
+    VERSION,
+    VERSIONS,
+    Contents,
+    Journal,
+    Owner,
+    first_bytes,
+    parse,
+)
 from p2p_selbu.store.verdicts import file as verdict_file
 
 _GLANCE_SECONDS = 0.1
@@ -40,7 +49,7 @@ class JournalFile:
 
     @classmethod
     def create(cls, home: Path, owner: Owner) -> "JournalFile":
-        folder = journals_folder(home)
+        folder = journals_folder(home, VERSION)
         prepare(home)
         with writing(folder):
             folder.mkdir(mode=0o700, exist_ok=True)
@@ -116,7 +125,8 @@ class JournalInfo:
 def list_journals(home: Path) -> list[JournalInfo]:
     """Newest first."""
     found = []
-    for path in sorted(journals_folder(home).glob("*.journal"), reverse=True):
+    paths = [path for version in VERSIONS for path in journals_folder(home, version).glob("*.journal")]
+    for path in sorted(paths, key=lambda path: path.name, reverse=True):
         with contextlib.suppress(OSError):  # its game has just ended
             facts = path.stat()
             found.append(JournalInfo(path, facts.st_mtime, facts.st_size))

@@ -21,10 +21,11 @@ from p2p_selbu.protocol.codec import MAX_BYTES as MAX_ITEM_BYTES
 from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
 
 MAGIC = b"SELBU-JOURNAL\n"
-VERSION = 1
+VERSION = 2  # the newest. A journal may hold a charter of its own version, or an older one.
+VERSIONS = (1, 2)
 MAX_BYTES = 64 * 1024 * 1024  # thirty times the longest game
 
-_HEAD = MAGIC + VERSION.to_bytes(2)
+_HEAD_BYTES = len(MAGIC) + 2
 _MARK = b"SJB\xff"
 _NOTE = b"\x00"
 _LENGTH = struct.Struct(">I")
@@ -77,6 +78,7 @@ class Contents:
     """A journal as it was read: its notes, and the signed messages in order."""
 
     owner: Owner
+    version: int = VERSION
     charter: Charter | None = None
     runs: list[Opened] = field(default_factory=list)
     reached: dict[bytes, str] = field(default_factory=dict)
@@ -120,23 +122,21 @@ class Journal:
             self._unsynced.clear()
 
 
-def first_bytes(owner: Owner) -> bytes:
-    return _HEAD + _block([_NOTE + pack(owner)], b"")
+def first_bytes(owner: Owner, version: int = VERSION) -> bytes:
+    return MAGIC + version.to_bytes(2) + _block([_NOTE + pack(owner)], b"")
 
 
 def parse(data: bytes) -> Contents:
-    if not data.startswith(MAGIC) or len(data) < len(_HEAD):
+    if not data.startswith(MAGIC) or len(data) < _HEAD_BYTES:
         raise StorageError("journal.not-a-journal")
-    if not data.startswith(_HEAD):
-        raise StorageError(
-            "journal.version", found=int.from_bytes(data[len(MAGIC) : len(_HEAD)]), known=VERSION
-        )
-    contents, offset = None, len(_HEAD)
+    if (version := int.from_bytes(data[len(MAGIC) : _HEAD_BYTES])) not in VERSIONS:
+        raise StorageError("journal.version", found=version, known=VERSION)
+    contents, offset = None, _HEAD_BYTES
     try:
         while block := _read_block(data, offset, contents.owner.seed if contents else b""):
             for item in _items(block[0]):
                 if contents is None:
-                    contents = Contents(unpack(item[1:], Owner))
+                    contents = Contents(unpack(item[1:], Owner), version)
                 elif item.startswith(_NOTE):
                     contents.take(unpack(item[1:], Note))
                 else:

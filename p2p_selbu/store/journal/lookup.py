@@ -11,7 +11,7 @@ from p2p_selbu.errors import InvalidInput, JournalInUse, Problem
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.store.journal.file import JournalFile, JournalInfo, list_journals
-from p2p_selbu.store.journal.format import Contents, Seated
+from p2p_selbu.store.journal.format import VERSION, Contents, Seated
 from p2p_selbu.text import same_name
 
 _RECENT_SECONDS = 24 * 3600
@@ -108,7 +108,7 @@ def last_lobby(home: Path, name: str | None) -> Contents | None:
 def in_lobby(home: Path, host: bytes, name: str) -> JournalFile | None:
     """The key that we had in this host's lobby, where its place may still be kept."""
     for each, contents in _in_lobbies(_small(home), name):
-        if host in contents.reached:
+        if host in contents.reached and contents.version == VERSION:  # the table may get any version
             with suppress(Problem):
                 return JournalFile(each.path)
     return None
@@ -164,7 +164,11 @@ def _at(found: Sequence[JournalInfo], charter: Charter) -> list[_Sound]:
         (each, contents)
         for each, contents in _sound(found)
         if contents.charter == charter
-        or (contents.charter is None and charter.seats_as_guest(_key(contents)))
+        or (
+            contents.charter is None
+            and charter.version <= contents.version
+            and charter.seats_as_guest(_key(contents))
+        )
     ]
 
 

@@ -8,8 +8,8 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.session.journal_lease import release_expired
 from p2p_selbu.store.journal import file as journal_file
 from p2p_selbu.store.journal import lookup
-from p2p_selbu.store.journal.file import JournalFile
-from p2p_selbu.store.journal.format import Opened, Owner, Reached
+from p2p_selbu.store.journal.file import JournalFile, list_journals
+from p2p_selbu.store.journal.format import Opened, Owner, Reached, first_bytes
 
 HOST = bytes(32)
 
@@ -58,7 +58,7 @@ def test_a_lobby_key_is_deleted_after_a_day_unless_it_is_in_use(tmp_path):
         file.close()
     release_expired(tmp_path)
     held.close()
-    assert set(tmp_path.glob("journals/*.journal")) == {held.path, new.path}
+    assert set(tmp_path.glob("journals*/*.journal")) == {held.path, new.path}
 
 
 def test_guests_who_fell_out_of_one_lobby_go_by_name(tmp_path):
@@ -69,3 +69,16 @@ def test_guests_who_fell_out_of_one_lobby_go_by_name(tmp_path):
     assert (raised.value.key, raised.value.facts) == ("resume.which", {"names": ["Kari", "Ola"]})
     assert lookup.last_lobby(tmp_path, "ola").owner.name == "Ola"
     assert lookup.in_lobby(tmp_path, b"another host".ljust(32), "Ola") is None
+
+
+def test_release_1_0_finds_no_new_journal_and_its_own_never_get_a_charter_that_it_cannot_read(tmp_path):
+    new = guest(tmp_path, "Kari")
+    new.close()
+    assert list(tmp_path.glob("journals/*")) == []
+    owner = new.journal.contents.owner
+    (old := tmp_path / "journals" / "2-old.journal").parent.mkdir()
+    old.write_bytes(first_bytes(owner, 1) + new.path.read_bytes().removeprefix(first_bytes(owner)))
+    assert [each.contents.version for each in list_journals(tmp_path)] == [1, 2]
+    taken = lookup.in_lobby(tmp_path, HOST, "Kari")
+    taken.close()
+    assert taken.path == new.path
