@@ -74,7 +74,7 @@ def events_as_json(events: Iterable[GameEvent], version: int) -> list[Any]:
     def fields(event: GameEvent) -> dict[str, Any]:
         whole, left_out = asdict(event), {"hand", "foreheads", "shown" if version == 1 else ""}
         if isinstance(event, Start):
-            whole["rules"], left_out = write_rules(version, event.rules), {"seat"}
+            whole["rules"], left_out = write_rules(version, event.rules), {"seat", "protocol"}
         return {name: value for name, value in whole.items() if name not in left_out}
 
     return [_plain({"event": type(event).__name__.lower(), **fields(event)}) for event in events]

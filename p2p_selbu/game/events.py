@@ -30,6 +30,7 @@ class Start:
     dealer: Seat
     owners: BySeat  # for a bot, the seat of the person who runs it
     seat: Seat | None = None  # whose view this is
+    protocol: int = 1  # the version of its table
 
 
 @dataclass(frozen=True, slots=True)

@@ -129,6 +129,7 @@ def _seat(position: Position, lot: Stream) -> Outcome:
         rules=charter.rules,
         dealer=lot.below(len(seating)),
         owners=tuple(None if owner is None else seating.index(owner) for owner in owners),
+        protocol=charter.version,
     )
     return replace(position, seating=seating, game=Game.begin(start)), [start]
 

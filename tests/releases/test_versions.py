@@ -20,7 +20,7 @@ def test_the_lobby_names_the_release_and_refuses_a_rule_that_it_lacks(release, p
     ola = release.seat(party, "Ola", "join", kari.address, *BOT)
     for player in kari, per:
         player.next("lobby", protocol=1, players=["Kari", "Per", "Ola"])
-    kari.send(rules={"bidding": "turn"})
+    kari.send(rules={"bidding": "in-turn"})
     assert "Ola" in kari.next("error")["message"]
     kari.send(start=True)
     check_one_game(ola.finish(), kari.finish())
@@ -45,7 +45,7 @@ def test_the_release_resumes_its_own_game_and_lists_its_history_among_new_files(
     paused.close()
     finished = TODAY.seat(party, "Kari", "play", *rules, "--forehead", *BOT)
     finished.finish()
-    unfinished = TODAY.seat(party, "Kari", "play", *rules, "--bidding", "turn")
+    unfinished = TODAY.seat(party, "Kari", "play", *rules, "--bidding", "in-turn")
     unfinished.next("ask")
     unfinished.close()
 

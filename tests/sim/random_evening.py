@@ -26,7 +26,7 @@ def simulate_evening(seed):
     world.latency = rng.choice([0.001, 0.02, 0.15])
     world.people[1].version = rng.choice([1, 2, 2])
     script = _Script(world, rng, seats, bots)
-    with backstop(), shortcuts(max(4, seats + bots)), shared_steps(lambda step: None):
+    with backstop(), shortcuts(max(4, seats + bots + 1)), shared_steps(lambda step: None):
         script.first_game()
         script.rematch()
     return script.tally

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("small_deck")
 
 
 def ask_for_bids_in_turn(host):
-    return host.command(SetRules(replace(host.shown.rules, bidding="turn")))
+    return host.command(SetRules(replace(host.shown.rules, bidding="in-turn")))
 
 
 @pytest.mark.parametrize("watch", [False, True])

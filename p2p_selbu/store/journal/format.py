@@ -78,12 +78,12 @@ class Contents:
     """A journal as it was read: its notes, and the signed messages in order."""
 
     owner: Owner
-    version: int = VERSION
     charter: Charter | None = None
     runs: list[Opened] = field(default_factory=list)
     reached: dict[bytes, str] = field(default_factory=dict)
     blobs: list[bytes] = field(default_factory=list)
     sound_bytes: int = 0  # anything past this is a torn tail
+    version: int = VERSION
 
     def take(self, note: Note) -> None:
         match note:
@@ -136,7 +136,7 @@ def parse(data: bytes) -> Contents:
         while block := _read_block(data, offset, contents.owner.seed if contents else b""):
             for item in _items(block[0]):
                 if contents is None:
-                    contents = Contents(unpack(item[1:], Owner), version)
+                    contents = Contents(unpack(item[1:], Owner), version=version)
                 elif item.startswith(_NOTE):
                     contents.take(unpack(item[1:], Note))
                 else:
