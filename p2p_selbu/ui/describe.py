@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from p2p_selbu.client.notices import FoundTable
+from p2p_selbu.client.notices import FoundTable, Lobby
 from p2p_selbu.game.cards import DECK, Card
 from p2p_selbu.game.events import Call, Out, Result, Seat
 from p2p_selbu.game.presets import PRESETS
@@ -86,6 +86,13 @@ def length(rules: HouseRules, bots: Sequence[str | None], texts: Texts) -> str:
     minutes = math.ceil(seconds / 60)
     time = texts("describe.minutes", count=minutes if minutes < 15 else 5 * round(minutes / 5))
     return texts("describe.length", count=len(sizes), time=time)
+
+
+def old_release(lobby: Lobby, texts: Texts) -> str:
+    """Who has release 1.0, and what that switches off."""
+    if not lobby.old_release:
+        return texts("describe.old-release.none")
+    return texts("describe.old-release", count=len(lobby.old_release), names=texts.listed(lobby.old_release))
 
 
 def balance(round_: Round, texts: Texts) -> str:

@@ -41,6 +41,8 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
                 fingerprint=notice.fingerprint,
                 address=notice.address,
                 password=notice.password,
+                protocol=notice.protocol,
+                old_release=notice.old_release,
             )
         case notices.Fingerprint():
             return _event("fingerprint", text=notice.text)
@@ -82,6 +84,7 @@ def of_game_event(event: GameEvent) -> Object | None:
                 seat=event.seat,
                 rules=rule_values(event.rules),
                 owners=event.owners,
+                protocol=event.protocol,
                 hand_sizes=event.rules.hand_sizes(len(event.players)),
             )
         case events.Deal():

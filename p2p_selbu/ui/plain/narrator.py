@@ -8,6 +8,7 @@ from p2p_selbu.client.notices import ChooseTable, Lobby, NeedPassword, Notice
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import events
 from p2p_selbu.game.events import GameEvent, Seat
+from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Ask, View
 from p2p_selbu.ui import describe, hints
 from p2p_selbu.ui.plain import words
@@ -48,7 +49,8 @@ class Narrator:
                 self.is_starting = state.view is None
                 return []
             case notices.TableCode():
-                return self.codes()[:1] if notice.cards != before.table_code else []
+                has_old_release = state.lobby is not None and bool(state.lobby.old_release)
+                return self.codes()[: 1 + has_old_release] if notice.cards != before.table_code else []
             case notices.RematchAnswers():
                 groups = {"yes": notice.yes, "undecided": notice.undecided, "no": notice.no}
                 told = (
@@ -122,13 +124,13 @@ class Narrator:
         return lines + ([texts("plain.fingerprint", text=state.fingerprint)] if state.fingerprint else [])
 
     def house_rules(self) -> list[str]:
-        rules = self.state.rules
-        if rules is None:
-            return []
-        seats = len(self.state.view.game.players) if self.state.view else None
-        return [
-            self.texts("cli.house-rules", rules="; ".join(describe.house_rules(rules, self.texts, seats)))
-        ]
+        state = self.state
+        if state.view:
+            return [self._rules_line(state.view.game.rules, len(state.view.game.players))]
+        return [self._rules_line(state.lobby.rules, _seats(state.lobby))] if state.lobby else []
+
+    def _rules_line(self, rules: HouseRules, seats: int) -> str:
+        return self.texts("cli.house-rules", rules="; ".join(describe.house_rules(rules, self.texts, seats)))
 
     def _lobby_news(self, before: Lobby | None, lobby: Lobby) -> list[str]:
         texts, lines = self.texts, []
@@ -140,11 +142,18 @@ class Narrator:
             lines.append(texts(key, address=lobby.address))
             if listening and listening.others and lobby.you == 0:
                 lines.append(texts("plain.lobby.other-addresses", addresses=listening.others))
-        if before is None or before.rules != lobby.rules:
-            lines += self.house_rules()
+        rules = self._rules_line(lobby.rules, _seats(lobby))
+        if (
+            before is None
+            or before.rules != lobby.rules
+            or rules != self._rules_line(before.rules, _seats(before))
+        ):
+            lines.append(rules)
         if before is None or before.players != lobby.players:
             players = [self._in_lobby(lobby, place) for place in range(len(lobby.players))]
             lines.append(texts("plain.lobby.players", players=players))
+        if lobby.old_release != (before.old_release if before else ()):
+            lines.append(describe.old_release(lobby, texts))
         if before is None or self._length(before) != self._length(lobby):
             lines.append(self._length(lobby))
         if before is None or (before.you == 0) != (lobby.you == 0):
@@ -154,7 +163,7 @@ class Narrator:
         return lines
 
     def _length(self, lobby: Lobby) -> str:
-        to_come = (None,) * max(0, (lobby.starts_at or 0) - len(lobby.bots))
+        to_come = (None,) * (_seats(lobby) - len(lobby.bots))
         length = describe.length(lobby.rules, lobby.bots + to_come, self.texts)
         return self.texts("plain.lobby.length", length=length)
 
@@ -281,3 +290,8 @@ class Narrator:
         """Bots act at once, so it is only noise to say that one is awaited."""
         view = self.words.view
         return seat != view.seat and view.game.owners[seat] is None
+
+
+def _seats(lobby: Lobby) -> int:
+    """How many will play, as far as is known."""
+    return max(len(lobby.players), lobby.starts_at or 0)

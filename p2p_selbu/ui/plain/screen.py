@@ -98,7 +98,10 @@ class _Screen:
                     await self._until(lambda: self._rematch is None or self._wants_rematch is not None)
                     if not (self._rematch and self._wants_rematch):
                         break
+                    plays_forced = self._state.plays_forced
                     self._begin(self._rematch)
+                    if plays_forced != self._state.plays_forced:
+                        nursery.start_soon(self._send_command, commands.PlayForced(plays_forced))
                 nursery.cancel_scope.cancel()
 
     @property

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from trio.testing import wait_all_tasks_blocked
@@ -45,6 +46,8 @@ USUAL_RULES = {
             events.Deal(1, 1, 0, (0, 1), (), (), cards("SK"), (None, HT)),
             {"event": "deal", "trump": [], "shown": ["SK"], "hand": [], "foreheads": [None, "HT"]},
         ),
+        (replace(lobby(), protocol=1, old_release=("Ola",)), {"protocol": 1, "old_release": ["Ola"]}),
+        (events.Start("ab", ("A", "B"), HouseRules(), 1, (None, None), protocol=2), {"protocol": 2}),
         (events.Bid(1, 2), {"event": "bid", "seat": 1, "bid": 2}),
         (Ask("adjust", (0, 2)), {"event": "ask", "what": "adjust", "legal": [0, 2]}),
         (Ask("card", (HT,)), {"event": "ask", "what": "card", "legal": ["HT"]}),

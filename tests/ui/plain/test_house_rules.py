@@ -1,7 +1,7 @@
 """Plain mode and the reports under the house rules that change how a round goes."""
 
 import csv
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -104,3 +104,14 @@ def test_a_remark_on_a_bid_in_turn_stands_with_that_rounds_bids():
     index, bid = next((index, event) for index, event in enumerate(game) if isinstance(event, events.Bid))
     page = replayed(game, [Mistake(index, 1, bid.seat, bid.bid, 3, 4.0)])[1]
     assert (page[1][:7], page[-1][:2]) == ("ROUND 1", "??")
+
+
+def test_the_lobby_says_who_has_the_old_release_and_the_start_gives_the_code_that_they_see():
+    old = replace(lobby(), protocol=1, old_release=("Ola",))
+    assert (
+        narrator_after(lobby())
+        .tell(old)[0]
+        .startswith("Ola has release 1.0, so the newer house rules are off")
+    )
+    assert narrator_after(old).tell(lobby())[0].startswith("Nobody here has release 1.0")
+    assert narrator_after(old, *deal("H2"), notices.TableCode(cards("SA"))).lines[-1].endswith("1234 5678")

@@ -223,15 +223,16 @@ def test_the_echo_comes_back_when_a_password_is_never_given(perform):
 
 @on_a_terminal
 @pytest.mark.parametrize(("answer", "games"), [("ja", 2), ("no", 1)])
-def test_a_rematch_is_offered_on_a_terminal(perform, answer, games):
+def test_a_rematch_is_offered_on_a_terminal_and_keeps_the_choice_of_forced_cards(perform, answer, games):
     async def first(stage):
         stage.ask(dealt("H2"))
-        stage.emit(RESULT, notices.End(RESULT, "ff", "a.selbu"))
+        stage.emit(notices.PlayForcedChanged(True), RESULT, notices.End(RESULT, "ff", "a.selbu"))
         await stage.sees("Play again")
         stage.type(f"score\n{answer}")
         assert await stage.command() == commands.Leave()
 
     async def second(stage):
+        assert await stage.command() == commands.PlayForced(True)
         stage.ask(dealt("H3"))
         await stage.sees("Your bid")
         stage.type("0")
