@@ -61,3 +61,11 @@ def test_many_house_rules_leave_room_for_the_chat():
     state = ClientState().after(lobby(NAMES[:4], **MANY_RULES))
     chat, _ = drawing.lobby(Canvas(80, 24, colour=True), state, Texts("nb"))
     assert chat.h >= 5
+
+
+def test_the_long_code_is_shown_only_when_somebody_has_the_old_release_and_that_player_is_marked():
+    table = lobby(NAMES[:3])
+    assert table.fingerprint not in shown(table) and "1.0" not in shown(replace(table, address="kari-pc"))
+    text = shown(replace(table, protocol=1, old_release=("Ola",)))
+    assert table.fingerprint in text
+    assert re.findall(r"(\w+) +has 1\.0", text) == ["Ola"]

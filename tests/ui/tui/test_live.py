@@ -51,7 +51,7 @@ async def test_a_password_is_typed_unseen_and_a_wrong_one_says_so():
 
 @pytest.mark.parametrize("size", [(80, 24), (130, 40)])
 @piloted
-async def test_the_lobby_shows_who_the_rules_the_fingerprint_and_the_join_command(size):
+async def test_the_lobby_shows_who_the_rules_and_the_join_command(size):
     rules = {
         "trump": "setesdal",
         "opp_ned": True,
@@ -64,7 +64,6 @@ async def test_the_lobby_shows_who_the_rules_the_fingerprint_and_the_join_comman
         wanted = (
             *NAMES,
             "selbu-p2p join 192.168.1.23",
-            "7F3K-92QD",
             "Setesdal",
             "opp/ned",
             "30 s",

@@ -74,12 +74,10 @@ def _split(box: Box, rows: int) -> tuple[Box, Box]:
 
 
 def _invitation(state: ClientState, table: Lobby, room: int, texts: Texts) -> list[Line]:
-    """How to join, and the long code in small print."""
-    code = first_fitting(
-        room, *(f"{texts(key)}: {table.fingerprint}" for key in ("draw.long-code.lobby", "draw.long-code"))
-    )
+    """How to join. The long code is there only for someone with release 1.0, which shows no other."""
     if state.listening and not state.listening.has_network:
-        return [[(texts("draw.lobby.no-network"), inks.BAD)], [(code, inks.FAINT)]]
+        return [[(texts("draw.lobby.no-network"), inks.BAD)]]
+    codes = (f"{texts(key)}: {table.fingerprint}" for key in ("draw.long-code.lobby", "draw.long-code"))
     command = f"selbu-p2p join {table.address}"
     label = first_fitting(room - len(command) - 3, texts("draw.lobby.invite"), "")
     others = state.listening.others if state.listening and state.is_host else ()
@@ -88,7 +86,7 @@ def _invitation(state: ClientState, table: Lobby, room: int, texts: Texts) -> li
     return [
         [(label + " ", inks.TEXT), (f" {command} ", inks.CHOSEN)],
         *([[(" · ".join(notes), inks.QUIET)]] if notes else []),
-        [(code, inks.FAINT)],
+        *([[(first_fitting(room, *codes), inks.TEXT)]] if table.old_release else []),
     ]
 
 
@@ -126,7 +124,8 @@ def _players(canvas: Canvas, box: Box, state: Lobby, texts: Texts) -> None:
             canvas.left(row, (f"{place + 1:>2}  ·", inks.FAINT))
             continue
         level = state.bots[place]
-        words = [texts("describe.you")] * (place == state.you) + [texts("describe.host")] * (place == 0)
+        words = [texts("draw.lobby.old-release")] * (state.players[place] in state.old_release)
+        words += [texts("describe.you")] * (place == state.you) + [texts("describe.host")] * (place == 0)
         words += ["bot"] * bool(level) + ([texts(f"tui.level.{level}")] if level in LEVELS else [])
         room = max(row.w - 5 - width(state.players[place]), len(words[0]) if words else 0)
         end = canvas.right(row, (first_fitting(room, ", ".join(words), *words[:1]), inks.QUIET))
