@@ -240,6 +240,7 @@ class Live:
                 overlays.log.forget_game()
             case Start():
                 overlays.close_menu()
+                overlays.note = None
             case notices.Status():
                 self._connect.status = status = texts(update.key, **dict(update.facts))
                 if view or before.lobby:
@@ -258,8 +259,8 @@ class Live:
                 overlays.log.add(Entry(prompts.rematch(update, texts), inks.TEXT, in_game=True))
             case notices.Waiting() if before.is_alone and not update.alone:
                 overlays.note = None  # it said that we reach nobody
-            case notices.Lobby() if before.is_host and not self.state.is_host:
-                overlays.close_menu()
+            case notices.Lobby():
+                self._lobby.show(update, before.lobby)
             case Turn() if not self._table.standing_in:
                 self._window.bell()
             case notices.End() if view:

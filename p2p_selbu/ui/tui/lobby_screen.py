@@ -6,7 +6,9 @@ from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client import commands
 from p2p_selbu.client.notices import Lobby
 from p2p_selbu.game.rules import MIN_SEATS
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.presets import Presets
+from p2p_selbu.ui.tui.chat_log import Entry
 from p2p_selbu.ui.tui.controls import Key
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw import lobby as drawing
@@ -28,6 +30,14 @@ class LobbyScreen:
     def _lobby(self) -> Lobby:
         assert self._model.state.lobby is not None
         return self._model.state.lobby
+
+    def show(self, lobby: Lobby, before: Lobby | None) -> None:
+        if before and before.you == 0 and lobby.you != 0:
+            self._overlays.close_menu()
+        if lobby.old_release != (before.old_release if before else ()):
+            text = describe.old_release(lobby, self._texts)
+            self._overlays.log.add(Entry(text, inks.TEXT))
+            self._overlays.note = text, inks.GOLD
 
     def keys(self) -> list[Key]:
         if not self._model.state.is_host:

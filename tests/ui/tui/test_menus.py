@@ -139,3 +139,10 @@ def test_the_word_that_nobody_can_be_reached_goes_when_somebody_can():
     assert "and the game goes on when" in " ".join(player.look().split()[-45:])
     player.tell(notices.Waiting(()))
     assert player.live._overlays.note is None
+
+
+def test_the_lobby_says_who_has_the_old_release_until_they_go():
+    player = Player(replace(lobby(), protocol=1, old_release=("Ola",)))
+    assert "Ola has release 1.0, so the newer house rules are off" in player.look()
+    player.tell(lobby())
+    assert "Nobody here has release 1.0 any more" in player.look()
