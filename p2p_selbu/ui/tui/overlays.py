@@ -116,9 +116,8 @@ class Overlays:
     def paint_beside(self, canvas: Canvas, plan: Layout, scene: Scene, notes: Sequence[Span]) -> None:
         """The notes under the hand, and the chat log: beside the table, or in what rows the notes leave."""
         box = plan.notes
-        urgent = [
-            (line, ink) for text, ink in filter(None, [self.note, *notes]) for line in wrap(text, box.w)
-        ]
+        told = [self.note, *notes] if self.note else notes
+        urgent = [(line, ink) for text, ink in told for line in wrap(text, box.w)]
         if len(urgent) > box.h and not self.note and (scene.state.lesson or scene.state.hint):
             # These must be read whole with the hand in view, so in a small window they cover the far seats.
             for y, span in enumerate(urgent, 1):
@@ -130,7 +129,7 @@ class Overlays:
         if self.note and len(wrap(self.note[0], box.w)) > box.h:
             self.paint_note(canvas)
         if plan.sidebar is None:
-            lines = self.log.glimpse(box.h - len(urgent), besides=[text for text, _ in urgent])
+            lines = self.log.glimpse(box.h - len(urgent), besides=[text for text, _ in told])
             canvas.lines(Box(box.x, box.bottom - len(lines), box.w, len(lines)), lines)
             return
         side, rows = plan.sidebar, len(scene.game.players) + 2
