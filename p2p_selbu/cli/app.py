@@ -2,7 +2,7 @@
 
 import typer
 
-from p2p_selbu.cli import play, reports, start
+from p2p_selbu.cli import play, reports, settle, start
 from p2p_selbu.cli.options import Home, Lang, Ui
 
 app = typer.Typer(add_completion=False)
@@ -24,6 +24,7 @@ for _command in (
     reports.rules,
     reports.presets,
     reports.history,
+    settle.settle,
     reports.replay,
     reports.verify,
 ):

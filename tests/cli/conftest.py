@@ -2,13 +2,17 @@ import shlex
 import signal
 import sys
 import threading
+from dataclasses import replace
 
 import pytest
 
 from p2p_selbu.cli import program
 from p2p_selbu.session import start
+from p2p_selbu.store.history import games as history
+from p2p_selbu.store.records import Record
 from p2p_selbu.ui import plain
 from p2p_selbu.ui.jsonl import screen as json_lines
+from tests.game.scripted import Story
 
 
 @pytest.fixture
@@ -43,3 +47,23 @@ def seated(selbu, monkeypatch):
         return calls.pop()
 
     return seated
+
+
+@pytest.fixture
+def played(tmp_path):
+    """Adds a game with these totals by name. Those whose names end in "bot" are the first seat's bots."""
+    (tmp_path / "records").mkdir()
+
+    def played(started=None, /, **totals):
+        number = len(list(tmp_path.glob("records/*")))
+        story = Story(tuple(totals), max_cards=1)
+        story.skip_to(3, tuple(totals.values()))
+        story.finish()
+        start = replace(story.events[0], owners=tuple(0 if name.endswith("bot") else None for name in totals))
+        path = tmp_path / "records" / f"{number}.selbu"
+        path.write_text(str(number))
+        history.remember(
+            tmp_path, path, Record(f"t{number}", started or number, f"h{number}", (start, *story.events[1:]))
+        )
+
+    return played

@@ -1,34 +1,10 @@
 """Practice apart, merged names, and the replay of a game by its number."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
-from p2p_selbu.store.history import games as history
-from p2p_selbu.store.records import Record
-from tests.game.scripted import Story
 from tests.protocol.playing import record_bytes
-
-
-@pytest.fixture
-def played(tmp_path):
-    """Adds a game with these totals by name. Those whose names end in "bot" are the first seat's bots."""
-    (tmp_path / "records").mkdir()
-
-    def played(**totals):
-        number = len(list(tmp_path.glob("records/*")))
-        story = Story(tuple(totals), max_cards=1)
-        story.skip_to(3, tuple(totals.values()))
-        story.finish()
-        start = replace(story.events[0], owners=tuple(0 if name.endswith("bot") else None for name in totals))
-        path = tmp_path / "records" / f"{number}.selbu"
-        path.write_text(str(number))
-        history.remember(
-            tmp_path, path, Record(f"t{number}", number, f"h{number}", (start, *story.events[1:]))
-        )
-
-    return played
 
 
 def games_by_name(selbu, field):

@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
+from p2p_selbu.game import settlement
 from p2p_selbu.game.events import Result, Seat, Term
 from p2p_selbu.game.rules import USUAL_CARDS, HouseRules
 from p2p_selbu.game.standings import AllTime
@@ -97,6 +98,7 @@ def _contest(rules: HouseRules, players: int) -> Contest:
     return Contest(rules, players)
 
 
+@cache
 def name_key(name: str) -> str:
     return clean(name).casefold()
 
@@ -122,18 +124,31 @@ def one_for_each_table(games: Iterable[PastGame]) -> list[PastGame]:
 def league(games: Iterable[PastGame], same: Spellings | None = None, *, bots: bool = True) -> list[Player]:
     """Most wins first, then the best balance."""
     players: dict[str, Player] = {}
-    key_of = cache(name_key)
     for past in games:
-        game = past.game
-        merged = [(same or {}).get(key_of(name), name) for name in game.players]
-        for seat in _ranked(game):
-            if bots or game.owners[seat] is None:
-                # Two spellings that sit at one table are two people in that game.
-                name = merged[seat] if merged.count(merged[seat]) == 1 else game.players[seat]
-                player = players.get(key_of(name)) or players.setdefault(key_of(name), Player(name))
-                player.name = name
-                _enter(player, game, seat)
+        names = _counted_names(past.game, same or {})
+        for seat in _ranked(past.game):
+            if bots or past.game.owners[seat] is None:
+                player = players.setdefault(name_key(names[seat]), Player(names[seat]))
+                player.name = names[seat]
+                _enter(player, past.game, seat)
     return sorted(players.values(), key=lambda player: (-player.wins, -player.balance, player.name))
+
+
+def points_won(games: Iterable[PastGame], same: Spellings) -> dict[str, Fraction]:
+    """What each person has won or owes over these finished games, by name as last spelled."""
+    won: dict[str, tuple[str, Fraction]] = {}
+    for past in games:
+        names = _counted_names(past.game, same)
+        for seat, points in settlement.points_won(past.game).items():
+            _, before = won.get(name_key(names[seat]), ("", 0))
+            won[name_key(names[seat])] = names[seat], before + points
+    return dict(won.values())
+
+
+def _counted_names(game: Game, same: Spellings) -> list[str]:
+    """By seat. Two merged spellings that sit at one table are two people in that game."""
+    merged = [same.get(name_key(name), name) for name in game.players]
+    return [name if merged.count(name) == 1 else own for name, own in zip(merged, game.players, strict=True)]
 
 
 def extremes(games: Iterable[PastGame]) -> dict[Contest, Extremes]:

@@ -32,14 +32,14 @@ def load(home: Path, texts: Texts) -> history.History:
 
 
 def show(home: Path, texts: Texts, *, as_json: bool, as_csv: bool) -> None:
-    found, same, complaints = _read(home, texts)
+    found, same, complaints = read(home, texts)
     for complaint in complaints:
         print(complaint, file=sys.stderr)
     if as_json:
         print(json.dumps(_as_json(found, same)))
     elif as_csv:
         # Bytes, or Windows would re-encode them and double each carriage return.
-        sys.stdout.buffer.write(sheet_csv.export(((_when(p.started), p.game) for p in found.games), texts))
+        sys.stdout.buffer.write(sheet_csv.export(((when(p.started), p.game) for p in found.games), texts))
     else:
         print("\n".join(_listing(home, found, same, texts)))
     sys.stdout.flush()
@@ -47,11 +47,12 @@ def show(home: Path, texts: Texts, *, as_json: bool, as_csv: bool) -> None:
 
 def lines(home: Path, texts: Texts) -> list[str]:
     """The listing, and then what was skipped, for a screen that shows it itself."""
-    found, same, complaints = _read(home, texts)
+    found, same, complaints = read(home, texts)
     return [*_listing(home, found, same, texts), *complaints]
 
 
-def _read(home: Path, texts: Texts) -> tuple[history.History, stats.Spellings, list[str]]:
+def read(home: Path, texts: Texts) -> tuple[history.History, stats.Spellings, list[str]]:
+    """The games, the merged names, and a line for each file that was not used."""
     found = load(home, texts)
     complaints = [texts.problem(problem) for problem in found.skipped.values()]
     try:
@@ -87,7 +88,7 @@ def _games(found: history.History, texts: Texts, *, practice: bool) -> Iterator[
     digits = len(str(len(found.games)))
     for number, past in enumerate(found.games, 1):
         if stats.is_practice(past.game) == practice:
-            yield from packed(f"{number:>{digits}}  {_when(past.started)} ", _standings(past.game, texts))
+            yield from packed(f"{number:>{digits}}  {when(past.started)} ", _standings(past.game, texts))
             yield " " * (digits + 2) + texts.listed([found.paths[past.hash]])
 
 
@@ -121,7 +122,7 @@ def _extremes(found: history.History, texts: Texts) -> Iterator[str]:
         lead = texts("history.contest", players=contest.players)
         yield from packed(lead, describe.house_rules(contest.rules, texts, contest.players))
         rows = [
-            ("", label, str(mark.total), _when(mark.past.started), texts.listed(_holders(mark)))
+            ("", label, str(mark.total), when(mark.past.started), texts.listed(_holders(mark)))
             for label, mark in (("ATH", extremes.high), ("ATL", extremes.low))
         ]
         yield from aligned(rows, left=(4,))
@@ -154,7 +155,7 @@ def _holders(mark: stats.Mark) -> list[str]:
     return [mark.past.game.players[seat] for seat in mark.seats]
 
 
-def _when(started: int) -> str:
+def when(started: int) -> str:
     return datetime.fromtimestamp(started).isoformat(" ", "minutes")
 
 

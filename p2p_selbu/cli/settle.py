@@ -1,0 +1,76 @@
+"""The command `settle`, and the amounts and dates that it takes, as people type them."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Annotated
+
+from p2p_selbu.cli import console
+from p2p_selbu.cli.options import Home, Json, Lang, option
+from p2p_selbu.errors import InvalidInput
+from p2p_selbu.ui.option_values import tidy
+
+_AMOUNT = re.compile(r"(?:(?:kr|nok)\.? ?)?(\d{1,6}(?:\.\d{1,6})?|\.\d{1,6})(?:\.-)? ?(kr|kroner?|nok|ore)?")
+_TIME = re.compile(r"(?:^|,? |t)(?:kl\.? ?|at )?(\d\d?):(\d\d)(?::\d\d)?$")
+_DAYS_AGO = {"today": 0, "idag": 0, "yesterday": 1, "igar": 1, "igaar": 1}
+_MONTHS = "jan feb mar apr may|mai jun jul aug sep oct|okt nov dec|des"
+
+
+def _rate(flag: str, text: str) -> Decimal:
+    """Kroner: `2`, `0,50`, `kr 2,-` or `50 øre`."""
+    amount = _AMOUNT.fullmatch(tidy(text).replace(",", "."))
+    if not amount or not Decimal(amount[1]):
+        raise InvalidInput("settle.not-a-rate", option=flag, text=text)
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d00", amount[1]):
+        raise InvalidInput("option.thousands", option=flag, text=text)
+    return Decimal(amount[1]) / (100 if amount[2] == "ore" else 1)
+
+
+def _moment(flag: str, text: str) -> datetime:
+    """In local time: `2026-12-24`, `24.12.26`, `24. des`, `Dec 24 2026` or `i går`, perhaps with `18:00`."""
+    clock = _TIME.search(tidy(text))
+    with suppress(ValueError, OverflowError):
+        day = _day(flag, text, _TIME.sub("", tidy(text)) or ("today" if clock else ""))
+        return datetime.combine(day, time(int(clock[1]), int(clock[2])) if clock else time())
+    raise InvalidInput("settle.not-a-date", option=flag, text=text)
+
+
+def _day(flag: str, text: str, typed: str) -> date:
+    today = date.today()
+    if (word := typed.replace(" ", "")) in _DAYS_AGO:
+        return today - timedelta(_DAYS_AGO[word])
+    parts = re.split(r"[-./, ]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", typed))
+    if len(parts) == 1:
+        return date.fromisoformat(typed)
+    if len(parts[0]) == 4 and parts[0].isdigit() and len(parts) == 3:
+        parts.reverse()
+    elif parts[0].isalpha():
+        parts[:2] = parts[1], parts[0]
+    elif "/" in typed and parts[1].isdigit():
+        first, second = int(parts[0]), int(parts[1])
+        if first != second and max(first, second) <= 12:
+            raise InvalidInput("settle.day-or-month", option=flag, text=text)
+        parts[:2] = str(max(first, second)), str(min(first, second))
+    day, month, *year = parts
+    named = [number for number, start in enumerate(_MONTHS.split(), 1) if re.match(start, month)]
+    number = named[0] if named else int(month)
+    if not year:  # the last time that the day came round
+        return date(today.year - ((number, int(day)) > (today.month, today.day)), number, int(day))
+    [digits] = year
+    return date(int(digits) + (2000 if len(digits) == 2 else 0), number, int(day))
+
+
+@console.printing()
+def settle(
+    *,
+    rate: Annotated[Decimal, option("--rate", "KR", _rate)] = Decimal(1),
+    since: Annotated[datetime | None, option("--since", "DATE", _moment)] = None,
+    json: Json = False,
+    home: Home = None,
+    lang: Lang = None,
+) -> None:
+    from p2p_selbu.store.home import find_home
+    from p2p_selbu.ui.reports import settlement
+
+    settlement.show(find_home(home), console.texts(lang, home), rate=rate, since=since, as_json=json)
