@@ -25,6 +25,7 @@ class Narrator:
         self.texts = texts
         self.state = state
         self.is_starting = False  # the host has started, and the game has not begun yet
+        self._is_teaching = False  # the state learns of it only after the first deal
         self._seats_told: tuple[Seat, ...] = ()  # pos is told again only when these change
 
     @property
@@ -229,6 +230,7 @@ class Narrator:
         match event:
             case events.Start():
                 self._seats_told, self.is_starting = (), False
+                self._is_teaching = event.table == "tutorial"
                 role = texts("plain.start.watching") if event.seat is None else texts("plain.start.playing")
                 return [
                     "",
@@ -237,7 +239,7 @@ class Narrator:
                     *self.house_rules(),
                     role,
                 ]
-            case events.Deal() if self.state.is_tutorial:  # no words that it has not explained
+            case events.Deal() if self._is_teaching:  # no words that have not been explained
                 return ["", say.heading(), *say.hand(with_doske=False)]
             case events.Deal():
                 pos = say.pos() if event.seats != self._seats_told else []

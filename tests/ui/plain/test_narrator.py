@@ -284,7 +284,7 @@ def test_points_that_reward_a_miss_get_a_warning():
 def test_the_tutorial_uses_no_word_before_it_is_explained_and_waits_for_enter():
     start, deal = dealt("HT")
     narrator = narrator_after(
-        start, notices.Lesson("plain.over"), deal, notices.Lesson("plain.over", waits=True)
+        replace(start, table="tutorial"), deal, notices.Lesson("plain.over", waits=True)
     )
     assert not {"pos", "Døske-kort"} & set(" ".join(narrator.lines).split())
     assert narrator.lines[-1] == "Press Enter to go on."
