@@ -116,9 +116,7 @@ def finish(game: Game) -> list[GameEvent]:
 
 
 def _knockouts(game: Game, unlucky: Sequence[Seat]) -> list[Out]:
-    last_first = sorted(
-        game.seats, key=lambda seat: (game.totals[seat], game.bids_made(seat), unlucky.index(seat))
-    )
+    last_first = sorted(game.seats, key=lambda seat: (game.merit(seat), unlucky.index(seat)))
     return [Out(seat, "knockout") for seat in last_first[: game.knockouts_after(len(game.sheet))]]
 
 

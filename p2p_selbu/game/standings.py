@@ -61,7 +61,6 @@ def in_danger(game: Game) -> Danger | None:
     # The round just scored counts too, since its knockouts come a moment after its score.
     for number in range(max(scored, 1), scored + _WARNING_ROUNDS + 1):
         if count := game.knockouts_after(number):
-            merit = {seat: (game.totals[seat], game.bids_made(seat)) for seat in game.seats}
-            best_to_go = sorted(merit.values())[count - 1]
-            return Danger(number, count, tuple(seat for seat in merit if merit[seat] <= best_to_go))
+            best_to_go = sorted(map(game.merit, game.seats))[count - 1]
+            return Danger(number, count, tuple(seat for seat in game.seats if game.merit(seat) <= best_to_go))
     return None

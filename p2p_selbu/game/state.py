@@ -78,6 +78,10 @@ class Game:
     def bids_made(self, seat: Seat) -> int:
         return sum(score.made(seat) for score in self.sheet)
 
+    def merit(self, seat: Seat) -> tuple[int, int]:
+        """A knockout takes the seat with the least of this. A lot breaks ties."""
+        return self.totals[seat], self.bids_made(seat)
+
     def why_out(self, seat: Seat) -> Out | None:
         return next((out for out in self.out if out.seat == seat), None)
 
