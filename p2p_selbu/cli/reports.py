@@ -1,4 +1,4 @@
-"""The commands that only read: tables, rules, history, replay and verify."""
+"""The commands that print a report: tables, rules, presets, history, replay and verify."""
 
 import os
 import re

@@ -46,7 +46,9 @@ _OTHER_NAMES = {
     "pace": "tempo",
     "list": "liste",
 }
-_NAMES = {word: name for name, words in _OTHER_NAMES.items() for word in (bare(name), *words.split())}
+_NAMES = {
+    word: name for name, words in _OTHER_NAMES.items() for word in (name.replace("-", ""), *words.split())
+}
 _FLAG = re.compile(rf"[{DASHES}]{{1,3}}(?:[^\W\d_]|\?)|/\?$")
 _OPENING, _CLOSING = "“„«‘‚”", "”“»’‘"
 _FREE_TEXT = ("NAME", "TEXT", "DIR", "NAME|FILE")  # any word could be part of these, so they are never joined

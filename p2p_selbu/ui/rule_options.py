@@ -82,15 +82,17 @@ _OTHER_NAMES = {
     "--no-hints": "utentips",
     "--turn-seconds": "time seconds tid sekunder tidpertrekk",
 }
+_FLAGS = {
+    word: flag
+    for option in HOUSE_RULES
+    for flag in filter(None, (option.flag, option.opposite))
+    for word in (flag.replace("-", ""), *_OTHER_NAMES.get(flag, "").split())
+}
 
 
 def rule_flag(name: str) -> str | None:
     """The flag that is meant by a rule's name in either language: `trumf` gives `--trump`."""
-    for option in HOUSE_RULES:
-        for flag in filter(None, (option.flag, option.opposite)):
-            if bare(name) in (bare(flag), *_OTHER_NAMES.get(flag, "").split()):
-                return flag
-    return None
+    return _FLAGS.get(bare(name))
 
 
 def option_for(flag: str) -> Option:
