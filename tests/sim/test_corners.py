@@ -325,3 +325,19 @@ def test_a_seat_with_a_rolled_back_journal_adopts_its_own_messages_before_it_spe
     world.release()
     world.finish()
     assert_one_game(world.machines, {})
+
+
+def test_a_spectator_that_hears_of_a_leave_before_the_lot_does_not_call_the_game_off():
+    world = World(3, spectators=1)
+    kari, ola, leaver, spectator = world.machines
+    world.hold(lambda message, to: to is spectator and message.kind != "leave")
+    world.block([spectator], [kari, ola])
+    leaver.thinks = 1000
+    world.run(2)
+    leaver.command(Leave())
+    world.run(1)
+    assert spectator.table.log.proven
+    world.heal()
+    world.release()
+    world.finish()
+    assert_one_game([kari, ola, spectator], {2: "left"})
