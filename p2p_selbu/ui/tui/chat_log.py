@@ -28,6 +28,7 @@ class Entry(NamedTuple):
     speaker: str = ""  # for chat
     in_game: bool = False  # told again whenever the game is
     is_call: bool = False  # its first word stands out
+    is_lesson: bool = False  # out of its moment it would read as a new instruction
     sums_up: bool = False  # takes the place of the game's entry before it
 
     def line(self) -> Line:
@@ -109,7 +110,11 @@ class ChatLog:
 
     def glimpse(self, rows: int, besides: Container[str]) -> list[Line]:
         """The newest entries on a line each. Recent chat keeps one of the rows."""
-        recent = [entry for entry in list(self._entries)[-_CHAT_OUTLASTS:] if entry.text not in besides]
+        recent = [
+            entry
+            for entry in list(self._entries)[-_CHAT_OUTLASTS:]
+            if not (entry.is_lesson or entry.text in besides)
+        ]
         shown = recent[-rows:] if rows > 0 else []
         chat = [entry for entry in recent if entry.speaker]
         if shown and chat and chat[-1] not in shown:

@@ -166,20 +166,26 @@ class Live:
         # At a card's turn `q` is the queen, and never comes here.
         menu = Key(("escape", "q"), self._open_menu, texts("tui.key.menu"), "Esc")
         if state.view is None and state.lobby is None:
-            close = overlays.key("q", "quit", self._pause)
+            # Esc also closes the password's field, so it quits only the wait for a rematch.
+            close = Key(("q", "escape") if state.rematch else ("q",), self._pause, texts("tui.key.quit"))
             return [*self._connect.keys(), overlays.help_key(), close]
         if state.view is None:
             return [*self._lobby.keys(), self._chat.key("c"), overlays.log_key(), overlays.help_key(), menu]
         scores = overlays.score_keys(lambda: self._model.scene.game, state.view.seat)
         if state.end:
+            # People type here without opening the chat, so one letter must not take them from the table.
+            again = partial(
+                overlays.confirm, "tui.again", texts("tui.again.about"), self._play_again, usual=True
+            )
+            leave = partial(overlays.confirm, "tui.quit", texts("tui.quit.about"), self._leave, usual=True)
             return [
-                *([overlays.key("r", "rematch", self._play_again)] if self._rematch else []),
+                *([overlays.key("r", "rematch", again)] if self._rematch else []),
                 overlays.key("v", "replay", self._open_replay),
                 *([self._chat.key("c")] if self._thread else []),
                 *scores,
                 overlays.log_key(),
                 overlays.help_key()._replace(spare=True),
-                overlays.key("q", "quit", self._leave),
+                overlays.key("q", "quit", leave if self._thread and self._rematch else self._leave),
             ]
         return [
             *self._table.keys(),

@@ -41,14 +41,14 @@ class Overlays:
         if isinstance(self.panel, Menu):
             self.close_panel()
 
-    def confirm(self, key: str, warning: str, action: Action, **facts: object) -> None:
-        """Asks with the texts `key`.title, .no and .yes. Enter alone says no."""
+    def confirm(self, key: str, warning: str, action: Action, *, usual: bool = False) -> None:
+        """Asks with the texts `key`.title, .no and .yes. Enter alone gives the `usual` answer."""
         texts = self.texts
         items = [
-            Item(texts(f"{key}.no", **facts), self.close_panel),
-            Item(texts(f"{key}.yes", **facts), self.then(action)),
+            Item(texts(f"{key}.no"), self.close_panel),
+            Item(texts(f"{key}.yes"), self.then(action)),
         ]
-        self.show(Menu(texts(f"{key}.title", **facts), lambda: items, warning))
+        self.show(Menu(texts(f"{key}.title"), lambda: items, warning, cursor=int(usual)))
 
     def refuse(self, why: str) -> None:
         self.note = why, inks.BAD
@@ -116,17 +116,18 @@ class Overlays:
     def paint_beside(self, canvas: Canvas, plan: Layout, scene: Scene, notes: Sequence[Span]) -> None:
         """The notes under the hand, and the chat log: beside the table, or in what rows the notes leave."""
         box = plan.notes
-        told = [self.note, *notes] if self.note else notes
-        urgent = [(line, ink) for text, ink in told for line in wrap(text, box.w)]
-        if len(urgent) > box.h and not self.note and (scene.state.lesson or scene.state.hint):
-            # These must be read whole with the hand in view, so in a small window they cover the far seats.
-            for y, span in enumerate(urgent, 1):
+        note = [self.note] if self.note and self.panel is None else []  # a panel shows it itself
+        told = [*note, *notes]
+        urgent = _wrapped(told, box.w)
+        if len(urgent) > box.h and (scene.state.lesson or scene.state.hint):
+            # These must be read whole with the hand in view, so they cover the far seats.
+            for y, span in enumerate(_wrapped(notes, box.w), 1):
                 canvas.fill(canvas.box.row(y), inks.TEXT.on(inks.PANEL))
                 canvas.centre(canvas.box.row(y), span)
-            urgent = []
+            urgent = _wrapped(note, box.w)
         for offset, span in enumerate(urgent[: box.h]):
             canvas.centre(box.row(offset), span)
-        if self.note and len(wrap(self.note[0], box.w)) > box.h:
+        if len(_wrapped(note, box.w)) > box.h:
             self.paint_note(canvas)
         if plan.sidebar is None:
             lines = self.log.glimpse(box.h - len(urgent), besides=[text for text, _ in told])
@@ -161,3 +162,7 @@ class Overlays:
             bars.field(canvas, self.field, self.texts)
         else:
             bars.keys(canvas, self.keys(beneath), badge)
+
+
+def _wrapped(notes: Sequence[Span], room: int) -> list[Span]:
+    return [(line, ink) for text, ink in notes for line in wrap(text, room)]

@@ -87,7 +87,7 @@ class TableScreen:
                     key = "tui.bot.plays-for" if seat in update.seats else "tui.bot.plays-again"
                     overlays.log.add(Entry(texts(key, name=self.scene.game.players[seat]), inks.TEXT))
             case notices.Lesson():
-                overlays.log.add(Entry(texts(update.key, **dict(update.facts)), inks.TEXT))
+                overlays.log.add(Entry(texts(update.key, **dict(update.facts)), inks.TEXT, is_lesson=True))
             case notices.Refused():
                 self.standing_in = False
             case notices.Hint() if update == self._model.state.hint:

@@ -27,7 +27,13 @@ class Player:
 
     def __init__(self, *told, language="en", home=None):
         self.sent, self.remembered = [], []
-        self.live = Live(FakeSession(), Texts(language), Preferences(), self.remembered.append, Presets(home))
+        self.live = Live(
+            FakeSession(again=FakeSession()),
+            Texts(language),
+            Preferences(),
+            self.remembered.append,
+            Presets(home),
+        )
         self.live._window = self.live._thread = self
         self.now = 0
         self.tell(*told)
@@ -40,6 +46,9 @@ class Player:
 
     def later(self, seconds, action):
         return None
+
+    def post(self, action):
+        pass
 
     def bell(self):
         pass

@@ -146,3 +146,15 @@ def test_the_lobby_says_who_has_the_old_release_until_they_go():
     assert "Ola has release 1.0, so the newer house rules are off" in player.look()
     player.tell(lobby())
     assert "Nobody here has release 1.0 any more" in player.look()
+
+
+def test_a_refusal_hides_no_part_of_a_lesson_and_a_lesson_that_is_over_is_not_shown_again():
+    lesson = notices.Lesson("vote.ends")  # any text of two lines
+    player = Player(*DEALT, lesson, Ask("bid", (0, 1, 2))).type("7⏎")
+    assert "You cannot bid 7" in player.look() and "pausing loses nothing." in player.look()
+    player.tell(notices.Answered(1, "you"))
+    assert "Going on without" not in player.look()
+
+
+def test_a_stray_word_over_a_panel_is_refused_once():
+    assert Player(*DEALT).type("bra⏎").look().count("does nothing") == 1

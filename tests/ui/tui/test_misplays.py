@@ -3,23 +3,26 @@
 import pytest
 
 from p2p_selbu.client.commands import Answer, Begin, PlayForced, WantHint
-from p2p_selbu.client.notices import Answered, BotPlaying, Hint, Waiting
+from p2p_selbu.client.notices import Answered, BotPlaying, End, Hint, Waiting
 from p2p_selbu.client.preferences import Preferences
 from p2p_selbu.game.events import Bids, Play, Trick
 from p2p_selbu.game.view import Ask
 from tests.ui.tui.player import Player
-from tests.ui.tui.stories import NAMES, cards, deal, lobby, start
+from tests.ui.tui.stories import NAMES, cards, deal, lobby, start, whole_game
 
 DEALT = start(2), deal("C9 CK DQ DA H2 HT HJ HA S8 S9", seats=2)
 TO_BID = *DEALT, Ask("bid", tuple(range(11)))
 TO_LEAD = *DEALT, Bids((1, 2), "under"), Ask("card", DEALT[1].hand)
 LED = *TO_LEAD[:-1], Play(0, *cards("H2")), Play(1, *cards("H3")), Trick(1), Play(1, *cards("D2"))
 TO_FOLLOW = *LED, Ask("card", cards("DQ DA"))
+GAME = whole_game(start(2, max_cards=1))
+ENDED = *GAME, End(GAME[-1], "ab", "game.selbu")
 # Model-written: what people might type at a table when they forget to open the chat.
 WORDS = [
     "ja", "nei", "ok", "hei", "hi", "ha", "ha ha", "haha", "ah", "da", "sa", "as", "er", "se", "kk", "yes",
     "no", "help", "hjelp", "quit", "bra", "bot", "brb", "bob", "takk", "thanks", "to", "at", "is", "it",
     "i think so", "lol", "gg", "pizza kl 8", "vent", "din tur", "nice", "skål", "??", "hva?", "xd", "xx",
+    "rått", "rart", "quite", "veldig bra",
 ]  # fmt: skip
 
 
@@ -57,8 +60,8 @@ def test_what_fits_no_single_legal_card_says_why_and_leaves_enter_nothing_to_pla
 @pytest.mark.parametrize("language", ["en", "nb"])
 @pytest.mark.parametrize(
     ("told", "before"),
-    [(TO_BID, "2…"), (TO_LEAD, "→…"), ((*LED, Waiting((1,))), ""), ((lobby(NAMES[:3]),), "")],
-    ids=["bid", "card", "waiting", "lobby"],
+    [(TO_BID, "2…"), (TO_LEAD, "→…"), ((*LED, Waiting((1,))), ""), ((lobby(NAMES[:3]),), ""), (ENDED, "")],
+    ids=["bid", "card", "waiting", "lobby", "end"],
 )
 def test_no_stray_word_does_anything_that_cannot_be_undone(told, before, language):
     for word in WORDS:
