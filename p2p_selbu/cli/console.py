@@ -111,6 +111,8 @@ def catch_stray_errors(report: Callable[[BaseException], None]) -> None:
 class StopSignals:
     """Makes every request to stop act as Ctrl-C, which trio and the screens unwind from cleanly."""
 
+    is_by_system = False  # whether it was another signal than Ctrl-C. Like the handlers, it is the process's.
+
     def __init__(self) -> None:
         self.status = 128 + signal.SIGINT
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -120,6 +122,6 @@ class StopSignals:
                 signal.signal(number, self._interrupt)
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
-        self.status = 128 + number
+        self.status, StopSignals.is_by_system = 128 + number, True
         if callable(handler := signal.getsignal(signal.SIGINT)):
             handler(signal.SIGINT, frame)

@@ -180,6 +180,7 @@ def _settings(
         bot=bot,
         plays_forced=profile.preferences.play_forced,
         interactive=ui != "json" and sys.stdin.isatty(),
+        is_shutting_down=lambda: console.StopSignals.is_by_system,
     )
     return settings if patience is None else replace(settings, patience=patience), profile
 

@@ -1,6 +1,7 @@
 """What the command line settles before anyone sits down."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from p2p_selbu.game.rules import HouseRules
@@ -19,6 +20,8 @@ class SessionSettings:
     patience: float = 120
     password: str | None = None
     interactive: bool = False  # whether the screen can answer `NeedPassword` and `ChooseTable`
+    # Once we are stopped: whether the system did it, as for a restart, and not the person.
+    is_shutting_down: Callable[[], bool] = field(default=lambda: False, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

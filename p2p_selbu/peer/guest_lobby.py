@@ -7,6 +7,7 @@ lost ──found──▶ dialling ──attach──▶ linked ──`started`,
 A lost guest looks for the host, who may have slept, moved or started anew under another key.
 """
 
+import math
 from dataclasses import dataclass
 
 from p2p_selbu.client.commands import Command, InputEnded, Leave, LobbyCommand, Say
@@ -27,7 +28,16 @@ from p2p_selbu.text import clean, same_name
 
 LEAVING_SECONDS = 1
 REOPENING_SECONDS = 5
+_CLOSED_SECONDS = 60
 _PAUSE_SECONDS = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class OpenLobby:
+    """A lobby that has answered, by its host's name and key."""
+
+    name: str
+    key: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,14 +55,21 @@ class GuestLobby:
     """Shows what the host sends, finds the host again, and checks the charter before we sign it."""
 
     def __init__(
-        self, owner: Owner, host: bytes | AwaitedHost, emit: Emit, *, watch: bool, patience: float, now: float
+        self,
+        owner: Owner,
+        host: OpenLobby | AwaitedHost,
+        emit: Emit,
+        *,
+        watch: bool,
+        patience: float,
+        now: float,
     ) -> None:
-        """`host` is the key of a lobby that is open. We wait for a lost one for `patience` seconds."""
+        """We wait `patience` seconds for a host who is lost. A person, who can leave, has no end to it."""
         awaited = host if isinstance(host, AwaitedHost) else None
         self.charter: Charter | None = None  # once the game has begun
         self.draft: Draft | None = None  # the last one on this link
-        self.host_key = host if isinstance(host, bytes) else None
-        self.host_name = awaited.name if awaited else None
+        self.host_key = host.key if isinstance(host, OpenLobby) else None
+        self.host_name = host.name
         self.awaited = awaited  # until we have been in its lobby
         self.is_key_offered = False  # whether a game may begin with our key
         self.is_leaving = False
@@ -65,7 +82,7 @@ class GuestLobby:
         self._emit = emit
         self._patience = patience
         self._wire: Wire | None = None
-        self._is_host_old = False
+        self._is_host_old = self._is_closed = False
         self._old_release: tuple[str, ...] = ()  # for the next draft
         self._last_frame: Control | None = None
         self._lost_at = now if awaited else None
@@ -84,7 +101,10 @@ class GuestLobby:
         if self.awaited and answer.charter == self.awaited.table:
             self._lost_at = now  # the host is there, and not through with the old table yet
             return False
-        is_namesake = self.host_name is not None and same_name(answer.charter.names[0], self.host_name)
+        if self.awaited and isinstance(answer, Started) and self._name in answer.charter.names:
+            self._lost_at = now  # with a key that we have given up, so that start will fail
+            return False
+        is_namesake = same_name(answer.charter.names[0], self.host_name)
         is_new_table = isinstance(answer, Draft) or self.awaited is not None
         if answer.charter.roster[0].key != self.host_key and not (is_namesake and is_new_table):
             return False
@@ -101,7 +121,9 @@ class GuestLobby:
         if self.is_lost and answer == Refusal("not-yet"):
             wire.close()
         else:
-            self._wire, self._lost_at, self.awaited = wire, None, None
+            if self.is_lost and not self.awaited:
+                self._emit(Status("lobby.found"))
+            self._wire, self._lost_at, self.awaited, self._is_closed = wire, None, None, False
             self._is_host_old, self._old_release = version < VERSION, ()
             self._take(answer, now)
 
@@ -124,7 +146,8 @@ class GuestLobby:
                 return self._retry(now)
             case Refusal(reason=reason) if reason != "not-yet":
                 self.is_key_offered = False
-                if reason == "closed" and self._is_rematch:
+                if reason == "closed" and (self._is_rematch or self._patience == math.inf):
+                    self._is_closed = not self._is_rematch  # a host often stops only to change an option
                     return self._retry(now)
                 raise JoinRefused(f"door.{reason}")
         raise Unreachable("door.not-yet")
@@ -170,7 +193,9 @@ class GuestLobby:
     def _retry(self, now: float) -> float:
         if self._lost_at is None:
             self._lost_at, self.draft, self.takes_commands = now, None, True
-            self._emit(Status("lobby.reconnecting"))
+            self._emit(Status("lobby.closed" if self._is_closed else "lobby.reconnecting"))
+        elif self._is_closed and now - self._lost_at >= _CLOSED_SECONDS:
+            raise JoinRefused("door.closed")
         elif self.awaited and self.awaited.left_with and now - self._lost_at >= REOPENING_SECONDS:
             raise self.awaited.left_with
         elif now - self._lost_at >= self._patience and not self._is_rematch:

@@ -143,9 +143,14 @@ class HostLobby:
         assert self.charter is not None
         self._end(Started(self.charter))
 
-    def close(self) -> None:
+    def close(self, *, may_reopen: bool = False) -> None:
+        """Guests who are told nothing wait for us to come back."""
         self._is_open = False
-        self._end(Refusal("closed"))
+        if may_reopen:
+            for wire in self._wires():
+                wire.close()
+        else:
+            self._end(Refusal("closed"))
 
     def move_to(self, address: str) -> None:
         if address != self._address and self._is_open:

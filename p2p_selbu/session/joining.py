@@ -6,6 +6,7 @@ from p2p_selbu.client.notices import Status
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import JoinRefused, Problem, Unreachable
 from p2p_selbu.net.addresses import parse_address, parse_listen
+from p2p_selbu.peer.guest_lobby import OpenLobby
 from p2p_selbu.session import probe
 from p2p_selbu.session.lifecycle import Context, TableSession, own_name
 from p2p_selbu.session.probe import ProbedTable
@@ -81,7 +82,7 @@ async def _enter(context: Context, probed: ProbedTable, *, watch: bool) -> Step 
         session = TableSession.fresh(context, probed.password)
     session.journal.note(reached)
     if probed.charter is None:
-        return await be_guest(session, probed.key, [probed.address], context)
+        return await be_guest(session, OpenLobby(probed.host, probed.key), [probed.address], context)
     session.keep(probed.charter)
     return await _catch_up(session, context)
 

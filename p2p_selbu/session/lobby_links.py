@@ -16,7 +16,7 @@ from p2p_selbu.net.discovery.lan import find_tables
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import redirect_handler, turn_away
 from p2p_selbu.net.queued_link import QueuedLink
-from p2p_selbu.peer.guest_lobby import LEAVING_SECONDS, AwaitedHost, GuestLobby
+from p2p_selbu.peer.guest_lobby import LEAVING_SECONDS, AwaitedHost, GuestLobby, OpenLobby
 from p2p_selbu.peer.host_lobby import HostLobby
 from p2p_selbu.peer.rematch import RematchPlan
 from p2p_selbu.protocol.frames import Hello
@@ -57,7 +57,7 @@ class HostLinks:
                 await self._changed.wait()
             self._session.keep(lobby.charter)
         except BaseException:
-            lobby.close()
+            lobby.close(may_reopen=self._session.settings.is_shutting_down())
             self._session.enter(Phase())
             raise
         lobby.announce_start()
@@ -100,7 +100,7 @@ class GuestLinks:
     """The phase in which we wait in another's lobby: finds and dials the host for a `GuestLobby`."""
 
     def __init__(
-        self, session: TableSession, host: bytes | AwaitedHost, addresses: Sequence[Address]
+        self, session: TableSession, host: OpenLobby | AwaitedHost, addresses: Sequence[Address]
     ) -> None:
         settings = session.settings
         self._session = session

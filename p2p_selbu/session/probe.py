@@ -29,6 +29,7 @@ class ProbedTable:
 
     address: Address
     key: bytes
+    host: str  # the name of whoever opened it
     password: str | None
     charter: Charter | None  # None while it is a lobby
 
@@ -85,9 +86,8 @@ async def look(
         attempts += 1
         match answer:
             case Draft() | Started():
-                return ProbedTable(
-                    address, link.key, password, answer.charter if isinstance(answer, Started) else None
-                )
+                charter = answer.charter if isinstance(answer, Started) else None
+                return ProbedTable(address, link.key, answer.charter.names[0], password, charter)
             case Elsewhere() if attempts < _MAX_ATTEMPTS:
                 addresses = [parse_address(answer.address)]
                 if not addresses[0].is_loopback and parse_listen(options.listen).is_loopback:

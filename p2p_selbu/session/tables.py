@@ -14,7 +14,7 @@ from p2p_selbu.client.notices import Status
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import GameAborted
 from p2p_selbu.net.addresses import Address
-from p2p_selbu.peer.guest_lobby import AwaitedHost
+from p2p_selbu.peer.guest_lobby import AwaitedHost, OpenLobby
 from p2p_selbu.peer.rematch import same_table
 from p2p_selbu.session.lifecycle import Context, FailedStart, TableSession
 from p2p_selbu.session.lobby_links import GuestLinks, HostLinks
@@ -38,7 +38,7 @@ async def host(
 
 async def be_guest(
     session: TableSession,
-    host: bytes | AwaitedHost,
+    host: OpenLobby | AwaitedHost,
     addresses: Sequence[Address],
     context: Context,
     *,

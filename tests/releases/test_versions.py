@@ -1,5 +1,7 @@
 """A release beside rules, games and files that are newer than it is."""
 
+import json
+
 from tests.processes.party import LOOPBACK
 from tests.releases.builds import TODAY
 from tests.releases.compare import check_one_game
@@ -52,7 +54,9 @@ def test_the_release_resumes_its_own_game_and_lists_its_history_among_new_files(
     again = release.seat(party, "Kari", "resume", *BOT)
     again.finish()
     assert again.saw("start")["table"] == table
-    [history] = release.report("history", "--json", home=home)
+    listed = release.run("history", "--json", home=home)  # it warns of the record that it skips
+    assert (listed.returncode, listed.stderr.count("\n")) == (0, 1)
+    history = json.loads(listed.stdout)
     assert (len(history["games"]), len(history["skipped"])) == (2, 1)
     done = release.run("verify", finished.saw("end")["record"], home=home)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "version" in done.stderr

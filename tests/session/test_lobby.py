@@ -17,13 +17,6 @@ async def gathered(room, *names, players=None, **options):
     return people
 
 
-async def kill(host, monkeypatch):
-    """The host's links close with no word of why."""
-    with monkeypatch.context() as patched:
-        patched.setattr(QueuedLink, "end", lambda link, last: link.close())
-        await host.stop()
-
-
 async def test_a_name_that_is_taken_gets_a_number(room):
     host, *_ = await gathered(room, "Bjørn", "bjørn", " Bjørn\x1b ")
     await host.saw("lobby", players=["Bjørn", "bjørn 2", "Bjørn 3"])
@@ -208,9 +201,9 @@ async def test_a_start_that_fails_is_an_error_when_nobody_could_start_again(room
     assert await kari.refusal() == "table.off-stalled"
 
 
-async def test_guests_wait_for_a_host_who_is_killed_and_hosts_again(room, clock, monkeypatch):
-    kari, ola = await gathered(room, "Kari", "Ola", password="blåbær")
-    await kill(kari, monkeypatch)
+async def test_guests_wait_for_a_host_whose_machine_restarts(room, clock):
+    kari, ola = await gathered(room, "Kari", "Ola", password="blåbær", is_shutting_down=lambda: True)
+    await kari.stop()
     await ola.next("status")
     await hurry(clock, 25)
     again = room.host("Kari", 2, listen=await kari.address(), password="blåbær")
@@ -221,10 +214,12 @@ async def test_guests_wait_for_a_host_who_is_killed_and_hosts_again(room, clock,
 
 @pytest.mark.parametrize("interactive", [True, False])
 async def test_a_person_waits_for_a_lost_host_until_they_leave_and_a_program_for_its_patience(
-    room, clock, monkeypatch, interactive
+    room, clock, interactive
 ):
-    kari, ola = await gathered(room, "Kari", "Ola", patience=40, interactive=interactive)
-    await kill(kari, monkeypatch)
+    kari, ola = await gathered(
+        room, "Kari", "Ola", patience=40, interactive=interactive, is_shutting_down=lambda: True
+    )
+    await kari.stop()
     await ola.next("status")
     clock.jump(41)
     await hurry(clock, 2)

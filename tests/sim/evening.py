@@ -11,7 +11,7 @@ from p2p_selbu.client.notices import Lobby, RematchAnswers, Status
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import GameAborted, JoinRefused, PortClosed, Problem, Unreachable
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.peer.guest_lobby import LEAVING_SECONDS, AwaitedHost, GuestLobby
+from p2p_selbu.peer.guest_lobby import LEAVING_SECONDS, AwaitedHost, GuestLobby, OpenLobby
 from p2p_selbu.peer.host_lobby import HostLobby
 from p2p_selbu.peer.peer import StartFailed
 from p2p_selbu.peer.rematch import POLL_SECONDS, RematchPlan, same_table
@@ -328,7 +328,7 @@ class Person:
         if charter:
             self.machine.is_late = True
             return self._sit_down(charter)
-        return self._be_guest(host, self._host_key, watch)
+        return self._be_guest(host, OpenLobby(host.name, self._host_key), watch)
 
     def _be_guest(self, host, wanted, watch):
         self.lobby = GuestLobby(

@@ -142,3 +142,26 @@ def test_a_seat_that_loses_power_while_its_person_thinks_shows_the_deal_when_res
         world.run(3)
         assert machine.view.hand == hand != ()
         machine.stop()
+
+
+@pytest.mark.parametrize("seconds", [20, 70])
+def test_a_person_waits_a_minute_for_a_host_who_has_closed_the_table(seconds):
+    world, kari, ola, _ = gathered(3)
+    kari.interrupt()
+    world.run(seconds)
+    kari.host()
+    world.run(2)
+    assert (ola.name in kari.shown.players) == ola.was_told("lobby.found") == (seconds < 60)
+    assert seconds < 60 or (ola.problem.key, ola.machine.is_deleted) == ("door.closed", True)
+
+
+def test_a_guest_who_never_saw_the_lobby_still_knows_the_restarted_host_by_name():
+    world = Evening(2)
+    kari, ola = world.people
+    kari.host()
+    ola.join(kari)
+    kari.stop()
+    world.run(5)
+    kari.host()
+    world.run(2)
+    start_and_play(world, kari, ola)
