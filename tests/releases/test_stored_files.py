@@ -24,7 +24,10 @@ def home(played, party):
 def test_a_releases_records_and_the_sound_vectors_verify_and_replay_alike(release, home):
     own = sorted(home.glob("records/*.selbu"))
     assert len(own) == 3
-    for record in *own, *sorted(VECTORS.glob("*.selbu")):
+    # The vectors that it came with. Later ones may have a version that it does not know.
+    vectors = sorted(release.source.glob("protocol/vectors/*.selbu"))
+    assert vectors
+    for record in *own, *vectors:
         for words in ("verify", record, "--json"), ("replay", record, "--ui", "json"):
             check_events_kept(release.report(*words, home=home), TODAY.report(*words, home=home))
 
