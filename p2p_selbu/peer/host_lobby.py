@@ -23,7 +23,7 @@ from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.charter import Charter, Player, free_name
 from p2p_selbu.protocol.codec import VERSION, Garbled, unknown_rules
 from p2p_selbu.protocol.frames import Control, Draft, Hello, LobbyChat, OldRelease, Refusal, Started
-from p2p_selbu.protocol.prover import bot_seed
+from p2p_selbu.protocol.seat_signer import bot_seed
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.store.journal.format import Owner
 from p2p_selbu.text import MAX_CHAT, clean, read_name, same_name

@@ -13,8 +13,8 @@ from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.messages import AsideBody, Closing, Done, Entry, Leave, Vote
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.position import Pledge
-from p2p_selbu.protocol.prover import Prover, bot_seed
 from p2p_selbu.protocol.recovery import Stance
+from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
 
 _CHOICES = ("commit", "bid", "adjust", "play")
 
@@ -29,7 +29,7 @@ class Replica:
         self.local = charter.run_by(() if me is None else (me,))
         self.log = Log(charter, self.local)
         self.intake = Intake(self.log)
-        self.seats = {m: Prover(seed if m == me else bot_seed(seed, m), m) for m in sorted(self.local)}
+        self.seats = {m: SeatSigner(seed if m == me else bot_seed(seed, m), m) for m in sorted(self.local)}
         self.wish: Members = frozenset()  # those whom our person wants to go on without
         self._present: Members = frozenset(range(len(charter.roster)))
         self._stance = recovery.take_stance(self.log, self.local, None, self._present)

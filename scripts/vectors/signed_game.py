@@ -18,7 +18,7 @@ from p2p_selbu.protocol.charter import Charter, Player
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.protocol.messages import AsideBody, Ballot, Entry, Ground, Leave, Step, StepBody, Vote
 from p2p_selbu.protocol.position import Position
-from p2p_selbu.protocol.prover import Prover, bot_seed
+from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
 
 STARTED = 1_800_000_000
 SEEDS = tuple(bytes((32 * member + at) % 255 for at in range(32)) for member in range(9))
@@ -73,7 +73,7 @@ class SignedGame:
         self.charter = Charter.of(
             version, rules or HouseRules(rounds="up-down", max_cards=1), roster, STARTED
         )
-        self.secrets = [Prover(seed, member) for member, seed in enumerate(self.seeds)]
+        self.secrets = [SeatSigner(seed, member) for member, seed in enumerate(self.seeds)]
         self.position = self.base = Position.first(self.charter)
         self.runs: list[Run] = []
         self.exhibits: dict[bytes, Entry] = {}

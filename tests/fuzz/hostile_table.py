@@ -29,9 +29,9 @@ from p2p_selbu.protocol.messages import (
     read_entry,
     sign,
 )
-from p2p_selbu.protocol.prover import Prover
 from p2p_selbu.protocol.record import check_record, story, write_record
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.seat_signer import SeatSigner
 from p2p_selbu.store.journal.format import Journal, Owner, first_bytes, parse
 from tests.fuzz.dice import Dice
 from tests.protocol.playing import make_charter, seed_of
@@ -42,7 +42,7 @@ CHARTERS = (
     make_charter(4, version=2, max_cards=1, bidding="hook", forehead=True),
 )
 HONEST, CHEATS = 0, (1, 2, 3)
-SEATS = {member: Prover(seed_of(member), member) for member in CHEATS}
+SEATS = {member: SeatSigner(seed_of(member), member) for member in CHEATS}
 CARDS = 4  # a deck of one card each keeps the shuffles cheap
 _KINDS = ("cheated", "left", "voted", "walked", "bot")
 _MOVES = 40

@@ -7,9 +7,9 @@ from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.protocol.charter import Charter, Player
 from p2p_selbu.protocol.codec import VERSION
-from p2p_selbu.protocol.prover import bot_seed
 from p2p_selbu.protocol.record import write_record
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.seat_signer import bot_seed
 
 NAMES = ["Kari", "Ola", "Bjørn", "Åse", "Per", "Liv", "Nils", "Siv", "Tor", "Eli"]
 

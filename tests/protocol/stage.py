@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from p2p_selbu.protocol.intake import Intake
 from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.messages import Ballot, Ground, Leave, Vote
-from p2p_selbu.protocol.prover import Prover
 from p2p_selbu.protocol.record import write_record
+from p2p_selbu.protocol.seat_signer import SeatSigner
 from tests.protocol.playing import make_charter, seed_of
 
 
@@ -19,7 +19,7 @@ def plain_move(view):
 class Stage:
     def __init__(self, people=2, *, seed=0, **options):
         self.charter = make_charter(people, seed=seed, **options)
-        self.seats = [Prover(seed_of(member, seed), member) for member in range(people)]
+        self.seats = [SeatSigner(seed_of(member, seed), member) for member in range(people)]
         self.log = Log(self.charter)
         self.intake = Intake(self.log)
         self.base = self.log.tree.root

@@ -48,7 +48,7 @@ def signed(message):
 
 
 class Seat:
-    """Stands in for `Prover`."""
+    """Stands in for `SeatSigner`."""
 
     def __init__(self, seed, member):
         self.member = member
@@ -113,7 +113,7 @@ def abstract_rounds(rounds, knocked_out=None):
             (steps, "new_epoch", new_epoch),
             (referee, "judge", judge),
             (messages, "is_signed", lambda *_: True),
-            (table, "Prover", Seat),
+            (table, "SeatSigner", Seat),
         ):
             stack.enter_context(patch.object(module, name, value))
         yield

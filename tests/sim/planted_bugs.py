@@ -12,7 +12,7 @@ from p2p_selbu.protocol import recovery, referee, steps, tree
 from p2p_selbu.protocol.intake import Intake
 from p2p_selbu.protocol.messages import read_entry
 from p2p_selbu.protocol.pending import PendingEntries
-from p2p_selbu.protocol.prover import Prover
+from p2p_selbu.protocol.seat_signer import SeatSigner
 from p2p_selbu.store.journal.format import Journal
 from tests.sim import cheats, machine
 from tests.sim.checks import Checks
@@ -43,7 +43,7 @@ def reveals_early(monkeypatch):
 
 
 def reuses_its_lot(monkeypatch):
-    monkeypatch.setattr(Prover, "_secret", lambda self, purpose, context: self._seed)
+    monkeypatch.setattr(SeatSigner, "_secret", lambda self, purpose, context: self._seed)
 
 
 def blames_a_bid_of_two(monkeypatch):
@@ -138,9 +138,9 @@ def opens_foreheads_before_the_bids(monkeypatch):
 
 
 def tells_a_seat_its_own_forehead(monkeypatch):
-    real = Prover.foreheads
+    real = SeatSigner.foreheads
     monkeypatch.setattr(
-        Prover, "foreheads", lambda seat, at: tuple(card or DECK[0] for card in real(seat, at))
+        SeatSigner, "foreheads", lambda seat, at: tuple(card or DECK[0] for card in real(seat, at))
     )
 
 

@@ -7,8 +7,8 @@ from p2p_selbu.protocol import intake, referee
 from p2p_selbu.protocol.log import MAX_ASIDES
 from p2p_selbu.protocol.messages import Ballot, Closing, Done, Ground, Leave, Step, Vote, Whereabouts, sign
 from p2p_selbu.protocol.pending import MAX_HELD
-from p2p_selbu.protocol.prover import Prover, bot_seed
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.store.journal.format import Journal, parse
 from tests.protocol.stage import Stage
@@ -45,7 +45,7 @@ def table_with_cheats(people, cheating, **options):
 def secrets(world, member):
     person = world.charter.person(member)
     seed = world.machines[person].seed
-    return Prover(seed if member == person else bot_seed(seed, member), member)
+    return SeatSigner(seed if member == person else bot_seed(seed, member), member)
 
 
 def aside(world, member, body):

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import islice
 
 from p2p_selbu.protocol.messages import Ballot, Done, Leave, entry_id
-from p2p_selbu.protocol.prover import Prover, bot_seed
+from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
 from tests.sim.cheats import Cheat
 from tests.sim.generator import GROUNDS, KINDS, Generator
 from tests.sim.knowledge import Knowledge
@@ -77,7 +77,7 @@ class Team:
         self.ignored = set()
         self._tally = tally
         seats = {
-            member: Prover(each.seed if member == each.member else bot_seed(each.seed, member), member)
+            member: SeatSigner(each.seed if member == each.member else bot_seed(each.seed, member), member)
             for each in machines
             for member in sorted(world.charter.run_by([each.member]))
         }

@@ -43,7 +43,7 @@ def bot_seed(seed: bytes, member: int) -> bytes:
     return digest("bot-seed", seed, member)
 
 
-class Prover:
+class SeatSigner:
     """Makes and signs one seat's messages, with their proofs."""
 
     def __init__(self, seed: bytes, member: int) -> None:
