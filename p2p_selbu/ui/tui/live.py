@@ -165,19 +165,18 @@ class Live:
         overlays, state, texts = self._overlays, self.state, self._texts
         # At a card's turn `q` is the queen, and never comes here.
         menu = Key(("escape", "q"), self._open_menu, texts("tui.key.menu"), "Esc")
+        leave = partial(overlays.confirm, "tui.quit", texts("tui.quit.about"), self._leave)
         if state.view is None and state.lobby is None:
-            # Esc also closes the password's field, so it quits only the wait for a rematch.
-            close = Key(("q", "escape") if state.rematch else ("q",), self._pause, texts("tui.key.quit"))
+            close = overlays.key("q", "quit", self._pause)
+            if state.rematch:
+                close = Key(("escape", "q"), leave, texts("tui.key.quit"), "Esc")
             return [*self._connect.keys(), overlays.help_key(), close]
         if state.view is None:
             return [*self._lobby.keys(), self._chat.key("c"), overlays.log_key(), overlays.help_key(), menu]
         scores = overlays.score_keys(lambda: self._model.scene.game, state.view.seat)
         if state.end:
             # People type here without opening the chat, so one letter must not take them from the table.
-            again = partial(
-                overlays.confirm, "tui.again", texts("tui.again.about"), self._play_again, usual=True
-            )
-            leave = partial(overlays.confirm, "tui.quit", texts("tui.quit.about"), self._leave, usual=True)
+            again = partial(overlays.confirm, "tui.again", texts("tui.again.about"), self._play_again)
             return [
                 *([overlays.key("r", "rematch", again)] if self._rematch else []),
                 overlays.key("v", "replay", self._open_replay),

@@ -41,14 +41,14 @@ class Overlays:
         if isinstance(self.panel, Menu):
             self.close_panel()
 
-    def confirm(self, key: str, warning: str, action: Action, *, usual: bool = False) -> None:
-        """Asks with the texts `key`.title, .no and .yes. Enter alone gives the `usual` answer."""
+    def confirm(self, key: str, warning: str, action: Action) -> None:
+        """Asks with the texts `key`.title, .no and .yes. Enter alone says no."""
         texts = self.texts
         items = [
             Item(texts(f"{key}.no"), self.close_panel),
             Item(texts(f"{key}.yes"), self.then(action)),
         ]
-        self.show(Menu(texts(f"{key}.title"), lambda: items, warning, cursor=int(usual)))
+        self.show(Menu(texts(f"{key}.title"), lambda: items, warning))
 
     def refuse(self, why: str) -> None:
         self.note = why, inks.BAD
@@ -119,7 +119,11 @@ class Overlays:
         note = [self.note] if self.note and self.panel is None else []  # a panel shows it itself
         told = [*note, *notes]
         urgent = _wrapped(told, box.w)
-        if len(urgent) > box.h and (scene.state.lesson or scene.state.hint):
+        is_read_whole = scene.state.lesson or scene.state.hint
+        if is_read_whole and len(urgent) == box.h + 1:
+            box = Box(box.x, box.y - 1, box.w, box.h + 1)  # over the foot of the hand
+            canvas.fill(box.row(0), inks.TEXT.on(inks.ROOM))
+        elif is_read_whole and len(urgent) > box.h:
             # These must be read whole with the hand in view, so they cover the far seats.
             for y, span in enumerate(_wrapped(notes, box.w), 1):
                 canvas.fill(canvas.box.row(y), inks.TEXT.on(inks.PANEL))

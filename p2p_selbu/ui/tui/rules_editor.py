@@ -18,9 +18,10 @@ from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.panels import Item, Menu
 
 _SWITCH = False, True
-# Each rule's values to turn through, and its article in the rule book.
+# Each rule's values to turn through, and its article in the rule book. Where that article speaks of
+# the command line's options, the editor has a text of its own.
 _RULES: dict[str, tuple[Sequence[Any], str]] = {
-    "max_cards": (range(1, MAX_CARDS + 1), "max-cards"),
+    "max_cards": (range(1, MAX_CARDS + 1), ""),
     "rounds": ((None, *get_args(game_rules.Rounds)), "rounds-option"),
     "middle": (get_args(game_rules.Middle), "middle"),
     "trump": (
@@ -29,17 +30,17 @@ _RULES: dict[str, tuple[Sequence[Any], str]] = {
     ),
     "bidding": (get_args(game_rules.Bidding), "bidding"),
     "opp_ned": (_SWITCH, "opp-ned"),
-    "mover": (get_args(game_rules.Mover), "mover"),
+    "mover": (get_args(game_rules.Mover), ""),
     "forehead": (_SWITCH, "forehead"),
     "lead": (get_args(game_rules.Lead), "lead"),
     "dealer": (get_args(game_rules.Dealer), "dealer"),
     "scoring": (get_args(game_rules.Scoring), "scoring"),
-    "made": ((), "made"),
-    "missed": ((), "missed"),
-    "vri_points": ((0, 5, 10, 15, 20, 25, 50), "vri-points"),
+    "made": ((), ""),
+    "missed": ((), ""),
+    "vri_points": ((0, 5, 10, 15, 20, 25, 50), ""),
     "knockout": (_SWITCH, "knockout"),
     "hints": (_SWITCH, "hints"),
-    "turn_seconds": ((None, 5, 10, 15, 20, 30, 45, 60, 120), "turn-seconds"),
+    "turn_seconds": ((None, 5, 10, 15, 20, 30, 45, 60, 120), ""),
 }
 _TYPED = "trump", "made", "missed"  # Enter opens a text field for these
 _TRUMP_ARTICLES = {
@@ -84,7 +85,10 @@ class RulesEditor:
         (values, article), value = _RULES[name], getattr(self._rules, name)
         article = _TRUMP_ARTICLES.get(value, "trump-list") if name == "trump" else article
         turn = partial(self._turn, name)
-        label, about = self._texts(f"tui.rule.{name}"), self._texts(f"rulebook.{article}.text")
+        label, about = (
+            self._texts(f"tui.rule.{name}"),
+            self._texts(f"rulebook.{article}.text" if article else f"tui.rule.{name}.about"),
+        )
         item = Item(label, partial(turn, 1), self._value(name), turn if values else None, about)
         if name not in _TYPED:
             return item

@@ -237,7 +237,7 @@ async def test_the_result_is_told_even_if_the_window_closes_before_showing_it():
 async def test_one_key_starts_a_rematch_once_the_old_session_is_done_and_nothing_of_it_is_kept():
     second = FakeSession()
     async with seated(*ENDED, again=second) as table:
-        await table.press("r", "enter")
+        await table.press("r", "down", "enter")
         await table.wait(second.running.is_set)
         assert table.session.commands == [commands.Leave()]
         first, table.session = weakref.ref(table.session), second

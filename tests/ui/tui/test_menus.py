@@ -152,9 +152,15 @@ def test_a_refusal_hides_no_part_of_a_lesson_and_a_lesson_that_is_over_is_not_sh
     lesson = notices.Lesson("vote.ends")  # any text of two lines
     player = Player(*DEALT, lesson, Ask("bid", (0, 1, 2))).type("7⏎")
     assert "You cannot bid 7" in player.look() and "pausing loses nothing." in player.look()
+    assert "pausing loses nothing." in player.look().splitlines()[-2]
     player.tell(notices.Answered(1, "you"))
     assert "Going on without" not in player.look()
 
 
 def test_a_stray_word_over_a_panel_is_refused_once():
     assert Player(*DEALT).type("bra⏎").look().count("does nothing") == 1
+
+
+def test_leaving_the_wait_for_a_rematch_asks_first():
+    player = Player(notices.RematchAnswers((), ("Ola",), ()))
+    assert player.type("⎋⏎").sent == [] and player.type("⎋↓⏎").sent == [Leave()]
