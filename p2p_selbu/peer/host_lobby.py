@@ -301,8 +301,10 @@ class HostLobby:
     def _starts_at(self) -> int | None:
         if self._rematch is None:
             return self._settings.players
+        if not (self._awaited() or any(self._rematch.has_played(place.name) for place in self._places)):
+            return None
         # Someone who was given up on may come back to a table that has filled since.
-        return min(len(self._places) + len(self._awaited()), MAX_SEATS) if self._rematch.kept_places else None
+        return min(len(self._places) + len(self._awaited()), MAX_SEATS)
 
     def _awaited(self) -> list[str]:
         """The old players whose places are kept."""

@@ -258,7 +258,11 @@ class Peer:
                 return GameAborted(
                     "table.off-cheat", name=names[member], offence=Problem(f"offence.{finding.offence}")
                 )
-        absent = self.table.charter.people([*self.presence.missing, *proven])
+        # Whoever calls it off signs a leave too. The cause is the one who has not done their part.
+        owing = self.table.log.owing(self.table.stance.tip) - self.table.local
+        absent = self.table.charter.people(
+            self.presence.missing or owing.intersection(proven) or owing or proven
+        )
         if stalled := [names[member] for member in sorted(self.presence.missing) if is_overdue or proven]:
             return StartFailed("table.off-stalled", absent, names=stalled)
         return StartFailed("table.off-left", absent, name=names[next(iter(proven))]) if proven else None

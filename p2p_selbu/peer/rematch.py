@@ -9,6 +9,9 @@ After a game, each person asks the others' ports once a second what is there, an
     nothing, for 3 s                silent: passed over as the host, but the place is kept for 20 s
 
 Release 1.0 closes its port while its person thinks, so a port that was never seen open is only silent.
+
+A firewall can hide a port. So each poll says whose it is: one who polls us and does not answer is hidden,
+and keeps a place but does not host. One whom nobody polls lets any other host first.
 """
 
 from collections import Counter
@@ -19,15 +22,16 @@ from p2p_selbu.client.notices import RematchAnswers
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import PortClosed, Problem
 from p2p_selbu.protocol.charter import Charter
-from p2p_selbu.protocol.frames import Control, Draft, Started
+from p2p_selbu.protocol.frames import Control, Draft, Hello, Started
 from p2p_selbu.text import same_name
 
 POLL_SECONDS = 1
 GONE_SECONDS = 3
 SILENT_SECONDS = 20
 UNDECIDED_HOST_SECONDS = 30
+_POLLS_IN_DOUBT = 3
 
-_Answer = Literal["undecided", "yes", "hosting", "silent", "no"]
+_Answer = Literal["undecided", "yes", "hosting", "hidden", "silent", "no"]
 
 
 def same_table(charter: Charter, players: int | None) -> TableSettings:
@@ -51,6 +55,7 @@ class RematchPlan:
         self._replies: Counter[int] = Counter()
         self._missed = dict.fromkeys(self.others, 0.0)  # seconds since the last reply
         self._waited = dict.fromkeys(self.others, 0.0)  # seconds since we said yes
+        self._polled_us: dict[int, int] = {}  # how many polls of ours ago
         self._given_up: set[int] = set()  # for their silence
 
     @property
@@ -60,12 +65,12 @@ class RematchPlan:
     @property
     def answers(self) -> RematchAnswers:
         return RematchAnswers(
-            self._names("yes", "hosting"), self._names("undecided", "silent"), self._names("no")
+            self._names("yes", "hosting"), self._names("undecided", "hidden", "silent"), self._names("no")
         )
 
     @property
     def kept_places(self) -> tuple[str, ...]:
-        return self._names("yes", "hosting", "undecided", "silent")
+        return self._names("yes", "hosting", "undecided", "hidden", "silent")
 
     @property
     def may_have_old_release(self) -> tuple[str, ...]:
@@ -80,6 +85,15 @@ class RematchPlan:
             if answer == "undecided"
         )
 
+    @property
+    def poll(self) -> Hello:
+        return (
+            Hello("look") if self.me is None else Hello("look", self.charter.names[self.me], self.charter.id)
+        )
+
+    def has_played(self, name: str) -> bool:
+        return any(same_name(name, self.charter.names[person]) for person in self.others)
+
     def say_yes(self) -> None:
         self._has_asked = True
         self._missed = {person: min(missed, GONE_SECONDS) for person, missed in self._missed.items()}
@@ -87,6 +101,8 @@ class RematchPlan:
 
     def hear(self, person: int, reply: Control | Problem, seconds: float) -> None:
         """The outcome of one poll of that person's port, which came `seconds` after the last."""
+        if person in self._polled_us:
+            self._polled_us[person] += 1
         self._waited[person] += seconds if self._has_asked else 0
         match reply:
             case Started(charter=charter) if charter == self.charter:
@@ -102,6 +118,12 @@ class RematchPlan:
         if self._has_asked:
             self._choose_host()
 
+    def hear_hello(self, hello: Hello) -> None:
+        """Of any link to our port."""
+        for person in self.others:
+            if hello == Hello("look", self.charter.names[person], self.charter.id):
+                self._polled_us[person] = 0
+
     def _note(self, person: int, answer: _Answer) -> None:
         if person in self._given_up:  # it may be our own network that is back, so the rest get time again
             for each in self._given_up:
@@ -112,7 +134,13 @@ class RematchPlan:
 
     def _miss(self, person: int, seconds: float, *, is_sure: bool) -> None:
         self._missed[person] += seconds
-        if self._missed[person] < GONE_SECONDS or self._answers[person] == "no":
+        if self._missed[person] < GONE_SECONDS:
+            return
+        if self._polled_us.get(person, _POLLS_IN_DOUBT) < _POLLS_IN_DOUBT:
+            self._answers[person], self._missed[person] = "hidden", GONE_SECONDS
+            self._given_up.discard(person)
+            return
+        if self._answers[person] == "no":
             return
         if not is_sure and self._has_asked and self._missed[person] >= SILENT_SECONDS:
             self._given_up.add(person)
@@ -129,6 +157,11 @@ class RematchPlan:
             person for person in self._people if person == self.me or self._is_worth_waiting_for(person)
         ]
         left = [person for person in self.others if self._answers[person] != "no"]
+        # At a version 1 table, the others may be of a release that does not say whose polls they are.
+        is_hidden = not self._polled_us and max(self._replies.values(), default=0) > _POLLS_IN_DOUBT
+        if is_hidden and self.charter.version > 1:
+            hosts = [person for person in hosts if person != self.me] or hosts
+            likely.sort(key=lambda person: person == self.me)
         self.host = next(iter(hosts or likely or left), None)
 
     def _is_worth_waiting_for(self, person: int) -> bool:

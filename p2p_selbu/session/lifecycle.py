@@ -70,7 +70,7 @@ class Context:
 
     settings: SessionSettings
     router: CommandRouter
-    endings: list[Ending]  # of the games that it has finished
+    endings: list[Ending]  # of the games that it has finished, or is the rematch of
 
 
 class _NoDisk:
@@ -228,11 +228,15 @@ class TableSession:
     async def _stay_on_end_screen(self, ending: Ending, is_done: trio.Event) -> None:
         """The links stay up for chat, and the open port tells the others that we have not said no."""
         self.lease.delete_if_unneeded()
+        if self._endpoint:
+            self._endpoint.withdraw()
         if not is_done.is_set():
             async with polling(ending, self.router.emit):
                 await is_done.wait()
 
     async def _accept(self, link: Link, hello: Hello) -> None:
+        for ending in self._context.endings[-1:]:
+            ending.plan.hear_hello(hello)
         await self._phase.connections(link, hello)
 
     def _oldest_version(self) -> int:

@@ -44,7 +44,7 @@ async def polling(
     async def poll(person: int) -> None:
         while True:
             began = trio.current_time()
-            reply, before = await _look(ending.addresses[person], auth), plan.answers
+            reply, before = await _look(ending.addresses[person], auth, plan.poll), plan.answers
             plan.hear(person, reply, trio.current_time() - began + POLL_SECONDS)
             if plan.answers != before:
                 emit(plan.answers)
@@ -59,11 +59,9 @@ async def polling(
         nursery.cancel_scope.cancel()
 
 
-async def _look(addresses: Sequence[Address], auth: LinkAuth) -> Control | Problem:
+async def _look(addresses: Sequence[Address], auth: LinkAuth, poll: Hello) -> Control | Problem:
     try:
-        _, link, reply = await first_answer(
-            map(Target, addresses), auth, Hello("look"), delay=_STAGGER_SECONDS
-        )
+        _, link, reply = await first_answer(map(Target, addresses), auth, poll, delay=_STAGGER_SECONDS)
     except Problem as problem:
         return problem
     await link.aclose()

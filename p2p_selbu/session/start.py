@@ -71,6 +71,7 @@ class _Session:
 
 
 async def _rematch(ending: Ending, context: Context) -> Step | None:
+    context.endings.append(ending)
     ending.plan.say_yes()
     return await tables.follow_plan(ending, context)
 

@@ -106,6 +106,7 @@ class Person:
         self.world, self.name, self.patience = world, name, patience
         self.version = VERSION  # that it greets with. With 1 it stands in for release 1.0 as a guest.
         self.machine = None  # with the newest key
+        self.has_firewall = False  # that lets no link in
         self.machines = []
         self.lobby = self.plan = None
         self.notices = []
@@ -233,6 +234,8 @@ class Person:
 
     def answer(self, key, hello, version):
         """What our port says to a new link. None lets it into our lobby."""
+        if self.plan:
+            self.plan.hear_hello(hello)
         if isinstance(self.lobby, HostLobby):
             return self.lobby.turn_away(key, hello, version)
         if self.machine and self.machine.peer:
@@ -269,7 +272,7 @@ class Person:
         self._poll_soon()
 
     def _ask(self, host, hello):
-        if self.world.is_blocked(self, host):
+        if self.world.is_blocked(self, host) or host.has_firewall:
             raise Unreachable("door.no-answer")
         return host.answer(self.machine.key if hello.purpose != "look" else bytes(32), hello, self.version)
 
@@ -306,7 +309,7 @@ class Person:
         plan, host = self.plan, self.plan.host
         for person in plan.others:
             try:
-                reply = self._ask(self._laptops[person], Hello("look"))
+                reply = self._ask(self._laptops[person], plan.poll)
             except Problem as problem:
                 reply = problem
             plan.hear(person, reply, POLL_SECONDS)

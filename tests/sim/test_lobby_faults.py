@@ -82,6 +82,7 @@ def test_a_guest_who_dies_as_the_host_starts_holds_the_rest_up_for_ten_seconds_a
     world.run(1)
     assert {kari.command(each).key for each in (Drop(2), Remove(2))} == {"table.starting"}
     world.run(9)
+    assert kari.machines[0].called_off.absent == ola.machines[0].called_off.absent == {2}
     start_and_play(world, kari, ola)
 
 

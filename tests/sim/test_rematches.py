@@ -128,3 +128,35 @@ def test_one_who_alone_wants_a_rematch_is_told_so(world):
         person.stop()
     world.run(5)
     assert bjorn.was_told("rematch.nobody") and bjorn.shown.starts_at is None
+
+
+@pytest.fixture
+def firewalled(small_deck):
+    """Nobody has been able to open a link to Ola."""
+    world = Evening(3)
+    world.people[1].has_firewall = True
+    world.gather(*world.people, players=3)
+    world.play_out()
+    for person in world.people:
+        person.think()
+    return world, *world.people
+
+
+def test_a_place_is_kept_for_one_behind_a_firewall_until_they_say_no(firewalled):
+    world, kari, ola, bjorn = firewalled
+    for person in kari, bjorn:
+        person.rematch()
+    world.run(120)
+    assert kari.answers.undecided == (ola.name,) and kari.shown.starts_at == 3
+    ola.stop()
+    assert_rematch(world, kari, bjorn)
+
+
+@pytest.mark.parametrize("thinks", [0, 10])
+def test_one_behind_a_firewall_lets_the_next_person_host(firewalled, thinks):
+    world, kari, ola, bjorn = firewalled
+    world.run(thinks)
+    kari.stop()
+    for person in ola, bjorn:
+        person.rematch()
+    assert_rematch(world, bjorn, ola)

@@ -139,7 +139,7 @@ def _read(path: Path) -> Contents:
         if not stat.S_ISREG(facts.st_mode):  # reading a pipe or a device may never end
             raise StorageError("journal.not-a-journal")
         if facts.st_size > MAX_BYTES:
-            raise StorageError("journal.too-big", size=facts.st_size, limit=MAX_BYTES)
+            raise StorageError("journal.too-big", size=-(-facts.st_size // 2**20), limit=MAX_BYTES // 2**20)
         return parse(path.read_bytes())
     except OSError as error:
         raise StorageError("journal.unreadable", path=path, problem=error.strerror or error) from None
