@@ -28,7 +28,7 @@ class SetRound:
 
 
 ROUNDS = (
-    SetRound("trick", "C6", (1, 0, 1), ("HA", "H9", "HK"), intros=3, explained_tricks=(1,)),
+    SetRound("trick", "C6", (1, 0, 1), ("HA", "H9", "HK"), intros=4, explained_tricks=(1,)),
     SetRound(
         "suit", "C9", (1, 1, 1), ("S4 DA", "SQ DJ", "S5 HA"), explained_tricks=(1, 2), explains_score=False
     ),

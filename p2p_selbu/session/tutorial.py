@@ -10,13 +10,14 @@ from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
 from p2p_selbu.game import engine
 from p2p_selbu.game.cards import BY_CODE, Card
-from p2p_selbu.game.events import Committed, GameEvent, Start
+from p2p_selbu.game.events import Call, Committed, GameEvent, Start
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.session.lessons import FIRST_DEALER, OPPONENTS, ROUNDS, RULES, SetRound
 from p2p_selbu.session.lifecycle import own_name
 from p2p_selbu.session.router import Left
 
 _LEARNER = 0
+_UNTAUGHT = ("metthet", "likevekt", "flat-out")  # calls that no lesson explains
 
 
 class Tutorial:
@@ -83,7 +84,8 @@ class _Teacher:
     def _tell(self, *events: GameEvent) -> None:
         for event in events:
             self._view = self._view.after(event)
-            self._emit(event)
+            if not (isinstance(event, Call) and event.term in _UNTAUGHT):
+                self._emit(event)
 
     async def _explain(self, key: str) -> None:
         self._emit(Lesson(key, waits=self._is_read_by_person))
@@ -102,8 +104,10 @@ class _Teacher:
 
     def _objection(self, command: Command, key: str, right: Move) -> Problem:
         if isinstance(command, WantHint):
+            has_choice = self._view.ask is not None and len(self._view.ask.legal) > 1
+            why = Problem(f"{key}.why" if has_choice else "learn.hint.only")
             return CommandRefused(
-                "learn.hint.card" if isinstance(right, Card) else "learn.hint.bid", move=right
+                "learn.hint.card" if isinstance(right, Card) else "learn.hint.bid", move=right, why=why
             )
         if not isinstance(command, Answer):
             return CommandRefused("learn.not-here")

@@ -49,6 +49,8 @@ class Question:
     label: str
     text: str
     take: Callable[[str], None]
+    skip: Callable[[], None] | None = None  # what an empty line does, if the answer can be left out
+    needed: str | None = None  # why it cannot, for whoever tries
 
 
 class StartMenu:
@@ -108,9 +110,13 @@ class StartMenu:
             self.news = problem
 
     def answer(self, text: str) -> None:
-        """An empty line withdraws the question, and a bad one leaves it open."""
+        """An empty line skips or withdraws the question, and a bad one leaves it open."""
         question, self.question = self.question, None
-        if question and text.strip():
+        if question and not text.strip():
+            self.news = question.needed
+            if question.skip:
+                question.skip()
+        elif question:
             try:
                 question.take(text)
             except InvalidInput as problem:
@@ -123,12 +129,23 @@ class StartMenu:
         self.at = page
 
     def _choose(self, choice: Choice) -> None:
-        """Nobody sits down with friends before they have been asked for a name."""
+        """Nobody sits down before they have been asked for a name. Only with friends must they give one."""
         is_with_friends = choice == "host" or isinstance(choice, Join)
-        if is_with_friends and self.launcher.profile.name is None:
-            self._ask_name(partial(self._choose, choice))
-        else:
+        is_alone = choice == "learn" or isinstance(choice, Practise)
+
+        def go() -> None:
             self.choice = choice
+
+        if self.launcher.profile.name is not None or not (is_with_friends or is_alone):
+            go()
+        elif is_with_friends:
+            self.question = replace(self._name_question(go), needed=self.texts("start.name.needed"))
+        else:
+            self.question = replace(self._name_question(go), text=self.texts("start.name.ask-alone"), skip=go)
+
+    def _players(self, game: Resume) -> str:
+        others = [name for name in game.players if name != game.name]
+        return self.texts.listed([self.texts("describe.you"), *others])
 
     def _row(self, name: str, choose: Callable[[], object], value: str = "") -> Row:
         return Row(name, self.texts(f"start.{name}"), choose, value, self.texts(f"start.{name}.about"))
@@ -138,7 +155,7 @@ class StartMenu:
         rows = []
         if len(self._unfinished) == 1:
             (game,) = self._unfinished
-            rows.append(self._row("resume", partial(self._choose, game), texts.listed(game.players)))
+            rows.append(self._row("resume", partial(self._choose, game), self._players(game)))
         elif self._unfinished:
             several = texts("start.resume.several", count=len(self._unfinished))
             rows.append(self._row("resume", partial(self._go, "resume"), several))
@@ -173,7 +190,7 @@ class StartMenu:
                 game,
                 f"{_when(game.started)}  {game.name}",
                 partial(self._choose, game),
-                texts.listed(game.players),
+                self._players(game),
                 texts("start.resume.as", name=game.name),
             )
             for game in self._unfinished
@@ -259,7 +276,10 @@ class StartMenu:
             self._row("forced", partial(turn_forced, 1), forced)._replace(turn=turn_forced),
         ]
 
-    def _ask_name(self, then: Callable[[], None] = lambda: None) -> None:
+    def _ask_name(self) -> None:
+        self.question = self._name_question(lambda: None)
+
+    def _name_question(self, then: Callable[[], None]) -> Question:
         def take(text: str) -> None:
             if not (name := read_name(text)):
                 raise InvalidInput("start.name.empty")
@@ -268,7 +288,7 @@ class StartMenu:
             self._remember(replace(self.launcher.profile, name=name))
             then()
 
-        self.question = Question(self.texts("start.name"), self.texts("start.name.ask"), take)
+        return Question(self.texts("start.name"), self.texts("start.name.ask"), take)
 
     def _switch_language(self) -> None:
         self._remember(replace(self.launcher.profile, language="nb" if self.texts.language == "en" else "en"))

@@ -69,7 +69,9 @@ async def test_every_wrong_move_is_explained_and_tried_again_and_the_learner_win
 
     refusals = {refused.problem.key for refused in learner.only(Refused)}
     assert "move.follow-suit" in refusals
-    used = refusals | {lesson.key for lesson in learner.only(Lesson)}
+    reasons = {each.problem.facts["why"].key for each in learner.only(Refused) if "why" in each.problem.facts}
+    assert not {call.term for call in learner.only(Call)} & {"metthet", "likevekt", "flat-out"}
+    used = refusals | reasons | {lesson.key for lesson in learner.only(Lesson)}
     topics = tuple(f"learn.{round_.topic}." for round_ in ROUNDS)
     assert {key for key in used if key.startswith(topics)} == {
         key for key in catalogue("learn") if key.startswith(topics)
@@ -92,7 +94,9 @@ async def test_the_set_deals_are_played_by_the_rules(nursery):
 
 @pytest.mark.parametrize("language", ["en", "nb"])
 def test_every_lesson_fits_under_the_hand(language):
-    assert [key for key in catalogue("learn") if len(wrap(Texts(language)(key, move=1), 78)) > 2] == []
+    assert [
+        key for key in catalogue("learn") if len(wrap(Texts(language)(key, move=1, why=""), 78)) > 2
+    ] == []
 
 
 async def test_a_lesson_waits_for_the_learner_and_nothing_else_passes_it(nursery):

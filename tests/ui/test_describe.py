@@ -76,7 +76,7 @@ def test_the_end_gives_winner_differences_margin_and_titles():
         "Ola: 131 points",
         "Kari: 120 points, difference 11",
         "Bjørn: 98 points, difference 33",
-        "The margin is 44.",
+        "The margin is 44. That is all the differences added up.",
         "Perfect! Ola made every bid.",
     ]
 

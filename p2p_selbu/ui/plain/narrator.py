@@ -64,7 +64,13 @@ class Narrator:
             case notices.PlayForcedChanged():
                 return [texts("plain.forced.on" if notice.on else "plain.forced.off")]
             case notices.Lesson():
-                return ["", texts(notice.key, **dict(notice.facts)), *self.ask_again()[: notice.waits]]
+                is_first_bid = notice.key.endswith(".bid") and not self.words.view.game.sheet
+                return [
+                    *(self._lesson_deal() if is_first_bid else []),
+                    "",
+                    texts(notice.key, **dict(notice.facts)),
+                    *self.ask_again()[: notice.waits],
+                ]
             case notices.CatchingUp():
                 return self.table() if state.view and not notice.active else []
             case notices.Shuffling():
@@ -231,6 +237,8 @@ class Narrator:
             case events.Start():
                 self._seats_told, self.is_starting = (), False
                 self._is_teaching = event.table == "tutorial"
+                if self._is_teaching:
+                    return []
                 role = texts("plain.start.watching") if event.seat is None else texts("plain.start.playing")
                 return [
                     "",
@@ -239,8 +247,8 @@ class Narrator:
                     *self.house_rules(),
                     role,
                 ]
-            case events.Deal() if self._is_teaching:  # no words that have not been explained
-                return ["", say.heading(), *say.hand(with_doske=False)]
+            case events.Deal() if self._is_teaching:  # the first one is told after the welcome
+                return self._lesson_deal() if game.sheet else []
             case events.Deal():
                 pos = say.pos() if event.seats != self._seats_told else []
                 self._seats_told = event.seats
@@ -279,6 +287,10 @@ class Narrator:
                 return lines + ([texts("plain.now-watching")] if event.seat == say.view.seat else [])
             case _:
                 assert_never(event)
+
+    def _lesson_deal(self) -> list[str]:
+        """A deal with no word that the tutorial does not explain."""
+        return ["", self.words.heading(), *self.words.hand(with_doske=False)]
 
     def _who_is_next(self) -> list[str]:
         round_ = self.words.round

@@ -68,7 +68,7 @@ def _show(menu: StartMenu) -> Sequence[Row]:
         lines.append(menu.news if isinstance(menu.news, str) else texts.problem(menu.news))
     menu.report = menu.news = None
     if menu.question:
-        lines.append(f"{menu.question.text} {texts('start.plain.cancel')}")
+        lines.append(menu.question.text + ("" if menu.question.skip else f" {texts('start.plain.cancel')}"))
     else:
         lines += filter(None, [page.title, page.intro])
         for number, row in enumerate(page.rows, 1):

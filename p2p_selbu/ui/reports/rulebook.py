@@ -17,7 +17,7 @@ _HOUSE_RULES = (
 _WORDS = (
     "staa", "ryk", "balance", "metthet", "likevekt", "vri", "flat-out", "perfect-vri", "perfect",
     "anti-perfect", "pos", "anti-pos", "doske", "sjobaep", "trumps", "knockout", "difference", "margin",
-    "ath", "atl",
+    "ath", "atl", "table-code",
 )  # fmt: skip
 _PARTS = {"play": _STEPS, "house-rules": _HOUSE_RULES, "glossary": _WORDS}
 _ROUND = ("deal", "bid", "trick", "example", "score", "game")

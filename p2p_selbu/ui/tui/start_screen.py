@@ -124,7 +124,7 @@ class StartScreen:
         if menu.question is not self._asked:
             self._asked, overlays.field = menu.question, None
             if menu.question:
-                overlays.field = Field(menu.question.label, self._answer, lambda _: self._answer(""))
+                overlays.field = Field(menu.question.label, self._answer, lambda _: self._withdraw())
         if (report := menu.report) is not None:
             menu.report = None
             overlays.show(Page(texts("start.history.league"), partial(_report_lines, report)))
@@ -134,6 +134,10 @@ class StartScreen:
 
     def _answer(self, text: str) -> None:
         self._doing(partial(self._menu.answer, text))()
+
+    def _withdraw(self) -> None:
+        self._menu.question = None
+        self._follow_menu()
 
     def _paint_page(self, canvas: Canvas, room: Box, page: MenuPage) -> None:
         intro = self._progress if self._menu.at == "history" and self._progress else page.intro

@@ -289,3 +289,11 @@ def test_the_tutorial_uses_no_word_before_it_is_explained_and_waits_for_enter():
     assert not {"pos", "Døske-kort"} & set(" ".join(narrator.lines).split())
     assert narrator.lines[-1] == "Press Enter to go on."
     assert Interpreter(narrator, is_typed=True).read("", is_early=False) == [commands.Proceed()]
+
+
+def test_the_tutorial_begins_with_its_welcome_and_tells_the_hand_before_the_first_bid():
+    start, deal = dealt("HA")
+    lessons = notices.Lesson("learn.trick.intro.1"), notices.Lesson("learn.trick.bid")
+    lines = [line for line in narrator_after(replace(start, table="tutorial"), deal, *lessons).lines if line]
+    assert lines[0].startswith("Welcome!")
+    assert lines[-2] == "Your hand: hearts ace."

@@ -49,3 +49,24 @@ def test_a_line_that_fits_no_one_row_chooses_nothing(typing, capsys, line):
 def test_the_settings_are_remembered_and_a_name_from_an_old_console_is_read(typing):
     profile = typing(b"settings\nname\nK\xe5re\npace\nforced\n").launcher.profile
     assert (profile.name, profile.preferences) == ("Kåre", Preferences("fast", play_forced=True))
+
+
+@pytest.mark.parametrize(("name", "kept"), [("", None), ("Åse", "Åse")])
+def test_the_tutorial_asks_for_a_name_and_goes_on_without_one(name, kept):
+    menu = start_menu(name=None)
+    next(row for row in menu.page.rows if row.name == "learn").choose()
+    assert menu.choice is None
+    menu.answer(name)
+    assert (menu.choice, menu.launcher.profile.name) == ("learn", kept)
+
+
+def test_a_host_who_gives_no_name_is_told_why_nothing_happens():
+    menu = start_menu(name=None)
+    next(row for row in menu.page.rows if row.name == "host").choose()
+    menu.answer(" ")
+    assert menu.choice is None
+    assert "you need a name" in menu.news
+
+
+def test_the_menu_calls_the_player_you():
+    assert start_menu(paused=(PAUSED,)).page.rows[0].value == "you and Kari"

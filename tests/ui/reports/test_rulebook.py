@@ -48,6 +48,7 @@ def test_a_part_of_the_rules_is_found_by_its_name(word, within, without):
         ("sjøbæp", ["sjøbæp", "sjobaep", "SJØBÆP", "sjoebaep", "sjobap", "sjöbäp"]),
         ("stå", ["stå", "staa", "sta", "sta\u030a", " Stå!\r\n"]),
         ("flat-out", ["Flat out", "flat-out", "flatout", "FLAT_OUT"]),
+        ("table code", ["table code", "bordkode", "fingerprint"]),
         ("vri", ["vri", "vrien"]),
         ("perfect vri", ["perfekt vri", "perfect-vri"]),
         ("ryk, sprekk", ["ryk", "sprekk", "bust"]),

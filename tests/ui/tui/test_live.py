@@ -194,7 +194,7 @@ async def test_the_end_screen_has_winner_differences_margin_titles_and_stays_aft
         assert ["1.", "Ola", "131", "0", "1/1", "winner"] in lines
         assert ["2.", "Kari", "120", "11", "1/1"] in lines
         assert ["3.", "Bjørn", "98", "33", "0/1", "anti-perfect"] in lines
-        assert ["Margin", "44"] in lines
+        assert ["Margin", "44", "sum", "of", "differences"] in lines
         assert "rematch" not in table.text
         await table.pilot.press("q")
     words = table.app.content.parting_words()

@@ -107,7 +107,8 @@ def _corner(scene: Scene, texts: Texts) -> list[Line]:
         return _balance(scene.round, texts)
     if scene.state.table_code and not scene.game.sheet:
         shown = code.compact(scene.state.table_code)
-        return [[(texts(key), inks.QUIET), *shown] for key in ("draw.code", "draw.code.short")]
+        keys: tuple[str, ...] = "draw.code.aloud", "draw.code.short"
+        return [[(texts(key), inks.QUIET), *shown] for key in keys]
     if danger := in_danger(scene.game):
         keys = "draw.knockout", "draw.knockout.short"
         return [[(texts(key, count=danger.count, round=danger.after_round), inks.BAD)] for key in keys]

@@ -68,7 +68,8 @@ def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Li
     heads = [texts(f"draw.end.{name}") for name in ("total", "difference", "made")]
     sizes = [max(len(head), 6) + 2 for head in heads]
     notes = [_note(game, result, seat, texts) for seat in range(len(game.players))]
-    spare = room - sum(sizes) - max(map(width, notes)) - 6
+    margin_note = texts("draw.end.margin.note")
+    spare = room - sum(sizes) - max(map(width, [*notes, margin_note])) - 6
     names = min(max(8, *map(width, game.players)), max(10, spare))
 
     def row(place: str, name: str, figures: Sequence[object], ink: Ink, note: str = "") -> Line:
@@ -82,7 +83,7 @@ def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Li
         figures = result.totals[seat], "–" if difference is None else difference, made
         lines.append(row(place_label(place), game.players[seat], figures, ink, notes[seat]))
     if result.complete:
-        lines.append(row("", texts("draw.end.margin"), ("", result.margin, ""), inks.STRONG))
+        lines.append(row("", texts("draw.end.margin"), ("", result.margin, ""), inks.STRONG, margin_note))
     return lines
 
 

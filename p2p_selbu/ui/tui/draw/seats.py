@@ -174,7 +174,7 @@ def _standing_words(seat: Seat, scene: Scene, texts: Texts) -> list[str]:
     words += [texts("draw.seat.bot-plays")] * (seat in scene.state.bot_playing)
     if any(title.term == "sjobaep" and title.seat == seat for title in game.titles):
         words.append("sjøbæp")
-    if round_ and own is not None and own in round_.seats:
+    if round_ and own is not None and own in round_.seats and not scene.state.is_tutorial:
         words += ["pos"] * (seat == round_.pos(own)) + ["anti-pos"] * (seat == round_.anti_pos(own))
     return words + ["bot"] * (game.owners[seat] is not None)
 

@@ -103,7 +103,7 @@ def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[L
         return [[(line, inks.STRONG)] for line in wrap(told, room)]
     if round_ is None:
         shown = scene.state.table_code
-        return [[(texts("draw.code"), inks.CHALK)], code.chips(shown)] if shown else []
+        return [[(texts("draw.code.read"), inks.CHALK)], code.chips(shown)] if shown else []
     if scene.score:
         return calls or [[(texts("draw.scored", round=round_.number), inks.STRONG)]]
     if scene.count:
