@@ -9,7 +9,7 @@ from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import events
 from p2p_selbu.game.events import GameEvent, Seat
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.game.view import Ask, View
+from p2p_selbu.game.view import Ask, Move, View
 from p2p_selbu.ui import describe, hints
 from p2p_selbu.ui.plain import words
 from p2p_selbu.ui.plain.words import Words
@@ -26,6 +26,8 @@ class Narrator:
         self.state = state
         self.is_starting = False  # the host has started, and the game has not begun yet
         self._is_teaching = False  # the state learns of it only after the first deal
+        self._move_waits = False  # the next move is only held, until another player is back
+        self._held_bid: Move | None = None
         self._seats_told: tuple[Seat, ...] = ()  # pos is told again only when these change
 
     @property
@@ -42,6 +44,7 @@ class Narrator:
             case notices.Listening():
                 return [texts("plain.listening", address=notice.address)] if notice.has_network else []
             case notices.Status():
+                self._move_waits |= notice.key == "seat.move-waits"
                 return [texts(notice.key, **dict(notice.facts))]
             case Lobby():
                 was_starting, self.is_starting = self.is_starting, False
@@ -185,12 +188,19 @@ class Narrator:
         return f"{place + 1} {lobby.players[place]}" + (f" ({', '.join(notes)})" if notes else "")
 
     def _answered(self, answered: notices.Answered) -> list[str]:
+        waits, self._move_waits = self._move_waits, False
+        held, self._held_bid = self._held_bid, None
         if answered.by == "forced":
             return [self.texts("plain.plays-forced")]
         lines = [self.texts("plain.time-is-up")] if answered.by == "clock" else []
         round_ = self.words.view.game.round
         if round_ and not round_.bids and round_.rules.bidding == "together":
+            if waits:
+                self._held_bid = answered.move
+                return lines
             key = "plain.locked-in" if answered.by == "you" else "plain.locked-in.bot"
+            if held not in (None, answered.move):
+                key = "plain.locked-in.before"
             lines.append(self.texts(key, bid=answered.move))
         return lines
 
@@ -279,8 +289,10 @@ class Narrator:
             case events.Call():
                 return [describe.call(event, game, texts, say.view.seat)]
             case events.Score():
+                self._held_bid = None
                 return [say.points(event), say.standings()]
             case events.Out():
+                self._held_bid = None
                 lines = [describe.out(event, game, texts, say.view.seat)]
                 was_open = before is not None and before.game.round is not None
                 lines += [texts("plain.redeal")] if was_open and not game.is_over else []
