@@ -112,7 +112,7 @@ def read(path: Path) -> HouseRules:
             entries = tomllib.loads("\n".join(lines))
         except (ValueError, RecursionError) as error:
             place = re.search(r"at line (\d+)", str(error))
-            line = int(place[1]) if place else len("\n".join(lines).rstrip().split("\n"))
+            line = _start_of_entry(lines, int(place[1]) if place else len(lines))
             key = "preset.twice" if "overwrite" in str(error) else "preset.not-toml"
             raise InvalidInput(key, text=lines[line - 1].strip()[:60]) from None
         if not entries:
@@ -133,6 +133,16 @@ def read(path: Path) -> HouseRules:
         return change_rules(HouseRules(), values)
     except InvalidInput as problem:
         raise InvalidInput("preset.wrong", path=path, line=line, problem=problem) from None
+
+
+def _start_of_entry(lines: list[str], noticed: int) -> int:
+    """The line that is wrong. A list that is not closed is noticed only further down."""
+    start, depth = 1, 0
+    for number, text in enumerate(lines[:noticed], 1):
+        if (code := text.partition("#")[0].strip()) and depth <= 0:
+            start, depth = number, 0
+        depth += code.count("[") - code.count("]")
+    return start
 
 
 def _is_version(key: str) -> bool:

@@ -89,6 +89,8 @@ def test_a_preset_file_is_read_however_an_editor_saved_it(tmp_path, data):
         ("jokers = true|version = 2", 2, "has version 2"),
         ("version = 1|[trump]|a = 1", 2, "a list of clubs"),
         ("made = [10,|", 1, "cannot be read"),
+        ("version = 1|made = [10,| 15|forehead = true", 2, "'made = [10,' cannot"),
+        ("made = [10,| 15]|forehead = yes", 3, "cannot be read"),
         ("", 1, "no rules"),
     ],
 )

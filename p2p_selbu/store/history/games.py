@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import msgspec
 
 from p2p_selbu.errors import Problem, StorageError
+from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.store.history import marks, stats
@@ -113,5 +114,10 @@ def last_rules(home: Path) -> HouseRules:
         if not games:
             raise StorageError("history.no-last-game", folder=records_folder(home)) from None
         rules, players = games[-1].game.rules, len(games[-1].game.players)
+    # A game does not say whether its order was chosen. Plump and Oh Hell choose theirs, at any table.
+    is_chosen = any(
+        each.rounds == rules.rounds and (each.middle == rules.middle or each.bidding == rules.bidding)
+        for each in PRESETS.values()
+    )
     unsettled = replace(rules, rounds=None)
-    return unsettled if unsettled.for_seats(players) == rules else rules
+    return unsettled if unsettled.for_seats(players) == rules and not is_chosen else rules

@@ -7,7 +7,7 @@ import sys
 import time
 import zlib
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache
 
 import pytest
@@ -15,6 +15,7 @@ import pytest
 from p2p_selbu import __version__
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Out
+from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.store import records
@@ -424,3 +425,10 @@ def test_a_game_with_new_rules_is_kept_where_release_1_cannot_spoil_it(tmp_path,
     body = json.dumps(stored).encode()
     index.write_bytes(b"selbu-p2p history index 1 %08x\n%s" % (zlib.crc32(body), body))
     assert (history.load(tmp_path).games, verified[2:]) == (games, ["hook"])
+
+
+@pytest.mark.parametrize("preset", ["plump", "oh-hell"])
+def test_again_keeps_a_presets_order_of_rounds_where_it_is_also_the_usual_one(tmp_path, preset):
+    rules = PRESETS[preset].changed(max_cards=1)
+    finish(tmp_path, "t", play_game(0, 6, **asdict(rules)))
+    assert history.last_rules(tmp_path) == rules
