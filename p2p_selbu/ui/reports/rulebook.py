@@ -4,7 +4,10 @@ import difflib
 import textwrap
 
 from p2p_selbu.errors import InvalidInput
+from p2p_selbu.game.presets import PRESETS
+from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.text import fold
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.columns import SCREEN_WIDTH
 from p2p_selbu.ui.texts import Texts
 
@@ -54,11 +57,18 @@ def explain(word: str, texts: Texts) -> str:
         return "\n\n".join([*(_part(each, texts) for each in shown), _wrapped(texts("rulebook.footer"), "")])
     names = [(name, topic) for topic in (*_WORDS, *_STEPS, *_HOUSE_RULES) for name in _names(topic, texts)]
     topics = tuple(dict.fromkeys(topic for name, topic in names if _skeleton(name) == wanted))
-    if topics:
-        return "\n".join(_article(*entry) for entry in _entries(topics, texts))
+    presets = [name for name in PRESETS if _skeleton(name) == wanted and PRESETS[name] != HouseRules()]
+    if topics or presets:
+        entries = [*(_preset(name, texts) for name in presets), *_entries(topics, texts)]
+        return "\n".join(_article(*entry) for entry in entries)
     if near := _near(wanted, names + parts):
         raise InvalidInput("rulebook.unknown.near", word=word, near=near)
     raise InvalidInput("rulebook.unknown", word=word)
+
+
+def _preset(name: str, texts: Texts) -> tuple[str, str]:
+    _, *rules = describe.house_rules(PRESETS[name], texts)
+    return f"--preset {name}", texts("rulebook.preset.is", rules="; ".join(rules))
 
 
 def _part(part: str, texts: Texts) -> str:

@@ -57,7 +57,7 @@ def test_a_part_of_the_rules_is_found_by_its_name(word, within, without):
         ("all-time-high, ATH", ["ath", "all time high"]),
         ("undermelding, riktig meldt, overmelding", ["riktig meldt", "overmelding", "exact"]),
         ("--opp-ned", ["opp/ned", "--opp-ned", "Opp ned"]),
-        ("--trump setesdal", ["setesdal", "Setesdal twist", "setesdalsvri"]),
+        ("--trump setesdal", ["Setesdal twist", "setesdalsvri"]),
         ("Trump", ["trump", "trumf"]),
     ],
 )
@@ -95,3 +95,17 @@ def test_a_word_like_no_other_points_to_the_whole_page(word):
     with pytest.raises(Problem) as unknown:
         rulebook.explain(word, EN)
     assert "'selbu-p2p rules all' shows them all" in EN.problem(unknown.value)
+
+
+@pytest.mark.parametrize(
+    ("word", "rule"),
+    [
+        ("Plump", "highest bid leads"),
+        ("oh hell", "a point a trick"),
+        ("bondebridge", "picture card"),
+        ("setesdal", "twist"),
+    ],
+)
+def test_a_presets_name_tells_its_rules_first(word, rule):
+    assert headings(word)[0] == "--preset " + word.lower().replace(" ", "-")
+    assert rule in " ".join(rulebook.explain(word, EN).split("\n--")[0].split())
