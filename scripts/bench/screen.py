@@ -32,6 +32,7 @@ _IDLE_SECONDS = 20
 _GAMES = 10
 _SPECTATORS = 50
 END_KEY = b"\x1b[F"
+_DOWN_KEY = b"\x1b[B"
 _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>$ ]*[a-zA-Z]")
 
 
@@ -122,7 +123,11 @@ def ten_games() -> Iterator[Figure]:
             screen.wait_for(rb"[Rr]ematch", pressing=END_KEY)
             screen.drain(0.5)
             sizes.append(megabytes(screen.pid))
-            screen.wait_for(rb"Round", pressing=b"r")
+            screen.press(b"r")
+            screen.wait_for(rb"play again")
+            screen.drain(1)  # a question ignores the keys that come at once
+            screen.press(_DOWN_KEY + b"\r")
+            screen.wait_for(rb"Round")
     yield Figure(f"memory with the full screen, highest after each of {_GAMES} games", max(sizes), "MB", 100)
     yield Figure("  growth from the second game to the last", sizes[-1] - sizes[1], "MB")
 
