@@ -46,7 +46,7 @@ class AwaitedHost:
 
     name: str
     table: Charter
-    is_rematch: bool = False  # if this host closes the lobby, another may open one
+    rematch_of: bytes | None = None  # a table's id. If this host closes the lobby, another may open one.
     # The host has left that table, and perhaps for good. This is raised if no lobby opens at once.
     left_with: Problem | None = None
 
@@ -74,9 +74,10 @@ class GuestLobby:
         self.is_key_offered = False  # whether a game may begin with our key
         self.is_leaving = False
         self.takes_commands = awaited is not None  # while the game may be starting, they are for the table
-        self._is_rematch = awaited is not None and awaited.is_rematch
+        rematch_of = awaited.rematch_of if awaited else None
+        self._is_rematch = rematch_of is not None
         self._name = free_name(owner.name, ())
-        self._hello = Hello("watch" if watch else "sit", self._name, awaited.table.id if awaited else None)
+        self._hello = Hello("watch" if watch else "sit", self._name, rematch_of)
         self._key = Signer(owner.seed).public
         self._has_password = owner.password is not None
         self._emit = emit

@@ -164,20 +164,20 @@ class HostLobby:
             return Refusal("not-yet")
         if hello.purpose == "look":
             return self._draft_for(version)
-        if any(place.wire and place.key == key for place in self._places_for(hello)):
+        if self._earlier_place(key, hello):
             return None
         if hello.purpose == "sit" and len(self._places) + len(self._kept_from(hello)) >= MAX_SEATS:
             return Refusal("full")
         if hello.purpose == "watch" and len(self._watchers) >= MAX_SPECTATORS:
             return Refusal("crowded")
-        if not is_sound_key(key) or self.draft.charter.member_with(key) is not None:
+        if not self._is_free(key):
             return Refusal("not-yet")
         return None
 
     def attach(self, wire: GuestWire, key: bytes, hello: Hello, version: int) -> Place:
         """Whoever comes back before we have noticed that their link is dead keeps their place."""
         places = self._places_for(hello)
-        old = next((place for place in places if place.key == key), None)
+        old = self._earlier_place(key, hello)
         name = (
             old.name
             if old
@@ -316,6 +316,17 @@ class HostLobby:
         name, plan = hello.name or "", self._rematch
         is_newcomer = plan is not None and hello.table != plan.charter.id and plan.is_still_deciding(name)
         return [kept for kept in self._awaited() if is_newcomer or not same_name(kept, name)]
+
+    def _earlier_place(self, key: bytes, hello: Hello) -> Place | None:
+        """By key. An old player who has been to another lobby for the rematch is back with a new one."""
+        plan, guests = self._rematch, [place for place in self._places_for(hello) if place.wire]
+        places = [place for place in guests if place.key == key]
+        if plan and hello.table == plan.charter.id and hello.purpose == "sit" and self._is_free(key):
+            places += [place for place in guests if place.name == hello.name and plan.has_played(place.name)]
+        return next(iter(places), None)
+
+    def _is_free(self, key: bytes) -> bool:
+        return is_sound_key(key) and self.draft.charter.member_with(key) is None
 
     def _places_for(self, hello: Hello) -> list[Place]:
         return self._places if hello.purpose == "sit" else self._watchers

@@ -61,7 +61,7 @@ async def follow_plan(rematch: Ending, context: Context) -> Step | None:
         raise GameAborted("rematch.nobody")
     if plan.host == plan.me:
         return await host(same_table(plan.charter, None), rematch.port, rematch, context)
-    awaited = AwaitedHost(plan.charter.names[plan.host], plan.charter, is_rematch=True)
+    awaited = AwaitedHost(plan.charter.names[plan.host], plan.charter, plan.charter.id)
     context.router.emit(Status("join.rematch", (("name", awaited.name),)))
     return await _await_host(awaited, plan.host, rematch, rematch, context)
 
@@ -78,7 +78,10 @@ def reopen(
         step: Step = partial(host, table_settings, ending.port, rematch)
     else:
         awaited = AwaitedHost(
-            charter.names[0], charter, rematch is not None, failed.problem if failed.has_host_left else None
+            charter.names[0],
+            charter,
+            rematch.plan.charter.id if rematch else None,
+            failed.problem if failed.has_host_left else None,
         )
         step = partial(_await_host, awaited, 0, ending, rematch)
     context.router.emit(

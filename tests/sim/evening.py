@@ -166,7 +166,9 @@ class Person:
         if old.member == 0:
             return self._host(self._settings or same_table(old.charter, len(old.charter.roster)))
         left_with = old.called_off if 0 in old.table.log.proven else None
-        awaited = AwaitedHost(old.charter.names[0], old.charter, self.plan is not None, left_with)
+        awaited = AwaitedHost(
+            old.charter.names[0], old.charter, self.plan and self.plan.charter.id, left_with
+        )
         host = next(
             each
             for each in self.world.people
@@ -293,7 +295,7 @@ class Person:
             raise GameAborted("rematch.nobody")
         if plan.host == plan.me:
             return self._host(same_table(plan.charter, None))
-        awaited = AwaitedHost(plan.charter.names[plan.host], plan.charter, is_rematch=True)
+        awaited = AwaitedHost(plan.charter.names[plan.host], plan.charter, plan.charter.id)
         return self._await(self._laptops[plan.host], awaited, plan.me is None)
 
     def _await(self, host, awaited, watch):

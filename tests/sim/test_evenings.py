@@ -73,7 +73,7 @@ def test_a_rematch_keeps_the_people_the_bots_and_the_spectator_whoever_asks_firs
     assert kari.machine.charter != first and kari.machine.charter.names == first.names
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, 3, 10, 69])
+@pytest.mark.parametrize("seed", [0, 1, 2, 10, 69, 107])
 def test_everyone_gets_both_games_through_random_faults_in_the_lobbies(seed):
     assert simulate_evening(seed)["rematches"] == 1
 

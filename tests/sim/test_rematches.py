@@ -160,3 +160,15 @@ def test_one_behind_a_firewall_lets_the_next_person_host(firewalled, thinks):
     for person in ola, bjorn:
         person.rematch()
     assert_rematch(world, bjorn, ola)
+
+
+def test_an_old_player_with_a_new_key_takes_over_the_place_that_a_dead_link_holds(world):
+    kari, ola, _, _ = world.people
+    for person in kari, ola:
+        person.rematch()
+    world.run(2)
+    ola.stop(silently=True)
+    ola._follow_plan()
+    world.run(2)
+    assert kari.shown.players == (kari.name, ola.name)
+    assert kari.lobby.draft.charter.member_with(ola.machine.key) == 1
