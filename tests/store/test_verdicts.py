@@ -9,6 +9,7 @@ from p2p_selbu.protocol import referee
 from p2p_selbu.protocol.codec import pack, unpack
 from p2p_selbu.protocol.messages import Shuffle, StepBody
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.store.home import journals_folder
 from p2p_selbu.store.journal.format import Contents, Journal, Owner
 from p2p_selbu.store.verdicts.file import delete_beside, open_beside
 from p2p_selbu.store.verdicts.format import HEAD, Verdicts
@@ -19,7 +20,9 @@ SEED = seed_of(0)
 
 @pytest.fixture
 def journal(tmp_path):
-    (path := tmp_path / "1-a.journal").touch()
+    for version in 1, 2:
+        journals_folder(tmp_path, version).mkdir()
+    (path := journals_folder(tmp_path, 2) / "1-a.journal").touch()
     return path
 
 
@@ -67,9 +70,9 @@ def test_a_spoiled_file_forgets_and_then_remembers_again(journal, spoil):
     assert b"one" in open_beside(journal, SEED)
 
 
-def test_a_file_that_cannot_be_written_is_no_error_and_one_without_a_journal_is_deleted(journal):
+def test_a_file_that_cannot_be_written_is_no_error_and_one_without_a_journal_is_deleted(journal, tmp_path):
     journal.with_suffix(".verdicts").mkdir()
-    (orphan := journal.with_name("0-b.verdicts")).touch()
+    (orphan := journals_folder(tmp_path, 1) / "0-b.verdicts").touch()
     open_beside(journal, SEED).add([b"one"])
     assert b"one" not in open_beside(journal, SEED) and not orphan.exists()
 

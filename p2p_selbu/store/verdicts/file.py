@@ -42,8 +42,8 @@ def delete_beside(journal: Path) -> None:
 
 
 def _delete_orphans(journal: Path) -> None:
-    """Release 1.0 deletes a journal and leaves this file."""
+    """Release 1.0 deletes a journal and leaves this file, in a folder that new games no longer use."""
     with suppress(OSError):
-        for path in journal.parent.glob(f"*{_SUFFIX}"):
+        for path in journal.parent.parent.glob(f"journals*/*{_SUFFIX}"):
             if not path.with_suffix(journal.suffix).exists():
                 delete_beside(path)
