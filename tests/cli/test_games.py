@@ -68,7 +68,7 @@ def test_plain_lines_can_be_piped_ahead(tmp_path):
     shown = done.stdout.decode()
     assert (done.returncode, done.stderr) == (0, b"")
     assert shown.count("You cannot bid 7") == shown.count("Your bid of 0 is locked in.") == 2
-    assert shown.count("You play the ") == 2
+    assert shown.count("You play the ") + shown.count("You lead the ") == 2
     assert "The margin is" in shown
 
 

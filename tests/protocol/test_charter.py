@@ -42,7 +42,7 @@ def with_roster(*roster):
 
 
 def test_a_charter_comes_back_from_its_bytes():
-    charter = with_rules(**OTHER_RULES)
+    charter = with_rules(**OTHER_RULES | {"bidding": "in-turn"})  # the hook does not go with opp/ned
     assert read_charter(pack(charter)) == charter
 
 

@@ -89,8 +89,9 @@ def test_a_round_dealt_again_repeats_no_lot_and_no_hand():
 
 
 def verified(seats, **rules):
-    """The story of a game played by a real table, as its record tells it."""
-    table = play_alone(seats, **rules)
+    """The story of a game played by a real table, as its record tells it. The deals follow from the table's
+    id, so version 1 keeps them as they are."""
+    table = play_alone(seats, version=1, **rules)
     _, final = check_record(write_record(table.log.tree, table.final))
     assert story(final) == story(table.final)
     assert story(final)[0].rules == table.charter.rules
