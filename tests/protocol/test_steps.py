@@ -142,7 +142,7 @@ def test_opp_ned_moves_a_bid_after_exact_bids_and_only_then():
 
 
 def test_a_perfect_vri_scores_its_points():
-    stage = Stage(2, max_cards=2, rounds="down-up", vri_points=7, seed=0)
+    stage = Stage(2, max_cards=2, rounds="down-up", vri_points=7, seed=0, version=1)
     stage.choose = lambda view: 0 if view.ask.what == "bid" else plain_move(view)
     score = only(Score, story(check_record(stage.record())[1]))[0]
     assert (score.bids, score.tricks, sorted(score.points)) == ((0, 0), (1, 1), [0, 7])

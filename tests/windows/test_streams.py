@@ -80,3 +80,13 @@ def test_piped_output_is_utf_8_as_piped_input_is(windows, tmp_path):
     assert "猫" in shown
     assert "sjøbæp" in windows.output("rules", "sjøbæp", "--lang", "nb", home=tmp_path).lower()
     assert "blåbær-猫.selbu" in windows.run("verify", "blåbær-猫.selbu", home=tmp_path).stderr
+
+
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGBREAK", 149)])
+def test_ctrl_c_and_ctrl_break_stop_a_game_quietly_and_keep_the_seat(windows, party, tmp_path, name, status):
+    stopped = python_with(windows, Path(__file__).with_name("raise_signal.py"), tmp_path / "go", name)
+    player = stopped.seat(party, "Kari", "play", "--bots", 1, "--bot-level", "easy", "--max-cards", 1)
+    player.next("ask", what="bid")
+    (tmp_path / "go").touch()
+    assert player.exit() == (status, "")
+    check_story(windows.seat(party, "Kari", "resume", "--bot", "easy").finish())
