@@ -12,4 +12,5 @@ if __name__ == "__main__":
     with plain_errors():
         environment = prepare("test", extra="test", optional="openspiel")
         os.chdir(ROOT)
-        environment.become(["-m", "pytest", "-n", "2", "--dist", "worksteal", *sys.argv[1:]])
+        # Three workers on two cores, since many tests wait in real time.
+        environment.become(["-m", "pytest", "-n", "3", "--dist", "worksteal", *sys.argv[1:]])

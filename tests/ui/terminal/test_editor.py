@@ -2,6 +2,7 @@
 
 import os
 import select
+import signal
 import sys
 import threading
 
@@ -104,7 +105,11 @@ def test_ctrl_d_ends_the_input_and_news_still_comes(perform):
     perform(plain, script, terminal=True)
 
 
-def test_ctrl_c_stops_the_program(perform):
+def test_ctrl_c_stops_the_program(perform, request):
+    # As the program does at its start: a shell's background job begins with Ctrl-C ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+
     async def script(stage):
         await sit_down(stage)
         stage.type(b"\x03")
