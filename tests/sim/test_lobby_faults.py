@@ -116,6 +116,34 @@ def test_a_host_who_dies_as_the_game_starts_and_resumes_late_gathers_the_same_pe
     assert_played_together(kari, ola, bjorn)
 
 
+def test_a_spectator_that_is_cut_off_as_the_game_starts_waits_and_sees_it():
+    world = World(2, spectators=1)
+    world.isolate(world.machines[-1])
+    world.run(100)
+    world.heal()
+    world.finish()
+    assert_one_game(world.machines, {})
+
+
+def test_a_spectator_that_never_reaches_the_table_gives_up_after_two_minutes():
+    world = World(2, spectators=1)
+    world.isolate(spectator := world.machines[-1])
+    world.run(125)
+    assert spectator.problem.key == "table.out-of-reach"
+
+
+def test_a_spectator_follows_the_seats_back_to_the_lobby_when_the_start_fails():
+    world, kari, ola, bjorn, spectator = gathered(4)
+    spectator.join(kari, watch=True)
+    world.run(1)
+    bjorn.stop(silently=True)
+    kari.command(Begin())
+    world.run(15)
+    start_and_play(world, kari, ola)
+    world.play_out(spectator)
+    assert spectator.machine.final.hash == kari.machine.final.hash
+
+
 def test_only_the_one_who_is_cut_off_is_told_that_the_trouble_is_theirs():
     world = World(3)
     *others, per = world.machines
