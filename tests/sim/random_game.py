@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from p2p_selbu.client.commands import Drop, Leave, Say
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
+from p2p_selbu.peer.peer import StartFailed
 from tests.sim import cheats
 from tests.sim.limit_checks import backstop
 from tests.sim.random_evening import simulate_evening
@@ -125,9 +126,8 @@ def simulate(seed, *, habits=None, **fixed):
         if plan.patience == PATIENT and not (plan.races or plan.idle_votes or plan.unscripted > 1):
             _check_nobody_was_lost_needlessly(world)
             if world.honest == world.machines and not tally["vanish"] and not tally["leave"]:
-                assert all(each.final and not each.final.gone for each in world.machines), (
-                    "a sound game was lost"
-                )
+                is_whole = all(each.final and not each.final.gone for each in world.machines)
+                assert is_whole or _has_failed_to_start(world, tally), "a sound game was lost"
         return tally + _outcome(world)
 
 
@@ -255,6 +255,20 @@ def _is_over(world):
     is_followed = any(each.member in each.final.members and not each.final.disputed for each in finished)
     must_end = world.honest if is_followed and not world.exits else seated
     return all(machine.is_through for machine in must_end)
+
+
+def _has_failed_to_start(world, tally):
+    """Whether a fault had a seat call the game off at the charter step, and all gave up before the lot.
+
+    No seat waits at that step, since the real program goes back to a lobby.
+    """
+    seats = [machine for machine in world.machines if machine.member is not None]
+    return (
+        any(tally[fault] for fault in ("crash", "blackout", "partition", "pair"))
+        and all(isinstance(each.called_off, StartFailed) for each in seats)
+        and any(each.table.stance.tip.position.phase == "charter" for each in seats)
+        and not any(each.table.stance.base.is_base for each in world.machines)
+    )
 
 
 def _check_nobody_was_lost_needlessly(world):
