@@ -172,3 +172,17 @@ def test_an_old_player_with_a_new_key_takes_over_the_place_that_a_dead_link_hold
     world.run(2)
     assert kari.shown.players == (kari.name, ola.name)
     assert kari.lobby.draft.charter.member_with(ola.machine.key) == 1
+
+
+def test_old_players_keep_their_places_when_a_rematch_fails_to_start(world):
+    kari, ola, bjorn, _ = world.people
+    for person in kari, ola:
+        person.rematch()
+    world.run(3)
+    world.isolate(ola)
+    world.run(1)
+    bjorn.rematch()
+    world.run(6)
+    world.heal()
+    assert_rematch(world, kari, ola, bjorn)
+    assert any(machine.called_off for machine in kari.machines)
