@@ -254,7 +254,15 @@ def _is_over(world):
     finished = (machine for machine in world.honest if machine.final and machine.peer)
     is_followed = any(each.member in each.final.members and not each.final.disputed for each in finished)
     must_end = world.honest if is_followed and not world.exits else seated
-    return all(machine.is_through for machine in must_end)
+    return all(machine.is_through or _hears_only_cheats(world, machine) for machine in must_end)
+
+
+def _hears_only_cheats(world, machine):
+    """Whether it has no seat, and is linked to cheats alone. They can show it what they like."""
+    if not machine.peer or machine.table.stance.active:
+        return False
+    linked = machine.peer.mesh.linked
+    return bool(linked) and linked <= {each.member for each in world.machines if each.cheat}
 
 
 def _has_failed_to_start(world, tally):
