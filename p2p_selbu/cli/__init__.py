@@ -3,6 +3,7 @@
 May import anything, but late: `--help` loads no cryptography, network or screen code.
 """
 
+import gc
 import signal
 import sys
 from typing import NoReturn
@@ -11,6 +12,8 @@ INTERRUPTED = 130
 
 
 def main() -> NoReturn:
+    # Imports and proofs make many small objects and few cycles, so the usual 700 collects far too often.
+    gc.set_threshold(20_000)
     try:
         if getattr(sys, "frozen", False):
             from multiprocessing import freeze_support

@@ -39,6 +39,8 @@ def resume(settings: SessionSettings, number: int | None = None) -> Session:
 class _Session:
     """Runs one way to a table beside the reader of commands, and offers the rematch afterwards."""
 
+    _is_first = True  # in this process
+
     def __init__(self, settings: SessionSettings, first: Step) -> None:
         self.settings = settings
         self._first = first
@@ -47,7 +49,9 @@ class _Session:
     @trio.lowlevel.enable_ki_protection
     async def run(self, emit: Emit, commands: Commands) -> None:
         # A game's positions point at each other, so the last game's are still here after a rematch.
-        gc.collect()
+        if not _Session._is_first:
+            gc.collect()
+        _Session._is_first = False
         router = CommandRouter(emit, self.settings.bot, self.settings.plays_forced)
         try:
             async with trio.open_nursery() as nursery:
