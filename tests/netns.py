@@ -144,6 +144,10 @@ class Lan:
         )
         self._wait_for(lambda: self._is_up(host, device) and self._is_up(self._switch, port), device)
 
+    def wait_for_link_local(self, host, device):
+        shown = [_tool("ip"), "-6", "address", "show", "dev", device, "-tentative"]
+        self._wait_for(lambda: "fe80:" in host.run(shown).stdout, "the link-local address")
+
     def block(self, one, other):
         """The two hosts hear nothing from each other."""
         for here, there in ((one, other), (other, one)):

@@ -83,6 +83,8 @@ def test_join_finds_a_table_on_its_link_with_no_subnet_in_common(party, lan, add
     here, there = (lan.add_host(plugged_in=False) for _ in range(2))
     for host, own in zip((here, there), addresses, strict=True):
         lan.plug(host, "eth0", *own, link_local=True)
+    for host in here, there:
+        lan.wait_for_link_local(host, "eth0")
     kari = party.seat("Kari", "host", "--players", 2, "--max-cards", 1, *BOT, on=here)
     while kari.next("lobby")["address"].startswith("127."):
         pass
