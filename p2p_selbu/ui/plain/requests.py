@@ -34,6 +34,8 @@ class Action(Enum):
 
 @dataclass(frozen=True, slots=True)
 class SetPace:
+    """The person asks for the game to be shown at another pace."""
+
     pace: Pace
 
 
