@@ -26,6 +26,39 @@ class Drop:
     """Vote to go on without a seat that is unreachable or awaited."""
 
     seat: Seat
+    stand_in: bool = False  # a bot is to hold the seat, if all the people who vote say so
+
+
+@dataclass(frozen=True, slots=True)
+class Admit:
+    """Our answer to someone who asks for a seat. It can be changed until they are seated."""
+
+    name: str
+    yes: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Retire:
+    """Leave after this round, which our bot finishes."""
+
+
+@dataclass(frozen=True, slots=True)
+class HandOver:
+    """As `Retire`, but the seat goes to a bot, or to the one of this name who has knocked."""
+
+    to: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TakeSeat:
+    """Take back a `Retire` or `HandOver` that is not yet signed, or ask for our seat back from a bot."""
+
+
+@dataclass(frozen=True, slots=True)
+class ChooseLate:
+    """Answers `GameRunning`: ask for a seat, or only watch."""
+
+    asks: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +143,8 @@ class PickTable:
 
 
 LobbyCommand = Begin | AddBot | Remove | SetRules
+RosterCommand = Admit | Retire | HandOver | TakeSeat
 Command = (
     Answer | Say | Drop | NameSjobaep | Auto | PlayForced | WantHint | Leave | InputEnded
-    | LobbyCommand | GivePassword | PickTable | Proceed
+    | LobbyCommand | GivePassword | PickTable | Proceed | RosterCommand | ChooseLate
 )  # fmt: skip

@@ -4,12 +4,14 @@ Names and chat have been through `text.clean`, but may still look like markup.
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Literal
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent, Result, Seat
 from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.settlement import Payment
 from p2p_selbu.game.standings import AllTime as AllTime
 from p2p_selbu.game.view import Ask, Move
 
@@ -54,6 +56,13 @@ class NeedPassword:
     """Answer with `GivePassword`."""
 
     was_wrong: bool
+
+
+@dataclass(frozen=True, slots=True)
+class GameRunning:
+    """The table has started, and no seat there is ours. Answer with `ChooseLate`."""
+
+    players: tuple[str, ...]  # those who began the game
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,6 +182,50 @@ class Voted:
 
     seat: Seat
     without: tuple[Seat, ...]
+    stand_in: bool = False  # whether they want a bot to hold the seat
+
+
+@dataclass(frozen=True, slots=True)
+class Knock:
+    """Someone who asks for a seat."""
+
+    name: str
+    waiting_for: tuple[str, ...]  # who has yet to answer. With nobody, they are seated at the next round
+    answer: bool | None = None  # ours
+    is_ours: bool = False  # we are the one who asks
+    has_room: bool = True  # if not, there are ten seats, and only a handover can seat them
+
+
+@dataclass(frozen=True, slots=True)
+class Knocks:
+    """All who ask for a seat, oldest first. One leaves the list when seated, refused, or gone."""
+
+    open: tuple[Knock, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Going:
+    """What happens to our seat after this round. With `how` None we stay after all."""
+
+    how: Literal["retire", "bot", "friend"] | None
+    friend: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SeatHeld:
+    """A bot holds our seat, and we look on. With `seat` None that is over. `TakeSeat` asks for it back."""
+
+    seat: Seat | None
+    is_asked_for: bool = False  # it is ours again from the next round
+
+
+@dataclass(frozen=True, slots=True)
+class Evening:
+    """The evening's running score. It comes before a game's `Result`, and again in a rematch's lobby."""
+
+    games: int
+    points: tuple[tuple[str, Fraction], ...]  # won, or owed if negative; best first
+    payments: tuple[Payment, ...]  # at one krone a point
 
 
 @dataclass(frozen=True, slots=True)
@@ -200,11 +253,12 @@ class End:
     all_time: tuple[AllTime, ...] = ()
 
 
-# A `Start` may come again at any time, and the game is then told again from its beginning.
+# A `Start` may come again at any time, and the game is then told again from its beginning. It does
+# after each change of roster, whose own `Out` and `Seated` follow the `CatchingUp(False)`.
 # An `Ask` stands until `Answered`, `AutoChanged(True)`, or any `Start`, `Out` or `Result`.
 Notice = (
     GameEvent | Ask | Listening | Status | ChooseTable | NeedPassword | Lobby | Fingerprint | CatchingUp
     | Shuffling | Answered | AutoChanged | Hint | Waiting | Voted | Chat | Refused | End
     | Lesson | RematchAnswers
-    | TableCode | PlayForcedChanged | BotPlaying
+    | TableCode | PlayForcedChanged | BotPlaying | GameRunning | Knocks | Going | SeatHeld | Evening
 )  # fmt: skip

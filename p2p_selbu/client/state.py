@@ -15,7 +15,7 @@ from p2p_selbu.game.round import Taken
 from p2p_selbu.game.rules import MIN_SEATS, HouseRules
 from p2p_selbu.game.view import Ask, View
 
-Question = Ask | notices.NeedPassword | notices.ChooseTable
+Question = Ask | notices.NeedPassword | notices.ChooseTable | notices.GameRunning
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,6 +42,10 @@ class ClientState:
     is_alone: bool = False  # whether we reach nobody
     rematch: notices.RematchAnswers | None = None
     votes: tuple[notices.Voted, ...] = ()  # those that stand, oldest first
+    knocks: tuple[notices.Knock, ...] = ()
+    going: notices.Going | None = None  # while we are to leave after this round
+    held: notices.SeatHeld | None = None  # while a bot holds our seat
+    evening: notices.Evening | None = None
     catching_up: bool = False
     end: notices.End | None = None
 
@@ -99,7 +103,7 @@ class ClientState:
                 return replace(self, lobby=notice, fingerprint=notice.fingerprint, question=None)
             case notices.Fingerprint():
                 return replace(self, fingerprint=notice.text)
-            case notices.NeedPassword() | notices.ChooseTable():
+            case notices.NeedPassword() | notices.ChooseTable() | notices.GameRunning():
                 return replace(self._asking(notice), lobby=None)
             case Ask():
                 return self._asking(notice)
@@ -136,8 +140,16 @@ class ClientState:
             case notices.Voted():
                 others = tuple(vote for vote in self.votes if vote.seat != notice.seat)
                 return replace(self, votes=(*others, notice) if notice.without else others)
+            case notices.Knocks():
+                return replace(self, knocks=notice.open)
+            case notices.Going():
+                return replace(self, going=notice if notice.how else None)
+            case notices.SeatHeld():
+                return replace(self, held=None if notice.seat is None else notice)
+            case notices.Evening():
+                return replace(self, evening=notice)
             case notices.End():
-                return replace(self, end=notice)
+                return replace(self, end=notice, knocks=(), going=None, held=None)
         return self._after_event(notice) if isinstance(notice, GameEvent) else self
 
     def after_sending(self, command: commands.Command) -> "ClientState":
@@ -147,7 +159,7 @@ class ClientState:
                 return replace(self, is_answering=True)
             case commands.Proceed():
                 return replace(self, lesson=None)
-            case commands.GivePassword() | commands.PickTable():
+            case commands.GivePassword() | commands.PickTable() | commands.ChooseLate():
                 return self._asking(None)
         return self
 

@@ -14,6 +14,7 @@ from p2p_selbu.game.events import (
     Bid,
     Bids,
     BySeat,
+    Charged,
     Deal,
     GameEvent,
     Out,
@@ -97,9 +98,21 @@ def score(game: Game, unlucky: Sequence[Seat]) -> list[GameEvent]:
     points = {seat: game.rules.points(round_.bid(seat), tricks[seat]) for seat in round_.seats}
     if (vri := talk.perfect_vri(round_)) is not None:
         points[vri] = game.rules.vri_score(tricks[vri])
+    charged = tuple(seat for seat in game.charged if seat in round_.seats)
+    for seat in charged:
+        points[seat] = game.rules.miss_points(round_.bid(seat), tricks[seat])
     totals = tuple(total + points.get(seat, 0) for seat, total in enumerate(game.totals))
-    scored = Score(round_.number, round_.bids, _by_seat(game, tricks), _by_seat(game, points), totals)
+    scored = Score(
+        round_.number, round_.bids, _by_seat(game, tricks), _by_seat(game, points), totals, charged
+    )
     return [scored, *talk.at_score(round_), *_knockouts(game.after(scored), unlucky)]
+
+
+def charge(game: Game, outs: Sequence[Out]) -> list[Charged]:
+    """Who pays for a redeal without these seats. A bot cannot crash alone, so its owner has forced it."""
+    staying = game.after(*outs).seats
+    owners = ((game.owners[out.seat], out.seat) for out in outs)
+    return [Charged(owner, bot) for owner, bot in owners if owner is not None and owner in staying]
 
 
 def finish(game: Game) -> list[GameEvent]:
@@ -112,7 +125,7 @@ def finish(game: Game) -> list[GameEvent]:
     differences = {seat: max(0, best - totals[seat]) for seat in ranked}
     winners = tuple(seat for seat in game.seats if totals[seat] == best)
     result = Result(totals, winners, _by_seat(game, differences), sum(differences.values()), complete=True)
-    return [*talk.at_end(game.sheet, game.seats), result]
+    return [*talk.at_end(game.sheet, (seat for seat in game.seats if seat not in game.late_seats)), result]
 
 
 def _knockouts(game: Game, unlucky: Sequence[Seat]) -> list[Out]:

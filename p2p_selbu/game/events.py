@@ -1,9 +1,9 @@
 """What happens in a game. Folding these in order (`Game.after`) gives its whole public state.
 
-Tuples "by seat" have one item for each seat that started, and None where the seat takes no part.
+Tuples "by seat" have one item for each seat at the table, and None where the seat takes no part.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from p2p_selbu.game.cards import Card
@@ -14,6 +14,7 @@ Seat = int
 BySeat = tuple[int | None, ...]
 Balance = Literal["under", "exact", "over"]
 Why = Literal["knockout", "left", "voted", "cheated"]
+How = Literal["late", "friend", "bot", "stand-in", "back", "moved"]
 Term = Literal[
     "ryk", "staa", "metthet", "likevekt", "vri", "flat-out", "perfect-vri", "perfect", "anti-perfect",
     "sjobaep",
@@ -31,6 +32,9 @@ class Start:
     owners: BySeat  # for a bot, the seat of the person who runs it
     seat: Seat | None = None  # whose view this is
     protocol: int = 1  # the version of its table
+    # Only in a story that is told again after a change of roster:
+    late: int = 0  # how many of the last seats are empty until their `Seated`
+    hand_sizes: tuple[int, ...] = ()  # as they are now
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,9 +114,24 @@ class Score:
     tricks: BySeat
     points: BySeat
     totals: tuple[int, ...]
+    charged: tuple[Seat, ...] = ()  # these score a miss whatever they took: see `Charged`
 
     def made(self, seat: Seat) -> bool:
-        return self.bids[seat] is not None and self.bids[seat] == self.tricks[seat]
+        return (
+            self.bids[seat] is not None and self.bids[seat] == self.tricks[seat] and seat not in self.charged
+        )
+
+    def for_seats(self, seats: int) -> "Score":
+        """With room for seats that came later. Their totals are 0 until then."""
+        more = seats - len(self.totals)
+        blank = (None,) * more
+        return replace(
+            self,
+            bids=self.bids + blank,
+            tricks=self.tricks + blank,
+            points=self.points + blank,
+            totals=self.totals + (0,) * more,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +141,33 @@ class Out:
     seat: Seat
     why: Why
     offence: str | None = None  # for a cheat: names the text `offence.<this>`
+
+
+@dataclass(frozen=True, slots=True)
+class Charged:
+    """A bot was put out while its owner stayed. The owner scores the round that is dealt again as a miss."""
+
+    seat: Seat  # the owner's
+    bot: Seat
+
+
+@dataclass(frozen=True, slots=True)
+class Seated:
+    """Between two rounds, a seat is added or gets a new holder.
+
+    late      a latecomer gets a new seat           stand-in  a bot holds it for one who was voted out
+    friend    the holder has given it to a friend   back      its person has taken it back from a bot
+    bot       the holder has given it to a bot      moved     its bot is now run by another program
+    """
+
+    seat: Seat
+    name: str
+    bot: str | None  # the level
+    total: int
+    round: int  # the first that it holds for
+    how: How
+    owner: Seat | None = None  # for a bot, the seat of the person who runs it
+    before: str | None = None  # the name of whoever gave the seat to a friend
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,4 +181,7 @@ class Result:
     complete: bool
 
 
-GameEvent = Start | Deal | Committed | Bid | Bids | Adjusted | Play | Trick | Call | Score | Out | Result
+GameEvent = (
+    Start | Deal | Committed | Bid | Bids | Adjusted | Play | Trick | Call | Score | Out | Charged | Seated
+    | Result
+)  # fmt: skip

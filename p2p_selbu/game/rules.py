@@ -110,12 +110,17 @@ class HouseRules:
     def points(self, bid: int, tricks: int) -> int:
         """What a seat scores, a perfect vri aside."""
         if tricks != bid:
-            return _from_list(self.missed, abs(tricks - bid) - 1) if self.missed else self._for_tricks(tricks)
+            return self.miss_points(bid, tricks)
         if self.made:
             return _from_list(self.made, bid)
         if self.scoring == "squares":
             return 10 + bid * bid
         return 5 if self.scoring == "zero-five" and bid == 0 else 10 + bid
+
+    def miss_points(self, bid: int, tricks: int) -> int:
+        """What a miss scores. A bid that was made, and is charged as a miss, counts as one trick off."""
+        off = max(1, abs(tricks - bid))
+        return _from_list(self.missed, off - 1) if self.missed else self._for_tricks(tricks)
 
     def _for_tricks(self, tricks: int) -> int:
         return tricks if self.scoring == "tricks" else 0

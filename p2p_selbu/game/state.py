@@ -10,6 +10,7 @@ from p2p_selbu.game.events import (
     Bids,
     BySeat,
     Call,
+    Charged,
     Committed,
     Deal,
     GameEvent,
@@ -18,6 +19,7 @@ from p2p_selbu.game.events import (
     Result,
     Score,
     Seat,
+    Seated,
     Start,
     Trick,
 )
@@ -38,20 +40,36 @@ class Game:
     round: Round | None = None  # None between a score and the next deal
     titles: tuple[Call, ...] = ()
     result: Result | None = None
+    seated: tuple[Seated, ...] = ()
+    late: int = 0  # how many of the last seats are latecomers'
+    to_come: int = 0  # how many of those are still empty, in a story that is told again
+    cut_sizes: tuple[int, ...] = ()  # the hand sizes, once a latecomer has changed them
+    charged: tuple[Seat, ...] = ()  # who scores the open or coming round as a miss
 
     @classmethod
     def begin(cls, start: Start) -> "Game":
-        return cls(start.rules, start.players, start.owners, start.dealer)
+        game = cls(start.rules, start.players, start.owners, start.dealer)
+        return replace(game, late=start.late, to_come=start.late, cut_sizes=start.hand_sizes)
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
-        return self.rules.hand_sizes(len(self.players))
+        return self.cut_sizes or self.rules.hand_sizes(len(self.players))
 
     @property
     def seats(self) -> tuple[Seat, ...]:
         """Those still in."""
         gone = {out.seat for out in self.out}
-        return tuple(seat for seat in range(len(self.players)) if seat not in gone)
+        return tuple(seat for seat in range(len(self.players) - self.to_come) if seat not in gone)
+
+    @property
+    def people(self) -> tuple[Seat, ...]:
+        """The seats that are a person's, also while a bot holds one for them."""
+        held = {each.seat for each in self.seated if each.how in ("bot", "stand-in")}
+        return tuple(seat for seat, owner in enumerate(self.owners) if owner is None or seat in held)
+
+    @property
+    def late_seats(self) -> range:
+        return range(len(self.players) - self.late, len(self.players))
 
     @property
     def order(self) -> tuple[Seat, ...]:
@@ -60,7 +78,9 @@ class Game:
 
     @property
     def totals(self) -> tuple[int, ...]:
-        return self.sheet[-1].totals if self.sheet else (0,) * len(self.players)
+        totals = self.sheet[-1].totals if self.sheet else (0,) * len(self.players)
+        new = {each.seat: each.total for each in self.seated if each.round > len(self.sheet)}
+        return tuple(new.get(seat, total) for seat, total in enumerate(totals)) if new else totals
 
     @property
     def is_played_out(self) -> bool:
@@ -107,15 +127,41 @@ class Game:
             case Call():
                 return self
             case Score():
-                return replace(
-                    self, sheet=(*self.sheet, event), round=None, deal_from=self._next_dealer(event)
-                )
+                sheet, dealer = (*self.sheet, event), self._next_dealer(event)
+                return replace(self, sheet=sheet, round=None, deal_from=dealer, charged=())
             case Out():
                 return replace(self, out=(*self.out, event), round=None)
+            case Charged():
+                return replace(self, charged=tuple(sorted({*self.charged, event.seat})))
+            case Seated():
+                return (self._with_new_seat() if event.how == "late" else self)._with_holder(event)
             case Result():
                 return replace(self, result=event, round=None)
             case _:
                 assert_never(event)
+
+    def _with_new_seat(self) -> "Game":
+        if self.to_come:
+            return replace(self, to_come=self.to_come - 1)
+        played, fits = len(self.sheet), len(DECK) // (len(self.seats) + 1)
+        return replace(
+            self,
+            players=(*self.players, ""),
+            owners=(*self.owners, None),
+            sheet=tuple(score.for_seats(len(self.players) + 1) for score in self.sheet),
+            late=self.late + 1,
+            cut_sizes=(*self.hand_sizes[:played], *(min(size, fits) for size in self.hand_sizes[played:])),
+        )
+
+    def _with_holder(self, event: Seated) -> "Game":
+        at = event.seat
+        return replace(
+            self,
+            players=(*self.players[:at], event.name, *self.players[at + 1 :]),
+            owners=(*self.owners[:at], event.owner, *self.owners[at + 1 :]),
+            out=tuple(out for out in self.out if out.seat != at),
+            seated=(*self.seated, event),
+        )
 
     def _next_dealer(self, score: Score) -> Seat:
         left = self.order[0] + 1

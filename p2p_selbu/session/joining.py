@@ -17,7 +17,7 @@ from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.format import Contents, Reached
 
 
-async def join(typed: str | None, watch: bool, context: Context) -> Step | None:
+async def join(typed: str | None, watch: bool, late: bool, context: Context) -> Step | None:
     router, settings = context.router, context.settings
     address = None if typed is None else parse_address(typed)
     parse_listen(settings.listen)  # a slip here, or a bad home, is told before anything is sent

@@ -27,8 +27,9 @@ def play(settings: SessionSettings, table_settings: TableSettings) -> Session:
     return _Session(settings, partial(_play, table_settings))
 
 
-def join(settings: SessionSettings, address: str | None, *, watch: bool) -> Session:
-    return _Session(settings, partial(joining.join, address, watch))
+def join(settings: SessionSettings, address: str | None, *, watch: bool, late: bool = False) -> Session:
+    """With `late`, a game that has started is asked for a seat."""
+    return _Session(settings, partial(joining.join, address, watch, late))
 
 
 def resume(settings: SessionSettings, number: int | None = None) -> Session:
