@@ -97,6 +97,7 @@ def join(
     words: Annotated[list[str] | None, typer.Argument(metavar="[ADDR]")] = None,
     *,
     watch: Annotated[bool, typer.Option("--watch")] = False,
+    late: Annotated[bool, typer.Option("--late")] = False,
     password: options.Password = None,
     listen: options.Listen = None,
     name: options.Name = None,
@@ -109,13 +110,13 @@ def join(
     lang: Lang = None,
 ) -> None:
     address = _address(words) if words else None
-    if watch and bot:
-        raise WrongUsage("cli.not-together", first="--watch", second="--bot")
+    if watch and (bot or late):
+        raise WrongUsage("cli.not-together", first="--watch", second="--bot" if bot else "--late")
     from p2p_selbu.session import start
 
     settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
     settings = replace(settings, listen=listen, password=_password(password))
-    show(start.join(settings, address, watch=watch), ui, profile, settings.home)
+    show(start.join(settings, address, watch=watch, late=late), ui, profile, settings.home)
 
 
 def _game_number(text: str) -> int:

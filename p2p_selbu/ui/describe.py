@@ -1,13 +1,13 @@
-"""The sentences that every screen shares: house rules, calls, who went out, and the end."""
+"""The sentences that every screen shares: house rules, calls, who came and went, and the end."""
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from p2p_selbu.client.notices import FoundTable, Lobby
+from p2p_selbu.client.notices import FoundTable, Going, Knock, Lobby, SeatHeld, Voted
 from p2p_selbu.game.cards import DECK, Card
-from p2p_selbu.game.events import Call, Out, Result, Seat
+from p2p_selbu.game.events import Call, Charged, Out, Result, Seat, Seated
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.round import balance as balance_of
@@ -128,6 +128,49 @@ def out(out: Out, game: Game, texts: Texts, you: Seat | None = None) -> str:
         offence = texts(f"offence.{out.offence}")
         return about(out.seat, "describe.out.offence", game, texts, you, offence=offence)
     return about(out.seat, f"describe.out.{out.why}", game, texts, you)
+
+
+def seated(seated: Seated, game: Game, texts: Texts, you: Seat | None = None) -> str:
+    """Who holds the seat, from when, and whose program runs it if it is a bot's."""
+    owner = seated.owner
+    program = "" if owner is None else about(owner, "describe.program", game, texts, you)
+    return texts(
+        f"describe.seated.{seated.how}" + ".you" * (seated.seat == you and seated.how != "moved"),
+        name=seated.name,
+        before=seated.before,
+        round=seated.round,
+        points=texts("describe.end.total", count=seated.total),
+        program=program,
+    )
+
+
+def charged(charged: Charged, game: Game, texts: Texts, you: Seat | None = None) -> str:
+    return about(charged.seat, "describe.charged", game, texts, you, bot=game.players[charged.bot])
+
+
+def knock(knock: Knock, texts: Texts, own_name: str | None = None) -> str:
+    """Who asks for a seat, and who has yet to answer. The reader is "you" among them, given `own_name`."""
+    you = ".you" * knock.is_ours
+    waiting = sorted(knock.waiting_for, key=lambda name: name != own_name)
+    who = texts.listed(texts("describe.you") if name == own_name else name for name in waiting)
+    if not knock.has_room:
+        return texts(f"describe.knock.full{you}", name=knock.name)
+    return texts(f"describe.knock.{'open' if waiting else 'admitted'}{you}", name=knock.name, names=who)
+
+
+def going(going: Going, texts: Texts) -> str:
+    return texts(f"describe.going.{going.how or 'stay'}", name=going.friend)
+
+
+def seat_held(held: SeatHeld, texts: Texts) -> str:
+    return texts("describe.held.asked-for" if held.is_asked_for else "describe.held")
+
+
+def voted(vote: Voted, game: Game, texts: Texts, you: Seat | None = None) -> str:
+    """For a vote that stands."""
+    without = (texts("describe.you-object") if seat == you else game.players[seat] for seat in vote.without)
+    key = "describe.voted.stand-in" if vote.stand_in else "describe.voted"
+    return about(vote.seat, key, game, texts, you, names=texts.listed(without))
 
 
 def ending(game: Game, texts: Texts, you: Seat | None = None) -> list[str]:

@@ -34,6 +34,12 @@ def read(line: str, rules: HouseRules) -> Command:
         "add_bot": lambda key, value: commands.AddBot(_level(key, value)),
         "remove": lambda key, value: commands.Remove(_whole(key, value)),
         "rules": lambda key, value: commands.SetRules(change_rules(rules, _rule_values(value))),
+        "admit": lambda key, value: commands.Admit(_name(key, value)),
+        "refuse": lambda key, value: commands.Admit(_name(key, value), yes=False),
+        "retire": lambda key, value: commands.Retire() if _switch(key, value) else commands.TakeSeat(),
+        "hand_over": _hand_over,
+        "stand_in": lambda key, value: commands.Drop(_whole(key, value), stand_in=True),
+        "take_seat": lambda key, value: _if_true(key, value, commands.TakeSeat()),
     }
     fields = _object(line)
     match [key for key in fields if key in readers]:
@@ -84,6 +90,20 @@ def _text(key: str, value: object) -> str:
     if not isinstance(value, str):
         raise InvalidInput("json.not-text", key=key, value=_quote(value))
     return value
+
+
+def _name(key: str, value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise InvalidInput("json.not-a-name", key=key, value=_quote(value))
+    return value
+
+
+def _hand_over(key: str, value: object) -> Command:
+    if isinstance(value, bool):
+        return commands.HandOver() if value else commands.TakeSeat()
+    if not isinstance(value, str) or not value.strip():
+        raise InvalidInput("json.not-a-holder", key=key, value=_quote(value))
+    return commands.HandOver(value)
 
 
 def _if_true(key: str, value: object, command: Command) -> Command:

@@ -42,10 +42,13 @@ class _Screen:
         if isinstance(notice, Status) and not self._has_spoken.is_set():
             return
         self._has_spoken.set()
+        before, self._state = self._state, self._state.after(notice)
         # `end` is the last line, though the session stays a moment to serve the other peers.
-        if not self._state.end and (event := writer.of_notice(notice, self._texts)):
+        if before.end:
+            return
+        knocks = writer.new_knocks(before.knocks, self._state.knocks)
+        for event in filter(None, [*knocks, writer.of_notice(notice, self._texts)]):
             self._output.write(writer.line(event).encode("utf-8", "backslashreplace") + b"\n")
-        self._state = self._state.after(notice)
 
     async def _listen(self, send: trio.MemorySendChannel[Command]) -> None:
         await self._has_spoken.wait()  # or an `error` could get in ahead of `listening`

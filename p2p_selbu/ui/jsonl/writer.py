@@ -60,7 +60,23 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
         case notices.Waiting():
             return _event("waiting", seats=notice.seats)
         case notices.Voted():
-            return _event("vote", seat=notice.seat, without=notice.without)
+            return _event("vote", seat=notice.seat, without=notice.without, stand_in=notice.stand_in)
+        case notices.Knocks():
+            return _event("knocks", open=[_knock(knock) for knock in notice.open])
+        case notices.Going():
+            return _event("going", how=notice.how, friend=notice.friend)
+        case notices.SeatHeld():
+            return _event("held", seat=notice.seat, asked_for=notice.is_asked_for)
+        case notices.Evening():
+            return _event(
+                "evening",
+                games=notice.games,
+                points={name: round(float(points), 2) for name, points in notice.points},
+                payments=[
+                    {"from": each.payer, "to": each.payee, "amount": each.ore / 100}
+                    for each in notice.payments
+                ],
+            )
         case notices.Chat():
             return _event("chat", name=notice.name, text=notice.text)
         case notices.Refused():
@@ -74,6 +90,12 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
     return of_game_event(notice) if isinstance(notice, GameEvent) else None
 
 
+def new_knocks(before: Sequence[notices.Knock], now: Sequence[notices.Knock]) -> list[Object]:
+    """One event for each of the others who has just asked for a seat."""
+    known = {knock.name for knock in before}
+    return [_event("knock", name=knock.name) for knock in now if not (knock.is_ours or knock.name in known)]
+
+
 def of_game_event(event: GameEvent) -> Object | None:
     match event:
         case events.Start():
@@ -85,7 +107,7 @@ def of_game_event(event: GameEvent) -> Object | None:
                 rules=rule_values(event.rules),
                 owners=event.owners,
                 protocol=event.protocol,
-                hand_sizes=event.rules.hand_sizes(len(event.players)),
+                hand_sizes=event.hand_sizes or event.rules.hand_sizes(len(event.players)),
             )
         case events.Deal():
             return _event(
@@ -119,6 +141,20 @@ def of_game_event(event: GameEvent) -> Object | None:
             )
         case events.Out():
             return _event("out", **out(event))
+        case events.Charged():
+            return _event("charged", seat=event.seat, bot=event.bot)
+        case events.Seated():
+            return _event(
+                "seated",
+                seat=event.seat,
+                name=event.name,
+                bot=event.bot,
+                total=event.total,
+                round=event.round,
+                how=event.how,
+                owner=event.owner,
+                before=event.before,
+            )
         case events.Result():
             return None  # `end` tells it, with the hash and the record
         case _:
@@ -133,6 +169,8 @@ def with_open_hands(game: Sequence[GameEvent]) -> Iterator[Object]:
         value = of_game_event(event)
         if isinstance(event, events.Start):
             seats = range(len(event.players))
+        if isinstance(event, events.Seated):
+            seats = range(max(len(seats), event.seat + 1))
         if value and isinstance(event, events.Deal):
             value["hands"] = [_codes(hands.get(event.round, {}).get(seat)) for seat in seats]
         if value:
@@ -168,6 +206,16 @@ def found_table(table: notices.FoundTable) -> Object:
 
 def _event(event: str, /, **fields: object) -> Object:
     return {"event": event, **fields}
+
+
+def _knock(knock: notices.Knock) -> Object:
+    return {
+        "name": knock.name,
+        "waiting_for": knock.waiting_for,
+        "answer": knock.answer,
+        "yours": knock.is_ours,
+        "room": knock.has_room,
+    }
 
 
 def _move(move: Move) -> int | str:

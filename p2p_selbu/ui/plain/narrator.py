@@ -88,6 +88,17 @@ class Narrator:
                 return self._waiting() or ([texts("plain.waiting.over")] if before.waiting else [])
             case notices.Voted():
                 return [self._voted(notice)]
+            case notices.GameRunning():
+                return []
+            case notices.Knocks():
+                news = [knock for knock in notice.open if knock not in before.knocks]
+                return [describe.knock(knock, texts, self._own_name) for knock in news]
+            case notices.Going():
+                return [describe.going(notice, texts)]
+            case notices.SeatHeld():
+                return [describe.seat_held(notice, texts)] if state.held else []
+            case notices.Evening():
+                return []
             case notices.Chat():
                 key = "plain.chat.you" if notice.name == self._own_name else "plain.chat"
                 return [texts(key, name=notice.name, text=notice.text)]
@@ -212,13 +223,10 @@ class Narrator:
         return None if lobby is None or lobby.you is None else lobby.players[lobby.you]
 
     def _voted(self, vote: notices.Voted) -> str:
-        say = self.words
-        without = (
-            self.texts("plain.you-object") if seat == say.view.seat else say.name(seat)
-            for seat in vote.without
-        )
-        key = "describe.voted" if vote.without else "plain.vote-lapsed"
-        return say.about(vote.seat, key, names=self.texts.listed(without))
+        view = self.words.view
+        if vote.without:
+            return describe.voted(vote, view.game, self.texts, view.seat)
+        return self.words.about(vote.seat, "plain.vote-lapsed")
 
     def _waiting(self) -> list[str]:
         state = self.state
@@ -297,6 +305,10 @@ class Narrator:
                 was_open = before is not None and before.game.round is not None
                 lines += [texts("plain.redeal")] if was_open and not game.is_over else []
                 return lines + ([texts("plain.now-watching")] if event.seat == say.view.seat else [])
+            case events.Charged():
+                return [describe.charged(event, game, texts, say.view.seat)]
+            case events.Seated():
+                return [describe.seated(event, game, texts, say.view.seat)]
             case _:
                 assert_never(event)
 
