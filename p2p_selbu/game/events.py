@@ -141,6 +141,7 @@ class Out:
     seat: Seat
     why: Why
     offence: str | None = None  # for a cheat: names the text `offence.<this>`
+    is_retired: bool = False  # for one who left: they finished the round first, so none was void
 
 
 @dataclass(frozen=True, slots=True)

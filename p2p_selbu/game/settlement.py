@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import floor
+from typing import TypeVar
 
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
 
 EVENING_GAP = 8 * 3600  # seconds from one game's start to the next that make a new evening
+
+_Amount = TypeVar("_Amount", int, Fraction)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +66,10 @@ def in_ore(points: Mapping[str, Fraction], rate: Fraction) -> dict[str, int]:
     for name in sorted(ore, key=lambda name: (ore[name] - exact[name], name))[: -sum(ore.values())]:
         ore[name] += 1
     return ore
+
+
+def best_first(won: Mapping[str, _Amount]) -> dict[str, _Amount]:
+    return dict(sorted(won.items(), key=lambda item: (-item[1], item[0])))
 
 
 def payments(balances: Mapping[str, int]) -> list[Payment]:

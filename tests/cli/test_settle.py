@@ -6,6 +6,10 @@ import pytest
 
 from p2p_selbu.cli import usage
 from p2p_selbu.cli.app import app
+from p2p_selbu.store.history import index
+from p2p_selbu.store.history.evening import running_score
+from p2p_selbu.ui.reports.settlement import evening_lines
+from p2p_selbu.ui.texts import Texts
 
 NOON = int(datetime(2026, 3, 14, 12).timestamp())
 HOUR = 3600
@@ -53,6 +57,40 @@ def test_merged_names_settle_as_one_person(selbu, played):
     played(NOON + HOUR, Bjørn=10, Ola=20)
     selbu("history --merge Bjorn Bjørn")
     assert selbu("settle")[1].endswith("Nobody owes anything.\n")
+
+
+def test_the_running_score_is_what_settle_says(selbu, played, tmp_path):
+    assert running_score(tmp_path) is None
+    played(NOON - 9 * HOUR, Kari=99, Ola=10)
+    played(NOON, Bjorn=20, Ola=10, Per=20)
+    played(NOON + HOUR, Bjørn=10, Ola=25, Abot=90)
+    selbu("history --merge Bjorn Bjørn")
+    assert evening_lines(running_score(tmp_path), Texts("en")) == [
+        "The evening after 2 games: Ola +5, Per +5, Bjørn -10.",
+        *selbu("settle")[1].splitlines()[-2:],
+        "That is at 1 kr a point. For another rate: selbu-p2p settle --rate 0.50",
+    ]
+
+
+def test_the_running_score_looks_up_only_the_evening_and_what_joins_on_to_it(
+    selbu, played, tmp_path, monkeypatch
+):
+    for hours in -50, -30, -12, -10, 0:
+        played(NOON + hours * HOUR, Kari=20, Ola=10)
+    selbu("history")
+    seen, digest = set(), index.Index.digest
+    monkeypatch.setattr(index.Index, "digest", lambda *args: seen.add(args[1].stem) or digest(*args))
+    assert (running_score(tmp_path).games, seen) == (1, {"4"})
+    played(NOON - 5 * HOUR, Kari=20, Ola=10)
+    assert (running_score(tmp_path).games, seen) == (4, {"2", "3", "4", "5"})
+
+
+def test_the_running_score_passes_over_files_that_cannot_be_used(played, tmp_path):
+    played(NOON, Kari=20, Ola=10)
+    for name in "names.json", "history.marks", "history.index", "records/torn.selbu":
+        (tmp_path / name).write_text("{")
+    assert running_score(tmp_path).points == (("Kari", 10), ("Ola", -10))
+    assert running_score(tmp_path / "names.json") is None
 
 
 def test_nothing_to_settle_is_no_failure(selbu):

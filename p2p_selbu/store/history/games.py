@@ -1,6 +1,6 @@
 """The games played on this machine or copied to it. The records are the only truth."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _LAST_GAME = "last-game.json"
 _LAST_GAME_BYTES = 1024 * 1024
 # The most that the end of a game verifies. Bytes, not seconds, so that its processes all decide alike.
-_BYTES_AT_THE_END = 5_000_000
+BYTES_AT_THE_END = 5_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +56,13 @@ def load(home: Path, progress: Callable[[int, int], None] | None = None) -> Hist
         marks.write(home, marks.Marks().plus(home, sound, dict(scanner.unsound())))
     if too_big := scanner.index.too_big:
         skipped[too_big.path] = too_big
-    # The sort is stable, so games of one second keep the order in which their files were written.
-    games = sorted(stats.one_for_each_table(past for _, past in sound), key=lambda past: past.started)
+    games = in_order(past for _, past in sound)
     return History(tuple(games), {past.hash: home / name for name, past in reversed(sound)}, skipped)
+
+
+def in_order(games: Iterable[PastGame]) -> list[PastGame]:
+    """Oldest first, each table once. Games of one second keep the order in which their files were written."""
+    return sorted(stats.one_for_each_table(games), key=lambda past: past.started)
 
 
 def remember(home: Path, path: Path, record: "Record") -> tuple[AllTime, ...]:
@@ -92,13 +96,13 @@ def _compare(
 
     scanner.add_verdict(path, past)
     unverified = scanner.unverified_bytes
-    if 0 < unverified <= _BYTES_AT_THE_END and stats.may_beat(past, others().bounds):
+    if 0 < unverified <= BYTES_AT_THE_END and stats.may_beat(past, others().bounds):
         scanner.verify()
     if known.covers_any([past, *(other for _, other in scanner.sound())]):
         return None
     marks.write(home, found := others())
     # With too much left to verify, any of it may hold the mark, so nothing is announced.
-    return () if unverified > _BYTES_AT_THE_END else stats.all_time(past, found.bounds)
+    return () if unverified > BYTES_AT_THE_END else stats.all_time(past, found.bounds)
 
 
 def last_rules(home: Path) -> HouseRules:

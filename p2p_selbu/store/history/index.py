@@ -77,12 +77,17 @@ class _Contents(Generic[_V]):
     verdicts: dict[str, _V] = field(default_factory=dict)
     verdicts_2: dict[str, _V] = field(default_factory=dict)
 
+    def only(self, digest: str) -> "_Contents[_V]":
+        parts = self.verdicts, self.verdicts_2
+        return _Contents({}, *({digest: part[digest]} if digest in part else {} for part in parts))
+
 
 class Scope(Enum):
     """How much of the index is wanted. Only `ALL` rewrites the index file."""
 
     ALL = auto()
     TOTALS = auto()  # every game, but with only the last line of its score sheet
+    LISTED = auto()  # only the games of the listed files
     NEW = auto()  # only the verdicts in `history.new/`
 
 
@@ -98,7 +103,8 @@ class Index:
         except FileTooBig as problem:
             self.too_big = problem
         self._stored_digests = stored.digests
-        self.verdicts = _decode(stored, brief=scope is Scope.TOTALS)
+        self._undecoded = stored if scope is Scope.LISTED else _Contents[msgspec.Raw]()
+        self.verdicts = {} if scope is Scope.LISTED else _decode(stored, brief=scope is Scope.TOTALS)
         self._in_index = set(self.verdicts)
         self._in_new_folder: set[str] = set()
         self._digests: dict[str, str] = {}  # of the files that this process has seen
@@ -113,6 +119,10 @@ class Index:
         if all(abs(now - moment) > _CLOCK_STEP_NS for moment in times):
             self._digests[stamp] = digest
         self._seen.add(digest)
+        if digest not in self.verdicts:
+            stored = _decode(self._undecoded.only(digest), brief=False)
+            self.verdicts |= stored
+            self._in_index |= stored.keys()
         if digest not in self.verdicts:
             with suppress(FileTooBig):
                 new = _decode(_read(self._new_folder / digest), brief=False)

@@ -26,10 +26,11 @@ _TABLE_DIGITS = 16
 class Marks(msgspec.Struct, frozen=True):
     """The highest and lowest total of each contest, over the files that are named here."""
 
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     release: str = __version__  # the next may group the contests otherwise, or read more files
     tables: dict[str, str] = {}  # by the name of a sound record, the start of its table's id
     unsound: dict[str, tuple[int, int] | None] = {}  # by name, the file's size and time of writing
+    starts: dict[str, int] = {}  # by name, when each game began that counts for an evening
     totals: list[tuple[stats.Contest, int, int]] = []
 
     @property
@@ -50,8 +51,13 @@ class Marks(msgspec.Struct, frozen=True):
         return Marks(
             tables=self.tables | {name: past.table[:_TABLE_DIGITS] for name, past in sound},
             unsound=self.unsound | {name: _stamp(home / name) for name in unsound},
+            starts=self.starts | starts(sound),
             totals=[(contest, high, low) for contest, (high, low) in bounds.items()],
         )
+
+
+def starts(sound: Iterable[tuple[str, PastGame]]) -> dict[str, int]:
+    return {name: past.started for name, past in sound if stats.is_settled(past.game)}
 
 
 def read(home: Path, names: Collection[str]) -> Marks | None:

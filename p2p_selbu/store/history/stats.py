@@ -105,7 +105,12 @@ def name_key(name: str) -> str:
 
 def is_practice(game: Game) -> bool:
     """Whether one person played alone against bots."""
-    return game.owners.count(None) < 2
+    return len(game.people) < 2
+
+
+def is_settled(game: Game) -> bool:
+    """Whether the game counts when an evening is settled."""
+    return result(game).complete and not is_practice(game)
 
 
 def one_for_each_table(games: Iterable[PastGame]) -> list[PastGame]:

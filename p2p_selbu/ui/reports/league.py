@@ -136,7 +136,7 @@ def _league(players: Iterable[stats.Player], texts: Texts) -> Iterator[str]:
             str(player.wins),
             describe.decimal(player.mean_total, texts),
             texts("history.percent", percent=round(100 * player.share_made)),
-            _signed(player.balance, texts),
+            signed(player.balance, texts),
             ", ".join(f"{count}× {title}" for title, count in player.titles.most_common()),
         )
         for player in players
@@ -146,7 +146,7 @@ def _league(players: Iterable[stats.Player], texts: Texts) -> Iterator[str]:
         yield from aligned([heading, *rows], left=(0, 6))
 
 
-def _signed(balance: Fraction, texts: Texts) -> str:
+def signed(balance: Fraction, texts: Texts) -> str:
     amount = str(balance) if balance.denominator == 1 else describe.decimal(float(balance), texts)
     return f"+{amount}" if balance > 0 else amount
 

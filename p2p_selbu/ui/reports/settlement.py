@@ -1,4 +1,4 @@
-"""`selbu-p2p settle`: who pays whom for the last evening, or for all games since a date."""
+"""Who pays whom: `selbu-p2p settle`, and the evening's running score for the screens."""
 
 import json
 import sys
@@ -8,8 +8,10 @@ from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
+from p2p_selbu.client.notices import Evening
 from p2p_selbu.game import settlement
 from p2p_selbu.store.history import stats
+from p2p_selbu.store.history.evening import to_settle
 from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.ui.reports import league
 from p2p_selbu.ui.terminal.columns import aligned
@@ -20,15 +22,8 @@ def show(home: Path, texts: Texts, *, rate: Decimal, since: datetime | None, as_
     found, same, complaints = league.read(home, texts)
     for complaint in complaints:
         print(complaint, file=sys.stderr)
-    games = [
-        past for past in found.games if stats.result(past.game).complete and not stats.is_practice(past.game)
-    ]
-    if since:
-        games = [past for past in games if datetime.fromtimestamp(past.started) >= since]
-    else:
-        games = games[settlement.evening_start([past.started for past in games]) :]
-    balances = settlement.in_ore(stats.points_won(games, same), Fraction(rate))
-    balances = dict(sorted(balances.items(), key=lambda item: (-item[1], item[0])))
+    games = to_settle(found.games, since)
+    balances = settlement.best_first(settlement.in_ore(stats.points_won(games, same), Fraction(rate)))
     if as_json:
         print(json.dumps(_as_json(games, balances)))
     elif games:
@@ -37,22 +32,46 @@ def show(home: Path, texts: Texts, *, rate: Decimal, since: datetime | None, as_
         print(texts("settle.none-since", since=f"{since:%Y-%m-%d %H:%M}") if since else texts("settle.none"))
 
 
-def _lines(games: Sequence[PastGame], balances: dict[str, int], rate: Decimal, texts: Texts) -> Iterator[str]:
-    def kroner(amount: Decimal, form: str = ".2f") -> str:
-        return format(amount, form).replace(".", texts("describe.decimal-sign"))
+def score_line(evening: Evening, texts: Texts) -> str:
+    """`The evening after 2 games: Ola +44, Kari -11, Per -33.`"""
+    scores = ", ".join(f"{name} {league.signed(points, texts)}" for name, points in evening.points)
+    return texts("settle.running", count=evening.games, scores=scores)
 
+
+def evening_lines(evening: Evening, texts: Texts) -> list[str]:
+    """The running score, who pays whom at a krone a point, and how to get another rate."""
+    payments = payment_lines(evening.payments, texts)
+    return [
+        score_line(evening, texts),
+        *payments,
+        *([texts("settle.other-rate")] if evening.payments else []),
+    ]
+
+
+def payment_lines(payments: Sequence[settlement.Payment], texts: Texts) -> list[str]:
+    """One for each payment, or one that says that there is none."""
+    return [
+        texts(
+            "settle.pays", payer=each.payer, payee=each.payee, amount=_kroner(Decimal(each.ore) / 100, texts)
+        )
+        for each in payments
+    ] or [texts("settle.even")]
+
+
+def _lines(games: Sequence[PastGame], balances: dict[str, int], rate: Decimal, texts: Texts) -> Iterator[str]:
     first, last = (league.when(past.started) for past in (games[0], games[-1]))
-    shown = kroner(rate, ".2f" if rate == round(rate, 2) else "f")
+    shown = _kroner(rate, texts, ".2f" if rate == round(rate, 2) else "f")
     yield texts("settle.heading", count=len(games), first=first, last=last, rate=shown)
     rows = [
-        ("", name, kroner(Decimal(ore) / 100, "+.2f" if ore else ".2f")) for name, ore in balances.items()
+        ("", name, _kroner(Decimal(ore) / 100, texts, "+.2f" if ore else ".2f"))
+        for name, ore in balances.items()
     ]
     yield from aligned(rows, left=(1,))
-    payments = settlement.payments(balances)
-    for each in payments:
-        yield texts("settle.pays", payer=each.payer, payee=each.payee, amount=kroner(Decimal(each.ore) / 100))
-    if not payments:
-        yield texts("settle.even")
+    yield from payment_lines(settlement.payments(balances), texts)
+
+
+def _kroner(amount: Decimal, texts: Texts, form: str = ".2f") -> str:
+    return format(amount, form).replace(".", texts("describe.decimal-sign"))
 
 
 def _as_json(games: Sequence[PastGame], balances: dict[str, int]) -> dict[str, object]:
