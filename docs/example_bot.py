@@ -34,6 +34,8 @@ class Bot:
                 self.needed = bid
             case {"event": "trick", "winner": self.seat}:
                 self.needed -= 1
+            case {"event": "knock", "name": name}:  # nobody is seated until every person has answered
+                return {"admit": name}
             case {"event": "ask", "what": "card", "legal": legal}:
                 choose = max if self.needed > 0 else min
                 return {"card": choose(legal, key=self.strength)}

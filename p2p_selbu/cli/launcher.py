@@ -96,7 +96,7 @@ class CommandLauncher:
             case Resume():
                 play.resume(choice.number, name=choice.name, ui=ui, home=home, lang=lang)
             case Join():
-                play.join([choice.address], watch=choice.watch, ui=ui, home=home, lang=lang)
+                play.join([choice.address], ui=ui, home=home, lang=lang)
             case Practise():
                 rules = {"max_cards": choice.max_cards}
                 play.play(bots=choice.bots, bot_level=choice.level, rules=rules, ui=ui, home=home, lang=lang)

@@ -44,6 +44,7 @@ _OTHER_NAMES = {
     "preset": "regelsett",
     "save-preset": "lagre lagreregelsett",
     "pace": "tempo",
+    "late": "sen sent",
     "list": "liste",
 }
 _NAMES = {

@@ -31,10 +31,9 @@ class Replay:
 
 @dataclass(frozen=True, slots=True)
 class Join:
-    """Sit down, or look on, at the table with this address."""
+    """Go to the table with this address. If its game has started, the session asks what is wanted there."""
 
     address: str
-    watch: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -201,11 +201,11 @@ class StartMenu:
 
     def _table(self, table: FoundTable) -> Row:
         texts, address = self.texts, table.addresses[0]
-        key = "start.watch.table" if table.started else "start.join.table"
+        key = "start.running.table" if table.started else "start.join.table"
         return Row(
             address,
             texts(key, name=table.host),
-            partial(self._choose, Join(address, watch=table.started)),
+            partial(self._choose, Join(address)),
             ", ".join(describe.found_notes(table, texts)),
             texts(f"{key}.about", name=table.host, address=address),
         )

@@ -66,6 +66,7 @@ COMMANDS = usage.commands_of(app)
         ("host --listen 127.0.0.1:70000", "70000"),
         ("join 127.0.0.1:70000", "70000"),
         ("join --watch --bot easy", "cannot be used together"),
+        ("join --late --watch", "--watch and --late cannot"),
         ("history --json --csv", "cannot be used together"),
         ("verify", "verify FILE"),
         ("verify a b", "'b' is one word too many"),

@@ -3,15 +3,31 @@
 from typing import cast
 
 from p2p_selbu.client import commands
-from p2p_selbu.client.notices import ChooseTable, NeedPassword
+from p2p_selbu.client.notices import ChooseTable, GameRunning, NeedPassword
 from p2p_selbu.errors import AmbiguousCard, CommandRefused, InvalidInput, Problem
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.view import View
 from p2p_selbu.text import fold, read_name
 from p2p_selbu.ui import typed
-from p2p_selbu.ui.plain import requests, words
+from p2p_selbu.ui.plain import requests, seats, words
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.plain.requests import Confirm, Reply
+from p2p_selbu.ui.plain.replies import Confirm, Reply
+
+# The answers to a game that has started, as `fold` leaves them.
+_ASKS = (
+    "1",
+    "seat",
+    "a seat",
+    "ask",
+    "ask for a seat",
+    "join",
+    "play",
+    "plass",
+    "be om plass",
+    "bli med",
+    "spill",
+)
+_WATCHES = ("2", "watch", "look", "look on", "spectate", "se", "se pa", "se paa", "tilskuer")
 
 
 class Interpreter:
@@ -24,9 +40,11 @@ class Interpreter:
         self._confirm: Confirm | None = None
 
     @property
-    def is_asking(self) -> bool:
-        """Whether the last line was answered with a question."""
-        return self._confirm is not None or bool(self._which[1])
+    def question(self) -> str | None:
+        """The question that the last line was answered with, if any."""
+        if cards := self._which[1]:
+            return self._texts("typed.ambiguous", cards=words.either(cards, self._texts))
+        return self._confirm.question.splitlines()[-1] if self._confirm else None
 
     def read(self, line: str, *, is_early: bool) -> Reply:
         """`is_early` says that the line was entered before the open question was shown.
@@ -36,19 +54,25 @@ class Interpreter:
         confirm, self._confirm = self._confirm, None
         (view, which), self._which = self._which, (None, ())
         state = self._narrator.state
+        is_sure = False
         if confirm:
+            self._narrator.just_knocked = None  # a yes too many must not let anyone in
             if typed.yes_or_no(line):
                 if confirm.view not in (None, state.view):
                     raise CommandRefused("plain.too-late")
                 return confirm.then
             # Anything but a yes is a no. After a slip for a card, the line may be the card that was meant.
-            is_meant = confirm.view or ((request := requests.read(line)) and request.name == "pause")
-            if not is_meant or typed.yes_or_no(line) is False or not line.strip():
+            request = requests.read(line)
+            offered = request.name if request and request.name in confirm.offers else None
+            is_sure = offered in ("retire", "handover") and "retire" in confirm.offers
+            if not offered and typed.yes_or_no(line) is None and fold(line) in confirm.choices:
+                return confirm.choices[fold(line)]
+            if not (confirm.view or offered) or typed.yes_or_no(line) is False or not line.strip():
                 return [confirm.otherwise]
         reply = self._reply(line, is_early, which if view == state.view else ())
         if isinstance(reply, Confirm):
-            self._confirm = reply if self._is_typed else None
-            return [reply.question] if self._is_typed else reply.then
+            self._confirm = reply if self._is_typed and not is_sure else None
+            return [reply.question] if self._confirm else reply.then
         return reply
 
     def _reply(self, line: str, is_early: bool, which: tuple[Card, ...]) -> Reply | Confirm:
@@ -59,8 +83,13 @@ class Interpreter:
             if isinstance(state.question, NeedPassword):
                 return [commands.GivePassword(line)]
             return [commands.PickTable(_table_meant(line, state.question))]
-        if request := requests.read(line):
+        request = requests.read(line)
+        if isinstance(state.question, GameRunning) and not (request and request.name in ("leave", "quit")):
+            return [] if is_early or not line.strip() else [_late_choice(line)]
+        if request:
             return request.answer(self._narrator)
+        if answer := seats.yes_or_no_to_knock(line, self._narrator, is_typed=self._is_typed):
+            return answer
         if state.lesson and state.lesson.waits:
             return [] if is_early else [commands.Proceed()]
         if line.strip():
@@ -94,6 +123,13 @@ class Interpreter:
             question = self._texts("plain.ask.play", card=words.move(move, self._texts))
             return Confirm(question, [commands.Answer(move)], self._texts("plain.not-played"), view)
         return [commands.Answer(move)]
+
+
+def _late_choice(line: str) -> commands.ChooseLate:
+    word = fold(read_name(line)).rstrip(".!")
+    if word not in (*_ASKS, *_WATCHES):
+        raise InvalidInput("plain.not-a-choice", text=typed.excerpt(line))
+    return commands.ChooseLate(word in _ASKS)
 
 
 def _table_meant(line: str, choice: ChooseTable) -> int:

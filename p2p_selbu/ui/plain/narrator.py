@@ -4,7 +4,7 @@ from typing import assert_never
 
 from p2p_selbu.client import notices
 from p2p_selbu.client.commands import Command
-from p2p_selbu.client.notices import ChooseTable, Lobby, NeedPassword, Notice
+from p2p_selbu.client.notices import ChooseTable, GameRunning, Knock, Lobby, NeedPassword, Notice
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import events
 from p2p_selbu.game.events import GameEvent, Seat
@@ -25,7 +25,10 @@ class Narrator:
         self.texts = texts
         self.state = state
         self.is_starting = False  # the host has started, and the game has not begun yet
+        self.just_knocked: str | None = None  # whose knock is the last thing that a yes could answer
+        self._before_retelling: View | None = None
         self._is_teaching = False  # the state learns of it only after the first deal
+        self._protocol = 1
         self._move_waits = False  # the next move is only held, until another player is back
         self._held_bid: Move | None = None
         self._seats_told: tuple[Seat, ...] = ()  # pos is told again only when these change
@@ -35,11 +38,23 @@ class Narrator:
         assert self.state.view is not None
         return Words(self.state.view, self.texts)
 
+    @property
+    def can_change_seats(self) -> bool:
+        """Whether people can come and go: at a version 2 table where another person still plays."""
+        view = self.state.view
+        return view is not None and self._protocol > 1 and any(map(self._is_other_person, view.game.seats))
+
+    @property
+    def unanswered(self) -> list[str]:
+        """Those who ask for a seat, and have no answer from us yet."""
+        knocks = self.state.knocks if self.state.holds_seat else ()
+        return [knock.name for knock in knocks if knock.answer is None and knock.has_room]
+
     def tell(self, notice: Notice) -> list[str]:
         texts, before = self.texts, self.state
         self.state = state = before.after(notice)
         match notice:
-            case Ask() | NeedPassword() | ChooseTable():
+            case Ask() | NeedPassword() | ChooseTable() | GameRunning():
                 return self.ask_again()
             case notices.Listening():
                 return [texts("plain.listening", address=notice.address)] if notice.has_network else []
@@ -75,7 +90,9 @@ class Narrator:
                     *self.ask_again()[: notice.waits],
                 ]
             case notices.CatchingUp():
-                return self.table() if state.view and not notice.active else []
+                if notice.active:
+                    self._before_retelling = before.view
+                return self.table() if not notice.active and self._has_missed_something() else []
             case notices.Shuffling():
                 return []
             case notices.Answered():
@@ -88,18 +105,16 @@ class Narrator:
                 return self._waiting() or ([texts("plain.waiting.over")] if before.waiting else [])
             case notices.Voted():
                 return [self._voted(notice)]
-            case notices.GameRunning():
-                return []
             case notices.Knocks():
-                news = [knock for knock in notice.open if knock not in before.knocks]
-                return [describe.knock(knock, texts, self._own_name) for knock in news]
+                return self._knock_news(before.knocks)
             case notices.Going():
-                return [describe.going(notice, texts)]
+                return self._own_seat() or [describe.going(notice, texts)]
             case notices.SeatHeld():
-                return [describe.seat_held(notice, texts)] if state.held else []
-            case notices.Evening():
-                return []
+                return self._own_seat() if state.held != before.held else []
+            case notices.Evening():  # in a game it is told with the ending
+                return self.evening()[:1] if state.view is None and notice != before.evening else []
             case notices.Chat():
+                self.just_knocked = None
                 key = "plain.chat.you" if notice.name == self._own_name else "plain.chat"
                 return [texts(key, name=notice.name, text=notice.text)]
             case notices.Refused():
@@ -125,17 +140,31 @@ class Narrator:
             case ChooseTable(tables=tables):
                 found = [f"{n}: {words.found_table(table, self.texts)}" for n, table in enumerate(tables, 1)]
                 return [*found, self.texts("plain.ask.table", count=len(tables))]
+            case GameRunning(players=players):
+                return [
+                    self.texts("plain.running", names=self.texts.listed(players)),
+                    self.texts("plain.ask.late"),
+                ]
         return []
 
     def table(self) -> list[str]:
         """Where things stand, in the lobby or in the game."""
         state = self.state
         if state.view is None:
-            return self._lobby_news(None, state.lobby) if state.lobby else []
+            return [*self._lobby_news(None, state.lobby), *self.evening()[:1]] if state.lobby else []
         lines = self.words.table()
         if state.shuffling:
             lines.append(self.texts("plain.shuffling", done=state.shuffling.done, of=state.shuffling.of))
-        return lines + [self._who_plays(seat) for seat in state.bot_playing] + self._waiting()
+        lines += [*map(self._who_plays, state.bot_playing), *map(self._knock, state.knocks)]
+        return lines + self._own_seat() + self._waiting()
+
+    def evening(self) -> list[str]:
+        """The running score, and then who pays whom."""
+        if self.state.evening is None:
+            return []
+        from p2p_selbu.ui.reports import settlement
+
+        return settlement.evening_lines(self.state.evening, self.texts)
 
     def codes(self) -> list[str]:
         """The table code, if there is one yet, and the long code that release 1.0 shows in its place."""
@@ -149,6 +178,42 @@ class Narrator:
         if state.view:
             return [self._rules_line(state.view.game.rules, len(state.view.game.players))]
         return [self._rules_line(state.lobby.rules, _seats(state.lobby))] if state.lobby else []
+
+    def _has_missed_something(self) -> bool:
+        """After a change of roster the story is told again, and ends between the same two rounds."""
+        then, now = self._before_retelling, self.state.view
+        if then is None or now is None or then.game.round or now.game.round:
+            return now is not None
+        was, is_ = then.game, now.game
+        return (len(was.sheet), was.out, was.seated) != (len(is_.sheet), is_.out, is_.seated)
+
+    def _knock_news(self, before: tuple[Knock, ...]) -> list[str]:
+        known, lines = {knock.name: knock for knock in before}, []
+        for knock in self.state.knocks:
+            earlier = known.get(knock.name)
+            if earlier is None:
+                self.just_knocked = knock.name
+            if earlier and knock.answer and not earlier.answer and knock.waiting_for:
+                lines.append(
+                    self.texts("plain.admitted", name=knock.name, names=self.texts.listed(knock.waiting_for))
+                )
+            elif knock != earlier:
+                lines.append(self._knock(knock))
+        return lines
+
+    def _knock(self, knock: Knock) -> str:
+        told = describe.knock(knock, self.texts, self._own_name)
+        is_ours_to_answer = knock.name in self.unanswered
+        return f"{told} {self.texts('plain.knock.answer', name=knock.name)}" if is_ours_to_answer else told
+
+    def _own_seat(self) -> list[str]:
+        """That we are about to go, or that a bot holds our seat."""
+        going, held, texts = self.state.going, self.state.held, self.texts
+        if going:
+            return [f"{describe.going(going, texts)} {texts('plain.going.undo')}"]
+        if held and not held.is_asked_for:
+            return [f"{describe.seat_held(held, texts)} {texts('plain.held.undo')}"]
+        return [describe.seat_held(held, texts)] if held else []
 
     def _rules_line(self, rules: HouseRules, seats: int) -> str:
         return self.texts("cli.house-rules", rules="; ".join(describe.house_rules(rules, self.texts, seats)))
@@ -236,7 +301,9 @@ class Narrator:
             return [self.texts("describe.waiting.you")]
         lines = [self.texts("describe.waiting", names=self.words.names(state.missing))]
         if state.holds_seat and not state.is_alone:
-            lines.append(self.texts("plain.waiting.vote", name=self.words.name(state.missing[0])))
+            name = self.words.name(state.missing[0])
+            lines.append(self.texts("plain.waiting.vote", name=name))
+            lines += [self.texts("plain.waiting.stand-in", name=name)] if self.can_change_seats else []
         return lines
 
     def _ending(self, end: notices.End) -> list[str]:
@@ -245,6 +312,7 @@ class Narrator:
             "",
             *describe.ending(game, self.texts, you),
             *(describe.all_time(each, game, self.texts, you) for each in end.all_time),
+            *self.evening(),
             self.texts("describe.record", path=end.record),
         ]
 
@@ -253,7 +321,7 @@ class Narrator:
         game = say.view.game
         match event:
             case events.Start():
-                self._seats_told, self.is_starting = (), False
+                self._seats_told, self.is_starting, self._protocol = (), False, event.protocol
                 self._is_teaching = event.table == "tutorial"
                 if self._is_teaching:
                     return []
@@ -270,7 +338,10 @@ class Narrator:
             case events.Deal():
                 pos = say.pos() if event.seats != self._seats_told else []
                 self._seats_told = event.seats
-                return [*pos, "", say.heading(), *say.danger(), *say.hand(), *self._who_is_next()]
+                reminders = [
+                    self._knock(knock) for knock in self.state.knocks if knock.name in self.unanswered
+                ]
+                return [*reminders, *pos, "", say.heading(), *say.danger(), *say.hand(), *self._who_is_next()]
             case events.Committed() if event.seat == say.view.seat:
                 return say.yet_to_bid(filter(self._is_other_person, game.seats))
             case events.Committed():
@@ -308,7 +379,11 @@ class Narrator:
             case events.Charged():
                 return [describe.charged(event, game, texts, say.view.seat)]
             case events.Seated():
-                return [describe.seated(event, game, texts, say.view.seat)]
+                lines = [describe.seated(event, game, texts, say.view.seat)]
+                lines += [say.seating()] if event.how == "late" else []
+                if event.seat == say.view.seat and event.how in ("late", "friend"):
+                    lines += [*self.house_rules(), texts("plain.start.playing")]
+                return lines
             case _:
                 assert_never(event)
 

@@ -1,21 +1,20 @@
 """Typed lines that are not moves: `help`, `say hello`, `drop Ola`. The words of both languages work."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum, auto
+from functools import partial
 from typing import cast
 
 from p2p_selbu.client import commands
-from p2p_selbu.client.commands import Command
 from p2p_selbu.client.preferences import PACES, Pace
 from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.game.view import View
-from p2p_selbu.text import QUOTES, fold, read_name, same_name
-from p2p_selbu.ui import option_values, rule_options, typed
+from p2p_selbu.text import QUOTES, fold, read_name
+from p2p_selbu.ui import option_values, rule_options
+from p2p_selbu.ui.plain import seats
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.plain.words import Words
+from p2p_selbu.ui.plain.replies import Action, Confirm, Reply, SetPace, in_game, place_of
 from p2p_selbu.ui.reports import rulebook
 
 # `add a bot`, `vis stilling`
@@ -23,34 +22,14 @@ _LEAD_IN = re.compile(
     r"(add an?|add|legg til en|legg til|ny|show me|show the|show|vis) (?=\S)", re.IGNORECASE
 )
 _THE_GAME = ("game", "the game", "now", "spill", "spillet", "na")
-
-
-class Action(Enum):
-    """What the screen does by itself."""
-
-    STOP = auto()
-    REPLAY = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class SetPace:
-    """The person asks for the game to be shown at another pace."""
-
-    pace: Pace
-
-
-# Lines to show, commands for the session, and what the screen is to do.
-Reply = Sequence[str | Command | Action | SetPace]
-
-
-@dataclass(frozen=True, slots=True)
-class Confirm:
-    """A reply that cannot be undone, so that a person is asked first. A pipe is not."""
-
-    question: str
-    then: Reply
-    otherwise: str
-    view: View | None = None  # for a move: the yes holds only while the table looks like this
+# Requests of several words. The group is the name in them, if any.
+_PHRASES = {
+    "admit": r"(?:let|slipp) inn?\b(.*)|(?:let|slipp) (.+) inn?",
+    "retire": r"(?:jeg )?(?:trekk|trekke|trekker|gi|gir) [md]eg|i retire",
+    "handover": r"(?:hand[ -]over(?: my seat)?|give my seat|gi (?:bort )?plassen(?: min)?|gi bort)\b(.*)",
+    "standin": r"stand[ -]in\b(.*)",
+    "back": r"(?:i['’]?m|i am|come) back|take (?:my )?seat(?: back)?|(?:jeg er|ta plassen) tilbake",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +46,9 @@ class Request:
 
 def read(line: str) -> Request | None:
     line = " ".join(line.split()).removeprefix("/")
+    for name, pattern in _PHRASES.items():
+        if phrase := re.fullmatch(pattern, line.rstrip(".!"), re.IGNORECASE):
+            return Request(name, "".join(phrase.groups("")).strip())
     word, _, rest = line.partition(" ")
     word = fold(word).strip(QUOTES).rstrip(".:!?") or word
     for name, kind in _REQUESTS.items():
@@ -85,7 +67,10 @@ def _help(rest: str, narrator: Narrator) -> Reply:
         if request and request.name in _LISTED and request.name not in ("pos", "sjobaep"):
             return [narrator.texts(f"plain.help.{request.name}")]
         return _rules(rest, narrator)
-    names = _IN_GAME if narrator.state.view else _AS_HOST if narrator.state.is_host else ()
+    state = narrator.state
+    names = [*(_IN_GAME if state.view else _AS_HOST if state.is_host else ())]
+    names += _COMING_AND_GOING if narrator.can_change_seats else ()
+    names += ["evening"] if state.evening else []
     moves = [narrator.texts("plain.help.moves")] if narrator.state.view else []
     return [*moves, *(narrator.texts(f"plain.help.{name}") for name in (*names, *_ANYWHERE))]
 
@@ -105,26 +90,24 @@ def _code(rest: str, narrator: Narrator) -> Reply:
     return narrator.codes()
 
 
-def _in_game(narrator: Narrator) -> Words:
-    if narrator.state.view is None:
-        raise CommandRefused("table.not-started")
-    return narrator.words
+def _evening(rest: str, narrator: Narrator) -> Reply:
+    return narrator.evening() or [narrator.texts("plain.no-evening")]
 
 
 def _hand(rest: str, narrator: Narrator) -> Reply:
-    say = _in_game(narrator)
+    say = in_game(narrator)
     if say.view.game.round is None or not (say.view.hand or any(say.view.foreheads)):
         raise CommandRefused("plain.no-hand")
     return say.hand()
 
 
 def _pos(rest: str, narrator: Narrator) -> Reply:
-    say = _in_game(narrator)
+    say = in_game(narrator)
     return [say.seating(), *(say.pos() if say.view.game.round else [])]
 
 
 def _last(rest: str, narrator: Narrator) -> Reply:
-    say, trick = _in_game(narrator), narrator.state.last_trick
+    say, trick = in_game(narrator), narrator.state.last_trick
     if trick is None:
         raise CommandRefused("plain.no-trick")
     return [say.about(trick.winner, "plain.last-trick", plays=say.plays(trick.plays))]
@@ -152,28 +135,11 @@ def _pace(rest: str, narrator: Narrator) -> Reply:
     return [narrator.texts(f"plain.pace.{pace}"), SetPace(pace)]
 
 
-def _drop(rest: str, narrator: Narrator) -> Reply | Confirm:
-    if narrator.is_starting:
-        raise CommandRefused("table.starting")
-    say, state, texts = _in_game(narrator), narrator.state, narrator.texts
-    seats = (_place(rest, say.view.game.players),) if rest else state.missing
-    if not seats:
-        raise CommandRefused("plain.nobody-missing")
-    votes = [commands.Drop(seat) for seat in seats]
-    if state.drop_risk:
-        question = f"{texts(f'vote.{state.drop_risk}')} {texts('plain.ask.vote-anyway')}"
-    elif not rest:  # `vote` or `stem` alone may be a stray word
-        question = texts("plain.ask.vote", names=say.names(seats))
-    else:
-        return votes
-    return Confirm(question, votes, texts("plain.no-vote"))
-
-
 def _sjobaep(rest: str, narrator: Narrator) -> Reply:
     if not rest:
         raise InvalidInput("plain.help.sjobaep")
-    say = _in_game(narrator)
-    seat = _place(rest, say.view.game.players)
+    say = in_game(narrator)
+    seat = place_of(rest, say.view.game.players)
     return [narrator.texts("plain.naming", name=say.name(seat)), commands.NameSjobaep(seat)]
 
 
@@ -184,7 +150,7 @@ def _bot(rest: str, narrator: Narrator) -> Reply:
 def _remove(rest: str, narrator: Narrator) -> Reply:
     if not rest or narrator.state.lobby is None or narrator.state.view:
         raise CommandRefused("plain.started" if narrator.state.view else "plain.help.remove")
-    return [commands.Remove(_place(rest, narrator.state.lobby.players))]
+    return [commands.Remove(place_of(rest, narrator.state.lobby.players))]
 
 
 def _set(rest: str, narrator: Narrator) -> Reply:
@@ -206,51 +172,10 @@ def _set(rest: str, narrator: Narrator) -> Reply:
     return [commands.SetRules(changed), *(warning for warning in warnings if warning not in warned)]
 
 
-def _leave(rest: str, narrator: Narrator) -> Reply | Confirm:
-    state, texts = narrator.state, narrator.texts
-    if state.end:
-        return [Action.STOP]
-    leave: Reply = [texts("plain.leaving"), commands.Leave()]
-    is_loss = state.holds_seat and not state.is_tutorial
-    question = texts("plain.ask.leave" if state.view else "plain.ask.leave-lobby")
-    return Confirm(question, leave, texts("plain.staying")) if is_loss else leave
-
-
-def _pause(rest: str, narrator: Narrator) -> Reply | Confirm:
-    """Only a game that has started has a seat to keep."""
-    state = narrator.state
-    return [Action.STOP] if state.view and not state.is_tutorial else _leave(rest, narrator)
-
-
-def _quit(rest: str, narrator: Narrator) -> Reply | Confirm:
-    state = narrator.state
-    if state.view and state.holds_seat and not (state.end or state.is_tutorial):
-        raise InvalidInput("plain.how-to-quit")
-    return _pause(rest, narrator)
-
-
 def _replay(rest: str, narrator: Narrator) -> Reply:
     if not narrator.state.end:
         raise CommandRefused("plain.not-over")
     return [Action.REPLAY]
-
-
-def _place(text: str, names: Sequence[str]) -> int:
-    """Who is meant by a name, the number shown beside it, or the start of a name."""
-    wanted = fold(read_name(text.lstrip("@").rstrip(".,!?")))
-    tests: list[Callable[[int, str], bool]] = [
-        lambda place, name: same_name(name, text),
-        lambda place, name: fold(name) == wanted,
-        lambda place, name: str(place + 1) == wanted,
-        lambda place, name: bool(wanted) and fold(name).startswith(wanted),
-    ]
-    for test in tests:
-        places = [place for place, name in enumerate(names) if test(place, name)]
-        if len(places) > 1:
-            raise InvalidInput("plain.which-player", names=[names[place] for place in places])
-        if places:
-            return places[0]
-    raise InvalidInput("plain.no-such-player", text=typed.excerpt(text), names=names)
 
 
 @dataclass(frozen=True, slots=True)
@@ -270,21 +195,28 @@ _REQUESTS = {
     "code": _Kind("fingerprint kode bordkode", _code),
     "hand": _Kind("cards trump haand kort trumf", _hand),
     "last": _Kind("siste", _last),
-    "score": _Kind("scores standings stilling poeng", lambda _, narrator: [_in_game(narrator).standings()]),
-    "sheet": _Kind("skjema", lambda _, narrator: _in_game(narrator).sheet()),
-    "chart": _Kind("kurve", lambda _, narrator: _in_game(narrator).chart()),
+    "score": _Kind("scores standings stilling poeng", lambda _, narrator: [in_game(narrator).standings()]),
+    "sheet": _Kind("skjema", lambda _, narrator: in_game(narrator).sheet()),
+    "chart": _Kind("kurve", lambda _, narrator: in_game(narrator).chart()),
     "pos": _Kind("anti-pos", _pos),
     "say": _Kind("chat si", _say, takes_more=True),
     "hint": _Kind("tips", lambda _, narrator: [commands.WantHint()]),
     "auto": _Kind("", _auto, takes_more=True),
-    "drop": _Kind("vote dropp stem", _drop, takes_more=True),
+    "drop": _Kind("vote dropp stem", seats.drop, takes_more=True),
+    "standin": _Kind("vikar", partial(seats.drop, stand_in=True), takes_more=True),
+    "admit": _Kind("accept godta", seats.admit, takes_more=True),
+    "refuse": _Kind("reject deny avvis avsla", partial(seats.admit, yes=False), takes_more=True),
+    "retire": _Kind("", seats.retire),
+    "handover": _Kind("overlat", seats.hand_over, takes_more=True),
+    "back": _Kind("stay resume tilbake bli fortsett", lambda *_: [commands.TakeSeat()]),
+    "evening": _Kind("settle kveld kvelden oppgjor", _evening),
     "sjobaep": _Kind("sjobap sjoebaep", _sjobaep, takes_more=True),
-    "leave": _Kind("forlat", _leave),
-    "pause": _Kind("", _pause),
+    "leave": _Kind("forlat", seats.leave),
+    "pause": _Kind("", seats.pause),
     "pace": _Kind("tempo", _pace, takes_more=True),
     "forced": _Kind("tvunget tvungne", _forced, takes_more=True),
     "replay": _Kind("reprise", _replay),
-    "quit": _Kind("exit avslutt slutt", _quit),
+    "quit": _Kind("exit avslutt slutt", seats.quit_),
     "start": _Kind("begin begynn", lambda _, narrator: [commands.Begin()]),
     "bot": _Kind("", _bot, takes_more=True),
     "remove": _Kind("kick fjern", _remove, takes_more=True),
@@ -292,6 +224,7 @@ _REQUESTS = {
 }
 _AS_HOST = ("start", "bot", "remove", "set")
 _IN_GAME = ("hand", "last", "score", "sheet", "chart", "pos", "hint", "auto", "forced", "drop", "sjobaep")
+_COMING_AND_GOING = ("standin", "admit", "refuse", "retire", "handover", "back")
 _ANYWHERE = ("table", "say", "rules", "glossary", "code", "pace", "pause", "leave")
 _AFTER_LEAD_IN = ("bot", "table", "hand", "last", "score", "sheet", "chart", "rules", "glossary", "code")
-_LISTED = (*_AS_HOST, *_IN_GAME, *_ANYWHERE)
+_LISTED = (*_AS_HOST, *_IN_GAME, *_COMING_AND_GOING, "evening", *_ANYWHERE)

@@ -12,9 +12,9 @@ import trio
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.commands import Command
 from p2p_selbu.client.interface import Paused, Session
-from p2p_selbu.client.notices import Answered, ChooseTable, End, Lobby, NeedPassword, Notice, Refused
+from p2p_selbu.client.notices import Answered, End, Lobby, NeedPassword, Notice, Refused
 from p2p_selbu.client.preferences import PACES, Preferences
-from p2p_selbu.client.state import ClientState
+from p2p_selbu.client.state import ClientState, Question
 from p2p_selbu.errors import CommandRefused, Problem
 from p2p_selbu.game.events import Bid, Bids, Deal, GameEvent, Play, Start
 from p2p_selbu.game.view import Ask
@@ -22,7 +22,7 @@ from p2p_selbu.ui import typed
 from p2p_selbu.ui.plain import requests, words
 from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.plain.requests import Action, Reply, SetPace
+from p2p_selbu.ui.plain.replies import Action, Reply, SetPace
 from p2p_selbu.ui.presets import Presets
 from p2p_selbu.ui.terminal import streams
 from p2p_selbu.ui.terminal.charset import mend
@@ -171,12 +171,13 @@ class _Screen:
                 self._events = []
         if isinstance(notice, GameEvent):
             self._events.append(notice)
-        if isinstance(notice, Ask | NeedPassword | ChooseTable | notices.Lesson | End):
+        if isinstance(notice, Question | notices.Lesson | End):
             self._asked_at = time.perf_counter()
         if isinstance(notice, Ask | Refused) or (isinstance(notice, Lobby) and self._narrator.is_starting):
             self._is_starting = False
         if isinstance(notice, Lobby | Start | Refused):
             self._is_changing_lobby = False
+        unanswered = self._narrator.unanswered
         self._print(self._narrator.tell(notice))
         self._has_arrived |= bool(self._state.lobby or self._state.view)
         match notice:
@@ -186,6 +187,11 @@ class _Screen:
                     self._print([self._texts("plain.ask.enter", card=card)])
                 if self._asked_at - self._console.entered_at > _LOOKED_AWAY_SECONDS:
                     self._console.write("\a")
+            case notices.Knocks() if set(self._narrator.unanswered) - set(unanswered):
+                # The open question is the last line again, so that it is clear what an answer is to.
+                self._print([own] if (own := self._interpreter.question) else [])
+                self._repeat_question()
+                self._console.write("\a" * self._is_live)
             case Refused():
                 self._repeat_question()
             # Under `--bot` nobody may be there to answer.
@@ -196,7 +202,7 @@ class _Screen:
     def _repeat_question(self) -> None:
         if self._rematch:
             self._print([self._texts("plain.ask.rematch")])
-        elif not (self._state.is_answering or self._interpreter.is_asking):
+        elif not (self._state.is_answering or self._interpreter.question):
             self._print(self._narrator.ask_again()[-1:])
 
     # What is typed.
@@ -237,7 +243,8 @@ class _Screen:
         """A script cannot see the questions, so its moves and hints wait for them."""
         state, request = self._state, requests.read(line)
         needs_question = request.name == "hint" if request else state.view or typed.could_be_move(line)
-        is_played_for = state.auto or state.end is not None or not state.holds_seat
+        may_be_seated = state.catching_up or any(knock.is_ours for knock in state.knocks)
+        is_played_for = state.auto or state.end is not None or not (state.holds_seat or may_be_seated)
         # A move that waited then would hold back the very line that starts the game.
         is_ours_to_start = state.is_host and state.lobby is not None and state.lobby.starts_at is None
         must_start = is_ours_to_start and state.view is None and not self._is_starting

@@ -7,7 +7,7 @@ from itertools import groupby
 from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import TEN, Card
-from p2p_selbu.game.events import Play, Score, Seat
+from p2p_selbu.game.events import Out, Play, Score, Seat
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.standings import in_danger, ranking
 from p2p_selbu.game.trick import is_doske
@@ -170,22 +170,20 @@ class Words:
     def sheet(self) -> list[str]:
         """The score sheet with a sentence for each round, since columns make no sense read aloud."""
         game = self.view.game
-        rounds = [
-            self.texts(
-                "plain.sheet.round",
-                round=score.round,
-                count=size,
-                entries=" ".join(
-                    self._entry(score, seat) for seat, bid in enumerate(score.bids) if bid is not None
-                ),
+        lines = []
+        for score, size in zip(game.sheet, game.hand_sizes, strict=False):
+            changes = (each for each in game.seated if each.round == score.round and each.how != "moved")
+            lines += [describe.seated(each, game, self.texts, self.view.seat) for each in changes]
+            entries = " ".join(
+                self._entry(score, seat) for seat, bid in enumerate(score.bids) if bid is not None
             )
-            for score, size in zip(game.sheet, game.hand_sizes, strict=False)
-        ]
-        return [*(rounds or [self.texts("plain.sheet.empty")]), self.standings()]
+            lines.append(self.texts("plain.sheet.round", round=score.round, count=size, entries=entries))
+        return [*(lines or [self.texts("plain.sheet.empty")]), self.standings()]
 
     def _entry(self, score: Score, seat: Seat) -> str:
+        outcome = "charged" if seat in score.charged else "made" if score.made(seat) else "missed"
         return self.texts(
-            "plain.sheet.made" if score.made(seat) else "plain.sheet.missed",
+            f"plain.sheet.{outcome}",
             name=self._who(seat, capital=True),
             bid=score.bids[seat],
             tricks=score.tricks[seat],
@@ -198,8 +196,8 @@ class Words:
         game = self.view.game
         places: dict[Seat, list[int | None]] = {seat: [] for seat in range(len(game.players))}
         for played, score in enumerate(game.sheet, 1):
-            gone = tuple(out for out in game.out if score.bids[out.seat] is None)
-            for place, seat in ranking(replace(game, sheet=game.sheet[:played], out=gone)):
+            gone = tuple(Out(seat, "left") for seat, bid in enumerate(score.bids) if bid is None)
+            for place, seat in ranking(replace(game, sheet=game.sheet[:played], out=gone, seated=())):
                 places[seat] += [] if score.bids[seat] is None else [place]
         return [
             self.texts("plain.chart", name=self._who(seat, capital=True), places=places[seat] or "-")
@@ -209,7 +207,7 @@ class Words:
     def seating(self) -> str:
         game = self.view.game
         seats = [
-            f"{seat + 1} {name}{self._if_you(seat)}{self._if_out(seat)}"
+            f"{seat + 1} {name}{self._if_you(seat)}{self._if_out(seat) or self._if_held(seat)}"
             for seat, name in enumerate(game.players)
         ]
         return self.texts("plain.seating", seats=seats)
@@ -256,6 +254,12 @@ class Words:
 
     def _if_you(self, seat: Seat) -> str:
         return f" ({self.texts('describe.you')})" if seat == self.view.seat else ""
+
+    def _if_held(self, seat: Seat) -> str:
+        game = self.view.game
+        return (
+            f" ({self.texts('plain.held')})" if seat in game.people and game.owners[seat] is not None else ""
+        )
 
     def _if_out(self, seat: Seat) -> str:
         out = self.view.game.why_out(seat)

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 from trio.testing import wait_all_tasks_blocked
@@ -9,6 +10,7 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.settlement import Payment
 from p2p_selbu.game.view import Ask
 from p2p_selbu.ui.jsonl import reader, writer
 from p2p_selbu.ui.jsonl import screen as json_lines
@@ -70,6 +72,22 @@ USUAL_RULES = {
         (notices.TableCode(cards("SA H2")), {"event": "code", "cards": ["SA", "H2"]}),
         (notices.BotPlaying((1,)), {"event": "bot_playing", "seats": [1]}),
         (notices.Voted(0, (2,)), {"event": "vote", "seat": 0, "without": [2]}),
+        (notices.Voted(0, (2,), stand_in=True), {"stand_in": True}),
+        (events.Start("ab", ("A", "B"), HouseRules(), 1, (None, None), hand_sizes=(2, 1)),
+         {"hand_sizes": [2, 1]}),
+        (
+            events.Seated(2, "Ola", "normal", 31, 6, "stand-in", 0),
+            {"event": "seated", "seat": 2, "name": "Ola", "bot": "normal", "total": 31, "round": 6,
+             "how": "stand-in", "owner": 0},
+        ),
+        (events.Charged(0, 2), {"event": "charged", "seat": 0, "bot": 2}),
+        (notices.Going("friend", "Per"), {"event": "going", "how": "friend", "friend": "Per"}),
+        (notices.SeatHeld(1, True), {"event": "held", "seat": 1, "asked_for": True}),
+        (
+            notices.Evening(1, (("Ola", Fraction(11, 2)),), (Payment("Kari", "Ola", 550),)),
+            {"event": "evening", "games": 1, "points": {"Ola": 5.5},
+             "payments": [{"from": "Kari", "to": "Ola", "amount": 5.5}]},
+        ),
         (notices.Answered(1, "clock"), {"event": "timeout", "move": 1}),
         (
             notices.End(RESULT, "ff", "a.selbu"),
@@ -107,6 +125,14 @@ def test_what_only_serves_the_eye_is_left_out(notice):
         ('{"add_bot": true}', commands.AddBot(None)),
         ('{"add_bot": "strong"}', commands.AddBot("strong")),
         ('{"remove": 1}', commands.Remove(1)),
+        ('{"admit": "Per"}', commands.Admit("Per")),
+        ('{"refuse": "Per"}', commands.Admit("Per", yes=False)),
+        ('{"retire": true}', commands.Retire()),
+        ('{"retire": false}', commands.TakeSeat()),
+        ('{"hand_over": true}', commands.HandOver()),
+        ('{"hand_over": "Per"}', commands.HandOver("Per")),
+        ('{"stand_in": 3}', commands.Drop(3, stand_in=True)),
+        ('{"take_seat": true}', commands.TakeSeat()),
     ],
 )
 def test_each_line_gives_its_command(line, command):
@@ -133,6 +159,11 @@ def test_the_rules_of_an_event_can_be_sent_back():
         ('{"leave": false}', "json.not-true"),
         ('{"start": 1}', "json.not-true"),
         ('{"auto": "false"}', "json.not-a-switch"),
+        ('{"admit": true}', "json.not-a-name"),
+        ('{"retire": 1}', "json.not-a-switch"),
+        ('{"hand_over": 1}', "json.not-a-holder"),
+        ('{"hand_over": " "}', "json.not-a-holder"),
+        ('{"stand_in": "Ola"}', "json.not-whole"),
         ('{"chat": 5}', "json.not-text"),
         ('{"add_bot": []}', "option.not-a-choice"),
         ('{"rules": {"jokers": 2}}', "json.not-rules"),
@@ -188,6 +219,21 @@ def test_each_rules_line_builds_on_the_one_before(perform):
         assert await stage.command() == commands.SetRules(HouseRules(max_cards=1, hints=True))
 
     perform(json_lines, script)
+
+
+def test_each_knock_of_another_is_told_once_and_the_list_at_each_change(perform):
+    ours, per = notices.Knock("Åse", ("Kari",), is_ours=True), notices.Knock("Per", ("Kari",))
+
+    async def script(stage):
+        for knocks in (ours,), (ours, per), (ours, replace(per, waiting_for=())), (), (per,):
+            stage.emit(notices.Knocks(knocks))
+
+    told = perform(json_lines, script).events
+    assert [event.get("name") for event in told] == [None, "Per", None, None, None, "Per", None]
+    assert told[1] == {"event": "knock", "name": "Per"}
+    assert told[0]["open"] == [
+        {"name": "Åse", "waiting_for": ["Kari"], "answer": None, "yours": True, "room": True}
+    ]
 
 
 def test_output_is_utf8_on_any_console_and_end_is_its_last_line(perform):

@@ -149,6 +149,7 @@ def test_a_pipe_gets_no_bell_no_rematch_and_only_what_it_can_encode(perform):
 def test_a_move_typed_out_of_turn_is_not_saved_for_later(perform):
     async def script(stage):
         stage.emit(lobby(), *dealt("H2 HT", bids=(1, 1, 1), led="H3")[:-1])
+        await stage.sees("Bjørn is next.")
         stage.type("HT")
         await stage.sees("It is not your turn.")
         stage.ask(dealt("H2 HT", bids=(1, 1, 1), led="H3"))

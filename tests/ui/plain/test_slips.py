@@ -9,7 +9,7 @@ from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.plain.requests import Action
+from p2p_selbu.ui.plain.replies import Action
 from p2p_selbu.ui.texts import Texts
 from tests.ui.scripted import dealt, view_of
 

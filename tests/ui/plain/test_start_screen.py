@@ -31,7 +31,7 @@ def typing(monkeypatch):
         (b"", "quit"),
         (b"prac\nstart\n", Practise()),
         (b"2\n1\n", Join("127.0.0.1:7580")),
-        (b"2\nwatch\n", Join("127.0.0.1:7581", watch=True)),
+        (b"2\njoin or\n", Join("127.0.0.1:7581")),
         (b"2\ntype\n127.0.0.1:99999\n127.0.0.1:9\n", Join("127.0.0.1:9")),
         (b"history\n2\n", SAVED),
     ],

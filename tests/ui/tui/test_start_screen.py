@@ -18,7 +18,7 @@ async def test_the_menu_is_shown_before_the_search_ends_and_a_found_table_does_n
         await screen.see("Join Kari")
         assert "▸ Host a table" in screen.text
         await screen.press("up", "enter")
-        assert "Watch [b]Per's game" in screen.text
+        assert "Join or watch [b]Per's game" in screen.text
         await screen.click("Join Kari")
     assert menu.choice == Join("127.0.0.1:7580")
 

@@ -1,0 +1,68 @@
+"""What a typed line can be answered with, and the look-ups that the answers share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from p2p_selbu.client.commands import Command
+from p2p_selbu.client.preferences import Pace
+from p2p_selbu.errors import CommandRefused, InvalidInput
+from p2p_selbu.game.view import View
+from p2p_selbu.text import fold, read_name, same_name
+from p2p_selbu.ui import typed
+from p2p_selbu.ui.plain.narrator import Narrator
+from p2p_selbu.ui.plain.words import Words
+
+
+class Action(Enum):
+    """What the screen does by itself."""
+
+    STOP = auto()
+    REPLAY = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class SetPace:
+    """The person asks for the game to be shown at another pace."""
+
+    pace: Pace
+
+
+# Lines to show, commands for the session, and what the screen is to do.
+Reply = Sequence[str | Command | Action | SetPace]
+
+
+@dataclass(frozen=True, slots=True)
+class Confirm:
+    """A reply that cannot be undone, so that a person is asked first. A pipe is not."""
+
+    question: str
+    then: Reply
+    otherwise: str
+    view: View | None = None  # for a move: the yes holds only while the table looks like this
+    offers: tuple[str, ...] = ()  # the requests that the question names as other ways
+    choices: Mapping[str, Reply] = field(default_factory=dict)  # other answers, as `fold` leaves them
+
+
+def in_game(narrator: Narrator) -> Words:
+    if narrator.state.view is None:
+        raise CommandRefused("table.not-started")
+    return narrator.words
+
+
+def place_of(text: str, names: Sequence[str], unknown: str = "plain.no-such-player") -> int:
+    """Who is meant by a name, the number shown beside it, or the start of a name."""
+    wanted = fold(read_name(text.lstrip("@").rstrip(".,!?")))
+    tests: list[Callable[[int, str], bool]] = [
+        lambda place, name: same_name(name, text),
+        lambda place, name: fold(name) == wanted,
+        lambda place, name: str(place + 1) == wanted,
+        lambda place, name: bool(wanted) and fold(name).startswith(wanted),
+    ]
+    for test in tests:
+        places = [place for place, name in enumerate(names) if test(place, name)]
+        if len(places) > 1:
+            raise InvalidInput("plain.which-player", names=[names[place] for place in places])
+        if places:
+            return places[0]
+    raise InvalidInput(unknown, text=typed.excerpt(text), names=names)

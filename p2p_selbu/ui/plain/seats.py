@@ -1,0 +1,128 @@
+"""The requests that change who sits at the table: answering a knock, voting, and the ways to go."""
+
+import re
+from collections.abc import Sequence
+
+from p2p_selbu.client import commands
+from p2p_selbu.errors import CommandRefused, InvalidInput
+from p2p_selbu.text import fold, read_name
+from p2p_selbu.ui import typed
+from p2p_selbu.ui.plain.narrator import Narrator
+from p2p_selbu.ui.plain.replies import Action, Confirm, Reply, in_game, place_of
+
+_A_BOT = ("bot", "a bot", "the bot", "my bot", "en bot", "boten", "boten min")
+
+
+def admit(rest: str, narrator: Narrator, *, yes: bool = True) -> Reply:
+    """The name may be left out where only one can be meant."""
+    if rest:
+        return [commands.Admit(_knocking(rest, narrator), yes)]
+    knocks = [knock for knock in narrator.state.knocks if not knock.is_ours]
+    names = [knock.name for knock in knocks if knock.answer is None] or [knock.name for knock in knocks]
+    if len(names) != 1:
+        raise CommandRefused("plain.which-knock" if names else "plain.no-knock", names=names)
+    return [commands.Admit(names[0], yes)]
+
+
+def yes_or_no_to_knock(line: str, narrator: Narrator, *, is_typed: bool) -> Reply | None:
+    """`yes Per` or `nei til Per`. A bare yes or no counts only while it can answer nothing else."""
+    word, _, rest = line.strip().partition(" ")
+    names = [knock.name for knock in narrator.state.knocks if not knock.is_ours]
+    named = [name for name in names if fold(name) == fold(read_name(_without_to(rest, names).rstrip(".!")))]
+    if len(named) == 1 and (answer := typed.yes_or_no(word)) is not None:
+        return [commands.Admit(named[0], answer)]
+    answer, unanswered = typed.yes_or_no(line), narrator.unanswered
+    if answer is None or not unanswered or typed.could_be_move(line):  # `j` is also a jack
+        return None
+    if is_typed and unanswered == [narrator.just_knocked]:
+        return [commands.Admit(unanswered[0], answer)]
+    raise InvalidInput("plain.yes-to-what", name=unanswered[0])
+
+
+def drop(rest: str, narrator: Narrator, *, stand_in: bool = False) -> Reply | Confirm:
+    if narrator.is_starting:
+        raise CommandRefused("table.starting")
+    say, state, texts = in_game(narrator), narrator.state, narrator.texts
+    players = say.view.game.players
+    seats = (place_of(_without_to(rest, players), players),) if rest else state.missing
+    if not seats:
+        raise CommandRefused("plain.nobody-missing")
+    votes = [commands.Drop(seat, stand_in) for seat in seats]
+    # With a bot in the seat there are enough to play on, but the others may be doing the same.
+    if risk := "splits" if stand_in and state.drop_risk else state.drop_risk:
+        instead = [texts("plain.ask.stand-in-instead")] * (risk == "ends" and narrator.can_change_seats)
+        question = " ".join([texts(f"vote.{risk}"), *instead, texts("plain.ask.vote-anyway")])
+    elif not rest:  # `vote` or `stem` alone may be a stray word
+        question = texts("plain.ask.stand-in" if stand_in else "plain.ask.vote", names=say.names(seats))
+    else:
+        return votes
+    return Confirm(question, votes, texts("plain.no-vote"), offers=("pause", "standin"))
+
+
+def retire(rest: str, narrator: Narrator) -> Reply | Confirm:
+    return _asked_first(commands.Retire(), narrator.texts("plain.ask.retire"), narrator)
+
+
+def hand_over(rest: str, narrator: Narrator) -> Reply | Confirm:
+    texts, names = narrator.texts, [knock.name for knock in narrator.state.knocks]
+    rest = _without_to(rest, names)
+    if not rest or fold(rest).rstrip(".!") in _A_BOT:
+        is_in_doubt = bool(names) and not rest
+        to_bot = commands.HandOver()
+        return _asked_first(to_bot, texts("plain.ask.hand-over.bot"), narrator) if is_in_doubt else [to_bot]
+    name = _knocking(rest, narrator)
+    return _asked_first(commands.HandOver(name), texts("plain.ask.hand-over.friend", name=name), narrator)
+
+
+def leave(rest: str, narrator: Narrator) -> Reply | Confirm:
+    state, texts = narrator.state, narrator.texts
+    if state.end:
+        return [Action.STOP]
+    at_once: Reply = [texts("plain.leaving"), commands.Leave()]
+    if not state.holds_seat or state.is_tutorial:
+        return at_once
+    if not narrator.can_change_seats:
+        question = texts("plain.ask.leave" if state.view else "plain.ask.leave-lobby")
+        return Confirm(question, at_once, texts("plain.staying"), offers=("pause",))
+    friends = [knock.name for knock in state.knocks]
+    ways = [texts("plain.help.retire"), texts("plain.leave.bot")]
+    ways += [texts("plain.leave.friend", name=name) for name in friends]
+    question = "\n".join([*ways, texts("plain.help.pause"), texts("plain.ask.leave-at-once")])
+    choices: dict[str, Reply] = {fold(name): [commands.HandOver(name)] for name in friends}
+    choices |= {word: [commands.HandOver()] for word in _A_BOT}
+    otherwise = texts("plain.still-going" if state.going else "plain.staying")
+    return Confirm(question, at_once, otherwise, offers=("pause", "retire", "handover"), choices=choices)
+
+
+def pause(rest: str, narrator: Narrator) -> Reply | Confirm:
+    """Only a game that has started has a seat to keep."""
+    state = narrator.state
+    return [Action.STOP] if state.view and not state.is_tutorial else leave(rest, narrator)
+
+
+def quit_(rest: str, narrator: Narrator) -> Reply | Confirm:
+    state = narrator.state
+    if state.view and state.holds_seat and not (state.end or state.is_tutorial):
+        raise InvalidInput("plain.how-to-quit")
+    return pause(rest, narrator)
+
+
+def _asked_first(command: commands.RosterCommand, question: str, narrator: Narrator) -> Reply | Confirm:
+    """What the session is sure to refuse goes straight there, since it knows best why."""
+    if not (narrator.can_change_seats and narrator.state.holds_seat):
+        return [command]
+    otherwise = narrator.texts("plain.still-going" if narrator.state.going else "plain.staying")
+    return Confirm(question, [command], otherwise, offers=("pause", "handover"))
+
+
+def _knocking(text: str, narrator: Narrator) -> str:
+    names = [knock.name for knock in narrator.state.knocks if not knock.is_ours]
+    if not names:
+        raise CommandRefused("plain.no-knock")
+    return names[place_of(text, names, "plain.no-such-knock")]
+
+
+def _without_to(text: str, names: Sequence[str]) -> str:
+    """`Per` for `to Per`, unless that is the whole of somebody's name."""
+    text = text.strip()
+    return text if fold(text) in map(fold, names) else re.sub(r"(?i)^(to|til|for) +", "", text)
