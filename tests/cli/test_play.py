@@ -37,10 +37,11 @@ def test_rules_beside_again_override_the_last_games(seated, monkeypatch):
 
 
 def test_join_passes_on_the_address_and_the_seats_options(seated):
-    screen, options, address, watch = seated("join 127.0.0.1:9 --ui json --bot easy --patience 0 --name Åse")
-    assert (screen, address, watch) == ("json", "127.0.0.1:9", False)
+    screen, options, address, *flags = seated("join 127.0.0.1:9 --ui json --bot easy --patience 0 --name Åse")
+    assert (screen, address, flags) == ("json", "127.0.0.1:9", [False, False])
     assert (options.bot, options.patience, options.name) == ("easy", 0, "Åse")
-    assert seated("join --watch")[2:] == (None, True)
+    assert seated("join --watch")[2:] == (None, True, False)
+    assert seated("join --late")[2:] == (None, False, True)
 
 
 def test_the_password_option_beats_the_environment_and_resume_uses_neither(seated, monkeypatch):
