@@ -1,11 +1,10 @@
 """What has been said at the table: chat, calls and news, newest last."""
 
-from collections import deque
 from collections.abc import Container
 from itertools import takewhile
 from typing import NamedTuple
 
-from p2p_selbu.game.events import Adjusted, Bids, Call, Deal, GameEvent, Out
+from p2p_selbu.game.events import Adjusted, Bids, Call, Charged, Deal, GameEvent, Out, Seated
 from p2p_selbu.game.standings import in_danger
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import fit, wrap
@@ -30,6 +29,7 @@ class Entry(NamedTuple):
     is_call: bool = False  # its first word stands out
     is_lesson: bool = False  # out of its moment it would read as a new instruction
     sums_up: bool = False  # takes the place of the game's entry before it
+    topic: str = ""  # takes the place of an earlier entry with the same
 
     def line(self) -> Line:
         """Chat begins with a mark, so that it cannot pass for news."""
@@ -60,6 +60,10 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> Entry | None:
             return Entry(describe.call(event, game, texts, scene.seat), in_game=True, is_call=True)
         case Out():
             text, ink = describe.out(event, game, texts, scene.seat), inks.BAD
+        case Charged():
+            text, ink = describe.charged(event, game, texts, scene.seat), inks.BAD
+        case Seated():
+            text, ink = describe.seated(event, game, texts, scene.seat), inks.GOLD
         case Adjusted():
             text, ink = (
                 describe.about(event.seat, "tui.adjusted", game, texts, scene.seat, bid=event.bid),
@@ -79,16 +83,21 @@ class ChatLog:
     """The latest entries, wrapped to whatever room a screen has for them."""
 
     def __init__(self) -> None:
-        self._entries: deque[Entry] = deque(maxlen=_KEPT)
+        self._entries: list[Entry] = []
 
     def add(self, entry: Entry | None) -> None:
         if entry and entry.sums_up and self._entries and self._entries[-1].in_game:
             self._entries.pop()
+        if entry and entry.topic:
+            self._entries = [each for each in self._entries if each.topic != entry.topic]
         if entry and entry.text:
             self._entries.append(entry)
+            # Counted apart, so that a game that is told again pushes no chat out.
+            if len(alike := [each for each in self._entries if each.in_game == entry.in_game]) > _KEPT:
+                self._entries.remove(alike[0])
 
     def forget_game(self) -> None:
-        self._entries = deque((entry for entry in self._entries if not entry.in_game), maxlen=_KEPT)
+        self._entries = [entry for entry in self._entries if not entry.in_game]
 
     def lines(self, room: int) -> list[Line]:
         return [line for entry in self._entries for line in entry.lines(room)]
@@ -112,7 +121,7 @@ class ChatLog:
         """The newest entries on a line each. Recent chat keeps one of the rows."""
         recent = [
             entry
-            for entry in list(self._entries)[-_CHAT_OUTLASTS:]
+            for entry in self._entries[-_CHAT_OUTLASTS:]
             if not (entry.is_lesson or entry.text in besides)
         ]
         shown = recent[-rows:] if rows > 0 else []

@@ -1,9 +1,9 @@
-"""Before there is a lobby or a game: choosing among tables, and giving the password."""
+"""Before there is a lobby or a game: choosing a table, giving its password, and asking for a seat."""
 
 from functools import partial
 
-from p2p_selbu.client.commands import Command, GivePassword, PickTable
-from p2p_selbu.client.notices import ChooseTable, FoundTable, NeedPassword
+from p2p_selbu.client.commands import ChooseLate, Command, GivePassword, PickTable
+from p2p_selbu.client.notices import ChooseTable, FoundTable, GameRunning, NeedPassword
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.tui import prompts
 from p2p_selbu.ui.tui.controls import Field, Key
@@ -24,7 +24,7 @@ class ConnectScreen:
     def keys(self) -> list[Key]:
         """A question that was closed can be opened again."""
         question = self._model.state.question
-        if not isinstance(question, ChooseTable | NeedPassword):
+        if not isinstance(question, ChooseTable | NeedPassword | GameRunning):
             return []
         return [Key(("enter",), partial(self.ask, question), self._texts("tui.key.continue"), "Enter")]
 
@@ -34,7 +34,7 @@ class ConnectScreen:
             status = f"{status} {prompts.rematch(answers, self._texts)}"
         connecting(canvas, status, self._texts, asks=self._overlays.field is not None)
 
-    def ask(self, question: ChooseTable | NeedPassword) -> None:
+    def ask(self, question: ChooseTable | NeedPassword | GameRunning) -> None:
         overlays, texts = self._overlays, self._texts
         if isinstance(question, NeedPassword):
             self.status = texts("tui.password.wrong" if question.was_wrong else "tui.password.needed")
@@ -42,6 +42,19 @@ class ConnectScreen:
             overlays.field = Field(
                 texts("tui.password"), self._give_password, overlays.stop_typing, secret=True
             )
+            return
+        if isinstance(question, GameRunning):
+            ways = [
+                Item(
+                    texts(f"tui.late.{way}"),
+                    partial(self._reply, ChooseLate(way == "ask")),
+                    about=texts(f"tui.late.{way}.about"),
+                )
+                for way in ("ask", "watch")
+            ]
+            self.status = texts("tui.late.title")
+            intro = texts("tui.late.intro", names=texts.listed(question.players))
+            overlays.show(Menu(self.status, lambda: ways, intro, about_rows=3))
             return
         items = [
             Item(table.host, partial(self._reply, PickTable(place)), self._about(table))

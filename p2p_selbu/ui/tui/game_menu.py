@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from p2p_selbu.client.commands import PlayForced
+from p2p_selbu.client.commands import PlayForced, TakeSeat
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.errors import Problem
+from p2p_selbu.ui.tui import leaving
 from p2p_selbu.ui.tui.draw import code
 from p2p_selbu.ui.tui.draw.canvas import Action
 from p2p_selbu.ui.tui.model import Model
@@ -63,28 +64,15 @@ def game_menu(
     if state.fingerprint:
         page = Page(texts("draw.code"), partial(code.lines, state, texts), widest=64)
         items.append(Item(page.title + "…", partial(overlays.show, page)))
+    if state.going or (state.held and not state.held.is_asked_for):
+        label = texts("tui.stay.yes" if state.going else "tui.held.take")
+        items.append(Item(label, overlays.then(partial(model.send, TakeSeat()))))
     label = texts("tui.menu.leave")
-    if state.view and not (state.end or state.is_tutorial) and (state.holds_seat or _own_bots(model)):
+    if state.view and not (state.end or state.is_tutorial) and (state.holds_seat or leaving.own_bots(model)):
         items.append(Item(texts("tui.menu.pause"), pause, about=texts("tui.menu.pause.about")))
-        label = texts("tui.menu.leave-for-good")
-    items.append(Item(label, partial(_ask_to_leave, model, overlays, leave)))
+        label = texts(
+            "tui.menu.ways-to-leave" if leaving.gentle_ways(model, overlays) else "tui.menu.leave-for-good"
+        )
+    items.append(Item(label, partial(leaving.ask_to_leave, model, overlays, leave)))
     back = Item(texts("tui.menu.back"), overlays.close_panel)
     return Menu(texts("tui.menu.title"), lambda: [back, *more(), *items], about_rows=4)
-
-
-def _ask_to_leave(model: Model, overlays: Overlays, leave: Action) -> None:
-    texts, state, bots = overlays.texts, model.state, _own_bots(model)
-    warnings = [texts("tui.leave.seat")] if state.view and state.holds_seat else []
-    warnings += [texts("tui.leave.bots", names=texts.listed(bots))] if bots else []
-    warnings += [texts("tui.leave.host")] if state.is_host and not state.view else []
-    if warnings and not state.is_tutorial:
-        overlays.confirm("tui.leave", " ".join(warnings), leave)
-    else:
-        overlays.then(leave)()
-
-
-def _own_bots(model: Model) -> list[str]:
-    view = model.state.view
-    if view is None or view.seat is None:
-        return []
-    return [view.game.players[bot] for bot in view.game.seats if view.game.owners[bot] == view.seat]

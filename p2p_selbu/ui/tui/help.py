@@ -14,13 +14,15 @@ _KEYS = {
     "live": (
         ("0–9", "bid"), ("2–10 J Q K A", "rank"), ("{suits}", "suit"), ("← →", "point"), ("Enter", "choose"),
         ("Space", "skip"), ("End", "catch-up"), ("l", "last"), ("p  g", "scores"), ("/  n", "chat"),
-        ("i", "hint"), ("b", "auto"), ("v", "vote"), ("Esc", "menu"), ("Ctrl-C", "interrupt"),
+        ("i", "hint"), ("b", "auto"), ("v", "vote"), ("w", "knock"), ("s", "settle"), ("Esc", "menu"),
+        ("Ctrl-C", "interrupt"),
     ),
     "replay": (
         ("← →", "step"), ("↑ ↓", "round"), ("Space", "run"), ("m  b", "mistakes"), ("p  g", "scores"),
         ("Home End", "ends"),
     ),
 }  # fmt: skip
+_ROSTER = "late", "going", "lost"
 
 
 def help_page(topic: str, texts: Texts) -> Page:
@@ -38,6 +40,7 @@ def _lines(topic: str, texts: Texts, room: int) -> list[Line]:
             (cap.format(suits=texts("tui.suit-keys")), texts(f"tui.help.{name}"))
             for cap, name in _KEYS[topic]
         ],
+        "roster": [(texts(f"tui.help.{name}.name"), texts(f"tui.help.{name}")) for name in _ROSTER],
         "marks": marks.explained(texts),
         "glossary": rulebook.glossary(texts),
     }

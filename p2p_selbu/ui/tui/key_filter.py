@@ -12,11 +12,13 @@ from p2p_selbu.ui.terminal.width import fit
 from p2p_selbu.ui.tui.controls import Key, Press
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.overlays import Overlays
+from p2p_selbu.ui.tui.panels import Menu
 from p2p_selbu.ui.tui.table_screen import TableScreen
 
 _WORD_GAP = 1.5  # seconds without a key that end a word
 _NUMBER_GAP = 0.7  # and a number, since one digit after another is often a change of mind
 _ENTER_GAP = 4.0  # an Enter later than this is no longer the end of the word
+_DOUBLE_ENTER = 1.0  # an Enter this soon after a menu's is one too many
 
 
 class KeyFilter:
@@ -26,13 +28,19 @@ class KeyFilter:
         self._table, self._overlays, self._offered = table, overlays, offered
         self._word = ""
         self._meaning: Literal["commands", "move", "stray"] = "commands"
-        self._typed_at = -math.inf
+        self._typed_at = self._chose_at = -math.inf
 
     def takes(self, press: Press) -> bool:
         """False leaves the press to its key, its place on the canvas, or the text field."""
         overlays = self._overlays
-        if press.name == "enter" and (overlays.field or overlays.panel):
-            self._table.deselect()  # or one Enter too many would play it
+        if press.name == "enter":
+            if isinstance(overlays.panel, Menu) and overlays.panel.keeps_selection and not overlays.field:
+                self._chose_at = press.at
+            elif overlays.field or overlays.panel:
+                self._table.deselect()  # or one Enter too many would play it
+            elif press.at - self._chose_at < _DOUBLE_ENTER:
+                self._chose_at = press.at  # the key may be held down
+                return True
         if overlays.field:
             self._end_word()
             return False

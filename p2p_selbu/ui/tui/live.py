@@ -14,10 +14,11 @@ from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.presets import Presets
+from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui import prompts
 from p2p_selbu.ui.tui.chat_input import ChatInput
-from p2p_selbu.ui.tui.chat_log import Entry
+from p2p_selbu.ui.tui.chat_log import Entry, entry_for
 from p2p_selbu.ui.tui.connect_screen import ConnectScreen
 from p2p_selbu.ui.tui.controls import Field, Key, Press, Timer, Window
 from p2p_selbu.ui.tui.draw import bars
@@ -29,9 +30,10 @@ from p2p_selbu.ui.tui.key_filter import KeyFilter
 from p2p_selbu.ui.tui.lobby_screen import LobbyScreen
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays import Overlays
-from p2p_selbu.ui.tui.pace import Pacer, Turn, Update
+from p2p_selbu.ui.tui.pace import Pacer, Retold, Turn, Update
 from p2p_selbu.ui.tui.panels import Item
 from p2p_selbu.ui.tui.review import Review
+from p2p_selbu.ui.tui.scene import Scene
 from p2p_selbu.ui.tui.session_thread import SessionThread
 from p2p_selbu.ui.tui.table_screen import TableScreen
 
@@ -43,6 +45,7 @@ _AT_ONCE = (
     | notices.Status
     | notices.AutoChanged
     | notices.PlayForcedChanged
+    | notices.Going
 )
 _GOODBYE_SECONDS = 1.0  # for the others to hear that we want no rematch
 _SHUFFLE_FRAME = 0.15  # painting beside a shuffle slows every one of its multiplications
@@ -61,6 +64,7 @@ class Live:
     ) -> None:
         self._result: list[str] = []  # to print when the window has closed
         self._has_left = False
+        self._goodbye: str | None = None  # once our seat has been given up between two rounds
         self._session, self._texts, self._presets = session, texts, presets
         self._overlays = Overlays(texts, "live")
         self._preferences = PreferenceItems(
@@ -121,6 +125,8 @@ class Live:
 
     def parting_words(self) -> list[str]:
         """For the terminal, once the window has closed."""
+        if self._goodbye:
+            return [self._goodbye]
         if (
             self.state.view
             and self.state.holds_seat
@@ -150,9 +156,8 @@ class Live:
             self._table.paint(canvas, self._skip)
         else:
             if state.view and state.end:
-                notes = self._end_notes(state.view.game, state.end) + overlays.log.after_game(
-                    canvas.box.w - 4
-                )
+                notes = self._end_notes(state.view.game, state.end)
+                notes += overlays.log.after_game(canvas.box.w - 4)
                 if state.rematch and (answers := prompts.rematch(state.rematch, self._texts)):
                     notes.append((answers, inks.GOLD))
                 end_screen(canvas, self._model.scene, notes, self._texts)
@@ -171,14 +176,23 @@ class Live:
             if state.rematch:
                 close = Key(("escape", "q"), leave, texts("tui.key.quit"), "Esc")
             return [*self._connect.keys(), overlays.help_key(), close]
+        evening = [overlays.evening_key(state.evening)] if state.evening else []
         if state.view is None:
-            return [*self._lobby.keys(), self._chat.key("c"), overlays.log_key(), overlays.help_key(), menu]
+            return [
+                *self._lobby.keys(),
+                self._chat.key("c"),
+                *evening,
+                overlays.log_key(),
+                overlays.help_key(),
+                menu,
+            ]
         scores = overlays.score_keys(lambda: self._model.scene.game, state.view.seat)
         if state.end:
             # People type here without opening the chat, so one letter must not take them from the table.
             again = partial(overlays.confirm, "tui.again", texts("tui.again.about"), self._play_again)
             return [
                 *([overlays.key("r", "rematch", again)] if self._rematch else []),
+                *evening,
                 overlays.key("v", "replay", self._open_replay),
                 *([self._chat.key("c")] if self._thread else []),
                 *scores,
@@ -188,6 +202,7 @@ class Live:
             ]
         return [
             *self._table.keys(),
+            *([] if self._is_over else self._table.knocks.keys()),
             Key(("space",), self._skip),
             Key(("end",), self._catch_up, texts("tui.key.catch-up") * self._pacer.is_behind, "End"),
             overlays.help_key(),
@@ -207,13 +222,29 @@ class Live:
     def _receive(self, notice: Notice, when: float) -> None:
         if notice == notices.AutoChanged(True):
             self._pacer.withdraw_turn()
-        if isinstance(notice, _AT_ONCE):
+        if self._is_urgent(notice):
             self._show(notice)
             return
         if isinstance(notice, notices.End):
             self._is_over = self._table.is_decided = True
         self._pacer.add(notice, when)
         self._advance()
+
+    def _is_urgent(self, notice: Notice) -> bool:
+        """That we wait for a seat stays on view until the screen has come to where we get it."""
+        match notice:
+            case notices.Knocks():
+                was_ours, is_ours = (
+                    any(each.is_ours for each in knocks) for knocks in (self.state.knocks, notice.open)
+                )
+                return (is_ours or not was_ours) and not self._pacer.holds(notices.Knocks)
+            case notices.SeatHeld():
+                return (
+                    bool(self.state.held)
+                    and notice.seat is not None
+                    and not self._pacer.holds(notices.SeatHeld)
+                )
+        return isinstance(notice, _AT_ONCE)
 
     def _advance(self) -> None:
         """Show what is due, and wake for whatever comes next. An idle table has no timer."""
@@ -236,11 +267,14 @@ class Live:
 
     def _show(self, update: Update) -> None:
         overlays, texts, before = self._overlays, self._texts, self.state
+        scene, unanswered = self._model.scene, self._table.knocks.unanswered
         self._model.apply(update)
         view = self.state.view
         if isinstance(update, GameEvent):
             self._events = [update] if isinstance(update, Start) else [*self._events, update]
         match update:
+            case Retold():
+                self._show_retold(update, scene)
             case Start() if before.view:
                 overlays.log.forget_game()
             case Start():
@@ -251,10 +285,14 @@ class Live:
                 if view or before.lobby:
                     overlays.log.add(Entry(status, inks.TEXT))
                     overlays.note = status, inks.GOLD
-            case notices.ChooseTable() | notices.NeedPassword():
+            case notices.ChooseTable() | notices.NeedPassword() | notices.GameRunning():
                 self._connect.ask(update)
             case notices.TableCode():
                 overlays.log.add(Entry(texts("tui.log.code", cards=update.cards), inks.TEXT, in_game=True))
+            case notices.Fingerprint() if view and view.game.seated and update.text != before.fingerprint:
+                overlays.log.add(Entry(texts("tui.log.long-code", code=update.text), topic="code"))
+            case notices.Knocks() if set(self._table.knocks.unanswered) - set(unanswered):
+                self._window.bell()
             case notices.Chat():
                 overlays.log.add(Entry(update.text, inks.TEXT, update.name))
             case notices.Refused():
@@ -272,12 +310,28 @@ class Live:
                 self._rematch = self._session.rematch()
                 notes = self._end_notes(view.game, update)
                 self._result = [*describe.ending(view.game, texts, view.seat), *(text for text, _ in notes)]
+                if self.state.evening:
+                    self._result += settlement.evening_lines(self.state.evening, texts)
                 overlays.close_menu()
         if view:
             self._table.show(update, before)
 
+    def _show_retold(self, retold: Retold, scene: Scene) -> None:
+        """`scene` is the one from before. The log is written again only if the past is another."""
+        log, old, new = self._overlays.log, scene.game, self._model.scene.game
+        events = [notice for notice in retold.notices if isinstance(notice, GameEvent)]
+        self._events = events[max(at for at, event in enumerate(events) if isinstance(event, Start)) :]
+        sheet = tuple(score.for_seats(len(new.players)) for score in old.sheet)
+        if (sheet, old.out, old.seated, old.round) != (new.sheet, new.out, new.seated, new.round):
+            log.forget_game()
+            for event in self._events:
+                scene = scene.after(event)
+                log.add(entry_for(event, scene, self._texts))
+
     def _session_returned(self, failure: BaseException | None) -> None:
         self._thread = None
+        if self.state.going and not (failure or self._has_left or self._is_over):
+            self._goodbye = self._connect.status
         if failure or self._has_left or not self._is_over:
             self._window.finish(failure)
         elif self._wants_rematch:

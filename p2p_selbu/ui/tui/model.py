@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from p2p_selbu.client.commands import Command
 from p2p_selbu.client.state import ClientState
-from p2p_selbu.ui.tui.pace import Count, Turn, Update
+from p2p_selbu.game.events import Start
+from p2p_selbu.ui.tui.pace import Count, Retold, Turn, Update
 from p2p_selbu.ui.tui.scene import Scene
 
 
@@ -14,6 +15,7 @@ class Model:
 
     def __init__(self, state: ClientState, send: Callable[[Command], object]) -> None:
         self.scene = Scene(state)
+        self.can_change_roster = False  # not at a table of version 1
         self._send = send
 
     @property
@@ -21,7 +23,12 @@ class Model:
         return self.scene.state
 
     def apply(self, update: Update) -> None:
-        if isinstance(update, Count):
+        if isinstance(update, Start):
+            self.can_change_roster = update.protocol > 1
+        if isinstance(update, Retold):
+            for notice in update.notices:
+                self.apply(notice)
+        elif isinstance(update, Count):
             self.scene = replace(self.scene, count=update.word)
         else:
             self.scene = self.scene.after(update.ask if isinstance(update, Turn) else update)

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from p2p_selbu.client.notices import Evening
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.terminal.width import wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.chat_log import ChatLog
 from p2p_selbu.ui.tui.controls import HELP_KEYS, PANEL_KEYS, Field, Key
-from p2p_selbu.ui.tui.draw import bars, scores
+from p2p_selbu.ui.tui.draw import bars, ending, scores
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, Span, Spot
 from p2p_selbu.ui.tui.draw.layout import MIN_HEIGHT, MIN_WIDTH, Layout
@@ -88,6 +89,10 @@ class Overlays:
     def log_page(self) -> Page:
         return Page(self.texts("tui.title.talk"), self.log.lines, top=None)
 
+    def evening_key(self, evening: Evening) -> Key:
+        lines = partial(ending.evening_page, evening, self.texts)
+        return self.opener("s", "settle", partial(Page, self.texts("tui.title.evening"), lines, 76))
+
     def score_keys(self, game: Callable[[], Game], own: Seat | None) -> list[Key]:
         def sheet() -> Page:
             title, widest = self.texts("tui.title.sheet"), max(76, 11 + 18 * len(game().players))
@@ -137,7 +142,7 @@ class Overlays:
             lines = self.log.glimpse(box.h - len(urgent), besides=[text for text, _ in told])
             canvas.lines(Box(box.x, box.bottom - len(lines), box.w, len(lines)), lines)
             return
-        side, rows = plan.sidebar, len(scene.game.players) + 2
+        side, rows = plan.sidebar, len(scores.present(scene.game)) + 2
         inner = canvas.panel(Box(side.x, side.y, side.w, rows), self.texts("tui.title.standings"))
         scores.standings(canvas, inner, scene.game, scene.seat)
         self.paint_log(canvas, Box(side.x, side.y + rows, side.w, side.h - rows))

@@ -7,8 +7,21 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from p2p_selbu.client.notices import Answered, CatchingUp, Lesson, Notice
-from p2p_selbu.game.events import Adjusted, Bid, Bids, Committed, Deal, Out, Play, Result, Score, Start, Trick
+from p2p_selbu.client.notices import Answered, CatchingUp, End, Lesson, Notice
+from p2p_selbu.game.events import (
+    Adjusted,
+    Bid,
+    Bids,
+    Committed,
+    Deal,
+    Out,
+    Play,
+    Result,
+    Score,
+    Seated,
+    Start,
+    Trick,
+)
 from p2p_selbu.game.rules import MAX_CLASSIC_SEATS
 from p2p_selbu.game.view import Ask
 
@@ -33,7 +46,14 @@ class Turn:
     ends: float | None
 
 
-Update = Notice | Count | Turn
+@dataclass(frozen=True, slots=True)
+class Retold:
+    """The whole game, told again from its `Start`. It is shown in one step, so that nothing flickers."""
+
+    notices: tuple[Notice, ...]
+
+
+Update = Notice | Count | Turn | Retold
 
 
 class Pacer:
@@ -44,6 +64,7 @@ class Pacer:
         self._start: Start | None = None
         self._last: Update | None = None  # the newest update that changes the picture
         self._turn: Turn | None = None  # queued and not yet shown
+        self._retold: list[Notice] = []  # held back until it is whole
         self._catching_up = False
         self._own_move = False
         self._shown_at = float("-inf")
@@ -53,9 +74,17 @@ class Pacer:
     def is_behind(self) -> bool:
         return len(self._queue) > _LONG_QUEUE
 
+    def holds(self, kind: type) -> bool:
+        return any(isinstance(each, kind) for each in (*self._retold, *(update for _, update in self._queue)))
+
     def add(self, notice: Notice, now: float) -> None:
         if isinstance(notice, Answered | Start | Out | Result):
             self.withdraw_turn()
+        if self._retold and (notice == CatchingUp(False) or isinstance(notice, Ask | End)):
+            self._add_retold()
+        if self._retold or (isinstance(notice, Start) and self._start and self._catching_up):
+            self._retold.append(notice)
+            return
         match notice:
             case Start():
                 self._start, self._last = notice, None
@@ -104,6 +133,15 @@ class Pacer:
             self._queue = deque(item for item in self._queue if item[1] is not self._turn)
             self._turn = None
 
+    def _add_retold(self) -> None:
+        """Between two rounds it follows a change of roster, and what came before it keeps its pauses."""
+        retold, self._retold = Retold(tuple(self._retold)), []
+        self._start = [each for each in retold.notices if isinstance(each, Start)][-1]
+        if not isinstance(self._last, Score | Out | Seated):
+            self.catch_up()
+        self._queue.append((self._pause_before(retold), retold))
+        self._last = retold
+
     def _add_turn(self, ask: Ask, now: float) -> None:
         clock = self._start.rules.turn_seconds if self._start else None
         self._turn = Turn(ask, now + clock if clock else None)
@@ -130,7 +168,9 @@ class Pacer:
                 return TRICK_STAYS
             case Bids(), Play() | Adjusted() | Turn() | Lesson(waits=False):
                 return 1.8
-            case Score() | Out(), Deal() | Result() | Out():
+            case (Score() | Out() | Seated(), Deal() | Result()) | (Score(), Out() | Seated() | Retold()):
+                return 2.6
+            case (Out(), Out()) | (Out(why="knockout"), Retold()):
                 return 2.6
             case Count(), Bids():
                 return 0.35
@@ -148,4 +188,6 @@ class Pacer:
 
 
 def _changes_picture(update: Update) -> bool:
-    return isinstance(update, Deal | Committed | Count | Bid | Bids | Adjusted | Play | Trick | Score | Out)
+    return isinstance(
+        update, Deal | Committed | Count | Bid | Bids | Adjusted | Play | Trick | Score | Out | Seated
+    )

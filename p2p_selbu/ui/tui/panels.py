@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from p2p_selbu.game.events import Seat
-from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
@@ -14,6 +13,7 @@ from p2p_selbu.ui.tui.controls import Key
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, line_width
 from p2p_selbu.ui.tui.draw.chart import chart
+from p2p_selbu.ui.tui.draw.scores import present, ranked
 
 
 @dataclass
@@ -86,6 +86,7 @@ class Menu:
     intro: str = ""
     about_rows: int = 0
     cursor: int = 0
+    keeps_selection: bool = False  # its Enter leaves the chosen bid or card as it is
     _first: int = 0  # the top row, where they do not all fit
 
     def keys(self, texts: Texts) -> list[Key]:
@@ -159,11 +160,11 @@ class Chart:
     def paint(self, canvas: Canvas, room: Box) -> Box:
         box = room.centred(min(room.w, 130), min(room.h, 40))
         game = self.game()
-        chart(canvas, canvas.panel(box, self.title), game, self.followed % len(game.players))
+        chart(canvas, canvas.panel(box, self.title), game, self.followed % len(present(game)))
         return box
 
     def _follow(self, step: int) -> None:
-        seats = [standing.seat for standing in ranking(self.game())]
+        seats = [standing.seat for standing in ranked(self.game())]
         self.followed = seats[(seats.index(self.followed % len(seats)) + step) % len(seats)]
 
 

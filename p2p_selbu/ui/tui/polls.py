@@ -23,10 +23,8 @@ class Polls:
         self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
 
     def log(self, vote: Voted) -> None:
-        scene, texts = self._model.scene, self._texts
-        names = describe.names(vote.without, scene.game, texts, scene.seat)
-        text = describe.about(vote.seat, "describe.voted", scene.game, texts, scene.seat, names=names)
-        self._overlays.log.add(Entry(text))
+        scene = self._model.scene
+        self._overlays.log.add(Entry(describe.voted(vote, scene.game, self._texts, scene.seat)))
 
     def standing(self) -> list[str]:
         """Who is awaited, and who has voted. Someone who reaches nobody is not invited to vote."""
@@ -37,35 +35,54 @@ class Polls:
             address = [texts("tui.alone.address", address=state.listening.address)] if state.listening else []
             return [texts("tui.alone"), " ".join([*address, texts("tui.alone.pause")])]
         parts = [texts("describe.waiting", names=describe.names(state.missing, scene.game, texts))]
-        if voters := [vote.seat for vote in state.votes if set(vote.without) & set(state.missing)]:
-            parts.append(
-                texts("tui.waiting.votes", names=describe.names(voters, scene.game, texts, scene.seat))
-            )
-        if state.holds_seat and scene.seat not in voters:
+        for key, stand_in in ("tui.waiting.stand-in", True), ("tui.waiting.votes", False):
+            if voters := self._voters(set(state.missing), stand_in):
+                parts.append(texts(key, names=voters))
+        has_voted = any(
+            vote.seat == scene.seat and set(vote.without) & set(state.missing) for vote in state.votes
+        )
+        if state.holds_seat and not has_voted:
             parts.append(texts("tui.waiting.vote"))
         return [" ".join(parts)]
 
     def vote_menu(self) -> Menu:
         # The list is fixed while it is open, so that Enter cannot land on somebody else.
-        return self._menu("tui.vote.intro", self._model.state.missing, self._ask_or_vote)
+        missing, owners = self._model.state.missing, self._model.scene.game.owners
+        people = [seat for seat in missing if owners[seat] is None and self._model.can_change_roster]
+        votes = [*(Drop(seat, stand_in=True) for seat in people), *map(Drop, missing)]
+        return self._menu("tui.vote.intro.stand-in" if people else "tui.vote.intro", votes, self._ask_or_vote)
 
-    def _menu(self, intro: str, seats: Sequence[Seat], vote: Callable[[Seat], None]) -> Menu:
+    def _menu(self, intro: str, votes: Sequence[Drop], cast: Callable[[Drop], object]) -> Menu:
         overlays, texts, players = self._overlays, self._texts, self._model.scene.game.players
-        items = [
+
+        def item(vote: Drop) -> Item:
+            label = texts("tui.vote.stand-in" if vote.stand_in else "tui.vote.drop", name=players[vote.seat])
+            voters = self._voters({vote.seat}, vote.stand_in)
+            return Item(
+                label, overlays.then(partial(cast, vote)), voters and texts("tui.vote.by", names=voters)
+            )
+
+        others = (
             Item(texts("tui.vote.wait"), overlays.close_panel),
             Item(texts("tui.menu.pause"), self._pause),
-        ]
-        items += [
-            Item(texts("tui.vote.drop", name=players[seat]), overlays.then(partial(vote, seat)))
-            for seat in seats
-        ]
-        return Menu(texts("tui.vote.title"), lambda: items, texts(intro))
+        )
+        return Menu(texts("tui.vote.title"), lambda: [*others, *map(item, votes)], texts(intro))
 
-    def _ask_or_vote(self, seat: Seat) -> None:
-        if risk := self._model.state.drop_risk:
-            self._overlays.show(self._menu(f"vote.{risk}", [seat], lambda seat: self._send(Drop(seat))))
+    def _voters(self, seats: set[Seat], stand_in: bool) -> str:
+        scene = self._model.scene
+        votes = (
+            vote for vote in scene.state.votes if vote.stand_in == stand_in and seats & set(vote.without)
+        )
+        return describe.names((vote.seat for vote in votes), scene.game, self._texts, scene.seat)
+
+    def _ask_or_vote(self, vote: Drop) -> None:
+        risk = self._model.state.drop_risk
+        if vote.stand_in and risk == "ends":  # the seat stays in, but we are then no majority
+            risk = "splits"
+        if risk:
+            self._overlays.show(self._menu(f"vote.{risk}", [vote], self._send))
         else:
-            self._send(Drop(seat))
+            self._send(vote)
 
     def sjobaep_menu(self) -> Menu:
         scene = self._model.scene

@@ -2,10 +2,11 @@
 
 from p2p_selbu.client.notices import RematchAnswers
 from p2p_selbu.game.view import Ask, Move
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import first_fitting
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.canvas import Line, line_width
+from p2p_selbu.ui.tui.draw.canvas import Line, Span, line_width
 from p2p_selbu.ui.tui.scene import Scene
 
 
@@ -25,6 +26,7 @@ def line(scene: Scene, is_asked: bool, cursor: Move | None, room: int, texts: Te
     if (score := scene.score) and scene.seat is not None and score.bids[scene.seat] is not None:
         seat = scene.seat
         key, ink = ("tui.prompt.made", inks.GOOD) if score.made(seat) else ("tui.prompt.missed", inks.TEXT)
+        key = "tui.prompt.charged" if seat in score.charged else key
         return [(texts(key, bid=score.bids[seat], tricks=score.tricks[seat], points=score.points[seat]), ink)]
     others = [scene.game.players[seat] for seat in scene.owing if seat != scene.seat]
     if round_ is None or not others or scene.finished:
@@ -46,6 +48,8 @@ def bid_guide(scene: Scene, cursor: Move | None, texts: Texts) -> list[str]:
     round_, lines = scene.round, [texts("tui.guide.bid")]
     if isinstance(cursor, int):
         lines = [texts("tui.guide.confirm", bid=cursor, points=scene.game.rules.points(cursor, cursor))]
+    if scene.seat in scene.game.charged:
+        lines = [texts("tui.guide.charged")]
     if round_ and round_.hooked_bid is not None:
         lines.append(texts("tui.guide.hooked", bid=round_.hooked_bid))
     return lines
@@ -58,5 +62,11 @@ def rematch(answers: RematchAnswers, texts: Texts) -> str:
     return " ".join(parts) if answers.yes or answers.no else ""
 
 
-def onlooker(scene: Scene, texts: Texts) -> str:
-    return texts("tui.watching" if scene.seat is None else "tui.watching.out")
+def onlooker(scene: Scene, texts: Texts) -> Span:
+    """What stands in place of the hand for someone who holds no seat."""
+    if held := scene.state.held:
+        return describe.seat_held(held, texts), inks.GOLD
+    if own := next((knock for knock in scene.state.knocks if knock.is_ours), None):
+        return describe.knock(own, texts), inks.GOLD
+    is_out = scene.seat is not None and scene.game.why_out(scene.seat)
+    return texts("tui.watching.out" if is_out else "tui.watching"), inks.QUIET

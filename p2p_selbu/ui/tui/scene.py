@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from p2p_selbu.client.notices import Notice
 from p2p_selbu.client.state import ClientState
-from p2p_selbu.game.events import Bids, Call, Deal, Out, Play, Score, Seat, Start, Trick
+from p2p_selbu.game.events import Bids, Call, Charged, Deal, Out, Play, Score, Seat, Seated, Start, Trick
 from p2p_selbu.game.round import Round, Taken
 from p2p_selbu.game.state import Game
 from p2p_selbu.game.view import Ask, View
@@ -19,7 +19,7 @@ class Scene:
     finished: Taken | None = None  # a trick that still lies on the table
     score: Score | None = None  # until the next deal
     calls: tuple[Call, ...] = ()  # what the finished trick or the score caused
-    gone: tuple[Out, ...] = ()  # who went out since the last deal
+    changes: tuple[Out | Charged | Seated, ...] = ()  # who came and went since the last deal
     count: int = 0  # how far "én, to, tre!" has come
 
     @property
@@ -55,10 +55,10 @@ class Scene:
         match notice:
             case Start() | Deal():
                 return Scene(state, round_)
-            case Out() if self.score is None:
-                return Scene(state, gone=(*self.gone, notice))
-            case Out():
-                return replace(scene, gone=(*self.gone, notice))
+            case Out() if self.score:
+                return replace(scene, changes=(*self.changes, notice))
+            case Out() | Charged() | Seated():
+                return Scene(state, changes=(*self.changes, notice))
             case Bids():
                 return replace(scene, count=0)
             case Play() | Ask():

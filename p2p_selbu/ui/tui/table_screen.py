@@ -2,26 +2,29 @@
 
 import math
 import time
+from dataclasses import replace
 from functools import partial
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.errors import AmbiguousCard, Problem
-from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Start
+from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Score, Seated, Start
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui import describe, hints
-from p2p_selbu.ui.tui import prompts
+from p2p_selbu.ui.terminal.width import wrap
+from p2p_selbu.ui.tui import leaving, prompts
 from p2p_selbu.ui.tui.chat_log import Entry, entry_for
 from p2p_selbu.ui.tui.controls import Key, Press
-from p2p_selbu.ui.tui.draw import hands
+from p2p_selbu.ui.tui.draw import hands, scores
 from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.canvas import Action, Canvas, Span
+from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Span
 from p2p_selbu.ui.tui.draw.layout import layout
 from p2p_selbu.ui.tui.draw.seats import LiveDetails, clock
 from p2p_selbu.ui.tui.draw.table import table
+from p2p_selbu.ui.tui.knocks import Knocks
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays import Overlays
-from p2p_selbu.ui.tui.pace import Turn, Update
+from p2p_selbu.ui.tui.pace import Retold, Turn, Update
 from p2p_selbu.ui.tui.panels import Item
 from p2p_selbu.ui.tui.polls import Polls
 from p2p_selbu.ui.tui.scene import Scene
@@ -40,6 +43,7 @@ class TableScreen:
         self._looking_back = False
         self.is_decided = False  # the game has ended, though the screen has not come so far
         self._polls = Polls(model, overlays, pause)
+        self.knocks = Knocks(model, overlays)
 
     @property
     def scene(self) -> Scene:
@@ -97,11 +101,17 @@ class TableScreen:
                     self._selection.select(update.move)
             case notices.Voted() if update.without and update not in before.votes:
                 self._polls.log(update)
-            case Out() if update.why != "knockout":
+            case notices.Knocks():
+                self.knocks.log(before.knocks)
+            case notices.Going(how=None) if before.going:
+                overlays.note = describe.going(update, texts), inks.TEXT
+            case Out() if update.why != "knockout" and not update.is_retired:
                 overlays.note = describe.out(update, self.scene.game, texts, self.scene.seat), inks.ALARM
+            case Seated() | Score() if overlays.note and overlays.note[1] == inks.ALARM:
+                overlays.note = None  # it said who is out, which is no longer news
         if isinstance(update, GameEvent):
             overlays.log.add(entry_for(update, self.scene, texts))
-        if isinstance(update, Start | Deal | Out | Result):
+        if isinstance(update, Start | Retold | Deal | Out | Result):
             self._looking_back = False
 
     def is_early(self, press: Press) -> bool:
@@ -141,6 +151,8 @@ class TableScreen:
         """Those for everything else that a seat can do. None of them is a rank or a suit."""
         overlays, state, game = self._overlays, self._model.state, self.scene.game
         keys = [overlays.key("l", "last", self._look_back)]
+        if not self.is_decided and state.held and not state.held.is_asked_for:
+            keys.insert(0, overlays.key("b", "manual", self._take_seat))
         if self.is_decided or not state.holds_seat:
             return keys
         if state.missing:
@@ -150,6 +162,8 @@ class TableScreen:
         hint = overlays.key("i", "hint", self._want_hint)
         if state.is_tutorial:
             return [*keys, hint]
+        if state.going:
+            return [overlays.key("b", "stay", partial(leaving.ask_to_stay, self._model, overlays)), *keys]
         if state.auto or self.standing_in:
             # No card is asked for meanwhile, so `a` is free.
             bot = Key(("b", "a"), self._toggle_auto, self._texts("tui.key.manual"))
@@ -169,8 +183,8 @@ class TableScreen:
         ask, left = self._ask if self.is_asked else None, self.seconds_left
         if ask:
             self._shown_at = min(self._shown_at, time.monotonic())
-        plan = layout(canvas.box.w, canvas.box.h, len(scene.game.players))
-        shuffled = None if scene.round or scene.gone else 0.0
+        plan = layout(canvas.box.w, canvas.box.h, len(scores.present(scene.game)))
+        shuffled = None if scene.round or scene.changes else 0.0
         if state.shuffling:
             shuffled = min(1, state.shuffling.done / max(state.shuffling.of, 1))
         details = LiveDetails(shuffled, None if left is None else math.ceil(left), self._looking_back)
@@ -180,7 +194,7 @@ class TableScreen:
         choice = hands.Choice(ask.legal if ask else (), self._cursor, self._click)
         coming = scene.game.hand_sizes[len(scene.game.sheet) :]
         if not state.holds_seat:
-            canvas.centre(plan.hand.row(plan.hand.h // 2), (prompts.onlooker(scene, texts), inks.QUIET))
+            self._paint_onlooker(canvas, plan.hand)
         elif coming and shuffled is not None:
             hands.face_down(canvas, plan.hand, coming[0], shuffled)
         elif scene.round:
@@ -193,6 +207,11 @@ class TableScreen:
         else:
             line = prompts.line(scene, ask is not None, self._cursor, plan.prompt.w, texts)
             canvas.centre(plan.prompt, *line)
+        # A knock gets the last row of the notes, unless a refusal needs the only one.
+        knock = None if self.is_decided else self.knocks.line(plan.notes.w)
+        if knock and (plan.notes.h > 1 or self._overlays.note is None):
+            canvas.spot(canvas.centre(plan.notes.row(plan.notes.h - 1), knock), self.knocks.open_menu)
+            plan = replace(plan, notes=plan.notes._replace(h=plan.notes.h - 1))
         self._overlays.paint_beside(canvas, plan, scene, self._notes())
 
     def badge(self) -> list[Span]:
@@ -205,12 +224,26 @@ class TableScreen:
             *([] if left is None else [clock(math.ceil(left), self._texts)]),
         ]
 
+    def _paint_onlooker(self, canvas: Canvas, box: Box) -> None:
+        text, ink = prompts.onlooker(self.scene, self._texts)
+        lines, held = wrap(text, box.w - 4)[: box.h], self._model.state.held
+        for offset, line in enumerate(lines, (box.h - len(lines)) // 2):
+            canvas.centre(box.row(offset), (line, ink))
+        if held and not (held.is_asked_for or self.is_decided):
+            button = f" {self._texts('tui.held.button')} ", inks.CHOSEN
+            canvas.spot(canvas.centre(box.row((box.h + 1) // 2), button), self._take_seat)
+
+    def _take_seat(self) -> None:
+        self._send(commands.TakeSeat())
+
     def _notes(self) -> list[Span]:
         state, texts = self._model.state, self._texts
         notes: list[Span] = []
         if state.waiting:
             notes += [(line, inks.BAD) for line in self._polls.standing()]
-        if (state.auto or self.standing_in) and state.holds_seat:
+        if state.going and not self.is_decided:
+            notes.append((f"{describe.going(state.going, texts)} {texts('tui.going.stay')}", inks.GOLD))
+        elif (state.auto or self.standing_in) and state.holds_seat:
             notes.append((texts("tui.auto.done" if self.is_decided else "tui.auto"), inks.GOLD))
         elif state.hint:
             notes += [(line, inks.GOOD) for line in hints.lines(state.hint, texts)]

@@ -59,8 +59,8 @@ class Player:
         self.look()
         self.now = max(self.now, time.monotonic())
 
-    def look(self):
-        canvas = Canvas(80, 24, colour=True)
+    def look(self, size=(80, 24)):
+        canvas = Canvas(*size, colour=True)
         self.live.paint(canvas)
         return "\n".join("".join(row) for row in canvas.cells)
 

@@ -3,12 +3,13 @@
 import random
 from dataclasses import replace
 
-from p2p_selbu.client.notices import Lobby
+from p2p_selbu.client.notices import CatchingUp, Lobby
 from p2p_selbu.game import engine
 from p2p_selbu.game.cards import BY_CODE, DECK
-from p2p_selbu.game.events import Committed, Deal, Score, Start
+from p2p_selbu.game.events import Charged, Committed, Deal, Out, Score, Seated, Start
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.state import Game
+from p2p_selbu.game.story import retold
 from p2p_selbu.game.trick import draw_trump, legal_cards
 from p2p_selbu.game.view import View
 
@@ -39,7 +40,8 @@ def lobby(players=NAMES[:2], *, you=0, bots=None, starts_at=None, password=False
     return Lobby(players, bots, HouseRules(**rules), "7F3K-92QD", "192.168.1.23", you, starts_at, password)
 
 
-def whole_game(opening, seed=1):
+def whole_game(opening, seed=1, changes=lambda game: ()):
+    """`changes` gives the events that come before a deal."""
     rng = random.Random(seed)
     events, game = [opening], Game.begin(opening)
 
@@ -49,6 +51,7 @@ def whole_game(opening, seed=1):
         game = game.after(*more)
 
     while not game.is_over:
+        tell(*changes(game))
         dealt = engine.deal(game, draw_trump(game.rules.trump, rng.randrange))
         deck = rng.sample(DECK, len(DECK))
         hands = {seat: sorted(deck.pop() for _ in range(dealt.cards)) for seat in game.seats}
@@ -73,6 +76,35 @@ def whole_game(opening, seed=1):
         tell(*engine.score(game, game.seats))
     tell(*engine.finish(game))
     return events
+
+
+def comings_and_goings(game):
+    """For six rounds at a table of four or more, where seat 0 runs the bot in seat 3."""
+    number, totals = len(game.sheet) + 1, game.totals
+    lowest = min(totals[seat] for seat in game.seats)
+    return {
+        2: [Seated(len(totals), "Sent", None, lowest, 2, "late")],
+        3: [Out(1, "voted"), Seated(1, game.players[1], "normal", totals[1], 3, "stand-in", owner=0)],
+        4: [Seated(2, "Venn", None, totals[2], 4, "friend", before=game.players[2])],
+        5: [Out(3, "voted"), Charged(0, 3)],
+        6: [Out(2, "left", is_retired=True)],
+    }.get(number, ())
+
+
+def changing_game(seats=4, seed=1, **more):
+    opening = start(seats, owners=(None, None, None, 0, *[None] * (seats - 4)), max_cards=3, **more)
+    return whole_game(replace(opening, protocol=2), seed, comings_and_goings)
+
+
+def as_told_live(events):
+    """With the story told again before each change of roster."""
+    told, game = [], Game.begin(events[0])
+    for at, event in enumerate(events):
+        game = game.after(event)
+        if isinstance(event, Seated) or (isinstance(event, Out) and event.is_retired):
+            told += [CatchingUp(True), *(retold(old, game) for old in events[:at]), CatchingUp(False)]
+        told.append(event)
+    return told
 
 
 def scored(*totals):

@@ -43,7 +43,8 @@ def of_35_rounds():
 def test_the_gap_is_to_whoever_led_after_each_round_among_those_still_playing():
     events = [*scored((30, 0, 10), (30, 11, 21)), Out(0, "left")]
     events.append(Score(3, (None, 1, 1), (None, 1, 0), (None, 11, 0), (30, 22, 21)))
-    assert gaps(view_after(events).game) == [[0, 0, 0], [0, 30, 19, 0], [0, 20, 9, 1]]
+    lines = [list(line.values()) for line in gaps(view_after(events).game)]
+    assert lines == [[0, 0, 0], [0, 30, 19, 0], [0, 20, 9, 1]]
 
 
 def test_each_line_ends_at_its_gap_and_name_and_the_followed_one_is_heavy():

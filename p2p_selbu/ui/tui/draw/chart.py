@@ -14,6 +14,7 @@ from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
 from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw.scores import present
 
 Cell = tuple[int, int]
 
@@ -23,21 +24,26 @@ _SIDES = {(-1, 0): 1, (1, 0): 3, (0, -1): 9, (0, 1): 27}
 _PIECES = " ─━──╾━╼━│╯┙╰┴┵┕┶┷┃┚┛┖┸┹┗┺┻│╮┑╭┬┭┍┮┯│┤┥├┼┽┝┾┿╿┦┩┞╀╃┡╄╇┃┒┓┎┰┱┏┲┳╽┧┪┟╁╅┢╆╈┃┨┫┠╂╉┣╊╋"
 
 
-def gaps(game: Game) -> list[list[int]]:
-    """By seat: the points behind the leader at the start, and after each round that the seat played."""
-    series = [[0] for _ in game.players]
-    for score in game.sheet:
+def gaps(game: Game) -> list[dict[int, int]]:
+    """By seat and round: the points behind the leader when it came, and after each round that it played."""
+    series = [{} if seat in game.late_seats else {0: 0} for seat in present(game)]
+    leading = [0]
+    for number, score in enumerate(game.sheet, 1):
         seats = [seat for seat, bid in enumerate(score.bids) if bid is not None]
-        best = max(score.totals[seat] for seat in seats)
+        leading.append(max(score.totals[seat] for seat in seats))
         for seat in seats:
-            series[seat].append(best - score.totals[seat])
+            series[seat][number] = leading[number] - score.totals[seat]
+    for each in game.seated:
+        if each.how == "late":
+            series[each.seat] = {each.round - 1: leading[each.round - 1] - each.total} | series[each.seat]
     return series
 
 
 def chart(canvas: Canvas, box: Box, game: Game, followed: Seat) -> None:
     series, rounds = gaps(game), max(len(game.sheet), 1)
     seats = range(len(series))
-    widest = max(1, *map(max, series))
+    widest = max(1, *(max(line.values()) for line in series))
+    last = [line[max(line)] for line in series]
     axis = len(str(widest)) + 3
     names = min(max(map(width, game.players)), box.w // 3, box.w - 2 * axis - rounds - 4)
     legend = names + axis + 3
@@ -59,9 +65,9 @@ def chart(canvas: Canvas, box: Box, game: Game, followed: Seat) -> None:
         canvas.write(column(number), plot.bottom, "┬", inks.FAINT)
         canvas.write(column(number), plot.bottom + 1, str(number), inks.QUIET)
 
-    points = [[(column(number), row(gap)) for number, gap in enumerate(series[seat])] for seat in seats]
+    points = [[(column(number), row(gap)) for number, gap in series[seat].items()] for seat in seats]
     weights: dict[Cell, dict[int, int]] = defaultdict(dict)
-    for seat in sorted(seats, key=lambda seat: (seat == followed, -series[seat][-1])):
+    for seat in sorted(seats, key=lambda seat: (seat == followed, -last[seat])):
         for step in pairwise(_path(points[seat], (seat + 1) / (len(seats) + 1))):
             for (x, y), (next_x, next_y) in (step, step[::-1]):
                 weights[x, y][_SIDES[next_x - x, next_y - y]] = 2 if seat == followed else 1
@@ -71,9 +77,9 @@ def chart(canvas: Canvas, box: Box, game: Game, followed: Seat) -> None:
         canvas.write(*points[seat][-1], "✗" if game.why_out(seat) else "●", _ink(seat, followed))
 
     y = box.y - 1
-    for place, seat in enumerate(sorted(seats, key=lambda seat: series[seat][-1])):
+    for place, seat in enumerate(sorted(seats, key=last.__getitem__)):
         y = min(max(y + 1, points[seat][-1][1]), plot.bottom - len(seats) + place)
-        behind = "✗" if game.why_out(seat) else str(-series[seat][-1])
+        behind = "✗" if game.why_out(seat) else str(-last[seat])
         label = f"{'◀' if seat == followed else ' '}{behind:>{axis - 1}} {game.players[seat]}"
         canvas.left(Box(plot.right + 1, y, legend - 1), (label, _ink(seat, followed)))
 

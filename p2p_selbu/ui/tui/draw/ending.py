@@ -1,18 +1,21 @@
-"""The end screen: the winner, the differences, the margin and the titles."""
+"""The end screen: the winner, the differences, the margin, the titles, and who pays whom."""
 
 from collections.abc import Sequence
 
+from p2p_selbu.client.notices import Evening
 from p2p_selbu.game.events import Result, Seat
 from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui import describe
+from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import bars, cards
+from p2p_selbu.ui.tui.draw import bars, cards, marks
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
 from p2p_selbu.ui.tui.draw.chart import chart
 from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw.lobby import run_together, running_score
 from p2p_selbu.ui.tui.draw.scores import place_label
 from p2p_selbu.ui.tui.scene import Scene
 
@@ -28,6 +31,8 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
     heads = wrap(_headline(game, result, scene.seat, texts), room.w - 4)[:2]
     rows = _differences(game, result, room.w, texts)
     below = [(line, ink) for text, ink in notes for line in wrap(text, room.w)]
+    if evening := scene.state.evening:
+        below[:0] = _payments(evening, room.w, room.h - len(heads) - 2 - len(rows) - len(below), texts)
 
     spare = room.h - len(heads) - 2 - len(rows) - len(below)
     gap = int(spare >= 2)
@@ -51,6 +56,32 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
     if graph:
         inner = canvas.panel(Box(room.x, y + len(below) + 1, room.w, graph), texts("draw.title.chart"))
         chart(canvas, inner, game, ranking(game)[0].seat)
+
+
+def _payments(evening: Evening, room: int, rows: int, texts: Texts) -> list[Span]:
+    """Who pays whom. The running score gives way first, and then the payments that do not fit."""
+    _, *paid = settlement.evening_lines(evening, texts)
+    rate = [(line, inks.QUIET) for line in wrap(paid.pop(), room)] if evening.payments else []
+    score = [(line, inks.TEXT) for line in running_score(evening, room, texts)]
+    lines = [(line, inks.GOLD) for line in run_together(paid, room, "  ")]
+    cut = [*lines[: max(rows - 1, 0)], (texts("draw.end.payments"), inks.TEXT)]
+    return next((each for each in (score + lines + rate, lines + rate, cut) if len(each) <= rows), [])
+
+
+def evening_page(evening: Evening, texts: Texts, room: int) -> list[Line]:
+    paid = settlement.payment_lines(evening.payments, texts)
+    rate = settlement.evening_lines(evening, texts)[1 + len(paid) :]
+    lines: list[Line] = []
+    for paragraph, ink in (
+        (running_score(evening, room, texts), inks.TEXT),
+        (paid, inks.GOLD),
+        (rate, inks.QUIET),
+    ):
+        lines += [
+            *([(line, ink)] for text in paragraph for line in wrap(text, room)),
+            *[()] * bool(paragraph),
+        ]
+    return lines[:-1]
 
 
 def _headline(game: Game, result: Result, own: Seat | None, texts: Texts) -> str:
@@ -88,9 +119,13 @@ def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Li
 
 
 def _note(game: Game, result: Result, seat: Seat, texts: Texts) -> str:
-    """Whether the seat won or went out, and its titles."""
+    """Whether the seat won, went out, came late or is held by a bot, and its titles."""
     words = [texts("draw.end.winner")] * (seat in result.winners)
     if out := game.why_out(seat):
         words.append(texts(f"describe.end.{out.why}"))
+    elif marks.is_held(game, seat):
+        words.append(texts("draw.seat.held"))
+    came = [each.round for each in game.seated if each.seat == seat and each.how in ("late", "friend")]
+    words += [texts("draw.end.from", round=number) for number in came[-1:]]
     titles = (texts(f"draw.call.{title.term}") for title in game.titles if title.seat == seat)
     return ", ".join([*words, *(title.rstrip("!").lower() for title in titles)])

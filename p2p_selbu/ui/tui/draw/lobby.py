@@ -1,11 +1,14 @@
 """The lobby, and the screen that comes before it."""
 
+import re
+
 from p2p_selbu.bots.levels import LEVELS
-from p2p_selbu.client.notices import Lobby
+from p2p_selbu.client.notices import Evening, Lobby
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import ACE, Card, Suit
 from p2p_selbu.game.rules import MAX_SEATS
 from p2p_selbu.ui import describe
+from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.terminal.width import first_fitting, fit, width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import cards
@@ -38,7 +41,12 @@ def lobby(canvas: Canvas, state: ClientState, texts: Texts) -> tuple[Box, Box]:
     roomy = box.h >= 30
     banner(canvas, box, texts)
     invitation = _invitation(state, state.lobby, box.w - 2, texts)
-    gap = (canvas.box.h >= 24) + roomy
+    if state.evening:
+        score = running_score(state.evening, box.w - 4, texts)
+        rows = 2 if canvas.box.h >= 24 else 1
+        score[rows - 1 :] = [fit(" ".join(score[rows - 1 :]), box.w - 2)] * (len(score) >= rows)
+        invitation += [[(line, inks.GOLD)] for line in score]
+    gap = (canvas.box.h >= 21 + max(len(invitation), 3)) + roomy
     y = box.y + BANNER_ROWS + gap
     for offset, line in enumerate(invitation):
         canvas.centre(Box(box.x + 1, y + offset, box.w - 2), *line)
@@ -69,6 +77,11 @@ def banner(canvas: Canvas, box: Box, texts: Texts) -> None:
     canvas.centre(box.row(BANNER_ROWS - 1), (texts("draw.motto"), inks.CHALK))
 
 
+def running_score(evening: Evening, room: int, texts: Texts) -> list[str]:
+    """A name stays on the line of its points."""
+    return run_together(re.split("(?<=,) ", settlement.score_line(evening, texts)), room, " ")
+
+
 def _split(box: Box, rows: int) -> tuple[Box, Box]:
     return box._replace(h=rows), Box(box.x, box.y + rows, box.w, box.h - rows)
 
@@ -97,17 +110,17 @@ def _rules(table: Lobby, box: Box, texts: Texts, *, is_roomy: bool) -> list[Line
     rows = box.h - len(length)
     lines = [line for phrase in phrases for line in wrap(phrase, box.w)]
     if len(lines) > (rows if is_roomy else 4):
-        lines = _run_together(phrases, box.w)
+        lines = run_together(phrases, box.w, " · ")
     if len(lines) > rows:
         lines[rows - 1 :] = [fit(lines[rows - 1] + " …", box.w)]
     return [*([(line, inks.STRONG)] for line in length), *([(line, inks.TEXT)] for line in lines)]
 
 
-def _run_together(phrases: list[str], room: int) -> list[str]:
+def run_together(phrases: list[str], room: int, gap: str) -> list[str]:
     """No phrase is broken that a line can hold."""
     lines: list[str] = []
     for phrase in phrases:
-        if lines and width(joined := f"{lines[-1]} · {phrase}") <= room:
+        if lines and width(joined := f"{lines[-1]}{gap}{phrase}") <= room:
             lines[-1] = joined
         else:
             lines += wrap(phrase, room)

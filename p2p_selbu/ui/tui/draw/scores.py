@@ -1,15 +1,26 @@
 """The standings and the score sheet."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from p2p_selbu.game.events import Score, Seat
-from p2p_selbu.game.standings import in_danger, ranking
+from p2p_selbu.game.standings import Standing, in_danger, ranking
 from p2p_selbu.game.state import Game
-from p2p_selbu.ui.terminal.width import pad, width
+from p2p_selbu.ui import describe
+from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw import marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span
+
+
+def present(game: Game) -> range:
+    """The seats that there are so far. A game that is told again has its latecomers' from the start."""
+    return range(len(game.players) - game.to_come)
+
+
+def ranked(game: Game) -> tuple[Standing, ...]:
+    return ranking(replace(game, players=game.players[: len(present(game))], to_come=0))
 
 
 def place_label(place: int | None) -> str:
@@ -21,7 +32,7 @@ def standings(canvas: Canvas, box: Box, game: Game, own: Seat | None) -> None:
     danger = in_danger(game)
     digits = max(3, *(len(str(total)) for total in game.totals)) + 1
     latest = min(5, box.w - max(map(width, game.players)) - digits - 6)
-    for offset, (place, seat) in zip(range(box.h), ranking(game), strict=False):
+    for offset, (place, seat) in zip(range(box.h), ranked(game), strict=False):
         row, is_in_danger = box.row(offset), danger is not None and seat in danger.seats
         ink = inks.FAINT if game.why_out(seat) else inks.STRONG if seat == own else inks.TEXT
         form = [_mark(score, seat) for score in game.sheet[-latest:]] if latest > 0 else []
@@ -35,13 +46,15 @@ def standings(canvas: Canvas, box: Box, game: Game, own: Seat | None) -> None:
 
 
 def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
-    """The names, the totals, and a row for each round. Many seats get shorter entries."""
-    seats = range(len(game.players))
+    """The names, the totals, and a row for each round, and who came when. Many seats get shorter entries."""
+    seats = present(game)
     lead = 7
     even = min(18, (room - lead) // len(seats))
     digits = max(len(str(total)) for score in game.sheet for total in score.totals) if game.sheet else 1
     with_totals = even >= 7 + digits + 1
-    columns = _columns(game.players, 7 + digits if with_totals else min(6, even), even, room - lead)
+    columns = _columns(
+        game.players[: len(seats)], 7 + digits if with_totals else min(6, even), even, room - lead
+    )
 
     def across(first: str, spans: Sequence[Span]) -> Line:
         cells = zip(spans, columns, strict=False)
@@ -56,7 +69,10 @@ def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
         texts("sheet.total"),
         [(str(total).rjust(6 + digits if with_totals else 0), inks.GOLD) for total in game.totals],
     )
-    return [lines[0], totals, *lines[1:]]
+    notes = [describe.seated(each, game, texts) for each in game.seated if each.how != "moved"]
+    notes += [texts("draw.sheet.charged")] * any(score.charged for score in game.sheet)
+    below: list[Line] = [[(line, inks.QUIET)] for note in notes for line in wrap(note, room)]
+    return [lines[0], totals, *lines[1:], *[()] * bool(below), *below]
 
 
 def _columns(names: Sequence[str], least: int, even: int, room: int) -> list[int]:
@@ -81,4 +97,5 @@ def _entry(score: Score, seat: Seat, digits: int) -> Span:
         return "", inks.FAINT
     made = score.made(seat)
     text = f"{score.bids[seat]}✓" if made else f"{score.bids[seat]}/{score.tricks[seat]}"
+    text = f"{score.bids[seat]}✗" if seat in score.charged else text
     return f"{text:<5} {score.totals[seat]:>{digits}}" if digits else text, inks.GOOD if made else inks.QUIET

@@ -56,7 +56,7 @@ def plate(canvas: Canvas, box: Box, seat: Seat, scene: Scene, texts: Texts) -> N
         why = texts(f"describe.end.{out.why}")
         canvas.left(second, (why, inks.BAD if out.why == "cheated" else inks.QUIET))
     elif scene.round and scene.round.bids:
-        _progress(canvas, second, seat, scene.round, texts)
+        _progress(canvas, second, seat, scene.round, texts, is_charged=_is_charged(seat, scene))
     elif scene.round:
         canvas.left(second, *_bidding(seat, scene.round, scene, texts))
 
@@ -153,7 +153,7 @@ def _bidding(seat: Seat, round_: Round, scene: Scene, texts: Texts) -> Line:
     return [(texts("draw.seat.thinking"), inks.QUIET)] if round_.bidder in (None, seat) else ()
 
 
-def _progress(canvas: Canvas, box: Box, seat: Seat, round_: Round, texts: Texts) -> None:
+def _progress(canvas: Canvas, box: Box, seat: Seat, round_: Round, texts: Texts, *, is_charged: bool) -> None:
     """A bid gets its tick only when the last trick is taken: until then it can still go wrong."""
     bid, tricks = round_.bid(seat), round_.tricks(seat)
     long = [
@@ -162,7 +162,7 @@ def _progress(canvas: Canvas, box: Box, seat: Seat, round_: Round, texts: Texts)
     ]  # fmt: skip
     short = [(texts("draw.seat.short", tricks=tricks, bid=bid), inks.STRONG)]
     canvas.left(box, *fitting_line(box.w - 1, long, short))
-    if round_.is_bust(seat):
+    if round_.is_bust(seat) or is_charged:
         canvas.right(box, ("✗", inks.BAD))
     elif not round_.tricks_left:
         canvas.right(box, ("✓", inks.GOOD))
@@ -172,11 +172,17 @@ def _standing_words(seat: Seat, scene: Scene, texts: Texts) -> list[str]:
     game, round_, own = scene.game, scene.round, scene.seat
     words = [texts("describe.you")] if seat == own else []
     words += [texts("draw.seat.bot-plays")] * (seat in scene.state.bot_playing)
+    words += [texts("draw.seat.held")] * marks.is_held(game, seat)
+    words += [texts("draw.seat.charged")] * _is_charged(seat, scene)
     if any(title.term == "sjobaep" and title.seat == seat for title in game.titles):
         words.append("sjøbæp")
     if round_ and own is not None and own in round_.seats and not scene.state.is_tutorial:
         words += ["pos"] * (seat == round_.pos(own)) + ["anti-pos"] * (seat == round_.anti_pos(own))
-    return words + ["bot"] * (game.owners[seat] is not None)
+    return words + ["bot"] * (seat not in game.people)
+
+
+def _is_charged(seat: Seat, scene: Scene) -> bool:
+    return seat in (scene.score or scene.game).charged
 
 
 def _point_at(canvas: Canvas, card: Box, arrows: str, ink: Ink) -> None:

@@ -1,6 +1,7 @@
 """The table: the felt, the seats around it, and what is said in its middle."""
 
 from p2p_selbu.game.cards import Suit
+from p2p_selbu.game.events import Charged, Out, Seated
 from p2p_selbu.game.round import Round, balance
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import fit, width, wrap
@@ -30,7 +31,9 @@ def table(canvas: Canvas, plan: Layout, scene: Scene, details: LiveDetails, text
         seats.tag(canvas, place, seat, scene, details, texts)
         seats.laid(canvas, place, seat, scene, details, texts)
     # The points of a seat at an end are wider than its card.
-    _middle(canvas, plan.middle.inset(2) if scene.score else plan.middle, scene, details, texts)
+    middle = plan.middle.inset(2) if scene.score else plan.middle
+    is_bare = scene.changes and not (scene.round or details.looking_back)
+    _middle(canvas, plan.felt.inset(3, 1) if is_bare else middle, scene, details, texts)
     if details.shuffled is not None:
         done = round(details.shuffled * _BAR)
         label = texts("draw.shuffling") + " ", inks.QUIET
@@ -98,8 +101,8 @@ def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[L
         ]
     if scene.finished:
         return [_taker(scene, scene.finished.winner, room, texts), *calls]
-    if scene.gone:
-        told = " ".join(describe.out(out, scene.game, texts, scene.seat) for out in scene.gone)
+    if scene.changes:
+        told = " ".join(_change(change, scene, texts) for change in scene.changes)
         return [[(line, inks.STRONG)] for line in wrap(told, room)]
     if round_ is None:
         shown = scene.state.table_code
@@ -119,6 +122,15 @@ def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[L
     trick = texts("draw.trick", trick=len(round_.taken) + 1, of=round_.cards), inks.CHALK
     led = [] if round_.led is None else [(" · " + texts("draw.suit-led", suit=round_.led), inks.TEXT)]
     return calls or [fitting_line(room, [trick, *led], [trick])]
+
+
+def _change(change: Out | Charged | Seated, scene: Scene, texts: Texts) -> str:
+    match change:
+        case Out():
+            return describe.out(change, scene.game, texts, scene.seat)
+        case Charged():
+            return describe.charged(change, scene.game, texts, scene.seat)
+    return describe.seated(change, scene.game, texts, scene.seat)
 
 
 def _taker(scene: Scene, winner: int, room: int, texts: Texts) -> Line:
