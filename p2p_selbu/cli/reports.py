@@ -158,24 +158,14 @@ def verify(
     home: Home = None,
     lang: Lang = None,
 ) -> None:
-    from p2p_selbu.ui import describe
+    from p2p_selbu.ui.reports import verification
 
     texts = console.texts(lang, home)
     record = _read(file, texts)
     if json:
         _print_end(record, file)
-        return
-    game = record.game
-    print(texts("cli.sound", count=len(game.sheet), players=texts.listed(game.players)))
-    phrases = describe.house_rules(game.rules, texts, len(game.players))
-    print(texts("cli.house-rules", rules="; ".join(phrases)))
-    for out in game.out:
-        print(describe.out(out, game, texts))
-    if record.disputed:
-        print(texts("record.disputed", names=texts.listed(record.disputed)))
-    for line in describe.ending(game, texts):
-        print(line)
-    print(texts("cli.hash", hash=record.hash))
+    else:
+        print(*verification.lines(record, texts), sep="\n")
 
 
 def _file_to_replay(typed: str | None, home: Path | None, texts: Texts) -> Path:
@@ -205,10 +195,7 @@ def _read(file: Path, texts: Texts) -> "Record":
 def _print_end(record: "Record", file: Path) -> None:
     from p2p_selbu.store.home import real_path
     from p2p_selbu.ui.jsonl import writer
+    from p2p_selbu.ui.reports import verification
 
-    game = record.game
-    assert game.result
-    end = writer.end(game.result, record.hash, str(real_path(file.absolute())))
     console.use_utf8()
-    outs = [writer.out(out) for out in game.out]
-    print(writer.line(end | {"players": game.players, "out": outs, "disputed": record.disputed}))
+    print(writer.line(verification.as_json(record, str(real_path(file.absolute())))))

@@ -105,7 +105,7 @@ def score(game: Game, unlucky: Sequence[Seat]) -> list[GameEvent]:
     scored = Score(
         round_.number, round_.bids, _by_seat(game, tricks), _by_seat(game, points), totals, charged
     )
-    return [scored, *talk.at_score(round_), *_knockouts(game.after(scored), unlucky)]
+    return [scored, *talk.at_score(round_, charged), *_knockouts(game.after(scored), unlucky)]
 
 
 def charge(game: Game, outs: Sequence[Out]) -> list[Charged]:

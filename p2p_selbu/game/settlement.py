@@ -30,8 +30,11 @@ def evening_start(starts: Sequence[int]) -> int:
 
 
 def points_won(game: Game) -> dict[Seat, Fraction]:
-    """What each person has won in a finished game, or owes if it is negative. The sum is zero."""
-    people = [seat for seat, owner in enumerate(game.owners) if owner is None]
+    """What each person has won in a finished game, or owes if it is negative. The sum is zero.
+
+    A seat is settled once, with its last person, also if a bot held it for them.
+    """
+    people = game.people
     gone = {out.seat for out in game.out if out.why != "knockout"}
     stayed = [seat for seat in people if seat not in gone]
     # As in the game itself, the knocked-out cannot win while another person is still in.
@@ -49,14 +52,14 @@ def points_won(game: Game) -> dict[Seat, Fraction]:
 
 
 def _behind_when_gone(game: Game, seat: Seat, people: Sequence[Seat]) -> int:
-    """How far the seat was behind the best person in the last round that it finished."""
-    for score in reversed(game.sheet):
-        if score.bids[seat] is not None:
-            return (
-                max(score.totals[each] for each in people if score.bids[each] is not None)
-                - score.totals[seat]
-            )
-    return 0
+    """How far the seat was behind the best person after its last round, or on coming if it had none."""
+    came = {each.seat: each.round for each in game.seated if each.how == "late"}
+    finished = (score.round for score in game.sheet if score.bids[seat] is not None)
+    if not (last := max(finished, default=came.get(seat, 1) - 1)):
+        return 0
+    score = game.sheet[last - 1]
+    best = max((score.totals[each] for each in people if score.bids[each] is not None), default=None)
+    return 0 if best is None else max(0, best - game.totals[seat])
 
 
 def in_ore(points: Mapping[str, Fraction], rate: Fraction) -> dict[str, int]:

@@ -47,7 +47,7 @@ def ranking(game: Game) -> tuple[Standing, ...]:
         group = _STILL_IN if out is None else _KNOCKED_OUT if out.why == "knockout" else _NOT_RANKED
         return group, -game.totals[seat]
 
-    seats = sorted(range(len(game.players)), key=rank)
+    seats = sorted(game.seats_so_far, key=rank)
     ranks = [rank(seat) for seat in seats]
     return tuple(
         Standing(None if each[0] == _NOT_RANKED else ranks.index(each) + 1, seat)

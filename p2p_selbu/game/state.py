@@ -59,17 +59,32 @@ class Game:
     def seats(self) -> tuple[Seat, ...]:
         """Those still in."""
         gone = {out.seat for out in self.out}
-        return tuple(seat for seat in range(len(self.players) - self.to_come) if seat not in gone)
+        return tuple(seat for seat in self.seats_so_far if seat not in gone)
+
+    @property
+    def seats_so_far(self) -> range:
+        """Those still in and those who are out, but not those who have yet to come."""
+        return range(len(self.players) - self.to_come)
+
+    @property
+    def starters(self) -> int:
+        """How many began the game. The order of its rounds follows from this number."""
+        return len(self.players) - self.late
+
+    @property
+    def roster_changed(self) -> bool:
+        """Whether anyone came late, retired or gave up a seat. Merely going out is no such change."""
+        return bool(self.seated) or any(out.is_retired for out in self.out)
 
     @property
     def people(self) -> tuple[Seat, ...]:
         """The seats that are a person's, also while a bot holds one for them."""
         held = {each.seat for each in self.seated if each.how in ("bot", "stand-in")}
-        return tuple(seat for seat, owner in enumerate(self.owners) if owner is None or seat in held)
+        return tuple(seat for seat in self.seats_so_far if self.owners[seat] is None or seat in held)
 
     @property
     def late_seats(self) -> range:
-        return range(len(self.players) - self.late, len(self.players))
+        return range(self.starters, len(self.players))
 
     @property
     def order(self) -> tuple[Seat, ...]:

@@ -19,11 +19,12 @@ def after_trick(round_: Round) -> list[Call]:
     return calls
 
 
-def at_score(round_: Round) -> list[Call]:
-    if made := [Call("staa", seat) for seat in round_.seats if round_.needs(seat) == 0]:
-        return made
+def at_score(round_: Round, charged: Sequence[Seat] = ()) -> list[Call]:
+    """The charged score a miss whatever they did, so they get neither a stå nor a perfect vri."""
+    if made := [seat for seat in round_.seats if round_.needs(seat) == 0]:
+        return [Call("staa", seat) for seat in made if seat not in charged]
     vri = perfect_vri(round_)
-    return [Call("flat-out")] + ([] if vri is None else [Call("perfect-vri", vri)])
+    return [Call("flat-out")] + ([] if vri is None or vri in charged else [Call("perfect-vri", vri)])
 
 
 def at_end(sheet: Sequence[Score], seats: Iterable[Seat]) -> list[Call]:

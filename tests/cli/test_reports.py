@@ -10,8 +10,10 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Out
 from p2p_selbu.net.discovery import lan as discovery
 from p2p_selbu.store import records
+from p2p_selbu.store.history import games as history
 from p2p_selbu.ui.reports import rulebook
 from tests.cli import program
+from tests.game.changing import party
 from tests.game.playing import play_game
 from tests.protocol.playing import record_bytes
 
@@ -45,6 +47,45 @@ def test_verify_says_who_went_out_and_why(selbu, monkeypatch):
         {"seat": 1, "why": "cheated", "offence": "revoke"},
         {"seat": 2, "why": "voted"},
     ]
+
+
+def test_verify_says_who_held_which_seat_when(selbu, monkeypatch):
+    monkeypatch.setattr(records, "read", lambda path, progress: records.Record("ab", 0, "ff", party()))
+    assert selbu("verify game.selbu")[1].splitlines()[2:15] == [
+        "Who held which seat:",
+        "  Seat 0  rounds 1-2  Kari",
+        "          rounds 3-6  Liv, who was given the seat",
+        "  Seat 1  rounds 1-6  Ola",
+        "  Seat 2  rounds 1-3  Bjørn",
+        "          rounds 4-5  a stand-in for Bjørn after a vote, run by Ola",
+        "          round 6     Bjørn, who came back",
+        "  Seat 3  rounds 1-2  Åse, a bot run by Kari",
+        "          rounds 3-4  the same bot, run by Ola",
+        "  Seat 4  rounds 2-3  Per, who came late",
+        "Per has left the game.",
+        "The table voted to go on without Åse.",
+        "Round 5: Ola ran the bot Åse, and so scores a miss in the round that is dealt again.",
+    ]
+    end = json.loads(selbu("verify game.selbu --json")[1])
+    assert end["holders"][4] == {
+        "seat": 2,
+        "name": "Bjørn",
+        "how": "stand-in",
+        "run_by": "Ola",
+        "rounds": [4, 5],
+    }
+    assert (end["holders"][0]["how"], end["charged"]) == ("start", [{"round": 5, "seat": 1, "bot": 3}])
+
+
+def test_a_game_whose_roster_changed_is_one_in_the_history_and_in_the_settlement(selbu, tmp_path):
+    (path := tmp_path / "party.selbu").write_text("party")
+    history.remember(tmp_path, path, records.Record("ab", 0, "ff", party()))
+    listing = " ".join(selbu("history")[1].split())
+    assert "Bjørn 54 (won), Liv 31 (after Kari), Ola 31," in listing
+    assert "Per 10 (left, from round 2)" in listing and "ALL-TIME" not in listing
+    assert [game["roster_changed"] for game in json.loads(selbu("history --json")[1])["games"]] == [True]
+    balances = json.loads(selbu("settle --json")[1])["balances"]
+    assert balances == {"Bjørn": 67, "Per": -21, "Liv": -23, "Ola": -23}
 
 
 def test_verify_shows_its_progress_on_a_terminal(selbu, record, monkeypatch):

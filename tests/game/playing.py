@@ -17,7 +17,8 @@ def play_game(seed=0, players=4, *, outs=None, **rules):
     """A game's events from `Start` to `Result`, as a spectator gets them.
 
     `players` is a number of seats or their names, and `rules` are fields of `HouseRules`.
-    `outs` maps a round number to the `Out` events that come before its deal.
+    `outs` maps a round number to the `Out` events that come before its deal, or to a function that
+    gives such events for the game as it stands.
     """
     rng = random.Random(seed)
     names = NAMES[:players] if isinstance(players, int) else tuple(players)
@@ -26,7 +27,8 @@ def play_game(seed=0, players=4, *, outs=None, **rules):
     events, game = [start], Game.begin(start)
     outs = dict(outs or {})
     while not game.is_over:
-        news = outs.pop(len(game.sheet) + 1, None) or _play_round(game, rng)
+        news = outs.pop(len(game.sheet) + 1, None)
+        news = (news(game) if callable(news) else news) or _play_round(game, rng)
         events += news
         game = game.after(*news)
     return (*events, *engine.finish(game))

@@ -9,7 +9,9 @@ from p2p_selbu.game import settlement
 from p2p_selbu.game.events import Out, Score
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.state import Game
-from tests.game.playing import play_game
+from tests.game.changing import held, late, party
+from tests.game.playing import game_after, play_game
+from tests.game.scripted import Story
 
 
 def game(*rounds, out=(), bots=()):
@@ -49,6 +51,28 @@ def test_the_knocked_out_owe_the_final_difference_and_win_only_if_no_person_is_l
     assert settlement.points_won(game((0, -5, 0), (-20, None, -30), out=out)) == {0: 10, 1: 0, 2: -10}
     both = game((20, 10, 30, 30), (None, None, 90, 90), out=(*out, Out(0, "knockout")), bots=[2, 3])
     assert settlement.points_won(both) == {0: 10, 1: -10}
+
+
+def test_each_seat_of_a_changed_roster_is_settled_once_and_the_retired_as_it_stood():
+    played = game_after(party())
+    assert (played.totals, played.sheet[2].totals) == ((31, 31, 54, 10, 10), (31, 31, 21, 10, 10))
+    assert settlement.points_won(played) == {0: -23, 1: -23, 2: 67, 4: -21}
+
+
+@pytest.mark.parametrize("how", ["bot", "stand-in"])
+def test_a_seat_that_a_bot_holds_to_the_end_wins_for_its_person(how):
+    story = Story(2, max_cards=1)
+    story.happen(held(story.game, 1, how, 0))
+    story.skip_to(3, (10, 25))
+    assert settlement.points_won(story.game) == {0: -15, 1: 15}
+
+
+def test_a_latecomer_who_goes_before_a_score_owes_the_difference_that_they_came_to():
+    story = Story(2, max_cards=1)
+    story.skip_to(2, (20, 14))
+    story.happen(late(story.game), Out(2, "voted"))
+    story.round((1, 1), [0])
+    assert settlement.points_won(story.game) == {0: 23, 1: -17, 2: -6}
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -70,7 +70,7 @@ def remember(home: Path, path: Path, record: "Record") -> tuple[AllTime, ...]:
     past = summary(record)
     with suppress(Problem):
         check_size(home / _LAST_GAME, _LAST_GAME_BYTES)
-        last = _LastGame(1, past.game.rules, len(past.game.players))
+        last = _LastGame(1, past.game.rules, past.game.starters)
         write_whole(home / _LAST_GAME, msgspec.json.encode(last))
     names = list_files(home).names
     if known := marks.read(home, names):
@@ -117,7 +117,7 @@ def last_rules(home: Path) -> HouseRules:
         games = load(home).games
         if not games:
             raise StorageError("history.no-last-game", folder=records_folder(home)) from None
-        rules, players = games[-1].game.rules, len(games[-1].game.players)
+        rules, players = games[-1].game.rules, games[-1].game.starters
     # A game does not say whether its order was chosen. Plump and Oh Hell choose theirs, at any table.
     is_chosen = any(
         each.rounds == rules.rounds and (each.middle == rules.middle or each.bidding == rules.bidding)

@@ -68,9 +68,9 @@ _V = TypeVar("_V")
 class _Contents(Generic[_V]):
     """An index file's body: a digest for each stamp, and a verdict for each digest.
 
-    Release 1.0 may share the file. It would drop the rules that it does not know from a game, and it
-    refuses records that we can read. So we trust only the games in its `verdicts`, and keep our faults and
-    the games with newer rules in `verdicts_2`, which it ignores.
+    Release 1.0 may share the file. It would drop what it does not know from a game, and it refuses
+    records that we can read. So we trust only the games in its `verdicts`, and keep our faults and the
+    games with newer rules, a changed roster or a charged round in `verdicts_2`, which it ignores.
     """
 
     digests: dict[str, str] = field(default_factory=dict)
@@ -193,8 +193,13 @@ def _brief(past: PastGame) -> PastGame:
     return msgspec.structs.replace(past, game=replace(past.game, sheet=sheet[-1:] * len(sheet)))
 
 
+def _is_known_to_release_1(game: Game) -> bool:
+    is_charged = any(score.charged for score in game.sheet)
+    return not (game.roster_changed or is_charged) and _are_known_to_release_1(game.rules)
+
+
 @cache
-def _is_known_to_release_1(rules: HouseRules) -> bool:
+def _are_known_to_release_1(rules: HouseRules) -> bool:
     from p2p_selbu.protocol.codec import unknown_rules  # late, since most listings write nothing
 
     return not unknown_rules(1, rules)
@@ -203,7 +208,7 @@ def _is_known_to_release_1(rules: HouseRules) -> bool:
 def _write(path: Path, digests: dict[str, str], verdicts: Mapping[str, Verdict]) -> None:
     contents = _Contents[Verdict](digests)
     for digest, verdict in verdicts.items():
-        is_shared = isinstance(verdict, PastGame) and _is_known_to_release_1(verdict.game.rules)
+        is_shared = isinstance(verdict, PastGame) and _is_known_to_release_1(verdict.game)
         (contents.verdicts if is_shared else contents.verdicts_2)[digest] = verdict
     body = msgspec.json.encode(contents)
     write_whole(path, _first_line(zlib.crc32(body)) + body)

@@ -1,6 +1,7 @@
 """What past games add up to: the league table, and the all-time-highs and -lows.
 
 Only finished games count, and in them only the ranked: those who stayed in or were knocked out.
+A seat counts for its last holder, and for its person while a bot holds it.
 """
 
 from collections import Counter
@@ -76,7 +77,7 @@ def result(game: Game) -> Result:
 
 def contest(game: Game) -> Contest:
     """The game's rules, less those that have no say in its totals."""
-    return _contest(game.rules, len(game.players))
+    return _contest(game.rules, game.starters)
 
 
 @cache
@@ -132,7 +133,7 @@ def league(games: Iterable[PastGame], same: Spellings | None = None, *, bots: bo
     for past in games:
         names = _counted_names(past.game, same or {})
         for seat in _ranked(past.game):
-            if bots or past.game.owners[seat] is None:
+            if bots or seat in past.game.people:
                 player = players.setdefault(name_key(names[seat]), Player(names[seat]))
                 player.name = names[seat]
                 _enter(player, past.game, seat)
@@ -193,7 +194,7 @@ def all_time(past: PastGame, others: Bounds) -> tuple[AllTime, ...]:
 def may_beat(past: PastGame, others: Bounds) -> bool:
     """False when these marks are enough to rule out any news, whatever other games there may be."""
     is_first = contest(past.game) not in others
-    return result(past.game).complete and (is_first or bool(all_time(past, others)))
+    return _own_extremes(past) is not None and (is_first or bool(all_time(past, others)))
 
 
 def _ranked(game: Game) -> list[Seat]:
@@ -215,6 +216,8 @@ def _enter(player: Player, game: Game, seat: Seat) -> None:
 
 
 def _own_extremes(past: PastGame) -> Extremes | None:
+    if past.game.roster_changed:
+        return None
     totals = {seat: past.game.totals[seat] for seat in _ranked(past.game)}
 
     def mark(total: int) -> Mark:

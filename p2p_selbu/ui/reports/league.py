@@ -108,12 +108,15 @@ def _standings(game: Game, texts: Texts) -> list[str]:
     end = stats.result(game)
     entries = []
     for _, seat in ranking(game):
-        entry = f"{game.players[seat]} {end.totals[seat]}"
-        if seat in end.winners:
-            entry += f" ({texts('history.won')})"
-        elif gone := game.why_out(seat):
-            entry += f" ({texts(f'describe.end.{gone.why}')})"
-        entries.append(entry)
+        notes = [texts("history.won")] if seat in end.winners else []
+        if gone := game.why_out(seat):
+            notes.append(texts(f"describe.end.{gone.why}"))
+        notes += (
+            texts(f"history.{each.how}", round=each.round, before=each.before)
+            for each in game.seated
+            if each.seat == seat and each.how in ("late", "friend")
+        )
+        entries.append(f"{game.players[seat]} {end.totals[seat]}" + f" ({', '.join(notes)})" * bool(notes))
     return entries if end.complete else [*entries, texts("history.incomplete")]
 
 
@@ -168,6 +171,7 @@ def _as_json(found: history.History, same: stats.Spellings) -> dict[str, object]
             "players": past.game.players,
             **asdict(stats.result(past.game)),
             "hash": past.hash,
+            "roster_changed": past.game.roster_changed,
             "practice": stats.is_practice(past.game),
             "table": past.table,
             "started": past.started,

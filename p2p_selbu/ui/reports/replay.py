@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,15 +15,18 @@ from p2p_selbu.game.events import (
     Bid,
     Bids,
     Call,
+    Charged,
     GameEvent,
     Out,
     Play,
     Result,
     Score,
     Seat,
+    Seated,
     Start,
     Trick,
 )
+from p2p_selbu.game.holders import first_names
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.state import Game
 from p2p_selbu.text import fold
@@ -83,8 +87,10 @@ class _Pager:
 
     def __init__(self, events: Sequence[GameEvent], mistakes: Sequence[coach.Mistake], texts: Texts) -> None:
         assert isinstance(events[0], Start)
-        self._events, self._mistakes, self._texts = events, mistakes, texts
-        self._game = Game.begin(events[0])
+        start = replace(events[0], players=first_names(events))  # so each move bears its own player's name
+        self._events, self._mistakes, self._texts = (start, *events[1:]), mistakes, texts
+        self._game = Game.begin(start)
+        self._remarks: dict[coach.Mistake, str] = {}  # each in the words of its own time
         self._hands = hindsight.hands(events)
 
     def pages(self) -> list[_Page]:
@@ -109,6 +115,10 @@ class _Pager:
                     pages[-1].lines.append(describe.call(event, game, self._texts))
                 case Out():
                     pages[-1].lines.append(describe.out(event, game, self._texts))
+                case Seated():
+                    pages[-1].lines.append(describe.seated(event, game, self._texts))
+                case Charged():
+                    pages[-1].lines.append(describe.charged(event, game, self._texts))
                 case Result():
                     pages.append(_Page(None, [*self._ending()]))
             if not isinstance(event, Play | Bid):  # remarks wait until their trick, or all bids, are shown
@@ -122,8 +132,8 @@ class _Pager:
         return self._game.round
 
     def _opening(self) -> Iterator[str]:
-        yield from packed(self._texts("replay.players"), self._game.players)
-        phrases = describe.house_rules(self._game.rules, self._texts, len(self._game.players))
+        yield from packed(self._texts("replay.players"), self._game.players[: self._game.starters])
+        phrases = describe.house_rules(self._game.rules, self._texts, self._game.starters)
         yield from packed(self._texts("replay.rules"), phrases)
         yield self._texts("replay.key", mark=_MARK)
 
@@ -172,17 +182,23 @@ class _Pager:
     def _score(self, score: Score) -> Iterator[str]:
         yield self._texts("replay.score", round=score.round)
         rows = [
-            ("", name, f"{score.bids[seat]}/{score.tricks[seat]}", f"{points:+}", str(score.totals[seat]))
+            (
+                "",
+                name,
+                f"{score.bids[seat]}/{score.tricks[seat]}",
+                f"{points:+}",
+                str(score.totals[seat]),
+                self._texts("replay.charged") if seat in score.charged else "",
+            )
             for seat, name in enumerate(self._game.players)
             if (points := score.points[seat]) is not None
         ]
-        yield from aligned(rows, left=(1,))
+        yield from aligned(rows, left=(1, 5))
 
     def _ending(self) -> Iterator[str]:
         if self._mistakes:
             yield self._texts("replay.costliest")
-            for mistake in self._mistakes:
-                remark = describe.mistake(mistake, self._game, self._texts)
+            for mistake, remark in self._remarks.items():
                 yield "  " + self._texts("replay.in-round", round=mistake.round, remark=remark)
             yield ""
         yield from sheet.lines(self._game, self._texts)
@@ -190,7 +206,8 @@ class _Pager:
         yield from describe.ending(self._game, self._texts)
 
     def _remark(self, mistake: coach.Mistake) -> str:
-        return f"{_MARK} {describe.mistake(mistake, self._game, self._texts)}"
+        self._remarks[mistake] = describe.mistake(mistake, self._game, self._texts)
+        return f"{_MARK} {self._remarks[mistake]}"
 
     def _held(self, seat: Seat) -> list[Card]:
         gone = {play.card for trick in self._round.taken for play in trick.plays}

@@ -1,4 +1,4 @@
-"""A round step by step, how to play, the house rules and the glossary, and looking up a word."""
+"""A round step by step, how to play, house rules, coming and going, the glossary, and looking up a word."""
 
 import difflib
 import textwrap
@@ -22,7 +22,10 @@ _WORDS = (
     "anti-perfect", "pos", "anti-pos", "doske", "sjobaep", "trumps", "knockout", "difference", "margin",
     "ath", "atl", "table-code",
 )  # fmt: skip
-_PARTS = {"play": _STEPS, "house-rules": _HOUSE_RULES, "glossary": _WORDS}
+_COMING_AND_GOING = (
+    "roster", "latecomer", "retire", "hand-over", "stand-in", "come-back", "redeal", "settle",
+)  # fmt: skip
+_PARTS = {"play": _STEPS, "house-rules": _HOUSE_RULES, "coming": _COMING_AND_GOING, "glossary": _WORDS}
 _ROUND = ("deal", "bid", "trick", "example", "score", "game")
 _INDENT = " " * 4
 
@@ -55,7 +58,8 @@ def explain(word: str, texts: Texts) -> str:
     if part := next((part for name, part in parts if _skeleton(name) == wanted), None):
         shown = _PARTS if part == "all" else [part]
         return "\n\n".join([*(_part(each, texts) for each in shown), _wrapped(texts("rulebook.footer"), "")])
-    names = [(name, topic) for topic in (*_WORDS, *_STEPS, *_HOUSE_RULES) for name in _names(topic, texts)]
+    everything = *_WORDS, *_STEPS, *_HOUSE_RULES, *_COMING_AND_GOING
+    names = [(name, topic) for topic in everything for name in _names(topic, texts)]
     topics = tuple(dict.fromkeys(topic for name, topic in names if _skeleton(name) == wanted))
     presets = [name for name in PRESETS if _skeleton(name) == wanted and PRESETS[name] != HouseRules()]
     if topics or presets:

@@ -14,7 +14,7 @@ import pytest
 
 from p2p_selbu import __version__
 from p2p_selbu.errors import Problem
-from p2p_selbu.game.events import Out
+from p2p_selbu.game.events import Charged, Out
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
@@ -22,7 +22,8 @@ from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.history import index as history_index
 from p2p_selbu.store.history import scan, workers
-from tests.game.playing import play_game
+from tests.game.changing import late, party, retired, retold
+from tests.game.playing import game_after, play_game
 from tests.game.scripted import Story
 from tests.protocol.playing import record_bytes
 
@@ -432,3 +433,19 @@ def test_again_keeps_a_presets_order_of_rounds_where_it_is_also_the_usual_one(tm
     rules = PRESETS[preset].changed(max_cards=1)
     finish(tmp_path, "t", play_game(0, 6, **asdict(rules)))
     assert history.last_rules(tmp_path) == rules
+
+
+def test_again_does_not_take_a_latecomers_seat_for_a_chosen_order_of_rounds(tmp_path):
+    finish(tmp_path, "t", retold(play_game(0, 5, max_cards=1, outs={2: lambda game: [late(game)]})))
+    assert history.last_rules(tmp_path) == HouseRules(max_cards=1)
+    (tmp_path / "last-game.json").unlink()
+    assert history.last_rules(tmp_path) == HouseRules(max_cards=1)
+
+
+@pytest.mark.parametrize("change", [None, [retired(1)], [Out(1, "voted"), Charged(0, 1)]])
+def test_a_changed_roster_or_a_charge_is_kept_whole_where_release_1_cannot_spoil_it(tmp_path, change):
+    events = play_game(max_cards=1, outs={2: change}) if change else party()
+    finish(tmp_path, "t", events)
+    history.load(tmp_path)
+    assert json.loads((tmp_path / "history.index").read_bytes().partition(b"\n")[2])["verdicts"] == {}
+    assert [past.game for past in history.load(tmp_path).games] == [game_after(events)]

@@ -8,6 +8,8 @@ from p2p_selbu.game.standings import AllTime
 from p2p_selbu.game.state import Game
 from p2p_selbu.store.history import stats
 from p2p_selbu.store.history.index import PastGame
+from tests.game.changing import held, party, retired
+from tests.game.playing import game_after
 from tests.game.scripted import Story
 
 
@@ -152,3 +154,28 @@ def test_a_game_with_another_rule_is_no_rival(rule):
 )
 def test_a_rule_that_changes_nothing_makes_no_new_set(players, idle, plain):
     assert contest_of(players, **idle) == contest_of(players, **plain)
+
+
+def test_a_seat_counts_for_its_last_holder_with_the_rounds_that_it_played():
+    league = stats.league([PastGame("table", 0, "hash", game_after(party()))], bots=False)
+    assert [(each.name, each.wins, each.bids, each.bids_made) for each in league] == [
+        ("Bjørn", 1, 6, 5),
+        ("Liv", 0, 6, 3),
+        ("Ola", 0, 6, 3),
+    ]
+
+
+def test_a_game_stays_one_among_people_while_a_bot_holds_a_seat():
+    game = past(20, 10, out=held(Story(2).game, 1, "bot", 0))
+    assert not stats.is_practice(game.game)
+    assert [each.name for each in stats.league([game], bots=False)] == ["Kari", "Ola"]
+
+
+@pytest.mark.parametrize(
+    ("change", "counts"),
+    [(Out(2, "left"), True), (retired(2), False), (held(Story(3).game, 2, "bot", 0), False)],
+)
+def test_a_game_whose_roster_changed_neither_beats_nor_sets_a_mark(change, counts):
+    game, before = past(99, 0, 5, out=change), stats.bounds([past(20, 10, 15)])
+    assert bool(stats.all_time(game, before)) == stats.may_beat(game, {}) == counts
+    assert (stats.bounds([game], before) != before) == counts

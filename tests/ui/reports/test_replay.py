@@ -4,9 +4,10 @@ import pytest
 
 from p2p_selbu.bots import coach
 from p2p_selbu.game import engine
-from p2p_selbu.game.events import Bids, Out, Play
+from p2p_selbu.game.events import Bids, Charged, Out, Play, Seated
 from p2p_selbu.ui.reports import replay
 from p2p_selbu.ui.texts import Texts
+from tests.game.changing import changing_game, friend, retold
 from tests.game.playing import play_game
 from tests.game.scripted import Story, cards
 
@@ -108,3 +109,20 @@ def test_the_real_coachs_mistakes_are_all_marked(capsys):
     events = play_game(3, 3, max_cards=2)
     replay.run(events, EN, step=False)
     assert capsys.readouterr().out.count("\n?? ") == len(coach.review(events)) > 0
+
+
+def test_a_move_bears_the_name_of_whoever_held_the_seat_then(shown):
+    events = retold(play_game(0, 2, max_cards=1, outs={2: lambda game: [friend(game, 0, "Liv")]}))
+    index = next(place for place, event in enumerate(events) if isinstance(event, Bids))
+    text = shown(events, mistakes=[coach.Mistake(index, 1, 0, 1, 0, 5.0)])
+    before, after = text.split("Liv takes over Kari's seat from round 2")
+    assert "Players: Kari, Ola" in before and "Liv" not in before
+    assert "Kari" not in after.split("The costliest")[0] and "Round 1: Kari" in after
+
+
+def test_every_change_of_roster_and_every_charge_is_told(shown):
+    events = retold(changing_game(2, 4, max_cards=6))
+    text = shown(events)
+    charges = sum(isinstance(event, Charged) for event in events)
+    assert text.count("and so scores a miss") == text.count("  counts as a miss") == charges > 0
+    assert all(f"from round {event.round}" in text for event in events if isinstance(event, Seated))

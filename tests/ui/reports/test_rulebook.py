@@ -34,6 +34,8 @@ def test_the_rules_begin_with_one_screen_that_says_how_to_find_the_rest(texts):
         ("glossary", "metthet", "--opp-ned"),
         ("Ordliste", "metthet", "--opp-ned"),
         ("house rules", "--opp-ned", "metthet"),
+        ("Coming and going", "A stand-in", "metthet"),
+        ("komme og gå", "A bought redeal", "metthet"),
         ("husregler", "--opp-ned", "metthet"),
     ],
 )
@@ -49,6 +51,8 @@ def test_a_part_of_the_rules_is_found_by_its_name(word, within, without):
         ("stå", ["stå", "staa", "sta", "sta\u030a", " Stå!\r\n"]),
         ("flat-out", ["Flat out", "flat-out", "flatout", "FLAT_OUT"]),
         ("table code", ["table code", "bordkode", "fingerprint"]),
+        ("A stand-in", ["stand in", "vikar"]),
+        ("Settling an evening", ["settle", "oppgjør"]),
         ("vri", ["vri", "vrien"]),
         ("perfect vri", ["perfekt vri", "perfect-vri"]),
         ("ryk, sprekk", ["ryk", "sprekk", "bust"]),

@@ -7,6 +7,7 @@ from p2p_selbu.game.events import Out
 from p2p_selbu.ui.reports import sheet, sheet_csv
 from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.texts import Texts
+from tests.game.changing import party
 from tests.game.playing import game_after, play_game
 from tests.game.scripted import Story
 
@@ -33,6 +34,23 @@ def test_the_sheet_has_bid_tricks_points_and_running_total_for_each_seat_that_pl
         "    2      2  0/1  -5  6              1/1 +11  6",
         "Total                  6          10           6",
     ]
+
+
+def test_a_latecomers_rounds_and_a_charged_one_stand_in_their_places():
+    lines = sheet.lines(game_after(party()), EN)
+    assert [line[-8:].strip() for line in lines[1:4]] == ["(10)", "1/0 - 10", "1/0 - 10"]
+    assert lines[5].split()[5:8] == ["0/0", "*-", "31"]
+    assert lines[-3:] == [
+        "In brackets: the total that a latecomer started on.",
+        "* counts as a miss: the player's bot had the round dealt again.",
+        "Liv took over Kari's seat from round 3.",
+    ]
+
+
+def test_a_latecomer_has_no_column_before_coming_and_no_rows_in_the_csv():
+    assert "Per" not in sheet.lines(game_after(party()[:3]), EN)[0]
+    rows = sheet_csv.export([("", game_after(party()))], EN).decode().split()
+    assert [row for row in rows if "Per" in row] == ["1,,2,2,Per,1,0,0,10", "1,,3,3,Per,1,0,0,10"]
 
 
 def test_before_the_first_score_the_sheet_has_names_and_zeros():
