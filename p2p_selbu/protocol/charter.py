@@ -44,7 +44,7 @@ class Player(Shape, frozen=True):
 
 
 class Charter(Shape, frozen=True, dict=True):
-    """What a table has agreed on. Its hash is the table's id. Make one with `Charter.of`."""
+    """What a table has agreed on. Its hash is the id of a game's first table. Make one with `Charter.of`."""
 
     version: Count
     rules_map: RulesMap
@@ -88,6 +88,10 @@ class Charter(Shape, frozen=True, dict=True):
 
     def member_with(self, key: bytes) -> int | None:
         return next((member for member, player in enumerate(self.roster) if player.key == key), None)
+
+    def person_with(self, key: bytes) -> int | None:
+        """A bot that has moved signs with its owner's key, so a key can name several members."""
+        return next((m for m, each in enumerate(self.roster) if each.key == key and each.owner is None), None)
 
     def person(self, member: int) -> int:
         """Who runs this member's program."""

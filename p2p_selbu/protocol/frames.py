@@ -3,6 +3,7 @@
     00  a control frame, packed; these are the shapes below
     01  a step message, and 02 an aside, exactly as their authors signed them
     03  a signed line of chat
+    04  a signed request for a seat
 
 An empty frame only shows that the link is alive.
 """
@@ -17,7 +18,7 @@ from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
 from p2p_selbu.protocol.messages import MemberList
 from p2p_selbu.text import MAX_CHAT
 
-CONTROL, CHAT = b"\x00", b"\x03"
+CONTROL, CHAT, KNOCK = b"\x00", b"\x03", b"\x04"
 ID_BYTES = 32
 MAX_HAVE = 1024
 MAX_WANT = 64
@@ -28,9 +29,12 @@ Reason = Literal["full", "crowded", "removed", "closed", "not-yet", "other-table
 
 
 class Hello(Shape, frozen=True, tag="knock"):
-    """The dialer's first frame: to look, to sit or watch in a lobby, or to link up with a table."""
+    """The dialer's first frame: to look, to sit or watch in a lobby, or to link up with a table.
 
-    purpose: Literal["look", "sit", "watch", "link"]
+    `late` is a look that a started table of version 1 answers with `OldRelease`. Only version 2 has it.
+    """
+
+    purpose: Literal["look", "sit", "watch", "link", "late"]
     name: Name | None = None
     table: Hash | None = None
 
@@ -56,13 +60,13 @@ class Draft(Shape, frozen=True, tag="lobby"):
 
 
 class Started(Shape, frozen=True, tag="started"):
-    """The table has started, with this charter."""
+    """The table has started, with this charter. Later rosters follow from its log."""
 
     charter: Charter
 
 
 class OldRelease(Shape, frozen=True, tag="old-release"):
-    """Who holds a lobby to version 1. It comes before the draft, and only on a link of version 2."""
+    """Who holds a table to version 1. In a lobby it comes before the draft. Only version 2 has it."""
 
     names: Annotated[tuple[Name, ...], msgspec.Meta(max_length=MAX_SEATS)]
 

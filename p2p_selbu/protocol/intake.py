@@ -23,13 +23,15 @@ Fate = Literal["kept", "held", "known", "ignored"]
 # For each member. The main line needs no limit: it has one slot for each message.
 MAX_SIDELINE_BYTES = 2 * 1024 * 1024
 MAX_FRUITLESS_CHECKS = 128
+MAX_LATE_BYTES = 256 * 1024  # at a table that we have gone on from, where nothing can put an author out
 _LEAST_CHARGE = 1024
 
 
 class Intake:
     """Takes entries from the network or the journal, and passes those that belong there to a log."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, before: "Intake | None" = None) -> None:
+        """`before` is of the table that founded this one. A change of roster gives nobody a fresh limit."""
         self.log = log
         self.contested: set[object] = set()  # slots for which we saw a second entry and did not keep it
         self._held = PendingEntries()
@@ -37,6 +39,10 @@ class Intake:
         self._sideline_bytes: Counter[int] = Counter()
         self._unpaid: set[bytes] = set()  # kept past their authors' limits, because they are cited
         self._checked_for: dict[bytes, int] = {}  # judged and not kept, with the member who caused that
+        self._late_bytes: Counter[int] | None = None
+        for member, spent in before._sideline_bytes.items() if before else ():
+            if before and before.log.charter.roster[member] == log.charter.roster[member]:
+                self._sideline_bytes[member] = spent
 
     @property
     def cited(self) -> set[bytes]:
@@ -47,6 +53,10 @@ class Intake:
     def lacks_own_entries(self) -> bool:
         self._own = {id_ for id_ in self._own if not self.log.is_in_effect(id_)}
         return bool(self._own)
+
+    def close(self) -> None:
+        """We have gone on to the next table."""
+        self._late_bytes = Counter()
 
     def find(self, id_: bytes) -> Entry | None:
         return self.log.kept.get(id_) or self._held.get(id_)
@@ -99,6 +109,8 @@ class Intake:
             self._held.add(entry, None)
             return "ignored"
         for each in (*cited, entry):
+            if self._late_bytes is not None and each.id not in self.log.kept:
+                self._late_bytes[entry.member] += len(each.blob)
             self._keep(each)
         self._held.discard(entry.id)
         return "kept"
@@ -113,6 +125,9 @@ class Intake:
             if log.slots.get(entry.slot, entry).id != entry.id:
                 self.contested.add(entry.slot)
             raise Unfounded("past its author's limits")
+        is_late = self._late_bytes is not None and self._late_bytes[member] > MAX_LATE_BYTES
+        if is_late and member not in log.local and not isinstance(entry.aside, Done):
+            raise Unfounded("too much for a table that is over")
         match entry.aside:
             case None if log.has_cheated(member) and isinstance(trial.verdict(entry), str):
                 raise Unfounded("one proof against a cheat is enough")

@@ -18,13 +18,14 @@ from p2p_selbu.protocol.messages import (
     Ground,
     Leave,
     Naming,
+    Reply,
     Step,
     Vote,
     Whereabouts,
 )
 from p2p_selbu.protocol.node import Missing, Need, Node, Unfounded
 from p2p_selbu.protocol.pending import Waiting
-from p2p_selbu.protocol.tree import Tree, latest_base
+from p2p_selbu.protocol.tree import Founding, Tree, latest_base
 
 # For each author. An honest seat signs no more, and `intake` takes no more.
 MAX_ASIDES: dict[type, int] = {
@@ -35,19 +36,20 @@ MAX_ASIDES: dict[type, int] = {
     Done: 4,
     Whereabouts: 200,
     Naming: 50,
+    Reply: 200,
 }
 
 
 class Log:
     """The kept entries of one table, with the positions, votes, ballots and evidence that they make."""
 
-    def __init__(self, charter: Charter, local: Members = frozenset()) -> None:
-        self.charter = charter
-        self.table = charter.id
+    def __init__(self, origin: Charter | Founding, local: Members = frozenset()) -> None:
         self.local = local
         self.entries: list[Entry] = []
         self.kept: dict[bytes, Entry] = {}
-        self.tree = Tree(charter, self.kept.get)
+        self.tree = Tree(origin, self.kept.get)
+        self.charter = self.tree.root.position.charter
+        self.table = self.tree.root.position.table
         self.main_line = {self.tree.root}
         self.waiting = Waiting()  # kept because another entry cites them, without what they rest on
         self.slots: dict[object, Entry] = {}  # the first entry seen for each
@@ -62,6 +64,7 @@ class Log:
         self.done: defaultdict[Node, set[int]] = defaultdict(set)
         self.whereabouts: dict[int, Whereabouts] = {}
         self.namings: dict[int, Naming] = {}
+        self.replies: defaultdict[bytes, dict[int, Reply]] = defaultdict(dict)  # by subject and author
         self.branches = 0  # positions that we learned of from a closing
         self._asides: Counter[tuple[int, type]] = Counter()
         self._without_effect: set[bytes] = set()
@@ -147,6 +150,10 @@ class Log:
             case Naming():
                 if member not in self.namings or body.number > self.namings[member].number:
                     self.namings[member] = body
+            case Reply():
+                replies = self.replies[body.subject]
+                if member not in replies or body.number > replies[member].number:
+                    replies[member] = body
 
     def _apply_ballot(self, ballot: SoundBallot) -> None:
         for finding in ballot.findings.values():

@@ -19,6 +19,7 @@ STEP, ASIDE = b"\x01", b"\x02"
 SIGNATURE_BYTES = 64
 MAX_ADDRESSES = 6
 MAX_BACKING = 32
+MAX_REQUESTS = 16
 MAX_MESSAGE_BYTES = 20 * 1024  # a shuffle, the longest, is just under 16 KiB
 
 _TAGS = {STEP: "step", ASIDE: "aside"}
@@ -40,6 +41,22 @@ class Lot(Shape, frozen=True, tag="lot"):
 
     value: Hash
     salt: Hash
+
+
+class Muster(Shape, frozen=True, tag="muster"):
+    """Opens each round at version 2: whether the member's person goes, and whom it lets in."""
+
+    going: Literal["stay", "retire", "bot", "friend"] = "stay"
+    friend: Hash | None = None  # the key of the request that is to have the seat
+    requests: Annotated[tuple[bytes, ...], msgspec.Meta(max_length=MAX_REQUESTS)] = ()
+    stand_ins: MemberList = ()  # people who were just voted out, and whose seats a bot is to hold
+
+
+class Key(Shape, frozen=True, tag="key"):
+    """The deck key of a seat that has a new holder."""
+
+    deck_key: bytes
+    proof: bytes
 
 
 class Shuffle(Shape, frozen=True, tag="shuffle"):
@@ -114,10 +131,13 @@ class Open(Shape, frozen=True, tag="open"):
 
 
 class Seal(Shape, frozen=True, tag="seal"):
-    """Signs the end of a round, which then counts."""
+    """Signs the end of a round, or a muster that ends the table. It then counts."""
 
 
-StepBody = Consent | Lot | Shuffle | Shares | Show | Commit | Reveal | OpenBid | Adjust | Lay | Open | Seal
+StepBody = (
+    Consent | Lot | Muster | Key | Shuffle | Shares | Show | Commit | Reveal | OpenBid | Adjust | Lay | Open
+    | Seal
+)  # fmt: skip
 
 
 class Step(Shape, frozen=True):
@@ -188,7 +208,15 @@ class Naming(Shape, frozen=True, tag="sjobaep"):
     named: Member
 
 
-AsideBody = Leave | Vote | Ballot | Closing | Done | Whereabouts | Naming
+class Reply(Shape, frozen=True, tag="reply"):
+    """What a person means to say at the muster. It binds nobody, and only version 2 has it."""
+
+    number: Count
+    subject: Hash  # of a request to admit or refuse, or else the key of a person who is missing
+    answer: Literal["admit", "refuse", "stand-in", "drop"]
+
+
+AsideBody = Leave | Vote | Ballot | Closing | Done | Whereabouts | Naming | Reply
 
 
 class Aside(Shape, frozen=True):
@@ -239,18 +267,31 @@ def entry_id(blob: bytes) -> bytes:
     return digest("entry", kind, payload)
 
 
+def table_named(blob: bytes) -> bytes:
+    """The table that a message says it is for. Its signature is not checked."""
+    return _message(blob).table
+
+
 def read_entry(blob: bytes, charter: Charter, table: bytes, *, is_known: bool = False) -> Entry:
     """With `is_known`, these very bytes have passed before, and the signature is not checked again."""
     kind, signature, payload = split(blob)
-    if kind not in _TAGS:
-        raise Garbled("not a signed message")
-    if len(blob) > MAX_MESSAGE_BYTES:
-        raise Garbled(f"a message of {len(blob)} bytes")
-    message: Step | Aside = unpack(payload, Step if kind == STEP else Aside)
+    message = _message(blob)
     if message.table != table:
         raise Garbled("signed for another table")
+    if charter.version == 1 and isinstance(message.body, Reply):
+        raise Garbled("not a message of version 1")
     if message.member >= len(charter.roster):
         raise Garbled("the author is not on the roster")
     if not is_known and not is_signed(charter.roster[message.member].key, _TAGS[kind], payload, signature):
         raise Garbled("the signature does not hold")
     return Entry(entry_id(blob), blob, message)
+
+
+def _message(blob: bytes) -> Step | Aside:
+    kind, _, payload = split(blob)
+    if kind not in _TAGS:
+        raise Garbled("not a signed message")
+    if len(blob) > MAX_MESSAGE_BYTES:
+        raise Garbled(f"a message of {len(blob)} bytes")
+    message: Step | Aside = unpack(payload, Step if kind == STEP else Aside)
+    return message

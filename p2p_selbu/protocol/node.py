@@ -2,7 +2,7 @@
 
 Positions form a tree. Nearly always it is one line; it branches where a ballot abandons a round, or
 where a cheat has signed two things. A *base* is a position that a round is dealt from: after the
-lot, after a seal, or at the start of an epoch.
+lot, after a seal, at the start of an epoch, or at the start of a table that follows another.
 """
 
 from collections.abc import Iterator
@@ -45,6 +45,7 @@ class Node:
     seals_in_epoch: int = 0
     disputed: Members = frozenset()  # put out, on the way here, by no more people than they are
     next: "Node | None" = None  # the step as we first saw it close
+    founded_by: "Node | None" = None  # for the root of a successor, the end of the table before
     _base_before: "Node | None" = field(init=False)
 
     def __post_init__(self) -> None:
@@ -64,7 +65,7 @@ class Node:
 
     @property
     def is_base(self) -> bool:
-        return self.position.phase in ("shuffle", "over") and not self.position.shuffled
+        return self.position.is_base
 
     @property
     def is_epoch(self) -> bool:
@@ -76,11 +77,18 @@ class Node:
         return len(self.gone), self.seals_in_epoch, self.position.sealed, self.hash
 
     def lineage(self) -> Iterator["Node"]:
-        """This node and those before it, newest first."""
+        """This node and those before it at its table, newest first."""
         node: Node | None = self
         while node is not None:
             yield node
             node = node.parent
+
+    def history(self) -> list["Node"]:
+        """The whole game up to this node, through all its tables, oldest first."""
+        line = list(self.lineage())
+        while end := line[-1].founded_by:
+            line += end.lineage()
+        return line[::-1]
 
     def bases(self) -> Iterator["Node"]:
         """The bases in `lineage`, without walking through the steps between them."""

@@ -11,6 +11,9 @@ have, `steps.close` gives the next position. So there is no leader and no clock.
 
 Where bids go in turn, `bid` (each in turn) replaces `commit` and `reveal`. In a forehead round,
 `show` replaces `shares` and `open` replaces `play`.
+
+At version 2 a `muster` comes before each round's first shuffle. If it changes the roster, a `seal`
+follows and the table is over. Its successor begins with `key`, where a seat has a new holder.
 """
 
 from collections.abc import Mapping
@@ -23,14 +26,14 @@ from p2p_selbu.crypto.group import POINT_SIZE, Point
 from p2p_selbu.crypto.hashing import Context, digest
 from p2p_selbu.crypto.keys import joint_key
 from p2p_selbu.game.cards import Card, Suit
-from p2p_selbu.game.events import Seat
+from p2p_selbu.game.events import Out, Seat, Seated
 from p2p_selbu.game.round import Round, clockwise
 from p2p_selbu.game.state import Game
 from p2p_selbu.protocol.charter import Charter, Members
 
 Phase = Literal[
-    "charter", "lot", "shuffle", "shares", "show", "commit", "reveal", "bid", "adjust", "play", "open",
-    "seal", "over",
+    "charter", "lot", "muster", "key", "shuffle", "shares", "show", "commit", "reveal", "bid", "adjust",
+    "play", "open", "seal", "over",
 ]  # fmt: skip
 
 
@@ -48,6 +51,18 @@ class Pledge(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Change:
+    """What a muster has made of the roster. Members and seats keep their numbers."""
+
+    charter: Charter
+    seating: tuple[int, ...]
+    events: tuple[Out | Seated, ...]
+    gone: Members
+    held: Mapping[int, bytes]
+    deck_keys: Mapping[int, Point]  # of the seats whose holders stay
+
+
+@dataclass(frozen=True, slots=True)
 class Position:
     """All mappings are by member."""
 
@@ -57,7 +72,11 @@ class Position:
     hash: bytes
     phase: Phase
     owing: tuple[int, ...]
-    gone: Members = frozenset()  # put out by ballots
+    is_base: bool = False  # whether a round is dealt from here, or the table ends here
+    gone: Members = frozenset()  # put out by ballots, or retired at an earlier table
+    voted_out: Members = frozenset()  # since the last round was scored
+    held: Mapping[int, bytes] = field(default_factory=dict)  # for a seat that a bot holds, its person's key
+    change: Change | None = None  # from a muster that ends the table
     deck_keys: Mapping[int, Point] = field(default_factory=dict)
     seating: tuple[int, ...] = ()  # the member in each seat
     game: Game | None = None  # from the lot on
@@ -73,6 +92,11 @@ class Position:
     @classmethod
     def first(cls, charter: Charter) -> "Position":
         return cls(charter, charter.id, 0, charter.id, "charter", tuple(range(len(charter.roster))))
+
+    @property
+    def successor(self) -> bytes | None:
+        """The id of the table that follows this end."""
+        return digest("successor", self.hash) if self.change and self.phase == "over" else None
 
     def context(self, member: int) -> Context:
         return Context(self.table, self.step, self.hash, member)

@@ -4,7 +4,10 @@
 
     C  the charter          X  an exhibit: a vote, a leave, evidence, or a ballot that was joined
     M  a step message or ballot; a run of these, ended by the empty part ".", closes one position
-    H  the final hash
+    H  the table's final hash
+
+Where a table's end changes the roster, its successor's parts follow the H. It has no C, since its
+charter follows from that end.
 
 A reader checks every part, then writes the record anew from what it found and compares the bytes.
 """
@@ -16,11 +19,12 @@ from dataclasses import dataclass
 from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import GameEvent
+from p2p_selbu.game.story import retold
 from p2p_selbu.protocol.charter import Charter, read_charter
 from p2p_selbu.protocol.codec import VERSION, VERSIONS, Garbled, pack
 from p2p_selbu.protocol.messages import Entry, read_entry
 from p2p_selbu.protocol.node import Missing, Node, Unfounded
-from p2p_selbu.protocol.tree import Tree
+from p2p_selbu.protocol.tree import Founding, Tree
 
 MAGIC = b"SELBU-RECORD\n"
 
@@ -39,11 +43,34 @@ class _Part:
 
 def story(final: Node) -> tuple[GameEvent, ...]:
     """Every event of a finished game, from `Start` to `Result`."""
-    told = [event for node in reversed(list(final.lineage())) for event in node.events]
-    return (*told, *engine.finish(final.position.seated_game))
+    game = final.position.seated_game
+    return (*(retold(event, game) for node in final.history() for event in node.events), *engine.finish(game))
+
+
+def disputed(final: Node) -> list[tuple[Charter, int]]:
+    """The members whom a minority went on without, and who never came back, each with its table's charter."""
+    found: list[tuple[Charter, int]] = []
+    for end in (node for node in final.history() if node.position.phase == "over"):
+        charter = end.position.charter
+        found = [(then, m) for then, m in found if charter.person_with(then.roster[then.person(m)].key) not in end.members]
+        found += [(charter, member) for member in sorted(end.disputed)]
+    return found
+
+
+def tables(tree: Tree, final: Node) -> list[tuple[Tree, Node]]:
+    """Each table of a game with its end, oldest first."""
+    return [*(each.before for each in reversed(list(tree.since_the_first())) if each.before), (tree, final)]
 
 
 def write_record(tree: Tree, final: Node) -> bytes:
+    chain = tables(tree, final)
+    charter = chain[0][1].position.charter
+    parts = [(b"C", pack(charter)), *(part for each in chain for part in _table_parts(*each))]
+    head = MAGIC + charter.version.to_bytes(2)
+    return head + b"".join(_PART.pack(kind, len(contents)) + contents for kind, contents in parts)
+
+
+def _table_parts(tree: Tree, final: Node) -> list[tuple[bytes, bytes]]:
     nodes: dict[Node, None] = {tree.root: None}
     exhibits: dict[bytes, Entry] = {}
 
@@ -58,26 +85,27 @@ def write_record(tree: Tree, final: Node) -> bytes:
         else:
             exhibits.update((entry.id, entry) for ballot in ballots for entry in ballot.exhibits)
             nodes[stack.pop()] = None
-    parts = [(b"C", pack(final.position.charter)), *((b"X", entry.blob) for entry in exhibits.values())]
+    parts = [(b"X", entry.blob) for entry in exhibits.values()]
     for node in list(nodes)[1:]:
         parts += [*((b"M", entry.blob) for entry in node.closing), (b".", b"")]
-    parts.append((b"H", final.hash))
-    head = MAGIC + final.position.charter.version.to_bytes(2)
-    return head + b"".join(_PART.pack(kind, len(contents)) + contents for kind, contents in parts)
+    return [*parts, (b"H", final.hash)]
 
 
 def check_record(data: bytes, progress: Callable[[int, int], None] | None = None) -> tuple[Tree, Node]:
-    """The record's tree and its end, or a `Problem` that says what is wrong and at which byte."""
+    """The record's last tree and its end, or a `Problem` that says what is wrong and at which byte."""
     parts = _parts(data)
     part = next(parts)
     try:
-        charter = _charter(part)
-        table = charter.id
         exhibits: dict[bytes, Entry] = {}
-        tree, run = Tree(charter, exhibits.get), list[Entry]()
+        tree, run = Tree(_charter(part), exhibits.get), list[Entry]()
         node = tree.root
-        while (part := next(parts)).kind != b"H":
-            if part.kind == b"." and not part.contents:
+        while (part := next(parts)).kind != b"H" or (node.position.successor and part.contents == node.hash):
+            charter, table = node.position.charter, node.position.table
+            if part.kind == b"H":
+                exhibits = {}
+                tree, run = Tree(Founding(tree, node), exhibits.get), []
+                node = tree.root
+            elif part.kind == b"." and not part.contents:
                 node, run = tree.close(run), []
                 if progress:
                     progress(part.offset, len(data))

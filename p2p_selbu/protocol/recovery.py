@@ -51,7 +51,7 @@ class Stance:
 def take_stance(log: Log, local: Members, before: Stance | None, present: Members) -> Stance:
     """`before` and `present` matter only to a peer that has no seat in the game."""
     latest = own_ballot(log, local)
-    out = latest.out if latest else frozenset()
+    out = latest.out if latest else log.tree.root.gone
     # With a ballot open we stay short of the end: only another seat's `done` can take us there.
     ours = (each for each in log.tree.bases if each.gone <= out)
     base = _best([each for each in ours if each.gone == out or each.position.phase != "over"], log.tree.root)
@@ -85,8 +85,27 @@ def final(log: Log, stance: Stance, local: Members, present: Members) -> Node | 
         if not stance.active and _may_go_on(log, node, present):
             continue
         dealt_again = any(node.gone < base.gone <= stance.out for base in log.dealt)
+        if node.position.successor:
+            # Here the game goes on either way, so the choice must be made before anyone sees a card.
+            dealt_again |= any(node.gone < out <= stance.out and epoch.next for out, epoch in log.epochs.items())
         if node.gone <= stance.out and members - stance.out and not dealt_again and _timely(log)(node):
             return node
+    return None
+
+
+def kept_for_us(log: Log, stance: Stance, me: int) -> Node | None:
+    """An end at which half the people have gone on without us, and have had a bot hold our seat.
+
+    They are no majority, so nothing makes us follow them. But our person may well want to.
+    """
+    people, key = log.charter.people, log.charter.roster[me].key
+    if not stance.active or own_ballot(log, stance.active):
+        return None
+    for end in log.tree.ends.values():
+        is_held = end.position.change is not None and end.position.change.held.get(me) == key
+        is_half = len(people(end.members)) >= len(people(end.disputed))
+        if is_held and is_half and log.done.get(end) and _leaves_out(log, stance.base, stance.active, end):
+            return end
     return None
 
 
@@ -209,14 +228,17 @@ def _is_shared(log: Log, ground: Ground, member: int) -> bool:
 
 
 def _put_out(log: Log, base: Node, out: Members, active: Members) -> Node | None:
-    """An epoch that rightly goes on without us, unless our own table has played on without its seats."""
-    sealed = _last_sealed(base) or base
+    """An epoch that rightly goes on without us."""
+    undisputed = (each for each in log.tree.bases if each.disputed <= out)
+    return next((each for each in undisputed if _leaves_out(log, base, active, each)), None)
+
+
+def _leaves_out(log: Log, base: Node, active: Members, other: Node) -> bool:
+    """Whether another base goes on without us, and our own table has not played on without its seats."""
+    if not (active <= other.gone and (_last_sealed(base) or base).gone <= other.gone):
+        return False
     settled = next((_last_sealed(each) for each in base.bases() if each in log.dealt), None)
-    for each in log.tree.bases:
-        is_ours = active <= each.gone and sealed.gone <= each.gone and each.disputed <= out
-        if is_ours and (settled is None or settled in each.bases()) and _timely(log)(each):
-            return each
-    return None
+    return (settled is None or settled in other.bases()) and _timely(log)(other)
 
 
 def _watched(log: Log, before: Node, start: Node) -> Node:

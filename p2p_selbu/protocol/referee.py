@@ -18,8 +18,10 @@ from p2p_selbu.protocol.messages import (
     Adjust,
     Commit,
     Consent,
+    Key,
     Lay,
     Lot,
+    Muster,
     Open,
     OpenBid,
     Reveal,
@@ -31,6 +33,7 @@ from p2p_selbu.protocol.messages import (
     StepBody,
 )
 from p2p_selbu.protocol.position import Pledge, Position
+from p2p_selbu.protocol.request import Request, read_request
 
 Offence = Literal[
     "malformed", "out-of-turn", "false-key", "changed-lot", "stacked-deck", "false-share", "false-hand",
@@ -58,11 +61,14 @@ class Said:
     number: int = 0  # a bid, or a place in the hand
     card: Card | None = None
     for_viewers: tuple[Ciphertext, ...] = ()
+    muster: Muster | None = None
+    requests: tuple[Request, ...] = ()
 
 
 # A proof that fails, in each phase that has one.
 _UNSOUND: dict[str, Offence] = {
     "charter": "false-key",
+    "key": "false-key",
     "shuffle": "stacked-deck",
     "shares": "false-share",
     "show": "false-share",
@@ -114,6 +120,10 @@ def _check(position: Position, member: int, body: StepBody) -> Said:
         case Lot():
             _require(_opens("lot", position.lots[member], body.value, body.salt), "changed-lot")
             return Said(lot=body.value)
+        case Muster():
+            return Said(muster=body, requests=_check_requests(position, body))
+        case Key():
+            return Said(points=(check_possession(context, body.deck_key, body.proof),))
         case Shuffle():
             check_shuffle(context, *position.to_shuffle(), body.deck, body.proof)
             return Said(deck=body.deck, commitment=body.lot_commitment)
@@ -150,6 +160,15 @@ def _check(position: Position, member: int, body: StepBody) -> Said:
             return Said()
         case _:
             assert_never(body)
+
+
+def _check_requests(position: Position, muster: Muster) -> tuple[Request, ...]:
+    try:
+        requests = tuple(map(read_request, muster.requests))
+    except Garbled:
+        raise Cheat("malformed") from None
+    _require(all(request.table == position.table for request in requests), "malformed")
+    return requests
 
 
 def _check_shares(position: Position, member: int, body: Shares | Show) -> Said:

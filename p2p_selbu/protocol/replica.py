@@ -1,18 +1,22 @@
-"""A table as one process has it, and the place where its seats' moves are turned into signed messages.
+"""A game as one process has it, and the place where its seats' moves are turned into signed messages.
 
 Methods that sign return the entry without adding it. The caller makes it durable and sends it, and
 hands it to `add` before it asks for anything else.
+
+`charter`, `me`, `local`, `log` and `seats` are those of the table that we are at. `move_on` replaces
+them when a change of roster has ended it.
 """
 
+from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import CommandRefused
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol import recovery
+from p2p_selbu.protocol.chain import Chain
 from p2p_selbu.protocol.charter import Charter, Members
 from p2p_selbu.protocol.intake import Fate, Intake
-from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import AsideBody, Closing, Done, Entry, Leave, Vote
+from p2p_selbu.protocol.messages import Aside, AsideBody, Closing, Done, Entry, Leave, Muster, Vote, Whereabouts, sign
 from p2p_selbu.protocol.node import Node
-from p2p_selbu.protocol.position import Pledge
+from p2p_selbu.protocol.position import Pledge, Position
 from p2p_selbu.protocol.recovery import Stance
 from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
 
@@ -20,22 +24,35 @@ _CHOICES = ("commit", "bid", "adjust", "play")
 
 
 class Replica:
-    """One process's copy of a table: the log, and what its own seats should sign next."""
+    """One process's copy of a game: its logs, and what its own seats should sign next."""
 
     def __init__(self, charter: Charter, seed: bytes, me: int | None) -> None:
-        """`me` is the person's place in the roster, or None for a spectator."""
-        self.charter = charter
-        self.me = me
-        self.local = charter.run_by(() if me is None else (me,))
-        self.log = Log(charter, self.local)
-        self.intake = Intake(self.log)
-        self.seats = {m: SeatSigner(seed if m == me else bot_seed(seed, m), m) for m in sorted(self.local)}
+        """`me` is the person's place in the first roster, or None for a spectator or a latecomer."""
+        self.signer = Signer(seed)
+        self.chain = Chain(charter, charter.run_by(() if me is None else (me,)), self.signer.public)
+        self.muster = Muster()  # what our seats say at the next one
+        self.follows_half = False  # whether to go on from an end that is `kept_for_us`
+        self._seed = seed
+        self._had_left = False
+        self._earlier: list[tuple[Intake, int, Node]] = []  # our tables, with our place and the end
+        self._nothing_to_close_at: dict[bytes, object] = {}
+        self._sit(self.chain.followed[0], me)
+
+    def _sit(self, intake: Intake, me: int | None) -> None:
+        self.intake, self.log, self.me = intake, intake.log, me
+        self.charter, self.local = self.log.charter, self.log.local
+        self.seats = {member: self._seat_signer(member) for member in sorted(self.local)}
         self.wish: Members = frozenset()  # those whom our person wants to go on without
-        self._present: Members = frozenset(range(len(charter.roster)))
+        self._present: Members = frozenset(range(len(self.charter.roster)))
         self._stance = recovery.take_stance(self.log, self.local, None, self._present)
         self._stance_at: object = None
-        self._final: Node | None = None
+        self._reached: Node | None = None
         self._idle_at: object = None
+
+    def _seat_signer(self, member: int) -> SeatSigner:
+        has_our_key = self.charter.roster[member].key == self.signer.public
+        seed = self._seed if member == self.me else bot_seed(self._seed, member)
+        return SeatSigner(seed, member, self.signer if has_our_key else None)
 
     @property
     def stance(self) -> Stance:
@@ -46,26 +63,61 @@ class Replica:
 
     @property
     def final(self) -> Node | None:
-        self._final = self._final or recovery.final(self.log, self.stance, self.local, self._present)
-        return self._final
+        """The end of the whole game, if we have reached it for good."""
+        return None if self._end is None or self._end.position.successor else self._end
+
+    @property
+    def kept_for_us(self) -> Node | None:
+        if self.me is None or not self.log.tree.ends:
+            return None
+        return recovery.kept_for_us(self.log, self.stance, self.me)
+
+    @property
+    def whereabouts(self) -> dict[int, Whereabouts]:
+        """Each person's newest, also from before the roster changed."""
+        return {
+            member: told
+            for log in (each.log for each in self.chain.followed)
+            for member, told in log.whereabouts.items()
+            if log.charter.roster[member].key == self.charter.roster[member].key
+        }
 
     @property
     def has_left(self) -> bool:
-        return any(self._has_signed_leave(member) for member in self.local)
+        return self._had_left or any(self._has_signed_leave(member) for member in self.local)
 
     @property
     def may_sign(self) -> bool:
         """False while we know of something that our seats have signed, and cannot yet act on it."""
-        return not self.intake.lacks_own_entries
+        return not self.chain.lacks_own_entries
 
     def set_present(self, members: Members) -> None:
         self._present = members
 
     def receive(self, blob: bytes) -> Fate:
-        return self.intake.receive(blob)
+        return self.chain.receive(blob)
 
     def add(self, entry: Entry) -> None:
-        self.intake.add(entry)
+        self.chain.add(entry)
+
+    def move_on(self) -> bool:
+        """Go to the next table, if this one has founded it and our seats have said that they are done."""
+        end = self._end if self.log.tree.ends else None
+        if end is None or end.position.successor is None or (self._unsaid(end) and not self.has_left):
+            return False
+        if self.me is not None:
+            self._earlier.append((self.intake, self.me, end))
+        self._had_left = self.has_left  # a leave dies with its table, and is signed again
+        intake = self.chain.follow(end.position.successor)
+        self._sit(intake, intake.log.charter.person_with(self.signer.public))
+        return True
+
+    def view_at(self, position: Position) -> View | None:
+        """What our person saw of a deal, at this table or an earlier one."""
+        me = self.me if position.table == self.log.table else position.charter.person_with(self.signer.public)
+        if me is None or me not in position.hands:
+            return None
+        return (self.seats[me] if me == self.me else SeatSigner(self._seed, me)).view(position)
 
     def aside(self, member: int, body: AsideBody) -> Entry:
         return self.seats[member].sign_aside(self.log.table, body)
@@ -74,7 +126,8 @@ class Replica:
         """The next thing that one of our seats owes and that takes no choice."""
         if not self.may_sign:
             return None
-        moment = len(self.log.entries), len(self.intake.contested), self._present, self.wish
+        contested = sum(len(each.contested) for each in self.chain.followed)
+        moment = len(self.chain.entries), contested, self._present, self.wish
         entry = None if moment == self._idle_at else self._due()
         self._idle_at = None if entry else moment
         return entry
@@ -85,9 +138,9 @@ class Replica:
             return self.leave()
         if closing := self._closing_due():
             return closing
-        if final := self.final:
-            unsaid = (final.members & self.local) - self.log.done[final]
-            return self.aside(min(unsaid), Done(final.hash)) if unsaid else None
+        if end := self._end:
+            unsaid = self._unsaid(end)
+            return self.aside(min(unsaid), Done(end.hash)) if unsaid else None
         if stance.base.is_base:
             if ballot := recovery.ballot_due(self.log, stance, self.local, self.wish):
                 return self.aside(*ballot)
@@ -95,7 +148,7 @@ class Replica:
                 return vote
         position = stance.tip.position
         for member in sorted(self._owing()):
-            if body := self.seats[member].routine(position):
+            if body := self.seats[member].routine(position, self.muster):
                 return self.seats[member].sign_step(position, body)
         return None
 
@@ -132,12 +185,38 @@ class Replica:
             return None
         return self.aside(min(staying, key=lambda m: (m != self.me, m)), Leave())
 
+    @property
+    def _end(self) -> Node | None:
+        """The end of this table, if we have reached it for good."""
+        self._reached = (
+            self._reached or self._end_ahead() or recovery.final(self.log, self.stance, self.local, self._present)
+        )
+        return self._reached
+
+    def _end_ahead(self) -> Node | None:
+        """An end that we need no `done` to be sure of."""
+        log, roster = self.log, self.charter.roster
+        if log.tree.root.position.phase == "over":
+            return log.tree.root  # so many retired that the game is over
+        for table, end in log.tree.ends.items():
+            later = self.chain.signers_from(table)
+            if self.signer.public in later:
+                return end
+            # Those whom a minority left out have agreed to it, once they sign at a later table.
+            unsure = self.charter.people((end.members - log.done[end]) | end.disputed)
+            if later and not self.stance.active and all(roster[person].key in later for person in unsure):
+                return end
+        return self.kept_for_us if self.follows_half else None
+
+    def _unsaid(self, end: Node) -> Members:
+        return (end.members & self.local) - self.log.done[end]
+
     def _has_signed_leave(self, member: int) -> bool:
         return not self.log.has_room(member, Leave)
 
     def _owing(self) -> Members:
         stance = self.stance
-        if stance.is_balloting or self.has_left or self.final or not self.may_sign:
+        if stance.is_balloting or self.has_left or self._end or not self.may_sign:
             return frozenset()
         if stance.base.is_base:
             stopped = recovery.ballot_due(self.log, stance, self.local, self.wish) is not None
@@ -156,11 +235,16 @@ class Replica:
         return None
 
     def _closing_due(self) -> Entry | None:
-        log, contested = self.log, self.log.contested | self.intake.contested
-        if self.me is None or not (contested or log.ballots) or not log.has_room(self.me, Closing):
-            return None
-        for node in recovery.in_doubt(log, self.final or self.stance.tip, self.local, contested):
-            ids = tuple(entry.id for entry in node.closing)
-            if (self.me, ids) not in log.closings:
-                return self.aside(self.me, Closing(ids))
+        """Also at earlier tables, which a newcomer or a slow seat must still get through."""
+        here = [] if self.me is None else [(self.intake, self.me, self._end or self.stance.tip)]
+        for intake, me, tip in self._earlier + here:
+            log, contested = intake.log, intake.log.contested | intake.contested
+            moment = len(log.entries), len(contested), tip
+            if not (contested or log.ballots) or self._nothing_to_close_at.get(log.table) == moment:
+                continue
+            for node in recovery.in_doubt(log, tip, log.local, contested) if log.has_room(me, Closing) else ():
+                ids = tuple(entry.id for entry in node.closing)
+                if (me, ids) not in log.closings:
+                    return sign(self.signer, Aside(log.table, me, Closing(ids)))
+            self._nothing_to_close_at[log.table] = moment
         return None

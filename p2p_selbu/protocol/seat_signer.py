@@ -22,8 +22,10 @@ from p2p_selbu.protocol.messages import (
     Commit,
     Consent,
     Entry,
+    Key,
     Lay,
     Lot,
+    Muster,
     Open,
     OpenBid,
     Reveal,
@@ -46,9 +48,10 @@ def bot_seed(seed: bytes, member: int) -> bytes:
 class SeatSigner:
     """Makes and signs one seat's messages, with their proofs."""
 
-    def __init__(self, seed: bytes, member: int) -> None:
+    def __init__(self, seed: bytes, member: int, signer: Signer | None = None) -> None:
+        """A bot that has moved to this program has its owner's `signer`."""
         self.member = member
-        self.signer = Signer(seed)
+        self.signer = signer or Signer(seed)
         self.deck_key = DeckKey(seed)
         self._seed = seed
         self._opened: tuple[Deck, tuple[Card, ...]] = ((), ())
@@ -73,8 +76,8 @@ class SeatSigner:
         hand = sorted(card for place, card in enumerate(self.cards(position)) if place in unplayed)
         return View(position.seated_game, position.seat(self.member), tuple(hand), self.foreheads(position))
 
-    def routine(self, position: Position) -> StepBody | None:
-        """What is owed in a step that leaves no choice."""
+    def routine(self, position: Position, muster: Muster | None = None) -> StepBody | None:
+        """What is owed in a step that nobody is asked about."""
         context = position.context(self.member)
         match position.phase:
             case "charter":
@@ -84,6 +87,10 @@ class SeatSigner:
                 )
             case "lot":
                 return Lot(*self._lot(position.lots[self.member].context))
+            case "muster":
+                return muster or Muster()
+            case "key":
+                return Key(self.deck_key.public.encoded, prove_possession(context, self.deck_key))
             case "shuffle":
                 deck, proof = shuffle(context, self.deck_key, *position.to_shuffle())
                 return Shuffle(deck, proof, commit("lot", context, *self._lot(context)))

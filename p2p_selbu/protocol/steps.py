@@ -10,6 +10,7 @@ from p2p_selbu.game import engine
 from p2p_selbu.game.events import Committed, GameEvent, Out, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.game.trick import draw_trump
+from p2p_selbu.protocol import roster
 from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.position import Phase, Pledge, Position
 from p2p_selbu.protocol.referee import Said
@@ -25,7 +26,10 @@ def close(position: Position, ids: Sequence[bytes], said: Mapping[int, Said]) ->
     else:
         hash_ = digest("step", position.hash, *ids)
     changed, events = _apply(position, said)
-    return _onward(replace(changed, step=position.step + 1, hash=hash_), position.phase, events), events
+    changed = replace(changed, step=position.step + 1, hash=hash_)
+    if position.phase == "seal" and not events:
+        return replace(changed, phase="over", owing=(), is_base=True), events
+    return _onward(changed, position.phase, events), events
 
 
 def new_epoch(base: Position, gone: Members, outs: Sequence[Out], disputed: Members) -> Outcome:
@@ -33,7 +37,34 @@ def new_epoch(base: Position, gone: Members, outs: Sequence[Out], disputed: Memb
     reasons = (part for out in outs for part in (out.seat, out.why.encode(), (out.offence or "").encode()))
     sets = (gone,) if base.charter.version == 1 else (gone, disputed)
     hash_ = digest("epoch", base.hash, *(bytes(sorted(each)) for each in sets), *reasons)
-    return _onward(replace(base, step=base.step + 1, hash=hash_, gone=gone), "seal", outs), outs
+    voted_out = base.voted_out | {base.seating[out.seat] for out in outs if out.why == "voted"}
+    events = [*outs, *(engine.charge(base.seated_game, outs) if base.charter.version > 1 else ())]
+    epoch = replace(base, step=base.step + 1, hash=hash_, gone=gone, voted_out=voted_out)
+    return _onward(epoch, "seal", events), events
+
+
+def successor(end: Position) -> Outcome:
+    """The first position of the table that follows this end.
+
+    It has no muster, so that nobody can keep a game from its next deal by changing the roster again.
+    """
+    change, table = end.change, end.successor
+    assert change is not None and table is not None
+    root = Position(
+        change.charter,
+        table,
+        step=0,
+        hash=table,
+        phase="over",
+        owing=(),
+        is_base=True,
+        gone=change.gone,
+        held=change.held,
+        deck_keys=change.deck_keys,
+        seating=change.seating,
+        game=end.seated_game.after(*change.events),
+    )
+    return root if root.seated_game.is_over else _owed(root, *_dealing(root)), change.events
 
 
 def _apply(position: Position, said: Mapping[int, Said]) -> Outcome:
@@ -45,6 +76,11 @@ def _apply(position: Position, said: Mapping[int, Said]) -> Outcome:
             return replace(position, deck_keys=keys, lots=pledges), []
         case "lot":
             return _seat(position, _lot(position, said))
+        case "muster":
+            return replace(position, change=roster.change(position, said)), []
+        case "key":
+            keys = {member: each.points[0] for member, each in said.items()}
+            return replace(position, deck_keys={**position.deck_keys, **keys}), []
         case "shuffle":
             return replace(position, shuffled=only.deck, lots={**position.lots, **pledges}), []
         case "shares" | "show":
@@ -69,8 +105,10 @@ def _apply(position: Position, said: Mapping[int, Said]) -> Outcome:
                 if each.card
             }
             return position, engine.play_foreheads(position.seated_game, cards)
+        case "seal" if position.seated_game.round is None:
+            return position, []  # of a muster
         case "seal":
-            return position, engine.score(position.seated_game, position.unlucky)
+            return replace(position, voted_out=frozenset()), engine.score(position.seated_game, position.unlucky)
         case "over":
             raise AssertionError("nobody owes a message once the game is over")
 
@@ -83,10 +121,14 @@ def _onward(position: Position, closed: Phase, events: Sequence[GameEvent]) -> P
         position = replace(
             position, lots={}, shuffled=b"", hands={}, foreheads={}, unlucky=(), bids={}, played=frozenset()
         )
-    phase, seat = _next_phase(position, closed)
+    return _owed(replace(position, is_base=closed in ("lot", "seal")), *_next_phase(position, closed))
+
+
+def _owed(position: Position, phase: Phase, seat: int | None) -> Position:
     if phase == "over":
         return replace(position, phase=phase, owing=())
-    owing = tuple(sorted(position.members)) if seat is None else (position.seating[seat],)
+    everyone = position.members.difference(position.deck_keys if phase == "key" else ())
+    owing = tuple(sorted(everyone)) if seat is None else (position.seating[seat],)
     return replace(position, phase=phase, owing=owing)
 
 
@@ -95,13 +137,16 @@ def _next_phase(position: Position, closed: Phase) -> tuple[Phase, int | None]:
     match closed:
         case "charter":
             return "lot", None
-        case "lot" | "seal" | "shuffle":
-            game, shuffled = position.seated_game, len(position.lots)
-            if game.is_over:
-                return "over", None
-            if shuffled < len(game.seats):
-                return "shuffle", game.order[shuffled]
-            return "show" if position.is_forehead else "shares", None
+        case "lot" | "seal":
+            # Even one who is left alone musters, and can go on with a stand-in.
+            if position.charter.version > 1 and not position.seated_game.is_played_out:
+                return "muster", None
+            return ("over", None) if position.seated_game.is_over else _dealing(position)
+        case "muster":
+            # A cheat can sign two musters. The seal lets only one of them end the table.
+            return ("seal", None) if position.change or position.seated_game.is_over else _dealing(position)
+        case "key" | "shuffle":
+            return _dealing(position)
         case "commit":
             return "reveal", None
     round_ = position.round
@@ -112,6 +157,15 @@ def _next_phase(position: Position, closed: Phase) -> tuple[Phase, int | None]:
     if not round_.tricks_left:
         return "seal", None
     return ("open", None) if round_.is_forehead else ("play", round_.turn)
+
+
+def _dealing(position: Position) -> tuple[Phase, int | None]:
+    game, shuffled = position.seated_game, len(position.lots)
+    if not position.members.issubset(position.deck_keys):
+        return "key", None
+    if shuffled < len(game.seats):
+        return "shuffle", game.order[shuffled]
+    return "show" if position.is_forehead else "shares", None
 
 
 def _lot(position: Position, said: Mapping[int, Said]) -> Stream:

@@ -4,7 +4,8 @@ Nothing here depends on the order in which things arrive. `Log` feeds it during 
 feeds it afterwards.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from p2p_selbu.game.events import Out
 from p2p_selbu.protocol import referee, steps
@@ -16,16 +17,36 @@ from p2p_selbu.protocol.position import Position
 from p2p_selbu.protocol.referee import Cheat, Offence, Said
 
 
-class Tree:
-    """The known positions, and the verdict on each message and ballot that has been checked."""
+class Founding(NamedTuple):
+    """An end that changes the roster, and the tree of its table."""
 
-    def __init__(self, charter: Charter, find: Callable[[bytes], Entry | None]) -> None:
-        self.root = Node(Position.first(charter))
+    tree: "Tree"
+    end: Node
+
+
+class Tree:
+    """One table's known positions, and the verdict on each message and ballot that has been checked."""
+
+    def __init__(self, origin: Charter | Founding, find: Callable[[bytes], Entry | None]) -> None:
+        self.before = origin if isinstance(origin, Founding) else None
+        if isinstance(origin, Founding):
+            position, events = steps.successor(origin.end.position)
+            self.root = Node(position, events=tuple(events), founded_by=origin.end)
+        else:
+            self.root = Node(Position.first(origin))
         self.nodes = {self.root.hash: self.root}
-        self.bases: list[Node] = []
+        self.bases = [self.root] if self.root.is_base else []
+        self.ends: dict[bytes, Node] = {}  # those that change the roster, by their successors' ids
         self._find = find
         self._verdicts: dict[bytes, Said | Offence] = {}
         self._ballots: dict[bytes, SoundBallot] = {}
+
+    def since_the_first(self) -> Iterator["Tree"]:
+        """This tree and those before it, newest first, without the game's first."""
+        tree = self
+        while tree.before:
+            yield tree
+            tree = tree.before.tree
 
     def entry(self, id_: bytes) -> Entry:
         if (entry := self._find(id_)) is None:
@@ -68,6 +89,8 @@ class Tree:
             self.nodes[node.hash] = node
             if node.is_base:
                 self.bases.append(node)
+            if successor := node.position.successor:
+                self.ends[successor] = node
         return self.nodes[node.hash]
 
 

@@ -1,4 +1,4 @@
-"""What version 2 of the protocol has: more house rules, bids in turn, and forehead rounds."""
+"""What version 2 of the protocol has: more house rules, bids in turn, forehead rounds and changes of roster."""
 
 from typing import Annotated, Literal
 
@@ -6,7 +6,7 @@ import msgspec
 
 from p2p_selbu.protocol import v1
 
-PHASES = v1.PHASES | {"show", "bid", "open"}
+PHASES = v1.PHASES | {"muster", "key", "show", "bid", "open"}
 
 
 class RulesV2(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

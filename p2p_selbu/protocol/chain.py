@@ -1,0 +1,122 @@
+"""All the tables of one game, as one list of entries for the journal and the mesh.
+
+Recovery assumes a fixed roster, so a change of roster ends a table and founds its successor. Each
+table has its own `Log` and `Intake`. An entry names its table, and is passed to that one.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from p2p_selbu.protocol.charter import Charter, Members
+from p2p_selbu.protocol.codec import Garbled
+from p2p_selbu.protocol.intake import Fate, Intake
+from p2p_selbu.protocol.log import Log
+from p2p_selbu.protocol.messages import Entry, entry_id, table_named
+from p2p_selbu.protocol.node import Need
+from p2p_selbu.protocol.tree import Founding
+
+MAX_TABLES_AHEAD = 8  # that we keep entries for before we follow them, or without ever doing so
+
+_T = TypeVar("_T")
+
+
+class Chain:
+    """The tables that we have followed, and any others that their ends have founded."""
+
+    def __init__(self, charter: Charter, local: Members, key: bytes) -> None:
+        """`local` are our members at the first table. At later ones, `key` says which they are."""
+        self.first = charter
+        self.followed = [Intake(Log(charter, local))]
+        self.entries: list[Entry] = []
+        self.kept: dict[bytes, Entry] = {}
+        self._key = key
+        self._tables = {charter.id: self.followed[0]}
+        self._signers: dict[bytes, set[bytes]] = {}  # by table: the keys that have signed there or later
+
+    @property
+    def branches(self) -> int:
+        """Changes whenever an entry that we could not use may have become useful."""
+        logs = (each.log for each in self._tables.values())
+        return len(self.followed) + sum(log.branches + len(log.tree.ends) for log in logs)
+
+    @property
+    def cited(self) -> set[bytes]:
+        return set().union(*(each.cited for each in self._tables.values()))
+
+    @property
+    def lacks_own_entries(self) -> bool:
+        return any(each.lacks_own_entries for each in self._tables.values())
+
+    def log_of(self, entry: Entry) -> Log:
+        return self._tables[entry.message.table].log
+
+    def signers_from(self, table: bytes) -> set[bytes]:
+        """The keys that have signed something at this table or at one after it."""
+        return self._signers.get(table, set())
+
+    def find(self, id_: bytes) -> Entry | None:
+        return self.kept.get(id_) or next(filter(None, (each.find(id_) for each in self._newest())), None)
+
+    def knows(self, need: Need) -> bool:
+        return any(each.knows(need) for each in self._newest())
+
+    def need_of(self, id_: bytes) -> Need | None:
+        return next(filter(None, (each.need_of(id_) for each in self._newest())), None)
+
+    def receive(self, blob: bytes) -> Fate:
+        """Raises `Garbled` for anything that no member of the table that it names has signed."""
+        if entry_id(blob) in self.kept:
+            return "known"
+        has_room = len(self._tables) - len(self.followed) < MAX_TABLES_AHEAD
+        intake = self._intake_for(blob, may_open=has_room)
+        # An honest neighbour can be a table ahead of us.
+        return self._keeping(intake, lambda: intake.receive(blob)) if intake else "ignored"
+
+    def add(self, entry: Entry) -> Fate:
+        intake = self._tables[entry.message.table]
+        return self._keeping(intake, lambda: intake.add(entry))
+
+    def restore(self, blob: bytes, *, is_sound: bool = False) -> None:
+        if not (intake := self._intake_for(blob, may_open=True)):
+            raise Garbled("signed for another table")
+        self._keeping(intake, lambda: intake.restore(blob, is_sound=is_sound))
+
+    def follow(self, table: bytes) -> Intake:
+        """Go on to a table that an end of the last one has founded."""
+        intake = self._tables.get(table) or self._open(table)
+        assert intake is not None
+        self.followed[-1].close()
+        self.followed.append(intake)
+        return intake
+
+    def _newest(self) -> Iterator[Intake]:
+        return reversed(self._tables.values())
+
+    def _intake_for(self, blob: bytes, *, may_open: bool) -> Intake | None:
+        if self.first.version == 1:
+            return self.followed[0]
+        table = table_named(blob)
+        return self._tables.get(table) or (self._open(table) if may_open else None)
+
+    def _open(self, table: bytes) -> Intake | None:
+        before = next((each for each in self._newest() if table in each.log.tree.ends), None)
+        if before is None:
+            return None
+        end = before.log.tree.ends[table]
+        assert end.position.change is not None
+        charter = end.position.change.charter
+        me = charter.person_with(self._key)
+        log = Log(Founding(before.log.tree, end), charter.run_by(() if me is None else (me,)))
+        self._tables[table] = Intake(log, before)
+        return self._tables[table]
+
+    def _keeping(self, intake: Intake, action: Callable[[], _T]) -> _T:
+        log, before = intake.log, len(intake.log.entries)
+        result = action()
+        for entry in log.entries[before:]:
+            self.entries.append(entry)
+            self.kept[entry.id] = entry
+            if log.tree.before:
+                for tree in log.tree.since_the_first():
+                    self._signers.setdefault(tree.root.hash, set()).add(log.charter.roster[entry.member].key)
+        return result

@@ -1,0 +1,179 @@
+"""What a closed muster does to the roster: who goes, who comes, and whose program runs each bot.
+
+Leaving needs only the leaver's muster, and a return only one muster that carries its request. A
+newcomer and a stand-in need every muster, since each is a vote or a favour.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from p2p_selbu.game.events import How, Out, Seated
+from p2p_selbu.game.rules import MAX_SEATS
+from p2p_selbu.protocol.charter import Charter, Members, Player, free_name
+from p2p_selbu.protocol.messages import Muster
+from p2p_selbu.protocol.position import Change, Position
+from p2p_selbu.protocol.referee import Said
+from p2p_selbu.protocol.request import Request
+from p2p_selbu.text import clean
+
+STAND_IN = "normal"  # the level of a bot that holds a person's seat
+_NO_KEY = bytes(32)  # nobody can sign for it
+
+
+def may_ask(position: Position, key: bytes) -> bool:
+    """Whether this key can be given a seat as a newcomer: its program runs nothing that is still in."""
+    charter = position.charter
+    playing = charter.run_by(charter.people(position.members))
+    return held_for(position, key) is None and all(charter.roster[member].key != key for member in playing)
+
+
+def held_for(position: Position, key: bytes) -> int | None:
+    """The member whose seat a bot holds for this key."""
+    return next((m for m, held in position.held.items() if held == key and m in position.members), None)
+
+
+def change(position: Position, said: Mapping[int, Said]) -> Change | None:
+    """None if the roster stays as it is."""
+    charter, draft = position.charter, _Draft(position)
+    musters = {member: each.muster or Muster() for member, each in said.items()}
+    carried = [{request.subject: request for request in each.requests} for each in said.values()]
+    agreed = set(carried[0]).intersection(*carried)
+    newcomers = {
+        request.key: request
+        for subject, request in sorted(carried[0].items())
+        if subject in agreed and may_ask(position, request.key)
+    }
+    for person in sorted(frozenset.intersection(*(frozenset(each.stand_ins) for each in musters.values()))):
+        draft.stand_in(person)
+    for key in sorted({request.key for each in carried for request in each.values()}):
+        draft.take_back(key)
+    for person in sorted(charter.people(musters)):
+        # A person who is out speaks through the first of their bots.
+        muster = musters.get(person) or musters[min(charter.run_by([person]).intersection(musters))]
+        if muster.going == "friend":
+            if person in musters and muster.friend in newcomers:
+                draft.hand_to(person, newcomers.pop(muster.friend))
+        elif muster.going != "stay":
+            draft.leave(person, to_bot=muster.going == "bot" and person in musters)
+    for request in newcomers.values():
+        draft.add(request)
+    return draft.finish()
+
+
+class _Draft:
+    """The next roster, while it is being changed."""
+
+    def __init__(self, position: Position) -> None:
+        charter = position.charter
+        self._position = position
+        # With the names as they are shown, so that no newcomer can push a number onto another's.
+        self._roster = [
+            Player(each.key, name, each.owner, each.level)
+            for each, name in zip(charter.roster, charter.names, strict=True)
+        ]
+        self._seating = list(position.seating)
+        self._members = set(position.members)
+        self._held = dict(position.held)
+        self._left: set[int] = set()  # people whose programs run nothing from now on
+        self._how: dict[int, How] = {}
+
+    def stand_in(self, person: int) -> None:
+        """A bot holds the seat of one who was just voted out, and their own bots come back."""
+        position = self._position
+        if person not in position.charter.everyone or person in position.members:
+            return
+        if back := position.voted_out & position.charter.run_by([person]):
+            self._members |= back
+            self._left.add(person)
+            if person in back:
+                self._how[person] = "stand-in"
+
+    def take_back(self, key: bytes) -> None:
+        for member in [m for m, held in self._held.items() if held == key and m in self._members]:
+            self._seat(member, key, self._roster[member].name, "back")
+
+    def hand_to(self, person: int, request: Request) -> None:
+        self._left.add(person)
+        self._seat(person, request.key, self._free_name(request), "friend")
+
+    def leave(self, person: int, *, to_bot: bool) -> None:
+        self._left.add(person)
+        if to_bot:
+            self._how[person] = "bot"
+        else:
+            self._members.discard(person)
+
+    def add(self, request: Request) -> None:
+        if (member := len(self._roster)) < MAX_SEATS:
+            name = self._free_name(request)
+            self._roster.append(Player(_NO_KEY, name))
+            self._seating.append(member)
+            self._members.add(member)
+            self._seat(member, request.key, name, "late")
+
+    def finish(self) -> Change | None:
+        position, old = self._position, self._position.charter
+        self._move_bots()
+        retired = position.members - self._members
+        if not retired and not self._how:
+            return None
+        outs = [Out(seat, "left") for seat in sorted(map(position.seat, retired))]
+        return Change(
+            Charter(old.version, old.rules_map, tuple(self._roster), old.started),
+            tuple(self._seating),
+            (*outs, *map(self._event, sorted(self._how, key=self._seating.index))),
+            (position.gone | retired | self._left) - self._members,
+            self._held,
+            {m: key for m, key in position.deck_keys.items() if m in self._members and m not in self._how},
+        )
+
+    def _seat(self, member: int, key: bytes, name: str, how: How) -> None:
+        # One who is out may come again as a newcomer. A key names one person.
+        self._roster = [
+            Player(_NO_KEY, each.name, each.owner, each.level) if each.key == key else each
+            for each in self._roster
+        ]
+        self._held = {m: held for m, held in self._held.items() if held != key}
+        self._roster[member], self._how[member] = Player(key, name), how
+
+    def _free_name(self, request: Request) -> str:
+        return free_name(request.name, (player.name for player in self._roster))
+
+    def _move_bots(self) -> None:
+        """Each bot whose program goes is given to the program that runs the fewest."""
+        old = self._position.charter
+        held = {member for member, how in self._how.items() if how in ("bot", "stand-in")}
+        bots = {m for m, player in enumerate(self._roster) if player.owner in self._left}
+        staying = old.people(self._position.members) - self._left - self._position.gone
+        arriving = frozenset(self._how.keys() - held)
+        if not staying and not arriving:
+            self._members -= held | bots
+            self._how.clear()
+            return
+        for member in sorted(held | bots):
+            player, owner = self._roster[member], self._least_busy(staying or arriving)
+            if member in held:
+                self._held[member] = player.key
+            elif member in self._members:
+                self._how[member] = "moved"
+            # It signs with its owner's key. Its deck key is its own, and is given at the next table.
+            self._roster[member] = Player(self._roster[owner].key, player.name, owner, player.level or STAND_IN)
+
+    def _least_busy(self, people: Members) -> int:
+        owners = [self._roster[member].owner for member in self._members]
+        return min(people, key=lambda person: (person not in self._members, owners.count(person), person))
+
+    def _event(self, member: int) -> Seated:
+        position, player, how = self._position, self._roster[member], self._how[member]
+        totals, seat = position.seated_game.totals, self._seating.index(member)
+        others = (totals[position.seat(m)] for m in self._members if m < len(position.seating))
+        event = Seated(
+            seat,
+            player.name,
+            player.level and (clean(player.level) or STAND_IN),
+            min(others, default=0) if how == "late" else totals[seat],
+            position.sealed + 1,
+            how,
+            None if player.owner is None else self._seating.index(player.owner),
+        )
+        return replace(event, before=position.charter.names[member]) if how == "friend" else event
