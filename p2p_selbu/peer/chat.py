@@ -1,12 +1,13 @@
 """Chat at a started table: signed, numbered against replay, passed on by everyone, and never stored."""
 
 from p2p_selbu.client.notices import Chat
-from p2p_selbu.crypto.signing import Signer, is_signed
+from p2p_selbu.crypto.signing import is_signed
 from p2p_selbu.errors import CommandRefused
-from p2p_selbu.protocol.charter import Charter, Name, free_name
+from p2p_selbu.protocol.charter import Name, free_name
 from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
 from p2p_selbu.protocol.frames import CHAT, ChatText
 from p2p_selbu.protocol.messages import split
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.text import MAX_CHAT, clean
 
@@ -49,10 +50,10 @@ def listening_allowance() -> TokenBucket:
 class ChatChannel:
     """Signs our lines of chat, and checks those of others."""
 
-    def __init__(self, charter: Charter, signer: Signer, name: str, run: int) -> None:
-        self._charter = charter
-        self._table = charter.id
-        self._signer = signer
+    def __init__(self, replica: Replica, name: str, run: int) -> None:
+        self._replica = replica
+        self._table = replica.chain.first.id  # chat goes on through a change of roster
+        self._signer = replica.signer
         self._name = free_name(name, ())
         self._number = run * _LINES_PER_RUN
         self._chat_limiter = ChatLimiter()
@@ -75,14 +76,18 @@ class ChatChannel:
             return None
         if line.table != self._table or not is_signed(line.key, "chat", payload, signature):
             raise Garbled("forged chat")
-        member = self._charter.member_with(line.key)
+        member = self._member(line.key)
         if not self._allowances.setdefault(member, listening_allowance()).spend(now):
             return None
         self._latest[line.key] = line.number
         if len(self._latest) > _SPECTATORS_REMEMBERED:
-            del self._latest[next(key for key in self._latest if self._charter.member_with(key) is None)]
+            del self._latest[next(key for key in self._latest if self._member(key) is None)]
         return self._shown(line)
 
+    def _member(self, key: bytes) -> int | None:
+        person = self._replica.charter.person_with(key)
+        return self._replica.charter.member_with(key) if person is None else person
+
     def _shown(self, line: Line) -> Chat:
-        member, names = self._charter.member_with(line.key), self._charter.names
+        member, names = self._member(line.key), self._replica.charter.names
         return Chat(free_name(line.name, names) if member is None else names[member], clean(line.text))

@@ -1,13 +1,14 @@
-"""Tell one screen the game's events, once each, and again from the start if the past has changed."""
+"""Tell one screen the game's events, once each, and all over again if the past or the roster changes."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 
 from p2p_selbu.client.interface import Emit
-from p2p_selbu.client.notices import BotPlaying, CatchingUp, Shuffling, Status, TableCode
+from p2p_selbu.client.notices import BotPlaying, CatchingUp, Fingerprint, Shuffling, Status, TableCode
 from p2p_selbu.game import engine, talk
 from p2p_selbu.game.events import Call, Committed, Deal, GameEvent, Out, Score, Start
+from p2p_selbu.game.story import retold
 from p2p_selbu.peer.seat_claim import BOT
 from p2p_selbu.peer.table_code import table_code
 from p2p_selbu.protocol.messages import Ballot
@@ -23,6 +24,7 @@ class EventFeed:
         self._table = table
         self._emit = emit
         self._told = table.log.tree.root
+        self._today = self._told.position  # whose roster the events are told for
         self._committed: set[int] = set()
         self._sjobaeps: set[int] = set()
         self._bot_playing: tuple[int, ...] = ()
@@ -56,13 +58,22 @@ class EventFeed:
 
     def _move_to(self, tip: Node) -> None:
         path = list(takewhile(lambda node: node.hash != self._told.hash, tip.lineage()))[::-1]
-        was_catching_up = self._is_catching_up
-        if path and path[0].parent is None and not (path := self._past_abandoned_round(path)):
-            self.set_catching_up(True)
-            path = list(tip.lineage())[::-1]
+        is_new_table, self._today = tip.position.table != self._told.position.table, tip.position
+        if is_new_table:
+            self._retell(tip.history()[: -len(path)])
+        elif path and path[0].parent is None and not (path := self._past_abandoned_round(path)):
+            self._retell(tip.history())
         for node in path:
             self._tell_events(node, node.events)
+        if is_new_table:
+            self._emit(Fingerprint(tip.position.charter.fingerprint))
         self._told = tip
+
+    def _retell(self, line: list[Node]) -> None:
+        was_catching_up = self._is_catching_up
+        self.set_catching_up(True)
+        for node in line:
+            self._tell_events(node, node.events)
         self.set_catching_up(was_catching_up)
 
     def _past_abandoned_round(self, line: list[Node]) -> list[Node]:
@@ -75,17 +86,17 @@ class EventFeed:
         return new if new and new[0].is_epoch and new[0].events and not counted else []
 
     def _tell_events(self, node: Node, events: Iterable[GameEvent]) -> None:
-        table, position = self._table, node.position
+        table, position, today = self._table, node.position, self._today
         for event in events:
             match event:
                 case Start():
                     self._sjobaeps.clear()
                     self.interruptions += 1
-                    event = replace(event, seat=None if table.me is None else position.seat(table.me))
+                    me = table.me_at(today)
+                    event = replace(event, seat=None if me is None else today.seat(me))
                 case Deal():
                     self._committed.clear()
-                    if table.me is not None and table.me in position.hands:
-                        view = table.seats[table.me].view(position)
+                    if view := table.view_at(position):
                         event = replace(event, hand=view.hand, foreheads=view.foreheads)
                 case Committed():
                     if event.seat in self._committed:
@@ -93,10 +104,10 @@ class EventFeed:
                     self._committed.add(event.seat)
                 case Out():
                     self.interruptions += 1
-            self._emit(event)
-            if isinstance(event, Start) and len(table.charter.everyone) > 1:
-                self._emit(TableCode(table_code(table.log.table, node.closing)))
-            if isinstance(event, Out):
+            self._emit(retold(event, today.seated_game))
+            if isinstance(event, Start) and len(today.charter.everyone) > 1:
+                self._emit(TableCode(table_code(position.table, node.closing)))
+            if isinstance(event, Out) and position.table == table.log.table:
                 self._explain(node, position.seating[event.seat])
 
     def _explain(self, node: Node, member: int) -> None:
@@ -111,7 +122,7 @@ class EventFeed:
 
     def _tell_bots(self, tip: Node) -> None:
         table = self._table
-        people = {person for person, told in table.log.whereabouts.items() if BOT in told.addresses}
+        people = {person for person, told in table.whereabouts.items() if BOT in told.addresses}
         seats = tuple(sorted(map(tip.position.seat, people & tip.members - table.local)))
         if seats != self._bot_playing:
             self._bot_playing = seats

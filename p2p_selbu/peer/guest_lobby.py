@@ -85,6 +85,7 @@ class GuestLobby:
         self._wire: Wire | None = None
         self._is_host_old = self._is_closed = False
         self._old_release: tuple[str, ...] = ()  # for the next draft
+        self.old_release: tuple[str, ...] = ()  # as the last draft had it
         self._last_frame: Control | None = None
         self._lost_at = now if awaited else None
         self._chat_limiter = ChatLimiter()
@@ -214,7 +215,7 @@ class GuestLobby:
                 # Once the game is sure to begin, a leave must be signed.
                 self.takes_commands = not self.is_leaving and len(control.charter.roster) != control.starts_at
                 old = (self.host_name,) if self._is_host_old else self._old_release
-                self._old_release = ()
+                self.old_release, self._old_release = old, ()
                 self._emit(lobby_notice(control, self._key, password=self._has_password, old_release=old))
             case OldRelease():
                 self._old_release = tuple(free_name(name, ()) for name in control.names)

@@ -162,7 +162,7 @@ class HostLobby:
         # The rules can have changed since the greeting. At the next one it is told both versions.
         if not self._is_open or hello.purpose == "link" or version < self.oldest_version:
             return Refusal("not-yet")
-        if hello.purpose == "look":
+        if hello.purpose in ("look", "late"):
             return self._draft_for(version)
         if self._earlier_place(key, hello):
             return None
@@ -243,13 +243,14 @@ class HostLobby:
 
     def _set_rules(self, rules: HouseRules) -> None:
         rules.check()
-        old = self._old_release() + (self._rematch.may_have_old_release if self._rematch else ())
+        old = self.old_release + (self._rematch.may_have_old_release if self._rematch else ())
         if old and unknown_rules(1, rules):
             raise CommandRefused("lobby.old-release", names=list(dict.fromkeys(old)))
         self._rules = rules
         self._changed()
 
-    def _old_release(self) -> tuple[str, ...]:
+    @property
+    def old_release(self) -> tuple[str, ...]:
         return tuple(place.name for place in self._everyone() if place.version < VERSION)[:MAX_SEATS]
 
     def _draft_for(self, version: int) -> Draft:
@@ -292,7 +293,7 @@ class HostLobby:
         before, self._shown = self._shown, draft.starts_at
         self._show(self._everyone(), draft)
         key, has_password = self._places[0].key, self._owner.password is not None
-        self._emit(lobby_notice(draft, key, password=has_password, old_release=self._old_release()))
+        self._emit(lobby_notice(draft, key, password=has_password, old_release=self.old_release))
         if len(self._places) >= (draft.starts_at or MAX_SEATS + 1):
             self.decide()
         elif self._rematch and draft.starts_at is None and before is not None:
@@ -341,7 +342,7 @@ class HostLobby:
         return [place.wire for place in self._everyone() if place.wire]
 
     def _show(self, places: list[Place], draft: Draft) -> None:
-        old, frame = self._old_release(), frames.encode(draft)
+        old, frame = self.old_release, frames.encode(draft)
         for place in places:
             if place.wire and old and place.version > 1:
                 place.wire.send(frames.encode(OldRelease(old)))

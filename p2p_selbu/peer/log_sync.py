@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from p2p_selbu.protocol import frames
+from p2p_selbu.protocol.chain import Chain
 from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.frames import MAX_HAVE, MAX_WANT, Have, Want
-from p2p_selbu.protocol.intake import Intake
 from p2p_selbu.protocol.node import Need
 
 MAX_OFFERS = 4096  # how far a list may run ahead of what the other end has settled
@@ -19,19 +19,16 @@ UNKEPT_SECONDS = 0.005  # how long each fetched entry that we do not keep delays
 class LogSync:
     """Lists our entries to one neighbour, serves those that it wants, and fetches those that we lack."""
 
-    def __init__(
-        self, intake: Intake, send: Callable[[bytes], None], asked: dict[bytes, float] | None
-    ) -> None:
+    def __init__(self, chain: Chain, send: Callable[[bytes], None], asked: dict[bytes, float] | None) -> None:
         """`asked` is shared by the seats' links. A spectator gets none, so it cannot make us wait."""
         self.offers: dict[bytes, float] = {}  # ids that we lack, and when to ask for each
-        self._intake = intake
-        self._log = intake.log
+        self._chain = chain
         self._send = send
         self._asked = asked
         self._listed = 0  # how much of our log the other end has been told of
         self._acknowledged = 0  # how many of our entries it has listed back
         self._offered: int | None = None
-        # Seen and not kept, with `Log.branches` then and what each was waiting for.
+        # Seen and not kept, with `Chain.branches` then and what each was waiting for.
         self._declined: dict[bytes, tuple[int, Need | None]] = {}
         self._owed: set[bytes] = set()
         self._nothing_to_fetch_at: object = None
@@ -39,21 +36,29 @@ class LogSync:
         self._next_batch = 0.0
         send(frames.encode(Have(self._next_ids(0))))
 
+    def trust(self, asked: dict[bytes, float]) -> None:
+        """The other end has been given a seat."""
+        self._asked = asked
+
+    @property
+    def is_trusted(self) -> bool:
+        return self._asked is not None
+
     @property
     def settled(self) -> int:
         return (self._offered or 0) - len(self.offers)
 
     @property
     def is_caught_up(self) -> bool:
-        return self._offered is not None and all(map(self._intake.find, self.offers))
+        return self._offered is not None and all(map(self._chain.find, self.offers))
 
     @property
     def has_listed_all(self) -> bool:
-        return self._listed == len(self._log.entries)
+        return self._listed == len(self._chain.entries)
 
     @property
     def has_delivered(self) -> bool:
-        kept = self._log.kept
+        kept = self._chain.kept
         return self._acknowledged + sum(id_ in kept for id_ in (*self.offers, *self._declined)) >= len(kept)
 
     def list_news(self, their_settled: int) -> None:
@@ -65,7 +70,7 @@ class LogSync:
         due = now if self._offered is None else now + PUSH_SECONDS
         self._offered = (self._offered or 0) + len(ids)
         for id_ in ids:
-            if id_ in self._log.kept:
+            if id_ in self._chain.kept:
                 self._acknowledged += 1
             elif self._asked is not None or len(self.offers) < MAX_SPECTATOR_OFFERS:
                 self.offers.setdefault(id_, due)
@@ -78,7 +83,7 @@ class LogSync:
         if id_ not in self._owed:
             return False
         self._owed.remove(id_)
-        if id_ not in self._log.kept:
+        if id_ not in self._chain.kept:
             # An honest neighbour may have kept a cheat's junk, so this slows the link and does not close it.
             self._next_batch = max(now, self._next_batch) + UNKEPT_SECONDS
         self._settle(id_)
@@ -87,10 +92,10 @@ class LogSync:
 
     def serve(self, ids: list[bytes]) -> None:
         self._served += len(ids)
-        if self._served > 2 * len(self._log.entries) or not all(id_ in self._log.kept for id_ in ids):
+        if self._served > 2 * len(self._chain.entries) or not all(id_ in self._chain.kept for id_ in ids):
             raise Garbled("wants what we never listed, or wants it over and over")
         for id_ in ids:
-            self._send(self._log.kept[id_].blob)
+            self._send(self._chain.kept[id_].blob)
 
     def fetch(self, now: float) -> None:
         """One batch at a time, in the other end's order, so that each entry finds what it rests on."""
@@ -107,7 +112,7 @@ class LogSync:
     def _new_offers(self, now: float) -> list[bytes]:
         wanted: list[bytes] = []
         for id_, due in list(self.offers.items()):
-            if self._intake.find(id_):
+            if self._chain.find(id_):
                 self._settle(id_)
             elif due > now or id_ in (self._asked or ()) or len(wanted) == MAX_WANT:
                 break
@@ -117,15 +122,17 @@ class LogSync:
 
     def _second_looks(self) -> list[bytes]:
         """What we could not use is fetched again once it is cited, its wait is over, or a branch opens."""
-        log, intake, wanted = self._log, self._intake, list[bytes]()
-        cited = intake.cited if self._declined else set()
-        if (moment := (len(log.entries), cited)) == self._nothing_to_fetch_at:
+        chain, wanted = self._chain, list[bytes]()
+        if not self._declined:
+            return []
+        cited = chain.cited
+        if (moment := (len(chain.entries), chain.branches, cited)) == self._nothing_to_fetch_at:
             return []
         for id_, (branches, need) in list(self._declined.items()):
-            if id_ in log.kept:
+            if id_ in chain.kept:
                 self._settle(id_)
-            elif not intake.find(id_) and (
-                id_ in cited or branches != log.branches or (need and intake.knows(need))
+            elif not chain.find(id_) and (
+                id_ in cited or branches != chain.branches or (need and chain.knows(need))
             ):
                 wanted.append(id_)
         self._nothing_to_fetch_at = None if wanted else moment
@@ -133,14 +140,14 @@ class LogSync:
 
     def _settle(self, id_: bytes) -> None:
         self.offers.pop(id_, None)
-        room = MAX_SPECTATOR_OFFERS if self._asked is None else MAX_DECLINED * len(self._log.charter.roster)
-        if id_ in self._log.kept:
+        room = MAX_SPECTATOR_OFFERS if self._asked is None else MAX_DECLINED * len(self._chain.first.roster)
+        if id_ in self._chain.kept:
             self._declined.pop(id_, None)
             self._acknowledged += 1
         elif id_ in self._declined or len(self._declined) < room:
-            self._declined[id_] = self._log.branches, self._intake.need_of(id_)
+            self._declined[id_] = self._chain.branches, self._chain.need_of(id_)
 
     def _next_ids(self, their_settled: int) -> bytes:
-        entries = self._log.entries[self._listed : min(self._listed + MAX_HAVE, their_settled + MAX_OFFERS)]
+        entries = self._chain.entries[self._listed : min(self._listed + MAX_HAVE, their_settled + MAX_OFFERS)]
         self._listed += len(entries)
         return b"".join(entry.id for entry in entries)

@@ -14,8 +14,8 @@ from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.frames import Have, Heartbeat, Want
-from p2p_selbu.protocol.intake import Intake
 from p2p_selbu.protocol.messages import ASIDE, STEP, Entry, entry_id
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.ratelimit import TokenBucket
 
 MAX_SPECTATORS = 64
@@ -39,6 +39,7 @@ class Neighbour:
     """One open link, and what its other end has told us."""
 
     wire: Wire
+    key: bytes
     person: int | None  # None for a spectator
     sync: LogSync
     heartbeat: Heartbeat = field(default_factory=lambda: Heartbeat((), (), (), 0))
@@ -50,27 +51,40 @@ class Neighbour:
 class Mesh:
     """All of a peer's links at a table. It pushes, relays and lists entries, and knows who is reachable."""
 
-    def __init__(
-        self, intake: Intake, me: int | None, on_chat: Callable[[Neighbour, bytes, float], None]
-    ) -> None:
+    def __init__(self, table: Replica, on_gossip: Callable[[Neighbour, bytes, float], None]) -> None:
+        """`on_gossip` is given what is passed on and never stored: chat and knocks."""
         self.neighbours: list[Neighbour] = []
-        self._intake = intake
-        self._log = intake.log
-        self._on_chat = on_chat
-        self._others = self._log.charter.everyone - {me}
+        self._table = table
+        self._chain = table.chain
+        self._on_gossip = on_gossip
+        self._others = table.charter.everyone - {table.me}
         self._heard: dict[int, float] = {}
         self._asked: dict[bytes, float] = {}
         self._next_list = 0.0
 
-    def attach(self, wire: Wire, person: int | None, now: float) -> Neighbour:
-        if person is not None:
+    def person_with(self, key: bytes) -> int | None:
+        person = self._table.charter.person_with(key)
+        return person if person in self._others else None
+
+    def attach(self, wire: Wire, key: bytes, now: float, *, is_dialed: bool = False) -> Neighbour:
+        """One whom we have dialed may hold a seat at a later table than we know of yet."""
+        if (person := self.person_with(key)) is not None:
             earlier = [each for each in self.neighbours if each.person == person]
             if len(earlier) >= MAX_LINKS_PER_SEAT:
                 self.detach(earlier[0])
             self._heard[person] = now
-        sync = LogSync(self._intake, wire.send, None if person is None else self._asked)
-        self.neighbours.append(neighbour := Neighbour(wire, person, sync))
+        sync = LogSync(self._chain, wire.send, self._asked if is_dialed or person is not None else None)
+        self.neighbours.append(neighbour := Neighbour(wire, key, person, sync))
         return neighbour
+
+    def follow_roster(self) -> None:
+        """The links stay up through a change of roster, though some now lead to a seat, or no longer do."""
+        self._others = self._table.charter.everyone - {self._table.me}
+        self._heard = {person: at for person, at in self._heard.items() if person in self._others}
+        for neighbour in self.neighbours:
+            neighbour.person = self.person_with(neighbour.key)
+            if neighbour.person is not None:
+                neighbour.sync.trust(self._asked)
 
     def detach(self, neighbour: Neighbour) -> None:
         if neighbour in self.neighbours:
@@ -88,7 +102,7 @@ class Mesh:
     @property
     def is_caught_up(self) -> bool:
         """Whether we have all that some seat has listed."""
-        return any(each.person is not None and each.sync.is_caught_up for each in self.neighbours)
+        return any(each.sync.is_trusted and each.sync.is_caught_up for each in self.neighbours)
 
     @property
     def has_delivered(self) -> bool:
@@ -143,8 +157,10 @@ class Mesh:
         """What the frame costs of the neighbour's budget. What moves the game on is free."""
         if frame.startswith((STEP, ASIDE)):
             return self._take_entry(neighbour, frame, now)
-        if frame.startswith(frames.CHAT):
-            self._on_chat(neighbour, frame, now)
+        if frame.startswith(frames.CHAT) or (
+            frame.startswith(frames.KNOCK) and self._chain.first.version > 1
+        ):
+            self._on_gossip(neighbour, frame, now)
             return 0.5
         match frames.decode(frame):
             case Have(ids=ids):
@@ -163,16 +179,16 @@ class Mesh:
         return 1
 
     def _take_entry(self, neighbour: Neighbour, blob: bytes, now: float) -> float:
-        id_, before = entry_id(blob), len(self._log.entries)
-        fate = self._intake.receive(blob)
-        for entry in self._log.entries[before:]:
+        id_, before = entry_id(blob), len(self._chain.entries)
+        fate = self._chain.receive(blob)
+        for entry in self._chain.entries[before:]:
             self._relay(entry, neighbour)
         if neighbour.sync.take_delivery(id_, now):
             return 0
         return {"kept": 0, "known": 0.25, "held": 0.25, "ignored": 4}[fate]
 
     def _relay(self, entry: Entry, source: Neighbour) -> None:
-        person = self._log.charter.person(entry.member)
+        person = self._chain.log_of(entry).charter.person(entry.member)
         for neighbour in self._newest():
             is_wanted = person in neighbour.heartbeat.relay and entry.id not in neighbour.sync.offers
             if is_wanted and neighbour is not source:

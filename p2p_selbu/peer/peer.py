@@ -7,21 +7,36 @@ journal, onto the disk, and only then out on the links.
 import math
 from collections.abc import Iterator, Sequence
 
-from p2p_selbu.client.commands import Answer, Auto, Command, Drop, Leave, NameSjobaep, PlayForced, Remove, Say
+from p2p_selbu.client.commands import (
+    Admit,
+    Answer,
+    Auto,
+    Command,
+    Drop,
+    HandOver,
+    Leave,
+    NameSjobaep,
+    PlayForced,
+    Remove,
+    Retire,
+    Say,
+    TakeSeat,
+)
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Status
-from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem, StorageError
 from p2p_selbu.game.view import Move
 from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.peer.event_feed import EventFeed
 from p2p_selbu.peer.mesh import Mesh, Neighbour
 from p2p_selbu.peer.presence import PresenceMonitor
+from p2p_selbu.peer.roster_changes import RosterChanges
 from p2p_selbu.peer.seat_claim import SeatClaim
 from p2p_selbu.peer.turns import Autoplay, BotRequest, Turns
 from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.codec import Garbled
-from p2p_selbu.protocol.messages import Ballot, Entry, Naming
+from p2p_selbu.protocol.frames import KNOCK
+from p2p_selbu.protocol.messages import Ballot, Entry, Naming, Step
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store.journal.format import Journal
@@ -58,15 +73,18 @@ class Peer:
     ) -> None:
         """With `votes_alone`, we vote out whoever has been missing for `patience` seconds."""
         self.table = table
-        self.mesh = Mesh(table.intake, table.me, self._hear)
+        self.mesh = Mesh(table, self._hear)
         self.event_feed = EventFeed(table, emit)
         self.turns = Turns(table, autoplay, emit)
         self.presence = PresenceMonitor(table, emit, now)
         self.claim = SeatClaim(table, self.mesh)
+        self.roster = RosterChanges(
+            table, self.mesh, self.presence, self.turns, autoplay, journal.contents, emit
+        )
         self.is_leaving = False
         self.called_off: Problem | None = None
         owner, runs = journal.contents.owner, journal.contents.runs
-        self._chat = ChatChannel(table.charter, Signer(owner.seed), owner.name, len(runs))
+        self._chat = ChatChannel(table, owner.name, len(runs))
         self._journal = journal
         self._verdicts = verdicts or Verdicts(owner.seed)
         self._autoplay = autoplay
@@ -85,33 +103,37 @@ class Peer:
         blobs = self._journal.contents.blobs
         for number, blob in enumerate(blobs):
             try:
-                self.table.intake.restore(blob, is_sound=blob in self._verdicts)
+                self.table.chain.restore(blob, is_sound=blob in self._verdicts)
             except Garbled:
                 raise StorageError("journal.foreign", number=number + 1) from None
             yield
         blobs.clear()
-        self._journaled = len(self.table.log.entries)
-        self._remember(self.table.log.entries)
+        self._journaled = len(self.table.chain.entries)
+        self._remember(self.table.chain.entries)
+        self._move_on(self._next_look)
         self.presence.recall_wish()
 
     def catch_up_first(self, now: float) -> None:
         """Say nothing until we have what the others have. It may include messages of our own."""
         self.event_feed.set_catching_up(True)
         self.claim.resume()
+        self.table.follows_half = True  # no cheat can make a program restart, so we really were away
         is_alone = len(self.table.local) == len(self.table.charter.roster)
         self._quiet_until = now if is_alone else now + _CATCH_UP_SECONDS
 
     def receive(self, neighbour: Neighbour, frame: bytes, now: float) -> None:
         self._settle()
-        before = len(self.table.log.entries)
+        before = len(self.table.chain.entries)
         self.mesh.receive(neighbour, frame, now)
-        if self._quiet_until is not None and len(self.table.log.entries) > before:
+        if self._quiet_until is not None and len(self.table.chain.entries) > before:
             self._quiet_until = now + _CATCH_UP_SECONDS
 
     def work(self, now: float) -> bool:
         """Do one piece of what is due. False once there is nothing left but to wait."""
         self._settle()
         self.event_feed.tell(self.table.final or self.table.stance.tip)
+        if self._move_on(now):
+            return True
         if self._quiet_until is not None:
             if now < self._quiet_until and not self.mesh.is_caught_up and not self.is_leaving:
                 return False
@@ -121,7 +143,7 @@ class Peer:
                 self.turns.remind(bid)
         if now >= self._next_look:
             self._look(now)
-        self.is_leaving |= self.table.has_left
+        self.is_leaving |= self.table.has_left or self.roster.own.has_gone
         entry = self.table.leave() if self.is_leaving else self._due(now)
         self._send(entry)
         return entry is not None
@@ -179,6 +201,8 @@ class Peer:
                 self._emit(chat)
             case Auto():
                 self.turns.set_auto(command.on)
+                if not command.on:
+                    self.roster.own.stay()
             case PlayForced():
                 self.turns.set_plays_forced(command.on)
             case Drop() | Remove() if not self.table.stance.base.is_base:
@@ -186,7 +210,12 @@ class Peer:
                     raise CommandRefused("table.starting")
                 self._call_off(self._why_not_start(True))
             case Drop():
-                self.presence.drop(self._member_at(command.seat))
+                self.roster.drop(self._member_at(command.seat), command)
+            case Admit() | Retire() | HandOver() | TakeSeat():
+                if self.table.final:
+                    raise CommandRefused("roster.game-over")
+                self.roster.obey(command)
+                self._next_look = now
             case NameSjobaep():
                 return self._naming(self._member_at(command.seat))
             case Leave():
@@ -223,10 +252,25 @@ class Peer:
     def _due(self, now: float) -> Entry | None:
         whereabouts = self.claim.due(now, is_auto=self._autoplay.is_auto)
         self.turns.hold(now < self.claim.free_at)
-        entry = whereabouts or self.turns.release() or self.table.due()
-        # With no link at all a ballot cannot wait: it may be the only way to end the game.
-        is_held = self.turns.is_held and self.mesh.linked
-        return None if is_held and entry and isinstance(entry.aside, Ballot) else entry
+        if is_mustering := self.table.stance.tip.position.phase == "muster":
+            self.table.muster = self.roster.muster()
+        entry = whereabouts or self.roster.admission.due() or self.turns.release() or self.table.due()
+        if entry and isinstance(entry.aside, Ballot):
+            # With no link at all a ballot cannot wait: it may be the only way to end the game.
+            is_held = self.turns.is_held and self.mesh.linked
+            return None if is_held or self.roster.holds_back(entry.aside, now) else entry
+        # A muster is a choice, which two copies of one seat could make differently.
+        return (
+            None
+            if entry and isinstance(entry.message, Step) and is_mustering and self.turns.is_held
+            else entry
+        )
+
+    def _move_on(self, now: float) -> bool:
+        has_moved = False
+        while self.roster.move_on(now):
+            has_moved, self._next_look = True, now
+        return has_moved
 
     def _look(self, now: float) -> None:
         table, presence = self.table, self.presence
@@ -234,6 +278,7 @@ class Peer:
         presence.look(now, self.mesh.reachable(now), self.claim.addresses)
         if self.is_leaving or table.final:
             return
+        self.roster.look(now)
         could_sign, self._may_sign = self._may_sign, table.may_sign
         if could_sign and not self._may_sign:
             self._emit(Status("table.own-missing"))
@@ -274,7 +319,11 @@ class Peer:
             self.called_off, self.is_leaving = problem, True
 
     def _hear(self, source: Neighbour, frame: bytes, now: float) -> None:
-        if chat := self._chat.hear(frame, now):
+        if frame.startswith(KNOCK):
+            if self.roster.knocks.hear(frame, now):
+                self.mesh.gossip(frame, source)
+                self._next_look = min(self._next_look, now)
+        elif chat := self._chat.hear(frame, now):
             self.mesh.gossip(frame, source)
             self._emit(chat)
 
@@ -295,12 +344,12 @@ class Peer:
         entry, self._unchecked = self._unchecked, None
         if entry is not None:
             self.table.add(entry)
-            if entry.id not in self.table.log.kept:
+            if entry.id not in self.table.chain.kept:
                 raise RuntimeError(f"our own log refused our {type(entry.aside or entry.message).__name__}")
             self._copy_to_journal(but=entry)
 
     def _copy_to_journal(self, but: Entry | None = None) -> None:
-        entries = self.table.log.entries
+        entries = self.table.chain.entries
         for entry in entries[self._journaled :]:
             if entry is not but:
                 self._journal.add(entry.blob)
@@ -308,6 +357,9 @@ class Peer:
         self._journaled = len(entries)
 
     def _remember(self, entries: Sequence[Entry]) -> None:
-        tree = self.table.log.tree
-        judged = filter(tree.is_judged, entries)
-        self._verdicts.add(entry.blob for entry in judged if not isinstance(tree.verdict(entry), str))
+        trees = ((entry, self.table.chain.log_of(entry).tree) for entry in entries)
+        self._verdicts.add(
+            entry.blob
+            for entry, tree in trees
+            if tree.is_judged(entry) and not isinstance(tree.verdict(entry), str)
+        )

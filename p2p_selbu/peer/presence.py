@@ -22,8 +22,10 @@ class PresenceMonitor:
 
     def __init__(self, table: Replica, emit: Emit, now: float) -> None:
         self.missing: dict[int, float] = {}  # since when each has been unreachable or awaited
+        self.gone_on: Members = frozenset()  # to a table where a bot holds our seat, with no majority
         self._table = table
         self._emit = emit
+        self._away_at = now
         self._awake_since = self._last_look = now
         self._unreachable: Members = frozenset()
         self._stall: tuple[object, float] = None, now
@@ -31,18 +33,26 @@ class PresenceMonitor:
         self._owe_vote: dict[int, Members] = {}
         self._has_met_anyone = False
         self._told_waiting = Waiting(())
-        self._told_votes: dict[int, tuple[int, ...]] = {}
+        self._told_votes: dict[int, Voted] = {}
 
     def recall_wish(self) -> None:
         """After a restart, a vote for the step that is still stalled stands."""
         if self._table.me is not None:
             self._table.wish = frozenset(self._standing_votes().get(self._table.me, ()))
 
+    def was_away(self, now: float) -> bool:
+        """Whether we have just started, slept or lacked a player, which may be why we were voted out."""
+        return now - self._away_at < SILENCE_SECONDS
+
+    def begin_again(self, now: float) -> None:
+        """The roster has changed, and a newcomer gets time to show up."""
+        self._awake_since, self.missing, self.gone_on = now, {}, frozenset()
+
     def look(self, now: float, reachable: Members, own_addresses: Sequence[str]) -> None:
         """`reachable` are people. After a start, or a sleep of our own, the others get time to show up."""
         table, stance = self._table, self._table.stance
         if now - self._last_look > _ASLEEP_SECONDS:
-            self._awake_since, self._stall = now, (None, now)
+            self._awake_since, self._stall, self._away_at = now, (None, now), now
         self._last_look = now
         everyone = frozenset(range(len(table.charter.roster)))
         unheard = everyone - table.charter.run_by(reachable) - table.local
@@ -53,7 +63,9 @@ class PresenceMonitor:
             if stance.base.position.phase != "over" or stance.is_balloting
             else frozenset()
         )
-        missing = (self._unreachable | self._awaited(now)) & others
+        if self._unreachable & others:
+            self._away_at = now
+        missing = (self._unreachable | self._awaited(now) | self.gone_on) & others
         self.missing = {member: self.missing.get(member, now) for member in missing}
         table.wish &= (missing | unheard) & others
         self._has_met_anyone |= bool(reachable)
@@ -135,11 +147,20 @@ class PresenceMonitor:
     def _tell_votes(self) -> None:
         table, position = self._table, self._table.stance.base.position
         votes = {
-            position.seat(member): tuple(sorted(map(position.seat, without)))
+            position.seat(member): Voted(
+                position.seat(member),
+                tuple(sorted(map(position.seat, without))),
+                any(self._wants_stand_in(member, each) for each in without),
+            )
             for member, without in self._standing_votes().items()
             if table.charter.person(member) == member and not self.missing.keys().isdisjoint(without)
         }
         for seat in sorted(votes.keys() | self._told_votes.keys()):
             if votes.get(seat) != self._told_votes.get(seat):
-                self._emit(Voted(seat, votes.get(seat, ())))
+                self._emit(votes.get(seat, Voted(seat, ())))
         self._told_votes = votes
+
+    def _wants_stand_in(self, voter: int, member: int) -> bool:
+        charter = self._table.charter
+        reply = self._table.log.replies.get(charter.roster[charter.person(member)].key, {}).get(voter)
+        return reply is not None and reply.answer == "stand-in"

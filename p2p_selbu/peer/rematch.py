@@ -43,9 +43,15 @@ def same_table(charter: Charter, players: int | None) -> TableSettings:
 class RematchPlan:
     """What one person knows of the others' answers to a rematch, and what follows from them."""
 
-    def __init__(self, charter: Charter, me: int | None, people: tuple[int, ...]) -> None:
-        """`people` stayed to the end, and are in roster order. `me` is None for a spectator."""
+    def __init__(
+        self, charter: Charter, me: int | None, people: tuple[int, ...], first: Charter | None = None
+    ) -> None:
+        """`people` stayed to the end, and are in roster order. `me` is None for a spectator.
+
+        `first` is the charter that the game began with, if its roster has changed since.
+        """
         self.charter = charter
+        self.first = first or charter
         self.me = me
         self.others = tuple(person for person in people if person != me)
         self.host: int | None = None  # once we have said yes, and while anyone is left
@@ -105,7 +111,7 @@ class RematchPlan:
             self._polled_us[person] += 1
         self._waited[person] += seconds if self._has_asked else 0
         match reply:
-            case Started(charter=charter) if charter == self.charter:
+            case Started(charter=charter) if charter == self.first:
                 self._note(person, "undecided")
             case Draft() | Started() if same_name(reply.charter.names[0], self.charter.names[person]):
                 self._note(person, "hosting")

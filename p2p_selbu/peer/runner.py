@@ -13,7 +13,7 @@ from p2p_selbu.errors import CommandRefused, GameAborted, Problem
 from p2p_selbu.game.view import View
 from p2p_selbu.peer.mesh import Neighbour, Wire
 from p2p_selbu.peer.peer import Peer
-from p2p_selbu.protocol.frames import Control, Hello, Refusal, Started, Welcome
+from p2p_selbu.protocol.frames import Control, Hello, OldRelease, Refusal, Started, Welcome
 
 LINGER_SECONDS = 15  # at the end, for a seat that lacks the last seal and may be restarting
 STRANDED_SECONDS = 120
@@ -69,16 +69,22 @@ class PeerRunner:
 
     def answer(self, hello: Hello, key: bytes) -> Control:
         """A seat's answer to a new link. After a `Welcome` the link is for `attach`; any other closes it."""
-        table = self.peer.table
+        first, mesh = self.peer.table.chain.first, self.peer.mesh
+        if hello.purpose == "late" and first.version == 1:
+            return OldRelease(self.peer.roster.old_release)
         if hello.purpose != "link":
-            return Started(table.charter)
-        if hello.table != table.log.table:
+            return Started(first)
+        if hello.table != first.id:
             return Refusal("other-table")
-        return Refusal("crowded") if self._person(key) is None and self.peer.mesh.is_crowded else Welcome()
+        # Spectators must not be able to keep out one whose seat is held for them.
+        is_known = (
+            mesh.person_with(key) is not None or key in self.peer.table.stance.base.position.held.values()
+        )
+        return Refusal("crowded") if mesh.is_crowded and not is_known else Welcome()
 
-    def attach(self, wire: Wire, key: bytes, now: float) -> Neighbour:
+    def attach(self, wire: Wire, key: bytes, now: float, *, is_dialed: bool = False) -> Neighbour:
         self._expected.discard(key)
-        return self.peer.mesh.attach(wire, self._person(key), now)
+        return self.peer.mesh.attach(wire, key, now, is_dialed=is_dialed)
 
     def obey(self, command: Command, now: float) -> Problem | None:
         """Gives the reason for a refusal."""
@@ -119,11 +125,6 @@ class PeerRunner:
             self._stranded_since = now
         elif now - self._stranded_since > STRANDED_SECONDS:
             raise GameAborted("table.out-of-reach", seconds=STRANDED_SECONDS)
-
-    def _person(self, key: bytes) -> int | None:
-        table = self.peer.table
-        member = table.charter.member_with(key)
-        return None if member is None or member in table.local else table.charter.person(member)
 
     def _ask_for_hint(self) -> Problem | None:
         charter = self.peer.table.charter

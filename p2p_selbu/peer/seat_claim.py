@@ -57,7 +57,11 @@ class SeatClaim:
             if not (self._mesh.is_caught_up or self._has_been_linked(now)):
                 self.free_at = math.inf if is_needed else -math.inf
                 return None
-            self._is_catching_up, self._ours, self._seen = False, log.whereabouts.get(me), len(log.entries)
+            self._is_catching_up, self._ours, self._seen = (
+                False,
+                table.whereabouts.get(me),
+                len(table.chain.entries),
+            )
             self._must_claim = self._ours is not None and _places(self._ours) != self.addresses
             self.free_at = math.inf if self._must_claim else -math.inf
         if is_needed:
@@ -69,7 +73,7 @@ class SeatClaim:
         return self._sign(me, is_auto=is_auto) if table.may_sign and log.has_room(me, Whereabouts) else None
 
     def _sign(self, me: int, *, is_auto: bool) -> Entry | None:
-        newest = self._table.log.whereabouts.get(me)
+        newest = self._table.whereabouts.get(me)
         number = newest.number + 1 if newest else 0
         # Half of what a seat may sign is kept for changes of address. From there on, `bot` stays.
         is_auto |= newest is not None and BOT in newest.addresses and number > MAX_ASIDES[Whereabouts] // 2
@@ -80,10 +84,12 @@ class SeatClaim:
         return self._table.aside(me, self._ours)
 
     def _look_for_a_copy(self) -> None:
-        entries = self._table.log.entries
-        new, self._seen = entries[self._seen :], len(entries)
-        for claim in (entry.aside for entry in new if entry.member == self._table.me):
-            if not isinstance(claim, Whereabouts) or self._ours is None or claim == self._ours:
+        chain, key = self._table.chain, self._table.signer.public
+        new, self._seen = chain.entries[self._seen :], len(chain.entries)
+        for entry in new:
+            if not isinstance(claim := entry.aside, Whereabouts) or self._ours is None or claim == self._ours:
+                continue
+            if entry.member != chain.log_of(entry).charter.person_with(key):
                 continue
             if (claim.number, claim.addresses) > (self._ours.number, self._ours.addresses):
                 raise GameAborted("seat.other-copy", address=next(iter(claim.addresses), "?"))

@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass
 from typing import Literal
 
+from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Answered, AutoChanged, PlayForcedChanged
 from p2p_selbu.errors import CommandRefused, GameAborted
@@ -12,8 +13,8 @@ from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol.messages import Entry
 from p2p_selbu.protocol.position import Pledge
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.roster import STAND_IN
 
-STAND_IN = "normal"
 # A card that always came at once, or after the same pause, would tell the others that it was forced.
 FORCED_SECONDS = 0.8, 2.5
 _SHORT_SECONDS = 0.4  # where that is no secret: the last card, or a game against bots
@@ -106,10 +107,7 @@ class Turns:
                 raise GameAborted("table.input-ended")
             if now < question.deadline:
                 del views[table.me]
-        requests = (
-            BotRequest(m, at, view, table.charter.roster[m].level or self._autoplay.level)
-            for m, view in views.items()
-        )
+        requests = (BotRequest(member, at, view, self._level(member)) for member, view in views.items())
         self.request = None if self.is_held else next(requests, None)
         times = (self._open.deadline, self._open.forced_at or now) if self._open else ()
         return min((time for time in times if time > now), default=float("inf"))
@@ -151,6 +149,11 @@ class Turns:
         elif question and question.forced_at is None and on and (card := _forced_card(question.view)):
             assert me is not None
             self._choose(me, question.at, card, "forced")
+
+    def _level(self, member: int) -> str:
+        """A bot that has moved to us may have a level that only its old program knew."""
+        level = self._table.charter.roster[member].level or self._autoplay.level
+        return level if level in LEVELS else STAND_IN
 
     def _ask(self, view: View, at: bytes, interruptions: int, now: float) -> _Question:
         charter = self._table.charter

@@ -52,7 +52,11 @@ def disputed(final: Node) -> list[tuple[Charter, int]]:
     found: list[tuple[Charter, int]] = []
     for end in (node for node in final.history() if node.position.phase == "over"):
         charter = end.position.charter
-        found = [(then, m) for then, m in found if charter.person_with(then.roster[then.person(m)].key) not in end.members]
+        found = [
+            (then, m)
+            for then, m in found
+            if charter.person_with(then.roster[then.person(m)].key) not in end.members
+        ]
         found += [(charter, member) for member in sorted(end.disputed)]
     return found
 

@@ -87,10 +87,21 @@ def final(log: Log, stance: Stance, local: Members, present: Members) -> Node | 
         dealt_again = any(node.gone < base.gone <= stance.out for base in log.dealt)
         if node.position.successor:
             # Here the game goes on either way, so the choice must be made before anyone sees a card.
-            dealt_again |= any(node.gone < out <= stance.out and epoch.next for out, epoch in log.epochs.items())
+            dealt_again |= any(
+                node.gone < out <= stance.out and epoch.next for out, epoch in log.epochs.items()
+            )
         if node.gone <= stance.out and members - stance.out and not dealt_again and _timely(log)(node):
             return node
     return None
+
+
+def all_went_on(log: Log, end: Node, later: Container[bytes]) -> bool:
+    """Whether everyone has agreed to this end, also those whom a minority left out.
+
+    `later` are the keys that have signed at the tables after it.
+    """
+    unsure = log.charter.people((end.members - log.done[end]) | end.disputed)
+    return all(log.charter.roster[person].key in later for person in unsure) and _timely(log)(end)
 
 
 def kept_for_us(log: Log, stance: Stance, me: int) -> Node | None:

@@ -14,7 +14,18 @@ from p2p_selbu.protocol import recovery
 from p2p_selbu.protocol.chain import Chain
 from p2p_selbu.protocol.charter import Charter, Members
 from p2p_selbu.protocol.intake import Fate, Intake
-from p2p_selbu.protocol.messages import Aside, AsideBody, Closing, Done, Entry, Leave, Muster, Vote, Whereabouts, sign
+from p2p_selbu.protocol.messages import (
+    Aside,
+    AsideBody,
+    Closing,
+    Done,
+    Entry,
+    Leave,
+    Muster,
+    Vote,
+    Whereabouts,
+    sign,
+)
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.position import Pledge, Position
 from p2p_selbu.protocol.recovery import Stance
@@ -112,9 +123,15 @@ class Replica:
         self._sit(intake, intake.log.charter.person_with(self.signer.public))
         return True
 
+    def me_at(self, position: Position) -> int | None:
+        """Our person's place in the roster of any of the game's tables."""
+        return (
+            self.me if position.table == self.log.table else position.charter.person_with(self.signer.public)
+        )
+
     def view_at(self, position: Position) -> View | None:
         """What our person saw of a deal, at this table or an earlier one."""
-        me = self.me if position.table == self.log.table else position.charter.person_with(self.signer.public)
+        me = self.me_at(position)
         if me is None or me not in position.hands:
             return None
         return (self.seats[me] if me == self.me else SeatSigner(self._seed, me)).view(position)
@@ -189,22 +206,22 @@ class Replica:
     def _end(self) -> Node | None:
         """The end of this table, if we have reached it for good."""
         self._reached = (
-            self._reached or self._end_ahead() or recovery.final(self.log, self.stance, self.local, self._present)
+            self._reached
+            or self._end_ahead()
+            or recovery.final(self.log, self.stance, self.local, self._present)
         )
         return self._reached
 
     def _end_ahead(self) -> Node | None:
         """An end that we need no `done` to be sure of."""
-        log, roster = self.log, self.charter.roster
+        log = self.log
         if log.tree.root.position.phase == "over":
             return log.tree.root  # so many retired that the game is over
         for table, end in log.tree.ends.items():
             later = self.chain.signers_from(table)
             if self.signer.public in later:
                 return end
-            # Those whom a minority left out have agreed to it, once they sign at a later table.
-            unsure = self.charter.people((end.members - log.done[end]) | end.disputed)
-            if later and not self.stance.active and all(roster[person].key in later for person in unsure):
+            if later and not self.stance.active and recovery.all_went_on(log, end, later):
                 return end
         return self.kept_for_us if self.follows_half else None
 
@@ -242,7 +259,9 @@ class Replica:
             moment = len(log.entries), len(contested), tip
             if not (contested or log.ballots) or self._nothing_to_close_at.get(log.table) == moment:
                 continue
-            for node in recovery.in_doubt(log, tip, log.local, contested) if log.has_room(me, Closing) else ():
+            for node in (
+                recovery.in_doubt(log, tip, log.local, contested) if log.has_room(me, Closing) else ()
+            ):
                 ids = tuple(entry.id for entry in node.closing)
                 if (me, ids) not in log.closings:
                     return sign(self.signer, Aside(log.table, me, Closing(ids)))

@@ -117,7 +117,7 @@ class _Draft:
         retired = position.members - self._members
         if not retired and not self._how:
             return None
-        outs = [Out(seat, "left") for seat in sorted(map(position.seat, retired))]
+        outs = [Out(seat, "left", is_retired=True) for seat in sorted(map(position.seat, retired))]
         return Change(
             Charter(old.version, old.rules_map, tuple(self._roster), old.started),
             tuple(self._seating),
@@ -157,7 +157,9 @@ class _Draft:
             elif member in self._members:
                 self._how[member] = "moved"
             # It signs with its owner's key. Its deck key is its own, and is given at the next table.
-            self._roster[member] = Player(self._roster[owner].key, player.name, owner, player.level or STAND_IN)
+            self._roster[member] = Player(
+                self._roster[owner].key, player.name, owner, player.level or STAND_IN
+            )
 
     def _least_busy(self, people: Members) -> int:
         owners = [self._roster[member].owner for member in self._members]

@@ -108,7 +108,9 @@ def _apply(position: Position, said: Mapping[int, Said]) -> Outcome:
         case "seal" if position.seated_game.round is None:
             return position, []  # of a muster
         case "seal":
-            return replace(position, voted_out=frozenset()), engine.score(position.seated_game, position.unlucky)
+            return replace(position, voted_out=frozenset()), engine.score(
+                position.seated_game, position.unlucky
+            )
         case "over":
             raise AssertionError("nobody owes a message once the game is over")
 

@@ -1,4 +1,4 @@
-"""What version 2 of the protocol has: more house rules, bids in turn, forehead rounds and changes of roster."""
+"""What version 2 has: more house rules, bids in turn, forehead rounds and changes of roster."""
 
 from typing import Annotated, Literal
 

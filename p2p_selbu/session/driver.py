@@ -5,7 +5,7 @@ the other tasks would go on for a moment with a log or a journal that is only ha
 """
 
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 import trio
@@ -21,6 +21,7 @@ from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import redirect_handler, turn_away
 from p2p_selbu.net.queued_link import QueuedLink
+from p2p_selbu.peer.mesh import Neighbour
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.peer.runner import PeerRunner
 from p2p_selbu.peer.turns import BotRequest
@@ -42,6 +43,7 @@ class Driver:
         *,
         reached: Mapping[bytes, str],
         watchers: Iterable[bytes] = (),
+        on_new_table: Callable[[], None] = lambda: None,
     ) -> None:
         """With no `endpoint` there is no network. `reached` is where each key was once found."""
         self.peer = peer
@@ -50,14 +52,15 @@ class Driver:
         self._endpoint = endpoint
         self._reconnector = endpoint and Reconnector(peer, endpoint, reached, self._serve)
         self._emit = emit
+        self._on_new_table = on_new_table
         self._wake = trio.Event()
         self._has_requests = trio.Event()
         self._may_exit = trio.Event()
-        self._seat_links: set[QueuedLink] = set()
+        self._links: dict[QueuedLink, Neighbour] = {}
 
     @enable_ki_protection
     async def run(self) -> None:
-        runner = self._runner
+        runner, log = self._runner, self.peer.table.log
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._think)
             if self._reconnector:
@@ -68,6 +71,9 @@ class Driver:
                     self.peer.claim.set_addresses([str(address) for address in self._endpoint.addresses])
                 while (wake_at := runner.step(trio.current_time())) is None:
                     await self._flush()
+                if log is not self.peer.table.log:
+                    log = self.peer.table.log
+                    self._on_new_table()
                 if self._reconnector:
                     self._reconnector.notice_changes()
                 if self.peer.turns.request or runner.hint_wanted:
@@ -115,19 +121,18 @@ class Driver:
         queued = QueuedLink(link)
         if welcome:
             queued.send(frames.encode(Welcome()))
-        neighbour = self._runner.attach(queued, link.key, trio.current_time())
+        neighbour = self._runner.attach(queued, link.key, trio.current_time(), is_dialed=not welcome)
 
         def on_frame(frame: bytes) -> None:
             self.peer.receive(neighbour, frame, trio.current_time())
             self._wake.set()
 
-        if neighbour.person is not None:
-            self._seat_links.add(queued)
+        self._links[queued] = neighbour
         try:
             self._wake.set()
             await queued.run(on_frame)
         finally:
-            self._seat_links.discard(queued)
+            del self._links[queued]
             self.peer.mesh.detach(neighbour)
             self._wake.set()
 
@@ -135,7 +140,7 @@ class Driver:
         """Let what we have signed leave before the next long computation holds up the loop."""
         for _ in range(_FLUSH_TURNS):
             await trio.lowlevel.checkpoint()
-            if all(link.is_flushed for link in self._seat_links):
+            if all(link.is_flushed for link, each in self._links.items() if each.person is not None):
                 return
 
     @enable_ki_protection

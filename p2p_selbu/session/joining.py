@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
-from p2p_selbu.client.notices import Status
+from p2p_selbu.client.commands import ChooseLate
+from p2p_selbu.client.notices import GameRunning, Status
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import JoinRefused, Problem, Unreachable
 from p2p_selbu.net.addresses import parse_address, parse_listen
 from p2p_selbu.peer.guest_lobby import OpenLobby
+from p2p_selbu.peer.roster_changes import old_release
+from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.session import probe
 from p2p_selbu.session.lifecycle import Context, TableSession, own_name
 from p2p_selbu.session.probe import ProbedTable
@@ -32,7 +35,7 @@ async def join(typed: str | None, watch: bool, late: bool, context: Context) -> 
         if charter is None or not (file := lookup.at_table(settings.home, charter, settings.name)):
             raise
         return await _return(context, file, Status("join.nobody-there", (("names", charter.names),)))
-    return await _enter(context, probed, watch=watch)
+    return await _enter(context, probed, watch=watch, late=late)
 
 
 async def resume(number: int | None, context: Context) -> Step | None:
@@ -67,16 +70,16 @@ def _has_a_place(guest: Contents, probed: ProbedTable) -> bool:
     return probed.key in guest.reached
 
 
-async def _enter(context: Context, probed: ProbedTable, *, watch: bool) -> Step | None:
+async def _enter(context: Context, probed: ProbedTable, *, watch: bool, late: bool = False) -> Step | None:
     settings, reached = context.settings, Reached(probed.key, str(probed.address))
+    if probed.charter and not watch:
+        if file := lookup.at_table(settings.home, probed.charter, settings.name):
+            file.journal.note(reached)
+            return await _catch_up(TableSession.resuming(context, file), context, asks=late)
+        watch = not await _asks_for_a_seat(context, probed, probed.charter, late=late)
     if watch:
         session = TableSession.watching(context, probed.password)
-    elif probed.charter:
-        if not (file := lookup.at_table(settings.home, probed.charter, settings.name)):
-            raise JoinRefused("door.started")
-        file.journal.note(reached)
-        return await _return(context, file)
-    elif file := lookup.in_lobby(settings.home, probed.key, own_name(settings)):
+    elif not probed.charter and (file := lookup.in_lobby(settings.home, probed.key, own_name(settings))):
         session = TableSession.resuming(context, file)
     else:
         session = TableSession.fresh(context, probed.password)
@@ -87,14 +90,31 @@ async def _enter(context: Context, probed: ProbedTable, *, watch: bool) -> Step 
     return await _catch_up(session, context)
 
 
+async def _asks_for_a_seat(context: Context, probed: ProbedTable, charter: Charter, *, late: bool) -> bool:
+    """At a game that has started without us. If not, we watch."""
+    if not late:
+        if not context.settings.interactive:
+            raise JoinRefused("door.started")
+        if not (await context.router.ask(GameRunning(charter.names), ChooseLate)).asks:
+            return False
+    if charter.version == 1:
+        problem = old_release(await probe.old_release(probed, charter), JoinRefused)
+        if late:
+            raise problem
+        context.router.emit(Status(problem.key, tuple(problem.facts.items())))
+    return charter.version > 1
+
+
 async def _return(context: Context, file: JournalFile, status: Status | None = None) -> Step | None:
     return await _catch_up(TableSession.resuming(context, file), context, status)
 
 
-async def _catch_up(session: TableSession, context: Context, status: Status | None = None) -> Step | None:
+async def _catch_up(
+    session: TableSession, context: Context, status: Status | None = None, *, asks: bool = False
+) -> Step | None:
     with session:
         async with session.listening():
             if status:
                 context.router.emit(status)
-            failed = await session.play(is_late=True)
+            failed = await session.play(is_late=True, asks=asks)
     return reopen(failed, context, None, None) if failed else None

@@ -20,6 +20,7 @@ class Event(Enum):
     EXPIRED = auto()  # its lobby was long ago
     SEATED = auto()
     LEFT = auto()  # or the game was called off
+    STEPPED_OUT = auto()  # a bot holds the seat, or the others may not know yet that we have gone
     RECORDED = auto()  # but a player who needs the end from us may not have it
     END_DELIVERED = auto()
     END_OFFERED_AGAIN = auto()
@@ -43,16 +44,21 @@ class JournalLease:
     def report(self, event: Event) -> None:
         self._last = event
 
-    def report_end(self, table: Replica, final: Node | None, *, was_over: bool) -> None:
-        """We are through with a table: we have left it, or have saved the record that ends at `final`."""
-        if final is None or was_over:
+    def report_end(
+        self, table: Replica, final: Node | None, *, was_over: bool, may_return: bool = False
+    ) -> None:
+        """We are through with a game: we have left it, or have saved the record that ends at `final`."""
+        if final is None and may_return:
+            self.report(Event.STEPPED_OUT)
+        elif final is None or was_over:
             self.report(Event.END_OFFERED_AGAIN if final else Event.LEFT)
         else:
             self.report(Event.END_DELIVERED if _is_delivered(table, final) else Event.RECORDED)
 
     def delete_if_unneeded(self) -> None:
         """The journal is needed if a game can begin or go on with it, or its end can be offered once more."""
-        if self._file and self._last not in (Event.OPENED, Event.KEY_OFFERED, Event.SEATED, Event.RECORDED):
+        needed = Event.OPENED, Event.KEY_OFFERED, Event.SEATED, Event.STEPPED_OUT, Event.RECORDED
+        if self._file and self._last not in needed:
             self._file.delete()
             self._file = None
 

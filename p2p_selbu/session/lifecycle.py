@@ -27,6 +27,7 @@ from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.protocol.frames import Hello, Refusal, Started
 from p2p_selbu.protocol.node import Node
+from p2p_selbu.protocol.record import disputed
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.session.driver import Driver
@@ -35,8 +36,9 @@ from p2p_selbu.session.rematch import Ending, polling
 from p2p_selbu.session.router import CommandHandler, CommandRouter
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
+from p2p_selbu.store.history.evening import running_score
 from p2p_selbu.store.journal.file import JournalFile
-from p2p_selbu.store.journal.format import Contents, Journal, Opened, Owner, Seated
+from p2p_selbu.store.journal.format import Contents, HeldBack, Journal, Opened, Owner, Seated
 from p2p_selbu.store.verdicts import file as verdict_file
 from p2p_selbu.text import read_name
 
@@ -86,6 +88,11 @@ def own_name(settings: SessionSettings) -> str:
         with suppress(OSError, KeyError, ImportError):
             name = read_name(getpass.getuser())
     return (name or "?").encode("utf-8", "replace").decode()[:_MAX_ASKED_NAME]
+
+
+async def tell_evening(context: Context) -> None:
+    if evening := await trio.to_thread.run_sync(running_score, context.settings.home, abandon_on_cancel=True):
+        context.router.emit(evening)
 
 
 def _new_owner(settings: SessionSettings, password: str | None) -> Owner:
@@ -162,22 +169,28 @@ class TableSession:
             yield
 
     def announce(self, charter: Charter, *, started: bool = False) -> None:
+        """A game is known by its first charter, whoever has come or gone since."""
         if self._endpoint and self.has_seat:
             table, has_password = table_id(charter.roster[0].key), self.owner.password is not None
             self._endpoint.announce(
                 Announcement(table, charter.names[0], len(charter.roster), started, has_password)
             )
 
-    def keep(self, charter: Charter) -> None:
+    def keep(self, charter: Charter, old_release: tuple[str, ...] = ()) -> None:
         """Make the charter durable."""
         self.journal.note(Seated(pack(charter)))
+        if old_release and self.journal.contents.version > 1:
+            self.journal.note(HeldBack(old_release))
         self.journal.sync()
         self.lease.report(Event.SEATED)
 
     async def play(
-        self, *, is_late: bool, watchers: Sequence[bytes] = (), is_leaving: bool = False
+        self, *, is_late: bool, watchers: Sequence[bytes] = (), is_leaving: bool = False, asks: bool = False
     ) -> FailedStart | None:
-        """`watchers` are the keys of the spectators in our lobby, who know no address but ours."""
+        """`watchers` are the keys of the spectators in our lobby, who know no address but ours.
+
+        With `asks` we ask for a new seat, should ours be out. One who has never had a seat always does.
+        """
         peer = self._peer()
         table, emit, is_done = peer.table, self.router.emit, trio.Event()
         if is_late and (recorded := await self._restore(peer)):
@@ -186,7 +199,21 @@ class TableSession:
             self.lease.report(Event.END_DELIVERED)
             return None
         was_over = table.final is not None
-        driver = Driver(peer, emit, self._endpoint, reached=self.journal.contents.reached, watchers=watchers)
+        own, key = peer.roster.own, self.auth.identity.key
+        is_new = all(each.log.charter.person_with(key) is None for each in table.chain.followed)
+        if self.has_seat and table.charter.version > 1 and (asks or is_new):
+            own.ask()
+
+        def announce_if_seated() -> None:
+            if table.me is not None:
+                self.announce(table.chain.first, started=True)
+            elif self._endpoint:
+                self._endpoint.withdraw()
+
+        reached = self.journal.contents.reached
+        driver = Driver(
+            peer, emit, self._endpoint, reached=reached, watchers=watchers, on_new_table=announce_if_seated
+        )
 
         def obey(command: Command) -> Problem | None:
             nonlocal is_leaving
@@ -200,10 +227,14 @@ class TableSession:
             obey(Leave())
         elif self._endpoint:
             emit(Fingerprint(table.charter.fingerprint))
-            self.announce(table.charter, started=True)
+            announce_if_seated()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(driver.run)
-            await driver.is_through.wait()
+            try:
+                await driver.is_through.wait()
+            finally:
+                if own.was_refused:  # the next request needs a new key
+                    self.lease.report(Event.TURNED_AWAY)
             ending = self._ending(table, driver)
             if final := peer.final:
                 self._context.endings.append(ending)
@@ -211,7 +242,7 @@ class TableSession:
             try:
                 await driver.linger()
             finally:
-                self.lease.report_end(table, final, was_over=was_over)
+                self.lease.report_end(table, final, was_over=was_over, may_return=own.is_needed_again)
             if final and ending.plan.others and self.settings.interactive and self.router.autoplay.has_input:
                 await self._stay_on_end_screen(ending, is_done)
                 self.lease.report_end(table, final, was_over=was_over)
@@ -271,7 +302,9 @@ class TableSession:
         table = peer.table
 
         async def name_the_table(link: Link, hello: Hello) -> None:
-            await turn_away(link, Refusal("not-yet") if hello.purpose == "link" else Started(table.charter))
+            await turn_away(
+                link, Refusal("not-yet") if hello.purpose == "link" else Started(table.chain.first)
+            )
 
         # It can take seconds, and another who is coming back may be asking which table this is.
         self.enter(Phase(None, name_the_table))
@@ -280,9 +313,10 @@ class TableSession:
         for _ in peer.restore():
             await trio.lowlevel.checkpoint()
         if self.has_seat and not table.final:
-            ends = records.of_table(self.settings.home, table.log.table)
+            ends = records.of_table(self.settings.home, table.chain.first.id)
             while end := await trio.to_thread.run_sync(next, ends, None, abandon_on_cancel=True):
-                if end[1].disputed.isdisjoint(table.local):
+                left_out = {then.roster[then.person(member)].key for then, member in disputed(end[1])}
+                if self.auth.identity.key not in left_out:
                     return end
                 # A minority went on without us. To our table, their ballots say that they have left.
                 for blob in records.messages(*end):
@@ -297,7 +331,9 @@ class TableSession:
         port = self._endpoint.port if self._endpoint else None
         name = self.settings.name if table.me is None else table.charter.names[table.me]
         settings = replace(self.settings, name=name, password=self.owner.password)
-        return Ending(RematchPlan(table.charter, table.me, people), addresses, settings, port)
+        return Ending(
+            RematchPlan(table.charter, table.me, people, table.chain.first), addresses, settings, port
+        )
 
     async def _finish(self, peer: Peer, tree: Tree, final: Node) -> None:
         home, record = self.settings.home, records.Record.ending_at(final)
@@ -305,5 +341,7 @@ class TableSession:
         all_time = await trio.to_thread.run_sync(history.remember, home, path, record, abandon_on_cancel=True)
         result = record.events[-1]
         assert isinstance(result, Result)
+        if len(record.game.people) > 1:
+            await tell_evening(self._context)
         peer.event_feed.finish(final)
         self.router.emit(End(result, record.hash, str(path), all_time))

@@ -55,7 +55,7 @@ class HostLinks:
                     self._session.announce(charter)
                 self._changed = trio.Event()
                 await self._changed.wait()
-            self._session.keep(lobby.charter)
+            self._session.keep(lobby.charter, lobby.old_release)
         except BaseException:
             lobby.close(may_reopen=self._session.settings.is_shutting_down())
             self._session.enter(Phase())
@@ -133,7 +133,7 @@ class GuestLinks:
             if lobby.charter is None:
                 self._session.lease.report(Event.LEFT)
                 raise Left
-            self._session.keep(lobby.charter)
+            self._session.keep(lobby.charter, lobby.old_release)
             nursery.cancel_scope.cancel()
 
     async def _visit(self) -> float:

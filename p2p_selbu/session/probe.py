@@ -12,10 +12,10 @@ from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import PasswordNeeded, Problem, Unreachable
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
-from p2p_selbu.net.dial import Target, first_answer
+from p2p_selbu.net.dial import Target, dial, first_answer
 from p2p_selbu.net.handshake import Identity, LinkAuth
-from p2p_selbu.protocol.charter import Charter
-from p2p_selbu.protocol.frames import Draft, Elsewhere, Hello, Refusal, Started
+from p2p_selbu.protocol.charter import Charter, free_name
+from p2p_selbu.protocol.frames import Draft, Elsewhere, Hello, OldRelease, Refusal, Started
 from p2p_selbu.session.router import CommandRouter
 
 _STAGGER_SECONDS = 0.5
@@ -32,6 +32,7 @@ class ProbedTable:
     host: str  # the name of whoever opened it
     password: str | None
     charter: Charter | None  # None while it is a lobby
+    version: int  # the newest that the program there speaks
 
 
 async def discover(router: CommandRouter, options: SessionSettings, ours: Charter | None) -> list[Address]:
@@ -54,6 +55,17 @@ async def discover(router: CommandRouter, options: SessionSettings, ours: Charte
     while not 0 <= place < len(tables):
         place = (await router.ask(ChooseTable(tables), PickTable)).place
     return [parse_address(text) for text in tables[place].addresses]
+
+
+async def old_release(probed: ProbedTable, charter: Charter) -> tuple[str, ...]:
+    """Who holds a started table to version 1, as far as the player whom we have reached knows."""
+    if probed.version == 1:
+        member = charter.member_with(probed.key)
+        return () if member is None else (charter.names[member],)
+    identity = Identity(Signer(secrets.token_bytes(32)).private_key)
+    link, answer = await dial(probed.address, LinkAuth(identity, probed.password), Hello("late"))
+    await link.aclose()
+    return tuple(free_name(name, ()) for name in answer.names) if isinstance(answer, OldRelease) else ()
 
 
 async def look(
@@ -87,7 +99,9 @@ async def look(
         match answer:
             case Draft() | Started():
                 charter = answer.charter if isinstance(answer, Started) else None
-                return ProbedTable(address, link.key, answer.charter.names[0], password, charter)
+                return ProbedTable(
+                    address, link.key, answer.charter.names[0], password, charter, link.version
+                )
             case Elsewhere() if attempts < _MAX_ATTEMPTS:
                 addresses = [parse_address(answer.address)]
                 if not addresses[0].is_loopback and parse_listen(options.listen).is_loopback:

@@ -6,12 +6,14 @@ from contextlib import suppress
 import trio
 
 from p2p_selbu.errors import JoinRefused, Problem
+from p2p_selbu.game.rules import MAX_SEATS
 from p2p_selbu.net.addresses import Address, numeric, parse_address
 from p2p_selbu.net.dial import Target, first_answer
 from p2p_selbu.net.discovery import lan
 from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.link import Link
 from p2p_selbu.peer.peer import Peer
+from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.frames import Control, Hello, Refusal, Welcome
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
@@ -44,7 +46,8 @@ class Reconnector:
         self._was_welcomed = self._was_crowded_out = False
 
     def notice_changes(self) -> None:
-        seen = self._peer.mesh.linked, tuple(self._peer.table.log.whereabouts.values()), self._found
+        table, mesh = self._peer.table, self._peer.mesh
+        seen = mesh.linked, bool(mesh.neighbours), table.log.table, table.whereabouts, self._found
         if seen != self._seen:
             self._seen = seen
             self._news.set()
@@ -53,7 +56,7 @@ class Reconnector:
     def addresses_of(self, person: int) -> list[Address]:
         """The addresses that the person last gave, and the one where we once found them."""
         table, found = self._peer.table, []
-        told = table.log.whereabouts.get(person)
+        told = table.whereabouts.get(person)
         for text in told.addresses if told else ():
             with suppress(Problem):
                 address = parse_address(text)
@@ -65,42 +68,42 @@ class Reconnector:
         return list(dict.fromkeys(found))
 
     async def run(self) -> None:
-        table = self._peer.table
-        people = sorted(table.charter.everyone - {table.me})
+        """The roster can change, so each place has a task. One more serves when any link will do."""
         async with trio.open_nursery() as nursery:
-            for wanted in [people] if table.me is None else [[person] for person in people]:
-                nursery.start_soon(self._keep_linked, wanted)
+            for place in (None, *range(MAX_SEATS)):
+                nursery.start_soon(self._keep_linked, place)
             if not self._endpoint.is_loopback:
-                nursery.start_soon(self._search, people)
+                nursery.start_soon(self._search)
 
-    async def _search(self, people: list[int]) -> None:
+    async def _search(self) -> None:
         peer, pause, searched_from = self._peer, _FIRST_SEARCH, self._endpoint.addresses
         search_at = trio.current_time() + pause
         while True:
             await trio.sleep(1)
             now, table = trio.current_time(), peer.table
-            lost = table.stance.remaining.intersection(people) - peer.mesh.linked - peer.mesh.reachable(now)
+            people = table.stance.remaining & table.charter.everyone - table.local
+            lost = people - peer.mesh.linked - peer.mesh.reachable(now)
             is_lost = bool(lost) and not table.final and (table.me is not None or not peer.mesh.linked)
             if not is_lost or searched_from != self._endpoint.addresses:
                 pause, search_at, searched_from = _FIRST_SEARCH, now + 1, self._endpoint.addresses
                 self._found = []
             elif now >= search_at:
-                found = await lan.find_peers(table.charter.roster[0].key)
+                found = await lan.find_peers(table.chain.first.roster[0].key)
                 self._found = [address for address in found if address not in self._endpoint.addresses]
                 self.notice_changes()
                 search_at, pause = trio.current_time() + pause, min(2 * pause, _LONGEST_SEARCH)
 
-    async def _keep_linked(self, people: list[int]) -> None:
-        me, pause = self._peer.table.me, _FIRST_PAUSE
+    async def _keep_linked(self, place: int | None) -> None:
+        pause = _FIRST_PAUSE
         while True:
             news = self._news
-            if not self._targets(people):
+            if not self._targets(place):
                 await news.wait()
-                pause = _FIRST_PAUSE
-                if me is not None and me < people[0]:
+                pause, me = _FIRST_PAUSE, self._peer.table.me
+                if me is not None and place is not None and me < place:
                     await trio.sleep(_YIELD_SECONDS)
                 continue
-            if link := await self._dial(people):
+            if link := await self._dial(place):
                 self._was_welcomed, began = True, trio.current_time()
                 await self._serve(link)
                 if trio.current_time() - began > _LONGEST_PAUSE:
@@ -113,30 +116,43 @@ class Reconnector:
                     await news.wait()
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _targets(self, people: list[int]) -> list[Target]:
-        table = self._peer.table
-        if self._peer.mesh.linked.intersection(people):
-            return []
-        left = {each for each, finding in table.log.proven.items() if finding.why == "left"}
-        keys = {each: table.charter.roster[each].key for each in people if each not in left}
+    def _targets(self, place: int | None) -> list[Target]:
+        table, linked = self._peer.table, self._peer.mesh.linked
+        others = table.charter.everyone - table.local - self._left()
+        if table.me is None:
+            people = sorted(others) if place is None and not linked & others else []
+        else:
+            people = [place] if place in others - linked and place is not None else []
+        keys = {each: table.charter.roster[each].key for each in people}
         known = [Target(address, key) for each, key in keys.items() for address in self.addresses_of(each)]
+        if place is None and not self._peer.mesh.neighbours:
+            # Whoever answered where we were told to go may hold a seat at a table that we have yet to see.
+            ever = {each.key for intake in table.chain.followed for each in intake.log.charter.roster}
+            known += [Target(parse_address(at), key) for key, at in self._reached.items() if key not in ever]
         return list(
             dict.fromkeys([*known, *(Target(at, key) for at in self._found for key in keys.values())])
         )
 
-    async def _dial(self, people: list[int]) -> Link | None:
+    def _left(self) -> Members:
+        log = self._peer.table.log
+        root = log.tree.root.position
+        outs = root.game.out if root.game else ()
+        earlier = (root.seating[out.seat] for out in outs if out.why == "left")
+        return frozenset(each for each, finding in log.proven.items() if finding.why == "left").union(earlier)
+
+    async def _dial(self, place: int | None) -> Link | None:
         def accept(answer: Control) -> bool:
             self._was_crowded_out |= answer == Refusal("crowded")
             return isinstance(answer, Welcome)
 
         async def give_up_when_outdated() -> None:
             """A dead address takes long to fail, and must not keep us from a new one."""
-            while set(self._targets(people)) <= set(targets):
+            while set(self._targets(place)) <= set(targets):
                 await self._news.wait()
             nursery.cancel_scope.cancel()
 
-        targets, link = self._targets(people), None
-        hello, auth = Hello("link", table=self._peer.table.log.table), self._endpoint.auth
+        targets, link = self._targets(place), None
+        hello, auth = Hello("link", table=self._peer.table.chain.first.id), self._endpoint.auth
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(give_up_when_outdated)

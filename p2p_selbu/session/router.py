@@ -9,7 +9,8 @@ from p2p_selbu.client.commands import Auto, Command, InputEnded, Leave, PlayForc
 from p2p_selbu.client.interface import Commands, Emit
 from p2p_selbu.client.notices import AutoChanged, Notice, PlayForcedChanged, Refused
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
-from p2p_selbu.peer.turns import STAND_IN, Autoplay
+from p2p_selbu.peer.turns import Autoplay
+from p2p_selbu.protocol.roster import STAND_IN
 
 # Gives the reason for a refusal. What it raises ends the session.
 CommandHandler = Callable[[Command], Problem | None]

@@ -12,7 +12,7 @@ from p2p_selbu.errors import first_cause
 from p2p_selbu.peer.host_lobby import HostLobby
 from p2p_selbu.peer.rematch import same_table
 from p2p_selbu.session import joining, tables
-from p2p_selbu.session.lifecycle import Context, TableSession
+from p2p_selbu.session.lifecycle import Context, TableSession, tell_evening
 from p2p_selbu.session.rematch import Ending
 from p2p_selbu.session.router import CommandRouter, Left
 from p2p_selbu.session.tables import Step
@@ -71,12 +71,13 @@ class _Session:
         if not self._endings or not (ending := self._endings[-1]).plan.is_possible:
             return None
         if len(ending.plan.charter.everyone) == 1 and ending.plan.me is not None:
-            return play(ending.settings, same_table(ending.plan.charter, None))
+            return play(ending.settings, same_table(ending.plan.first, None))
         return _Session(ending.settings, partial(_rematch, ending))
 
 
 async def _rematch(ending: Ending, context: Context) -> Step | None:
     context.endings.append(ending)
+    await tell_evening(context)
     ending.plan.say_yes()
     return await tables.follow_plan(ending, context)
 

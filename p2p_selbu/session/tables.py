@@ -60,7 +60,7 @@ async def follow_plan(rematch: Ending, context: Context) -> Step | None:
     if plan.host is None:
         raise GameAborted("rematch.nobody")
     if plan.host == plan.me:
-        return await host(same_table(plan.charter, None), rematch.port, rematch, context)
+        return await host(same_table(plan.first, None), rematch.port, rematch, context)
     awaited = AwaitedHost(plan.charter.names[plan.host], plan.charter, plan.charter.id)
     context.router.emit(Status("join.rematch", (("name", awaited.name),)))
     return await _await_host(awaited, plan.host, rematch, rematch, context)

@@ -10,7 +10,7 @@ from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.protocol.node import Node
-from p2p_selbu.protocol.record import check_record, claimed_table, story, write_record
+from p2p_selbu.protocol.record import check_record, claimed_table, disputed, story, tables, write_record
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.store.home import MAX_RECORD_BYTES, check_size, real_path, records_folder, write_whole
 
@@ -35,9 +35,9 @@ class Record:
 
     @classmethod
     def ending_at(cls, final: Node) -> "Record":
-        charter = final.position.charter
-        disputed = tuple(charter.names[member] for member in sorted(final.disputed))
-        return cls(final.position.table.hex(), charter.started, final.hash.hex(), story(final), disputed)
+        first = final.history()[0].position
+        names = tuple(charter.names[member] for charter, member in disputed(final))
+        return cls(first.table.hex(), first.charter.started, final.hash.hex(), story(final), names)
 
 
 def read(path: Path, progress: Callable[[int, int], None] | None = None) -> Record:
@@ -68,10 +68,11 @@ def of_table(home: Path, table: bytes) -> Iterator[tuple[Tree, Node]]:
 
 def messages(tree: Tree, final: Node) -> Iterator[bytes]:
     """A record's signed messages, each after those that it rests on."""
-    for node in reversed(list(final.lineage())):
-        for ballot in map(tree.ballot, node.closing if node.is_epoch else ()):
-            yield from (entry.blob for entry in ballot.exhibits)
-        yield from (entry.blob for entry in node.closing)
+    for each, end in tables(tree, final):
+        for node in reversed(list(end.lineage())):
+            for ballot in map(each.ballot, node.closing if node.is_epoch else ()):
+                yield from (entry.blob for entry in ballot.exhibits)
+            yield from (entry.blob for entry in node.closing)
 
 
 def _verify(path: Path, progress: Callable[[int, int], None] | None) -> tuple[Tree, Node]:

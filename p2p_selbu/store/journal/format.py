@@ -44,7 +44,7 @@ class Owner(Shape, frozen=True, tag="owner"):
 
 
 class Seated(Shape, frozen=True, tag="seated"):
-    """The one charter that this seat signs for."""
+    """The charter of the one game that this seat signs for. A latecomer is not in it."""
 
     charter: bytes
 
@@ -63,7 +63,13 @@ class Reached(Shape, frozen=True, tag="reached"):
     address: str
 
 
-Note = Owner | Seated | Opened | Reached
+class HeldBack(Shape, frozen=True, tag="old-release"):
+    """Who had release 1.0, and so held the table to version 1. Only a journal of version 2 has it."""
+
+    names: tuple[str, ...]
+
+
+Note = Owner | Seated | Opened | Reached | HeldBack
 
 
 class Disk(Protocol):
@@ -81,6 +87,7 @@ class Contents:
     charter: Charter | None = None
     runs: list[Opened] = field(default_factory=list)
     reached: dict[bytes, str] = field(default_factory=dict)
+    old_release: tuple[str, ...] = ()
     blobs: list[bytes] = field(default_factory=list)
     sound_bytes: int = 0  # anything past this is a torn tail
     version: int = VERSION
@@ -93,6 +100,8 @@ class Contents:
                 self.runs.append(note)
             case Reached():
                 self.reached[note.key] = note.address
+            case HeldBack():
+                self.old_release = note.names
             case _:
                 raise Garbled("a journal has one owner and one charter")
 
@@ -112,7 +121,7 @@ class Journal:
     def add(self, blob: bytes) -> None:
         self._unsynced.append(blob)
 
-    def note(self, note: Seated | Opened | Reached) -> None:
+    def note(self, note: Seated | Opened | Reached | HeldBack) -> None:
         self.contents.take(note)
         self._unsynced.append(_NOTE + pack(note))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import InvalidInput, JournalInUse, Problem
-from p2p_selbu.protocol.charter import Charter
+from p2p_selbu.protocol.charter import Charter, free_name
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.store.journal.file import JournalFile, JournalInfo, list_journals
 from p2p_selbu.store.journal.format import VERSION, Contents, Seated
@@ -146,7 +146,8 @@ def _described(number: int, charter: Charter, seats: list[_Sound]) -> Unfinished
         yours=tuple(sorted(_name(contents, charter) for _, contents in seats)),
         started=charter.started,
         played=max(each.written for each, _ in seats),
-        is_practice=len(charter.everyone) == 1,
+        is_practice=len(charter.everyone) == 1
+        and all(charter.roster[0].key == _key(each) for _, each in seats),
         in_use=all(each.in_use for each, _ in seats),
     )
 
@@ -209,7 +210,8 @@ def _key(contents: Contents) -> bytes:
 
 
 def _name(contents: Contents, charter: Charter) -> str:
-    return charter.names[charter.member_with(_key(contents)) or 0]
+    member = charter.member_with(_key(contents))
+    return free_name(contents.owner.name, ()) if member is None else charter.names[member]
 
 
 def _is_recent(journal: JournalInfo) -> bool:

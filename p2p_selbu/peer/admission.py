@@ -1,0 +1,145 @@
+"""Whom our seats let in at the muster: newcomers, people who come back, and bots that stand in.
+
+A person's answers are signed as `Reply`, so that the others see who has yet to answer, seats that a bot
+plays can go along, and a restart forgets nothing. Only the muster counts.
+"""
+
+from typing import Literal
+
+from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.notices import Knock, Knocks, Status
+from p2p_selbu.errors import CommandRefused
+from p2p_selbu.game.rules import MAX_SEATS
+from p2p_selbu.peer.knocks import FORGET_SECONDS, HeardKnock, KnockChannel
+from p2p_selbu.peer.seat_claim import BOT
+from p2p_selbu.peer.turns import Autoplay
+from p2p_selbu.protocol import roster
+from p2p_selbu.protocol.charter import Members
+from p2p_selbu.protocol.messages import MAX_REQUESTS, Entry, Reply
+from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.text import fold, read_name, same_name
+
+Answer = Literal["admit", "refuse", "stand-in", "drop"]
+
+
+class Admission:
+    """Takes our person's answers, tells the screen who is knocking, and says what our musters accept."""
+
+    def __init__(self, table: Replica, knocks: KnockChannel, autoplay: Autoplay, emit: Emit) -> None:
+        self._table = table
+        self._knocks = knocks
+        self._autoplay = autoplay
+        self._emit = emit
+        self._unsigned: dict[bytes, Answer] = {}
+        self._told = Knocks(())
+
+    def knock_named(self, typed: str) -> HeardKnock:
+        knocks, name = self._knocks.newcomers, read_name(typed)
+        alike = [each for each in knocks if fold(each.name) == fold(name)]
+        found = [each for each in alike if same_name(each.name, name)] or alike
+        if len(found) == 1:
+            return found[0]
+        if knocks:
+            raise CommandRefused("roster.no-such-knock", name=name, names=[each.name for each in knocks])
+        raise CommandRefused("roster.nobody-knocks")
+
+    def reply(self, subject: bytes, answer: Answer) -> None:
+        table = self._table
+        if table.me is None or not table.stance.active:
+            raise CommandRefused("vote.no-say")
+        if self._own_answer(subject) != answer:
+            if not table.log.has_room(table.me, Reply):
+                raise CommandRefused("roster.too-many-answers")
+            self._unsigned[subject] = answer
+
+    def due(self) -> Entry | None:
+        """The next of our person's answers to sign."""
+        table, me = self._table, self._table.me
+        if me is None or not self._unsigned or not table.may_sign or not table.log.has_room(me, Reply):
+            return None
+        subject = next(iter(self._unsigned))
+        earlier = table.log.replies.get(subject, {}).get(me)
+        return table.aside(
+            me, Reply(earlier.number + 1 if earlier else 0, subject, self._unsigned.pop(subject))
+        )
+
+    def carry_over(self) -> None:
+        """A reply dies with its table, so a yes to someone who still waits is signed again at the next."""
+        before = self._table.chain.followed[-2].log
+        me = before.charter.person_with(self._table.signer.public)
+        for knock in self._knocks.newcomers if me is not None else ():
+            reply = before.replies.get(knock.request.subject, {}).get(me or 0)
+            if reply and reply.answer == "admit":
+                self._unsigned.setdefault(knock.request.subject, "admit")
+
+    def requests(self) -> tuple[bytes, ...]:
+        position = self._table.stance.base.position
+        return tuple(
+            knock.frame
+            for key, knock in self._knocks.open.items()
+            if knock.request.table == position.table
+            and (roster.held_for(position, key) is not None or self._agrees(knock.request.subject, "admit"))
+        )[:MAX_REQUESTS]
+
+    def stand_ins(self) -> tuple[int, ...]:
+        charter, position = self._table.charter, self._table.stance.base.position
+        lost = sorted(charter.people(position.voted_out) - position.members)
+        return tuple(person for person in lost if self._agrees(charter.roster[person].key, "stand-in"))
+
+    def look(self, now: float) -> None:
+        """Forget those who are seated, refused or gone, and tell the screen."""
+        table, position = self._table, self._table.stance.base.position
+        for key, knock in list(self._knocks.open.items()):
+            is_newcomer = roster.may_ask(position, key)
+            refusers = [table.charter.names[each] for each in self._knocks.refusers(knock.request)]
+            if key == table.signer.public:
+                continue  # `SeatWishes` says when we stop asking
+            if is_newcomer and refusers:
+                self._emit(Status("roster.refused", (("name", knock.name), ("names", refusers))))
+            elif now - knock.at > FORGET_SECONDS:
+                if is_newcomer:
+                    self._emit(Status("roster.knock-gone", (("name", knock.name),)))
+            elif is_newcomer or roster.held_for(position, key) is not None:
+                continue
+            del self._knocks.open[key]
+        if (knocks := Knocks(tuple(map(self._shown, self._knocks.newcomers)))) != self._told:
+            self._told = knocks
+            self._emit(knocks)
+
+    def _shown(self, knock: HeardKnock) -> Knock:
+        table, subject = self._table, knock.request.subject
+        answers, whereabouts = self._answers(subject), table.whereabouts
+        silent = self._people().difference(answers)
+        present = {
+            each for each in silent if each not in whereabouts or BOT not in whereabouts[each].addresses
+        }
+        own = self._own_answer(subject)
+        return Knock(
+            knock.name,
+            tuple(table.charter.names[each] for each in sorted(present if present or answers else silent)),
+            answer=None if own is None else own == "admit",
+            is_ours=knock.request.key == table.signer.public,
+            has_room=len(table.charter.roster) < MAX_SEATS,
+        )
+
+    def _agrees(self, subject: bytes, yes: Answer) -> bool:
+        """A program whose person is out, or has a bot play, goes along with the people who answer."""
+        if own := self._own_answer(subject):
+            return own == yes
+        goes_along = self._autoplay.is_auto or self._table.me not in self._people()
+        return goes_along and set(self._answers(subject).values()) == {yes}
+
+    def _own_answer(self, subject: bytes) -> Answer | None:
+        me = self._table.me
+        signed = None if me is None else self._table.log.replies.get(subject, {}).get(me)
+        return self._unsigned.get(subject) or (signed.answer if signed else None)
+
+    def _answers(self, subject: bytes) -> dict[int, Answer]:
+        replies = self._table.log.replies.get(subject, {})
+        people = self._table.charter.people(self._table.stance.remaining)
+        return {person: replies[person].answer for person in people.intersection(replies)}
+
+    def _people(self) -> Members:
+        """Those who are asked: the people with a seat that is still in, or else the owners of the bots."""
+        charter, remaining = self._table.charter, self._table.stance.remaining
+        return charter.everyone & remaining or charter.people(remaining)

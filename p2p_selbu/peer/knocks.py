@@ -1,0 +1,94 @@
+"""Requests for a seat, as they travel: repeated by whoever asks, passed on by everyone, and never stored.
+
+One that is no longer repeated is forgotten, so nobody is asked about a person who has gone. A stranger
+can make us hold only a few, and show a new one only now and then.
+"""
+
+from dataclasses import dataclass
+
+from p2p_selbu.protocol import roster
+from p2p_selbu.protocol.charter import free_name
+from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.request import Request, read_request, sign_request
+from p2p_selbu.ratelimit import TokenBucket
+
+MAX_KNOCKS = 4  # from newcomers, at one time
+NEW_KNOCK_SECONDS = 15  # between two, once that many have come at once
+REPEAT_SECONDS = 2
+FORGET_SECONDS = 12
+
+_LEAST_GAP_SECONDS = 0.5
+_KNOCKS_PER_RUN = 2**32
+
+
+@dataclass(frozen=True, slots=True)
+class HeardKnock:
+    """The newest copy of one request."""
+
+    request: Request
+    frame: bytes
+    name: str  # safe to show, and unlike the others at the table
+    at: float
+
+
+class KnockChannel:
+    """Holds the open requests for a seat, and signs our own."""
+
+    def __init__(self, table: Replica, name: str, run: int) -> None:
+        self.open: dict[bytes, HeardKnock] = {}  # by key, oldest first. Ours is among them.
+        self._table = table
+        self._name = free_name(name, ())
+        self._number = run * _KNOCKS_PER_RUN
+        self._allowance = TokenBucket(burst=MAX_KNOCKS, per_second=1 / NEW_KNOCK_SECONDS)
+
+    @property
+    def newcomers(self) -> list[HeardKnock]:
+        """Those who need a yes. The rest ask for their own seats back."""
+        position = self._table.stance.base.position
+        return [knock for key, knock in self.open.items() if roster.may_ask(position, key)]
+
+    @property
+    def own_request(self) -> Request:
+        return Request(self._table.log.table, self._table.signer.public, self._name, self._number)
+
+    def knock(self, now: float) -> bytes | None:
+        """Our own request, if it is time to send it."""
+        last = self.open.get(self._table.signer.public)
+        if last and last.request.table == self._table.log.table and now - last.at < REPEAT_SECONDS:
+            return None
+        self._number += 1
+        frame = sign_request(self._table.signer, self.own_request)
+        self._keep(self.own_request, frame, now)
+        return frame
+
+    def hear(self, frame: bytes, now: float) -> bool:
+        """Whether it is news, and should be passed on. Raises `Garbled` for a forged one."""
+        request, table = read_request(frame), self._table
+        if request.table != table.log.table or request.key == table.signer.public:
+            return False
+        if last := self.open.get(request.key):
+            is_due = now - last.at >= _LEAST_GAP_SECONDS or last.request.table != request.table
+            is_news = is_due and request.name == last.request.name and request.number > last.request.number
+        else:
+            is_news = roster.held_for(table.stance.base.position, request.key) is not None or (
+                roster.may_ask(table.stance.base.position, request.key)
+                and not self.refusers(request)
+                and len(self.newcomers) < MAX_KNOCKS
+                and self._allowance.spend(now)
+            )
+        if is_news:
+            self._keep(request, frame, now)
+        return is_news
+
+    def refusers(self, request: Request) -> list[int]:
+        replies, remaining = self._table.log.replies.get(request.subject, {}), self._table.stance.remaining
+        return sorted(
+            member for member in remaining.intersection(replies) if replies[member].answer == "refuse"
+        )
+
+    def _keep(self, request: Request, frame: bytes, now: float) -> None:
+        taken = [*self._table.charter.names, *(each.name for each in self.newcomers)]
+        last = self.open.get(request.key)
+        self.open[request.key] = HeardKnock(
+            request, frame, last.name if last else free_name(request.name, taken), now
+        )

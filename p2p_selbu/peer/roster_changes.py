@@ -1,0 +1,134 @@
+"""One peer's part in changes of roster: its person's commands, its seats' musters, and the next table."""
+
+import math
+from collections.abc import Sequence
+
+from p2p_selbu.client.commands import Admit, Drop, HandOver, Retire, RosterCommand, TakeSeat
+from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.notices import Status
+from p2p_selbu.errors import CommandRefused, Problem
+from p2p_selbu.peer.admission import Admission
+from p2p_selbu.peer.knocks import KnockChannel
+from p2p_selbu.peer.mesh import Mesh
+from p2p_selbu.peer.own_seat import OwnSeat
+from p2p_selbu.peer.presence import PresenceMonitor
+from p2p_selbu.peer.turns import Autoplay, Turns
+from p2p_selbu.protocol.messages import Ballot, Muster
+from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.store.journal.format import Contents
+
+STAND_IN_SECONDS = 5  # for the muster that follows the ballots of those who said that they want a stand-in
+
+
+def old_release(names: Sequence[str], kind: type[Problem] = CommandRefused) -> Problem:
+    """Why nobody can come or go at a table of version 1."""
+    return kind("roster.old-release", names=list(names)) if names else kind("roster.old-table")
+
+
+class RosterChanges:
+    """Ties together the knocks, our answers to them, and what our person does with their own seat."""
+
+    def __init__(
+        self,
+        table: Replica,
+        mesh: Mesh,
+        presence: PresenceMonitor,
+        turns: Turns,
+        autoplay: Autoplay,
+        journal: Contents,
+        emit: Emit,
+    ) -> None:
+        self.knocks = KnockChannel(table, journal.owner.name, len(journal.runs))
+        self.admission = Admission(table, self.knocks, autoplay, emit)
+        self.own = OwnSeat(table, mesh, self.knocks, emit, turns.set_auto)
+        self._table = table
+        self._mesh = mesh
+        self._presence = presence
+        self._autoplay = autoplay
+        self.old_release = journal.old_release
+        self._emit = emit
+        self._held_until = math.inf
+
+    def obey(self, command: RosterCommand) -> None:
+        self._require_version_2()
+        is_auto = self._autoplay.is_auto
+        match command:
+            case Admit():
+                subject = self.admission.knock_named(command.name).request.subject
+                self.admission.reply(subject, "admit" if command.yes else "refuse")
+            case Retire():
+                self.own.go("retire", None, is_auto=is_auto)
+            case HandOver(to=None):
+                self.own.go("bot", None, is_auto=is_auto)
+            case HandOver(to=str(name)):
+                friend = self.admission.knock_named(name)
+                self.own.go("friend", friend, is_auto=is_auto)
+                self.admission.reply(friend.request.subject, "admit")
+            case TakeSeat():
+                self.own.take_seat()
+
+    def drop(self, member: int, command: Drop) -> None:
+        """Vote, and say whether a bot is to hold the seat. That is signed first, so it arrives first."""
+        charter = self._table.charter
+        person = charter.person(member)
+        if command.stand_in:
+            self._require_version_2()
+            if (
+                member in self._presence.missing
+                and person in self._table.stance.remaining - self._presence.missing.keys()
+            ):
+                raise CommandRefused("roster.stand-in-for-bot", name=charter.names[member])
+        self._presence.drop(member)
+        if charter.version > 1:
+            self.admission.reply(charter.roster[person].key, "stand-in" if command.stand_in else "drop")
+
+    def move_on(self, now: float) -> bool:
+        """Go to the next table, if there is one."""
+        was_away = self._presence.was_away(now)
+        if not self._table.move_on():
+            return False
+        self._held_until = math.inf
+        self._mesh.follow_roster()
+        self._presence.begin_again(now)
+        self.own.after_change(was_away=was_away)
+        self.admission.carry_over()
+        return True
+
+    def look(self, now: float) -> None:
+        table = self._table
+        if table.charter.version == 1:
+            return
+        if self._mesh.is_caught_up and not table.kept_for_us:
+            table.follows_half = False
+        end = table.kept_for_us
+        gone_on = end.members if end else frozenset()
+        if gone_on and not self._presence.gone_on:
+            names = [table.charter.names[each] for each in sorted(table.charter.people(gone_on))]
+            self._emit(Status("roster.kept-for-us", (("names", names),)))
+        self._presence.gone_on = gone_on
+        self.admission.look(now)
+        self.own.look(now)
+
+    def muster(self) -> Muster:
+        friend = self.own.friend
+        return Muster(
+            self.own.going.how or "stay",
+            friend.request.key if friend else None,
+            self.admission.requests(),
+            self.admission.stand_ins(),
+        )
+
+    def holds_back(self, ballot: Ballot, now: float) -> bool:
+        """Whether to wait before we count as gone those who left us out, and have kept our seat for us."""
+        table = self._table
+        if table.me is None or table.wish or all(ground.kind != "walked" for ground in ballot.grounds):
+            return False
+        replies = table.log.replies.get(table.signer.public, {})
+        if any(reply.answer == "stand-in" and member in ballot.out for member, reply in replies.items()):
+            self._held_until = min(self._held_until, now + STAND_IN_SECONDS)
+            return now < self._held_until or table.kept_for_us is not None
+        return False
+
+    def _require_version_2(self) -> None:
+        if self._table.charter.version == 1:
+            raise old_release(self.old_release)
