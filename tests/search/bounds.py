@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.protocol.charter import Charter, Player
-from tests.protocol.playing import make_charter
-from tests.search.events import subsets
+from tests.protocol.playing import make_charter, seed_of
 
 EVIDENCE = "leave", "broken", "second", "closing"
 BALLOTS = ("ballot",)
@@ -24,34 +24,51 @@ class Bounds:
     calm: int = 0  # no vote is carried and no new lie is told to a seat that has sealed fewer rounds
     late: bool = False  # whether steps of an abandoned round still arrive once a seat is in an epoch
     knocked_out: int | None = None  # by the first round
+    # What the musters ask for, which makes it a table of version 2. Any of "retire:0", "bot:0" and
+    # "friend:0" for a member, "newcomer", "stand-in" for whoever is voted out, and "back" at the next table.
+    change: str | None = None
+    change_in: int = 0  # once so many rounds are sealed
+    tables: int = 1  # at which events are free; later ones are played in the ending
+    watcher: bool = False  # one more honest peer, with no seat. Without it a newcomer is a cheat.
+    restarts: int = 0  # of honest peers, in all
+    one_done: bool = False  # whether one cheat may sign `done` without the others
 
     @cached_property
     def charter(self):
-        plain = make_charter(len(self.seats))
+        plain = make_charter(len(self.seats), version=1 if self.change is None else 2)
         roster = tuple(
             Player(player.key, player.name, int(seat), "easy") if seat.isdigit() else player
             for seat, player in zip(self.seats, plain.roster, strict=True)
         )
-        return Charter(plain.version, plain.rules, roster, plain.started)
+        return Charter(plain.version, plain.rules_map, roster, plain.started)
 
     @cached_property
     def honest(self):
-        return [member for member, seat in enumerate(self.seats) if seat == "h"]
+        """The peers. The watcher has the number that a newcomer gets."""
+        return [member for member, seat in enumerate(self.seats + "h" * self.watcher) if seat == "h"]
 
     @cached_property
-    def cheats(self):
-        return frozenset(range(len(self.seats))) - self.charter.run_by(self.honest)
+    def newcomer(self):
+        return Signer(seed_of(len(self.seats))).public
 
     @cached_property
-    def wishes(self):
-        return {
-            me: [
-                self.charter.run_by(people)
-                for people in subsets(self.charter.everyone - {me})
-                if f"{me}:{''.join(map(str, people))}" in self.against.split()
-            ]
-            for me in self.honest
-        }
+    def _honest_keys(self):
+        return {Signer(seed_of(member)).public for member in self.honest}
+
+    def cheats_at(self, charter):
+        """Whoever runs a seat decides what it signs, so this differs from table to table."""
+        roster = charter.roster
+        return frozenset(
+            m for m in range(len(roster)) if roster[charter.person(m)].key not in self._honest_keys
+        )
+
+    def wishes(self, charter, me):
+        pairs = (each.split(":") for each in self.against.split())
+        return [charter.run_by(map(int, named)) for voter, named in pairs if int(voter) == me]
+
+
+def _racing(seats, change, rounds=1, **bounds):
+    return Bounds(seats, rounds, change=change, **bounds)
 
 
 _FIRST = (0,)
@@ -80,4 +97,24 @@ SEARCHES = {
     "4-three-honest": Bounds("hhhc", lies=1, kinds=("leave",)),
     "4-stale": Bounds("hhcc", rounds=4, votes=1, against="0:1", votes_in=_FIRST, lies=1, calm=3, united=True),
     "4-knockout": Bounds("hhcc", rounds=3, lies=1, kinds=("leave",), knocked_out=3),
+    "muster-newcomer": _racing("hhc", "newcomer", lies=1, kinds=EVIDENCE),
+    "muster-retire": _racing("hhc", "retire:0", lies=1, kinds=EVIDENCE),
+    "muster-plain": _racing("hhc", "", lies=1, kinds=("second", "closing")),
+    "muster-ballot": _racing("hhc", "newcomer", lies=1, kinds=("ballot", "closing", "alone")),
+    "muster-vote": _racing("hhc", "retire:1", votes=1, against="0:1 0:2 0:12"),
+    "muster-stand-in": _racing("hhc", "stand-in", votes=2, against="0:2 1:2"),
+    "muster-stand-in-honest": _racing("hhc", "stand-in", votes=1, against="0:1", lies=1, kinds=("second",)),
+    "muster-friend": _racing("hc", "newcomer friend:0", lies=1, kinds=EVIDENCE, watcher=True),
+    "muster-4-leave": _racing("hhcc", "newcomer", lies=1, kinds=("leave",)),
+    "muster-4-vote": _racing("hhcc", "newcomer", votes=1, against="0:1 0:23", one_done=True),
+    "muster-watcher": _racing("hhc", "retire:2", lies=1, kinds=("leave",), watcher=True),
+    "muster-restart": _racing("hhc", "newcomer", lies=1, kinds=("leave",), restarts=1),
+    "muster-back": _racing("hhc", "bot:0 back", rounds=2, lies=1, kinds=("leave",), tables=2),
+    "half-honest": _racing("hh", "stand-in", votes=1, against="0:1", restarts=1),
+    "half-after-leave": _racing(
+        "hhc", "stand-in", votes=1, against="0:1", lies=1, kinds=("leave",), restarts=1
+    ),
+    "half-cheat": _racing("hc", "stand-in", rounds=2, lies=1, kinds=("apart",), restarts=1),
+    "half-minority": _racing("hhc", "stand-in", lies=1, kinds=("apart",), restarts=1),
+    "half-two-cheats": _racing("hhcc", "stand-in", lies=1, kinds=("apart",), restarts=1, united=True),
 }

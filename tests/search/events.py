@@ -10,7 +10,8 @@ from functools import cache
 from itertools import combinations, product
 
 from p2p_selbu.protocol.ballots import electorate
-from p2p_selbu.protocol.messages import Aside, Ballot, Closing, Done, Ground, Leave, Step, Vote
+from p2p_selbu.protocol.log import Log
+from p2p_selbu.protocol.messages import Aside, Ballot, Closing, Done, Ground, Leave, Naming, Step, Vote
 from tests.search.peers import Event
 from tests.search.rounds import BROKEN, ENTRIES, SECOND, SOUND, signed
 
@@ -37,13 +38,16 @@ class Events:
     def __init__(self, bounds, known_ballots, table, held, honest_ids):
         self.held, self._known_ballots = held, known_ballots
         self.bounds, self.table, self.log = bounds, table, table.log
-        self.cheats, self.nodes = bounds.cheats, table.log.tree.nodes
+        self.cheats, self.nodes = bounds.cheats_at(table.charter), table.log.tree.nodes
         self._only = None
         self._is_calm = table.stance.base.position.sealed < bounds.calm
         self._unsuspected = self.cheats.difference(table.stance.out, self.log.proven)
-        self.steps, self.asides = {}, defaultdict(list)
-        for entry in map(ENTRIES.get, sorted(honest_ids)):
-            if entry.aside is None:
+        self.honest_ids = sorted(honest_ids)
+        self.steps, self.asides, self.later = {}, defaultdict(list), defaultdict(list)
+        for entry in map(ENTRIES.get, self.honest_ids):
+            if entry.message.table != self.log.table:
+                self.later[entry.message.table].append(entry.id)
+            elif entry.aside is None:
                 self.steps[entry.slot] = entry.id
             else:
                 self.asides[type(entry.aside)].append(entry)
@@ -58,13 +62,20 @@ class Events:
             yield from self._carried_votes()
         yield from self._joined_ballots()
         yield from self._dones()
+        yield from self._signs_of_a_successor()
         stance = self.table.stance
         # A vote at a round's first step can be acted on at its second, so it stands for both.
         may_vote &= stance.is_balloting or stance.tip is stance.base
         may_vote &= stance.base.position.sealed in self.bounds.votes_in
-        for wish in self.bounds.wishes.get(self.table.me, ()) if stance.active else ():
+        for wish in self.bounds.wishes(self.table.charter, self.table.me) if stance.active else ():
             if not wish <= stance.out and (may_vote or self._is_cast(wish)):
                 yield Event(wish=wish, may_vote=may_vote)
+
+    def restarts(self):
+        """Alone, or with all that the honest seats have signed, which it fetches before it signs."""
+        yield Event(is_restart=True)
+        if (event := self._show(self.honest_ids)).ids:
+            yield event._replace(is_restart=True)
 
     def lies(self, only=None):
         """Every lie, or `only` these once the cheats have no more to spend."""
@@ -115,8 +126,18 @@ class Events:
             if node.position.phase == "over":
                 unsaid = node.members & self.cheats
                 if unsaid and unsaid.isdisjoint(self.log.done.get(node, ())):
-                    ids = [self._aside(member, Done(node.hash)) for member in sorted(unsaid)]
-                    yield self._show(ids)._replace(can_wait=True)
+                    for some in subsets(unsaid) if self.bounds.one_done else [sorted(unsaid)]:
+                        ids = [self._aside(member, Done(node.hash)) for member in some]
+                        yield self._show(ids)._replace(can_wait=True)
+
+    def _signs_of_a_successor(self):
+        """A peer with no seat also goes by who has signed there. For a cheat, any entry will do."""
+        for table, end in () if self.table.stance.active else self.log.tree.ends.items():
+            change = end.position.change
+            cheats = sorted(self.bounds.cheats_at(change.charter) - change.gone)
+            ids = [signed(Aside(table, member, Naming(0, member))).id for member in cheats]
+            if (event := self._show(ids + self.later[table])).ids:
+                yield event._replace(can_wait=True)
 
     def _leave(self):
         for member in sorted(self._unsuspected):
@@ -174,6 +195,23 @@ class Events:
         for node in self.nodes.values():
             if node.members <= self.cheats and (owed := self.log.owing(node)):
                 yield self._show(self._step_of(node, owed), "alone")
+
+    def _apart(self):
+        """The cheats make an epoch of their own and end its table, before the peer hears of any of it."""
+        for body, authors in self._ballots():
+            if self.nodes[body.base].members.difference(body.out) <= self.cheats:
+                ids = [self._aside(member, body) for member in authors]
+                log = Log(self.log.tree.before or self.log.charter)
+                for id_ in (*self.log.kept, *self._show(ids).ids):
+                    log.keep(ENTRIES[id_])
+                node = log.epochs.get(frozenset(body.out))
+                while node and node.position.phase != "over":
+                    step = self._step_of(node, node.position.owing)
+                    for id_ in step:
+                        log.keep(ENTRIES[id_])
+                    ids, node = ids + step, node.next
+                if node:
+                    yield self._show(ids + [self._aside(member, Done(node.hash)) for member in authors], body)
 
     def _ballots(self):
         if self._only is not None:
@@ -262,7 +300,7 @@ class Events:
         return any(tuple(each.id for each in node.closing) == ids for node in self.nodes.values())
 
     def _is_news(self, id_):
-        return id_ not in self.log.kept and id_ not in self.held
+        return id_ not in self.table.chain.kept and id_ not in self.held
 
     def _show(self, ids, lie=None):
         every = dict.fromkeys(each for id_ in ids for each in with_cited(id_))

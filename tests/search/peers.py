@@ -4,9 +4,12 @@ from collections import OrderedDict
 from types import BuiltinMethodType, MethodType
 from typing import NamedTuple
 
+from p2p_selbu.crypto.signing import Signer
+from p2p_selbu.protocol import replica
 from p2p_selbu.protocol.charter import Charter
-from p2p_selbu.protocol.messages import Closing, Vote
-from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.intake import Intake
+from p2p_selbu.protocol.messages import Closing, Done, Vote
+from tests.protocol.playing import seed_of
 from tests.search import properties
 from tests.search.rounds import ENTRIES, SOUND, Seat
 
@@ -22,6 +25,7 @@ class Event(NamedTuple):
     lie: object = None  # what this costs the cheats; the same lie is paid for once
     may_vote: bool = False  # otherwise the wish only acts on votes that are cast already
     can_wait: bool = False  # if it makes the peer sign nothing, it is left to arrive later
+    is_restart: bool = False  # whether the peer first starts anew from its journal
 
 
 class State:
@@ -35,39 +39,43 @@ class State:
         "kept",
         "lies",
         "parent",
-        "plays_at",
-        "remaining",
+        "place",
+        "recovered_at",
+        "restarts",
         "signed",
         "votes",
     )
 
-    def __init__(self, table, parent, event, signed, lies, held=()):
-        self.held, self.kept = held, frozenset(table.log.kept)
+    def __init__(self, bounds, table, parent, event, signed, lies, held=()):
+        self.held, self.kept = held, frozenset(table.chain.kept)
         self.parent, self.event, self.signed, self.lies = parent, event, signed, lies
         self.votes = len({ENTRIES[id_].aside for id_ in signed if isinstance(ENTRIES[id_].aside, Vote)})
-        self.is_final = table.final is not None
+        self.restarts = parent.restarts + event.is_restart if parent else 0
+        self.is_final = table.final is not None or len(table.chain.followed) > bounds.tables
+        self.place = _place(table), table.follows_half
         stance = table.stance
-        self.plays_at = stance.base.hash if stance.active and stance.out and not stance.is_balloting else None
-        self.remaining = stance.remaining
+        is_playing = stance.active and stance.out and not stance.is_balloting
+        is_rid = stance.remaining.isdisjoint(bounds.cheats_at(table.charter))
+        self.recovered_at = stance.base.hash if is_playing and is_rid else None
         self.faults = []
         self.after = {}  # by event
         self.events = {}  # by what the others have signed
 
 
 class Peer:
-    def __init__(self, charter, me, cheats, *, merge=True):
+    def __init__(self, bounds, me, *, merge=True):
         """Without `merge`, two logs are one state only if they took their entries in the same order."""
-        self.me, self.cheats, self.merge = me, cheats, merge
+        self.bounds, self.me, self.merge = bounds, me, merge
         self.states = {}
         self.runs = 0
         self._tables = OrderedDict()
         self._sets = {}
-        table = Replica(charter, b"", me)
+        table = self._started()
         lot = table.log.tree.root.position
         for member in lot.owing:
             table.add(Seat(b"", member).sign_step(lot, SOUND))
         signed = frozenset(sign_all_due(table))
-        self.first = State(table, None, None, signed, NOBODY)
+        self.first = State(bounds, table, None, None, signed, NOBODY)
         self._first = _frozen(table)
 
     def table(self, state):
@@ -78,7 +86,7 @@ class Peer:
             self._tables.move_to_end(state)
             table, links = self._tables[state]
         else:
-            table = self.copy(state.parent)
+            table = self._ready(state.parent, state.event)
             run(table, state.event)
             return self._store(state, table)
         for node, next_ in links:
@@ -91,24 +99,47 @@ class Peer:
     def after(self, state, event):
         if event not in state.after:
             self.runs += 1
-            table = self.copy(state)
-            before = table.stance
+            was_at, before = self.table(state).log.table, self.table(state).stance
+            table = self._ready(state, event)
+            is_moved = event.is_restart and before.active and table.stance.tip.hash != before.tip.hash
+            before = table.stance if event.is_restart else before
             signed = state.signed.union(run(table, event))
             has_voted = any(isinstance(ENTRIES[id_].aside, Vote) for id_ in signed - state.signed)
-            is_idle = signed == state.signed and table.final is None
-            if (event.can_wait and is_idle) or (has_voted and not event.may_vote):
+            # A peer with no seat counts who is done, so for it each `done` can matter later.
+            is_idle = signed == state.signed and _place(table) == (was_at, None)
+            is_counted = not before.active and event.ids and isinstance(ENTRIES[event.ids[-1]].aside, Done)
+            if (event.can_wait and is_idle and not is_counted) or (has_voted and not event.may_vote):
                 state.after[event] = state
                 return state
             signed = self._sets.setdefault(signed, signed)
             lies = state.lies if event.lie is None else state.lies | {event.lie}
-            held = tuple(sorted(id_ for id_ in (*state.held, *event.ids) if id_ not in table.log.kept))
-            key = lies, held, _summary(table), self.merge or tuple(table.log.kept)
+            waiting = event.ids if event.is_restart else (*state.held, *event.ids)
+            held = tuple(sorted(i for i in waiting if i not in table.chain.kept and table.chain.find(i)))
+            restarts = state.restarts + event.is_restart
+            key = lies, held, restarts, is_moved, _summary(table), self.merge or tuple(table.chain.kept)
             if key not in self.states:
-                self.states[key] = new = State(table, state, event, signed, lies, held)
-                new.faults = list(properties.of_a_seat(table, before, signed, self.cheats))
+                self.states[key] = new = State(self.bounds, table, state, event, signed, lies, held)
+                new.faults = list(properties.of_a_seat(table, before, signed, self.bounds))
+                new.faults += [properties.FORGOT] if is_moved else []
                 self._store(new, table)
             state.after[event] = self.states[key]
         return state.after[event]
+
+    def _started(self):
+        seat = self.me if self.me < len(self.bounds.seats) else None
+        return replica.Replica(self.bounds.charter, seed_of(self.me), seat)
+
+    def _ready(self, state, event):
+        """A table to run the event on. A restart does what the program's `Peer` does with a journal."""
+        if not event.is_restart:
+            return self.copy(state)
+        table = self._started()
+        for entry in self.table(state).chain.entries:
+            table.chain.restore(entry.blob)
+        while table.move_on():
+            pass
+        table.follows_half = True
+        return table
 
     def _store(self, state, table):
         self._tables[state] = _frozen(table)
@@ -118,65 +149,92 @@ class Peer:
 
 
 def run(table, event):
-    for id_ in event.ids:
-        table.add(ENTRIES[id_])
+    deliver(table, map(ENTRIES.get, event.ids))
     table.wish = event.wish
     signed = sign_all_due(table)
     table.wish = NOBODY
     return signed
 
 
+def deliver(table, entries):
+    for entry in entries:
+        if entry.message.table != table.log.table:
+            table.receive(entry.blob)  # slower, but it can open a table
+        elif entry.id not in table.log.kept:
+            table.add(entry)
+
+
 def sign_all_due(table):
     signed = []
-    while entry := table.due():
+    while True:
+        if table.move_on():
+            continue
+        if not (entry := table.due()):
+            return signed
         assert entry.id not in signed, "a seat signs the same entry for ever"
         signed.append(entry.id)
         table.add(entry)
-    return signed
+
+
+def _place(table):
+    return table.log.table, table.final and table.final.hash
+
+
+def _logs(table):
+    return [intake.log for intake in table.chain._tables.values()]
 
 
 def _summary(table):
     """What a peer's conduct can depend on: all that it has, and the order wherever the first one wins."""
-    log, stance = table.log, table.stance
+    stance = table.stance
+    return *map(_log_summary, _logs(table)), stance.base.hash, stance.tip.hash, stance.active, _place(table)
+
+
+def _log_summary(log):
     return (
         b"".join(
             sorted(
                 id_
                 for id_, each in log.kept.items()
-                if each.member == table.me or not isinstance(each.aside, Closing)
+                if each.member in log.local or not isinstance(each.aside, Closing)
             )
         ),
         b"".join(sorted(log.tree.nodes)),
         frozenset(log.slots[slot].id for slot in log.contested) or None,
         frozenset(finding.ground for finding in log.proven.values()) or None,
-        tuple(vote for vote, cast in log.votes.items() if not table.local.isdisjoint(cast)),
+        tuple(vote for vote, cast in log.votes.items() if not log.local.isdisjoint(cast)),
         tuple((out, *sorted(ballots)) for out, ballots in log.ballots.items() if ballots),
         tuple(sorted(each.id for named in log.named_by.values() for each in named.values())),
         tuple(base.hash for base in log.tree.bases),
-        tuple(node.hash for node in log.done),
-        (stance.base.hash, stance.tip.hash, bool(stance.active), table.final and table.final.hash),
+        tuple(node.hash for node, members in log.done.items() if members),
     )
 
 
 def _frozen(table):
-    return table, [(node, node.next) for node in table.log.tree.nodes.values()]
+    return table, [(node, node.next) for log in _logs(table) for node in log.tree.nodes.values()]
 
 
 def _copied(thing, copies):
     """Copies the table's objects and containers, and shares the values in them."""
+    if id(thing) in copies:
+        return copies[id(thing)]
     copies[id(thing)] = new = object.__new__(type(thing))
     fields = vars(new)
     for name, value in vars(thing).items():
         if isinstance(value, dict):
             value = copies.setdefault(id(value), value.copy())
-            if value and isinstance(next(iter(value.values())), (dict, set, list)):
+            if value and isinstance(first := next(iter(value.values())), (dict, set, list, Intake)):
                 for key, inner in value.items():
-                    value[key] = inner.copy()
+                    value[key] = _copied(inner, copies) if isinstance(first, Intake) else inner.copy()
+        elif name == "followed":
+            value = [_copied(intake, copies) for intake in value]
+        elif name == "_earlier":
+            value = [(_copied(intake, copies), *rest) for intake, *rest in value]
         elif isinstance(value, (set, list)):
             value = value.copy()
         elif isinstance(value, (MethodType, BuiltinMethodType)):
             value = getattr(copies[id(value.__self__)], value.__name__)
-        elif hasattr(value, "__dict__") and not isinstance(value, Charter):
-            value = copies.get(id(value)) or _copied(value, copies)
+        elif hasattr(value, "__dict__") and not isinstance(value, (Charter, Signer)):
+            value = _copied(value, copies)
         fields[name] = value
     return new

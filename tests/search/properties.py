@@ -2,8 +2,12 @@
 
 from collections import Counter
 from itertools import combinations
+from typing import NamedTuple
 
+from p2p_selbu.game.events import Out
+from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.messages import Ballot, Vote
+from p2p_selbu.protocol.node import Node
 from tests.search.rounds import ENTRIES
 
 SIGNED_TWICE = "an honest seat signs two things for a slot"
@@ -15,37 +19,86 @@ LOST = "a round that play went on from is lost"
 DISAGREE = "seats that keep each other in count different rounds"
 STALL = "seats that keep each other in cannot finish"
 SPLIT = "a split that the threat model does not admit"
+TWO_SUCCESSORS = "seats that keep each other in go to different successors"
+FREE_REDEAL = "a deal whose cards could be seen is made again, and nobody goes out for it"
+ASTRAY = "a peer with no seat does not end where the honest seats do"
+FORGOT = "a restart moves a seat to another position"
+WALKED_OFF = "a restarted seat walks off from honest players who have kept its seat"
 
 BOTH_VOTED = "split: each voted against the other"
 MINORITY_VOTED = "split: an honest seat was in a minority's vote against the other"
 LAST_ROUND = "split: one reached the end while the other voted it out"
 DONE_AND_BALLOT = "split: a cheat signed both done and a ballot"
 HALF_VOTED = "split: a cheat helped to vote an honest seat out, and then did not go on"
-KNOWN_SPLITS = BOTH_VOTED, MINORITY_VOTED, LAST_ROUND, HALF_VOTED, DONE_AND_BALLOT
+HALF_CHEATS = "split: a restarted seat followed cheats who are half of the people"
+KNOWN_SPLITS = BOTH_VOTED, MINORITY_VOTED, LAST_ROUND, HALF_VOTED, DONE_AND_BALLOT, HALF_CHEATS
 
 
-def of_a_seat(table, before, signed, cheats):
+class Stay(NamedTuple):
+    """One peer at one of the game's tables, and the end that it reached there, if any."""
+
+    log: Log
+    end: Node | None
+
+    @property
+    def is_seated(self):
+        return bool(self.end and self.log.local & self.end.members)
+
+    def keeps(self, other):
+        return self.is_seated and bool(other.log.local & self.end.members)
+
+
+def stays(table):
+    logs = [intake.log for intake in table.chain.followed]
+    return list(map(Stay, logs, [*(log.tree.root.founded_by for log in logs[1:]), table.final]))
+
+
+def of_a_seat(table, before, signed, bounds):
     """The faults of one peer, which stood at `before` until the last event."""
-    log, stance = table.log, table.stance
+    stance, visited = table.stance, stays(table)
     own = [ENTRIES[id_] for id_ in signed]
-    if any(count > 1 for slot, count in Counter(entry.slot for entry in own).items() if slot):
+    if max(Counter((each.message.table, each.slot) for each in own if each.slot).values(), default=0) > 1:
         yield SIGNED_TWICE
-    blamed = {member for member, finding in log.proven.items() if finding.offence}
-    blamed |= {out.seat for base in log.tree.bases for out in base.events if out.why == "cheated"}
-    if blamed - cheats:
-        yield BLAMED
+    for log, _ in visited:
+        blamed = {member for member, finding in log.proven.items() if finding.offence}
+        events = (event for base in log.tree.bases for event in base.events)
+        blamed |= {out.seat for out in events if isinstance(out, Out) and out.why == "cheated"}
+        if blamed and blamed - bounds.cheats_at(log.charter):
+            yield BLAMED
+    log, end = next(each for each in visited if each.log.table == before.base.position.table)
+    if before.active and before.active <= (end or stance.base).gone:
+        yield from _going_out(log, before, end or stance.base, has_restarted=table.follows_half)
+    if log is table.log and stance.out != before.out and stance.active and before.active:
+        yield from _own_ballot(log, before)
+        if table.follows_half and _is_kept_by_honest(log, before, bounds):
+            yield WALKED_OFF
     at = table.final or stance.base
-    if before.active and before.active <= at.gone:
-        yield from _going_out(table, before, at)
-    if stance.out != before.out and stance.active and before.active:
-        yield from _own_ballot(table, before)
     if (table.final or not stance.is_balloting) and (before.active or table.local & at.members):
-        # Whoever signs a round's second step has seen everybody deal from its base.
-        line = set(at.lineage())
-        for node in (log.tree.nodes[entry.message.prev] for entry in own if entry.aside is None):
-            if not node.is_base and _last_seal(node) not in line:
-                yield LOST
-                break
+        steps = [table.chain.log_of(each).tree.nodes[each.message.prev] for each in own if not each.aside]
+        yield from _undone(steps, at.history())
+
+
+def _undone(signed_at, history):
+    line = {node.hash for node in history}
+    # Whoever signs a round's seal has seen everybody deal from its base.
+    if any(node.position.hands and _last_seal(node).hash not in line for node in signed_at):
+        yield LOST
+    # With our shares given, a cheat may have seen its hand. If the table then ends and the game goes on,
+    # it must go on from that deal, or without somebody who was in it.
+    for end in (node for node in history if node.position.successor):
+        for node in signed_at:
+            is_deal = node.position.phase == "shares" and node.position.table == end.position.table
+            if is_deal and node.hash not in line and end.gone <= node.gone:
+                yield FREE_REDEAL
+
+
+def _is_kept_by_honest(log, before, bounds):
+    cheats = bounds.cheats_at(log.charter)
+    return any(
+        members and before.active.issubset(end.position.change.held) and not end.members & cheats
+        for end, members in log.done.items()
+        if end.position.change and before.out <= end.gone
+    )
 
 
 def _last_seal(node):
@@ -66,8 +119,8 @@ def _age(log, vote, before):
     return before.base.position.sealed - log.tree.nodes[vote.base].position.sealed
 
 
-def _going_out(table, before, at):
-    log, me, people = table.log, min(before.active), table.charter.people
+def _going_out(log, before, at, *, has_restarted):
+    me, people = min(before.active), log.charter.people
     epoch = next(node for node in at.lineage() if me not in node.parent.gone)
     grounds = [ground for entry in epoch.closing for ground in entry.aside.grounds if ground.member == me]
     votes = [(ENTRIES[each.exhibits[0]].aside, each.exhibits) for each in grounds if each.kind == "voted"]
@@ -78,63 +131,74 @@ def _going_out(table, before, at):
     by_minority = all(
         len(people(ENTRIES[id_].member for id_ in ids)) <= len(people(vote.without)) for vote, ids in votes
     )
-    if by_minority and all(len(people(epoch.members)) <= len(people(vote.without)) for vote, _ in votes):
+    lead = max(len(people(epoch.members)) - len(people(vote.without)) for vote, _ in votes)
+    may_follow_half = has_restarted and at.position.successor and me in at.position.change.held
+    if by_minority and lead <= 0 and not (lead == 0 and may_follow_half):
         yield MINORITY
 
 
-def _own_ballot(table, before):
-    log = table.log
+def _own_ballot(log, before):
     for entry in log.entries:
-        if entry.member in table.local and isinstance(entry.aside, Ballot):
+        if entry.member in log.local and isinstance(entry.aside, Ballot):
             for ground in entry.aside.grounds:
                 if ground.kind == "voted" and ground.member not in before.out:
                     age = _age(log, ENTRIES[ground.exhibits[0]].aside, before)
-                    if age > len(_naming(log, ground.member) - table.local):
+                    if age > len(_naming(log, ground.member) - log.local):
                         yield UNVOTED
                         return
 
 
-def keeps(table, other):
-    """Whether the first peer still counts on a seat of the second."""
-    if table.final:
-        return bool(table.local & table.final.members and other.local & table.final.members)
-    return bool(table.stance.active and other.local & table.stance.remaining)
-
-
-def at_the_end(tables, signed):
+def at_the_end(tables, signed, bounds):
     """A fault, a known split or None. `signed` is what each peer had signed before the cheats fell silent."""
-    for (one, by_one), (other, by_other) in combinations(zip(tables, signed, strict=True), 2):
-        if not (one.final and other.final) or one.final.hash == other.final.hash:
-            continue
-        if keeps(one, other) and keeps(other, one):
-            return DISAGREE
-        if one.local & one.final.members and other.local & other.final.members:
-            return (
-                _known_split(one, other, by_one, by_other)
-                or _known_split(other, one, by_other, by_one)
-                or SPLIT
-            )
+    visits = list(map(stays, tables))
+    for (first, by_one), (second, by_other) in combinations(zip(visits, signed, strict=True), 2):
+        for one, other in zip(first, second, strict=False):
+            if one.is_seated and other.is_seated and one.end.hash != other.end.hash:
+                if one.keeps(other) and other.keeps(one):
+                    return (
+                        TWO_SUCCESSORS if one.end.position.change or other.end.position.change else DISAGREE
+                    )
+                known = _known_split(one, other, by_one, by_other)
+                return known or _known_split(other, one, by_other, by_one) or SPLIT
+            if not (one.end and other.end) or one.end.hash != other.end.hash:
+                break
+    ends = {each[-1].end.hash for each in visits if each[-1].is_seated}
+    for table, visited in zip(tables, visits, strict=True):
+        if ends and not (table.final and table.final.hash in ends):
+            return HALF_CHEATS if table.follows_half and _followed_cheats(visited, bounds) else ASTRAY
     return None
 
 
-def _known_split(table, victim, signed, by_victim):
+def _followed_cheats(visited, bounds):
+    return any(
+        end and end.disputed & log.local and end.members <= bounds.cheats_at(log.charter)
+        for log, end in visited
+    )
+
+
+def _known_split(stay, victim, signed, by_victim):
+    log, people = stay.log, stay.log.charter.people
     votes = _votes_against(victim, signed)
-    if votes and _votes_against(table, by_victim):
+    if votes and _votes_against(stay, by_victim):
         return BOTH_VOTED
-    people, nodes = table.charter.people, table.log.tree.nodes
     for vote in votes:
-        voters = nodes[vote.base].members.difference(vote.gone, vote.without)
+        voters = log.tree.nodes[vote.base].members.difference(vote.gone, vote.without)
         if len(people(voters)) <= len(people(vote.without)):
             return MINORITY_VOTED
-    is_last_round = not victim.final.is_epoch and table.me in victim.final.members
+    # The victim has ended at a seal that the other has signed too: the last round's, or a muster's.
+    is_last_seal = not victim.end.is_epoch and victim.keeps(stay)
     if votes:
-        return LAST_ROUND if is_last_round else HALF_VOTED
-    balloted = {member for ballots in table.log.ballots.values() for member in ballots}
-    if is_last_round and (victim.log.done[victim.final] & balloted) - table.local - victim.local:
-        return DONE_AND_BALLOT
-    return None
+        return LAST_ROUND if is_last_seal else HALF_VOTED
+    balloted = {member for ballots in log.ballots.values() for member in ballots}
+    is_doubled = (victim.log.done[victim.end] & balloted) - log.local - victim.log.local
+    # Only an epoch whose first step has closed may keep a seat from that end.
+    has_gone_on = any(
+        epoch.next and victim.end.gone < out and victim.log.local & epoch.members
+        for out, epoch in log.epochs.items()
+    )
+    return DONE_AND_BALLOT if is_last_seal and is_doubled and has_gone_on else None
 
 
 def _votes_against(victim, signed):
-    bodies = (ENTRIES[id_].aside for id_ in signed)
-    return [body for body in bodies if isinstance(body, Vote) and victim.me in body.without]
+    bodies = (each.aside for each in map(ENTRIES.get, signed) if each.message.table == victim.log.table)
+    return [body for body in bodies if isinstance(body, Vote) and victim.log.local.intersection(body.without)]

@@ -1,44 +1,25 @@
-"""A game without cards, proofs or signatures, under the real `Replica`, `Log`, `Tree` and `recovery`.
+"""A game without cards, proofs or signatures, under the real `Replica`, `Log`, `steps` and `roster`.
 
 A round is two steps in which everybody speaks: a deal and a seal. As in the real game, the deal's
-messages go into the next hash and the seals do not.
+messages go into the next hash and the seals do not. At version 2 the real `muster`, its seal and
+`key` come before them. A step message is one word, and `judge` says what it means.
 """
 
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from p2p_selbu.crypto.hashing import digest
-from p2p_selbu.protocol import messages, referee, steps, tree
-from p2p_selbu.protocol import replica as table
-from p2p_selbu.protocol.messages import SIGNATURE_BYTES, Aside, Step
+from p2p_selbu.game.events import Out, Score, Start
+from p2p_selbu.game.state import Game
+from p2p_selbu.protocol import messages, referee, replica, steps
+from p2p_selbu.protocol.messages import SIGNATURE_BYTES, Aside, Muster, Step
+from p2p_selbu.protocol.position import Position
+from p2p_selbu.protocol.request import Request
 
 SOUND, SECOND, BROKEN = b"sound", b"second", b"broken"
 ENTRIES = {}  # everything that was ever signed, by id
-
-
-@dataclass(frozen=True, slots=True)
-class Position:
-    charter: object
-    table: bytes
-    hash: bytes
-    members: frozenset
-    owing: tuple
-    phase: str = "lot"
-    step: int = 0
-    sealed: int = 0
-    gone: frozenset = frozenset()
-    shuffled: bytes = b""
-
-    @property
-    def hands(self):
-        """The log asks this to know that cards are dealt."""
-        return self.phase == "seal"
-
-    def seat(self, member):
-        return member
 
 
 @cache
@@ -50,10 +31,10 @@ def signed(message):
 class Seat:
     """Stands in for `SeatSigner`."""
 
-    def __init__(self, seed, member):
+    def __init__(self, seed, member, signer=None):
         self.member = member
 
-    def routine(self, position):
+    def routine(self, position, muster):
         return SOUND
 
     def sign_step(self, position, body):
@@ -63,57 +44,83 @@ class Seat:
         return signed(Aside(table_id, self.member, body))
 
 
-def judge(position, step):
+def _muster(bounds, position, member):
+    """The member's part in the change that everybody means to make."""
+    words, going, keys, stand_ins = bounds.change.split(), "stay", [], ()
+    if position.table != bounds.charter.id:
+        keys += position.held.values() if "back" in words else ()
+    else:
+        stand_ins = tuple(sorted(position.voted_out)) if "stand-in" in words else ()
+        if position.sealed >= bounds.change_in:
+            going = next((how for how in ("retire", "bot", "friend") if f"{how}:{member}" in words), going)
+            keys += [bounds.newcomer] if "newcomer" in words else ()
+    muster = Muster(going, bounds.newcomer if going == "friend" else None, stand_ins=stand_ins)
+    return referee.Said(muster=muster, requests=tuple(Request(position.table, key, "Eli", 0) for key in keys))
+
+
+def _judge(bounds, position, step):
     if step.body == BROKEN or step.member not in position.owing:
         raise referee.Cheat("malformed")
-    return referee.Said()
+    if position.phase != "muster":
+        return referee.Said(points=(None,))
+    said, plain = _muster(bounds, position, step.member), referee.Said(muster=Muster())
+    if step.body == SOUND:
+        return said
+    return referee.Said(muster=Muster("retire")) if said == plain else plain
 
 
 @contextmanager
-def abstract_rounds(rounds, knocked_out=None):
-    """The game has so many rounds, and the first seal knocks that member out."""
+def abstract_rounds(bounds):
+    """Replaces the lot, the play from the first shuffle to the last card, and the score."""
+    real = SimpleNamespace(**vars(steps), first=Position.first, members=Position.members.fget)
+    outcomes, members = {}, {}
 
     def first(charter):
-        everyone = range(len(charter.roster))
-        return Position(charter, charter.id, charter.id, frozenset(everyone), tuple(everyone))
+        position = real.first(charter)
+        return replace(position, phase="lot", deck_keys=dict.fromkeys(position.owing))
 
-    def base(before, hash_, members, **changes):
-        after = replace(before, hash=hash_, members=members, step=before.step + 1, **changes)
-        if after.sealed == rounds or len(members) < 2:
-            return replace(after, phase="over", owing=())
-        return replace(after, phase="shuffle", owing=tuple(sorted(members)))
-
-    @cache
-    def close(at, ids):
-        position = positions[at]
-        if position.phase == "seal":
-            members = position.members - {knocked_out}
-            return base(position, digest("sealed", at), members, sealed=position.sealed + 1)
-        hash_ = digest("step", at, *ids)
+    def apply(position, said):
+        charter = position.charter
         if position.phase == "lot":
-            return base(position, hash_, position.members)
-        return replace(position, hash=hash_, step=position.step + 1, phase="seal")
+            owners, sizes = tuple(each.owner for each in charter.roster), (1,) * bounds.rounds
+            start = Start("", charter.names, charter.rules, 0, owners, hand_sizes=sizes)
+            return replace(position, seating=position.owing, game=Game.begin(start)), []
+        if position.phase == "shares":
+            return replace(position, hands=dict.fromkeys(said)), []
+        if position.hands:
+            zeros, is_knockout = (0,) * len(charter.roster), bounds.knocked_out in position.members
+            outs = [Out(bounds.knocked_out, "knockout")] if is_knockout else []
+            return replace(position, voted_out=frozenset()), [Score(position.sealed + 1, *[zeros] * 4), *outs]
+        return real._apply(position, said)
 
-    def close_step(position, ids, said):
-        positions[position.hash] = position
-        return close(position.hash, tuple(ids)), ()
+    def dealing(position):
+        return ("key" if real._dealing(position)[0] == "key" else "shares"), None
 
-    def new_epoch(position, gone, outs, disputed):
-        reasons = (
-            part for out in outs for part in (out.seat, out.why.encode(), (out.offence or "").encode())
-        )
-        hash_ = digest("epoch", position.hash, bytes(sorted(gone)), *reasons)
-        return base(position, hash_, position.members - gone, gone=gone), outs
+    def next_phase(position, closed):
+        return ("seal", None) if closed == "shares" else real._next_phase(position, closed)
 
-    positions = {}
+    def close(position, ids, said):
+        if (key := tuple(ids)) not in outcomes:
+            outcomes[key] = real.close(position, ids, said)
+        return outcomes[key]
+
+    def members_of(position):
+        if id(position.game) not in members:
+            members[id(position.game)] = real.members(position), position.game
+        return members[id(position.game)][0]
+
     with ExitStack() as stack:
-        for module, name, value in (
-            (tree, "Position", SimpleNamespace(first=first)),
-            (steps, "close", close_step),
-            (steps, "new_epoch", new_epoch),
-            (referee, "judge", judge),
+        for owner, name, value in (
+            (Position, "first", first),
+            (Position, "members", property(members_of)),  # this and `close` only save time
+            (steps, "close", close),
+            (steps, "_apply", apply),
+            (steps, "_dealing", dealing),
+            (steps, "_next_phase", next_phase),
+            (referee, "judge", lambda position, step: _judge(bounds, position, step)),
             (messages, "is_signed", lambda *_: True),
-            (table, "SeatSigner", Seat),
+            (replica, "SeatSigner", Seat),
+            (replica, "sign", lambda signer, message: signed(message)),
         ):
-            stack.enter_context(patch.object(module, name, value))
+            stack.enter_context(patch.object(owner, name, value))
         yield

@@ -1,19 +1,19 @@
-"""The rules of `recovery`, each with a way to switch it off and the search that is run without it."""
+"""The rules of recovery, each with a way to switch it off and the search that is run without it."""
 
 import inspect
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
-from p2p_selbu.protocol import recovery
+from p2p_selbu.protocol import recovery, replica, steps
 
 # name: (the rule's source, what replaces it, the search)
 RULES = {
-    "follow-only-timely": ("and _timely(log)(each):", ":", "3-stale"),
+    "follow-only-timely": ("and _timely(log)(other)", "", "3-stale"),
     "timely-votes": ("finding.voted_in is None or", "True or", "3-stale"),
     "timely-base": ("_last_sealed(each) not in line", "False", "3-stale"),
-    "refuse-disputed": ("and each.disputed <= out", "", "3-ballot"),
-    "keep-own-seal": ("and sealed.gone <= each.gone", "", "3-each-other"),
-    "keep-own-deal": ("(settled is None or settled in each.bases())", "True", "3-each-other"),
+    "refuse-disputed": (" if each.disputed <= out", "", "3-ballot"),
+    "keep-own-seal": ("and (_last_sealed(base) or base).gone <= other.gone", "", "3-each-other"),
+    "keep-own-deal": ("(settled is None or settled in other.bases())", "True", "3-each-other"),
     "own-epoch-only": ("log.tree.bases if each.gone <= out)", "log.tree.bases)", "3-vote-and-ballot"),
     "short-of-the-end": ('each.gone == out or each.position.phase != "over"', "True", "4-leave"),
     "done-cancels": ("and not dealt_again", "and False", "3-leave"),
@@ -42,16 +42,35 @@ RULES = {
     "close-cited": ("if not unsure or node.parent is None", "if True", "3-evidence"),
     "close-epochs": ("if node.is_epoch or any(", "if any(", "3-evidence"),
     "close-contested": ("or any(entry.slot in contested for entry in node.closing)", "", "3-evidence"),
+    "seal-after-muster": (
+        'position.phase == "seal" and not events',
+        'changed.change or position.phase == "seal" and not events',
+        "muster-retire",
+    ),
+    "choose-at-the-muster": ("if node.position.successor:", "if False:", "muster-4-leave"),
+    "done-before-moving-on": ("(self._unsaid(end) and not self.has_left)", "False", "muster-newcomer"),
+    "half-after-restart": (
+        "self.kept_for_us if self.follows_half else None",
+        "self.kept_for_us",
+        "half-cheat",
+    ),
+    "half-is-followed": ("self.kept_for_us if self.follows_half else None", "None", "half-honest"),
+    "half-at-least": ("is_held and is_half and", "is_held and", "half-minority"),
+    "half-keeps-rounds": ("and _leaves_out(log, stance.base, stance.active, end)", "", "half-cheat"),
 }
 
 
 @contextmanager
 def without(*names):
-    source = inspect.getsource(recovery)
+    sources = {module: inspect.getsource(module) for module in (recovery, replica, steps)}
+    changed = {}
     for name in names:
         old, new, _ = RULES[name]
-        assert source.count(old) == 1, f"the rule {name} is no longer written as `{old}`"
-        source = source.replace(old, new)
-    with patch.dict(vars(recovery)):
-        exec(compile(source, recovery.__file__, "exec"), vars(recovery))
+        assert "".join(sources.values()).count(old) == 1, f"the rule {name} is no longer written as `{old}`"
+        module = next(module for module, source in sources.items() if old in source)
+        changed[module] = changed.get(module, sources[module]).replace(old, new)
+    with ExitStack() as stack:
+        for module, source in changed.items():
+            stack.enter_context(patch.dict(vars(module)))
+            exec(compile(source, module.__file__, "exec"), vars(module))
         yield

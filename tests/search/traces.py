@@ -1,19 +1,21 @@
 """Words for the lines of a trace."""
 
-from p2p_selbu.protocol.messages import Ballot, Closing, Done, Leave, Vote
+from p2p_selbu.protocol.messages import Ballot, Closing, Done, Leave, Naming, Vote
 from tests.search.rounds import ENTRIES
 
 
-def line(table, event, signed):
+def line(me, table, event, signed):
     """One event, the ids that it made the peer sign, and where the peer then stands."""
-    causes = [f"wishes to go on without {_set(event.wish)}"] if event.wish else []
+    causes = ["restarts"] if event.is_restart else []
+    if event.wish:
+        causes.append(f"wishes to go on without {_set(event.wish)}")
     if event.ids:
         causes.append("gets " + ", ".join(_told(ENTRIES[id_], table) for id_ in event.ids))
     if signed:
         causes.append(
-            "signs " + ", ".join(_told(each, table) for each in table.log.entries if each.id in signed)
+            "signs " + ", ".join(_told(each, table) for each in table.chain.entries if each.id in signed)
         )
-    return f"{table.me} {'; '.join(causes)} => {standing(table)}"
+    return f"{me} {'; '.join(causes)} => {standing(me, table)}"
 
 
 def _set(members):
@@ -21,24 +23,25 @@ def _set(members):
 
 
 def _place(node):
-    """As r2-{1}: two rounds are sealed, and member 1 is gone."""
+    """As r2-{1}: two rounds are sealed, and member 1 is gone. Each ' is one change of roster."""
     if node is None:
         return "?"
-    return f"r{node.position.sealed}" + (f"-{_set(node.gone)}" if node.gone else "")
+    changes = "'" * sum(bool(each.founded_by) for each in node.history())
+    return f"r{node.position.sealed}{changes}" + (f"-{_set(node.gone)}" if node.gone else "")
 
 
-def standing(table):
+def standing(me, table):
     stance = table.stance
     if table.final:
-        return f"{table.me} ends at {_place(table.final)}"
+        return f"{me} ends at {_place(table.final)}"
     doing = (
         "watches" if not stance.active else f"ballots {_set(stance.out)}" if stance.is_balloting else "plays"
     )
-    return f"{table.me} {doing} at {_place(stance.base)}"
+    return f"{me} {doing} at {_place(stance.base)}"
 
 
 def _told(entry, table):
-    nodes = table.log.tree.nodes
+    nodes = table.chain.log_of(entry).tree.nodes if table.chain.find(entry.id) else {}
     match entry.aside:
         case Vote(base=base, gone=gone, without=without):
             what = f"vote({_place(nodes.get(base))} gone{_set(gone)} without{_set(without)})"
@@ -46,10 +49,10 @@ def _told(entry, table):
             what = f"ballot({_place(nodes.get(base))} {' '.join(f'{g.member}={g.kind}' for g in grounds)})"
         case Done(final=final):
             what = f"done({_place(nodes.get(final))})"
-        case Closing() | Leave():
+        case Closing() | Leave() | Naming():
             what = type(entry.aside).__name__.lower()
         case _:
             node = nodes.get(entry.message.prev)
-            what = f"{'deal' if node and node.is_base else 'seal'}({_place(node)})"
+            what = f"{node.position.phase if node else 'step'}({_place(node)})"
             what += {b"sound": ""}.get(entry.message.body, f"[{entry.message.body.decode()}]")
     return f"{entry.member}:{what}"
