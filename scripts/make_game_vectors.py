@@ -20,12 +20,14 @@ from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import pack, write_rules
 from p2p_selbu.protocol.messages import Closing, Done, Leave, Naming, Whereabouts
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store.journal.format import Contents, Journal, Opened, Owner, Reached, Seated, first_bytes
 from scripts.vectors.games import DISPUTED, GAMES
 from scripts.vectors.refused import REFUSED
 from scripts.vectors.signed_game import STARTED, SignedGame, record
 
 FOLDER = Path(__file__).resolve().parent.parent / "protocol" / "vectors"
+_ONLY_VERSION_2 = ("shown", "late", "hand_sizes", "is_retired", "charged")  # fields of events
 
 
 def _files(name: str, game: SignedGame) -> dict[str, bytes]:
@@ -72,9 +74,10 @@ def events_as_json(events: Iterable[GameEvent], version: int) -> list[Any]:
     """The public fields that a table of this version has."""
 
     def fields(event: GameEvent) -> dict[str, Any]:
-        whole, left_out = asdict(event), {"hand", "foreheads", "shown" if version == 1 else ""}
+        whole, left_out = asdict(event), {"hand", "foreheads", *(_ONLY_VERSION_2 if version == 1 else ())}
         if isinstance(event, Start):
-            whole["rules"], left_out = write_rules(version, event.rules), {"seat", "protocol"}
+            whole["rules"] = write_rules(version, event.rules)
+            left_out |= {"seat", "protocol"}
         return {name: value for name, value in whole.items() if name not in left_out}
 
     return [_plain({"event": type(event).__name__.lower(), **fields(event)}) for event in events]
@@ -128,7 +131,7 @@ def _frames(game: SignedGame) -> bytes:
         Whereabouts(0, ("192.0.2.1:7580",)),
         Naming(0, 1),
     )
-    chat, _ = ChatChannel(charter, game.secrets[0].signer, "Kari", 1).say("Sjøbæp!", 0)
+    chat, _ = ChatChannel(Replica(charter, game.seeds[0], 0), "Kari", 1).say("Sjøbæp!", 0)
     return _json(
         {
             "controls": [{"value": control, "frame": frames.encode(control)} for control in controls],

@@ -77,9 +77,9 @@ def two_ballots() -> SignedGame:
 
 def disputed(version: int = 1) -> SignedGame:
     """Kari, her bot and Ola vote out Bjørn and Åse: three seats, but two people of four. Kari then leaves."""
-    game = SignedGame(5, owners={4: 0}, version=version).play("shuffle")
+    game = SignedGame(5, owners={4: 0}, version=version).play("shuffle" if version == 1 else "muster")
     game.put_out(*game.voted(2, 3), disputed=(2, 3))
-    return game.put_out(game.left(0), Reason(Ground(4, "bot", ()), "left"), disputed=(2, 3))
+    return game.put_out(game.left(0), Reason(Ground(4, "bot", ()), "left"), disputed=(2, 3)).play()
 
 
 def hook() -> SignedGame:

@@ -187,7 +187,7 @@ class SignedGame:
     ) -> None:
         self.runs.append(Run(before, entries, after, events))
         self.position = after
-        if after.phase in ("shuffle", "over") and not after.shuffled:
+        if after.is_base:
             self.base = after
 
 

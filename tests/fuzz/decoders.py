@@ -25,6 +25,7 @@ from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.messages import ASIDE, STEP, Naming, Seal, Step, Whereabouts, read_entry, split
 from p2p_selbu.protocol.record import check_record, claimed_table
 from p2p_selbu.protocol.referee import Cheat, judge
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store.journal.format import (
     Contents,
     Journal,
@@ -37,7 +38,7 @@ from p2p_selbu.store.journal.format import (
 )
 from p2p_selbu.text import clean
 from tests.fuzz.dice import Dice
-from tests.protocol.playing import make_charter
+from tests.protocol.playing import make_charter, seed_of
 from tests.protocol.stage import Stage
 
 OWNER = Owner(bytes(32), "Kari", "blåbær", 0)
@@ -89,13 +90,13 @@ def chat(data):
     stage = _ended()
     for heard in (data, frames.CHAT + stage.seats[1].signer.sign("chat", data) + data):
         with suppress(Garbled):
-            if line := ChatChannel(stage.charter, stage.seats[0].signer, "Kari", 0).hear(heard, 0):
+            if line := ChatChannel(Replica(stage.charter, seed_of(0), 0), "Kari", 0).hear(heard, 0):
                 assert (line.name, line.text) == ("Ola", clean(line.text))
 
 
 def chat_samples():
     stage = _ended()
-    said, _ = ChatChannel(stage.charter, stage.seats[1].signer, "Ola", 0).say("Sjøbæp! [b]♥[/b]", 0)
+    said, _ = ChatChannel(Replica(stage.charter, seed_of(1), 1), "Ola", 0).say("Sjøbæp! [b]♥[/b]", 0)
     return [said, split(said)[2]]
 
 

@@ -103,7 +103,7 @@ class _HostileTable:
 
     def deliver(self, frame):
         if self._link not in self.peer.mesh.neighbours:
-            self._link = self.peer.mesh.attach(_Wire(self.charter), 1, self.now)
+            self._link = self.peer.mesh.attach(_Wire(self.charter), SEATS[1].signer.public, self.now)
         self.peer.receive(self._link, frame, self.now)
         self.settle()
 

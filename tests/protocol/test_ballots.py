@@ -10,7 +10,7 @@ from tests.protocol.stage import Stage
 
 @pytest.fixture
 def stage():
-    return Stage(4).play_to("shuffle")
+    return Stage(4).play_to("muster")
 
 
 def ballot(stage, *grounds, **changes):

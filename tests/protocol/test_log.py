@@ -107,7 +107,7 @@ def test_two_sound_messages_for_one_step_convict_their_author():
 
 
 def test_two_ballots_for_one_set_convict_their_author():
-    stage = Stage(3).play_to("shuffle")
+    stage = Stage(3).play_to("muster")
     for ground in (stage.left(2), *stage.voted(2)):
         assert 1 not in stage.log.proven
         stage.aside(1, Ballot(stage.tip.hash, (2,), (ground,), ()))

@@ -150,11 +150,12 @@ def test_a_game_stopped_at_a_good_score_is_unfinished_even_with_its_true_hash(st
 
 
 def test_an_honest_message_is_no_evidence():
-    stage = Stage(2).play_to("shuffle")
+    stage = Stage(2).play_to("muster")
     framed = stage.log.slots[1, stage.at("lot").hash]
     ballot = Ballot(stage.tip.hash, (1,), (stage.cheated(framed),), ())
     accusation = stage.seats[0].sign_aside(stage.log.table, ballot)
-    charter, _leave, *steps, _ballot, end, hash_ = parts_of(stage.put_out(stage.left(1)).record())
+    charter, _leave, *runs, end, hash_ = parts_of(stage.put_out(stage.left(1)).record())
+    steps = runs[:6]  # the charter's and the lot's
     problem = refusal(
         joined([charter, part(b"X", framed.blob), *steps, part(b"M", accusation.blob), end, hash_])
     )

@@ -8,7 +8,7 @@ NOBODY = frozenset()
 
 
 def test_a_watcher_that_followed_a_minority_changes_to_the_majoritys_table():
-    stage = Stage(3).play_to("shuffle")
+    stage = Stage(3).play_to("muster")
     stance = None
     for voters, without, present in ([2], (0, 1), {2}), ([0, 1], (2,), {2}), ([], (2,), {0, 1, 2}):
         for voter in voters:

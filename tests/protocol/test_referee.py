@@ -108,7 +108,7 @@ def test_a_sound_message_from_a_seat_whose_turn_it_is_not_is_out_of_turn(stage, 
 
 def test_nobody_speaks_after_the_end():
     ended = Stage(2).play_to("shuffle")
-    ended.put_out(ended.left(1))
+    ended.put_out(ended.left(1)).play_to("over")
     assert offence(ended.at("over"), 0, Seal()) == "out-of-turn"
 
 

@@ -8,7 +8,7 @@ from p2p_selbu.crypto.group import Point, secret_times
 from p2p_selbu.game.cards import DECK
 from p2p_selbu.game.events import Bids, Play
 from p2p_selbu.protocol.codec import unpack
-from p2p_selbu.protocol.messages import Lay, Reveal, Shares, StepBody
+from p2p_selbu.protocol.messages import Lay, Muster, Reveal, Seal, Shares, StepBody
 from p2p_selbu.protocol.position import Pledge
 from p2p_selbu.protocol.replica import Replica
 from tests.protocol.playing import seed_of
@@ -104,7 +104,7 @@ def test_no_shares_are_due_on_a_deck_whose_last_shuffle_is_false():
     stage.say(1 - honest, deck=deck[130:] + deck[:130])
     table = seated(stage, honest, stage.log.entries)
     while entry := table.due():
-        assert entry.aside is not None
+        assert entry.aside or isinstance(unpack(entry.message.body, StepBody), Muster | Seal)
         table.add(entry)
     assert table.final.gone == {1 - honest}
 
@@ -119,7 +119,7 @@ def test_a_seat_restarted_before_any_of_its_messages_says_the_same_bytes_again()
     stage = Stage(2, max_cards=2, rounds="down-up").play_to("shuffle", sealed=1)
     entries = stage.log.entries
     own = [at for at, entry in enumerate(entries) if entry.member == HONEST]
-    assert len(own) == 9
+    assert len(own) == 11
     for at in own:
         table = seated(stage, HONEST, entries[:at])
         entry = table.due() or table.answer(HONEST, plain_move(table.questions()[HONEST]))

@@ -62,7 +62,7 @@ def test_the_last_to_commit_cannot_steer_the_lot_by_its_salt():
         context = stage.position.context(3)
         stage.say(3, lot_commitment=commit("lot", context, opening.value, opening.salt))
         stage.play_to("lot").say(3, opening)
-        stage.play_to("shuffle")
+        stage.play_to("muster")
         starts.update(only(Start, stage.tip.events))
         hashes.add(stage.tip.hash)
     assert (len(starts), len(hashes)) == (1, 8)

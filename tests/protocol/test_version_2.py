@@ -132,7 +132,7 @@ def test_at_a_version_1_table_a_new_body_is_malformed_as_release_1_finds_it(vers
 
 @pytest.mark.parametrize(("version", "hashes"), [(1, 1), (2, 2)])
 def test_only_version_2_hashes_who_is_disputed(version, hashes):
-    left, walked = (Stage(2, version=version).play_to("shuffle") for _ in range(2))
+    left, walked = (Stage(2, version=version).play_until(lambda at: at.is_base) for _ in range(2))
     left.put_out(left.left(1))
     (vote,) = walked.voted(0)
     ballot = walked.seats[1].sign_aside(walked.log.table, Ballot(walked.tip.hash, (0,), (vote,), ()))
