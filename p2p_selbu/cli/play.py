@@ -116,7 +116,7 @@ def join(
 
     settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
     settings = replace(settings, listen=listen, password=_password(password))
-    show(start.join(settings, address, watch=watch, late=late), ui, profile, settings.home)
+    show(start.join(settings, address, watch=watch, late=late), ui, profile, settings.home, is_late=late)
 
 
 def _game_number(text: str) -> int:
@@ -209,7 +209,13 @@ def _house_rules(
 
 
 def show(
-    session: "Session", ui: str | None, profile: "Profile", home: Path, notes: Sequence[Problem] = ()
+    session: "Session",
+    ui: str | None,
+    profile: "Profile",
+    home: Path,
+    notes: Sequence[Problem] = (),
+    *,
+    is_late: bool = False,
 ) -> None:
     """Runs the session on the screen that was asked for."""
     from p2p_selbu.cli import remembered
@@ -235,7 +241,7 @@ def show(
     elif screen == "plain":
         from p2p_selbu.ui import plain
 
-        plain.run(session, texts, profile.preferences, remember, Presets(home))
+        plain.run(session, texts, profile.preferences, remember, Presets(home), is_late=is_late)
     else:
         from p2p_selbu.ui.jsonl import screen as json_lines
 

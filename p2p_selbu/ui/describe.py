@@ -166,9 +166,15 @@ def seat_held(held: SeatHeld, texts: Texts) -> str:
     return texts("describe.held.asked-for" if held.is_asked_for else "describe.held")
 
 
+def without_their_bots(seats: Sequence[Seat], game: Game) -> tuple[Seat, ...]:
+    """A lost person's bots are lost with them, and need no stand-in of their own."""
+    return tuple(seat for seat in seats if game.owners[seat] not in seats)
+
+
 def voted(vote: Voted, game: Game, texts: Texts, you: Seat | None = None) -> str:
     """For a vote that stands."""
-    without = (texts("describe.you-object") if seat == you else game.players[seat] for seat in vote.without)
+    seats = without_their_bots(vote.without, game) if vote.stand_in else vote.without
+    without = (texts("describe.you-object") if seat == you else game.players[seat] for seat in seats)
     key = "describe.voted.stand-in" if vote.stand_in else "describe.voted"
     return about(vote.seat, key, game, texts, you, names=texts.listed(without))
 

@@ -1,5 +1,6 @@
 """Notices in, lines out."""
 
+from dataclasses import replace
 from typing import assert_never
 
 from p2p_selbu.client import notices
@@ -29,6 +30,7 @@ class Narrator:
         self._before_retelling: View | None = None
         self._is_teaching = False  # the state learns of it only after the first deal
         self._protocol = 1
+        self._has_gone = False  # we have said goodbye, and the next deal is not ours to tell
         self._move_waits = False  # the next move is only held, until another player is back
         self._held_bid: Move | None = None
         self._seats_told: tuple[Seat, ...] = ()  # pos is told again only when these change
@@ -59,6 +61,7 @@ class Narrator:
             case notices.Listening():
                 return [texts("plain.listening", address=notice.address)] if notice.has_network else []
             case notices.Status():
+                self._has_gone |= notice.key.startswith("roster.goodbye")
                 self._move_waits |= notice.key == "seat.move-waits"
                 return [texts(notice.key, **dict(notice.facts))]
             case Lobby():
@@ -78,7 +81,7 @@ class Narrator:
                 return [" ".join(told)] if notice.yes or notice.no else []
             case notices.BotPlaying():
                 changed = sorted(set(notice.seats) ^ set(before.bot_playing)) if state.view else []
-                return [self._who_plays(seat) for seat in changed]
+                return [] if state.catching_up else [self._who_plays(seat) for seat in changed]
             case notices.PlayForcedChanged():
                 return [texts("plain.forced.on" if notice.on else "plain.forced.off")]
             case notices.Lesson():
@@ -104,7 +107,7 @@ class Narrator:
             case notices.Waiting():
                 return self._waiting() or ([texts("plain.waiting.over")] if before.waiting else [])
             case notices.Voted():
-                return [self._voted(notice)]
+                return self._voted(notice, before.votes)
             case notices.Knocks():
                 return self._knock_news(before.knocks)
             case notices.Going():
@@ -123,7 +126,11 @@ class Narrator:
                 return self._ending(notice)
             case _:
                 lines = self._game_event(notice, before.view)
-                return [] if state.catching_up else lines
+                if isinstance(notice, events.Out | events.Seated) and not state.catching_up:
+                    # Or whoever has gone would be said to play again, once their bot has stopped.
+                    others = tuple(seat for seat in state.bot_playing if seat != notice.seat)
+                    self.state = replace(state, bot_playing=others)
+                return [] if state.catching_up or self._has_gone else lines
 
     def sent(self, command: Command) -> None:
         self.state = self.state.after_sending(command)
@@ -188,8 +195,8 @@ class Narrator:
         return (len(was.sheet), was.out, was.seated) != (len(is_.sheet), is_.out, is_.seated)
 
     def _knock_news(self, before: tuple[Knock, ...]) -> list[str]:
-        known, lines = {knock.name: knock for knock in before}, []
-        for knock in self.state.knocks:
+        known, lines = {knock.name: knock for knock in map(self._counting_ours, before)}, []
+        for knock in map(self._counting_ours, self.state.knocks):
             earlier = known.get(knock.name)
             if earlier is None:
                 self.just_knocked = knock.name
@@ -197,9 +204,14 @@ class Narrator:
                 lines.append(
                     self.texts("plain.admitted", name=knock.name, names=self.texts.listed(knock.waiting_for))
                 )
-            elif knock != earlier:
+            elif earlier is None or (knock != earlier and knock.name not in self.unanswered):
                 lines.append(self._knock(knock))
         return lines
+
+    def _counting_ours(self, knock: Knock) -> Knock:
+        """The session still names us for a moment, until our answer is signed."""
+        others = tuple(name for name in knock.waiting_for if name != self._own_name)
+        return knock if knock.answer is None else replace(knock, waiting_for=others)
 
     def _knock(self, knock: Knock) -> str:
         told = describe.knock(knock, self.texts, self._own_name)
@@ -287,11 +299,12 @@ class Narrator:
             return None if view.seat is None else view.game.players[view.seat]
         return None if lobby is None or lobby.you is None else lobby.players[lobby.you]
 
-    def _voted(self, vote: notices.Voted) -> str:
+    def _voted(self, vote: notices.Voted, before: tuple[notices.Voted, ...]) -> list[str]:
         view = self.words.view
         if vote.without:
-            return describe.voted(vote, view.game, self.texts, view.seat)
-        return self.words.about(vote.seat, "plain.vote-lapsed")
+            return [describe.voted(vote, view.game, self.texts, view.seat)]
+        was_carried = any(each.seat == vote.seat and view.game.why_out(each.without[0]) for each in before)
+        return [] if was_carried else [self.words.about(vote.seat, "plain.vote-lapsed")]
 
     def _waiting(self) -> list[str]:
         state = self.state
@@ -301,7 +314,7 @@ class Narrator:
             return [self.texts("describe.waiting.you")]
         lines = [self.texts("describe.waiting", names=self.words.names(state.missing))]
         if state.holds_seat and not state.is_alone:
-            name = self.words.name(state.missing[0])
+            name = self.words.name(describe.without_their_bots(state.missing, state.view.game)[0])
             lines.append(self.texts("plain.waiting.vote", name=name))
             lines += [self.texts("plain.waiting.stand-in", name=name)] if self.can_change_seats else []
         return lines
@@ -370,6 +383,8 @@ class Narrator:
             case events.Score():
                 self._held_bid = None
                 return [say.points(event), say.standings()]
+            case events.Out(why="left") if event.seat == say.view.seat and self.state.going:
+                return []  # the goodbye follows
             case events.Out():
                 self._held_bid = None
                 lines = [describe.out(event, game, texts, say.view.seat)]

@@ -42,12 +42,14 @@ def run(
     preferences: Preferences = Preferences(),  # noqa: B008
     remember: Remember = lambda preferences: None,
     presets: Presets = Presets(None),  # noqa: B008
+    *,
+    is_late: bool = False,
 ) -> None:
-    """`remember` is told when the player changes a preference."""
+    """`remember` is told when the player changes a preference. `is_late` says that a seat is asked for."""
 
     async def main(output: streams.Output) -> None:
         with open_console(output) as console:
-            await _Screen(output, console, texts, session, preferences, remember, presets).run()
+            await _Screen(output, console, texts, session, preferences, remember, presets, is_late).run()
 
     streams.run(main)
 
@@ -64,7 +66,9 @@ class _Screen:
         preferences: Preferences,
         remember: Remember,
         presets: Presets,
+        is_late: bool,
     ) -> None:
+        self._expects_seat = is_late
         self._output, self._console, self._texts = output, console, texts
         self._preferences, self._remember, self._presets = preferences, remember, presets
         self._is_typed = sys.stdin.isatty()
@@ -166,7 +170,9 @@ class _Screen:
             case Answered() if notice.by != "forced":
                 self._is_present = notice.by == "you"
             case Ask():
-                self._was_asked = True
+                self._was_asked, self._expects_seat = True, False
+            case notices.Status(key="roster.we-are-refused"):
+                self._expects_seat = False
             case Start():
                 self._events = []
         if isinstance(notice, GameEvent):
@@ -243,7 +249,7 @@ class _Screen:
         """A script cannot see the questions, so its moves and hints wait for them."""
         state, request = self._state, requests.read(line)
         needs_question = request.name == "hint" if request else state.view or typed.could_be_move(line)
-        may_be_seated = state.catching_up or any(knock.is_ours for knock in state.knocks)
+        may_be_seated = state.catching_up or self._expects_seat
         is_played_for = state.auto or state.end is not None or not (state.holds_seat or may_be_seated)
         # A move that waited then would hold back the very line that starts the game.
         is_ours_to_start = state.is_host and state.lobby is not None and state.lobby.starts_at is None

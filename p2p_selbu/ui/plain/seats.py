@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from p2p_selbu.client import commands
 from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.text import fold, read_name
-from p2p_selbu.ui import typed
+from p2p_selbu.ui import describe, typed
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Action, Confirm, Reply, in_game, place_of
 
@@ -44,7 +44,8 @@ def drop(rest: str, narrator: Narrator, *, stand_in: bool = False) -> Reply | Co
         raise CommandRefused("table.starting")
     say, state, texts = in_game(narrator), narrator.state, narrator.texts
     players = say.view.game.players
-    seats = (place_of(_without_to(rest, players), players),) if rest else state.missing
+    missing = describe.without_their_bots(state.missing, say.view.game) if stand_in else state.missing
+    seats = (place_of(_without_to(rest, players), players),) if rest else missing
     if not seats:
         raise CommandRefused("plain.nobody-missing")
     votes = [commands.Drop(seat, stand_in) for seat in seats]

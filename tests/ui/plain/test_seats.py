@@ -128,13 +128,25 @@ def test_a_vote_that_would_end_the_game_offers_a_stand_in_which_has_its_own_warn
     assert player.types("yes") == [Drop(1, True), Drop(2, True)]
 
 
+def test_a_stand_in_is_for_the_person_and_not_their_bot_and_a_carried_vote_does_not_lapse():
+    start, *rest = leading()
+    player = Player([replace(start, owners=(None, 2, None)), *rest], is_typed=False)
+    assert told(player.narrator, notices.Waiting((1, 2)))[-1].endswith("stand in for Bjørn")
+    assert player.types("vikar") == [Drop(2, True)]
+    vote = notices.Voted(0, (1, 2), stand_in=True)
+    assert told(player.narrator, vote) == ["You vote for a bot to stand in for Bjørn."]
+    told(player.narrator, events.Out(1, "voted"))
+    assert told(player.narrator, notices.Voted(0, ())) == []
+
+
 def test_a_knock_is_followed_until_it_is_answered_by_all():
     narrator = narrating(*leading())
     question = "Per asks for a seat. Yet to answer: you, Ola and Bjørn. Type admit Per or refuse Per."
-    assert told(narrator, Knocks((PER,)), Knocks((PER,))) == [question]
+    assert told(narrator, Knocks((PER,)), Knocks((Knock("Per", ("Kari",)),)), Knocks((PER,))) == [question]
     assert question in narrator.table()
     assert question in told(narrator, SCORE, replace(leading()[1], round=2))
-    assert told(narrator, Knocks((Knock("Per", ("Ola",), True),)), Knocks((Knock("Per", (), True),))) == [
+    answers = (Knocks((Knock("Per", waiting, True),)) for waiting in [("Kari", "Ola"), ("Ola",), ()])
+    assert told(narrator, *answers) == [
         "You have said yes to Per. Yet to answer: Ola.",
         "All have said yes, so Per is dealt in from the next round.",
     ]
@@ -152,6 +164,13 @@ def test_the_retelling_after_a_change_is_silent_but_a_rejoin_that_missed_somethi
         "Seats, clockwise: 1 Kari (you), 2 Ola, 3 Bjørn, 4 Per.",
     ]
     assert told(narrating(*story), *again[:-1], LATE, again[-1])[1].startswith("Standings: ")
+
+
+def test_nothing_more_is_told_of_one_who_has_gone_or_to_them():
+    friend = events.Seated(1, "Per", None, -5, 2, "friend", before="Ola")
+    narrator = narrating(*leading(), notices.BotPlaying((1, 2)), SCORE, friend)
+    assert told(narrator, notices.BotPlaying(())) == ["Bjørn plays again."]
+    assert told(narrator, notices.Status("roster.goodbye-bot"), leading()[1])[-1].endswith("selbu-p2p resume")
 
 
 def test_the_sheet_and_the_chart_count_a_latecomer_only_from_their_round():
@@ -211,8 +230,8 @@ def test_a_game_that_has_started_asks_what_is_wanted(perform, answer, asks):
 
 def test_a_latecomers_piped_move_waits_for_the_seat(perform):
     async def script(stage):
-        stage.emit(*dealt("H2", seat=None), Knocks((replace(PER, is_ours=True),)))
-        await stage.sees("You have asked for a seat.")
+        stage.emit(*dealt("H2", seat=None))
+        await stage.sees("You are watching.")
         stage.type("say hei\n1")
         await stage.command()
         stage.emit(notices.Chat("Per", "hei"))
@@ -220,7 +239,7 @@ def test_a_latecomers_piped_move_waits_for_the_seat(perform):
         stage.ask(dealt("H2"))
         assert await stage.move() == 1
 
-    perform(plain, script)
+    perform(plain, script, is_late=True)
 
 
 @needs_pty
