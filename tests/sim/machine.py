@@ -25,9 +25,9 @@ class Crash(Exception):
 
 
 class Synced(NamedTuple):
-    """How far the log and the disk had got at the last whole write."""
+    """How far the chain and the disk had got at the last whole write."""
 
-    log: object
+    chain: object
     entries: int
     size: int
 
@@ -35,17 +35,19 @@ class Synced(NamedTuple):
 class Machine:
     """One key, its journal, and the peer that runs from it. A `Person` has one for each table."""
 
-    def __init__(self, world, seed, patience, laptop=None):
+    def __init__(self, world, seed, patience, laptop=None, *, name="sim"):
         self.world, self.seed, self.patience, self.laptop = world, seed, patience, laptop or self
-        self.key, self.owner = Signer(seed).public, Owner(seed, laptop.name if laptop else "sim", None, 0)
+        self.key, self.owner = Signer(seed).public, Owner(seed, laptop.name if laptop else name, None, 0)
         self.disk = bytearray(first_bytes(self.owner))
         self.lease, self.is_deleted = JournalLease(self, Event.CREATED), False
         self.is_late = False  # whether the table may have gone on without it
+        self.asks = False  # for a seat, as a latecomer
+        self.reached = None  # the machine whose address a latecomer was given
         self.watchers = ()
         self.verdicts = bytearray()  # never synced, so a power cut may do anything to them
         self.port = 1000
         self.peer = self.runner = self.table = self.view = None
-        self.member = self.charter = self.checks = None
+        self.first_member = self.charter = self.checks = None  # at the game's first table
         self.cheat = None
         self.is_auto = True  # else a person answers each `Ask`
         self.thinks = 0.05
@@ -68,6 +70,7 @@ class Machine:
         ]
         if self.table:
             stance, position = self.table.stance, self.table.stance.tip.position
+            words += [f"table {len(self.table.chain.followed)} {position.table.hex()[:4]}"]
             words += [f"round {position.sealed + 1} {position.phase} {position.hash.hex()[:6]}"]
             sets = {
                 "gone": position.gone,
@@ -83,6 +86,15 @@ class Machine:
         return self.is_gone or self.final is not None
 
     @property
+    def is_playing(self):
+        return self.peer is not None and bool(self.table.stance.active) and not self.runner.is_through
+
+    @property
+    def member(self):
+        """At the table that it has come to."""
+        return self.table.me if self.table else self.first_member
+
+    @property
     def seat(self):
         return self.view.seat
 
@@ -96,8 +108,27 @@ class Machine:
         seating = self.table.stance.tip.position.seating
         return {seating[out.seat]: out.offence or out.why for out in self.view.game.out}
 
+    def member_at(self, node):
+        return node.position.charter.person_with(self.key)
+
+    def is_in(self, node):
+        return self.member_at(node) in node.members
+
+    def last(self, kind):
+        return next((each for each in reversed(self.notices) if isinstance(each, kind)), None)
+
+    def would_dial(self, other):
+        """Whom `session/reconnect` dials. A spectator takes no link."""
+        mesh = self.peer.mesh
+        if other.member is None:
+            return False
+        if mesh.person_with(other.key) is None:
+            return other is self.reached and not mesh.neighbours
+        return self.member is not None or not mesh.linked
+
     def sit_at(self, checks):
-        self.checks, self.charter, self.member = checks, checks.charter, checks.charter.member_with(self.key)
+        self.checks, self.charter = checks, checks.charter
+        self.first_member = checks.charter.member_with(self.key)
         self.lease.report(Event.SEATED)
         checks.machines.append(self)
 
@@ -110,7 +141,7 @@ class Machine:
         del self.disk[contents.sound_bytes :]
         journal, now = Journal(self, contents), self.world.now
         is_late = self.is_late or bool(contents.runs)
-        self.table = (self.cheat.table if self.cheat else Replica)(self.charter, self.seed, self.member)
+        self.table = (self.cheat.table if self.cheat else Replica)(self.charter, self.seed, self.first_member)
         self._journal, self._is_restored, self.judged = journal, False, Counter()
         checks.work.watch(self.table)
         patience = self.patience or 120
@@ -130,6 +161,7 @@ class Machine:
             self.cheat.fit(self)
 
         def start(peer):
+            chain = self.table.chain
             journal.note(Opened(None, 0))
             journal.sync()
             for _ in peer.restore():
@@ -137,6 +169,8 @@ class Machine:
             self._is_restored = True
             checks.after_restart(self)
             self._was_over = self.table.final is not None
+            if self.asks and all(self.member_at(each.log.tree.root) is None for each in chain.followed):
+                peer.roster.own.ask()
             self.runner = PeerRunner(peer, self._see, self.watchers, now)
             if is_late:
                 peer.catch_up_first(now)
@@ -191,7 +225,7 @@ class Machine:
             self.disk += data
         finally:
             if self.peer and self._is_restored and self.disk.endswith(data):
-                self.synced = Synced(self.table.log, len(self.table.log.entries), len(self.disk))
+                self.synced = Synced(self.table.chain, len(self.table.chain.entries), len(self.disk))
 
     def _spoil_verdicts(self):
         rng, tags = self.world.rng, self.verdicts
@@ -254,7 +288,8 @@ class Machine:
         if self.runner.is_through and not self._is_ending:
             return self._wind_up(peer)
         if self.runner.may_exit:
-            self.lease.report_end(self.table, peer.final, was_over=self._was_over)
+            may_return = peer.roster.own.is_needed_again
+            self.lease.report_end(self.table, peer.final, was_over=self._was_over, may_return=may_return)
             return self.exit()
         if self.peer and (self._wake is None or wake < self._wake):
             self._wake = wake
@@ -280,7 +315,7 @@ class Machine:
     def _wind_up(self, peer):
         self._is_ending, self.called_off = True, peer.called_off
         if peer.final:
-            had_a_seat = self.final is not None and self.member in self.final.members
+            had_a_seat = self.final is not None and self.is_in(self.final)
             assert not had_a_seat or self.final.hash == peer.final.hash, "it finished in two ways"
             self.final, self.record = peer.final, write_record(self.table.log.tree, peer.final)
             peer.event_feed.finish(peer.final)

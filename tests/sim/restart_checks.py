@@ -9,8 +9,8 @@ from p2p_selbu.store.verdicts.format import Verdicts
 
 def check_restored(machine):
     """After a power cut: all that the log held at the last sync, and at most the entry being signed."""
-    log, count = machine.synced.log, machine.synced.entries
-    before, after = _ids(log)[:count], _ids(machine.table.log)
+    chain, count = machine.synced.chain, machine.synced.entries
+    before, after = _ids(chain)[:count], _ids(machine.table.chain)
     assert after[:count] == before and len(after) <= count + 1, (
         f"a restart gave member {machine.member} another log: {_difference(before, after)}"
     )
@@ -26,7 +26,7 @@ def check_replay(machine):
 
 
 def _check_replay(machine, verdicts):
-    live, table = machine.table, Replica(machine.charter, machine.seed, machine.member)
+    live, table = machine.table, Replica(machine.charter, machine.seed, machine.first_member)
     machine.checks.work.watch(table)
     journal = Journal(None, parse(machine.disk_after_sync()))
     peer = Peer(
@@ -41,16 +41,19 @@ def _check_replay(machine, verdicts):
     )
     for _ in peer.restore():
         machine.checks.work.begin()
-    before, after = _ids(live.log), _ids(table.log)
+    before, after = _ids(live.chain), _ids(table.chain)
     complaint = f"a restart would give member {machine.member} another log"
     assert after == before, f"{complaint}: {_difference(before, after)}"
-    before, after = _consequences(live), _consequences(table)
-    differing = [name for name in before if before[name] != after[name]]
-    assert not differing, f"{complaint}: the same entries, but other {', '.join(differing)}"
+    assert _stance(table) == _stance(live) or not live.stance.active, f"{complaint}: another stance"
+    logs = {each.table: each for each in map(table.chain.log_of, table.chain.entries)}
+    for log in set(map(live.chain.log_of, live.chain.entries)):
+        before, after = _consequences(log), _consequences(logs[log.table])
+        differing = [name for name in before if before[name] != after[name]]
+        assert not differing, f"{complaint}: the same entries, but other {', '.join(differing)}"
 
 
-def _ids(log):
-    return [entry.id for entry in log.entries]
+def _ids(chain):
+    return [entry.id for entry in chain.entries]
 
 
 def _difference(before, after):
@@ -58,8 +61,13 @@ def _difference(before, after):
     return f"{lost} of {len(before)} entries are lost" if lost else "the entries or their order differ"
 
 
-def _consequences(table):
-    log, stance = table.log, table.stance
+def _stance(table):
+    """What a watcher follows depends on who is reachable, too."""
+    stance = table.stance
+    return stance.base.hash, stance.tip.hash, stance.out, stance.active
+
+
+def _consequences(log):
     return {
         "positions": {hash_: node.next and node.next.hash for hash_, node in log.tree.nodes.items()},
         "slots": {slot: entry.id for slot, entry in log.slots.items()},
@@ -70,6 +78,5 @@ def _consequences(table):
         "backing": {(member, author) for member, authors in log.named_by.items() for author in authors},
         "epochs": {out: node.hash for out, node in log.epochs.items()},
         "dones": {(node.hash, member) for node, members in log.done.items() for member in members},
-        # What a watcher follows depends on who is reachable, too.
-        "stance": stance.active and (stance.base.hash, stance.tip.hash, stance.out, stance.active),
+        "replies": {(member, reply) for each in log.replies.values() for member, reply in each.items()},
     }

@@ -54,14 +54,14 @@ class Unscripted(Cheat):
         self.team = team
 
     def fit(self, machine):
-        intake = machine.table.intake
-        receive = intake.receive
+        chain = machine.table.chain
+        receive = chain.receive
 
         def receive_unless_ignored(blob):
             id_ = entry_id(blob)
-            return "ignored" if id_ in self.team.ignored and id_ not in intake.cited else receive(blob)
+            return "ignored" if id_ in self.team.ignored and id_ not in chain.cited else receive(blob)
 
-        intake.receive = receive_unless_ignored
+        chain.receive = receive_unless_ignored
 
     def sift(self, table, entry):
         if entry:

@@ -105,6 +105,15 @@ class World:
             machine.sit_at(self.tables[charter.id])
             self.machines.append(machine)
 
+    def arrive(self, name, *, asks=True, patience=None):
+        """Somebody runs `join` on the game, with the address of a player who is there."""
+        machine = Machine(self, self.rng.randbytes(32), patience, name=name)
+        machine.is_late, machine.asks = True, asks
+        machine.reached = self.rng.choice([each for each in self.machines if each.is_playing] or [None])
+        self.seat(machine, self.charter)
+        self.later(0, machine.boot)
+        return machine
+
     def later(self, delay, action):
         heapq.heappush(self._queue, (self.now + delay, next(self._numbers), action))
 
@@ -159,7 +168,7 @@ class World:
         call = Call(self, target)
 
         def attach(peer):
-            call.neighbour = peer.mesh.attach(call, sender.member, self.now)
+            call.neighbour = peer.mesh.attach(call, sender.key, self.now)
 
         target.act(attach)
         for frame in frames:
@@ -211,14 +220,11 @@ class World:
             pair = frozenset((one.laptop, other.laptop))
             if not (one.peer and other.peer) or one.checks is not other.checks or one.key == other.key:
                 continue
-            if pair in self.blocked or one.member is None:
+            linked = {e.machine for e in self._links.get(pair, ()) if e.is_open and e.neighbour}
+            if pair in self.blocked or {one, other} <= linked:
                 continue
-            if other.member is None and other.peer.mesh.neighbours:
-                continue
-            if not {one, other} <= {
-                e.machine for e in self._links.get(pair, ()) if e.is_open and e.neighbour
-            }:
-                self._link(one, other)
+            if dialer := next((a for a, b in [(other, one), (one, other)] if a.would_dial(b)), None):
+                self._link(one, other, dialer)
 
     def join_ends(self, near, far):
         near.far, far.far = far, near
@@ -226,11 +232,12 @@ class World:
         self._links[pair] = [*(e for e in self._links.get(pair, ()) if e.is_open or e.far.is_open), near, far]
         return near, far
 
-    def _link(self, one, other):
+    def _link(self, one, other, dialer):
         ends = self.join_ends(End(self, one), End(self, other))
 
         def attach(end, peer):
-            end.neighbour = end.machine.runner.attach(end, end.far.machine.key, self.now)
+            key, is_dialed = end.far.machine.key, end.machine is dialer
+            end.neighbour = end.machine.runner.attach(end, key, self.now, is_dialed=is_dialed)
 
         for end in ends:
             end.machine.act(lambda peer, end=end: attach(end, peer))
