@@ -200,6 +200,16 @@ def test_two_of_four_cannot_put_the_honest_out_with_one_old_vote(beside_a_fresh_
     assert_one_game([kari, ola], {2: "voted", 3: "left" if beside_a_fresh_minority_vote else "voted"})
 
 
+def end_alone(world, to, member, node):
+    """The only member of an epoch musters, seals and says `done`. Gives that end."""
+    seat = SeatSigner(world.machines[member].seed, member)
+    while node.position.owing:
+        give(to, seat.sign_step(node.position, seat.routine(node.position)))
+        node = node.next
+    give(to, aside(world, member, Done(node.hash)))
+    return node
+
+
 def test_a_lone_cheat_cannot_erase_sealed_rounds_with_two_old_votes():
     world = table_with_cheats(3, [2], max_cards=3, spectators=1)
     kari, ola, cheat, _ = world.machines
@@ -208,7 +218,7 @@ def test_a_lone_cheat_cannot_erase_sealed_rounds_with_two_old_votes():
     cheat.vanish()
     cast = {member: [vote, aside(world, 2, vote.aside)] for member, vote in old.items()}
     give(kari, *cast[0], *cast[1], aside(world, 2, ballot(kari.table.log.tree.bases[0], cast)))
-    give(kari, aside(world, 2, Done(kari.table.log.epochs[frozenset({0, 1})].hash)))
+    end_alone(world, kari, 2, kari.table.log.epochs[frozenset({0, 1})])
     world.run(20)
     for machine in world.honest:
         assert machine.table.log.done and not machine.final and len(machine.view.game.sheet) == 5
@@ -247,7 +257,7 @@ def test_a_late_watcher_is_not_shown_an_old_epoch_of_a_cheat_who_has_since_left(
 
 def test_an_honest_closing_does_not_pay_for_the_junk_that_a_cheats_ballot_cites(monkeypatch):
     monkeypatch.setattr(intake, "MAX_SIDELINE_BYTES", 0)
-    stage = Stage(3).play_to("shuffle")
+    stage = Stage(3).play_to("muster")
     base, left = stage.tip.hash, (stage.left(2),)
     junk = [stage.aside(2, Ballot(number.to_bytes(32), (0,), (), ())) for number in range(32)]
     ballots = [
@@ -370,6 +380,6 @@ def test_a_done_at_an_epoch_that_undoes_settled_rounds_ends_nobodys_game():
     grounds = Ground(0, "voted", ids(*cast)), Ground(1, "left", ids(leave))
     now, old = (aside(world, 2, Ballot(each.hash, (0, 1), grounds, ())) for each in (base, first))
     give(kari, *cast, leave, now, old, aside(world, 2, Closing(ids(old))))
-    (end,) = (each for each in kari.table.log.tree.bases if each.is_epoch and each.parent is first)
-    give(kari, aside(world, 2, Done(end.hash)))
+    (epoch,) = (each for each in kari.table.log.tree.bases if each.is_epoch and each.parent is first)
+    end = end_alone(world, kari, 2, epoch)
     assert kari.table.log.done[end] and not kari.final

@@ -225,9 +225,7 @@ def test_an_old_vote_raised_rounds_later_moves_nobody():
     lost.boot()
     reach(world, 3, "commit", cheat)
     late = cheat.table.aside(cheat.member, vote)
-    votes = tuple(
-        entry.id for entry in (*(said(world, "vote", each)[-1].entry for each in (kari, ola)), late)
-    )
+    votes = (*(kari.table.log.votes[vote][each.member].id for each in (kari, ola)), late.id)
     ballot = cheat.table.aside(cheat.member, Ballot(vote.base, (3,), (Ground(3, "voted", votes),), ()))
     cheat.peer.mesh.push(late)
     cheat.peer.mesh.push(ballot)
