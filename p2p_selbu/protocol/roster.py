@@ -1,7 +1,8 @@
 """What a closed muster does to the roster: who goes, who comes, and whose program runs each bot.
 
 Leaving needs only the leaver's muster, and a return only one muster that carries its request. A
-newcomer and a stand-in need every muster, since each is a vote or a favour.
+newcomer and a stand-in need every muster, since each is a vote or a favour. A seat that a bot holds
+is not lost with the program that ran it: it comes back by itself.
 """
 
 from collections.abc import Mapping
@@ -28,8 +29,22 @@ def may_ask(position: Position, key: bytes) -> bool:
 
 
 def held_for(position: Position, key: bytes) -> int | None:
-    """The member whose seat a bot holds for this key."""
-    return next((m for m, held in position.held.items() if held == key and m in position.members), None)
+    """The member whose seat a bot holds for this key, or will hold again from the next muster."""
+    member = next((m for m, held in position.held.items() if held == key), None)
+    if member is None or member in position.members or _comes_back(position, member):
+        return member
+    return None
+
+
+def _comes_back(position: Position, member: int) -> bool:
+    """Whether this held seat was put out since the last score, which only its runner can have caused."""
+    game, seat = position.seated_game, position.seat(member)
+    is_new = any(each.seat == seat and each.round > position.sealed for each in game.seated)
+    has_played = bool(game.sheet) and game.sheet[-1].bids[seat] is not None
+    # Two runners who stay in could otherwise pass it back and forth, and never let the round be played.
+    is_passed_on = is_new and position.charter.person(member) in position.members
+    out = game.why_out(seat)
+    return out is not None and out.why != "knockout" and (is_new or has_played) and not is_passed_on
 
 
 def change(position: Position, said: Mapping[int, Said]) -> Change | None:
@@ -38,15 +53,14 @@ def change(position: Position, said: Mapping[int, Said]) -> Change | None:
     musters = {member: each.muster or Muster() for member, each in said.items()}
     carried = [{request.subject: request for request in each.requests} for each in said.values()]
     agreed = set(carried[0]).intersection(*carried)
-    newcomers = {
-        request.key: request
-        for subject, request in sorted(carried[0].items())
-        if subject in agreed and may_ask(position, request.key)
-    }
     for person in sorted(frozenset.intersection(*(frozenset(each.stand_ins) for each in musters.values()))):
         draft.stand_in(person)
     for key in sorted({request.key for each in carried for request in each.values()}):
         draft.take_back(key)
+    newcomers: dict[bytes, Request] = {}
+    for request in (carried[0][subject] for subject in sorted(agreed)):
+        if may_ask(position, request.key) and not draft.has_seat(request.key):
+            newcomers.setdefault(request.key, request)
     for person in sorted(charter.people(musters)):
         # A person who is out speaks through the first of their bots.
         muster = musters.get(person) or musters[min(charter.run_by([person]).intersection(musters))]
@@ -72,7 +86,8 @@ class _Draft:
             for each, name in zip(charter.roster, charter.names, strict=True)
         ]
         self._seating = list(position.seating)
-        self._members = set(position.members)
+        self._lost = {m for m in position.held.keys() - position.members if _comes_back(position, m)}
+        self._members = set(position.members) | self._lost
         self._held = dict(position.held)
         self._left: set[int] = set()  # people whose programs run nothing from now on
         self._how: dict[int, How] = {}
@@ -87,6 +102,10 @@ class _Draft:
             self._left.add(person)
             if person in back:
                 self._how[person] = "stand-in"
+
+    def has_seat(self, key: bytes) -> bool:
+        people = (self._roster[m].key for m in self._members if self._roster[m].owner is None)
+        return key in people or any(self._held.get(m) == key for m in self._members)
 
     def take_back(self, key: bytes) -> None:
         for member in [m for m, held in self._held.items() if held == key and m in self._members]:
@@ -123,7 +142,7 @@ class _Draft:
             tuple(self._seating),
             (*outs, *map(self._event, sorted(self._how, key=self._seating.index))),
             (position.gone | retired | self._left) - self._members,
-            self._held,
+            {m: key for m, key in self._held.items() if m in self._members},
             {m: key for m, key in position.deck_keys.items() if m in self._members and m not in self._how},
         )
 
@@ -143,7 +162,8 @@ class _Draft:
         """Each bot whose program goes is given to the program that runs the fewest."""
         old = self._position.charter
         held = {member for member, how in self._how.items() if how in ("bot", "stand-in")}
-        bots = {m for m, player in enumerate(self._roster) if player.owner in self._left}
+        lost = self._lost - self._how.keys()
+        bots = lost | {m for m, player in enumerate(self._roster) if player.owner in self._left}
         staying = old.people(self._position.members) - self._left - self._position.gone
         arriving = frozenset(self._how.keys() - held)
         if not staying and not arriving:
@@ -151,7 +171,12 @@ class _Draft:
             self._how.clear()
             return
         for member in sorted(held | bots):
-            player, owner = self._roster[member], self._least_busy(staying or arriving)
+            player = self._roster[member]
+            last_runner = {player.owner} if member in lost else set()
+            if not (runners := staying - last_runner or arriving):
+                self._members.discard(member)
+                continue
+            owner = self._least_busy(runners)
             if member in held:
                 self._held[member] = player.key
             elif member in self._members:
