@@ -10,7 +10,7 @@ from typing import Literal
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.game.cards import Card
-from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Seat, Start, Trick
+from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Seat, Seated, Start, Trick
 from p2p_selbu.game.round import Taken
 from p2p_selbu.game.rules import MIN_SEATS, HouseRules
 from p2p_selbu.game.view import Ask, View
@@ -172,6 +172,9 @@ class ClientState:
         else:
             assert self.view is not None
             state = replace(self, view=self.view.after(event))
+        if isinstance(event, Out | Seated) and not self.catching_up:
+            # Or whoever has gone would seem to play again, once their bot has stopped.
+            state = replace(state, bot_playing=tuple(seat for seat in self.bot_playing if seat != event.seat))
         if isinstance(event, Start | Deal | Out | Result):
             return replace(state._asking(None), shuffling=None, secret_bid=None)
         if isinstance(event, Trick) and state.view and state.view.game.round:

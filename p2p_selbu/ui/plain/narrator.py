@@ -9,10 +9,10 @@ from p2p_selbu.client.notices import ChooseTable, GameRunning, Knock, Lobby, Nee
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import events
 from p2p_selbu.game.events import GameEvent, Seat
-from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Ask, Move, View
 from p2p_selbu.ui import describe, hints
 from p2p_selbu.ui.plain import words
+from p2p_selbu.ui.plain.lobby_news import lobby_news, lobby_rules, rules_line
 from p2p_selbu.ui.plain.words import Words
 from p2p_selbu.ui.presets import Presets
 from p2p_selbu.ui.texts import Texts
@@ -66,7 +66,7 @@ class Narrator:
                 return [texts(notice.key, **dict(notice.facts))]
             case Lobby():
                 was_starting, self.is_starting = self.is_starting, False
-                return self._lobby_news(None if was_starting else before.lobby, notice)
+                return lobby_news(None if was_starting else before.lobby, notice, state.listening, texts)
             case notices.Fingerprint():
                 self.is_starting = state.view is None
                 return []
@@ -126,10 +126,6 @@ class Narrator:
                 return self._ending(notice)
             case _:
                 lines = self._game_event(notice, before.view)
-                if isinstance(notice, events.Out | events.Seated) and not state.catching_up:
-                    # Or whoever has gone would be said to play again, once their bot has stopped.
-                    others = tuple(seat for seat in state.bot_playing if seat != notice.seat)
-                    self.state = replace(state, bot_playing=others)
                 return [] if state.catching_up or self._has_gone else lines
 
     def sent(self, command: Command) -> None:
@@ -158,7 +154,8 @@ class Narrator:
         """Where things stand, in the lobby or in the game."""
         state = self.state
         if state.view is None:
-            return [*self._lobby_news(None, state.lobby), *self.evening()[:1]] if state.lobby else []
+            lobby = state.lobby and lobby_news(None, state.lobby, state.listening, self.texts)
+            return [*lobby, *self.evening()[:1]] if lobby else []
         lines = self.words.table()
         if state.shuffling:
             lines.append(self.texts("plain.shuffling", done=state.shuffling.done, of=state.shuffling.of))
@@ -183,8 +180,8 @@ class Narrator:
     def house_rules(self) -> list[str]:
         state = self.state
         if state.view:
-            return [self._rules_line(state.view.game.rules, len(state.view.game.players))]
-        return [self._rules_line(state.lobby.rules, _seats(state.lobby))] if state.lobby else []
+            return [rules_line(state.view.game.rules, state.view.game.starters, self.texts)]
+        return [lobby_rules(state.lobby, self.texts)] if state.lobby else []
 
     def _has_missed_something(self) -> bool:
         """After a change of roster the story is told again, and ends between the same two rounds."""
@@ -227,53 +224,9 @@ class Narrator:
             return [f"{describe.seat_held(held, texts)} {texts('plain.held.undo')}"]
         return [describe.seat_held(held, texts)] if held else []
 
-    def _rules_line(self, rules: HouseRules, seats: int) -> str:
-        return self.texts("cli.house-rules", rules="; ".join(describe.house_rules(rules, self.texts, seats)))
-
-    def _lobby_news(self, before: Lobby | None, lobby: Lobby) -> list[str]:
-        texts, lines = self.texts, []
-        listening = self.state.listening
-        if (before is None or before.address != lobby.address) and not (
-            listening and not listening.has_network
-        ):
-            key = "plain.lobby.invite-password" if lobby.password else "plain.lobby.invite"
-            lines.append(texts(key, address=lobby.address))
-            if listening and listening.others and lobby.you == 0:
-                lines.append(texts("plain.lobby.other-addresses", addresses=listening.others))
-        rules = self._rules_line(lobby.rules, _seats(lobby))
-        if (
-            before is None
-            or before.rules != lobby.rules
-            or rules != self._rules_line(before.rules, _seats(before))
-        ):
-            lines.append(rules)
-        if before is None or before.players != lobby.players:
-            players = [self._in_lobby(lobby, place) for place in range(len(lobby.players))]
-            lines.append(texts("plain.lobby.players", players=players))
-        if lobby.old_release != (before.old_release if before else ()):
-            lines.append(describe.old_release(lobby, texts))
-        if before is None or self._length(before) != self._length(lobby):
-            lines.append(self._length(lobby))
-        if before is None or (before.you == 0) != (lobby.you == 0):
-            if lobby.starts_at:
-                lines.append(texts("describe.starts-at", count=lobby.starts_at))
-            lines.append(texts("plain.lobby.host" if lobby.you == 0 else "plain.lobby.guest"))
-        return lines
-
-    def _length(self, lobby: Lobby) -> str:
-        to_come = (None,) * (_seats(lobby) - len(lobby.bots))
-        length = describe.length(lobby.rules, lobby.bots + to_come, self.texts)
-        return self.texts("plain.lobby.length", length=length)
-
     def _who_plays(self, seat: Seat) -> str:
         key = "plain.bot-plays" if seat in self.state.bot_playing else "plain.plays-again"
         return self.texts(key, name=self.words.name(seat))
-
-    def _in_lobby(self, lobby: Lobby, place: int) -> str:
-        notes = [self.texts("describe.you")] if place == lobby.you else []
-        notes += [self.texts("describe.host")] if place == 0 else []
-        notes += [self.texts("plain.lobby.bot", level=lobby.bots[place])] if lobby.bots[place] else []
-        return f"{place + 1} {lobby.players[place]}" + (f" ({', '.join(notes)})" if notes else "")
 
     def _answered(self, answered: notices.Answered) -> list[str]:
         waits, self._move_waits = self._move_waits, False
@@ -418,8 +371,3 @@ class Narrator:
         """Bots act at once, so it is only noise to say that one is awaited."""
         view = self.words.view
         return seat != view.seat and view.game.owners[seat] is None
-
-
-def _seats(lobby: Lobby) -> int:
-    """How many will play, as far as is known."""
-    return max(len(lobby.players), lobby.starts_at or 0)

@@ -1,0 +1,56 @@
+"""What has changed in a lobby, in sentences."""
+
+from p2p_selbu.client.notices import Listening, Lobby
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.ui import describe
+from p2p_selbu.ui.texts import Texts
+
+
+def lobby_news(before: Lobby | None, lobby: Lobby, listening: Listening | None, texts: Texts) -> list[str]:
+    """With no `before`, the whole lobby."""
+    lines = []
+    if (before is None or before.address != lobby.address) and not (listening and not listening.has_network):
+        key = "plain.lobby.invite-password" if lobby.password else "plain.lobby.invite"
+        lines.append(texts(key, address=lobby.address))
+        if listening and listening.others and lobby.you == 0:
+            lines.append(texts("plain.lobby.other-addresses", addresses=listening.others))
+    rules = lobby_rules(lobby, texts)
+    if before is None or before.rules != lobby.rules or rules != lobby_rules(before, texts):
+        lines.append(rules)
+    if before is None or before.players != lobby.players:
+        players = [_player(lobby, place, texts) for place in range(len(lobby.players))]
+        lines.append(texts("plain.lobby.players", players=players))
+    if lobby.old_release != (before.old_release if before else ()):
+        lines.append(describe.old_release(lobby, texts))
+    if before is None or _length(before, texts) != _length(lobby, texts):
+        lines.append(_length(lobby, texts))
+    if before is None or (before.you == 0) != (lobby.you == 0):
+        if lobby.starts_at:
+            lines.append(texts("describe.starts-at", count=lobby.starts_at))
+        lines.append(texts("plain.lobby.host" if lobby.you == 0 else "plain.lobby.guest"))
+    return lines
+
+
+def rules_line(rules: HouseRules, seats: int, texts: Texts) -> str:
+    return texts("cli.house-rules", rules="; ".join(describe.house_rules(rules, texts, seats)))
+
+
+def lobby_rules(lobby: Lobby, texts: Texts) -> str:
+    return rules_line(lobby.rules, _seats(lobby), texts)
+
+
+def _length(lobby: Lobby, texts: Texts) -> str:
+    to_come = (None,) * (_seats(lobby) - len(lobby.bots))
+    return texts("plain.lobby.length", length=describe.length(lobby.rules, lobby.bots + to_come, texts))
+
+
+def _player(lobby: Lobby, place: int, texts: Texts) -> str:
+    notes = [texts("describe.you")] if place == lobby.you else []
+    notes += [texts("describe.host")] if place == 0 else []
+    notes += [texts("plain.lobby.bot", level=lobby.bots[place])] if lobby.bots[place] else []
+    return f"{place + 1} {lobby.players[place]}" + (f" ({', '.join(notes)})" if notes else "")
+
+
+def _seats(lobby: Lobby) -> int:
+    """How many will play, as far as is known."""
+    return max(len(lobby.players), lobby.starts_at or 0)
