@@ -33,8 +33,7 @@ class Endpoint:
         )
         self._told: Listening | None = None
         self._table: Announcement | None = None
-        self._announcing = trio.CancelScope()
-        self._announcements: trio.MemorySendChannel[Announcement] | None = None
+        self._announcements: trio.MemorySendChannel[Announcement | None] | None = None
 
     @classmethod
     @asynccontextmanager
@@ -83,31 +82,22 @@ class Endpoint:
             return [self._told, Status("listen.moved", (("address", self._told.address),))]
         return [self._told]
 
-    def announce(self, table: Announcement) -> None:
-        self._table = table
-        if self._announcements:
+    def announce(self, table: Announcement | None) -> None:
+        """None withdraws the announcement, until there is another."""
+        if table != self._table and self._announcements:
             self._announcements.send_nowait(table)
-
-    def withdraw(self) -> None:
-        """Stop announcing, for good."""
-        self._table = None
-        self._announcing.cancel()
+        self._table = table
 
     async def _follow_addresses(self, on_move: Callable[[], None]) -> None:
         """A laptop can get its Wi-Fi late, or wake up with a new address."""
         while True:
-            self._announcements, tables = trio.open_memory_channel[Announcement](math.inf)
-            if self._table:
-                self.announce(self._table)
+            self._announcements, tables = trio.open_memory_channel[Announcement | None](math.inf)
+            self._announcements.send_nowait(self._table)
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._announce, tables)
+                nursery.start_soon(lan.announce, self.port, self.addresses, tables)
                 await self._wait_for_a_move()
                 nursery.cancel_scope.cancel()
             on_move()
-
-    async def _announce(self, tables: trio.MemoryReceiveChannel[Announcement]) -> None:
-        with trio.CancelScope() as self._announcing:
-            await lan.announce(self.port, self.addresses, tables)
 
     async def _wait_for_a_move(self) -> None:
         """While there is no network we keep the old addresses, which may well come back."""

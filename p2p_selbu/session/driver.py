@@ -43,16 +43,20 @@ class Driver:
         *,
         reached: Mapping[bytes, str],
         watchers: Iterable[bytes] = (),
-        on_new_table: Callable[[], None] = lambda: None,
+        on_new_base: Callable[[], None] = lambda: None,
     ) -> None:
-        """With no `endpoint` there is no network. `reached` is where each key was once found."""
+        """With no `endpoint` there is no network. `reached` is where each key was once found.
+
+        `on_new_base` is called after each round, vote and change of roster.
+        """
         self.peer = peer
         self.is_through = trio.Event()  # the game has ended, or our seats have left it
+        self.has_been_linked = False
         self._runner = PeerRunner(peer, emit, watchers, trio.current_time())
         self._endpoint = endpoint
         self._reconnector = endpoint and Reconnector(peer, endpoint, reached, self._serve)
         self._emit = emit
-        self._on_new_table = on_new_table
+        self._on_new_base = on_new_base
         self._wake = trio.Event()
         self._has_requests = trio.Event()
         self._may_exit = trio.Event()
@@ -60,7 +64,7 @@ class Driver:
 
     @enable_ki_protection
     async def run(self) -> None:
-        runner, log = self._runner, self.peer.table.log
+        runner, base = self._runner, self.peer.table.stance.base
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._think)
             if self._reconnector:
@@ -71,9 +75,9 @@ class Driver:
                     self.peer.claim.set_addresses([str(address) for address in self._endpoint.addresses])
                 while (wake_at := runner.step(trio.current_time())) is None:
                     await self._flush()
-                if log is not self.peer.table.log:
-                    log = self.peer.table.log
-                    self._on_new_table()
+                if base is not self.peer.table.stance.base:
+                    base = self.peer.table.stance.base
+                    self._on_new_base()
                 if self._reconnector:
                     self._reconnector.notice_changes()
                 if self.peer.turns.request or runner.hint_wanted:
@@ -118,7 +122,7 @@ class Driver:
 
     @enable_ki_protection
     async def _serve(self, link: Link, *, welcome: bool = False) -> None:
-        queued = QueuedLink(link)
+        queued, self.has_been_linked = QueuedLink(link), True
         if welcome:
             queued.send(frames.encode(Welcome()))
         neighbour = self._runner.attach(queued, link.key, trio.current_time(), is_dialed=not welcome)

@@ -11,7 +11,9 @@ from p2p_selbu.peer.guest_lobby import OpenLobby
 from p2p_selbu.peer.roster_changes import old_release
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.session import probe
+from p2p_selbu.session.journal_lease import release_expired
 from p2p_selbu.session.lifecycle import Context, TableSession, own_name
+from p2p_selbu.session.playing import Playing
 from p2p_selbu.session.probe import ProbedTable
 from p2p_selbu.session.tables import Step, be_guest, reopen
 from p2p_selbu.store import home
@@ -34,13 +36,15 @@ async def join(typed: str | None, watch: bool, late: bool, context: Context) -> 
         # Whoever was there may be down too, and the others may be waiting for us.
         if charter is None or not (file := lookup.at_table(settings.home, charter, settings.name)):
             raise
-        return await _return(context, file, Status("join.nobody-there", (("names", charter.names),)))
+        names = file.journal.contents.players
+        return await _return(context, file, Status("join.nobody-there", (("names", names),)))
     return await _enter(context, probed, watch=watch, late=late)
 
 
 async def resume(number: int | None, context: Context) -> Step | None:
     """A lobby comes first if it is newer than any game, since its game may have begun with our key."""
     settings = context.settings
+    release_expired(settings.home)
     if number is not None:
         return await _return(context, lookup.numbered(settings.home, settings.name, number))
     if settings.name is None:
@@ -116,5 +120,5 @@ async def _catch_up(
         async with session.listening():
             if status:
                 context.router.emit(status)
-            failed = await session.play(is_late=True, asks=asks)
+            failed = await Playing(session).catching_up(asks=asks)
     return reopen(failed, context, None, None) if failed else None

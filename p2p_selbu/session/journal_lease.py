@@ -17,7 +17,7 @@ class Event(Enum):
     OPENED = auto()  # from an earlier run
     KEY_OFFERED = auto()  # to a host, who may start a game with it at any moment
     TURNED_AWAY = auto()
-    EXPIRED = auto()  # its lobby was long ago
+    EXPIRED = auto()  # it has had no seat of its own for a day
     SEATED = auto()
     LEFT = auto()  # or the game was called off
     STEPPED_OUT = auto()  # a bot holds the seat, or the others may not know yet that we have gone

@@ -9,7 +9,7 @@ import trio
 
 from p2p_selbu.client.commands import Auto, Command, Leave, PlayForced
 from p2p_selbu.client.settings import TableSettings
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import JoinRefused, Problem
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
 from p2p_selbu.net.dial import dial
 from p2p_selbu.net.discovery.lan import find_tables
@@ -29,6 +29,14 @@ from p2p_selbu.store.journal.format import Reached
 _LEAST_PATIENCE_SECONDS = 30
 _DISCOVER_SECONDS = 3
 _MAX_ADDRESSES = 16
+
+
+class TooLate(JoinRefused):
+    """The lobby's game has started without us."""
+
+    def __init__(self, address: Address) -> None:
+        super().__init__("door.started")
+        self.address = address
 
 
 class HostLinks:
@@ -153,6 +161,8 @@ class GuestLinks:
         await wire.run(self._receive)
         try:
             return lobby.detach(trio.current_time())
+        except JoinRefused as refusal:
+            raise TooLate(self._addresses[0]) if refusal.key == "door.started" else refusal from None
         finally:
             if not lobby.is_key_offered:
                 lease.report(Event.TURNED_AWAY)

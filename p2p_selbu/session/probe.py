@@ -47,8 +47,8 @@ async def discover(router: CommandRouter, options: SessionSettings, ours: Charte
     if not tables:
         raise Unreachable("join.none-found")
     if ours:
-        looks = True, ours.names[0], len(ours.roster)
-        tables = tuple(each for each in tables if (each.started, each.host, each.players) == looks) or tables
+        hosted = tuple(each for each in tables if each.started and each.host == ours.names[0])
+        tables = tuple(each for each in hosted if each.players == len(ours.roster)) or hosted or tables
     place = 0 if len(tables) == 1 else -1
     if place and not options.interactive:
         raise Problem("join.several", tables=[f"{table.host} ({table.addresses[0]})" for table in tables])

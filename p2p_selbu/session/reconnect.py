@@ -20,6 +20,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _YIELD_SECONDS = 1  # the earlier in the roster lets the later dial first, so that one link comes of it
 _STAGGER_SECONDS = 0.25
 _FIRST_SEARCH, _LONGEST_SEARCH = 2.0, 15.0  # the pause before each search of the LAN
+_ANY_PLAYER, _ANYONE = -1, -2  # in place of a member: one whom we know, and one who may have come since
 
 
 class Reconnector:
@@ -68,9 +69,9 @@ class Reconnector:
         return list(dict.fromkeys(found))
 
     async def run(self) -> None:
-        """The roster can change, so each place has a task. One more serves when any link will do."""
+        """The roster can change, so each place has a task. Two more serve when any link will do."""
         async with trio.open_nursery() as nursery:
-            for place in (None, *range(MAX_SEATS)):
+            for place in (_ANY_PLAYER, _ANYONE, *range(MAX_SEATS)):
                 nursery.start_soon(self._keep_linked, place)
             if not self._endpoint.is_loopback:
                 nursery.start_soon(self._search)
@@ -93,14 +94,14 @@ class Reconnector:
                 self.notice_changes()
                 search_at, pause = trio.current_time() + pause, min(2 * pause, _LONGEST_SEARCH)
 
-    async def _keep_linked(self, place: int | None) -> None:
+    async def _keep_linked(self, place: int) -> None:
         pause = _FIRST_PAUSE
         while True:
             news = self._news
             if not self._targets(place):
                 await news.wait()
                 pause, me = _FIRST_PAUSE, self._peer.table.me
-                if me is not None and place is not None and me < place:
+                if me is not None and me < place:
                     await trio.sleep(_YIELD_SECONDS)
                 continue
             if link := await self._dial(place):
@@ -116,22 +117,29 @@ class Reconnector:
                     await news.wait()
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _targets(self, place: int | None) -> list[Target]:
+    def _targets(self, place: int) -> list[Target]:
         table, linked = self._peer.table, self._peer.mesh.linked
         others = table.charter.everyone - table.local - self._left()
+        if place == _ANYONE:
+            return [] if self._peer.mesh.neighbours else self._strangers()
         if table.me is None:
-            people = sorted(others) if place is None and not linked & others else []
+            people = sorted(others) if place == _ANY_PLAYER and not linked & others else []
         else:
-            people = [place] if place in others - linked and place is not None else []
+            people = [place] if place in others - linked else []
         keys = {each: table.charter.roster[each].key for each in people}
         known = [Target(address, key) for each, key in keys.items() for address in self.addresses_of(each)]
-        if place is None and not self._peer.mesh.neighbours:
-            # Whoever answered where we were told to go may hold a seat at a table that we have yet to see.
-            ever = {each.key for intake in table.chain.followed for each in intake.log.charter.roster}
-            known += [Target(parse_address(at), key) for key, at in self._reached.items() if key not in ever]
         return list(
             dict.fromkeys([*known, *(Target(at, key) for at in self._found for key in keys.values())])
         )
+
+    def _strangers(self) -> list[Target]:
+        """Whoever answers for our game may hold a seat at a table that we have yet to see."""
+        chain = self._peer.table.chain
+        ever = {each.key for intake in chain.followed for each in intake.log.charter.roster}
+        reached = [Target(parse_address(at), key) for key, at in self._reached.items() if key not in ever]
+        # Anyone can announce anything and then hold up our fetching, so not while the table waits for us.
+        announced = self._found if self._peer.table.me is None else []
+        return [*reached, *map(Target, announced)] if chain.first.version > 1 else []
 
     def _left(self) -> Members:
         log = self._peer.table.log
@@ -140,7 +148,7 @@ class Reconnector:
         earlier = (root.seating[out.seat] for out in outs if out.why == "left")
         return frozenset(each for each, finding in log.proven.items() if finding.why == "left").union(earlier)
 
-    async def _dial(self, place: int | None) -> Link | None:
+    async def _dial(self, place: int) -> Link | None:
         def accept(answer: Control) -> bool:
             self._was_crowded_out |= answer == Refusal("crowded")
             return isinstance(answer, Welcome)

@@ -28,6 +28,7 @@ class Ending:
     addresses: Mapping[int, Sequence[Address]]  # by person
     settings: SessionSettings  # with the name, password and `listen` that held at this table
     port: int | None
+    wants_seat: bool  # also true of one who was still asking for a seat when the game ended
 
 
 def throwaway_auth(password: str | None) -> LinkAuth:

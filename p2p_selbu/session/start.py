@@ -12,7 +12,9 @@ from p2p_selbu.errors import first_cause
 from p2p_selbu.peer.host_lobby import HostLobby
 from p2p_selbu.peer.rematch import same_table
 from p2p_selbu.session import joining, tables
-from p2p_selbu.session.lifecycle import Context, TableSession, tell_evening
+from p2p_selbu.session.lifecycle import Context, TableSession
+from p2p_selbu.session.lobby_links import TooLate
+from p2p_selbu.session.playing import Playing, tell_evening
 from p2p_selbu.session.rematch import Ending
 from p2p_selbu.session.router import CommandRouter, Left
 from p2p_selbu.session.tables import Step
@@ -29,7 +31,7 @@ def play(settings: SessionSettings, table_settings: TableSettings) -> Session:
 
 def join(settings: SessionSettings, address: str | None, *, watch: bool, late: bool = False) -> Session:
     """With `late`, a game that has started is asked for a seat."""
-    return _Session(settings, partial(joining.join, address, watch, late))
+    return _Session(settings, partial(joining.join, address, watch, late), knocks=late)
 
 
 def resume(settings: SessionSettings, number: int | None = None) -> Session:
@@ -42,7 +44,9 @@ class _Session:
 
     _is_first = True  # in this process
 
-    def __init__(self, settings: SessionSettings, first: Step) -> None:
+    def __init__(self, settings: SessionSettings, first: Step, *, knocks: bool = False) -> None:
+        """With `knocks`, a game that starts just ahead of us is asked for a seat."""
+        self._knocks = knocks
         self.settings = settings
         self._first = first
         self._endings: list[Ending] = []
@@ -59,7 +63,7 @@ class _Session:
                 nursery.start_soon(router.run, commands)
                 step: Step | None = self._first
                 while step:
-                    step = await step(Context(self.settings, router, self._endings))
+                    step = await self._take(step, Context(self.settings, router, self._endings))
                 nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
             # Screens are promised one bare error.
@@ -67,12 +71,20 @@ class _Session:
             if not isinstance(error, Left):
                 raise error from None
 
+    async def _take(self, step: Step, context: Context) -> Step | None:
+        try:
+            return await step(context)
+        except BaseExceptionGroup as group:
+            if self._knocks and isinstance(error := first_cause(group), TooLate):
+                return partial(joining.join, str(error.address), False, True)
+            raise
+
     def rematch(self) -> Session | None:
         if not self._endings or not (ending := self._endings[-1]).plan.is_possible:
             return None
         if len(ending.plan.charter.everyone) == 1 and ending.plan.me is not None:
             return play(ending.settings, same_table(ending.plan.first, None))
-        return _Session(ending.settings, partial(_rematch, ending))
+        return _Session(ending.settings, partial(_rematch, ending), knocks=ending.wants_seat)
 
 
 async def _rematch(ending: Ending, context: Context) -> Step | None:
@@ -87,4 +99,4 @@ async def _play(table_settings: TableSettings, context: Context) -> None:
     with TableSession.fresh(context, None) as session:
         session.journal.note(Opened("127.0.0.1", 0))  # so that `resume` keeps it off the LAN too
         session.keep(HostLobby(session.owner, table_settings, "", context.router.emit, time.time).decide())
-        await session.play(is_late=False)
+        await Playing(session).from_the_start()

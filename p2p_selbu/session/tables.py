@@ -16,8 +16,9 @@ from p2p_selbu.errors import GameAborted
 from p2p_selbu.net.addresses import Address
 from p2p_selbu.peer.guest_lobby import AwaitedHost, OpenLobby
 from p2p_selbu.peer.rematch import same_table
-from p2p_selbu.session.lifecycle import Context, FailedStart, TableSession
+from p2p_selbu.session.lifecycle import Context, TableSession
 from p2p_selbu.session.lobby_links import GuestLinks, HostLinks
+from p2p_selbu.session.playing import FailedStart, Playing
 from p2p_selbu.session.rematch import Ending, polling
 
 Step = Callable[[Context], Awaitable["Step | None"]]
@@ -32,7 +33,7 @@ async def host(
             links = HostLinks(session, table_settings, rematch.plan if rematch else None)
             if next_step := await _in_lobby(links.gather, links.refresh, rematch, context):
                 return next_step
-            failed = await session.play(is_late=False, watchers=links.lobby.watchers)
+            failed = await Playing(session).from_the_start(watchers=links.lobby.watchers)
     return reopen(failed, context, links.lobby.settings, rematch) if failed else None
 
 
@@ -50,7 +51,7 @@ async def be_guest(
             links = GuestLinks(session, host, addresses)
             if next_step := await _in_lobby(links.wait, lambda: None, rematch, context):
                 return next_step
-            failed = await session.play(is_late=False, is_leaving=links.lobby.is_leaving)
+            failed = await Playing(session).from_the_start(is_leaving=links.lobby.is_leaving)
     return reopen(failed, context, None, rematch) if failed else None
 
 
@@ -61,7 +62,7 @@ async def follow_plan(rematch: Ending, context: Context) -> Step | None:
         raise GameAborted("rematch.nobody")
     if plan.host == plan.me:
         return await host(same_table(plan.first, None), rematch.port, rematch, context)
-    awaited = AwaitedHost(plan.charter.names[plan.host], plan.charter, plan.charter.id)
+    awaited = AwaitedHost(plan.charter.names[plan.host], plan.first, plan.charter.id)
     context.router.emit(Status("join.rematch", (("name", awaited.name),)))
     return await _await_host(awaited, plan.host, rematch, rematch, context)
 
@@ -95,7 +96,7 @@ def reopen(
 async def _await_host(
     awaited: AwaitedHost, person: int, earlier: Ending, rematch: Ending | None, context: Context
 ) -> Step | None:
-    begin = TableSession.watching if earlier.plan.me is None else TableSession.fresh
+    begin = TableSession.fresh if earlier.wants_seat else TableSession.watching
     session = begin(context, context.settings.password)
     return await be_guest(
         session, awaited, earlier.addresses[person], context, port=earlier.port, rematch=rematch

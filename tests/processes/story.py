@@ -4,11 +4,11 @@ import re
 
 _LETTERS = {
     "start": "S", "deal": "D", "committed": "c", "bids": "B", "adjusted": "A", "play": "p", "trick": "T",
-    "call": "k", "score": "R", "out": "O", "end": "E",
+    "call": "k", "score": "R", "out": "O", "seated": "N", "end": "E",
 }  # fmt: skip
 _ROUND = r"Dc+BA?(p+Tk*)+Rk*"
 _ABANDONED = r"(Dc*(BA?(p+Tk*)*p*)?)?O+"
-_GAME = re.compile(rf"S({_ROUND}|{_ABANDONED})*k*E")
+_GAME = re.compile(rf"S({_ROUND}|{_ABANDONED}|N)*k*E")
 
 
 def card_order(card):
@@ -34,12 +34,19 @@ def check_story(events):
     assert _GAME.fullmatch(letters), letters
     assert events[-1]["event"] == "end"
     me, totals, sealed = told[0]["seat"], [0] * len(told[0]["players"]), 0
+    # Of a seat that changed hands, each holder is told the hands of their own rounds.
+    changes = [each["seat"] for each in named(told, "seated") if each["how"] not in ("late", "moved")]
+    is_shared = me in changes or (me is None and bool(changes))
     for event in told:
         match event["event"]:
             case "deal":
                 deal, committed, played, won = event, [], [], []
                 assert deal["round"] == sealed + 1
-                assert (deal["hand"] is not None) == (me in deal["seats"])
+                assert is_shared or (deal["hand"] is not None) == (me in deal["seats"])
+            case "seated":
+                assert event["round"] == sealed + 1
+                assert event["how"] == "late" or event["total"] == totals[event["seat"]]
+                totals[event["seat"]] = event["total"]
             case "committed":
                 committed.append(event["seat"])
             case "bids":
@@ -53,7 +60,7 @@ def check_story(events):
                 sealed += 1
                 assert len({play["card"] for play in played}) == deal["cards"] * len(deal["seats"])
                 mine = sorted((play["card"] for play in played if play["seat"] == me), key=card_order)
-                assert mine == (deal["hand"] or [])
+                assert mine == (deal["hand"] or []) or (is_shared and (me is None or not deal["hand"]))
                 assert event["tricks"] == [
                     won.count(s) if s in deal["seats"] else None for s in range(len(totals))
                 ]

@@ -33,6 +33,7 @@ class Person:
         self._scope = trio.CancelScope()
         self._commands, self._received = trio.open_memory_channel(math.inf)
         self._read_to = 0
+        self._open_ask, self._round, self._last_round = None, 0, 0
 
     async def run(self):
         try:
@@ -76,6 +77,24 @@ class Person:
     async def answer(self, what):
         self.send(**first_legal(await self.next("ask", what=what)))
 
+    def play_through(self, round_):
+        """Answer each ask, as a person, until that round is over."""
+        self._last_round = round_
+        if self._open_ask and self._round <= round_:
+            self.send(**first_legal(self._open_ask))
+            self._open_ask = None
+
+    def knock(self, name):
+        """That request for a seat, if it is open."""
+        knocks = [knock for event in named(self.events, "knocks")[-1:] for knock in event["open"]]
+        return next((knock for knock in knocks if knock["name"] == name), None)
+
+    async def hears_knock(self, name):
+        await until(lambda: self.knock(name), self)
+
+    def is_asked_in(self, round_):
+        return self._open_ask is not None and self._round == round_
+
     async def error(self, **command):
         """Why this line is refused."""
         before = len(self.events)
@@ -111,6 +130,11 @@ class Person:
         self.notices.append(notice)
         if not self.has("end") and (event := writer.of_notice(notice, _TEXTS)):
             self.events.append(json.loads(writer.line(event)))
+            if event["event"] == "deal":
+                self._round = event["round"]
+            elif event["event"] == "ask":
+                self._open_ask = event
+                self.play_through(self._last_round)
             self.on_event(self.events[-1])
 
 
@@ -140,8 +164,8 @@ class Room:
         table_settings = TableSettings(rules=rules, players=players, bots=bots, bot_level="easy")
         return self.seat(start.host(self.options(name, **options), table_settings))
 
-    def join(self, name, address, *, watch=False, **options):
-        return self.seat(start.join(self.options(name, **options), address, watch=watch))
+    def join(self, name, address, *, watch=False, late=False, **options):
+        return self.seat(start.join(self.options(name, **options), address, watch=watch, late=late))
 
     def resume(self, name, **options):
         return self.seat(start.resume(self.options(name, **options)))
@@ -173,6 +197,24 @@ async def hurry(clock, seconds, *, or_until=lambda: False):
             return
         clock.jump(0.5)
     await trio.testing.wait_all_tasks_blocked(0.004)
+
+
+async def admit(name, *people):
+    """They all say yes to a knock, and know that they all have."""
+    for person in people:
+        await person.hears_knock(name)
+        person.send(admit=name)
+    for person in people:
+        await until(lambda person=person: not person.knock(name)["waiting_for"], person)
+
+
+async def reach(round_, *people):
+    """They play on until all are asked for their bids in that round."""
+    for person in people:
+        person.play_through(round_ - 1)
+    for person in people:
+        await until(lambda person=person: person.is_asked_in(round_) or person.is_gone, person)
+        assert not person.is_gone, person
 
 
 async def play_out(*people):

@@ -44,9 +44,20 @@ _EMPTY_QUERY = bytes(12)
 
 
 async def announce(
-    port: int, addresses: Sequence[Address], tables: trio.abc.ReceiveChannel[Announcement]
+    port: int, addresses: Sequence[Address], tables: trio.abc.ReceiveChannel[Announcement | None]
 ) -> None:
-    """Announce the newest of `tables`, on the interfaces of these addresses, until cancelled."""
+    """Announce the newest of `tables` on the interfaces of these addresses, until cancelled. None pauses."""
+    async for table in tables:
+        if table:
+            await _announce_until_withdrawn(port, addresses, table, tables)
+
+
+async def _announce_until_withdrawn(
+    port: int,
+    addresses: Sequence[Address],
+    first: Announcement,
+    later: trio.abc.ReceiveChannel[Announcement | None],
+) -> None:
     hosts = [str(ip) for ip in usable_ips(address.host.partition("%")[0] for address in addresses)]
     latest = LatestAnnouncement()
 
@@ -57,10 +68,13 @@ async def announce(
 
     thread = threading.Thread(target=serve, name="mdns", daemon=True)
     try:
-        async for announcement in tables:
+        latest.set(first)
+        if hosts:
+            thread.start()
+        async for announcement in later:
+            if announcement is None:
+                return
             latest.set(announcement)
-            if hosts and thread.ident is None:
-                thread.start()
         await trio.sleep_forever()
     finally:
         latest.withdraw()

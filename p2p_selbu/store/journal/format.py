@@ -69,7 +69,15 @@ class HeldBack(Shape, frozen=True, tag="old-release"):
     names: tuple[str, ...]
 
 
-Note = Owner | Seated | Opened | Reached | HeldBack
+class Roster(Shape, frozen=True, tag="roster"):
+    """Who is at the table since its roster changed, so that a list of games need not replay them."""
+
+    players: tuple[str, ...]
+    ours: str | None  # the name of our seat, also while a bot holds it
+    is_seated: bool  # whether we hold it ourselves
+
+
+Note = Owner | Seated | Opened | Reached | HeldBack | Roster
 
 
 class Disk(Protocol):
@@ -87,10 +95,15 @@ class Contents:
     charter: Charter | None = None
     runs: list[Opened] = field(default_factory=list)
     reached: dict[bytes, str] = field(default_factory=dict)
-    old_release: tuple[str, ...] = ()
     blobs: list[bytes] = field(default_factory=list)
     sound_bytes: int = 0  # anything past this is a torn tail
     version: int = VERSION
+    old_release: tuple[str, ...] = ()
+    roster: Roster | None = None
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return self.roster.players if self.roster else self.charter.names if self.charter else ()
 
     def take(self, note: Note) -> None:
         match note:
@@ -102,6 +115,8 @@ class Contents:
                 self.reached[note.key] = note.address
             case HeldBack():
                 self.old_release = note.names
+            case Roster():
+                self.roster = note
             case _:
                 raise Garbled("a journal has one owner and one charter")
 
@@ -121,7 +136,7 @@ class Journal:
     def add(self, blob: bytes) -> None:
         self._unsynced.append(blob)
 
-    def note(self, note: Seated | Opened | Reached | HeldBack) -> None:
+    def note(self, note: Seated | Opened | Reached | HeldBack | Roster) -> None:
         self.contents.take(note)
         self._unsynced.append(_NOTE + pack(note))
 

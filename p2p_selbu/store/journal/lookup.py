@@ -17,6 +17,7 @@ from p2p_selbu.text import same_name
 _RECENT_SECONDS = 24 * 3600
 _CLOCK_SLACK_SECONDS = 600
 _LOBBY_BYTES = 16 * 1024
+_OLD_GAMES_READ = 4
 
 _Sound = tuple[JournalInfo, Contents]
 
@@ -86,7 +87,7 @@ def vacant(home: Path, name: str | None, address: str | None) -> Contents | None
     With an address, only a seat that came in by it. Its charter may be from another seat's journal.
     """
     for charter, seats in _games([each for each in list_journals(home) if _is_recent(each)], name):
-        for each, contents in seats if len(charter.everyone) > 1 else ():
+        for each, contents in seats if _has_company(charter, seats) else ():
             if address in (None, *contents.reached.values()) and not each.in_use:
                 contents.charter = charter
                 return contents
@@ -96,7 +97,7 @@ def vacant(home: Path, name: str | None, address: str | None) -> Contents | None
 def last_lobby(home: Path, name: str | None) -> Contents | None:
     """What we know of a lobby that we were waiting in, if no game among people has begun since."""
     found = list_journals(home)
-    seats = next((seats for charter, seats in _games(found, name) if len(charter.everyone) > 1), [])
+    seats = next((seats for charter, seats in _games(found, name) if _has_company(charter, seats)), [])
     begun = max((each.created for each, _ in seats), default=0)
     guests = [contents for each, contents in _in_lobbies(found, name) if each.created > begun]
     together = [each.owner.name for each in guests if each.reached.keys() == guests[0].reached.keys()]
@@ -115,11 +116,32 @@ def in_lobby(home: Path, host: bytes, name: str) -> JournalFile | None:
 
 
 def expired(home: Path) -> Iterator[JournalFile]:
-    """A journal with no charter holds a key from a lobby. After a day no game can want it."""
-    for each, contents in _sound(_small(home)):
-        if contents.charter is None and not _is_recent(each) and not each.in_use:
+    """A home may hold many old games, so only the newest of them are read."""
+    old = [each for each in list_journals(home) if not _is_recent(each)]
+    games = sorted((each for each in old if each.size >= _LOBBY_BYTES), key=lambda each: each.written)
+    for each, contents in _sound([each for each in old if each not in games[:-_OLD_GAMES_READ]]):
+        if _has_expired(each, contents):
             with suppress(Problem):
                 yield JournalFile(each.path)
+
+
+def _has_expired(journal: JournalInfo, contents: Contents) -> bool:
+    """No game waits for a key with no seat of its own, and after a day none is likely to have room for it."""
+    return not _is_recent(journal) and not _is_seated(contents) and not journal.in_use
+
+
+def _is_seated(contents: Contents) -> bool:
+    """False in a lobby, while we ask for a seat, and while a bot holds ours."""
+    if contents.roster:
+        return contents.roster.is_seated
+    return contents.charter is not None and contents.charter.member_with(_key(contents)) is not None
+
+
+def _has_company(charter: Charter, seats: list[_Sound]) -> bool:
+    """Whether it is more than one person's practice. Somebody may have come to a table of bots."""
+    return len(charter.everyone) > 1 or any(
+        contents.roster or _key(contents) != charter.roster[0].key for _, contents in seats
+    )
 
 
 def _small(home: Path) -> list[JournalInfo]:
@@ -139,15 +161,15 @@ def _games(found: Sequence[JournalInfo], name: str | None) -> Iterator[tuple[Cha
 
 
 def _described(number: int, charter: Charter, seats: list[_Sound]) -> UnfinishedGame:
+    _, latest = max(seats, key=lambda seat: seat[0].written)
     return UnfinishedGame(
         number=number,
         table=charter.id.hex(),
-        players=charter.names,
+        players=latest.players or charter.names,
         yours=tuple(sorted(_name(contents, charter) for _, contents in seats)),
         started=charter.started,
         played=max(each.written for each, _ in seats),
-        is_practice=len(charter.everyone) == 1
-        and all(charter.roster[0].key == _key(each) for _, each in seats),
+        is_practice=not _has_company(charter, seats),
         in_use=all(each.in_use for each, _ in seats),
     )
 
@@ -164,7 +186,7 @@ def _at(found: Sequence[JournalInfo], charter: Charter) -> list[_Sound]:
     return [
         (each, contents)
         for each, contents in _sound(found)
-        if contents.charter == charter
+        if (contents.charter == charter and not _has_expired(each, contents))
         or (
             contents.charter is None
             and charter.version <= contents.version
@@ -179,7 +201,8 @@ def _named(seats: list[_Sound], charter: Charter, name: str | None) -> list[_Sou
     shown = [seat for seat in seats if same_name(_name(seat[1], charter), name)]
     # A second Kari sits as "Kari 2", and may well come back with the very same command.
     asked = [seat for seat in seats if same_name(seat[1].owner.name, name) and seat not in shown]
-    return shown + sorted(asked, key=lambda seat: _name(seat[1], charter))
+    asked.sort(key=lambda seat: _name(seat[1], charter))
+    return sorted(shown, key=lambda seat: not _is_seated(seat[1])) + asked
 
 
 def _take(seats: list[_Sound], charter: Charter, name: str | None) -> JournalFile:
@@ -210,6 +233,8 @@ def _key(contents: Contents) -> bytes:
 
 
 def _name(contents: Contents, charter: Charter) -> str:
+    if contents.roster and contents.roster.ours:
+        return contents.roster.ours
     member = charter.member_with(_key(contents))
     return free_name(contents.owner.name, ()) if member is None else charter.names[member]
 

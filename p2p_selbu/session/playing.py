@@ -1,0 +1,229 @@
+"""One person's game at a table that has started, from the journal's messages to the record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import trio
+
+from p2p_selbu.client.commands import Command, InputEnded, Leave
+from p2p_selbu.client.notices import End, Fingerprint, Status
+from p2p_selbu.errors import GameAborted, Problem
+from p2p_selbu.game.events import Result
+from p2p_selbu.net.link import Link
+from p2p_selbu.net.listener import turn_away
+from p2p_selbu.peer.peer import Peer, StartFailed
+from p2p_selbu.peer.rematch import RematchPlan
+from p2p_selbu.protocol.frames import Hello, Refusal, Started
+from p2p_selbu.protocol.node import Node
+from p2p_selbu.protocol.record import disputed
+from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.tree import Tree
+from p2p_selbu.session.driver import Driver
+from p2p_selbu.session.journal_lease import Event
+from p2p_selbu.session.lifecycle import Context, Phase, TableSession
+from p2p_selbu.session.rematch import Ending, polling
+from p2p_selbu.store import records
+from p2p_selbu.store.history import games as history
+from p2p_selbu.store.history.evening import running_score
+from p2p_selbu.store.journal.format import Roster
+
+UNANSWERED_SECONDS = 15  # time for every known address, and for three searches of the LAN
+
+
+@dataclass(frozen=True, slots=True)
+class FailedStart:
+    """A game that was called off before the seats were drawn, because somebody left or was missing."""
+
+    problem: StartFailed
+    absent: list[str]  # those whom we know to be the cause
+    has_host_left: bool
+    ending: Ending
+
+
+async def tell_evening(context: Context) -> None:
+    if evening := await trio.to_thread.run_sync(running_score, context.settings.home, abandon_on_cancel=True):
+        context.router.emit(evening)
+
+
+class Playing:
+    """The phase in which a session's game is played, once its journal has the charter."""
+
+    def __init__(self, session: TableSession) -> None:
+        charter = session.journal.contents.charter
+        assert charter is not None
+        self._session = session
+        self._emit = session.router.emit
+        self._key = session.auth.identity.key
+        self._table = Replica(
+            charter, session.owner.seed, charter.member_with(self._key) if session.has_seat else None
+        )
+        self._peer = Peer(
+            self._table,
+            session.journal,
+            session.router.autoplay,
+            self._emit,
+            patience=session.settings.patience,
+            votes_alone=session.settings.bot is not None,
+            now=trio.current_time(),
+            verdicts=session.verdicts,
+        )
+        self._is_leaving = False
+        self._is_done = trio.Event()  # with the end screen
+
+    async def from_the_start(
+        self, *, watchers: Sequence[bytes] = (), is_leaving: bool = False
+    ) -> FailedStart | None:
+        """`watchers` are the keys of the spectators in our lobby, who know no address but ours."""
+        self._is_leaving = is_leaving
+        return await self._play(watchers, is_back=False)
+
+    async def catching_up(self, *, asks: bool) -> FailedStart | None:
+        """With `asks` we ask for a new seat, should ours be out. One who has never had a seat always does."""
+        session, chain = self._session, self._table.chain
+        if recorded := await self._restore():
+            self._peer.event_feed.set_catching_up(True)
+            await self._finish(*recorded)
+            session.lease.report(Event.END_DELIVERED)
+            return None
+        is_new = all(each.log.charter.person_with(self._key) is None for each in chain.followed)
+        if session.has_seat and chain.first.version > 1 and (asks or is_new):
+            self._peer.roster.own.ask()
+        return await self._play((), is_back=session.has_seat)
+
+    async def _play(self, watchers: Sequence[bytes], *, is_back: bool) -> FailedStart | None:
+        session, peer, table, own = self._session, self._peer, self._table, self._peer.roster.own
+        was_over = table.final is not None
+        driver = Driver(
+            peer,
+            self._emit,
+            session.endpoint,
+            reached=session.journal.contents.reached,
+            watchers=watchers,
+            on_new_base=self._follow_roster,
+        )
+
+        def obey(command: Command) -> Problem | None:
+            self._is_leaving |= isinstance(command, Leave)
+            if isinstance(command, Leave | InputEnded):
+                self._is_done.set()
+            return driver.obey(command)
+
+        session.enter(Phase(obey, driver.handler))
+        if self._is_leaving:
+            obey(Leave())
+        elif session.endpoint:
+            self._emit(Fingerprint(table.charter.fingerprint))
+            self._follow_roster()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(driver.run)
+            if is_back and table.me is None:
+                nursery.start_soon(self._give_up_if_unanswered, driver)
+            try:
+                await driver.is_through.wait()
+            finally:
+                if own.was_refused:  # the next request needs a new key
+                    session.lease.report(Event.TURNED_AWAY)
+            ending = self._ending(driver)
+            if final := peer.final:
+                session.context.endings.append(ending)
+                await self._finish(table.log.tree, final)
+            try:
+                await driver.linger()
+            finally:
+                session.lease.report_end(table, final, was_over=was_over, may_return=own.is_needed_again)
+            is_attended = session.settings.interactive and session.router.autoplay.has_input
+            if final and ending.plan.others and is_attended:
+                await self._stay_on_end_screen(ending)
+                session.lease.report_end(table, final, was_over=was_over)
+            nursery.cancel_scope.cancel()
+        if self._is_leaving:  # perhaps as it was being called off
+            return None
+        if isinstance(peer.called_off, StartFailed):
+            absent = [table.charter.names[member] for member in sorted(peer.called_off.absent - {0})]
+            return FailedStart(peer.called_off, absent, 0 in table.log.proven, self._ending(driver))
+        if peer.called_off:
+            raise peer.called_off
+        return None
+
+    def _follow_roster(self) -> None:
+        """Keep the announcement on the LAN and the list of unfinished games true."""
+        session, table, first = self._session, self._table, self._table.chain.first
+        position, names = table.stance.base.position, table.charter.names
+        players = tuple(name for member, name in enumerate(names) if member not in position.gone)
+        if table.me is None or table.final:
+            session.withdraw()
+        else:
+            # Release 1.0 knows its own game among several by the number that it began with.
+            session.announce(first, playing=len(players if first.version > 1 else names))
+        if len(table.chain.followed) > 1:
+            held = next((member for member, key in position.held.items() if key == self._key), None)
+            ours = held if table.me is None else table.me
+            roster = Roster(players, None if ours is None else names[ours], table.me is not None)
+            if roster != session.journal.contents.roster:
+                session.journal.note(roster)
+                session.journal.sync()
+
+    async def _give_up_if_unanswered(self, driver: Driver) -> None:
+        """Nobody waits for one whose seat a bot holds, or who has only asked for one."""
+        await trio.sleep(UNANSWERED_SECONDS)
+        if not (driver.has_been_linked or driver.is_through.is_set()):
+            raise GameAborted("resume.no-answer")
+
+    async def _stay_on_end_screen(self, ending: Ending) -> None:
+        """The links stay up for chat, and the open port tells the others that we have not said no."""
+        self._session.lease.delete_if_unneeded()
+        self._session.withdraw()
+        if not self._is_done.is_set():
+            async with polling(ending, self._emit):
+                await self._is_done.wait()
+
+    async def _restore(self) -> tuple[Tree, Node] | None:
+        """Take up the game where the journal left it. Gives its end, if a record in the home has that."""
+        session, table = self._session, self._table
+
+        async def name_the_table(link: Link, hello: Hello) -> None:
+            await turn_away(
+                link, Refusal("not-yet") if hello.purpose == "link" else Started(table.chain.first)
+            )
+
+        # It can take seconds, and another who is coming back may be asking which table this is.
+        session.enter(Phase(None, name_the_table))
+        if session.has_seat and session.settings.interactive:
+            self._emit(Status("table.restoring"))
+        for _ in self._peer.restore():
+            await trio.lowlevel.checkpoint()
+        if session.has_seat and not table.final:
+            ends = records.of_table(session.settings.home, table.chain.first.id)
+            while end := await trio.to_thread.run_sync(next, ends, None, abandon_on_cancel=True):
+                left_out = {then.roster[then.person(member)].key for then, member in disputed(end[1])}
+                if self._key not in left_out:
+                    return end
+                # A minority went on without us. To our table, their ballots say that they have left.
+                for blob in records.messages(*end):
+                    table.receive(blob)
+                    await trio.lowlevel.checkpoint()
+        self._peer.catch_up_first(trio.current_time())
+        return None
+
+    def _ending(self, driver: Driver) -> Ending:
+        session, table = self._session, self._table
+        people = tuple(sorted(table.charter.everyone.difference(table.final.gone if table.final else ())))
+        name = session.settings.name if table.me is None else table.charter.names[table.me]
+        return Ending(
+            RematchPlan(table.charter, table.me, people, table.chain.first),
+            {person: driver.addresses_of(person) for person in people},
+            replace(session.settings, name=name or session.owner.name, password=session.owner.password),
+            session.endpoint.port if session.endpoint else None,
+            wants_seat=session.has_seat and not self._peer.roster.own.was_refused,
+        )
+
+    async def _finish(self, tree: Tree, final: Node) -> None:
+        home, record = self._session.settings.home, records.Record.ending_at(final)
+        path = records.save(home, tree, final)
+        all_time = await trio.to_thread.run_sync(history.remember, home, path, record, abandon_on_cancel=True)
+        result = record.events[-1]
+        assert isinstance(result, Result)
+        if len(record.game.people) > 1:
+            await tell_evening(self._session.context)
+        self._peer.event_feed.finish(final)
+        self._emit(End(result, record.hash, str(path), all_time))
