@@ -65,6 +65,10 @@ class Player:
         """Answer the ask that is open, if any, and all that follow."""
         self.send(auto=True)
 
+    def play_cards(self):
+        """Play the first legal card whenever one is asked for. The bids are left to the test."""
+        self.on_event = lambda event: fits(event, "ask", {"what": "card"}) and self.send(**first_legal(event))
+
     def stop(self, signal):
         self.process.send_signal(signal)
         return self.exit()
@@ -152,8 +156,14 @@ class Party:
         self._players.append(Player(words, **options))
         return self._players[-1]
 
-    def report(self, *words, on=None):
-        words = [*PROGRAM, *map(str, words), "--json", "--home", str(self.folder / "reports")]
+    def report(self, *words, on=None, home=None):
+        words = [
+            *PROGRAM,
+            *map(str, words),
+            "--json",
+            "--home",
+            str(self.home(home) if home else self.folder / "reports"),
+        ]
         done = subprocess.run(on.command(words) if on else words, capture_output=True, timeout=PATIENCE)
         assert (done.returncode, done.stderr) == (0, b"")
         return json.loads(done.stdout)
