@@ -1,6 +1,6 @@
 """What has been said at the table: chat, calls and news, newest last."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ class Entry(NamedTuple):
     is_call: bool = False  # its first word stands out
     is_lesson: bool = False  # out of its moment it would read as a new instruction
     sums_up: bool = False  # takes the place of the game's entry before it
+    is_minor: bool = False  # not worth a screen's only row
     topic: str = ""  # takes the place of an earlier entry with the same
 
     def line(self) -> Line:
@@ -99,6 +100,17 @@ class ChatLog:
     def forget_game(self) -> None:
         self._entries = [entry for entry in self._entries if not entry.in_game]
 
+    def retell(self, events: Iterable[GameEvent], before: Scene, after: Scene, texts: Texts) -> None:
+        """The game's entries are written again only if its past is now another."""
+        old, new = before.game, after.game
+        sheet = tuple(score.for_seats(len(new.players)) for score in old.sheet)
+        if (sheet, old.out, old.seated, old.round) != (new.sheet, new.out, new.seated, new.round):
+            self.forget_game()
+            scene = before
+            for event in events:
+                scene = scene.after(event)
+                self.add(entry_for(event, scene, texts))
+
     def lines(self, room: int) -> list[Line]:
         return [line for entry in self._entries for line in entry.lines(room)]
 
@@ -122,7 +134,7 @@ class ChatLog:
         recent = [
             entry
             for entry in self._entries[-_CHAT_OUTLASTS:]
-            if not (entry.is_lesson or entry.text in besides)
+            if not (entry.is_lesson or entry.text in besides or (entry.is_minor and rows < 2))
         ]
         shown = recent[-rows:] if rows > 0 else []
         chat = [entry for entry in recent if entry.speaker]

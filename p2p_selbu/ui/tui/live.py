@@ -18,7 +18,7 @@ from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui import prompts
 from p2p_selbu.ui.tui.chat_input import ChatInput
-from p2p_selbu.ui.tui.chat_log import Entry, entry_for
+from p2p_selbu.ui.tui.chat_log import Entry
 from p2p_selbu.ui.tui.connect_screen import ConnectScreen
 from p2p_selbu.ui.tui.controls import Field, Key, Press, Timer, Window
 from p2p_selbu.ui.tui.draw import bars
@@ -33,7 +33,6 @@ from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.pace import Pacer, Retold, Turn, Update
 from p2p_selbu.ui.tui.panels import Item
 from p2p_selbu.ui.tui.review import Review
-from p2p_selbu.ui.tui.scene import Scene
 from p2p_selbu.ui.tui.session_thread import SessionThread
 from p2p_selbu.ui.tui.table_screen import TableScreen
 
@@ -125,7 +124,7 @@ class Live:
 
     def parting_words(self) -> list[str]:
         """For the terminal, once the window has closed."""
-        if self._goodbye:
+        if self._goodbye and not self._is_over:
             return [self._goodbye]
         if (
             self.state.view
@@ -274,7 +273,8 @@ class Live:
             self._events = [update] if isinstance(update, Start) else [*self._events, update]
         match update:
             case Retold():
-                self._show_retold(update, scene)
+                self._events = update.events
+                overlays.log.retell(self._events, scene, self._model.scene, texts)
             case Start() if before.view:
                 overlays.log.forget_game()
             case Start():
@@ -282,6 +282,8 @@ class Live:
                 overlays.note = None
             case notices.Status():
                 self._connect.status = status = texts(update.key, **dict(update.facts))
+                if update.key.startswith("roster.goodbye"):
+                    self._goodbye = status
                 if view or before.lobby:
                     overlays.log.add(Entry(status, inks.TEXT))
                     overlays.note = status, inks.GOLD
@@ -290,7 +292,7 @@ class Live:
             case notices.TableCode():
                 overlays.log.add(Entry(texts("tui.log.code", cards=update.cards), inks.TEXT, in_game=True))
             case notices.Fingerprint() if view and view.game.seated and update.text != before.fingerprint:
-                overlays.log.add(Entry(texts("tui.log.long-code", code=update.text), topic="code"))
+                overlays.log.add(Entry(texts("tui.log.long-code", code=update.text), is_minor=True))
             case notices.Knocks() if set(self._table.knocks.unanswered) - set(unanswered):
                 self._window.bell()
             case notices.Chat():
@@ -316,22 +318,8 @@ class Live:
         if view:
             self._table.show(update, before)
 
-    def _show_retold(self, retold: Retold, scene: Scene) -> None:
-        """`scene` is the one from before. The log is written again only if the past is another."""
-        log, old, new = self._overlays.log, scene.game, self._model.scene.game
-        events = [notice for notice in retold.notices if isinstance(notice, GameEvent)]
-        self._events = events[max(at for at, event in enumerate(events) if isinstance(event, Start)) :]
-        sheet = tuple(score.for_seats(len(new.players)) for score in old.sheet)
-        if (sheet, old.out, old.seated, old.round) != (new.sheet, new.out, new.seated, new.round):
-            log.forget_game()
-            for event in self._events:
-                scene = scene.after(event)
-                log.add(entry_for(event, scene, self._texts))
-
     def _session_returned(self, failure: BaseException | None) -> None:
         self._thread = None
-        if self.state.going and not (failure or self._has_left or self._is_over):
-            self._goodbye = self._connect.status
         if failure or self._has_left or not self._is_over:
             self._window.finish(failure)
         elif self._wants_rematch:

@@ -26,8 +26,11 @@ class Model:
         if isinstance(update, Start):
             self.can_change_roster = update.protocol > 1
         if isinstance(update, Retold):
+            on_view = self.scene.changes
             for notice in update.notices:
                 self.apply(notice)
+            news = tuple(change for change in self.scene.changes if change in on_view)
+            self.scene = replace(self.scene, changes=news)
         elif isinstance(update, Count):
             self.scene = replace(self.scene, count=update.word)
         else:

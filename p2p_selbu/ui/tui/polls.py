@@ -47,7 +47,8 @@ class Polls:
 
     def vote_menu(self) -> Menu:
         # The list is fixed while it is open, so that Enter cannot land on somebody else.
-        missing, owners = self._model.state.missing, self._model.scene.game.owners
+        awaited, owners = self._model.state.missing, self._model.scene.game.owners
+        missing = [seat for seat in awaited if owners[seat] not in awaited]  # a bot goes with its owner
         people = [seat for seat in missing if owners[seat] is None and self._model.can_change_roster]
         votes = [*(Drop(seat, stand_in=True) for seat in people), *map(Drop, missing)]
         return self._menu("tui.vote.intro.stand-in" if people else "tui.vote.intro", votes, self._ask_or_vote)

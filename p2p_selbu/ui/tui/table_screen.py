@@ -87,7 +87,8 @@ class TableScreen:
             case notices.Answered(by="forced"):
                 overlays.note = texts("tui.forced", card=update.move), inks.TEXT
             case notices.BotPlaying():
-                for seat in sorted({*update.seats} ^ {*before.bot_playing}):
+                came_or_went = {change.seat for change in self.scene.changes} - {*update.seats}
+                for seat in sorted(({*update.seats} ^ {*before.bot_playing}) - came_or_went):
                     key = "tui.bot.plays-for" if seat in update.seats else "tui.bot.plays-again"
                     overlays.log.add(Entry(texts(key, name=self.scene.game.players[seat]), inks.TEXT))
             case notices.Lesson():
@@ -103,11 +104,11 @@ class TableScreen:
                 self._polls.log(update)
             case notices.Knocks():
                 self.knocks.log(before.knocks)
-            case notices.Going(how=None) if before.going:
+            case notices.Going(how=None) if before.going and overlays.note is None:  # a note may say why
                 overlays.note = describe.going(update, texts), inks.TEXT
             case Out() if update.why != "knockout" and not update.is_retired:
                 overlays.note = describe.out(update, self.scene.game, texts, self.scene.seat), inks.ALARM
-            case Seated() | Score() if overlays.note and overlays.note[1] == inks.ALARM:
+            case Seated() | Score() | Retold() if overlays.note and overlays.note[1] == inks.ALARM:
                 overlays.note = None  # it said who is out, which is no longer news
         if isinstance(update, GameEvent):
             overlays.log.add(entry_for(update, self.scene, texts))
@@ -242,7 +243,8 @@ class TableScreen:
         if state.waiting:
             notes += [(line, inks.BAD) for line in self._polls.standing()]
         if state.going and not self.is_decided:
-            notes.append((f"{describe.going(state.going, texts)} {texts('tui.going.stay')}", inks.GOLD))
+            stay = "" if state.going.friend else " " + texts("tui.going.stay")  # leaves a row for the answers
+            notes.append((describe.going(state.going, texts) + stay, inks.GOLD))
         elif (state.auto or self.standing_in) and state.holds_seat:
             notes.append((texts("tui.auto.done" if self.is_decided else "tui.auto"), inks.GOLD))
         elif state.hint:

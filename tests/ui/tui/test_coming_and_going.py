@@ -18,7 +18,7 @@ from p2p_selbu.client.commands import (
     TakeSeat,
 )
 from p2p_selbu.client.notices import CatchingUp, Knock, Knocks
-from p2p_selbu.game.events import Bids, Deal, Score, Seated, Trick
+from p2p_selbu.game.events import Bids, Deal, Out, Score, Seated, Trick
 from p2p_selbu.game.settlement import Payment
 from p2p_selbu.game.story import retold
 from p2p_selbu.game.view import Ask
@@ -156,9 +156,12 @@ def test_going_can_be_taken_back_but_not_by_a_stray_word(keys, sent):
 
 
 def test_the_goodbye_is_left_on_the_terminal():
-    player = Player(*dealt(), notices.Going("retire"), notices.Status("tui.leave.leaving"))
+    player = Player(*dealt(), notices.Going("retire"), notices.Status("roster.goodbye-retired"))
+    player.tell(notices.Status("roster.knock-gone", (("name", "Per"),)))
     player.live._session_returned(None)
-    assert player.failure is None and player.live.parting_words() == ["Leaving…"]
+    assert player.failure is None and player.live.parting_words() == [
+        "You have left the game, and the others play on."
+    ]
 
 
 def test_the_vote_offers_a_stand_in_first_and_shows_what_the_others_chose():
@@ -174,6 +177,30 @@ def test_with_a_stand_in_a_game_of_two_does_not_end_and_a_bot_gets_none():
     assert "ends your game" not in words(player) and "not a majority" in words(player)
     assert player.type("↑⏎").sent == [Drop(1, stand_in=True)]
     assert "stand in" not in Player(*dealt(owners=(None, None, 1)), notices.Waiting((2,))).type("v").look()
+
+
+def test_the_bots_of_a_lost_player_need_no_vote_of_their_own():
+    player = Player(*dealt(4, owners=(None, None, None, 2)), notices.Waiting((2, 3))).type("v")
+    assert "without Bjørn" in player.look() and "without Ingrid" not in player.look()
+
+
+def test_a_friend_is_not_said_to_play_again_where_a_bot_finished_the_round():
+    *before, friend = until(GAME, lambda view, _: len(view.game.seated) == 3)
+    player = Player(*before, notices.BotPlaying((2,)), friend, notices.BotPlaying(()))
+    assert "Venn takes over" in player.look() and "plays again" not in player.look()
+
+
+def test_the_felt_tells_only_of_the_latest_change_when_the_deal_between_two_is_left_out():
+    late, (out, stand_in) = (
+        first(GAME, Seated),
+        [each for each in GAME if isinstance(each, Out | Seated)][1:3],
+    )
+    dealt_again = GAME[len(late)]
+    player = Player(*late, dealt_again, out)
+    player.tell(*(retold(event, view_after(late).game) for event in (*late, out)))
+    player.tell(replace(stand_in, round=2))
+    felt = " ".join("".join(player.look().splitlines()[:16]).split())
+    assert "A bot stands in" in felt and "Sent plays" not in felt and "voted" not in felt
 
 
 def test_a_seat_that_a_bot_holds_is_asked_back():

@@ -126,6 +126,6 @@ def _note(game: Game, result: Result, seat: Seat, texts: Texts) -> str:
     elif marks.is_held(game, seat):
         words.append(texts("draw.seat.held"))
     came = [each.round for each in game.seated if each.seat == seat and each.how in ("late", "friend")]
-    words += [texts("draw.end.from", round=number) for number in came[-1:]]
+    words += [texts("draw.end.from", round=number) for number in came[-1:] if not out]
     titles = (texts(f"draw.call.{title.term}") for title in game.titles if title.seat == seat)
     return ", ".join([*words, *(title.rstrip("!").lower() for title in titles)])

@@ -24,8 +24,9 @@ def table(canvas: Canvas, plan: Layout, scene: Scene, details: LiveDetails, text
     bars.round_facts(canvas, scene, texts)
     _felt(canvas, plan.felt)
     usual = min(_USUAL_PLATE, *(place.plate.w for place in plan.places))
+    own = scene.state.held.seat if scene.state.held else scene.seat
     for offset, place in enumerate(plan.places):
-        seat = ((scene.seat or 0) + offset) % len(plan.places)
+        seat = ((own or 0) + offset) % len(plan.places)
         w = min(place.plate.w, max(usual, width(scene.game.players[seat]) + _BESIDE_NAME))
         seats.plate(canvas, place.plate.centred(w, place.plate.h), seat, scene, texts)
         seats.tag(canvas, place, seat, scene, details, texts)
@@ -59,7 +60,7 @@ def _middle(canvas: Canvas, box: Box, scene: Scene, details: LiveDetails, texts:
         gap: list[Line] = [()] * (len(lines) + 4 <= box.h)
         lines = [_trump(scene.round, box, texts), *gap, *lines]
     top = (box.h - min(len(lines), box.h)) // 2
-    for offset, line in enumerate(lines[: box.h]):
+    for offset, line in enumerate(lines[-box.h :] if scene.changes else lines[: box.h]):  # the newest is last
         canvas.centre(box.row(top + offset), *line)
 
 
@@ -102,7 +103,9 @@ def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[L
     if scene.finished:
         return [_taker(scene, scene.finished.winner, room, texts), *calls]
     if scene.changes:
-        told = " ".join(_change(change, scene, texts) for change in scene.changes)
+        # That a seat was voted out is no news once a bot has it.
+        news = (each for each in scene.changes if not isinstance(each, Out) or scene.game.why_out(each.seat))
+        told = " ".join(_change(change, scene, texts) for change in news)
         return [[(line, inks.STRONG)] for line in wrap(told, room)]
     if round_ is None:
         shown = scene.state.table_code
