@@ -35,7 +35,9 @@ class Knocks:
     def log(self, before: tuple[Knock, ...]) -> None:
         for knock in self._model.state.knocks:
             if not knock.is_ours and self._about(knock) not in map(self._about, before):
-                self._overlays.log.add(Entry(self._about(knock), inks.TEXT, topic=f"knock {knock.name}"))
+                self._overlays.log.add(
+                    Entry(self._about(knock), inks.TEXT, in_game=True, topic=f"knock {knock.name}")
+                )
 
     def keys(self) -> list[Key]:
         return [self._overlays.key(_KEY, "knock", self.open_menu)] if self._ours_to_answer else []

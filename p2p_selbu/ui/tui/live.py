@@ -292,7 +292,9 @@ class Live:
             case notices.TableCode():
                 overlays.log.add(Entry(texts("tui.log.code", cards=update.cards), inks.TEXT, in_game=True))
             case notices.Fingerprint() if view and view.game.seated and update.text != before.fingerprint:
-                overlays.log.add(Entry(texts("tui.log.long-code", code=update.text), is_minor=True))
+                overlays.log.add(
+                    Entry(texts("tui.log.long-code", code=update.text), in_game=True, is_minor=True)
+                )
             case notices.Knocks() if set(self._table.knocks.unanswered) - set(unanswered):
                 self._window.bell()
             case notices.Chat():

@@ -22,9 +22,15 @@ class Polls:
         self._pause = pause
         self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
 
+    @property
+    def _missing(self) -> list[Seat]:
+        """Those who need a vote each. A bot goes with its owner."""
+        awaited, owners = self._model.state.missing, self._model.scene.game.owners
+        return [seat for seat in awaited if owners[seat] not in awaited]
+
     def log(self, vote: Voted) -> None:
         scene = self._model.scene
-        self._overlays.log.add(Entry(describe.voted(vote, scene.game, self._texts, scene.seat)))
+        self._overlays.log.add(Entry(describe.voted(vote, scene.game, self._texts, scene.seat), in_game=True))
 
     def standing(self) -> list[str]:
         """Who is awaited, and who has voted. Someone who reaches nobody is not invited to vote."""
@@ -39,7 +45,7 @@ class Polls:
             if voters := self._voters(set(state.missing), stand_in):
                 parts.append(texts(key, names=voters))
         has_voted = any(
-            vote.seat == scene.seat and set(vote.without) & set(state.missing) for vote in state.votes
+            vote.seat == scene.seat and set(vote.without) >= set(self._missing) for vote in state.votes
         )
         if state.holds_seat and not has_voted:
             parts.append(texts("tui.waiting.vote"))
@@ -47,8 +53,7 @@ class Polls:
 
     def vote_menu(self) -> Menu:
         # The list is fixed while it is open, so that Enter cannot land on somebody else.
-        awaited, owners = self._model.state.missing, self._model.scene.game.owners
-        missing = [seat for seat in awaited if owners[seat] not in awaited]  # a bot goes with its owner
+        missing, owners = self._missing, self._model.scene.game.owners
         people = [seat for seat in missing if owners[seat] is None and self._model.can_change_roster]
         votes = [*(Drop(seat, stand_in=True) for seat in people), *map(Drop, missing)]
         return self._menu("tui.vote.intro.stand-in" if people else "tui.vote.intro", votes, self._ask_or_vote)

@@ -179,6 +179,12 @@ def test_with_a_stand_in_a_game_of_two_does_not_end_and_a_bot_gets_none():
     assert "stand in" not in Player(*dealt(owners=(None, None, 1)), notices.Waiting((2,))).type("v").look()
 
 
+@pytest.mark.parametrize(("without", "is_asked"), [((2,), True), ((2, 3), False)])
+def test_a_vote_is_asked_for_until_it_names_all_who_are_lost(without, is_asked):
+    player = Player(*dealt(5), notices.Waiting((2, 3)), notices.Voted(0, without))
+    assert ("Press v to vote" in words(player)) == is_asked
+
+
 def test_the_bots_of_a_lost_player_need_no_vote_of_their_own():
     player = Player(*dealt(4, owners=(None, None, None, 2)), notices.Waiting((2, 3))).type("v")
     assert "without Bjørn" in player.look() and "without Ingrid" not in player.look()
