@@ -11,7 +11,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from tests.search.bounds import SEARCHES
+from tests.search.bounds import SAME_AS_THE_LAST_SEAL, SEARCHES, at_the_last_seal
 from tests.search.explore import search
 from tests.search.rules import RULES, without
 
@@ -27,8 +27,13 @@ def report(title: str, name: str, *, show_splits: bool, stop_at_fault: bool = Fa
     )
     for found, trace in (result.traces if show_splits else result.faults).items():
         print(f"  {found}", *trace, sep="\n    ")
+    is_same = True
+    if name in SAME_AS_THE_LAST_SEAL and not stop_at_fault:
+        twin = search(at_the_last_seal(SEARCHES[name]))
+        is_same = (twin.states, twin.endings) == (result.states, result.endings)
+        print("  at the last seal:", "the same" if is_same else f"{twin.states} states, {dict(twin.endings)}")
     sys.stdout.flush()
-    return not result.faults
+    return is_same and not result.faults
 
 
 def main() -> int:

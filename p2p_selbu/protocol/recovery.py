@@ -75,21 +75,20 @@ def own_ballot(log: Log, local: Members) -> SoundBallot | None:
 
 
 def final(log: Log, stance: Stance, local: Members, present: Members) -> Node | None:
-    """The end of the game, if this peer has reached it for good."""
+    """The end of this table, if this peer has reached it for good."""
     if said := next((node for node, members in log.done.items() if members & local), None):
         return said
     if stance.active and stance.base.position.phase == "over":
         return stance.base
     # A seat that is done will sign no ballot, so its word cancels ours, unless we have dealt again.
     for node, members in log.done.items():
-        if not stance.active and _may_go_on(log, node, present):
+        if not stance.active and _may_go_on(log, node, stance.remaining, present):
             continue
         dealt_again = any(node.gone < base.gone <= stance.out for base in log.dealt)
-        if node.position.successor:
-            # Here the game goes on either way, so the choice must be made before anyone sees a card.
-            dealt_again |= any(
-                node.gone < out <= stance.out and epoch.next for out, epoch in log.epochs.items()
-            )
+        if log.charter.version > 1 and stance.active:
+            # After an epoch's muster we give our shares, or seal another end, so we must choose before.
+            # A watcher may be the only one to have seen that muster close, and goes by the seats.
+            dealt_again |= any(node.gone < base.gone <= stance.out and base.next for base in log.tree.bases)
         if node.gone <= stance.out and members - stance.out and not dealt_again and _timely(log)(node):
             return node
     return None
@@ -110,9 +109,9 @@ def kept_for_us(log: Log, stance: Stance, me: int) -> Node | None:
     They are no majority, so nothing makes us follow them. But our person may well want to.
     """
     people, key = log.charter.people, log.charter.roster[me].key
-    if not stance.active or own_ballot(log, stance.active):
-        return None
-    for end in log.tree.ends.values():
+    for end in log.tree.ends.values() if stance.active else ():
+        if not stance.out <= end.gone:
+            continue  # we have put out some of them
         is_held = end.position.change is not None and end.position.change.held.get(me) == key
         is_half = len(people(end.members)) >= len(people(end.disputed))
         if is_held and is_half and log.done.get(end) and _leaves_out(log, stance.base, stance.active, end):
@@ -151,10 +150,11 @@ def in_doubt(log: Log, tip: Node, local: Members, contested: Container[object]) 
             yield node
 
 
-def _may_go_on(log: Log, end: Node, present: Members) -> bool:
-    """Whether half or more have not said `done`, and some of them are here. They may yet deal again."""
-    people, silent = log.charter.people, end.members - log.done[end]
-    return bool(silent & present) and len(people(silent)) >= len(people(log.done[end]))
+def _may_go_on(log: Log, end: Node, remaining: Members, present: Members) -> bool:
+    """Whether half or more of those who remain are not `done`, and some are here. They may deal again."""
+    people, said = log.charter.people, log.done[end] & remaining
+    silent = (end.members & remaining) - said
+    return bool(silent & present) and len(people(silent)) >= len(people(said))
 
 
 def _new_grounds(log: Log, stance: Stance, wish: Members) -> dict[int, Ground]:

@@ -1,6 +1,6 @@
 """How far each search reaches. protocol/search.md has the same list, with the states in each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from p2p_selbu.crypto.signing import Signer
@@ -30,7 +30,7 @@ class Bounds:
     change_in: int = 0  # once so many rounds are sealed
     tables: int = 1  # at which events are free; later ones are played in the ending
     watcher: bool = False  # one more honest peer, with no seat. Without it a newcomer is a cheat.
-    restarts: int = 0  # of honest peers, in all
+    restarts: tuple = ()  # the peers of which one may restart, once
     one_done: bool = False  # whether one cheat may sign `done` without the others
 
     @cached_property
@@ -72,6 +72,8 @@ def _racing(seats, change, rounds=1, **bounds):
 
 
 _FIRST = (0,)
+_LEAVE = {"lies": 1, "kinds": ("leave",)}
+_APART = {"lies": 1, "kinds": ("apart",)}
 
 SEARCHES = {
     "3-leave": Bounds("hhc", lies=1, kinds=("leave",), late=True),
@@ -97,24 +99,53 @@ SEARCHES = {
     "4-three-honest": Bounds("hhhc", lies=1, kinds=("leave",)),
     "4-stale": Bounds("hhcc", rounds=4, votes=1, against="0:1", votes_in=_FIRST, lies=1, calm=3, united=True),
     "4-knockout": Bounds("hhcc", rounds=3, lies=1, kinds=("leave",), knocked_out=3),
+    # A change of roster. Each has one round unless it says otherwise.
     "muster-newcomer": _racing("hhc", "newcomer", lies=1, kinds=EVIDENCE),
     "muster-retire": _racing("hhc", "retire:0", lies=1, kinds=EVIDENCE),
     "muster-plain": _racing("hhc", "", lies=1, kinds=("second", "closing")),
+    "muster-friend": _racing("hc", "newcomer friend:0", lies=1, kinds=EVIDENCE, watcher=True),
     "muster-ballot": _racing("hhc", "newcomer", lies=1, kinds=("ballot", "closing", "alone")),
     "muster-vote": _racing("hhc", "retire:1", votes=1, against="0:1 0:2 0:12"),
+    "muster-vote-watcher": _racing("hhc", "newcomer", votes=1, against="0:1", watcher=True),
+    "muster-vote-and-ballot": _racing("hhc", "newcomer", votes=1, against="0:1", lies=1),
+    "muster-each-other": _racing("hhc", "newcomer", votes=2, against="0:1 1:0"),
+    "muster-honest": _racing("hhh", "retire:0", votes=2, against="0:2 1:2"),
     "muster-stand-in": _racing("hhc", "stand-in", votes=2, against="0:2 1:2"),
-    "muster-stand-in-honest": _racing("hhc", "stand-in", votes=1, against="0:1", lies=1, kinds=("second",)),
-    "muster-friend": _racing("hc", "newcomer friend:0", lies=1, kinds=EVIDENCE, watcher=True),
-    "muster-4-leave": _racing("hhcc", "newcomer", lies=1, kinds=("leave",)),
-    "muster-4-vote": _racing("hhcc", "newcomer", votes=1, against="0:1 0:23", one_done=True),
-    "muster-watcher": _racing("hhc", "retire:2", lies=1, kinds=("leave",), watcher=True),
-    "muster-restart": _racing("hhc", "newcomer", lies=1, kinds=("leave",), restarts=1),
-    "muster-back": _racing("hhc", "bot:0 back", rounds=2, lies=1, kinds=("leave",), tables=2),
-    "half-honest": _racing("hh", "stand-in", votes=1, against="0:1", restarts=1),
-    "half-after-leave": _racing(
-        "hhc", "stand-in", votes=1, against="0:1", lies=1, kinds=("leave",), restarts=1
+    "muster-bot": _racing("hhc0", "retire:0", lies=1, kinds=("leave", "ballot")),
+    "muster-back": _racing("hhc", "bot:0 back", 2, lies=1, kinds=("leave", "ballot"), tables=2),
+    "muster-knockout": _racing(
+        "hhc", "newcomer", 2, change_in=1, lies=1, kinds=("leave", "ballot"), knocked_out=1
     ),
-    "half-cheat": _racing("hc", "stand-in", rounds=2, lies=1, kinds=("apart",), restarts=1),
-    "half-minority": _racing("hhc", "stand-in", lies=1, kinds=("apart",), restarts=1),
-    "half-two-cheats": _racing("hhcc", "stand-in", lies=1, kinds=("apart",), restarts=1, united=True),
+    "muster-restart": _racing("hhc", "newcomer", **_LEAVE, restarts=(0, 1)),
+    "muster-watcher": _racing("hhc", "retire:2", **_LEAVE, watcher=True),
+    "muster-3-watcher": _racing("hcc", "newcomer", **_LEAVE, watcher=True, one_done=True),
+    "muster-3-watcher-ballot": _racing("hcc", "newcomer", lies=1, watcher=True, united=True),
+    "muster-3-watcher-restart": _racing("hcc", "newcomer", **_LEAVE, watcher=True, restarts=(3,)),
+    "muster-4-leave": _racing("hhcc", "newcomer", **_LEAVE),
+    "muster-4-redeal": _racing("hhcc", "retire:2", **_LEAVE),
+    "muster-4-vote": _racing("hhcc", "newcomer", votes=1, against="0:1 0:23", one_done=True),
+    "muster-4-restart": _racing("hhcc", "newcomer", **_LEAVE, restarts=(0,)),
+    "muster-4-watcher": _racing("hhcc", "newcomer", **_LEAVE, watcher=True),
+    "muster-4-second": _racing("hhcc", "newcomer", lies=1, kinds=("second",)),
+    "last-seal-stand-in": _racing("hhcc", "stand-in", votes=2, against="0:3 1:3"),
+    "half-honest": _racing("hh", "stand-in", votes=1, against="0:1 1:0", restarts=(0,)),
+    "half-after-leave": _racing("hhc", "stand-in", votes=1, against="1:0", **_LEAVE, restarts=(0,)),
+    "half-cheat": _racing("hc", "stand-in", 2, **_APART, restarts=(0,)),
+    "half-minority": _racing("hhc", "stand-in", **_APART, restarts=(0,)),
+    "half-two-cheats": _racing("hhcc", "stand-in", **_APART, restarts=(0,), united=True),
 }
+
+
+def at_the_last_seal(bounds):
+    """The same race at version 1, where the only round's deal and seal stand for the muster and its seal."""
+    return replace(bounds, change=None)
+
+
+# Every muster in these changes the roster, so each has the same shape as the race at the last seal.
+SAME_AS_THE_LAST_SEAL = (
+    "muster-ballot",
+    "muster-vote-and-ballot",
+    "muster-each-other",
+    "muster-4-leave",
+    "muster-4-vote",
+)

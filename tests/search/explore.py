@@ -56,7 +56,7 @@ class Search:
             result.signed.add(signed)
             lies = frozenset().union(*(state.lies for state in states))
             votes_left = bounds.votes - sum(state.votes for state in states)
-            may_restart = sum(state.restarts for state in states) < bounds.restarts
+            may_restart = bool(bounds.restarts) and not any(state.restarts for state in states)
             is_spent = not votes_left and not may_restart and len(lies) == bounds.lies
             if is_spent and _is_recovered(states):
                 self._finish(states)
@@ -84,6 +84,7 @@ class Search:
         return result
 
     def _events(self, peer, state, signed, lies, votes_left, may_restart):
+        may_restart &= peer.me in self.bounds.restarts
         if state.is_final and not may_restart:
             return []
         may_lie = len(lies) < self.bounds.lies

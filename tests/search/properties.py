@@ -27,11 +27,12 @@ WALKED_OFF = "a restarted seat walks off from honest players who have kept its s
 
 BOTH_VOTED = "split: each voted against the other"
 MINORITY_VOTED = "split: an honest seat was in a minority's vote against the other"
-LAST_ROUND = "split: one reached the end while the other voted it out"
+LAST_ROUND = "split: one reached an end while the other voted it out"
 DONE_AND_BALLOT = "split: a cheat signed both done and a ballot"
 HALF_VOTED = "split: a cheat helped to vote an honest seat out, and then did not go on"
 HALF_CHEATS = "split: a restarted seat followed cheats who are half of the people"
-KNOWN_SPLITS = BOTH_VOTED, MINORITY_VOTED, LAST_ROUND, HALF_VOTED, DONE_AND_BALLOT, HALF_CHEATS
+MOST_CHEATS = "split: cheats who are most of the people led a peer with no seat away"
+KNOWN_SPLITS = BOTH_VOTED, MINORITY_VOTED, LAST_ROUND, HALF_VOTED, DONE_AND_BALLOT, HALF_CHEATS, MOST_CHEATS
 
 
 class Stay(NamedTuple):
@@ -162,18 +163,25 @@ def at_the_end(tables, signed, bounds):
                 return known or _known_split(other, one, by_other, by_one) or SPLIT
             if not (one.end and other.end) or one.end.hash != other.end.hash:
                 break
-    ends = {each[-1].end.hash for each in visits if each[-1].is_seated}
+    seated = [stay for visited in visits for stay in visited if stay.is_seated]
     for table, visited in zip(tables, visits, strict=True):
-        if ends and not (table.final and table.final.hash in ends):
-            return HALF_CHEATS if table.follows_half and _followed_cheats(visited, bounds) else ASTRAY
+        for log, end in visited:
+            ends = {stay.end.hash for stay in seated if stay.log.table == log.table}
+            if ends and not (end and end.hash in ends):
+                return _led_away(table, log, end, bounds.cheats_at(log.charter)) or ASTRAY
     return None
 
 
-def _followed_cheats(visited, bounds):
-    return any(
-        end and end.disputed & log.local and end.members <= bounds.cheats_at(log.charter)
-        for log, end in visited
-    )
+def _led_away(table, log, end, cheats):
+    """The known split, if enough cheats have shown this peer an end or an epoch of their own."""
+    people, at = log.charter.people, end or table.stance.base
+    if at.members <= cheats:
+        if not at.disputed:
+            return MOST_CHEATS
+        return HALF_CHEATS if table.follows_half and at.disputed & log.local else None
+    said = people(log.done.get(end, set()) & cheats)
+    sides = (people(base.members) for base in log.tree.bases if base.members - cheats)
+    return MOST_CHEATS if any(len(side & said) > len(side - said) for side in sides) else None
 
 
 def _known_split(stay, victim, signed, by_victim):

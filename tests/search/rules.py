@@ -43,11 +43,24 @@ RULES = {
     "close-epochs": ("if node.is_epoch or any(", "if any(", "3-evidence"),
     "close-contested": ("or any(entry.slot in contested for entry in node.closing)", "", "3-evidence"),
     "seal-after-muster": (
-        'position.phase == "seal" and not events',
-        'changed.change or position.phase == "seal" and not events',
+        ("and not events:", "key=lambda base: base.rank, default"),
+        ("and not events or changed.change:", "key=lambda b: (b.rank[:3], bool(b.position.change)), default"),
         "muster-retire",
     ),
-    "choose-at-the-muster": ("if node.position.successor:", "if False:", "muster-4-leave"),
+    "choose-at-the-muster": ("log.charter.version > 1 and stance.active", "False", "muster-4-redeal"),
+    "also-at-the-last-seal": (
+        "log.charter.version > 1 and",
+        "node.position.successor and",
+        "last-seal-stand-in",
+    ),
+    "watchers-go-by-seats": ("version > 1 and stance.active", "version > 1", "muster-3-watcher"),
+    "watchers-wait": ("not stance.active and _may_go_on", "False and _may_go_on", "muster-3-watcher"),
+    "watchers-count-the-rest": (
+        "(log, node, stance.remaining,",
+        "(log, node, node.members,",
+        "muster-4-vote",
+    ),
+    "half-after-a-ballot": ("not stance.out <= end.gone", "stance.out", "half-after-leave"),
     "done-before-moving-on": ("(self._unsaid(end) and not self.has_left)", "False", "muster-newcomer"),
     "half-after-restart": (
         "self.kept_for_us if self.follows_half else None",
@@ -65,10 +78,13 @@ def without(*names):
     sources = {module: inspect.getsource(module) for module in (recovery, replica, steps)}
     changed = {}
     for name in names:
-        old, new, _ = RULES[name]
-        assert "".join(sources.values()).count(old) == 1, f"the rule {name} is no longer written as `{old}`"
-        module = next(module for module, source in sources.items() if old in source)
-        changed[module] = changed.get(module, sources[module]).replace(old, new)
+        olds, news, _ = RULES[name]
+        for old, new in [(olds, news)] if isinstance(olds, str) else zip(olds, news, strict=True):
+            assert "".join(sources.values()).count(old) == 1, (
+                f"the rule {name} is no longer written as `{old}`"
+            )
+            module = next(module for module, source in sources.items() if old in source)
+            changed[module] = changed.get(module, sources[module]).replace(old, new)
     with ExitStack() as stack:
         for module, source in changed.items():
             stack.enter_context(patch.dict(vars(module)))

@@ -1,0 +1,107 @@
+"""Races at the end of a table that only the longer searches reach, each played as one trace."""
+
+from contextlib import contextmanager, nullcontext
+
+import pytest
+
+from p2p_selbu.protocol.messages import Aside, Ballot, Done, Leave, Step
+from p2p_selbu.protocol.replica import Replica
+from tests.protocol.playing import seed_of
+from tests.search.bounds import SEARCHES
+from tests.search.peers import deliver, sign_all_due
+from tests.search.rounds import SOUND, abstract_rounds, signed
+from tests.search.rules import without
+
+
+class Trace:
+    """Honest peers that hear each other at once, and cheats who speak only when they are told to."""
+
+    def __init__(self, bounds):
+        self.charter = bounds.charter
+        self.tables = [Replica(self.charter, seed_of(me), me) for me in range(bounds.seats.count("h"))]
+        self.first, self.cheats = self.tables[0], bounds.cheats_at(self.charter)
+        self.tell([])
+        self.close_step()
+
+    def tell(self, entries, to=None):
+        """With `to`, one peer hears them, and nobody hears of that."""
+        for table in [to] if to else self.tables:
+            deliver(table, entries)
+            sign_all_due(table)
+        for _ in range(0 if to else 3):
+            for table in self.tables:
+                deliver(table, [entry for other in self.tables for entry in other.chain.entries])
+                sign_all_due(table)
+
+    def step(self):
+        at = self.first.stance.tip.position
+        return [signed(Step(at.table, at.step, at.hash, cheat, SOUND)) for cheat in self.cheats & at.members]
+
+    def close_step(self):
+        self.tell(self.step())
+
+    def aside(self, member, body):
+        return signed(Aside(self.charter.id, member, body))
+
+    def put_out_at_the_seal(self, leaver, accomplice):
+        """The cheats seal only once the ballots have made an epoch. Gives the end that this makes."""
+        seals = self.step()
+        self.tell([self.aside(leaver, Leave())])
+        own = self.first.log.ballots[frozenset([leaver])][0].entry.aside
+        self.tell([self.aside(accomplice, Ballot(own.base, own.out, own.grounds, ())), *seals])
+        return next(base for base in self.first.log.tree.bases if base.position.phase == "over")
+
+
+@contextmanager
+def trace(name, rule):
+    with without(rule) if rule else nullcontext(), abstract_rounds(SEARCHES[name]):
+        yield Trace(SEARCHES[name])
+
+
+@pytest.mark.parametrize("rule", [None, "choose-at-the-muster"])
+def test_a_late_done_does_not_undo_a_deal_for_which_we_have_given_our_shares(rule):
+    with trace("muster-4-redeal", rule) as game:
+        game.close_step()
+        end = game.put_out_at_the_seal(2, accomplice=3)
+        game.close_step()
+        assert game.first.stance.tip.position.phase == "shares"
+        game.tell([game.aside(3, Done(end.hash))])
+        assert (game.first.log.table == end.position.successor) == bool(rule)
+
+
+@pytest.mark.parametrize("rule", [None, "also-at-the-last-seal"])
+def test_a_late_done_for_the_last_round_does_not_end_the_game_after_the_next_muster(rule):
+    with trace("last-seal-stand-in", rule) as game:
+        game.close_step()
+        game.close_step()
+        end = game.put_out_at_the_seal(2, accomplice=3)
+        game.close_step()
+        game.tell([game.aside(3, Done(end.hash))])
+        assert end.position.successor is None
+        assert (game.first.final is end) == bool(rule)
+
+
+@pytest.mark.parametrize("rule", [None, "watchers-go-by-seats"])
+def test_a_newcomer_follows_the_seats_although_it_alone_saw_the_epochs_muster_close(rule):
+    with trace("muster-3-watcher", rule) as game:
+        game.close_step()
+        end = game.put_out_at_the_seal(1, accomplice=2)
+        newcomer = Replica(game.charter, seed_of(3), None)
+        game.tell([*game.first.chain.entries, *game.step()], to=newcomer)
+        game.tell([game.aside(2, Done(end.hash))])
+        game.tell(game.first.chain.entries, to=newcomer)
+        assert game.first.log.table == end.position.successor
+        assert newcomer.me == (None if rule else 3)
+
+
+@pytest.mark.parametrize("rule", [None, "half-after-a-ballot"])
+def test_a_seat_is_kept_for_us_although_we_have_put_somebody_out_before(rule):
+    with trace("half-after-leave", rule) as game:
+        away, other = game.tables
+        game.tell([game.aside(2, Leave())], to=away)
+        game.tell(away.chain.entries, to=other)
+        other.wish = frozenset([0])
+        sign_all_due(other)
+        deliver(away, other.chain.entries)
+        kept = away.kept_for_us
+        assert (kept and kept.position.successor) == (None if rule else other.log.table)
