@@ -5,8 +5,9 @@ A change in a file that is already there is a change of the protocol.
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +20,23 @@ from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import pack, write_rules
-from p2p_selbu.protocol.messages import Closing, Done, Leave, Naming, Whereabouts
+from p2p_selbu.protocol.messages import Closing, Done, Leave, Naming, Reply, Whereabouts
 from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.store.journal.format import Contents, Journal, Opened, Owner, Reached, Seated, first_bytes
+from p2p_selbu.protocol.request import read_request
+from p2p_selbu.store.journal.format import Contents, HeldBack, Journal, Opened, Owner, Reached, Seated, first_bytes
 from scripts.vectors.games import DISPUTED, GAMES
-from scripts.vectors.refused import REFUSED
-from scripts.vectors.signed_game import STARTED, SignedGame, record
+from scripts.vectors.refused import REFUSED, Faulty
+from scripts.vectors.refused_chains import REFUSED_CHAINS
+from scripts.vectors.signed_game import STARTED, Run, SignedGame, record
 
 FOLDER = Path(__file__).resolve().parent.parent / "protocol" / "vectors"
 _ONLY_VERSION_2 = ("shown", "late", "hand_sizes", "is_retired", "charged")  # fields of events
+
+
+def _phase(run: Run) -> str:
+    if not run.entries:
+        return "successor"
+    return "epoch" if run.entries[0].aside else run.before.phase
 
 
 def _files(name: str, game: SignedGame) -> dict[str, bytes]:
@@ -35,13 +44,15 @@ def _files(name: str, game: SignedGame) -> dict[str, bytes]:
     for run in game.line:
         step: dict[str, Any] = {
             "step": run.before.step,
-            "phase": "epoch" if run.entries[0].aside else run.before.phase,
+            "phase": _phase(run),
             "members": [entry.member for entry in run.entries],
             "ids": [entry.id for entry in run.entries],
             "hash": run.after.hash,
         }
-        if run.before.phase == "shares" and not run.entries[0].aside:
-            step["hands"] = [secrets.cards(run.after) for secrets in game.secrets]
+        if step["phase"] == "shares":
+            step["hands"] = [secrets.cards(run.after) for secrets in run.secrets]
+        if step["phase"] == "successor":
+            step["roster"], step["fingerprint"] = run.after.charter.roster, run.after.charter.fingerprint
         steps.append(step)
     told = {
         "version": game.charter.version,
@@ -52,22 +63,24 @@ def _files(name: str, game: SignedGame) -> dict[str, bytes]:
         "steps": steps,
         "events": events_as_json(game.events, game.charter.version),
     }
+    if game.late_seeds:
+        told["late_seeds"] = game.late_seeds
     if name in DISPUTED:
         told["disputed"] = DISPUTED[name]
     return {f"{name}.selbu": record(game.parts, game.charter.version), f"{name}.json": _json(told)}
 
 
-def _refused() -> dict[str, bytes]:
+def _refused(folder: str, version: int, by_check: dict[int, list[Callable[[], Faulty]]]) -> dict[str, bytes]:
     files, rows = {}, []
-    for check, makers in REFUSED.items():
+    for check, makers in by_check.items():
         for make in makers:
             parts, at = make()
-            name = f"refused/{make.__name__.replace('_', '-')}.selbu"
-            files[name] = record(parts)
+            name = f"{folder}/{make.__name__.replace('_', '-')}.selbu"
+            files[name] = record(parts, version)
             rows.append(
                 {"file": name, "check": check, "offset": len(record(parts[:at])), "reason": make.__doc__}
             )
-    return files | {"refused.json": _json({"records": rows})}
+    return files | {f"{folder}.json": _json({"version": version, "records": rows})}
 
 
 def events_as_json(events: Iterable[GameEvent], version: int) -> list[Any]:
@@ -100,6 +113,32 @@ def _journal(game: SignedGame) -> bytes:
         if run.before.phase == "commit":
             break
     return first_bytes(owner, 1) + disk.data
+
+
+def _late_journal(game: SignedGame) -> bytes:
+    """Per's, who came late, from the moment that he was given a seat."""
+    owner, disk = Owner(game.late_seeds[0], "Per", None, 1000 * STARTED), _Memory()
+    journal = Journal(disk, Contents(owner))
+    journal.note(Opened(None, 7580))
+    journal.note(Seated(pack(game.charter)))
+    journal.sync()
+    for entry in (entry for run in takewhile(lambda run: run.entries, game.runs) for entry in run.entries):
+        journal.add(entry.blob)
+    end = next(run.before for run in game.runs if not run.entries)
+    for member in sorted(end.members):
+        journal.add(game.secrets[member].sign_aside(end.table, Done(end.hash)).blob)
+    journal.sync()
+    return first_bytes(owner, 2) + disk.data
+
+
+def _held_back_journal(game: SignedGame) -> bytes:
+    """Kari's, at the start of a table that Ola's release 1.0 holds to version 1."""
+    owner, disk = Owner(game.seeds[0], "Kari", None, 1000 * STARTED), _Memory()
+    journal = Journal(disk, Contents(owner))
+    journal.note(Seated(pack(game.charter)))
+    journal.note(HeldBack(("Ola",)))
+    journal.sync()
+    return first_bytes(owner, 2) + disk.data
 
 
 class _Memory:
@@ -141,6 +180,32 @@ def _frames(game: SignedGame) -> bytes:
     )
 
 
+def _frames_of_version_2() -> bytes:
+    """For the first table of `v2-retired`."""
+    game = SignedGame(2, version=2)
+    request = read_request(knock := game.request(2))
+    controls: list[frames.Control] = [
+        frames.Hello("late"),
+        frames.OldRelease(("Ola", "Åse")),
+        frames.Started(game.charter),
+    ]
+    ola = game.charter.roster[1].key
+    asides = (
+        Reply(0, request.subject, "admit"),
+        Reply(1, request.subject, "refuse"),
+        Reply(0, ola, "stand-in"),
+        Reply(1, ola, "drop"),
+    )
+    return _json(
+        {
+            "version": 2,
+            "controls": [{"value": control, "frame": frames.encode(control)} for control in controls],
+            "asides": [{"body": body, "frame": game.aside(0, body).blob} for body in asides],
+            "requests": [{"value": request, "subject": request.subject, "frame": knock}],
+        }
+    )
+
+
 def _plain(value: Any) -> Any:
     match value:
         case Card():
@@ -170,7 +235,11 @@ def _json(whole: dict[str, Any]) -> bytes:
 
 def render() -> dict[str, bytes]:
     games = {name: make() for name, make in GAMES.items()}
-    files = {"game.journal": _journal(games["game"]), "frames.json": _frames(games["game"])} | _refused()
+    files = {"game.journal": _journal(games["game"]), "frames.json": _frames(games["game"])}
+    files |= _refused("refused", 1, REFUSED) | _refused("v2-refused", 2, REFUSED_CHAINS)
+    files["v2-frames.json"] = _frames_of_version_2()
+    files["v2-cut.journal"] = _late_journal(games["v2-cut"])
+    files["v2-old-release.journal"] = _held_back_journal(games["game"])
     for name, game in games.items():
         files |= _files(name, game)
     return files

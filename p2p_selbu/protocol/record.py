@@ -27,6 +27,7 @@ from p2p_selbu.protocol.node import Missing, Node, Unfounded
 from p2p_selbu.protocol.tree import Founding, Tree
 
 MAGIC = b"SELBU-RECORD\n"
+MAX_TABLES = 1000  # a table can take as little as 1 KiB, and each position holds every change before it
 
 _HEAD_BYTES = len(MAGIC) + 2
 _PART = struct.Struct(">cI")
@@ -102,10 +103,12 @@ def check_record(data: bytes, progress: Callable[[int, int], None] | None = None
     try:
         exhibits: dict[bytes, Entry] = {}
         tree, run = Tree(_charter(part), exhibits.get), list[Entry]()
-        node = tree.root
+        node, count = tree.root, 1
         while (part := next(parts)).kind != b"H" or (node.position.successor and part.contents == node.hash):
             charter, table = node.position.charter, node.position.table
             if part.kind == b"H":
+                if (count := count + 1) > MAX_TABLES:
+                    raise Garbled(f"more than {MAX_TABLES} tables")
                 exhibits = {}
                 tree, run = Tree(Founding(tree, node), exhibits.get), []
                 node = tree.root

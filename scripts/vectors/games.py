@@ -5,10 +5,11 @@ A shuffle is 16 KB, so a game that is there to show a ballot ends before any rou
 
 from msgspec.structs import replace
 
+from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Move, View
-from p2p_selbu.protocol.messages import Ground, Reveal
-from scripts.vectors.signed_game import Reason, SignedGame, by_seat
+from p2p_selbu.protocol.messages import Ground, Muster, Reveal
+from scripts.vectors.signed_game import SEEDS, Reason, SignedGame, by_seat
 
 
 def whole_game() -> SignedGame:
@@ -102,6 +103,43 @@ def forehead() -> SignedGame:
     return SignedGame(3, rules, version=2).play()
 
 
+def evening() -> SignedGame:
+    """Bjørn is Kari's bot. Each round after the first is played at a table of its own."""
+    rules = HouseRules(rounds="up-down", max_cards=3, middle="once", missed=(-5,))
+    game = SignedGame(3, rules, owners={2: 0}, version=2).play("muster", sealed=1)
+    game.muster(Muster(requests=(game.request(3),))).move_on().play("muster", sealed=2)
+
+    # Kari gives her seat to Per, and her bot moves to Ola's program.
+    yes = Muster(requests=(game.request(4),))
+    game.muster(yes, {0: replace(yes, going="friend", friend=Signer(SEEDS[4]).public)})
+    game.move_on().play("muster", sealed=3)
+
+    game.put_out(*game.voted(1, 2)).muster(Muster(stand_ins=(1,))).move_on().play("muster", sealed=4)
+
+    # Only Åse has heard Ola ask for his seat back. She retires, and Per gives his seat to a bot.
+    return game.muster(by={0: Muster("bot"), 3: Muster("retire", requests=(game.request(1),))}).move_on().play()
+
+
+def bought_redeal() -> SignedGame:
+    """Bjørn is Kari's bot, and is voted out. Kari then makes her bid, and scores a miss."""
+    rules = HouseRules(rounds="up", max_cards=1, missed=(-5, -15))
+    game = SignedGame(3, rules, owners={2: 0}, version=2).play("muster")
+    return game.put_out(*game.voted(2)).play()
+
+
+def cut_hands() -> SignedGame:
+    """Per joins four who play 13 cards. The others then leave before he has given a deck key."""
+    game = SignedGame(4, HouseRules(rounds="down", max_cards=13), version=2).play("muster")
+    game.muster(Muster(requests=(game.request(4),))).move_on()
+    return game.put_out(*map(game.left, range(4))).play()
+
+
+def retired() -> SignedGame:
+    """Bjørn is not let in, as Kari does not carry his request. She retires, so the successor has no run."""
+    game = SignedGame(2, version=2).play("muster")
+    return game.muster(by={0: Muster("retire"), 1: Muster(requests=(game.request(2),))}).move_on()
+
+
 GAMES = {
     "game": whole_game,
     "cheat": cheat,
@@ -115,5 +153,9 @@ GAMES = {
     "v2-hook": hook,
     "v2-forehead": forehead,
     "v2-disputed": lambda: disputed(version=2),
+    "v2-evening": evening,
+    "v2-redeal": bought_redeal,
+    "v2-cut": cut_hands,
+    "v2-retired": retired,
 }
 DISPUTED = {"disputed": [2, 3], "v2-disputed": [2, 3]}  # the members who are disputed at a game's end

@@ -13,11 +13,13 @@ from p2p_selbu.game import engine
 from p2p_selbu.game.events import GameEvent, Out, Why
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Move, View
+from p2p_selbu.game.story import retold
 from p2p_selbu.protocol import referee, steps
 from p2p_selbu.protocol.charter import Charter, Player
 from p2p_selbu.protocol.codec import pack
-from p2p_selbu.protocol.messages import AsideBody, Ballot, Entry, Ground, Leave, Step, StepBody, Vote
+from p2p_selbu.protocol.messages import AsideBody, Ballot, Entry, Ground, Leave, Muster, Step, StepBody, Vote
 from p2p_selbu.protocol.position import Position
+from p2p_selbu.protocol.request import Request, sign_request
 from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
 
 STARTED = 1_800_000_000
@@ -29,12 +31,13 @@ Part = tuple[bytes, bytes]  # of a record: its kind and its contents
 
 @dataclass(frozen=True)
 class Run:
-    """The entries that close one position, and what they lead to."""
+    """The entries that close one position, and what they lead to. A table's successor takes none."""
 
     before: Position
     entries: Sequence[Entry]
     after: Position
     events: Sequence[GameEvent]
+    secrets: Sequence[SeatSigner]  # by member
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,10 @@ class SignedGame:
         self.exhibits: dict[bytes, Entry] = {}
         self._signed: dict[bytes, Entry] = {}
         self._choose = choose
+        self._people = {Signer(seed).public: seed for seed in self.seeds}
+        self._earlier_tables: list[Part] = []
+        self._first_run = 0
+        self.late_seeds: list[bytes] = []
 
     def owed(self, member: int) -> StepBody:
         secrets, position = self.secrets[member], self.position
@@ -108,6 +115,31 @@ class SignedGame:
             if isinstance(each.message, Step)
         }
         self._add(self.position, entries, *steps.close(self.position, [each.id for each in entries], said))
+
+    def request(self, person: int) -> bytes:
+        """The knock of the one with this place in `SEEDS`, whether a newcomer or one who comes back."""
+        signer = Signer(seed := SEEDS[person])
+        if signer.public not in self._people:
+            self._people[signer.public] = seed
+            self.late_seeds.append(seed)
+        return sign_request(signer, Request(self.position.table, signer.public, _NAMES[person], 1))
+
+    def muster(self, usual: Muster | None = None, by: Mapping[int, Muster] | None = None) -> "SignedGame":
+        """Close the open muster. The members in `by` say their own, and the rest the `usual`."""
+        self.close([self.step(m, (by or {}).get(m, usual or Muster())) for m in self.position.owing])
+        return self
+
+    def move_on(self) -> "SignedGame":
+        """Seal a muster that has changed the roster, and go on to the successor."""
+        self._earlier_tables = self.play().parts[1:]
+        self._add(self.position, (), *steps.successor(self.position))
+        self._first_run, self.exhibits, roster = len(self.runs), {}, self.position.charter.roster
+        self.secrets += [self.secrets[0]] * (len(roster) - len(self.secrets))
+        for member in self.position.members:
+            seed = self._people[roster[self.position.charter.person(member)].key]
+            own = seed if roster[member].owner is None else bot_seed(seed, member)
+            self.secrets[member] = SeatSigner(own, member, Signer(self._people[roster[member].key]))
+        return self
 
     def left(self, member: int) -> Reason:
         return Reason(Ground(member, "left", (self.aside(member, Leave()).id,)), "left")
@@ -172,20 +204,21 @@ class SignedGame:
 
     @property
     def events(self) -> list[GameEvent]:
-        told = [event for run in self.line for event in run.events]
-        return [*told, *engine.finish(self.position.seated_game)]
+        game = self.position.seated_game
+        return [*(retold(event, game) for run in self.line for event in run.events), *engine.finish(game)]
 
     @property
     def parts(self) -> list[Part]:
-        parts = [(b"C", pack(self.charter)), *((b"X", entry.blob) for entry in self.exhibits.values())]
-        for run in self.runs:
+        parts = [(b"C", pack(self.charter)), *self._earlier_tables]
+        parts += [(b"X", entry.blob) for entry in self.exhibits.values()]
+        for run in self.runs[self._first_run :]:
             parts += [*((b"M", entry.blob) for entry in run.entries), (b".", b"")]
         return [*parts, (b"H", self.position.hash)]
 
     def _add(
         self, before: Position, entries: Sequence[Entry], after: Position, events: Sequence[GameEvent]
     ) -> None:
-        self.runs.append(Run(before, entries, after, events))
+        self.runs.append(Run(before, entries, after, events, tuple(self.secrets)))
         self.position = after
         if after.is_base:
             self.base = after
