@@ -23,7 +23,16 @@ from p2p_selbu.protocol.codec import pack, write_rules
 from p2p_selbu.protocol.messages import Closing, Done, Leave, Naming, Reply, Whereabouts
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.request import read_request
-from p2p_selbu.store.journal.format import Contents, HeldBack, Journal, Opened, Owner, Reached, Seated, first_bytes
+from p2p_selbu.store.journal.format import (
+    Contents,
+    HeldBack,
+    Journal,
+    Opened,
+    Owner,
+    Reached,
+    Seated,
+    first_bytes,
+)
 from scripts.vectors.games import DISPUTED, GAMES
 from scripts.vectors.refused import REFUSED, Faulty
 from scripts.vectors.refused_chains import REFUSED_CHAINS

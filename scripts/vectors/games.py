@@ -117,7 +117,9 @@ def evening() -> SignedGame:
     game.put_out(*game.voted(1, 2)).muster(Muster(stand_ins=(1,))).move_on().play("muster", sealed=4)
 
     # Only Åse has heard Ola ask for his seat back. She retires, and Per gives his seat to a bot.
-    return game.muster(by={0: Muster("bot"), 3: Muster("retire", requests=(game.request(1),))}).move_on().play()
+    return (
+        game.muster(by={0: Muster("bot"), 3: Muster("retire", requests=(game.request(1),))}).move_on().play()
+    )
 
 
 def bought_redeal() -> SignedGame:
@@ -125,6 +127,14 @@ def bought_redeal() -> SignedGame:
     rules = HouseRules(rounds="up", max_cards=1, missed=(-5, -15))
     game = SignedGame(3, rules, owners={2: 0}, version=2).play("muster")
     return game.put_out(*game.voted(2)).play()
+
+
+def held_seat() -> SignedGame:
+    """Ola gives his seat to a bot. Kari runs it and leaves, so it moves to Bjørn, who leaves too."""
+    game = SignedGame(3, version=2).play("muster")
+    game.muster(by={1: Muster("bot")}).move_on()
+    game.put_out(game.left(0), Reason(Ground(1, "bot", ()), "left")).muster().move_on()
+    return game.put_out(game.left(2)).play()
 
 
 def cut_hands() -> SignedGame:
@@ -155,6 +165,7 @@ GAMES = {
     "v2-disputed": lambda: disputed(version=2),
     "v2-evening": evening,
     "v2-redeal": bought_redeal,
+    "v2-held": held_seat,
     "v2-cut": cut_hands,
     "v2-retired": retired,
 }

@@ -21,7 +21,7 @@ def _ended(game: SignedGame) -> list[Part]:
 
 
 def three_tables(rules: HouseRules | None = None) -> tuple[Part, list[Part], list[Part], list[Part]]:
-    """A sound record's charter, and the parts of each table. Åse comes late, Bjørn leaves, and Ola retires."""
+    """A sound record's charter and each table's parts. Åse comes late, Bjørn leaves and Ola retires."""
     game = _mustering(3, rules)
     game.muster(Muster(requests=(game.request(3),))).move_on()
     game.put_out(game.left(2)).muster(by={1: Muster("retire")}).move_on()
@@ -139,7 +139,15 @@ def spare_late_exhibit() -> Faulty:
 
 # By the step of "Checking" in protocol/files.md that refuses them.
 REFUSED_CHAINS: dict[int, list[Callable[[], Faulty]]] = {
-    2: [old_holder, missing_table, swapped_tables, repeated_table, foreign_table, missing_link, early_exhibit],
+    2: [
+        old_holder,
+        missing_table,
+        swapped_tables,
+        repeated_table,
+        foreign_table,
+        missing_link,
+        early_exhibit,
+    ],
     3: [forged_request, foreign_request, unwanted_newcomer],
     4: [wrong_link, unsealed_muster, no_successor, repeated_link],
     5: [spare_late_exhibit],

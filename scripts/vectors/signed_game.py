@@ -12,8 +12,8 @@ from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import GameEvent, Out, Why
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.game.view import Move, View
 from p2p_selbu.game.story import retold
+from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol import referee, steps
 from p2p_selbu.protocol.charter import Charter, Player
 from p2p_selbu.protocol.codec import pack

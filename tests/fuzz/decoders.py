@@ -3,10 +3,15 @@
 from contextlib import suppress
 from functools import cache
 
+from msgspec.structs import replace
+
+from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import Problem
 from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.peer.host_lobby import lobby_notice
-from p2p_selbu.protocol import frames
+from p2p_selbu.peer.knocks import KnockChannel
+from p2p_selbu.protocol import frames, steps
+from p2p_selbu.protocol.chain import Chain
 from p2p_selbu.protocol.codec import Garbled, pack
 from p2p_selbu.protocol.frames import (
     Draft,
@@ -15,19 +20,31 @@ from p2p_selbu.protocol.frames import (
     Heartbeat,
     Hello,
     LobbyChat,
+    OldRelease,
     Refusal,
     Started,
     Want,
     Welcome,
 )
-from p2p_selbu.protocol.intake import Intake
-from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import ASIDE, STEP, Naming, Seal, Step, Whereabouts, read_entry, split
+from p2p_selbu.protocol.messages import (
+    ASIDE,
+    STEP,
+    Muster,
+    Naming,
+    Reply,
+    Seal,
+    Step,
+    Whereabouts,
+    read_entry,
+    split,
+)
 from p2p_selbu.protocol.record import check_record, claimed_table
 from p2p_selbu.protocol.referee import Cheat, judge
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.request import read_request
 from p2p_selbu.store.journal.format import (
     Contents,
+    HeldBack,
     Journal,
     Opened,
     Owner,
@@ -37,6 +54,9 @@ from p2p_selbu.store.journal.format import (
     parse,
 )
 from p2p_selbu.text import clean
+from scripts.vectors import signed_game
+from scripts.vectors.refused_chains import three_tables
+from scripts.vectors.signed_game import SEEDS, SignedGame
 from tests.fuzz.dice import Dice
 from tests.protocol.playing import make_charter, seed_of
 from tests.protocol.stage import Stage
@@ -51,9 +71,19 @@ def _played():
     classic.choose = lambda view: view.ask.legal[1 if view.ask.what == "bid" else 0]
     stages = classic, Stage(3, version=2, max_cards=1, bidding="hook", forehead=True)
     logs = [stage.play_to("shuffle", sealed=1).log for stage in stages]
-    return [
+    played = [
         (log.tree.node(entry.message.prev).position, entry.message) for log in logs for entry in log.entries
     ]
+    return played + [(run.before, entry.message) for run in _changed().runs[2:] for entry in run.entries]
+
+
+@cache
+def _changed():
+    """Kari gives her seat to Åse, Per comes late, and both give their keys."""
+    game = SignedGame(3, owners={2: 0}, version=2).play("muster")
+    knocks = game.request(3), game.request(4)
+    friend = Muster("friend", Signer(SEEDS[3]).public, knocks, (1,))
+    return game.muster(Muster(requests=knocks), {0: friend}).move_on().play("shuffle")
 
 
 @cache
@@ -79,7 +109,7 @@ def frame_samples():
     controls = (
         *(Hello("sit", "Bjørn"), Hello("link", table=charter.id), Refusal("full"), Elsewhere("[::1]:7580")),
         *(Draft(charter, 3, "192.0.2.1:7580"), Started(charter), LobbyChat("Åse", "hei"), Welcome()),
-        *(Draft(newer, None, "[fe80::1]:7580"), Started(newer)),
+        *(Draft(newer, None, "[fe80::1]:7580"), Started(newer), Hello("late"), OldRelease(("Ola", "Åse"))),
         *(Have(bytes(64)), Want(bytes(32)), Heartbeat((1,), (2,), ((1, 250),), 3)),
     )
     return list(map(frames.encode, controls))
@@ -100,16 +130,52 @@ def chat_samples():
     return [said, split(said)[2]]
 
 
+def knock(data):
+    """As a frame from outside, and as what a stranger has signed."""
+    game = _changed()
+    for heard in (data, frames.KNOCK + Signer(SEEDS[3]).sign("request", data) + data):
+        channel = KnockChannel(Replica(game.charter, SEEDS[0], 0), "Kari", 0)
+        with suppress(Garbled):
+            if channel.hear(heard, 0):
+                (shown,) = channel.open.values()
+                assert shown.request == read_request(heard)
+                assert shown.request.key == Signer(SEEDS[3]).public
+                assert shown.name == clean(shown.name) not in ("", *game.charter.names)
+
+
+def knock_samples():
+    frame = SignedGame(3, owners={2: 0}, version=2).request(3)
+    return [frame, split(frame)[2]]
+
+
+def muster(data):
+    """Kari's muster. If it is sound, the step closes and any successor can be dealt at or is over."""
+    run = _changed().runs[2]
+    position, honest = run.before, [entry.message for entry in run.entries]
+    with suppress(Cheat):
+        said = {step.member: judge(position, step) for step in (replace(honest[0], body=data), *honest[1:])}
+        position = steps.close(position, [], said)[0]
+        if position.change:
+            root = steps.successor(steps.close(position, [], said)[0])[0]
+            assert root.phase in ("key", "shuffle", "over")
+            assert 1 in root.members and root.charter.roster[1].key == Signer(SEEDS[1]).public
+
+
+def muster_samples():
+    others = Muster("retire"), Muster("bot", stand_ins=(0, 9))
+    return [*(entry.message.body for entry in _changed().runs[2].entries[:2]), *map(pack, others)]
+
+
 def message(data):
     """As a frame from outside, and as what a seat has signed."""
     stage = _ended()
     with suppress(Garbled):
         assert read_entry(data, stage.charter, stage.log.table).id in _signed_ids()
     for kind, tag in (STEP, "step"), (ASIDE, "aside"):
-        intake = Intake(Log(stage.charter))
+        chain = Chain(stage.charter, frozenset(), bytes(32))
         with suppress(Garbled):
-            intake.receive(kind + stage.seats[0].signer.sign(tag, data) + data)
-        assert intake.log.proven.keys() <= {0}
+            chain.receive(kind + stage.seats[0].signer.sign(tag, data) + data)
+        assert chain.followed[0].log.proven.keys() <= {0}
 
 
 @cache
@@ -119,7 +185,7 @@ def _signed_ids():
 
 def _message_entries():
     stage = _ended()
-    asides = Whereabouts(0, ("192.0.2.1:7580",)), Naming(0, 1)
+    asides = Whereabouts(0, ("192.0.2.1:7580",)), Naming(0, 1), Reply(0, bytes(32), "stand-in")
     return [*stage.log.entries, *(stage.seats[0].sign_aside(stage.log.table, body) for body in asides)]
 
 
@@ -154,6 +220,7 @@ def journal(data):
 def journal_samples():
     stage, disk = _ended(), [first_bytes(OWNER)]
     notes = [Opened("127.0.0.1", 7580), Reached(bytes(32), "kari.local:7580"), Seated(pack(stage.charter))]
+    notes.append(HeldBack(("Ola",)))
     writer = Journal(disk, Contents(OWNER))
     for note, entry in zip(notes, stage.log.entries, strict=False):
         writer.note(note)
@@ -171,12 +238,16 @@ def record(data):
 
 @cache
 def record_samples():
-    return [_ended(version).record() for version in (1, 2)]
+    charter, *tables = three_tables()
+    chained = signed_game.record([charter, *(part for table in tables for part in table)], 2)
+    return [*(_ended(version).record() for version in (1, 2)), chained]
 
 
 TARGETS = {
     "frame": (frame, frame_samples),
     "chat": (chat, chat_samples),
+    "knock": (knock, knock_samples),
+    "muster": (muster, muster_samples),
     "message": (message, message_samples),
     "body": (body, body_samples),
     "journal": (journal, journal_samples),

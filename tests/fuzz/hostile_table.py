@@ -8,6 +8,7 @@ import random
 from contextlib import suppress
 
 from p2p_selbu.client.commands import Answer
+from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol import frames
@@ -21,17 +22,21 @@ from p2p_selbu.protocol.messages import (
     Done,
     Ground,
     Leave,
+    Muster,
     Naming,
+    Reply,
     Seal,
     Step,
     Vote,
     Whereabouts,
     read_entry,
     sign,
+    table_named,
 )
 from p2p_selbu.protocol.record import check_record, story, write_record
 from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.protocol.seat_signer import SeatSigner
+from p2p_selbu.protocol.request import Request, read_request, sign_request
+from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
 from p2p_selbu.store.journal.format import Journal, Owner, first_bytes, parse
 from tests.fuzz.dice import Dice
 from tests.protocol.playing import make_charter, seed_of
@@ -56,7 +61,10 @@ class _Wire:
 
     def send(self, frame):
         if frame.startswith((STEP, ASIDE)):
-            read_entry(frame, self._charter, self._charter.id)
+            if (table := table_named(frame)) == self._charter.id:
+                read_entry(frame, self._charter, table)
+        elif frame.startswith(frames.KNOCK):
+            read_request(frame)
         else:
             frames.decode(frame)
 
@@ -80,16 +88,27 @@ class _HostileTable:
         self.disk = [first_bytes(Owner(seed_of(HONEST), "Kari", None, 0))]
         self.charter = dice.pick(CHARTERS)
         self.peer = _peer(self.charter, self.disk)
-        self.log = self.peer.table.log
         self.now = 0
         self.signed = []  # sent or not
         self._link = None
+
+    @property
+    def log(self):
+        return self.peer.table.log
+
+    def seat(self, member):
+        """A seat whose bot the honest peer runs is no longer ours, and what we sign for it is garbage."""
+        roster = self.log.charter.roster
+        if (owner := roster[member].owner) in CHEATS:
+            return SeatSigner(bot_seed(seed_of(owner), member), member, SEATS[owner].signer)
+        return SEATS[member]
 
     def run(self):
         dice = self.dice
         self.settle()
         self.play(6 if not dice.rarely() else dice.below(6))
         moves = (self.play, self.step, self.vote, self.ballot, self.back, self.aside, self.control, self.wait)
+        moves += (self.muster,) * (self.charter.version - 1)
         for _ in range(_MOVES):
             if not dice.is_spent:
                 dice.pick(moves)()
@@ -113,7 +132,7 @@ class _HostileTable:
             self.deliver(entry.blob)
 
     def say(self, member, body):
-        self.send(SEATS[member].sign_aside(self.log.table, body))
+        self.send(self.seat(member).sign_aside(self.log.table, body))
 
     def node(self):
         nodes = list(self.log.tree.nodes.values())
@@ -138,12 +157,15 @@ class _HostileTable:
         """Honestly, and for the honest seat too."""
         table = self.peer.table
         for _ in range(self.dice.below(32) if count is None else count):
+            if request := self.peer.turns.request:
+                self.peer.decide(request, plain_move(request.view))
+                self.settle()
             if view := table.questions().get(HONEST):
                 self.peer.obey(Answer(plain_move(view)), self.now)
                 self.settle()
             node = table.stance.tip
-            if owing := sorted(self.log.owing(node) - {HONEST}):
-                seat, position = SEATS[owing[0]], node.position
+            if owing := sorted(self.log.owing(node) - table.local):
+                seat, position = self.seat(owing[0]), node.position
                 with suppress(StopIteration):  # its commitment was junk, so it has no bid to reveal
                     body = seat.routine(position) or seat.chosen(position, plain_move(seat.view(position)))
                     self.deliver(seat.sign_step(position, body).blob)
@@ -154,8 +176,27 @@ class _HostileTable:
         body = dice.pick([pack(Seal()), *bodies[::-1]])
         body = dice.splice(body) if dice.rarely() else body
         self.send(
-            sign(SEATS[member].signer, Step(position.table, position.step, position.hash, member, body))
+            sign(self.seat(member).signer, Step(position.table, position.step, position.hash, member, body))
         )
+
+    def request(self):
+        signer = Signer(seed_of(self.dice.pick((*CHEATS, 4, 5))))
+        return sign_request(signer, Request(self.log.table, signer.public, "Kari", self.dice.below(3)))
+
+    def muster(self):
+        """Play on to the next one, wish for anything there, and see it through."""
+        dice, table = self.dice, self.peer.table
+        for _ in range(32):
+            if table.stance.tip.position.phase != "muster":
+                self.play(1)
+        position = table.stance.tip.position
+        for member in sorted(set(position.owing) - table.local) if position.phase == "muster" else ():
+            going = dice.pick(("stay", "stay", "retire", "bot", "friend"))
+            body = Muster(
+                going, SEATS[dice.pick(CHEATS)].signer.public, dice.some(self.request, 2), self.members()
+            )
+            self.send(self.seat(member).sign_step(position, body))
+        self.play(4)
 
     def vote(self):
         base = self.base()
@@ -197,6 +238,9 @@ class _HostileTable:
             lambda: Done(self.node().hash),
             lambda: Closing(dice.some(self.id, 4)),
             lambda: Closing(tuple(entry.id for entry in self.node().closing)),
+            lambda: Reply(
+                dice.below(3), SEATS[dice.pick(CHEATS)].signer.public, dice.pick(("stand-in", "admit"))
+            ),
             lambda: Naming(dice.below(3), dice.below(10)),
             lambda: Whereabouts(dice.below(3), dice.some(lambda: dice.take(4).decode("latin-1"), 2)),
         )
@@ -214,6 +258,7 @@ class _HostileTable:
             ),
             lambda: dice.pick(self.signed or self.log.entries).blob,
             lambda: dice.take(dice.below(8)),
+            self.request,
         )
         self.deliver(dice.pick(makers)())
 
@@ -229,10 +274,11 @@ def play(data):
     run = _HostileTable(Dice(data))
     run.run()
     table, log = run.peer.table, run.log
-    assert HONEST not in log.proven or not log.proven[HONEST].offence
-    assert not any(slot[0] == HONEST for slot in log.contested)
-    own = {entry.id for entry in log.entries if entry.member == HONEST}
-    assert own <= _peer(run.charter, run.disk).table.log.kept.keys()
+    for each in (intake.log for intake in table.chain.followed):
+        assert not any(map(each.has_cheated, each.local))
+        assert not any(slot[0] in each.local for slot in each.contested)
+    own = {entry.id for entry in table.chain.entries if entry.member == HONEST}
+    assert own <= _peer(run.charter, run.disk).table.chain.kept.keys()
     if final := table.final:
         assert story(check_record(write_record(log.tree, final))[1]) == story(final)
     return log

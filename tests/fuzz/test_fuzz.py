@@ -74,4 +74,5 @@ def test_no_signed_nonsense_crashes_or_frames_an_honest_peer():
     # A game that got nowhere would pass too.
     assert any(log.epochs for log in logs)
     assert {log.charter.version for log in logs if log.dealt} == {1, 2}
+    assert any(log.tree.before for log in logs)
     assert any(log.contested for log in logs)

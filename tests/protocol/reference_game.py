@@ -1,4 +1,4 @@
-"""protocol/game.md with none of the program's code, as a check on a game's events."""
+"""protocol/game.md and version 2's additions with none of the program's code, as a check on events."""
 
 VERSION_1 = {"bidding": "together", "mover": "highest", "middle": "twice", "lead": "first", "dealer": "left"}
 
@@ -66,8 +66,9 @@ def check_events(rules, events, lots):
     rules = VERSION_1 | rules
     start, *told = (event for event in events if event["event"] not in ("call", "committed"))
     count, first, lots = len(start["players"]), start["dealer"], iter(lots)
-    still_in, knocked_out, totals, made = set(range(count)), [], [0] * count, [0] * count
-    sizes = hand_sizes(rules, count)
+    begun, owners, charged = count - start.get("late", 0), list(start["owners"]), set()
+    still_in, knocked_out, totals, made = set(range(begun)), [], [0] * count, [0] * count
+    sizes = hand_sizes(rules, begun)
 
     def take(name, **expected):
         event = told.pop(0)
@@ -75,12 +76,30 @@ def check_events(rules, events, lots):
         return event
 
     def clockwise(seat):
-        return sorted(still_in, key=lambda each: (each - seat) % count)
+        return sorted(still_in, key=lambda each: (each < seat, each))
 
-    for number, size in enumerate(sizes, 1):
-        while told[0]["event"] == "out":
+    def epoch_or_retirements():
+        outs, is_retired = [], told[0].get("is_retired")
+        while told[0]["event"] == "out" and told[0].get("is_retired") == is_retired:
             still_in.remove(out := told[0]["seat"])
             assert take("out", seat=out)["why"] != "knockout"
+            outs.append(out)
+        for bot in outs if "late" in start and not is_retired else ():
+            if owners[bot] in still_in:
+                charged.add(take("charged", seat=owners[bot], bot=bot)["seat"])
+
+    def new_holder(number):
+        seat = told[0]["seat"]
+        if told[0]["how"] == "late":
+            totals[seat] = min((totals[each] for each in still_in), default=0)
+            sizes[number - 1 :] = [min(size, 52 // (len(still_in) + 1)) for size in sizes[number - 1 :]]
+        still_in.add(seat)
+        owners[seat] = take("seated", total=totals[seat], round=number)["owner"]
+
+    for number in range(1, len(sizes) + 1):
+        while told[0]["event"] in ("out", "seated"):
+            epoch_or_retirements() if told[0]["event"] == "out" else new_holder(number)
+        size = sizes[number - 1]
         if len(still_in) < 2:
             take("result", totals=totals, winners=[], differences=[None] * count, margin=0, complete=False)
             return
@@ -109,8 +128,12 @@ def check_events(rules, events, lots):
         if not makers and (vri := on_the_vri(bids, winners)) is not None:
             scored[vri] = rules["vri_points"] + for_tricks(rules, winners.count(vri))
         for seat in bids:
+            if seat in charged:
+                tricks = winners.count(seat)
+                scored[seat] = points(rules, bids[seat] + (seat in makers), tricks)
             totals[seat] += scored[seat]
-            made[seat] += seat in makers
+            made[seat] += seat in makers and seat not in charged
+        charged.clear()
         take("score", points=[scored.get(seat) for seat in range(count)], totals=totals)
 
         misses = {seat: abs(bid - winners.count(seat)) for seat, bid in bids.items()}
@@ -120,6 +143,7 @@ def check_events(rules, events, lots):
             knocked_out.append(min((totals[s], made[s], lot.index(s), s) for s in still_in)[-1])
             still_in.remove(take("out", seat=knocked_out[-1], why="knockout")["seat"])
 
+    assert start.get("hand_sizes", []) in ([], sizes)
     best = max(totals[seat] for seat in still_in)
     behind = {seat: max(best - totals[seat], 0) for seat in (*still_in, *knocked_out)}
     take(

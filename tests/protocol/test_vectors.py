@@ -30,6 +30,7 @@ from tests.crypto.reference import (
 )
 from tests.game.playing import play_game
 from tests.protocol.reference_game import check_events
+from tests.protocol.reference_roster import Table
 from tests.sim.shortcuts import shortcuts
 
 # Why each seat went out, in the order told.
@@ -46,6 +47,11 @@ GAMES = {
     "v2-hook": [],
     "v2-forehead": [],
     "v2-disputed": ["voted", "voted", "left", "left"],
+    "v2-evening": ["voted", "voted", "left"],
+    "v2-redeal": ["voted"],
+    "v2-held": ["left", "left", "left"],
+    "v2-cut": ["left"] * 4,
+    "v2-retired": ["left"],
 }
 
 # Files like these are on players' disks. A new format gets a new version and new files beside them.
@@ -55,6 +61,8 @@ RELEASED = {
     "vote.selbu": "428d9abfca1269ea",
     "game.journal": "b7f13dbf863ca8a1",
 }
+# A hash of all the vectors of each version.
+FROZEN = {1: "6ac40c5ed1f9cf20", 2: "d73df04cb48483f2"}
 
 
 def stored(name):
@@ -81,6 +89,13 @@ def test_released_files_are_not_written_anew():
     assert {name: hashlib.sha256(stored(name)).hexdigest()[:16] for name in RELEASED} == RELEASED
 
 
+@pytest.mark.parametrize("version", FROZEN)
+def test_a_released_versions_vectors_never_change(version):
+    names = sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.rglob("*.*"))
+    files = [name.encode() + stored(name) for name in names if name.startswith("v2-") == (version == 2)]
+    assert hash_of("vectors", *files).hex()[:16] == FROZEN[version]
+
+
 @pytest.mark.parametrize("name", GAMES)
 def test_a_record_verifies_and_tells_its_game(name):
     record, vector = records.read(FOLDER / f"{name}.selbu"), told(name)
@@ -100,7 +115,9 @@ COMPLAINTS = {
 }
 
 
-@pytest.mark.parametrize("row", told("refused")["records"], ids=lambda row: row["file"])
+@pytest.mark.parametrize(
+    "row", told("refused")["records"] + told("v2-refused")["records"], ids=lambda row: row["file"]
+)
 def test_a_record_with_one_fault_is_refused_at_that_fault(row):
     with pytest.raises(Problem) as caught:
         check_record(stored(row["file"]))
@@ -115,7 +132,10 @@ def test_the_games_show_every_way_of_going_out():
     }
     assert outs == GAMES
     runs = [run for name in GAMES for run in read_by_the_pages(stored(f"{name}.selbu"))[1]]
-    kinds = {ground[1] for run in runs for _, _, body in run if body[0] == "ballot" for ground in body[3]}
+    ballots = [body for run in runs for _, _, body in run if body[0] == "ballot"]
+    kinds = {ground[1] for ballot in ballots for ground in ballot[3]}
+    hows = {e["how"] for e in told("v2-evening")["events"] if e["event"] == "seated"}
+    assert hows == {"late", "friend", "bot", "stand-in", "back", "moved"}
     assert kinds == {"cheated", "left", "voted", "walked", "bot"}
     assert {"event": "call", "term": "perfect-vri", "seat": 1} in told("bot")["events"]
 
@@ -134,39 +154,86 @@ def test_a_version_1_journal_gives_back_the_seat_its_hand_and_its_bid():
     assert table.due().id.hex() == first["reveal"]["ids"][1]
 
 
-def read_by_the_pages(data):
-    """files.md and messages.md with none of the program's code: the charter, and each run of messages."""
+def test_a_latecomers_journal_gives_back_the_seat_and_its_deck_key():
+    contents, vector = parse(stored("v2-cut.journal")), told("v2-cut")
+    table = Replica(contents.charter, contents.owner.seed, None)
+    for blob in contents.blobs:
+        table.chain.restore(blob)
+    assert table.move_on()
+    (successor,) = (step for step in vector["steps"] if step["phase"] == "successor")
+    assert (table.me, table.log.table.hex()) == (4, successor["hash"])
+    secret = deck_secret(bytes.fromhex(vector["late_seeds"][0]))
+    assert msgpack.unpackb(table.due().message.body)[:2] == ["key", encode(combine((secret, G)))]
+
+
+def test_a_version_2_journal_names_who_held_its_table_to_version_1():
+    contents = parse(stored("v2-old-release.journal"))
+    assert (contents.version, contents.charter.version, contents.old_release) == (2, 1, ("Ola",))
+
+
+def test_the_page_alone_reads_a_knock_and_gives_the_subject_of_the_replies():
+    vector = told("v2-frames")
+    (row,) = vector["requests"]
+    key, name = request_by_the_page(bytes.fromhex(row["frame"]), bytes.fromhex(told("v2-retired")["table"]))
+    assert hash_of("request", key, name.encode()).hex() == row["subject"] == vector["asides"][0]["body"][2]
+
+
+def check_signature(key, tag, signed):
+    Ed25519PublicKey.from_public_bytes(key).verify(signed[1:65], hash_of(f"sign/{tag}", signed[65:]))
+
+
+def request_by_the_page(frame, table):
+    named, key, name, _ = msgpack.unpackb(frame[65:])
+    check_signature(key, "request", frame)
+    assert (frame[0], named) == (4, table)
+    return key, name
+
+
+def read_by_the_pages(data, signed=None):
+    """files.md and messages.md with none of the program's code: the charter, and each run of messages.
+
+    `signed` is filled with each message's bytes, by its id.
+    """
     assert data.startswith((b"SELBU-RECORD\n\x00\x01", b"SELBU-RECORD\n\x00\x02"))
     at, runs = 15, [[]]
     while at < len(data):
         kind, size = data[at : at + 1], int.from_bytes(data[at + 1 : at + 5])
         contents, at = data[at + 5 : at + 5 + size], at + 5 + size
         if kind == b"C":
-            charter, roster = contents, msgpack.unpackb(contents)[2]
+            charter = contents
         elif kind == b"M":
-            class_, signature, payload = contents[:1], contents[1:65], contents[65:]
-            fields = msgpack.unpackb(payload)
-            member, tag = (fields[3], "step") if class_ == b"\x01" else (fields[1], "aside")
-            key = Ed25519PublicKey.from_public_bytes(roster[member][0])
-            key.verify(signature, hash_of(f"sign/{tag}", payload))
-            body = msgpack.unpackb(fields[4]) if tag == "step" else fields[2]
-            runs[-1].append((hash_of("entry", class_, payload), fields, body))
+            class_, payload = contents[:1], contents[65:]
+            fields, id_ = msgpack.unpackb(payload), hash_of("entry", class_, payload)
+            runs[-1].append((id_, fields, msgpack.unpackb(fields[4]) if class_ == b"\x01" else fields[2]))
+            if signed is not None:
+                signed[id_] = contents
         elif kind == b".":
             runs.append([])
     return charter, runs[:-1]
 
 
+def fingerprint_of(rules, roster):
+    return hash_of("fingerprint", msgpack.packb(rules), msgpack.packb(roster))[:12].hex(" ", 2)
+
+
 @pytest.mark.parametrize("name", GAMES)
 def test_the_pages_alone_give_every_hash_commitment_lot_turn_and_score(name):
-    vector, (charter, runs) = told(name), read_by_the_pages(stored(f"{name}.selbu"))
+    vector, (charter, runs) = told(name), read_by_the_pages(stored(f"{name}.selbu"), signed := {})
     version, rules, roster, _ = msgpack.unpackb(charter)
     table, (start, *events) = hash_of("table", charter), vector["events"]
-    fingerprint = hash_of("fingerprint", msgpack.packb(rules), msgpack.packb(roster))[:12].hex(" ", 2)
-    assert (table.hex(), fingerprint) == (vector["table"], vector["fingerprint"])
-    outs = [event for event in events if event["event"] == "out" and event["why"] != "knockout"]
+    assert (table.hex(), fingerprint_of(rules, roster)) == (vector["table"], vector["fingerprint"])
+    outs = [
+        event for event in events if event["event"] in ("out", "seated") and event.get("why") != "knockout"
+    ]
+    successors = [step for step in vector["steps"] if step["phase"] == "successor"]
     hashes, trumps, orders, pledges = [], [], [], {}
+    seats, musters = Table(roster, range(len(roster))), None
 
     for run in runs:
+        speakers = [fields[3 if len(fields) == 5 else 1] for _, fields, _ in run]
+        for (id_, fields, _), member in zip(run, speakers, strict=True):
+            assert fields[0] == table
+            check_signature(seats.roster[member][0], "step" if len(fields) == 5 else "aside", signed[id_])
         if run[0][2][0] == "show":
             run = [(id_, fields, ["shares", *body[1:5]]) for id_, fields, body in run]
         _, fields, body = run[0]
@@ -174,12 +241,27 @@ def test_the_pages_alone_give_every_hash_commitment_lot_turn_and_score(name):
             reasons = []
             for out in (outs.pop(0) for _ in body[3]):
                 reasons += out["seat"], out["why"].encode(), (out["offence"] or "").encode()
-            disputed = [bytes(vector["disputed"])] if version == 2 else []
+                seats.epoch(body[2], {seats.seating[out["seat"]]: out["why"]})
+            disputed = [bytes(vector.get("disputed", ()))] if version == 2 else []
             hashes.append(hash_of("epoch", body[1], bytes(body[2]), *disputed, *reasons))
         elif body[0] == "seal":
             hashes.append(hash_of("sealed", fields[2]))
         else:
             hashes.append(hash_of("step", fields[2], *(id_ for id_, _, _ in run)))
+        if body[0] == "key":
+            assert speakers == sorted(seats.still_in - seats.keyed)
+        elif body[0] == "seal" and not musters:
+            seats.score(())
+        elif body[0] == "seal" and any(change := seats.muster(musters)):
+            seats.check_change(*change, [outs.pop(0) for each in change for _ in each])
+            hashes.append(table := hash_of("successor", hashes[-1]))
+            assert successors.pop(0)["fingerprint"] == fingerprint_of(rules, seats.roster)
+        musters = {
+            fields[3]: [*body[1:3], [request_by_the_page(each, table) for each in body[3]], body[4]]
+            for _, fields, body in run
+            if body[0] == "muster"
+        }
+        assert not musters or speakers == sorted(seats.still_in)
         for _, fields, body in run:
             if body[0] in ("charter", "shuffle"):
                 pledges["lot", fields[3]] = fields[:4], body[-1]
@@ -192,16 +274,18 @@ def test_the_pages_alone_give_every_hash_commitment_lot_turn_and_score(name):
         if body[0] in ("lot", "shares"):
             lot = Stream("lot", table, *(body[-2] for _, _, body in run))
         if body[0] == "lot":
-            players = [roster[member][1] for member in lot.permutation(len(roster))]
-            assert (players, lot.below(len(roster))) == (start["players"], start["dealer"])
+            seats.seating = list(lot.permutation(len(roster)))
+            assert lot.below(len(roster)) == start["dealer"]
         elif body[0] == "shares":
             shown = {}
             while len(shown) < {"one": 1, "pictures-none": 1, "setesdal": 2}.get(rules["trump"], 0):
                 suit, rank = divmod(lot.below(52), 13)
                 shown.setdefault(suit, "CDHS"[suit] + "23456789TJQKA"[rank])
             trumps.append(list(shown.values()))
-            orders.append(lot.permutation(len(roster)))
+            orders.append(lot.permutation(len(seats.roster)))
 
+    assert (outs, successors) == ([], [])
+    assert [seats.roster[member][1] for member in seats.seating] == start["players"]
     assert {step["hash"] for step in vector["steps"]} <= {each.hex() for each in hashes}
     assert hashes[-1].hex() == vector["steps"][-1]["hash"]
     # The cheat's record also holds the deal that was abandoned, since the evidence rests on it.

@@ -1,0 +1,146 @@
+"""protocol/roster.md with none of the program's code. A roster and a muster are lists, as they are packed."""
+
+import unicodedata
+
+from tests.crypto.reference import hash_of
+
+KEY, NAME, OWNER, LEVEL = range(4)
+
+
+def cleaned(text):
+    kept = (c for c in text if c.isspace() or c == "\u200d" or unicodedata.category(c) not in ("Cc", "Cf"))
+    return unicodedata.normalize("NFC", " ".join("".join(kept).split()).strip("\u200d "))
+
+
+def free_name(wanted, taken):
+    stem, taken = cleaned(cleaned(wanted)[:24]) or "?", [cleaned(name).casefold() for name in taken]
+    numbered = (f"{stem[: 23 - len(str(number))].rstrip()} {number}" for number in range(2, 99))
+    return next(name for name in (stem, *numbered) if cleaned(name).casefold() not in taken)
+
+
+class Table:
+    """Who holds each seat, through all the tables of a game."""
+
+    def __init__(self, roster, seating):
+        self.roster, self.seating = [list(player) for player in roster], list(seating)
+        self.still_in, self.gone, self.keyed = set(seating), set(), set(seating)
+        self.held = {}
+        self.put_out = {}  # at this table since the last score, with the reason
+        self.fresh = set()  # given a holder or a runner since the last score
+
+    def person(self, member):
+        owner = self.roster[member][OWNER]
+        return member if owner is None else owner
+
+    def run_by(self, people):
+        return {member for member in range(len(self.roster)) if self.person(member) in people}
+
+    def epoch(self, out, whys):
+        self.gone = set(out)
+        self.still_in -= self.gone
+        self.put_out |= whys
+
+    def score(self, knocked_out):
+        self.still_in -= set(knocked_out)
+        self.put_out, self.fresh, self.keyed = {}, set(), set(self.still_in)
+
+    def muster(self, musters):
+        """By member, `[going, friend, [(key, name), …], stand_ins]`. Gives who retires, and each `how`."""
+        roster, held, now, how, going = [], dict(self.held), set(self.still_in), {}, set()
+        for key, name, owner, level in self.roster:
+            roster.append([key, free_name(name, [each[NAME] for each in roster]), owner, level])
+        programs = {self.person(member) for member in now}
+
+        def give(member, key, name, way):
+            for player in roster:
+                player[KEY] = bytes(32) if player[KEY] == key else player[KEY]
+            for other in [other for other in held if held[other] == key]:
+                del held[other]
+            roster[member], how[member] = [key, name, None, None], way
+            now.add(member)
+
+        def named(name):
+            return free_name(name, [player[NAME] for player in roster])
+
+        lost = {m for m in held if m in self.put_out and not (m in self.fresh and self.person(m) in now)}
+        now |= lost
+
+        for person in set.intersection(*(set(muster[3]) for muster in musters.values())) - self.still_in:
+            if back := {m for m in self.run_by({person}) if self.put_out.get(m) == "voted"}:
+                now |= back
+                going.add(person)
+                how |= {person: "stand-in"} if person in back else {}
+
+        carried = [set(map(tuple, muster[2])) for muster in musters.values()]
+        for member, key in list(held.items()):
+            if member in now and any(key == asking for each in carried for asking, _ in each):
+                give(member, key, roster[member][NAME], "back")
+
+        taken = {self.roster[member][KEY] for member in self.run_by(programs)}
+        taken |= {roster[m][KEY] for m in now if roster[m][OWNER] is None} | {held.get(m) for m in now}
+        newcomers = {}
+        for key, name in sorted(
+            set.intersection(*carried), key=lambda r: hash_of("request", r[0], r[1].encode())
+        ):
+            if key not in taken:
+                newcomers.setdefault(key, name)
+
+        for person in sorted(programs):
+            is_in = person in self.still_in
+            wish, friend, *_ = musters[person if is_in else min(self.run_by({person}) & self.still_in)]
+            if wish == "friend" and is_in and friend in newcomers:
+                going.add(person)
+                give(person, friend, named(newcomers.pop(friend)), "friend")
+            elif wish == "bot" and is_in:
+                going.add(person)
+                how[person] = "bot"
+            elif wish in ("retire", "bot"):
+                going.add(person)
+                now.discard(person)
+
+        for key, name in list(newcomers.items())[: 10 - len(roster)]:
+            name = named(name)
+            roster.append([None, name, None, None])
+            give(len(roster) - 1, key, name, "late")
+
+        staying = programs - going - self.gone
+        arriving = {member for member in how if how[member] in ("back", "friend", "late")}
+        for member in range(len(roster)):
+            key, name, owner, level = roster[member]
+            is_lost, is_held = member in lost - arriving, how.get(member) in ("bot", "stand-in")
+            if not (is_lost or is_held or owner in going):
+                continue
+            if not (runners := staying - ({owner} if is_lost else set()) or arriving):
+                now.discard(member)
+                how.pop(member, None)
+                continue
+            runner = min(runners, key=lambda p: (p not in now, sum(roster[m][OWNER] == p for m in now), p))
+            roster[member] = [roster[runner][KEY], name, runner, level or "normal"]
+            if is_held:
+                held[member] = key
+            elif member in now:
+                how[member] = "moved"
+
+        retired = self.still_in - now
+        if retired or how:
+            self.seating += range(len(self.roster), len(roster))
+            self.roster, self.held = roster, {member: held[member] for member in held.keys() & now}
+            self.gone, self.still_in = (self.gone | retired | going) - now, now
+            self.keyed = (self.keyed & now) - how.keys()
+            self.put_out, self.fresh = {}, self.fresh | how.keys()
+        return retired, how
+
+    def check_change(self, retired, how, events):
+        """The events of a change, but for the totals and the round, which are the game's."""
+        seat = self.seating.index
+        outs = [
+            {"event": "out", "seat": seat(m), "why": "left", "is_retired": True}
+            for m in sorted(retired, key=seat)
+        ]
+        seated = [
+            {"event": "seated", "seat": seat(m), "how": how[m], "name": name, "bot": level}
+            | {"owner": None if owner is None else seat(owner)}
+            for m in sorted(how, key=seat)
+            for _, name, owner, level in [self.roster[m]]
+        ]
+        assert [event | expected for event, expected in zip(events, outs + seated, strict=True)] == events
