@@ -7,8 +7,20 @@ from pathlib import Path
 from p2p_selbu import text
 from p2p_selbu.game import rules
 from p2p_selbu.net import handshake, listener, queued_link
-from p2p_selbu.peer import chat, guest_lobby, log_sync, mesh, peer, presence, runner, seat_claim
-from p2p_selbu.protocol import codec, frames, intake, log, messages, pending
+from p2p_selbu.peer import (
+    chat,
+    guest_lobby,
+    knocks,
+    log_sync,
+    mesh,
+    own_seat,
+    peer,
+    presence,
+    roster_changes,
+    runner,
+    seat_claim,
+)
+from p2p_selbu.protocol import chain, codec, frames, intake, log, messages, pending, record
 from p2p_selbu.store import home
 from p2p_selbu.store.journal import format as journal_format
 
@@ -32,6 +44,16 @@ LIMITS = {
     "chat line": text.MAX_CHAT,
     "addresses in a `whereabouts`": messages.MAX_ADDRESSES,
     "backing of a ballot": messages.MAX_BACKING,
+    "requests in a `muster`": messages.MAX_REQUESTS,
+    "tables in a record": record.MAX_TABLES,
+    "open knocks from newcomers": knocks.MAX_KNOCKS,
+    "tables that we keep entries for and have not followed": chain.MAX_TABLES_AHEAD,
+    f"time between new knocks, after {knocks.MAX_KNOCKS} at once": knocks.NEW_KNOCK_SECONDS,
+    "bytes taken after we have gone on": intake.MAX_LATE_BYTES,
+    "between two knocks for one seat": knocks.REPEAT_SECONDS,
+    "a knock not repeated": knocks.FORGET_SECONDS,
+    "a ballot against those who have left us out and want a stand-in for us": roster_changes.STAND_IN_SECONDS,
+    "a leaver waiting for another seat's `done`": own_seat.WITNESS_SECONDS,
     "`have`": frames.MAX_HAVE,
     "`want`": frames.MAX_WANT,
     "record": home.MAX_RECORD_BYTES,
