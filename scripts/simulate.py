@@ -31,7 +31,8 @@ def main() -> int:
     seeds = range(options.first, options.first + options.games)
     with ProcessPoolExecutor(options.processes) as pool:
         tally = simulate(seeds[0]) if len(seeds) == 1 else sum(pool.map(attempt, seeds), Counter[str]())
-    print(", ".join(f"{number} {what}" for what, number in tally.most_common()))
+    for what, number in sorted(tally.items()):
+        print(f"{number:8} {what}")
     print(f"{tally['games'] - tally['failed']} passed, {tally['failed']} failed")
     return 1 if tally["failed"] else 0
 

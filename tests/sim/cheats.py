@@ -63,6 +63,10 @@ class Cheat:
     def alter(self, position, seat, body):
         return None
 
+    def delay(self, message, to):
+        """For how many seconds it keeps this message from that machine."""
+        return 0
+
     def show_some(self, other):
         """The next message goes to one neighbour as `other`, and to the rest as it is."""
         mesh, table = self.machine.peer.mesh, self.machine.table

@@ -1,17 +1,22 @@
 """What must hold whatever goes wrong. These watch the wire, the disks and the screens, and cause nothing."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 
 from p2p_selbu.crypto.group import secret_times
-from p2p_selbu.game.events import Deal, Out
+from p2p_selbu.game.events import Out
 from p2p_selbu.protocol.codec import Garbled, unpack
-from p2p_selbu.protocol.messages import ASIDE, STEP, Entry, Step, StepBody, read_entry
+from p2p_selbu.protocol.frames import KNOCK
+from p2p_selbu.protocol.messages import ASIDE, STEP, Entry, Muster, Step, StepBody, read_entry, table_named
 from p2p_selbu.protocol.record import check_record, story
-from tests.sim.limit_checks import Work, check_limits
+from p2p_selbu.protocol.request import read_request
+from p2p_selbu.protocol.tree import Founding
+from tests.sim.limit_checks import KnockLimits, Work, check_limits
 from tests.sim.recovery_checks import RecoveryChecks
 from tests.sim.restart_checks import check_replay, check_restored
+from tests.sim.roster_checks import RosterChecks
 
 
 @dataclass(frozen=True)
@@ -20,94 +25,130 @@ class Message:
     member: int | None
     kind: str
     body: object = None
+    author: object = None  # the machine that runs the member
 
 
 class Checks:
-    """The checks of one table."""
+    """The checks of one game, through all its tables."""
 
     def __init__(self, world, charter):
         self.world, self.charter = world, charter
         self.machines = []
+        self.origins = {charter.id: charter}  # by table: the first charter, or a `Founding`
+        self.cheat_keys = ()  # besides those of the machines that cheat
         self.signed = []  # every message, when it was first sent
+        self.requests = []  # and every sound knock
         self.may_disagree = False
         self.work = Work()
-        self._table = charter.id
+        self.roster = RosterChecks(self)
         self._read = {}
         self._sent = set()
         self._slots = {}
-        self._spoke = defaultdict(set)  # (kind, step) -> members
+        self._spoke = defaultdict(set)  # (table, kind, step) -> members
         self._lots = {}
+        self._knocks = {}  # by machine, for its present run
         self._recovery = RecoveryChecks(self.is_honest)
 
     def read(self, blob):
         if blob not in self._read:
-            self._read[blob] = Message(None, None, "garbage")
-            try:
-                entry = read_entry(blob, self.charter, self._table)
-                self._read[blob] = Message(entry, entry.member, "malformed")
+            with suppress(Garbled):
+                if not (charter := self.charter_of(table := table_named(blob))):
+                    return Message(None, None, "garbage")
+                entry = read_entry(blob, charter, table)
+                author = self.machine_of(entry.member, charter)
+                self._read[blob] = Message(entry, entry.member, "malformed", author=author)
                 body = entry.aside or unpack(entry.message.body, StepBody)
-                self._read[blob] = Message(entry, entry.member, body.__struct_config__.tag, body)
-            except Garbled:
-                pass
-        return self._read[blob]
+                self._read[blob] = Message(entry, entry.member, body.__struct_config__.tag, body, author)
+        return self._read.setdefault(blob, Message(None, None, "garbage"))
 
-    def is_honest(self, member):
-        machine = self.machine_of(member)
-        return machine is None or machine.cheat is None
+    def charter_of(self, table):
+        """None for a table that nobody has come to."""
+        if table not in self.origins:
+            for intake in (each for m in self.machines if m.table for each in m.table.chain.followed[1:]):
+                self.origins.setdefault(intake.log.table, intake.log.tree.before)
+        origin = self.origins.get(table)
+        return origin.end.position.change.charter if isinstance(origin, Founding) else origin
 
-    def machine_of(self, member):
+    def is_honest(self, member, charter):
+        machine, key = self.machine_of(member, charter), charter.roster[charter.person(member)].key
+        return key not in self.cheat_keys and (machine is None or machine.cheat is None)
+
+    def machine_of(self, member, charter=None):
         """None for a guest who has not heard that the game has started."""
-        return next((each for each in self.machines if each.member == self.charter.person(member)), None)
+        charter = charter or self.charter
+        return next((m for m in self.machines if m.key == charter.roster[charter.person(member)].key), None)
+
+    def is_of_a_change(self, message):
+        """Whether this is a reply, a muster that asks for something, or the seal, `done` or key after one."""
+        table = message.author and message.author.table
+        if message.kind in ("seal", "done") and table:
+            node = table.log.tree.nodes.get(message.body.final if message.entry.aside else message.entry.slot[1])
+            return bool(node and node.position.change)
+        return message.kind in ("reply", "key") or (message.kind == "muster" and message.body != Muster())
 
     @property
     def honest(self):
         return [machine for machine in self.machines if machine.cheat is None]
 
     def on_send(self, machine, frame):
+        if frame.startswith(KNOCK):
+            self._on_knock(machine, frame)
         if not frame.startswith((STEP, ASIDE)) or frame in self._sent:
             return
-        self._sent.add(frame)
         message = self.read(frame)
         if message.entry is None:
             return
+        self._sent.add(frame)
         self.signed.append(message)
-        if isinstance(message.entry.message, Step):
-            self._spoke[message.kind, message.entry.message.step].add(message.member)
-        if self.is_honest(message.member):
+        signed = message.entry.message
+        if isinstance(signed, Step):
+            self._spoke[signed.table, message.kind, signed.step].add(message.member)
+        if self.is_honest(message.member, self.charter_of(signed.table)):
             self._check_honest(machine, message)
         for listener in list(self.world.on_signed):
             listener(message)
 
-    def on_event(self, machine, event):
-        if isinstance(event, Out) and event.why == "cheated" and machine.cheat is None:
-            member = machine.table.stance.base.position.seating[event.seat]
-            assert not self.is_honest(member), f"honest member {member} is named a cheat"
-        if isinstance(event, Deal) and self.charter.rules.is_forehead(event.cards):
-            seen = [seat for seat, card in enumerate(event.foreheads) if card]
-            others = [seat for seat in event.seats if seat != machine.seat and machine.seat in event.seats]
-            assert not event.hand and seen == sorted(others), (
-                "a screen is not told just the others' foreheads"
-            )
+    def on_notice(self, machine, notice):
+        if machine.cheat:
+            return
+        self.roster.on_notice(machine, notice)
+        if isinstance(notice, Out) and notice.why == "cheated":
+            line = (machine.table.final or machine.table.stance.tip).history()
+            for position in (node.position for node in line if notice in node.events):
+                member = position.seating[notice.seat]
+                assert not self.is_honest(member, position.charter), f"honest member {member} is named a cheat"
+
+    def on_boot(self, machine):
+        self.world.note_trouble()
+        self.roster.on_boot(machine)
+        self._knocks[machine] = KnockLimits(self.world.now)
+
+    def on_exit(self, machine):
+        if machine.cheat is None and machine.table:
+            self.roster.on_exit(machine)
 
     def after_turn(self, machine):
-        for member, finding in machine.table.log.proven.items():
-            assert not (finding.offence and self.is_honest(member)), f"honest member {member} is blamed"
+        for log in (each.log for each in machine.table.chain.followed):
+            for member in (member for member, finding in log.proven.items() if finding.offence):
+                assert not self.is_honest(member, log.charter), f"honest member {member} is blamed"
         if machine.cheat is None:
             self._recovery.after_turn(machine)
+            self.roster.after_turn(machine)
+            self._knocks[machine].after_turn(machine)
 
     def after_restart(self, machine):
         if machine.cheat or not machine.synced:
             return
         if len(machine.disk) < machine.synced.size:  # a scenario has rolled the journal back
             self._recovery.dealt_from[machine].clear()
+            self.roster.forget_deals(machine)
         else:
             check_restored(machine)
 
     def on_run_end(self, machine):
         """The machine is about to lose its memory, or the game is over."""
-        cheats = {member for member in range(len(self.charter.roster)) if not self.is_honest(member)}
-        if cheats and machine.cheat is None and machine.table:
-            check_limits(machine, {each.entry.id: each.entry for each in self.signed}, cheats)
+        if self.honest != self.machines and machine.cheat is None and machine.table:
+            check_limits(machine, [each.entry for each in self.signed], self.is_honest)
 
     def at_end(self):
         for machine in self.honest:
@@ -115,23 +156,33 @@ class Checks:
             if machine.is_between_turns and (machine.peer or machine.is_gone):
                 check_replay(machine)
         finished = [machine for machine in self.honest if machine.final]
+        verified = {record: check_record(record)[1] for record in {machine.record for machine in finished}}
         for machine in finished:
-            _, final = check_record(machine.record)
+            final = verified[machine.record]
             assert final.hash == machine.final.hash, "the record is of another game"
             told, recorded = machine.last_screen, final.position.game
-            assert (told.sheet, told.out) == (recorded.sheet, recorded.out), (
-                "the screen was told another game"
-            )
+            assert all(
+                getattr(told, name) == getattr(recorded, name)
+                for name in ("sheet", "out", "seated", "players", "totals")
+            ), "the screen was told another game"
             assert told.result == story(final)[-1]
-            if machine.member in final.members:
+            if machine.is_in(final):
                 self._recovery.check_rounds(machine, [final])
         for one, other in combinations(finished, 2):
-            if (
-                one.member in other.final.members
-                and other.member in one.final.members
-                and not self.may_disagree
-            ):
+            if one.is_in(other.final) and other.is_in(one.final) and not self.may_disagree:
                 assert one.final.hash == other.final.hash, f"{one} and {other} stayed together and disagree"
+
+    def _on_knock(self, machine, frame):
+        if frame not in self._sent:
+            try:
+                read_request(frame)
+            except Garbled:
+                assert machine.cheat, "a forged request was passed on"
+                return
+            self._sent.add(frame)
+            self.requests.append(frame)
+        if machine.cheat is None:
+            self._knocks[machine].on_send(machine, frame)
 
     def _check_honest(self, machine, message):
         entry = message.entry
@@ -142,26 +193,31 @@ class Checks:
             )
         if not isinstance(entry.message, Step):
             return
-        node, step = machine.table.log.tree.nodes[entry.message.prev], entry.message.step
+        table, step = entry.message.table, entry.message.step
+        log = next(each.log for each in machine.table.chain.followed if each.log.table == table)
+        node = log.tree.nodes[entry.message.prev]
+        if message.kind == "muster" and entry.id not in log.kept:
+            self.roster.on_muster(machine, message.body, node.position)
         if message.kind == "reveal":
-            assert node.members - machine.table.local <= self._spoke["commit", step - 1], (
+            assert node.members - log.local <= self._spoke[table, "commit", step - 1], (
                 "a bid was opened before all were locked"
             )
-        if message.kind == "show":
+        if message.kind == "show" and log is machine.table.log:
             kept, _ = node.position.to_show(entry.member)
             share = secret_times(machine.table.seats[entry.member].deck_key.secret, kept.a)
             assert share.encoded not in entry.blob, "a forehead card was opened at the deal"
         if message.kind == "open":
             dealt = next(each for each in node.lineage() if each.position.phase == "show").position.step
-            bids = (self._spoke[kind, at] for kind in ("bid", "reveal") for at in range(dealt, step))
-            assert node.members - machine.table.local <= set().union(*bids), (
+            bids = (self._spoke[table, kind, at] for kind in ("bid", "reveal") for at in range(dealt, step))
+            assert node.members - log.local <= set().union(*bids), (
                 "a forehead card was opened before all had bid"
             )
         if message.kind in ("shares", "show"):
-            shufflers = set().union(*(self._spoke["shuffle", step - n - 1] for n in range(len(node.members))))
-            assert node.members - machine.table.local <= shufflers, (
+            shufflers = set().union(*(self._spoke[table, "shuffle", step - n - 1] for n in range(len(node.members))))
+            assert node.members - log.local <= shufflers, (
                 "cards were opened before everyone had shuffled"
             )
             assert self._lots.setdefault(message.body.lot_value, entry.id) == entry.id, "a lot was used twice"
             base = next(each for each in node.lineage() if each.is_base and not each.is_epoch)
             self._recovery.dealt_from[machine].add((base.hash, node.members))
+            self.roster.on_shares(machine, node)

@@ -37,23 +37,28 @@ from p2p_selbu.protocol.messages import (
 from p2p_selbu.protocol.node import Unfounded
 
 KINDS = ("step", "play", "vote", "second", "ballot", "join", "closing", "done", "leave", "note", "repeat")
+ROSTER_KINDS = ("muster", "reply")
 GROUNDS = ("voted", "outvoted", "cheated", "left", "walked")
 DEEPEST = 3  # how far a new message may cite other new ones
 
 
 class Generator:
-    def __init__(self, known, seats, noise, *, wildness, grounds):
-        """`seats` are the cheats' secrets by member. `wildness` is the chance that a message is altered."""
-        self.known, self.seats, self.noise = known, seats, noise
+    """For one table."""
+
+    def __init__(self, known, keys, noise, *, wildness, grounds):
+        """`wildness` is the chance that a message is altered."""
+        self.known, self.keys, self.noise = known, keys, noise
         self.wildness, self.grounds = wildness, grounds
         self.charter = known.tree.root.position.charter
         self.table = known.tree.root.hash
+        self.seats = keys.seats(self.charter)
         self._routines = {}
 
     def make(self, kind, rng):
         """Entries, each after those that it cites. Equal `rng`s give ones that differ only in noise."""
         self.rng, self._made, self._depth = rng, [], 0
-        getattr(self, kind)()
+        if self.seats:
+            getattr(self, kind)()
         return self._made
 
     # Each kind of message.
@@ -73,6 +78,21 @@ class Generator:
             body = self._altered(body)
         step = Step(self.table, node.position.step, node.hash, member, pack(body))
         return self._sign(self._perhaps_altered(step, "step", "prev", "body"))
+
+    def muster(self):
+        """A muster at any base, and the seals, keys and `done`s that would follow from the newest ones."""
+        tree = self.known.tree
+        for phase in "muster", "seal", "key":
+            nodes = [each for each in tree.nodes.values() if each.position.phase == phase]
+            node = self._recent([each for each in nodes if phase != "seal" or each.position.change])
+            for member in self._authors(node.position.owing) if node and self.rng.random() < 0.7 else ():
+                body = self._perhaps_altered(self._step_body(node.position, self.seats[member]))
+                self._sign(Step(self.table, node.position.step, node.hash, member, pack(body)))
+        if tree.ends:
+            self.done()
+
+    def reply(self):
+        self._aside(self._member(), self.keys.reply(self.rng, self._base().position))
 
     def play(self):
         """Go on with a game in which only cheats are left, and say `done` if it ends."""
@@ -154,7 +174,8 @@ class Generator:
 
     def repeat(self):
         """Anybody's old entry once more, or the same words from a cheat."""
-        entry = self.rng.choice(list(self.known.entries.values()))
+        if not (entry := self.rng.choice(list(self.known.entries.values()) or [None])):
+            return
         if self.rng.random() < 0.5:
             self._made.append(entry)
         else:
@@ -234,6 +255,8 @@ class Generator:
             )
         if seat.member not in position.owing:
             return Seal()
+        if position.phase == "muster":
+            return self.keys.muster(self.rng, position)
         if position.phase in ("commit", "bid", "adjust", "play"):
             return seat.chosen(position, self.rng.choice(seat.view(position).ask.legal))
         if (key := (seat.member, position.hash)) not in self._routines:
@@ -317,7 +340,9 @@ class Generator:
                 return self._altered(value)
             case "kind", _:
                 return rng.choice(["cheated", "left", "voted", "walked", "bot"])
-            case "out" | "gone" | "without", _:
+            case "going", _:
+                return rng.choice(["stay", "retire", "bot", "friend"])
+            case "out" | "gone" | "without" | "stand_ins", _:
                 return tuple(rng.choice([self._some(members), rng.choices(range(10), k=rng.randrange(4))]))
             case "backing" | "exhibits" | "entries", _:
                 at = rng.randint(0, len(value))

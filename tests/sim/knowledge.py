@@ -1,4 +1,4 @@
-"""All that the unscripted cheats have seen or signed, and every position that it leads to, without limits."""
+"""All that the unscripted cheats have seen or signed at one table, and every position that it leads to."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -12,12 +12,13 @@ WAYS = 2  # how many sound entries for one slot are followed up
 
 
 class Knowledge:
-    def __init__(self, charter):
+    def __init__(self, origin):
+        """`origin` is the charter, or the `Founding` of a later table."""
         self.entries = {}
         self.by_kind = defaultdict(list)
         self.votes = defaultdict(dict)
         self.sound = defaultdict(list)  # by slot
-        self.tree = Tree(charter, self.entries.get)
+        self.tree = Tree(origin, self.entries.get)
 
     def learn(self, entry):
         if entry.id in self.entries:

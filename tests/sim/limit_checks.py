@@ -2,14 +2,17 @@
 
 import gc
 import signal
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import contextmanager
+from functools import lru_cache
 from types import FunctionType, MethodType, ModuleType
 
-from p2p_selbu.protocol import intake, pending
+from p2p_selbu.peer.knocks import MAX_KNOCKS, NEW_KNOCK_SECONDS
+from p2p_selbu.protocol import chain, intake, pending
 from p2p_selbu.protocol.log import MAX_ASIDES
 from p2p_selbu.protocol.messages import Ballot, Closing, Entry, Step
 from p2p_selbu.protocol.position import Position
+from p2p_selbu.protocol.request import read_request
 
 MAX_OPERATIONS = 30_000
 BACKSTOP_SECONDS = 60  # of processor time, for a whole game
@@ -27,9 +30,13 @@ class Work:
         self.operations = 0
 
     def watch(self, table):
-        tree = table.log.tree
-        for name in "entry", "node", "verdict":
-            setattr(tree, name, self._counted(getattr(tree, name)))
+        def watched(intake):
+            for name in ("entry", "node", "verdict") if intake else ():
+                setattr(intake.log.tree, name, self._counted(getattr(intake.log.tree, name)))
+            return intake
+
+        watched(table.intake)
+        table.chain._open = lambda id_, real=table.chain._open: watched(real(id_))
 
     def begin(self):
         self.operations = 0
@@ -63,18 +70,55 @@ def backstop():
         signal.signal(signal.SIGVTALRM, earlier)
 
 
-def check_limits(machine, known, cheats):
-    """`known` is every entry that was ever sent, by id, and `cheats` are members."""
-    log, find = machine.table.log, machine.table.intake.find
+class KnockLimits:
+    """In one run of one machine, strangers knock a few at a time and only so often."""
+
+    def __init__(self, now):
+        self._since = now
+        self._open, self._opened = set(), 0
+        self._passed_on = defaultdict(set)  # by key and table
+
+    def after_turn(self, machine):
+        if not (knocks := machine.peer.roster.knocks.open) and not self._open:
+            return
+        known = {player.key for each in machine.table.chain.followed for player in each.log.charter.roster}
+        strangers = knocks.keys() - known - {machine.key}
+        self._open, self._opened = strangers, self._opened + len(strangers - self._open)
+        assert len(strangers) <= MAX_KNOCKS, f"{len(strangers)} strangers knock at once"
+        allowed = MAX_KNOCKS + (machine.world.now - self._since) / NEW_KNOCK_SECONDS
+        assert self._opened <= allowed, f"{self._opened} strangers have knocked, past {allowed:.0f}"
+
+    def on_send(self, machine, frame):
+        request = _read_request(frame)
+        (frames := self._passed_on[request.key, request.table]).add(frame)
+        assert len(frames) <= 2 + 2 * (machine.world.now - self._since), "a flood of knocks was passed on"
+
+
+_read_request = lru_cache(256)(read_request)
+
+
+def check_limits(machine, known, is_honest):
+    """`known` is every entry that was ever sent."""
+    tables, remembered = machine.table.chain._tables, _ids_within(machine.table)
+    unused = len(tables) - len(machine.table.chain.followed)
+    assert unused <= chain.MAX_TABLES_AHEAD, f"{unused} tables that were never followed are kept"
+    assert not [each for each in known if each.message.table not in tables and each.id in remembered]
+    for table, each in tables.items():
+        charter = each.log.charter
+        cheats = {member for member in range(len(charter.roster)) if not is_honest(member, charter)}
+        here = {entry.id: entry for entry in known if entry.message.table == table}
+        _check_table(machine, each.log, each.find, here, cheats, remembered)
+
+
+def _check_table(machine, log, find, known, cheats, remembered):
     spare = [entry for id_, entry in known.items() if id_ not in log.kept]
     _check_held([entry for entry in spare if find(entry.id)])
-    _check_kept(log, machine.table.local, cheats)
+    _check_kept(log, log.local, cheats)
     # One cheat may pay for another's entries. An honest ballot or closing that is still held may add a few.
     budget = len(cheats) * (intake.MAX_FRUITLESS_CHECKS + len(log.charter.roster) + 1)
     theirs = [entry for entry in spare if entry.member in cheats]
     checked = sum(machine.judged[entry.message] for entry in theirs)
     assert checked <= budget, f"the cheats bought {checked} proof checks of what was not kept, past {budget}"
-    remembered = _ids_within(machine.table)
     traces = sum(entry.id in remembered and not find(entry.id) for entry in theirs)
     assert traces <= budget, f"the cheats left {traces} dropped entries in memory, past {budget}"
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from p2p_selbu.client.commands import Answer, Drop
+from p2p_selbu.client.commands import Answer, Drop, TakeSeat
 from p2p_selbu.client.notices import Answered, Waiting
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import GameAborted
@@ -46,7 +46,7 @@ class Machine:
         self.watchers = ()
         self.verdicts = bytearray()  # never synced, so a power cut may do anything to them
         self.port = 1000
-        self.peer = self.runner = self.table = self.view = None
+        self.peer = self.runner = self.table = self.view = self.autoplay = None
         self.first_member = self.charter = self.checks = None  # at the game's first table
         self.cheat = None
         self.is_auto = True  # else a person answers each `Ask`
@@ -137,6 +137,7 @@ class Machine:
             return
         checks = self.checks
         checks.on_run_end(self)
+        checks.on_boot(self)
         contents = parse(bytes(self.disk))
         del self.disk[contents.sound_bytes :]
         journal, now = Journal(self, contents), self.world.now
@@ -145,11 +146,11 @@ class Machine:
         self._journal, self._is_restored, self.judged = journal, False, Counter()
         checks.work.watch(self.table)
         patience = self.patience or 120
-        autoplay = Autoplay(is_auto=self.is_auto)
+        self.autoplay = Autoplay(is_auto=self.is_auto)
         self.peer = Peer(
             self.table,
             journal,
-            autoplay,
+            self.autoplay,
             self._see,
             patience=patience,
             votes_alone=bool(self.patience),
@@ -190,6 +191,15 @@ class Machine:
         self.stop()
         self.is_gone = True
         self.lease.release()
+        self.checks.on_exit(self)
+
+    def resume(self):
+        """After it has handed its seat to a bot."""
+        if self.peer:
+            self.world.later(1, self.resume)
+        elif not self.is_deleted:
+            self.is_gone, self.lease = False, JournalLease(self, Event.OPENED)
+            self.boot()
 
     def close(self):
         """The lease keeps the journal."""
@@ -249,14 +259,18 @@ class Machine:
 
     def command(self, command):
         refusals = []
+        if self.peer:
+            self.checks.roster.before_command(self, command)
+        if command == TakeSeat():
+            self.world.note_trouble()
         self.act(lambda peer: refusals.append(self.runner.obey(command, self.world.now)))
         return refusals[0] if refusals else None
 
-    def drop(self, *machines):
+    def drop(self, *machines, stand_in=False):
         seats = [self.table.stance.tip.position.seat(machine.member) for machine in machines]
         self.world.run(until=lambda: set(seats) <= set(self.waiting))
         for seat in seats:
-            assert self.command(Drop(seat)) is None
+            assert self.command(Drop(seat, stand_in)) is None
 
     def act(self, action):
         """An event, and then the runner's loop until it rests."""
@@ -326,8 +340,10 @@ class Machine:
 
     def _see(self, notice):
         self.notices.append(notice)
+        self.checks.on_notice(self, notice)
+        for listener in self.world.on_notice:
+            listener(self, notice)
         if isinstance(notice, GameEvent):
-            self.checks.on_event(self, notice)
             self.view = View.begin(notice) if isinstance(notice, Start) else self.view.after(notice)
         if isinstance(notice, Ask):
             assert notice == self.view.ask, "the screen is asked what its own view does not allow"

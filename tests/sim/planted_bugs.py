@@ -121,6 +121,8 @@ QUIET = {
     "idle_votes": 0,
     "scripted": (),
     "unscripted": 0,
+    "changes": (),
+    "change_faults": (),
 }
 
 

@@ -4,13 +4,18 @@ import random
 from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 
 from p2p_selbu.client.commands import Drop, Leave, Say
+from p2p_selbu.client.notices import Going
+from p2p_selbu.game.events import Out, Seated
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
 from p2p_selbu.peer.peer import StartFailed
 from tests.sim import cheats
 from tests.sim.limit_checks import backstop
+from tests.sim.random_changes import ARRIVALS, CHANGES, LOSSES, Changes
 from tests.sim.random_evening import simulate_evening
+from tests.sim.roster_generator import SPARE_KEYS
 from tests.sim.shortcuts import low_limits, one_card_rounds, shared_steps, shortcuts
 from tests.sim.unscripted import Habits, Team
 from tests.sim.world import World
@@ -19,6 +24,15 @@ FULL_DECK_EVERY = 25
 EVENING_EVERY = 10
 PATIENT = 70  # longer than all of a game's passing faults together
 FAULTS = (*["crash"] * 4, "blackout", "partition", "partition", "pair", "vanish", "leave", "chat")
+CHANGE_STEPS = ("reply", "muster", "seal", "done", "key")
+SEATED = {
+    "late": "latecomers seated",
+    "friend": "handovers to a friend",
+    "bot": "handovers to a bot",
+    "stand-in": "stand-ins",
+    "back": "returns",
+    "moved": "bots moved",
+}
 
 
 @dataclass(frozen=True)
@@ -39,10 +53,35 @@ class Plan:
     habits: Habits
     version: int
     rules: dict  # the house rules that version 1 lacks
+    changes: tuple = ()  # of roster
+    change_faults: tuple = ()  # each strikes at some step of a change
+
+    @property
+    def is_patient(self):
+        """Whether nobody votes against one who will come back."""
+        return self.patience == PATIENT and not (self.races or self.idle_votes or {*self.changes} & {*LOSSES})
 
     @classmethod
     def draw(cls, seed):
-        """Odd seeds have cheats with no script."""
+        """Odd seeds have cheats with no script. People come and go in five of six games at version 2."""
+        plan, rng = cls._with_one_roster(seed), random.Random(f"changes {seed}")
+        if plan.version == 1 or rng.random() < 1 / 6:
+            return plan
+        return replace(
+            plan,
+            people=(people := min(plan.people, 4)),
+            bots=rng.choice([0, 0, 1, 2 if people < 4 else 1]),
+            scripted=plan.scripted[: rng.choice([0, 1])],
+            rounds=rng.choice([5, 7]),
+            faults=plan.faults[: rng.randint(0, 1)],
+            idle_votes=min(plan.idle_votes, rng.choice([0, 1])),
+            habits=plan.habits.with_changes(rng),
+            changes=tuple(rng.choices(CHANGES, k=rng.randint(1, 4))),
+            change_faults=tuple(rng.choices(FAULTS[:-1], k=rng.choice([0, 1, 2, 3]))),
+        )
+
+    @classmethod
+    def _with_one_roster(cls, seed):
         rng = random.Random(f"plan {seed}")
         people, patience = rng.choice([2, 3, 3, 4, 4, 5]), rng.choice([0.5, 3, PATIENT, PATIENT])
         plan = cls(
@@ -111,11 +150,16 @@ def simulate(seed, *, habits=None, **fixed):
     seats = plan.people + plan.bots
     # A deck that is a little too small for two cards each brings knockouts into a short game.
     cards = max(4, seats if plan.rounds else 2 * (seats - plan.has_knockouts))
+    two_cards_in = None
+    if plan.changes:
+        newcomers = sum(each in ARRIVALS for each in plan.changes) + SPARE_KEYS * bool(plan.unscripted)
+        cards = max(4, seats + newcomers, 2 * (seats - plan.has_knockouts))
+        two_cards_in = 2 + seed % 3
     with ExitStack() as stack:
         stack.enter_context(backstop())
         stack.enter_context(shortcuts(None if plan.has_full_deck else cards))
         if plan.rounds:
-            stack.enter_context(one_card_rounds(plan.rounds))
+            stack.enter_context(one_card_rounds(plan.rounds, but=two_cards_in))
         if plan.unscripted:
             stack.enter_context(low_limits())
         tally = Counter(games=1)
@@ -123,11 +167,10 @@ def simulate(seed, *, habits=None, **fixed):
         stack.enter_context(shared_steps(lambda step: world.running and world.running.judged.update([step])))
         world.run(until=lambda: _is_over(world))
         world.checks.at_end()
-        if plan.patience == PATIENT and not (plan.races or plan.idle_votes or plan.unscripted > 1):
+        if plan.is_patient and plan.unscripted < 2 and not tally["cheats who came late"]:
             _check_nobody_was_lost_needlessly(world)
             if world.honest == world.machines and not tally["vanish"] and not tally["leave"]:
-                is_whole = all(each.final and not each.final.gone for each in world.machines)
-                assert is_whole or _has_failed_to_start(world, tally), "a sound game was lost"
+                assert _is_whole(world, tally) or _has_failed_to_start(world, tally), "a sound game was lost"
         return tally + _outcome(world)
 
 
@@ -148,15 +191,22 @@ def _set_up(plan, seed, tally):
     world.exits = not is_patient and rng.random() >= 0.5
     for machine in world.machines:
         machine.is_auto, machine.thinks = rng.random() < 0.5, rng.choice([0.01, 0.3])
+    if plan.changes:  # a round must last long enough for a knock to be answered
+        for machine in world.machines:
+            machine.thinks = 1 + seed % 4
     people = rng.sample(world.machines[: plan.people], plan.people)
     for machine, kind in zip(people, plan.scripted, strict=False):
         machine.cheat = kind(rng.randint(1, 2 * plan.max_cards))
     seats = plan.people + plan.bots
     messages = seats * (2 + sum(5 + cards for cards in world.charter.rules.hand_sizes(seats)))
-    if plan.unscripted:
-        Team(world, people[: plan.unscripted], plan.habits, rng, messages, tally)
+    team = plan.unscripted and Team(world, people[: plan.unscripted], plan.habits, rng, messages, tally)
+    longest = 12 if is_patient else 25
     for fault in plan.faults:
-        _plan_fault(world, rng, fault, rng.randrange(messages), 12 if is_patient else 25, tally)
+        _after_messages(world, rng.randrange(messages), partial(_strike, world, rng, fault, longest, tally))
+    for fault in plan.change_faults:
+        _plan_change_fault(world, rng, partial(_strike, world, rng, fault, longest, tally), tally)
+    if plan.changes:
+        _plan_changes(world, plan, rng, team, range(3 * seats, messages * 2 // 3), tally)
     for _ in range(plan.races):
         _plan_race(world, rng, tally)
     for _ in range(plan.idle_votes):
@@ -194,34 +244,58 @@ def _plan_idle_vote(world, rng, at_message, tally):
     _after_messages(world, at_message, cut_off)
 
 
-def _plan_fault(world, rng, fault, at_message, longest, tally):
-    seats = [machine for machine in world.machines if machine.member is not None]
-    victim, seconds = rng.choice(world.machines), rng.uniform(0.05, longest)
-    group = rng.sample(seats, rng.randint(1, len(seats) - 1))
-    fuses = [rng.randrange(12) for _ in world.machines]
+def _plan_changes(world, plan, rng, team, moments, tally):
+    changes = Changes(world, rng, plan.patience, tally, is_hasty=plan.patience < PATIENT)
 
-    def strike():
-        tally[fault] += 1
-        match fault:
-            case "crash":
-                victim.crash_after(fuses[0], down_for=seconds)
-            case "blackout":
-                for machine, fuse in zip(world.machines, fuses, strict=True):
-                    machine.crash_after(fuse, down_for=seconds * (1 + fuse) / 12)
-            case "partition":
-                world.isolate(*group)
-                world.later(seconds, world.heal)
-            case "pair":
-                world.block(group[:1], [victim])
-                world.later(seconds, world.heal)
-            case "vanish":
-                victim.vanish()
-            case "leave":
-                victim.command(Leave())
-            case "chat":
-                victim.command(Say("god jul"))
+    def recruit(machine):
+        if team and rng.random() < 0.2:
+            tally["cheats who came late"] += 1
+            team.recruit(machine)
 
-    _after_messages(world, at_message, strike)
+    changes.on_arrival, at = recruit, rng.choice(moments)
+    for change in plan.changes:
+        at = rng.choice([at, rng.choice(moments)])
+        _after_messages(world, moments[-1] if change == "watcher" else at, getattr(changes, change))
+
+
+def _plan_change_fault(world, rng, strike, tally):
+    """It strikes while the message is being sent, and half of the time at its author."""
+    kind, skips = rng.choice(CHANGE_STEPS), rng.choice([0, 0, 1, 2, 4])
+
+    def on_signed(message):
+        nonlocal skips
+        if message.kind == kind and world.checks.is_of_a_change(message) and (skips := skips - 1) < 0:
+            world.on_signed.remove(on_signed)
+            tally[f"faults at a change's {kind}"] += 1
+            strike(rng.choice([message.author, None]), longest_fuse=4)
+
+    world.on_signed.append(on_signed)
+
+
+def _strike(world, rng, fault, longest, tally, victim=None, *, longest_fuse=12):
+    machines = world.machines
+    seats = [machine for machine in machines if machine.member is not None or machine.asks] or machines
+    group = [victim] if victim else rng.sample(seats, rng.randint(1, max(1, len(seats) - 1)))
+    victim, seconds = victim or rng.choice(machines), rng.uniform(0.05, longest)
+    tally[fault] += 1
+    match fault:
+        case "crash":
+            victim.crash_after(rng.randrange(longest_fuse), down_for=seconds)
+        case "blackout":
+            for machine in machines:
+                machine.crash_after(rng.randrange(longest_fuse), down_for=seconds * rng.uniform(0.1, 1))
+        case "partition":
+            world.isolate(*group)
+            world.later(seconds, world.heal)
+        case "pair":
+            world.block([rng.choice(seats)], [victim])
+            world.later(seconds, world.heal)
+        case "vanish":
+            world.later(0, victim.vanish)
+        case "leave":
+            world.later(0, lambda: victim.command(Leave()))
+        case "chat":
+            victim.command(Say("god jul"))
 
 
 def _plan_race(world, rng, tally):
@@ -235,7 +309,7 @@ def _plan_race(world, rng, tally):
         nonlocal skips
         if message.kind == kind and (skips := skips - 1) == -1:
             tally["race"] += 1
-            world.isolate(world.machines[world.charter.person(message.member)])
+            world.isolate(*filter(None, [message.author]))
             world.hold(lambda message, to: to is slow and message.kind in ("vote", "ballot"))
             world.later(30, world.heal)
             world.later(30, world.release)
@@ -252,7 +326,7 @@ def _is_over(world):
     or if those seats went on by a minority's vote, which it cannot tell from a cheat's."""
     seated = [machine for machine in world.honest if not machine.table or machine.table.stance.active]
     finished = (machine for machine in world.honest if machine.final and machine.peer)
-    is_followed = any(each.member in each.final.members and not each.final.disputed for each in finished)
+    is_followed = any(each.is_in(each.final) and not _is_disputed(each.final) for each in finished)
     must_end = world.honest if is_followed and not world.exits else seated
     return all(machine.is_through or _hears_only_cheats(world, machine) for machine in must_end)
 
@@ -261,8 +335,20 @@ def _hears_only_cheats(world, machine):
     """Whether it has no seat, and is linked to cheats alone. They can show it what they like."""
     if not machine.peer or machine.table.stance.active:
         return False
-    linked = machine.peer.mesh.linked
-    return bool(linked) and linked <= {each.member for each in world.machines if each.cheat}
+    linked = {each.key for each in machine.peer.mesh.neighbours if each.person is not None}
+    return bool(linked) and linked <= {each.key for each in world.machines if each.cheat}
+
+
+def _is_disputed(final):
+    return any(node.disputed for node in final.history())
+
+
+def _is_whole(world, tally):
+    """Whether all who stayed saw the end, and only a newcomer who vanished has cost a vote."""
+    finals = [each.final for each in world.machines if each.final]
+    has_given_up = (each.last(Going) or each.is_late for each in world.machines if not each.final)
+    votes = max((sum(node.is_epoch for node in final.history()) for final in finals), default=0)
+    return all(has_given_up) and votes <= tally["newcomers who vanished"]
 
 
 def _has_failed_to_start(world, tally):
@@ -270,7 +356,7 @@ def _has_failed_to_start(world, tally):
 
     No seat waits at that step, since the real program goes back to a lobby.
     """
-    seats = [machine for machine in world.machines if machine.member is not None]
+    seats = [machine for machine in world.machines if machine.first_member is not None]
     return (
         any(tally[fault] for fault in ("crash", "blackout", "partition", "pair"))
         and all(isinstance(each.called_off, StartFailed) for each in seats)
@@ -281,20 +367,43 @@ def _has_failed_to_start(world, tally):
 
 def _check_nobody_was_lost_needlessly(world):
     stayed = [machine for machine in world.honest if machine.final and not machine.is_gone]
-    seated = [machine for machine in stayed if machine.member in machine.final.members]
+    seated = [machine for machine in stayed if machine.is_in(machine.final)]
     for machine in stayed:
-        assert machine.member not in machine.final.gone, f"{machine} did nothing wrong, and gave up its seat"
+        assert not _was_put_out(machine, machine.final), f"{machine} did nothing wrong, and gave up its seat"
     for machine in seated:
-        lost = [other for other in stayed if other.member in machine.final.gone]
+        lost = [other for other in stayed if _was_put_out(other, machine.final)]
         assert not lost, f"{lost} did nothing wrong, and came back in time"
         # A watcher that is cut off with a usurper cannot know better than to follow it.
-        is_one_game = all(other.final.hash == machine.final.hash or other.final.disputed for other in stayed)
-        assert is_one_game or machine.final.disputed, "a watcher saw another game"
+        is_one_game = all(other.final.hash == machine.final.hash or _is_disputed(other.final) for other in stayed)
+        assert is_one_game or _is_disputed(machine.final), "a watcher saw another game"
+
+
+def _was_put_out(machine, final):
+    return any(machine.member_at(node) in node.gone - node.parent.gone for node in final.history() if node.is_epoch)
+
+
+def _changes(finals):
+    """How many of each kind took effect."""
+    tally = Counter()
+    roots = {node.hash: node for final in finals for node in final.history() if node.founded_by}
+    for root in roots.values():
+        end = root.founded_by
+        kinds = [SEATED[each.how] for each in root.events if isinstance(each, Seated)]
+        kinds += ["retirements" for each in root.events if isinstance(each, Out)]
+        tally.update(kinds)
+        tally["changes of roster"] += 1
+        tally["musters with several changes"] += len(kinds) - kinds.count("bots moved") > 1
+        tally["stand-ins without a majority"] += "stand-ins" in kinds and bool(end.disputed)
+        tally["held seats saved"] += len((root.members - end.members).intersection(end.position.held))
+        tally["knocked-out owners who left"] += len(root.gone - end.gone - end.members)
+    tally["games with a change of roster"] = int(bool(roots))
+    return tally
 
 
 def _outcome(world):
     finals = {machine.final.hash: machine.final for machine in world.honest if machine.final}
-    tally = Counter(out.why for final in finals.values() for out in final.position.game.out)
+    tally = Counter(out.why for final in finals.values() for out in final.position.game.out if not out.is_retired)
+    tally += _changes(finals.values())
     tally[f"version {world.charter.version}"] = 1
     tally["forehead rounds"] = len({m.entry.message.prev for m in world.checks.signed if m.kind == "open"})
     tally["split"] = int(len(finals) > 1)

@@ -19,23 +19,27 @@ class RecoveryChecks:
             self._seated[machine] = stance
             if before and before.base is not stance.base:
                 self.check_rounds(machine, [stance.base])
-        elif before and before.active <= stance.base.gone and not machine.table.has_left:
-            self._check_going_out(machine, before)
+        elif before and not machine.table.has_left:
+            table = before.base.position.table
+            last = next(node for node in reversed(stance.base.history()) if node.position.table == table)
+            if before.active <= last.gone:
+                log = next(each.log for each in machine.table.chain.followed if each.log.table == table)
+                self._check_going_out(machine, log, before)
 
     def check_rounds(self, machine, nodes):
         """Some node must have each round that the machine played on from with someone who is in it."""
 
         def has_all(node):
             settled = {base for base, players in self.dealt_from[machine] if players & node.members}
-            return settled <= {each.hash for each in node.lineage()}
+            return settled <= {each.hash for each in node.history()}
 
         assert any(map(has_all, nodes)), (
             f"a sealed round that member {machine.member} played on from was undone"
         )
 
-    def _check_going_out(self, machine, before):
+    def _check_going_out(self, machine, log, before):
         """Some epoch in its log must justify it."""
-        log, member = machine.table.log, min(before.active)
+        member = min(before.active)
         ballots = (entry for entry in log.entries if isinstance(entry.aside, Ballot))
         backers = {e.member for e in ballots if member in e.aside.out and e.member not in e.aside.out}
         epochs = [node for node in log.tree.bases if node.is_epoch and member in node.gone - node.parent.gone]
@@ -48,7 +52,8 @@ class RecoveryChecks:
                 if age <= len(backers) + SLACK:
                     fresh.append(epoch)
                 else:
-                    whose = "honest" if any(self._is_honest(each.member) for each in votes) else "cheats'"
+                    is_honest = any(self._is_honest(each.member, log.charter) for each in votes)
+                    whose = "honest" if is_honest else "cheats'"
                     stale.append(f"{whose} votes of age {age}")
         assert fresh, f"member {member} went out on stale votes: {stale}, with {len(backers)} ballots"
         self.check_rounds(machine, fresh)

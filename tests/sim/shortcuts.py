@@ -7,15 +7,15 @@ from unittest.mock import patch
 from p2p_selbu.crypto.deck import fresh_deck
 from p2p_selbu.game import rules, state
 from p2p_selbu.game.cards import DECK
-from p2p_selbu.protocol import intake, log, messages, pending, position, referee, steps
-from p2p_selbu.protocol.messages import Closing, Naming, Vote, Whereabouts
+from p2p_selbu.protocol import intake, log, messages, pending, position, referee, request, steps
+from p2p_selbu.protocol.messages import Closing, Naming, Reply, Vote, Whereabouts
 
 
 @contextmanager
 def shortcuts(cards=None):
     """Peers share their verdicts on identical bytes. With `cards`, they play with that many of the 52."""
     with ExitStack() as stack:
-        for module, name in (referee, "check_shuffle"), (messages, "is_signed"):
+        for module, name in (referee, "check_shuffle"), (messages, "is_signed"), (request, "is_signed"):
             stack.enter_context(patch.object(module, name, lru_cache(1024)(getattr(module, name))))
         if cards:
             numbers = sorted(13 * (n % 3) + n // 3 for n in range(cards))
@@ -53,16 +53,17 @@ def shared_steps(on_judged):
         yield
 
 
-def one_card_rounds(rounds):
-    """A game that is long in rounds and short in messages."""
-    return patch.object(rules.HouseRules, "hand_sizes", lambda self, seats: (1,) * rounds)
+def one_card_rounds(rounds, *, but=None):
+    """A game that is long in rounds and short in messages. The round `but` has two cards."""
+    sizes = tuple(1 + (number == but) for number in range(1, rounds + 1))
+    return patch.object(rules.HouseRules, "hand_sizes", lambda self, seats: sizes)
 
 
 @contextmanager
 def low_limits():
     """Limits that a short flood reaches, and that honest seats in a short game do not."""
     with (
-        patch.dict(log.MAX_ASIDES, {Vote: 100, Closing: 100, Whereabouts: 30, Naming: 10}),
+        patch.dict(log.MAX_ASIDES, {Vote: 100, Closing: 100, Whereabouts: 30, Naming: 10, Reply: 40}),
         patch.object(intake, "MAX_SIDELINE_BYTES", 96 * 1024),
         patch.object(intake, "MAX_FRUITLESS_CHECKS", 32),
         patch.object(pending, "MAX_HELD", 32),

@@ -1,21 +1,24 @@
 """Cheats with no script, who share their keys and all that they see.
 
 Each runs a real peer, so that the game goes on. Beside it they sign whatever `generator` makes, and send it
-to any of the other peers, at once or much later, singly or as a flood.
+to any of the other peers, at once or much later, singly or as a flood. Their peers may also lie in a muster,
+and keep their part in a change of roster from some of the others.
 """
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
-from p2p_selbu.protocol.messages import Ballot, Done, Leave, entry_id
-from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
+from p2p_selbu.protocol.messages import Ballot, Done, Leave, Step, entry_id
+from p2p_selbu.protocol.tree import Founding
 from tests.sim.cheats import Cheat
-from tests.sim.generator import GROUNDS, KINDS, Generator
+from tests.sim.generator import GROUNDS, KINDS, ROSTER_KINDS, Generator
 from tests.sim.knowledge import Knowledge
+from tests.sim.roster_generator import FRAME_KINDS, Keys
 
 LONGEST_FLOOD = 450
+MOST_TABLES = 24  # that they found for themselves
 FRAMES_PER_LINK = 90  # then they dial again, for a fresh allowance
 
 
@@ -31,6 +34,9 @@ class Habits:
     quiet: float  # the part of the game that passes before they send anything
     withholds: float
     ignores_own: bool  # their peers play on as if they had signed no ballot, leave or `done`
+    lies: float = 0  # the chance that a muster of their peers' is a made-up one
+    doubles: float = 0  # and that one neighbour is then shown another
+    delays: float = 0  # that a muster, its seal, a `done` or a key reaches some of the others late
 
     @classmethod
     def draw(cls, rng):
@@ -45,6 +51,17 @@ class Habits:
             ignores_own=rng.random() < 0.7,
         )
 
+    def with_changes(self, rng):
+        """For a game in which people come and go. In half of them the cheats try nothing else."""
+        kinds = (*ROSTER_KINDS, *FRAME_KINDS, "done", "play")
+        return replace(
+            self,
+            kinds=(*self.kinds * rng.randrange(2), *rng.sample(kinds, rng.choice([1, 2, 3, len(kinds)]))),
+            lies=rng.choice([0, 0.2, 0.6]),
+            doubles=rng.choice([0, 0, 0.5]),
+            delays=rng.choice([0, 0.1, 0.5]),
+        )
+
 
 class Unscripted(Cheat):
     may_break = True
@@ -54,6 +71,7 @@ class Unscripted(Cheat):
         self.team = team
 
     def fit(self, machine):
+        super().fit(machine)
         chain = machine.table.chain
         receive = chain.receive
 
@@ -64,24 +82,32 @@ class Unscripted(Cheat):
         chain.receive = receive_unless_ignored
 
     def sift(self, table, entry):
+        habits, rng, position = self.team.habits, self.team.rng, table.stance.tip.position
+        is_muster = entry and isinstance(entry.message, Step) and position.phase == "muster"
+        if is_muster and not self.machine.peer.turns.is_held and rng.random() < habits.lies:
+            seat, self.has_struck = table.seats[entry.member], True
+            entry, other = (seat.sign_step(position, self.team.keys.muster(rng, position)) for _ in range(2))
+            if rng.random() < habits.doubles:
+                self.show_some(other)
         if entry:
             self.team.ignored.discard(entry.id)
         return entry
+
+    def delay(self, message, to):
+        return self.team.delays.get((message.entry and message.entry.id, to), 0)
 
 
 class Team:
     def __init__(self, world, machines, habits, rng, messages, tally):
         """`messages` is about how many the game would have without them."""
-        self.world, self.machines, self.habits, self.rng = world, machines, habits, rng
-        self.known = Knowledge(world.charter)
+        self.world, self.machines, self.habits, self.rng = world, [], habits, rng
+        self.keys = Keys(rng, world.checks.requests)
         self.ignored = set()
+        self.delays = {}  # by entry and machine
+        world.checks.cheat_keys = self.keys.seeds
         self._tally = tally
-        seats = {
-            member: SeatSigner(each.seed if member == each.member else bot_seed(each.seed, member), member)
-            for each in machines
-            for member in sorted(world.charter.run_by([each.member]))
-        }
-        self._generator = Generator(self.known, seats, rng, wildness=habits.wildness, grounds=habits.grounds)
+        self._generators = {}  # by table
+        self._table = world.charter.id  # where an honest seat last spoke
         self._withheld = []
         self._seen = 0
         self._first = int(habits.quiet * messages)
@@ -91,14 +117,40 @@ class Team:
         self._moves += [(rng.randint(self._first, last), times) for times in habits.floods]
         self._moves.sort(reverse=True)
         for machine in machines:
-            machine.cheat = Unscripted(self)
+            self.recruit(machine)
         world.on_signed.append(self._see)
+
+    def recruit(self, machine):
+        self.machines.append(machine)
+        self.keys.seeds[machine.key], machine.cheat = machine.seed, Unscripted(self)
+
+    def _generator(self, table):
+        if table not in self._generators:
+            known, habits = Knowledge(self.world.checks.origins[table]), self.habits
+            self._generators[table] = Generator(
+                known, self.keys, self.rng, wildness=habits.wildness, grounds=habits.grounds
+            )
+        return self._generators[table]
+
+    def _learn(self, entry):
+        """Whether it is new. They can sign at a table as soon as its id can be worked out."""
+        known = self._generator(entry.message.table).known
+        is_new = entry.id not in known.entries
+        known.learn(entry)
+        for table, end in known.tree.ends.items() if len(self._generators) < MOST_TABLES else ():
+            self.world.checks.origins.setdefault(table, Founding(known.tree, end))
+            self._generator(table)
+        return is_new
 
     def _see(self, message):
         """They read the whole network, so they see a message before those do whom it is for."""
-        if message.entry.id in self.known.entries:
+        if not self._learn(message.entry):
             return
-        self.known.learn(message.entry)
+        if message.author in self.world.honest:
+            self._table = message.entry.message.table
+        elif message.kind in ("muster", "key", "done") or self.world.checks.is_of_a_change(message):
+            for target in self._targets() if self.habits.delays > self.rng.random() else ():
+                self.delays[message.entry.id, target] = self.rng.choice([1, 10, 62, 65, 75, 140])
         self._seen += 1
         if self._moves and self._moves[-1][0] <= self._seen:
             self.world.later(0, self._move)
@@ -108,45 +160,56 @@ class Team:
     def _move(self):
         rng = self.rng
         while self._moves and self._moves[-1][0] <= self._seen:
-            entries = self._make(self._moves.pop()[1])
-            for entry in entries:
-                is_new = entry.id not in self.known.entries
-                if is_new and self.habits.ignores_own and isinstance(entry.aside, Ballot | Leave | Done):
-                    self.ignored.add(entry.id)
-                self.known.learn(entry)
+            frames = self._make(self._moves.pop()[1])
             if rng.random() < 0.2:
-                rng.shuffle(entries)
+                rng.shuffle(frames)
             if rng.random() < self.habits.withholds:
-                cut = rng.choice([0, rng.randint(0, len(entries))])
-                self._withheld.append(entries[cut:])
-                entries = entries[:cut]
-            self._send_soon(entries)
+                cut = rng.choice([0, rng.randint(0, len(frames))])
+                self._withheld.append(frames[cut:])
+                frames = frames[:cut]
+            self._send_soon(frames)
             if rng.random() < 0.02:
                 self.world.block(self.machines, self._targets())
                 self.world.later(rng.uniform(0, 12), self.world.heal)
 
     def _make(self, times):
-        """A flood is one move made many times, so it needs a move that comes out differently each time."""
+        """Frames. A flood is one move made many times, so it needs one that comes out differently each time."""
+        rng, generator = self.rng, self._generator(self._table)
+        if len(tables := list(self._generators.values())) > 1:
+            generator = rng.choice([generator, generator, generator, tables[-1], rng.choice(tables)])
         for _ in range(20):
-            kind, shape = self.rng.choice(self.habits.kinds), self.rng.random()
-            make = partial(self._generator.make, kind)
+            kind, shape = rng.choice(self.habits.kinds), rng.random()
+            if kind in FRAME_KINDS:
+                return [self._frame(kind, generator.known, random.Random(shape)) for _ in range(times)]
+            make = partial(generator.make, kind)
             if times == 1 or make(random.Random(shape)) != make(random.Random(shape)):
                 break
         made = (entry for _ in range(times) for entry in make(random.Random(shape)))
-        return list({entry.id: entry for entry in islice(made, LONGEST_FLOOD)}.values())
+        entries = {entry.id: entry for entry in islice(made, LONGEST_FLOOD)}.values()
+        for entry in entries:
+            is_new = self._learn(entry)
+            if is_new and self.habits.ignores_own and isinstance(entry.aside, Ballot | Leave | Done):
+                self.ignored.add(entry.id)
+        return [entry.blob for entry in entries]
+
+    def _frame(self, kind, known, rng):
+        position = next(reversed(known.tree.nodes.values())).position
+        if kind == "knock":
+            return self.keys.knock(rng, position)
+        return self.keys.stray(rng, position, list(known.entries.values()))
 
     def _targets(self):
         honest = self.world.honest
         return self.rng.sample(honest, self.rng.choice([1, self.rng.randint(1, len(honest))]))
 
-    def _send_soon(self, entries):
-        for target in self._targets() if entries else ():
+    def _send_soon(self, frames):
+        for target in self._targets() if frames else ():
             delay = self.rng.choice([0, self.rng.uniform(0, 4 * self.world.latency)])
-            self.world.later(delay, lambda target=target: self._send(entries, target))
+            self.world.later(delay, lambda target=target: self._send(frames, target))
 
-    def _send(self, entries, target):
+    def _send(self, frames, target):
         sender = self.rng.choice(self.machines)
         sender.cheat.has_struck = True
-        self._tally["unscripted messages"] += len(entries)
-        for at in range(0, len(entries), FRAMES_PER_LINK):
-            self.world.call(sender, target, [entry.blob for entry in entries[at : at + FRAMES_PER_LINK]])
+        self._tally["unscripted messages"] += len(frames)
+        for at in range(0, len(frames), FRAMES_PER_LINK):
+            self.world.call(sender, target, frames[at : at + FRAMES_PER_LINK])

@@ -71,7 +71,8 @@ class World:
         self.unruly = 0.0  # the chance that a message is doubled, or overtaken by later ones
         self.exits = False  # whether a peer exits after the game, or stays for ever
         self.blocked = set()
-        self.on_signed = []
+        self.on_signed, self.on_notice = [], []
+        self._troubled_at = 0.0
         self.running = None  # the machine whose turn it is
         self._queue, self._numbers = [], count()
         self._links = {}
@@ -132,6 +133,13 @@ class World:
         self.run(until=lambda: all(machine.is_through for machine in machines))
         self.checks.at_end()
 
+    def note_trouble(self):
+        self._troubled_at = self.now
+
+    def is_calm(self, seconds):
+        """Whether the network, the machines and the roster have been left alone for so long."""
+        return not (self.blocked or self._holds) and self.now - self._troubled_at > seconds
+
     def block(self, group, other_group):
         for pair in (frozenset((one, other)) for one in group for other in other_group if one is not other):
             self.blocked.add(pair)
@@ -145,6 +153,7 @@ class World:
         return frozenset((one, other)) in self.blocked
 
     def heal(self):
+        self.note_trouble()
         self.blocked.clear()
         for ends in self._links.values():
             for end in ends:
@@ -159,6 +168,7 @@ class World:
         self._holds.append(wanted)
 
     def release(self):
+        self.note_trouble()
         held, self._holds, self._held = self._held, [], []
         for end, frame in held:
             self.carry(end, frame)
@@ -178,6 +188,7 @@ class World:
 
     def cut(self, machine, *, silently):
         """The machine has stopped. After a power cut its peers are told nothing."""
+        self.note_trouble()
         for ends in self._links.values():
             for end in ends:
                 if end.machine is machine and end.is_open:
@@ -200,6 +211,8 @@ class World:
         delays = [end.arrives - self.now]
         if is_message and self.rng.random() < self.unruly:
             delays = [*delays[: self.rng.randrange(2)], delays[0] + self.rng.uniform(0, 0.5)]
+        if is_message and (cheat := end.machine.cheat):
+            delays[0] += cheat.delay(end.machine.checks.read(frame), end.far.machine)
         for delay in delays:
             # Rounding must not let a frame overtake the one before it.
             self.later(delay, lambda: self._deliver(end.far, frame))
