@@ -63,16 +63,8 @@ class Admission:
             me, Reply(earlier.number + 1 if earlier else 0, subject, self._unsigned.pop(subject))
         )
 
-    def carry_over(self) -> None:
-        """A reply dies with its table, so a yes to someone who still waits is signed again at the next."""
-        before = self._table.chain.followed[-2].log
-        me = before.charter.person_with(self._table.signer.public)
-        for knock in self._knocks.newcomers if me is not None else ():
-            reply = before.replies.get(knock.request.subject, {}).get(me or 0)
-            if reply and reply.answer == "admit":
-                self._unsigned.setdefault(knock.request.subject, "admit")
-
     def requests(self) -> tuple[bytes, ...]:
+        self._carry_over()
         position = self._table.stance.base.position
         return tuple(
             knock.frame
@@ -84,16 +76,19 @@ class Admission:
     def stand_ins(self) -> tuple[int, ...]:
         charter, position = self._table.charter, self._table.stance.base.position
         lost = sorted(charter.people(position.voted_out) - position.members)
+        # The evidence against one who was voted out may have come since.
+        lost = [each for each in lost if not any(map(self._table.log.has_cheated, charter.run_by([each])))]
         return tuple(person for person in lost if self._agrees(charter.roster[person].key, "stand-in"))
 
     def look(self, now: float) -> None:
         """Forget those who are seated, refused or gone, and tell the screen."""
         table, position = self._table, self._table.stance.base.position
+        self._carry_over()
         for key, knock in list(self._knocks.open.items()):
             is_newcomer = roster.may_ask(position, key)
             refusers = [table.charter.names[each] for each in self._knocks.refusers(knock.request)]
             if key == table.signer.public:
-                continue  # `SeatWishes` says when we stop asking
+                continue  # `OwnSeat` says when we stop asking
             if is_newcomer and refusers:
                 self._emit(Status("roster.refused", (("name", knock.name), ("names", refusers))))
             elif now - knock.at > FORGET_SECONDS:
@@ -101,19 +96,37 @@ class Admission:
                     self._emit(Status("roster.knock-gone", (("name", knock.name),)))
             elif is_newcomer or roster.held_for(position, key) is not None:
                 continue
-            del self._knocks.open[key]
+            self._knocks.forget(key)
         if (knocks := Knocks(tuple(map(self._shown, self._knocks.newcomers)))) != self._told:
             self._told = knocks
             self._emit(knocks)
 
+    def _carry_over(self) -> None:
+        """A reply dies with its table, so our answer to someone who still waits is signed again."""
+        for knock in self._knocks.newcomers if self._table.stance.active else ():
+            subject = knock.request.subject
+            if not self._own_answer(subject) and (answer := self._earlier_answer(knock)):
+                self._unsigned[subject] = answer
+
+    def _earlier_answer(self, knock: HeardKnock) -> Answer | None:
+        """At the tables since the knock's key last had a seat. A yes is good for one seat."""
+        for log in (each.log for each in reversed(self._table.chain.followed)):
+            me = log.charter.person_with(self._table.signer.public)
+            if me is not None and (reply := log.replies.get(knock.request.subject, {}).get(me)):
+                return reply.answer
+            if log.charter.person_with(knock.request.key) in log.tree.root.members:
+                break
+        return None
+
     def _shown(self, knock: HeardKnock) -> Knock:
         table, subject = self._table, knock.request.subject
-        answers, whereabouts = self._answers(subject), table.whereabouts
+        answers, whereabouts, own = self._answers(subject), table.whereabouts, self._own_answer(subject)
+        if own and table.me is not None:
+            answers[table.me] = own
         silent = self._people().difference(answers)
         present = {
             each for each in silent if each not in whereabouts or BOT not in whereabouts[each].addresses
         }
-        own = self._own_answer(subject)
         return Knock(
             knock.name,
             tuple(table.charter.names[each] for each in sorted(present if present or answers else silent)),

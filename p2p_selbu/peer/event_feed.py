@@ -46,7 +46,7 @@ class EventFeed:
             spoken = (log.slots.get((member, tip.hash)) for member in tip.position.owing)
             sound = [entry for entry in spoken if entry and not isinstance(log.tree.verdict(entry), str)]
             self._tell_events(tip, [Committed(tip.position.seat(entry.member)) for entry in sound])
-        if log.namings and tip.position.game:
+        if log.namings and tip.position.game and tip.position.table == log.table:
             self._tell_sjobaeps(tip)
         if tip.position.game and tip.position.phase != "over":
             self._tell_bots(tip)

@@ -80,6 +80,9 @@ class KnockChannel:
             self._keep(request, frame, now)
         return is_news
 
+    def forget(self, key: bytes) -> None:
+        self.open.pop(key, None)
+
     def refusers(self, request: Request) -> list[int]:
         replies, remaining = self._table.log.replies.get(request.subject, {}), self._table.stance.remaining
         return sorted(

@@ -36,8 +36,8 @@ class LogSync:
         self._next_batch = 0.0
         send(frames.encode(Have(self._next_ids(0))))
 
-    def trust(self, asked: dict[bytes, float]) -> None:
-        """The other end has been given a seat."""
+    def trust(self, asked: dict[bytes, float] | None) -> None:
+        """The other end has been given a seat. With None, it has given its seat away."""
         self._asked = asked
 
     @property

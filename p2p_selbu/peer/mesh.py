@@ -42,6 +42,7 @@ class Neighbour:
     key: bytes
     person: int | None  # None for a spectator
     sync: LogSync
+    is_dialed: bool = False
     heartbeat: Heartbeat = field(default_factory=lambda: Heartbeat((), (), (), 0))
     told: tuple[object, ...] = ()
     next_heartbeat: float = 0
@@ -74,7 +75,7 @@ class Mesh:
                 self.detach(earlier[0])
             self._heard[person] = now
         sync = LogSync(self._chain, wire.send, self._asked if is_dialed or person is not None else None)
-        self.neighbours.append(neighbour := Neighbour(wire, key, person, sync))
+        self.neighbours.append(neighbour := Neighbour(wire, key, person, sync, is_dialed))
         return neighbour
 
     def follow_roster(self) -> None:
@@ -83,8 +84,7 @@ class Mesh:
         self._heard = {person: at for person, at in self._heard.items() if person in self._others}
         for neighbour in self.neighbours:
             neighbour.person = self.person_with(neighbour.key)
-            if neighbour.person is not None:
-                neighbour.sync.trust(self._asked)
+            neighbour.sync.trust(self._asked if neighbour.is_dialed or neighbour.person is not None else None)
 
     def detach(self, neighbour: Neighbour) -> None:
         if neighbour in self.neighbours:

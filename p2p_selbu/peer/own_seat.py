@@ -10,6 +10,7 @@ from p2p_selbu.errors import CommandRefused
 from p2p_selbu.peer.knocks import HeardKnock, KnockChannel
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.protocol import roster
+from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 
 WITNESS_SECONDS = 15  # how long one who has gone waits to hear that another player knows it
@@ -25,8 +26,8 @@ class OwnSeat:
     ) -> None:
         self.going = Going(None)
         self.friend: HeardKnock | None = None
+        self.left_at: Node | None = None  # our person is told nothing past this
         self.has_gone = False  # and may exit
-        self.is_needed_again = False  # whether the journal must outlive that
         self.was_refused = False
         self._table = table
         self._mesh = mesh
@@ -37,6 +38,12 @@ class OwnSeat:
         self._outcome: Outcome | None = None
         self._gone_by = math.inf
         self._told = SeatHeld(None)
+
+    @property
+    def is_needed_again(self) -> bool:
+        """Whether the journal must outlive this run: a bot holds the seat, or the others may wait for us."""
+        is_held = roster.held_for(self._table.stance.base.position, self._table.signer.public) is not None
+        return is_held or not self._is_known()
 
     def ask(self) -> None:
         """For a new seat, unless we turn out to have one."""
@@ -76,16 +83,18 @@ class OwnSeat:
     def after_change(self, *, was_away: bool) -> None:
         """We are at a new table. One who was only silent must ask for the seat back themselves."""
         table, key = self._table, self._table.signer.public
-        root, end = table.log.tree.root.position, table.log.tree.root.founded_by
+        root, end = table.log.tree.root, table.log.tree.root.founded_by
         assert end is not None
         was = end.position.charter.person_with(key)
         if root.members & table.local:
             self._is_asking, self.was_refused, self._outcome = False, False, None
-        elif was is not None and root.held.get(was) == key:
+        elif was is not None and root.position.held.get(was) == key:
             self._outcome = "bot" if self.going.how else None
-            self._is_asking |= was_away
+            # One who handed over, and is no longer going, has changed their mind too late for the muster.
+            self._is_asking |= was_away or was in end.members
         elif was in end.position.charter.people(end.members):
             self._outcome = "retired" if table.me is not None else "friend"
+        self.left_at = (self.left_at or root) if self._outcome else None
 
     def look(self, now: float) -> None:
         table, position = self._table, self._table.stance.base.position
@@ -96,7 +105,8 @@ class OwnSeat:
             self._emit(Status("roster.friend-gone", (("name", self.friend.name),)))
             self.take_seat()
         elif self.going.how and not table.stance.active and not table.log.tree.ends:
-            self._outcome = "retired"  # put out, or knocked out, in the round that we were finishing
+            # Put out, or knocked out, in the round that we were finishing.
+            self._outcome, self.left_at = "retired", table.stance.base
         member = table.me if table.kept_for_us else roster.held_for(position, table.signer.public)
         self._knock(now, is_held=member is not None)
         held = SeatHeld(None) if member is None else SeatHeld(position.seat(member), self._is_asking)
@@ -115,7 +125,7 @@ class OwnSeat:
             elif self._told.seat is not None and not table.stance.active:
                 self._is_asking = False  # the bot that held our seat is out
         if not self._is_asking or table.stance.active or not table.stance.base.is_base:
-            knocks.open.pop(key, None)
+            knocks.forget(key)
         elif (
             self._mesh.linked
             and (key in knocks.open or self._mesh.is_caught_up)
@@ -124,11 +134,18 @@ class OwnSeat:
             self._mesh.gossip(frame, None)
 
     def _depart(self, outcome: Outcome, now: float) -> None:
-        """Our seal ended the table. If nobody else has it, they will wait for us, so the journal stays."""
         self._gone_by = min(self._gone_by, now + WITNESS_SECONDS)
-        log, end = self._table.chain.followed[-2:][0].log, self._table.log.tree.root.founded_by
-        others = end.members - log.local if end else frozenset()
-        is_known = end is None or not others or not others.isdisjoint(log.done[end])
-        if not self.has_gone and (is_known or now >= self._gone_by):
-            self.has_gone, self.is_needed_again = True, outcome == "bot" or not is_known
+        if not self.has_gone and (self._is_known() or now >= self._gone_by):
+            self.has_gone = True
             self._emit(Status(f"roster.goodbye-{outcome}"))
+
+    def _is_known(self) -> bool:
+        """Whether someone who plays at the next table has said `done` at ours, or has spoken there."""
+        root, chain = self.left_at, self._table.chain
+        if root is None or (end := root.founded_by) is None:
+            return True  # we have not gone by a muster
+        log = next(each.log for each in chain.followed if each.log.table == end.position.table)
+        spoken = {log.charter.roster[person].key for person in log.charter.people(log.done[end])}
+        spoken |= chain.signers_from(root.hash)
+        charter = root.position.charter
+        return any(charter.roster[person].key in spoken for person in charter.people(root.members))

@@ -1,11 +1,9 @@
 """One process at a started table, without I/O: table, journal, mesh and screen, tied together.
 
-`PeerRunner` says when each part is called. Whatever we sign takes one path, in `_send`: into the
-journal, onto the disk, and only then out on the links.
+`PeerRunner` says when each part is called.
 """
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from p2p_selbu.client.commands import (
     Admit,
@@ -24,27 +22,26 @@ from p2p_selbu.client.commands import (
 )
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Status
-from p2p_selbu.errors import CommandRefused, GameAborted, Problem, StorageError
+from p2p_selbu.errors import CommandRefused, GameAborted, Problem
 from p2p_selbu.game.view import Move
 from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.peer.event_feed import EventFeed
+from p2p_selbu.peer.journal_writer import JournalWriter
 from p2p_selbu.peer.mesh import Mesh, Neighbour
+from p2p_selbu.peer.naming import name_sjobaep
 from p2p_selbu.peer.presence import PresenceMonitor
 from p2p_selbu.peer.roster_changes import RosterChanges
 from p2p_selbu.peer.seat_claim import SeatClaim
 from p2p_selbu.peer.turns import Autoplay, BotRequest, Turns
 from p2p_selbu.protocol.charter import Members
-from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.frames import KNOCK
-from p2p_selbu.protocol.messages import Ballot, Entry, Naming, Step
+from p2p_selbu.protocol.messages import Ballot, Entry
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store.journal.format import Journal
 from p2p_selbu.store.verdicts.format import Verdicts
 
 _CATCH_UP_SECONDS = 2.5  # without news for this long, a resumed seat speaks anyway
-_SYNC_BYTES = 256 * 1024  # a peer that signs nothing still saves what it hears
-_SYNC_SECONDS = 0.5  # and so a seat that is resumed alone can show the game where it stopped
 _LOOK_SECONDS = 0.1
 
 
@@ -57,7 +54,7 @@ class StartFailed(GameAborted):
 
 
 class Peer:
-    """Turns frames and commands into signed entries and notices, and keeps the journal in step."""
+    """Turns frames and commands into signed entries and notices."""
 
     def __init__(
         self,
@@ -85,31 +82,18 @@ class Peer:
         self.called_off: Problem | None = None
         owner, runs = journal.contents.owner, journal.contents.runs
         self._chat = ChatChannel(table, owner.name, len(runs))
-        self._journal = journal
-        self._verdicts = verdicts or Verdicts(owner.seed)
+        self._writer = JournalWriter(table.chain, journal, verdicts or Verdicts(owner.seed), self.mesh)
         self._autoplay = autoplay
         self._emit = emit
         self._patience = patience
         self._votes_alone = votes_alone
-        self._journaled = 0
-        self._sync_at = math.inf
         self._may_sign = True
-        self._unchecked: Entry | None = None
         self._quiet_until: float | None = None
         self._next_look = now
 
     def restore(self) -> Iterator[None]:
         """Feed the journal to the referee, one message for each turn of the loop."""
-        blobs = self._journal.contents.blobs
-        for number, blob in enumerate(blobs):
-            try:
-                self.table.chain.restore(blob, is_sound=blob in self._verdicts)
-            except Garbled:
-                raise StorageError("journal.foreign", number=number + 1) from None
-            yield
-        blobs.clear()
-        self._journaled = len(self.table.chain.entries)
-        self._remember(self.table.chain.entries)
+        yield from self._writer.restore()
         self._move_on(self._next_look)
         self.presence.recall_wish()
 
@@ -117,12 +101,12 @@ class Peer:
         """Say nothing until we have what the others have. It may include messages of our own."""
         self.event_feed.set_catching_up(True)
         self.claim.resume()
-        self.table.follows_half = True  # no cheat can make a program restart, so we really were away
+        self.roster.resume()
         is_alone = len(self.table.local) == len(self.table.charter.roster)
         self._quiet_until = now if is_alone else now + _CATCH_UP_SECONDS
 
     def receive(self, neighbour: Neighbour, frame: bytes, now: float) -> None:
-        self._settle()
+        self._writer.settle()
         before = len(self.table.chain.entries)
         self.mesh.receive(neighbour, frame, now)
         if self._quiet_until is not None and len(self.table.chain.entries) > before:
@@ -130,8 +114,8 @@ class Peer:
 
     def work(self, now: float) -> bool:
         """Do one piece of what is due. False once there is nothing left but to wait."""
-        self._settle()
-        self.event_feed.tell(self.table.final or self.table.stance.tip)
+        self._writer.settle()
+        self.event_feed.tell(self.roster.own.left_at or self.table.final or self.table.stance.tip)
         if self._move_on(now):
             return True
         if self._quiet_until is not None:
@@ -144,17 +128,13 @@ class Peer:
         if now >= self._next_look:
             self._look(now)
         self.is_leaving |= self.table.has_left or self.roster.own.has_gone
-        entry = self.table.leave() if self.is_leaving else self._due(now)
-        self._send(entry)
+        if entry := self.table.leave() if self.is_leaving else self._due(now):
+            self._writer.send(entry)
         return entry is not None
 
     def rest(self, now: float) -> float:
         """Once `work` is done: ask what must be asked, and say when to be woken at the latest."""
-        self._copy_to_journal()
-        self._sync_at = min(self._sync_at, now + _SYNC_SECONDS) if self._journal.unsynced_bytes else math.inf
-        if self._journal.unsynced_bytes > _SYNC_BYTES or now >= self._sync_at:
-            self._sync()
-        wake = min(self.mesh.tick(now), self._sync_at)
+        wake = min(self._writer.rest(now), self.mesh.tick(now))
         if self._quiet_until is not None:
             return min(wake, self._quiet_until)
         if self.is_leaving:
@@ -171,19 +151,20 @@ class Peer:
         """Whether nobody that we know of still needs us."""
         final, log = self.final, self.table.log
         awaited = final.members - log.done[final] - log.proven.keys() if final else ()
-        return self._unchecked is None and self.mesh.has_delivered and not awaited
+        return self._writer.unchecked is None and self.mesh.has_delivered and not awaited
 
     def decide(self, request: BotRequest, move: Move) -> None:
         self.turns.decide(request, move)
 
     def obey(self, command: Command, now: float) -> Problem | None:
         """Gives the reason for a refusal. What it raises is worse: the journal cannot be written."""
-        self._settle()
+        self._writer.settle()
         try:
             entry = self._entry_for(command, now)
         except Problem as refusal:
             return refusal
-        self._send(entry)
+        if entry:
+            self._writer.send(entry)
         return None
 
     def _entry_for(self, command: Command, now: float) -> Entry | None:
@@ -217,7 +198,7 @@ class Peer:
                 self.roster.obey(command)
                 self._next_look = now
             case NameSjobaep():
-                return self._naming(self._member_at(command.seat))
+                return name_sjobaep(self.table, self._member_at(command.seat))
             case Leave():
                 self.is_leaving = self.table.final is None
             case _:
@@ -232,39 +213,20 @@ class Peer:
             raise CommandRefused("table.no-such-seat", seat=seat, last=len(seating) - 1)
         return seating[seat]
 
-    def _naming(self, member: int) -> Entry | None:
-        table, log = self.table, self.table.log
-        if table.me is None or not table.stance.active:
-            raise CommandRefused("vote.no-say")
-        if not table.may_sign:
-            raise CommandRefused("table.own-missing")
-        if member == table.me:
-            raise CommandRefused("vote.yourself")
-        if member not in table.stance.remaining:
-            raise CommandRefused("table.already-out", name=table.charter.names[member])
-        earlier = log.namings.get(table.me)
-        if earlier and earlier.named == member:
-            return None
-        if not log.has_room(table.me, Naming):
-            raise CommandRefused("vote.too-many-namings")
-        return table.aside(table.me, Naming(earlier.number + 1 if earlier else 0, member))
-
     def _due(self, now: float) -> Entry | None:
+        table, turns = self.table, self.turns
         whereabouts = self.claim.due(now, is_auto=self._autoplay.is_auto)
-        self.turns.hold(now < self.claim.free_at)
-        if is_mustering := self.table.stance.tip.position.phase == "muster":
-            self.table.muster = self.roster.muster()
-        entry = whereabouts or self.roster.admission.due() or self.turns.release() or self.table.due()
+        turns.hold(now < self.claim.free_at)
+        if is_mustering := table.stance.tip.position.phase == "muster":
+            table.muster = self.roster.muster()
+        entry = whereabouts or self.roster.admission.due() or turns.release() or table.due()
         if entry and isinstance(entry.aside, Ballot):
             # With no link at all a ballot cannot wait: it may be the only way to end the game.
-            is_held = self.turns.is_held and self.mesh.linked
-            return None if is_held or self.roster.holds_back(entry.aside, now) else entry
-        # A muster is a choice, which two copies of one seat could make differently.
-        return (
-            None
-            if entry and isinstance(entry.message, Step) and is_mustering and self.turns.is_held
-            else entry
-        )
+            if (turns.is_held and self.mesh.linked) or self.roster.holds_back(entry.aside, now):
+                return None
+        elif entry and entry.aside is None and is_mustering and turns.is_held:
+            return None  # a muster is a choice, which two copies of one seat could make differently
+        return entry
 
     def _move_on(self, now: float) -> bool:
         has_moved = False
@@ -326,40 +288,3 @@ class Peer:
         elif chat := self._chat.hear(frame, now):
             self.mesh.gossip(frame, source)
             self._emit(chat)
-
-    def _send(self, entry: Entry | None) -> None:
-        if entry is not None:
-            self._copy_to_journal()
-            self._journal.add(entry.blob)
-            self._sync()
-            self.mesh.push(entry)
-            # Our own referee checks it like any other, but while it is already on its way.
-            self._unchecked = entry
-
-    def _sync(self) -> None:
-        self._journal.sync()
-        self._sync_at = math.inf
-
-    def _settle(self) -> None:
-        entry, self._unchecked = self._unchecked, None
-        if entry is not None:
-            self.table.add(entry)
-            if entry.id not in self.table.chain.kept:
-                raise RuntimeError(f"our own log refused our {type(entry.aside or entry.message).__name__}")
-            self._copy_to_journal(but=entry)
-
-    def _copy_to_journal(self, but: Entry | None = None) -> None:
-        entries = self.table.chain.entries
-        for entry in entries[self._journaled :]:
-            if entry is not but:
-                self._journal.add(entry.blob)
-        self._remember(entries[self._journaled :])
-        self._journaled = len(entries)
-
-    def _remember(self, entries: Sequence[Entry]) -> None:
-        trees = ((entry, self.table.chain.log_of(entry).tree) for entry in entries)
-        self._verdicts.add(
-            entry.blob
-            for entry, tree in trees
-            if tree.is_judged(entry) and not isinstance(tree.verdict(entry), str)
-        )

@@ -48,6 +48,11 @@ class RosterChanges:
         self.old_release = journal.old_release
         self._emit = emit
         self._held_until = math.inf
+        self._restored = 0  # how many of the chain's entries are from before this run
+
+    def resume(self) -> None:
+        """No cheat can make a program restart, so we really were away."""
+        self._table.follows_half, self._restored = True, len(self._table.chain.entries)
 
     def obey(self, command: RosterCommand) -> None:
         self._require_version_2()
@@ -91,16 +96,15 @@ class RosterChanges:
         self._mesh.follow_roster()
         self._presence.begin_again(now)
         self.own.after_change(was_away=was_away)
-        self.admission.carry_over()
         return True
 
     def look(self, now: float) -> None:
         table = self._table
         if table.charter.version == 1:
             return
-        if self._mesh.is_caught_up and not table.kept_for_us:
-            table.follows_half = False
         end = table.kept_for_us
+        if table.follows_half and not end and (self._mesh.is_caught_up or self._has_played_on()):
+            table.follows_half = False
         gone_on = end.members if end else frozenset()
         if gone_on and not self._presence.gone_on:
             names = [table.charter.names[each] for each in sorted(table.charter.people(gone_on))]
@@ -127,6 +131,16 @@ class RosterChanges:
         if any(reply.answer == "stand-in" and member in ballot.out for member, reply in replies.items()):
             self._held_until = min(self._held_until, now + STAND_IN_SECONDS)
             return now < self._held_until or table.kept_for_us is not None
+        return False
+
+    def _has_played_on(self) -> bool:
+        """Whether another program has built on a step that we signed in this run."""
+        table, is_built_on = self._table, False
+        new = {entry.id for entry in table.chain.entries[self._restored :]}
+        for node in table.stance.tip.lineage():
+            if is_built_on and any(entry.id in new and entry.member in table.local for entry in node.closing):
+                return True
+            is_built_on |= any(entry.member not in table.local for entry in node.closing)
         return False
 
     def _require_version_2(self) -> None:
