@@ -9,7 +9,18 @@ from p2p_selbu.crypto.shuffle import prove_shuffle
 from p2p_selbu.crypto.void import prove_void
 from p2p_selbu.protocol.ballots import electorate
 from p2p_selbu.protocol.codec import pack, unpack
-from p2p_selbu.protocol.messages import Ballot, Ground, Lay, OpenBid, Step, StepBody, Vote, sign
+from p2p_selbu.protocol.messages import (
+    Ballot,
+    Ground,
+    Lay,
+    Leave,
+    Muster,
+    OpenBid,
+    Step,
+    StepBody,
+    Vote,
+    sign,
+)
 from p2p_selbu.protocol.replica import Replica
 
 
@@ -235,6 +246,18 @@ class TwoDecks(TwoFaced):
         return replace(body, lot_commitment=bytes(32))
 
 
+class TwoMusters(TwoFaced):
+    """Tells some peers that it retires, and the rest that a bot is to hold its seat."""
+
+    phase = "muster"
+
+    def alter(self, position, seat, body):
+        return super().alter(position, seat, Muster("retire"))
+
+    def variant(self, position, seat, body):
+        return Muster("bot")
+
+
 class Withholding(Cheat):
     """Stays linked, and never sends its reveal, or its seal. Nor does it vote or sign a ballot."""
 
@@ -326,6 +349,18 @@ class Silent(Cheat):
         return None if is_vote else entry
 
 
+class BotLeaves(Cheat):
+    """Looks at its hand, and has one of its bots leave, to have the round dealt again."""
+
+    def before(self, table):
+        bots = table.stance.active - {table.me}
+        if not self.is_ready(table) or not table.stance.tip.position.hands or not bots:
+            return None
+        self.has_struck = True
+        table._has_signed_leave = lambda member: False  # and the rest of its seats stay
+        return table.aside(min(bots), Leave())
+
+
 def ballot_on(table, vote):
     """A ballot from the base of a vote that all have cast, whatever has happened since."""
     votes = tuple(entry.id for _, entry in sorted(table.log.votes[vote].items()))
@@ -348,9 +383,10 @@ PROVABLE = [
     OutOfTurn,
     TwoFaced,
     TwoDecks,
+    TwoMusters,
     FalseShow,
     FalseOpen,
     HookedBid,
     BidOutOfTurn,
 ]
-ALL = [*PROVABLE, Withholding, WithheldSeal, Forger, Usurper, Hoarder, TwoBallots, Silent]
+ALL = [*PROVABLE, Withholding, WithheldSeal, Forger, Usurper, Hoarder, TwoBallots, Silent, BotLeaves]

@@ -82,7 +82,9 @@ class Checks:
         """Whether this is a reply, a muster that asks for something, or the seal, `done` or key after one."""
         table = message.author and message.author.table
         if message.kind in ("seal", "done") and table:
-            node = table.log.tree.nodes.get(message.body.final if message.entry.aside else message.entry.slot[1])
+            node = table.log.tree.nodes.get(
+                message.body.final if message.entry.aside else message.entry.slot[1]
+            )
             return bool(node and node.position.change)
         return message.kind in ("reply", "key") or (message.kind == "muster" and message.body != Muster())
 
@@ -116,7 +118,9 @@ class Checks:
             line = (machine.table.final or machine.table.stance.tip).history()
             for position in (node.position for node in line if notice in node.events):
                 member = position.seating[notice.seat]
-                assert not self.is_honest(member, position.charter), f"honest member {member} is named a cheat"
+                assert not self.is_honest(member, position.charter), (
+                    f"honest member {member} is named a cheat"
+                )
 
     def on_boot(self, machine):
         self.world.note_trouble()
@@ -188,7 +192,7 @@ class Checks:
         entry = message.entry
         assert entry.blob in machine.disk, f"a {message.kind} was sent before it was on disk"
         if entry.slot:
-            assert self._slots.setdefault(entry.slot, entry.id) == entry.id, (
+            assert self._slots.setdefault((entry.message.table, entry.slot), entry.id) == entry.id, (
                 "an honest seat signed two things"
             )
         if not isinstance(entry.message, Step):
@@ -213,10 +217,10 @@ class Checks:
                 "a forehead card was opened before all had bid"
             )
         if message.kind in ("shares", "show"):
-            shufflers = set().union(*(self._spoke[table, "shuffle", step - n - 1] for n in range(len(node.members))))
-            assert node.members - log.local <= shufflers, (
-                "cards were opened before everyone had shuffled"
+            shufflers = set().union(
+                *(self._spoke[table, "shuffle", step - n - 1] for n in range(len(node.members)))
             )
+            assert node.members - log.local <= shufflers, "cards were opened before everyone had shuffled"
             assert self._lots.setdefault(message.body.lot_value, entry.id) == entry.id, "a lot was used twice"
             base = next(each for each in node.lineage() if each.is_base and not each.is_epoch)
             self._recovery.dealt_from[machine].add((base.hash, node.members))

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from p2p_selbu.client.commands import Answer, Drop, TakeSeat
-from p2p_selbu.client.notices import Answered, Waiting
+from p2p_selbu.client.notices import Answered, AutoChanged, Waiting
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import GameAborted
 from p2p_selbu.game.events import Deal, GameEvent, Out, Start
@@ -51,6 +51,7 @@ class Machine:
         self.cheat = None
         self.is_auto = True  # else a person answers each `Ask`
         self.thinks = 0.05
+        self.waits_in = None  # a round in which the person gives no answer, until this is changed
         self.notices = []
         self.final = self.record = self.last_screen = self.called_off = self.problem = None
         self.is_gone = False  # for good: it has exited, or will never be switched on again
@@ -351,8 +352,13 @@ class Machine:
             self.world.later(self.world.rng.uniform(0, self.thinks), lambda: self._answer(since, move))
 
     def _answer(self, since, move):
-        if (
-            not any(isinstance(each, Answered | Ask | Deal | Out | Start) for each in self.notices[since:])
+        if self.waits_in == len(self.view.game.sheet) + 1:
+            self.world.later(0.5, lambda: self._answer(since, move))
+        elif (
+            not any(
+                isinstance(each, Answered | AutoChanged | Ask | Deal | Out | Start)
+                for each in self.notices[since:]
+            )
             and not self.final
         ):
             refusal = self.command(Answer(move))

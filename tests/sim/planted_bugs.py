@@ -5,13 +5,18 @@ from dataclasses import replace
 from p2p_selbu.crypto import forehead
 from p2p_selbu.crypto.deck import Ciphertext
 from p2p_selbu.crypto.group import G
+from p2p_selbu.game import engine
 from p2p_selbu.game.cards import DECK
+from p2p_selbu.game.view import View
+from p2p_selbu.peer import knocks
+from p2p_selbu.peer.admission import Admission
 from p2p_selbu.peer.log_sync import LogSync
 from p2p_selbu.peer.mesh import Mesh
-from p2p_selbu.protocol import recovery, referee, steps, tree
+from p2p_selbu.protocol import recovery, referee, roster, steps, tree
 from p2p_selbu.protocol.intake import Intake
 from p2p_selbu.protocol.messages import read_entry
 from p2p_selbu.protocol.pending import PendingEntries
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.seat_signer import SeatSigner
 from p2p_selbu.store.journal.format import Journal
 from tests.sim import cheats, machine
@@ -153,6 +158,50 @@ def recalls_another_verdict(monkeypatch):
     )
 
 
+def has_no_seal_after_a_muster(monkeypatch):
+    def close(position, ids, said, real=steps.close):
+        after, events = real(position, ids, said)
+        return (replace(after, phase="over", owing=(), is_base=True) if after.change else after), events
+
+    monkeypatch.setattr(steps, "close", close)
+
+
+def admits_on_any_muster(monkeypatch):
+    def change(position, said, real=roster.change):
+        union = tuple(request for each in said.values() for request in each.requests)
+        return real(position, {member: replace(each, requests=union) for member, each in said.items()})
+
+    monkeypatch.setattr(roster, "change", change)
+
+
+def says_yes_for_its_person(monkeypatch):
+    monkeypatch.setattr(Admission, "_agrees", lambda self, subject, yes: True)
+
+
+def never_takes_anyone_back(monkeypatch):
+    def requests(self, real=Admission.requests):
+        held = self._table.stance.base.position.held.values()
+        return tuple(frame for frame in real(self) if not any(key in frame for key in held))
+
+    monkeypatch.setattr(Admission, "requests", requests)
+
+
+def tells_a_friend_the_old_hands(monkeypatch):
+    def view_at(self, position, real=Replica.view_at):
+        view = real(self, position)
+        return view or (self.me in position.hands and View(position.game, self.me, DECK[:1]))
+
+    monkeypatch.setattr(Replica, "view_at", view_at)
+
+
+def charges_nothing_for_a_redeal(monkeypatch):
+    monkeypatch.setattr(engine, "charge", lambda game, outs: [])
+
+
+def takes_every_knock(monkeypatch):
+    monkeypatch.setattr(knocks, "MAX_KNOCKS", 1000)
+
+
 def game(**changes):
     return QUIET | changes
 
@@ -164,8 +213,28 @@ def cheating(unscripted=1, *, people=3, rounds=None, idle_votes=0, **habits):
     )
 
 
+def changing(*changes, plan=QUIET):
+    return plan | {"version": 2, "rounds": 4, "changes": changes}
+
+
+def lying(*kinds, **habits):
+    habits = {"moves": 0, "lies": 0, "doubles": 0, "delays": 0} | habits
+    return changing("watcher", plan=cheating(kinds=kinds, **habits))
+
+
 FOREHEADS = game(people=3, version=2, rules={"forehead": True})
 PLANTED = [
+    (has_no_seal_after_a_muster, "went to two tables", game(version=2, scripted=(cheats.TwoMusters,))),
+    (admits_on_any_muster, "without everyone's yes", lying(lies=1)),
+    (says_yes_for_its_person, "without its person's yes", lying("knock", moves=12)),
+    (never_takes_anyone_back, "kept from its seat", changing("bot") | {"rounds": 9}),
+    (tells_a_friend_the_old_hands, "just its own hand", changing("friend")),
+    (
+        charges_nothing_for_a_redeal,
+        "bought a redeal",
+        changing("watcher", plan=game(bots=1, scripted=(cheats.BotLeaves,) * 2)),
+    ),
+    (takes_every_knock, "strangers knock at once", lying("knock", floods=(15,) * 3)),
     (shows_in_the_clear, "opened at the deal", FOREHEADS),
     (opens_foreheads_before_the_bids, "opened before all had bid", FOREHEADS),
     (tells_a_seat_its_own_forehead, "just the others' foreheads", FOREHEADS),

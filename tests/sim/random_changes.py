@@ -6,7 +6,18 @@ from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
 
 ARRIVALS = ("late", "refused", "vanishing", "friend")  # each brings one who asks for a seat
 LOSSES = ("flat_battery", "lost_link", "halves")  # each is meant to cost a vote
-CHANGES = (*ARRIVALS, *LOSSES, "late", "friend", "retire", "bot", "bot", "second_thoughts", "owner", "watcher")
+CHANGES = (
+    *ARRIVALS,
+    *LOSSES,
+    "late",
+    "friend",
+    "retire",
+    "bot",
+    "bot",
+    "second_thoughts",
+    "owner",
+    "watcher",
+)
 
 
 class Changes:
@@ -40,7 +51,9 @@ class Changes:
         machine, is_early = self.late(), self.rng.random() < 0.5
 
         def on_signed(message):
-            is_carried = message.kind == "muster" and any(machine.key in each for each in message.body.requests)
+            is_carried = message.kind == "muster" and any(
+                machine.key in each for each in message.body.requests
+            )
             if is_carried if is_early else message.author is machine:
                 self.world.on_signed.remove(on_signed)
                 self.tally["newcomers who vanished"] += 1

@@ -324,7 +324,12 @@ def _plan_race(world, rng, tally):
 def _is_over(world):
     """A peer without a seat cannot end a game. It is excused if no honest seat stays for it to follow,
     or if those seats went on by a minority's vote, which it cannot tell from a cheat's."""
-    seated = [machine for machine in world.honest if not machine.table or machine.table.stance.active]
+    leavers = [each.table.stance.base for each in world.honest if each.peer and each.peer.roster.own.left_at]
+    seated = [
+        each
+        for each in world.honest
+        if not each.table or each.table.stance.active or (each.is_late and any(map(each.is_in, leavers)))
+    ]
     finished = (machine for machine in world.honest if machine.final and machine.peer)
     is_followed = any(each.is_in(each.final) and not _is_disputed(each.final) for each in finished)
     must_end = world.honest if is_followed and not world.exits else seated
@@ -374,12 +379,16 @@ def _check_nobody_was_lost_needlessly(world):
         lost = [other for other in stayed if _was_put_out(other, machine.final)]
         assert not lost, f"{lost} did nothing wrong, and came back in time"
         # A watcher that is cut off with a usurper cannot know better than to follow it.
-        is_one_game = all(other.final.hash == machine.final.hash or _is_disputed(other.final) for other in stayed)
+        is_one_game = all(
+            other.final.hash == machine.final.hash or _is_disputed(other.final) for other in stayed
+        )
         assert is_one_game or _is_disputed(machine.final), "a watcher saw another game"
 
 
 def _was_put_out(machine, final):
-    return any(machine.member_at(node) in node.gone - node.parent.gone for node in final.history() if node.is_epoch)
+    return any(
+        machine.member_at(node) in node.gone - node.parent.gone for node in final.history() if node.is_epoch
+    )
 
 
 def _changes(finals):
@@ -402,7 +411,9 @@ def _changes(finals):
 
 def _outcome(world):
     finals = {machine.final.hash: machine.final for machine in world.honest if machine.final}
-    tally = Counter(out.why for final in finals.values() for out in final.position.game.out if not out.is_retired)
+    tally = Counter(
+        out.why for final in finals.values() for out in final.position.game.out if not out.is_retired
+    )
     tally += _changes(finals.values())
     tally[f"version {world.charter.version}"] = 1
     tally["forehead rounds"] = len({m.entry.message.prev for m in world.checks.signed if m.kind == "open"})

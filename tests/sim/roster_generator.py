@@ -29,7 +29,9 @@ class Keys:
             owner = charter.roster[charter.person(member)]
             if seed := self.seeds.get(owner.key):
                 own_seed = seed if player.owner is None else bot_seed(seed, member)
-                seats[member] = SeatSigner(own_seed, member, Signer(seed) if player.key == owner.key else None)
+                seats[member] = SeatSigner(
+                    own_seed, member, Signer(seed) if player.key == owner.key else None
+                )
         return seats
 
     def muster(self, rng, position):
@@ -79,7 +81,11 @@ class Keys:
         else:
             message = Aside(position.table, member, Leave())
         if rng.random() < 0.5:
-            invented = [self.noise.randbytes(32), digest("successor", self.noise.randbytes(32)), position.hash]
+            invented = [
+                self.noise.randbytes(32),
+                digest("successor", self.noise.randbytes(32)),
+                position.hash,
+            ]
             table = rng.choice([each for each in invented if each != position.table])
             return sign(signer, replace(message, table=table)).blob
         others = [m for m, each in enumerate(position.charter.roster) if each.key != signer.public]

@@ -27,8 +27,10 @@ def pause_at(world, round_, kind, machine):
         step = message.entry and message.entry.message
         if not isinstance(step, Step) or (message.kind, message.member) != (kind, machine.member):
             return False
+        if step.table != machine.table.log.table:
+            return False
         position = machine.table.log.tree.nodes[step.prev].position
-        return position.sealed + 1 == round_ and not position.gone
+        return position.sealed + 1 == round_ and position.gone == machine.table.log.tree.root.gone
 
     world.hold(is_it)
     world.run(until=lambda: any(is_it(message, None) for message in said(world, kind, machine)))

@@ -67,7 +67,7 @@ def ballot(base, votes_against, backing=()):
 
 def restart(machine):
     """Gives the ids in its log before and after."""
-    machine.act(lambda peer: peer._journal.sync())
+    machine.disk_after_sync()
     before = ids(*machine.table.log.entries)
     machine.stop()
     machine.boot()

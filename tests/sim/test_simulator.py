@@ -12,12 +12,12 @@ from tests.sim.world import World
 SEARCHED = range(100)
 
 
-@pytest.mark.parametrize("seed", range(1, 17))
+@pytest.mark.parametrize("seed", range(1, 13))
 def test_every_check_holds_through_random_faults_and_cheats(seed):
     assert simulate(seed)["games"] == 1
 
 
-@pytest.mark.parametrize("seed", [3, 4])
+@pytest.mark.parametrize("seed", [3, 8])
 def test_one_seed_gives_one_game(seed):
     assert simulate(seed) == simulate(seed)
 

@@ -173,7 +173,7 @@ class Team:
                 self.world.later(rng.uniform(0, 12), self.world.heal)
 
     def _make(self, times):
-        """Frames. A flood is one move made many times, so it needs one that comes out differently each time."""
+        """A flood is one move made many times, so it needs a move that comes out differently each time."""
         rng, generator = self.rng, self._generator(self._table)
         if len(tables := list(self._generators.values())) > 1:
             generator = rng.choice([generator, generator, generator, tables[-1], rng.choice(tables)])

@@ -1,0 +1,266 @@
+"""The corners of coming and going, each told as a story."""
+
+import pytest
+
+from p2p_selbu.client.commands import Admit, Drop, HandOver, Leave, Retire, TakeSeat
+from p2p_selbu.client.notices import Knocks, SeatHeld, Status
+from p2p_selbu.game.events import Deal, Seated
+from p2p_selbu.peer.knocks import FORGET_SECONDS
+from p2p_selbu.peer.mesh import Mesh
+from p2p_selbu.peer.presence import SILENCE_SECONDS
+from tests.sim import cheats
+from tests.sim.shortcuts import one_card_rounds, shortcuts
+from tests.sim.story import pause_at, reach, said
+from tests.sim.world import World
+
+
+@pytest.fixture(autouse=True)
+def short_game():
+    with shortcuts(6), one_card_rounds(4):
+        yield
+
+
+def paused(people, round_=1, **options):
+    """A table at which people play, and wait for the first one's bid."""
+    world = World(people, **options)
+    for machine in world.machines:
+        machine.is_auto = False
+    wait_in(world, round_, world.machines[0])
+    return world
+
+
+def wait_in(world, round_, machine):
+    """Play on to that round, where this person does not bid yet."""
+    for each in world.machines:
+        each.waits_in = round_ if each is machine else None
+    reach(world, round_, "commit", machine)
+    world.run(0.5)
+
+
+def knock(world, name, *, yes=()):
+    newcomer = world.arrive(name)
+    newcomer.is_auto = False
+    world.run(2)
+    for machine in yes:
+        assert machine.command(Admit(name, True)) is None
+    world.run(1)
+    return newcomer
+
+
+def finish(world, *machines):
+    """Gives each change as they all have it: the name, how, and from which round."""
+    world.release()
+    for machine in world.machines:
+        machine.waits_in = None
+    world.finish(machines)
+    assert len({machine.final.hash for machine in machines}) == 1
+    assert machines[0].view.game.result.complete
+    return [(each.name, each.how, each.round) for each in machines[0].view.game.seated]
+
+
+def test_a_table_of_version_1_refuses_every_change_and_names_who_has_the_old_release():
+    world = paused(3, version=1)
+    kari, _, lost = world.machines
+    kari.peer.roster.old_release = ("Ola",)
+    lost.stop()
+    world.run(10)
+    for command in (
+        Admit("Per", True),
+        Retire(),
+        HandOver(),
+        HandOver("Per"),
+        TakeSeat(),
+        Drop(lost.seat, True),
+    ):
+        refusal = kari.command(command)
+        assert (refusal.key, refusal.facts) == ("roster.old-release", {"names": ["Ola"]})
+    assert not said(world, "vote") and not said(world, "reply")
+
+
+def test_several_changes_take_one_muster_and_no_round_is_dealt_twice():
+    world = paused(3, bots=1)
+    kari, ola, bjorn = world.machines
+    per, liv = (knock(world, name, yes=[kari, ola, bjorn]) for name in ("Per", "Liv"))
+    assert not (ola.command(Retire()) or kari.command(HandOver("Liv")))
+    changes = finish(world, bjorn, per, liv)
+    assert sorted(changes) == [("Liv", "friend", 2), ("Per", "late", 2), ("Åse", "moved", 2)]
+    assert len(bjorn.table.chain.followed) == 2 and len(said(world, "shares", bjorn)) == 4
+    for leaver in kari, ola:
+        assert leaver.is_gone and leaver.is_deleted and leaver.last(Deal).round == 1
+
+
+def test_one_who_has_not_answered_keeps_a_latecomer_out_and_is_named():
+    world = paused(2)
+    kari, ola = world.machines
+    per = knock(world, "Per", yes=[kari])
+    shown = [each.open[0] for each in kari.notices if isinstance(each, Knocks)]
+    assert {each.waiting_for for each in shown if each.answer} == {("Ola",)}
+    assert per.last(Knocks).open[0].waiting_for == ("Ola",)
+    assert finish(world, kari, ola, per) == []
+
+
+def test_a_newcomer_who_vanishes_at_once_costs_one_vote():
+    world = paused(2)
+    kari, ola = world.machines
+    per = knock(world, "Per", yes=[kari, ola])
+    per.vanish()
+    kari.waits_in = None
+    world.run(until=lambda: kari.waiting == ola.waiting == (2,))
+    assert not (kari.command(Drop(2)) or ola.command(Drop(2)))
+    assert finish(world, kari, ola) == [("Per", "late", 2)]
+    assert len(said(world, "vote")) == 2 and len(said(world, "shares", kari)) == 4
+
+
+def test_a_knock_that_is_not_repeated_is_forgotten():
+    world = paused(2)
+    knock(world, "Per", yes=world.machines[:2]).vanish()
+    world.run(FORGET_SECONDS + 2)
+    assert finish(world, *world.machines[:2]) == []
+
+
+@pytest.mark.parametrize("is_yes", [True, False])
+def test_an_answer_outlasts_a_change_of_roster_and_a_restart(is_yes):
+    world = paused(3)
+    kari, ola, bjorn = world.machines
+    per = knock(world, "Per")
+    world.isolate(per)
+    assert not (kari.command(Admit("Per", is_yes)) or bjorn.command(Retire()))
+    wait_in(world, 2, ola)
+    kari.stop(down_for=FORGET_SECONDS)
+    world.later(FORGET_SECONDS, world.heal)
+    world.run(FORGET_SECONDS + 8)
+    assert [each.body.answer for each in said(world, "reply", kari)] == ["admit" if is_yes else "refuse"] * 2
+
+
+def test_a_yes_is_good_for_one_seat():
+    world = paused(2)
+    kari, ola = world.machines
+    per = knock(world, "Per", yes=[kari, ola])
+    wait_in(world, 2, per)
+    per.stop()
+    for machine in kari, ola:
+        machine.drop(per)
+    kari.waits_in = 2
+    per.boot()
+    world.run(5)
+    per.peer.roster.own.ask()
+    world.run(5)
+    assert [each.waiting_for for each in kari.last(Knocks).open] == [("Kari", "Ola")]
+
+
+def test_a_lost_player_has_the_seat_back_from_a_stand_in_with_its_total():
+    world = paused(3, 2)
+    kari, ola, lost = world.machines
+    lost.stop(silently=True)
+    for machine in kari, ola:
+        machine.drop(lost, stand_in=True)
+    world.run(2)
+    lost.boot()
+    world.run(8)
+    assert lost.last(SeatHeld).is_asked_for
+    assert finish(world, kari, ola, lost) == [("Bjørn", "stand-in", 2), ("Bjørn", "back", 3)]
+    assert lost.last(Seated).total == lost.view.game.sheet[1].totals[lost.seat]
+
+
+def test_one_voter_who_wants_no_stand_in_has_their_way():
+    world = paused(3)
+    kari, ola, lost = world.machines
+    lost.vanish()
+    kari.drop(lost, stand_in=True)
+    ola.drop(lost)
+    assert finish(world, kari, ola) == []
+
+
+def test_one_who_is_shown_to_have_cheated_after_the_vote_gets_no_stand_in():
+    world = paused(3)
+    kari, ola, cheat = world.machines
+    cheat.cheat, position = cheats.Cheat(), kari.table.stance.tip.position
+    cheat.vanish()
+    world.hold(lambda message, to: message.kind == "ballot")
+    for machine in kari, ola:
+        machine.drop(cheat, stand_in=True)
+    world.run(1)
+    seat = cheat.table.seats[2]
+    for machine in kari, ola:
+        world.call(
+            cheat, machine, [seat.sign_step(position, seat.chosen(position, bid)).blob for bid in (0, 1)]
+        )
+    assert finish(world, kari, ola) == [] and kari.outs == {2: "voted"}
+
+
+@pytest.mark.parametrize("is_back_in_time", [False, True])
+def test_a_held_seat_outlives_the_program_that_runs_it(is_back_in_time):
+    world = paused(4)
+    runner, ola, bjorn, away = world.machines
+    away.command(HandOver())
+    wait_in(world, 2, ola)
+    assert away.is_gone and runner.table.local == {0, 3}
+    if is_back_in_time:
+        away.resume()
+        world.run(8)
+    runner.command(Leave())
+    assert finish(world, ola, bjorn) == [
+        ("Åse", "bot", 2),
+        ("Åse", "back" if is_back_in_time else "moved", 2),
+    ]
+    assert ola.outs == {0: "left"}
+
+
+def test_two_runners_cannot_pass_a_held_seat_back_and_forth_for_redeals():
+    world = World(4)
+    kari, ola, bjorn, away = world.machines
+    kari.cheat, ola.cheat = cheats.BotLeaves(from_round=3), cheats.BotLeaves(from_round=3)
+    pause_at(world, 1, "commit", kari)
+    away.command(HandOver())
+    assert finish(world, bjorn) == [("Åse", "bot", 2), ("Åse", "moved", 3)]
+    assert bjorn.outs == {3: "left"} and set(bjorn.view.game.sheet[2].charged) == {kari.seat, ola.seat}
+
+
+def test_the_last_player_keeps_the_journal_until_the_friend_has_the_seat():
+    world = paused(1, bots=1)
+    (kari,) = world.machines
+    per = knock(world, "Per")
+    world.isolate(per)
+    kari.command(HandOver("Per"))
+    world.run(until=lambda: kari.is_gone)
+    assert kari.table.me is None and not kari.is_deleted
+
+
+def test_leaving_while_a_bot_holds_the_seat_keeps_the_journal():
+    world = paused(2)
+    kari, ola = world.machines
+    ola.command(HandOver())
+    wait_in(world, 2, kari)
+    ola.resume()
+    world.run(2)
+    assert ola.command(Leave()) is None
+    world.run(until=lambda: ola.is_gone)
+    assert not ola.is_deleted
+
+
+def test_changing_ones_mind_after_the_muster_asks_for_the_seat_back():
+    world = paused(3)
+    kari, ola, bjorn = world.machines
+    world.run(SILENCE_SECONDS + 5)  # so that nobody counts as having been away
+    ola.command(HandOver())
+    kari.waits_in = 2
+    pause_at(world, 2, "muster", kari)
+    assert ola.command(TakeSeat()) is None
+    world.release()
+    world.run(4)
+    assert finish(world, kari, ola, bjorn) == [("Ola", "bot", 2), ("Ola", "back", 3)]
+
+
+def test_a_restart_is_no_excuse_for_a_stand_in_once_play_has_gone_on(monkeypatch):
+    """A cheat decides whether we ever count as caught up, by listing an entry that it never sends."""
+    world = paused(2)
+    kari, ola = world.machines
+    monkeypatch.setattr(Mesh, "is_caught_up", False)
+    ola.stop(down_for=1)
+    world.run(10)
+    wait_in(world, 3, ola)
+    world.hold(lambda message, to: message.kind == "shuffle")
+    kari.drop(ola, stand_in=True)
+    world.run(10)
+    assert len(ola.table.chain.followed) == 1 and ola.last(SeatHeld) == SeatHeld(ola.seat, False)
+    assert "roster.kept-for-us" in [each.key for each in ola.notices if isinstance(each, Status)]
