@@ -13,11 +13,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.protocol import record, referee
+from p2p_selbu.protocol import messages, record, referee
 
 DEFAULT = Path(__file__).resolve().parent.parent / "protocol" / "vectors" / "vote.selbu"
 _PURE = (
-    (record, "read_entry"),
+    (messages, "is_signed"),
     (referee, "check_possession"),
     (referee, "check_shuffle"),
 )

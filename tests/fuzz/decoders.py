@@ -49,6 +49,7 @@ from p2p_selbu.store.journal.format import (
     Opened,
     Owner,
     Reached,
+    Roster,
     Seated,
     first_bytes,
     parse,
@@ -220,7 +221,7 @@ def journal(data):
 def journal_samples():
     stage, disk = _ended(), [first_bytes(OWNER)]
     notes = [Opened("127.0.0.1", 7580), Reached(bytes(32), "kari.local:7580"), Seated(pack(stage.charter))]
-    notes.append(HeldBack(("Ola",)))
+    notes += HeldBack(("Ola",)), Roster(("Kari", "Per"), "Kari", True)
     writer = Journal(disk, Contents(OWNER))
     for note, entry in zip(notes, stage.log.entries, strict=False):
         writer.note(note)

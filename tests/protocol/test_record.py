@@ -1,6 +1,9 @@
 import gzip
 import random
+import subprocess
+import sys
 from itertools import accumulate
+from pathlib import Path
 
 import pytest
 
@@ -200,3 +203,9 @@ def test_the_words_for_every_fault_give_the_byte(tiny, language):
     assert len({problem.key for problem in problems}) == len(faulty)
     for problem in problems:
         assert f"byte {where(problem)}" in Texts(language).problem(problem)
+
+
+def test_the_script_that_damages_every_byte_finds_each_copy_of_a_chain_refused():
+    script = [sys.executable, "scripts/flip_record.py", "protocol/vectors/v2-retired.selbu"]
+    run = subprocess.run(script, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=True)
+    assert "record.garbled" in run.stdout

@@ -234,6 +234,12 @@ def test_each_bot_goes_to_the_program_that_then_runs_the_fewest():
     assert ({each.level for each in game.roster[3:]}, game.new_keys) == ({"easy"}, (3, 4, 5))
 
 
+def test_a_cheat_whose_bot_plays_on_is_given_no_more_to_run():
+    game = Musters(4, {2: 0, 3: 1}).put_out("cheated", 0)
+    assert game.muster(yes("Tor"), {1: says("friend", "Tor", friend="Tor")}) == {1: "friend", 3: "moved"}
+    assert game.owners == {2: 0, 3: 1}
+
+
 def test_a_newcomer_runs_bots_only_if_nobody_else_stays():
     handing = {0: says("friend", "Tor", friend="Tor")}
     for members, owner in (3, 2), (2, 0):
