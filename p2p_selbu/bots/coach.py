@@ -141,7 +141,8 @@ def _decisions(events: Sequence[GameEvent]) -> Iterator[_Decision]:
             case Play() if game.round and not game.round.is_forehead:
                 pending.append((index, game, event.seat, event.card))
             case Score():
-                yield from (_decision(*move, dealt[event.round]) for move in pending)
+                counted = (move for move in pending if move[2] not in event.charged)
+                yield from (_decision(*move, dealt[event.round]) for move in counted)
             case Deal():
                 pending = []
         game = game.after(event)

@@ -90,18 +90,17 @@ class CommandLauncher:
             )
 
     def _run(self, choice: Choice) -> str | None:
-
         ui, home, lang = self._ui, self.home, self.profile.language
         match choice:
             case Resume():
-                play.resume(choice.number, name=choice.name, ui=ui, home=home, lang=lang)
+                return play.resume(choice.number, name=choice.name, ui=ui, home=home, lang=lang)
             case Join():
-                play.join([choice.address], ui=ui, home=home, lang=lang)
+                return play.join([choice.address], ui=ui, home=home, lang=lang)
             case Practise():
                 rules = {"max_cards": choice.max_cards}
                 play.play(bots=choice.bots, bot_level=choice.level, rules=rules, ui=ui, home=home, lang=lang)
             case "host":
-                play.host(rules={}, ui=ui, home=home, lang=lang)
+                return play.host(rules={}, ui=ui, home=home, lang=lang)
             case Replay():
                 reports.replay(str(choice.path), ui=ui, home=home, lang=lang)
             case "learn":

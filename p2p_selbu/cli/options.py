@@ -89,16 +89,16 @@ SavePreset = Annotated[str | None, option("--save-preset", "NAME", _preset_name)
 Json = Annotated[bool, typer.Option("--json")]
 
 
-def with_house_rules(command: Callable[..., None]) -> Callable[..., None]:
+def with_house_rules(command: Callable[..., str | None]) -> Callable[..., str | None]:
     """Gives a command an option for each house rule. Those that were named arrive together, as `rules`."""
 
     @wraps(command)
-    def wrapper(**values: Any) -> None:
+    def wrapper(**values: Any) -> str | None:
         rules = dict(values.pop("rules", {}))  # from a caller in the program, such as the start menu
         for rule in HOUSE_RULES:
             if (value := values.pop(rule.name, None)) is not None:
                 rules[rule.name] = value[0] if rule.value else value
-        command(rules=rules, **values)
+        return command(rules=rules, **values)
 
     own = [each for each in inspect.signature(command).parameters.values() if each.name != "rules"]
     added = map(_parameter, HOUSE_RULES)

@@ -72,7 +72,7 @@ def host(
     home: Home = None,
     lang: Lang = None,
     rules: RuleChanges,
-) -> None:
+) -> str | None:
     if players and bots >= players:
         raise WrongUsage("cli.too-many-bots", bots=bots, players=players, needed=bots + 1)
     settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
@@ -81,7 +81,7 @@ def host(
     from p2p_selbu.session import start
 
     table = TableSettings(rules=agreed, players=players, bots=bots, bot_level=bot_level)
-    show(start.host(settings, table), ui, profile, settings.home, notes)
+    return show(start.host(settings, table), ui, profile, settings.home, notes)
 
 
 @checking()
@@ -108,7 +108,7 @@ def join(
     play_forced: options.PlayForced = None,
     home: Home = None,
     lang: Lang = None,
-) -> None:
+) -> str | None:
     address = _address(words) if words else None
     if watch and (bot or late):
         raise WrongUsage("cli.not-together", first="--watch", second="--bot" if bot else "--late")
@@ -116,7 +116,9 @@ def join(
 
     settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
     settings = replace(settings, listen=listen, password=_password(password))
-    show(start.join(settings, address, watch=watch, late=late), ui, profile, settings.home, is_late=late)
+    return show(
+        start.join(settings, address, watch=watch, late=late), ui, profile, settings.home, is_late=late
+    )
 
 
 def _game_number(text: str) -> int:
@@ -137,7 +139,7 @@ def resume(
     play_forced: options.PlayForced = None,
     home: Home = None,
     lang: Lang = None,
-) -> None:
+) -> str | None:
     if json and not only_list:
         raise WrongUsage("cli.json-needs-list")
     if only_list and number is not None:
@@ -147,7 +149,7 @@ def resume(
 
     if only_list:
         unfinished.show(find_home(home), name, console.texts(lang, home), as_json=json)
-        return
+        return None
     if number is None and not bot and ui != "json" and console.is_terminal():
         number = unfinished.choose(find_home(home), name, console.texts(lang, home))
     from p2p_selbu.session import start
@@ -155,7 +157,7 @@ def resume(
     # Here the name only picks a seat, so it is not remembered.
     settings, profile = _settings(home, None, ui, bot, patience, lang, pace, play_forced)
     settings = replace(settings, name=name, listen=listen)
-    show(start.resume(settings, number), ui, profile, settings.home)
+    return show(start.resume(settings, number), ui, profile, settings.home)
 
 
 def _settings(
@@ -216,8 +218,8 @@ def show(
     notes: Sequence[Problem] = (),
     *,
     is_late: bool = False,
-) -> None:
-    """Runs the session on the screen that was asked for."""
+) -> str | None:
+    """Runs the session on the screen that was asked for. Gives any goodbye that the menu would cover."""
     from p2p_selbu.cli import remembered
     from p2p_selbu.store.home import prepare
     from p2p_selbu.ui.presets import Presets
@@ -231,14 +233,14 @@ def show(
         from p2p_selbu.cli.notes import SessionWithNotes
         from p2p_selbu.ui.tui import app
 
-        app.run(
+        return app.run(
             SessionWithNotes(session, notes) if notes else session,
             texts,
             profile.preferences,
             remember,
             Presets(home),
         )
-    elif screen == "plain":
+    if screen == "plain":
         from p2p_selbu.ui import plain
 
         plain.run(session, texts, profile.preferences, remember, Presets(home), is_late=is_late)
@@ -246,3 +248,4 @@ def show(
         from p2p_selbu.ui.jsonl import screen as json_lines
 
         json_lines.run(session, texts)
+    return None

@@ -159,7 +159,9 @@ class StartMenu:
         elif self._unfinished:
             several = texts("start.resume.several", count=len(self._unfinished))
             rows.append(self._row("resume", partial(self._go, "resume"), several))
-        rows += [self._table(table) for table in tables or () if not table.started][:_TABLES_ON_TOP]
+        # A game that has started may be the very one to carry on.
+        offered = (table for table in tables or () if not (table.started and self._unfinished))
+        rows += map(self._table, sorted(offered, key=lambda table: table.started)[:_TABLES_ON_TOP])
         found = texts("start.join.found", count=len(tables)) if tables else texts("start.join.none")
         language = self._row("language", self._switch_language, texts("start.language.value"))
         return [

@@ -9,7 +9,7 @@ from p2p_selbu.bots.choose import choose
 from p2p_selbu.bots.reasons import Reason
 from p2p_selbu.game import engine
 from p2p_selbu.game.cards import BY_CODE
-from p2p_selbu.game.events import Adjusted, Bids, Committed, Deal, Out, Play
+from p2p_selbu.game.events import Adjusted, Bids, Committed, Deal, Out, Play, Score
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.state import Game
 from tests.bots.tables import cards, play_game, play_round, position, start
@@ -64,6 +64,12 @@ def test_a_zero_bid_on_the_top_trump_costs_the_eleven_points():
     assert isinstance(events[mistake.index], Bids)
     assert (mistake.round, mistake.seat, mistake.move, mistake.better) == (1, 0, 0, 1)
     assert mistake.cost == pytest.approx(11, abs=1)
+
+
+def test_no_move_is_a_mistake_in_a_round_that_is_charged_as_a_miss():
+    events = scripted(["SA", "H2", "D3"], (0, 0, 0), "SA H2 D3")
+    charged = [replace(event, charged=(0,)) if isinstance(event, Score) else event for event in events]
+    assert coach.review(charged) == ()
 
 
 def test_a_sound_bid_that_met_bad_luck_is_no_mistake():

@@ -7,6 +7,7 @@ from p2p_selbu.client.launcher import Join
 from p2p_selbu.client.preferences import Preferences
 from p2p_selbu.errors import Unreachable
 from p2p_selbu.ui.plain import start_screen
+from p2p_selbu.ui.tui import app
 from tests.cli.program import run
 
 
@@ -31,6 +32,12 @@ def test_the_menu_comes_back_after_a_failure_and_after_a_pause(tmp_path, monkeyp
     monkeypatch.setattr(play, "host", host)
     start.menu(ui="plain", home=tmp_path)
     assert seen == [(None, "normal"), (gone, "normal"), (None, "slow")]
+
+
+def test_the_goodbye_of_one_who_gave_up_their_seat_is_shown_by_the_menu(tmp_path, monkeypatch):
+    monkeypatch.setattr(app, "run", lambda *_: "Goodbye")
+    launcher = CommandLauncher(tmp_path, "tui", "en")
+    assert [launcher.launch(choice) for choice in ("host", Join("127.0.0.1:9"))] == ["Goodbye"] * 2
 
 
 def test_the_menu_finds_the_unfinished_and_the_saved_games_of_a_home(tmp_path):

@@ -144,6 +144,8 @@ def _sjobaep(rest: str, narrator: Narrator) -> Reply:
 
 
 def _bot(rest: str, narrator: Narrator) -> Reply:
+    if narrator.state.view:
+        raise InvalidInput("plain.bot-in-game")
     return [commands.AddBot(option_values.level("bot", rest) if rest else None)]
 
 

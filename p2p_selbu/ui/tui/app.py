@@ -22,10 +22,10 @@ def run(
     preferences: Preferences = Preferences(),  # noqa: B008
     remember: Callable[[Preferences], object] = lambda _: None,
     presets: Presets = Presets(None),  # noqa: B008
-) -> None:
+) -> str | None:
     """Raises `Problem`, or `KeyboardInterrupt` if the window was closed with the seat kept.
 
-    `remember` is called when the player changes a preference.
+    `remember` is called when the player changes a preference. Gives the goodbye, if the seat was given up.
     """
     live = Live(session, texts, preferences, remember, presets)
     try:
@@ -34,6 +34,7 @@ def run(
         with suppress(OSError):  # the terminal may be gone
             for line in live.parting_words():
                 print(line, flush=True)
+    return live.goodbye
 
 
 def replay(events: Sequence[GameEvent], texts: Texts) -> None:

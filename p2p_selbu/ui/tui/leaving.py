@@ -68,6 +68,8 @@ def _ask_to_leave_at_once(model: Model, overlays: Overlays, leave: Action) -> No
     texts, state, bots = overlays.texts, model.state, own_bots(model)
     warnings = [texts("tui.leave.seat")] if state.view and state.holds_seat else []
     warnings += [texts("tui.leave.bots", names=texts.listed(bots))] if bots else []
+    if warnings and state.view and state.lobby and state.lobby.old_release:
+        warnings.append(texts("roster.old-release", names=texts.listed(state.lobby.old_release)))
     warnings += [texts("tui.leave.host")] if state.is_host and not state.view else []
     if warnings and not state.is_tutorial:
         overlays.confirm("tui.leave", " ".join(warnings), leave)

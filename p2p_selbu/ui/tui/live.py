@@ -63,7 +63,7 @@ class Live:
     ) -> None:
         self._result: list[str] = []  # to print when the window has closed
         self._has_left = False
-        self._goodbye: str | None = None  # once our seat has been given up between two rounds
+        self.goodbye: str | None = None  # once our seat has been given up between two rounds
         self._session, self._texts, self._presets = session, texts, presets
         self._overlays = Overlays(texts, "live")
         self._preferences = PreferenceItems(
@@ -124,8 +124,8 @@ class Live:
 
     def parting_words(self) -> list[str]:
         """For the terminal, once the window has closed."""
-        if self._goodbye and not self._is_over:
-            return [self._goodbye]
+        if self.goodbye and not self._is_over:
+            return [self.goodbye]
         if (
             self.state.view
             and self.state.holds_seat
@@ -283,7 +283,7 @@ class Live:
             case notices.Status():
                 self._connect.status = status = texts(update.key, **dict(update.facts))
                 if update.key.startswith("roster.goodbye"):
-                    self._goodbye = status
+                    self.goodbye = status
                 if view or before.lobby:
                     overlays.log.add(Entry(status, inks.TEXT))
                     overlays.note = status, inks.GOLD

@@ -142,7 +142,7 @@ class Overlays:
             lines = self.log.glimpse(box.h - len(urgent), besides=[text for text, _ in told])
             canvas.lines(Box(box.x, box.bottom - len(lines), box.w, len(lines)), lines)
             return
-        side, rows = plan.sidebar, len(scores.present(scene.game)) + 2
+        side, rows = plan.sidebar, len(scene.game.seats_so_far) + 2
         inner = canvas.panel(Box(side.x, side.y, side.w, rows), self.texts("tui.title.standings"))
         scores.standings(canvas, inner, scene.game, scene.seat)
         self.paint_log(canvas, Box(side.x, side.y + rows, side.w, side.h - rows))

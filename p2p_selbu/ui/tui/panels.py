@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from p2p_selbu.game.events import Seat
+from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
@@ -13,7 +14,6 @@ from p2p_selbu.ui.tui.controls import Key
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, line_width
 from p2p_selbu.ui.tui.draw.chart import chart
-from p2p_selbu.ui.tui.draw.scores import present, ranked
 
 
 @dataclass
@@ -160,11 +160,11 @@ class Chart:
     def paint(self, canvas: Canvas, room: Box) -> Box:
         box = room.centred(min(room.w, 130), min(room.h, 40))
         game = self.game()
-        chart(canvas, canvas.panel(box, self.title), game, self.followed % len(present(game)))
+        chart(canvas, canvas.panel(box, self.title), game, self.followed % len(game.seats_so_far))
         return box
 
     def _follow(self, step: int) -> None:
-        seats = [standing.seat for standing in ranked(self.game())]
+        seats = [standing.seat for standing in ranking(self.game())]
         self.followed = seats[(seats.index(self.followed % len(seats)) + step) % len(seats)]
 
 

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import hindsight
-from p2p_selbu.game.events import Call, Charged, Committed, Deal, GameEvent, Seated, Start, Trick
+from p2p_selbu.game.events import Call, Charged, Committed, Deal, GameEvent, Start, Trick
+from p2p_selbu.game.holders import first_names
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.chat_log import Entry, entry_for
 from p2p_selbu.ui.tui.controls import Field, Key, Press, Timer, Window
-from p2p_selbu.ui.tui.draw import bars, hands, scores
+from p2p_selbu.ui.tui.draw import bars, hands
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Span
 from p2p_selbu.ui.tui.draw.ending import end_screen
@@ -48,7 +49,9 @@ class Review:
         self._events, self._texts = events, texts
         self._overlays = Overlays(texts, "replay")
         self._hands = hindsight.hands(events)
-        self._scenes = [Scene(ClientState()).after(_with_first_names(start, events))]  # one after each event
+        self._scenes = [
+            Scene(ClientState()).after(replace(start, players=first_names(events)))
+        ]  # one after each event
         for event in events[1:]:
             self._scenes.append(self._scenes[-1].after(event))
         self._entries = [
@@ -89,7 +92,7 @@ class Review:
             end_screen(canvas, scene, (), texts)
             overlays.paint_note(canvas)
         else:
-            plan = layout(canvas.box.w, canvas.box.h, len(scores.present(scene.game)))
+            plan = layout(canvas.box.w, canvas.box.h, len(scene.game.seats_so_far))
             table(canvas, plan, scene, LiveDetails(), texts)
             self._paint_timeline(canvas, plan.prompt)
             hands.all_open(
@@ -210,14 +213,6 @@ class Review:
         for mistake in sorted(mistakes, key=lambda mistake: -mistake.cost):
             place = next(place for place, index in enumerate(self._stops) if index >= mistake.index)
             self._mistakes.setdefault(place, []).append(mistake)
-
-
-def _with_first_names(start: Start, events: Sequence[GameEvent]) -> Start:
-    """A seat that was given to a friend has its first holder's name until then."""
-    first = {
-        event.seat: event.before for event in reversed(events) if isinstance(event, Seated) and event.before
-    }
-    return replace(start, players=tuple(first.get(seat, name) for seat, name in enumerate(start.players)))
 
 
 def _stops(events: Sequence[GameEvent]) -> list[int]:

@@ -15,7 +15,7 @@ from p2p_selbu.ui.terminal.width import wrap
 from p2p_selbu.ui.tui import leaving, prompts
 from p2p_selbu.ui.tui.chat_log import Entry, entry_for
 from p2p_selbu.ui.tui.controls import Key, Press
-from p2p_selbu.ui.tui.draw import hands, scores
+from p2p_selbu.ui.tui.draw import hands
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Span
 from p2p_selbu.ui.tui.draw.layout import layout
@@ -184,7 +184,7 @@ class TableScreen:
         ask, left = self._ask if self.is_asked else None, self.seconds_left
         if ask:
             self._shown_at = min(self._shown_at, time.monotonic())
-        plan = layout(canvas.box.w, canvas.box.h, len(scores.present(scene.game)))
+        plan = layout(canvas.box.w, canvas.box.h, len(scene.game.seats_so_far))
         shuffled = None if scene.round or scene.changes else 0.0
         if state.shuffling:
             shuffled = min(1, state.shuffling.done / max(state.shuffling.of, 1))

@@ -46,6 +46,11 @@ def narrating(*story, language="en"):
     return narrator
 
 
+def test_bot_during_a_game_points_to_auto():
+    player = Player(leading())
+    assert player.types("bot") == [] and "type: auto" in player.told
+
+
 @pytest.mark.parametrize(
     ("line", "command"),
     [("admit per", Admit("Per")), ("Let Per in!", Admit("Per")), ("let in anne", Admit("Anne Lise")),

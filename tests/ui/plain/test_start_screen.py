@@ -40,6 +40,10 @@ def test_a_row_is_chosen_by_its_number_or_its_word(typing, lines, choice):
     assert typing(lines, tables=(KARIS, UNDER_WAY), paused=(PAUSED,), games=(SAVED,)).choice == choice
 
 
+def test_a_game_under_way_is_on_top_for_one_who_has_none_to_carry_on(typing):
+    assert typing(b"\n1\n", tables=(UNDER_WAY,)).choice == Join("127.0.0.1:7581")
+
+
 @pytest.mark.parametrize("line", ["0", "99", "h", "ja"])
 def test_a_line_that_fits_no_one_row_chooses_nothing(typing, capsys, line):
     assert typing(f"{line}\n".encode()).choice == "quit"

@@ -223,7 +223,7 @@ async def test_a_bot_holds_the_seat_until_the_same_key_takes_it_back():
         assert table.sent == []
         await table.press("b", "down", "enter")
         await table.tell(AutoChanged(True))
-        assert "A bot is holding your seat" in table.text and "How many tricks" not in table.text
+        assert "A bot is playing for you" in table.text and "How many tricks" not in table.text
         await table.recount(*DEALT)
         await table.press("B")
         assert table.sent == [Auto(True), Auto(False)]
@@ -232,7 +232,7 @@ async def test_a_bot_holds_the_seat_until_the_same_key_takes_it_back():
 @piloted
 async def test_a_seat_that_a_bot_plays_from_the_start_is_taken_back_by_the_same_key():
     async with seated(start(2, owners=(None, 0)), DEALT[1], bot="easy") as table:
-        assert "A bot is holding your seat" in table.text
+        assert "A bot is playing for you" in table.text
         await table.press("a")
         assert table.sent == [Auto(False)]
 
@@ -241,7 +241,7 @@ async def test_a_seat_that_a_bot_plays_from_the_start_is_taken_back_by_the_same_
 async def test_alone_with_bots_the_seat_is_held_one_move_at_a_time_so_that_it_can_be_taken_back():
     async with seated(start(2, owners=(None, 0)), *TO_BID[1:]) as table:
         await table.press("b", "down", "enter")
-        assert "A bot is holding your seat" in table.text and "How many tricks" not in table.text
+        assert "A bot is playing for you" in table.text and "How many tricks" not in table.text
         await table.tell(Hint(1, 0.5))
         await table.recount(Answered(1, "you"), Bids((1, 2), "under"), Ask("card", DEALT[1].hand))
         await table.press("a")

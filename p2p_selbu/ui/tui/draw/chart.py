@@ -14,7 +14,6 @@ from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
 from p2p_selbu.ui.tui.draw.ink import Ink
-from p2p_selbu.ui.tui.draw.scores import present
 
 Cell = tuple[int, int]
 
@@ -26,7 +25,7 @@ _PIECES = " ─━──╾━╼━│╯┙╰┴┵┕┶┷┃┚┛┖┸�
 
 def gaps(game: Game) -> list[dict[int, int]]:
     """By seat and round: the points behind the leader when it came, and after each round that it played."""
-    series = [{} if seat in game.late_seats else {0: 0} for seat in present(game)]
+    series = [{} if seat in game.late_seats else {0: 0} for seat in game.seats_so_far]
     leading = [0]
     for number, score in enumerate(game.sheet, 1):
         seats = [seat for seat, bid in enumerate(score.bids) if bid is not None]

@@ -1,10 +1,9 @@
 """The standings and the score sheet."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from p2p_selbu.game.events import Score, Seat
-from p2p_selbu.game.standings import Standing, in_danger, ranking
+from p2p_selbu.game.standings import in_danger, ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import pad, width, wrap
@@ -12,15 +11,6 @@ from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw import marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span
-
-
-def present(game: Game) -> range:
-    """The seats that there are so far. A game that is told again has its latecomers' from the start."""
-    return range(len(game.players) - game.to_come)
-
-
-def ranked(game: Game) -> tuple[Standing, ...]:
-    return ranking(replace(game, players=game.players[: len(present(game))], to_come=0))
 
 
 def place_label(place: int | None) -> str:
@@ -32,7 +22,7 @@ def standings(canvas: Canvas, box: Box, game: Game, own: Seat | None) -> None:
     danger = in_danger(game)
     digits = max(3, *(len(str(total)) for total in game.totals)) + 1
     latest = min(5, box.w - max(map(width, game.players)) - digits - 6)
-    for offset, (place, seat) in zip(range(box.h), ranked(game), strict=False):
+    for offset, (place, seat) in zip(range(box.h), ranking(game), strict=False):
         row, is_in_danger = box.row(offset), danger is not None and seat in danger.seats
         ink = inks.FAINT if game.why_out(seat) else inks.STRONG if seat == own else inks.TEXT
         form = [_mark(score, seat) for score in game.sheet[-latest:]] if latest > 0 else []
@@ -47,7 +37,7 @@ def standings(canvas: Canvas, box: Box, game: Game, own: Seat | None) -> None:
 
 def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
     """The names, the totals, and a row for each round, and who came when. Many seats get shorter entries."""
-    seats = present(game)
+    seats = game.seats_so_far
     lead = 7
     even = min(18, (room - lead) // len(seats))
     digits = max(len(str(total)) for score in game.sheet for total in score.totals) if game.sheet else 1
