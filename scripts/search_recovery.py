@@ -11,29 +11,29 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from tests.search.bounds import SAME_AS_THE_LAST_SEAL, SEARCHES, at_the_last_seal
-from tests.search.explore import search
+from tests.search.bounds import COMPARED, SEARCHES, at_the_last_seal
+from tests.search.explore import Result, search
 from tests.search.rules import RULES, without
+
+
+def counts(result: Result) -> str:
+    return f"{result.states} states, {result.endings.total()} endings, {result.splits.total()} known splits"
 
 
 def report(title: str, name: str, *, show_splits: bool, stop_at_fault: bool = False) -> bool:
     """Run one search, and say whether it found no fault."""
     start = time.process_time()
     result = search(SEARCHES[name], until=lambda result: stop_at_fault and result.faults)
-    splits = sum(count for ending, count in result.endings.items() if ending.startswith("split"))
-    print(
-        f"{title}: {result.states} states, {result.endings.total()} endings, {splits} known splits, "
-        f"{len(result.faults)} faults, {time.process_time() - start:.0f} s"
-    )
+    print(f"{title}: {counts(result)}, {len(result.faults)} faults, {time.process_time() - start:.0f} s")
     for found, trace in (result.traces if show_splits else result.faults).items():
         print(f"  {found}", *trace, sep="\n    ")
-    is_same = True
-    if name in SAME_AS_THE_LAST_SEAL and not stop_at_fault:
+    is_wider = False
+    if name in COMPARED and not stop_at_fault:
         twin = search(at_the_last_seal(SEARCHES[name]))
-        is_same = (twin.states, twin.endings) == (result.states, result.endings)
-        print("  at the last seal:", "the same" if is_same else f"{twin.states} states, {dict(twin.endings)}")
+        is_wider = not result.splits <= twin.splits
+        print(f"  at the last seal: {counts(twin)}" + (". The muster splits more often." if is_wider else ""))
     sys.stdout.flush()
-    return is_same and not result.faults
+    return not (result.faults or is_wider)
 
 
 def main() -> int:

@@ -141,8 +141,8 @@ def at_the_last_seal(bounds):
     return replace(bounds, change=None)
 
 
-# Every muster in these changes the roster, so each has the same shape as the race at the last seal.
-SAME_AS_THE_LAST_SEAL = (
+# Every muster in these changes the roster, so each can be compared with the race at the last seal.
+COMPARED = (
     "muster-ballot",
     "muster-vote-and-ballot",
     "muster-each-other",

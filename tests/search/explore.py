@@ -20,6 +20,10 @@ class Result:
     signed: set = field(default_factory=set)  # each combination of what the honest seats have signed
 
     @property
+    def splits(self):
+        return Counter({name: self.endings[name] for name in properties.KNOWN_SPLITS})
+
+    @property
     def faults(self):
         return {name: trace for name, trace in self.traces.items() if name not in properties.KNOWN_SPLITS}
 
@@ -107,6 +111,10 @@ class Search:
         self.finished.add(key)
         tables = [peer.copy(state) for peer, state in zip(self.peers, states, strict=True)]
         ending = play_out(self.bounds, tables, [state.signed for state in states])
+        for peer, table in zip(self.peers, tables, strict=True):
+            if peer.me in self.bounds.restarts and properties.stays(table)[-1].is_seated:
+                again = peer.restarted(table).final
+                ending = ending if again and again.hash == table.final.hash else properties.FORGOT
         self.result.endings[ending or "together"] += 1
         if ending and ending not in self.result.traces:
             last = map(traces.standing, self.bounds.honest, tables)

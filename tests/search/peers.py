@@ -129,17 +129,18 @@ class Peer:
         seat = self.me if self.me < len(self.bounds.seats) else None
         return replica.Replica(self.bounds.charter, seed_of(self.me), seat)
 
-    def _ready(self, state, event):
-        """A table to run the event on. A restart does what the program's `Peer` does with a journal."""
-        if not event.is_restart:
-            return self.copy(state)
+    def restarted(self, before):
+        """What the program's `Peer` makes of the journal."""
         table = self._started()
-        for entry in self.table(state).chain.entries:
+        for entry in before.chain.entries:
             table.chain.restore(entry.blob)
         while table.move_on():
             pass
         table.follows_half = True
         return table
+
+    def _ready(self, state, event):
+        return self.restarted(self.table(state)) if event.is_restart else self.copy(state)
 
     def _store(self, state, table):
         self._tables[state] = _frozen(table)

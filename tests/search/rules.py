@@ -60,6 +60,13 @@ RULES = {
         "(log, node, node.members,",
         "muster-4-vote",
     ),
+    "later-signers": ("later and not self.stance.active and", "False and", "muster-3-watcher"),
+    "later-signers-all": (
+        "all(log.charter.roster[person].key in later for person in unsure)",
+        "True",
+        "muster-3-watcher",
+    ),
+    "own-key-later": ("if self.signer.public in later:", "if False:", "muster-3-watcher-restart"),
     "half-after-a-ballot": ("not stance.out <= end.gone", "stance.out", "half-after-leave"),
     "done-before-moving-on": ("(self._unsaid(end) and not self.has_left)", "False", "muster-newcomer"),
     "half-after-restart": (

@@ -4,8 +4,8 @@ from contextlib import contextmanager, nullcontext
 
 import pytest
 
-from p2p_selbu.protocol.messages import Aside, Ballot, Done, Leave, Step
-from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol import replica
+from p2p_selbu.protocol.messages import Aside, Ballot, Done, Leave, Naming, Step
 from tests.protocol.playing import seed_of
 from tests.search.bounds import SEARCHES
 from tests.search.peers import deliver, sign_all_due
@@ -18,7 +18,9 @@ class Trace:
 
     def __init__(self, bounds):
         self.charter = bounds.charter
-        self.tables = [Replica(self.charter, seed_of(me), me) for me in range(bounds.seats.count("h"))]
+        self.tables = [
+            replica.Replica(self.charter, seed_of(me), me) for me in range(bounds.seats.count("h"))
+        ]
         self.first, self.cheats = self.tables[0], bounds.cheats_at(self.charter)
         self.tell([])
         self.close_step()
@@ -86,11 +88,24 @@ def test_a_newcomer_follows_the_seats_although_it_alone_saw_the_epochs_muster_cl
     with trace("muster-3-watcher", rule) as game:
         game.close_step()
         end = game.put_out_at_the_seal(1, accomplice=2)
-        newcomer = Replica(game.charter, seed_of(3), None)
+        newcomer = replica.Replica(game.charter, seed_of(3), None)
         game.tell([*game.first.chain.entries, *game.step()], to=newcomer)
         game.tell([game.aside(2, Done(end.hash))])
         game.tell(game.first.chain.entries, to=newcomer)
         assert game.first.log.table == end.position.successor
+        assert newcomer.me == (None if rule else 3)
+
+
+@pytest.mark.parametrize("rule", [None, "later-signers"])
+def test_a_newcomer_needs_no_done_from_those_who_have_signed_at_the_successor(rule):
+    with trace("muster-3-watcher", rule) as game:
+        game.close_step()
+        game.close_step()
+        newcomer = replica.Replica(game.charter, seed_of(3), None)
+        for cheat in 1, 2:
+            assert newcomer.me is None
+            game.tell([signed(Aside(game.first.log.table, cheat, Naming(0, 0)))])
+            game.tell(game.first.chain.entries, to=newcomer)
         assert newcomer.me == (None if rule else 3)
 
 
