@@ -7,7 +7,7 @@ from p2p_selbu.crypto.deck import Ciphertext, Deck, strip
 from p2p_selbu.crypto.forehead import for_viewer
 from p2p_selbu.crypto.hashing import Stream, digest
 from p2p_selbu.game import engine
-from p2p_selbu.game.events import Committed, GameEvent, Out, Start
+from p2p_selbu.game.events import Charged, Committed, GameEvent, Out, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.game.trick import draw_trump
 from p2p_selbu.protocol import roster
@@ -38,7 +38,7 @@ def new_epoch(base: Position, gone: Members, outs: Sequence[Out], disputed: Memb
     sets = (gone,) if base.charter.version == 1 else (gone, disputed)
     hash_ = digest("epoch", base.hash, *(bytes(sorted(each)) for each in sets), *reasons)
     voted_out = base.voted_out | {base.seating[out.seat] for out in outs if out.why == "voted"}
-    events = [*outs, *(engine.charge(base.seated_game, outs) if base.charter.version > 1 else ())]
+    events = [*outs, *(_charges(base, gone, outs) if base.charter.version > 1 else ())]
     epoch = replace(base, step=base.step + 1, hash=hash_, gone=gone, voted_out=voted_out)
     return _onward(epoch, "seal", events), events
 
@@ -65,6 +65,18 @@ def successor(end: Position) -> Outcome:
         game=end.seated_game.after(*change.events),
     )
     return root if root.seated_game.is_over else _owed(root, *_dealing(root)), change.events
+
+
+def _charges(base: Position, gone: Members, outs: Sequence[Out]) -> list[Charged]:
+    """A bot that is knocked out already gets no `Out`, but a ballot on it forces a redeal all the same."""
+    bots = sorted(gone - base.gone - base.members, key=base.seat)
+    # The roster says who runs it. The game is not told when a knocked-out bot moves.
+    owners = ((base.charter.roster[bot].owner, bot) for bot in bots)
+    return engine.charge(base.seated_game, outs) + [
+        Charged(base.seat(owner), base.seat(bot))
+        for owner, bot in owners
+        if owner is not None and owner in base.members - gone
+    ]
 
 
 def _apply(position: Position, said: Mapping[int, Said]) -> Outcome:

@@ -1,13 +1,14 @@
-"""Races at the end of a table that only the longer searches reach, each played as one trace."""
+"""Races that only the longer searches reach, each played as one trace."""
 
 from contextlib import contextmanager, nullcontext
 
 import pytest
 
+from p2p_selbu.game.events import Charged
 from p2p_selbu.protocol import replica
-from p2p_selbu.protocol.messages import Aside, Ballot, Done, Leave, Naming, Step
+from p2p_selbu.protocol.messages import Aside, Ballot, Done, Ground, Leave, Naming, Step
 from tests.protocol.playing import seed_of
-from tests.search.bounds import SEARCHES
+from tests.search.bounds import SEARCHES, Bounds
 from tests.search.peers import deliver, sign_all_due
 from tests.search.rounds import SOUND, abstract_rounds, signed
 from tests.search.rules import without
@@ -120,3 +121,16 @@ def test_a_seat_is_kept_for_us_although_we_have_put_somebody_out_before(rule):
         deliver(away, other.chain.entries)
         kept = away.kept_for_us
         assert (kept and kept.position.successor) == (None if rule else other.log.table)
+
+
+@pytest.mark.parametrize(("seats", "charges"), [("hhc2", (Charged(2, 3),)), ("hhcc", ())])
+def test_a_redeal_through_a_knocked_out_bot_is_charged_to_its_owner(seats, charges):
+    bounds = Bounds(seats, rounds=2, change="", knocked_out=3)
+    with abstract_rounds(bounds):
+        game = Trace(bounds)
+        while game.first.stance.base.position.sealed == 0 or not game.first.stance.tip.position.hands:
+            game.close_step()
+        base, leave = game.first.stance.base, game.aside(3, Leave())
+        game.tell([leave, game.aside(2, Ballot(base.hash, (3,), (Ground(3, "left", (leave.id,)),), ()))])
+        epoch = game.first.stance.base
+        assert (epoch.parent, epoch.events) == (base, charges)
