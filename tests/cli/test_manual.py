@@ -44,3 +44,18 @@ def test_the_manuals_json_commands_are_the_ones_that_are_read():
     with pytest.raises(Problem) as caught:
         reader.read("{}", HouseRules())
     assert {line.split('"')[1] for line in lines} == set(caught.value.facts["keys"])
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    root, broken = DOCS.parent, []
+    for page in root / "README.md", *DOCS.glob("*.md"), *(root / "protocol").glob("*.md"):
+        for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8")):
+            target = page.parent / (name or page.name)
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
