@@ -17,7 +17,7 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from scripts.bench import deals, games, history, proofs, screen, waits
+from scripts.bench import changes, deals, games, history, proofs, screen, waits
 from scripts.bench.figure import Figure
 
 _PROOF_TARGETS = {"shuffle and prove, 52 cards": 450, "check a shuffle, 52 cards": 350}
@@ -40,6 +40,9 @@ PARTS = {
     "play": games.against_bots,
     "ten": games.ten_against_five,
     "versions": deals.compared,
+    "newcomer": changes.newcomer,
+    "handover": changes.handovers,
+    "muster": changes.muster,
     "delay": games.with_delay,
     "start": screen.start,
     "idle": screen.idle,

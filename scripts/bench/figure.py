@@ -26,5 +26,10 @@ class Figure(NamedTuple):
         return f"{line} target {self.target:,g}{'' if self.value <= self.target else '  MISSED'}"
 
 
+def ratio(what: str, seconds: float, against: float, target: float | None) -> Figure:
+    shown = f"{what} ({seconds * 1000:,.0f} ms; {against * 1000:,.0f} ms)"
+    return Figure(shown, seconds / against, "times", target)
+
+
 def percentile(values: Sequence[float], share: float) -> float:
     return sorted(values)[min(len(values) - 1, int(share * len(values)))]

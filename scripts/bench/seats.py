@@ -58,8 +58,12 @@ class Seat:
 
     def send(self, **line: object) -> float:
         self.ask, now = None, time.perf_counter()
-        self.process.stdin.write(json.dumps(line).encode() + b"\n")
+        self.write(**line)
         return now
+
+    def write(self, **line: object) -> None:
+        """A line that leaves the ask open."""
+        self.process.stdin.write(json.dumps(line).encode() + b"\n")
 
     def seen(self, kind: str) -> list[Event]:
         return [event for event in self.events if event["event"] == kind]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
-from scripts.bench.figure import Figure, percentile
+from scripts.bench.figure import Figure, percentile, ratio
 from scripts.bench.games import kill_and_resume, play_rounds
 from scripts.bench.screen import shown_address, terminal
 from scripts.bench.seats import LOOPBACK, PROGRAM, seat_processes
@@ -49,11 +49,11 @@ def at_the_table() -> Iterator[Figure]:
     by_build = list(zip(*rounds, strict=True))
     deals = [[seconds for each in timings for seconds in each.deals.values()] for timings in by_build]
     cards = [[seconds for each in timings for seconds in each.cards] for timings in by_build]
-    yield _ratio("resume in the last round, until it asks", median(resumes[::2]), median(resumes[1::2]), 0.4)
-    yield _ratio("score to next hand, median", *map(median, deals), _NO_SLOWER)
-    yield _ratio("card chosen to shown everywhere, median", *map(median, cards), _NO_SLOWER)
-    yield _ratio("  95th percentile", *(percentile(each, 0.95) for each in cards), None)
-    yield _ratio("verify of the release's record", *verify, _NO_SLOWER)
+    yield ratio("resume in the last round, until it asks", median(resumes[::2]), median(resumes[1::2]), 0.4)
+    yield ratio("score to next hand, median", *map(median, deals), _NO_SLOWER)
+    yield ratio("card chosen to shown everywhere, median", *map(median, cards), _NO_SLOWER)
+    yield ratio("  95th percentile", *(percentile(each, 0.95) for each in cards), None)
+    yield ratio("verify of the release's record", *verify, _NO_SLOWER)
 
 
 def new_records() -> Iterator[Figure]:
@@ -65,31 +65,27 @@ def new_records() -> Iterator[Figure]:
             shutil.copytree(records, Path(home, "records"))
             return _command(program, Path(home), "history", "--json")
 
-    yield _ratio(f"history of {_RECORDS} new full records", *_in_turns(3, history, release.program), 0.65)
+    yield ratio(f"history of {_RECORDS} new full records", *_in_turns(3, history, release.program), 0.65)
 
 
 def start_up() -> Iterator[Figure]:
     release = install(_RELEASE).program
-    yield _ratio("start until the lobby is on screen", *_in_turns(_STARTS, _lobby, release), _NO_SLOWER)
-    yield _ratio("start until a JSON game asks", *_in_turns(_STARTS, _first_ask, release), _NO_SLOWER)
-    yield _ratio("--help", *_in_turns(_STARTS, _help, release), _NO_SLOWER)
+    yield ratio("start until the lobby is on screen", *_in_turns(_STARTS, _lobby, release), _NO_SLOWER)
+    yield ratio("start until a JSON game asks", *_in_turns(_STARTS, _first_ask, release), _NO_SLOWER)
+    yield ratio("--help", *_in_turns(_STARTS, _help, release), _NO_SLOWER)
     if reason := why_not():
         print(f"no figure for the start menu, which searches the LAN: {reason}")
         return
     with Lan() as lan:
         host = lan.add_host()
         pairs = [(_menu(host.command(PROGRAM)), _lobby(host.command(release))) for _ in range(_STARTS)]
-    yield _ratio("start menu, against the release's lobby", *map(median, zip(*pairs, strict=True)), 1)
+    yield ratio("start menu, against the release's lobby", *map(median, zip(*pairs, strict=True)), 1)
 
 
 def _in_turns(times: int, seconds: Callable[[Program], float], release: Program) -> tuple[float, float]:
     """The median of today's build, and of the release."""
     today, then = zip(*[(seconds(PROGRAM), seconds(release)) for _ in range(times)], strict=True)
     return median(today), median(then)
-
-
-def _ratio(what: str, today: float, then: float, target: float | None) -> Figure:
-    return Figure(f"{what} ({today * 1000:,.0f} ms; {then * 1000:,.0f} ms)", today / then, "times", target)
 
 
 def _command(program: Program, home: Path, *words: str) -> float:
