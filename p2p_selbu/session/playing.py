@@ -132,7 +132,8 @@ class Playing:
             finally:
                 session.lease.report_end(table, final, was_over=was_over, may_return=own.is_needed_again)
             is_attended = session.settings.interactive and session.router.autoplay.has_input
-            if final and ending.plan.others and is_attended:
+            # One whose seat a bot holds may still come back for the result.
+            if final and (ending.plan.others or final.position.held) and is_attended:
                 await self._stay_on_end_screen(ending)
                 session.lease.report_end(table, final, was_over=was_over)
             nursery.cancel_scope.cancel()

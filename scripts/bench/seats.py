@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -40,6 +41,7 @@ class Seat:
     def __init__(self, command: Sequence[str]) -> None:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.events: list[Event] = []
+        self._by_kind: defaultdict[str, list[Event]] = defaultdict(list)
         self.ask: Event | None = None
         self.hand: list[str] = []
         self._unread = b""
@@ -51,6 +53,7 @@ class Seat:
         *lines, self._unread = (self._unread + data).split(b"\n")
         for event in map(json.loads, lines):
             self.events.append(event | {"at": now})
+            self._by_kind[event["event"]].append(self.events[-1])
             if event["event"] == "ask":
                 self.ask = event
             elif event["event"] == "deal":
@@ -66,7 +69,7 @@ class Seat:
         self.process.stdin.write(json.dumps(line).encode() + b"\n")
 
     def seen(self, kind: str) -> list[Event]:
-        return [event for event in self.events if event["event"] == kind]
+        return self._by_kind[kind].copy()
 
 
 class SeatProcesses:
