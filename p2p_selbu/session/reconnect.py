@@ -1,4 +1,7 @@
-"""Keep a link to every other person at the table, or for a spectator, to any one of them."""
+"""Keep a link to every other person at the table, or for a spectator, to any one of them.
+
+One who asks for a seat links up with everyone beforehand, so that their first deal waits for no dialling.
+"""
 
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -48,7 +51,14 @@ class Reconnector:
 
     def notice_changes(self) -> None:
         table, mesh = self._peer.table, self._peer.mesh
-        seen = mesh.linked, bool(mesh.neighbours), table.log.table, table.whereabouts, self._found
+        seen = (
+            mesh.linked,
+            bool(mesh.neighbours),
+            self._needs_all,
+            table.log.table,
+            table.whereabouts,
+            self._found,
+        )
         if seen != self._seen:
             self._seen = seen
             self._news.set()
@@ -117,12 +127,17 @@ class Reconnector:
                     await news.wait()
             pause = min(2 * pause, _LONGEST_PAUSE)
 
+    @property
+    def _needs_all(self) -> bool:
+        table = self._peer.table
+        return table.me is not None or table.signer.public in self._peer.roster.knocks.open
+
     def _targets(self, place: int) -> list[Target]:
         table, linked = self._peer.table, self._peer.mesh.linked
         others = table.charter.everyone - table.local - self._left()
         if place == _ANYONE:
             return [] if self._peer.mesh.neighbours else self._strangers()
-        if table.me is None:
+        if not self._needs_all:
             people = sorted(others) if place == _ANY_PLAYER and not linked & others else []
         else:
             people = [place] if place in others - linked else []

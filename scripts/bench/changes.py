@@ -65,7 +65,7 @@ def handovers() -> Iterator[Figure]:
             plain.append(_wait_after(table, round_ + 1))
     usual, added = median(plain), median(changed) - median(plain)
     yield ratio("what a handover adds to the wait for a deal, against that wait", added, usual, 1)
-    yield ratio("  the last, in round 14, which retells the most", changed[-1] - plain[-1], plain[-1], None)
+    yield ratio("  the last one, which retells the most", changed[-1] - plain[-1], plain[-1], None)
 
 
 def muster() -> Iterator[Figure]:

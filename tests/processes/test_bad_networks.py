@@ -89,3 +89,23 @@ def test_join_finds_a_table_on_its_link_with_no_subnet_in_common(party, lan, add
     while kari.next("lobby")["address"].startswith("127."):
         pass
     check_same_game(party.seat("Ola", "join", *BOT, on=there).finish(), kari.finish())
+
+
+def test_resume_finds_a_held_seat_at_a_table_where_it_knows_nobody(party, lan):
+    here, there, later = (lan.add_host() for _ in range(3))
+    kari = party.seat("Kari", "host", "--players", 2, "--max-cards", 2, on=here)
+    ola = party.seat("Ola", "join", kari.address, on=there)
+    ola.play_cards()
+    kari.saw("ask")
+    kari.send(hand_over=True)
+    ola.saw("ask")
+    ola.send(bid=0)
+    kari.finish()
+    eva = party.seat("Eva", "join", ola.address, "--late", on=later)
+    ola.saw("knock", name="Eva")
+    ola.send(hand_over="Eva")
+    ola.finish()
+    kari = party.seat("Kari", "resume", *BOT, on=here)
+    kari.saw("seated", name="Eva")
+    eva.play_on()
+    assert check_same_game(kari.finish(), eva.finish())["complete"]

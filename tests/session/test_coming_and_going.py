@@ -14,7 +14,7 @@ from p2p_selbu.store.journal import lookup
 from tests.processes.story import check_same_game, check_story, last_telling, named
 from tests.session.room import admit, hurry, play_out, reach, until
 
-FOUR_ROUNDS = {"max_cards": 2}
+THREE_ROUNDS = {"max_cards": 2, "middle": "once"}
 
 
 def listed(room, name):
@@ -49,7 +49,7 @@ async def test_late_asks_for_a_seat_when_the_game_starts_between_the_look_and_th
 
 async def test_latecomers_find_a_password_table_through_anyone_after_its_host_has_gone(room):
     secret = {"password": "blåbær"}
-    kari, ola = await room.table("Kari", "Ola", rules=FOUR_ROUNDS, **secret)
+    kari, ola = await room.table("Kari", "Ola", rules=THREE_ROUNDS, **secret)
     watcher = room.join("Nils", await ola.address(), watch=True, **secret)
     await watcher.saw("deal")
     assert await room.join("Eva", await ola.address(), late=True).refusal() == "link.password-needed"
@@ -94,10 +94,9 @@ async def test_one_who_is_refused_can_ask_again_and_keeps_the_request_through_a_
     assert changes((await play_out(per, kari, ola))[0]) == [("Per", "late", 2)]
 
 
-@pytest.mark.parametrize("shared", [False, True])
-async def test_a_latecomer_is_listed_and_comes_back_under_the_name_that_the_table_gave(room, shared):
-    room.shared = shared
-    kari = room.host("Kari", 2, 1, FOUR_ROUNDS, password="blåbær")
+async def test_a_latecomer_is_listed_and_comes_back_a_day_later_under_the_name_that_the_table_gave(room):
+    room.shared = True
+    kari = room.host("Kari", 2, 1, password="blåbær")
     await kari.saw("ask")
     assert listed(room, "Kari")[0][2]
     [bot] = set((await kari.saw("start"))["players"]) - {"Kari"}
@@ -107,31 +106,29 @@ async def test_a_latecomer_is_listed_and_comes_back_under_the_name_that_the_tabl
     players = sorted(["Kari", bot, shown])
     assert listed(room, "Kari") == [(players, ("Kari",), False)]
     assert listed(room, bot) == [(players, (shown,), False)]
-    for come_back in room.resume, lambda name: room.join(name, kari.events[0]["address"]):
-        await namesake.stop()
-        namesake = come_back(bot)
-        await reach(2, namesake)
+    await namesake.stop()
+    namesake = room.join(bot, await kari.address())  # the journal has the password
+    await reach(2, namesake)
+    await namesake.stop()
+    os.utime(room.journals(bot)[-1], (0, 0))
+    namesake = room.resume(shown)
     check_same_game(*await play_out(kari, namesake))
     assert not room.journals("Kari") and not room.journals(bot)
 
 
-@pytest.mark.parametrize("joins", [False, True])
-async def test_a_seat_that_was_handed_to_a_bot_is_taken_back(room, clock, joins):
-    room.shared = joins
-    kari, ola = await room.table("Kari", "Ola", bots=1, rules=FOUR_ROUNDS)
+async def test_a_seat_that_was_handed_to_a_bot_is_taken_back_by_joining(room, clock):
+    room.shared = True
+    kari, ola = await room.table("Kari", "Ola", rules=THREE_ROUNDS)
     kari.send(hand_over=True)
     await reach(2, ola)
     await kari.finish()
     assert [yours for _, yours, _ in listed(room, "Kari")] == [("Kari",)]
-    kari = room.join("Kari", await ola.address()) if joins else room.resume("Kari")
+    kari = room.join("Kari", await ola.address())
     await kari.saw("held", asked_for=True)
     await hurry(clock, 1)
     await reach(3, kari, ola)
     check_same_game(*await play_out(kari, ola))
-    assert [(name, how) for name, how, _ in changes(ola.events) if how != "moved"] == [
-        ("Kari", "bot"),
-        ("Kari", "back"),
-    ]
+    assert changes(ola.events) == [("Kari", "bot", 2), ("Kari", "back", 3)]
     assert not room.journals("Kari")
 
 
@@ -157,19 +154,21 @@ async def test_one_who_handed_over_to_a_bot_is_not_kept_waiting_once_the_game_is
     assert not room.journals("Kari")
 
 
-async def test_a_latecomers_own_seat_outlasts_a_day(room):
-    kari = room.host("Kari", 2, 1)
-    await kari.saw("ask")
-    per = room.join("Per", await kari.address(), late=True)
-    await admit("Per", kari)
-    await reach(2, kari, per)
-    await per.stop()
-    os.utime(*room.journals("Per"), (0, 0))
-    check_same_game(*await play_out(room.resume("Per"), kari))
+async def test_the_last_person_keeps_the_result_for_one_whose_seat_a_bot_holds(room):
+    kari = room.host("Kari", 2, interactive=True)
+    ola = room.join("Ola", await kari.address())
+    await reach(1, kari, ola)
+    ola.send(hand_over=True)
+    await reach(2, kari)
+    await ola.finish()
+    kari.send(auto=True)
+    await kari.saw("end")
+    check_same_game(kari.events, await room.resume("Ola").finish())
+    assert not room.journals("Ola")
 
 
 async def test_a_table_of_two_goes_on_with_a_stand_in_until_the_other_is_back(room, clock):
-    kari, ola = await room.table("Kari", "Ola", rules=FOUR_ROUNDS)
+    kari, ola = await room.table("Kari", "Ola", rules=THREE_ROUNDS)
     await ola.stop()
     await hurry(clock, 10)
     kari.send(stand_in=await ola.seat())
@@ -184,7 +183,7 @@ async def test_a_table_of_two_goes_on_with_a_stand_in_until_the_other_is_back(ro
 
 
 async def test_a_host_with_only_bots_hands_over_to_a_friend_and_may_come_again_as_a_latecomer(room):
-    kari = room.host("Kari", 3, 2, FOUR_ROUNDS)
+    kari = room.host("Kari", 2, 1, THREE_ROUNDS)
     await kari.saw("ask")
     assert "No other person" in await kari.error(hand_over=True)
     eva = room.join("Eva", await kari.address(), late=True)
@@ -200,7 +199,7 @@ async def test_a_host_with_only_bots_hands_over_to_a_friend_and_may_come_again_a
     assert check_same_game(*await play_out(eva, again))["complete"]
     assert [each["seat"] for each in named(last_telling(eva.events), "seated") if not each["bot"]] == [
         await kari.seat(),
-        3,
+        2,
     ]
 
 
