@@ -76,7 +76,7 @@ def own_ballot(log: Log, local: Members) -> SoundBallot | None:
 
 def final(log: Log, stance: Stance, local: Members, present: Members) -> Node | None:
     """The end of this table, if this peer has reached it for good."""
-    if said := next((node for node, members in log.done.items() if members & local), None):
+    if said := _own_end(log, local):
         return said
     if stance.active and stance.base.position.phase == "over":
         return stance.base
@@ -99,6 +99,8 @@ def all_went_on(log: Log, end: Node, later: Container[bytes]) -> bool:
 
     `later` are the keys that have signed at the tables after it.
     """
+    if _own_end(log, log.local):
+        return False  # our own `done` stands, also after a restart
     unsure = log.charter.people((end.members - log.done[end]) | end.disputed)
     return all(log.charter.roster[person].key in later for person in unsure) and _timely(log)(end)
 
@@ -109,7 +111,7 @@ def kept_for_us(log: Log, stance: Stance, me: int) -> Node | None:
     They are no majority, so nothing makes us follow them. But our person may well want to.
     """
     people, key = log.charter.people, log.charter.roster[me].key
-    for end in log.tree.ends.values() if stance.active else ():
+    for end in log.tree.ends.values() if stance.active and not _own_end(log, log.local) else ():
         if not stance.out <= end.gone:
             continue  # we have put out some of them
         is_held = end.position.change is not None and end.position.change.held.get(me) == key
@@ -148,6 +150,10 @@ def in_doubt(log: Log, tip: Node, local: Members, contested: Container[object]) 
     for node in tip.lineage():
         if node.is_epoch or any(entry.slot in contested for entry in node.closing):
             yield node
+
+
+def _own_end(log: Log, local: Members) -> Node | None:
+    return next((node for node, members in log.done.items() if members & local), None)
 
 
 def _may_go_on(log: Log, end: Node, remaining: Members, present: Members) -> bool:

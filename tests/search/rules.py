@@ -67,6 +67,11 @@ RULES = {
         "muster-3-watcher",
     ),
     "own-key-later": ("if self.signer.public in later:", "if False:", "muster-3-watcher-restart"),
+    "own-done-stands": (
+        ("if _own_end(log, log.local):", "and not _own_end(log, log.local)"),
+        ("if False:", ""),
+        "half-after-leave",
+    ),
     "half-after-a-ballot": ("not stance.out <= end.gone", "stance.out", "half-after-leave"),
     "done-before-moving-on": ("(self._unsaid(end) and not self.has_left)", "False", "muster-newcomer"),
     "half-after-restart": (

@@ -9,7 +9,7 @@ from p2p_selbu.protocol import replica
 from p2p_selbu.protocol.messages import Aside, Ballot, Done, Ground, Leave, Naming, Step
 from tests.protocol.playing import seed_of
 from tests.search.bounds import SEARCHES, Bounds
-from tests.search.peers import deliver, sign_all_due
+from tests.search.peers import Peer, deliver, sign_all_due
 from tests.search.rounds import SOUND, abstract_rounds, signed
 from tests.search.rules import without
 
@@ -121,6 +121,22 @@ def test_a_seat_is_kept_for_us_although_we_have_put_somebody_out_before(rule):
         deliver(away, other.chain.entries)
         kept = away.kept_for_us
         assert (kept and kept.position.successor) == (None if rule else other.log.table)
+
+
+@pytest.mark.parametrize("rule", [None, "own-done-stands"])
+def test_a_seat_that_is_done_stays_so_after_a_restart_although_another_has_kept_its_seat(rule):
+    with trace("half-after-leave", rule) as game:
+        ended, other = game.tables
+        game.close_step()
+        game.close_step()
+        game.tell(game.step(), to=ended)
+        other.wish = frozenset([0])
+        game.tell([game.aside(2, other.stance.vote(other.wish))], to=other)
+        game.tell([game.aside(2, Leave())], to=other)
+        assert len(other.chain.followed) == 2
+        deliver(ended, other.chain.entries)
+        again = Peer(SEARCHES["half-after-leave"], 0).restarted(ended)
+        assert (again.final.hash == ended.final.hash) == (rule is None)
 
 
 @pytest.mark.parametrize(("seats", "charges"), [("hhc2", (Charged(2, 3),)), ("hhcc", ())])
