@@ -2,6 +2,7 @@
 
 from p2p_selbu.client.commands import Admit, Drop, HandOver, Retire, TakeSeat
 from p2p_selbu.client.notices import Knocks, SeatHeld, Status, Waiting
+from p2p_selbu.game.events import Out
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
 
 ARRIVALS = ("late", "refused", "vanishing", "friend")  # each brings one who asks for a seat
@@ -84,10 +85,14 @@ class Changes:
             self._soon(machine, TakeSeat(), 3)
 
     def owner(self):
-        """One who runs bots goes: if there is one, an owner who is knocked out."""
-        owners = [each for each in self._players() if each.table.stance.active - {each.member}]
-        if owners := [each for each in owners if each.member not in each.table.stance.active] or owners:
-            self.rng.choice(owners).command(self.rng.choice([Retire(), HandOver()]))
+        """Whoever runs bots goes once their own seat is knocked out."""
+
+        def on_notice(machine, notice):
+            is_ours = isinstance(notice, Out) and (notice.why, notice.seat) == ("knockout", machine.seat)
+            if is_ours and machine.table.stance.active:
+                self._soon(machine, self.rng.choice([Retire(), HandOver()]), 2)
+
+        self.world.on_notice.append(on_notice)
 
     def flat_battery(self):
         if machine := self._player():
@@ -103,7 +108,7 @@ class Changes:
         self.lost_link(len(self._players()) // 2)
 
     def _players(self):
-        return [each for each in self.world.machines if each.is_playing and each.table.stance.base.is_base]
+        return [each for each in self.world.machines if each.is_playing]
 
     def _player(self):
         return self.rng.choice(self._players() or [None])

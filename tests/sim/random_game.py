@@ -67,16 +67,18 @@ class Plan:
         plan, rng = cls._with_one_roster(seed), random.Random(f"changes {seed}")
         if plan.version == 1 or rng.random() < 1 / 6:
             return plan
+        people, changes = min(plan.people, 4), tuple(rng.choices(CHANGES, k=rng.randint(1, 4)))
+        most_bots = 2 if people < 4 else 1
         return replace(
             plan,
-            people=(people := min(plan.people, 4)),
-            bots=rng.choice([0, 0, 1, 2 if people < 4 else 1]),
+            people=people,
+            bots=most_bots if "owner" in changes else rng.choice([0, 0, 1, most_bots]),
             scripted=plan.scripted[: rng.choice([0, 1])],
             rounds=rng.choice([5, 7]),
             faults=plan.faults[: rng.randint(0, 1)],
             idle_votes=min(plan.idle_votes, rng.choice([0, 1])),
             habits=plan.habits.with_changes(rng),
-            changes=tuple(rng.choices(CHANGES, k=rng.randint(1, 4))),
+            changes=changes,
             change_faults=tuple(rng.choices(FAULTS[:-1], k=rng.choice([0, 1, 2, 3]))),
         )
 
@@ -153,7 +155,8 @@ def simulate(seed, *, habits=None, **fixed):
     two_cards_in = None
     if plan.changes:
         newcomers = sum(each in ARRIVALS for each in plan.changes) + SPARE_KEYS * bool(plan.unscripted)
-        cards = max(4, seats + newcomers, 2 * (seats - plan.has_knockouts))
+        knockouts = 2 if "owner" in plan.changes else plan.has_knockouts
+        cards = max(4, seats + newcomers, 2 * (seats - knockouts))
         two_cards_in = 2 + seed % 3
     with ExitStack() as stack:
         stack.enter_context(backstop())
@@ -206,7 +209,7 @@ def _set_up(plan, seed, tally):
     for fault in plan.change_faults:
         _plan_change_fault(world, rng, partial(_strike, world, rng, fault, longest, tally), tally)
     if plan.changes:
-        _plan_changes(world, plan, rng, team, range(3 * seats, messages * 2 // 3), tally)
+        _plan_changes(world, plan, rng, team, range(messages * 2 // 3), tally)
     for _ in range(plan.races):
         _plan_race(world, rng, tally)
     for _ in range(plan.idle_votes):
@@ -255,7 +258,7 @@ def _plan_changes(world, plan, rng, team, moments, tally):
     changes.on_arrival, at = recruit, rng.choice(moments)
     for change in plan.changes:
         at = rng.choice([at, rng.choice(moments)])
-        _after_messages(world, moments[-1] if change == "watcher" else at, getattr(changes, change))
+        _after_messages(world, {"owner": 0, "watcher": moments[-1]}.get(change, at), getattr(changes, change))
 
 
 def _plan_change_fault(world, rng, strike, tally):

@@ -11,7 +11,7 @@ from itertools import combinations
 from p2p_selbu.client.commands import Admit, Drop, HandOver, Retire
 from p2p_selbu.client.notices import Going, Knocks, SeatHeld
 from p2p_selbu.crypto.keys import DeckKey
-from p2p_selbu.game.events import Deal, Out
+from p2p_selbu.game.events import Deal
 from p2p_selbu.protocol.request import read_request
 from p2p_selbu.protocol.seat_signer import bot_seed
 
@@ -204,14 +204,15 @@ def _check_told_cards(machine, deal):
 
 
 def _check_redeal(earlier, node):
-    """Some seat has gone out since the earlier deal, and whoever stays in without its bot pays."""
-    known, game = {each.hash for each in earlier.history()}, node.position.game
+    """Some seat has gone for good since the earlier deal, and whoever stays in without its bot pays.
+
+    A person who is knocked out has nothing left to lose, and can so give an accomplice one redeal.
+    """
+    known, position = {each.hash for each in earlier.history()}, node.position
     epochs = [each for each in node.history() if each.is_epoch and each.hash not in known]
-    outs = [(each, out) for each in epochs for out in each.events if isinstance(out, Out)]
-    assert outs, "a round was dealt again for nothing"
-    for epoch, out in outs:
-        owner = epoch.position.game.owners[out.seat]
-        if owner in epoch.position.game.seats and epoch.position.sealed == node.position.sealed:
-            assert owner in game.charged or node.position.charter.version == 1, (
-                "a bot's owner bought a redeal for nothing"
-            )
+    assert epochs, "a round was dealt again for nothing"
+    for epoch in (each for each in epochs if each.position.sealed == position.sealed):
+        owners = epoch.position.charter.people(epoch.gone - epoch.parent.gone) & epoch.members
+        assert position.charter.version == 1 or {*map(position.seat, owners)} <= {*position.game.charged}, (
+            "a bot's owner bought a redeal for nothing"
+        )

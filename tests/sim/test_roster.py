@@ -8,6 +8,10 @@ from p2p_selbu.game.events import Deal, Seated
 from p2p_selbu.peer.knocks import FORGET_SECONDS
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.peer.presence import SILENCE_SECONDS
+from p2p_selbu.protocol import roster
+from p2p_selbu.protocol.messages import Muster
+from p2p_selbu.protocol.referee import Said
+from p2p_selbu.protocol.request import Request
 from tests.sim import cheats
 from tests.sim.shortcuts import one_card_rounds, shortcuts
 from tests.sim.story import pause_at, reach, said
@@ -160,6 +164,22 @@ def test_a_lost_player_has_the_seat_back_from_a_stand_in_with_its_total():
     assert lost.last(SeatHeld).is_asked_for
     assert finish(world, kari, ola, lost) == [("Bjørn", "stand-in", 2), ("Bjørn", "back", 3)]
     assert lost.last(Seated).total == lost.view.game.sheet[1].totals[lost.seat]
+
+
+@pytest.mark.parametrize(("stand_ins", "how"), [((), "late"), ((2,), "stand-in")])
+def test_a_key_gets_one_seat_at_a_muster_whatever_it_asks_for(stand_ins, how):
+    world = paused(3)
+    kari, ola, lost = world.machines
+    lost.vanish()
+    for machine in kari, ola:
+        machine.drop(lost)
+    world.run(until=lambda: kari.table.log.epochs)
+    position = kari.table.stance.base.position
+    requests = tuple(Request(position.table, lost.key, name, 1) for name in ("Per", "Liv"))
+    muster = Said(muster=Muster(stand_ins=stand_ins), requests=requests)
+    (event,) = roster.change(position, {0: muster, 1: muster}).events
+    first = min(requests, key=lambda request: request.subject)
+    assert (event.how, event.name) == (how, "Bjørn" if stand_ins else first.name)
 
 
 def test_one_voter_who_wants_no_stand_in_has_their_way():
