@@ -83,7 +83,9 @@ class EventFeed:
         counted = any(
             isinstance(event, Start | Score | Out) for node in told.values() for event in node.events
         )
-        return new if new and new[0].is_epoch and new[0].events and not counted else []
+        # Only an `Out` tells a screen that the round is abandoned, and a knocked-out seat has had its own.
+        is_told = new and new[0].is_epoch and any(isinstance(event, Out) for event in new[0].events)
+        return new if is_told and not counted else []
 
     def _tell_events(self, node: Node, events: Iterable[GameEvent]) -> None:
         table, position, today = self._table, node.position, self._today

@@ -4,12 +4,13 @@ import pytest
 
 from p2p_selbu.client.commands import Admit, Drop, HandOver, Leave, Retire, TakeSeat
 from p2p_selbu.client.notices import Knocks, SeatHeld, Status
-from p2p_selbu.game.events import Deal, Seated
+from p2p_selbu.game import engine
+from p2p_selbu.game.events import Deal, Out, Seated
 from p2p_selbu.peer.knocks import FORGET_SECONDS
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.peer.presence import SILENCE_SECONDS
-from p2p_selbu.protocol import roster
-from p2p_selbu.protocol.messages import Muster
+from p2p_selbu.protocol import messages, roster
+from p2p_selbu.protocol.messages import Ballot, Ground, Muster
 from p2p_selbu.protocol.referee import Said
 from p2p_selbu.protocol.request import Request
 from tests.sim import cheats
@@ -234,6 +235,23 @@ def test_two_runners_cannot_pass_a_held_seat_back_and_forth_for_redeals():
     away.command(HandOver())
     assert finish(world, bjorn) == [("Åse", "bot", 2), ("Åse", "moved", 3)]
     assert bjorn.outs == {3: "left"} and set(bjorn.view.game.sheet[2].charged) == {kari.seat, ola.seat}
+
+
+def test_a_redeal_bought_with_a_knocked_out_bot_is_charged_and_takes_the_old_hand_off_the_screen(monkeypatch):
+    def knock_the_bot_out(game, unlucky):
+        return [Out(seat, "knockout") for seat in game.seats if game.owners[seat] is not None]
+
+    monkeypatch.setattr(engine, "_knockouts", knock_the_bot_out)
+    world = paused(2, 2, bots=1)
+    cheat, ola = world.machines
+    cheat.cheat, base = cheats.Cheat(), cheat.table.stance.base
+    leave = cheat.table.aside(2, messages.Leave())
+    ballot = cheat.table.aside(0, Ballot(base.hash, (2,), (Ground(2, "left", (leave.id,)),), ()))
+    world.hold(lambda message, to: message.kind == "shuffle")
+    for machine in world.machines:
+        world.call(ola if machine is cheat else cheat, machine, [leave.blob, ballot.blob])
+    world.run(1)
+    assert ola.view.game.charged == (cheat.seat,) and ola.view.game.round is None and not ola.view.hand
 
 
 def test_the_last_player_keeps_the_journal_until_the_friend_has_the_seat():
