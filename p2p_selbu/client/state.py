@@ -75,6 +75,25 @@ class ClientState:
         return self.lobby is not None and self.lobby.you is not None
 
     @property
+    def own_name(self) -> str | None:
+        """As the table spells it. None for a spectator."""
+        view, lobby = self.view, self.lobby
+        if view:
+            return None if view.seat is None else view.game.players[view.seat]
+        return None if lobby is None or lobby.you is None else lobby.players[lobby.you]
+
+    @property
+    def is_last_round(self) -> bool:
+        game = self.view.game if self.view else None
+        return bool(game and game.round and len(game.sheet) + 1 == len(game.hand_sizes))
+
+    @property
+    def unanswered(self) -> list[str]:
+        """Those who ask for a seat and need our answer."""
+        knocks = self.knocks if self.holds_seat and not self.is_last_round else ()
+        return [knock.name for knock in knocks if knock.answer is None and not knock.is_ours]
+
+    @property
     def missing(self) -> tuple[Seat, ...]:
         """The other seats that the table is waiting for."""
         return tuple(seat for seat in self.waiting if self.view and seat != self.view.seat)

@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from p2p_selbu.client.notices import FoundTable, Going, Knock, Lobby, SeatHeld, Voted
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import DECK, Card
 from p2p_selbu.game.events import Call, Charged, Out, Result, Seat, Seated
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.round import balance as balance_of
-from p2p_selbu.game.rules import LISTED_TRUMPS, MIN_SEATS, SHOWN_TRUMPS, HouseRules
+from p2p_selbu.game.rules import LISTED_TRUMPS, MAX_SEATS, MIN_SEATS, SHOWN_TRUMPS, HouseRules
 from p2p_selbu.game.standings import AllTime, Danger, ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.texts import Texts
@@ -148,14 +149,28 @@ def charged(charged: Charged, game: Game, texts: Texts, you: Seat | None = None)
     return about(charged.seat, "describe.charged", game, texts, you, bot=game.players[charged.bot])
 
 
-def knock(knock: Knock, texts: Texts, own_name: str | None = None) -> str:
-    """Who asks for a seat, and who has yet to answer. The reader is "you" among them, given `own_name`."""
-    you = ".you" * knock.is_ours
-    waiting = sorted(knock.waiting_for, key=lambda name: name != own_name)
-    who = texts.listed(texts("describe.you") if name == own_name else name for name in waiting)
-    if not knock.has_room:
-        return texts(f"describe.knock.full{you}", name=knock.name)
-    return texts(f"describe.knock.{'open' if waiting else 'admitted'}{you}", name=knock.name, names=who)
+def knock(knock: Knock, state: ClientState, texts: Texts) -> str:
+    """Who asks for a seat, and who has yet to answer. A seat is promised only if there is one."""
+    seats = len(state.view.game.players) if state.view else 0
+    if state.is_last_round:
+        how = "last-round"
+    elif not knock.has_room:
+        how = "full"
+    elif knock.waiting_for:
+        how = "open"
+    else:
+        how = "crowded" if seats + len(state.knocks) > MAX_SEATS else "admitted"
+    told = texts(f"describe.knock.{how}{'.you' * knock.is_ours}", name=knock.name)
+    if how == "last-round" or not knock.waiting_for:
+        return told
+    return f"{told} {yet_to_answer(knock, state, texts)}"
+
+
+def yet_to_answer(knock: Knock, state: ClientState, texts: Texts) -> str:
+    own = state.own_name
+    waiting = sorted(knock.waiting_for, key=lambda name: name != own)
+    who = texts.listed(texts("describe.you") if name == own else name for name in waiting)
+    return texts("describe.knock.yet-to-answer", names=who)
 
 
 def going(going: Going, texts: Texts) -> str:

@@ -46,7 +46,7 @@ class _Screen:
         # `end` is the last line, though the session stays a moment to serve the other peers.
         if before.end:
             return
-        knocks = writer.new_knocks(before.knocks, self._state.knocks)
+        knocks = writer.new_knocks(before.knocks, self._state.knocks, self._state.own_name)
         for event in filter(None, [*knocks, writer.of_notice(notice, self._texts)]):
             self._output.write(writer.line(event).encode("utf-8", "backslashreplace") + b"\n")
 

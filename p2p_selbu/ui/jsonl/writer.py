@@ -90,10 +90,20 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
     return of_game_event(notice) if isinstance(notice, GameEvent) else None
 
 
-def new_knocks(before: Sequence[notices.Knock], now: Sequence[notices.Knock]) -> list[Object]:
-    """One event for each of the others who has just asked for a seat."""
-    known = {knock.name for knock in before}
-    return [_event("knock", name=knock.name) for knock in now if not (knock.is_ours or knock.name in known)]
+def new_knocks(
+    before: Sequence[notices.Knock], now: Sequence[notices.Knock], own: str | None
+) -> list[Object]:
+    """One event for each of the others who has just asked for a seat, or has just begun to wait for `own`.
+
+    Whoever saw the knock without a seat could not answer it then.
+    """
+    waited = {knock.name: own in knock.waiting_for for knock in before}
+    return [
+        _event("knock", name=knock.name)
+        for knock in now
+        if not knock.is_ours
+        and (knock.name not in waited or (own in knock.waiting_for and not waited[knock.name]))
+    ]
 
 
 def of_game_event(event: GameEvent) -> Object | None:

@@ -46,12 +46,6 @@ class Narrator:
         view = self.state.view
         return view is not None and self._protocol > 1 and any(map(self._is_other_person, view.game.seats))
 
-    @property
-    def unanswered(self) -> list[str]:
-        """Those who ask for a seat, and have no answer from us yet."""
-        knocks = self.state.knocks if self.state.holds_seat else ()
-        return [knock.name for knock in knocks if knock.answer is None and knock.has_room]
-
     def tell(self, notice: Notice) -> list[str]:
         texts, before = self.texts, self.state
         self.state = state = before.after(notice)
@@ -118,7 +112,7 @@ class Narrator:
                 return self.evening()[:1] if state.view is None and notice != before.evening else []
             case notices.Chat():
                 self.just_knocked = None
-                key = "plain.chat.you" if notice.name == self._own_name else "plain.chat"
+                key = "plain.chat.you" if notice.name == self.state.own_name else "plain.chat"
                 return [texts(key, name=notice.name, text=notice.text)]
             case notices.Refused():
                 return [words.problem(notice.problem, texts)]
@@ -201,18 +195,18 @@ class Narrator:
                 lines.append(
                     self.texts("plain.admitted", name=knock.name, names=self.texts.listed(knock.waiting_for))
                 )
-            elif earlier is None or (knock != earlier and knock.name not in self.unanswered):
+            elif earlier is None or (knock != earlier and knock.name not in self.state.unanswered):
                 lines.append(self._knock(knock))
         return lines
 
     def _counting_ours(self, knock: Knock) -> Knock:
         """The session still names us for a moment, until our answer is signed."""
-        others = tuple(name for name in knock.waiting_for if name != self._own_name)
+        others = tuple(name for name in knock.waiting_for if name != self.state.own_name)
         return knock if knock.answer is None else replace(knock, waiting_for=others)
 
     def _knock(self, knock: Knock) -> str:
-        told = describe.knock(knock, self.texts, self._own_name)
-        is_ours_to_answer = knock.name in self.unanswered
+        told = describe.knock(knock, self.state, self.texts)
+        is_ours_to_answer = knock.name in self.state.unanswered
         return f"{told} {self.texts('plain.knock.answer', name=knock.name)}" if is_ours_to_answer else told
 
     def _own_seat(self) -> list[str]:
@@ -244,13 +238,6 @@ class Narrator:
                 key = "plain.locked-in.before"
             lines.append(self.texts(key, bid=answered.move))
         return lines
-
-    @property
-    def _own_name(self) -> str | None:
-        view, lobby = self.state.view, self.state.lobby
-        if view:
-            return None if view.seat is None else view.game.players[view.seat]
-        return None if lobby is None or lobby.you is None else lobby.players[lobby.you]
 
     def _voted(self, vote: notices.Voted, before: tuple[notices.Voted, ...]) -> list[str]:
         view = self.words.view
@@ -305,7 +292,7 @@ class Narrator:
                 pos = say.pos() if event.seats != self._seats_told else []
                 self._seats_told = event.seats
                 reminders = [
-                    self._knock(knock) for knock in self.state.knocks if knock.name in self.unanswered
+                    self._knock(knock) for knock in self.state.knocks if knock.name in self.state.unanswered
                 ]
                 return [*reminders, *pos, "", say.heading(), *say.danger(), *say.hand(), *self._who_is_next()]
             case events.Committed() if event.seat == say.view.seat:

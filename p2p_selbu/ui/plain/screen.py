@@ -183,7 +183,7 @@ class _Screen:
             self._is_starting = False
         if isinstance(notice, Lobby | Start | Refused):
             self._is_changing_lobby = False
-        unanswered = self._narrator.unanswered
+        unanswered = self._narrator.state.unanswered
         self._print(self._narrator.tell(notice))
         self._has_arrived |= bool(self._state.lobby or self._state.view)
         match notice:
@@ -193,7 +193,7 @@ class _Screen:
                     self._print([self._texts("plain.ask.enter", card=card)])
                 if self._asked_at - self._console.entered_at > _LOOKED_AWAY_SECONDS:
                     self._console.write("\a")
-            case notices.Knocks() if set(self._narrator.unanswered) - set(unanswered):
+            case notices.Knocks() if set(self._narrator.state.unanswered) - set(unanswered):
                 # The open question is the last line again, so that it is clear what an answer is to.
                 self._print([own] if (own := self._interpreter.question) else [])
                 self._repeat_question()

@@ -31,7 +31,7 @@ def yes_or_no_to_knock(line: str, narrator: Narrator, *, is_typed: bool) -> Repl
     named = [name for name in names if fold(name) == fold(read_name(_without_to(rest, names).rstrip(".!")))]
     if len(named) == 1 and (answer := typed.yes_or_no(word)) is not None:
         return [commands.Admit(named[0], answer)]
-    answer, unanswered = typed.yes_or_no(line), narrator.unanswered
+    answer, unanswered = typed.yes_or_no(line), narrator.state.unanswered
     if answer is None or not unanswered or typed.could_be_move(line):  # `j` is also a jack
         return None
     if is_typed and unanswered == [narrator.just_knocked]:

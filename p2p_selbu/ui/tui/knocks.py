@@ -24,10 +24,6 @@ class Knocks:
         self._model, self._overlays, self._texts = model, overlays, overlays.texts
 
     @property
-    def unanswered(self) -> list[str]:
-        return [knock.name for knock in self._ours_to_answer if knock.answer is None]
-
-    @property
     def _ours_to_answer(self) -> list[Knock]:
         state = self._model.state
         return [knock for knock in state.knocks if state.holds_seat and not knock.is_ours]
@@ -43,7 +39,7 @@ class Knocks:
         return [self._overlays.key(_KEY, "knock", self.open_menu)] if self._ours_to_answer else []
 
     def line(self, room: int) -> Span | None:
-        if not (names := self.unanswered):
+        if not (names := self._model.state.unanswered):
             return None
         long = self._texts("tui.knock.line", count=len(names), names=self._texts.listed(names))
         return f" {first_fitting(room - 2, long, self._texts('tui.knock.line.short'))} ", inks.CHEER
@@ -71,7 +67,4 @@ class Knocks:
         return Item(label, answer, texts("tui.knock.yours") * (knock.answer is yes), about=self._about(knock))
 
     def _about(self, knock: Knock) -> str:
-        scene = self._model.scene
-        return describe.knock(
-            knock, self._texts, None if scene.seat is None else scene.game.players[scene.seat]
-        )
+        return describe.knock(knock, self._model.state, self._texts)

@@ -266,7 +266,7 @@ class Live:
 
     def _show(self, update: Update) -> None:
         overlays, texts, before = self._overlays, self._texts, self.state
-        scene, unanswered = self._model.scene, self._table.knocks.unanswered
+        scene, unanswered = self._model.scene, self._model.state.unanswered
         self._model.apply(update)
         view = self.state.view
         if isinstance(update, GameEvent):
@@ -295,7 +295,7 @@ class Live:
                 overlays.log.add(
                     Entry(texts("tui.log.long-code", code=update.text), in_game=True, is_minor=True)
                 )
-            case notices.Knocks() if set(self._table.knocks.unanswered) - set(unanswered):
+            case notices.Knocks() if set(self._model.state.unanswered) - set(unanswered):
                 self._window.bell()
             case notices.Chat():
                 overlays.log.add(Entry(update.text, inks.TEXT, update.name))

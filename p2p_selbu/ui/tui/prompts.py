@@ -67,6 +67,6 @@ def onlooker(scene: Scene, texts: Texts) -> Span:
     if held := scene.state.held:
         return describe.seat_held(held, texts), inks.GOLD
     if own := next((knock for knock in scene.state.knocks if knock.is_ours), None):
-        return describe.knock(own, texts), inks.GOLD
+        return describe.knock(own, scene.state, texts), inks.GOLD
     is_out = scene.seat is not None and scene.game.why_out(scene.seat)
     return texts("tui.watching.out" if is_out else "tui.watching"), inks.QUIET

@@ -242,7 +242,13 @@ class TableScreen:
         notes: list[Span] = []
         if state.waiting:
             notes += [(line, inks.BAD) for line in self._polls.standing()]
-        if state.going and not self.is_decided:
+        friend = next(
+            (each for each in state.knocks if state.going and each.name == state.going.friend), None
+        )
+        if friend and friend.waiting_for and not self.is_decided:
+            waits = texts("describe.going.friend.waits", name=friend.name)
+            notes.append((f"{waits} {describe.yet_to_answer(friend, state, texts)}", inks.GOLD))
+        elif state.going and not self.is_decided:
             stay = "" if state.going.friend else " " + texts("tui.going.stay")  # leaves a row for the answers
             notes.append((describe.going(state.going, texts) + stay, inks.GOLD))
         elif (state.auto or self.standing_in) and state.holds_seat:

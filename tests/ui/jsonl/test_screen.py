@@ -236,6 +236,18 @@ def test_each_knock_of_another_is_told_once_and_the_list_at_each_change(perform)
     ]
 
 
+def test_a_knock_is_told_again_to_one_who_gets_a_seat_and_so_a_say(perform):
+    watching = events.Start("ab12", ("Kari", "Ola"), HouseRules(), None, (None, None))
+    seated = replace(watching, players=("Kari", "Eva"), seat=1)
+
+    async def script(stage):
+        stage.emit(watching, notices.Knocks((notices.Knock("Per", ("Ola",)),)), seated)
+        stage.emit(*(notices.Knocks((notices.Knock("Per", names),)) for names in [("Kari", "Eva"), ("Eva",)]))
+
+    told = [event["event"] for event in perform(json_lines, script).events]
+    assert told == ["start", "knock", "knocks", "start", "knock", "knocks", "knocks"]
+
+
 def test_output_is_utf8_on_any_console_and_end_is_its_last_line(perform):
     async def script(stage):
         stage.emit(notices.Chat("Bjørn", "♥"), notices.End(RESULT, "ff", "bad\udcff"), notices.Waiting((1,)))

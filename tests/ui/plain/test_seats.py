@@ -144,6 +144,11 @@ def test_a_stand_in_is_for_the_person_and_not_their_bot_and_a_carried_vote_does_
     assert told(player.narrator, notices.Voted(0, ())) == []
 
 
+def test_a_knock_at_a_full_table_asks_for_the_yes_that_a_handover_needs():
+    (question,) = told(narrating(*leading()), Knocks((replace(PER, has_room=False),)))
+    assert question.endswith("theirs. Yet to answer: you, Ola and Bjørn. Type admit Per or refuse Per.")
+
+
 def test_a_knock_is_followed_until_it_is_answered_by_all():
     narrator = narrating(*leading())
     question = "Per asks for a seat. Yet to answer: you, Ola and Bjørn. Type admit Per or refuse Per."

@@ -79,11 +79,33 @@ def test_a_running_game_offers_a_seat_or_watching(keys, asks):
         (Knock("Per", ("Kari", "Ola"), is_ours=True), "Yet to answer: Kari and Ola."),
         (Knock("Per", (), is_ours=True), "you are dealt in from the next round"),
         (Knock("Per", (), is_ours=True, has_room=False), "The table is full"),
+        (Knock("Per", ("Ola",), is_ours=True, has_room=False), "hands over theirs. Yet to answer: Ola."),
     ],
 )
 def test_whoever_knocks_sees_how_it_stands_and_has_no_say(knock, told):
     player = Player(*changing_game(seat=None)[:2], Knocks((knock,)))
     assert told in words(player) and "w answer" not in player.look()
+
+
+def test_no_seat_is_promised_when_more_ask_than_fit():
+    ours, eva = Knock("Per", (), is_ours=True), Knock("Eva", ("Ola",))
+    player = Player(*dealt(9, seat=None), Knocks((ours, eva)))
+    assert "not seats for all who ask" in words(player)
+    player.tell(Knocks((ours,)))
+    assert "you are dealt in from the next round" in words(player)
+
+
+def test_no_seat_is_promised_in_the_last_round():
+    events = changing_game(seat=None)
+    last_deal = max(at for at, event in enumerate(events) if isinstance(event, Deal))
+    player = Player(CatchingUp(True), *events[: last_deal + 1], CatchingUp(False))
+    player.tell(Knocks((Knock("Nils", (), is_ours=True),)))
+    assert "too late for a seat" in words(player)
+
+
+def test_whoever_hands_over_sees_whose_yes_is_missing():
+    player = Player(*dealt(), Knocks((Knock("Per", ("Ola",), answer=True),)), notices.Going("friend", "Per"))
+    assert "Per is to take your seat. Yet to answer: Ola." in words(player)
 
 
 def test_a_knock_is_answered_without_losing_the_chosen_bid_and_one_enter_too_many_bids_nothing():
