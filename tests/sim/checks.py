@@ -107,6 +107,8 @@ class Checks:
             self._spoke[signed.table, message.kind, signed.step].add(message.member)
         if self.is_honest(message.member, self.charter_of(signed.table)):
             self._check_honest(machine, message)
+        if message.kind == "ballot":
+            self.world.note_trouble()
         for listener in list(self.world.on_signed):
             listener(message)
 

@@ -21,8 +21,9 @@ class RecoveryChecks:
                 self.check_rounds(machine, [stance.base])
         elif before and not machine.table.has_left:
             table = before.base.position.table
-            last = next(node for node in reversed(stance.base.history()) if node.position.table == table)
-            if before.active <= last.gone:
+            # A newcomer who has signed nothing can be back at an earlier table after a power cut.
+            line = [node for node in stance.base.history() if node.position.table == table]
+            if line and before.active <= line[-1].gone:
                 log = next(each.log for each in machine.table.chain.followed if each.log.table == table)
                 self._check_going_out(machine, log, before)
 
@@ -56,4 +57,8 @@ class RecoveryChecks:
                     whose = "honest" if is_honest else "cheats'"
                     stale.append(f"{whose} votes of age {age}")
         assert fresh, f"member {member} went out on stale votes: {stale}, with {len(backers)} ballots"
+        if before.tip.position.phase in ("shares", "show") and before.tip.next is None:
+            # Our shares settle nothing: the majority that puts us out need never send theirs.
+            base = next(each for each in before.tip.bases() if not each.is_epoch)
+            self.dealt_from[machine].discard((base.hash, before.tip.members))
         self.check_rounds(machine, fresh)

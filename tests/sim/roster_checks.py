@@ -92,9 +92,10 @@ class RosterChecks:
             assert not machine.table.log.has_cheated(person), "a cheat is stood in for"
         world = self._world
         if world.is_calm(SETTLE_SECONDS) and world.honest == world.machines:
+            knocked_out = {key for member, key in position.held.items() if member not in position.members}
             for other, since in self._promised.items():
                 is_here = other.peer and other.table.log.table == position.table and not other.is_playing
-                if is_here and world.now - since > KNOCK_SECONDS:
+                if is_here and world.now - since > KNOCK_SECONDS and other.key not in knocked_out:
                     assert other.key in {each.key for each in requests}, f"{other} is kept from its seat"
 
     def on_shares(self, machine, node):
