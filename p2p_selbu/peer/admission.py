@@ -34,7 +34,10 @@ class Admission:
         self._told = Knocks(())
 
     def knock_named(self, typed: str) -> HeardKnock:
-        knocks, name = self._knocks.newcomers, read_name(typed)
+        name = read_name(typed)
+        knocks = [
+            each for each in self._knocks.newcomers if self._own_answer(each.request.subject) != "refuse"
+        ]
         alike = [each for each in knocks if fold(each.name) == fold(name)]
         found = [each for each in alike if same_name(each.name, name)] or alike
         if len(found) == 1:

@@ -4,13 +4,14 @@ One that is no longer repeated is forgotten, so nobody is asked about a person w
 can make us hold only a few, and show a new one only now and then.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from p2p_selbu.protocol import roster
 from p2p_selbu.protocol.charter import free_name
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.request import Request, read_request, sign_request
 from p2p_selbu.ratelimit import TokenBucket
+from p2p_selbu.text import MAX_NAME, same_name
 
 MAX_KNOCKS = 4  # from newcomers, at one time
 NEW_KNOCK_SECONDS = 15  # between two, once that many have come at once
@@ -90,8 +91,16 @@ class KnockChannel:
         )
 
     def _keep(self, request: Request, frame: bytes, now: float) -> None:
-        taken = [*self._table.charter.names, *(each.name for each in self.newcomers)]
-        last = self.open.get(request.key)
-        self.open[request.key] = HeardKnock(
-            request, frame, last.name if last else free_name(request.name, taken), now
-        )
+        self.open[request.key] = HeardKnock(request, frame, free_name(request.name, ()), now)
+        self._name_all()
+
+    def _name_all(self) -> None:
+        """Namesakes each get a number from their key, so that every screen calls them the same."""
+        seated = self._table.charter.names
+        wanted = {each.request.key: free_name(each.request.name, seated) for each in self.newcomers}
+        taken = list(seated)
+        for key, name in sorted(wanted.items()):
+            if sum(same_name(name, other) for other in wanted.values()) > 1:
+                name = f"{name[: MAX_NAME - 4]} {100 + int.from_bytes(key) % 900}"
+            taken.append(free_name(name, taken))
+            self.open[key] = replace(self.open[key], name=taken[-1])

@@ -116,6 +116,45 @@ def test_a_newcomer_who_vanishes_at_once_costs_one_vote():
     assert len(said(world, "vote")) == 2 and len(said(world, "shares", kari)) == 4
 
 
+def test_namesakes_who_knock_are_told_apart_alike_on_every_screen():
+    world = paused(2)
+    kari, ola = world.machines
+    one, _ = world.arrive("Per"), world.arrive("Per")
+    world.run(5)
+    (names,) = {frozenset(knock.name for knock in each.last(Knocks).open) for each in world.machines}
+    (name,) = (knock.name for knock in one.last(Knocks).open if knock.is_ours)
+    assert len(names - {"Per"}) == 2 and kari.command(Admit("Per", True)).key == "roster.no-such-knock"
+    assert not (kari.command(Admit(name, True)) or ola.command(Admit(name, True)))
+    wait_in(world, 2, kari)
+    world.run(5)
+    assert one.member == 2
+    assert [[knock.name for knock in each.last(Knocks).open] for each in world.machines] == [["Per 2"]] * 4
+
+
+def test_a_no_is_not_undone_by_a_yes_that_follows_at_once():
+    world = paused(2)
+    kari, _ = world.machines
+    knock(world, "Per")
+    assert kari.peer.obey(Admit("Per", False), world.now) is None
+    assert kari.peer.obey(Admit("Per", True), world.now).key == "roster.nobody-knocks"
+
+
+def test_a_watcher_who_was_cut_off_with_a_minority_is_told_so_and_can_follow_the_rest():
+    world = paused(3, spectators=1)
+    kari, ola, lone, watcher = world.machines
+    world.isolate(lone, watcher)
+    lone.waits_in = 1
+    lone.drop(kari, ola, stand_in=True)
+    world.run(until=lambda: len(watcher.table.chain.followed) == 2)
+    for machine in kari, ola:
+        machine.drop(lone)
+    world.heal()
+    world.run(until=lambda: watcher.is_gone)
+    assert watcher.problem.key == "roster.other-table"
+    watcher.resume()
+    assert finish(world, kari, ola, watcher) == []
+
+
 def test_a_knock_that_is_not_repeated_is_forgotten():
     world = paused(2)
     knock(world, "Per", yes=world.machines[:2]).vanish()
