@@ -57,7 +57,7 @@ class Link:
         if self._whole_frame() is not None:
             # A flood of small frames must not keep the other tasks from their turn.
             await trio.lowlevel.checkpoint()
-        while (end := self._whole_frame()) is None:
+        while (frame := self.take()) is None:
             try:
                 data = await self._stream.receive_some(_READ)
             except STREAM_ERRORS:
@@ -65,6 +65,12 @@ class Link:
             if not data:
                 raise Unreachable("link.lost")
             self._received += data
+        return frame
+
+    def take(self) -> bytes | None:
+        """The next frame, if all of it is here."""
+        if (end := self._whole_frame()) is None:
+            return None
         frame = bytes(self._received[_HEADER:end])
         del self._received[:end]
         return frame

@@ -14,7 +14,7 @@ from p2p_selbu.ratelimit import TokenBucket
 MAX_QUEUED = 2048
 DEAD_SECONDS = 8
 _KEEP_ALIVE_SECONDS = 2.5
-_FRAMES_PER_WRITE = 16
+_FRAMES_PER_WRITE = _FRAMES_PER_READ = 16
 _GOODBYE_SECONDS = 1
 
 
@@ -63,14 +63,21 @@ class QueuedLink:
 
     async def _read(self, on_frame: Callable[[bytes], None]) -> None:
         keep_alives = TokenBucket(burst=20, per_second=2)
-        while True:
-            frame = None
-            with suppress(Problem), trio.move_on_after(DEAD_SECONDS):
-                frame = await self._link.receive()
-            if frame is None or not (frame or keep_alives.spend(trio.current_time())):
-                return
-            if frame and not self._is_ending:
-                on_frame(frame)
+        while frames := await self._next_frames():
+            for frame in frames:
+                if self._scope.cancel_called or not (frame or keep_alives.spend(trio.current_time())):
+                    return
+                if frame and not self._is_ending:
+                    on_frame(frame)
+
+    async def _next_frames(self) -> list[bytes]:
+        """Several if they are here, since one who catches up gets thousands. Empty if the link is lost."""
+        frames = []
+        with suppress(Problem), trio.move_on_after(DEAD_SECONDS):
+            frames.append(await self._link.receive())
+            while len(frames) < _FRAMES_PER_READ and (frame := self._link.take()) is not None:
+                frames.append(frame)
+        return frames
 
     async def _write(self) -> None:
         with suppress(Problem, trio.TooSlowError):
