@@ -101,6 +101,9 @@ class _Script:
             }
             if humans == {each.name for each in self.players}:
                 person.command(Begin())
+            elif self.visitor.name in humans and self.world.now > PATIENCE:
+                # A visitor who was cut off never heard of being removed, and has found the next lobby.
+                person.command(Remove(person.shown.players.index(self.visitor.name)))
         self.world.later(self.rng.uniform(0.5, 2), lambda: self._attend(person))
 
     def _sit_down(self, person):
