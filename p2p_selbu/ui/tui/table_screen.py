@@ -268,7 +268,10 @@ class TableScreen:
         self._selection = Selection(turn.ask, self.scene.view, self._texts.language)
         self._shown_at = math.inf
         self._overlays.drop_passing_note()
-        if self.standing_in:
+        if self.standing_in and not self._is_alone:  # a person has been seated, so hints may be off
+            self.standing_in = False
+            self._send(commands.Auto(True))
+        elif self.standing_in:
             self._send(commands.WantHint())
 
     def _confirm(self) -> None:

@@ -9,6 +9,7 @@ from p2p_selbu.client import notices
 from p2p_selbu.client.commands import (
     Admit,
     Answer,
+    Auto,
     ChooseLate,
     Drop,
     HandOver,
@@ -101,6 +102,12 @@ def test_no_seat_is_promised_in_the_last_round():
     player = Player(CatchingUp(True), *events[: last_deal + 1], CatchingUp(False))
     player.tell(Knocks((Knock("Nils", (), is_ours=True),)))
     assert "too late for a seat" in words(player)
+
+
+def test_a_bot_plays_on_for_one_who_was_alone_with_bots_until_a_latecomer_sat_down():
+    player = Player(*dealt(2, owners=(None, 0))).type("b↓⏎")
+    player.tell(CatchingUp(True), *dealt(3, owners=(None, 0, None)), CatchingUp(False), BID)
+    assert player.sent == [Auto(True)]
 
 
 def test_whoever_hands_over_sees_whose_yes_is_missing():
