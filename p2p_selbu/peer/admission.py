@@ -4,8 +4,6 @@ A person's answers are signed as `Reply`, so that the others see who has yet to 
 plays can go along, and a restart forgets nothing. Only the muster counts.
 """
 
-from typing import Literal
-
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Knock, Knocks, Status
 from p2p_selbu.errors import CommandRefused
@@ -15,11 +13,9 @@ from p2p_selbu.peer.seat_claim import BOT
 from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol import roster
 from p2p_selbu.protocol.charter import Members
-from p2p_selbu.protocol.messages import MAX_REQUESTS, Entry, Reply
+from p2p_selbu.protocol.messages import MAX_REQUESTS, Entry, Reply, ReplyAnswer
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.text import fold, read_name, same_name
-
-Answer = Literal["admit", "refuse", "stand-in", "drop"]
 
 
 class Admission:
@@ -30,7 +26,7 @@ class Admission:
         self._knocks = knocks
         self._autoplay = autoplay
         self._emit = emit
-        self._unsigned: dict[bytes, Answer] = {}
+        self._unsigned: dict[bytes, ReplyAnswer] = {}
         self._told = Knocks(())
 
     def knock_named(self, typed: str) -> HeardKnock:
@@ -46,7 +42,7 @@ class Admission:
             raise CommandRefused("roster.no-such-knock", name=name, names=[each.name for each in knocks])
         raise CommandRefused("roster.nobody-knocks")
 
-    def reply(self, subject: bytes, answer: Answer) -> None:
+    def reply(self, subject: bytes, answer: ReplyAnswer) -> None:
         table = self._table
         if table.me is None or not table.stance.active:
             raise CommandRefused("vote.no-say")
@@ -111,7 +107,7 @@ class Admission:
             if not self._own_answer(subject) and (answer := self._earlier_answer(knock)):
                 self._unsigned[subject] = answer
 
-    def _earlier_answer(self, knock: HeardKnock) -> Answer | None:
+    def _earlier_answer(self, knock: HeardKnock) -> ReplyAnswer | None:
         """At the tables since the knock's key last had a seat. A yes is good for one seat."""
         for log in (each.log for each in reversed(self._table.chain.followed)):
             me = log.charter.person_with(self._table.signer.public)
@@ -123,7 +119,11 @@ class Admission:
 
     def _shown(self, knock: HeardKnock) -> Knock:
         table, subject = self._table, knock.request.subject
-        answers, whereabouts, own = self._answers(subject), table.whereabouts, self._own_answer(subject)
+        answers, whereabouts, own = (
+            self._knocks.answers(subject),
+            table.whereabouts,
+            self._own_answer(subject),
+        )
         if own and table.me is not None:
             answers[table.me] = own
         silent = self._people().difference(answers)
@@ -138,22 +138,17 @@ class Admission:
             has_room=len(table.charter.roster) < MAX_SEATS,
         )
 
-    def _agrees(self, subject: bytes, yes: Answer) -> bool:
+    def _agrees(self, subject: bytes, yes: ReplyAnswer) -> bool:
         """A program whose person is out, or has a bot play, goes along with the people who answer."""
         if own := self._own_answer(subject):
             return own == yes
         goes_along = self._autoplay.is_auto or self._table.me not in self._people()
-        return goes_along and set(self._answers(subject).values()) == {yes}
+        return goes_along and set(self._knocks.answers(subject).values()) == {yes}
 
-    def _own_answer(self, subject: bytes) -> Answer | None:
+    def _own_answer(self, subject: bytes) -> ReplyAnswer | None:
         me = self._table.me
         signed = None if me is None else self._table.log.replies.get(subject, {}).get(me)
         return self._unsigned.get(subject) or (signed.answer if signed else None)
-
-    def _answers(self, subject: bytes) -> dict[int, Answer]:
-        replies = self._table.log.replies.get(subject, {})
-        people = self._table.charter.people(self._table.stance.remaining)
-        return {person: replies[person].answer for person in people.intersection(replies)}
 
     def _people(self) -> Members:
         """Those who are asked: the people with a seat that is still in, or else the owners of the bots."""

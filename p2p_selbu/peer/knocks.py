@@ -4,10 +4,12 @@ One that is no longer repeated is forgotten, so nobody is asked about a person w
 can make us hold only a few, and show a new one only now and then.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from p2p_selbu.protocol import roster
 from p2p_selbu.protocol.charter import free_name
+from p2p_selbu.protocol.messages import ReplyAnswer
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.request import Request, read_request, sign_request
 from p2p_selbu.ratelimit import TokenBucket
@@ -20,6 +22,7 @@ FORGET_SECONDS = 12
 
 _LEAST_GAP_SECONDS = 0.5
 _KNOCKS_PER_RUN = 2**32
+_NAME_DIGITS = 3, 5, 7, 9, 20  # each other knock can spoil one by its name, and the short ones by its key
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,10 +87,15 @@ class KnockChannel:
     def forget(self, key: bytes) -> None:
         self.open.pop(key, None)
 
+    def answers(self, subject: bytes) -> dict[int, ReplyAnswer]:
+        """The replies of the people whose programs are playing."""
+        table = self._table
+        replies, people = table.log.replies.get(subject, {}), table.charter.people(table.stance.remaining)
+        return {person: replies[person].answer for person in people.intersection(replies)}
+
     def refusers(self, request: Request) -> list[int]:
-        replies, remaining = self._table.log.replies.get(request.subject, {}), self._table.stance.remaining
         return sorted(
-            member for member in remaining.intersection(replies) if replies[member].answer == "refuse"
+            person for person, answer in self.answers(request.subject).items() if answer == "refuse"
         )
 
     def _keep(self, request: Request, frame: bytes, now: float) -> None:
@@ -95,12 +103,19 @@ class KnockChannel:
         self._name_all()
 
     def _name_all(self) -> None:
-        """Namesakes each get a number from their key, so that every screen calls them the same."""
+        """Each gets its shortest name that no other could get, so that nobody can take over another's.
+
+        That does not depend on who came first, so every screen calls them the same.
+        """
         seated = self._table.charter.names
-        wanted = {each.request.key: free_name(each.request.name, seated) for each in self.newcomers}
-        taken = list(seated)
-        for key, name in sorted(wanted.items()):
-            if sum(same_name(name, other) for other in wanted.values()) > 1:
-                name = f"{name[: MAX_NAME - 4]} {100 + int.from_bytes(key) % 900}"
-            taken.append(free_name(name, taken))
-            self.open[key] = replace(self.open[key], name=taken[-1])
+        choices = {each.request.key: _names_for(each.request, seated) for each in self.newcomers}
+        for key, names in choices.items():
+            taken = [*seated, *(name for other in choices.keys() - {key} for name in choices[other])]
+            free = (name for name in names if not any(same_name(name, other) for other in taken))
+            self.open[key] = replace(self.open[key], name=next(free, names[-1]))
+
+
+def _names_for(request: Request, seated: Sequence[str]) -> list[str]:
+    """The name that it would be seated under, and then that name with longer numbers from its key."""
+    name, digits = free_name(request.name, seated), str(int.from_bytes(request.key))
+    return [name, *(f"{name[: MAX_NAME - 1 - count].rstrip()} {digits[-count:]}" for count in _NAME_DIGITS)]

@@ -19,7 +19,7 @@ from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.ratelimit import TokenBucket
 
 MAX_SPECTATORS = 64
-MAX_LINKS_PER_SEAT = 2  # both may dial at once, and a dead link is not noticed at once
+MAX_LINKS_PER_KEY = 2  # both may dial at once, and a dead link is not noticed at once
 HEARTBEAT_SECONDS = 1.5
 UNREACHABLE_SECONDS = 7
 
@@ -69,10 +69,9 @@ class Mesh:
 
     def attach(self, wire: Wire, key: bytes, now: float, *, is_dialed: bool = False) -> Neighbour:
         """One whom we have dialed may hold a seat at a later table than we know of yet."""
+        if len(earlier := [each for each in self.neighbours if each.key == key]) >= MAX_LINKS_PER_KEY:
+            self.detach(earlier[0])
         if (person := self.person_with(key)) is not None:
-            earlier = [each for each in self.neighbours if each.person == person]
-            if len(earlier) >= MAX_LINKS_PER_SEAT:
-                self.detach(earlier[0])
             self._heard[person] = now
         sync = LogSync(self._chain, wire.send, self._asked if is_dialed or person is not None else None)
         self.neighbours.append(neighbour := Neighbour(wire, key, person, sync, is_dialed))

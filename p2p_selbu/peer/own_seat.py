@@ -89,10 +89,10 @@ class OwnSeat:
         if root.members & table.local:
             self._is_asking, self.was_refused, self._outcome = False, False, None
         elif was is not None and root.position.held.get(was) == key:
-            self._outcome = "bot" if self.going.how else None
+            self._outcome, self.was_refused = "bot" if self.going.how else None, False
             # One who handed over, and is no longer going, has changed their mind too late for the muster.
             self._is_asking |= was_away or was in end.members
-        elif was in end.position.charter.people(end.members):
+        elif was in end.position.charter.people(end.members) and (table.me is None or was in root.gone):
             self._outcome = "retired" if table.me is not None else "friend"
         self.left_at = (self.left_at or root) if self._outcome else None
 
@@ -117,12 +117,12 @@ class OwnSeat:
     def _knock(self, now: float, *, is_held: bool) -> None:
         table, knocks, key = self._table, self._knocks, self._table.signer.public
         if self._is_asking and not is_held:
-            if refusers := [table.charter.names[each] for each in knocks.refusers(knocks.own_request)]:
+            if table.stance.active:
+                self._is_asking = not self._mesh.is_caught_up
+            elif refusers := [table.charter.names[each] for each in knocks.refusers(knocks.own_request)]:
                 self._emit(Status("roster.we-are-refused", (("names", refusers),)))
                 self._is_asking, self.was_refused = False, True
-            elif self._mesh.is_caught_up and table.stance.active:
-                self._is_asking = False
-            elif self._told.seat is not None and not table.stance.active:
+            elif self._told.seat is not None:
                 self._is_asking = False  # the bot that held our seat is out
         if not self._is_asking or table.stance.active or not table.stance.base.is_base:
             knocks.forget(key)

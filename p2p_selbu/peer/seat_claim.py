@@ -78,7 +78,7 @@ class SeatClaim:
         # Half of what a seat may sign is kept for changes of address. From there on, `bot` stays.
         is_auto |= newest is not None and BOT in newest.addresses and number > MAX_ASIDES[Whereabouts] // 2
         addresses = (*self.addresses, BOT) if is_auto else self.addresses
-        if self._ours and self._ours.addresses == addresses and not self._must_claim:
+        if newest and self._ours and self._ours.addresses == addresses and not self._must_claim:
             return None
         self._ours, self._must_claim = Whereabouts(number, addresses), False
         return self._table.aside(me, self._ours)

@@ -4,6 +4,7 @@ Recovery assumes a fixed roster, so a change of roster ends a table and founds i
 table has its own `Log` and `Intake`. An entry names its table, and is passed to that one.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ from p2p_selbu.protocol.node import Need
 from p2p_selbu.protocol.tree import Founding
 
 MAX_TABLES_AHEAD = 8  # that we keep entries for before we follow them, or without ever doing so
+MAX_BYTES_AHEAD = 8 * 1024 * 1024  # at all of those, where a cheat can seat as many keys as it likes
 
 _T = TypeVar("_T")
 
@@ -32,6 +34,7 @@ class Chain:
         self._key = key
         self._tables = {charter.id: self.followed[0]}
         self._signers: dict[bytes, set[bytes]] = {}  # by table: the keys that have signed there or later
+        self._bytes_ahead: Counter[Intake] = Counter()  # kept for each table that we have not followed
 
     @property
     def branches(self) -> int:
@@ -46,6 +49,11 @@ class Chain:
     @property
     def lacks_own_entries(self) -> bool:
         return any(each.lacks_own_entries for each in self._tables.values())
+
+    @property
+    def has_seated_us(self) -> bool:
+        """Whether our person has, or has had, a seat at a table that we have followed."""
+        return any(each.log.charter.person_with(self._key) is not None for each in self.followed)
 
     def log_of(self, entry: Entry) -> Log:
         return self._tables[entry.message.table].log
@@ -69,8 +77,9 @@ class Chain:
             return "known"
         has_room = len(self._tables) - len(self.followed) < MAX_TABLES_AHEAD
         intake = self._intake_for(blob, may_open=has_room)
-        # An honest neighbour can be a table ahead of us.
-        return self._keeping(intake, lambda: intake.receive(blob)) if intake else "ignored"
+        if not intake or (intake not in self.followed and self._bytes_ahead.total() > MAX_BYTES_AHEAD):
+            return "ignored"  # and not garbage: an honest neighbour can be a table ahead of us
+        return self._keeping(intake, lambda: intake.receive(blob))
 
     def add(self, entry: Entry) -> Fate:
         intake = self._tables[entry.message.table]
@@ -87,6 +96,7 @@ class Chain:
         assert intake is not None
         self.followed[-1].close()
         self.followed.append(intake)
+        del self._bytes_ahead[intake]
         return intake
 
     def _newest(self) -> Iterator[Intake]:
@@ -116,6 +126,8 @@ class Chain:
         for entry in log.entries[before:]:
             self.entries.append(entry)
             self.kept[entry.id] = entry
+            if intake not in self.followed:
+                self._bytes_ahead[intake] += len(entry.blob)
             if log.tree.before:
                 for tree in log.tree.since_the_first():
                     self._signers.setdefault(tree.root.hash, set()).add(log.charter.roster[entry.member].key)

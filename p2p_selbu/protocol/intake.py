@@ -5,7 +5,7 @@ cites it. Any other is held for a while. The journal's entries were let in once,
 them all, and only counts their cost again.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -23,8 +23,18 @@ Fate = Literal["kept", "held", "known", "ignored"]
 # For each member. The main line needs no limit: it has one slot for each message.
 MAX_SIDELINE_BYTES = 2 * 1024 * 1024
 MAX_FRUITLESS_CHECKS = 128
-MAX_LATE_BYTES = 256 * 1024  # at a table that we have gone on from, where nothing can put an author out
+MAX_LATE_BYTES = 512 * 1024  # at tables that we have gone on from, where nothing can put an author out
+MAX_ASIDE_BYTES = 1024 * 1024  # at the tables after the first, since their numbers start anew at each
 _LEAST_CHARGE = 1024
+
+
+@dataclass(slots=True)
+class _Spent:
+    """The bytes that one member has cost us under one key, at all the tables of a game."""
+
+    sideline: int = 0
+    late: int = 0
+    asides: int = 0
 
 
 class Intake:
@@ -36,13 +46,10 @@ class Intake:
         self.contested: set[object] = set()  # slots for which we saw a second entry and did not keep it
         self._held = PendingEntries()
         self._own: set[bytes] = set()  # our seats' entries that may not be in effect yet
-        self._sideline_bytes: Counter[int] = Counter()
         self._unpaid: set[bytes] = set()  # kept past their authors' limits, because they are cited
         self._checked_for: dict[bytes, int] = {}  # judged and not kept, with the member who caused that
-        self._late_bytes: Counter[int] | None = None
-        for member, spent in before._sideline_bytes.items() if before else ():
-            if before and before.log.charter.roster[member] == log.charter.roster[member]:
-                self._sideline_bytes[member] = spent
+        self._is_closed = False
+        self._spending: dict[tuple[int, bytes], _Spent] = before._spending if before else defaultdict(_Spent)
 
     @property
     def cited(self) -> set[bytes]:
@@ -56,7 +63,7 @@ class Intake:
 
     def close(self) -> None:
         """We have gone on to the next table."""
-        self._late_bytes = Counter()
+        self._is_closed = True
 
     def find(self, id_: bytes) -> Entry | None:
         return self.log.kept.get(id_) or self._held.get(id_)
@@ -109,8 +116,8 @@ class Intake:
             self._held.add(entry, None)
             return "ignored"
         for each in (*cited, entry):
-            if self._late_bytes is not None and each.id not in self.log.kept:
-                self._late_bytes[entry.member] += len(each.blob)
+            if self._is_closed and each.id not in self.log.kept:
+                self._spent(entry.member).late += len(each.blob)
             self._keep(each)
         self._held.discard(entry.id)
         return "kept"
@@ -125,7 +132,7 @@ class Intake:
             if log.slots.get(entry.slot, entry).id != entry.id:
                 self.contested.add(entry.slot)
             raise Unfounded("past its author's limits")
-        is_late = self._late_bytes is not None and self._late_bytes[member] > MAX_LATE_BYTES
+        is_late = self._is_closed and self._spent(member).late > MAX_LATE_BYTES
         if is_late and member not in log.local and not isinstance(entry.aside, Done):
             raise Unfounded("too much for a table that is over")
         match entry.aside:
@@ -144,7 +151,9 @@ class Intake:
 
     def _is_within_limits(self, entry: Entry) -> bool:
         log, member = self.log, entry.member
-        has_bytes = self._sideline_bytes[member] <= MAX_SIDELINE_BYTES
+        has_bytes = self._spent(member).sideline <= MAX_SIDELINE_BYTES
+        if entry.aside and not isinstance(entry.aside, Done) and self._spent(member).asides > MAX_ASIDE_BYTES:
+            return False
         if entry.aside is not None:
             return log.has_room(member, type(entry.aside)) and (
                 has_bytes or not isinstance(entry.aside, Closing)
@@ -181,6 +190,8 @@ class Intake:
         elif isinstance(ballot := entry.aside, Ballot):
             # It is one of its author's ten, which pays for all that it cites.
             self._unpaid.difference_update(ballot.backing, *(ground.exhibits for ground in ballot.grounds))
+        if entry.aside and log.tree.before:
+            self._spent(entry.member).asides += len(entry.blob)
         log.keep(entry)
         if isinstance(entry.aside, Closing) and log.is_in_effect(entry.id):
             for cited in _rests_on(entry.aside, log.tree):
@@ -189,7 +200,10 @@ class Intake:
                     self._charge(entry.member, cited)
 
     def _charge(self, member: int, entry: Entry) -> None:
-        self._sideline_bytes[member] += max(len(entry.blob), _LEAST_CHARGE)
+        self._spent(member).sideline += max(len(entry.blob), _LEAST_CHARGE)
+
+    def _spent(self, member: int) -> _Spent:
+        return self._spending[member, self.log.charter.roster[member].key]
 
 
 @dataclass(frozen=True, slots=True)

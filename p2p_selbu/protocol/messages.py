@@ -26,6 +26,7 @@ _TAGS = {STEP: "step", ASIDE: "aside"}
 
 MemberList = Annotated[tuple[Member, ...], msgspec.Meta(max_length=MAX_SEATS)]
 Ids = Annotated[tuple[Hash, ...], msgspec.Meta(max_length=MAX_SEATS + 1)]
+ReplyAnswer = Literal["admit", "refuse", "stand-in", "drop"]
 
 
 class Consent(Shape, frozen=True, tag="charter"):
@@ -213,7 +214,7 @@ class Reply(Shape, frozen=True, tag="reply"):
 
     number: Count
     subject: Hash  # of a request to admit or refuse, or else the key of a person who is missing
-    answer: Literal["admit", "refuse", "stand-in", "drop"]
+    answer: ReplyAnswer
 
 
 AsideBody = Leave | Vote | Ballot | Closing | Done | Whereabouts | Naming | Reply

@@ -118,9 +118,10 @@ class Replica:
             return False
         if self.me is not None:
             self._earlier.append((self.intake, self.me, end))
-        self._had_left = self.has_left  # a leave dies with its table, and is signed again
-        intake = self.chain.follow(end.position.successor)
+        has_left, intake = self.has_left, self.chain.follow(end.position.successor)
         self._sit(intake, intake.log.charter.person_with(self.signer.public))
+        # A leave dies with its table, and is signed again. It does not give up a seat that a bot holds.
+        self._had_left = has_left and self.me is not None
         return True
 
     def me_at(self, position: Position) -> int | None:

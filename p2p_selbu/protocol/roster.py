@@ -41,8 +41,8 @@ def _comes_back(position: Position, member: int) -> bool:
     game, seat = position.seated_game, position.seat(member)
     is_new = any(each.seat == seat and each.round > position.sealed for each in game.seated)
     has_played = bool(game.sheet) and game.sheet[-1].bids[seat] is not None
-    # Two runners who stay in could otherwise pass it back and forth, and never let the round be played.
-    is_passed_on = is_new and position.charter.person(member) in position.members
+    # Two runners who play on could otherwise pass it back and forth, and never let the round be played.
+    is_passed_on = is_new and position.charter.person(member) in position.charter.people(position.members)
     out = game.why_out(seat)
     return out is not None and out.why != "knockout" and (is_new or has_played) and not is_passed_on
 

@@ -85,8 +85,7 @@ class Playing:
             await self._finish(*recorded)
             session.lease.report(Event.END_DELIVERED)
             return None
-        is_new = all(each.log.charter.person_with(self._key) is None for each in chain.followed)
-        if session.has_seat and chain.first.version > 1 and (asks or is_new):
+        if session.has_seat and chain.first.version > 1 and (asks or not chain.has_seated_us):
             self._peer.roster.own.ask()
         return await self._play((), is_back=session.has_seat)
 

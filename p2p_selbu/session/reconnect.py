@@ -165,7 +165,8 @@ class Reconnector:
 
     async def _dial(self, place: int) -> Link | None:
         def accept(answer: Control) -> bool:
-            self._was_crowded_out |= answer == Refusal("crowded")
+            # One player's word must not keep anyone from their own seat.
+            self._was_crowded_out |= answer == Refusal("crowded") and not self._peer.table.chain.has_seated_us
             return isinstance(answer, Welcome)
 
         async def give_up_when_outdated() -> None:

@@ -62,7 +62,7 @@ class Table:
         def named(name):
             return free_name(name, [player[NAME] for player in roster])
 
-        lost = {m for m in held if m in self.put_out and not (m in self.fresh and self.person(m) in now)}
+        lost = {m for m in held if m in self.put_out and not (m in self.fresh and self.person(m) in programs)}
         now |= lost
 
         for person in set.intersection(*(set(muster[3]) for muster in musters.values())) - self.still_in:

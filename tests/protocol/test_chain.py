@@ -6,6 +6,7 @@ import pytest
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import Problem
+from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.protocol import chain, intake, record
 from p2p_selbu.protocol.chain import Chain
 from p2p_selbu.protocol.codec import Garbled
@@ -18,7 +19,7 @@ from scripts.vectors.signed_game import SEEDS, SignedGame
 
 
 def mustering(members=3):
-    return SignedGame(members, version=2).play("muster")
+    return SignedGame(members, HouseRules(rounds="up-down", max_cards=2), version=2).play("muster")
 
 
 def with_latecomer(person=3):
@@ -95,6 +96,28 @@ def test_a_peer_keeps_entries_for_only_so_many_tables_that_it_has_not_followed()
     assert fates == ["kept"] * chain.MAX_TABLES_AHEAD + ["ignored"]
     tables.follow(asides[0][0])
     assert tables.receive(asides[-1][1].blob) == "kept"
+
+
+def test_a_peer_keeps_only_so_many_bytes_for_tables_that_it_has_not_followed():
+    game = with_latecomer()
+    tables, namings = watching(game), [game.aside(member, Naming(0, 1)).blob for member in (0, 3)]
+    with patch.object(chain, "MAX_BYTES_AHEAD", 100):
+        assert [tables.receive(blob) for blob in namings] == ["kept", "ignored"]
+        tables.follow(game.position.table)
+        assert tables.receive(namings[1]) == "kept"
+        hear(tables, game.play("muster").muster(by={1: Muster("retire")}).move_on())
+        assert tables.receive(game.aside(0, Naming(0, 1)).blob) == "kept"
+
+
+def test_giving_a_seat_to_a_bot_and_taking_it_back_gives_no_fresh_room_for_asides():
+    game = with_latecomer()
+    tables = watching(game)
+    assert tables.receive(game.aside(1, Naming(0, 0)).blob) == "kept"
+    game.play("muster").muster(by={1: Muster("bot")}).move_on()
+    hear(tables, game.play("muster").muster(Muster(requests=(game.request(1),))).move_on())
+    with patch.object(intake, "MAX_ASIDE_BYTES", 100):
+        fates = [tables.receive(game.aside(member, Naming(0, 2)).blob) for member in (0, 1)]
+    assert fates == ["kept", "ignored"]
 
 
 def test_a_table_that_we_have_left_takes_little_more_but_always_a_done():

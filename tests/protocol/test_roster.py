@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from p2p_selbu.game import engine
-from p2p_selbu.game.events import Charged, Score
+from p2p_selbu.game.events import Charged, Out, Score
 from p2p_selbu.game.story import retold
 from p2p_selbu.protocol import roster
 from p2p_selbu.protocol.codec import write_rules
@@ -270,6 +270,14 @@ def test_a_held_seat_that_its_runner_spoils_moves_once_in_a_round():
     assert game.put_out("cheated", 1).muster() == {}
     assert roster.held_for(game.position, key_of("Ola")) is None
     assert game.position.game.charged == tuple(sorted(map(game.position.seat, (0, 2))))
+
+
+def test_runners_who_are_knocked_out_cannot_pass_a_held_seat_back_and_forth(monkeypatch):
+    game = Musters(5, {3: 0, 4: 1})
+    outs = [Out(game.position.seat(person), "knockout") for person in (0, 1)]
+    monkeypatch.setattr(engine, "_knockouts", lambda game, unlucky: outs)
+    assert game.play().muster(by={2: says("bot")}) == {2: "bot"}
+    assert game.put_out("left", 2).muster() == {}
 
 
 def test_a_held_seat_does_not_go_back_to_the_runner_that_lost_it():

@@ -6,8 +6,8 @@ from p2p_selbu.client.commands import Admit, Drop, HandOver, Leave, Retire, Take
 from p2p_selbu.client.notices import Knocks, SeatHeld, Status
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import Deal, Out, Seated
-from p2p_selbu.peer.knocks import FORGET_SECONDS
-from p2p_selbu.peer.mesh import Mesh
+from p2p_selbu.peer.knocks import FORGET_SECONDS, MAX_KNOCKS
+from p2p_selbu.peer.mesh import MAX_LINKS_PER_KEY, Mesh
 from p2p_selbu.peer.presence import SILENCE_SECONDS
 from p2p_selbu.protocol import messages, roster
 from p2p_selbu.protocol.messages import Ballot, Ground, Muster
@@ -16,7 +16,7 @@ from p2p_selbu.protocol.request import Request
 from tests.sim import cheats
 from tests.sim.shortcuts import one_card_rounds, shortcuts
 from tests.sim.story import pause_at, reach, said
-from tests.sim.world import World
+from tests.sim.world import Call, World
 
 
 @pytest.fixture(autouse=True)
@@ -341,3 +341,98 @@ def test_a_restart_is_no_excuse_for_a_stand_in_once_play_has_gone_on(monkeypatch
     world.run(10)
     assert len(ola.table.chain.followed) == 1 and ola.last(SeatHeld) == SeatHeld(ola.seat, False)
     assert "roster.kept-for-us" in [each.key for each in ola.notices if isinstance(each, Status)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_stranger_cannot_take_the_name_that_a_knock_is_shown_under(seed):
+    world = paused(2, seed=seed)
+    kari, shown = world.machines[0], []
+    per = knock(world, "Per")
+    for _ in range(MAX_KNOCKS - 1):
+        shown.append(kari.peer.roster.knocks.open[per.key].name)
+        knock(world, shown[-1])
+    names = {each.name: each.request.key for each in kari.peer.roster.knocks.newcomers}
+    assert len(names) == MAX_KNOCKS and {names.get(name, per.key) for name in shown} == {per.key}
+
+
+def test_a_refusal_means_nothing_to_one_who_has_a_seat():
+    """Ola has come back with `join --late`. Being refused would cost him his journal."""
+    world = paused(2)
+    cheat, ola = world.machines
+    cheat.peer.roster.admission.reply(ola.peer.roster.knocks.own_request.subject, "refuse")
+    world.run(2)
+    ola.peer.roster.own.ask()
+    world.run(2)
+    assert said(world, "reply") and not ola.peer.roster.own.was_refused
+
+
+def knock_out(monkeypatch, machine, round_):
+    def knockouts(game, unlucky):
+        return [Out(machine.seat, "knockout")] if len(game.sheet) == round_ else []
+
+    monkeypatch.setattr(engine, "_knockouts", knockouts)
+
+
+def test_a_refusal_is_a_persons_also_when_only_their_bot_is_in(monkeypatch):
+    world = paused(2, bots=1)
+    kari, ola = world.machines
+    knock_out(monkeypatch, kari, 1)
+    wait_in(world, 2, ola)
+    per = knock(world, "Per")
+    assert kari.table.stance.active == {2} and kari.command(Admit("Per", False)) is None
+    world.run(2)
+    assert per.peer.roster.own.was_refused
+
+
+def test_one_who_is_knocked_out_watches_on_when_the_seat_that_they_held_is_taken_back(monkeypatch):
+    world = paused(4)
+    runner, ola, bjorn, away = world.machines
+    knock_out(monkeypatch, runner, 2)
+    away.command(HandOver())
+    wait_in(world, 3, ola)
+    assert runner.table.stance.active == {3}
+    away.resume()
+    world.run(8)
+    assert finish(world, ola, bjorn, away, runner) == [("Åse", "bot", 2), ("Åse", "back", 4)]
+
+
+def test_a_leave_that_comes_too_late_for_the_muster_does_not_keep_one_from_a_held_seat():
+    world = paused(3)
+    kari, ola, bjorn = world.machines
+    ola.command(HandOver())
+    kari.waits_in = 2
+    pause_at(world, 2, "muster", kari)
+    world.release()
+    world.hold(lambda message, to: message.kind == "seal" and to is ola)
+    reach(world, 2, "commit", kari)
+    assert ola.command(Leave()) is None
+    world.release()
+    world.run(until=lambda: ola.is_gone)
+    ola.resume()
+    world.run(8)
+    assert finish(world, kari, ola, bjorn) == [("Ola", "bot", 2), ("Ola", "back", 3)]
+
+
+def test_one_who_is_out_and_comes_again_late_says_where_they_are():
+    world = paused(3)
+    kari, ola, lost = world.machines
+    lost.stop()
+    for machine in kari, ola:
+        machine.drop(lost)
+    lost.boot()
+    world.run(8)
+    lost.peer.roster.own.ask()
+    world.run(4)
+    assert not (kari.command(Admit("sim", True)) or ola.command(Admit("sim", True)))
+    wait_in(world, 2, ola)
+    assert lost.member == 3 and kari.table.whereabouts[3].addresses == lost.peer.claim.addresses
+
+
+def test_one_whose_seat_is_held_gets_no_more_links_than_a_player():
+    world = paused(3)
+    kari, ola, _ = world.machines
+    ola.command(HandOver())
+    wait_in(world, 2, kari)
+    for _ in range(5):
+        kari.runner.attach(Call(world, kari), ola.key, world.now)
+    assert sum(each.key == ola.key for each in kari.peer.mesh.neighbours) == MAX_LINKS_PER_KEY
