@@ -25,8 +25,8 @@ from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.request import read_request
 from p2p_selbu.store.journal.format import (
     Contents,
-    HeldBack,
     Journal,
+    OldReleaseNote,
     Opened,
     Owner,
     Reached,
@@ -145,7 +145,7 @@ def _held_back_journal(game: SignedGame) -> bytes:
     owner, disk = Owner(game.seeds[0], "Kari", None, 1000 * STARTED), _Memory()
     journal = Journal(disk, Contents(owner))
     journal.note(Seated(pack(game.charter)))
-    journal.note(HeldBack(("Ola",)))
+    journal.note(OldReleaseNote(("Ola",)))
     journal.sync()
     return first_bytes(owner, 2) + disk.data
 

@@ -76,7 +76,7 @@ class OwnSeat:
             self._set_auto(self._was_auto)
         elif self._outcome is None and self._told.seat is not None:
             self._is_asking = True
-            self._table.follows_half = bool(self._table.kept_for_us)
+            self._table.accepts_stand_in = bool(self._table.kept_for_us)
         else:
             raise CommandRefused("roster.nothing-to-take")
 

@@ -53,7 +53,7 @@ class RosterChanges:
 
     def resume(self) -> None:
         """No cheat can make a program restart, so we really were away."""
-        self._table.follows_half, self._restored = True, len(self._table.chain.entries)
+        self._table.accepts_stand_in, self._restored = True, len(self._table.chain.entries)
 
     def obey(self, command: RosterCommand) -> None:
         self._require_version_2()
@@ -106,8 +106,8 @@ class RosterChanges:
         if self._has_followed_a_minority():
             raise GameAborted("roster.other-table")
         end = table.kept_for_us
-        if table.follows_half and not end and (self._mesh.is_caught_up or self._has_played_on()):
-            table.follows_half = False
+        if table.accepts_stand_in and not end and (self._mesh.is_caught_up or self._has_played_on()):
+            table.accepts_stand_in = False
         gone_on = end.members if end else frozenset()
         if gone_on and not self._presence.gone_on:
             names = [table.charter.names[each] for each in sorted(table.charter.people(gone_on))]

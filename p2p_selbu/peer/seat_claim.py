@@ -21,7 +21,7 @@ from p2p_selbu.protocol.messages import MAX_ADDRESSES, Entry, Whereabouts
 from p2p_selbu.protocol.replica import Replica
 
 BOT = "bot"
-HANDOVER_SECONDS = 2  # two entries, each listed and then fetched through a peer that relays neither
+TAKEOVER_SECONDS = 2  # two entries, each listed and then fetched through a peer that relays neither
 _BUSY_LINK_SECONDS = 5  # a link that never comes to rest must not hold the seat up for ever
 
 
@@ -69,7 +69,7 @@ class SeatClaim:
         if not (is_needed and log.has_room(me, Whereabouts)):
             self.free_at = -math.inf
         elif self.free_at == math.inf and not self._must_claim and self._is_delivered(now):
-            self.free_at = now + HANDOVER_SECONDS
+            self.free_at = now + TAKEOVER_SECONDS
         return self._sign(me, is_auto=is_auto) if table.may_sign and log.has_room(me, Whereabouts) else None
 
     def _sign(self, me: int, *, is_auto: bool) -> Entry | None:

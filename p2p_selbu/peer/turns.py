@@ -13,7 +13,7 @@ from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol.messages import Entry
 from p2p_selbu.protocol.position import Pledge
 from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.protocol.roster import STAND_IN
+from p2p_selbu.protocol.roster import STAND_IN_LEVEL
 
 # A card that always came at once, or after the same pause, would tell the others that it was forced.
 FORCED_SECONDS = 0.8, 2.5
@@ -36,7 +36,7 @@ class BotRequest:
 class Autoplay:
     """Whether a bot plays the person's seat, and which. It lasts from the lobby into the game."""
 
-    level: str = STAND_IN
+    level: str = STAND_IN_LEVEL
     is_auto: bool = False
     plays_forced: bool = False
     has_input: bool = True
@@ -153,7 +153,7 @@ class Turns:
     def _level(self, member: int) -> str:
         """A bot that has moved to us may have a level that only its old program knew."""
         level = self._table.charter.roster[member].level or self._autoplay.level
-        return level if level in LEVELS else STAND_IN
+        return level if level in LEVELS else STAND_IN_LEVEL
 
     def _ask(self, view: View, at: bytes, interruptions: int, now: float) -> _Question:
         charter = self._table.charter

@@ -129,6 +129,6 @@ class Chain:
             if intake not in self.followed:
                 self._bytes_ahead[intake] += len(entry.blob)
             if log.tree.before:
-                for tree in log.tree.since_the_first():
+                for tree in log.tree.after_the_first():
                     self._signers.setdefault(tree.root.hash, set()).add(log.charter.roster[entry.member].key)
         return result

@@ -64,7 +64,7 @@ def disputed(final: Node) -> list[tuple[Charter, int]]:
 
 def tables(tree: Tree, final: Node) -> list[tuple[Tree, Node]]:
     """Each table of a game with its end, oldest first."""
-    return [*(each.before for each in reversed(list(tree.since_the_first())) if each.before), (tree, final)]
+    return [*(each.before for each in reversed(list(tree.after_the_first())) if each.before), (tree, final)]
 
 
 def write_record(tree: Tree, final: Node) -> bytes:

@@ -42,7 +42,7 @@ class Replica:
         self.signer = Signer(seed)
         self.chain = Chain(charter, charter.run_by(() if me is None else (me,)), self.signer.public)
         self.muster = Muster()  # what our seats say at the next one
-        self.follows_half = False  # whether to go on from an end that is `kept_for_us`
+        self.accepts_stand_in = False  # whether to go on from an end that is `kept_for_us`
         self._seed = seed
         self._had_left = False
         self._earlier: list[tuple[Intake, int, Node]] = []  # our tables, with our place and the end
@@ -224,7 +224,7 @@ class Replica:
                 return end
             if later and not self.stance.active and recovery.all_went_on(log, end, later):
                 return end
-        return self.kept_for_us if self.follows_half else None
+        return self.kept_for_us if self.accepts_stand_in else None
 
     def _unsaid(self, end: Node) -> Members:
         return (end.members & self.local) - self.log.done[end]

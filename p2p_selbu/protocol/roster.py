@@ -17,7 +17,7 @@ from p2p_selbu.protocol.referee import Said
 from p2p_selbu.protocol.request import Request
 from p2p_selbu.text import clean
 
-STAND_IN = "normal"  # the level of a bot that holds a person's seat
+STAND_IN_LEVEL = "normal"  # the level of a bot that holds a person's seat
 _NO_KEY = bytes(32)  # nobody can sign for it
 
 
@@ -183,7 +183,7 @@ class _Draft:
                 self._how[member] = "moved"
             # It signs with its owner's key. Its deck key is its own, and is given at the next table.
             self._roster[member] = Player(
-                self._roster[owner].key, player.name, owner, player.level or STAND_IN
+                self._roster[owner].key, player.name, owner, player.level or STAND_IN_LEVEL
             )
 
     def _least_busy(self, people: Members) -> int:
@@ -197,7 +197,7 @@ class _Draft:
         event = Seated(
             seat,
             player.name,
-            player.level and (clean(player.level) or STAND_IN),
+            player.level and (clean(player.level) or STAND_IN_LEVEL),
             min(others, default=0) if how == "late" else totals[seat],
             position.sealed + 1,
             how,

@@ -41,7 +41,7 @@ class Tree:
         self._verdicts: dict[bytes, Said | Offence] = {}
         self._ballots: dict[bytes, SoundBallot] = {}
 
-    def since_the_first(self) -> Iterator["Tree"]:
+    def after_the_first(self) -> Iterator["Tree"]:
         """This tree and those before it, newest first, without the game's first."""
         tree = self
         while tree.before:

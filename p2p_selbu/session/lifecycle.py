@@ -24,7 +24,7 @@ from p2p_selbu.session.journal_lease import Event, JournalLease, release_expired
 from p2p_selbu.session.rematch import Ending
 from p2p_selbu.session.router import CommandHandler, CommandRouter
 from p2p_selbu.store.journal.file import JournalFile
-from p2p_selbu.store.journal.format import Contents, HeldBack, Journal, Opened, Owner, Seated
+from p2p_selbu.store.journal.format import Contents, Journal, OldReleaseNote, Opened, Owner, Seated
 from p2p_selbu.store.verdicts import file as verdict_file
 from p2p_selbu.text import read_name
 
@@ -156,7 +156,7 @@ class TableSession:
         """Make the charter durable."""
         self.journal.note(Seated(pack(charter)))
         if old_release and self.journal.contents.version > 1:
-            self.journal.note(HeldBack(old_release))
+            self.journal.note(OldReleaseNote(old_release))
         self.journal.sync()
         self.lease.report(Event.SEATED)
 

@@ -10,7 +10,7 @@ from p2p_selbu.client.interface import Commands, Emit
 from p2p_selbu.client.notices import AutoChanged, Notice, PlayForcedChanged, Refused
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
 from p2p_selbu.peer.turns import Autoplay
-from p2p_selbu.protocol.roster import STAND_IN
+from p2p_selbu.protocol.roster import STAND_IN_LEVEL
 
 # Gives the reason for a refusal. What it raises ends the session.
 CommandHandler = Callable[[Command], Problem | None]
@@ -26,7 +26,7 @@ class CommandRouter:
 
     def __init__(self, emit: Emit, bot: str | None, plays_forced: bool = False) -> None:
         self.emit = emit
-        self.autoplay = Autoplay(bot or STAND_IN, is_auto=bot is not None, plays_forced=plays_forced)
+        self.autoplay = Autoplay(bot or STAND_IN_LEVEL, is_auto=bot is not None, plays_forced=plays_forced)
         self._handler: CommandHandler | None = None
         self._has_changed = trio.Event()
         self._told: dict[type, Notice] = {}

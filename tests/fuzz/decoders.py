@@ -44,8 +44,8 @@ from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.request import read_request
 from p2p_selbu.store.journal.format import (
     Contents,
-    HeldBack,
     Journal,
+    OldReleaseNote,
     Opened,
     Owner,
     Reached,
@@ -221,7 +221,7 @@ def journal(data):
 def journal_samples():
     stage, disk = _ended(), [first_bytes(OWNER)]
     notes = [Opened("127.0.0.1", 7580), Reached(bytes(32), "kari.local:7580"), Seated(pack(stage.charter))]
-    notes += HeldBack(("Ola",)), Roster(("Kari", "Per"), "Kari", True)
+    notes += OldReleaseNote(("Ola",)), Roster(("Kari", "Per"), "Kari", True)
     writer = Journal(disk, Contents(OWNER))
     for note, entry in zip(notes, stage.log.entries, strict=False):
         writer.note(note)

@@ -87,7 +87,7 @@ LIMITS = {
     "a person not heard of": mesh.UNREACHABLE_SECONDS,
     "a message, vote or ballot owed": presence.SILENCE_SECONDS,
     "a resumed seat without news": peer._CATCH_UP_SECONDS,
-    "a seat resumed at a new address, once its `whereabouts` is delivered": seat_claim.HANDOVER_SECONDS,
+    "a seat resumed at a new address, once its `whereabouts` is delivered": seat_claim.TAKEOVER_SECONDS,
     "waiting at the end for the others": runner.LINGER_SECONDS,
     "a spectator with no link": runner.STRANDED_SECONDS,
 }

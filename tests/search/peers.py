@@ -52,7 +52,7 @@ class State:
         self.votes = len({ENTRIES[id_].aside for id_ in signed if isinstance(ENTRIES[id_].aside, Vote)})
         self.restarts = parent.restarts + event.is_restart if parent else 0
         self.is_final = table.final is not None or len(table.chain.followed) > bounds.tables
-        self.place = _place(table), table.follows_half
+        self.place = _place(table), table.accepts_stand_in
         stance = table.stance
         is_playing = stance.active and stance.out and not stance.is_balloting
         is_rid = stance.remaining.isdisjoint(bounds.cheats_at(table.charter))
@@ -136,7 +136,7 @@ class Peer:
             table.chain.restore(entry.blob)
         while table.move_on():
             pass
-        table.follows_half = True
+        table.accepts_stand_in = True
         return table
 
     def _ready(self, state, event):

@@ -68,10 +68,10 @@ def of_a_seat(table, before, signed, bounds):
             yield BLAMED
     log, end = next(each for each in visited if each.log.table == before.base.position.table)
     if before.active and before.active <= (end or stance.base).gone:
-        yield from _going_out(log, before, end or stance.base, has_restarted=table.follows_half)
+        yield from _going_out(log, before, end or stance.base, has_restarted=table.accepts_stand_in)
     if log is table.log and stance.out != before.out and stance.active and before.active:
         yield from _own_ballot(log, before)
-        if table.follows_half and _is_kept_by_honest(log, before, bounds):
+        if table.accepts_stand_in and _is_kept_by_honest(log, before, bounds):
             yield WALKED_OFF
     at = table.final or stance.base
     if (table.final or not stance.is_balloting) and (before.active or table.local & at.members):
@@ -178,7 +178,7 @@ def _led_away(table, log, end, cheats):
     if at.members <= cheats:
         if not at.disputed:
             return MOST_CHEATS
-        return HALF_CHEATS if table.follows_half and at.disputed & log.local else None
+        return HALF_CHEATS if table.accepts_stand_in and at.disputed & log.local else None
     said = people(log.done.get(end, set()) & cheats)
     sides = (people(base.members) for base in log.tree.bases if base.members - cheats)
     return MOST_CHEATS if any(len(side & said) > len(side - said) for side in sides) else None

@@ -75,11 +75,11 @@ RULES = {
     "half-after-a-ballot": ("not stance.out <= end.gone", "stance.out", "half-after-leave"),
     "done-before-moving-on": ("(self._unsaid(end) and not self.has_left)", "False", "muster-newcomer"),
     "half-after-restart": (
-        "self.kept_for_us if self.follows_half else None",
+        "self.kept_for_us if self.accepts_stand_in else None",
         "self.kept_for_us",
         "half-cheat",
     ),
-    "half-is-followed": ("self.kept_for_us if self.follows_half else None", "None", "half-honest"),
+    "half-is-followed": ("self.kept_for_us if self.accepts_stand_in else None", "None", "half-honest"),
     "half-at-least": ("is_held and is_half and", "is_held and", "half-minority"),
     "half-keeps-rounds": ("and _leaves_out(log, stance.base, stance.active, end)", "", "half-cheat"),
 }

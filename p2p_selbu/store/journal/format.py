@@ -63,7 +63,7 @@ class Reached(Shape, frozen=True, tag="reached"):
     address: str
 
 
-class HeldBack(Shape, frozen=True, tag="old-release"):
+class OldReleaseNote(Shape, frozen=True, tag="old-release"):
     """Who had release 1.0, and so held the table to version 1. Only a journal of version 2 has it."""
 
     names: tuple[str, ...]
@@ -77,7 +77,7 @@ class Roster(Shape, frozen=True, tag="roster"):
     is_seated: bool  # whether we hold it ourselves
 
 
-Note = Owner | Seated | Opened | Reached | HeldBack | Roster
+Note = Owner | Seated | Opened | Reached | OldReleaseNote | Roster
 
 
 class Disk(Protocol):
@@ -113,7 +113,7 @@ class Contents:
                 self.runs.append(note)
             case Reached():
                 self.reached[note.key] = note.address
-            case HeldBack():
+            case OldReleaseNote():
                 self.old_release = note.names
             case Roster():
                 self.roster = note
@@ -136,7 +136,7 @@ class Journal:
     def add(self, blob: bytes) -> None:
         self._unsynced.append(blob)
 
-    def note(self, note: Seated | Opened | Reached | HeldBack | Roster) -> None:
+    def note(self, note: Seated | Opened | Reached | OldReleaseNote | Roster) -> None:
         self.contents.take(note)
         self._unsynced.append(_NOTE + pack(note))
 
