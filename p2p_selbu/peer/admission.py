@@ -44,7 +44,7 @@ class Admission:
 
     def reply(self, subject: bytes, answer: ReplyAnswer) -> None:
         table = self._table
-        if table.me is None or not table.stance.active:
+        if table.me is None or not table.stance.active or table.me not in self._having_a_say(answer):
             raise CommandRefused("vote.no-say")
         if self._own_answer(subject) != answer:
             if not table.log.has_room(table.me, Reply):
@@ -119,14 +119,11 @@ class Admission:
 
     def _shown(self, knock: HeardKnock) -> Knock:
         table, subject = self._table, knock.request.subject
-        answers, whereabouts, own = (
-            self._knocks.answers(subject),
-            table.whereabouts,
-            self._own_answer(subject),
-        )
-        if own and table.me is not None:
+        asked, whereabouts, own = self._knocks.asked, table.whereabouts, self._own_answer(subject)
+        answers = self._knocks.answers(subject, asked)
+        if own and table.me in asked:
             answers[table.me] = own
-        silent = self._people().difference(answers)
+        silent = asked.difference(answers)
         present = {
             each for each in silent if each not in whereabouts or BOT not in whereabouts[each].addresses
         }
@@ -140,17 +137,19 @@ class Admission:
 
     def _agrees(self, subject: bytes, yes: ReplyAnswer) -> bool:
         """A program whose person is out, or has a bot play, goes along with the people who answer."""
-        if own := self._own_answer(subject):
+        people = self._having_a_say(yes)
+        if self._table.me in people and (own := self._own_answer(subject)):
             return own == yes
-        goes_along = self._autoplay.is_auto or self._table.me not in self._people()
-        return goes_along and set(self._knocks.answers(subject).values()) == {yes}
+        goes_along = self._autoplay.is_auto or self._table.me not in self._knocks.asked
+        return goes_along and set(self._knocks.answers(subject, people).values()) == {yes}
+
+    def _having_a_say(self, answer: ReplyAnswer) -> Members:
+        """One who is knocked out still votes through their bots, but is not asked about newcomers."""
+        table = self._table
+        is_knock = answer in ("admit", "refuse")
+        return self._knocks.asked if is_knock else table.charter.people(table.stance.remaining)
 
     def _own_answer(self, subject: bytes) -> ReplyAnswer | None:
         me = self._table.me
         signed = None if me is None else self._table.log.replies.get(subject, {}).get(me)
         return self._unsigned.get(subject) or (signed.answer if signed else None)
-
-    def _people(self) -> Members:
-        """Those who are asked: the people with a seat that is still in, or else the owners of the bots."""
-        charter, remaining = self._table.charter, self._table.stance.remaining
-        return charter.everyone & remaining or charter.people(remaining)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from p2p_selbu.protocol import roster
-from p2p_selbu.protocol.charter import free_name
+from p2p_selbu.protocol.charter import Members, free_name
 from p2p_selbu.protocol.messages import ReplyAnswer
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.request import Request, read_request, sign_request
@@ -52,6 +52,12 @@ class KnockChannel:
         return [knock for key, knock in self.open.items() if roster.may_ask(position, key)]
 
     @property
+    def asked(self) -> Members:
+        """Whose yes a newcomer needs: the people who are still in, or else the owners of the bots."""
+        charter, remaining = self._table.charter, self._table.stance.remaining
+        return charter.everyone & remaining or charter.people(remaining)
+
+    @property
     def own_request(self) -> Request:
         return Request(self._table.log.table, self._table.signer.public, self._name, self._number)
 
@@ -87,16 +93,13 @@ class KnockChannel:
     def forget(self, key: bytes) -> None:
         self.open.pop(key, None)
 
-    def answers(self, subject: bytes) -> dict[int, ReplyAnswer]:
-        """The replies of the people whose programs are playing."""
-        table = self._table
-        replies, people = table.log.replies.get(subject, {}), table.charter.people(table.stance.remaining)
+    def answers(self, subject: bytes, people: Members) -> dict[int, ReplyAnswer]:
+        replies = self._table.log.replies.get(subject, {})
         return {person: replies[person].answer for person in people.intersection(replies)}
 
     def refusers(self, request: Request) -> list[int]:
-        return sorted(
-            person for person, answer in self.answers(request.subject).items() if answer == "refuse"
-        )
+        answers = self.answers(request.subject, self.asked)
+        return sorted(person for person in answers if answers[person] == "refuse")
 
     def _keep(self, request: Request, frame: bytes, now: float) -> None:
         self.open[request.key] = HeardKnock(request, frame, free_name(request.name, ()), now)

@@ -119,7 +119,8 @@ class RosterChecks:
             f"{machine} says {yes} without its person's yes"
         )
         own = (each for each in self._checks.signed if each.kind == "reply" and each.author is machine)
-        assert yes == "stand-in" or all(each.body.subject != subject for each in own), "a no was overruled"
+        if yes == "admit" and machine.member in machine.table.stance.remaining:
+            assert all(each.body.subject != subject for each in own), "a no was overruled"
 
     def _check_change(self, end, root):
         mustered = next(node for node in end.lineage() if node.parent.position.phase == "muster")

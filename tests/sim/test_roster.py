@@ -373,15 +373,18 @@ def knock_out(monkeypatch, machine, round_):
     monkeypatch.setattr(engine, "_knockouts", knockouts)
 
 
-def test_a_refusal_is_a_persons_also_when_only_their_bot_is_in(monkeypatch):
+def test_one_who_is_knocked_out_keeps_nobody_out_though_their_bot_is_in(monkeypatch):
     world = paused(2, bots=1)
     kari, ola = world.machines
     knock_out(monkeypatch, kari, 1)
     wait_in(world, 2, ola)
     per = knock(world, "Per")
-    assert kari.table.stance.active == {2} and kari.command(Admit("Per", False)) is None
+    assert kari.table.stance.active == {2} and kari.command(Admit("Per", False)).key == "vote.no-say"
+    # As if she had answered just before she was knocked out.
+    kari.peer.roster.admission._unsigned[per.peer.roster.knocks.own_request.subject] = "refuse"
+    assert ola.command(Admit("Per", True)) is None
     world.run(2)
-    assert per.peer.roster.own.was_refused
+    assert finish(world, kari, ola, per) == [("Per", "late", 3)]
 
 
 def test_one_who_is_knocked_out_watches_on_when_the_seat_that_they_held_is_taken_back(monkeypatch):
