@@ -127,8 +127,9 @@ class PeerRunner:
             raise GameAborted("table.out-of-reach", seconds=STRANDED_SECONDS)
 
     def _ask_for_hint(self) -> Problem | None:
-        charter = self.peer.table.charter
-        if not charter.rules.hints and len(charter.everyone) > 1:
+        position = self.peer.table.stance.base.position
+        # A seat that a bot holds is still a person's.
+        if not position.charter.rules.hints and (len(position.charter.everyone) > 1 or position.held):
             return CommandRefused("table.no-hints")
         try:
             self.hint_wanted = self.peer.turns.asked

@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2p_selbu.client.commands import Admit, Drop, HandOver, Leave, Retire, TakeSeat
+from p2p_selbu.client.commands import Admit, Drop, HandOver, Leave, Retire, TakeSeat, WantHint
 from p2p_selbu.client.notices import Knocks, SeatHeld, Status
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import Deal, Out, Seated
@@ -301,6 +301,15 @@ def test_the_last_player_keeps_the_journal_until_the_friend_has_the_seat():
     kari.command(HandOver("Per"))
     world.run(until=lambda: kari.is_gone)
     assert kari.table.me is None and not kari.is_deleted
+
+
+def test_hints_stay_off_when_bots_hold_all_the_other_seats():
+    world = paused(2)
+    kari, ola = world.machines
+    assert ola.command(HandOver()) is None
+    wait_in(world, 2, kari)
+    assert kari.peer.table.charter.everyone == {0}
+    assert kari.command(WantHint()).key == "table.no-hints"
 
 
 def test_leaving_while_a_bot_holds_the_seat_keeps_the_journal():

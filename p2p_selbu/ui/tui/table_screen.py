@@ -73,8 +73,7 @@ class TableScreen:
 
     @property
     def _is_alone(self) -> bool:
-        owners, own = self.scene.game.owners, self.scene.seat
-        return own is not None and all(own in (seat, owner) for seat, owner in enumerate(owners))
+        return self.scene.game.people == (self.scene.seat,)
 
     def show(self, update: Update, before: ClientState) -> None:
         """The model has already taken the update."""
