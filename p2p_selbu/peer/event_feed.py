@@ -125,7 +125,7 @@ class EventFeed:
     def _tell_bots(self, tip: Node) -> None:
         table = self._table
         people = {person for person, told in table.whereabouts.items() if BOT in told.addresses}
-        seats = tuple(sorted(map(tip.position.seat, people & tip.members - table.local)))
+        seats = tuple(sorted(map(tip.position.seat, people & tip.members - table.local))) if people else ()
         if seats != self._bot_playing:
             self._bot_playing = seats
             self._emit(BotPlaying(seats))

@@ -4,7 +4,7 @@ Whatever we sign takes one path, in `send`: into the journal, onto the disk, and
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from p2p_selbu.errors import StorageError
 from p2p_selbu.peer.mesh import Mesh
@@ -16,6 +16,7 @@ from p2p_selbu.store.verdicts.format import Verdicts
 
 _SYNC_BYTES = 256 * 1024  # a peer that signs nothing still saves what it hears
 _SYNC_SECONDS = 0.5  # and so a seat that is resumed alone can show the game where it stopped
+_VERDICT_SECONDS = 0.5  # verdicts are written in batches, since one that is lost only costs a check
 
 
 class JournalWriter:
@@ -27,8 +28,8 @@ class JournalWriter:
         self._journal = journal
         self._verdicts = verdicts
         self._mesh = mesh
-        self._journaled = 0
-        self._sync_at = math.inf
+        self._journaled = self._remembered = 0
+        self._sync_at = self._remember_at = math.inf
 
     def restore(self) -> Iterator[None]:
         """Feed the journal to the referee, one message for each turn of the loop."""
@@ -41,7 +42,7 @@ class JournalWriter:
             yield
         blobs.clear()
         self._journaled = len(self._chain.entries)
-        self._remember(self._chain.entries)
+        self._remember()
 
     def send(self, entry: Entry) -> None:
         """Call `settle` before the chain is used again."""
@@ -61,12 +62,16 @@ class JournalWriter:
             self._copy(but=entry)
 
     def rest(self, now: float) -> float:
-        """Write what we have heard, and say when it must be synced."""
+        """Write what we have heard, and say when to come back."""
         self._copy()
         self._sync_at = min(self._sync_at, now + _SYNC_SECONDS) if self._journal.unsynced_bytes else math.inf
         if self._journal.unsynced_bytes > _SYNC_BYTES or now >= self._sync_at:
             self._sync()
-        return self._sync_at
+        if now >= self._remember_at:
+            self._remember()
+        elif self._remembered < self._journaled:
+            self._remember_at = min(self._remember_at, now + _VERDICT_SECONDS)
+        return min(self._sync_at, self._remember_at)
 
     def _sync(self) -> None:
         self._journal.sync()
@@ -77,10 +82,11 @@ class JournalWriter:
         for entry in new:
             if entry is not but:
                 self._journal.add(entry.blob)
-        self._remember(new)
         self._journaled += len(new)
 
-    def _remember(self, entries: Sequence[Entry]) -> None:
+    def _remember(self) -> None:
+        entries = self._chain.entries[self._remembered : self._journaled]
+        self._remembered, self._remember_at = self._journaled, math.inf
         trees = ((entry, self._chain.log_of(entry).tree) for entry in entries)
         self._verdicts.add(
             entry.blob

@@ -90,9 +90,9 @@ class RosterChanges:
 
     def move_on(self, now: float) -> bool:
         """Go to the next table, if there is one."""
-        was_away = self._presence.was_away(now)
         if not self._table.move_on():
             return False
+        was_away = self._presence.was_away(now)
         self._held_until = math.inf
         self._mesh.follow_roster()
         self._presence.begin_again(now)

@@ -12,7 +12,7 @@ from p2p_selbu.protocol.charter import Charter, Members
 from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.intake import Fate, Intake
 from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import Entry, entry_id, table_named
+from p2p_selbu.protocol.messages import Entry, entry_id, read_message, table_named
 from p2p_selbu.protocol.node import Need
 from p2p_selbu.protocol.tree import Founding
 
@@ -73,12 +73,11 @@ class Chain:
 
     def receive(self, blob: bytes) -> Fate:
         """Raises `Garbled` for anything that no member of the table that it names has signed."""
-        if entry_id(blob) in self.kept:
-            return "known"
         has_room = len(self._tables) - len(self.followed) < MAX_TABLES_AHEAD
         intake = self._intake_for(blob, may_open=has_room)
         if not intake or (intake not in self.followed and self._bytes_ahead.total() > MAX_BYTES_AHEAD):
-            return "ignored"  # and not garbage: an honest neighbour can be a table ahead of us
+            # Not garbage: an honest neighbour can be a table ahead of us.
+            return "known" if entry_id(blob) in self.kept else "ignored"
         return self._keeping(intake, lambda: intake.receive(blob))
 
     def add(self, entry: Entry) -> Fate:
@@ -105,8 +104,10 @@ class Chain:
     def _intake_for(self, blob: bytes, *, may_open: bool) -> Intake | None:
         if self.first.version == 1:
             return self.followed[0]
-        table = table_named(blob)
-        return self._tables.get(table) or (self._open(table) if may_open else None)
+        if intake := self._tables.get(table_named(blob)):
+            return intake
+        table = read_message(blob).table
+        return self._open(table) if may_open else None
 
     def _open(self, table: bytes) -> Intake | None:
         before = next((each for each in self._newest() if table in each.log.tree.ends), None)

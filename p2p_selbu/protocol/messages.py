@@ -22,6 +22,7 @@ MAX_BACKING = 32
 MAX_REQUESTS = 16
 MAX_MESSAGE_BYTES = 20 * 1024  # a shuffle, the longest, is just under 16 KiB
 
+_TABLE_AT = 1 + SIGNATURE_BYTES + 3  # past the headers of the array and of the id
 _TAGS = {STEP: "step", ASIDE: "aside"}
 
 MemberList = Annotated[tuple[Member, ...], msgspec.Meta(max_length=MAX_SEATS)]
@@ -269,14 +270,14 @@ def entry_id(blob: bytes) -> bytes:
 
 
 def table_named(blob: bytes) -> bytes:
-    """The table that a message says it is for. Its signature is not checked."""
-    return _message(blob).table
+    """The table that a sound message is for. Nothing is checked: it is where the one encoding puts it."""
+    return blob[_TABLE_AT : _TABLE_AT + 32]
 
 
 def read_entry(blob: bytes, charter: Charter, table: bytes, *, is_known: bool = False) -> Entry:
     """With `is_known`, these very bytes have passed before, and the signature is not checked again."""
     kind, signature, payload = split(blob)
-    message = _message(blob)
+    message = read_message(blob)
     if message.table != table:
         raise Garbled("signed for another table")
     if charter.version == 1 and isinstance(message.body, Reply):
@@ -288,7 +289,8 @@ def read_entry(blob: bytes, charter: Charter, table: bytes, *, is_known: bool = 
     return Entry(entry_id(blob), blob, message)
 
 
-def _message(blob: bytes) -> Step | Aside:
+def read_message(blob: bytes) -> Step | Aside:
+    """Its signature is not checked."""
     kind, _, payload = split(blob)
     if kind not in _TAGS:
         raise Garbled("not a signed message")

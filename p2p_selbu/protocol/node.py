@@ -47,9 +47,13 @@ class Node:
     next: "Node | None" = None  # the step as we first saw it close
     founded_by: "Node | None" = None  # for the root of a successor, the end of the table before
     _base_before: "Node | None" = field(init=False)
+    _members: Members | None = field(init=False, default=None)
+    rank: tuple[int, int, int, bytes] = field(init=False)  # which of two bases is the later
 
     def __post_init__(self) -> None:
         self._base_before = self.parent and next(self.parent.bases(), None)
+        # An epoch outranks any seal that turns up behind it.
+        self.rank = len(self.gone), self.seals_in_epoch, self.position.sealed, self.hash
 
     @property
     def hash(self) -> bytes:
@@ -61,7 +65,9 @@ class Node:
 
     @property
     def members(self) -> Members:
-        return self.position.members
+        if self._members is None:
+            self._members = self.position.members
+        return self._members
 
     @property
     def is_base(self) -> bool:
@@ -70,11 +76,6 @@ class Node:
     @property
     def is_epoch(self) -> bool:
         return self.parent is not None and self.gone != self.parent.gone
-
-    @property
-    def rank(self) -> tuple[int, int, int, bytes]:
-        """Which of two bases is the later. An epoch outranks any seal that turns up behind it."""
-        return len(self.gone), self.seals_in_epoch, self.position.sealed, self.hash
 
     def lineage(self) -> Iterator["Node"]:
         """This node and those before it at its table, newest first."""

@@ -17,6 +17,7 @@ from p2p_selbu.protocol.intake import Fate, Intake
 from p2p_selbu.protocol.messages import (
     Aside,
     AsideBody,
+    Ballot,
     Closing,
     Done,
     Entry,
@@ -75,7 +76,8 @@ class Replica:
     @property
     def final(self) -> Node | None:
         """The end of the whole game, if we have reached it for good."""
-        return None if self._end is None or self._end.position.successor else self._end
+        end = self._end
+        return None if end is None or end.position.successor else end
 
     @property
     def kept_for_us(self) -> Node | None:
@@ -160,7 +162,7 @@ class Replica:
             unsaid = self._unsaid(end)
             return self.aside(min(unsaid), Done(end.hash)) if unsaid else None
         if stance.base.is_base:
-            if ballot := recovery.ballot_due(self.log, stance, self.local, self.wish):
+            if ballot := self._ballot_due():
                 return self.aside(*ballot)
             if vote := self._vote_due():
                 return vote
@@ -206,11 +208,10 @@ class Replica:
     @property
     def _end(self) -> Node | None:
         """The end of this table, if we have reached it for good."""
-        self._reached = (
-            self._reached
-            or self._end_ahead()
-            or recovery.final(self.log, self.stance, self.local, self._present)
-        )
+        if self._reached is None and self.log.tree.has_end:
+            self._reached = self._end_ahead() or recovery.final(
+                self.log, self.stance, self.local, self._present
+            )
         return self._reached
 
     def _end_ahead(self) -> Node | None:
@@ -236,11 +237,13 @@ class Replica:
         stance = self.stance
         if stance.is_balloting or self.has_left or self._end or not self.may_sign:
             return frozenset()
-        if stance.base.is_base:
-            stopped = recovery.ballot_due(self.log, stance, self.local, self.wish) is not None
-        else:
-            stopped = bool(self.log.proven)
+        stopped = self._ballot_due() is not None if stance.base.is_base else bool(self.log.proven)
         return frozenset() if stopped else self.log.owing(stance.tip) & stance.active
+
+    def _ballot_due(self) -> tuple[int, Ballot] | None:
+        log = self.log
+        has_grounds = log.proven or log.votes or log.ballots
+        return recovery.ballot_due(log, self.stance, self.local, self.wish) if has_grounds else None
 
     def _vote_due(self) -> Entry | None:
         stance = self.stance

@@ -26,10 +26,11 @@ def close(position: Position, ids: Sequence[bytes], said: Mapping[int, Said]) ->
     else:
         hash_ = digest("step", position.hash, *ids)
     changed, events = _apply(position, said)
-    changed = replace(changed, step=position.step + 1, hash=hash_)
     if position.phase == "seal" and not events:
-        return replace(changed, phase="over", owing=(), is_base=True), events
-    return _onward(changed, position.phase, events), events
+        return replace(
+            changed, step=position.step + 1, hash=hash_, phase="over", owing=(), is_base=True
+        ), events
+    return _onward(changed, hash_, position.phase, events), events
 
 
 def new_epoch(base: Position, gone: Members, outs: Sequence[Out], disputed: Members) -> Outcome:
@@ -39,8 +40,8 @@ def new_epoch(base: Position, gone: Members, outs: Sequence[Out], disputed: Memb
     hash_ = digest("epoch", base.hash, *(bytes(sorted(each)) for each in sets), *reasons)
     voted_out = base.voted_out | {base.seating[out.seat] for out in outs if out.why == "voted"}
     events = [*outs, *(_charges(base, gone, outs) if base.charter.version > 1 else ())]
-    epoch = replace(base, step=base.step + 1, hash=hash_, gone=gone, voted_out=voted_out)
-    return _onward(epoch, "seal", events), events
+    epoch = replace(base, gone=gone, voted_out=voted_out)
+    return _onward(epoch, hash_, "seal", events), events
 
 
 def successor(end: Position) -> Outcome:
@@ -127,23 +128,24 @@ def _apply(position: Position, said: Mapping[int, Said]) -> Outcome:
             raise AssertionError("nobody owes a message once the game is over")
 
 
-def _onward(position: Position, closed: Phase, events: Sequence[GameEvent]) -> Position:
-    """Fold the events in, and say who owes what next."""
-    if position.game is not None:
-        position = replace(position, game=position.game.after(*events))
-    if closed in ("lot", "seal"):
+def _onward(position: Position, hash_: bytes, closed: Phase, events: Sequence[GameEvent]) -> Position:
+    """The next step: fold the events in, and say who owes what."""
+    game, is_base = position.game and position.game.after(*events), closed in ("lot", "seal")
+    position = replace(position, step=position.step + 1, hash=hash_, game=game, is_base=is_base)
+    if is_base:
         position = replace(
             position, lots={}, shuffled=b"", hands={}, foreheads={}, unlucky=(), bids={}, played=frozenset()
         )
-    return _owed(replace(position, is_base=closed in ("lot", "seal")), *_next_phase(position, closed))
+    return _owed(position, *_next_phase(position, closed))
 
 
 def _owed(position: Position, phase: Phase, seat: int | None) -> Position:
     if phase == "over":
         return replace(position, phase=phase, owing=())
-    everyone = position.members.difference(position.deck_keys if phase == "key" else ())
-    owing = tuple(sorted(everyone)) if seat is None else (position.seating[seat],)
-    return replace(position, phase=phase, owing=owing)
+    if seat is not None:
+        return replace(position, phase=phase, owing=(position.seating[seat],))
+    owing = position.members.difference(position.deck_keys if phase == "key" else ())
+    return replace(position, phase=phase, owing=tuple(sorted(owing)))
 
 
 def _next_phase(position: Position, closed: Phase) -> tuple[Phase, int | None]:

@@ -36,6 +36,7 @@ class Tree:
             self.root = Node(Position.first(origin))
         self.nodes = {self.root.hash: self.root}
         self.bases = [self.root] if self.root.is_base else []
+        self.has_end = self.root.position.phase == "over"
         self.ends: dict[bytes, Node] = {}  # those that change the roster, by their successors' ids
         self._find = find
         self._verdicts: dict[bytes, Said | Offence] = {}
@@ -89,6 +90,7 @@ class Tree:
             self.nodes[node.hash] = node
             if node.is_base:
                 self.bases.append(node)
+            self.has_end |= node.position.phase == "over"
             if successor := node.position.successor:
                 self.ends[successor] = node
         return self.nodes[node.hash]

@@ -144,6 +144,7 @@ class Output:
 
     def write(self, data: bytes) -> None:
         self._queue.put(data)
+        time.sleep(0)  # lets the writing thread have the interpreter now, and not once we are idle
 
     async def room(self) -> None:
         """Wait for the reader, so that endless input cannot fill the memory with replies."""
