@@ -4,6 +4,7 @@ One that is no longer repeated is forgotten, so nobody is asked about a person w
 can make us hold only a few, and show a new one only now and then.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -42,6 +43,7 @@ class KnockChannel:
         self.open: dict[bytes, HeardKnock] = {}  # by key, oldest first. Ours is among them.
         self._table = table
         self._name = free_name(name, ())
+        self._passed_on: dict[bytes, tuple[int, float]] = {}  # for tables ahead: the last number, and when
         self._number = run * _KNOCKS_PER_RUN
         self._allowance = TokenBucket(burst=MAX_KNOCKS, per_second=1 / NEW_KNOCK_SECONDS)
 
@@ -74,8 +76,10 @@ class KnockChannel:
     def hear(self, frame: bytes, now: float) -> bool:
         """Whether it is news, and should be passed on. Raises `Garbled` for a forged one."""
         request, table = read_request(frame), self._table
-        if request.table != table.log.table or request.key == table.signer.public:
+        if request.key == table.signer.public:
             return False
+        if request.table != table.log.table:
+            return self._passes_on(request, now)
         if last := self.open.get(request.key):
             is_due = now - last.at >= _LEAST_GAP_SECONDS or last.request.table != request.table
             is_news = is_due and request.name == last.request.name and request.number > last.request.number
@@ -100,6 +104,14 @@ class KnockChannel:
     def refusers(self, request: Request) -> list[int]:
         answers = self.answers(request.subject, self.asked)
         return sorted(person for person in answers if answers[person] == "refuse")
+
+    def _passes_on(self, request: Request, now: float) -> bool:
+        """We may be unable to follow a table until this person is back there, and be their only link."""
+        number, at = self._passed_on.get(request.key, (0, -math.inf))
+        is_news = request.number > number and now - at >= _LEAST_GAP_SECONDS
+        if is_news := is_news and self._table.chain.is_held_ahead(request.table, request.key):
+            self._passed_on[request.key] = request.number, now
+        return is_news
 
     def _keep(self, request: Request, frame: bytes, now: float) -> None:
         self.open[request.key] = HeardKnock(request, frame, free_name(request.name, ()), now)

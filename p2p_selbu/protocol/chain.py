@@ -55,6 +55,13 @@ class Chain:
         """Whether our person has, or has had, a seat at a table that we have followed."""
         return any(each.log.charter.person_with(self._key) is not None for each in self.followed)
 
+    def is_held_ahead(self, table: bytes, key: bytes) -> bool:
+        """Whether a bot holds this key's seat at a table that we know of, and have not followed."""
+        intake = self._tables.get(table)
+        if intake is None or intake in self.followed:
+            return False
+        return key in intake.log.tree.root.position.held.values()
+
     def log_of(self, entry: Entry) -> Log:
         return self._tables[entry.message.table].log
 

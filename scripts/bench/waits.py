@@ -21,7 +21,7 @@ from tests.releases.builds import install
 _RELEASE = "1.0"
 _NO_SLOWER = 1.1
 _RECORDS = 10
-_STARTS = 15
+_TURNS = 15
 _MENU_TEXT = rb"Host a table"
 
 Program = Sequence[str]
@@ -45,7 +45,7 @@ def at_the_table() -> Iterator[Figure]:
         play_rounds(old, 20, first=20)
         old.all_see("end", 1)
         record = old.seats[0].seen("end")[0]["record"]
-        verify = _in_turns(5, lambda program: _command(program, old.home, "verify", record), release)
+        verify = _in_turns(_TURNS, lambda program: _command(program, old.home, "verify", record), release)
     by_build = list(zip(*rounds, strict=True))
     deals = [[seconds for each in timings for seconds in each.deals.values()] for timings in by_build]
     cards = [[seconds for each in timings for seconds in each.cards] for timings in by_build]
@@ -70,15 +70,15 @@ def new_records() -> Iterator[Figure]:
 
 def start_up() -> Iterator[Figure]:
     release = install(_RELEASE).program
-    yield ratio("start until the lobby is on screen", *_in_turns(_STARTS, _lobby, release), _NO_SLOWER)
-    yield ratio("start until a JSON game asks", *_in_turns(_STARTS, _first_ask, release), _NO_SLOWER)
-    yield ratio("--help", *_in_turns(_STARTS, _help, release), _NO_SLOWER)
+    yield ratio("start until the lobby is on screen", *_in_turns(_TURNS, _lobby, release), _NO_SLOWER)
+    yield ratio("start until a JSON game asks", *_in_turns(_TURNS, _first_ask, release), _NO_SLOWER)
+    yield ratio("--help", *_in_turns(_TURNS, _help, release), _NO_SLOWER)
     if reason := why_not():
         print(f"no figure for the start menu, which searches the LAN: {reason}")
         return
     with Lan() as lan:
         host = lan.add_host()
-        pairs = [(_menu(host.command(PROGRAM)), _lobby(host.command(release))) for _ in range(_STARTS)]
+        pairs = [(_menu(host.command(PROGRAM)), _lobby(host.command(release))) for _ in range(_TURNS)]
     yield ratio("start menu, against the release's lobby", *map(median, zip(*pairs, strict=True)), 1)
 
 

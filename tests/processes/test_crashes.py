@@ -5,10 +5,11 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
-from tests.processes.party import LOOPBACK, PROGRAM
+from tests.processes.party import LOOPBACK, PATIENCE, PROGRAM
 from tests.processes.story import check_same_game, check_same_seat, named
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -95,6 +96,9 @@ def test_a_copied_home_takes_the_seat_over_and_the_original_stops_with_all_its_f
     ola = party.seat("Ola", "join", kari.address)
     for player in kari, ola:
         player.next("ask")
+    deadline = time.monotonic() + PATIENCE
+    while not any(party.home("Ola").rglob("*.verdicts")) and time.monotonic() < deadline:
+        time.sleep(0.05)
     shutil.copytree(party.home("Ola"), party.home("copy"))
     files = sorted(party.home("Ola").rglob("*.*"))
     assert {".journal", ".verdicts"} <= {path.suffix for path in files}

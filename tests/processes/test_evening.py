@@ -2,6 +2,8 @@
 
 from contextlib import ExitStack, closing
 
+import pytest
+
 from tests.netns import open_lan
 from tests.processes.party import PATIENCE, PROGRAM
 from tests.processes.story import named
@@ -11,6 +13,7 @@ FOUR_ROUNDS = "--max-cards", 1, "--middle", "each"
 PASSWORD = "--password", "multer"
 
 
+@pytest.mark.slow
 def test_an_evening_with_a_latecomer_a_handover_a_dead_battery_a_retirement_and_a_rematch(party):
     with open_lan() as lan, ExitStack() as terminals:
         laptops = {name: lan.add_host() for name in ("Kari", "Ola", "Liv", "Per")}

@@ -12,7 +12,8 @@ from tests.sim.world import World
 SEARCHED = range(100)
 
 
-@pytest.mark.parametrize("seed", range(1, 13))
+# In 178, one who asks for a held seat has a link only to a peer that cannot follow its table yet.
+@pytest.mark.parametrize("seed", [*range(1, 13), 178])
 def test_every_check_holds_through_random_faults_and_cheats(seed):
     assert simulate(seed)["games"] == 1
 
@@ -41,6 +42,7 @@ def test_a_power_cut_at_every_write_and_send_costs_nothing(start):
         assert_one_game(world.machines, {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("plant", "complaint", "plan"), PLANTED, ids=[each[0].__name__ for each in PLANTED])
 def test_the_simulator_finds_a_planted_bug(monkeypatch, plant, complaint, plan):
     plant(monkeypatch)

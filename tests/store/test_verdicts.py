@@ -77,6 +77,13 @@ def test_a_file_that_cannot_be_written_is_no_error_and_one_without_a_journal_is_
     assert b"one" not in open_beside(journal, SEED) and not orphan.exists()
 
 
+def test_nothing_is_written_once_the_journal_is_deleted(journal):
+    verdicts = open_beside(journal, SEED)
+    journal.unlink()
+    verdicts.add([b"one"])
+    assert not journal.with_suffix(".verdicts").exists()
+
+
 def test_a_second_restore_checks_no_shuffle_and_the_same_bytes_from_the_network_are_checked(
     game, monkeypatch
 ):

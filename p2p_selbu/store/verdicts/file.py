@@ -24,6 +24,8 @@ def open_beside(journal: Path, seed: bytes) -> Verdicts:
 
     def append(new: bytes) -> None:
         nonlocal size
+        if not journal.exists():  # the game is over
+            return
         with suppress(OSError):
             if not size:
                 path.unlink(missing_ok=True)
