@@ -147,6 +147,8 @@ def in_doubt(log: Log, tip: Node, local: Members, contested: Container[object]) 
                 if not unsure or node.parent is None:
                     break
                 yield node
+            # A watcher signs nothing, and may have been shown a cheat's other message anywhere on the way.
+            yield from (each for each in cited.lineage() if any(e.slot in contested for e in each.closing))
     for node in tip.lineage():
         if node.is_epoch or any(entry.slot in contested for entry in node.closing):
             yield node

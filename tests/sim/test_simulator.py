@@ -13,7 +13,8 @@ SEARCHED = range(100)
 
 
 # In 178, one who asks for a held seat has a link only to a peer that cannot follow its table yet.
-@pytest.mark.parametrize("seed", [*range(1, 13), 178])
+# In 2961, a ballot cites a step past a cheat's second shuffle, and a newcomer has seen only the first.
+@pytest.mark.parametrize("seed", [*range(1, 13), 178, 2961])
 def test_every_check_holds_through_random_faults_and_cheats(seed):
     assert simulate(seed)["games"] == 1
 
