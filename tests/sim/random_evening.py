@@ -113,6 +113,8 @@ class _Script:
             person.join(self.host, watch=person not in self.players)
 
     def _strike(self, fault):
+        if self._is_over:  # nobody would start a program again that it stopped
+            return
         world, rng, host = self.world, self.rng, self.host
         victim, is_hosting = rng.choice(self.people), isinstance(host.lobby, HostLobby)
         match fault:
