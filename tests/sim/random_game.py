@@ -354,10 +354,10 @@ def _is_disputed(final):
 def _is_whole(world, tally):
     """Whether all who stayed saw the end, and only a newcomer who vanished has cost a vote."""
     finals = [each.final for each in world.machines if each.final]
-    # The run does not wait for a spectator who is down when the last seat ends.
-    unfinished = (
-        each for each in world.machines if not each.final and (each.peer or each.first_member is not None)
-    )
+    # The run waits for a spectator only if a seat that is still in stays for it to follow.
+    is_followed = any(each.final and each.peer and each.is_in(each.final) for each in world.machines)
+    awaited = (each for each in world.machines if is_followed or each.first_member is not None)
+    unfinished = (each for each in awaited if not each.final)
     has_given_up = (each.last(Going) or each.is_late for each in unfinished)
     votes = max((sum(node.is_epoch for node in final.history()) for final in finals), default=0)
     return all(has_given_up) and votes <= tally["newcomers who vanished"]
