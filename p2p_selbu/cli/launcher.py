@@ -44,14 +44,21 @@ class CommandLauncher:
         if damage and not games:
             raise damage[0]
         # Several people may share a home, and then only a name says whose seat is meant.
-        seats = [
-            (game, name)
-            for name in sorted({name for game in games for name in game.yours})
-            for game in lookup.unfinished(self.home, name)[0]
-            if name in game.yours and not game.in_use
-        ]
-        seats.sort(key=lambda seat: (seat[0].is_practice, -seat[0].started))
-        return tuple(Resume(game.number, game.started, name, game.players) for game, name in seats)
+        seats = []
+        for name in sorted({name for game in games for name in game.yours}):
+            own = [game for game in lookup.unfinished(self.home, name)[0] if name in game.yours]
+            seats += [(game not in lookup.current(own), game, name) for game in own if not game.in_use]
+        seats.sort(key=lambda seat: (seat[0], seat[1].is_practice, -seat[1].started))
+        return tuple(
+            Resume(game.number, game.started, name, game.players, game.table, is_old)
+            for is_old, game, name in seats
+        )
+
+    def forget(self, game: Resume) -> None:
+        from p2p_selbu.session import journal_lease
+        from p2p_selbu.store.journal import lookup
+
+        journal_lease.forget(lookup.named_seat(self.home, game.table, game.name))
 
     def read_address(self, text: str) -> str:
         from p2p_selbu.net.addresses import parse_address

@@ -14,7 +14,7 @@ from p2p_selbu.cli import console, options
 from p2p_selbu.cli.options import Home, Lang, RuleChanges, option, with_house_rules
 from p2p_selbu.cli.usage import PROGRAM, WrongUsage, checking
 from p2p_selbu.client.settings import SessionSettings, TableSettings
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
 from p2p_selbu.ui.option_values import between, whole_number
 from p2p_selbu.ui.rule_options import change_rules, warnings
@@ -125,10 +125,21 @@ def _game_number(text: str) -> int:
     return whole_number("resume", text.removeprefix("#"))
 
 
+def _to_forget(flag: str, text: str) -> str:
+    """A game's number, or `lobbies`."""
+    if text.lower() in ("lobbies", "lobbyer", "lobby"):
+        return "lobbies"
+    try:
+        return str(_game_number(text))
+    except InvalidInput:
+        raise InvalidInput("forget.which", text=text) from None
+
+
 def resume(
     number: Annotated[int | None, typer.Argument(metavar="[N]", parser=_game_number)] = None,
     *,
     only_list: Annotated[bool, typer.Option("--list")] = False,
+    forget: Annotated[str | None, option("--forget", "N", _to_forget)] = None,
     json: options.Json = False,
     listen: options.Listen = None,
     name: options.Name = None,
@@ -144,9 +155,14 @@ def resume(
         raise WrongUsage("cli.json-needs-list")
     if only_list and number is not None:
         raise WrongUsage("cli.not-together", first="--list", second=number)
+    if forget and (only_list or number is not None):
+        raise WrongUsage("cli.not-together", first="--forget", second="--list" if only_list else number)
     from p2p_selbu.cli import unfinished
     from p2p_selbu.store.home import find_home
 
+    if forget:
+        unfinished.forget(find_home(home), name, forget, console.texts(lang, home))
+        return None
     if only_list:
         unfinished.show(find_home(home), name, console.texts(lang, home), as_json=json)
         return None

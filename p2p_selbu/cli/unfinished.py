@@ -1,4 +1,4 @@
-"""The list of unfinished games: printed by `resume --list`, and offered to a person who has several."""
+"""The list of unfinished games: printed by `resume --list`, offered as a choice, and cut by `--forget`."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,8 +7,11 @@ from pathlib import Path
 
 from p2p_selbu.cli import console
 from p2p_selbu.errors import GameAborted, InvalidInput
+from p2p_selbu.session import journal_lease
 from p2p_selbu.store.journal import lookup
+from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.lookup import UnfinishedGame
+from p2p_selbu.ui import typed
 from p2p_selbu.ui.jsonl import writer
 from p2p_selbu.ui.option_values import whole_number
 from p2p_selbu.ui.terminal.columns import packed
@@ -23,34 +26,77 @@ def show(home: Path, name: str | None, texts: Texts, *, as_json: bool) -> None:
     if as_json:
         console.use_utf8()
         print(writer.line({"games": list(map(_as_json, games))}))
-    elif games:
-        print(*_lines(games, texts), texts("cli.resume-how"), sep="\n")
+        return
+    if games:
+        print(*_lines(games, texts), texts("cli.resume-how"), texts("forget.how"), sep="\n")
     else:
         print(texts("resume.nobody", name=name, home=home) if name else texts("resume.nothing", home=home))
+    if lobbies := lookup.lobby_keys(home, name):
+        print(texts("forget.lobbies-kept", count=len(lobbies)))
+
+
+@console.printing()
+def forget(home: Path, name: str | None, which: str, texts: Texts) -> None:
+    """Deletes our seat in the game with this number, or with `lobbies` our places in those."""
+    if which == "lobbies":
+        _forget_lobbies(home, name, texts)
+    else:
+        _forget_game(home, name, int(which), texts)
+
+
+def _forget_game(home: Path, name: str | None, number: int, texts: Texts) -> None:
+    game = next((game for game in lookup.unfinished(home, name)[0] if game.number == number), None)
+    if game is None:
+        raise InvalidInput("resume.no-such-game", number=number)
+    lookup.named_seat(home, game.table, name).close()  # so that nobody says yes and is then refused
+    print(*_lines([game], texts), sep="\n")
+    _confirm(texts)
+    journal_lease.forget(lookup.named_seat(home, game.table, name))
+    print(texts("forget.done"))
+
+
+def _forget_lobbies(home: Path, name: str | None, texts: Texts) -> None:
+    if paths := lookup.lobby_keys(home, name):
+        _confirm(texts)
+    for path in paths:
+        journal_lease.forget(JournalFile(path))
+    print(texts("forget.lobbies-done", count=len(paths)))
+
+
+def _confirm(texts: Texts) -> None:
+    """Asks a person on a terminal, and raises unless they say yes."""
+    if console.is_terminal():
+        print(texts("forget.warning"))
+        with suppress(EOFError):
+            if typed.yes_or_no(input(texts("forget.ask") + " ")):
+                return
+        raise GameAborted("forget.kept")
 
 
 def choose(home: Path, name: str | None, texts: Texts) -> int | None:
     """Asks which game to carry on with. None if there is nothing to choose between."""
     free = [game for game in lookup.unfinished(home, name)[0] if not game.in_use]
     usual = lookup.usual(free)
-    if usual is None or len(free) < 2:
+    if usual is None or len(lookup.current(free)) < 2:
         return None
     print(*_lines(free, texts), sep="\n")
     while True:
         try:
-            typed = input(texts("cli.resume-which", number=usual.number) + " ")
+            line = input(texts("cli.resume-which", number=usual.number) + " ")
         except EOFError:
             print()
             raise GameAborted("cli.resume-none-chosen") from None
         with suppress(InvalidInput):
-            number = whole_number("", typed.strip().removeprefix("#") or str(usual.number))
+            number = whole_number("", line.strip().removeprefix("#") or str(usual.number))
             if any(game.number == number for game in free):
                 return number
 
 
 def _lines(games: Sequence[UnfinishedGame], texts: Texts) -> list[str]:
     lines = []
+    first_old = next((game for game in games if game.is_old), None)
     for game in games:
+        lines += [texts("forget.old-games")] * (game is first_old)
         you = texts("cli.resume-you")
         items = [f"{name} ({you})" if name in game.yours else name for name in game.players]
         items += [texts("cli.resume-practice")] * game.is_practice + [texts("cli.resume-open")] * game.in_use
@@ -68,4 +114,5 @@ def _as_json(game: UnfinishedGame) -> dict[str, object]:
         "played": game.played,
         "practice": game.is_practice,
         "in_use": game.in_use,
+        "old": game.is_old,
     }

@@ -18,6 +18,8 @@ class Resume:
     started: float
     name: str
     players: tuple[str, ...]
+    table: str = ""  # tells the game from the others when their numbers change
+    is_old: bool = False  # and so it is not offered on the first page
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +63,10 @@ class Launcher(Protocol):
         """It becomes `profile`, even if it cannot be saved."""
 
     def unfinished(self) -> tuple[Resume, ...]:
-        """Games with friends first, then the newest. None that is open in another program."""
+        """Games with friends first, then the newest; old ones last. None that another program has open."""
+
+    def forget(self, game: Resume) -> None:
+        """Delete this seat for good."""
 
     def read_address(self, text: str) -> str: ...
 

@@ -11,7 +11,7 @@ from p2p_selbu.peer.guest_lobby import OpenLobby
 from p2p_selbu.peer.roster_changes import old_release
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.session import probe
-from p2p_selbu.session.journal_lease import release_expired
+from p2p_selbu.session.journal_lease import release_unused
 from p2p_selbu.session.lifecycle import Context, TableSession, own_name
 from p2p_selbu.session.playing import Playing
 from p2p_selbu.session.probe import ProbedTable
@@ -44,7 +44,7 @@ async def join(typed: str | None, watch: bool, late: bool, context: Context) -> 
 async def resume(number: int | None, context: Context) -> Step | None:
     """A lobby comes first if it is newer than any game, since its game may have begun with our key."""
     settings = context.settings
-    release_expired(settings.home)
+    release_unused(settings.home)
     if number is not None:
         return await _return(context, lookup.numbered(settings.home, settings.name, number))
     if settings.name is None:

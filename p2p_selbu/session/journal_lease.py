@@ -17,7 +17,7 @@ class Event(Enum):
     OPENED = auto()  # from an earlier run
     KEY_OFFERED = auto()  # to a host, who may start a game with it at any moment
     TURNED_AWAY = auto()
-    EXPIRED = auto()  # it has had no seat of its own for a day
+    FORGOTTEN = auto()  # its owner has said so
     SEATED = auto()
     LEFT = auto()  # or the game was called off
     STEPPED_OUT = auto()  # a bot holds the seat, or the others may not know yet that we have gone
@@ -68,9 +68,15 @@ class JournalLease:
             self._file.close()
 
 
-def release_expired(home: Path) -> None:
-    for file in lookup.expired(home):
-        JournalLease(file, Event.EXPIRED).release()
+def release_unused(home: Path) -> None:
+    """Delete the journals whose keys were shown to nobody. No other is deleted for its age."""
+    for file in lookup.unused(home):
+        JournalLease(file, Event.CREATED).release()
+
+
+def forget(file: HeldFile) -> None:
+    """Delete a journal because its owner has asked for that."""
+    JournalLease(file, Event.FORGOTTEN).release()
 
 
 def _is_delivered(table: Replica, final: Node) -> bool:

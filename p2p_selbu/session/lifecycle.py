@@ -20,7 +20,7 @@ from p2p_selbu.net.listener import ConnectionHandler, redirect_handler
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.protocol.frames import Hello
-from p2p_selbu.session.journal_lease import Event, JournalLease, release_expired
+from p2p_selbu.session.journal_lease import Event, JournalLease, release_unused
 from p2p_selbu.session.rematch import Ending
 from p2p_selbu.session.router import CommandHandler, CommandRouter
 from p2p_selbu.store.journal.file import JournalFile
@@ -87,7 +87,7 @@ class TableSession:
 
     @classmethod
     def fresh(cls, context: Context, password: str | None) -> "TableSession":
-        release_expired(context.settings.home)
+        release_unused(context.settings.home)
         file = JournalFile.create(context.settings.home, _new_owner(context.settings, password))
         return cls(context, file.journal, file, Event.CREATED)
 

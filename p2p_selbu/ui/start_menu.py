@@ -69,6 +69,7 @@ class StartMenu:
         # By page, the name of the row pointed at, so that a table that turns up does not move the cursor.
         self.cursors: dict[str, object] = {}
         self._unfinished: tuple[Resume, ...] = ()
+        self._to_forget: Resume | None = None
         self._practice = Practise()
 
     @property
@@ -79,8 +80,11 @@ class StartMenu:
     def page(self) -> MenuPage:
         if self.at == "main":
             return MenuPage(self.texts("start.title"), self._main())
+        if self.at == "confirm" and self._to_forget:
+            return self._confirm(self._to_forget)
         rows = {
             "resume": self._resume,
+            "forget": self._forgettable,
             "join": self._join,
             "practise": self._practise,
             "history": self._history,
@@ -152,15 +156,15 @@ class StartMenu:
 
     def _main(self) -> list[Row]:
         texts, tables = self.texts, self.tables
-        rows = []
-        if len(self._unfinished) == 1:
-            (game,) = self._unfinished
-            rows.append(self._row("resume", partial(self._choose, game), self._players(game)))
-        elif self._unfinished:
-            several = texts("start.resume.several", count=len(self._unfinished))
+        rows, current = [], [game for game in self._unfinished if not game.is_old]
+        if len(current) == 1:
+            rows.append(self._row("resume", partial(self._choose, current[0]), self._players(current[0])))
+        elif current:
+            several = texts("start.resume.several", count=len(current))
             rows.append(self._row("resume", partial(self._go, "resume"), several))
+        kept = self._row("unfinished", partial(self._go, "resume"), str(len(self._unfinished)))
         # A game that has started may be the very one to carry on.
-        offered = (table for table in tables or () if not (table.started and self._unfinished))
+        offered = (table for table in tables or () if not (table.started and current))
         rows += map(self._table, sorted(offered, key=lambda table: table.started)[:_TABLES_ON_TOP])
         found = texts("start.join.found", count=len(tables)) if tables else texts("start.join.none")
         language = self._row("language", self._switch_language, texts("start.language.value"))
@@ -173,6 +177,7 @@ class StartMenu:
             self._row("practise", partial(self._go, "practise"), texts("start.practise.value")),
             self._row("learn", partial(self._choose, "learn"), texts("start.learn.value")),
             self._row("history", partial(self._go, "history"), texts("start.history.value")),
+            *([kept] if self._unfinished else []),
             self._row("settings", partial(self._go, "settings"), self.launcher.profile.name or ""),
             language._replace(turn=lambda _: self._switch_language()),
             Row("quit", texts("start.quit"), partial(self._choose, "quit")),
@@ -186,17 +191,39 @@ class StartMenu:
         return ""
 
     def _resume(self) -> list[Row]:
+        games = [self._game(game, self._choose) for game in self._unfinished]
+        return [*games, self._row("forget", partial(self._go, "forget"))]
+
+    def _forgettable(self) -> list[Row]:
+        return [self._game(game, self._ask_to_forget) for game in self._unfinished]
+
+    def _game(self, game: Resume, choose: Callable[[Resume], None]) -> Row:
+        texts, players = self.texts, self._players(game)
+        return Row(
+            game,
+            f"{_when(game.started)}  {game.name}",
+            partial(choose, game),
+            texts("start.resume.old", players=players) if game.is_old else players,
+            texts("start.resume.as", name=game.name),
+        )
+
+    def _ask_to_forget(self, game: Resume) -> None:
+        self.at, self._to_forget, self.cursors["confirm"] = "confirm", game, "keep"
+
+    def _confirm(self, game: Resume) -> MenuPage:
+        def forget() -> None:
+            self.at, self.cursors = "main", {}
+            self.launcher.forget(game)
+            self.news, self._unfinished = texts("forget.done"), ()
+            self._find_unfinished()
+
         texts = self.texts
-        return [
-            Row(
-                game,
-                f"{_when(game.started)}  {game.name}",
-                partial(self._choose, game),
-                self._players(game),
-                texts("start.resume.as", name=game.name),
-            )
-            for game in self._unfinished
+        which = texts("start.forget.which", when=_when(game.started), players=self._players(game))
+        rows = [
+            Row("forget", texts("start.forget.yes"), forget),
+            Row("keep", texts("start.forget.no"), partial(self._go, "resume")),
         ]
+        return MenuPage(texts("start.forget"), rows, f"{which} {texts('forget.warning')}")
 
     def _join(self) -> list[Row]:
         return [*map(self._table, self.tables or ()), self._row("join.type", self._ask_address)]

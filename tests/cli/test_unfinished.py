@@ -23,7 +23,7 @@ def test_the_list_is_numbered_from_the_newest(selbu, home):
         (1, ["Åse"], True),
         (2, ["Kari"], True),
     ]
-    first, second, _ = selbu("resume --list --home", home)[1].splitlines()
+    first, second, *_ = selbu("resume --list --home", home)[1].splitlines()
     assert (first[0], "Åse (you)" in first, second[0], "Kari (you)" in second) == ("1", True, "2", True)
 
 

@@ -147,11 +147,7 @@ async def test_one_who_handed_over_to_a_bot_is_not_kept_waiting_once_the_game_is
         await kari.saw("fingerprint")
         await hurry(clock, UNANSWERED_SECONDS + 1)
         assert kari.is_gone and await kari.refusal() == "resume.no-answer"
-        assert listed(room, "Kari")
-        os.utime(*room.journals("Kari"), (0, 0))
-        assert not listed(room, "Kari")
-        assert await room.resume("Kari").refusal() == "resume.nobody"
-    assert not room.journals("Kari")
+    assert bool(listed(room, "Kari")) == bool(room.journals("Kari")) == (not shared)
 
 
 async def test_the_last_person_keeps_the_result_for_one_whose_seat_a_bot_holds(room):

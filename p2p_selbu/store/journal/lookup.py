@@ -17,7 +17,6 @@ from p2p_selbu.text import same_name
 _RECENT_SECONDS = 24 * 3600
 _CLOCK_SLACK_SECONDS = 600
 _LOBBY_BYTES = 16 * 1024
-_OLD_GAMES_READ = 4
 
 _Sound = tuple[JournalInfo, Contents]
 
@@ -26,7 +25,7 @@ _Sound = tuple[JournalInfo, Contents]
 class UnfinishedGame:
     """A game in which this home holds a seat."""
 
-    number: int  # from 1, newest first
+    number: int  # from 1: newest first, and the old ones last
     table: str
     players: tuple[str, ...]
     yours: tuple[str, ...]  # the names of this home's seats
@@ -34,23 +33,34 @@ class UnfinishedGame:
     played: float  # when one of its journals was last written
     is_practice: bool
     in_use: bool  # every one of those seats
+    is_old: bool  # not played for a day, and we were asking for a seat or a bot held ours
 
 
 def unfinished(home: Path, name: str | None) -> tuple[list[UnfinishedGame], list[Problem]]:
-    """The games, newest first, and what is wrong with each journal that cannot be read."""
+    """The games by their numbers, and what is wrong with each journal that cannot be read."""
     found = list_journals(home)
     games = [_described(number, *game) for number, game in enumerate(_games(found, name), 1)]
     return games, [each.contents for each in found if isinstance(each.contents, Problem) and not each.in_use]
 
 
+def current(games: Sequence[UnfinishedGame]) -> list[UnfinishedGame]:
+    """The games to offer unasked. An old one is among them, and first, only if it was played last."""
+    others = [game for game in games if not game.is_old]
+    last = max(
+        games, key=lambda game: (_is_recent(game.played), not game.is_practice, game.played), default=None
+    )
+    return [last, *others] if last and last.is_old else others
+
+
 def usual(games: Sequence[UnfinishedGame]) -> UnfinishedGame | None:
     """The one to resume when none is named: the newest, but practice never hides a game among friends."""
+    games = current(games)
     friends = next((game for game in games if not game.is_practice), None)
     return friends if friends and not friends.in_use else next(iter(games), None)
 
 
 def numbered(home: Path, name: str | None, number: int) -> JournalFile:
-    games = list(_games(list_journals(home), name))
+    games = _games(list_journals(home), name)
     if not 1 <= number <= len(games):
         raise InvalidInput("resume.no-such-game", number=number)
     charter, seats = games[number - 1]
@@ -60,7 +70,7 @@ def numbered(home: Path, name: str | None, number: int) -> JournalFile:
 def usual_seat(home: Path, name: str | None) -> tuple[JournalFile | None, int]:
     """The seat in the `usual` game, and how many games there are."""
     found = list_journals(home)
-    games = list(_games(found, name))
+    games = _games(found, name)
     game = usual([_described(number, *game) for number, game in enumerate(games, 1)])
     charter, seats = games[game.number - 1] if game else (None, [])
     # A damaged journal may be the one that is wanted, unless the name or the dates rule it out.
@@ -86,7 +96,7 @@ def vacant(home: Path, name: str | None, address: str | None) -> Contents | None
 
     With an address, only a seat that came in by it. Its charter may be from another seat's journal.
     """
-    for charter, seats in _games([each for each in list_journals(home) if _is_recent(each)], name):
+    for charter, seats in _games([each for each in list_journals(home) if _is_recent(each.written)], name):
         for each, contents in seats if _has_company(charter, seats) else ():
             if address in (None, *contents.reached.values()) and not each.in_use:
                 contents.charter = charter
@@ -95,11 +105,19 @@ def vacant(home: Path, name: str | None, address: str | None) -> Contents | None
 
 
 def last_lobby(home: Path, name: str | None) -> Contents | None:
-    """What we know of a lobby that we were waiting in, if no game among people has begun since."""
+    """What we know of a lobby that we were waiting in, if no game among people has begun since.
+
+    After a day it also gives way to any game that has been played since.
+    """
     found = list_journals(home)
-    seats = next((seats for charter, seats in _games(found, name) if _has_company(charter, seats)), [])
-    begun = max((each.created for each, _ in seats), default=0)
-    guests = [contents for each, contents in _in_lobbies(found, name) if each.created > begun]
+    games = _games(found, name)
+    begun = max((each.created for game in games if _has_company(*game) for each, _ in game[1]), default=0)
+    played = max((each.written for _, seats in games for each, _ in seats), default=0)
+    guests = [
+        contents
+        for each, contents in _in_lobbies(found, name)
+        if each.created > begun and (_is_recent(each.written) or each.written > played)
+    ]
     together = [each.owner.name for each in guests if each.reached.keys() == guests[0].reached.keys()]
     if name is None and len(set(together)) > 1:
         raise Problem("resume.which", names=sorted(together))
@@ -115,19 +133,38 @@ def in_lobby(home: Path, host: bytes, name: str) -> JournalFile | None:
     return None
 
 
-def expired(home: Path) -> Iterator[JournalFile]:
-    """A home may hold many old games, so only the newest of them are read."""
-    old = [each for each in list_journals(home) if not _is_recent(each)]
-    games = sorted((each for each in old if each.size >= _LOBBY_BYTES), key=lambda each: each.written)
-    for each, contents in _sound([each for each in old if each not in games[:-_OLD_GAMES_READ]]):
-        if _has_expired(each, contents):
+def named_seat(home: Path, table: str, name: str | None) -> JournalFile:
+    """The one seat in this game that the name means. Unlike `numbered`, it never goes on to a namesake's."""
+    for charter, seats in _games(list_journals(home), name):
+        if charter.id.hex() == table:
+            seats = [seat for seat in seats if name and same_name(_name(seat[1], charter), name)] or seats
+            names = sorted({_name(contents, charter) for _, contents in seats})
+            if len(names) > 1:
+                raise Problem("resume.which", names=names)
+            return JournalFile(seats[0][0].path)
+    raise Problem("forget.gone")
+
+
+def lobby_keys(home: Path, name: str | None) -> list[Path]:
+    """The journals of guests who left a lobby without learning whether its game began with them."""
+    found = list_journals(home)
+    listed = {each for _, seats in _games(found, name) for each, _ in seats}
+    return [each.path for each, _ in _in_lobbies(found, name) if each not in listed]
+
+
+def unused(home: Path) -> Iterator[JournalFile]:
+    """Journals that a killed program left before their key had a game or was offered to any host.
+
+    Today's are spared, since another program may have made one and not locked it yet.
+    """
+    for each, contents in _sound([each for each in _small(home) if not _is_recent(each.written)]):
+        if contents.charter is None and not contents.reached and not each.in_use:
             with suppress(Problem):
                 yield JournalFile(each.path)
 
 
-def _has_expired(journal: JournalInfo, contents: Contents) -> bool:
-    """No game waits for a key with no seat of its own, and after a day none is likely to have room for it."""
-    return not _is_recent(journal) and not _is_seated(contents) and not journal.in_use
+def _is_old(seats: list[_Sound]) -> bool:
+    return not any(_is_recent(each.written) or _is_seated(contents) for each, contents in seats)
 
 
 def _is_seated(contents: Contents) -> bool:
@@ -153,11 +190,10 @@ def _sound(found: Sequence[JournalInfo]) -> list[_Sound]:
     return [(each, each.contents) for each in found if isinstance(each.contents, Contents)]
 
 
-def _games(found: Sequence[JournalInfo], name: str | None) -> Iterator[tuple[Charter, list[_Sound]]]:
+def _games(found: Sequence[JournalInfo], name: str | None) -> list[tuple[Charter, list[_Sound]]]:
     charters = {contents.charter.id: contents.charter for _, contents in _sound(found) if contents.charter}
-    for charter in charters.values():
-        if seats := _named(_at(found, charter), charter, name):
-            yield charter, seats
+    games = [(charter, _named(_at(found, charter), charter, name)) for charter in charters.values()]
+    return sorted((game for game in games if game[1]), key=lambda game: _is_old(game[1]))
 
 
 def _described(number: int, charter: Charter, seats: list[_Sound]) -> UnfinishedGame:
@@ -171,6 +207,7 @@ def _described(number: int, charter: Charter, seats: list[_Sound]) -> Unfinished
         played=max(each.written for each, _ in seats),
         is_practice=not _has_company(charter, seats),
         in_use=all(each.in_use for each, _ in seats),
+        is_old=_is_old(seats),
     )
 
 
@@ -186,7 +223,7 @@ def _at(found: Sequence[JournalInfo], charter: Charter) -> list[_Sound]:
     return [
         (each, contents)
         for each, contents in _sound(found)
-        if (contents.charter == charter and not _has_expired(each, contents))
+        if contents.charter == charter
         or (
             contents.charter is None
             and charter.version <= contents.version
@@ -239,5 +276,6 @@ def _name(contents: Contents, charter: Charter) -> str:
     return free_name(contents.owner.name, ()) if member is None else charter.names[member]
 
 
-def _is_recent(journal: JournalInfo) -> bool:
-    return time.time() - journal.written < _RECENT_SECONDS
+def _is_recent(moment: float) -> bool:
+    """Whether it is within a day of now. It is in the future if the clock has been set back since."""
+    return abs(time.time() - moment) < _RECENT_SECONDS

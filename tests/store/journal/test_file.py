@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.session.journal_lease import release_expired
+from p2p_selbu.session.journal_lease import release_unused
 from p2p_selbu.store.journal import file as journal_file
 from p2p_selbu.store.journal import lookup
 from p2p_selbu.store.journal.file import JournalFile, list_journals
@@ -50,15 +50,16 @@ def test_a_home_that_is_a_file_is_refused(tmp_path):
         guest(tmp_path / "home", "Kari")
 
 
-def test_a_lobby_key_is_deleted_after_a_day_unless_it_is_in_use(tmp_path):
-    old, held, new = (guest(tmp_path, name) for name in ("Kari", "Ola", "Per"))
-    for file in old, held:
+def test_only_a_key_that_was_shown_to_nobody_is_deleted_after_a_day(tmp_path):
+    old, held, new = (JournalFile.create(tmp_path, Owner(os.urandom(32), "Kari", None, 1)) for _ in range(3))
+    offered = guest(tmp_path, "Ola")
+    for file in old, held, offered:
         os.utime(file.path, (0, 0))
-    for file in old, new:
+    for file in old, new, offered:
         file.close()
-    release_expired(tmp_path)
+    release_unused(tmp_path)
     held.close()
-    assert set(tmp_path.glob("journals*/*.journal")) == {held.path, new.path}
+    assert set(tmp_path.glob("journals*/*.journal")) == {held.path, new.path, offered.path}
 
 
 def test_guests_who_fell_out_of_one_lobby_go_by_name(tmp_path):
