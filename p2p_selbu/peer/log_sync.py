@@ -1,4 +1,7 @@
-"""One link's share of keeping two logs alike: each end lists its ids, and fetches what it lacks."""
+"""One link's share of keeping two logs alike: each end lists its ids, and fetches what it lacks.
+
+A third peer can decide what there is to list and to fetch. So we pace both, below what the other end allows.
+"""
 
 from collections.abc import Callable
 
@@ -7,13 +10,19 @@ from p2p_selbu.protocol.chain import Chain
 from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.frames import MAX_HAVE, MAX_WANT, Have, Want
 from p2p_selbu.protocol.node import Need
+from p2p_selbu.ratelimit import TokenBucket
 
 MAX_OFFERS = 4096  # how far a list may run ahead of what the other end has settled
 MAX_SPECTATOR_OFFERS = 64
 MAX_DECLINED = 6000  # for each member: about all that one can make an honest neighbour keep
 PUSH_SECONDS = 0.4  # how long a push gets to arrive before we ask for the entry
-WANT_SECONDS = 2  # how long one neighbour gets to deliver before another is asked
+WANT_SECONDS = 2  # how long other links may keep us from asking for what this one has listed
 UNKEPT_SECONDS = 0.005  # how long each fetched entry that we do not keep delays the next batch
+
+
+def list_cost(ids: int) -> float:
+    """What a `Have` of so many ids costs of a link's allowance."""
+    return 1 + ids / 128
 
 
 class LogSync:
@@ -32,9 +41,13 @@ class LogSync:
         self._declined: dict[bytes, tuple[int, Need | None]] = {}
         self._owed: set[bytes] = set()
         self._nothing_to_fetch_at: object = None
-        self._served = 0
+        self._served = self._asked_again = 0
         self._next_batch = 0.0
-        send(frames.encode(Have(self._next_ids(0))))
+        self._lists = TokenBucket(burst=100, per_second=20)
+        self._wants = TokenBucket(burst=100, per_second=15)
+        self._extra_asked = TokenBucket(burst=64, per_second=64)
+        self._extra_served = TokenBucket(burst=256, per_second=128)
+        self._list(min(len(chain.entries), MAX_HAVE, MAX_OFFERS))
 
     def trust(self, asked: dict[bytes, float] | None) -> None:
         """The other end has been given a seat. With None, it has given its seat away."""
@@ -61,9 +74,14 @@ class LogSync:
         kept = self._chain.kept
         return self._acknowledged + sum(id_ in kept for id_ in (*self.offers, *self._declined)) >= len(kept)
 
-    def list_news(self, their_settled: int) -> None:
-        while ids := self._next_ids(their_settled):
-            self._send(frames.encode(Have(ids)))
+    def is_awaited(self, id_: bytes) -> bool:
+        """Whether we have asked for this entry, and it has yet to come."""
+        return id_ in self._owed
+
+    def list_news(self, their_settled: int, now: float) -> None:
+        end = min(len(self._chain.entries), their_settled + MAX_OFFERS)
+        while (count := min(end - self._listed, MAX_HAVE)) > 0 and self._lists.spend(now, list_cost(count)):
+            self._list(count)
 
     def take_list(self, ids: list[bytes], now: float) -> None:
         # What a link lists as it comes up is old news, and no push is on its way.
@@ -90,20 +108,24 @@ class LogSync:
         self.fetch(now)
         return True
 
-    def serve(self, ids: list[bytes]) -> None:
+    def serve(self, ids: list[bytes], now: float) -> None:
         self._served += len(ids)
-        if self._served > 2 * len(self._chain.entries) or not all(id_ in self._chain.kept for id_ in ids):
+        is_allowed = self._served <= 2 * len(self._chain.entries) or self._extra_served.spend(now, len(ids))
+        if not is_allowed or not all(id_ in self._chain.kept for id_ in ids):
             raise Garbled("wants what we never listed, or wants it over and over")
         for id_ in ids:
             self._send(self._chain.kept[id_].blob)
 
     def fetch(self, now: float) -> None:
         """One batch at a time, in the other end's order, so that each entry finds what it rests on."""
-        if (
-            not self._owed
-            and now >= self._next_batch
-            and (wanted := self._new_offers(now) or self._second_looks())
-        ):
+        if self._owed or now < self._next_batch:
+            return
+        if wanted := self._new_offers(now):
+            may_ask = self._wants.spend(now)
+        else:
+            wanted = self._second_looks()
+            may_ask = bool(wanted) and self._wants.spend(now) and self._may_ask_again(len(wanted), now)
+        if may_ask:
             self._owed = set(wanted)
             if self._asked is not None:
                 self._asked |= dict.fromkeys(wanted, now)
@@ -114,11 +136,20 @@ class LogSync:
         for id_, due in list(self.offers.items()):
             if self._chain.find(id_):
                 self._settle(id_)
-            elif due > now or id_ in (self._asked or ()) or len(wanted) == MAX_WANT:
+            elif due > now or len(wanted) == MAX_WANT:
                 break
+            elif id_ in (self._asked or ()) and now < due + WANT_SECONDS:
+                break  # counted from this link's own list, so that a slow server cannot renew the wait
             else:
                 wanted.append(id_)
         return wanted
+
+    def _may_ask_again(self, count: int, now: float) -> bool:
+        """Whether to ask for so many entries a second time. Past one for each id listed, it is paced."""
+        if self._asked_again + count > (self._offered or 0) and not self._extra_asked.spend(now, count):
+            return False
+        self._asked_again += count
+        return True
 
     def _second_looks(self) -> list[bytes]:
         """What we could not use is fetched again once it is cited, its wait is over, or a branch opens."""
@@ -147,7 +178,7 @@ class LogSync:
         elif id_ in self._declined or len(self._declined) < room:
             self._declined[id_] = self._chain.branches, self._chain.need_of(id_)
 
-    def _next_ids(self, their_settled: int) -> bytes:
-        entries = self._chain.entries[self._listed : min(self._listed + MAX_HAVE, their_settled + MAX_OFFERS)]
-        self._listed += len(entries)
-        return b"".join(entry.id for entry in entries)
+    def _list(self, count: int) -> None:
+        entries = self._chain.entries[self._listed : self._listed + count]
+        self._listed += count
+        self._send(frames.encode(Have(b"".join(entry.id for entry in entries))))

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from p2p_selbu.peer.log_sync import WANT_SECONDS, LogSync
+from p2p_selbu.peer.log_sync import WANT_SECONDS, LogSync, list_cost
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.codec import Garbled
@@ -22,7 +22,9 @@ MAX_SPECTATORS = 64
 MAX_LINKS_PER_KEY = 2  # both may dial at once, and a dead link is not noticed at once
 HEARTBEAT_SECONDS = 1.5
 UNREACHABLE_SECONDS = 7
+UNREAD_SECONDS = 1  # how long we pass over what a link sends unasked, once it has sent too much
 
+_UNREAD_COST = 0.02  # a flood costs the link in the end, but all that a peer may pass on does not
 _LIST_SECONDS = 0.15  # ids are listed in batches
 _HOP_SECONDS = 0.25  # added to a reported age at each hop, or a report could go round for ever
 
@@ -47,6 +49,10 @@ class Neighbour:
     told: tuple[object, ...] = ()
     next_heartbeat: float = 0
     budget: TokenBucket = field(default_factory=lambda: TokenBucket(burst=400, per_second=50))
+    # A third peer can make this one pass on too much, so overspending here does not close the link.
+    unasked: TokenBucket = field(default_factory=lambda: TokenBucket(burst=400, per_second=50))
+    unread_until: float = 0
+    relays: TokenBucket = field(default_factory=lambda: TokenBucket(burst=512, per_second=200))
 
 
 class Mesh:
@@ -146,7 +152,7 @@ class Mesh:
                 del self._asked[id_]
             self._send_heartbeats(now)
             for neighbour in self.neighbours:
-                neighbour.sync.list_news(neighbour.heartbeat.settled)
+                neighbour.sync.list_news(neighbour.heartbeat.settled, now)
                 neighbour.sync.fetch(now)
             if not any(each.sync.offers for each in self.neighbours):
                 return min((each.next_heartbeat for each in self.neighbours), default=now + HEARTBEAT_SECONDS)
@@ -154,23 +160,30 @@ class Mesh:
 
     def _take(self, neighbour: Neighbour, frame: bytes, now: float) -> float:
         """What the frame costs of the neighbour's budget. What moves the game on is free."""
-        if frame.startswith((STEP, ASIDE)):
-            return self._take_entry(neighbour, frame, now)
-        if frame.startswith(frames.CHAT) or (
-            frame.startswith(frames.KNOCK) and self._chain.first.version > 1
-        ):
-            self._on_gossip(neighbour, frame, now)
-            return 0.5
+        is_entry = frame.startswith((STEP, ASIDE))
+        is_knock = frame.startswith(frames.KNOCK) and self._chain.first.version > 1
+        if is_entry or is_knock or frame.startswith(frames.CHAT):
+            if now < neighbour.unread_until and not neighbour.sync.is_awaited(entry_id(frame)):
+                return _UNREAD_COST
+            if is_entry:
+                cost = self._take_entry(neighbour, frame, now)
+            else:
+                self._on_gossip(neighbour, frame, now)
+                cost = 0.5
+            if not neighbour.unasked.spend(now, cost):
+                neighbour.unread_until = now + UNREAD_SECONDS
+            return 0
         match frames.decode(frame):
             case Have(ids=ids):
                 neighbour.sync.take_list(frames.split_ids(ids), now)
-                return 1 + len(ids) / 4096
+                return list_cost(len(ids) // frames.ID_BYTES)
             case Want(ids=ids):
-                neighbour.sync.serve(frames.split_ids(ids))
+                neighbour.sync.serve(frames.split_ids(ids), now)
             case Heartbeat() as heartbeat:
                 neighbour.heartbeat = heartbeat
                 for person, age in heartbeat.heard if neighbour.person is not None else ():
-                    if person in self._others:
+                    # An older report makes nobody reachable, and might not fit in a heartbeat of our own.
+                    if person in self._others and age < 1000 * UNREACHABLE_SECONDS:
                         at = now - age / 1000 - _HOP_SECONDS
                         self._heard[person] = max(at, self._heard.get(person, at))
             case _:
@@ -181,16 +194,16 @@ class Mesh:
         id_, before = entry_id(blob), len(self._chain.entries)
         fate = self._chain.receive(blob)
         for entry in self._chain.entries[before:]:
-            self._relay(entry, neighbour)
+            self._relay(entry, neighbour, now)
         if neighbour.sync.take_delivery(id_, now):
             return 0
         return {"kept": 0, "known": 0.25, "held": 0.25, "ignored": 4}[fate]
 
-    def _relay(self, entry: Entry, source: Neighbour) -> None:
+    def _relay(self, entry: Entry, source: Neighbour, now: float) -> None:
         person = self._chain.log_of(entry).charter.person(entry.member)
         for neighbour in self._newest():
             is_wanted = person in neighbour.heartbeat.relay and entry.id not in neighbour.sync.offers
-            if is_wanted and neighbour is not source:
+            if is_wanted and neighbour is not source and neighbour.relays.spend(now):
                 neighbour.wire.send(entry.blob)
 
     def _send_heartbeats(self, now: float) -> None:

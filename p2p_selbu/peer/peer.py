@@ -42,6 +42,7 @@ from p2p_selbu.store.journal.format import Journal
 from p2p_selbu.store.verdicts.format import Verdicts
 
 _CATCH_UP_SECONDS = 2.5  # without news for this long, a resumed seat speaks anyway
+MAX_CATCH_UP_SECONDS = 20  # and after this long, whatever the news, unless it is messages of our own
 _LOOK_SECONDS = 0.1
 
 
@@ -89,7 +90,7 @@ class Peer:
         self._votes_alone = votes_alone
         self._may_sign = True
         self._quiet_until: float | None = None
-        self._next_look = now
+        self._speak_by = self._next_look = now
 
     def restore(self) -> Iterator[None]:
         """Feed the journal to the referee, one message for each turn of the loop."""
@@ -104,13 +105,17 @@ class Peer:
         self.roster.resume()
         is_alone = len(self.table.local) == len(self.table.charter.roster)
         self._quiet_until = now if is_alone else now + _CATCH_UP_SECONDS
+        self._speak_by = now + MAX_CATCH_UP_SECONDS
 
     def receive(self, neighbour: Neighbour, frame: bytes, now: float) -> None:
         self._writer.settle()
         before = len(self.table.chain.entries)
         self.mesh.receive(neighbour, frame, now)
-        if self._quiet_until is not None and len(self.table.chain.entries) > before:
-            self._quiet_until = now + _CATCH_UP_SECONDS
+        if self._quiet_until is not None and (new := self.table.chain.entries[before:]):
+            # Nobody else can sign those, and speaking before the last of them could contradict it.
+            if any(entry.member in self.table.chain.log_of(entry).local for entry in new):
+                self._speak_by = now + MAX_CATCH_UP_SECONDS
+            self._quiet_until = min(now + _CATCH_UP_SECONDS, self._speak_by)
 
     def work(self, now: float) -> bool:
         """Do one piece of what is due. False once there is nothing left but to wait."""
