@@ -257,8 +257,12 @@ class Generator:
             return Seal()
         if position.phase == "muster":
             return self.keys.muster(self.rng, position)
+        return self.sound_body(position, seat, self.rng)
+
+    def sound_body(self, position, seat, rng):
+        """What the seat owes at this position."""
         if position.phase in ("commit", "bid", "adjust", "play"):
-            return seat.chosen(position, self.rng.choice(seat.view(position).ask.legal))
+            return seat.chosen(position, rng.choice(seat.view(position).ask.legal))
         if (key := (seat.member, position.hash)) not in self._routines:
             said = self.known.sound[key]
             try:

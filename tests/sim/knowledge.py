@@ -21,15 +21,19 @@ class Knowledge:
         self.tree = Tree(origin, self.entries.get)
 
     def learn(self, entry):
+        if self.note(entry) and entry.slot and len(self.sound[entry.slot]) < WAYS:
+            with suppress(Missing, Unfounded):
+                self._follow(entry)
+
+    def note(self, entry):
+        """Remember the entry without working out where it leads. Says whether it is new."""
         if entry.id in self.entries:
-            return
+            return False
         self.entries[entry.id] = entry
         self.by_kind[type(entry.aside or entry.message)].append(entry)
         if isinstance(entry.aside, Vote):
             self.votes[entry.aside][entry.member] = entry
-        elif entry.slot and len(self.sound[entry.slot]) < WAYS:
-            with suppress(Missing, Unfounded):
-                self._follow(entry)
+        return True
 
     def _follow(self, entry):
         if isinstance(entry.message, Step):

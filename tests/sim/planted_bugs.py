@@ -128,6 +128,9 @@ QUIET = {
     "unscripted": 0,
     "changes": (),
     "change_faults": (),
+    "private_games": 0,
+    "takeovers": (),
+    "takeover_faults": (),
 }
 
 

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from p2p_selbu.client.commands import Drop, Leave, Say
@@ -13,6 +13,7 @@ from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
 from p2p_selbu.peer.peer import StartFailed
 from tests.sim import cheats
 from tests.sim.limit_checks import backstop
+from tests.sim.progress_checks import ProgressChecks, no_logged_errors
 from tests.sim.random_changes import ARRIVALS, CHANGES, LOSSES, Changes
 from tests.sim.random_evening import simulate_evening
 from tests.sim.roster_generator import SPARE_KEYS
@@ -24,6 +25,7 @@ FULL_DECK_EVERY = 25
 EVENING_EVERY = 10
 PATIENT = 70  # longer than all of a game's passing faults together
 FAULTS = (*["crash"] * 4, "blackout", "partition", "partition", "pair", "vanish", "leave", "chat")
+TAKEOVER_FAULTS = ("crash", "crash", "blackout", "blackout", "partition", "pair", "vanish")
 CHANGE_STEPS = ("reply", "muster", "seal", "done", "key")
 SEATED = {
     "late": "latecomers seated",
@@ -55,6 +57,10 @@ class Plan:
     rules: dict  # the house rules that version 1 lacks
     changes: tuple = ()  # of roster
     change_faults: tuple = ()  # each strikes at some step of a change
+    private_games: int = 0
+    takeovers: tuple = ()  # for how many seconds a cheat runs its links by hand, each time
+    takeover_faults: tuple = ()  # each strikes early in one of those
+    manner: dict = field(default_factory=dict)  # the parts of a `takeovers.Manner` that are not drawn
 
     @property
     def is_patient(self):
@@ -63,7 +69,23 @@ class Plan:
 
     @classmethod
     def draw(cls, seed):
-        """Odd seeds have cheats with no script. People come and go in five of six games at version 2."""
+        """Odd seeds have cheats with no script. Where three divides the seed, they send only entries."""
+        plan, rng = cls._with_changes(seed), random.Random(f"links {seed}")
+        if not plan.unscripted or seed % 3 == 0:
+            return plan
+        takeovers = tuple(
+            rng.choices([3, 25, 25, 40, 40, 140], [3, 3, 3, 3, 3, 1], k=rng.choice([0, 1, 1, 2]))
+        )
+        return replace(
+            plan,
+            private_games=rng.choice([0, 0, 1, 3] if takeovers else [2, 4]),
+            takeovers=takeovers,
+            takeover_faults=tuple(rng.choices(TAKEOVER_FAULTS, k=rng.randint(0, 2) * bool(takeovers))),
+        )
+
+    @classmethod
+    def _with_changes(cls, seed):
+        """People come and go in five of six games at version 2."""
         plan, rng = cls._with_one_roster(seed), random.Random(f"changes {seed}")
         if plan.version == 1 or rng.random() < 1 / 6:
             return plan
@@ -145,10 +167,14 @@ def _new_rules(rng):
 
 def simulate(seed, *, habits=None, **fixed):
     """Raises if any check fails. Gives a count of what happened. Keywords fix parts of the `Plan`."""
-    if seed % EVENING_EVERY == 6 and not (habits or fixed):
-        return simulate_evening(seed)
-    plan = replace(Plan.draw(seed), **fixed)
-    plan = replace(plan, habits=replace(plan.habits, **habits or {}))
+    with no_logged_errors():
+        if seed % EVENING_EVERY == 6 and not (habits or fixed):
+            return simulate_evening(seed)
+        plan = replace(Plan.draw(seed), **fixed)
+        return _play(replace(plan, habits=replace(plan.habits, **habits or {})), seed)
+
+
+def _play(plan, seed):
     seats = plan.people + plan.bots
     # A deck that is a little too small for two cards each brings knockouts into a short game.
     cards = max(4, seats if plan.rounds else 2 * (seats - plan.has_knockouts))
@@ -158,6 +184,8 @@ def simulate(seed, *, habits=None, **fixed):
         knockouts = 2 if "owner" in plan.changes else plan.has_knockouts
         cards = max(4, seats + newcomers, 2 * (seats - knockouts))
         two_cards_in = 2 + seed % 3
+    elif plan.private_games or plan.takeovers:
+        cards = max(cards, seats + SPARE_KEYS)
     with ExitStack() as stack:
         stack.enter_context(backstop())
         stack.enter_context(shortcuts(None if plan.has_full_deck else cards))
@@ -166,9 +194,9 @@ def simulate(seed, *, habits=None, **fixed):
         if plan.unscripted:
             stack.enter_context(low_limits())
         tally = Counter(games=1)
-        world = _set_up(plan, seed, tally)
+        world, team = _set_up(plan, seed, tally)
         stack.enter_context(shared_steps(lambda step: world.running and world.running.judged.update([step])))
-        world.run(until=lambda: _is_over(world))
+        world.run(until=lambda: not (team and team.is_at_work) and _is_over(world))
         world.checks.at_end()
         if plan.is_patient and plan.unscripted < 2 and not tally["cheats who came late"]:
             _check_nobody_was_lost_needlessly(world)
@@ -189,6 +217,7 @@ def _set_up(plan, seed, tally):
         version=plan.version,
         **{"opp_ned": rng.random() < 0.3, "trump": rng.choice(["one", "none", "setesdal"])} | plan.rules,
     )
+    ProgressChecks(world)
     is_patient = plan.patience == PATIENT
     world.latency, world.unruly = rng.choice([0.001, 0.02, 0.15]), rng.choice([0, 0, 0.1])
     world.exits = not is_patient and rng.random() >= 0.5
@@ -214,7 +243,23 @@ def _set_up(plan, seed, tally):
         _plan_race(world, rng, tally)
     for _ in range(plan.idle_votes):
         _plan_idle_vote(world, rng, 2 * seats + rng.randrange(messages // rng.choice([1, 4])), tally)
-    return world
+    if team:
+        _plan_private_games_and_takeovers(world, plan, random.Random(f"cheats {seed}"), team, messages, tally)
+    return world, team
+
+
+def _plan_private_games_and_takeovers(world, plan, rng, team, messages, tally):
+    def take_over(seconds, faults):
+        team.take_over(rng, seconds, plan.manner)
+        for fault in faults:
+            world.later(rng.uniform(0, 3), partial(_strike, world, rng, fault, 6, tally))
+
+    lot = 2 * (plan.people + plan.bots)
+    for _ in range(plan.private_games):
+        _after_messages(world, rng.randint(lot, max(lot, messages // 2)), partial(team.play_in_private, rng))
+    for number, seconds in enumerate(plan.takeovers):
+        faults = plan.takeover_faults[number :: len(plan.takeovers)]
+        _after_messages(world, rng.randrange(messages * 2 // 3), partial(take_over, seconds, faults))
 
 
 def _after_messages(world, count, action):

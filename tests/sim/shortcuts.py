@@ -4,18 +4,36 @@ from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from unittest.mock import patch
 
+from p2p_selbu.crypto import group
 from p2p_selbu.crypto.deck import fresh_deck
 from p2p_selbu.game import rules, state
 from p2p_selbu.game.cards import DECK
-from p2p_selbu.protocol import intake, log, messages, pending, position, referee, request, steps
+from p2p_selbu.protocol import frames, intake, log, messages, pending, position, referee, request, steps
 from p2p_selbu.protocol.messages import Closing, Naming, Reply, Vote, Whereabouts
+
+# Each gives a value that never changes, from its arguments alone.
+_SHARED = (
+    (referee, "check_shuffle"),
+    (messages, "is_signed"),
+    (messages, "read_message"),
+    (messages, "digest"),
+    (request, "is_signed"),
+    (frames, "decode"),
+    (group, "shared_point"),
+)
+
+
+def _shared_point(point, scalar, *, compressed):
+    """The same product in half the time, since nobody here can time a secret."""
+    return group.public_times(int.from_bytes(scalar), group.Point.decode(point)).encoded
 
 
 @contextmanager
 def shortcuts(cards=None):
     """Peers share their verdicts on identical bytes. With `cards`, they play with that many of the 52."""
     with ExitStack() as stack:
-        for module, name in (referee, "check_shuffle"), (messages, "is_signed"), (request, "is_signed"):
+        stack.enter_context(patch.object(group, "shared_point", _shared_point))
+        for module, name in _SHARED:
             stack.enter_context(patch.object(module, name, lru_cache(1024)(getattr(module, name))))
         if cards:
             numbers = sorted(13 * (n % 3) + n // 3 for n in range(cards))

@@ -2,7 +2,8 @@
 
 Each runs a real peer, so that the game goes on. Beside it they sign whatever `generator` makes, and send it
 to any of the other peers, at once or much later, singly or as a flood. Their peers may also lie in a muster,
-and keep their part in a change of roster from some of the others.
+and keep their part in a change of roster from some of the others. They may also play `private_games`, and
+run their links by hand in `takeovers`.
 """
 
 import random
@@ -15,7 +16,9 @@ from p2p_selbu.protocol.tree import Founding
 from tests.sim.cheats import Cheat
 from tests.sim.generator import GROUNDS, KINDS, ROSTER_KINDS, Generator
 from tests.sim.knowledge import Knowledge
+from tests.sim.private_games import PrivateGame
 from tests.sim.roster_generator import FRAME_KINDS, Keys
+from tests.sim.takeovers import Takeover
 
 LONGEST_FLOOD = 450
 MOST_TABLES = 24  # that they found for themselves
@@ -109,6 +112,7 @@ class Team:
         self._generators = {}  # by table
         self._table = world.charter.id  # where an honest seat last spoke
         self._withheld = []
+        self._takeovers = []
         self._seen = 0
         self._first = int(habits.quiet * messages)
         # Moves come close together in some games, since the cheats may not last long after the first.
@@ -120,11 +124,48 @@ class Team:
             self.recruit(machine)
         world.on_signed.append(self._see)
 
+    @property
+    def is_at_work(self):
+        return not all(each.is_over for each in self._takeovers)
+
     def recruit(self, machine):
         self.machines.append(machine)
         self.keys.seeds[machine.key], machine.cheat = machine.seed, Unscripted(self)
 
-    def _generator(self, table):
+    def play_in_private(self, rng):
+        """All get the first part of the game. Each later entry goes to some, who must pass it on."""
+        frames, honest = self._private_game(rng), self.world.honest
+        cut = rng.choice([0, rng.randint(0, len(frames)), *[max(0, len(frames) - rng.randrange(6))] * 2])
+        rest = [(frame, rng.sample(honest, rng.choice([1, 1, len(honest)]))) for frame in frames[cut:]]
+        delay = rng.choice([0, 0, rng.uniform(0, 3)])
+        for target in honest:
+            share = frames[:cut] + [frame for frame, targets in rest if target in targets]
+            self.world.later(delay, partial(self._send, share, target))
+
+    def take_over(self, rng, seconds, manner):
+        """`manner` fixes parts of each link's `Manner`."""
+        stock = []
+        for _ in range(rng.randint(1, 3)):
+            # Notes and votes are what a peer keeps many of.
+            kinds = rng.choice([("note", "vote"), ("note", "vote"), self.habits.kinds, None])
+            stock += self._make(rng.choice([1, 25, 60]), kinds) if kinds else self._private_game(rng)
+        cheat = rng.choice(self.machines)
+        cheat.cheat.has_struck = True
+        self._takeovers.append(takeover := Takeover(self.world, cheat, stock, rng, seconds, manner))
+        self._tally["takeovers of links"] += 1
+        for target in takeover.others:
+            self.world.later(rng.uniform(0, 2), partial(self._send, stock, target))
+
+    def _private_game(self, rng):
+        table = rng.choice([self._table, self._table, rng.choice([*self._generators, self._table])])
+        entries = PrivateGame(self, table, rng).entries
+        if self.habits.ignores_own:
+            self.ignored.update(entry.id for entry in entries)
+        self._tally["private games"] += bool(entries)
+        self._tally["private tables"] += len({entry.message.table for entry in entries} - {table})
+        return [entry.blob for entry in entries]
+
+    def generator(self, table):
         if table not in self._generators:
             known, habits = Knowledge(self.world.checks.origins[table]), self.habits
             self._generators[table] = Generator(
@@ -134,12 +175,12 @@ class Team:
 
     def _learn(self, entry):
         """Whether it is new. They can sign at a table as soon as its id can be worked out."""
-        known = self._generator(entry.message.table).known
+        known = self.generator(entry.message.table).known
         is_new = entry.id not in known.entries
         known.learn(entry)
         for table, end in known.tree.ends.items() if len(self._generators) < MOST_TABLES else ():
             self.world.checks.origins.setdefault(table, Founding(known.tree, end))
-            self._generator(table)
+            self.generator(table)
         return is_new
 
     def _see(self, message):
@@ -160,7 +201,7 @@ class Team:
     def _move(self):
         rng = self.rng
         while self._moves and self._moves[-1][0] <= self._seen:
-            frames = self._make(self._moves.pop()[1])
+            frames = self._make(self._moves.pop()[1], self.habits.kinds)
             if rng.random() < 0.2:
                 rng.shuffle(frames)
             if rng.random() < self.habits.withholds:
@@ -172,13 +213,13 @@ class Team:
                 self.world.block(self.machines, self._targets())
                 self.world.later(rng.uniform(0, 12), self.world.heal)
 
-    def _make(self, times):
+    def _make(self, times, kinds):
         """A flood is one move made many times, so it needs a move that comes out differently each time."""
-        rng, generator = self.rng, self._generator(self._table)
+        rng, generator = self.rng, self.generator(self._table)
         if len(tables := list(self._generators.values())) > 1:
             generator = rng.choice([generator, generator, generator, tables[-1], rng.choice(tables)])
         for _ in range(20):
-            kind, shape = rng.choice(self.habits.kinds), rng.random()
+            kind, shape = rng.choice(kinds), rng.random()
             if kind in FRAME_KINDS:
                 return [self._frame(kind, generator.known, random.Random(shape)) for _ in range(times)]
             make = partial(generator.make, kind)

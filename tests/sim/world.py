@@ -31,10 +31,14 @@ class End:
 
     def close(self):
         if self.is_open:
+            for listener in self.world.on_close:
+                listener(self)
             self.is_open = False
             self.world.carry(self, None)
 
     def receive(self, frame):
+        for listener in self.world.on_receive:
+            listener(self.machine, frame)
         self.machine.act(lambda peer: peer.receive(self.neighbour, frame, self.world.now))
 
     def lose(self):
@@ -71,7 +75,8 @@ class World:
         self.unruly = 0.0  # the chance that a message is doubled, or overtaken by later ones
         self.exits = False  # whether a peer exits after the game, or stays for ever
         self.blocked = set()
-        self.on_signed, self.on_notice = [], []
+        self.shunned = set()  # pairs whose peers do not dial each other
+        self.on_signed, self.on_notice, self.on_receive, self.on_close = [], [], [], []
         self._troubled_at = 0.0
         self.running = None  # the machine whose turn it is
         self._queue, self._numbers = [], count()
@@ -94,6 +99,14 @@ class World:
     def laptops(self):
         """What the network can keep apart."""
         return self.machines
+
+    @property
+    def ends(self):
+        return [end for ends in self._links.values() for end in ends if end.is_open]
+
+    @property
+    def is_holding(self):
+        return bool(self._holds)
 
     def __repr__(self):
         return "\n".join(map(repr, self.machines))
@@ -234,7 +247,7 @@ class World:
             if not (one.peer and other.peer) or one.checks is not other.checks or one.key == other.key:
                 continue
             linked = {e.machine for e in self._links.get(pair, ()) if e.is_open and e.neighbour}
-            if pair in self.blocked or {one, other} <= linked:
+            if pair in self.blocked or pair in self.shunned or {one, other} <= linked:
                 continue
             if dialer := next((a for a, b in [(other, one), (one, other)] if a.would_dial(b)), None):
                 self._link(one, other, dialer)
