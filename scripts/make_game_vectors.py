@@ -96,7 +96,8 @@ def events_as_json(events: Iterable[GameEvent], version: int) -> list[Any]:
     """The public fields that a table of this version has."""
 
     def fields(event: GameEvent) -> dict[str, Any]:
-        whole, left_out = asdict(event), {"hand", "foreheads", *(_ONLY_VERSION_2 if version == 1 else ())}
+        whole = asdict(event)
+        left_out = {"hand", "foreheads", "by", "by_name", *(_ONLY_VERSION_2 if version == 1 else ())}
         if isinstance(event, Start):
             whole["rules"] = write_rules(version, event.rules)
             left_out |= {"seat", "protocol"}

@@ -142,6 +142,9 @@ class Out:
     why: Why
     offence: str | None = None  # for a cheat: names the text `offence.<this>`
     is_retired: bool = False  # for one who left: they finished the round first, so none was void
+    # For a cheat at a seat that a bot holds or plays, the person whose program signed:
+    by: Seat | None = None
+    by_name: str | None = None  # at the time, since that seat may pass to a friend
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,7 +39,8 @@ def new_epoch(base: Position, gone: Members, outs: Sequence[Out], disputed: Memb
     sets = (gone,) if base.charter.version == 1 else (gone, disputed)
     hash_ = digest("epoch", base.hash, *(bytes(sorted(each)) for each in sets), *reasons)
     voted_out = base.voted_out | {base.seating[out.seat] for out in outs if out.why == "voted"}
-    events = [*outs, *(_charges(base, gone, outs) if base.charter.version > 1 else ())]
+    charges = _charges(base, gone, outs) if base.charter.version > 1 else []
+    events: list[GameEvent] = [*(_with_signer(base, out) for out in outs), *charges]
     epoch = replace(base, gone=gone, voted_out=voted_out)
     return _onward(epoch, hash_, "seal", events), events
 
@@ -66,6 +67,14 @@ def successor(end: Position) -> Outcome:
         game=end.seated_game.after(*change.events),
     )
     return root if root.seated_game.is_over else _owed(root, *_dealing(root)), change.events
+
+
+def _with_signer(base: Position, out: Out) -> Out:
+    """Name the person who ran a bot that has cheated. The seat's name may be that of one who is away."""
+    owner = base.charter.roster[base.seating[out.seat]].owner
+    if out.why != "cheated" or owner is None:
+        return out
+    return replace(out, by=base.seat(owner), by_name=base.seated_game.players[base.seat(owner)])
 
 
 def _charges(base: Position, gone: Members, outs: Sequence[Out]) -> list[Charged]:

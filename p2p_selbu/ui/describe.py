@@ -127,8 +127,15 @@ def call(call: Call, game: Game, texts: Texts, you: Seat | None = None) -> str:
 def out(out: Out, game: Game, texts: Texts, you: Seat | None = None) -> str:
     if out.offence:
         offence = texts(f"offence.{out.offence}")
+        if out.by_name:
+            return texts("describe.out.by", by=out.by_name, name=game.players[out.seat], offence=offence)
         return about(out.seat, "describe.out.offence", game, texts, you, offence=offence)
     return about(out.seat, f"describe.out.{out.why}", game, texts, you)
+
+
+def why_out(out: Out, texts: Texts) -> str:
+    """A word or two to stand beside the seat's name."""
+    return texts("describe.end.by", by=out.by_name) if out.by_name else texts(f"describe.end.{out.why}")
 
 
 def seated(seated: Seated, game: Game, texts: Texts, you: Seat | None = None) -> str:
@@ -265,6 +272,6 @@ def _standings(game: Game, result: Result, texts: Texts, you: Seat | None) -> li
         if difference is not None and seat not in result.winners:
             notes.append(texts("describe.end.difference", difference=difference))
         if gone:
-            notes.append(texts(f"describe.end.{gone.why}"))
+            notes.append(why_out(gone, texts))
         lines.append(f"{_subject(seat, game, texts, you)}: {', '.join(notes)}")
     return lines

@@ -188,7 +188,8 @@ def with_open_hands(game: Sequence[GameEvent]) -> Iterator[Object]:
 
 
 def out(event: events.Out) -> Object:
-    return {"seat": event.seat, "why": event.why} | ({"offence": event.offence} if event.offence else {})
+    of_a_cheat = {"offence": event.offence, "by": event.by}
+    return {"seat": event.seat, "why": event.why} | {k: v for k, v in of_a_cheat.items() if v is not None}
 
 
 def end(result: events.Result, hash_: str, record: str) -> Object:

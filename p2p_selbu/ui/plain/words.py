@@ -263,4 +263,4 @@ class Words:
 
     def _if_out(self, seat: Seat) -> str:
         out = self.view.game.why_out(seat)
-        return f" ({self.texts(f'describe.end.{out.why}')})" if out else ""
+        return f" ({describe.why_out(out, self.texts)})" if out else ""

@@ -110,7 +110,7 @@ def _standings(game: Game, texts: Texts) -> list[str]:
     for _, seat in ranking(game):
         notes = [texts("history.won")] if seat in end.winners else []
         if gone := game.why_out(seat):
-            notes.append(texts(f"describe.end.{gone.why}"))
+            notes.append(describe.why_out(gone, texts))
         notes += (
             texts(f"history.{each.how}", round=each.round, before=each.before)
             for each in game.seated

@@ -1,11 +1,13 @@
 """What `selbu-p2p verify` says of a sound record."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from p2p_selbu.game.events import Charged, GameEvent, Score
-from p2p_selbu.game.holders import Holder, holders
+from p2p_selbu.game.events import Charged, GameEvent, Out, Start
+from p2p_selbu.game.holders import Holder, first_names, holders
+from p2p_selbu.game.state import Game
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.jsonl import writer
 from p2p_selbu.ui.terminal.columns import aligned
@@ -13,6 +15,8 @@ from p2p_selbu.ui.texts import Texts
 
 if TYPE_CHECKING:
     from p2p_selbu.store.records import Record
+
+_E = TypeVar("_E")
 
 
 def lines(record: "Record", texts: Texts) -> Iterator[str]:
@@ -22,9 +26,14 @@ def lines(record: "Record", texts: Texts) -> Iterator[str]:
     if game.roster_changed:
         yield texts("record.holders")
         yield from aligned([*_rows(holders(record.events), texts)], left=range(4))
-    yield from (describe.out(out, game, texts) for out in game.out)
-    for number, charged in _charges(record.events):
-        yield texts("replay.in-round", round=number, remark=describe.charged(charged, game, texts))
+    # A seat that a bot held may be back in the game. Its runner has cheated all the same.
+    for out, then in _with_games(record.events, Out):
+        if out in game.out or out.why == "cheated":
+            yield describe.out(out, then, texts)
+    for charged, then in _with_games(record.events, Charged):
+        yield texts(
+            "replay.in-round", round=len(then.sheet) + 1, remark=describe.charged(charged, then, texts)
+        )
     if record.disputed:
         yield texts("record.disputed", names=texts.listed(record.disputed))
     yield from describe.ending(game, texts)
@@ -38,6 +47,11 @@ def as_json(record: "Record", path: str) -> writer.Object:
     return writer.end(game.result, record.hash, path) | {
         "players": game.players,
         "out": [writer.out(out) for out in game.out],
+        "cheats": [
+            {"round": len(then.sheet) + 1, **writer.out(each)}
+            for each, then in _with_games(record.events, Out)
+            if each.why == "cheated"
+        ],
         "disputed": record.disputed,
         "holders": [
             {
@@ -50,7 +64,8 @@ def as_json(record: "Record", path: str) -> writer.Object:
             for each in holders(record.events)
         ],
         "charged": [
-            {"round": number, "seat": each.seat, "bot": each.bot} for number, each in _charges(record.events)
+            {"round": len(then.sheet) + 1, "seat": each.seat, "bot": each.bot}
+            for each, then in _with_games(record.events, Charged)
         ],
     }
 
@@ -73,11 +88,11 @@ def _span(rounds: Sequence[int], texts: Texts) -> str:
     return texts("record.rounds", count=len(rounds), first=rounds[0], last=rounds[-1])
 
 
-def _charges(events: Sequence[GameEvent]) -> Iterator[tuple[int, Charged]]:
-    """Each with the number of the round that was dealt again."""
-    number = 1
-    for event in events:
-        if isinstance(event, Score):
-            number = event.round + 1
-        elif isinstance(event, Charged):
-            yield number, event
+def _with_games(events: Sequence[GameEvent], kind: type[_E]) -> Iterator[tuple[_E, Game]]:
+    """The events of one kind, each with the game as it stood then, and its seats' names at that time."""
+    assert isinstance(events[0], Start)
+    game = Game.begin(replace(events[0], players=first_names(events)))
+    for event in events[1:]:
+        if isinstance(event, kind):
+            yield event, game
+        game = game.after(event)

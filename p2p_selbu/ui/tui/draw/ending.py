@@ -122,7 +122,7 @@ def _note(game: Game, result: Result, seat: Seat, texts: Texts) -> str:
     """Whether the seat won, went out, came late or is held by a bot, and its titles."""
     words = [texts("draw.end.winner")] * (seat in result.winners)
     if out := game.why_out(seat):
-        words.append(texts(f"describe.end.{out.why}"))
+        words.append(describe.why_out(out, texts))
     elif marks.is_held(game, seat):
         words.append(texts("draw.seat.held"))
     came = [each.round for each in game.seated if each.seat == seat and each.how in ("late", "friend")]

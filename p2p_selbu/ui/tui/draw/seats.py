@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from p2p_selbu.game.events import Play, Seat
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.standings import in_danger
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import first_fitting, width
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import cards, marks
@@ -53,7 +54,7 @@ def plate(canvas: Canvas, box: Box, seat: Seat, scene: Scene, texts: Texts) -> N
     if not canvas.colour and not to_move:
         canvas.write(start + 1, box.y, "─" * (end - start - 1), inks.FAINT)
     if out:
-        why = texts(f"describe.end.{out.why}")
+        why = texts("describe.end.by.short", by=out.by_name) if out.by_name else describe.why_out(out, texts)
         canvas.left(second, (why, inks.BAD if out.why == "cheated" else inks.QUIET))
     elif scene.round and scene.round.bids:
         _progress(canvas, second, seat, scene.round, texts, is_charged=_is_charged(seat, scene))
