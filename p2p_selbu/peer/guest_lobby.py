@@ -49,6 +49,7 @@ class AwaitedHost:
     rematch_of: bytes | None = None  # a table's id. If this host closes the lobby, another may open one.
     # The host has left that table, and perhaps for good. This is raised if no lobby opens at once.
     left_with: Problem | None = None
+    wish: Hello | None = None  # a look that asks a rematch's host for another name than our old one
 
 
 class GuestLobby:
@@ -78,6 +79,7 @@ class GuestLobby:
         self._is_rematch = rematch_of is not None
         self._name = free_name(owner.name, ())
         self._hello = Hello("watch" if watch else "sit", self._name, rematch_of)
+        self.look = (awaited and awaited.wish) or Hello("look")  # what to look for the host with
         self._key = Signer(owner.seed).public
         self._has_password = owner.password is not None
         self._emit = emit
@@ -103,7 +105,8 @@ class GuestLobby:
         if self.awaited and answer.charter == self.awaited.table:
             self._lost_at = now  # the host is there, and not through with the old table yet
             return False
-        if self.awaited and isinstance(answer, Started) and self._name in answer.charter.names:
+        ours = {self._name, self.look.name}
+        if self.awaited and isinstance(answer, Started) and ours.intersection(answer.charter.names):
             self._lost_at = now  # with a key that we have given up, so that start will fail
             return False
         is_namesake = same_name(answer.charter.names[0], self.host_name)

@@ -52,7 +52,7 @@ class GuestWire(Wire, Protocol):
 class Place:
     """The host, a bot, a guest or a spectator in the lobby."""
 
-    name: str
+    name: str  # in a rematch an old player's is the old one, though the charter may have another
     key: bytes = b""  # a bot's follows from its place in the roster
     level: str | None = None
     wire: GuestWire | None = None
@@ -211,7 +211,7 @@ class HostLobby:
         except Garbled:
             line = None
         if isinstance(line, LobbyChat) and place.allowance.spend(now):
-            self._say(place.name, clean(line.text)[:MAX_CHAT])
+            self._say(self._charter_name(place), clean(line.text)[:MAX_CHAT])
         elif place.wire:
             place.wire.close()
 
@@ -262,10 +262,18 @@ class HostLobby:
         roster = tuple(
             Player(Signer(bot_seed(self._owner.seed, member)).public, place.name, 0, place.level)
             if place.level
-            else Player(place.key, place.name)
+            else Player(place.key, self._charter_name(place))
             for member, place in enumerate(self._places)
         )
         return Charter.of(version, rules, roster, max(0, int(self._unix_time())))
+
+    def _charter_name(self, place: Place) -> str:
+        """An old player's wish is granted while the name is free, and to the first of two who share it."""
+        plan = self._rematch
+        if plan is None or place not in self._places or not (wish := plan.wish_of(place.name)):
+            return place.name
+        earlier = [plan.wish_of(each.name) or "" for each in self._places[: self._places.index(place)]]
+        return place.name if any(same_name(wish, name) for name in self._names() + earlier) else wish
 
     def _seat_bot(self, level: str) -> None:
         if level not in LEVELS:
@@ -297,7 +305,7 @@ class HostLobby:
         if len(self._places) >= (draft.starts_at or MAX_SEATS + 1):
             self.decide()
         elif self._rematch and draft.starts_at is None and before is not None:
-            self._emit(Status("rematch.nobody"))
+            self._emit(Status("rematch.no-players" if self._rematch.may_have_guests else "rematch.nobody"))
 
     def _starts_at(self) -> int | None:
         if self._rematch is None:

@@ -12,17 +12,24 @@ Release 1.0 closes its port while its person thinks, so a port that was never se
 
 A firewall can hide a port. So each poll says whose it is: one who polls us and does not answer is hidden,
 and keeps a place but does not host. One whom nobody polls lets any other host first.
+
+Everyone is known by their name at the old table, as release 2.0 needs. One who was given a number there, such
+as "Ola 2", tells the host apart from that which name they first wanted. A host keeps its own old name.
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client.notices import RematchAnswers
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import PortClosed, Problem
-from p2p_selbu.protocol.charter import Charter
+from p2p_selbu.game.rules import MAX_SEATS
+from p2p_selbu.peer.mesh import Neighbour
+from p2p_selbu.protocol.charter import Charter, Members, free_name
 from p2p_selbu.protocol.frames import Control, Draft, Hello, Started
+from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.text import same_name
 
 POLL_SECONDS = 1
@@ -40,6 +47,40 @@ def same_table(charter: Charter, players: int | None) -> TableSettings:
     return TableSettings(rules=charter.rules, players=players, kept_bots=levels)
 
 
+def plan_after(
+    table: Replica, neighbours: Iterable[Neighbour], wanted: str, absent: Members
+) -> "RematchPlan":
+    """The plan for the table after this one, with our names there. `wanted` is the name that we came with.
+
+    Two namesakes who have sat together are two people, and `settle` knows them only by name. So we never wish
+    for the name of one whom we have sat with, unless they were `absent` from a start that failed.
+    """
+    charter, final, stem = table.charter, table.final, free_name(wanted, ())
+    people = tuple(sorted(charter.everyone.difference(final.gone if final else ())))
+    me = table.me if table.me in people else None
+    staying = [charter.names[person] for person in people if person != me and person not in absent]
+    name, met = stem, list(staying)
+    for log in (each.log for each in table.chain.followed):
+        if (own := log.charter.person_with(table.signer.public)) is not None:
+            name, seated = log.charter.names[own], log.charter.people(log.tree.root.members)
+            met += [log.charter.names[each] for each in seated - absent - {own}] if own in seated else []
+    wish = stem if _is_numbered(name, stem) and not any(same_name(stem, other) for other in met) else None
+    plan = RematchPlan(charter, me, people, table.chain.first)
+    # No place is kept for one without a seat, and to ask in a player's name would take over that player's.
+    plan.name, plan.wish = (free_name(wish or name, staying), None) if me is None else (name, wish)
+    is_watched = any(each.person not in people for each in neighbours)
+    plan.may_have_guests = is_watched or bool(final and final.position.held)
+    return plan
+
+
+def _is_numbered(name: str, stem: str) -> bool:
+    """Whether a table could have made this name for one who asked for the stem."""
+    names = [stem]
+    for _ in range(2 * MAX_SEATS):  # a lobby counts its kept places too
+        names.append(free_name(stem, names))
+    return name in names[1:]
+
+
 class RematchPlan:
     """What one person knows of the others' answers to a rematch, and what follows from them."""
 
@@ -53,6 +94,9 @@ class RematchPlan:
         self.charter = charter
         self.first = first or charter
         self.me = me
+        self.name = "" if me is None else charter.names[me]  # that we host or sit down under
+        self.wish: str | None = None  # the name that we would rather have as a guest
+        self.may_have_guests = False  # who had no seat at the end: they watched, asked, or a bot held theirs
         self.others = tuple(person for person in people if person != me)
         self.host: int | None = None  # once we have said yes, and while anyone is left
         self._people = people
@@ -63,6 +107,7 @@ class RematchPlan:
         self._waited = dict.fromkeys(self.others, 0.0)  # seconds since we said yes
         self._polled_us: dict[int, int] = {}  # how many polls of ours ago
         self._given_up: set[int] = set()  # for their silence
+        self._wishes: dict[str, str] = {}  # the others', by their old names
 
     @property
     def is_possible(self) -> bool:
@@ -97,6 +142,18 @@ class RematchPlan:
             Hello("look") if self.me is None else Hello("look", self.charter.names[self.me], self.charter.id)
         )
 
+    @property
+    def wish_hello(self) -> Hello | None:
+        """A look that tells the host our wish. Our old key says whose it is."""
+        if self.me is None or self.wish is None:
+            return None
+        return Hello("look", self.wish, self.charter.roster[self.me].key)
+
+    def wish_of(self, name: str) -> str | None:
+        """The name that this old player would rather have, unless it is another old player's."""
+        wish = self._wishes.get(name)
+        return None if wish is None or self.has_played(wish) else wish
+
     def has_played(self, name: str) -> bool:
         return any(same_name(name, self.charter.names[person]) for person in self.others)
 
@@ -127,8 +184,11 @@ class RematchPlan:
     def hear_hello(self, hello: Hello) -> None:
         """Of any link to our port."""
         for person in self.others:
-            if hello == Hello("look", self.charter.names[person], self.charter.id):
+            name, key = self.charter.names[person], self.charter.roster[person].key
+            if hello == Hello("look", name, self.charter.id):
                 self._polled_us[person] = 0
+            elif hello.table == key and hello.name and _is_numbered(name, wish := free_name(hello.name, ())):
+                self._wishes[name] = wish
 
     def _note(self, person: int, answer: _Answer) -> None:
         if person in self._given_up:  # it may be our own network that is back, so the rest get time again

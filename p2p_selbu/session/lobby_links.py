@@ -174,7 +174,7 @@ class GuestLinks:
 
         async def look(address: Address) -> None:
             with suppress(Problem):
-                link, answer = await dial(address, auth, Hello("look"))
+                link, answer = await dial(address, auth, self.lobby.look)
                 if not found and self.lobby.found(link.key, answer, trio.current_time()):
                     found.append(Reached(link.key, str(address)))
                     self._addresses = list(dict.fromkeys([address, *self._addresses]))[:_MAX_ADDRESSES]

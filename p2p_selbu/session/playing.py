@@ -12,7 +12,7 @@ from p2p_selbu.game.events import Result
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import turn_away
 from p2p_selbu.peer.peer import Peer, StartFailed
-from p2p_selbu.peer.rematch import RematchPlan
+from p2p_selbu.peer.rematch import plan_after
 from p2p_selbu.protocol.frames import Hello, Refusal, Started
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.record import disputed
@@ -131,8 +131,8 @@ class Playing:
             finally:
                 session.lease.report_end(table, final, was_over=was_over, may_return=own.is_needed_again)
             is_attended = session.settings.interactive and session.router.autoplay.has_input
-            # One whose seat a bot holds may still come back for the result.
-            if final and (ending.plan.others or final.position.held) and is_attended:
+            # One whose seat a bot holds may still come back for the result, and a watcher for the rematch.
+            if final and (ending.plan.others or ending.plan.may_have_guests) and is_attended:
                 await self._stay_on_end_screen(ending)
                 session.lease.report_end(table, final, was_over=was_over)
             nursery.cancel_scope.cancel()
@@ -207,12 +207,13 @@ class Playing:
 
     def _ending(self, driver: Driver) -> Ending:
         session, table = self._session, self._table
-        people = tuple(sorted(table.charter.everyone.difference(table.final.gone if table.final else ())))
-        name = session.settings.name if table.me is None else table.charter.names[table.me]
+        called_off = self._peer.called_off
+        absent = called_off.absent if isinstance(called_off, StartFailed) else frozenset()
+        plan = plan_after(table, self._peer.mesh.neighbours, session.owner.name, absent)
         return Ending(
-            RematchPlan(table.charter, table.me, people, table.chain.first),
-            {person: driver.addresses_of(person) for person in people},
-            replace(session.settings, name=name or session.owner.name, password=session.owner.password),
+            plan,
+            {person: driver.addresses_of(person) for person in plan.charter.everyone},
+            replace(session.settings, name=plan.name, password=session.owner.password),
             session.endpoint.port if session.endpoint else None,
             wants_seat=session.has_seat and not self._peer.roster.own.was_refused,
         )

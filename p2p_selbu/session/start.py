@@ -2,6 +2,7 @@
 
 import gc
 import time
+from dataclasses import replace
 from functools import partial
 
 import trio
@@ -76,13 +77,19 @@ class _Session:
             return await step(context)
         except BaseExceptionGroup as group:
             if self._knocks and isinstance(error := first_cause(group), TooLate):
+                if self._endings and (wish := self._endings[-1].plan.wish):
+                    self.settings = replace(self.settings, name=wish)
                 return partial(joining.join, str(error.address), False, True)
             raise
 
     def rematch(self) -> Session | None:
         if not self._endings or not (ending := self._endings[-1]).plan.is_possible:
             return None
-        if len(ending.plan.charter.everyone) == 1 and ending.plan.me is not None:
+        if (
+            len(ending.plan.charter.everyone) == 1
+            and ending.plan.me is not None
+            and not ending.plan.may_have_guests
+        ):
             return play(ending.settings, same_table(ending.plan.first, None))
         return _Session(ending.settings, partial(_rematch, ending), knocks=ending.wants_seat)
 

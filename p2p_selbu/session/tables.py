@@ -62,7 +62,7 @@ async def follow_plan(rematch: Ending, context: Context) -> Step | None:
         raise GameAborted("rematch.nobody")
     if plan.host == plan.me:
         return await host(same_table(plan.first, None), rematch.port, rematch, context)
-    awaited = AwaitedHost(plan.charter.names[plan.host], plan.first, plan.charter.id)
+    awaited = AwaitedHost(plan.charter.names[plan.host], plan.first, plan.charter.id, wish=plan.wish_hello)
     context.router.emit(Status("join.rematch", (("name", awaited.name),)))
     return await _await_host(awaited, plan.host, rematch, rematch, context)
 
@@ -83,6 +83,7 @@ def reopen(
             charter,
             rematch.plan.charter.id if rematch else None,
             failed.problem if failed.has_host_left else None,
+            rematch.plan.wish_hello if rematch else None,
         )
         step = partial(_await_host, awaited, 0, ending, rematch)
     context.router.emit(
@@ -90,7 +91,9 @@ def reopen(
         if failed.absent
         else Status("lobby.start-failed")
     )
-    return lambda context: step(replace(context, settings=ending.settings))
+    # A rematch's plan knows everyone by their names in the finished game.
+    name = rematch.plan.name if rematch else ending.plan.wish or ending.plan.name
+    return lambda context: step(replace(context, settings=replace(ending.settings, name=name)))
 
 
 async def _await_host(

@@ -355,7 +355,7 @@ class Person:
 
         try:
             if lobby.is_lost:
-                seen = self._ask(host, Hello("look"))
+                seen = self._ask(host, lobby.look)
                 if not lobby.found(host.machine.key, seen, world.now):
                     raise Unreachable("door.other-table")
                 self._host_key = lobby.host_key

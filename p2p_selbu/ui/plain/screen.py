@@ -89,7 +89,7 @@ class _Screen:
         self._is_present = False  # whether a person made our latest move
         self._is_starting = False
         self._is_changing_lobby = False
-        self._was_asked = False
+        self._is_attended = session.settings.bot is None  # under `--bot` nobody may be there to answer
         self._rematch: Session | None = None
         self._wants_rematch: bool | None = None
 
@@ -170,7 +170,7 @@ class _Screen:
             case Answered() if notice.by != "forced":
                 self._is_present = notice.by == "you"
             case Ask():
-                self._was_asked, self._expects_seat = True, False
+                self._is_attended, self._expects_seat = True, False
             case notices.Status(key="roster.we-are-refused"):
                 self._expects_seat = False
             case Start():
@@ -200,14 +200,18 @@ class _Screen:
                 self._console.write("\a" * self._is_live)
             case Refused():
                 self._repeat_question()
-            # Under `--bot` nobody may be there to answer.
-            case End() if self._is_live and self._was_asked and not self._input_ended:
+            case End() if self._is_live and self._is_attended and not self._input_ended:
                 self._rematch = self._session.rematch()
-                self._print([self._texts("plain.ask.rematch" if self._rematch else "plain.replay-later")])
+                self._print([self._rematch_question if self._rematch else self._texts("plain.replay-later")])
+
+    @property
+    def _rematch_question(self) -> str:
+        has_played = self._state.own_name is not None
+        return self._texts("plain.ask.rematch" if has_played else "rematch.ask-to-stay")
 
     def _repeat_question(self) -> None:
         if self._rematch:
-            self._print([self._texts("plain.ask.rematch")])
+            self._print([self._rematch_question])
         elif not (self._state.is_answering or self._interpreter.question):
             self._print(self._narrator.ask_again()[-1:])
 

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import pytest
 import trio
 from trio.testing import wait_all_tasks_blocked
@@ -245,12 +248,42 @@ def test_a_rematch_is_offered_on_a_terminal_and_keeps_the_choice_of_forced_cards
 
 
 @on_a_terminal
-def test_nobody_is_asked_for_a_rematch_who_was_never_asked_to_move(perform):
+def test_nobody_is_asked_for_a_rematch_whose_bot_made_every_move(perform):
+    def with_bot(session, *more):
+        session.settings = replace(session.settings, bot="easy")
+        plain.run(session, *more)
+
     async def script(stage):
         game = play_game(players=2, max_cards=1)
         stage.emit(*game, notices.End(game[-1], "ff", "a.selbu"))
 
-    assert perform(plain, script, script, terminal=True).text.count("Play again") == 0
+    assert "Type yes or no" not in perform(SimpleNamespace(run=with_bot), script, script, terminal=True).text
+
+
+@needs_pty
+@pytest.mark.parametrize(
+    ("seat", "waiting", "question"),
+    [
+        (None, [], "Stay for the next game"),
+        (None, [notices.Knocks((notices.Knock("Liv", ("Kari",), is_ours=True),))], "Stay for the next game"),
+        (None, [notices.SeatHeld(1, True)], "Stay for the next game"),
+        (0, [notices.AutoChanged(True)], "Play again"),
+    ],
+    ids=["watching", "asking", "held", "auto"],
+)
+def test_one_who_was_never_asked_to_move_is_offered_the_rematch(perform, seat, waiting, question):
+    async def first(stage):
+        game = play_game(players=2, max_cards=1)
+        game = game if seat is None else seen_by(seat, game)
+        stage.emit(game[0], *waiting, *game[1:], notices.End(game[-1], "ff", "a.selbu"))
+        await stage.sees(question)
+        stage.type("yes")
+        assert await stage.command() == commands.Leave()
+
+    async def second(stage):
+        stage.emit(lobby())
+
+    assert "127.0.0.1:7580" in perform(plain, first, second, terminal=True).text
 
 
 @on_a_terminal
