@@ -1,4 +1,4 @@
-"""A rate limit: a burst at once, and then so many a second."""
+"""Limits in time: a rate with a burst, and a total of seconds waited."""
 
 
 class TokenBucket:
@@ -18,3 +18,16 @@ class TokenBucket:
             return False
         self._left -= amount
         return True
+
+
+class Stopwatch:
+    """Adds up the time for which something has been so. A peer cannot reset it by making a short break."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self._running_since: float | None = None
+
+    def set_running(self, is_running: bool, now: float) -> None:
+        if self._running_since is not None:
+            self.seconds += now - self._running_since
+        self._running_since = now if is_running else None

@@ -5,6 +5,7 @@ neighbour to relay. Behind both, each link has a `LogSync` that fetches what was
 that everything arrives as long as the peers are connected at all, and hardly anything twice.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -16,12 +17,13 @@ from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.frames import Have, Heartbeat, Want
 from p2p_selbu.protocol.messages import ASIDE, STEP, Entry, entry_id
 from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.ratelimit import TokenBucket
+from p2p_selbu.ratelimit import Stopwatch, TokenBucket
 
 MAX_SPECTATORS = 64
 MAX_LINKS_PER_KEY = 2  # both may dial at once, and a dead link is not noticed at once
 HEARTBEAT_SECONDS = 1.5
 UNREACHABLE_SECONDS = 7
+BEHIND_SECONDS = 20  # in all, for the entries that a seat has listed
 UNREAD_SECONDS = 1  # how long we pass over what a link sends unasked, once it has sent too much
 
 _UNREAD_COST = 0.02  # a flood costs the link in the end, but all that a peer may pass on does not
@@ -37,6 +39,17 @@ class Wire(Protocol):
 
 
 @dataclass(eq=False)
+class Unasked:
+    """A link's allowance for one kind of frame that we did not ask for.
+
+    A third peer can make an honest one pass on too many, so overspending does not close the link.
+    """
+
+    allowance: TokenBucket = field(default_factory=lambda: TokenBucket(burst=400, per_second=50))
+    unread_until: float = 0
+
+
+@dataclass(eq=False)
 class Neighbour:
     """One open link, and what its other end has told us."""
 
@@ -49,9 +62,7 @@ class Neighbour:
     told: tuple[object, ...] = ()
     next_heartbeat: float = 0
     budget: TokenBucket = field(default_factory=lambda: TokenBucket(burst=400, per_second=50))
-    # A third peer can make this one pass on too much, so overspending here does not close the link.
-    unasked: TokenBucket = field(default_factory=lambda: TokenBucket(burst=400, per_second=50))
-    unread_until: float = 0
+    unasked: defaultdict[int, Unasked] = field(default_factory=lambda: defaultdict(Unasked))  # by first byte
     relays: TokenBucket = field(default_factory=lambda: TokenBucket(burst=512, per_second=200))
 
 
@@ -68,6 +79,7 @@ class Mesh:
         self._heard: dict[int, float] = {}
         self._asked: dict[bytes, float] = {}
         self._next_list = 0.0
+        self._behind = Stopwatch()
 
     def person_with(self, key: bytes) -> int | None:
         person = self._table.charter.person_with(key)
@@ -110,6 +122,15 @@ class Mesh:
         return any(each.sync.is_trusted and each.sync.is_caught_up for each in self.neighbours)
 
     @property
+    def has_waited_enough(self) -> bool:
+        """Whether we have caught up, or have tried for long enough. A cheat can list what it never sends."""
+        return self.is_caught_up or (self._behind.seconds >= BEHIND_SECONDS and self._has_trusted_link)
+
+    @property
+    def _has_trusted_link(self) -> bool:
+        return any(each.sync.is_trusted for each in self.neighbours)
+
+    @property
     def has_delivered(self) -> bool:
         """Whether every neighbour has all that we have."""
         return all(each.sync.has_delivered for each in self.neighbours)
@@ -148,6 +169,7 @@ class Mesh:
         """Send what is due, and say when to come back."""
         if now >= self._next_list:
             self._next_list = now + _LIST_SECONDS
+            self._behind.set_running(self._has_trusted_link and not self.is_caught_up, now)
             for id_ in [id_ for id_, at in self._asked.items() if now - at >= WANT_SECONDS]:
                 del self._asked[id_]
             self._send_heartbeats(now)
@@ -163,15 +185,16 @@ class Mesh:
         is_entry = frame.startswith((STEP, ASIDE))
         is_knock = frame.startswith(frames.KNOCK) and self._chain.first.version > 1
         if is_entry or is_knock or frame.startswith(frames.CHAT):
-            if now < neighbour.unread_until and not neighbour.sync.is_awaited(entry_id(frame)):
+            unasked = neighbour.unasked[frame[0]]
+            if now < unasked.unread_until and not neighbour.sync.is_awaited(entry_id(frame)):
                 return _UNREAD_COST
             if is_entry:
                 cost = self._take_entry(neighbour, frame, now)
             else:
                 self._on_gossip(neighbour, frame, now)
                 cost = 0.5
-            if not neighbour.unasked.spend(now, cost):
-                neighbour.unread_until = now + UNREAD_SECONDS
+            if not unasked.allowance.spend(now, cost):
+                unasked.unread_until = now + UNREAD_SECONDS
             return 0
         match frames.decode(frame):
             case Have(ids=ids):

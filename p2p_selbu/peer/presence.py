@@ -4,6 +4,7 @@ These are the only clocks in the protocol, and they prove nothing: they decide w
 when a player may vote.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from p2p_selbu.client.interface import Emit
@@ -12,6 +13,7 @@ from p2p_selbu.errors import CommandRefused
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
 from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.ratelimit import Stopwatch
 
 SILENCE_SECONDS = 60
 _ASLEEP_SECONDS = 5
@@ -29,7 +31,8 @@ class PresenceMonitor:
         self._awake_since = self._last_look = now
         self._unreachable: Members = frozenset()
         self._stall: tuple[object, float] = None, now
-        self._wished: tuple[Members, float] = frozenset(), now
+        # How long each wish has stood in this stall. One who comes and goes changes it back and forth.
+        self._wished: defaultdict[Members, Stopwatch] = defaultdict(Stopwatch)
         self._owe_vote: dict[int, Members] = {}
         self._has_met_anyone = False
         self._told_waiting = Waiting(())
@@ -93,10 +96,10 @@ class PresenceMonitor:
     def _awaited(self, now: float) -> Members:
         table, stance = self._table, self._table.stance
         if self._stall[0] != (stall := (stance.tip, stance.out)):
-            self._stall, self._wished, self._owe_vote = (stall, now), (table.wish, now), {}
-        if self._wished[0] != table.wish:
-            self._wished = table.wish, now
-        if table.wish and now - self._wished[1] >= SILENCE_SECONDS:
+            self._stall, self._wished, self._owe_vote = (stall, now), defaultdict(Stopwatch), {}
+        for wish in {*self._wished, table.wish}:
+            self._wished[wish].set_running(wish == table.wish, now)
+        if table.wish and self._wished[table.wish].seconds >= SILENCE_SECONDS:
             for member in stance.remaining - table.wish:
                 self._owe_vote.setdefault(member, table.wish)
         self._owe_vote = {

@@ -19,10 +19,11 @@ from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.protocol.log import MAX_ASIDES
 from p2p_selbu.protocol.messages import MAX_ADDRESSES, Entry, Whereabouts
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.ratelimit import Stopwatch
 
 BOT = "bot"
 TAKEOVER_SECONDS = 2  # two entries, each listed and then fetched through a peer that relays neither
-_BUSY_LINK_SECONDS = 5  # a link that never comes to rest must not hold the seat up for ever
+BUSY_LINK_SECONDS = 5  # in all: a link that never comes to rest, or comes and goes, must not hold the seat up
 
 
 class SeatClaim:
@@ -36,7 +37,7 @@ class SeatClaim:
         self._ours: Whereabouts | None = None  # the newest that we signed, or took as our own
         self._seen = 0  # how much of the log we have searched for a copy's claims
         self._is_catching_up = self._must_claim = False
-        self._linked_since: float | None = None
+        self._linked = Stopwatch()
 
     def set_addresses(self, addresses: Sequence[str]) -> None:
         self.addresses = tuple(addresses[: MAX_ADDRESSES - 1])
@@ -49,12 +50,14 @@ class SeatClaim:
         """The `whereabouts` to sign now, if any. Raises if another copy has claimed the seat."""
         table, log, me = self._table, self._table.log, self._table.me
         is_needed = bool(table.stance.active and table.stance.remaining - table.local) and not table.final
-        self._linked_since = (self._linked_since or now) if self._mesh.linked else None
+        if not self._mesh.linked and now >= self.free_at:
+            self._linked = Stopwatch()
+        self._linked.set_running(bool(self._mesh.linked), now)
         if me is None or not self.addresses:
             self.free_at = -math.inf
             return None
         if self._is_catching_up:
-            if not (self._mesh.is_caught_up or self._has_been_linked(now)):
+            if not (self._mesh.is_caught_up or self._has_been_linked()):
                 self.free_at = math.inf if is_needed else -math.inf
                 return None
             self._is_catching_up, self._ours, self._seen = (
@@ -68,7 +71,7 @@ class SeatClaim:
             self._look_for_a_copy()
         if not (is_needed and log.has_room(me, Whereabouts)):
             self.free_at = -math.inf
-        elif self.free_at == math.inf and not self._must_claim and self._is_delivered(now):
+        elif self.free_at == math.inf and not self._must_claim and self._is_delivered():
             self.free_at = now + TAKEOVER_SECONDS
         return self._sign(me, is_auto=is_auto) if table.may_sign and log.has_room(me, Whereabouts) else None
 
@@ -97,12 +100,12 @@ class SeatClaim:
             if _places(claim) != self.addresses:
                 self._must_claim, self.free_at = True, math.inf
 
-    def _is_delivered(self, now: float) -> bool:
+    def _is_delivered(self) -> bool:
         seats = (each for each in self._mesh.neighbours if each.person is not None)
-        return any(each.sync.has_delivered for each in seats) or self._has_been_linked(now)
+        return any(each.sync.has_delivered for each in seats) or self._has_been_linked()
 
-    def _has_been_linked(self, now: float) -> bool:
-        return self._linked_since is not None and now - self._linked_since >= _BUSY_LINK_SECONDS
+    def _has_been_linked(self) -> bool:
+        return bool(self._mesh.linked) and self._linked.seconds >= BUSY_LINK_SECONDS
 
 
 def _places(claim: Whereabouts) -> tuple[str, ...]:

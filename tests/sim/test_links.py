@@ -1,11 +1,16 @@
 """What a cheat sends on its own links neither holds up nor closes a link between two honest peers."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from p2p_selbu.client.commands import Admit
-from p2p_selbu.peer.log_sync import PUSH_SECONDS, WANT_SECONDS
+from p2p_selbu.peer.chat import ChatChannel
+from p2p_selbu.peer.log_sync import PUSH_SECONDS, WANT_SECONDS, LogSync
+from p2p_selbu.peer.mesh import Neighbour
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.frames import Have, Heartbeat, Want
+from tests.protocol.playing import make_charter
 from tests.sim.scripted_link import ScriptedLink, harmless, links_of, take_over
 from tests.sim.shortcuts import one_card_rounds
 from tests.sim.story import reach
@@ -92,3 +97,33 @@ def test_a_flood_of_entries_or_of_wants_still_costs_its_sender_the_link(table):
         kari.peer.receive(pushing.neighbour, known[-1].blob, kari.world.now)
     wanting.say(*[Want(b"".join(entry.id for entry in known[:10]))] * (len(known) + 30))
     assert not pushing.is_open and not wanting.is_open
+
+
+def test_wants_and_lists_stay_within_the_other_ends_allowance_whatever_there_is_to_ask_and_tell():
+    """A cheat can inflate the log, and can serve every other entry so that each want holds only one."""
+    entry, sent = SimpleNamespace(id=bytes(32)), []
+    chain = SimpleNamespace(entries=[entry] * 100_000, kept={}, find=lambda id_: None, first=make_charter(2))
+    sync, budget = LogSync(chain, sent.append, {}), Neighbour(None, b"", None, None).budget
+    for number in range(2000):
+        now, id_ = number / 200, number.to_bytes(32)
+        sync.offers[id_] = now
+        sync.list_news(len(chain.entries), now)
+        sync.fetch(now)
+        while sent:
+            control = frames.decode(sent.pop())
+            ids = frames.split_ids(control.ids)
+            assert budget.spend(now, 1 + len(ids) / 128 if isinstance(control, Have) else 1)
+            for each in ids if isinstance(control, Want) else ():
+                chain.kept[each] = entry
+                sync.take_delivery(each, now)
+    assert len(chain.kept) > 1950
+
+
+def test_a_neighbour_that_passes_on_too_much_chat_keeps_its_link_and_its_entries_are_read(table):
+    world, kari, ola, cheat = table
+    line, _ = ChatChannel(cheat.table, "Per", 1).say("hei", world.now)
+    for _ in range(1000):
+        kari.peer.mesh.gossip(line, None)
+    kari.peer.mesh.push(news := harmless(cheat, 1)[0])
+    world.run(0.1)
+    assert news.id in ola.table.chain.kept
