@@ -15,16 +15,17 @@ from p2p_selbu.peer.peer import Peer, StartFailed
 from p2p_selbu.peer.rematch import plan_after
 from p2p_selbu.protocol.frames import Hello, Refusal, Started
 from p2p_selbu.protocol.node import Node
-from p2p_selbu.protocol.record import disputed
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.session.driver import Driver
 from p2p_selbu.session.journal_lease import Event
 from p2p_selbu.session.lifecycle import Context, Phase, TableSession
 from p2p_selbu.session.rematch import Ending, polling
+from p2p_selbu.session.saved_end import is_our_end, left_out
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.history.evening import running_score
+from p2p_selbu.store.home import records_folder
 from p2p_selbu.store.journal.format import Roster
 
 UNANSWERED_SECONDS = 15  # time for every known address, and for three searches of the LAN
@@ -82,8 +83,13 @@ class Playing:
         session, chain = self._session, self._table.chain
         if recorded := await self._restore():
             self._peer.event_feed.set_catching_up(True)
+            # Anyone who is no majority can make such a record, while those whom it leaves out play on.
+            others = [name for key, name in left_out(recorded[1]).items() if key != self._key]
+            if others:
+                self._emit(Status("absence.seat-kept", (("names", others),)))
             await self._finish(*recorded)
-            session.lease.report(Event.END_DELIVERED)
+            if not others:
+                session.lease.report(Event.END_DELIVERED)
             return None
         if session.has_seat and chain.first.version > 1 and (asks or not chain.has_seated_us):
             self._peer.roster.own.ask()
@@ -167,7 +173,7 @@ class Playing:
         """Nobody waits for one whose seat a bot holds, or who has only asked for one."""
         await trio.sleep(UNANSWERED_SECONDS)
         if not (driver.has_been_linked or driver.is_through.is_set()):
-            raise GameAborted("resume.no-answer")
+            raise GameAborted("resume.no-answer", folder=records_folder(self._session.settings.home))
 
     async def _stay_on_end_screen(self, ending: Ending) -> None:
         """The links stay up for chat, and the open port tells the others that we have not said no."""
@@ -193,11 +199,11 @@ class Playing:
         for _ in self._peer.restore():
             await trio.lowlevel.checkpoint()
         if session.has_seat and not table.final:
-            ends = records.of_table(session.settings.home, table.chain.first.id)
-            while end := await trio.to_thread.run_sync(next, ends, None, abandon_on_cancel=True):
-                left_out = {then.roster[then.person(member)].key for then, member in disputed(end[1])}
-                if self._key not in left_out:
-                    return end
+            saved = records.of_table(session.settings.home, table.chain.first.id)
+            ends = await trio.to_thread.run_sync(lambda: list(saved), abandon_on_cancel=True)
+            if ours := [end for end in ends if is_our_end(table, end[1])]:
+                return min(ours, key=lambda end: len(left_out(end[1])))
+            for end in ends:
                 # A minority went on without us. To our table, their ballots say that they have left.
                 for blob in records.messages(*end):
                     table.receive(blob)
