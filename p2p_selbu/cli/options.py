@@ -35,7 +35,7 @@ def _filled(flag: str, text: str) -> str:
     return text
 
 
-def _folder(flag: str, text: str) -> Path:
+def read_path(flag: str, text: str) -> Path:
     path = Path(_filled(flag, text))
     if text[0] in "“„«‘" and text[-1] in "”“»’" and not os.path.exists(path):
         path = Path(_filled(flag, text[1:-1]))
@@ -72,7 +72,7 @@ def _listen(flag: str, text: str) -> str:
     return text
 
 
-Home = Annotated[Path | None, option("--home", "DIR", _folder)]
+Home = Annotated[Path | None, option("--home", "DIR", read_path)]
 Lang = Annotated[Language | None, option("--lang", "en|nb", language)]
 Name = Annotated[str | None, option("--name", "NAME", _name)]
 Ui = Annotated[str | None, option("--ui", "tui|plain|json", _screen)]

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
-from p2p_selbu import __version__
+from p2p_selbu import __version__, unforeseen
 from p2p_selbu.cli import console, help_page, usage
 from p2p_selbu.cli.app import app
 from p2p_selbu.cli.usage import PROGRAM, WrongUsage
@@ -20,9 +20,21 @@ def run(arguments: Sequence[str]) -> int:
     stop = console.StopSignals()
     home = usage.peek(arguments, "--home")
     texts = console.texts(usage.language(arguments), Path(home) if home else None)
-    console.catch_stray_errors(lambda error: _complain(_cause(error, texts)))
+    has_untold_error = False
+
+    def stray(error: BaseException) -> None:
+        unforeseen.report(error, "running a thread or a finaliser", tells=False)
+        _complain(_cause(error, texts))
+
+    def tell_at_the_end() -> bool:
+        nonlocal has_untold_error
+        has_untold_error = True
+        return True
+
+    console.catch_stray_errors(stray)
     try:
-        _carry_out(arguments, texts)
+        with unforeseen.telling(tell_at_the_end):
+            _carry_out(arguments, texts)
     except (Exception, KeyboardInterrupt, BaseExceptionGroup) as error:
         first = first_cause(error)
         if isinstance(first, KeyboardInterrupt):
@@ -35,6 +47,8 @@ def run(arguments: Sequence[str]) -> int:
         console.wait_if_window_would_close(texts)
         return WRONG_USAGE if isinstance(first, WrongUsage) else FAILED
     finally:
+        if has_untold_error:
+            _complain(texts("log.unforeseen"))
         console.flush_streams()
     return DONE
 
@@ -46,6 +60,11 @@ def _carry_out(arguments: Sequence[str], texts: Texts) -> None:
         page = help_page.page(request.command, commands, texts)
         with console.printing():
             print(f"{PROGRAM} {__version__}" if request.wants_version else page)
+    elif request.log:
+        from p2p_selbu.cli import log_file
+
+        with log_file.writing(request.log, request.command.name):
+            request.command.function(**request.values)
     else:
         request.command.function(**request.values)
 

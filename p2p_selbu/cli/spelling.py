@@ -46,13 +46,15 @@ _OTHER_NAMES = {
     "pace": "tempo",
     "late": "sen sent",
     "list": "liste",
+    "log": "logg",
 }
 _NAMES = {
     word: name for name, words in _OTHER_NAMES.items() for word in (name.replace("-", ""), *words.split())
 }
 _FLAG = re.compile(rf"[{DASHES}]{{1,3}}(?:[^\W\d_]|\?)|/\?$")
 _OPENING, _CLOSING = "“„«‘‚”", "”“»’‘"
-_FREE_TEXT = ("NAME", "TEXT", "DIR", "NAME|FILE")  # any word could be part of these, so they are never joined
+# Any word could be part of these, so they are never joined.
+_FREE_TEXT = ("NAME", "TEXT", "DIR", "FILE", "NAME|FILE")
 
 Parser = Callable[[str], Any]
 

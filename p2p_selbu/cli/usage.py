@@ -10,13 +10,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import typer
 from typer.core import TyperArgument, TyperOption
 from typer.utils import get_params_from_function
 
-from p2p_selbu.cli import console, spelling
+from p2p_selbu.cli import console, options, spelling
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.ui import option_values
 from p2p_selbu.ui.texts import Language
@@ -50,7 +51,7 @@ class Command:
         single = typer.Typer(add_completion=False)
         single.command(add_help_option=False)(self.function)
         declared = typer.main.get_command(single)
-        declared.params += typer.main.get_command(_SWITCHES).params[: 1 if self.name else 2]
+        declared.params += typer.main.get_command(_SWITCHES).params[: 2 if self.name else 3]
         return declared
 
     @property
@@ -97,9 +98,11 @@ _SWITCHES = typer.Typer(add_completion=False)
 
 @_SWITCHES.command(add_help_option=False)
 def _switches(
-    help: bool = typer.Option(False, "--help", "-h"), version: bool = typer.Option(False, "--version")
+    log: str = typer.Option(None, "--log", metavar="FILE"),
+    help: bool = typer.Option(False, "--help", "-h"),
+    version: bool = typer.Option(False, "--version"),
 ) -> None:
-    """Declares the switches that are answered in place of a command. Only `--help` may follow one."""
+    """Declares the options that the program answers itself. Only `--version` may not follow a command."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +113,7 @@ class Request:
     values: dict[str, Any]
     wants_help: bool = False
     wants_version: bool = False
+    log: Path | None = None
 
 
 def commands_of(app: typer.Typer) -> dict[str, Command]:
@@ -149,13 +153,14 @@ def parse(commands: dict[str, Command], arguments: Sequence[str]) -> Request:
         typed |= more
     if "help" in typed:
         return Request(command, {}, True)
+    log = options.read_path("--log", typed.pop("log")) if "log" in typed else None
     values = command.read(typed)
     if words:
         raise WrongUsage("cli.extra-word", word=words[0], command=command.name)
     if command.argument and command.argument.required and not typed.get(command.argument.name):
         raise WrongUsage("cli.file-wanted", command=command.name)
     has_menu = console.is_terminal() and values.get("ui") != "json"
-    return Request(command, values, wants_help=not (command.name or has_menu))
+    return Request(command, values, wants_help=not (command.name or has_menu), log=log)
 
 
 def _find(word: str, commands: dict[str, Command]) -> Command:

@@ -1,18 +1,22 @@
 """Open a link to another peer: connect, shake hands, say what we want, and read the answer."""
 
+import logging
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import trio
 
+from p2p_selbu import unforeseen
 from p2p_selbu.errors import JoinRefused, Problem, Unreachable
 from p2p_selbu.net import handshake, sockets
 from p2p_selbu.net.addresses import Address
 from p2p_selbu.net.handshake import HANDSHAKE_SECONDS, LinkAuth, OtherVersion
-from p2p_selbu.net.link import Link
+from p2p_selbu.net.link import Link, cause
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import MAX_BYTES, VERSION, VERSIONS, Garbled
 from p2p_selbu.protocol.frames import Control, Hello
+
+_log = logging.getLogger(__name__)
 
 
 class Target(NamedTuple):
@@ -31,6 +35,25 @@ async def dial(
 
     `version` is a started table's. Without it the link has the newest that both ends speak.
     """
+    try:
+        link, answer = await _dial(address, auth, hello, key, version)
+    except Problem as problem:
+        _log.info("dialling %s has failed: %s", address, cause(problem))
+        raise
+    except Exception as error:
+        unforeseen.report(error, f"dialling {address}")
+        raise Unreachable("log.link", address=str(address)) from None
+    name, told = link.key.hex()[:8], frames.summary(answer)
+    _log.info(
+        "link %s: to %s at version %d, to %s; it answers %s", name, address, link.version, hello.purpose, told
+    )
+    return link, answer
+
+
+@trio.lowlevel.enable_ki_protection
+async def _dial(
+    address: Address, auth: LinkAuth, hello: Hello, key: bytes | None, version: int | None
+) -> tuple[Link, Control]:
     with trio.move_on_after(HANDSHAKE_SECONDS):
         link = await _connect(address, auth, key, version)
         try:

@@ -14,7 +14,7 @@ import trio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2p_selbu.errors import FrameTooBig, JoinRefused, Unreachable
-from p2p_selbu.net.link import MAX_FRAME, STREAM_ERRORS, Link
+from p2p_selbu.net.link import MAX_FRAME, STREAM_ERRORS, Link, cause, lost
 from p2p_selbu.net.password import Guesses, check_password, offer_password
 from p2p_selbu.net.tls import Credentials, key_of
 from p2p_selbu.protocol.codec import VERSION, VERSIONS
@@ -105,9 +105,9 @@ async def _closed_on_failure(stream: trio.abc.Stream) -> AsyncIterator[None]:
     except BaseException as error:
         await trio.aclose_forcefully(stream)
         if isinstance(error, STREAM_ERRORS):
-            raise Unreachable("link.lost") from None
+            raise lost(error) from None
         if isinstance(error, FrameTooBig):
-            raise Unreachable("link.not-selbu") from None
+            raise Unreachable("link.not-selbu", detail=cause(error)) from None
         raise
 
 
@@ -120,7 +120,7 @@ async def _read_greeting(stream: trio.abc.Stream) -> tuple[int, bytes]:
     header = await _read(stream, len(MAGIC) + _VERSION_AND_LENGTH.size, starting=MAGIC)
     version, length = _VERSION_AND_LENGTH.unpack_from(header, len(MAGIC))
     if length > MAX_CERTIFICATE:
-        raise Unreachable("link.not-selbu")
+        raise Unreachable("link.not-selbu", detail=f"a certificate of {length} bytes")
     return version, await _read(stream, length)
 
 
@@ -129,10 +129,10 @@ async def _read(stream: trio.abc.Stream, size: int, *, starting: bytes = b"") ->
     data = b""
     while len(data) < size:
         if not (more := await stream.receive_some(size - len(data))):
-            raise Unreachable("link.lost")
+            raise lost()
         data += more
         if not starting.startswith(data[: len(starting)]):
-            raise Unreachable("link.not-selbu")
+            raise Unreachable("link.not-selbu", detail=f"the greeting does not begin with {MAGIC.decode()}")
     return data
 
 
@@ -144,7 +144,7 @@ async def _secure(
     await tls.do_handshake()
     # OpenSSL also accepts a certificate that the trusted one has signed, which may hold any key.
     if tls.getpeercert(binary_form=True) != certificate:
-        raise Unreachable("link.not-selbu")
+        raise Unreachable("link.not-selbu", detail="the certificate in TLS is not the one in the greeting")
     link = Link(tls, key, version)
     link.max_frame = _MAX_PASSWORD_FRAME
     return link

@@ -1,11 +1,12 @@
 """Frames over an authenticated stream: a 4-byte length, then that many opaque bytes."""
 
+import ssl
 from collections.abc import Sequence
 from contextlib import suppress
 
 import trio
 
-from p2p_selbu.errors import FrameTooBig, Unreachable
+from p2p_selbu.errors import FrameTooBig, Problem, Unreachable
 
 MAX_FRAME = 256 * 1024
 STREAM_ERRORS = (trio.BrokenResourceError, trio.ClosedResourceError)
@@ -15,6 +16,21 @@ _READ = 16 * 1024  # one TLS record
 # OpenSSL's buffer grows to the largest write and never shrinks, so a whole log goes in slices.
 _WRITE = 32 * 1024
 _LINGER_SECONDS = 0.25
+
+
+def lost(error: BaseException | None = None) -> Unreachable:
+    """The problem of a stream that has ended. Its `detail` is what the system or TLS said."""
+    while error and error.__cause__:
+        error = error.__cause__
+    if error is None or isinstance(error, ssl.SSLEOFError):
+        return Unreachable("link.lost", detail="they closed it")
+    return Unreachable("link.lost", detail=f"the connection broke: {error}")
+
+
+def cause(problem: Problem) -> str:
+    """Why a link failed, for the log."""
+    facts = ", ".join(f"{name} {fact}" for name, fact in problem.facts.items())
+    return str(problem.facts.get("detail") or (f"{problem.key} ({facts})" if facts else problem.key))
 
 
 class Link:
@@ -46,8 +62,8 @@ class Link:
                         del batch[:_WRITE]
                 if batch:
                     await self._stream.send_all(batch)
-            except STREAM_ERRORS:
-                raise Unreachable("link.lost") from None
+            except STREAM_ERRORS as error:
+                raise lost(error) from None
             self._can_send = True
 
     async def receive(self) -> bytes:
@@ -60,10 +76,10 @@ class Link:
         while (frame := self.take()) is None:
             try:
                 data = await self._stream.receive_some(_READ)
-            except STREAM_ERRORS:
-                data = b""
+            except STREAM_ERRORS as error:
+                raise lost(error) from None
             if not data:
-                raise Unreachable("link.lost")
+                raise lost()
             self._received += data
         return frame
 

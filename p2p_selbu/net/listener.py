@@ -1,14 +1,16 @@
 """Accept links from other peers, up to the first frame, which says what each one wants."""
 
+import logging
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 import trio
 
+from p2p_selbu import unforeseen
 from p2p_selbu.errors import Problem
 from p2p_selbu.net import handshake, sockets
 from p2p_selbu.net.handshake import HANDSHAKE_SECONDS, LinkAuth
-from p2p_selbu.net.link import Link
+from p2p_selbu.net.link import Link, cause
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.frames import Control, Elsewhere, Hello, Refusal
@@ -17,11 +19,14 @@ MAX_HANDSHAKES = 64
 _MAX_HELLO = 256
 _ACCEPT_PAUSE_SECONDS = 0.1
 
+_log = logging.getLogger(__name__)
+
 ConnectionHandler = Callable[[Link, Hello], Awaitable[None]]
 
 
 async def turn_away(link: Link, answer: Control) -> None:
     """Send the only answer that this link gets. It closes when its handler returns."""
+    _log.info("link %s: we close it with the answer %s", link.key.hex()[:8], frames.summary(answer))
     with suppress(Problem), trio.move_on_after(1):
         await link.send([frames.encode(answer)])
 
@@ -60,18 +65,34 @@ class Listener:
     @trio.lowlevel.enable_ki_protection
     async def _admit(self, stream: trio.SocketStream) -> None:
         link = hello = None
+        host, why = sockets.remote_host(stream), "it took too long, or too many were waiting"
         try:
-            with suppress(Problem, Garbled), trio.move_on_after(HANDSHAKE_SECONDS) as scope:
-                self._unfinished[scope] = sockets.remote_host(stream)
+            with trio.move_on_after(HANDSHAKE_SECONDS) as scope:
+                self._unfinished[scope] = host
                 self._make_room()
-                link = await handshake.answer(
-                    stream, self._auth.identity, self._auth.password, self._oldest_version
-                )
-                link.max_frame = _MAX_HELLO
-                hello = frames.decode(await link.receive())
+                try:
+                    link = await handshake.answer(
+                        stream, self._auth.identity, self._auth.password, self._oldest_version
+                    )
+                    link.max_frame = _MAX_HELLO
+                    hello = frames.decode(await link.receive())
+                    why = f"its first frame is {frames.summary(hello)}, and not knock"
+                except Problem as problem:
+                    why = cause(problem)
+                except Garbled as error:
+                    why = f"its first frame is malformed: {error}"
+                except Exception as error:
+                    why = "it raised an unforeseen error"
+                    unforeseen.report(error, f"shaking hands with {host}")
             self._unfinished.pop(scope, None)
             if link and isinstance(hello, Hello):
+                name = link.key.hex()[:8]
+                _log.info(
+                    "link %s: from %s at version %d, %s", name, host, link.version, frames.summary(hello)
+                )
                 await self._handler(link, hello)
+            else:
+                _log.info("the handshake from %s has failed: %s", host, why)
         finally:
             await (link or stream).aclose()
 

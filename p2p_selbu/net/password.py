@@ -67,11 +67,11 @@ class _Exchange:
         from spake2.ed25519_basic import NotOnCurve
 
         if len(theirs) != len(self.element):
-            raise Unreachable("link.not-selbu")
+            raise Unreachable("link.not-selbu", detail=f"a SPAKE2 element of {len(theirs)} bytes")
         try:
             key = self._state.finish(theirs)
         except (SPAKEError, NotOnCurve, ValueError):
-            raise Unreachable("link.not-selbu") from None
+            raise Unreachable("link.not-selbu", detail="SPAKE2 refuses the element") from None
         return hmac.digest(key, _DIALER, "sha256"), hmac.digest(key, _ANSWERER, "sha256")
 
 

@@ -1,13 +1,13 @@
 """A link with a queue in front, so that a slow or dead peer can hold up nobody else."""
 
+import logging
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 
 import trio
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.net.link import Link
+from p2p_selbu.net.link import Link, cause
 from p2p_selbu.protocol.codec import MAX_BYTES
 from p2p_selbu.ratelimit import TokenBucket
 
@@ -16,6 +16,8 @@ DEAD_SECONDS = 8
 _KEEP_ALIVE_SECONDS = 2.5
 _FRAMES_PER_WRITE = _FRAMES_PER_READ = 16
 _GOODBYE_SECONDS = 1
+
+_log = logging.getLogger(__name__)
 
 
 class QueuedLink:
@@ -30,10 +32,11 @@ class QueuedLink:
         self._has_frames = trio.Event()
         self._scope = trio.CancelScope()
         self._is_ending = False
+        self._why = ""  # the first cause of its end
 
     def send(self, frame: bytes) -> None:
         if len(self._queue) >= MAX_QUEUED:
-            self.close()
+            self._close(f"we closed it, with {MAX_QUEUED} frames that they had not read")
         else:
             self._queue.append(frame)
             self.is_flushed = False
@@ -42,10 +45,15 @@ class QueuedLink:
     def end(self, last: bytes) -> None:
         """Close once this and all before it are sent."""
         self.send(last)
-        self._is_ending = True
+        self._is_ending, self._why = True, self._why or "we closed it after our last frame"
         self._scope.relative_deadline = _GOODBYE_SECONDS
 
     def close(self) -> None:
+        """The caller logs why."""
+        self._close("we closed it")
+
+    def _close(self, why: str) -> None:
+        self._why = self._why or why
         self._scope.cancel()
 
     async def run(self, on_frame: Callable[[bytes], None]) -> None:
@@ -57,6 +65,7 @@ class QueuedLink:
                     await self._read(on_frame)
                     self.close()
         finally:
+            _log.info("link %s has ended: %s", self.key.hex()[:8], self._why or "we are leaving")
             self.is_flushed = True
             self._queue.clear()
             await self._link.aclose()
@@ -65,7 +74,9 @@ class QueuedLink:
         keep_alives = TokenBucket(burst=20, per_second=2)
         while frames := await self._next_frames():
             for frame in frames:
-                if self._scope.cancel_called or not (frame or keep_alives.spend(trio.current_time())):
+                if not (frame or keep_alives.spend(trio.current_time())):
+                    self._close("we closed it, after too many empty frames")
+                if self._scope.cancel_called:
                     return
                 if frame and not self._is_ending:
                     on_frame(frame)
@@ -73,14 +84,19 @@ class QueuedLink:
     async def _next_frames(self) -> list[bytes]:
         """Several if they are here, since one who catches up gets thousands. Empty if the link is lost."""
         frames = []
-        with suppress(Problem), trio.move_on_after(DEAD_SECONDS):
-            frames.append(await self._link.receive())
+        try:
+            with trio.fail_after(DEAD_SECONDS):
+                frames.append(await self._link.receive())
             while len(frames) < _FRAMES_PER_READ and (frame := self._link.take()) is not None:
                 frames.append(frame)
+        except trio.TooSlowError:
+            self._why = self._why or f"we closed it, after {DEAD_SECONDS} s without a frame"
+        except Problem as problem:
+            self._why = self._why or cause(problem)
         return frames
 
     async def _write(self) -> None:
-        with suppress(Problem, trio.TooSlowError):
+        try:
             while self._queue or not self._is_ending:
                 if not self._queue:
                     self.is_flushed, self._has_frames = True, trio.Event()
@@ -89,4 +105,8 @@ class QueuedLink:
                 batch = [self._queue.popleft() for _ in range(min(len(self._queue), _FRAMES_PER_WRITE))]
                 with trio.fail_after(DEAD_SECONDS):
                     await self._link.send(batch or [b""])
+        except trio.TooSlowError:
+            self._close(f"we closed it, since they read nothing for {DEAD_SECONDS} s")
+        except Problem as problem:
+            self._close(cause(problem))
         self.close()

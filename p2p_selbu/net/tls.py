@@ -52,7 +52,7 @@ class Credentials:
         try:
             context.load_verify_locations(cadata=trusted)
         except ssl.SSLError:
-            raise Unreachable("link.not-selbu") from None
+            raise Unreachable("link.not-selbu", detail="TLS cannot load the certificate") from None
         try:
             self._load_into(context)
         except ssl.SSLError as error:
@@ -79,7 +79,7 @@ def key_of(certificate: bytes) -> bytes:
     try:
         key = x509.load_der_x509_certificate(certificate).public_key()
     except (ValueError, UnsupportedAlgorithm, x509.InvalidVersion):
-        raise Unreachable("link.not-selbu") from None
+        raise Unreachable("link.not-selbu", detail="the certificate is not X.509 in DER") from None
     if not isinstance(key, Ed25519PublicKey):
-        raise Unreachable("link.not-selbu")
+        raise Unreachable("link.not-selbu", detail="the certificate's key is not Ed25519")
     return key.public_bytes_raw()

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 
+from p2p_selbu import unforeseen
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import BotPlaying, CatchingUp, Fingerprint, Shuffling, Status, TableCode
 from p2p_selbu.game import engine, talk
@@ -36,6 +37,17 @@ class EventFeed:
             self._emit(CatchingUp(active))
 
     def tell(self, tip: Node) -> None:
+        """An unforeseen error costs the screen what was being told, and the game goes on."""
+        with unforeseen.contained("telling the screen of a position"):
+            self._tell(tip)
+        self._told = tip
+
+    def finish(self, final: Node) -> None:
+        self.tell(final)
+        self.set_catching_up(False)
+        self._tell_events(final, engine.finish(final.position.seated_game))
+
+    def _tell(self, tip: Node) -> None:
         if tip is not self._told:
             self._move_to(tip)
             if tip.position.phase == "shuffle":
@@ -51,11 +63,6 @@ class EventFeed:
         if tip.position.game and tip.position.phase != "over":
             self._tell_bots(tip)
 
-    def finish(self, final: Node) -> None:
-        self.tell(final)
-        self.set_catching_up(False)
-        self._tell_events(final, engine.finish(final.position.seated_game))
-
     def _move_to(self, tip: Node) -> None:
         path = list(takewhile(lambda node: node.hash != self._told.hash, tip.lineage()))[::-1]
         is_new_table, self._today = tip.position.table != self._told.position.table, tip.position
@@ -67,7 +74,6 @@ class EventFeed:
             self._tell_events(node, node.events)
         if is_new_table:
             self._emit(Fingerprint(tip.position.charter.fingerprint))
-        self._told = tip
 
     def _retell(self, line: list[Node]) -> None:
         was_catching_up = self._is_catching_up
@@ -88,29 +94,33 @@ class EventFeed:
         return new if is_told and not counted else []
 
     def _tell_events(self, node: Node, events: Iterable[GameEvent]) -> None:
-        table, position, today = self._table, node.position, self._today
         for event in events:
-            match event:
-                case Start():
-                    self._sjobaeps.clear()
-                    self.interruptions += 1
-                    me = table.me_at(today)
-                    event = replace(event, seat=None if me is None else today.seat(me))
-                case Deal():
-                    self._committed.clear()
-                    if view := table.view_at(position):
-                        event = replace(event, hand=view.hand, foreheads=view.foreheads)
-                case Committed():
-                    if event.seat in self._committed:
-                        continue
-                    self._committed.add(event.seat)
-                case Out():
-                    self.interruptions += 1
-            self._emit(retold(event, today.seated_game))
-            if isinstance(event, Start) and len(today.charter.everyone) > 1:
-                self._emit(TableCode(table_code(position.table, node.closing)))
-            if isinstance(event, Out) and position.table == table.log.table:
-                self._explain(node, position.seating[event.seat])
+            with unforeseen.contained("telling the screen of an event"):
+                self._tell_event(node, event)
+
+    def _tell_event(self, node: Node, event: GameEvent) -> None:
+        table, position, today = self._table, node.position, self._today
+        match event:
+            case Start():
+                self._sjobaeps.clear()
+                self.interruptions += 1
+                me = table.me_at(today)
+                event = replace(event, seat=None if me is None else today.seat(me))
+            case Deal():
+                self._committed.clear()
+                if view := table.view_at(position):
+                    event = replace(event, hand=view.hand, foreheads=view.foreheads)
+            case Committed():
+                if event.seat in self._committed:
+                    return
+                self._committed.add(event.seat)
+            case Out():
+                self.interruptions += 1
+        self._emit(retold(event, today.seated_game))
+        if isinstance(event, Start) and len(today.charter.everyone) > 1:
+            self._emit(TableCode(table_code(position.table, node.closing)))
+        if isinstance(event, Out) and position.table == table.log.table:
+            self._explain(node, position.seating[event.seat])
 
     def _explain(self, node: Node, member: int) -> None:
         table = self._table

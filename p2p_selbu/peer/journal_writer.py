@@ -6,6 +6,7 @@ Whatever we sign takes one path, in `send`: into the journal, onto the disk, and
 import math
 from collections.abc import Iterator
 
+from p2p_selbu import unforeseen
 from p2p_selbu.errors import StorageError
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.protocol.chain import Chain
@@ -39,6 +40,9 @@ class JournalWriter:
                 self._chain.restore(blob, is_sound=blob in self._verdicts)
             except Garbled:
                 raise StorageError("journal.foreign", number=number + 1) from None
+            except Exception as error:
+                unforeseen.report(error, f"restoring message {number + 1} of the journal", tells=False)
+                raise StorageError("log.resume", names=self._chain.first.names, number=number + 1) from None
             yield
         blobs.clear()
         self._journaled = len(self._chain.entries)

@@ -121,6 +121,16 @@ def decode(frame: bytes) -> Control:
     return control
 
 
+def summary(control: Control) -> str:
+    """The frame's tag, and the field that says most, for the log."""
+    match control:
+        case Hello():
+            return f"knock to {control.purpose}" + (f" as {control.name!r}" if control.name else "")
+        case Refusal():
+            return f"refusal {control.reason}"
+    return str(control.__struct_config__.tag)
+
+
 def split_ids(joined: bytes) -> list[bytes]:
     if len(joined) % ID_BYTES:
         raise Garbled("ids are 32 bytes each")

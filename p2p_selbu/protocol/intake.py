@@ -3,18 +3,25 @@
 An entry is kept if it is sound and within its author's limits, or if a sound ballot or closing
 cites it. Any other is held for a while. The journal's entries were let in once, so `restore` keeps
 them all, and only counts their cost again.
+
+Another's entry that raises an unforeseen error is taken back, and held as an unsound one is. Our own is
+already on its way, and one that a sound entry cites is needed, so those stay with what effect they can have.
 """
 
-from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
+from p2p_selbu import unforeseen
+from p2p_selbu.protocol import explain
 from p2p_selbu.protocol.ballots import Evidence, SoundBallot, check_ballot, check_done, check_vote
 from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.messages import Ballot, Closing, Done, Entry, Step, Vote, entry_id, read_entry
 from p2p_selbu.protocol.node import Missing, Need, Node, Unfounded
 from p2p_selbu.protocol.pending import PendingEntries
+from p2p_selbu.protocol.readers import read_ahead
 from p2p_selbu.protocol.referee import Offence, Said
 from p2p_selbu.protocol.tree import outcome
 
@@ -25,7 +32,10 @@ MAX_SIDELINE_BYTES = 2 * 1024 * 1024
 MAX_FRUITLESS_CHECKS = 128
 MAX_LATE_BYTES = 512 * 1024  # at tables that we have gone on from, where nothing can put an author out
 MAX_ASIDE_BYTES = 1024 * 1024  # at the tables after the first, since their numbers start anew at each
+MAX_FAILURES = 32  # entries of one kind that raised an unforeseen error
 _LEAST_CHARGE = 1024
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
@@ -35,6 +45,7 @@ class _Spent:
     sideline: int = 0
     late: int = 0
     asides: int = 0
+    failures: Counter[type] = field(default_factory=Counter)
 
 
 class Intake:
@@ -44,6 +55,7 @@ class Intake:
         """`before` is of the table that founded this one. A change of roster gives nobody a fresh limit."""
         self.log = log
         self.contested: set[object] = set()  # slots for which we saw a second entry and did not keep it
+        self.refused: set[bytes] = set()  # after an unforeseen error, and not judged again
         self._held = PendingEntries()
         self._own: set[bytes] = set()  # our seats' entries that may not be in effect yet
         self._unpaid: set[bytes] = set()  # kept past their authors' limits, because they are cited
@@ -84,8 +96,7 @@ class Intake:
     def add(self, entry: Entry) -> Fate:
         self._note_own(entry)
         fate = self._try(entry)
-        for ready in self._held.waiting.take_ready(self.knows):
-            self._try(ready)
+        self._try_ready()
         return "kept" if entry.id in self.log.kept else fate
 
     def restore(self, blob: bytes, *, is_sound: bool = False) -> None:
@@ -95,32 +106,76 @@ class Intake:
         """
         entry = read_entry(blob, self.log.charter, self.log.table, is_known=is_sound)
         if is_sound:
-            self.log.tree.recall(entry)
+            with unforeseen.contained("recalling a verdict"):
+                self.log.tree.recall(entry)
         self._note_own(entry)
-        self._keep(entry)
+        self._keep_or_refuse(entry, ())
         if need := self.log.waiting.need_of(entry.id):
             self._held.add(entry, need)
+        if self.refused:  # it may cite one of them
+            self._try_ready()
+
+    def _try_ready(self) -> None:
+        for ready in self._held.waiting.take_ready(self.knows):
+            if self._try(ready) == "kept":
+                _log.info("%s is kept, now that its wait is over", explain.entry(ready))
 
     def _note_own(self, entry: Entry) -> None:
         if entry.member in self.log.local:
             self._own.add(entry.id)
 
     def _try(self, entry: Entry) -> Fate:
+        if entry.id in self.refused and entry.id not in self.log.kept:
+            self._held.add(entry, None)
+            return "ignored"
         try:
             cited = [] if self.log.is_in_effect(entry.id) else self._check(entry)
         except Missing as missing:
             self._held.add(entry, missing.need)
+            if _log.isEnabledFor(logging.INFO):
+                _log.info("%s is held: %s", explain.entry(entry), explain.wait(entry, missing.need, self.log))
             return "held"
-        except Unfounded:
+        except Unfounded as why:
+            _log.info("%s is ignored: %s", explain.entry(entry), str(why))
             # Not dropped: a sound ballot may cite it, and must then be sound for every peer.
             self._held.add(entry, None)
             return "ignored"
-        for each in (*cited, entry):
-            if self._is_closed and each.id not in self.log.kept:
-                self._spent(entry.member).late += len(each.blob)
-            self._keep(each)
+        except Exception as error:
+            unforeseen.report(error, f"checking {explain.entry(entry)}")
+            if entry.member not in self.log.local:
+                return self._refuse(entry)
+            cited = []
+        return self._keep_or_refuse(entry, cited)
+
+    def _keep_or_refuse(self, entry: Entry, cited: Sequence[Entry]) -> Fate:
+        log, proven = self.log, dict(self.log.proven)
+        may_refuse = entry.member not in log.local and entry.id not in log.kept
+        try:
+            for each in (*cited, entry):
+                if self._is_closed and each.id not in log.kept:
+                    self._spent(entry.member).late += len(each.blob)
+                self._keep(each)
+            if may_refuse and entry.id in log.failed:
+                log.undo.back_to(0)
+                return self._refuse(entry)
+        except Exception:
+            log.undo.back_to(0)
+            raise
+        finally:
+            log.undo.clear()
+        for member, finding in log.proven.items():
+            if finding.offence and proven.get(member) is not finding:
+                evidence = ", ".join(id_.hex()[:16] for id_ in finding.ground.exhibits)
+                _log.info("member %d has cheated: %s, shown by %s", member, finding.offence, evidence)
         self._held.discard(entry.id)
         return "kept"
+
+    def _refuse(self, entry: Entry) -> Fate:
+        _log.info("%s is ignored: it raised an unforeseen error", explain.entry(entry))
+        self.refused.add(entry.id)
+        self._spent(entry.member).failures[type(entry.aside)] += 1
+        self._held.add(entry, None)
+        return "ignored"
 
     def _check(self, entry: Entry) -> list[Entry]:
         """Raise unless the entry should be kept. Gives what must be kept before it."""
@@ -132,6 +187,8 @@ class Intake:
             if log.slots.get(entry.slot, entry).id != entry.id:
                 self.contested.add(entry.slot)
             raise Unfounded("past its author's limits")
+        if self._spent(member).failures[type(entry.aside)] >= MAX_FAILURES:
+            raise Unfounded("too many of its author's like it have raised errors")
         is_late = self._is_closed and self._spent(member).late > MAX_LATE_BYTES
         if is_late and member not in log.local and not isinstance(entry.aside, Done):
             raise Unfounded("too much for a table that is over")
@@ -192,7 +249,7 @@ class Intake:
             self._unpaid.difference_update(ballot.backing, *(ground.exhibits for ground in ballot.grounds))
         if entry.aside and log.tree.before:
             self._spent(entry.member).asides += len(entry.blob)
-        log.keep(entry)
+        log.keep(entry, read_ahead)
         if isinstance(entry.aside, Closing) and log.is_in_effect(entry.id):
             for cited in _rests_on(entry.aside, log.tree):
                 if cited.id in self._unpaid:

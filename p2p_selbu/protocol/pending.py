@@ -1,7 +1,7 @@
 """Entries that we cannot use yet."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from p2p_selbu.protocol.messages import Entry
 from p2p_selbu.protocol.node import Need
@@ -21,6 +21,9 @@ class Waiting:
 
     def add(self, entry: Entry, need: Need) -> None:
         self._needs[entry.id] = entry, need
+
+    def reset(self, needs: Iterable[tuple[Entry, Need]]) -> None:
+        self._needs = {entry.id: (entry, need) for entry, need in needs}
 
     def need_of(self, id_: bytes) -> Need | None:
         return self._needs[id_][1] if id_ in self._needs else None

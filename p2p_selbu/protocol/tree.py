@@ -4,6 +4,7 @@ Nothing here depends on the order in which things arrive. `Log` feeds it during 
 feeds it afterwards.
 """
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from p2p_selbu.protocol.messages import Entry, Step
 from p2p_selbu.protocol.node import Missing, Need, Node, Unfounded
 from p2p_selbu.protocol.position import Position
 from p2p_selbu.protocol.referee import Cheat, Offence, Said
+
+_log = logging.getLogger(__name__)
 
 
 class Founding(NamedTuple):
@@ -62,12 +65,18 @@ class Tree:
     def verdict(self, entry: Entry) -> Said | Offence:
         assert isinstance(entry.message, Step)
         if entry.id not in self._verdicts:
+            at = self.node(entry.message.prev).position
             try:
-                self._verdicts[entry.id] = referee.judge(
-                    self.node(entry.message.prev).position, entry.message
-                )
+                self._verdicts[entry.id] = referee.judge(at, entry.message)
             except Cheat as cheat:
                 self._verdicts[entry.id] = cheat.offence
+                _log.info(
+                    "entry %s (step %d, member %d) breaks a rule: %s%s; "
+                    "its prev is step %d (%s, owed by members %s)",
+                    *(entry.id.hex()[:16], entry.message.step, entry.member, cheat.offence),
+                    f" ({cheat.__context__})" if cheat.__context__ else "",
+                    *(at.step, at.phase, list(at.owing)),
+                )
         return self._verdicts[entry.id]
 
     def recall(self, entry: Entry) -> None:
@@ -94,6 +103,21 @@ class Tree:
             if successor := node.position.successor:
                 self.ends[successor] = node
         return self.nodes[node.hash]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """How many positions and sound ballots it has, for `cut_back`."""
+        return len(self.nodes), len(self._ballots)
+
+    def cut_back(self, nodes: int, ballots: int) -> None:
+        """Forget the newest positions and ballots. A verdict stays true, so those are kept."""
+        while len(self._ballots) > ballots:
+            self._ballots.popitem()
+        while len(self.nodes) > nodes:
+            self.nodes.popitem()
+        self.bases[:] = [base for base in self.bases if base.hash in self.nodes]
+        self.ends = {table: end for table, end in self.ends.items() if end.hash in self.nodes}
+        self.has_end = any(base.position.phase == "over" for base in self.bases)
 
 
 def outcome(entries: Sequence[Entry], evidence: Evidence) -> Node:

@@ -4,8 +4,10 @@ import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
+from p2p_selbu import unforeseen
 from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.game.state import Game
@@ -17,7 +19,11 @@ from p2p_selbu.store.home import MAX_RECORD_BYTES, check_size, real_path, record
 _CHARTER_BYTES = 4096
 
 
-@dataclass(frozen=True, slots=True)
+class Unchecked(StorageError):
+    """Checking a record raised an unforeseen error. That says nothing of the file."""
+
+
+@dataclass(frozen=True)
 class Record:
     """A finished game, as its record tells it."""
 
@@ -27,7 +33,7 @@ class Record:
     events: tuple[GameEvent, ...]
     disputed: tuple[str, ...] = ()  # the names of those whom a minority went on without
 
-    @property
+    @cached_property
     def game(self) -> Game:
         start, *events = self.events
         assert isinstance(start, Start)
@@ -41,7 +47,13 @@ class Record:
 
 
 def read(path: Path, progress: Callable[[int, int], None] | None = None) -> Record:
-    return Record.ending_at(_verify(path, progress)[1])
+    try:
+        return _verify(path, progress)[2]
+    except Problem:
+        raise
+    except Exception as error:
+        unforeseen.report(error, f"checking the record {path.name}", tells=False)
+        raise Unchecked("log.record", path=path) from None
 
 
 def save(home: Path, tree: Tree, final: Node) -> Path:
@@ -61,9 +73,9 @@ def save(home: Path, tree: Tree, final: Node) -> Path:
 def of_table(home: Path, table: bytes) -> Iterator[tuple[Tree, Node]]:
     """The sound records of one table that are in the home."""
     for path in sorted([*records_folder(home).glob("*.selbu"), *home.glob("*.selbu")]):
-        with contextlib.suppress(Problem):
+        with contextlib.suppress(Problem), unforeseen.contained(f"checking the record {path.name}"):
             if check_size(path, MAX_RECORD_BYTES) and claimed_table(_start_of(path, _CHARTER_BYTES)) == table:
-                yield _verify(path, None)
+                yield _verify(path, None)[:2]
 
 
 def messages(tree: Tree, final: Node) -> Iterator[bytes]:
@@ -75,13 +87,16 @@ def messages(tree: Tree, final: Node) -> Iterator[bytes]:
             yield from (entry.blob for entry in node.closing)
 
 
-def _verify(path: Path, progress: Callable[[int, int], None] | None) -> tuple[Tree, Node]:
+def _verify(path: Path, progress: Callable[[int, int], None] | None) -> tuple[Tree, Node, Record]:
     check_size(path, MAX_RECORD_BYTES)
     data = _start_of(path, MAX_RECORD_BYTES)
     try:
-        return check_record(data, progress)
+        tree, final = check_record(data, progress)
     except Problem as problem:
         raise StorageError("record.invalid", path=path, problem=problem) from None
+    record = Record.ending_at(final)
+    _ = record.game  # so that a story which cannot be told fails here, and not in a report
+    return tree, final, record
 
 
 def _start_of(path: Path, size: int) -> bytes:

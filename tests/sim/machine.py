@@ -20,8 +20,8 @@ from p2p_selbu.store.verdicts.format import Verdicts
 from tests.sim.limit_checks import Overrun
 
 
-class Crash(Exception):
-    pass
+class Crash(BaseException):
+    """A power cut, which no `except Exception` survives."""
 
 
 class Synced(NamedTuple):

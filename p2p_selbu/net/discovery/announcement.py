@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
+from p2p_selbu import unforeseen
 from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.net.addresses import Address, numeric
 from p2p_selbu.net.interfaces import IP, Interface, remoteness
@@ -76,9 +76,9 @@ def merge(sightings: Iterable[Sighting], interfaces: Sequence[Interface]) -> tup
     """One entry for each table, however many of its peers answered. Open tables come first."""
     peers: defaultdict[str, list[tuple[Announcement, list[IP], int]]] = defaultdict(list)
     for sighting in sightings:
-        with suppress(ValueError):
+        with unforeseen.contained("reading an announcement"):
             announcement = _announcement_in(sighting.properties)
-            if sighting.port and (ips := usable_ips(sighting.hosts)):
+            if announcement and sighting.port and (ips := usable_ips(sighting.hosts)):
                 peers[announcement.table].append((announcement, ips, sighting.port))
     tables = []
     for seen in peers.values():
@@ -93,13 +93,13 @@ def merge(sightings: Iterable[Sighting], interfaces: Sequence[Interface]) -> tup
     return tuple(tables[:MAX_TABLES])
 
 
-def _announcement_in(properties: Properties) -> Announcement:
+def _announcement_in(properties: Properties) -> Announcement | None:
     def text(key: bytes) -> str:
         return (properties.get(key) or b"").decode(errors="replace")
 
     table, host, players = text(b"table"), clean(clean(text(b"host"))[:MAX_NAME]), text(b"players")
     if not (table and host and players.isdecimal() and len(players) <= 2):
-        raise ValueError("not a table")
+        return None
     return Announcement(table, host, int(players), text(b"started") == "1", text(b"password") == "1")
 
 

@@ -14,6 +14,7 @@ import zeroconf
 from zeroconf import DNSQuestionType, ServiceStateChange, Zeroconf
 from zeroconf.asyncio import AsyncServiceBrowser, AsyncServiceInfo, AsyncZeroconf
 
+from p2p_selbu import unforeseen
 from p2p_selbu.net.addresses import numeric
 from p2p_selbu.net.discovery.announcement import LatestAnnouncement, Sighting
 from p2p_selbu.net.interfaces import Interface, find_interfaces, needs_zone
@@ -114,7 +115,7 @@ def browse(
         loop = asyncio.get_running_loop()
 
         async def look_up(asker: Zeroconf, name: str) -> None:
-            with suppress(*_FAILURES):
+            with unforeseen.contained("looking up an announcement"), suppress(*_FAILURES):
                 service = AsyncServiceInfo(SERVICE, name)
                 if await service.async_request(asker, seconds * 1000, _question(asker)):
                     hosts = tuple(service.parsed_addresses())
@@ -164,10 +165,15 @@ def resolve(own_hosts: Sequence[str], name: str, seconds: float) -> list[str]:
 
 
 def _run(job: Coroutine[Any, Any, None]) -> None:
-    with suppress(*_FAILURES), asyncio.Runner() as runner:
-        # What a stranger's packet makes zeroconf raise must not be printed either.
-        runner.get_loop().set_exception_handler(lambda loop, context: None)
+    with unforeseen.contained("using mDNS"), suppress(*_FAILURES), asyncio.Runner() as runner:
+        runner.get_loop().set_exception_handler(_report)
         runner.run(job)
+
+
+def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """What a stranger's packet makes zeroconf raise costs that packet, and must not be printed."""
+    if isinstance(error := context.get("exception"), Exception) and not isinstance(error, _FAILURES):
+        unforeseen.report(error, "reading an mDNS packet")
 
 
 def _by_family(hosts: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -91,6 +91,8 @@ class RecordScanner:
                 file = unverified[path]
                 if isinstance(outcome, workers.Unreadable):
                     self._skip(path, outcome.cause)
+                elif isinstance(outcome, workers.Unchecked):
+                    self._unreadable[path] = StorageError("log.record", path=path)
                 elif (now := self._identify(file.name)) and now.digest == file.digest:
                     self.index.verdicts[file.digest] = outcome  # or else it is still being copied
                 if progress:

@@ -24,7 +24,11 @@ class Unreadable(NamedTuple):
     cause: str
 
 
-Outcome = Verdict | Unreadable
+class Unchecked(NamedTuple):
+    """Checking the file raised an unforeseen error. It is no verdict, so that each run reports it."""
+
+
+Outcome = Verdict | Unreadable | Unchecked
 
 
 def summary(record: "Record") -> PastGame:
@@ -39,8 +43,9 @@ def verify(paths: list[Path], *, parallel: bool) -> Generator[tuple[Path, Outcom
         # If a worker cannot start, or dies, this process does the rest.
         with suppress(OSError, EOFError), _workers(count) as pipes:
             for path, outcome in _share_out(paths, pipes):
-                del left[path]
-                yield path, outcome
+                if not isinstance(outcome, Unchecked):  # a worker's log goes nowhere, so we try it again
+                    del left[path]
+                    yield path, outcome
     for path in left:
         yield path, _verify_file(path)
 
@@ -50,6 +55,8 @@ def _verify_file(path: Path) -> Outcome:
 
     try:
         return summary(records.read(path))
+    except records.Unchecked:
+        return Unchecked()
     except Problem as problem:
         fault = problem.facts.get("problem")
         if not isinstance(fault, Problem):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import filelock
 
+from p2p_selbu import unforeseen
 from p2p_selbu.errors import JournalInUse, Problem, StorageError
 from p2p_selbu.store.home import journals_folder, prepare, sync, write_whole, writing
 from p2p_selbu.store.journal.format import (
@@ -145,6 +146,9 @@ def _read(path: Path) -> Contents:
         raise StorageError("journal.unreadable", path=path, problem=error.strerror or error) from None
     except Problem as problem:
         raise StorageError("journal.unreadable", path=path, problem=problem) from None
+    except Exception as error:
+        unforeseen.report(error, f"reading the journal {path.name}", tells=False)
+        raise StorageError("journal.unreadable", path=path, problem=Problem("log.journal")) from None
 
 
 def _lock_path(path: Path) -> Path:

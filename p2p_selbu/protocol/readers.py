@@ -1,0 +1,33 @@
+"""Reads a log as a peer and its screen soon will, while the newest entry can still be taken back.
+
+The results are dropped: only an error matters. Nothing here depends on the time or on who is reachable,
+so a journal fares as its entries did.
+"""
+
+from collections.abc import Sequence
+
+from p2p_selbu.game import engine
+from p2p_selbu.game.story import retold
+from p2p_selbu.protocol import recovery
+from p2p_selbu.protocol.log import Log
+from p2p_selbu.protocol.node import Node
+from p2p_selbu.protocol.tree import Founding
+
+
+def read_ahead(log: Log, new_bases: Sequence[Node]) -> None:
+    """Raise what taking a stance, telling these bases or founding their successors would raise."""
+    for base in new_bases:
+        game = base.position.seated_game
+        for event in base.events:
+            retold(event, game)
+        if base.position.successor:
+            successor = Log(Founding(log.tree, base))
+            read_ahead(successor, successor.tree.bases)
+        elif base.position.phase == "over":
+            engine.finish(game)
+    present = log.tree.root.members
+    stance = recovery.take_stance(log, log.local, None, present)
+    if log.tree.has_end:
+        recovery.final(log, stance, log.local, present)
+    if stance.base.is_base and (log.proven or log.votes or log.ballots):
+        recovery.ballot_due(log, stance, log.local, frozenset())
