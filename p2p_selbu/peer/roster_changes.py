@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 
 from p2p_selbu.client.commands import Admit, Drop, HandOver, Retire, RosterCommand, TakeSeat
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Status
-from p2p_selbu.errors import CommandRefused, GameAborted, Problem
+from p2p_selbu.errors import CommandRefused, Problem
 from p2p_selbu.peer.admission import Admission
 from p2p_selbu.peer.knocks import KnockChannel
 from p2p_selbu.peer.mesh import Mesh
@@ -101,10 +100,9 @@ class RosterChanges:
 
     def look(self, now: float) -> None:
         table = self._table
+        table.check_branch()
         if table.charter.version == 1:
             return
-        if self._has_followed_a_minority():
-            raise GameAborted("roster.other-table")
         end = table.kept_for_us
         if table.accepts_stand_in and not end and (self._mesh.is_caught_up or self._has_played_on()):
             table.accepts_stand_in = False
@@ -134,17 +132,6 @@ class RosterChanges:
         if any(reply.answer == "stand-in" and member in ballot.out for member, reply in replies.items()):
             self._held_until = min(self._held_until, now + STAND_IN_SECONDS)
             return now < self._held_until or table.kept_for_us is not None
-        return False
-
-    def _has_followed_a_minority(self) -> bool:
-        """Whether we only look on, after a change by people whom the rest have since rightly put out."""
-        table = self._table
-        for before, after in pairwise(() if table.stance.active else table.chain.followed):
-            end = after.log.tree.root.founded_by
-            if end and end.disputed and table.signer.public not in table.chain.signers_from(after.log.table):
-                epochs = before.log.epochs.values()
-                if any(end.members <= epoch.gone and not epoch.disputed for epoch in epochs):
-                    return True
         return False
 
     def _has_played_on(self) -> bool:

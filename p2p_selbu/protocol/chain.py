@@ -65,6 +65,10 @@ class Chain:
     def log_of(self, entry: Entry) -> Log:
         return self._tables[entry.message.table].log
 
+    def log_at(self, table: bytes | None) -> Log | None:
+        """The log of the table with this id, if we have any entry from there."""
+        return self._tables[table].log if table in self._tables else None
+
     def signers_from(self, table: bytes) -> set[bytes]:
         """The keys that have signed something at this table or at one after it."""
         return self._signers.get(table, set())

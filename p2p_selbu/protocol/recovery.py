@@ -105,6 +105,14 @@ def all_went_on(log: Log, end: Node, later: Container[bytes]) -> bool:
     return all(log.charter.roster[person].key in later for person in unsure) and _timely(log)(end)
 
 
+def undisputed_ends(log: Log, stance: Stance) -> list[Node]:
+    """The timely ends that keep just those whom we keep, and at which one of them has said `done`."""
+    if _own_end(log, log.local):
+        return []  # our own `done` stands
+    ends = (end for end, said in log.done.items() if said and end.gone == stance.out and not end.disputed)
+    return list(filter(_timely(log), ends))
+
+
 def kept_for_us(log: Log, stance: Stance, me: int) -> Node | None:
     """An end at which half the people have gone on without us, and have had a bot hold our seat.
 

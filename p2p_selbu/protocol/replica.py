@@ -8,9 +8,9 @@ them when a change of roster has ended it.
 """
 
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.errors import CommandRefused
+from p2p_selbu.errors import CommandRefused, GameAborted
 from p2p_selbu.game.view import Move, View
-from p2p_selbu.protocol import recovery
+from p2p_selbu.protocol import branches, recovery
 from p2p_selbu.protocol.chain import Chain
 from p2p_selbu.protocol.charter import Charter, Members
 from p2p_selbu.protocol.intake import Fate, Intake
@@ -103,6 +103,18 @@ class Replica:
     def may_sign(self) -> bool:
         """False while we know of something that our seats have signed, and cannot yet act on it."""
         return not self.chain.lacks_own_entries
+
+    def check_branch(self) -> None:
+        """Raise if we have no seat, and a split has left us with no game to follow."""
+        chain, stance = self.chain, self.stance
+        if stance.active:
+            return
+        if branches.is_a_minoritys(chain, self.signer.public):
+            raise GameAborted("roster.other-table")
+        if self._end is None and branches.is_forsaken(chain, stance):
+            raise GameAborted("roster.forsaken")
+        if self._end is None and branches.all_are_over(chain, stance):
+            raise GameAborted("roster.all-over")
 
     def set_present(self, members: Members) -> None:
         self._present = members
@@ -212,6 +224,8 @@ class Replica:
             self._reached = self._end_ahead() or recovery.final(
                 self.log, self.stance, self.local, self._present
             )
+            if self._reached is None and not self.stance.active:
+                self._reached = branches.end_to_follow(self.chain, self.stance)
         return self._reached
 
     def _end_ahead(self) -> Node | None:

@@ -1,0 +1,64 @@
+"""What a peer with no seat does when the people of a table have gone on in different ways.
+
+It has no ballot of its own to settle the matter, so it goes by what they have signed at the tables ahead.
+"""
+
+from itertools import pairwise
+
+from p2p_selbu.protocol import recovery
+from p2p_selbu.protocol.chain import Chain
+from p2p_selbu.protocol.node import Node
+from p2p_selbu.protocol.recovery import Stance
+
+
+def end_to_follow(chain: Chain, stance: Stance) -> Node | None:
+    """Find an undisputed end to take, although too few people have said `done` there.
+
+    It is safe once cards are dealt at its successor, or once no other branch can go on.
+    """
+    log = chain.followed[-1].log
+    for end in recovery.undisputed_ends(log, stance):
+        after = chain.log_at(end.position.successor)
+        if after and any(not base.disputed for base in after.dealt):
+            return end
+        if _ends_the_game(chain, end) and all_are_over(chain, stance):
+            return end
+    return None
+
+
+def all_are_over(chain: Chain, stance: Stance) -> bool:
+    """Tell whether each person who remains here has said `done` on a branch whose game is over."""
+    log = chain.followed[-1].log
+    finished = {member for end, said in log.done.items() if _ends_the_game(chain, end) for member in said}
+    return bool(finished) and log.charter.people(stance.remaining) <= log.charter.people(finished)
+
+
+def is_forsaken(chain: Chain, stance: Stance) -> bool:
+    """Tell whether all the people at our table play on another branch, so that nobody will ever play here."""
+    elsewhere: set[bytes] = set()
+    for before, after in pairwise(chain.followed):
+        for table in before.log.tree.ends.keys() - {after.log.table}:
+            elsewhere |= chain.signers_from(table)
+    log = chain.followed[-1].log
+    here = {log.charter.roster[person].key for person in log.charter.people(stance.remaining)}
+    return bool(here) and here <= elsewhere - chain.signers_from(log.table)
+
+
+def is_a_minoritys(chain: Chain, key: bytes) -> bool:
+    """Tell whether we have followed a change by people whom the rest have since rightly put out."""
+    for before, after in pairwise(chain.followed):
+        end = after.log.tree.root.founded_by
+        if end and end.disputed and key not in chain.signers_from(after.log.table):
+            epochs = before.log.epochs.values()
+            if any(end.members <= epoch.gone and not epoch.disputed for epoch in epochs):
+                return True
+    return False
+
+
+def _ends_the_game(chain: Chain, end: Node) -> bool:
+    """Tell whether the game is over at this end, or at one that somebody has reached from it."""
+    change = end.position.change
+    if change is None or end.position.seated_game.after(*change.events).is_over:
+        return True
+    after = chain.log_at(end.position.successor)
+    return after is not None and any(said and _ends_the_game(chain, each) for each, said in after.done.items())
