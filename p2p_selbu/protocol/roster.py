@@ -68,7 +68,7 @@ def change(position: Position, said: Mapping[int, Said]) -> Change | None:
             if person in musters and muster.friend in newcomers:
                 draft.hand_to(person, newcomers.pop(muster.friend))
         elif muster.going != "stay":
-            draft.leave(person, to_bot=muster.going == "bot" and person in musters)
+            draft.leave(person, to_bot=muster.going == "bot")
     for request in newcomers.values():
         draft.add(request)
     return draft.finish()
@@ -116,7 +116,10 @@ class _Draft:
         self._seat(person, request.key, self._free_name(request), "friend")
 
     def leave(self, person: int, *, to_bot: bool) -> None:
+        """Let this person's program go. One who was out has no seat to give up, though a bot may stand in."""
         self._left.add(person)
+        if person not in self._position.members:
+            return
         if to_bot:
             self._how[person] = "bot"
         else:

@@ -96,7 +96,7 @@ class Table:
                 how[person] = "bot"
             elif wish in ("retire", "bot"):
                 going.add(person)
-                now.discard(person)
+                now -= {person} & self.still_in
 
         for key, name in list(newcomers.items())[: 10 - len(roster)]:
             name = named(name)
