@@ -28,6 +28,8 @@ from p2p_selbu.text import clean, same_name
 
 LEAVING_SECONDS = 1
 REOPENING_SECONDS = 5
+STARTING_SECONDS = 5  # how long the person's commands wait for a game that seems about to start
+OLD_TABLE_SECONDS = 120  # how long a host may stay at the old table before it counts as lost
 _CLOSED_SECONDS = 60
 _PAUSE_SECONDS = 0.5
 
@@ -90,6 +92,8 @@ class GuestLobby:
         self.old_release: tuple[str, ...] = ()  # as the last draft had it
         self._last_frame: Control | None = None
         self._lost_at = now if awaited else None
+        self._lost_by = now + OLD_TABLE_SECONDS
+        self._starting_until = math.inf
         self._chat_limiter = ChatLimiter()
         self._allowance = TokenBucket(burst=1000, per_second=300)
 
@@ -103,11 +107,11 @@ class GuestLobby:
         if not isinstance(answer, Draft | Started):
             return False
         if self.awaited and answer.charter == self.awaited.table:
-            self._lost_at = now  # the host is there, and not through with the old table yet
+            self._lost_at = min(now, self._lost_by)  # the host is not through with the old table yet
             return False
         ours = {self._name, self.look.name}
         if self.awaited and isinstance(answer, Started) and ours.intersection(answer.charter.names):
-            self._lost_at = now  # with a key that we have given up, so that start will fail
+            self._lost_at = min(now, self._lost_by)  # with a key that we have given up, so it will fail
             return False
         is_namesake = same_name(answer.charter.names[0], self.host_name)
         is_new_table = isinstance(answer, Draft) or self.awaited is not None
@@ -130,7 +134,13 @@ class GuestLobby:
                 self._emit(Status("lobby.found"))
             self._wire, self._lost_at, self.awaited, self._is_closed = wire, None, None, False
             self._is_host_old, self._old_release = version < VERSION, ()
+            self._starting_until = now + STARTING_SECONDS
             self._take(answer, now)
+
+    def tick(self, now: float) -> None:
+        """Take commands again if the host has shown no lobby, or a full one, and does not start."""
+        if self._wire and self._last_frame is None and not self.is_leaving and now >= self._starting_until:
+            self.takes_commands = True
 
     def receive(self, frame: bytes, now: float) -> None:
         try:
@@ -214,9 +224,13 @@ class GuestLobby:
             raise Problem("door.garbled", detail="too many frames")
         match control:
             case Draft():
+                if self.draft is None:
+                    self._starting_until = math.inf
                 self.draft, self.host_name = control, control.charter.names[0]
                 # Once the game is sure to begin, a leave must be signed.
-                self.takes_commands = not self.is_leaving and len(control.charter.roster) != control.starts_at
+                if is_full := len(control.charter.roster) == control.starts_at:
+                    self._starting_until = min(self._starting_until, now + STARTING_SECONDS)
+                self.takes_commands = not self.is_leaving and (not is_full or now >= self._starting_until)
                 old = (self.host_name,) if self._is_host_old else self._old_release
                 self.old_release, self._old_release = old, ()
                 self._emit(lobby_notice(control, self._key, password=self._has_password, old_release=old))

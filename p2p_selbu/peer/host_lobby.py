@@ -101,6 +101,9 @@ class HostLobby:
         self._places = [Place(free_name(owner.name, ()), Signer(owner.seed).public)]
         self._watchers: list[Place] = []
         self._chat_limiter = ChatLimiter()
+        # Guests give up on a host who sends too much, so strangers must not be able to make us.
+        self._arrivals = TokenBucket(burst=100, per_second=25)
+        self._lines = TokenBucket(burst=200, per_second=100)
         self._is_open = True
         for level in settings.bot_levels:
             self._seat_bot(level)
@@ -157,13 +160,15 @@ class HostLobby:
             self._address = address
             self._changed()
 
-    def turn_away(self, key: bytes, hello: Hello, version: int) -> Control | None:
+    def turn_away(self, key: bytes, hello: Hello, version: int, now: float) -> Control | None:
         """The only answer for a link that is not to stay. With None, `attach` it."""
         # The rules can have changed since the greeting. At the next one it is told both versions.
         if not self._is_open or hello.purpose == "link" or version < self.oldest_version:
             return Refusal("not-yet")
         if hello.purpose in ("look", "late"):
             return self._draft_for(version)
+        if not self._arrivals.spend(now):
+            return Refusal("not-yet")
         if self._earlier_place(key, hello):
             return None
         if hello.purpose == "sit" and len(self._places) + len(self._kept_from(hello)) >= MAX_SEATS:
@@ -211,7 +216,8 @@ class HostLobby:
         except Garbled:
             line = None
         if isinstance(line, LobbyChat) and place.allowance.spend(now):
-            self._say(self._charter_name(place), clean(line.text)[:MAX_CHAT])
+            if self._lines.spend(now):
+                self._say(self._charter_name(place), clean(line.text)[:MAX_CHAT])
         elif place.wire:
             place.wire.close()
 

@@ -128,7 +128,7 @@ class OwnSeat:
             knocks.forget(key)
         elif (
             self._mesh.linked
-            and (key in knocks.open or self._mesh.is_caught_up)
+            and (key in knocks.open or self._mesh.has_waited_enough)
             and (frame := knocks.knock(now))
         ):
             self._mesh.gossip(frame, None)

@@ -253,7 +253,7 @@ class Peer:
         if not table.stance.base.is_base:
             if table.me is None and not table.log.proven:
                 return  # the seats can start without a spectator, and sign a leave if they do not
-            if self.mesh.linked and not self.mesh.is_caught_up and not overdue:
+            if self.mesh.linked and not self.mesh.has_waited_enough and not overdue:
                 return  # a leave or evidence can reach us ahead of the lot that came before it
             # Until all have consented nobody can be past the lot, so there is no game to wait for.
             self._call_off(self._why_not_start(bool(overdue) or table.stance.tip.position.phase == "charter"))

@@ -36,6 +36,7 @@ POLL_SECONDS = 1
 GONE_SECONDS = 3
 SILENT_SECONDS = 20
 UNDECIDED_HOST_SECONDS = 30
+KEPT_SECONDS = 600  # whatever the person answers, from when we said yes
 _POLLS_IN_DOUBT = 3
 
 _Answer = Literal["undecided", "yes", "hosting", "hidden", "silent", "no"]
@@ -121,7 +122,8 @@ class RematchPlan:
 
     @property
     def kept_places(self) -> tuple[str, ...]:
-        return self._names("yes", "hosting", "undecided", "hidden", "silent")
+        coming = (person for person in self.others if self._answers[person] != "no")
+        return tuple(self.charter.names[person] for person in coming if self._waited[person] < KEPT_SECONDS)
 
     @property
     def may_have_old_release(self) -> tuple[str, ...]:

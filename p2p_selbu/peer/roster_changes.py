@@ -104,7 +104,7 @@ class RosterChanges:
         if table.charter.version == 1:
             return
         end = table.kept_for_us
-        if table.accepts_stand_in and not end and (self._mesh.is_caught_up or self._has_played_on()):
+        if table.accepts_stand_in and not end and (self._mesh.has_waited_enough or self._has_played_on()):
             table.accepts_stand_in = False
         gone_on = end.members if end else frozenset()
         if gone_on and not self._presence.gone_on:

@@ -90,7 +90,7 @@ class HostLinks:
         self.lobby.move_to(self._session.address)
 
     async def _accept(self, link: Link, hello: Hello) -> None:
-        if answer := self.lobby.turn_away(link.key, hello, link.version):
+        if answer := self.lobby.turn_away(link.key, hello, link.version, trio.current_time()):
             return await turn_away(link, answer)
         wire = QueuedLink(link)
         place = self.lobby.attach(wire, link.key, hello, link.version)
@@ -131,6 +131,7 @@ class GuestLinks:
         """Returns once the game has begun, and its charter is durable."""
         lobby, dial_at = self.lobby, trio.current_time()
         async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._watch_the_clock)
             if not parse_listen(self._session.settings.listen).is_loopback:
                 nursery.start_soon(self._discover)
             with self._leaving:
@@ -189,6 +190,12 @@ class GuestLinks:
             journal.note(found[0])
             journal.sync()
         return bool(found)
+
+    async def _watch_the_clock(self) -> None:
+        while True:
+            await trio.sleep(1)
+            self.lobby.tick(trio.current_time())
+            self._after_change()
 
     async def _discover(self) -> None:
         """A host who is lost may have come back on another address or port."""

@@ -129,8 +129,10 @@ class Reconnector:
 
     @property
     def _needs_all(self) -> bool:
-        table = self._peer.table
-        return table.me is not None or table.signer.public in self._peer.roster.knocks.open
+        """Also true of a spectator while the table seems stalled, since its one link may be holding back."""
+        peer, table = self._peer, self._peer.table
+        is_asking = table.signer.public in peer.roster.knocks.open
+        return table.me is not None or is_asking or bool(peer.mesh.linked and peer.presence.missing)
 
     def _targets(self, place: int) -> list[Target]:
         table, linked = self._peer.table, self._peer.mesh.linked

@@ -239,7 +239,7 @@ class Person:
         if self.plan:
             self.plan.hear_hello(hello)
         if isinstance(self.lobby, HostLobby):
-            return self.lobby.turn_away(key, hello, version)
+            return self.lobby.turn_away(key, hello, version, self.world.now)
         if self.machine and self.machine.peer:
             return self.machine.runner.answer(hello, key)
         if self.lobby:

@@ -1,16 +1,26 @@
 """Each wait in protocol/limits.md comes to its end, though a peer keeps renewing it."""
 
+from itertools import count
+
 import pytest
 
-from p2p_selbu.client.commands import Drop
-from p2p_selbu.client.notices import CatchingUp
-from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
+from p2p_selbu.client.commands import Admit, Drop, Retire
+from p2p_selbu.client.notices import CatchingUp, Knocks
+from p2p_selbu.crypto.signing import Signer
+from p2p_selbu.peer.knocks import FORGET_SECONDS
+from p2p_selbu.peer.mesh import BEHIND_SECONDS, UNREACHABLE_SECONDS
+from p2p_selbu.peer.own_seat import WITNESS_SECONDS
 from p2p_selbu.peer.peer import MAX_CATCH_UP_SECONDS
 from p2p_selbu.peer.presence import SILENCE_SECONDS
+from p2p_selbu.peer.roster_changes import STAND_IN_SECONDS
 from p2p_selbu.peer.runner import LINGER_SECONDS
 from p2p_selbu.peer.seat_claim import BUSY_LINK_SECONDS, TAKEOVER_SECONDS
 from p2p_selbu.protocol.frames import Have, Heartbeat
+from p2p_selbu.protocol.messages import Ballot, Ground, Leave, Reply
+from p2p_selbu.protocol.request import Request, sign_request
 from tests.sim.scripted_link import ScriptedLink, harmless, take_over
+from tests.sim.shortcuts import one_card_rounds
+from tests.sim.story import pause_at
 from tests.sim.world import World
 
 pytestmark = pytest.mark.usefixtures("small_deck")
@@ -101,3 +111,92 @@ def test_a_peer_exits_after_the_game_though_a_link_never_confirms_the_end():
     assert not kari.is_gone
     world.run(1.1)
     assert kari.is_gone
+
+
+def test_a_latecomer_knocks_though_her_link_lists_an_entry_that_never_comes():
+    world = World(2, max_cards=2)
+    _, cheat = world.machines
+    take_over(world, cheat)
+    late = world.arrive("Per")
+    world.isolate(late)
+    world.run(0)
+    link = ScriptedLink(late, cheat.key)
+    link.say(Have(bytes(32)), *cheat.table.chain.entries)
+    world.run(BEHIND_SECONDS - 1)
+    assert late.key not in late.peer.roster.knocks.open
+    world.run(4)
+    assert late.key in late.peer.roster.knocks.open
+
+
+def test_a_restart_stops_excusing_a_stand_in_though_the_seat_never_catches_up():
+    world, kari, cheat = resumed()
+    keep_behind(kari, cheat)
+    world.run(BEHIND_SECONDS - 1)
+    assert kari.table.accepts_stand_in
+    world.run(4)
+    assert not kari.table.accepts_stand_in
+
+
+def test_a_start_that_someone_has_left_is_called_off_though_the_seat_never_catches_up():
+    world = World(2)
+    kari, cheat = world.machines
+    world.isolate(cheat)
+    world.run(0)
+    link = ScriptedLink(kari, cheat.key)
+    link.say(Have(bytes(32)), *cheat.table.chain.entries, cheat.table.aside(1, Leave()))
+    world.run(BEHIND_SECONDS - 1)
+    assert not kari.called_off
+    world.run(4)
+    assert kari.called_off.key == "table.off-left"
+
+
+def test_a_ballot_waits_only_so_long_for_a_stand_in_that_is_promised_again_and_again():
+    world = World(2, max_cards=2)
+    kari, cheat = world.machines
+    take_over(world, cheat)
+    link, promises = ScriptedLink(kari, cheat.key), (Reply(n, kari.key, "stand-in") for n in count())
+    link.every(1, lambda: link.say(cheat.table.aside(1, next(promises))))
+    world.run(1.5)
+    stance = cheat.table.stance
+    vote = cheat.table.aside(1, stance.vote(frozenset({0})))
+    ballot = Ballot(stance.base.hash, (0,), (Ground(0, "voted", (vote.id,)),), ())
+    link.say(vote, cheat.table.aside(1, ballot))
+    world.run(STAND_IN_SECONDS - 1)
+    assert not kari.table.stance.out
+    world.run(3)
+    assert kari.table.stance.out == {1}
+
+
+def test_a_leaver_exits_though_the_others_stay_in_touch_and_never_say_that_they_know():
+    with one_card_rounds(4):
+        world = World(3)
+        kari = world.machines[0]
+        pause_at(world, 1, "commit", kari)
+        kari.command(Retire())
+        world.release()
+        world.hold(
+            lambda message, to: to is kari and (message.kind == "done" or kari.peer.roster.own.left_at)
+        )
+        world.run(until=lambda: kari.peer.roster.own.left_at)
+        world.run(WITNESS_SECONDS - 1)
+        assert kari.peer.mesh.reachable(world.now) and not kari.peer.is_leaving
+        world.run(3)
+        assert kari.is_gone or kari.peer.is_leaving
+
+
+def test_one_no_ends_a_knock_however_often_it_is_repeated():
+    world = World(2, max_cards=2)
+    kari, cheat = world.machines
+    take_over(world, cheat)
+    stranger = Signer(bytes(32))
+    link, requests = ScriptedLink(kari, stranger.public), count(1)
+    link.every(
+        2,
+        lambda: link.say(
+            sign_request(stranger, Request(world.charter.id, stranger.public, "Per", next(requests)))
+        ),
+    )
+    world.run(2 * FORGET_SECONDS)
+    assert kari.last(Knocks).open and kari.command(Admit("Per", False)) is None
+    world.run(5)
+    assert link.is_open and not kari.last(Knocks).open
