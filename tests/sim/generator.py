@@ -117,6 +117,16 @@ class Generator:
         vote = self._new_vote(base, base.gone, self._some(base.members))
         return [self._aside(member, vote) for member in self._authors(base.members - set(vote.without))]
 
+    def filler(self):
+        """What is sound and changes nothing: a vote about a step that never was, or else a note."""
+        member, tree = self._member(), self.known.tree
+        base = next((each for each in reversed(tree.bases) if {member} < each.members), None)
+        if base is None:
+            return self.note()
+        without = self._some(base.members - {member})
+        vote = Vote(base.hash, self.noise.randbytes(32), tuple(sorted(base.gone)), tuple(without))
+        return self._sign(Aside(self.table, member, vote))
+
     def second(self):
         """Cast a vote that somebody else has cast."""
         if vote := self._recent(list(self.known.votes)):

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from logging.handlers import BufferingHandler
 
 from p2p_selbu.client.notices import CatchingUp
+from p2p_selbu.protocol import frames
+from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.messages import ASIDE, STEP, entry_id
 
 ARRIVAL_SECONDS = 15  # for an entry to cross a sound link, whatever other links do
@@ -52,10 +54,14 @@ class ProgressChecks:
         world.on_close.append(self._on_close)
         world.later(_LOOK_SECONDS, self._look)
 
-    def _on_receive(self, machine, frame):
+    def _on_receive(self, end, frame):
         if frame.startswith((STEP, ASIDE)):
-            entry = machine.checks.read(frame).entry
-            self._received[machine.peer].add(entry.id if entry else entry_id(frame))
+            self._received[end.machine.peer].add(entry_id(frame))
+        elif frame.startswith(frames.CONTROL) and end.far.machine.cheat is None:
+            try:
+                frames.decode(frame)
+            except Garbled as error:
+                raise AssertionError(f"{end.far.machine} sent a frame that costs the link: {error}") from None
 
     def _on_close(self, end):
         assert not _joins_honest_peers(end), f"{end.machine} closed its link to the honest {end.far.machine}"

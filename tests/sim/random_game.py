@@ -25,7 +25,8 @@ FULL_DECK_EVERY = 25
 EVENING_EVERY = 10
 PATIENT = 70  # longer than all of a game's passing faults together
 FAULTS = (*["crash"] * 4, "blackout", "partition", "partition", "pair", "vanish", "leave", "chat")
-TAKEOVER_FAULTS = ("crash", "crash", "blackout", "blackout", "partition", "pair", "vanish")
+TAKEOVER_SECONDS = (*[3, 20, 40, 40, 40] * 3, 140)
+TAKEOVER_FAULTS = (*["crash"] * 4, "blackout", "blackout", "partition", "pair", "vanish")
 CHANGE_STEPS = ("reply", "muster", "seal", "done", "key")
 SEATED = {
     "late": "latecomers seated",
@@ -73,14 +74,14 @@ class Plan:
         plan, rng = cls._with_changes(seed), random.Random(f"links {seed}")
         if not plan.unscripted or seed % 3 == 0:
             return plan
-        takeovers = tuple(
-            rng.choices([3, 25, 25, 40, 40, 140], [3, 3, 3, 3, 3, 1], k=rng.choice([0, 1, 1, 2]))
-        )
+        takeovers = tuple(rng.choices(TAKEOVER_SECONDS, k=rng.choice([0, 1, 1, 2])))
+        if takeovers and rng.random() < 0.25:  # where the cheat's link is the only one
+            plan = replace(plan, people=2, unscripted=1)
         return replace(
             plan,
             private_games=rng.choice([0, 0, 1, 3] if takeovers else [2, 4]),
             takeovers=takeovers,
-            takeover_faults=tuple(rng.choices(TAKEOVER_FAULTS, k=rng.randint(0, 2) * bool(takeovers))),
+            takeover_faults=tuple(rng.choices(TAKEOVER_FAULTS, k=rng.choice([0, 1, 2, 2]) * bool(takeovers))),
         )
 
     @classmethod
@@ -250,9 +251,10 @@ def _set_up(plan, seed, tally):
 
 def _plan_private_games_and_takeovers(world, plan, rng, team, messages, tally):
     def take_over(seconds, faults):
-        team.take_over(rng, seconds, plan.manner)
+        targets = team.take_over(rng, seconds, plan.manner)
         for fault in faults:
-            world.later(rng.uniform(0, 3), partial(_strike, world, rng, fault, 6, tally))
+            victim = rng.choice([*targets * 2, None])
+            world.later(rng.uniform(0, 3), partial(_strike, world, rng, fault, 6, tally, victim))
 
     lot = 2 * (plan.people + plan.bots)
     for _ in range(plan.private_games):

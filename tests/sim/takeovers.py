@@ -39,21 +39,21 @@ class Manner:
     @classmethod
     def draw(cls, rng):
         def seconds(never):
-            usual = rng.choice([0, *(rng.uniform(0, most) for most in (1, 2, 2, 3, 3, 20))])
+            usual = rng.choice([0, *(rng.uniform(0, most) for most in (1, 2, 2, 2, 3, 3, 20))])
             return math.inf if rng.random() < never else usual
 
         # Any other kind costs the link at a started table, so each is sent less often.
         kinds = rng.choice([["Heartbeat"], ["Heartbeat"], ["Heartbeat", "Have", "Want"], [*CONTROL_KINDS]])
         return cls(
-            is_only_link=rng.random() < 0.7,
+            is_only_link=rng.random() < 0.8,
             lists_the_game=rng.random() < 0.5,
-            false_ids=rng.choice([0, 0, 0, 1, 3, 100]),
-            batch=rng.choice([1, 1, 1, 3, frames.MAX_WANT, frames.MAX_HAVE]),
-            list_gap=seconds(never=0.3),
-            lists_when_asked=rng.random() < 0.5,
+            false_ids=rng.choice([0, 0, 0, 0, 1, 100]),
+            batch=rng.choice([1, 1, 1, 1, 1, 3, frames.MAX_WANT, frames.MAX_HAVE]),
+            list_gap=seconds(never=0.4),
+            lists_when_asked=rng.random() < 0.6,
             serve_delay=seconds(never=0.15),
             serve_gap=rng.choice([0, seconds(never=0)]),
-            withholds=rng.choice([0, 0, 0, 0.1, 0.5]),
+            withholds=rng.choice([0, 0, 0, 0, rng.random()]),
             push_gap=seconds(never=0.5),
             control_gap=seconds(never=0.1),
             control_kinds=tuple(kinds),
@@ -70,10 +70,10 @@ class Takeover:
         self.ends_at = world.now + seconds
         self._ends = {}  # by target
         honest = rng.sample(world.honest, len(world.honest))
-        count = rng.randint(1, max(1, len(honest) - rng.choice([0, 1, 1])))
+        count = rng.randint(1, max(1, len(honest) - rng.choice([0, 1, 1, 1])))
         self._manners = {target: replace(Manner.draw(rng), **fixed) for target in honest[:count]}
         self._unpushed = {target: deque(self.stock.values()) for target in self._manners}
-        self.others = honest[count:]
+        self.targets, self.others = honest[:count], honest[count:]
         self._dial()
 
     @property
@@ -133,6 +133,8 @@ class _CheatsEnd(End):
         self.is_open = False
 
     def receive(self, frame):
+        for listener in self.world.on_receive:
+            listener(self, frame)
         manner = self._manner
         if not (frame.startswith(frames.CONTROL) and isinstance(want := frames.decode(frame), Want)):
             return

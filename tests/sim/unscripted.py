@@ -143,18 +143,18 @@ class Team:
             self.world.later(delay, partial(self._send, share, target))
 
     def take_over(self, rng, seconds, manner):
-        """`manner` fixes parts of each link's `Manner`."""
-        stock = []
-        for _ in range(rng.randint(1, 3)):
-            # Notes and votes are what a peer keeps many of.
-            kinds = rng.choice([("note", "vote"), ("note", "vote"), self.habits.kinds, None])
-            stock += self._make(rng.choice([1, 25, 60]), kinds) if kinds else self._private_game(rng)
+        """Gives the peers whose links are taken over. `manner` fixes parts of each link's `Manner`."""
+        stock = self._make(rng.choice([1, 40, 40, 80]), ("filler",))
+        for _ in range(rng.randint(0, 2)):
+            more = self._private_game(rng) if rng.random() < 0.3 else self._make(25, self.habits.kinds)
+            stock = rng.choice([stock + more, stock + more, more + stock])
         cheat = rng.choice(self.machines)
         cheat.cheat.has_struck = True
         self._takeovers.append(takeover := Takeover(self.world, cheat, stock, rng, seconds, manner))
         self._tally["takeovers of links"] += 1
         for target in takeover.others:
             self.world.later(rng.uniform(0, 2), partial(self._send, stock, target))
+        return takeover.targets
 
     def _private_game(self, rng):
         table = rng.choice([self._table, self._table, rng.choice([*self._generators, self._table])])

@@ -38,7 +38,7 @@ class End:
 
     def receive(self, frame):
         for listener in self.world.on_receive:
-            listener(self.machine, frame)
+            listener(self, frame)
         self.machine.act(lambda peer: peer.receive(self.neighbour, frame, self.world.now))
 
     def lose(self):
