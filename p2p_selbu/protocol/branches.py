@@ -61,4 +61,6 @@ def _ends_the_game(chain: Chain, end: Node) -> bool:
     if change is None or end.position.seated_game.after(*change.events).is_over:
         return True
     after = chain.log_at(end.position.successor)
-    return after is not None and any(said and _ends_the_game(chain, each) for each, said in after.done.items())
+    return after is not None and any(
+        said and _ends_the_game(chain, each) for each, said in after.done.items()
+    )

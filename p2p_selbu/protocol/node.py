@@ -55,6 +55,10 @@ class Node:
         # An epoch outranks any seal that turns up behind it.
         self.rank = len(self.gone), self.seals_in_epoch, self.position.sealed, self.hash
 
+    def __repr__(self) -> str:
+        """Name the position alone. With its parents and their children, the text would never end."""
+        return f"<Node {self.position.phase} {self.hash.hex()[:8]}>"
+
     @property
     def hash(self) -> bytes:
         return self.position.hash

@@ -33,6 +33,14 @@ def test_a_muster_that_changes_nothing_goes_on_to_the_shuffle_at_the_same_table(
     assert (game.position.table, game.position.phase, game.position.is_base) == (table, "shuffle", False)
 
 
+@pytest.mark.parametrize("going", ["retire", "bot"])
+def test_a_stand_in_holds_the_seat_of_one_who_is_out_whatever_their_bot_says(going):
+    game = Musters(4, {3: 2}).put_out("voted", 2)
+    assert game.muster(says(stand_ins=(2,)), {3: says(going, stand_ins=(2,))}) == {2: "stand-in", 3: "moved"}
+    assert (game.position.members, game.position.gone) == ({0, 1, 2, 3}, set())
+    assert game.position.held == {2: key_of("Bjørn")}
+
+
 def test_a_successor_is_a_base_that_starts_with_the_new_keys_and_has_no_muster():
     game = Musters(3).play()
     game.muster(yes("Tor"))
@@ -393,7 +401,9 @@ def random_game(seed, seen):
             check_roster(game, reader)
         elif rng.random() < 0.35:
             one, why = rng.choice(members), rng.choice(["voted", "voted", "left", "cheated"])
-            if (out := position.charter.run_by([one]) & position.members) != position.members:
+            # Cheats need not put a person's bots out with the person.
+            along = position.charter.run_by([one]) if rng.random() < 0.7 else {one}
+            if (out := along & position.members) != position.members:
                 game.put_out(why, *out)
                 reader.epoch(game.position.gone, dict.fromkeys(out, why))
         else:
@@ -409,6 +419,7 @@ def check_roster(game, reader):
     if game.changed:
         assert [list(msgspec.structs.astuple(player)) for player in game.roster] == reader.roster
     assert (position.members, position.gone) == (reader.still_in, reader.gone)
+    assert position.members.isdisjoint(position.gone)
     assert (position.held, list(position.seating)) == (reader.held, reader.seating)
     if position.phase != "over":
         assert set(game.new_keys) == reader.still_in - reader.keyed
