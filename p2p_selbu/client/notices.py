@@ -93,6 +93,8 @@ class TableCode:
     """Five cards to compare aloud, in this order. It follows each `Start` at a table with several people."""
 
     cards: tuple[Card, ...]
+    # Only if our own value is in the first lot. Anyone else can be shown a false game with the same cards.
+    is_reliable: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,6 +26,7 @@ class ClientState:
     lobby: notices.Lobby | None = None  # the last one stays when the game starts
     fingerprint: str | None = None
     table_code: tuple[Card, ...] = ()
+    has_only_long_code: bool = False  # we were not in the first lot, so the five cards would prove nothing
     view: View | None = None  # None until the game starts
     last_trick: Taken | None = None
     shuffling: notices.Shuffling | None = None
@@ -81,6 +82,14 @@ class ClientState:
         if view:
             return None if view.seat is None else view.game.players[view.seat]
         return None if lobby is None or lobby.you is None else lobby.players[lobby.you]
+
+    @property
+    def long_code_to_compare(self) -> str | None:
+        """The fingerprint, if we or one of the players came after the first lot, and we are up to date."""
+        if self.view is None or self.catching_up:
+            return None
+        has_newcomer = any(each.how in ("late", "friend") for each in self.view.game.seated)
+        return self.fingerprint if self.has_only_long_code or has_newcomer else None
 
     @property
     def is_last_round(self) -> bool:
@@ -147,7 +156,8 @@ class ClientState:
             case notices.BotPlaying():
                 return replace(self, bot_playing=notice.seats)
             case notices.TableCode():
-                return replace(self, table_code=notice.cards)
+                cards = notice.cards if notice.is_reliable else ()
+                return replace(self, table_code=cards, has_only_long_code=not notice.is_reliable)
             case notices.CatchingUp():
                 return replace(self, catching_up=notice.active)
             case notices.Shuffling():

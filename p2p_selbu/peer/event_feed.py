@@ -118,7 +118,8 @@ class EventFeed:
                 self.interruptions += 1
         self._emit(retold(event, today.seated_game))
         if isinstance(event, Start) and len(today.charter.everyone) > 1:
-            self._emit(TableCode(table_code(position.table, node.closing)))
+            was_in_lot = table.chain.first.person_with(table.signer.public) is not None
+            self._emit(TableCode(table_code(position.table, node.closing), was_in_lot))
         if isinstance(event, Out) and position.table == table.log.table:
             self._explain(node, position.seating[event.seat])
 

@@ -47,7 +47,7 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
         case notices.Fingerprint():
             return _event("fingerprint", text=notice.text)
         case notices.TableCode():
-            return _event("code", cards=_codes(notice.cards))
+            return _event("code", cards=_codes(notice.cards), reliable=notice.is_reliable)
         case notices.BotPlaying():
             return _event("bot_playing", seats=notice.seats)
         case notices.Answered():

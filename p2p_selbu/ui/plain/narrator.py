@@ -33,6 +33,7 @@ class Narrator:
         self._has_gone = False  # we have said goodbye, and the next deal is not ours to tell
         self._move_waits = False  # the next move is only held, until another player is back
         self._held_bid: Move | None = None
+        self._long_code_told: str | None = None
         self._seats_told: tuple[Seat, ...] = ()  # pos is told again only when these change
 
     @property
@@ -63,7 +64,9 @@ class Narrator:
                 return lobby_news(None if was_starting else before.lobby, notice, state.listening, texts)
             case notices.Fingerprint():
                 self.is_starting = state.view is None
-                return []
+                return self._new_long_code()
+            case notices.TableCode(is_reliable=False):
+                return self._new_long_code()
             case notices.TableCode():
                 has_old_release = state.lobby is not None and bool(state.lobby.old_release)
                 return self.codes()[: 1 + has_old_release] if notice.cards != before.table_code else []
@@ -89,7 +92,8 @@ class Narrator:
             case notices.CatchingUp():
                 if notice.active:
                     self._before_retelling = before.view
-                return self.table() if not notice.active and self._has_missed_something() else []
+                table = self.table() if not notice.active and self._has_missed_something() else []
+                return table + self._new_long_code()
             case notices.Shuffling():
                 return []
             case notices.Answered():
@@ -165,8 +169,10 @@ class Narrator:
         return settlement.evening_lines(self.state.evening, self.texts)
 
     def codes(self) -> list[str]:
-        """The table code, if there is one yet, and the long code that release 1.0 shows in its place."""
+        """The table code, if there is one yet, and the long code that some see in its place."""
         state, texts = self.state, self.texts
+        if state.has_only_long_code:
+            return [texts("plain.long-code", text=state.fingerprint)]
         cards = [words.move(card, texts) for card in state.table_code]
         lines = [texts("plain.code", cards=cards) if cards else texts("plain.no-code")]
         return lines + ([texts("plain.fingerprint", text=state.fingerprint)] if state.fingerprint else [])
@@ -176,6 +182,13 @@ class Narrator:
         if state.view:
             return [rules_line(state.view.game.rules, state.view.game.starters, self.texts)]
         return [lobby_rules(state.lobby, self.texts)] if state.lobby else []
+
+    def _new_long_code(self) -> list[str]:
+        code = self.state.long_code_to_compare
+        if code in (None, self._long_code_told) or self._has_gone:
+            return []
+        self._long_code_told = code
+        return [self.texts("plain.long-code", text=code)]
 
     def _has_missed_something(self) -> bool:
         """After a change of roster the story is told again, and ends between the same two rounds."""

@@ -289,8 +289,13 @@ class Live:
                     overlays.note = status, inks.GOLD
             case notices.ChooseTable() | notices.NeedPassword() | notices.GameRunning():
                 self._connect.ask(update)
-            case notices.TableCode():
+            case notices.TableCode(is_reliable=True):
                 overlays.log.add(Entry(texts("tui.log.code", cards=update.cards), inks.TEXT, in_game=True))
+            case notices.TableCode() | notices.Fingerprint() | notices.CatchingUp() if (
+                code := self.state.long_code_to_compare
+            ):
+                text = texts("tui.log.compare", code=code)
+                overlays.log.add(Entry(text, inks.TEXT, in_game=True, topic="long code"))
             case notices.Fingerprint() if view and view.game.seated and update.text != before.fingerprint:
                 overlays.log.add(
                     Entry(texts("tui.log.long-code", code=update.text), in_game=True, is_minor=True)

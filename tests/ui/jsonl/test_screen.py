@@ -69,7 +69,7 @@ USUAL_RULES = {
         (notices.Chat("Åse", "[b]hei"), {"event": "chat", "name": "Åse", "text": "[b]hei"}),
         (notices.Refused(Problem("plain.over")), {"event": "error", "message": "The game is over."}),
         (notices.Hint(HT, 0.25), {"event": "hint", "move": "HT", "chance": 0.25}),
-        (notices.TableCode(cards("SA H2")), {"event": "code", "cards": ["SA", "H2"]}),
+        (notices.TableCode(cards("SA H2")), {"event": "code", "cards": ["SA", "H2"], "reliable": True}),
         (notices.BotPlaying((1,)), {"event": "bot_playing", "seats": [1]}),
         (notices.Voted(0, (2,)), {"event": "vote", "seat": 0, "without": [2]}),
         (notices.Voted(0, (2,), stand_in=True), {"stand_in": True}),

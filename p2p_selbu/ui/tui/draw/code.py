@@ -22,11 +22,13 @@ def compact(code: Sequence[Card]) -> list[Span]:
 
 
 def lines(state: ClientState, texts: Texts, room: int) -> list[Line]:
-    """The page that shows both codes. The five cards come when the game starts."""
+    """The page that shows both codes. The five cards come when the game starts, for those who start it."""
 
     def paragraph(text: str, ink: Ink) -> list[Line]:
         return [[(line, ink)] for line in wrap(text, room)]
 
+    if state.has_only_long_code:
+        return [*paragraph(texts("draw.long-code.only"), inks.TEXT), [(state.fingerprint or "", inks.TEXT)]]
     return [
         *([chips(state.table_code), ()] if state.table_code else []),
         *paragraph(texts("draw.code.about" if state.table_code else "draw.code.later"), inks.TEXT),
