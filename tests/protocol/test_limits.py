@@ -10,26 +10,30 @@ from p2p_selbu.net import handshake, listener, queued_link
 from p2p_selbu.peer import (
     chat,
     guest_lobby,
+    host_lobby,
     knocks,
     log_sync,
     mesh,
     own_seat,
     peer,
     presence,
+    rematch,
     roster_changes,
     runner,
     seat_claim,
 )
 from p2p_selbu.protocol import chain, codec, frames, intake, log, messages, pending, record
+from p2p_selbu.session import probe
 from p2p_selbu.store import home
 from p2p_selbu.store.journal import format as journal_format
 
 PAGE = Path(__file__).parents[2] / "protocol" / "limits.md"
 
 
-def rate(owner):
-    """The one allowance that this class or function makes."""
-    (found,) = re.findall(r"TokenBucket\(burst=(\d+), per_second=(\d+)\)", inspect.getsource(owner))
+def rate(owner, name=""):
+    """The one allowance that this class or function makes, or the one that it gives this name."""
+    pattern = rf"{name}\b.*TokenBucket\(burst=(\d+), per_second=(\d+)\)"
+    (found,) = re.findall(pattern, inspect.getsource(owner))
     return tuple(map(int, found))
 
 
@@ -67,7 +71,15 @@ LIMITS = {
     "ids that a spectator has listed and we have not settled": log_sync.MAX_SPECTATOR_OFFERS,
     "ids fetched from a member and not kept, for each on the roster": log_sync.MAX_DECLINED,
     "frames queued for one link": queued_link.MAX_QUEUED,
-    "cost of frames on one link": rate(mesh.Neighbour),
+    "cost of frames on one link": rate(mesh.Neighbour, "budget"),
+    "cost of unasked frames of one kind on one link": rate(mesh.Unasked),
+    "ids served on one link, past twice the log's length": rate(log_sync.LogSync, "_extra_served"),
+    "ids that we ask for again on one link, past one for each listed": rate(log_sync.LogSync, "_extra_asked"),
+    "`want`s that we send on one link": rate(log_sync.LogSync, "_wants"),
+    "cost of the `have`s that we send on one link": rate(log_sync.LogSync, "_lists"),
+    "entries that we relay on one link": rate(mesh.Neighbour, "relays"),
+    "guests and spectators let into a lobby": rate(host_lobby.HostLobby, "_arrivals"),
+    "guests' chat lines passed on in a lobby": rate(host_lobby.HostLobby, "_lines"),
     "chat lines sent": rate(chat.ChatLimiter),
     "chat lines taken from one member, or from all spectators together": rate(chat.listening_allowance),
     "keep-alives on one link": rate(queued_link.QueuedLink),
@@ -82,7 +94,17 @@ LIMITS = {
     "a silent link, or a write that does not finish": queued_link.DEAD_SECONDS,
     "between heartbeats": mesh.HEARTBEAT_SECONDS,
     "a push on its way": log_sync.PUSH_SECONDS,
-    "a `want` unanswered": log_sync.WANT_SECONDS,
+    "another link's `want` for an entry that this link has listed": log_sync.WANT_SECONDS,
+    "unasked frames of a kind that a link has overspent on": mesh.UNREAD_SECONDS,
+    "answers to one `look`": probe._MAX_ATTEMPTS,
+    "a guest's commands, while the game seems about to start": guest_lobby.STARTING_SECONDS,
+    "a host who is still at the old table": guest_lobby.OLD_TABLE_SECONDS,
+    "an undecided host of a rematch": (rematch.UNDECIDED_HOST_SECONDS, 2 * rematch.UNDECIDED_HOST_SECONDS),
+    "a place kept for a rematch": rematch.KEPT_SECONDS,
+    "catching up after a start": peer.MAX_CATCH_UP_SECONDS,
+    "listed entries, before a knock, calling a start off or refusing a stand-in": mesh.BEHIND_SECONDS,
+    "a resumed seat's `whereabouts`, to be delivered": seat_claim.BUSY_LINK_SECONDS,
+    "a spectator's one link, while the table stands still": presence.SILENCE_SECONDS,
     "a fetched entry that is not kept": log_sync.UNKEPT_SECONDS,
     "a person not heard of": mesh.UNREACHABLE_SECONDS,
     "a message, vote or ballot owed": presence.SILENCE_SECONDS,

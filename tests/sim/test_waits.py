@@ -200,3 +200,20 @@ def test_one_no_ends_a_knock_however_often_it_is_repeated():
     assert kari.last(Knocks).open and kari.command(Admit("Per", False)) is None
     world.run(5)
     assert link.is_open and not kari.last(Knocks).open
+
+
+def test_an_old_copy_stays_silent_for_as_long_as_its_own_later_messages_keep_coming():
+    world = World(2, max_cards=2)
+    kari, cheat = world.machines
+    world.run(0)
+    early = bytearray(kari.disk)
+    take_over(world, cheat)
+    old_copy = kari.copy()
+    old_copy.disk = early
+    kari.vanish()
+    old_copy.boot()
+    link, entries = ScriptedLink(old_copy, cheat.key), iter(cheat.table.chain.entries)
+    link.say(Have(bytes(32)))
+    link.every(2, lambda: link.say(next(entries)))
+    world.run(1.5 * MAX_CATCH_UP_SECONDS)
+    assert old_copy.last(CatchingUp).active
