@@ -5,11 +5,13 @@ neighbour to relay. Behind both, each link has a `LogSync` that fetches what was
 that everything arrives as long as the peers are connected at all, and hardly anything twice.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from p2p_selbu import unforeseen
 from p2p_selbu.peer.log_sync import WANT_SECONDS, LogSync, list_cost
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.charter import Members
@@ -29,6 +31,8 @@ UNREAD_SECONDS = 1  # how long we pass over what a link sends unasked, once it h
 _UNREAD_COST = 0.02  # a flood costs the link in the end, but all that a peer may pass on does not
 _LIST_SECONDS = 0.15  # ids are listed in batches
 _HOP_SECONDS = 0.25  # added to a reported age at each hop, or a report could go round for ever
+
+_log = logging.getLogger(__name__)
 
 
 class Wire(Protocol):
@@ -88,10 +92,15 @@ class Mesh:
     def attach(self, wire: Wire, key: bytes, now: float, *, is_dialed: bool = False) -> Neighbour:
         """One whom we have dialed may hold a seat at a later table than we know of yet."""
         if len(earlier := [each for each in self.neighbours if each.key == key]) >= MAX_LINKS_PER_KEY:
-            self.detach(earlier[0])
+            self._close(earlier[0], "its key has opened too many newer ones")
         if (person := self.person_with(key)) is not None:
             self._heard[person] = now
         sync = LogSync(self._chain, wire.send, self._asked if is_dialed or person is not None else None)
+        _log.info(
+            "link %s: at the table, %s",
+            key.hex()[:8],
+            "with no seat" if person is None else f"member {person}",
+        )
         self.neighbours.append(neighbour := Neighbour(wire, key, person, sync, is_dialed))
         return neighbour
 
@@ -153,14 +162,17 @@ class Mesh:
                 neighbour.wire.send(frame)
 
     def receive(self, neighbour: Neighbour, frame: bytes, now: float) -> None:
-        """Garbage, a bad signature or a flood costs the link."""
+        """Garbage, a bad signature or a flood costs the link. An unforeseen error costs only the frame."""
         if neighbour not in self.neighbours:
             return
         try:
-            if not neighbour.budget.spend(now, self._take(neighbour, frame, now)):
+            cost = 1.0
+            with unforeseen.contained(f"taking {frames.outline(frame)}", Garbled):
+                cost = self._take(neighbour, frame, now)
+            if not neighbour.budget.spend(now, cost):
                 raise Garbled("too many frames")
-        except Garbled:
-            self.detach(neighbour)
+        except Garbled as error:
+            self._close(neighbour, f"{error}, at {frames.outline(frame)}")
         else:
             if neighbour.person is not None:
                 self._heard[neighbour.person] = now
@@ -172,13 +184,22 @@ class Mesh:
             self._behind.set_running(self._has_trusted_link and not self.is_caught_up, now)
             for id_ in [id_ for id_, at in self._asked.items() if now - at >= WANT_SECONDS]:
                 del self._asked[id_]
-            self._send_heartbeats(now)
-            for neighbour in self.neighbours:
-                neighbour.sync.list_news(neighbour.heartbeat.settled, now)
-                neighbour.sync.fetch(now)
+            with unforeseen.contained("sending heartbeats"):
+                self._send_heartbeats(now)
+            for neighbour in self.neighbours[:]:
+                try:
+                    neighbour.sync.list_news(neighbour.heartbeat.settled, now)
+                    neighbour.sync.fetch(now)
+                except Exception as error:  # what it has told us would fail again, and a new link begins anew
+                    unforeseen.report(error, "listing and fetching entries")
+                    self._close(neighbour, "what it has told us raises an unforeseen error")
             if not any(each.sync.offers for each in self.neighbours):
                 return min((each.next_heartbeat for each in self.neighbours), default=now + HEARTBEAT_SECONDS)
         return self._next_list
+
+    def _close(self, neighbour: Neighbour, why: str) -> None:
+        _log.info("link %s: we close it: %s", neighbour.key.hex()[:8], why)
+        self.detach(neighbour)
 
     def _take(self, neighbour: Neighbour, frame: bytes, now: float) -> float:
         """What the frame costs of the neighbour's budget. What moves the game on is free."""
@@ -195,6 +216,8 @@ class Mesh:
                 cost = 0.5
             if not unasked.allowance.spend(now, cost):
                 unasked.unread_until = now + UNREAD_SECONDS
+                name = neighbour.key.hex()[:8]
+                _log.info("link %s: too many frames of class %02x, which we ignore for now", name, frame[0])
             return 0
         match frames.decode(frame):
             case Have(ids=ids):
@@ -209,8 +232,8 @@ class Mesh:
                     if person in self._others and age < 1000 * UNREACHABLE_SECONDS:
                         at = now - age / 1000 - _HOP_SECONDS
                         self._heard[person] = max(at, self._heard.get(person, at))
-            case _:
-                raise Garbled("not a frame for a started table")
+            case other:
+                raise Garbled(f"{frames.summary(other)} is not a frame for a started table")
         return 1
 
     def _take_entry(self, neighbour: Neighbour, blob: bytes, now: float) -> float:

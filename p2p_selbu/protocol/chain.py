@@ -4,15 +4,17 @@ Recovery assumes a fixed roster, so a change of roster ends a table and founds i
 table has its own `Log` and `Intake`. An entry names its table, and is passed to that one.
 """
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from p2p_selbu import unforeseen
 from p2p_selbu.protocol.charter import Charter, Members
 from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.intake import Fate, Intake
 from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import Entry, entry_id, read_message, table_named
+from p2p_selbu.protocol.messages import Entry, entry_id, is_signed_by, read_message, table_named
 from p2p_selbu.protocol.node import Need
 from p2p_selbu.protocol.tree import Founding
 
@@ -20,6 +22,7 @@ MAX_TABLES_AHEAD = 8  # that we keep entries for before we follow them, or witho
 MAX_BYTES_AHEAD = 8 * 1024 * 1024  # at all of those, where a cheat can seat as many keys as it likes
 
 _T = TypeVar("_T")
+_log = logging.getLogger(__name__)
 
 
 class Chain:
@@ -84,11 +87,25 @@ class Chain:
 
     def receive(self, blob: bytes) -> Fate:
         """Raises `Garbled` for anything that no member of the table that it names has signed."""
+        with unforeseen.contained("reading an entry", Garbled):
+            return self._receive(blob)
+        return "ignored"
+
+    def _receive(self, blob: bytes) -> Fate:
         has_room = len(self._tables) - len(self.followed) < MAX_TABLES_AHEAD
         intake = self._intake_for(blob, may_open=has_room)
         if not intake or (intake not in self.followed and self._bytes_ahead.total() > MAX_BYTES_AHEAD):
             # Not garbage: an honest neighbour can be a table ahead of us.
-            return "known" if entry_id(blob) in self.kept else "ignored"
+            if (id_ := entry_id(blob)) in self.kept:
+                return "known"
+            _log.info(
+                "entry %s is ignored: it is for table %s, which %s; we are at table %s",
+                id_.hex()[:16],
+                table_named(blob).hex(),
+                "we have no room for yet" if intake or not has_room else "we do not know",
+                self.followed[-1].log.table.hex(),
+            )
+            return "ignored"
         return self._keeping(intake, lambda: intake.receive(blob))
 
     def add(self, entry: Entry) -> Fate:
@@ -96,9 +113,16 @@ class Chain:
         return self._keeping(intake, lambda: intake.add(entry))
 
     def restore(self, blob: bytes, *, is_sound: bool = False) -> None:
-        if not (intake := self._intake_for(blob, may_open=True)):
+        """Another's entry is passed over if an unforeseen error may have kept its table from being founded.
+
+        One of our own never is: we could come to sign something else in its place.
+        """
+        if intake := self._intake_for(blob, may_open=True):
+            self._keeping(intake, lambda: intake.restore(blob, is_sound=is_sound))
+        elif not any(each.refused or each.log.failed for each in self._tables.values()):
             raise Garbled("signed for another table")
-        self._keeping(intake, lambda: intake.restore(blob, is_sound=is_sound))
+        elif self.lacks_own_entries or is_signed_by(self._key, blob):
+            raise RuntimeError("we have played at a table that cannot be founded now")
 
     def follow(self, table: bytes) -> Intake:
         """Go on to a table that an end of the last one has founded."""
@@ -134,8 +158,14 @@ class Chain:
 
     def _keeping(self, intake: Intake, action: Callable[[], _T]) -> _T:
         log, before = intake.log, len(intake.log.entries)
-        result = action()
-        for entry in log.entries[before:]:
+        try:
+            return action()
+        finally:
+            self._note_kept(intake, log.entries[before:])
+
+    def _note_kept(self, intake: Intake, entries: list[Entry]) -> None:
+        log = intake.log
+        for entry in entries:
             self.entries.append(entry)
             self.kept[entry.id] = entry
             if intake not in self.followed:
@@ -143,4 +173,3 @@ class Chain:
             if log.tree.before:
                 for tree in log.tree.after_the_first():
                     self._signers.setdefault(tree.root.hash, set()).add(log.charter.roster[entry.member].key)
-        return result

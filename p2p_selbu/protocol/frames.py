@@ -121,6 +121,11 @@ def decode(frame: bytes) -> Control:
     return control
 
 
+def outline(frame: bytes) -> str:
+    """A frame's class and length, for the log. They are known even if it cannot be read."""
+    return f"a frame of class {frame[:1].hex()} and {len(frame)} bytes"
+
+
 def summary(control: Control) -> str:
     """The frame's tag, and the field that says most, for the log."""
     match control:

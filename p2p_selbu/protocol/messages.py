@@ -276,7 +276,6 @@ def table_named(blob: bytes) -> bytes:
 
 def read_entry(blob: bytes, charter: Charter, table: bytes, *, is_known: bool = False) -> Entry:
     """With `is_known`, these very bytes have passed before, and the signature is not checked again."""
-    kind, signature, payload = split(blob)
     message = read_message(blob)
     if message.table != table:
         raise Garbled("signed for another table")
@@ -284,9 +283,14 @@ def read_entry(blob: bytes, charter: Charter, table: bytes, *, is_known: bool = 
         raise Garbled("not a message of version 1")
     if message.member >= len(charter.roster):
         raise Garbled("the author is not on the roster")
-    if not is_known and not is_signed(charter.roster[message.member].key, _TAGS[kind], payload, signature):
+    if not is_known and not is_signed_by(charter.roster[message.member].key, blob):
         raise Garbled("the signature does not hold")
     return Entry(entry_id(blob), blob, message)
+
+
+def is_signed_by(key: bytes, blob: bytes) -> bool:
+    kind, signature, payload = split(blob)
+    return is_signed(key, _TAGS[kind], payload, signature)
 
 
 def read_message(blob: bytes) -> Step | Aside:

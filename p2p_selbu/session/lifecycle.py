@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
+from p2p_selbu import unforeseen
 from p2p_selbu.client.notices import Listening
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
@@ -162,7 +163,8 @@ class TableSession:
 
     async def _accept(self, link: Link, hello: Hello) -> None:
         for ending in self.context.endings[-1:]:
-            ending.plan.hear_hello(hello)
+            with unforeseen.contained("reading a knock for the rematch"):
+                ending.plan.hear_hello(hello)
         await self._phase.connections(link, hello)
 
     def _oldest_version(self) -> int:

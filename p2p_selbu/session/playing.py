@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 import trio
 
+from p2p_selbu import unforeseen
 from p2p_selbu.client.commands import Command, InputEnded, Leave
 from p2p_selbu.client.notices import End, Fingerprint, Status
 from p2p_selbu.errors import GameAborted, Problem
 from p2p_selbu.game.events import Result
+from p2p_selbu.game.standings import AllTime
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import turn_away
 from p2p_selbu.peer.peer import Peer, StartFailed
@@ -42,8 +44,10 @@ class FailedStart:
 
 
 async def tell_evening(context: Context) -> None:
-    if evening := await trio.to_thread.run_sync(running_score, context.settings.home, abandon_on_cancel=True):
-        context.router.emit(evening)
+    with unforeseen.contained("adding up the evening"):
+        home = context.settings.home
+        if evening := await trio.to_thread.run_sync(running_score, home, abandon_on_cancel=True):
+            context.router.emit(evening)
 
 
 class Playing:
@@ -227,7 +231,11 @@ class Playing:
     async def _finish(self, tree: Tree, final: Node) -> None:
         home, record = self._session.settings.home, records.Record.ending_at(final)
         path = records.save(home, tree, final)
-        all_time = await trio.to_thread.run_sync(history.remember, home, path, record, abandon_on_cancel=True)
+        all_time: tuple[AllTime, ...] = ()
+        with unforeseen.contained("comparing the game with the history"):
+            all_time = await trio.to_thread.run_sync(
+                history.remember, home, path, record, abandon_on_cancel=True
+            )
         result = record.events[-1]
         assert isinstance(result, Result)
         if len(record.game.people) > 1:

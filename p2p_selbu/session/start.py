@@ -7,7 +7,9 @@ from functools import partial
 
 import trio
 
+from p2p_selbu import unforeseen
 from p2p_selbu.client.interface import Commands, Emit, Session
+from p2p_selbu.client.notices import Status
 from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import first_cause
 from p2p_selbu.peer.host_lobby import HostLobby
@@ -62,6 +64,7 @@ class _Session:
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(router.run, commands)
+                await nursery.start(self._tell_of_errors, emit)
                 step: Step | None = self._first
                 while step:
                     step = await self._take(step, Context(self.settings, router, self._endings))
@@ -71,6 +74,20 @@ class _Session:
             error = first_cause(group)
             if not isinstance(error, Left):
                 raise error from None
+
+    async def _tell_of_errors(self, emit: Emit, task_status: trio.TaskStatus[None]) -> None:
+        """Say once that an unforeseen error was met. Only a person is sure to see that on the screen."""
+        has_failed, token = trio.Event(), trio.lowlevel.current_trio_token()
+
+        def tell() -> bool:
+            token.run_sync_soon(has_failed.set, idempotent=True)
+            return self.settings.interactive
+
+        with unforeseen.telling(tell):
+            task_status.started()
+            await has_failed.wait()
+            emit(Status("log.unforeseen"))
+            await trio.sleep_forever()
 
     async def _take(self, step: Step, context: Context) -> Step | None:
         try:

@@ -59,6 +59,7 @@ from scripts.vectors import signed_game
 from scripts.vectors.refused_chains import three_tables
 from scripts.vectors.signed_game import SEEDS, SignedGame
 from tests.fuzz.dice import Dice
+from tests.logged_errors import raising_logged_errors
 from tests.protocol.playing import make_charter, seed_of
 from tests.protocol.stage import Stage
 
@@ -254,3 +255,4 @@ TARGETS = {
     "journal": (journal, journal_samples),
     "record": (record, record_samples),
 }
+TARGETS = {name: (raising_logged_errors()(target), samples) for name, (target, samples) in TARGETS.items()}

@@ -39,6 +39,7 @@ from p2p_selbu.protocol.request import Request, read_request, sign_request
 from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
 from p2p_selbu.store.journal.format import Journal, Owner, first_bytes, parse
 from tests.fuzz.dice import Dice
+from tests.logged_errors import raising_logged_errors
 from tests.protocol.playing import make_charter, seed_of
 from tests.protocol.stage import plain_move
 
@@ -269,6 +270,7 @@ class _HostileTable:
             self.settle()
 
 
+@raising_logged_errors()
 def play(data):
     """Run it inside `shortcuts(CARDS)`."""
     run = _HostileTable(Dice(data))
