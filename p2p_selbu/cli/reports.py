@@ -130,20 +130,27 @@ def replay(
     if game == "":  # an empty variable in a script, most likely
         raise WrongUsage("cli.file-wanted", command="replay")
     texts = console.texts(lang, home)
-    file = _file_to_replay(game, home, texts)
+    from p2p_selbu.ui import describe
+
+    file, rivals = _file_to_replay(game, home, texts)
     record = _read(file, texts)
+    notes = [*describe.disputed(record.disputed, texts), *rivals]
     screen = ui or console.usual_screen()
     if screen == "tui":
         from p2p_selbu.ui.tui import app
 
-        app.replay(record.events, texts)
+        app.replay(record.events, texts, notes)
     elif screen == "plain":
         from p2p_selbu.ui.reports import replay
 
+        for note in notes:
+            print(note)
         replay.run(record.events, texts, step=console.is_terminal())
     else:
         from p2p_selbu.ui.jsonl import writer
 
+        for note in rivals:
+            console.tell(note + "\n")
         console.use_utf8()
         for event in writer.with_open_hands(record.events):
             print(writer.line(event))
@@ -168,13 +175,16 @@ def verify(
         print(*verification.lines(record, texts), sep="\n")
 
 
-def _file_to_replay(typed: str | None, home: Path | None, texts: Texts) -> Path:
-    """The file of that name, or else the game with that number in the history. With neither, the newest."""
+def _file_to_replay(typed: str | None, home: Path | None, texts: Texts) -> tuple[Path, list[str]]:
+    """The file of that name, or else the game with that number in the history. With neither, the newest.
+
+    A game from the history comes with the sentence that names its other endings, if it has any.
+    """
     number = re.fullmatch(r"#?(\d{1,9})\.?", typed or "")
     if typed and (not number or os.path.isfile(typed)):
-        return Path(typed)
+        return Path(typed), []
     from p2p_selbu.store.home import find_home, records_folder
-    from p2p_selbu.ui.reports import league
+    from p2p_selbu.ui.reports import disputes, league
 
     found = league.load(home := find_home(home), texts)
     if not found.games:
@@ -182,7 +192,9 @@ def _file_to_replay(typed: str | None, home: Path | None, texts: Texts) -> Path:
     place = int(number[1]) if number else len(found.games)
     if not 1 <= place <= len(found.games):
         raise StorageError("history.no-such-game", number=place, count=len(found.games))
-    return found.paths[found.games[place - 1].hash]
+    past = found.games[place - 1]
+    rivals = [note for each in found.disputes([past]) for note in disputes.rivals(each, texts)]
+    return found.paths[past.hash], rivals
 
 
 def _read(file: Path, texts: Texts) -> "Record":

@@ -222,12 +222,24 @@ class SeatHeld:
 
 
 @dataclass(frozen=True, slots=True)
+class Dispute:
+    """A saved game that is disputed, or that has other endings in other files."""
+
+    started: int  # Unix seconds
+    record: str  # the path of the ending that counts
+    without: tuple[str, ...]  # those whom a minority went on without in that ending
+    rivals: tuple[str, ...]
+    is_clear: bool  # whether it is the only undisputed ending
+
+
+@dataclass(frozen=True, slots=True)
 class Evening:
     """The evening's running score. It comes before a game's `Result`, and again in a rematch's lobby."""
 
     games: int
     points: tuple[tuple[str, Fraction], ...]  # won, or owed if negative; best first
     payments: tuple[Payment, ...]  # at one krone a point
+    disputes: tuple[Dispute, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -253,6 +265,7 @@ class End:
     hash: str
     record: str
     all_time: tuple[AllTime, ...] = ()
+    disputed: tuple[str, ...] = ()  # the names of those whom a minority went on without
 
 
 # A `Start` may come again at any time, and the game is then told again from its beginning. It does

@@ -53,10 +53,10 @@ def disputed(final: Node) -> list[tuple[Charter, int]]:
     found: list[tuple[Charter, int]] = []
     for end in (node for node in final.history() if node.position.phase == "over"):
         charter = end.position.charter
+        # Nobody signs at a table that is over when it is founded, and a request for a seat can be replayed.
+        back = frozenset[int]() if end.founded_by else end.members
         found = [
-            (then, m)
-            for then, m in found
-            if charter.person_with(then.roster[then.person(m)].key) not in end.members
+            (then, m) for then, m in found if charter.person_with(then.roster[then.person(m)].key) not in back
         ]
         found += [(charter, member) for member in sorted(end.disputed)]
     return found

@@ -219,6 +219,11 @@ def ending(game: Game, texts: Texts, you: Seat | None = None) -> list[str]:
     return [headline, *standings, texts("describe.end.margin", margin=result.margin), *titles]
 
 
+def disputed(without: Sequence[str], texts: Texts) -> list[str]:
+    """The line that marks a game's end, if a minority went on without these people."""
+    return [texts("dispute.end", names=texts.listed(without))] if without else []
+
+
 def all_time(all_time: AllTime, game: Game, texts: Texts, you: Seat | None = None) -> str:
     who = names(all_time.seats, game, texts, you)
     return texts(

@@ -15,6 +15,7 @@ from p2p_selbu.store import records
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.texts import Texts
 from scripts.vectors.signed_game import SignedGame, record
+from tests.cli.test_endings import as_an_older_release_rewrites
 from tests.sim.shortcuts import shortcuts
 from tests.ui.tui.player import Player
 
@@ -70,6 +71,12 @@ def test_the_reports_name_the_runner(selbu, path, language):
     for line in "verify", "replay --ui plain":
         assert check_blame(selbu(f"{line} --lang {language}", path)[1], language) == (True, is_out)
     assert check_blame(selbu(f"history --lang {language}")[1], language) == (False, is_out)
+
+
+def test_an_older_releases_index_does_not_bring_the_blame_back(selbu, path):
+    before = selbu("history")
+    as_an_older_release_rewrites(path.parent / "history.index")
+    assert selbu("history") == before
 
 
 def test_json_gives_the_runners_seat(selbu, path):

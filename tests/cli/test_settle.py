@@ -29,6 +29,7 @@ def test_people_pay_the_best_person_and_a_bot_wins_nothing(selbu, played):
             {"from": "Per", "to": "Ola", "amount": 16.5},
             {"from": "Kari", "to": "Ola", "amount": 5.5},
         ],
+        "notes": [],
     }
     assert selbu("settle --rate 50 øre --lang nb")[1].splitlines() == [
         "Ett spill, 2026-03-14 12:00, med 0,50 kr per poeng:",
@@ -94,7 +95,7 @@ def test_the_running_score_passes_over_files_that_cannot_be_used(played, tmp_pat
 
 
 def test_nothing_to_settle_is_no_failure(selbu):
-    assert selbu("settle --json") == (0, '{"games": [], "balances": {}, "payments": []}\n', "")
+    assert selbu("settle --json") == (0, '{"games": [], "balances": {}, "payments": [], "notes": []}\n', "")
     assert "nothing to settle" in selbu("settle --since today")[1]
 
 

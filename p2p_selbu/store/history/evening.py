@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
-from p2p_selbu.client.notices import Evening
+from p2p_selbu.client.notices import Dispute, Evening
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import settlement
 from p2p_selbu.store.history import marks, names, stats
-from p2p_selbu.store.history.games import BYTES_AT_THE_END, in_order
+from p2p_selbu.store.history.games import BYTES_AT_THE_END, History
 from p2p_selbu.store.history.index import PastGame, Scope
 from p2p_selbu.store.history.scan import Listing, RecordScanner, list_files
 
@@ -23,20 +24,29 @@ def to_settle(games: Iterable[PastGame], since: datetime | None = None) -> list[
     return counted[settlement.evening_start([past.started for past in counted]) :]
 
 
+def disputes(found: History, since: datetime | None = None) -> tuple[Dispute, ...]:
+    """Those of the games to settle, and of the games that would be among them if another ending counted."""
+    endings = sorted(chain(found.games, *found.rivals.values()), key=lambda past: past.started)
+    tables = {past.table for games in (found.games, endings) for past in to_settle(games, since)}
+    return tuple(found.disputes(past for past in found.games if past.table in tables))
+
+
 def running_score(home: Path) -> Evening | None:
     """What `settle` would say now. None if there is no evening, or if that cannot be told quickly."""
     same: stats.Spellings = {}
     with suppress(Problem):
         same = names.read(home)
     with suppress(Problem, OSError):
-        if games := to_settle(_recent_games(home)):
+        found = _recent_games(home)
+        if games := to_settle(found.games):
             points = stats.points_won(games, same)
             payments = settlement.payments(settlement.in_ore(points, Fraction(1)))
-            return Evening(len(games), tuple(settlement.best_first(points).items()), tuple(payments))
+            ranked = tuple(settlement.best_first(points).items())
+            return Evening(len(games), ranked, tuple(payments), disputes(found))
     return None
 
 
-def _recent_games(home: Path) -> list[PastGame]:
+def _recent_games(home: Path) -> History:
     """Holds the last evening. The marks say when the games that they cover began, so few are looked up."""
     files = list_files(home).names
     known = marks.read(home, files) or marks.Marks()
@@ -44,13 +54,19 @@ def _recent_games(home: Path) -> list[PastGame]:
     while True:
         with RecordScanner.open(home, Listing(wanted), Scope.LISTED) as scanner:
             if scanner.unverified_bytes > BYTES_AT_THE_END:
-                return []  # any of it may belong to the evening
+                return History((), {}, {})  # any of it may belong to the evening
             scanner.verify()
         sound = list(scanner.sound())
-        # A record that was copied here later may close the gap to earlier games.
-        needed = _last_evening(known.starts | marks.starts(sound))
+        found = History.of(home, sound, {})
+        # A record that was copied here later may close the gap to earlier games, or unsettle its own game.
+        starts = known.starts | marks.starts(sound)
+        unsettled = {past.table for past in found.games if not stats.is_settled(past.game)}
+        for name, past in sound:
+            if past.table in unsettled:
+                starts.pop(name, None)
+        needed = _last_evening(starts) | known.files_of(found.games)
         if needed <= wanted:
-            return in_order(past for _, past in sound)
+            return found
         wanted |= needed
 
 

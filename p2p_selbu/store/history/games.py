@@ -1,13 +1,14 @@
 """The games played on this machine or copied to it. The records are the only truth."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
+from p2p_selbu.client.notices import Dispute
 from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
@@ -16,7 +17,7 @@ from p2p_selbu.store.history import marks, stats
 from p2p_selbu.store.history.index import PastGame, Scope
 from p2p_selbu.store.history.scan import Listing, RecordScanner, list_files
 from p2p_selbu.store.history.workers import summary
-from p2p_selbu.store.home import FileTooBig, check_size, read_limited, records_folder, write_whole
+from p2p_selbu.store.home import FileTooBig, check_size, read_limited, real_path, records_folder, write_whole
 
 if TYPE_CHECKING:
     from p2p_selbu.store.records import Record
@@ -34,6 +35,32 @@ class History:
     games: tuple[PastGame, ...]  # oldest first, each once
     paths: dict[str, Path]  # a record of each, by the game's hash
     skipped: dict[Path, Problem]
+    rivals: dict[str, list[PastGame]] = field(default_factory=dict)  # by table, its endings that do not count
+
+    @classmethod
+    def of(cls, home: Path, sound: Iterable[tuple[str, PastGame]], skipped: dict[Path, Problem]) -> "History":
+        """From the sound files, in the order in which they were written. Games of one second keep it."""
+        endings: dict[str, PastGame] = {}
+        paths: dict[str, Path] = {}
+        for name, past in sound:
+            # At version 1, a disputed record and an undisputed one can have the same hash.
+            if past.hash not in endings or (endings[past.hash].disputed and not past.disputed):
+                endings[past.hash], paths[past.hash] = past, home / name
+        games = sorted(stats.one_for_each_table(endings.values()), key=lambda past: past.started)
+        for past in games:
+            del endings[past.hash]
+        rivals: dict[str, list[PastGame]] = {}
+        for past in endings.values():
+            rivals.setdefault(past.table, []).append(past)
+        return cls(tuple(games), paths, skipped, rivals)
+
+    def disputes(self, games: Iterable[PastGame]) -> Iterator[Dispute]:
+        """One for each of these games that is disputed or has another ending."""
+        for past in games:
+            if (rivals := self.rivals.get(past.table, [])) or past.disputed:
+                is_clear = not past.disputed and all(each.disputed for each in rivals)
+                record, *others = (str(real_path(self.paths[each.hash])) for each in (past, *rivals))
+                yield Dispute(past.started, record, past.disputed, tuple(others), is_clear)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +83,7 @@ def load(home: Path, progress: Callable[[int, int], None] | None = None) -> Hist
         marks.write(home, marks.Marks().plus(home, sound, dict(scanner.unsound())))
     if too_big := scanner.index.too_big:
         skipped[too_big.path] = too_big
-    games = in_order(past for _, past in sound)
-    return History(tuple(games), {past.hash: home / name for name, past in reversed(sound)}, skipped)
-
-
-def in_order(games: Iterable[PastGame]) -> list[PastGame]:
-    """Oldest first, each table once. Games of one second keep the order in which their files were written."""
-    return sorted(stats.one_for_each_table(games), key=lambda past: past.started)
+    return History.of(home, sound, skipped)
 
 
 def remember(home: Path, path: Path, record: "Record") -> tuple[AllTime, ...]:
@@ -98,9 +119,12 @@ def _compare(
     unverified = scanner.unverified_bytes
     if 0 < unverified <= BYTES_AT_THE_END and stats.may_beat(past, others().bounds):
         scanner.verify()
-    if known.covers_any([past, *(other for _, other in scanner.sound())]):
+    scanned = [other for _, other in scanner.sound()]
+    if known.files_of([past, *scanned]):
         return None
     marks.write(home, found := others())
+    if any(each.table == past.table and each.hash != past.hash for each in stats.one_for_each_table(scanned)):
+        return ()  # another ending counts
     # With too much left to verify, any of it may hold the mark, so nothing is announced.
     return () if unverified > BYTES_AT_THE_END else stats.all_time(past, found.bounds)
 

@@ -15,7 +15,7 @@ import hashlib
 import os
 import time
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -49,6 +49,17 @@ class PastGame(msgspec.Struct, frozen=True, tag="game"):
     started: int  # Unix seconds, by the host's clock
     hash: str
     game: Game  # as it ended
+    disputed: tuple[str, ...] = ()  # the names of those whom a minority went on without
+
+
+class _StoredGame(msgspec.Struct, frozen=True, tag="game"):
+    """A game as the index has it. Releases 1.0 and 2.0 leave out `disputed`, also when they rewrite ours."""
+
+    table: str
+    started: int
+    hash: str
+    game: Game
+    disputed: tuple[str, ...] | None = None
 
 
 class Fault(msgspec.Struct, frozen=True, tag="fault"):
@@ -60,7 +71,7 @@ class Fault(msgspec.Struct, frozen=True, tag="fault"):
 
 
 Verdict = PastGame | Fault
-_VERDICT: "msgspec.json.Decoder[Verdict]" = msgspec.json.Decoder(Verdict)
+_VERDICT: "msgspec.json.Decoder[_StoredGame | Fault]" = msgspec.json.Decoder(_StoredGame | Fault)
 _V = TypeVar("_V")
 
 
@@ -180,17 +191,35 @@ def _decode(stored: _Contents[msgspec.Raw], *, brief: bool) -> dict[str, Verdict
     for digest, raw in (stored.verdicts | stored.verdicts_2).items():
         with suppress(ValueError, msgspec.DecodeError):  # from a later release, perhaps
             verdict = _VERDICT.decode(raw)
-            if isinstance(verdict, PastGame):
-                verdicts[digest] = _brief(verdict) if brief else verdict
+            if isinstance(verdict, _StoredGame):
+                if verdict.disputed is not None or _is_whole_in_older_releases(verdict.game):
+                    game = _brief(verdict.game) if brief else verdict.game
+                    verdicts[digest] = PastGame(
+                        verdict.table, verdict.started, verdict.hash, game, verdict.disputed or ()
+                    )
             elif verdict.release == __version__ and digest in stored.verdicts_2:
                 verdicts[digest] = verdict
     return verdicts
 
 
-def _brief(past: PastGame) -> PastGame:
+def _is_whole_in_older_releases(game: Game) -> bool:
+    """Whether their entry lacks nothing: the game cannot be disputed, and no bot has cheated in it."""
+    if any(out.why == "cheated" and game.owners[out.seat] is not None for out in game.out):
+        return False
+    gone = [out.seat for out in game.out if out.why in ("voted", "left") and not out.is_retired]
+    if game.seated:  # a seat that has come back is no longer among those who are out
+        return not gone and all(each.how in ("late", "friend", "bot") for each in game.seated)
+
+    def people(seats: Iterable[int]) -> int:
+        return len({seat if game.owners[seat] is None else game.owners[seat] for seat in seats})
+
+    # In a dispute, those who go on are no more people than those whom they put out.
+    return not gone or people(game.seats) > people(gone)
+
+
+def _brief(game: Game) -> Game:
     """The sheet keeps its length and its totals, in a tenth of the memory."""
-    sheet = past.game.sheet
-    return msgspec.structs.replace(past, game=replace(past.game, sheet=sheet[-1:] * len(sheet)))
+    return replace(game, sheet=game.sheet[-1:] * len(game.sheet))
 
 
 def _is_known_to_release_1(game: Game) -> bool:

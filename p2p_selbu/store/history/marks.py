@@ -26,7 +26,7 @@ _TABLE_DIGITS = 16
 class Marks(msgspec.Struct, frozen=True):
     """The highest and lowest total of each contest, over the files that are named here."""
 
-    version: Literal[2] = 2
+    version: Literal[3] = 3  # version 2 may have counted a disputed ending in place of the true one
     release: str = __version__  # the next may group the contests otherwise, or read more files
     tables: dict[str, str] = {}  # by the name of a sound record, the start of its table's id
     unsound: dict[str, tuple[int, int] | None] = {}  # by name, the file's size and time of writing
@@ -42,9 +42,10 @@ class Marks(msgspec.Struct, frozen=True):
         unchanged = {name for name, stamp in self.unsound.items() if stamp == _stamp(home / name)}
         return {name for name in names if name not in self.tables} - unchanged
 
-    def covers_any(self, games: Iterable[PastGame]) -> bool:
-        """Whether a record of one of these tables is already counted."""
-        return not {past.table[:_TABLE_DIGITS] for past in games}.isdisjoint(self.tables.values())
+    def files_of(self, games: Iterable[PastGame]) -> set[str]:
+        """The names of the records of these tables that are already counted."""
+        wanted = {past.table[:_TABLE_DIGITS] for past in games}
+        return {name for name, table in self.tables.items() if table in wanted}
 
     def plus(self, home: Path, sound: Collection[tuple[str, PastGame]], unsound: Iterable[str]) -> "Marks":
         bounds = stats.bounds(stats.one_for_each_table(past for _, past in sound), self.bounds)

@@ -115,11 +115,17 @@ def is_settled(game: Game) -> bool:
 
 
 def one_for_each_table(games: Iterable[PastGame]) -> list[PastGame]:
-    """A split network can leave one table two sound records. The finished one with more people counts."""
+    """The ending that counts for each table. Of endings that are equally good, it is the first.
 
-    def preference(past: PastGame) -> tuple[bool, int, int, str]:
-        people = sum(past.game.owners[seat] is None for seat in past.game.seats)
-        return result(past.game).complete, people, len(past.game.sheet), past.hash
+    A split network can leave one table several sound records, and any member can make more afterwards.
+    So nothing that one member can make up gives an ending an edge: not new keys, and not the hash.
+    """
+
+    def preference(past: PastGame) -> tuple[bool, bool, int, int]:
+        game = past.game
+        newcomers = {each.seat for each in game.seated if each.how in ("late", "friend")}
+        from_the_start = sum(game.owners[seat] is None and seat not in newcomers for seat in game.seats)
+        return not past.disputed, result(game).complete, from_the_start, len(game.sheet)
 
     chosen: dict[str, PastGame] = {}
     for past in games:

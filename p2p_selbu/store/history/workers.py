@@ -32,7 +32,7 @@ Outcome = Verdict | Unreadable | Unchecked
 
 
 def summary(record: "Record") -> PastGame:
-    return PastGame(record.table, record.started, record.hash, record.game)
+    return PastGame(record.table, record.started, record.hash, record.game, record.disputed)
 
 
 def verify(paths: list[Path], *, parallel: bool) -> Generator[tuple[Path, Outcome], None, None]:

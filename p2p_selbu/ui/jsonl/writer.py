@@ -11,6 +11,7 @@ from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui import hints
+from p2p_selbu.ui.reports import disputes
 from p2p_selbu.ui.rule_options import rule_values
 from p2p_selbu.ui.texts import Texts
 
@@ -76,6 +77,7 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
                     {"from": each.payer, "to": each.payee, "amount": each.ore / 100}
                     for each in notice.payments
                 ],
+                notes=list(disputes.notes(notice.disputes, texts)),
             )
         case notices.Chat():
             return _event("chat", name=notice.name, text=notice.text)
@@ -86,7 +88,8 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
                 {"kind": each.kind, "total": each.total, "seats": each.seats, "previous": each.previous}
                 for each in notice.all_time
             ]
-            return end(notice.result, notice.hash, notice.record) | {"all_time": all_time}
+            more = {"all_time": all_time, "disputed": notice.disputed}
+            return end(notice.result, notice.hash, notice.record) | more
     return of_game_event(notice) if isinstance(notice, GameEvent) else None
 
 

@@ -277,6 +277,7 @@ class Narrator:
         return [
             "",
             *describe.ending(game, self.texts, you),
+            *describe.disputed(end.disputed, self.texts),
             *(describe.all_time(each, game, self.texts, you) for each in end.all_time),
             *self.evening(),
             self.texts("describe.record", path=end.record),

@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 
@@ -16,7 +15,8 @@ from p2p_selbu.store.history import names, stats
 from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.store.home import real_path, records_folder
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.reports import sheet_csv
+from p2p_selbu.ui.reports import disputes, sheet_csv
+from p2p_selbu.ui.reports.disputes import when
 from p2p_selbu.ui.rule_options import rule_values
 from p2p_selbu.ui.terminal.columns import aligned, packed
 from p2p_selbu.ui.terminal.progress import meter
@@ -40,6 +40,10 @@ def show(home: Path, texts: Texts, *, as_json: bool, as_csv: bool) -> None:
     elif as_csv:
         # Bytes, or Windows would re-encode them and double each carriage return.
         sys.stdout.buffer.write(sheet_csv.export(((when(p.started), p.game) for p in found.games), texts))
+        # The columns have no place for a mark, and a script may take a line on standard error for a failure.
+        told = (each for each in found.disputes(found.games) if each.rivals or sys.stderr.isatty())
+        for note in disputes.notes(told, texts):
+            print(note, file=sys.stderr)
     else:
         print("\n".join(_listing(home, found, same, texts)))
     sys.stdout.flush()
@@ -90,6 +94,7 @@ def _games(found: history.History, texts: Texts, *, practice: bool) -> Iterator[
         if stats.is_practice(past.game) == practice:
             yield from packed(f"{number:>{digits}}  {when(past.started)} ", _standings(past.game, texts))
             yield " " * (digits + 2) + texts.listed([found.paths[past.hash]])
+            yield from (" " * (digits + 2) + note for note in disputes.notes(found.disputes([past]), texts))
 
 
 def _merge_hints(league: Iterable[stats.Player], games: Sequence[PastGame], texts: Texts) -> Iterator[str]:
@@ -125,7 +130,13 @@ def _extremes(found: history.History, texts: Texts) -> Iterator[str]:
         lead = texts("history.contest", players=contest.players)
         yield from packed(lead, describe.house_rules(contest.rules, texts, contest.players))
         rows = [
-            ("", label, str(mark.total), when(mark.past.started), texts.listed(_holders(mark)))
+            (
+                "",
+                label,
+                str(mark.total),
+                when(mark.past.started),
+                texts.listed(_holders(mark)) + f" ({texts('dispute.word')})" * bool(mark.past.disputed),
+            )
             for label, mark in (("ATH", extremes.high), ("ATL", extremes.low))
         ]
         yield from aligned(rows, left=(4,))
@@ -158,25 +169,28 @@ def _holders(mark: stats.Mark) -> list[str]:
     return [mark.past.game.players[seat] for seat in mark.seats]
 
 
-def when(started: int) -> str:
-    return datetime.fromtimestamp(started).isoformat(" ", "minutes")
-
-
 def _as_json(found: history.History, same: stats.Spellings) -> dict[str, object]:
     def mark(mark: stats.Mark) -> dict[str, object]:
         return {"total": mark.total, "names": _holders(mark), "hash": mark.past.hash}
+
+    def ending(past: PastGame) -> dict[str, object]:
+        return {
+            "hash": past.hash,
+            "record": str(real_path(found.paths[past.hash])),
+            "disputed": past.disputed,
+        }
 
     games = [
         {
             "players": past.game.players,
             **asdict(stats.result(past.game)),
-            "hash": past.hash,
+            **ending(past),
+            "rivals": list(map(ending, found.rivals.get(past.table, ()))),
             "roster_changed": past.game.roster_changed,
             "practice": stats.is_practice(past.game),
             "table": past.table,
             "started": past.started,
             "rules": rule_values(past.game.rules),
-            "record": str(real_path(found.paths[past.hash])),
         }
         for past in found.games
     ]

@@ -11,9 +11,10 @@ from pathlib import Path
 from p2p_selbu.client.notices import Evening
 from p2p_selbu.game import settlement
 from p2p_selbu.store.history import stats
-from p2p_selbu.store.history.evening import to_settle
+from p2p_selbu.store.history.evening import disputes, to_settle
 from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.ui.reports import league
+from p2p_selbu.ui.reports.disputes import notes, when
 from p2p_selbu.ui.terminal.columns import aligned
 from p2p_selbu.ui.texts import Texts
 
@@ -24,12 +25,16 @@ def show(home: Path, texts: Texts, *, rate: Decimal, since: datetime | None, as_
         print(complaint, file=sys.stderr)
     games = to_settle(found.games, since)
     balances = settlement.best_first(settlement.in_ore(stats.points_won(games, same), Fraction(rate)))
+    noted = list(notes(disputes(found, since), texts))
     if as_json:
-        print(json.dumps(_as_json(games, balances)))
-    elif games:
+        print(json.dumps(_as_json(games, balances) | {"notes": noted}))
+        return
+    if games:
         print(*_lines(games, balances, rate, texts), sep="\n")
     else:
         print(texts("settle.none-since", since=f"{since:%Y-%m-%d %H:%M}") if since else texts("settle.none"))
+    for note in noted:
+        print(note)
 
 
 def score_line(evening: Evening, texts: Texts) -> str:
@@ -39,11 +44,11 @@ def score_line(evening: Evening, texts: Texts) -> str:
 
 
 def evening_lines(evening: Evening, texts: Texts) -> list[str]:
-    """The running score, who pays whom at a krone a point, and how to get another rate."""
-    payments = payment_lines(evening.payments, texts)
+    """The running score, who pays whom at a krone a point, what is disputed, and how to get another rate."""
     return [
         score_line(evening, texts),
-        *payments,
+        *payment_lines(evening.payments, texts),
+        *notes(evening.disputes, texts),
         *([texts("settle.other-rate")] if evening.payments else []),
     ]
 
@@ -59,7 +64,7 @@ def payment_lines(payments: Sequence[settlement.Payment], texts: Texts) -> list[
 
 
 def _lines(games: Sequence[PastGame], balances: dict[str, int], rate: Decimal, texts: Texts) -> Iterator[str]:
-    first, last = (league.when(past.started) for past in (games[0], games[-1]))
+    first, last = (when(past.started) for past in (games[0], games[-1]))
     shown = _kroner(rate, texts, ".2f" if rate == round(rate, 2) else "f")
     yield texts("settle.heading", count=len(games), first=first, last=last, rate=shown)
     rows = [

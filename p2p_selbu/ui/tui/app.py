@@ -37,8 +37,8 @@ def run(
     return live.goodbye
 
 
-def replay(events: Sequence[GameEvent], texts: Texts) -> None:
-    show(Review(events, texts))
+def replay(events: Sequence[GameEvent], texts: Texts, notes: Sequence[str]) -> None:
+    show(Review(events, texts, notes=notes))
 
 
 def show(content: Content) -> None:

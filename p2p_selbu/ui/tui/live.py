@@ -353,10 +353,12 @@ class Live:
             (describe.all_time(record, game, self._texts, self._model.scene.seat), inks.GOOD)
             for record in end.all_time
         ]
-        return [*records, (self._texts("describe.record", path=end.record), inks.QUIET)]
+        disputed = [(line, inks.BAD) for line in describe.disputed(end.disputed, self._texts)]
+        return [*disputed, *records, (self._texts("describe.record", path=end.record), inks.QUIET)]
 
     def _open_replay(self) -> None:
-        self._replay = Review(self._events, self._texts, self._close_replay)
+        notes = describe.disputed(self.state.end.disputed if self.state.end else (), self._texts)
+        self._replay = Review(self._events, self._texts, self._close_replay, notes=notes)
         self._replay.open(self._window)
 
     def _close_replay(self) -> None:

@@ -41,9 +41,17 @@ class Review:
     field: Field | None = None
     frame_seconds = 0.0
 
-    def __init__(self, events: Sequence[GameEvent], texts: Texts, back: Action | None = None) -> None:
-        """`back` leaves the replay, where that should not close the window."""
+    def __init__(
+        self,
+        events: Sequence[GameEvent],
+        texts: Texts,
+        back: Action | None = None,
+        *,
+        notes: Sequence[str] = (),
+    ) -> None:
+        """`back` leaves the replay, where that should not close the window. `notes` go on the end screen."""
         self._back = back
+        self._end_notes = [(note, inks.BAD) for note in notes]
         start = events[0]
         assert isinstance(start, Start)
         self._events, self._texts = events, texts
@@ -89,7 +97,7 @@ class Review:
         if overlays.is_too_small(canvas):
             return
         if scene.game.result:
-            end_screen(canvas, scene, (), texts)
+            end_screen(canvas, scene, self._end_notes, texts)
             overlays.paint_note(canvas)
         else:
             plan = layout(canvas.box.w, canvas.box.h, len(scene.game.seats_so_far))

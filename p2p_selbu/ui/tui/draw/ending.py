@@ -7,7 +7,7 @@ from p2p_selbu.game.events import Result, Seat
 from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.reports import settlement
+from p2p_selbu.ui.reports import disputes, settlement
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import bars, cards, marks
@@ -59,22 +59,28 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
 
 
 def _payments(evening: Evening, room: int, rows: int, texts: Texts) -> list[Span]:
-    """Who pays whom. The running score gives way first, and then the payments that do not fit."""
-    _, *paid = settlement.evening_lines(evening, texts)
-    rate = [(line, inks.QUIET) for line in wrap(paid.pop(), room)] if evening.payments else []
+    """Who pays whom. The running score gives way first, then the payments that do not fit, but no dispute."""
+    paid = settlement.payment_lines(evening.payments, texts)
+    rate = [(line, inks.QUIET) for line in wrap(texts("settle.other-rate"), room) if evening.payments]
+    noted = [
+        (line, inks.BAD) for note in disputes.notes(evening.disputes, texts) for line in wrap(note, room)
+    ]
+    mark = [(texts("dispute.evening"), inks.BAD)] if evening.disputes else []
     score = [(line, inks.TEXT) for line in running_score(evening, room, texts)]
     lines = [(line, inks.GOLD) for line in run_together(paid, room, "  ")]
-    cut = [*lines[: max(rows - 1, 0)], (texts("draw.end.payments"), inks.TEXT)]
-    return next((each for each in (score + lines + rate, lines + rate, cut) if len(each) <= rows), [])
+    cut = [*lines[: max(rows - 1 - len(mark), 0)], (texts("draw.end.payments"), inks.TEXT), *mark]
+    ways = score + lines + noted + rate, score + lines + mark + rate, lines + mark + rate, cut, mark
+    return next((each for each in ways if len(each) <= rows), [])
 
 
 def evening_page(evening: Evening, texts: Texts, room: int) -> list[Line]:
     paid = settlement.payment_lines(evening.payments, texts)
-    rate = settlement.evening_lines(evening, texts)[1 + len(paid) :]
+    rate = [texts("settle.other-rate")] if evening.payments else []
     lines: list[Line] = []
     for paragraph, ink in (
         (running_score(evening, room, texts), inks.TEXT),
         (paid, inks.GOLD),
+        (list(disputes.notes(evening.disputes, texts)), inks.BAD),
         (rate, inks.QUIET),
     ):
         lines += [

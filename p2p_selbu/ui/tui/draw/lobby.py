@@ -43,6 +43,8 @@ def lobby(canvas: Canvas, state: ClientState, texts: Texts) -> tuple[Box, Box]:
     invitation = _invitation(state, state.lobby, box.w - 2, texts)
     if state.evening:
         score = running_score(state.evening, box.w - 4, texts)
+        if state.evening.disputes:
+            score = [texts("dispute.evening"), *score]  # first, since the end may be cut off
         rows = 2 if canvas.box.h >= 24 else 1
         score[rows - 1 :] = [fit(" ".join(score[rows - 1 :]), box.w - 2)] * (len(score) >= rows)
         invitation += [[(line, inks.GOLD)] for line in score]
