@@ -241,4 +241,4 @@ class Playing:
         if len(record.game.people) > 1:
             await tell_evening(self._session.context)
         self._peer.event_feed.finish(final)
-        self._emit(End(result, record.hash, str(path), all_time))
+        self._emit(End(result, record.hash, str(path), all_time, record.disputed))
