@@ -31,3 +31,15 @@ def raising_logged_errors():
         yield
     for record in records:
         raise record.exc_info[1] if record.exc_info else AssertionError(record.getMessage())
+
+
+def plant(monkeypatch, owner, name, when=lambda *arguments: True):
+    """Makes this function or method raise an error that nobody expects, for those arguments."""
+    real = getattr(owner, name)
+
+    def faulty(*arguments, **options):
+        if when(*arguments):
+            raise ZeroDivisionError
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(owner, name, faulty)

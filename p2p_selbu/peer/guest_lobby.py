@@ -7,9 +7,11 @@ lost ──found──▶ dialling ──attach──▶ linked ──`started`,
 A lost guest looks for the host, who may have slept, moved or started anew under another key.
 """
 
+import logging
 import math
 from dataclasses import dataclass
 
+from p2p_selbu import unforeseen
 from p2p_selbu.client.commands import Command, InputEnded, Leave, LobbyCommand, Say
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Chat, Status
@@ -32,6 +34,8 @@ STARTING_SECONDS = 5  # how long the person's commands wait for a game that seem
 OLD_TABLE_SECONDS = 120  # how long a host may stay at the old table before it counts as lost
 _CLOSED_SECONDS = 60
 _PAUSE_SECONDS = 0.5
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +139,8 @@ class GuestLobby:
             self._wire, self._lost_at, self.awaited, self._is_closed = wire, None, None, False
             self._is_host_old, self._old_release = version < VERSION, ()
             self._starting_until = now + STARTING_SECONDS
-            self._take(answer, now)
+            with unforeseen.contained("reading the host's answer"):
+                self._take(answer, now)
 
     def tick(self, now: float) -> None:
         """Take commands again if the host has shown no lobby, or a full one, and does not start."""
@@ -144,8 +149,10 @@ class GuestLobby:
 
     def receive(self, frame: bytes, now: float) -> None:
         try:
-            self._take(frames.decode(frame), now)
+            with unforeseen.contained("reading the host's frame", Garbled):
+                self._take(frames.decode(frame), now)
         except Garbled as error:
+            _log.info("we close the link to the host: %s, at %s", str(error), frames.outline(frame))
             raise Problem("door.garbled", detail=str(error)) from None
 
     def detach(self, now: float) -> float:
@@ -153,8 +160,10 @@ class GuestLobby:
         last_frame, self._wire, self._last_frame = self._last_frame, None, None
         match last_frame:
             case Started(charter=charter):
-                self.charter = self._checked(charter)
-                return now
+                with unforeseen.contained("checking the charter"):
+                    self.charter = self._checked(charter)
+                    return now
+                raise JoinRefused("log.link", address=self.host_name)
             case _ if self.is_leaving:
                 return now
             case None:
@@ -221,24 +230,27 @@ class GuestLobby:
         if self._wire is None or self._last_frame is not None:
             return
         if not self._allowance.spend(now):
+            _log.info("we close the link to the host: too many frames")
             raise Problem("door.garbled", detail="too many frames")
         match control:
             case Draft():
                 if self.draft is None:
                     self._starting_until = math.inf
+                old = (control.charter.names[0],) if self._is_host_old else self._old_release
+                notice = lobby_notice(control, self._key, password=self._has_password, old_release=old)
                 self.draft, self.host_name = control, control.charter.names[0]
                 # Once the game is sure to begin, a leave must be signed.
                 if is_full := len(control.charter.roster) == control.starts_at:
                     self._starting_until = min(self._starting_until, now + STARTING_SECONDS)
                 self.takes_commands = not self.is_leaving and (not is_full or now >= self._starting_until)
-                old = (self.host_name,) if self._is_host_old else self._old_release
                 self.old_release, self._old_release = old, ()
-                self._emit(lobby_notice(control, self._key, password=self._has_password, old_release=old))
+                self._emit(notice)
             case OldRelease():
                 self._old_release = tuple(free_name(name, ()) for name in control.names)
             case LobbyChat():
                 self._emit(Chat(free_name(control.name, ()), clean(control.text)))
             case _:
+                _log.info("we close the link to the host, who has sent %s", frames.summary(control))
                 self._last_frame, self.takes_commands = control, False
                 self._wire.close()
 

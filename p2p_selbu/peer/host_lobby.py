@@ -4,10 +4,12 @@ open ──start, or enough players──▶ decided ──announce_start──�
   └───────────────close───────────────┴──────────────────────▶ guests get `closed`
 """
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from p2p_selbu import unforeseen
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client.commands import AddBot, Begin, Command, InputEnded, Remove, Say, SetRules
 from p2p_selbu.client.interface import Emit
@@ -40,6 +42,8 @@ _BOT_NAMES = (
     "Smørbukk",
     "Veslefrikk",
 )
+
+_log = logging.getLogger(__name__)
 
 
 class GuestWire(Wire, Protocol):
@@ -191,13 +195,18 @@ class HostLobby:
         place = Place(name, key, wire=wire, version=version)
         if old and old.wire:
             places[places.index(old)] = place
+            _log.info("link %s: we close it: its guest is back on a new one", old.key.hex()[:8])
             old.wire.close()
         else:
             places.append(place)
-        if hello.purpose == "sit" or version < VERSION:
-            self._changed()
-        else:
-            self._show([place], self.draft)
+        try:
+            if hello.purpose == "sit" or version < VERSION:
+                self._changed()
+            else:
+                self._show([place], self.draft)
+        except Exception:
+            self.detach(place)  # or every later change would fail as this one did
+            raise
         return place
 
     def detach(self, place: Place) -> None:
@@ -212,14 +221,19 @@ class HostLobby:
     def receive(self, place: Place, frame: bytes, now: float) -> None:
         """A guest may only chat. Anything else, or a flood, costs the link."""
         try:
-            line = frames.decode(frame)
-        except Garbled:
-            line = None
-        if isinstance(line, LobbyChat) and place.allowance.spend(now):
-            if self._lines.spend(now):
-                self._say(self._charter_name(place), clean(line.text)[:MAX_CHAT])
-        elif place.wire:
-            place.wire.close()
+            if not place.allowance.spend(now):
+                raise Garbled("too many frames")
+            with unforeseen.contained("reading a guest's frame", Garbled):
+                if not isinstance(line := frames.decode(frame), LobbyChat):
+                    raise Garbled(f"in a lobby a guest may only chat, and it sent {frames.summary(line)}")
+                if self._lines.spend(now):
+                    self._say(self._charter_name(place), clean(line.text)[:MAX_CHAT])
+        except Garbled as error:
+            _log.info(
+                "link %s: we close it: %s, at %s", place.key.hex()[:8], str(error), frames.outline(frame)
+            )
+            if place.wire:
+                place.wire.close()
 
     def obey(self, command: Command, now: float) -> Problem | None:
         """Gives the reason for a refusal."""
@@ -294,6 +308,7 @@ class HostLobby:
             raise CommandRefused("lobby.no-such-guest")
         place = self._places[number]
         if place.wire:
+            _log.info("link %s: we close it: the host has removed its guest", place.key.hex()[:8])
             place.wire.end(frames.encode(Refusal("removed")))
         self.detach(place)
 
@@ -368,5 +383,6 @@ class HostLobby:
             wire.send(frames.encode(control))
 
     def _end(self, control: Control) -> None:
+        _log.info("we close the lobby's links with %s", frames.summary(control))
         for wire in self._wires():
             wire.end(frames.encode(control))

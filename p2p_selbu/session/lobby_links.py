@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import trio
 
+from p2p_selbu import unforeseen
 from p2p_selbu.client.commands import Auto, Command, Leave, PlayForced
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import JoinRefused, Problem
@@ -90,10 +91,13 @@ class HostLinks:
         self.lobby.move_to(self._session.address)
 
     async def _accept(self, link: Link, hello: Hello) -> None:
-        if answer := self.lobby.turn_away(link.key, hello, link.version, trio.current_time()):
-            return await turn_away(link, answer)
-        wire = QueuedLink(link)
-        place = self.lobby.attach(wire, link.key, hello, link.version)
+        place = None
+        with unforeseen.contained("seating a guest"):
+            if answer := self.lobby.turn_away(link.key, hello, link.version, trio.current_time()):
+                return await turn_away(link, answer)
+            place = self.lobby.attach(wire := QueuedLink(link), link.key, hello, link.version)
+        if place is None:
+            return None
         self._after_change()
         try:
             # `gather` ends every link however it ends itself, and its last frame must get out.
@@ -174,7 +178,7 @@ class GuestLinks:
         found: list[Reached] = []
 
         async def look(address: Address) -> None:
-            with suppress(Problem):
+            with suppress(Problem), unforeseen.contained("looking for the host"):
                 link, answer = await dial(address, auth, self.lobby.look)
                 if not found and self.lobby.found(link.key, answer, trio.current_time()):
                     found.append(Reached(link.key, str(address)))

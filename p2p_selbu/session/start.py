@@ -1,9 +1,11 @@
 """The four ways to a table, each as a `Session`: host, join, play and resume."""
 
 import gc
+import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import trio
 
@@ -62,32 +64,32 @@ class _Session:
         _Session._is_first = False
         router = CommandRouter(emit, self.settings.bot, self.settings.plays_forced)
         try:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(router.run, commands)
-                await nursery.start(self._tell_of_errors, emit)
-                step: Step | None = self._first
-                while step:
-                    step = await self._take(step, Context(self.settings, router, self._endings))
-                nursery.cancel_scope.cancel()
+            with unforeseen.telling(self._teller(emit)):
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(router.run, commands)
+                    step: Step | None = self._first
+                    while step:
+                        step = await self._take(step, Context(self.settings, router, self._endings))
+                    nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
             # Screens are promised one bare error.
             error = first_cause(group)
             if not isinstance(error, Left):
                 raise error from None
 
-    async def _tell_of_errors(self, emit: Emit, task_status: trio.TaskStatus[None]) -> None:
-        """Say once that an unforeseen error was met. Only a person is sure to see that on the screen."""
-        has_failed, token = trio.Event(), trio.lowlevel.current_trio_token()
+    def _teller(self, emit: Emit) -> Callable[[], bool]:
+        """Says once that an unforeseen error was met. Only a person is sure to see that on the screen."""
+        token, thread = trio.lowlevel.current_trio_token(), threading.current_thread()
+        say_once = cache(partial(emit, Status("log.unforeseen")))
 
         def tell() -> bool:
-            token.run_sync_soon(has_failed.set, idempotent=True)
+            if threading.current_thread() is thread:
+                say_once()
+            else:
+                token.run_sync_soon(say_once)
             return self.settings.interactive
 
-        with unforeseen.telling(tell):
-            task_status.started()
-            await has_failed.wait()
-            emit(Status("log.unforeseen"))
-            await trio.sleep_forever()
+        return tell
 
     async def _take(self, step: Step, context: Context) -> Step | None:
         try:
