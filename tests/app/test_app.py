@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from p2p_selbu import __version__
 from scripts.environment import ROOT
 from tests.netns import open_lan
 from tests.processes.party import PATIENCE
@@ -59,6 +60,14 @@ def test_the_strong_bot_plays_and_gives_a_hint(app, party):
     end = check_story(player.finish())
     [record] = party.home("Kari").glob("records/*.selbu")
     assert TODAY.report("verify", record, "--json", home=party.home("Ola"))[0]["hash"] == end["hash"]
+
+
+def test_the_log_says_why_a_link_could_not_be_opened(app, party, tmp_path):
+    host = TODAY.seat(party, "Kari", "host", "--password", "secret")
+    app.seat(party, "Ola", "join", host.address, "--password", "wrong", "--log", "selbu.log").refusal()
+    first, *rest = (tmp_path / "selbu.log").read_text(encoding="utf-8").splitlines()
+    assert f"selbu-p2p {__version__}, join" in first
+    assert any(line.endswith("has failed: link.password-wrong") for line in rest)
 
 
 @pytest.mark.parametrize(("language", "question"), [("en", "How many tricks"), ("nb", "Hvor mange stikk")])

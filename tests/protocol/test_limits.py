@@ -88,6 +88,7 @@ LIMITS = {
     "bytes of held entries": pending.MAX_HELD_BYTES,
     "bytes off the main line": intake.MAX_SIDELINE_BYTES,
     "checks of messages that were then not kept": intake.MAX_FRUITLESS_CHECKS,
+    "entries of one kind that raised an unforeseen error": intake.MAX_FAILURES,
     **{f"`{kind.__struct_config__.tag}`": most for kind, most in log.MAX_ASIDES.items()},
     "handshake and first frame": handshake.HANDSHAKE_SECONDS,
     "an idle link": queued_link._KEEP_ALIVE_SECONDS,
