@@ -167,6 +167,7 @@ class Waiting:
 
     seats: tuple[Seat, ...]
     alone: bool = False  # we reach nobody at all, so the trouble may well be our own
+    closed: bool = False  # but their machines answer without the game, so it may be over
 
 
 @dataclass(frozen=True, slots=True)

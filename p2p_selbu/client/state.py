@@ -41,6 +41,7 @@ class ClientState:
     bot_playing: tuple[Seat, ...] = ()  # the other people for whom a bot plays
     waiting: tuple[Seat, ...] = ()
     is_alone: bool = False  # whether we reach nobody
+    is_closed: bool = False  # and the others' machines answer without the game
     rematch: notices.RematchAnswers | None = None
     votes: tuple[notices.Voted, ...] = ()  # those that stand, oldest first
     knocks: tuple[notices.Knock, ...] = ()
@@ -163,7 +164,7 @@ class ClientState:
             case notices.Shuffling():
                 return replace(self, shuffling=notice)
             case notices.Waiting():
-                return replace(self, waiting=notice.seats, is_alone=notice.alone)
+                return replace(self, waiting=notice.seats, is_alone=notice.alone, is_closed=notice.closed)
             case notices.RematchAnswers():
                 return replace(self, rematch=notice)
             case notices.Voted():

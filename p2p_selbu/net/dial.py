@@ -86,6 +86,7 @@ async def first_answer(
     delay: float,
     version: int | None = None,
     accept: Callable[[Control], bool] = lambda _: True,
+    on_failure: Callable[[Target, Problem], None] = lambda *_: None,
 ) -> tuple[Address, Link, Control]:
     """Dial each target when the one before has failed or has had `delay` seconds. The first accepted wins.
 
@@ -101,6 +102,7 @@ async def first_answer(
             link, answer = await dial(target.address, auth, hello, key=target.key, version=version)
         except Problem as problem:
             problems.append(problem)
+            on_failure(target, problem)
             if isinstance(problem, JoinRefused) and target.key is None:
                 problems[:] = [problem]
                 nursery.cancel_scope.cancel()

@@ -54,10 +54,6 @@ class LogSync:
         self._asked = asked
 
     @property
-    def is_trusted(self) -> bool:
-        return self._asked is not None
-
-    @property
     def settled(self) -> int:
         return (self._offered or 0) - len(self.offers)
 

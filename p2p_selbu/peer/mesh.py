@@ -95,7 +95,7 @@ class Mesh:
             self._close(earlier[0], "its key has opened too many newer ones")
         if (person := self.person_with(key)) is not None:
             self._heard[person] = now
-        sync = LogSync(self._chain, wire.send, self._asked if is_dialed or person is not None else None)
+        sync = LogSync(self._chain, wire.send, self._asked_for(person, is_dialed))
         _log.info(
             "link %s: at the table, %s",
             key.hex()[:8],
@@ -110,7 +110,17 @@ class Mesh:
         self._heard = {person: at for person, at in self._heard.items() if person in self._others}
         for neighbour in self.neighbours:
             neighbour.person = self.person_with(neighbour.key)
-            neighbour.sync.trust(self._asked if neighbour.is_dialed or neighbour.person is not None else None)
+            neighbour.sync.trust(self._asked_for(neighbour.person, neighbour.is_dialed))
+
+    def _asked_for(self, person: int | None, is_dialed: bool) -> dict[bytes, float] | None:
+        """The requests that a link shares. A stranger whom a seat has dialed shares none, so delays none."""
+        if self._is_trusted(person, is_dialed):
+            return self._asked
+        return {} if is_dialed else None
+
+    def _is_trusted(self, person: int | None, is_dialed: bool) -> bool:
+        """Whether a link may tell us that we have caught up. For a seat, only another seat's may."""
+        return person is not None or (is_dialed and self._table.me is None)
 
     def detach(self, neighbour: Neighbour) -> None:
         if neighbour in self.neighbours:
@@ -128,16 +138,16 @@ class Mesh:
     @property
     def is_caught_up(self) -> bool:
         """Whether we have all that some seat has listed."""
-        return any(each.sync.is_trusted and each.sync.is_caught_up for each in self.neighbours)
+        return any(each.sync.is_caught_up for each in self._trusted)
 
     @property
     def has_waited_enough(self) -> bool:
         """Whether we have caught up, or have tried for long enough. A cheat can list what it never sends."""
-        return self.is_caught_up or (self._behind.seconds >= BEHIND_SECONDS and self._has_trusted_link)
+        return self.is_caught_up or (self._behind.seconds >= BEHIND_SECONDS and bool(self._trusted))
 
     @property
-    def _has_trusted_link(self) -> bool:
-        return any(each.sync.is_trusted for each in self.neighbours)
+    def _trusted(self) -> list[Neighbour]:
+        return [each for each in self.neighbours if self._is_trusted(each.person, each.is_dialed)]
 
     @property
     def has_delivered(self) -> bool:
@@ -181,7 +191,7 @@ class Mesh:
         """Send what is due, and say when to come back."""
         if now >= self._next_list:
             self._next_list = now + _LIST_SECONDS
-            self._behind.set_running(self._has_trusted_link and not self.is_caught_up, now)
+            self._behind.set_running(bool(self._trusted) and not self.is_caught_up, now)
             for id_ in [id_ for id_, at in self._asked.items() if now - at >= WANT_SECONDS]:
                 del self._asked[id_]
             with unforeseen.contained("sending heartbeats"):

@@ -34,9 +34,18 @@ class PresenceMonitor:
         # How long each wish has stood in this stall. One who comes and goes changes it back and forth.
         self._wished: defaultdict[Members, Stopwatch] = defaultdict(Stopwatch)
         self._owe_vote: dict[int, Members] = {}
-        self._has_met_anyone = False
+        self._has_met_anyone = self._network_works = False
         self._told_waiting = Waiting(())
         self._told_votes: dict[int, Voted] = {}
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether the screen has been told that we reach nobody."""
+        return self._told_waiting.alone
+
+    def set_network_works(self, works: bool) -> None:
+        """Say whether a missing player's machine answers. If so, our person is not told to check theirs."""
+        self._network_works = works
 
     def recall_wish(self) -> None:
         """After a restart, a vote for the step that is still stalled stands."""
@@ -131,12 +140,13 @@ class PresenceMonitor:
 
     def _tell_waiting(self, own_addresses: Sequence[str], *, is_alone: bool) -> None:
         charter, position = self._table.charter, self._table.stance.base.position
-        told, waiting = self._told_waiting, Waiting(tuple(sorted(map(position.seat, self.missing))), is_alone)
+        seats, told = tuple(sorted(map(position.seat, self.missing))), self._told_waiting
+        waiting = Waiting(seats, is_alone, is_alone and self._network_works)
         if waiting == told:
             return
         self._told_waiting = waiting
         self._emit(waiting)
-        if is_alone and not told.alone:
+        if is_alone and not told.alone and not waiting.closed:
             first, *more = charter.people(self.missing)
             if not self._has_met_anyone and own_addresses:
                 self._emit(Status("table.first-back", (("address", own_addresses[0]),)))

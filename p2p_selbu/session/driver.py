@@ -7,6 +7,7 @@ the other tasks would go on for a moment with a log or a journal that is only ha
 import random
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 import trio
 from trio.lowlevel import enable_ki_protection
@@ -27,6 +28,7 @@ from p2p_selbu.peer.runner import PeerRunner
 from p2p_selbu.peer.turns import BotRequest
 from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.frames import Hello, Welcome
+from p2p_selbu.session.absence import AbsenceAdvisor
 from p2p_selbu.session.reconnect import Reconnector
 
 _FLUSH_TURNS = 40  # of trio's scheduler; a write that is not blocked needs about ten
@@ -42,11 +44,13 @@ class Driver:
         endpoint: Endpoint | None,
         *,
         reached: Mapping[bytes, str],
+        records: Path | None = None,
         watchers: Iterable[bytes] = (),
         on_new_base: Callable[[], None] = lambda: None,
     ) -> None:
         """With no `endpoint` there is no network. `reached` is where each key was once found.
 
+        `records` is where a saved game would finish our journal, if we have one.
         `on_new_base` is called after each round, vote and change of roster.
         """
         self.peer = peer
@@ -54,7 +58,9 @@ class Driver:
         self.has_been_linked = False
         self._runner = PeerRunner(peer, emit, watchers, trio.current_time())
         self._endpoint = endpoint
-        self._reconnector = endpoint and Reconnector(peer, endpoint, reached, self._serve)
+        self._advisor = AbsenceAdvisor(peer, endpoint, records, emit) if endpoint and records else None
+        on_failure = self._advisor.hear if self._advisor else lambda *_: None
+        self._reconnector = endpoint and Reconnector(peer, endpoint, reached, self._serve, on_failure)
         self._emit = emit
         self._on_new_base = on_new_base
         self._wake = trio.Event()
@@ -69,6 +75,8 @@ class Driver:
             nursery.start_soon(self._think)
             if self._reconnector:
                 nursery.start_soon(self._reconnector.run)
+            if self._advisor:
+                nursery.start_soon(self._advisor.run)
             while True:
                 self._wake = trio.Event()
                 if self._endpoint:

@@ -107,6 +107,7 @@ class Playing:
             self._emit,
             session.endpoint,
             reached=session.journal.contents.reached,
+            records=records_folder(session.settings.home) if session.has_seat else None,
             watchers=watchers,
             on_new_base=self._follow_roster,
         )

@@ -3,6 +3,7 @@
 One who asks for a seat links up with everyone beforehand, so that their first deal waits for no dialling.
 """
 
+import random
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 
@@ -11,18 +12,20 @@ import trio
 from p2p_selbu.errors import JoinRefused, Problem
 from p2p_selbu.game.rules import MAX_SEATS
 from p2p_selbu.net.addresses import Address, numeric, parse_address
-from p2p_selbu.net.dial import Target, first_answer
+from p2p_selbu.net.dial import Target, dial, first_answer
 from p2p_selbu.net.discovery import lan
 from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.link import Link
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.protocol.charter import Members
-from p2p_selbu.protocol.frames import Control, Hello, Refusal, Welcome
+from p2p_selbu.protocol.frames import Control, Hello, Refusal, Started, Welcome
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _YIELD_SECONDS = 1  # the earlier in the roster lets the later dial first, so that one link comes of it
 _STAGGER_SECONDS = 0.25
 _FIRST_SEARCH, _LONGEST_SEARCH = 2.0, 15.0  # the pause before each search of the LAN
+_LOOK_SECONDS = 2  # for an announced address to say which game it has
+STRANGER_SECONDS = 15  # for a stranger to bring us the table where they have a seat
 _ANY_PLAYER, _ANYONE = -1, -2  # in place of a member: one whom we know, and one who may have come since
 
 
@@ -39,7 +42,10 @@ class Reconnector:
         endpoint: Endpoint,
         reached: Mapping[bytes, str],
         serve: Callable[[Link], Awaitable[None]],
+        on_failure: Callable[[bytes, Address, Problem], None] = lambda *_: None,
     ) -> None:
+        """`on_failure` is told of each failed dial to a person's likeliest address, with their key."""
+        self._on_failure = on_failure
         self._peer = peer
         self._endpoint = endpoint
         self._reached = reached
@@ -47,6 +53,7 @@ class Reconnector:
         self._news = trio.Event()
         self._seen: object = None
         self._found: list[Address] = []  # announced for our table, by nobody knows whom
+        self._announcers: frozenset[Target] = frozenset()  # those of them that answer for our game
         self._was_welcomed = self._was_crowded_out = False
 
     def notice_changes(self) -> None:
@@ -58,6 +65,7 @@ class Reconnector:
             table.log.table,
             table.whereabouts,
             self._found,
+            self._announcers,
         )
         if seen != self._seen:
             self._seen = seen
@@ -97,12 +105,31 @@ class Reconnector:
             is_lost = bool(lost) and not table.final and (table.me is not None or not peer.mesh.linked)
             if not is_lost or searched_from != self._endpoint.addresses:
                 pause, search_at, searched_from = _FIRST_SEARCH, now + 1, self._endpoint.addresses
-                self._found = []
+                self._found, self._announcers = [], frozenset()
             elif now >= search_at:
                 found = await lan.find_peers(table.chain.first.roster[0].key)
                 self._found = [address for address in found if address not in self._endpoint.addresses]
                 self.notice_changes()
+                await self._identify_announcers()
                 search_at, pause = trio.current_time() + pause, min(2 * pause, _LONGEST_SEARCH)
+
+    async def _identify_announcers(self) -> None:
+        """Learn the key at each announced address. It may be of someone who was seated while we were away."""
+        first = self._peer.table.chain.first
+
+        async def look(address: Address) -> None:
+            with suppress(Problem):
+                link, answer = await dial(address, self._endpoint.auth, Hello("look"), version=first.version)
+                await link.aclose()
+                if answer == Started(first):
+                    self._announcers |= {Target(address, link.key)}
+                    self.notice_changes()
+
+        self._announcers = frozenset()
+        with trio.move_on_after(_LOOK_SECONDS):
+            async with trio.open_nursery() as nursery:
+                for address in self._found if first.version > 1 else ():
+                    nursery.start_soon(look, address)
 
     async def _keep_linked(self, place: int) -> None:
         pause = _FIRST_PAUSE
@@ -116,7 +143,7 @@ class Reconnector:
                 continue
             if link := await self._dial(place):
                 self._was_welcomed, began = True, trio.current_time()
-                await self._serve(link)
+                await self._serve_while_useful(link)
                 if trio.current_time() - began > _LONGEST_PAUSE:
                     pause = _FIRST_PAUSE
                 await trio.sleep(pause)
@@ -126,6 +153,19 @@ class Reconnector:
                 with trio.move_on_after(pause):
                     await news.wait()
             pause = min(2 * pause, _LONGEST_PAUSE)
+
+    async def _serve_while_useful(self, link: Link) -> None:
+        """Serve a link, but close a stranger's in time, so that a false one cannot keep us from the next."""
+
+        async def close_if_still_a_stranger() -> None:
+            await trio.sleep(STRANGER_SECONDS)
+            if link.key not in self._ever_seated():
+                nursery.cancel_scope.cancel()
+
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(close_if_still_a_stranger)
+            await self._serve(link)
+            nursery.cancel_scope.cancel()
 
     @property
     def _needs_all(self) -> bool:
@@ -138,7 +178,7 @@ class Reconnector:
         table, linked = self._peer.table, self._peer.mesh.linked
         others = table.charter.everyone - table.local - self._left()
         if place == _ANYONE:
-            return [] if self._peer.mesh.neighbours else self._strangers()
+            return self._strangers()
         if not self._needs_all:
             people = sorted(others) if place == _ANY_PLAYER and not linked & others else []
         else:
@@ -151,12 +191,17 @@ class Reconnector:
 
     def _strangers(self) -> list[Target]:
         """Whoever answers for our game may hold a seat at a table that we have yet to see."""
-        chain = self._peer.table.chain
-        ever = {each.key for intake in chain.followed for each in intake.log.charter.roster}
-        reached = [Target(parse_address(at), key) for key, at in self._reached.items() if key not in ever]
-        # Anyone can announce anything and then hold up our fetching, so not while the table waits for us.
-        announced = self._found if self._peer.table.me is None else []
-        return [*reached, *map(Target, announced)] if chain.first.version > 1 else []
+        if self._peer.table.chain.first.version == 1:
+            return []
+        reached = [] if self._peer.mesh.neighbours else self._reached.items()
+        # Also while we have links: they may lead only to others who were away, or who only watch.
+        announced = random.sample(list(self._announcers), len(self._announcers))
+        ever = self._ever_seated()
+        targets = [*(Target(parse_address(at), key) for key, at in reached), *announced]
+        return [target for target in targets if target.key not in ever]
+
+    def _ever_seated(self) -> set[bytes]:
+        return {each.key for intake in self._peer.table.chain.followed for each in intake.log.charter.roster}
 
     def _left(self) -> Members:
         log = self._peer.table.log
@@ -170,6 +215,12 @@ class Reconnector:
             # One player's word must not keep anyone from their own seat.
             self._was_crowded_out |= answer == Refusal("crowded") and not self._peer.table.chain.has_seated_us
             return isinstance(answer, Welcome)
+
+        def on_failure(target: Target, problem: Problem) -> None:
+            # A less likely address, such as that of a bridge, may lead to another machine than theirs.
+            person = self._peer.table.charter.person_with(key := target.key or b"")
+            if person is not None and [target.address] == self.addresses_of(person)[:1]:
+                self._on_failure(key, target.address, problem)
 
         async def give_up_when_outdated() -> None:
             """A dead address takes long to fail, and must not keep us from a new one."""
@@ -190,6 +241,7 @@ class Reconnector:
                         delay=_STAGGER_SECONDS,
                         version=self._peer.table.charter.version,
                         accept=accept,
+                        on_failure=on_failure,
                     )
                 nursery.cancel_scope.cancel()
         except BaseException:

@@ -39,7 +39,8 @@ class Polls:
             return [texts("describe.waiting.you")]
         if state.is_alone:
             address = [texts("tui.alone.address", address=state.listening.address)] if state.listening else []
-            return [texts("tui.alone"), " ".join([*address, texts("tui.alone.pause")])]
+            why = texts("absence.banner" if state.is_closed else "tui.alone")
+            return [why, " ".join([*address, texts("tui.alone.pause")])]
         parts = [texts("describe.waiting", names=describe.names(state.missing, scene.game, texts))]
         for key, stand_in in ("tui.waiting.stand-in", True), ("tui.waiting.votes", False):
             if voters := self._voters(set(state.missing), stand_in):

@@ -1,0 +1,65 @@
+"""Tell a player who reaches nobody that the game may be over, and what to do then."""
+
+from pathlib import Path
+
+import trio
+
+from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.notices import Status
+from p2p_selbu.errors import JoinRefused, PortClosed, Problem
+from p2p_selbu.net.addresses import Address
+from p2p_selbu.net.endpoint import Endpoint
+from p2p_selbu.peer.peer import Peer
+
+SILENT_SECONDS = 10  # after the player was told to check the network
+
+_LOOK_SECONDS = 0.5
+
+
+class AbsenceAdvisor:
+    """Explains the others' absence from how our dials fail. None of it is proof, so it only advises."""
+
+    def __init__(self, peer: Peer, endpoint: Endpoint, records: Path, emit: Emit) -> None:
+        """`records` is the folder that a saved game is to be copied into."""
+        self._peer = peer
+        self._endpoint = endpoint
+        self._records = records
+        self._emit = emit
+        self._failures: dict[bytes, tuple[Address, Problem]] = {}
+
+    def hear(self, key: bytes, address: Address, problem: Problem) -> None:
+        """Note why the last dial to this person's likeliest address failed."""
+        if address not in self._endpoint.addresses:
+            self._failures[key] = address, problem
+
+    async def run(self) -> None:
+        presence, told = self._peer.presence, set[str]()
+        alone_since = trio.current_time()
+        while True:
+            await trio.sleep(_LOOK_SECONDS)
+            advice = self._from_failures()
+            presence.set_network_works(advice is not None)
+            if not presence.is_alone:
+                told, alone_since = set(), trio.current_time()
+                continue
+            if not (advice or told) and trio.current_time() - alone_since >= SILENT_SECONDS:
+                advice = Status("absence.silent", (("folder", self._records),))
+            if advice and advice.key not in told:
+                told.add(advice.key)
+                self._emit(advice)
+
+    def _from_failures(self) -> Status | None:
+        """Gives advice if somebody's machine has answered without the game."""
+        charter, closed = self._peer.table.charter, []
+        for each in self._peer.mesh.neighbours:
+            self._failures.pop(each.key, None)
+        for person in sorted(charter.people(self._peer.table.stance.remaining)):
+            address, problem = self._failures.get(charter.roster[person].key, (None, None))
+            if isinstance(problem, JoinRefused):
+                facts = ("name", charter.names[person]), ("address", str(address)), ("folder", self._records)
+                return Status("absence.other-table", facts)
+            if isinstance(problem, PortClosed):
+                closed.append(charter.names[person])
+        ours = str(self._endpoint.addresses[0])
+        more = ("names", closed), ("address", ours), ("folder", self._records)
+        return Status("absence.closed", more) if closed else None
