@@ -1,6 +1,7 @@
 import pytest
 import trio.testing
 
+from tests.sim.shortcuts import shortcuts
 from tests.session.room import Room
 
 
@@ -13,3 +14,9 @@ def clock():
 @pytest.fixture
 async def room(tmp_path, nursery):
     return Room(tmp_path, nursery)
+
+
+@pytest.fixture
+def small_deck():
+    with shortcuts(12):
+        yield

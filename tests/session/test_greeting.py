@@ -9,6 +9,8 @@ from p2p_selbu.net.addresses import parse_address
 from p2p_selbu.net.handshake import MAGIC
 from tests.processes.story import check_same_game, named
 
+pytestmark = pytest.mark.usefixtures("small_deck")
+
 
 async def relay(room, address, *, hides):
     """The address of a relay on loopback that writes version 1 into each dialer's greeting.

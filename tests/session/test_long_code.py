@@ -11,6 +11,8 @@ from tests.processes.story import named
 from tests.session.room import admit, reach, until
 from tests.ui.tui.player import Player
 
+pytestmark = pytest.mark.usefixtures("small_deck")
+
 
 def check_screens(person, long_code, *, has_cards):
     cards = next(each.cards for each in person.notices if isinstance(each, TableCode))
@@ -31,7 +33,7 @@ def check_screens(person, long_code, *, has_cards):
     assert long_code in player.look() and bool(player.live.state.table_code) == has_cards
 
 
-@pytest.mark.parametrize("how", ["late", "friend"])
+@pytest.mark.parametrize("how", ["late", pytest.param("friend", marks=pytest.mark.slow)])
 async def test_a_newcomer_and_a_watcher_see_no_cards_and_the_players_see_their_long_code(room, how):
     kari = room.host("Kari", 2)
     watcher = room.join("Nils", await kari.address(), watch=True)

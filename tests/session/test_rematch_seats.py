@@ -7,6 +7,8 @@ from p2p_selbu.client.notices import RematchAnswers
 from tests.processes.story import named
 from tests.session.room import admit, hurry, play_out, reach, until
 
+pytestmark = pytest.mark.usefixtures("small_deck")
+
 
 async def name_in_game(person):
     start = await person.saw("start")
@@ -17,12 +19,12 @@ def again(room, *people):
     return [room.seat(person.session.rematch()) for person in people]
 
 
-async def back_as_ola_2(room, **options):
+async def back_as_ola_2(room):
     """Ola leaves, comes late and plays to the end."""
     kari, ola, per = await room.table("Kari", "Ola", "Per")
     ola.send(leave=True)
     await ola.finish()
-    ola = room.join("Ola", await kari.address(), late=True, **options)
+    ola = room.join("Ola", await kari.address(), late=True)
     await admit("Ola 2", kari, per)
     await reach(2, kari, per, ola)
     return kari, per, ola
@@ -38,6 +40,20 @@ async def test_one_who_came_back_with_a_number_loses_it_in_the_rematch_also_afte
     assert [await name_in_game(person) for person in people] == ["Kari", "Per", "Ola"]
 
 
+@pytest.mark.slow
+async def test_the_place_and_the_wish_hold_when_the_rematch_fails_to_start(room, clock):
+    people = await back_as_ola_2(room)
+    await play_out(*people)
+    kari, per = again(room, *people[:2])
+    await per.saw("lobby")
+    kari.on_event = lambda event: event.get("players") == ["Kari", "Per", "Ola"] and per.interrupt()
+    [ola] = again(room, people[2])
+    await ola.saw("fingerprint")
+    await hurry(clock, 60, or_until=lambda: ola.has("start"))
+    assert sorted((await ola.saw("start"))["players"]) == ["Kari", "Ola"]
+
+
+@pytest.mark.slow
 async def test_a_host_keeps_its_number_since_the_others_know_its_lobby_by_name(room, clock):
     kari, ola = await room.table("Kari", "Ola", bots=1)
     ola.send(leave=True)
@@ -54,7 +70,7 @@ async def test_a_host_keeps_its_number_since_the_others_know_its_lobby_by_name(r
     assert (await liv.saw("lobby"))["players"][::2] == ["Ola 2", "Liv"]
 
 
-@pytest.mark.parametrize("first_stays", [True, False])
+@pytest.mark.parametrize("first_stays", [pytest.param(True, marks=pytest.mark.slow), False])
 async def test_two_namesakes_who_have_played_together_keep_their_names(room, clock, first_stays):
     kari = room.host("Kari", 3, bot="easy")
     first = room.join("Ola", await kari.address(), bot="easy")
@@ -102,7 +118,9 @@ async def test_a_guest_who_came_twice_gets_the_name_back_when_the_start_fails(ro
     assert named(ola.events, "lobby")[-1]["players"] == ["Kari", "Ola"]
 
 
-@pytest.mark.parametrize("how", ["watching", "asking", "refused", "held"])
+@pytest.mark.parametrize(
+    "how", ["asking", *(pytest.param(how, marks=pytest.mark.slow) for how in ("watching", "refused", "held"))]
+)
 async def test_the_only_player_left_opens_a_lobby_for_one_without_a_seat(room, clock, how):
     if how == "held":
         kari = room.host("Kari", 3, 1, interactive=True)
@@ -136,6 +154,7 @@ async def test_the_only_player_left_opens_a_lobby_for_one_without_a_seat(room, c
     assert ("Ola" in (await ola.saw("start"))["players"]) == (how not in ("watching", "refused"))
 
 
+@pytest.mark.slow
 async def test_one_who_was_voted_out_and_saw_the_end_is_seated_in_the_rematch(room, clock):
     kari, ola, per = await room.table("Kari", "Ola", "Per")
     await ola.stop()
