@@ -1,6 +1,7 @@
 """Work and memory stay within the limits, whatever the cheats send."""
 
 import gc
+import logging
 import signal
 from collections import Counter, defaultdict
 from contextlib import contextmanager
@@ -56,16 +57,23 @@ class Work:
 
 @contextmanager
 def backstop():
-    """A loop that does none of the counted operations must fail too."""
+    """A loop that does none of the counted operations must fail too. No peer may catch either failure."""
+
+    def raise_again(record):
+        if record.exc_info and isinstance(record.exc_info[1], Overrun | TimeoutError):
+            raise record.exc_info[1]
+        return True
 
     def ring(*_):
         raise TimeoutError(f"a game did not end within {BACKSTOP_SECONDS} s of processor time")
 
     earlier = signal.signal(signal.SIGVTALRM, ring)
     signal.setitimer(signal.ITIMER_VIRTUAL, BACKSTOP_SECONDS)
+    logging.getLogger("p2p_selbu").addFilter(raise_again)
     try:
         yield
     finally:
+        logging.getLogger("p2p_selbu").removeFilter(raise_again)
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, earlier)
 

@@ -45,6 +45,7 @@ def test_a_power_cut_at_every_write_and_send_costs_nothing(start):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("errors")  # a check can fail inside a peer, which logs that for `simulate` to raise
 @pytest.mark.parametrize(("plant", "complaint", "plan"), PLANTED, ids=[each[0].__name__ for each in PLANTED])
 def test_the_simulator_finds_a_planted_bug(monkeypatch, plant, complaint, plan):
     plant(monkeypatch)
