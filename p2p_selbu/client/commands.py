@@ -55,6 +55,13 @@ class TakeSeat:
 
 
 @dataclass(frozen=True, slots=True)
+class Relay:
+    """Whether to stay open after `Retire` or `HandOver` while the others need us to reach each other."""
+
+    on: bool
+
+
+@dataclass(frozen=True, slots=True)
 class ChooseLate:
     """Answers `GameRunning`: ask for a seat, or only watch."""
 
@@ -143,7 +150,7 @@ class PickTable:
 
 
 LobbyCommand = Begin | AddBot | Remove | SetRules
-RosterCommand = Admit | Retire | HandOver | TakeSeat
+RosterCommand = Admit | Retire | HandOver | TakeSeat | Relay
 Command = (
     Answer | Say | Drop | NameSjobaep | Auto | PlayForced | WantHint | Leave | InputEnded
     | LobbyCommand | GivePassword | PickTable | Proceed | RosterCommand | ChooseLate

@@ -212,6 +212,35 @@ class Going:
 
     how: Literal["retire", "bot", "friend"] | None
     friend: str | None = None
+    relay_for: tuple[str, ...] = ()  # they need our program to reach each other, so it stays open
+    is_put_off: bool = False  # our bot plays the seat past this round, until we can go
+
+
+Way = Literal["bot", "retire", "friend", "at-once", "pause"]
+
+
+@dataclass(frozen=True, slots=True)
+class Caution:
+    """What our person should know before leaving in one way. `key` names a text about `names`."""
+
+    way: Way
+    key: str
+    names: tuple[str, ...]
+    is_refusal: bool = False  # that way is closed just now
+
+
+@dataclass(frozen=True, slots=True)
+class Cautions:
+    """All that stand, sent again at each change."""
+
+    open: tuple[Caution, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    """These people went on without us, as we did without them. With no names, they are back."""
+
+    names: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -275,6 +304,6 @@ class End:
 Notice = (
     GameEvent | Ask | Listening | Status | ChooseTable | NeedPassword | Lobby | Fingerprint | CatchingUp
     | Shuffling | Answered | AutoChanged | Hint | Waiting | Voted | Chat | Refused | End
-    | Lesson | RematchAnswers
+    | Lesson | RematchAnswers | Cautions | Split
     | TableCode | PlayForcedChanged | BotPlaying | GameRunning | Knocks | Going | SeatHeld | Evening
 )  # fmt: skip

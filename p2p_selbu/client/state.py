@@ -47,6 +47,8 @@ class ClientState:
     knocks: tuple[notices.Knock, ...] = ()
     going: notices.Going | None = None  # while we are to leave after this round
     held: notices.SeatHeld | None = None  # while a bot holds our seat
+    cautions: tuple[notices.Caution, ...] = ()
+    split_from: tuple[str, ...] = ()  # who plays on in another game
     evening: notices.Evening | None = None
     catching_up: bool = False
     end: notices.End | None = None
@@ -124,6 +126,11 @@ class ClientState:
         people = {seat if game.owners[seat] is None else game.owners[seat] for seat in staying}
         return "splits" if len(people) <= sum(game.owners[seat] is None for seat in missing) else None
 
+    def warnings(self, way: notices.Way) -> list[notices.Caution]:
+        """What to show before leaving in this way. Nothing if it is refused, since the refusal says why."""
+        found = [each for each in self.cautions if each.way == way]
+        return [] if any(each.is_refusal for each in found) else found
+
     def after(self, notice: notices.Notice) -> "ClientState":
         match notice:
             case notices.Listening():
@@ -176,10 +183,14 @@ class ClientState:
                 return replace(self, going=notice if notice.how else None)
             case notices.SeatHeld():
                 return replace(self, held=None if notice.seat is None else notice)
+            case notices.Cautions():
+                return replace(self, cautions=notice.open)
+            case notices.Split():
+                return replace(self, split_from=notice.names)
             case notices.Evening():
                 return replace(self, evening=notice)
             case notices.End():
-                return replace(self, end=notice, knocks=(), going=None, held=None)
+                return replace(self, end=notice, knocks=(), going=None, held=None, cautions=())
         return self._after_event(notice) if isinstance(notice, GameEvent) else self
 
     def after_sending(self, command: commands.Command) -> "ClientState":

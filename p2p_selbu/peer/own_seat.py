@@ -1,19 +1,25 @@
 """Our own person's coming and going: asking for a seat, giving it up after the round, and taking it back."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from p2p_selbu.client.interface import Emit
-from p2p_selbu.client.notices import Going, SeatHeld, Status
+from p2p_selbu.client.notices import Caution, Cautions, Going, SeatHeld, Status
 from p2p_selbu.errors import CommandRefused
-from p2p_selbu.peer.knocks import HeardKnock, KnockChannel
+from p2p_selbu.peer import ways_out
+from p2p_selbu.peer.knocks import REPEAT_SECONDS, HeardKnock, KnockChannel
 from p2p_selbu.peer.mesh import Mesh
+from p2p_selbu.peer.relay import RelayNeed
+from p2p_selbu.peer.seat_claim import HAND_OVER, RELAY, RETIRE
 from p2p_selbu.protocol import roster
+from p2p_selbu.protocol.messages import Muster
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 
 WITNESS_SECONDS = 15  # how long one who has gone waits to hear that another player knows it
+MUSTER_WAIT_SECONDS = 30  # for another program to sign that it stays; well short of counting as silent
 
 Outcome = Literal["retired", "friend", "bot"]
 
@@ -38,6 +44,28 @@ class OwnSeat:
         self._outcome: Outcome | None = None
         self._gone_by = math.inf
         self._told = SeatHeld(None)
+        self._relay = RelayNeed(table, mesh)
+        self._may_relay, self._has_relayed = True, False
+        self._cautions = Cautions(())
+        self._waited: tuple[Node | None, float] = None, 0  # the muster that we hold back, and since when
+        self._given_up: Node | None = None  # a muster that we waited at in vain
+        self._knocking_since = math.inf
+        self._last_base: Node | None = None
+        self._due_at: Node | None = None  # a muster that our request was in good time for
+
+    @property
+    def told_up_to(self) -> Node | None:
+        """Where the game ends for our person's screen. A relay watches on."""
+        return None if self._has_relayed else self.left_at
+
+    @property
+    def word(self) -> str | None:
+        """What our `whereabouts` tell the others of our going."""
+        if self._outcome:
+            return RELAY if self.going.relay_for else None
+        return (
+            None if self.going.is_put_off else {"bot": HAND_OVER, "retire": RETIRE}.get(self.going.how or "")
+        )
 
     @property
     def is_needed_again(self) -> bool:
@@ -57,17 +85,42 @@ class OwnSeat:
             raise CommandRefused("table.spectator" if table.me is None else "roster.already-out")
         if how == "friend" and table.me not in table.stance.active:
             raise CommandRefused("roster.already-out")
-        if how == "bot" and not table.stance.remaining - table.local:
-            raise CommandRefused("roster.nobody-for-bot")
+        cautions = [each for each in self._find_cautions() if each.way == how]
+        if refusal := next((each for each in cautions if each.is_refusal), None):
+            raise CommandRefused(refusal.key, names=refusal.names)
         if self.going.how is None:
             self._was_auto = is_auto
-        self.going, self.friend = Going(how, friend.name if friend else None), friend
+        self.going, self.friend = self._as_it_stands(Going(how, friend.name if friend else None)), friend
         self._set_auto(True)
         self._emit(self.going)
+        for caution in cautions:
+            if not caution.key.startswith("leaving.relay"):  # which `Going` tells
+                self._tell(caution.key, caution.names)
+
+    def set_relay(self, *, on: bool) -> None:
+        if self._may_relay and not on and self._relay.names:
+            self._tell("leaving.relay.declined", self._relay.names)
+        self._may_relay = on
+
+    def may_muster(self, ours: Muster, now: float) -> bool:
+        """Whether to sign this muster now. If it would leave nobody, our going is taken back first."""
+        tip = self._table.stance.tip
+        verdict = ways_out.muster_verdict(self._table, ours)
+        if isinstance(verdict, Caution):
+            self._tell(verdict.key, verdict.names)
+            self.take_seat()
+        elif verdict == "wait" or (ours.going in ("bot", "friend") and self._may_be_needed):
+            since = self._waited[1] if self._waited[0] is tip else now
+            self._waited = tip, since
+            if now - since < MUSTER_WAIT_SECONDS:
+                return False
+            self._given_up = tip
+            self._update_going()
+        return True
 
     def stay(self) -> None:
         if self.going.how:
-            self.going, self.friend = Going(None), None
+            self.going, self.friend, self._may_relay = Going(None), None, True
             self._emit(self.going)
 
     def take_seat(self) -> None:
@@ -96,6 +149,14 @@ class OwnSeat:
             self._outcome = "retired" if table.me is not None else "friend"
         self.left_at = (self.left_at or root) if self._outcome else None
 
+    def look_at_others(self, now: float, arriving: Sequence[HeardKnock]) -> None:
+        """Tell the screen what leaving would do to the others, and stay while they need us as a relay."""
+        self._relay.look(now, arriving, self.friend)
+        self._update_going()
+        if not self._table.final and (cautions := Cautions(tuple(self._find_cautions()))) != self._cautions:
+            self._cautions = cautions
+            self._emit(cautions)
+
     def look(self, now: float) -> None:
         table, position = self._table, self._table.stance.base.position
         if self._outcome:
@@ -109,6 +170,7 @@ class OwnSeat:
             self._outcome, self.left_at = "retired", table.stance.base
         member = table.me if table.kept_for_us else roster.held_for(position, table.signer.public)
         self._knock(now, is_held=member is not None)
+        self._check_musters(now, is_held=member is not None)
         held = SeatHeld(None) if member is None else SeatHeld(position.seat(member), self._is_asking)
         if held != self._told:
             self._told = held
@@ -133,7 +195,61 @@ class OwnSeat:
         ):
             self._mesh.gossip(frame, None)
 
+    @property
+    def _may_be_needed(self) -> bool:
+        return self._may_relay and self._relay.is_unsure
+
+    def _find_cautions(self) -> list[Caution]:
+        position = self._table.stance.base.position
+        is_returning = any(roster.held_for(position, key) is not None for key in self._knocks.open)
+        return ways_out.cautions(self._table, self._relay.names, is_anyone_returning=is_returning)
+
+    def _as_it_stands(self, going: Going) -> Going:
+        """A relay must stay on the roster, or the others would not trust what it says of who is reachable.
+
+        One who retires does. One who hands over does not, and so keeps the seat for as long as it relays.
+        """
+        relay_for = self._relay.names if self._may_relay else ()
+        keeps_seat = bool(relay_for) and going.how != "retire" and self._outcome is None
+        return replace(going, relay_for=relay_for, is_put_off=keeps_seat or self._is_waiting_in_vain)
+
+    @property
+    def _is_waiting_in_vain(self) -> bool:
+        return self._given_up is self._table.stance.tip
+
+    def _update_going(self) -> None:
+        if self.going.how and not self.has_gone and (going := self._as_it_stands(self.going)) != self.going:
+            if self.going.relay_for and self._may_relay and not going.relay_for:
+                self._emit(Status("leaving.relay.over"))
+            self.going = going
+            if going.relay_for or not (self._outcome or self._table.final):
+                self._emit(going)
+
+    def _check_musters(self, now: float, *, is_held: bool) -> None:
+        """Say so if a muster has closed without our request for the held seat, made in good time."""
+        table, key, base = self._table, self._table.signer.public, self._table.stance.base
+        is_new, self._last_base = base is not self._last_base, base
+        if not (is_held and key in self._knocks.open and self._mesh.linked) or table.stance.active:
+            self._knocking_since, self._due_at = math.inf, None
+            return
+        self._knocking_since = min(self._knocking_since, now)
+        if self._due_at and (closed := self._due_at.next):
+            charter = self._due_at.position.charter
+            if not any(key in entry.blob for entry in closed.closing):
+                names = [charter.names[each] for each in sorted(charter.people(self._due_at.members))]
+                facts = ("names", names), ("round", closed.position.sealed + 1)
+                self._emit(Status("leaving.passed-over", facts))
+            self._due_at = None
+        if is_new and base.position.phase == "muster" and now - self._knocking_since > REPEAT_SECONDS:
+            self._due_at = base
+
+    def _tell(self, key: str, names: Sequence[str]) -> None:
+        self._emit(Status(key, (("names", names),)))
+
     def _depart(self, outcome: Outcome, now: float) -> None:
+        self._has_relayed |= bool(self.going.relay_for)
+        if self.going.relay_for or self._may_be_needed:
+            return
         self._gone_by = min(self._gone_by, now + WITNESS_SECONDS)
         if not self.has_gone and (self._is_known() or now >= self._gone_by):
             self.has_gone = True

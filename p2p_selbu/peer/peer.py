@@ -15,6 +15,7 @@ from p2p_selbu.client.commands import (
     Leave,
     NameSjobaep,
     PlayForced,
+    Relay,
     Remove,
     Retire,
     Say,
@@ -120,7 +121,7 @@ class Peer:
     def work(self, now: float) -> bool:
         """Do one piece of what is due. False once there is nothing left but to wait."""
         self._writer.settle()
-        self.event_feed.tell(self.roster.own.left_at or self.table.final or self.table.stance.tip)
+        self.event_feed.tell(self.roster.own.told_up_to or self.table.final or self.table.stance.tip)
         if self._move_on(now):
             return True
         if self._quiet_until is not None:
@@ -130,7 +131,7 @@ class Peer:
             self.event_feed.set_catching_up(False)
             if (bid := self.table.secret_bid()) is not None:
                 self.turns.remind(bid)
-        if now >= self._next_look:
+        if now >= self._next_look or (self.table.final and self.roster.own.going.relay_for):
             self._look(now)
         self.is_leaving |= self.table.has_left or self.roster.own.has_gone
         if entry := self.table.leave() if self.is_leaving else self._due(now):
@@ -197,7 +198,7 @@ class Peer:
                 self._call_off(self._why_not_start(True))
             case Drop():
                 self.roster.drop(self._member_at(command.seat), command)
-            case Admit() | Retire() | HandOver() | TakeSeat():
+            case Admit() | Retire() | HandOver() | TakeSeat() | Relay():
                 if self.table.final:
                     raise CommandRefused("roster.game-over")
                 self.roster.obey(command)
@@ -220,16 +221,18 @@ class Peer:
 
     def _due(self, now: float) -> Entry | None:
         table, turns = self.table, self.turns
-        whereabouts = self.claim.due(now, is_auto=self._autoplay.is_auto)
+        whereabouts = self.claim.due(now, is_auto=self._autoplay.is_auto, word=self.roster.own.word)
         turns.hold(now < self.claim.free_at)
+        may_muster = True
         if is_mustering := table.stance.tip.position.phase == "muster":
+            may_muster = self.roster.own.may_muster(self.roster.muster(), now)
             table.muster = self.roster.muster()
         entry = whereabouts or self.roster.admission.due() or turns.release() or table.due()
         if entry and isinstance(entry.aside, Ballot):
             # With no link at all a ballot cannot wait: it may be the only way to end the game.
             if (turns.is_held and self.mesh.linked) or self.roster.holds_back(entry.aside, now):
                 return None
-        elif entry and entry.aside is None and is_mustering and turns.is_held:
+        elif entry and entry.aside is None and is_mustering and (turns.is_held or not may_muster):
             return None  # a muster is a choice, which two copies of one seat could make differently
         return entry
 
@@ -243,6 +246,8 @@ class Peer:
         table, presence = self.table, self.presence
         self._next_look = now + _LOOK_SECONDS
         presence.look(now, self.mesh.reachable(now), self.claim.addresses)
+        if not self.is_leaving:
+            self.roster.look_at_others(now)
         if self.is_leaving or table.final:
             return
         self.roster.look(now)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from p2p_selbu.client.commands import Admit, Drop, HandOver, Retire, RosterCommand, TakeSeat
+from p2p_selbu.client.commands import Admit, Drop, HandOver, Relay, Retire, RosterCommand, TakeSeat
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Status
 from p2p_selbu.errors import CommandRefused, Problem
@@ -12,6 +12,7 @@ from p2p_selbu.peer.knocks import KnockChannel
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.peer.own_seat import OwnSeat
 from p2p_selbu.peer.presence import PresenceMonitor
+from p2p_selbu.peer.split import SplitWatch
 from p2p_selbu.peer.turns import Autoplay, Turns
 from p2p_selbu.protocol.messages import Ballot, Muster
 from p2p_selbu.protocol.replica import Replica
@@ -41,6 +42,7 @@ class RosterChanges:
         self.knocks = KnockChannel(table, journal.owner.name, len(journal.runs))
         self.admission = Admission(table, self.knocks, autoplay, emit)
         self.own = OwnSeat(table, mesh, self.knocks, emit, turns.set_auto)
+        self.split = SplitWatch(table, emit)
         self._table = table
         self._mesh = mesh
         self._presence = presence
@@ -71,6 +73,8 @@ class RosterChanges:
                 self.admission.reply(friend.request.subject, "admit")
             case TakeSeat():
                 self.own.take_seat()
+            case Relay():
+                self.own.set_relay(on=command.on)
 
     def drop(self, member: int, command: Drop) -> None:
         """Vote, and say whether a bot is to hold the seat. That is signed first, so it arrives first."""
@@ -98,6 +102,15 @@ class RosterChanges:
         self.own.after_change(was_away=was_away)
         return True
 
+    def look_at_others(self, now: float) -> None:
+        """Look for a split table and for players who need us as a relay, also once the game is over."""
+        if self._table.stance.base.is_base:
+            carried = self.admission.requests()
+            self.own.look_at_others(
+                now, [each for each in self.knocks.open.values() if each.frame in carried]
+            )
+            self.split.look()
+
     def look(self, now: float) -> None:
         table = self._table
         table.check_branch()
@@ -115,12 +128,14 @@ class RosterChanges:
         self.own.look(now)
 
     def muster(self) -> Muster:
-        friend = self.own.friend
+        going, friend, requests = self.own.going, self.own.friend, self.admission.requests()
+        if going.is_put_off:
+            # The friend waits for our seat, and would otherwise be given a new one.
+            waiting = friend and self.knocks.open.get(friend.request.key)
+            requests = tuple(frame for frame in requests if not waiting or frame != waiting.frame)
+            return Muster("stay", None, requests, self.admission.stand_ins())
         return Muster(
-            self.own.going.how or "stay",
-            friend.request.key if friend else None,
-            self.admission.requests(),
-            self.admission.stand_ins(),
+            going.how or "stay", friend.request.key if friend else None, requests, self.admission.stand_ins()
         )
 
     def holds_back(self, ballot: Ballot, now: float) -> bool:

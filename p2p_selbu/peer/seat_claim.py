@@ -8,7 +8,8 @@ old one's last message has had time to come back. All that is not a choice or a 
 from either copy, and need not wait.
 
 Release 1.0 passes over whatever in a `whereabouts` is not a numeric address. So the word `bot` there can
-say that a bot plays for the person, without a new message that 1.0 would refuse.
+say that a bot plays for the person, without a new message that 1.0 would refuse. One more word can say
+that the person goes at the next muster, or has gone and stays as a relay.
 """
 
 import math
@@ -22,6 +23,7 @@ from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.ratelimit import Stopwatch
 
 BOT = "bot"
+HAND_OVER, RETIRE, RELAY = "hand-over", "retire", "relay"
 TAKEOVER_SECONDS = 2  # two entries, each listed and then fetched through a peer that relays neither
 BUSY_LINK_SECONDS = 5  # in all: a link that never comes to rest, or comes and goes, must not hold the seat up
 
@@ -46,7 +48,7 @@ class SeatClaim:
         """This run began from a journal, so another copy may have the seat, or may have played on."""
         self._is_catching_up, self.free_at = True, math.inf
 
-    def due(self, now: float, *, is_auto: bool) -> Entry | None:
+    def due(self, now: float, *, is_auto: bool, word: str | None) -> Entry | None:
         """The `whereabouts` to sign now, if any. Raises if another copy has claimed the seat."""
         table, log, me = self._table, self._table.log, self._table.me
         is_needed = bool(table.stance.active and table.stance.remaining - table.local) and not table.final
@@ -73,14 +75,20 @@ class SeatClaim:
             self.free_at = -math.inf
         elif self.free_at == math.inf and not self._must_claim and self._is_delivered():
             self.free_at = now + TAKEOVER_SECONDS
-        return self._sign(me, is_auto=is_auto) if table.may_sign and log.has_room(me, Whereabouts) else None
+        return (
+            self._sign(me, word, is_auto=is_auto)
+            if table.may_sign and log.has_room(me, Whereabouts)
+            else None
+        )
 
-    def _sign(self, me: int, *, is_auto: bool) -> Entry | None:
+    def _sign(self, me: int, word: str | None, *, is_auto: bool) -> Entry | None:
         newest = self._table.whereabouts.get(me)
         number = newest.number + 1 if newest else 0
         # Half of what a seat may sign is kept for changes of address. From there on, `bot` stays.
         is_auto |= newest is not None and BOT in newest.addresses and number > MAX_ASIDES[Whereabouts] // 2
         addresses = (*self.addresses, BOT) if is_auto else self.addresses
+        if word and number <= MAX_ASIDES[Whereabouts] // 2:
+            addresses = (*self.addresses[: MAX_ADDRESSES - 2], *[BOT] * is_auto, word)
         if newest and self._ours and self._ours.addresses == addresses and not self._must_claim:
             return None
         self._ours, self._must_claim = Whereabouts(number, addresses), False
@@ -109,4 +117,4 @@ class SeatClaim:
 
 
 def _places(claim: Whereabouts) -> tuple[str, ...]:
-    return tuple(address for address in claim.addresses if address != BOT)
+    return tuple(address for address in claim.addresses if address not in (BOT, HAND_OVER, RETIRE, RELAY))

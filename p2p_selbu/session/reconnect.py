@@ -17,8 +17,11 @@ from p2p_selbu.net.discovery import lan
 from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.link import Link
 from p2p_selbu.peer.peer import Peer
+from p2p_selbu.peer.seat_claim import RELAY
+from p2p_selbu.peer.split import Sought
 from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.frames import Control, Hello, Refusal, Started, Welcome
+from p2p_selbu.protocol.messages import Whereabouts
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _YIELD_SECONDS = 1  # the earlier in the roster lets the later dial first, so that one link comes of it
@@ -66,6 +69,7 @@ class Reconnector:
             table.whereabouts,
             self._found,
             self._announcers,
+            self._sought,
         )
         if seen != self._seen:
             self._seen = seen
@@ -74,15 +78,18 @@ class Reconnector:
 
     def addresses_of(self, person: int) -> list[Address]:
         """The addresses that the person last gave, and the one where we once found them."""
-        table, found = self._peer.table, []
-        told = table.whereabouts.get(person)
+        table = self._peer.table
+        return self._addresses(table.charter.roster[person].key, table.whereabouts.get(person))
+
+    def _addresses(self, key: bytes, told: Whereabouts | None) -> list[Address]:
+        found = []
         for text in told.addresses if told else ():
             with suppress(Problem):
                 address = parse_address(text)
                 # A peer must not be able to make us look up names, or leave loopback.
                 if numeric(address.host) and (address.is_loopback or not self._endpoint.is_loopback):
                     found.append(address)
-        if typed := self._reached.get(table.charter.roster[person].key):
+        if typed := self._reached.get(key):
             found.insert(1, parse_address(typed))
         return list(dict.fromkeys(found))
 
@@ -103,7 +110,7 @@ class Reconnector:
             people = table.stance.remaining & table.charter.everyone - table.local
             lost = people - peer.mesh.linked - peer.mesh.reachable(now)
             is_lost = bool(lost) and not table.final and (table.me is not None or not peer.mesh.linked)
-            if not is_lost or searched_from != self._endpoint.addresses:
+            if not (is_lost or self._sought) or searched_from != self._endpoint.addresses:
                 pause, search_at, searched_from = _FIRST_SEARCH, now + 1, self._endpoint.addresses
                 self._found, self._announcers = [], frozenset()
             elif now >= search_at:
@@ -174,7 +181,15 @@ class Reconnector:
         is_asking = table.signer.public in peer.roster.knocks.open
         return table.me is not None or is_asking or bool(peer.mesh.linked and peer.presence.missing)
 
+    @property
+    def _sought(self) -> dict[int, Sought]:
+        """Those who may be playing on without us, and to whom we have no link."""
+        linked = {each.key for each in self._peer.mesh.neighbours}
+        return {at: each for at, each in self._peer.roster.split.sought.items() if each.key not in linked}
+
     def _targets(self, place: int) -> list[Target]:
+        if sought := self._sought.get(place):
+            return [Target(at, sought.key) for at in dict.fromkeys([*self._addresses(*sought), *self._found])]
         table, linked = self._peer.table, self._peer.mesh.linked
         others = table.charter.everyone - table.local - self._left()
         if place == _ANYONE:
@@ -208,7 +223,8 @@ class Reconnector:
         root = log.tree.root.position
         outs = root.game.out if root.game else ()
         earlier = (root.seating[out.seat] for out in outs if out.why == "left")
-        return frozenset(each for each, finding in log.proven.items() if finding.why == "left").union(earlier)
+        left = frozenset(each for each, finding in log.proven.items() if finding.why == "left").union(earlier)
+        return left - {each for each, told in self._peer.table.whereabouts.items() if RELAY in told.addresses}
 
     async def _dial(self, place: int) -> Link | None:
         def accept(answer: Control) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from p2p_selbu.client.notices import FoundTable, Going, Knock, Lobby, SeatHeld, Voted
+from p2p_selbu.client.notices import FoundTable, Going, Knock, Lobby, SeatHeld, Voted, Way
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import DECK, Card
 from p2p_selbu.game.events import Call, Charged, Out, Result, Seat, Seated
@@ -180,7 +180,17 @@ def yet_to_answer(knock: Knock, state: ClientState, texts: Texts) -> str:
     return texts("describe.knock.yet-to-answer", names=who)
 
 
+def warning(way: Way, state: ClientState, texts: Texts) -> str:
+    """What to know before leaving in this way. Empty if there is nothing."""
+    return " ".join(texts(each.key, names=texts.listed(each.names)) for each in state.warnings(way))
+
+
 def going(going: Going, texts: Texts) -> str:
+    if going.relay_for:
+        key = "leaving.relay.seated" if going.is_put_off else "leaving.relay.retired"
+        return texts(key, names=texts.listed(going.relay_for))
+    if going.is_put_off:
+        return texts("leaving.put-off")
     return texts(f"describe.going.{going.how or 'stay'}", name=going.friend)
 
 

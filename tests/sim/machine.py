@@ -123,6 +123,8 @@ class Machine:
         mesh = self.peer.mesh
         if other.member is None:
             return False
+        if any(each.key == other.key for each in self.peer.roster.split.sought.values()):
+            return True
         if mesh.person_with(other.key) is None:
             return other is self.reached and not mesh.neighbours
         return self.member is not None or not mesh.linked

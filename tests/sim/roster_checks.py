@@ -51,7 +51,7 @@ class RosterChecks:
     def on_notice(self, machine, notice):
         match notice:
             case Going():
-                self._going[machine] = notice.how
+                self._going[machine] = None if notice.is_put_off else notice.how
             case SeatHeld() | Knocks():
                 held, knocks = machine.last(SeatHeld), machine.last(Knocks)
                 is_admitted = knocks and any(each.is_ours and not each.waiting_for for each in knocks.open)

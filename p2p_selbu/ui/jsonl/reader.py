@@ -39,6 +39,7 @@ def read(line: str, rules: HouseRules) -> Command:
         "retire": lambda key, value: commands.Retire() if _switch(key, value) else commands.TakeSeat(),
         "hand_over": _hand_over,
         "stand_in": lambda key, value: commands.Drop(_whole(key, value), stand_in=True),
+        "relay": lambda key, value: commands.Relay(_switch(key, value)),
         "take_seat": lambda key, value: _if_true(key, value, commands.TakeSeat()),
     }
     fields = _object(line)

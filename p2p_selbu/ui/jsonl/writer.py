@@ -65,7 +65,14 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
         case notices.Knocks():
             return _event("knocks", open=[_knock(knock) for knock in notice.open])
         case notices.Going():
-            return _event("going", how=notice.how, friend=notice.friend)
+            relay = {"relay_for": notice.relay_for} if notice.relay_for else {}
+            put_off = {"put_off": True} if notice.is_put_off else {}
+            return _event("going", how=notice.how, friend=notice.friend, **relay, **put_off)
+        case notices.Cautions():
+            return _event("cautions", open=[_caution(each, texts) for each in notice.open])
+        case notices.Split():
+            message = texts("leaving.split", names=texts.listed(notice.names)) if notice.names else None
+            return _event("split", names=notice.names, message=message)
         case notices.SeatHeld():
             return _event("held", seat=notice.seat, asked_for=notice.is_asked_for)
         case notices.Evening():
@@ -230,6 +237,11 @@ def _knock(knock: notices.Knock) -> Object:
         "yours": knock.is_ours,
         "room": knock.has_room,
     }
+
+
+def _caution(caution: notices.Caution, texts: Texts) -> Object:
+    message = texts(caution.key, names=texts.listed(caution.names))
+    return {"way": caution.way, "names": caution.names, "refused": caution.is_refusal, "message": message}
 
 
 def _move(move: Move) -> int | str:

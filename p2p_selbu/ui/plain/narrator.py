@@ -94,8 +94,10 @@ class Narrator:
                     self._before_retelling = before.view
                 table = self.table() if not notice.active and self._has_missed_something() else []
                 return table + self._new_long_code()
-            case notices.Shuffling():
+            case notices.Shuffling() | notices.Cautions():
                 return []
+            case notices.Split():
+                return self._split()
             case notices.Answered():
                 return self._answered(notice)
             case notices.AutoChanged():
@@ -158,7 +160,7 @@ class Narrator:
         if state.shuffling:
             lines.append(self.texts("plain.shuffling", done=state.shuffling.done, of=state.shuffling.of))
         lines += [*map(self._who_plays, state.bot_playing), *map(self._knock, state.knocks)]
-        return lines + self._own_seat() + self._waiting()
+        return lines + self._own_seat() + self._split() + self._waiting()
 
     def evening(self) -> list[str]:
         """The running score, and then who pays whom."""
@@ -226,10 +228,16 @@ class Narrator:
         """That we are about to go, or that a bot holds our seat."""
         going, held, texts = self.state.going, self.state.held, self.texts
         if going:
-            return [f"{describe.going(going, texts)} {texts('plain.going.undo')}"]
+            ways = [texts("leaving.plain.relay")] if going.relay_for else []
+            ways += [] if going.relay_for and not self.state.holds_seat else [texts("plain.going.undo")]
+            return [" ".join([describe.going(going, texts), *ways])]
         if held and not held.is_asked_for:
             return [f"{describe.seat_held(held, texts)} {texts('plain.held.undo')}"]
         return [describe.seat_held(held, texts)] if held else []
+
+    def _split(self) -> list[str]:
+        names = self.state.split_from
+        return [self.texts("leaving.split", names=self.texts.listed(names))] if names else []
 
     def _who_plays(self, seat: Seat) -> str:
         key = "plain.bot-plays" if seat in self.state.bot_playing else "plain.plays-again"

@@ -128,6 +128,12 @@ def _forced(rest: str, narrator: Narrator) -> Reply:
     return [commands.PlayForced(is_on)]
 
 
+def _relay(rest: str, narrator: Narrator) -> Reply:
+    if not rest:
+        raise InvalidInput("plain.help.relay")
+    return [commands.Relay(option_values.switch("relay", rest))]
+
+
 def _pace(rest: str, narrator: Narrator) -> Reply:
     if not rest:
         raise InvalidInput("plain.help.pace")
@@ -211,6 +217,7 @@ _REQUESTS = {
     "retire": _Kind("", seats.retire),
     "handover": _Kind("overlat", seats.hand_over, takes_more=True),
     "back": _Kind("stay resume tilbake bli fortsett", lambda *_: [commands.TakeSeat()]),
+    "relay": _Kind("mellomledd", _relay, takes_more=True),
     "evening": _Kind("settle kveld kvelden oppgjor", _evening),
     "sjobaep": _Kind("sjobap sjoebaep", _sjobaep, takes_more=True),
     "leave": _Kind("forlat", seats.leave),
@@ -226,7 +233,7 @@ _REQUESTS = {
 }
 _AS_HOST = ("start", "bot", "remove", "set")
 _IN_GAME = ("hand", "last", "score", "sheet", "chart", "pos", "hint", "auto", "forced", "drop", "sjobaep")
-_COMING_AND_GOING = ("standin", "admit", "refuse", "retire", "handover", "back")
+_COMING_AND_GOING = ("standin", "admit", "refuse", "retire", "handover", "back", "relay")
 _ANYWHERE = ("table", "say", "rules", "glossary", "code", "pace", "pause", "leave")
 _AFTER_LEAD_IN = ("bot", "table", "hand", "last", "score", "sheet", "chart", "rules", "glossary", "code")
 _LISTED = (*_AS_HOST, *_IN_GAME, *_COMING_AND_GOING, "evening", *_ANYWHERE)

@@ -18,7 +18,7 @@ from p2p_selbu.client.state import ClientState, Question
 from p2p_selbu.errors import CommandRefused, Problem
 from p2p_selbu.game.events import Bid, Bids, Deal, GameEvent, Play, Start
 from p2p_selbu.game.view import Ask
-from p2p_selbu.ui import typed
+from p2p_selbu.ui import describe, typed
 from p2p_selbu.ui.plain import requests, words
 from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
@@ -120,7 +120,8 @@ class _Screen:
             state = self._state
             is_playing = state.view and state.holds_seat and not state.end and not state.is_tutorial
             if is_playing and group.subgroup(KeyboardInterrupt):
-                self._print(["", self._texts("describe.seat-kept")])
+                warning = describe.warning("pause", state, self._texts)
+                self._print(["", *filter(None, [warning]), self._texts("describe.seat-kept")])
             raise
 
     async def _run_session(self) -> None:

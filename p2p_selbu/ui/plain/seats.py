@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from p2p_selbu.client import commands
+from p2p_selbu.client.notices import Way
 from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.text import fold, read_name
 from p2p_selbu.ui import describe, typed
@@ -61,7 +62,7 @@ def drop(rest: str, narrator: Narrator, *, stand_in: bool = False) -> Reply | Co
 
 
 def retire(rest: str, narrator: Narrator) -> Reply | Confirm:
-    return _asked_first(commands.Retire(), narrator.texts("plain.ask.retire"), narrator)
+    return _asked_first(commands.Retire(), "retire", narrator.texts("plain.ask.retire"), narrator)
 
 
 def hand_over(rest: str, narrator: Narrator) -> Reply | Confirm:
@@ -69,10 +70,14 @@ def hand_over(rest: str, narrator: Narrator) -> Reply | Confirm:
     rest = _without_to(rest, names)
     if not rest or fold(rest).rstrip(".!") in _A_BOT:
         is_in_doubt = bool(names) and not rest
-        to_bot = commands.HandOver()
-        return _asked_first(to_bot, texts("plain.ask.hand-over.bot"), narrator) if is_in_doubt else [to_bot]
+        if not (is_in_doubt or narrator.state.warnings("bot")):
+            return [commands.HandOver()]
+        question = texts("plain.ask.hand-over.bot" if is_in_doubt else "leaving.plain.anyway")
+        return _asked_first(commands.HandOver(), "bot", question, narrator)
     name = _knocking(rest, narrator)
-    return _asked_first(commands.HandOver(name), texts("plain.ask.hand-over.friend", name=name), narrator)
+    return _asked_first(
+        commands.HandOver(name), "friend", texts("plain.ask.hand-over.friend", name=name), narrator
+    )
 
 
 def leave(rest: str, narrator: Narrator) -> Reply | Confirm:
@@ -80,24 +85,34 @@ def leave(rest: str, narrator: Narrator) -> Reply | Confirm:
     if state.end:
         return [Action.STOP]
     at_once: Reply = [texts("plain.leaving"), commands.Leave()]
-    if not state.holds_seat or state.is_tutorial:
+    if state.is_tutorial or not (state.holds_seat or state.warnings("at-once")):
         return at_once
+    if not state.holds_seat:
+        question = _warned("at-once", texts("leaving.plain.anyway"), narrator)
+        return Confirm(question, at_once, texts("plain.staying"))
     if not narrator.can_change_seats:
         question = texts("plain.ask.leave" if state.view else "plain.ask.leave-lobby")
-        return Confirm(question, at_once, texts("plain.staying"), offers=("pause",))
+        question = _warned("at-once", question, narrator)
+        return Confirm(question, at_once, texts("plain.staying"), offers=("pause", "auto"))
     friends = [knock.name for knock in state.knocks]
     ways = [texts("plain.help.retire"), texts("plain.leave.bot")]
     ways += [texts("plain.leave.friend", name=name) for name in friends]
-    question = "\n".join([*ways, texts("plain.help.pause"), texts("plain.ask.leave-at-once")])
+    ways += [texts("plain.help.pause"), _warned("at-once", texts("plain.ask.leave-at-once"), narrator)]
+    question = "\n".join(ways)
     choices: dict[str, Reply] = {fold(name): [commands.HandOver(name)] for name in friends}
     choices |= {word: [commands.HandOver()] for word in _A_BOT}
     otherwise = texts("plain.still-going" if state.going else "plain.staying")
-    return Confirm(question, at_once, otherwise, offers=("pause", "retire", "handover"), choices=choices)
+    return Confirm(
+        question, at_once, otherwise, offers=("pause", "auto", "retire", "handover"), choices=choices
+    )
 
 
 def pause(rest: str, narrator: Narrator) -> Reply | Confirm:
     """Only a game that has started has a seat to keep."""
-    state = narrator.state
+    state, texts = narrator.state, narrator.texts
+    if state.warnings("pause"):
+        question = _warned("pause", texts("leaving.plain.pause"), narrator)
+        return Confirm(question, [Action.STOP], texts("plain.staying"), offers=("auto", "handover"))
     return [Action.STOP] if state.view and not state.is_tutorial else leave(rest, narrator)
 
 
@@ -108,12 +123,18 @@ def quit_(rest: str, narrator: Narrator) -> Reply | Confirm:
     return pause(rest, narrator)
 
 
-def _asked_first(command: commands.RosterCommand, question: str, narrator: Narrator) -> Reply | Confirm:
+def _asked_first(
+    command: commands.RosterCommand, way: Way, question: str, narrator: Narrator
+) -> Reply | Confirm:
     """What the session is sure to refuse goes straight there, since it knows best why."""
     if not (narrator.can_change_seats and narrator.state.holds_seat):
         return [command]
     otherwise = narrator.texts("plain.still-going" if narrator.state.going else "plain.staying")
-    return Confirm(question, [command], otherwise, offers=("pause", "handover"))
+    return Confirm(_warned(way, question, narrator), [command], otherwise, offers=("pause", "handover"))
+
+
+def _warned(way: Way, question: str, narrator: Narrator) -> str:
+    return f"{describe.warning(way, narrator.state, narrator.texts)}\n{question}".lstrip()
 
 
 def _knocking(text: str, narrator: Narrator) -> str:

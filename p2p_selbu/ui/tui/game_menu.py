@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from p2p_selbu.client.commands import PlayForced, TakeSeat
+from p2p_selbu.client.commands import PlayForced, Relay, TakeSeat
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.errors import Problem
 from p2p_selbu.ui.tui import leaving
@@ -64,11 +64,15 @@ def game_menu(
     if state.fingerprint:
         page = Page(texts("draw.code"), partial(code.lines, state, texts), widest=64)
         items.append(Item(page.title + "…", partial(overlays.show, page)))
-    if state.going or (state.held and not state.held.is_asked_for):
+    if state.going and state.going.relay_for:
+        items.append(Item(texts("leaving.tui.no-relay"), overlays.then(partial(model.send, Relay(False)))))
+    is_only_relay = state.going and state.going.relay_for and not state.holds_seat
+    if (state.going and not is_only_relay) or (state.held and not state.held.is_asked_for):
         label = texts("tui.stay.yes" if state.going else "tui.held.take")
         items.append(Item(label, overlays.then(partial(model.send, TakeSeat()))))
     label = texts("tui.menu.leave")
     if state.view and not (state.end or state.is_tutorial) and (state.holds_seat or leaving.own_bots(model)):
+        pause = partial(leaving.warn_first, model, overlays, "pause", texts("tui.menu.pause"), pause)
         items.append(Item(texts("tui.menu.pause"), pause, about=texts("tui.menu.pause.about")))
         label = texts(
             "tui.menu.ways-to-leave" if leaving.gentle_ways(model, overlays) else "tui.menu.leave-for-good"

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from p2p_selbu.client.commands import Command, HandOver, Retire, TakeSeat
+from p2p_selbu.client.commands import Auto, Command, HandOver, Retire, TakeSeat
+from p2p_selbu.client.notices import Way
 from p2p_selbu.game.rules import MIN_SEATS
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.tui.draw.canvas import Action
@@ -38,17 +39,28 @@ def gentle_ways(model: Model, overlays: Overlays) -> list[Item]:
         return []
     game, own = state.view.game, state.view.seat
 
-    def way(how: str, command: Command, about: str = "about", name: str = "") -> Item:
-        choose = overlays.then(partial(model.send, command))
-        return Item(
-            texts(f"tui.leave.{how}", name=name), choose, about=texts(f"tui.leave.{how}.{about}", name=name)
-        )
+    def way(how: Way, command: Command, about: str = "about", name: str = "") -> Item:
+        label = texts(f"tui.leave.{how}", name=name)
+        choose = partial(warn_first, model, overlays, how, label, partial(model.send, command))
+        return Item(label, choose, about=texts(f"tui.leave.{how}.{about}", name=name))
 
     ways = [way("friend", HandOver(knock.name), name=knock.name) for knock in state.knocks]
     if any(game.owners[seat] is None for seat in game.seats if seat != own):
         ways.append(way("bot", HandOver()))
         ways.append(way("retire", Retire(), "about" if len(game.seats) > MIN_SEATS else "ends"))
     return ways
+
+
+def warn_first(model: Model, overlays: Overlays, way: Way, label: str, action: Action) -> None:
+    """Leave in this way, after showing any warning that the session has about it."""
+    texts = overlays.texts
+    if not (warning := describe.warning(way, model.state, texts)):
+        overlays.then(action)()
+        return
+    items = [Item(texts("leaving.tui.no"), overlays.close_panel), Item(label, overlays.then(action))]
+    if way == "pause" and model.state.holds_seat:
+        items.insert(1, Item(texts("leaving.tui.relay"), overlays.then(partial(model.send, Auto(True)))))
+    overlays.show(Menu(texts("leaving.tui.title"), lambda: items, warning))
 
 
 def ask_to_stay(model: Model, overlays: Overlays) -> None:
@@ -71,6 +83,7 @@ def _ask_to_leave_at_once(model: Model, overlays: Overlays, leave: Action) -> No
     if warnings and state.view and state.lobby and state.lobby.old_release:
         warnings.append(texts("roster.old-release", names=texts.listed(state.lobby.old_release)))
     warnings += [texts("tui.leave.host")] if state.is_host and not state.view else []
+    warnings += filter(None, [describe.warning("at-once", state, texts)])
     if warnings and not state.is_tutorial:
         overlays.confirm("tui.leave", " ".join(warnings), leave)
     else:

@@ -45,6 +45,8 @@ _AT_ONCE = (
     | notices.AutoChanged
     | notices.PlayForcedChanged
     | notices.Going
+    | notices.Cautions
+    | notices.Split
 )
 _GOODBYE_SECONDS = 1.0  # for the others to hear that we want no rematch
 _SHUFFLE_FRAME = 0.15  # painting beside a shuffle slows every one of its multiplications
@@ -131,7 +133,8 @@ class Live:
             and self.state.holds_seat
             and not (self._is_over or self._has_left or self.state.is_tutorial)
         ):
-            return [self._texts("describe.seat-kept")]
+            warning = describe.warning("pause", self.state, self._texts)
+            return [*filter(None, [warning]), self._texts("describe.seat-kept")]
         return self._result
 
     def touched(self, press: Press) -> bool:
@@ -301,6 +304,11 @@ class Live:
                     Entry(texts("tui.log.long-code", code=update.text), in_game=True, is_minor=True)
                 )
             case notices.Knocks() if set(self._model.state.unanswered) - set(unanswered):
+                self._window.bell()
+            case notices.Split() if update.names:
+                told = texts("leaving.split", names=texts.listed(update.names))
+                overlays.log.add(Entry(told, inks.TEXT))
+                overlays.note = told, inks.GOLD
                 self._window.bell()
             case notices.Chat():
                 overlays.log.add(Entry(update.text, inks.TEXT, update.name))

@@ -239,6 +239,8 @@ class TableScreen:
     def _notes(self) -> list[Span]:
         state, texts = self._model.state, self._texts
         notes: list[Span] = []
+        if state.split_from:
+            notes.append((texts("leaving.split.short", names=texts.listed(state.split_from)), inks.BAD))
         if state.waiting:
             notes += [(line, inks.BAD) for line in self._polls.standing()]
         friend = next(
@@ -248,7 +250,8 @@ class TableScreen:
             waits = texts("describe.going.friend.waits", name=friend.name)
             notes.append((f"{waits} {describe.yet_to_answer(friend, state, texts)}", inks.GOLD))
         elif state.going and not self.is_decided:
-            stay = "" if state.going.friend else " " + texts("tui.going.stay")  # leaves a row for the answers
+            is_long = state.going.friend or state.going.relay_for  # and a knock needs a row for its answers
+            stay = "" if is_long else " " + texts("tui.going.stay")
             notes.append((describe.going(state.going, texts) + stay, inks.GOLD))
         elif (state.auto or self.standing_in) and state.holds_seat:
             notes.append((texts("tui.auto.done" if self.is_decided else "tui.auto"), inks.GOLD))
