@@ -17,9 +17,10 @@ from filelock import FileLock
 from scripts.environment import PYTHON_VERSION, ROOT, Environment
 from tests.processes.party import LOOPBACK, PATIENCE
 
-# A release and its commit. A row is never taken out.
+# A release, its commit, and the newest version of the protocol that it speaks. A row is never taken out.
 RELEASES = {
-    "1.0": "51faedd",
+    "1.0": ("51faedd", 1),
+    "2.0": ("7c4912e", 2),
 }
 
 
@@ -28,6 +29,7 @@ class Build:
     name: str
     program: tuple[str, ...]
     source: Path  # its checkout, for the manual that came with it
+    protocol: int
 
     def run(self, *words, home):
         """One command that ends by itself."""
@@ -55,12 +57,12 @@ class Build:
         return party.start([*self.program, command, *words, *listen, *options])
 
 
-TODAY = Build("today's build", (sys.executable, "-m", "p2p_selbu"), ROOT)
+TODAY = Build("today's build", (sys.executable, "-m", "p2p_selbu"), ROOT, 2)
 
 
 def install(name):
     """The release in an environment of its own, with the versions that it pinned. It is made once."""
-    commit = RELEASES[name]
+    commit, protocol = RELEASES[name]
     environment = Environment(ROOT / ".venvs" / f"release-{commit}-{PYTHON_VERSION}")
     source, stamp = environment.folder / "source", environment.folder / "installed"
     environment.folder.parent.mkdir(exist_ok=True)
@@ -73,7 +75,7 @@ def install(name):
             assert environment.works(command, silent=False), f"pip could not install release {name}"
             stamp.touch()
     # Without -I, Python would find today's package first, in the working folder or on PYTHONPATH.
-    return Build(f"release {name}", (environment.python, "-I", "-m", "p2p_selbu"), source)
+    return Build(f"release {name}", (environment.python, "-I", "-m", "p2p_selbu"), source, protocol)
 
 
 def _export(commit, folder):

@@ -30,6 +30,17 @@ def release(request):
 
 
 @pytest.fixture(scope="session")
+def release_1():
+    """The release that speaks only version 1: it has no newer house rules, and nobody comes or goes."""
+    return install("1.0")
+
+
+@pytest.fixture(scope="session")
+def release_2():
+    return install("2.0")
+
+
+@pytest.fixture(scope="session")
 def played(release, tmp_path_factory):
     """Kari's home after some games with the release, and all that the release printed in them."""
     with Party(tmp_path_factory.mktemp("played")) as party:

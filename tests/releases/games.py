@@ -12,7 +12,59 @@ def play_every_event(build, party):
         *_game_of_two(build, party, bid=0),
         *_game_of_two(build, party, bid=1),  # one trick now gives 100, which is an all-time-high
     ]
-    return [event for player in players for event in player.events]
+    if build.protocol == 1:
+        return [event for player in players for event in player.events]
+    players += game_with_coming_and_going(party, build, build)
+    # Only an altered program loses a bot and stays, so `charged` comes from a saved game.
+    redeal = build.source / "protocol" / "vectors" / "v2-redeal.selbu"
+    replayed = build.report("replay", redeal, "--ui", "json", home=party.home("Tor"))
+    return [*(event for player in players for event in player.events), *named(replayed, "charged")]
+
+
+def game_with_coming_and_going(party, hosts, joins):
+    """Eva hands her seat to a bot and takes it back, Åse comes late, and Tor gives his seat to Jon.
+
+    Eva and Åse have the build `joins`, and the others `hosts`. Gives all five, and then Eva's second run.
+    """
+    rules = "--rounds", "up", "--max-cards", 3, "--bidding", "in-turn"
+    tor = hosts.seat(party, "Tor", "host", "--players", 3, *rules)
+    eva = joins.seat(party, "Eva", "join", tor.address)
+    # Each round waits for Ida's bid, until the test lets her make it.
+    ida = hosts.seat(party, "Ida", "join", tor.address)
+    ida.play_cards()
+    for player in tor, eva:
+        player.saw("deal")
+        player.play_on()
+    ida.saw("bot_playing", seats=sorted([tor.seat, eva.seat]))
+    eva.send(hand_over=True)
+    eva.saw("going", how="bot")
+    aase = joins.seat(party, "Åse", "join", ida.address, "--late", "--bot", "easy")
+    ida.saw("knock", name="Åse")
+    ida.send(admit="Åse")
+    _wait_for_every_yes("Åse", tor, eva, ida)
+    ida.send(**first_legal(ida.saw("ask", what="bid")))
+    eva.finish()
+    ida.next("seated", name="Åse", how="late")
+
+    again = joins.seat(party, "Eva", "resume", "--bot", "easy")
+    again.saw("held", asked_for=True)
+    jon = hosts.seat(party, "Jon", "join", ida.address, "--late", "--bot", "easy")
+    for player in tor, ida:
+        player.saw("knock", name="Jon")
+    tor.send(hand_over="Jon")
+    tor.saw("going", how="friend", friend="Jon")
+    ida.send(admit="Jon")
+    _wait_for_every_yes("Jon", tor, ida, aase)
+    ida.play_on()
+    for player in tor, ida, aase, jon, again:
+        player.finish()
+    return tor, eva, ida, aase, jon, again
+
+
+def _wait_for_every_yes(name, *players):
+    for player in players:
+        while not any(k["name"] == name and not k["waiting_for"] for k in player.next("knocks")["open"]):
+            pass
 
 
 def _lobby_that_loses_its_host(build, party):

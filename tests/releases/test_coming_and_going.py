@@ -1,4 +1,4 @@
-"""Nobody comes or goes at a release's table, and a program written for it plays through a change."""
+"""Nobody comes or goes beside release 1.0, all can beside 2.0, and a program for either plays through it."""
 
 import shutil
 
@@ -7,14 +7,15 @@ import pytest
 from tests.processes.party import first_legal
 from tests.processes.story import check_same_game, named
 from tests.releases.builds import TODAY
-from tests.releases.compare import check_one_game
+from tests.releases.compare import check_kept, check_one_game
+from tests.releases.games import game_with_coming_and_going
 
 REQUESTS = {"retire": True}, {"hand_over": True}, {"hand_over": "Per"}, {"admit": "Per"}, {"stand_in": 0}
 
 
 @pytest.mark.parametrize("host_is_old", [False, True], ids=["today-hosts", "release-hosts"])
-def test_every_request_is_refused_with_the_name_of_whoever_has_the_release(release, party, host_is_old):
-    hosts, joins = (release, TODAY) if host_is_old else (TODAY, release)
+def test_every_request_is_refused_with_the_name_of_whoever_has_release_1(release_1, party, host_is_old):
+    hosts, joins = (release_1, TODAY) if host_is_old else (TODAY, release_1)
     kari = hosts.seat(party, "Kari", "host", "--players", 3, "--max-cards", 1)
     ola, liv = joins.seat(party, "Ola", "join", kari.address), TODAY.seat(party, "Liv", "join", kari.address)
     old, other = (kari, ola) if host_is_old else (ola, kari)
@@ -36,6 +37,25 @@ def test_every_request_is_refused_with_the_name_of_whoever_has_the_release(relea
     for player in kari, ola, liv:
         player.play_on()
     check_one_game(old.finish(), liv.finish())
+
+
+@pytest.mark.parametrize("host_is_old", [False, True], ids=["today-hosts", "release-hosts"])
+def test_people_come_and_go_at_a_table_with_release_2(release_2, party, host_is_old):
+    hosts, joins = (release_2, TODAY) if host_is_old else (TODAY, release_2)
+    _, _, *stayed = game_with_coming_and_going(party, hosts, joins)
+    end = stayed[0].saw("end")
+    assert [player.saw("end")["hash"] for player in stayed] == [end["hash"]] * 4
+    old, new = (
+        b.report("verify", end["record"], "--json", home=party.home("Liv")) for b in (release_2, TODAY)
+    )
+    check_kept(old, new)
+    changes = {(each["name"], each["how"]) for each in new[0]["holders"]}
+    assert end["complete"] and changes >= {
+        ("Eva", "bot"),
+        ("Eva", "back"),
+        ("Åse", "late"),
+        ("Jon", "friend"),
+    }
 
 
 def test_a_program_that_knows_only_the_releases_events_plays_through_a_change(played, party):
@@ -79,3 +99,5 @@ def test_a_releases_games_are_settled(release, played, party):
         for name, other in ("Kari", "Ola"), ("Ola", "Kari"):
             owed[name] += 2 * (totals[name] - totals[other])
     assert settled["balances"] == owed
+    if release.protocol > 1:
+        check_kept(release.report("settle", "--json", "--rate", 2, home=home), [settled])

@@ -18,9 +18,17 @@ VALUES = {
     "NAME": ["Åse"],
     "TEXT": ["blåbær"],
     "ADDR[:PORT]": ["127.0.0.1:0"],
+    "--preset": ["selbu", "setesdal", "bondebridge", "plump", "oh-hell"],
+    "KIND|SUITS": ["one", "none", "setesdal", "pictures-none", "rotating", "clubs,none"],
+    "ORDER": ["up-down", "down-up", "up", "down"],
+    "WAY": ["together", "in-turn", "hook"],
+    "KR": ["2", "0,50"],
+    "DATE": ["2026-12-24", "yesterday"],
     "--ui": ["plain", "json"],  # `tui` needs a terminal
 }
-ALONE = ("--watch", "--csv", "--again", "--help")  # these rule out others, or end the run before them
+# These rule out others, or end the run before them.
+ALONE = ("--watch", "--csv", "--again", "--help", "--preset", "--list", "--merge", "--split")
+NAMES_AFTER = {"--merge": ["Bjorn", "Bjørn"], "--split": ["Bjørn"]}
 
 
 def commands_of(build, home):
@@ -35,9 +43,11 @@ def options_of(build, command, home):
     for flags, value in re.findall(r"^  (--[\w-]+(?:, --[\w-]+)?)(?: (\S+))?", page, re.MULTILINE):
         flag, *opposite = flags.split(", ")
         if not value:
-            options[flag] = [[each] for each in (flag, *opposite)]
+            options[flag] = [[each, *NAMES_AFTER.get(flag, ())] for each in (flag, *opposite)]
         elif flag != "--home":  # every run has it
-            values = VALUES.get(flag) or (value.split("|") if "|" in value else VALUES[value])
+            values = VALUES.get(flag) or (VALUES[value] if value.isupper() else value.split("|"))
+            values = [*values, "tricks"] if flag == "--scoring" and build.protocol > 1 else values
+            values = ["plain"] if (command, flag) == ("learn", "--ui") else values  # a lesson is for people
             options[flag] = [[flag, each] for each in values]
     return options
 

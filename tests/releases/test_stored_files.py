@@ -33,7 +33,7 @@ def test_a_releases_records_and_the_sound_vectors_verify_and_replay_alike(releas
 
 
 def test_both_builds_refuse_the_unsound_vectors(release, tmp_path):
-    records = sorted(VECTORS.glob("refused/*.selbu"))
+    records = sorted(VECTORS.glob("*refused/*.selbu" if release.protocol > 1 else "refused/*.selbu"))
     assert records
     for record in records:
         for build in release, TODAY:
@@ -43,14 +43,18 @@ def test_both_builds_refuse_the_unsound_vectors(release, tmp_path):
 
 @pytest.mark.parametrize("has_index", [True, False], ids=["index", "no-index"])
 def test_the_history_is_the_same(release, home, has_index):
-    for name in "cheat", "vote", "bot", "disputed":
+    newer = ("v2-disputed", "v2-evening", "v2-held", "v2-redeal") if release.protocol > 1 else ()
+    for name in "cheat", "vote", "bot", "disputed", *newer:
         shutil.copy(VECTORS / f"{name}.selbu", home / "records")
     [history] = release.report("history", "--json", home=home)
     sheets = release.output("history", "--csv", home=home)
-    assert (len(history["games"]), history["skipped"]) == (7, [])
+    assert (len(history["games"]), history["skipped"]) == (7 + len(newer), [])
     if not has_index:
         (home / "history.index").unlink()
-    check_kept([history], TODAY.report("history", "--json", home=home))
+    [today] = TODAY.report("history", "--json", home=home)
+    check_kept(history, today)
+    disputed = [game["disputed"] for game in today["games"] if game["disputed"]]
+    assert disputed == [["Bjørn", "Åse"]] * release.protocol  # one vector of each version
     assert TODAY.output("history", "--csv", home=home) == sheets
 
 

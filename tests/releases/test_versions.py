@@ -1,10 +1,11 @@
-"""A release beside rules, games and files that are newer than it is."""
+"""A release beside rules, games and files that are newer than it is, or that a newer build has written."""
 
 import json
+import shutil
 
 from tests.processes.party import LOOPBACK
 from tests.releases.builds import TODAY
-from tests.releases.compare import check_one_game
+from tests.releases.compare import check_kept, check_one_game
 
 BOT = ("--bot", "easy")
 
@@ -15,11 +16,11 @@ def check_told_both_versions(release, party, address, *words):
     assert "version 2" in done.stderr and "version 1" in done.stderr
 
 
-def test_the_lobby_names_the_release_and_refuses_a_rule_that_it_lacks(release, party):
+def test_the_lobby_names_release_1_and_refuses_a_rule_that_it_lacks(release_1, party):
     kari = TODAY.seat(party, "Kari", "host", "--max-cards", 1, *BOT)
     per = TODAY.seat(party, "Per", "join", kari.address, *BOT)
     per.next("lobby", protocol=2)
-    ola = release.seat(party, "Ola", "join", kari.address, *BOT)
+    ola = release_1.seat(party, "Ola", "join", kari.address, *BOT)
     for player in kari, per:
         player.next("lobby", protocol=1, players=["Kari", "Per", "Ola"])
     kari.send(rules={"bidding": "in-turn"})
@@ -29,19 +30,19 @@ def test_the_lobby_names_the_release_and_refuses_a_rule_that_it_lacks(release, p
     assert per.saw("start")["protocol"] == 1
 
 
-def test_the_release_is_told_both_versions_where_the_rules_or_the_game_are_new(release, party):
-    check_told_both_versions(release, party, TODAY.seat(party, "Liv", "host", "--forehead").address)
+def test_release_1_is_told_both_versions_where_the_rules_or_the_game_are_new(release_1, party):
+    check_told_both_versions(release_1, party, TODAY.seat(party, "Liv", "host", "--forehead").address)
     kari = TODAY.seat(party, "Kari", "host", "--players", 2)
     ola = TODAY.seat(party, "Ola", "join", kari.address)
     assert ola.saw("start")["protocol"] == 2
     for player in kari, ola:
-        check_told_both_versions(release, party, player.address, "--watch")
+        check_told_both_versions(release_1, party, player.address, "--watch")
 
 
-def test_the_release_resumes_its_own_game_and_lists_its_history_among_new_files(release, party):
+def test_release_1_resumes_its_own_game_and_lists_its_history_among_new_files(release_1, party):
     home, rules = party.home("Kari"), ("--bots", 1, "--max-cards", 1)
-    release.seat(party, "Kari", "play", *rules, *BOT).finish()
-    paused = release.seat(party, "Kari", "play", *rules)
+    release_1.seat(party, "Kari", "play", *rules, *BOT).finish()
+    paused = release_1.seat(party, "Kari", "play", *rules)
     table = paused.saw("start")["table"]
     paused.next("ask")
     paused.close()
@@ -51,20 +52,63 @@ def test_the_release_resumes_its_own_game_and_lists_its_history_among_new_files(
     unfinished.next("ask")
     unfinished.close()
 
-    again = release.seat(party, "Kari", "resume", *BOT)
+    again = release_1.seat(party, "Kari", "resume", *BOT)
     again.finish()
     assert again.saw("start")["table"] == table
-    listed = release.run("history", "--json", home=home)  # it warns of the record that it skips
+    listed = release_1.run("history", "--json", home=home)  # it warns of the record that it skips
     assert (listed.returncode, listed.stderr.count("\n")) == (0, 1)
     history = json.loads(listed.stdout)
     assert (len(history["games"]), len(history["skipped"])) == (2, 1)
-    done = release.run("verify", finished.saw("end")["record"], home=home)
+    done = release_1.run("verify", finished.saw("end")["record"], home=home)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "version" in done.stderr
 
     last = TODAY.seat(party, "Kari", "resume", *BOT)
     last.finish()
     assert last.saw("start")["table"] == unfinished.saw("start")["table"]
     assert len(TODAY.report("history", "--json", home=home)[0]["games"]) == 4
+
+
+def test_release_2_holds_no_table_back_and_plays_the_rules_that_release_1_lacks(release_2, party):
+    kari = TODAY.seat(party, "Kari", "host", "--max-cards", 2, "--forehead", *BOT)
+    ola = release_2.seat(party, "Ola", "join", kari.address, *BOT)
+    kari.next("lobby", protocol=2, players=["Kari", "Ola"], old_release=[])
+    kari.send(rules={"bidding": "hook"})
+    while ola.next("lobby")["rules"]["bidding"] != "hook":
+        pass
+    kari.send(start=True)
+    ends = [player.finish()[-1] for player in (ola, kari)]
+    assert ends[0]["complete"] and ends[0]["hash"] == ends[1]["hash"]
+
+
+def test_release_2_opens_a_data_folder_that_todays_build_has_used(release_2, party):
+    """Its games, caches, merged names, presets, last rules and journals."""
+    home, rules = party.home("Kari"), ("--bots", 1, "--max-cards", 1)
+    kari = TODAY.seat(party, "Kari", "host", "--players", 2, "--max-cards", 1, *BOT)
+    TODAY.seat(party, "Ola", "join", kari.address, *BOT).finish()
+    kari.finish()
+    for name in "cheat", "v2-disputed", "v2-evening", "v2-redeal":
+        shutil.copy(TODAY.source / "protocol" / "vectors" / f"{name}.selbu", home / "records")
+    TODAY.seat(party, "Karin", "play", *rules, *BOT).finish()
+    shutil.copytree(party.home("Karin") / "records", home / "records", dirs_exist_ok=True)
+    TODAY.output("history", "--merge", "Karin", "Kari", home=home)
+    status, said = TODAY.seat(
+        party, "Kari", "play", *rules, "--forehead", "--save-preset", "ours", *BOT
+    ).exit()
+    assert status == 0 and "ours" in said
+    paused = TODAY.seat(party, "Kari", "play", *rules)
+    paused.next("ask")
+    paused.close()
+
+    for command in "history", "settle", "presets":
+        check_kept(*(build.report(command, "--json", home=home) for build in (release_2, TODAY)))
+    assert "ours" in release_2.output("presets", home=home)
+    assert release_2.seat(party, "Kari", "host", "--again").saw("lobby")["rules"]["forehead"]
+    again = release_2.seat(party, "Kari", "resume", *BOT)
+    again.finish()
+    assert again.saw("start")["table"] == paused.saw("start")["table"]
+    [old], [new] = (build.report("history", "--json", home=home) for build in (release_2, TODAY))
+    check_kept(old, new)
+    assert (len(old["games"]), old["skipped"]) == (8, [])
 
 
 def test_a_guest_who_leaves_frees_the_place_in_the_releases_lobby(release, party):
