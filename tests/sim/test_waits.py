@@ -212,7 +212,8 @@ def test_an_old_copy_stays_silent_for_as_long_as_its_own_later_messages_keep_com
     old_copy.disk = early
     kari.vanish()
     old_copy.boot()
-    link, entries = ScriptedLink(old_copy, cheat.key), iter(cheat.table.chain.entries)
+    link = ScriptedLink(old_copy, cheat.key)
+    entries = (each for each in cheat.table.chain.entries if each.id not in old_copy.table.chain.kept)
     link.say(Have(bytes(32)))
     link.every(2, lambda: link.say(next(entries)))
     world.run(1.5 * MAX_CATCH_UP_SECONDS)
