@@ -277,7 +277,7 @@ async def test_one_who_reaches_nobody_is_told_so_and_keeps_the_journal_of_an_end
     for person in kari, ola:
         await person.stop()
     await hurry(clock, 10)
-    assert "probably on your side" in (await per.saw("status"))["message"]
+    assert "though your network works" in (await per.saw("status"))["message"]
     for person in kari, ola:
         per.send(drop=await person.seat())
     await per.saw("end")
