@@ -21,7 +21,7 @@ VALUES = {
     "--preset": ["selbu", "setesdal", "bondebridge", "plump", "oh-hell"],
     "KIND|SUITS": ["one", "none", "setesdal", "pictures-none", "rotating", "clubs,none"],
     "ORDER": ["up-down", "down-up", "up", "down"],
-    "WAY": ["together", "in-turn", "hook"],
+    "WAY": ["together", "hook", "in-turn", "hook"],  # each hook on a line with --no-opp-ned
     "KR": ["2", "0,50"],
     "DATE": ["2026-12-24", "yesterday"],
     "--ui": ["plain", "json"],  # `tui` needs a terminal
