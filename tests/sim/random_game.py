@@ -25,7 +25,7 @@ FULL_DECK_EVERY = 25
 EVENING_EVERY = 10
 PATIENT = 70  # longer than all of a game's passing faults together
 FAULTS = (*["crash"] * 4, "blackout", "partition", "partition", "pair", "vanish", "leave", "chat")
-TAKEOVER_SECONDS = (*[3, 20, 40, 40, 40] * 3, 140)
+TAKEOVER_SECONDS = (*[3, 20, 45, 45, 45] * 3, 140)
 TAKEOVER_FAULTS = (*["crash"] * 4, "blackout", "blackout", "partition", "pair", "vanish")
 CHANGE_STEPS = ("reply", "muster", "seal", "done", "key")
 SEATED = {
@@ -254,7 +254,8 @@ def _plan_private_games_and_takeovers(world, plan, rng, team, messages, tally):
         targets = team.take_over(rng, seconds, plan.manner)
         for fault in faults:
             victim = rng.choice([*targets * 2, None])
-            world.later(rng.uniform(0, 3), partial(_strike, world, rng, fault, 6, tally, victim))
+            strike = partial(_strike, world, rng, fault, 4, tally, victim, longest_fuse=3)
+            world.later(rng.uniform(0, 2), strike)
 
     lot = 2 * (plan.people + plan.bots)
     for _ in range(plan.private_games):

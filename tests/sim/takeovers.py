@@ -27,6 +27,7 @@ class Manner:
     lists_the_game: bool  # besides the stock
     false_ids: int  # how many it lists that no entry has
     batch: int  # ids in each list
+    lists_at_once: bool  # as the link comes up
     list_gap: float
     lists_when_asked: bool  # each `want` brings the next list
     serve_delay: float
@@ -49,6 +50,7 @@ class Manner:
             lists_the_game=rng.random() < 0.5,
             false_ids=rng.choice([0, 0, 0, 0, 1, 100]),
             batch=rng.choice([1, 1, 1, 1, 1, 3, frames.MAX_WANT, frames.MAX_HAVE]),
+            lists_at_once=rng.random() < 0.8,
             list_gap=seconds(never=0.4),
             lists_when_asked=rng.random() < 0.6,
             serve_delay=seconds(never=0.15),
@@ -108,7 +110,7 @@ class _CheatsEnd(End):
         super().__init__(world := takeover.world, takeover.cheat)
         self._manner, self._rng, self._unpushed = manner, takeover.rng, unpushed
         self._blobs, self._game_seen = dict(takeover.stock), 0
-        self._unlisted = list(takeover.stock)
+        self._unlisted = [id_ for id_ in takeover.stock if id_ not in target.table.chain.kept]
         for _ in range(manner.false_ids):
             at = self._rng.choice([0, self._rng.randint(0, len(self._unlisted))])
             self._unlisted.insert(at, self._rng.randbytes(frames.ID_BYTES))
@@ -119,7 +121,8 @@ class _CheatsEnd(End):
             far.neighbour = target.runner.attach(far, self.machine.key, world.now)
 
         target.act(attach)
-        self._list()
+        if manner.lists_at_once:
+            self._list()
         self._repeat(self._list, manner.list_gap)
         self._repeat(self._push, manner.push_gap)
         self._repeat(self._send_control, manner.control_gap)
