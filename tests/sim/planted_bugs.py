@@ -1,6 +1,8 @@
 """Bugs that the simulator must find, each with its complaint and the kind of game that shows it soonest."""
 
+import math
 from dataclasses import replace
+from unittest.mock import patch
 
 from p2p_selbu.crypto import forehead
 from p2p_selbu.crypto.deck import Ciphertext
@@ -8,13 +10,13 @@ from p2p_selbu.crypto.group import G
 from p2p_selbu.game import engine
 from p2p_selbu.game.cards import DECK
 from p2p_selbu.game.view import View
-from p2p_selbu.peer import knocks
+from p2p_selbu.peer import knocks, log_sync, mesh, peer
 from p2p_selbu.peer.admission import Admission
 from p2p_selbu.peer.log_sync import LogSync
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.protocol import recovery, referee, roster, steps, tree
 from p2p_selbu.protocol.intake import Intake
-from p2p_selbu.protocol.messages import read_entry
+from p2p_selbu.protocol.messages import read_entry, read_message
 from p2p_selbu.protocol.pending import PendingEntries
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.seat_signer import SeatSigner
@@ -101,8 +103,7 @@ def checks_proofs_for_nothing(monkeypatch):
 
 def holds_everything(monkeypatch):
     def add(self, entry, need, real=PendingEntries.add):
-        with monkeypatch.context() as patch:
-            patch.setattr("p2p_selbu.protocol.pending.MAX_HELD", float("inf"))
+        with patch("p2p_selbu.protocol.pending.MAX_HELD", math.inf):
             real(self, entry, need)
 
     monkeypatch.setattr(PendingEntries, "add", add)
@@ -205,6 +206,43 @@ def takes_every_knock(monkeypatch):
     monkeypatch.setattr(knocks, "MAX_KNOCKS", 1000)
 
 
+def strikes_out_a_stood_in_seat(monkeypatch):
+    def leave(self, person, real=roster._Draft.leave, *, to_bot):
+        real(self, person, to_bot=to_bot)
+        if not to_bot:
+            self._members.discard(person)
+
+    monkeypatch.setattr(roster._Draft, "leave", leave)
+
+
+def waits_for_a_slow_server(monkeypatch):
+    monkeypatch.setattr(log_sync, "WANT_SECONDS", math.inf)
+
+
+def keeps_any_reported_age(monkeypatch):
+    def take(self, neighbour, frame, now, real=Mesh._take):
+        with patch.object(mesh, "UNREACHABLE_SECONDS", math.inf):
+            return real(self, neighbour, frame, now)
+
+    monkeypatch.setattr(Mesh, "_take", take)
+
+
+def catches_up_without_end(monkeypatch):
+    monkeypatch.setattr(peer, "MAX_CATCH_UP_SECONDS", math.inf)
+
+
+def takes_a_list_for_a_flood(monkeypatch):
+    monkeypatch.setattr(mesh, "list_cost", lambda ids: 100)
+
+
+def drops_a_step_that_it_was_sent(monkeypatch):
+    def receive(self, blob, real=Intake.receive):
+        step = getattr(read_message(blob), "step", None)
+        return "ignored" if step == 4 and 0 in self.log.local else real(self, blob)
+
+    monkeypatch.setattr(Intake, "receive", receive)
+
+
 def game(**changes):
     return QUIET | changes
 
@@ -225,8 +263,27 @@ def lying(*kinds, **habits):
     return changing("watcher", plan=cheating(kinds=kinds, **habits))
 
 
+def taking_over(seconds, *faults, people=3, **manner):
+    plan = {"takeovers": (seconds,), "takeover_faults": faults, "manner": manner}
+    return cheating(people=people, moves=0) | plan
+
+
 FOREHEADS = game(people=3, version=2, rules={"forehead": True})
 PLANTED = [
+    (strikes_out_a_stood_in_seat, "reported an error", lying("note") | {"private_games": 4}),
+    (
+        waits_for_a_slow_server,
+        "did not reach",
+        taking_over(20, batch=1, list_gap=math.inf, lists_when_asked=True, serve_delay=1.5),
+    ),
+    (keeps_any_reported_age, "a frame that costs the link", taking_over(10, "blackout", control_gap=0.2)),
+    (
+        catches_up_without_end,
+        "still catching up",
+        taking_over(45, "crash", people=2, false_ids=1, push_gap=2),
+    ),
+    (takes_a_list_for_a_flood, "closed its link", game()),
+    (drops_a_step_that_it_was_sent, "kept from fetching", game(patience=3)),
     (has_no_seal_after_a_muster, "went to two tables", game(version=2, scripted=(cheats.TwoMusters,))),
     (admits_on_any_muster, "without everyone's yes", lying(lies=1)),
     (says_yes_for_its_person, "without its person's yes", lying("knock", moves=12)),
