@@ -15,6 +15,7 @@ class FrameGenerator:
     def __init__(self, rng, checks):
         """Ids and the charter may be the real ones, which are taken from `checks`."""
         self._rng, self._checks = rng, checks
+        self._ways = {}  # for each range, how values are picked from it
 
     def make(self, kind):
         return frames.encode(self._value(CONTROL_KINDS[kind]))
@@ -51,10 +52,19 @@ class FrameGenerator:
         raise NotImplementedError(f"no values of {type_}")
 
     def _between(self, least, most):
+        """Each generator keeps to a few ways for each range, so that one value does not undo another."""
         rng = self._rng
-        small = least + rng.randrange(4)
-        any_size = least + rng.getrandbits(rng.randint(0, (most - least).bit_length()))
-        return min(most, rng.choice([least, most, most, small, small, any_size]))
+        if (least, most) not in self._ways:
+            ways = ["least", "most", "most", "small", "small", "any"]
+            self._ways[least, most] = rng.sample(ways, rng.choice([1, 1, 2, len(ways)]))
+        match rng.choice(self._ways[least, most]):
+            case "least":
+                return least
+            case "most":
+                return most
+            case "small":
+                return min(most, least + rng.randrange(5))
+        return min(most, least + rng.getrandbits(rng.randint(0, (most - least).bit_length())))
 
     def _length(self, type_):
         return self._between(type_.min_length or 0, type_.max_length or _LONGEST)

@@ -209,7 +209,7 @@ def takes_every_knock(monkeypatch):
 def strikes_out_a_stood_in_seat(monkeypatch):
     def leave(self, person, real=roster._Draft.leave, *, to_bot):
         real(self, person, to_bot=to_bot)
-        if not to_bot:
+        if person not in self._position.members:
             self._members.discard(person)
 
     monkeypatch.setattr(roster._Draft, "leave", leave)
@@ -268,19 +268,38 @@ def taking_over(seconds, *faults, people=3, **manner):
     return cheating(people=people, moves=0) | plan
 
 
+ONE_AT_A_TIME = {
+    "batch": 1,
+    "false_ids": 0,
+    "lists_at_once": True,
+    "lists_when_asked": True,
+    "list_gap": math.inf,
+    "withholds": 0,
+    "control_kinds": ("Heartbeat",),
+}
 FOREHEADS = game(people=3, version=2, rules={"forehead": True})
 PLANTED = [
-    (strikes_out_a_stood_in_seat, "reported an error", lying("note") | {"private_games": 4}),
+    (
+        strikes_out_a_stood_in_seat,
+        "reported an error",
+        cheating(2, moves=0) | {"version": 2, "bots": 2, "private_games": 2},
+    ),
     (
         waits_for_a_slow_server,
         "did not reach",
-        taking_over(20, batch=1, list_gap=math.inf, lists_when_asked=True, serve_delay=1.5),
+        taking_over(20, **ONE_AT_A_TIME, serve_delay=1.5),
     ),
-    (keeps_any_reported_age, "a frame that costs the link", taking_over(10, "blackout", control_gap=0.2)),
+    (
+        keeps_any_reported_age,
+        "a frame that costs the link",
+        taking_over(20, "vanish", "blackout", people=4, control_gap=0.7, control_kinds=("Heartbeat",)),
+    ),
     (
         catches_up_without_end,
         "still catching up",
-        taking_over(45, "crash", people=2, false_ids=1, push_gap=2),
+        taking_over(
+            45, "crash", people=2, false_ids=100, push_gap=2, serve_delay=math.inf, control_gap=math.inf
+        ),
     ),
     (takes_a_list_for_a_flood, "closed its link", game()),
     (drops_a_step_that_it_was_sent, "kept from fetching", game(patience=3)),

@@ -40,6 +40,7 @@ class _Flow:
         self.sizes = deque()  # how long that log was at each look since the link was last in trouble
         self.arrived = 0  # how much of it is accounted for
         self.due = 0  # how much of it has had its time
+        self.is_behind = False
 
 
 class ProgressChecks:
@@ -53,6 +54,13 @@ class ProgressChecks:
         world.on_receive.append(self._on_receive)
         world.on_close.append(self._on_close)
         world.later(_LOOK_SECONDS, self._look)
+
+    @property
+    def is_anyone_behind(self):
+        """Whether an honest peer is catching up, or has yet to get what an honest neighbour has."""
+        return any(machine.peer is peer for machine, (peer, _) in self._catching_up.items()) or any(
+            flow.is_behind for flow in self._flows.values()
+        )
 
     def _on_receive(self, end, frame):
         if frame.startswith((STEP, ASIDE)):
@@ -111,11 +119,12 @@ class ProgressChecks:
         while flow.sizes and world.now - flow.sizes[0][0] >= ARRIVAL_SECONDS:
             flow.due = flow.sizes.popleft()[1]
         received, find = self._received[machine.peer], machine.table.chain.find
-        late = [
-            each for each in entries[flow.arrived : flow.due] if not (each.id in received or find(each.id))
-        ]
-        assert not late, f"{len(late)} entries of {sender} did not reach {machine} in {ARRIVAL_SECONDS} s"
-        flow.arrived = max(flow.arrived, flow.due)
+        while flow.arrived < len(entries) and ((id_ := entries[flow.arrived].id) in received or find(id_)):
+            flow.arrived += 1
+        flow.is_behind = flow.arrived < len(entries)
+        assert flow.arrived >= flow.due, (
+            f"an entry of {sender} did not reach {machine} in {ARRIVAL_SECONDS} s"
+        )
 
 
 def _joins_honest_peers(end):

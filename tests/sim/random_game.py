@@ -74,7 +74,7 @@ class Plan:
         plan, rng = cls._with_changes(seed), random.Random(f"links {seed}")
         if not plan.unscripted or seed % 3 == 0:
             return plan
-        takeovers = tuple(rng.choices(TAKEOVER_SECONDS, k=rng.choice([0, 1, 1, 2])))
+        takeovers = tuple(rng.choices(TAKEOVER_SECONDS, k=rng.choice([0, 1, 1, 1, 1, 2])))
         if takeovers and rng.random() < 0.25:  # where the cheat's link is the only one
             plan = replace(plan, people=2, unscripted=1)
         return replace(
@@ -197,7 +197,11 @@ def _play(plan, seed):
         tally = Counter(games=1)
         world, team = _set_up(plan, seed, tally)
         stack.enter_context(shared_steps(lambda step: world.running and world.running.judged.update([step])))
-        world.run(until=lambda: not (team and team.is_at_work) and _is_over(world))
+        progress = ProgressChecks(world)
+        # A cheat that keeps someone behind gets its time, also once the game is over.
+        world.run(
+            until=lambda: _is_over(world) and not (team and team.is_at_work and progress.is_anyone_behind)
+        )
         world.checks.at_end()
         if plan.is_patient and plan.unscripted < 2 and not tally["cheats who came late"]:
             _check_nobody_was_lost_needlessly(world)
@@ -218,7 +222,6 @@ def _set_up(plan, seed, tally):
         version=plan.version,
         **{"opp_ned": rng.random() < 0.3, "trump": rng.choice(["one", "none", "setesdal"])} | plan.rules,
     )
-    ProgressChecks(world)
     is_patient = plan.patience == PATIENT
     world.latency, world.unruly = rng.choice([0.001, 0.02, 0.15]), rng.choice([0, 0, 0.1])
     world.exits = not is_patient and rng.random() >= 0.5
