@@ -3,10 +3,13 @@
 import re
 import signal
 
+import pytest
+
 from p2p_selbu.store.journal.format import parse
 from tests.processes.story import check_same_game, named
 
 
+@pytest.mark.slow
 def test_the_log_of_a_game_with_a_crash_and_a_wrong_password_holds_no_secret(party, tmp_path):
     def seat(name, *words):
         return party.seat(name, *words, "--log", tmp_path / f"{name}.log")
