@@ -107,8 +107,6 @@ def all_went_on(log: Log, end: Node, later: Container[bytes]) -> bool:
 
 def undisputed_ends(log: Log, stance: Stance) -> list[Node]:
     """The timely ends that keep just those whom we keep, and at which one of them has said `done`."""
-    if _own_end(log, log.local):
-        return []  # our own `done` stands
     ends = (end for end, said in log.done.items() if said and end.gone == stance.out and not end.disputed)
     return list(filter(_timely(log), ends))
 
