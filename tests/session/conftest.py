@@ -1,8 +1,8 @@
 import pytest
 import trio.testing
 
-from tests.sim.shortcuts import shortcuts
 from tests.session.room import Room
+from tests.sim.shortcuts import shortcuts
 
 
 @pytest.fixture
