@@ -49,6 +49,8 @@ def options_of(build, command, home):
             values = [*values, "tricks"] if flag == "--scoring" and build.protocol > 1 else values
             values = ["plain"] if (command, flag) == ("learn", "--ui") else values  # a lesson is for people
             options[flag] = [[flag, each] for each in values]
+    if "--list" in options:  # `resume` takes --json only with that
+        options["--list"] += [["--list", *way] for way in options.pop("--json")]
     return options
 
 
