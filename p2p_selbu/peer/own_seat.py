@@ -104,6 +104,8 @@ class OwnSeat:
 
     def may_muster(self, ours: Muster, now: float) -> bool:
         """Whether to sign this muster now. If it would leave nobody, our going is taken back first."""
+        if not self._table.stance.active:
+            return True
         tip = self._table.stance.tip
         verdict = ways_out.muster_verdict(self._table, ours)
         if isinstance(verdict, Caution):

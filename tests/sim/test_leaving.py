@@ -23,11 +23,16 @@ def cautions(machine):
     return {(each.way, each.key, each.names) for each in (machine.last(Cautions) or Cautions(())).open}
 
 
-def sign_at_once(machine, monkeypatch):
-    """As release 2.0 does, which announces nothing and waits for nobody."""
-    own = machine.peer.roster.own
-    own.__class__ = type("Released", (OwnSeat,), {"word": None, "may_muster": lambda *_: True})
-    monkeypatch.setattr(own, "_find_cautions", list)
+class Released(OwnSeat):
+    """Goes as release 2.0 does, which announces nothing and waits for nobody."""
+
+    word = None
+
+    def may_muster(self, ours, now):
+        return True
+
+    def _find_cautions(self):
+        return []
 
 
 def star(people=3, hub=0, **options):
@@ -53,6 +58,7 @@ def has_waited(machine):
         (HandOver(), Retire(), "leaving.last-runner"),
     ],
 )
+@pytest.mark.slow
 def test_the_one_who_would_leave_nobody_is_refused(first, second, why):
     world = paused(3, bots=1)
     kari, ola, bjorn = world.machines
@@ -103,10 +109,10 @@ def test_of_those_who_all_go_at_the_same_moment_one_stays(ways):
 
 
 @pytest.mark.parametrize("released", [0, 1])
-def test_one_who_announces_nothing_is_waited_for(released, monkeypatch):
+def test_one_who_announces_nothing_is_waited_for(released):
     world = paused(2)
     old, new = world.machines[released], world.machines[1 - released]
-    sign_at_once(old, monkeypatch)
+    old.peer.roster.own.__class__ = Released
     assert not (old.command(HandOver()) or new.command(HandOver()))
     assert [how for _, how, _ in finish(world, new)] == ["bot"] and told(new, "leaving.others-go")
 
@@ -118,6 +124,7 @@ def test_everyone_may_retire_at_once():
     assert [len(each.view.game.sheet) for each in world.machines] == [1, 1]
 
 
+@pytest.mark.slow
 def test_a_leaver_who_hears_no_other_muster_stays_for_one_more_round():
     world = paused(3)
     kari, ola, bjorn = world.machines
@@ -171,7 +178,11 @@ def test_a_request_for_a_held_seat_that_is_passed_over_is_told(is_kept_out):
     assert told(ola, "leaving.passed-over") == [{"names": ["Kari"], "round": 3}] * is_kept_out
 
 
-@pytest.mark.parametrize(("way", "hub"), [(HandOver(), 0), (Retire(), 0), (HandOver(), 2), (Retire(), 1)])
+@pytest.mark.parametrize(
+    ("way", "hub"),
+    [(HandOver(), 0), (Retire(), 1)]
+    + [pytest.param(*each, marks=pytest.mark.slow) for each in [(HandOver(), 2), (Retire(), 0)]],
+)
 def test_a_relay_keeps_the_game_going_to_its_end(way, hub):
     world, relay, one, other = star(hub=hub)
     assert relay.command(way) is None
@@ -186,6 +197,7 @@ def test_a_relay_keeps_the_game_going_to_its_end(way, hub):
 
 
 @pytest.mark.parametrize("way", [HandOver(), Retire()])
+@pytest.mark.slow
 def test_a_relay_goes_once_the_others_reach_each_other(way):
     world, kari, ola, bjorn = star()
     kari.command(way)
@@ -212,6 +224,7 @@ def test_a_relay_is_warned_before_every_way_out_and_may_go_anyway():
 
 
 @pytest.mark.parametrize("reaches_all", [True, False])
+@pytest.mark.slow
 def test_a_friend_who_reaches_everyone_takes_over_from_a_relay(reaches_all):
     world, kari, ola, bjorn = star()
     per = knock(world, "Per")
@@ -226,6 +239,7 @@ def test_a_friend_who_reaches_everyone_takes_over_from_a_relay(reaches_all):
     assert finish(world, ola, bjorn) == [("Per", "friend", 2)] * reaches_all
 
 
+@pytest.mark.slow
 def test_of_two_relays_who_both_go_one_stays():
     world = World(4)
     kari, ola, bjorn, aase = world.machines
@@ -237,7 +251,7 @@ def test_of_two_relays_who_both_go_one_stays():
     assert finish(world, ola, bjorn, aase) == [("Kari", "bot", 2)]
 
 
-@pytest.mark.parametrize("people", [2, 4])
+@pytest.mark.parametrize("people", [2, pytest.param(4, marks=pytest.mark.slow)])
 def test_halves_that_each_took_stand_ins_are_told_as_soon_as_they_can_meet(people):
     world = paused(people)
     halves = world.machines[: people // 2], world.machines[people // 2 :]
@@ -275,3 +289,17 @@ def test_one_who_only_was_away_and_comes_back_is_no_split():
     world.run(8)
     assert finish(world, kari, ola) == [("Ola", "stand-in", 1), ("Ola", "back", 2)]
     assert not (kari.last(Split) or ola.last(Split) or kari.peer.roster.split.sought)
+
+
+@pytest.mark.slow
+def test_a_retired_relay_has_no_say_when_the_others_then_all_go():
+    world, kari, ola, bjorn = star(bots=1)
+    kari.command(Retire())
+    wait_in(world, 2, ola)
+    world.run(SETTLE_SECONDS + 1)
+    world.hold(lambda message, to: message.kind == "muster" and message.member == 2)
+    for machine in ola, bjorn:
+        machine.peer.roster.own.__class__ = Released
+    assert not (ola.command(HandOver()) or bjorn.command(HandOver()))
+    world.run(MUSTER_WAIT_SECONDS + 1)
+    assert not told(kari, "leaving.last-runner") and not kari.last(Going).is_put_off
