@@ -125,6 +125,12 @@ class Machine:
             return False
         if any(each.key == other.key for each in self.peer.roster.split.sought.values()):
             return True
+        # All who knock dial everyone. Here only a friend does, whose links decide if the giver can go.
+        friends = (each.peer.roster.own.friend for each in self.world.machines if each.peer)
+        if mesh.person_with(other.key) is not None and any(
+            each and each.request.key == self.key for each in friends
+        ):
+            return True
         if mesh.person_with(other.key) is None:
             return other is self.reached and not mesh.neighbours
         return self.member is not None or not mesh.linked
