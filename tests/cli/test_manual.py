@@ -27,7 +27,7 @@ def test_every_command_and_option_is_in_the_manual():
 def test_the_words_that_the_manual_gives_for_plain_mode_mean_the_same_in_both_languages():
     page = (DOCS / "playing.md").read_text(encoding="utf-8").partition("### Other things to type")[2]
     rows = re.findall(r"^\| `([a-z]+(?: in| over)?).*? \| `([\w ]+)` \|", page, re.MULTILINE)
-    assert len(rows) == 34
+    assert len(rows) == 35
     assert [requests.read(en).name for en, _ in rows] == [requests.read(nb).name for _, nb in rows]
 
 
