@@ -168,10 +168,10 @@ class LogSync:
     def _settle(self, id_: bytes) -> None:
         self.offers.pop(id_, None)
         room = MAX_SPECTATOR_OFFERS if self._asked is None else MAX_DECLINED * len(self._chain.first.roster)
+        was_declined = self._declined.pop(id_, None)  # it goes last, so that each gets its turn
         if id_ in self._chain.kept:
-            self._declined.pop(id_, None)
             self._acknowledged += 1
-        elif id_ in self._declined or len(self._declined) < room:
+        elif was_declined or len(self._declined) < room:
             self._declined[id_] = self._chain.branches, self._chain.need_of(id_)
 
     def _list(self, count: int) -> None:

@@ -128,10 +128,16 @@ class Intake:
         if entry.id in self.refused and entry.id not in self.log.kept:
             self._held.add(entry, None)
             return "ignored"
+        earlier = self._held.exhibits(entry)
+        trial = _Trial(
+            self.log,
+            lambda id_: self.find(id_) or earlier.get(id_),
+            lambda step: self._judge(step, entry.member),
+        )
         try:
-            cited = [] if self.log.is_in_effect(entry.id) else self._check(entry)
+            cited = [] if self.log.is_in_effect(entry.id) else self._check(entry, trial)
         except Missing as missing:
-            self._held.add(entry, missing.need)
+            self._held.add(entry, missing.need, trial.unkept.values())
             if _log.isEnabledFor(logging.INFO):
                 _log.info("%s is held: %s", explain.entry(entry), explain.wait(entry, missing.need, self.log))
             return "held"
@@ -177,10 +183,9 @@ class Intake:
         self._held.add(entry, None)
         return "ignored"
 
-    def _check(self, entry: Entry) -> list[Entry]:
+    def _check(self, entry: Entry, trial: "_Trial") -> list[Entry]:
         """Raise unless the entry should be kept. Gives what must be kept before it."""
         log, member = self.log, entry.member
-        trial = _Trial(log, self.find, lambda step: self._judge(step, member))
         if isinstance(entry.message, Step):
             log.tree.node(entry.message.prev)
         if member not in log.local and not self._is_within_limits(entry):
@@ -270,9 +275,13 @@ class _Trial:
     log: Log
     find: Callable[[bytes], Entry | None]
     judge: Callable[[Entry], Said | Offence]
+    unkept: dict[bytes, Entry] = field(default_factory=dict)  # what it has found outside the log
 
     def entry(self, id_: bytes) -> Entry:
-        return self.find(id_) or self.log.tree.entry(id_)
+        entry = self.find(id_) or self.log.tree.entry(id_)
+        if id_ not in self.log.kept:
+            self.unkept[id_] = entry
+        return entry
 
     def node(self, hash_: bytes) -> Node:
         return self.log.tree.node(hash_)

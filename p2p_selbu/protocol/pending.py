@@ -46,22 +46,35 @@ class PendingEntries:
     def __init__(self) -> None:
         self.waiting = Waiting()
         self._entries: dict[bytes, Entry] = {}
-        self._by_author: defaultdict[int, dict[bytes, int]] = defaultdict(dict)
+        # For each held entry, that entry and its exhibits. Its author pays for them all.
+        self._by_author: defaultdict[int, dict[bytes, list[Entry]]] = defaultdict(dict)
 
     def get(self, id_: bytes) -> Entry | None:
         return self._entries.get(id_)
 
-    def add(self, entry: Entry, need: Need | None) -> None:
-        """With no `need`, the entry is held only in case somebody cites it."""
+    def exhibits(self, entry: Entry) -> dict[bytes, Entry]:
+        """What was held with this entry, by id."""
+        return {each.id: each for each in self._by_author[entry.member].get(entry.id, ())}
+
+    def add(self, entry: Entry, need: Need | None, exhibits: Iterable[Entry] = ()) -> None:
+        """With no `need`, the entry is held only in case somebody cites it.
+
+        `exhibits` are held entries that it cites. They stay with it, or their author could push out each
+        one before the next has come.
+        """
         self._entries[entry.id] = entry
         if need is not None:
             self.waiting.add(entry, need)
-        sizes = self._by_author[entry.member]
-        sizes[entry.id] = len(entry.blob)
-        while len(sizes) > MAX_HELD or sum(sizes.values()) > MAX_HELD_BYTES:
-            self.discard(next(iter(sizes)))
+        held = self._by_author[entry.member]
+        held[entry.id] = [entry, *exhibits]
+        while _is_too_much([each for group in held.values() for each in group]):
+            self.discard(next(iter(held)))
 
     def discard(self, id_: bytes) -> None:
         if entry := self._entries.pop(id_, None):
             self.waiting.discard(id_)
             del self._by_author[entry.member][id_]
+
+
+def _is_too_much(entries: list[Entry]) -> bool:
+    return len(entries) > MAX_HELD or sum(len(entry.blob) for entry in entries) > MAX_HELD_BYTES

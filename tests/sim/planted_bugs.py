@@ -102,9 +102,9 @@ def checks_proofs_for_nothing(monkeypatch):
 
 
 def holds_everything(monkeypatch):
-    def add(self, entry, need, real=PendingEntries.add):
+    def add(self, *held, real=PendingEntries.add):
         with patch("p2p_selbu.protocol.pending.MAX_HELD", math.inf):
-            real(self, entry, need)
+            real(self, *held)
 
     monkeypatch.setattr(PendingEntries, "add", add)
 
