@@ -72,7 +72,9 @@ def test_a_file_that_more_lines_would_spoil_is_left_as_it_is(selbu, tmp_path, na
     assert (status, (tmp_path / name).read_bytes()) == (1, data) and "other than a log" in complaint
 
 
-def test_a_line_is_written_at_once_and_others_text_cannot_begin_another(path):
+def test_a_line_is_written_at_once_and_others_text_cannot_begin_another(path, monkeypatch):
+    # pytest's own copy of the line would hold a lone surrogate, which xdist cannot send.
+    monkeypatch.setattr(logging.getLogger("p2p_selbu"), "propagate", False)
     with log_file.writing(path, "play"):
         LOG.info("as %s", "Per\n2026-01-01\r\u2028\x85\x1b[2J\udc80 Bjørn" + "x" * 5000)
         [_, line] = path.read_text(encoding="utf-8").splitlines()
