@@ -21,7 +21,7 @@ from p2p_selbu.protocol.pending import PendingEntries
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.seat_signer import SeatSigner
 from p2p_selbu.store.journal.format import Journal
-from tests.sim import cheats, machine
+from tests.sim import cheats, machine, progress_checks
 from tests.sim.checks import Checks
 from tests.sim.random_game import PATIENT
 
@@ -64,6 +64,7 @@ def blames_a_bid_of_two(monkeypatch):
 
 def never_fetches(monkeypatch):
     monkeypatch.setattr(LogSync, "fetch", lambda self, now: None)
+    monkeypatch.setattr(progress_checks, "ARRIVAL_SECONDS", math.inf)  # which would notice first
 
 
 def goes_on_from_the_first_round(monkeypatch):
