@@ -20,6 +20,7 @@ from p2p_selbu.protocol.tree import Founding
 
 MAX_TABLES_AHEAD = 8  # that we keep entries for before we follow them, or without ever doing so
 MAX_BYTES_AHEAD = 8 * 1024 * 1024  # at all of those, where a cheat can seat as many keys as it likes
+LEAST_BYTES_AHEAD = 2048  # for one entry: a neighbour must fetch them all before it gets to our real news
 
 _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
@@ -169,7 +170,7 @@ class Chain:
             self.entries.append(entry)
             self.kept[entry.id] = entry
             if intake not in self.followed:
-                self._bytes_ahead[intake] += len(entry.blob)
+                self._bytes_ahead[intake] += max(len(entry.blob), LEAST_BYTES_AHEAD)
             if log.tree.before:
                 for tree in log.tree.after_the_first():
                     self._signers.setdefault(tree.root.hash, set()).add(log.charter.roster[entry.member].key)

@@ -7,6 +7,8 @@ import pytest
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.peer.log_sync import UNKEPT_SECONDS
+from p2p_selbu.peer.presence import SILENCE_SECONDS
 from p2p_selbu.protocol import chain, intake, record
 from p2p_selbu.protocol.chain import Chain
 from p2p_selbu.protocol.codec import Garbled
@@ -107,6 +109,15 @@ def test_a_peer_keeps_only_so_many_bytes_for_tables_that_it_has_not_followed():
         assert tables.receive(namings[1]) == "kept"
         hear(tables, game.play("muster").muster(by={1: Muster("retire")}).move_on())
         assert tables.receive(game.aside(0, Naming(0, 1)).blob) == "kept"
+
+
+def test_small_entries_for_tables_ahead_cannot_hold_up_a_neighbour_until_it_looks_silent():
+    """A neighbour fetches in the order listed, and slowly if it does not keep what it gets."""
+    game, share = with_latecomer(), 128
+    tables, namings = watching(game), [game.aside(0, Naming(number, 1)).blob for number in range(50)]
+    with patch.object(chain, "MAX_BYTES_AHEAD", chain.MAX_BYTES_AHEAD // share):
+        kept = [tables.receive(blob) for blob in namings].count("kept")
+    assert 0 < kept * share * UNKEPT_SECONDS < SILENCE_SECONDS / 2
 
 
 def test_giving_a_seat_to_a_bot_and_taking_it_back_gives_no_fresh_room_for_asides():
