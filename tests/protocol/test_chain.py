@@ -197,9 +197,13 @@ def test_a_record_of_too_many_tables_is_refused():
     assert caught.value.facts["detail"] == "more than 2 tables"
 
 
-@pytest.mark.parametrize(("comes_back", "disputed"), [(False, ("Ola",)), (True, ())])
-def test_one_whom_a_minority_stood_in_for_is_disputed_until_they_come_back(comes_back, disputed):
+@pytest.mark.parametrize(
+    ("asks", "going", "disputed"),
+    [(False, "retire", ("Ola",)), (True, "retire", ("Ola",)), (True, "stay", ())],
+)
+def test_one_whom_a_minority_stood_in_for_is_disputed_until_they_come_back(asks, going, disputed):
+    """A request alone is not enough, since it can be replayed. They must have signed at the new table."""
     game = SignedGame(3, owners={2: 0}, version=2).play("muster")
     game.put_out(*game.voted(1), disputed=(1,)).muster(Muster(stand_ins=(1,))).move_on()
-    game.put_out(game.left(2)).muster(Muster("retire", requests=(game.request(1),) * comes_back)).move_on()
+    game.put_out(game.left(2)).muster(Muster(going, requests=(game.request(1),) * asks)).move_on().play()
     assert records.Record.ending_at(check_record(signed_game.record(game.parts, 2))[1]).disputed == disputed

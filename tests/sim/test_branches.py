@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2p_selbu.client.commands import HandOver, Retire
+from p2p_selbu.client.commands import HandOver
 from tests.sim.shortcuts import one_card_rounds, shortcuts
 from tests.sim.story import reach, said
 from tests.sim.world import World
@@ -54,7 +54,6 @@ def test_a_watcher_who_hears_both_halves_stops_when_both_games_are_over():
     world.block([kari], [ola])
     for one, other in (kari, ola), (ola, kari):
         one.drop(other, stand_in=True)
-        assert one.command(Retire()) is None or one.table.final
     kari.waits_in = None
     world.run(until=lambda: kari.final and ola.final)
     assert kari.final.hash != ola.final.hash
