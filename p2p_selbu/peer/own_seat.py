@@ -47,6 +47,7 @@ class OwnSeat:
         self._relay = RelayNeed(table, mesh)
         self._may_relay, self._has_relayed = True, False
         self._cautions = Cautions(())
+        self._warned: set[Caution] = set()  # since our person said that they go
         self._waited: tuple[Node | None, float] = None, 0  # the muster that we hold back, and since when
         self._given_up: Node | None = None  # a muster that we waited at in vain
         self._knocking_since = math.inf
@@ -85,17 +86,16 @@ class OwnSeat:
             raise CommandRefused("table.spectator" if table.me is None else "roster.already-out")
         if how == "friend" and table.me not in table.stance.active:
             raise CommandRefused("roster.already-out")
-        cautions = [each for each in self._find_cautions() if each.way == how]
-        if refusal := next((each for each in cautions if each.is_refusal), None):
+        cautions = self._find_cautions()
+        if refusal := next((each for each in cautions if each.way == how and each.is_refusal), None):
             raise CommandRefused(refusal.key, names=refusal.names)
         if self.going.how is None:
             self._was_auto = is_auto
         self.going, self.friend = self._as_it_stands(Going(how, friend.name if friend else None)), friend
         self._set_auto(True)
         self._emit(self.going)
-        for caution in cautions:
-            if not caution.key.startswith("leaving.relay"):  # which `Going` tells
-                self._tell(caution.key, caution.names)
+        self._warned.clear()
+        self._warn(cautions)
 
     def set_relay(self, *, on: bool) -> None:
         if self._may_relay and not on and self._relay.names:
@@ -158,6 +158,7 @@ class OwnSeat:
         if not self._table.final and (cautions := Cautions(tuple(self._find_cautions()))) != self._cautions:
             self._cautions = cautions
             self._emit(cautions)
+            self._warn(cautions.open)
 
     def look(self, now: float) -> None:
         table, position = self._table, self._table.stance.base.position
@@ -244,6 +245,14 @@ class OwnSeat:
             self._due_at = None
         if is_new and base.position.phase == "muster" and now - self._knocking_since > REPEAT_SECONDS:
             self._due_at = base
+
+    def _warn(self, cautions: Sequence[Caution]) -> None:
+        """Tell each warning about our way of going once, also one that arises while we finish the round."""
+        for each in cautions:
+            is_told_elsewhere = each.is_refusal or each.key.startswith("leaving.relay")
+            if each.way == self.going.how and not is_told_elsewhere and each not in self._warned:
+                self._warned.add(each)
+                self._tell(each.key, each.names)
 
     def _tell(self, key: str, names: Sequence[str]) -> None:
         self._emit(Status(key, (("names", names),)))

@@ -164,6 +164,16 @@ def test_handing_over_warns_when_only_one_other_person_is_left(people):
     assert told(ola, "leaving.one-left") == [{"names": ("Kari",)}] * (people == 2)
 
 
+def test_one_who_is_handing_over_is_warned_once_when_a_second_leaver_leaves_only_one():
+    world = paused(3)
+    kari, ola, _ = world.machines
+    world.hold(lambda message, to: message.kind == "reveal")
+    for leaver in ola, kari:
+        leaver.command(HandOver())
+        world.run(0.5)
+    assert told(kari, "leaving.one-left") == told(ola, "leaving.one-left") == [{"names": ("Bjørn",)}]
+
+
 @pytest.mark.parametrize("is_kept_out", [True, False])
 def test_a_request_for_a_held_seat_that_is_passed_over_is_told(is_kept_out):
     world = paused(2)
