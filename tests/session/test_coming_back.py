@@ -59,7 +59,7 @@ async def test_a_locked_bid_outlives_everyone_and_only_the_open_ask_comes_again(
     for person in kari, ola:
         await person.stop()
     ola = room.join("Ola", address)
-    assert "unfinished game with Kari, Ola" in (await ola.saw("status"))["message"]
+    assert "unfinished game with Kari and Ola" in (await ola.saw("status"))["message"]
     kari = room.resume("Kari")
     await kari.answer("bid")
     assert (await ola.saw("bids"))["bids"][seat] == 1

@@ -109,3 +109,9 @@ def test_the_locale_chooses_the_language(variables, language, monkeypatch):
     for name in "LC_ALL", "LC_MESSAGES", "LANG":
         monkeypatch.setenv(name, variables.get(name, ""))
     assert system_language() == language
+
+
+@pytest.mark.parametrize(("language", "names"), [("en", "Kari, Ola and Per"), ("nb", "Kari, Ola og Per")])
+def test_several_names_read_as_part_of_the_sentence(language, names):
+    refusal = errors.Problem("leaving.others-go", names=("Kari", "Ola", "Per"))
+    assert names in Texts(language).problem(refusal)

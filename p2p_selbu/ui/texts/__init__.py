@@ -6,7 +6,8 @@ languages side by side, and its `{blanks}` are filled with facts, never parsed a
     "move.not-held".en = "You do not hold {card}."
     "move.not-held".nb = "Du har ikke {card}."
 
-A fact named `count` that is 1 picks the entry `<key>.one`, where there is one.
+A fact named `count` that is 1 picks the entry `<key>.one`, where there is one. A list named
+`names` is joined as in a sentence, with `and`.
 """
 
 import locale
@@ -62,6 +63,8 @@ class Texts:
         own = catalogue(key.partition(".")[0])
         entries = own if key in own else catalogue()
         entry = entries.get(f"{key}.one", entries[key]) if facts.get("count") == 1 else entries[key]
+        if isinstance(names := facts.get("names"), tuple | list):
+            facts["names"] = self.listed(names)
         return entry[self.language].format_map({name: self._fact(fact) for name, fact in facts.items()})
 
     def problem(self, problem: Problem) -> str:

@@ -74,7 +74,7 @@ def test_saved_presets_are_listed_and_found(tmp_path):
     narrator = narrator_after(lobby())
     narrator.presets = Presets(tmp_path)
     narrator.presets.save("hytta", HouseRules(max_cards=3))
-    assert requests.read("set preset").answer(narrator)[0].endswith("oh-hell, hytta.")
+    assert requests.read("set preset").answer(narrator)[0].endswith("oh-hell and hytta.")
     assert requests.read("set preset hytta").answer(narrator) == [commands.SetRules(HouseRules(max_cards=3))]
 
 

@@ -68,7 +68,7 @@ def test_the_requests_are_read_as_people_type_them(line, command):
 @pytest.mark.parametrize(
     ("knocks", "line", "refusal"),
     [((), "admit", "Nobody is asking"), ((), "hand over to Per", "Nobody is asking"),
-     ((PER, ANNE), "admit", "Per, Anne Lise"), ((PER,), "admit Ola", "only Per"),
+     ((PER, ANNE), "admit", "Per and Anne Lise"), ((PER,), "admit Ola", "only Per"),
      ((PER, ANNE), "yes", "type admit Per"), ((PER,), "no problem", "cannot read")],
 )  # fmt: skip
 def test_an_answer_that_fits_no_one_knock_says_why(knocks, line, refusal):
