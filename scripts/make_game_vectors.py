@@ -24,13 +24,13 @@ from p2p_selbu.protocol.messages import Closing, Done, Leave, Naming, Reply, Whe
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.request import read_request
 from p2p_selbu.store.journal.format import (
+    CharterNote,
     Contents,
     Journal,
     OldReleaseNote,
     Opened,
     Owner,
     Reached,
-    Seated,
     first_bytes,
 )
 from scripts.vectors.games import DISPUTED, GAMES
@@ -113,7 +113,7 @@ def _journal(game: SignedGame) -> bytes:
     journal.note(Reached(game.charter.roster[0].key, "192.0.2.1:7580"))
     journal.note(Opened(None, 7580))
     journal.sync()
-    journal.note(Seated(pack(game.charter)))
+    journal.note(CharterNote(pack(game.charter)))
     journal.sync()
     for run in game.runs:
         for entry in run.entries:
@@ -130,13 +130,13 @@ def _late_journal(game: SignedGame) -> bytes:
     owner, disk = Owner(game.late_seeds[0], "Per", None, 1000 * STARTED), _Memory()
     journal = Journal(disk, Contents(owner))
     journal.note(Opened(None, 7580))
-    journal.note(Seated(pack(game.charter)))
+    journal.note(CharterNote(pack(game.charter)))
     journal.sync()
     for entry in (entry for run in takewhile(lambda run: run.entries, game.runs) for entry in run.entries):
         journal.add(entry.blob)
     end = next(run.before for run in game.runs if not run.entries)
     for member in sorted(end.members):
-        journal.add(game.secrets[member].sign_aside(end.table, Done(end.hash)).blob)
+        journal.add(game.secrets[member].sign_aside(end.table_id, Done(end.hash)).blob)
     journal.sync()
     return first_bytes(owner, 2) + disk.data
 
@@ -145,7 +145,7 @@ def _held_back_journal(game: SignedGame) -> bytes:
     """Kari's, at the start of a table that Ola's release 1.0 holds to version 1."""
     owner, disk = Owner(game.seeds[0], "Kari", None, 1000 * STARTED), _Memory()
     journal = Journal(disk, Contents(owner))
-    journal.note(Seated(pack(game.charter)))
+    journal.note(CharterNote(pack(game.charter)))
     journal.note(OldReleaseNote(("Ola",)))
     journal.sync()
     return first_bytes(owner, 2) + disk.data
@@ -162,7 +162,7 @@ def _frames(game: SignedGame) -> bytes:
     charter, ids = game.charter, [entry.id for entry in game.runs[0].entries]
     controls: list[frames.Control] = [
         frames.Hello("sit", "Ola"),
-        frames.Hello("link", table=charter.id),
+        frames.Hello("link", table_id=charter.id),
         frames.Refusal("full"),
         frames.Elsewhere("192.0.2.1:7580"),
         frames.Draft(charter, 2, "192.0.2.1:7580"),

@@ -29,7 +29,7 @@ def render() -> str:
 
 def _as_json(value: bytes | Point | Context) -> str | dict[str, Any]:
     if isinstance(value, Context):
-        return asdict(value)
+        return {name.removesuffix("_id"): field for name, field in asdict(value).items()}
     return (value.encoded if isinstance(value, Point) else value).hex()
 
 

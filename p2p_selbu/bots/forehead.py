@@ -8,7 +8,7 @@ from p2p_selbu.bots.compact_view import SUIT, CompactView
 _ODD_BID = 0.15  # how likely a bid is that its bidder's own odds speak against
 
 
-class Ending(NamedTuple):
+class RoundEnd(NamedTuple):
     """How the round ends if we hold one of the unseen cards."""
 
     weight: float  # how well that card fits the bids that we have heard
@@ -21,7 +21,7 @@ def choose(position: CompactView, *, doubt: float = 0) -> int:
     return _best_bid(position, position.foreheads, position.me, position.known_bids, doubt)
 
 
-def endings(position: CompactView, own_bid: int) -> Iterator[Ending]:
+def endings(position: CompactView, own_bid: int) -> Iterator[RoundEnd]:
     """The others see our card, so their bids say something about it."""
     known, rules = position.known_bids, position.rules
     for card in position.unseen:
@@ -39,7 +39,7 @@ def endings(position: CompactView, own_bid: int) -> Iterator[Ending]:
             mover = 0 if rules.mover == "first" else bids.index(1)
             bids[mover] = 1 - bids[mover]
         strength = position.ranking.strength[SUIT[cards[position.first_leader(bids)]]]
-        yield Ending(weight, bids, cards.index(max(cards, key=strength.__getitem__)))
+        yield RoundEnd(weight, bids, cards.index(max(cards, key=strength.__getitem__)))
 
 
 def _best_bid(

@@ -17,7 +17,7 @@ from p2p_selbu.cli import console
 from p2p_selbu.client import preferences
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.text import MAX_NAME, read_name
-from p2p_selbu.ui.option_values import Reader, choice, language, level, seconds
+from p2p_selbu.ui.option_values import ValueReader, choice, language, level, seconds
 from p2p_selbu.ui.rule_options import HOUSE_RULES, Option
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.texts import Language
@@ -25,7 +25,7 @@ from p2p_selbu.ui.texts import Language
 RuleChanges = Mapping[str, object]  # only the house rules that were named
 
 
-def option(flag: str, value: str, read: Reader) -> Any:
+def option(flag: str, value: str, read: ValueReader) -> Any:
     return typer.Option(flag, metavar=value, parser=partial(read, flag))
 
 

@@ -100,7 +100,7 @@ class Proceed:
 
 
 @dataclass(frozen=True, slots=True)
-class Leave:
+class LeaveTable:
     """Give up the seat for good."""
 
 
@@ -152,6 +152,6 @@ class PickTable:
 LobbyCommand = Begin | AddBot | Remove | SetRules
 RosterCommand = Admit | Retire | HandOver | TakeSeat | Relay
 Command = (
-    Answer | Say | Drop | NameSjobaep | Auto | PlayForced | WantHint | Leave | InputEnded
+    Answer | Say | Drop | NameSjobaep | Auto | PlayForced | WantHint | LeaveTable | InputEnded
     | LobbyCommand | GivePassword | PickTable | Proceed | RosterCommand | ChooseLate
 )  # fmt: skip

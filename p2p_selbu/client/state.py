@@ -40,7 +40,7 @@ class ClientState:
     plays_forced: bool = False
     bot_playing: tuple[Seat, ...] = ()  # the other people for whom a bot plays
     waiting: tuple[Seat, ...] = ()
-    is_alone: bool = False  # whether we reach nobody
+    reaches_nobody: bool = False  # whether we reach nobody
     is_closed: bool = False  # and the others' machines answer without the game
     rematch: notices.RematchAnswers | None = None
     votes: tuple[notices.Voted, ...] = ()  # those that stand, oldest first
@@ -171,7 +171,9 @@ class ClientState:
             case notices.Shuffling():
                 return replace(self, shuffling=notice)
             case notices.Waiting():
-                return replace(self, waiting=notice.seats, is_alone=notice.alone, is_closed=notice.closed)
+                return replace(
+                    self, waiting=notice.seats, reaches_nobody=notice.alone, is_closed=notice.closed
+                )
             case notices.RematchAnswers():
                 return replace(self, rematch=notice)
             case notices.Voted():

@@ -22,14 +22,14 @@ def digest(tag: str, *parts: bytes | int) -> bytes:
 class Context:
     """Who speaks, and where in which game. Nothing made in one context holds in another."""
 
-    table: bytes
+    table_id: bytes
     step: int
     prev: bytes
     seat: int
 
     @property
     def parts(self) -> tuple[bytes, int, bytes, int]:
-        return self.table, self.step, self.prev, self.seat
+        return self.table_id, self.step, self.prev, self.seat
 
 
 def commit(purpose: str, context: Context, value: bytes | int, salt: bytes) -> bytes:

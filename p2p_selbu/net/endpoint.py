@@ -32,7 +32,7 @@ class Endpoint:
             interfaces.find_interfaces()
         )
         self._told: Listening | None = None
-        self._table: Announcement | None = None
+        self._announced: Announcement | None = None
         self._announcements: trio.MemorySendChannel[Announcement | None] | None = None
 
     @classmethod
@@ -82,17 +82,17 @@ class Endpoint:
             return [self._told, Status("listen.moved", (("address", self._told.address),))]
         return [self._told]
 
-    def announce(self, table: Announcement | None) -> None:
+    def announce(self, announcement: Announcement | None) -> None:
         """None withdraws the announcement, until there is another."""
-        if table != self._table and self._announcements:
-            self._announcements.send_nowait(table)
-        self._table = table
+        if announcement != self._announced and self._announcements:
+            self._announcements.send_nowait(announcement)
+        self._announced = announcement
 
     async def _follow_addresses(self, on_move: Callable[[], None]) -> None:
         """A laptop can get its Wi-Fi late, or wake up with a new address."""
         while True:
             self._announcements, tables = trio.open_memory_channel[Announcement | None](math.inf)
-            self._announcements.send_nowait(self._table)
+            self._announcements.send_nowait(self._announced)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(lan.announce, self.port, self.addresses, tables)
                 await self._wait_for_a_move()

@@ -21,8 +21,8 @@ from p2p_selbu.text import fold, read_name, same_name
 class Admission:
     """Takes our person's answers, tells the screen who is knocking, and says what our musters accept."""
 
-    def __init__(self, table: Replica, knocks: KnockChannel, autoplay: Autoplay, emit: Emit) -> None:
-        self._table = table
+    def __init__(self, replica: Replica, knocks: KnockChannel, autoplay: Autoplay, emit: Emit) -> None:
+        self._replica = replica
         self._knocks = knocks
         self._autoplay = autoplay
         self._emit = emit
@@ -43,50 +43,50 @@ class Admission:
         raise CommandRefused("roster.nobody-knocks")
 
     def reply(self, subject: bytes, answer: ReplyAnswer) -> None:
-        table = self._table
-        if table.me is None or not table.stance.active or table.me not in self._having_a_say(answer):
+        replica = self._replica
+        if replica.me is None or not replica.viewpoint.active or replica.me not in self._having_a_say(answer):
             raise CommandRefused("vote.no-say")
         if self._own_answer(subject) != answer:
-            if not table.log.has_room(table.me, Reply):
+            if not replica.log.has_room(replica.me, Reply):
                 raise CommandRefused("roster.too-many-answers")
             self._unsigned[subject] = answer
 
     def due(self) -> Entry | None:
         """The next of our person's answers to sign."""
-        table, me = self._table, self._table.me
-        if me is None or not self._unsigned or not table.may_sign or not table.log.has_room(me, Reply):
+        replica, me = self._replica, self._replica.me
+        if me is None or not self._unsigned or not replica.may_sign or not replica.log.has_room(me, Reply):
             return None
         subject = next(iter(self._unsigned))
-        earlier = table.log.replies.get(subject, {}).get(me)
-        return table.aside(
+        earlier = replica.log.replies.get(subject, {}).get(me)
+        return replica.aside(
             me, Reply(earlier.number + 1 if earlier else 0, subject, self._unsigned.pop(subject))
         )
 
     def requests(self) -> tuple[bytes, ...]:
         self._carry_over()
-        position = self._table.stance.base.position
+        position = self._replica.viewpoint.base.position
         return tuple(
             knock.frame
             for key, knock in self._knocks.open.items()
-            if knock.request.table == position.table
+            if knock.request.table_id == position.table_id
             and (roster.held_for(position, key) is not None or self._agrees(knock.request.subject, "admit"))
         )[:MAX_REQUESTS]
 
     def stand_ins(self) -> tuple[int, ...]:
-        charter, position = self._table.charter, self._table.stance.base.position
+        charter, position = self._replica.charter, self._replica.viewpoint.base.position
         lost = sorted(charter.people(position.voted_out) - position.members)
         # The evidence against one who was voted out may have come since.
-        lost = [each for each in lost if not any(map(self._table.log.has_cheated, charter.run_by([each])))]
+        lost = [each for each in lost if not any(map(self._replica.log.has_cheated, charter.run_by([each])))]
         return tuple(person for person in lost if self._agrees(charter.roster[person].key, "stand-in"))
 
     def look(self, now: float) -> None:
         """Forget those who are seated, refused or gone, and tell the screen."""
-        table, position = self._table, self._table.stance.base.position
+        replica, position = self._replica, self._replica.viewpoint.base.position
         self._carry_over()
         for key, knock in list(self._knocks.open.items()):
             is_newcomer = roster.may_ask(position, key)
-            refusers = [table.charter.names[each] for each in self._knocks.refusers(knock.request)]
-            if key == table.signer.public:
+            refusers = [replica.charter.names[each] for each in self._knocks.refusers(knock.request)]
+            if key == replica.signer.public:
                 continue  # `OwnSeat` says when we stop asking
             if is_newcomer and refusers:
                 self._emit(Status("roster.refused", (("name", knock.name), ("names", refusers))))
@@ -102,15 +102,15 @@ class Admission:
 
     def _carry_over(self) -> None:
         """A reply dies with its table, so our answer to someone who still waits is signed again."""
-        for knock in self._knocks.newcomers if self._table.stance.active else ():
+        for knock in self._knocks.newcomers if self._replica.viewpoint.active else ():
             subject = knock.request.subject
             if not self._own_answer(subject) and (answer := self._earlier_answer(knock)):
                 self._unsigned[subject] = answer
 
     def _earlier_answer(self, knock: HeardKnock) -> ReplyAnswer | None:
         """At the tables since the knock's key last had a seat. A yes is good for one seat."""
-        for log in (each.log for each in reversed(self._table.chain.followed)):
-            me = log.charter.person_with(self._table.signer.public)
+        for log in (each.log for each in reversed(self._replica.chain.followed)):
+            me = log.charter.person_with(self._replica.signer.public)
             if me is not None and (reply := log.replies.get(knock.request.subject, {}).get(me)):
                 return reply.answer
             if log.charter.person_with(knock.request.key) in log.tree.root.members:
@@ -118,38 +118,38 @@ class Admission:
         return None
 
     def _shown(self, knock: HeardKnock) -> Knock:
-        table, subject = self._table, knock.request.subject
-        asked, whereabouts, own = self._knocks.asked, table.whereabouts, self._own_answer(subject)
+        replica, subject = self._replica, knock.request.subject
+        asked, whereabouts, own = self._knocks.admitters, replica.whereabouts, self._own_answer(subject)
         answers = self._knocks.answers(subject, asked)
-        if own and table.me in asked:
-            answers[table.me] = own
+        if own and replica.me in asked:
+            answers[replica.me] = own
         silent = asked.difference(answers)
         present = {
             each for each in silent if each not in whereabouts or BOT not in whereabouts[each].addresses
         }
         return Knock(
             knock.name,
-            tuple(table.charter.names[each] for each in sorted(present if present or answers else silent)),
+            tuple(replica.charter.names[each] for each in sorted(present if present or answers else silent)),
             answer=None if own is None else own == "admit",
-            is_ours=knock.request.key == table.signer.public,
-            has_room=len(table.charter.roster) < MAX_SEATS,
+            is_ours=knock.request.key == replica.signer.public,
+            has_room=len(replica.charter.roster) < MAX_SEATS,
         )
 
     def _agrees(self, subject: bytes, yes: ReplyAnswer) -> bool:
         """A program whose person is out, or has a bot play, goes along with the people who answer."""
         people = self._having_a_say(yes)
-        if self._table.me in people and (own := self._own_answer(subject)):
+        if self._replica.me in people and (own := self._own_answer(subject)):
             return own == yes
-        goes_along = self._autoplay.is_auto or self._table.me not in self._knocks.asked
+        goes_along = self._autoplay.is_auto or self._replica.me not in self._knocks.admitters
         return goes_along and set(self._knocks.answers(subject, people).values()) == {yes}
 
     def _having_a_say(self, answer: ReplyAnswer) -> Members:
         """One who is knocked out still votes through their bots, but is not asked about newcomers."""
-        table = self._table
+        replica = self._replica
         is_knock = answer in ("admit", "refuse")
-        return self._knocks.asked if is_knock else table.charter.people(table.stance.remaining)
+        return self._knocks.admitters if is_knock else replica.charter.people(replica.viewpoint.remaining)
 
     def _own_answer(self, subject: bytes) -> ReplyAnswer | None:
-        me = self._table.me
-        signed = None if me is None else self._table.log.replies.get(subject, {}).get(me)
+        me = self._replica.me
+        signed = None if me is None else self._replica.log.replies.get(subject, {}).get(me)
         return self._unsigned.get(subject) or (signed.answer if signed else None)

@@ -15,10 +15,10 @@ _LINES_PER_RUN = 2**32
 _SPECTATORS_REMEMBERED = 256
 
 
-class Line(Shape, frozen=True):
+class SignedChat(Shape, frozen=True):
     """A line of chat, as it is signed."""
 
-    table: Hash
+    table_id: Hash
     key: Hash
     number: Count
     name: Name  # counts only for a spectator
@@ -52,7 +52,7 @@ class ChatChannel:
 
     def __init__(self, replica: Replica, name: str, run: int) -> None:
         self._replica = replica
-        self._table = replica.chain.first.id  # chat goes on through a change of roster
+        self._table_id = replica.chain.first.id  # chat goes on through a change of roster
         self._signer = replica.signer
         self._name = free_name(name, ())
         self._number = run * _LINES_PER_RUN
@@ -62,8 +62,8 @@ class ChatChannel:
 
     def say(self, text: str, now: float) -> tuple[bytes, Chat]:
         self._number += 1
-        line = Line(
-            self._table, self._signer.public, self._number, self._name, self._chat_limiter.check(text, now)
+        line = SignedChat(
+            self._table_id, self._signer.public, self._number, self._name, self._chat_limiter.check(text, now)
         )
         payload = pack(line)
         return CHAT + self._signer.sign("chat", payload) + payload, self._shown(line)
@@ -71,10 +71,10 @@ class ChatChannel:
     def hear(self, frame: bytes, now: float) -> Chat | None:
         """None for a line that is not new, or one too many."""
         _, signature, payload = split(frame)
-        line: Line = unpack(payload, Line)
+        line: SignedChat = unpack(payload, SignedChat)
         if line.key == self._signer.public or line.number <= self._latest.get(line.key, 0):
             return None
-        if line.table != self._table or not is_signed(line.key, "chat", payload, signature):
+        if line.table_id != self._table_id or not is_signed(line.key, "chat", payload, signature):
             raise Garbled("forged chat")
         member = self._member(line.key)
         if not self._allowances.setdefault(member, listening_allowance()).spend(now):
@@ -88,6 +88,6 @@ class ChatChannel:
         person = self._replica.charter.person_with(key)
         return self._replica.charter.member_with(key) if person is None else person
 
-    def _shown(self, line: Line) -> Chat:
+    def _shown(self, line: SignedChat) -> Chat:
         member, names = self._member(line.key), self._replica.charter.names
         return Chat(free_name(line.name, names) if member is None else names[member], clean(line.text))

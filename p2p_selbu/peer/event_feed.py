@@ -20,11 +20,11 @@ from p2p_selbu.protocol.replica import Replica
 class EventFeed:
     """Follows the log's tip, and emits the game's events as our seat may see them."""
 
-    def __init__(self, table: Replica, emit: Emit) -> None:
+    def __init__(self, replica: Replica, emit: Emit) -> None:
         self.interruptions = 0  # each one withdraws any open question
-        self._table = table
+        self._replica = replica
         self._emit = emit
-        self._told = table.log.tree.root
+        self._told = replica.log.tree.root
         self._today = self._told.position  # whose roster the events are told for
         self._committed: set[int] = set()
         self._sjobaeps: set[int] = set()
@@ -53,19 +53,19 @@ class EventFeed:
             if tip.position.phase == "shuffle":
                 position = tip.position
                 self._emit(Shuffling(position.sealed + 1, len(position.lots), len(tip.members)))
-        log = self._table.log
+        log = self._replica.log
         if tip.position.phase == "commit":
             spoken = (log.slots.get((member, tip.hash)) for member in tip.position.owing)
             sound = [entry for entry in spoken if entry and not isinstance(log.tree.verdict(entry), str)]
             self._tell_events(tip, [Committed(tip.position.seat(entry.member)) for entry in sound])
-        if log.namings and tip.position.game and tip.position.table == log.table:
+        if log.namings and tip.position.game and tip.position.table_id == log.table_id:
             self._tell_sjobaeps(tip)
         if tip.position.game and tip.position.phase != "over":
             self._tell_bots(tip)
 
     def _move_to(self, tip: Node) -> None:
         path = list(takewhile(lambda node: node.hash != self._told.hash, tip.lineage()))[::-1]
-        is_new_table, self._today = tip.position.table != self._told.position.table, tip.position
+        is_new_table, self._today = tip.position.table_id != self._told.position.table_id, tip.position
         if is_new_table:
             self._retell(tip.history()[: -len(path)])
         elif path and path[0].parent is None and not (path := self._past_abandoned_round(path)):
@@ -99,16 +99,16 @@ class EventFeed:
                 self._tell_event(node, event)
 
     def _tell_event(self, node: Node, event: GameEvent) -> None:
-        table, position, today = self._table, node.position, self._today
+        replica, position, today = self._replica, node.position, self._today
         match event:
             case Start():
                 self._sjobaeps.clear()
                 self.interruptions += 1
-                me = table.me_at(today)
+                me = replica.me_at(today)
                 event = replace(event, seat=None if me is None else today.seat(me))
             case Deal():
                 self._committed.clear()
-                if view := table.view_at(position):
+                if view := replica.view_at(position):
                     event = replace(event, hand=view.hand, foreheads=view.foreheads)
             case Committed():
                 if event.seat in self._committed:
@@ -118,31 +118,31 @@ class EventFeed:
                 self.interruptions += 1
         self._emit(retold(event, today.seated_game))
         if isinstance(event, Start) and len(today.charter.everyone) > 1:
-            was_in_lot = table.chain.first.person_with(table.signer.public) is not None
-            self._emit(TableCode(table_code(position.table, node.closing), was_in_lot))
-        if isinstance(event, Out) and position.table == table.log.table:
+            was_in_lot = replica.chain.first.person_with(replica.signer.public) is not None
+            self._emit(TableCode(table_code(position.table_id, node.closing), was_in_lot))
+        if isinstance(event, Out) and position.table_id == replica.log.table_id:
             self._explain(node, position.seating[event.seat])
 
     def _explain(self, node: Node, member: int) -> None:
-        table = self._table
-        if member == table.me and node.members & table.local:
+        replica = self._replica
+        if member == replica.me and node.members & replica.local:
             self._emit(Status("table.bots-need-you"))
         # Read from the ballots themselves: the node may be a record's, which our own tree does not know.
         ballots = (entry.aside for entry in node.closing if isinstance(entry.aside, Ballot))
         kinds = {each.kind for ballot in ballots for each in ballot.grounds if each.member == member}
         if kinds == {"walked"}:
-            self._emit(Status("table.walked", (("name", table.charter.names[member]),)))
+            self._emit(Status("table.walked", (("name", replica.charter.names[member]),)))
 
     def _tell_bots(self, tip: Node) -> None:
-        table = self._table
-        people = {person for person, told in table.whereabouts.items() if BOT in told.addresses}
-        seats = tuple(sorted(map(tip.position.seat, people & tip.members - table.local))) if people else ()
+        replica = self._replica
+        people = {person for person, told in replica.whereabouts.items() if BOT in told.addresses}
+        seats = tuple(sorted(map(tip.position.seat, people & tip.members - replica.local))) if people else ()
         if seats != self._bot_playing:
             self._bot_playing = seats
             self._emit(BotPlaying(seats))
 
     def _tell_sjobaeps(self, tip: Node) -> None:
-        position, log = tip.position, self._table.log
+        position, log = tip.position, self._replica.log
         seats = position.seated_game.seats
         for seat in seats:
             people = [

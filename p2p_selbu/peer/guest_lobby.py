@@ -12,7 +12,7 @@ import math
 from dataclasses import dataclass
 
 from p2p_selbu import unforeseen
-from p2p_selbu.client.commands import Command, InputEnded, Leave, LobbyCommand, Say
+from p2p_selbu.client.commands import Command, InputEnded, LeaveTable, LobbyCommand, Say
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Chat, Status
 from p2p_selbu.crypto.signing import Signer
@@ -190,7 +190,7 @@ class GuestLobby:
     def obey(self, command: Command, now: float) -> Problem | None:
         """Gives the reason for a refusal."""
         match command:
-            case Leave():
+            case LeaveTable():
                 self._leave()
             case Say() if self._wire:
                 try:

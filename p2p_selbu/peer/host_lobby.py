@@ -344,14 +344,14 @@ class HostLobby:
     def _kept_from(self, hello: Hello) -> list[str]:
         """The kept places that are not this guest's. Release 1.0 shows no more than a name."""
         name, plan = hello.name or "", self._rematch
-        is_newcomer = plan is not None and hello.table != plan.charter.id and plan.is_still_deciding(name)
+        is_newcomer = plan is not None and hello.table_id != plan.charter.id and plan.is_still_deciding(name)
         return [kept for kept in self._awaited() if is_newcomer or not same_name(kept, name)]
 
     def _earlier_place(self, key: bytes, hello: Hello) -> Place | None:
         """By key. An old player who has been to another lobby for the rematch is back with a new one."""
         plan, guests = self._rematch, [place for place in self._places_for(hello) if place.wire]
         places = [place for place in guests if place.key == key]
-        if plan and hello.table == plan.charter.id and hello.purpose == "sit" and self._is_free(key):
+        if plan and hello.table_id == plan.charter.id and hello.purpose == "sit" and self._is_free(key):
             places += [place for place in guests if place.name == hello.name and plan.has_played(place.name)]
         return next(iter(places), None)
 

@@ -39,9 +39,9 @@ class HeardKnock:
 class KnockChannel:
     """Holds the open requests for a seat, and signs our own."""
 
-    def __init__(self, table: Replica, name: str, run: int) -> None:
+    def __init__(self, replica: Replica, name: str, run: int) -> None:
         self.open: dict[bytes, HeardKnock] = {}  # by key, oldest first. Ours is among them.
-        self._table = table
+        self._replica = replica
         self._name = free_name(name, ())
         self._passed_on: dict[bytes, tuple[int, float]] = {}  # for tables ahead: the last number, and when
         self._number = run * _KNOCKS_PER_RUN
@@ -50,42 +50,42 @@ class KnockChannel:
     @property
     def newcomers(self) -> list[HeardKnock]:
         """Those who need a yes. The rest ask for their own seats back."""
-        position = self._table.stance.base.position
+        position = self._replica.viewpoint.base.position
         return [knock for key, knock in self.open.items() if roster.may_ask(position, key)]
 
     @property
-    def asked(self) -> Members:
+    def admitters(self) -> Members:
         """Whose yes a newcomer needs: the people who are still in, or else the owners of the bots."""
-        charter, remaining = self._table.charter, self._table.stance.remaining
+        charter, remaining = self._replica.charter, self._replica.viewpoint.remaining
         return charter.everyone & remaining or charter.people(remaining)
 
     @property
     def own_request(self) -> Request:
-        return Request(self._table.log.table, self._table.signer.public, self._name, self._number)
+        return Request(self._replica.log.table_id, self._replica.signer.public, self._name, self._number)
 
     def knock(self, now: float) -> bytes | None:
         """Our own request, if it is time to send it."""
-        last = self.open.get(self._table.signer.public)
-        if last and last.request.table == self._table.log.table and now - last.at < REPEAT_SECONDS:
+        last = self.open.get(self._replica.signer.public)
+        if last and last.request.table_id == self._replica.log.table_id and now - last.at < REPEAT_SECONDS:
             return None
         self._number += 1
-        frame = sign_request(self._table.signer, self.own_request)
+        frame = sign_request(self._replica.signer, self.own_request)
         self._keep(self.own_request, frame, now)
         return frame
 
     def hear(self, frame: bytes, now: float) -> bool:
         """Whether it is news, and should be passed on. Raises `Garbled` for a forged one."""
-        request, table = read_request(frame), self._table
-        if request.key == table.signer.public:
+        request, replica = read_request(frame), self._replica
+        if request.key == replica.signer.public:
             return False
-        if request.table != table.log.table:
+        if request.table_id != replica.log.table_id:
             return self._passes_on(request, now)
         if last := self.open.get(request.key):
-            is_due = now - last.at >= _LEAST_GAP_SECONDS or last.request.table != request.table
+            is_due = now - last.at >= _LEAST_GAP_SECONDS or last.request.table_id != request.table_id
             is_news = is_due and request.name == last.request.name and request.number > last.request.number
         else:
-            is_news = roster.held_for(table.stance.base.position, request.key) is not None or (
-                roster.may_ask(table.stance.base.position, request.key)
+            is_news = roster.held_for(replica.viewpoint.base.position, request.key) is not None or (
+                roster.may_ask(replica.viewpoint.base.position, request.key)
                 and not self.refusers(request)
                 and len(self.newcomers) < MAX_KNOCKS
                 and self._allowance.spend(now)
@@ -98,18 +98,18 @@ class KnockChannel:
         self.open.pop(key, None)
 
     def answers(self, subject: bytes, people: Members) -> dict[int, ReplyAnswer]:
-        replies = self._table.log.replies.get(subject, {})
+        replies = self._replica.log.replies.get(subject, {})
         return {person: replies[person].answer for person in people.intersection(replies)}
 
     def refusers(self, request: Request) -> list[int]:
-        answers = self.answers(request.subject, self.asked)
+        answers = self.answers(request.subject, self.admitters)
         return sorted(person for person in answers if answers[person] == "refuse")
 
     def _passes_on(self, request: Request, now: float) -> bool:
         """We may be unable to follow a table until this person is back there, and be their only link."""
         number, at = self._passed_on.get(request.key, (0, -math.inf))
         is_news = request.number > number and now - at >= _LEAST_GAP_SECONDS
-        if is_news := is_news and self._table.chain.is_held_ahead(request.table, request.key):
+        if is_news := is_news and self._replica.chain.is_held_ahead(request.table_id, request.key):
             self._passed_on[request.key] = request.number, now
         return is_news
 
@@ -122,7 +122,7 @@ class KnockChannel:
 
         That does not depend on who came first, so every screen calls them the same.
         """
-        seated = self._table.charter.names
+        seated = self._replica.charter.names
         choices = {each.request.key: _names_for(each.request, seated) for each in self.newcomers}
         for key, names in choices.items():
             taken = [*seated, *(name for other in choices.keys() - {key} for name in choices[other])]

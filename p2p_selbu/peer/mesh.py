@@ -73,20 +73,20 @@ class Neighbour:
 class Mesh:
     """All of a peer's links at a table. It pushes, relays and lists entries, and knows who is reachable."""
 
-    def __init__(self, table: Replica, on_gossip: Callable[[Neighbour, bytes, float], None]) -> None:
+    def __init__(self, replica: Replica, on_gossip: Callable[[Neighbour, bytes, float], None]) -> None:
         """`on_gossip` is given what is passed on and never stored: chat and knocks."""
         self.neighbours: list[Neighbour] = []
-        self._table = table
-        self._chain = table.chain
+        self._replica = replica
+        self._chain = replica.chain
         self._on_gossip = on_gossip
-        self._others = table.charter.everyone - {table.me}
+        self._others = replica.charter.everyone - {replica.me}
         self._heard: dict[int, float] = {}
         self._asked: dict[bytes, float] = {}
         self._next_list = 0.0
         self._behind = Stopwatch()
 
     def person_with(self, key: bytes) -> int | None:
-        person = self._table.charter.person_with(key)
+        person = self._replica.charter.person_with(key)
         return person if person in self._others else None
 
     def attach(self, wire: Wire, key: bytes, now: float, *, is_dialed: bool = False) -> Neighbour:
@@ -106,7 +106,7 @@ class Mesh:
 
     def follow_roster(self) -> None:
         """The links stay up through a change of roster, though some now lead to a seat, or no longer do."""
-        self._others = self._table.charter.everyone - {self._table.me}
+        self._others = self._replica.charter.everyone - {self._replica.me}
         self._heard = {person: at for person, at in self._heard.items() if person in self._others}
         for neighbour in self.neighbours:
             neighbour.person = self.person_with(neighbour.key)
@@ -120,7 +120,7 @@ class Mesh:
 
     def _is_trusted(self, person: int | None, is_dialed: bool) -> bool:
         """Whether a link may tell us that we have caught up. For a seat, only another seat's may."""
-        return person is not None or (is_dialed and self._table.me is None)
+        return person is not None or (is_dialed and self._replica.me is None)
 
     def detach(self, neighbour: Neighbour) -> None:
         if neighbour in self.neighbours:

@@ -5,20 +5,20 @@ from p2p_selbu.protocol.messages import Entry, Naming
 from p2p_selbu.protocol.replica import Replica
 
 
-def name_sjobaep(table: Replica, member: int) -> Entry | None:
+def name_sjobaep(replica: Replica, member: int) -> Entry | None:
     """None if that member is the one whom we have named already."""
-    log = table.log
-    if table.me is None or not table.stance.active:
+    log = replica.log
+    if replica.me is None or not replica.viewpoint.active:
         raise CommandRefused("vote.no-say")
-    if not table.may_sign:
+    if not replica.may_sign:
         raise CommandRefused("table.own-missing")
-    if member == table.me:
+    if member == replica.me:
         raise CommandRefused("vote.yourself")
-    if member not in table.stance.remaining:
-        raise CommandRefused("table.already-out", name=table.charter.names[member])
-    earlier = log.namings.get(table.me)
+    if member not in replica.viewpoint.remaining:
+        raise CommandRefused("table.already-out", name=replica.charter.names[member])
+    earlier = log.namings.get(replica.me)
     if earlier and earlier.named == member:
         return None
-    if not log.has_room(table.me, Naming):
+    if not log.has_room(replica.me, Naming):
         raise CommandRefused("vote.too-many-namings")
-    return table.aside(table.me, Naming(earlier.number + 1 if earlier else 0, member))
+    return replica.aside(replica.me, Naming(earlier.number + 1 if earlier else 0, member))

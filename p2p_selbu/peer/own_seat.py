@@ -28,14 +28,14 @@ class OwnSeat:
     """Knocks while our person wants a seat, and knows when they have given theirs up."""
 
     def __init__(
-        self, table: Replica, mesh: Mesh, knocks: KnockChannel, emit: Emit, set_auto: Callable[[bool], None]
+        self, replica: Replica, mesh: Mesh, knocks: KnockChannel, emit: Emit, set_auto: Callable[[bool], None]
     ) -> None:
         self.going = Going(None)
         self.friend: HeardKnock | None = None
         self.left_at: Node | None = None  # our person is told nothing past this
         self.has_gone = False  # and may exit
         self.was_refused = False
-        self._table = table
+        self._replica = replica
         self._mesh = mesh
         self._knocks = knocks
         self._emit = emit
@@ -44,7 +44,7 @@ class OwnSeat:
         self._outcome: Outcome | None = None
         self._gone_by = math.inf
         self._told = SeatHeld(None)
-        self._relay = RelayNeed(table, mesh)
+        self._relay = RelayNeed(replica, mesh)
         self._may_relay, self._has_relayed = True, False
         self._cautions = Cautions(())
         self._warned: set[Caution] = set()  # since our person said that they go
@@ -71,20 +71,22 @@ class OwnSeat:
     @property
     def is_needed_again(self) -> bool:
         """Whether the journal must outlive this run: a bot holds the seat, or the others may wait for us."""
-        is_held = roster.held_for(self._table.stance.base.position, self._table.signer.public) is not None
+        is_held = (
+            roster.held_for(self._replica.viewpoint.base.position, self._replica.signer.public) is not None
+        )
         return is_held or not self._is_known()
 
-    def ask(self) -> None:
+    def request_seat(self) -> None:
         """For a new seat, unless we turn out to have one."""
         self._is_asking = True
 
-    def go(
+    def leave_after_round(
         self, how: Literal["retire", "bot", "friend"], friend: HeardKnock | None, *, is_auto: bool
     ) -> None:
-        table = self._table
-        if not table.stance.active:
-            raise CommandRefused("table.spectator" if table.me is None else "roster.already-out")
-        if how == "friend" and table.me not in table.stance.active:
+        replica = self._replica
+        if not replica.viewpoint.active:
+            raise CommandRefused("table.spectator" if replica.me is None else "roster.already-out")
+        if how == "friend" and replica.me not in replica.viewpoint.active:
             raise CommandRefused("roster.already-out")
         cautions = self._find_cautions()
         if refusal := next((each for each in cautions if each.way == how and each.is_refusal), None):
@@ -104,10 +106,10 @@ class OwnSeat:
 
     def may_muster(self, ours: Muster, now: float) -> bool:
         """Whether to sign this muster now. If it would leave nobody, our going is taken back first."""
-        if not self._table.stance.active:
+        if not self._replica.viewpoint.active:
             return True
-        tip = self._table.stance.tip
-        verdict = ways_out.muster_verdict(self._table, ours)
+        tip = self._replica.viewpoint.tip
+        verdict = ways_out.muster_verdict(self._replica, ours)
         if isinstance(verdict, Caution):
             self._tell(verdict.key, verdict.names)
             self.take_seat()
@@ -131,47 +133,49 @@ class OwnSeat:
             self._set_auto(self._was_auto)
         elif self._outcome is None and self._told.seat is not None:
             self._is_asking = True
-            self._table.accepts_stand_in = bool(self._table.kept_for_us)
+            self._replica.accepts_stand_in = bool(self._replica.end_with_our_seat_held)
         else:
             raise CommandRefused("roster.nothing-to-take")
 
     def after_change(self, *, was_away: bool) -> None:
         """We are at a new table. One who was only silent must ask for the seat back themselves."""
-        table, key = self._table, self._table.signer.public
-        root, end = table.log.tree.root, table.log.tree.root.founded_by
+        replica, key = self._replica, self._replica.signer.public
+        root, end = replica.log.tree.root, replica.log.tree.root.founded_by
         assert end is not None
         was = end.position.charter.person_with(key)
-        if root.members & table.local:
+        if root.members & replica.local:
             self._is_asking, self.was_refused, self._outcome = False, False, None
         elif was is not None and root.position.held.get(was) == key:
             self._outcome, self.was_refused = "bot" if self.going.how else None, False
             # One who handed over, and is no longer going, has changed their mind too late for the muster.
             self._is_asking |= was_away or was in end.members
-        elif was in end.position.charter.people(end.members) and (table.me is None or was in root.gone):
-            self._outcome = "retired" if table.me is not None else "friend"
+        elif was in end.position.charter.people(end.members) and (replica.me is None or was in root.gone):
+            self._outcome = "retired" if replica.me is not None else "friend"
         self.left_at = (self.left_at or root) if self._outcome else None
 
     def look_at_others(self, now: float, arriving: Sequence[HeardKnock]) -> None:
         """Tell the screen what leaving would do to the others, and stay while they need us as a relay."""
         self._relay.look(now, arriving, self.friend)
         self._update_going()
-        if not self._table.final and (cautions := Cautions(tuple(self._find_cautions()))) != self._cautions:
+        if not self._replica.final and (cautions := Cautions(tuple(self._find_cautions()))) != self._cautions:
             self._cautions = cautions
             self._emit(cautions)
             self._warn(cautions.open)
 
-    def look(self, now: float) -> None:
-        table, position = self._table, self._table.stance.base.position
+    def poll(self, now: float) -> None:
+        replica, position = self._replica, self._replica.viewpoint.base.position
         if self._outcome:
             self._depart(self._outcome, now)
             return
         if self.friend and self.friend.request.key not in self._knocks.open:
             self._emit(Status("roster.friend-gone", (("name", self.friend.name),)))
             self.take_seat()
-        elif self.going.how and not table.stance.active and not table.log.tree.ends:
+        elif self.going.how and not replica.viewpoint.active and not replica.log.tree.ends:
             # Put out, or knocked out, in the round that we were finishing.
-            self._outcome, self.left_at = "retired", table.stance.base
-        member = table.me if table.kept_for_us else roster.held_for(position, table.signer.public)
+            self._outcome, self.left_at = "retired", replica.viewpoint.base
+        member = (
+            replica.me if replica.end_with_our_seat_held else roster.held_for(position, replica.signer.public)
+        )
         self._knock(now, is_held=member is not None)
         self._check_musters(now, is_held=member is not None)
         held = SeatHeld(None) if member is None else SeatHeld(position.seat(member), self._is_asking)
@@ -180,16 +184,16 @@ class OwnSeat:
             self._emit(held)
 
     def _knock(self, now: float, *, is_held: bool) -> None:
-        table, knocks, key = self._table, self._knocks, self._table.signer.public
+        replica, knocks, key = self._replica, self._knocks, self._replica.signer.public
         if self._is_asking and not is_held:
-            if table.stance.active:
+            if replica.viewpoint.active:
                 self._is_asking = not self._mesh.is_caught_up
-            elif refusers := [table.charter.names[each] for each in knocks.refusers(knocks.own_request)]:
+            elif refusers := [replica.charter.names[each] for each in knocks.refusers(knocks.own_request)]:
                 self._emit(Status("roster.we-are-refused", (("names", refusers),)))
                 self._is_asking, self.was_refused = False, True
             elif self._told.seat is not None:
                 self._is_asking = False  # the bot that held our seat is out
-        if not self._is_asking or table.stance.active or not table.stance.base.is_base:
+        if not self._is_asking or replica.viewpoint.active or not replica.viewpoint.base.is_base:
             knocks.forget(key)
         elif (
             self._mesh.linked
@@ -203,9 +207,9 @@ class OwnSeat:
         return self._may_relay and self._relay.is_unsure
 
     def _find_cautions(self) -> list[Caution]:
-        position = self._table.stance.base.position
+        position = self._replica.viewpoint.base.position
         is_returning = any(roster.held_for(position, key) is not None for key in self._knocks.open)
-        return ways_out.cautions(self._table, self._relay.names, is_anyone_returning=is_returning)
+        return ways_out.cautions(self._replica, self._relay.names, is_anyone_returning=is_returning)
 
     def _as_it_stands(self, going: Going) -> Going:
         """A relay must stay on the roster, or the others would not trust what it says of who is reachable.
@@ -218,21 +222,21 @@ class OwnSeat:
 
     @property
     def _is_waiting_in_vain(self) -> bool:
-        return self._given_up is self._table.stance.tip
+        return self._given_up is self._replica.viewpoint.tip
 
     def _update_going(self) -> None:
         if self.going.how and not self.has_gone and (going := self._as_it_stands(self.going)) != self.going:
             if self.going.relay_for and self._may_relay and not going.relay_for:
                 self._emit(Status("leaving.relay.over"))
             self.going = going
-            if going.relay_for or not (self._outcome or self._table.final):
+            if going.relay_for or not (self._outcome or self._replica.final):
                 self._emit(going)
 
     def _check_musters(self, now: float, *, is_held: bool) -> None:
         """Say so if a muster has closed without our request for the held seat, made in good time."""
-        table, key, base = self._table, self._table.signer.public, self._table.stance.base
+        replica, key, base = self._replica, self._replica.signer.public, self._replica.viewpoint.base
         is_new, self._last_base = base is not self._last_base, base
-        if not (is_held and key in self._knocks.open and self._mesh.linked) or table.stance.active:
+        if not (is_held and key in self._knocks.open and self._mesh.linked) or replica.viewpoint.active:
             self._knocking_since, self._due_at = math.inf, None
             return
         self._knocking_since = min(self._knocking_since, now)
@@ -268,10 +272,10 @@ class OwnSeat:
 
     def _is_known(self) -> bool:
         """Whether someone who plays at the next table has said `done` at ours, or has spoken there."""
-        root, chain = self.left_at, self._table.chain
+        root, chain = self.left_at, self._replica.chain
         if root is None or (end := root.founded_by) is None:
             return True  # we have not gone by a muster
-        log = next(each.log for each in chain.followed if each.log.table == end.position.table)
+        log = next(each.log for each in chain.followed if each.log.table_id == end.position.table_id)
         spoken = {log.charter.roster[person].key for person in log.charter.people(log.done[end])}
         spoken |= chain.signers_from(root.hash)
         charter = root.position.charter

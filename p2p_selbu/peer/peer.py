@@ -12,7 +12,7 @@ from p2p_selbu.client.commands import (
     Command,
     Drop,
     HandOver,
-    Leave,
+    LeaveTable,
     NameSjobaep,
     PlayForced,
     Relay,
@@ -60,7 +60,7 @@ class Peer:
 
     def __init__(
         self,
-        table: Replica,
+        replica: Replica,
         journal: Journal,
         autoplay: Autoplay,
         emit: Emit,
@@ -71,20 +71,20 @@ class Peer:
         verdicts: Verdicts | None = None,
     ) -> None:
         """With `votes_alone`, we vote out whoever has been missing for `patience` seconds."""
-        self.table = table
-        self.mesh = Mesh(table, self._hear)
-        self.event_feed = EventFeed(table, emit)
-        self.turns = Turns(table, autoplay, emit)
-        self.presence = PresenceMonitor(table, emit, now)
-        self.claim = SeatClaim(table, self.mesh)
+        self.replica = replica
+        self.mesh = Mesh(replica, self._hear)
+        self.event_feed = EventFeed(replica, emit)
+        self.turns = Turns(replica, autoplay, emit)
+        self.presence = PresenceMonitor(replica, emit, now)
+        self.claim = SeatClaim(replica, self.mesh)
         self.roster = RosterChanges(
-            table, self.mesh, self.presence, self.turns, autoplay, journal.contents, emit
+            replica, self.mesh, self.presence, self.turns, autoplay, journal.contents, emit
         )
         self.is_leaving = False
         self.called_off: Problem | None = None
         owner, runs = journal.contents.owner, journal.contents.runs
-        self._chat = ChatChannel(table, owner.name, len(runs))
-        self._writer = JournalWriter(table.chain, journal, verdicts or Verdicts(owner.seed), self.mesh)
+        self._chat = ChatChannel(replica, owner.name, len(runs))
+        self._writer = JournalWriter(replica.chain, journal, verdicts or Verdicts(owner.seed), self.mesh)
         self._autoplay = autoplay
         self._emit = emit
         self._patience = patience
@@ -104,24 +104,24 @@ class Peer:
         self.event_feed.set_catching_up(True)
         self.claim.resume()
         self.roster.resume()
-        is_alone = len(self.table.local) == len(self.table.charter.roster)
+        is_alone = len(self.replica.local) == len(self.replica.charter.roster)
         self._quiet_until = now if is_alone else now + _CATCH_UP_SECONDS
         self._speak_by = now + MAX_CATCH_UP_SECONDS
 
     def receive(self, neighbour: Neighbour, frame: bytes, now: float) -> None:
         self._writer.settle()
-        before = len(self.table.chain.entries)
+        before = len(self.replica.chain.entries)
         self.mesh.receive(neighbour, frame, now)
-        if self._quiet_until is not None and (new := self.table.chain.entries[before:]):
+        if self._quiet_until is not None and (new := self.replica.chain.entries[before:]):
             # Nobody else can sign those, and speaking before the last of them could contradict it.
-            if any(entry.member in self.table.chain.log_of(entry).local for entry in new):
+            if any(entry.member in self.replica.chain.log_of(entry).local for entry in new):
                 self._speak_by = now + MAX_CATCH_UP_SECONDS
             self._quiet_until = min(now + _CATCH_UP_SECONDS, self._speak_by)
 
     def work(self, now: float) -> bool:
         """Do one piece of what is due. False once there is nothing left but to wait."""
         self._writer.settle()
-        self.event_feed.tell(self.roster.own.told_up_to or self.table.final or self.table.stance.tip)
+        self.event_feed.tell(self.roster.own.told_up_to or self.replica.final or self.replica.viewpoint.tip)
         if self._move_on(now):
             return True
         if self._quiet_until is not None:
@@ -129,12 +129,12 @@ class Peer:
                 return False
             self._quiet_until = None
             self.event_feed.set_catching_up(False)
-            if (bid := self.table.secret_bid()) is not None:
+            if (bid := self.replica.secret_bid()) is not None:
                 self.turns.remind(bid)
-        if now >= self._next_look or (self.table.final and self.roster.own.going.relay_for):
+        if now >= self._next_look or (self.replica.final and self.roster.own.going.relay_for):
             self._look(now)
-        self.is_leaving |= self.table.has_left or self.roster.own.has_gone
-        if entry := self.table.leave() if self.is_leaving else self._due(now):
+        self.is_leaving |= self.replica.has_left or self.roster.own.has_gone
+        if entry := self.replica.leave() if self.is_leaving else self._due(now):
             self._writer.send(entry)
         return entry is not None
 
@@ -150,12 +150,12 @@ class Peer:
 
     @property
     def final(self) -> Node | None:
-        return None if self.is_leaving or self._quiet_until is not None else self.table.final
+        return None if self.is_leaving or self._quiet_until is not None else self.replica.final
 
     @property
     def is_unneeded(self) -> bool:
         """Whether nobody that we know of still needs us."""
-        final, log = self.final, self.table.log
+        final, log = self.final, self.replica.log
         awaited = final.members - log.done[final] - log.proven.keys() if final else ()
         return self._writer.unchecked is None and self.mesh.has_delivered and not awaited
 
@@ -176,7 +176,7 @@ class Peer:
     def _entry_for(self, command: Command, now: float) -> Entry | None:
         match command:
             case Answer():
-                if self.table.me is None:
+                if self.replica.me is None:
                     raise CommandRefused("table.spectator")
                 if self.turns.is_held and not self.mesh.linked:
                     self.turns.asked.check(command.move)
@@ -192,27 +192,27 @@ class Peer:
                     self.roster.own.stay()
             case PlayForced():
                 self.turns.set_plays_forced(command.on)
-            case Drop() | Remove() if not self.table.stance.base.is_base:
+            case Drop() | Remove() if not self.replica.viewpoint.base.is_base:
                 if not self.presence.missing:
                     raise CommandRefused("table.starting")
                 self._call_off(self._why_not_start(True))
             case Drop():
                 self.roster.drop(self._member_at(command.seat), command)
             case Admit() | Retire() | HandOver() | TakeSeat() | Relay():
-                if self.table.final:
+                if self.replica.final:
                     raise CommandRefused("roster.game-over")
                 self.roster.obey(command)
                 self._next_look = now
             case NameSjobaep():
-                return name_sjobaep(self.table, self._member_at(command.seat))
-            case Leave():
-                self.is_leaving = self.table.final is None
+                return name_sjobaep(self.replica, self._member_at(command.seat))
+            case LeaveTable():
+                self.is_leaving = self.replica.final is None
             case _:
                 raise CommandRefused("table.started")
         return None
 
     def _member_at(self, seat: int) -> int:
-        seating = self.table.stance.tip.position.seating
+        seating = self.replica.viewpoint.tip.position.seating
         if not seating:
             raise CommandRefused("table.not-started")
         if not 0 <= seat < len(seating):
@@ -220,14 +220,14 @@ class Peer:
         return seating[seat]
 
     def _due(self, now: float) -> Entry | None:
-        table, turns = self.table, self.turns
+        replica, turns = self.replica, self.turns
         whereabouts = self.claim.due(now, is_auto=self._autoplay.is_auto, word=self.roster.own.word)
         turns.hold(now < self.claim.free_at)
         may_muster = True
-        if is_mustering := table.stance.tip.position.phase == "muster":
+        if is_mustering := replica.viewpoint.tip.position.phase == "muster":
             may_muster = self.roster.own.may_muster(self.roster.muster(), now)
-            table.muster = self.roster.muster()
-        entry = whereabouts or self.roster.admission.due() or turns.release() or table.due()
+            replica.muster = self.roster.muster()
+        entry = whereabouts or self.roster.admission.due() or turns.release() or replica.due()
         if entry and isinstance(entry.aside, Ballot):
             # With no link at all a ballot cannot wait: it may be the only way to end the game.
             if (turns.is_held and self.mesh.linked) or self.roster.holds_back(entry.aside, now):
@@ -243,43 +243,47 @@ class Peer:
         return has_moved
 
     def _look(self, now: float) -> None:
-        table, presence = self.table, self.presence
+        replica, presence = self.replica, self.presence
         self._next_look = now + _LOOK_SECONDS
         presence.look(now, self.mesh.reachable(now), self.claim.addresses)
         if not self.is_leaving:
             self.roster.look_at_others(now)
-        if self.is_leaving or table.final:
+        if self.is_leaving or replica.final:
             return
         self.roster.look(now)
-        could_sign, self._may_sign = self._may_sign, table.may_sign
+        could_sign, self._may_sign = self._may_sign, replica.may_sign
         if could_sign and not self._may_sign:
             self._emit(Status("table.own-missing"))
         overdue = presence.overdue(now, self._patience)
-        if not table.stance.base.is_base:
-            if table.me is None and not table.log.proven:
+        if not replica.viewpoint.base.is_base:
+            if replica.me is None and not replica.log.proven:
                 return  # the seats can start without a spectator, and sign a leave if they do not
             if self.mesh.linked and not self.mesh.has_waited_enough and not overdue:
                 return  # a leave or evidence can reach us ahead of the lot that came before it
             # Until all have consented nobody can be past the lot, so there is no game to wait for.
-            self._call_off(self._why_not_start(bool(overdue) or table.stance.tip.position.phase == "charter"))
-        elif not table.stance.active:
-            if presence.missing and all(member in table.log.proven for member in table.stance.remaining):
+            self._call_off(
+                self._why_not_start(bool(overdue) or replica.viewpoint.tip.position.phase == "charter")
+            )
+        elif not replica.viewpoint.active:
+            if presence.missing and all(
+                member in replica.log.proven for member in replica.viewpoint.remaining
+            ):
                 self._call_off(GameAborted("table.deserted"))
         elif self._votes_alone:
-            for member in sorted(overdue - table.wish):
+            for member in sorted(overdue - replica.wish):
                 presence.drop(member)
 
     def _why_not_start(self, is_overdue: bool) -> Problem | None:
         """Before the seats are drawn nobody can be voted out: that would let them steer the lot."""
-        names, proven = self.table.charter.names, self.table.log.proven
+        names, proven = self.replica.charter.names, self.replica.log.proven
         for member, finding in proven.items():
             if finding.offence:
                 return GameAborted(
                     "table.off-cheat", name=names[member], offence=Problem(f"offence.{finding.offence}")
                 )
         # Whoever calls it off signs a leave too. The cause is the one who has not done their part.
-        owing = self.table.log.owing(self.table.stance.tip) - self.table.local
-        absent = self.table.charter.people(
+        owing = self.replica.log.owing(self.replica.viewpoint.tip) - self.replica.local
+        absent = self.replica.charter.people(
             self.presence.missing or owing.intersection(proven) or owing or proven
         )
         if stalled := [names[member] for member in sorted(self.presence.missing) if is_overdue or proven]:

@@ -22,10 +22,10 @@ _ASLEEP_SECONDS = 5
 class PresenceMonitor:
     """Tracks who is unreachable or silent, tells the screen, and takes the person's votes to drop them."""
 
-    def __init__(self, table: Replica, emit: Emit, now: float) -> None:
+    def __init__(self, replica: Replica, emit: Emit, now: float) -> None:
         self.missing: dict[int, float] = {}  # since when each has been unreachable or awaited
         self.gone_on: Members = frozenset()  # to a table where a bot holds our seat, with no majority
-        self._table = table
+        self._replica = replica
         self._emit = emit
         self._away_at = now
         self._awake_since = self._last_look = now
@@ -49,8 +49,8 @@ class PresenceMonitor:
 
     def recall_wish(self) -> None:
         """After a restart, a vote for the step that is still stalled stands."""
-        if self._table.me is not None:
-            self._table.wish = frozenset(self._standing_votes().get(self._table.me, ()))
+        if self._replica.me is not None:
+            self._replica.wish = frozenset(self._standing_votes().get(self._replica.me, ()))
 
     def was_away(self, now: float) -> bool:
         """Whether we have just started, slept or lacked a player, which may be why we were voted out."""
@@ -62,26 +62,26 @@ class PresenceMonitor:
 
     def look(self, now: float, reachable: Members, own_addresses: Sequence[str]) -> None:
         """`reachable` are people. After a start, or a sleep of our own, the others get time to show up."""
-        table, stance = self._table, self._table.stance
+        replica, viewpoint = self._replica, self._replica.viewpoint
         if now - self._last_look > _ASLEEP_SECONDS:
             self._awake_since, self._stall, self._away_at = now, (None, now), now
         self._last_look = now
-        everyone = frozenset(range(len(table.charter.roster)))
-        unheard = everyone - table.charter.run_by(reachable) - table.local
+        everyone = frozenset(range(len(replica.charter.roster)))
+        unheard = everyone - replica.charter.run_by(reachable) - replica.local
         self._unreachable = unheard if now - self._awake_since >= UNREACHABLE_SECONDS else frozenset()
-        table.set_present(everyone - self._unreachable)
+        replica.set_present(everyone - self._unreachable)
         others = (
-            stance.remaining - table.local
-            if stance.base.position.phase != "over" or stance.is_balloting
+            viewpoint.remaining - replica.local
+            if viewpoint.base.position.phase != "over" or viewpoint.is_balloting
             else frozenset()
         )
         if self._unreachable & others:
             self._away_at = now
         missing = (self._unreachable | self._awaited(now) | self.gone_on) & others
         self.missing = {member: self.missing.get(member, now) for member in missing}
-        table.wish &= (missing | unheard) & others
+        replica.wish &= (missing | unheard) & others
         self._has_met_anyone |= bool(reachable)
-        if stance.base.is_base:
+        if viewpoint.base.is_base:
             self._tell_waiting(own_addresses, is_alone=bool(missing) and not reachable)
             self._tell_votes()
 
@@ -89,57 +89,59 @@ class PresenceMonitor:
         return frozenset(member for member, since in self.missing.items() if now - since >= patience)
 
     def drop(self, member: int) -> None:
-        table = self._table
-        charter, stance = table.charter, table.stance
-        if not stance.active:
+        replica = self._replica
+        charter, viewpoint = replica.charter, replica.viewpoint
+        if not viewpoint.active:
             raise CommandRefused("vote.no-say")
         if member not in self.missing:
-            key = "vote.not-missing" if member in stance.remaining else "table.already-out"
+            key = "vote.not-missing" if member in viewpoint.remaining else "table.already-out"
             raise CommandRefused(key, name=charter.names[member])
         # When a whole program is gone, its seats go together. A slow bot does not take its owner along.
         along = charter.run_by([charter.person(member) if member in self._unreachable else member])
-        table.wish |= along & stance.remaining
-        for each in table.wish:
+        replica.wish |= along & viewpoint.remaining
+        for each in replica.wish:
             self.missing.setdefault(each, self.missing[member])
 
     def _awaited(self, now: float) -> Members:
-        table, stance = self._table, self._table.stance
-        if self._stall[0] != (stall := (stance.tip, stance.out)):
+        replica, viewpoint = self._replica, self._replica.viewpoint
+        if self._stall[0] != (stall := (viewpoint.tip, viewpoint.out)):
             self._stall, self._wished, self._owe_vote = (stall, now), defaultdict(Stopwatch), {}
-        for wish in {*self._wished, table.wish}:
-            self._wished[wish].set_running(wish == table.wish, now)
-        if table.wish and self._wished[table.wish].seconds >= SILENCE_SECONDS:
-            for member in stance.remaining - table.wish:
-                self._owe_vote.setdefault(member, table.wish)
+        for wish in {*self._wished, replica.wish}:
+            self._wished[wish].set_running(wish == replica.wish, now)
+        if replica.wish and self._wished[replica.wish].seconds >= SILENCE_SECONDS:
+            for member in viewpoint.remaining - replica.wish:
+                self._owe_vote.setdefault(member, replica.wish)
         self._owe_vote = {
             member: owed
             for member, owed in self._owe_vote.items()
-            if owed <= table.wish
+            if owed <= replica.wish
             and not self._has_cast(member, owed)
-            and not self._has_cast(member, table.wish)
+            and not self._has_cast(member, replica.wish)
         }
         awaited = frozenset(self._owe_vote)
         if now - self._stall[1] >= SILENCE_SECONDS:
             awaited |= (
-                table.log.owing_ballot(stance.out) if stance.is_balloting else table.log.owing(stance.tip)
+                replica.log.owing_ballot(viewpoint.out)
+                if viewpoint.is_balloting
+                else replica.log.owing(viewpoint.tip)
             )
         # The bots of someone whom we are voting out for silence stay in that vote.
-        return awaited | (table.charter.run_by(awaited) & table.wish)
+        return awaited | (replica.charter.run_by(awaited) & replica.wish)
 
     def _has_cast(self, member: int, without: Members) -> bool:
-        return member in self._table.log.votes.get(self._table.stance.vote(without), ())
+        return member in self._replica.log.votes.get(self._replica.viewpoint.vote(without), ())
 
     def _standing_votes(self) -> dict[int, tuple[int, ...]]:
-        stance = self._table.stance
+        viewpoint = self._replica.viewpoint
         return {
             member: vote.without
-            for vote, cast in self._table.log.votes.items()
-            if vote.base == stance.base.hash and vote == stance.vote(frozenset(vote.without))
+            for vote, cast in self._replica.log.votes.items()
+            if vote.base == viewpoint.base.hash and vote == viewpoint.vote(frozenset(vote.without))
             for member in cast
         }
 
     def _tell_waiting(self, own_addresses: Sequence[str], *, is_alone: bool) -> None:
-        charter, position = self._table.charter, self._table.stance.base.position
+        charter, position = self._replica.charter, self._replica.viewpoint.base.position
         seats, told = tuple(sorted(map(position.seat, self.missing))), self._told_waiting
         waiting = Waiting(seats, is_alone, is_alone and self._network_works)
         if waiting == told:
@@ -158,7 +160,7 @@ class PresenceMonitor:
                 )
 
     def _tell_votes(self) -> None:
-        table, position = self._table, self._table.stance.base.position
+        replica, position = self._replica, self._replica.viewpoint.base.position
         votes = {
             position.seat(member): Voted(
                 position.seat(member),
@@ -166,7 +168,7 @@ class PresenceMonitor:
                 any(self._wants_stand_in(member, each) for each in without),
             )
             for member, without in self._standing_votes().items()
-            if table.charter.person(member) == member and not self.missing.keys().isdisjoint(without)
+            if replica.charter.person(member) == member and not self.missing.keys().isdisjoint(without)
         }
         for seat in sorted(votes.keys() | self._told_votes.keys()):
             if votes.get(seat) != self._told_votes.get(seat):
@@ -174,6 +176,6 @@ class PresenceMonitor:
         self._told_votes = votes
 
     def _wants_stand_in(self, voter: int, member: int) -> bool:
-        charter = self._table.charter
-        reply = self._table.log.replies.get(charter.roster[charter.person(member)].key, {}).get(voter)
+        charter = self._replica.charter
+        reply = self._replica.log.replies.get(charter.roster[charter.person(member)].key, {}).get(voter)
         return reply is not None and reply.answer == "stand-in"

@@ -18,8 +18,8 @@ SETTLE_SECONDS = 3  # for links that are still being dialed
 class RelayNeed:
     """Knows who needs us as a relay, and remembers it while one of them restarts."""
 
-    def __init__(self, table: Replica, mesh: Mesh) -> None:
-        self._table = table
+    def __init__(self, replica: Replica, mesh: Mesh) -> None:
+        self._replica = replica
         self._mesh = mesh
         self._needed_by: dict[bytes, str] = {}  # names by key
         self._apart_since = math.inf
@@ -36,10 +36,12 @@ class RelayNeed:
 
     def look(self, now: float, arriving: Sequence[HeardKnock], friend: HeardKnock | None) -> None:
         """`arriving` may be seated at the next muster. Of those, only the `friend` is sure to be if we go."""
-        table, charter = self._table, self._table.charter
+        replica, charter = self._replica, self._replica.charter
         # Of two relays who both mean to go, the later in the roster stays.
-        first_to_go = {person for person in announced(table) if table.me is not None and person < table.me}
-        people = sorted(charter.people(table.stance.remaining) - table.local - first_to_go)
+        first_to_go = {
+            person for person in announced(replica) if replica.me is not None and person < replica.me
+        }
+        people = sorted(charter.people(replica.viewpoint.remaining) - replica.local - first_to_go)
         names = {charter.roster[person].key: charter.names[person] for person in people}
         carriers = {*names, *([friend.request.key] if friend else [])}
         names |= {knock.request.key: knock.name for knock in arriving}
@@ -49,7 +51,7 @@ class RelayNeed:
             if each.key in names and each.heartbeat.direct
         }
         ours = {key: name for key, name in names.items() if key in links or key in self._needed_by}
-        if table.me is None or table.final or _are_joined(set(ours), carriers, links):
+        if replica.me is None or replica.final or _are_joined(set(ours), carriers, links):
             self._needed_by, self._apart_since = {}, math.inf
         else:
             self._apart_since = min(self._apart_since, now)

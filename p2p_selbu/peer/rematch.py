@@ -189,7 +189,9 @@ class RematchPlan:
             name, key = self.charter.names[person], self.charter.roster[person].key
             if hello == Hello("look", name, self.charter.id):
                 self._polled_us[person] = 0
-            elif hello.table == key and hello.name and _is_numbered(name, wish := free_name(hello.name, ())):
+            elif (
+                hello.table_id == key and hello.name and _is_numbered(name, wish := free_name(hello.name, ()))
+            ):
                 self._wishes[name] = wish
 
     def _note(self, person: int, answer: _Answer) -> None:

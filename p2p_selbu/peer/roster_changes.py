@@ -31,7 +31,7 @@ class RosterChanges:
 
     def __init__(
         self,
-        table: Replica,
+        replica: Replica,
         mesh: Mesh,
         presence: PresenceMonitor,
         turns: Turns,
@@ -39,11 +39,11 @@ class RosterChanges:
         journal: Contents,
         emit: Emit,
     ) -> None:
-        self.knocks = KnockChannel(table, journal.owner.name, len(journal.runs))
-        self.admission = Admission(table, self.knocks, autoplay, emit)
-        self.own = OwnSeat(table, mesh, self.knocks, emit, turns.set_auto)
-        self.split = SplitWatch(table, emit)
-        self._table = table
+        self.knocks = KnockChannel(replica, journal.owner.name, len(journal.runs))
+        self.admission = Admission(replica, self.knocks, autoplay, emit)
+        self.own = OwnSeat(replica, mesh, self.knocks, emit, turns.set_auto)
+        self.split = SplitWatch(replica, emit)
+        self._replica = replica
         self._mesh = mesh
         self._presence = presence
         self._autoplay = autoplay
@@ -54,7 +54,7 @@ class RosterChanges:
 
     def resume(self) -> None:
         """No cheat can make a program restart, so we really were away."""
-        self._table.accepts_stand_in, self._restored = True, len(self._table.chain.entries)
+        self._replica.accepts_stand_in, self._restored = True, len(self._replica.chain.entries)
 
     def obey(self, command: RosterCommand) -> None:
         self._require_version_2()
@@ -64,12 +64,12 @@ class RosterChanges:
                 subject = self.admission.knock_named(command.name).request.subject
                 self.admission.reply(subject, "admit" if command.yes else "refuse")
             case Retire():
-                self.own.go("retire", None, is_auto=is_auto)
+                self.own.leave_after_round("retire", None, is_auto=is_auto)
             case HandOver(to=None):
-                self.own.go("bot", None, is_auto=is_auto)
+                self.own.leave_after_round("bot", None, is_auto=is_auto)
             case HandOver(to=str(name)):
                 friend = self.admission.knock_named(name)
-                self.own.go("friend", friend, is_auto=is_auto)
+                self.own.leave_after_round("friend", friend, is_auto=is_auto)
                 self.admission.reply(friend.request.subject, "admit")
             case TakeSeat():
                 self.own.take_seat()
@@ -78,13 +78,13 @@ class RosterChanges:
 
     def drop(self, member: int, command: Drop) -> None:
         """Vote, and say whether a bot is to hold the seat. That is signed first, so it arrives first."""
-        charter = self._table.charter
+        charter = self._replica.charter
         person = charter.person(member)
         if command.stand_in:
             self._require_version_2()
             if (
                 member in self._presence.missing
-                and person in self._table.stance.remaining - self._presence.missing.keys()
+                and person in self._replica.viewpoint.remaining - self._presence.missing.keys()
             ):
                 raise CommandRefused("roster.stand-in-for-bot", name=charter.names[member])
         self._presence.drop(member)
@@ -93,7 +93,7 @@ class RosterChanges:
 
     def move_on(self, now: float) -> bool:
         """Go to the next table, if there is one."""
-        if not self._table.move_on():
+        if not self._replica.move_on():
             return False
         was_away = self._presence.was_away(now)
         self._held_until = math.inf
@@ -104,7 +104,7 @@ class RosterChanges:
 
     def look_at_others(self, now: float) -> None:
         """Look for a split table and for players who need us as a relay, also once the game is over."""
-        if self._table.stance.base.is_base:
+        if self._replica.viewpoint.base.is_base:
             carried = self.admission.requests()
             self.own.look_at_others(
                 now, [each for each in self.knocks.open.values() if each.frame in carried]
@@ -112,20 +112,20 @@ class RosterChanges:
             self.split.look()
 
     def look(self, now: float) -> None:
-        table = self._table
-        table.check_branch()
-        if table.charter.version == 1:
+        replica = self._replica
+        replica.check_branch()
+        if replica.charter.version == 1:
             return
-        end = table.kept_for_us
-        if table.accepts_stand_in and not end and (self._mesh.has_waited_enough or self._has_played_on()):
-            table.accepts_stand_in = False
+        end = replica.end_with_our_seat_held
+        if replica.accepts_stand_in and not end and (self._mesh.has_waited_enough or self._has_played_on()):
+            replica.accepts_stand_in = False
         gone_on = end.members if end else frozenset()
         if gone_on and not self._presence.gone_on:
-            names = [table.charter.names[each] for each in sorted(table.charter.people(gone_on))]
+            names = [replica.charter.names[each] for each in sorted(replica.charter.people(gone_on))]
             self._emit(Status("roster.kept-for-us", (("names", names),)))
         self._presence.gone_on = gone_on
         self.admission.look(now)
-        self.own.look(now)
+        self.own.poll(now)
 
     def muster(self) -> Muster:
         going, friend, requests = self.own.going, self.own.friend, self.admission.requests()
@@ -140,25 +140,27 @@ class RosterChanges:
 
     def holds_back(self, ballot: Ballot, now: float) -> bool:
         """Whether to wait before we count as gone those who left us out, and have kept our seat for us."""
-        table = self._table
-        if table.me is None or table.wish or all(ground.kind != "walked" for ground in ballot.grounds):
+        replica = self._replica
+        if replica.me is None or replica.wish or all(ground.kind != "walked" for ground in ballot.grounds):
             return False
-        replies = table.log.replies.get(table.signer.public, {})
+        replies = replica.log.replies.get(replica.signer.public, {})
         if any(reply.answer == "stand-in" and member in ballot.out for member, reply in replies.items()):
             self._held_until = min(self._held_until, now + STAND_IN_SECONDS)
-            return now < self._held_until or table.kept_for_us is not None
+            return now < self._held_until or replica.end_with_our_seat_held is not None
         return False
 
     def _has_played_on(self) -> bool:
         """Whether another program has built on a step that we signed in this run."""
-        table, is_built_on = self._table, False
-        new = {entry.id for entry in table.chain.entries[self._restored :]}
-        for node in table.stance.tip.lineage():
-            if is_built_on and any(entry.id in new and entry.member in table.local for entry in node.closing):
+        replica, is_built_on = self._replica, False
+        new = {entry.id for entry in replica.chain.entries[self._restored :]}
+        for node in replica.viewpoint.tip.lineage():
+            if is_built_on and any(
+                entry.id in new and entry.member in replica.local for entry in node.closing
+            ):
                 return True
-            is_built_on |= any(entry.member not in table.local for entry in node.closing)
+            is_built_on |= any(entry.member not in replica.local for entry in node.closing)
         return False
 
     def _require_version_2(self) -> None:
-        if self._table.charter.version == 1:
+        if self._replica.charter.version == 1:
             raise old_release(self.old_release)

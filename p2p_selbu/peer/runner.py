@@ -27,10 +27,10 @@ class PeerRunner:
 
     def __init__(self, peer: Peer, emit: Emit, watchers: Iterable[bytes], now: float) -> None:
         """`watchers` are the keys of the spectators in our lobby, who know no address but ours."""
-        table, charter = peer.table, peer.table.charter
+        replica, charter = peer.replica, peer.replica.charter
         # Those whom we have put out as a minority have yet to hear of it.
-        out = table.stance.out - table.stance.base.disputed
-        others = () if table.me is None else charter.everyone - table.local - out
+        out = replica.viewpoint.out - replica.viewpoint.base.disputed
+        others = () if replica.me is None else charter.everyone - replica.local - out
         self.peer = peer
         self.may_exit = False
         self.hint_wanted: View | None = None
@@ -69,16 +69,17 @@ class PeerRunner:
 
     def answer(self, hello: Hello, key: bytes) -> Control:
         """A seat's answer to a new link. After a `Welcome` the link is for `attach`; any other closes it."""
-        first, mesh = self.peer.table.chain.first, self.peer.mesh
+        first, mesh = self.peer.replica.chain.first, self.peer.mesh
         if hello.purpose == "late" and first.version == 1:
             return OldRelease(self.peer.roster.old_release)
         if hello.purpose != "link":
             return Started(first)
-        if hello.table != first.id:
+        if hello.table_id != first.id:
             return Refusal("other-table")
         # Spectators must not be able to keep out one whose seat is held for them.
         is_known = (
-            mesh.person_with(key) is not None or key in self.peer.table.stance.base.position.held.values()
+            mesh.person_with(key) is not None
+            or key in self.peer.replica.viewpoint.base.position.held.values()
         )
         return Refusal("crowded") if mesh.is_crowded and not is_known else Welcome()
 
@@ -110,16 +111,20 @@ class PeerRunner:
 
     def _tell_who_is_late(self) -> None:
         """Before the lot there are no seats for `Waiting` to name."""
-        table = self.peer.table
-        people = () if table.stance.base.is_base else sorted(table.charter.people(self.peer.presence.missing))
-        late = [table.charter.names[person] for person in people]
+        replica = self.peer.replica
+        people = (
+            ()
+            if replica.viewpoint.base.is_base
+            else sorted(replica.charter.people(self.peer.presence.missing))
+        )
+        late = [replica.charter.names[person] for person in people]
         if late and late != self._told_late:
             self._emit(Status("table.late", (("names", late),)))
         self._told_late = late
 
     def _give_up_if_stranded(self, now: float) -> None:
         """Nobody waits for one who only looks on, so the game may be long over."""
-        if self.peer.table.stance.active or self.peer.mesh.linked or self.is_through:
+        if self.peer.replica.viewpoint.active or self.peer.mesh.linked or self.is_through:
             self._stranded_since = None
         elif self._stranded_since is None:
             self._stranded_since = now
@@ -127,7 +132,7 @@ class PeerRunner:
             raise GameAborted("table.out-of-reach", seconds=STRANDED_SECONDS)
 
     def _ask_for_hint(self) -> Problem | None:
-        position = self.peer.table.stance.base.position
+        position = self.peer.replica.viewpoint.base.position
         # A seat that a bot holds is still a person's.
         if not position.charter.rules.hints and (len(position.charter.everyone) > 1 or position.held):
             return CommandRefused("table.no-hints")

@@ -31,9 +31,9 @@ BUSY_LINK_SECONDS = 5  # in all: a link that never comes to rest, or comes and g
 class SeatClaim:
     """Signs our `whereabouts`, says when a resumed seat may choose, and stops us if a copy takes over."""
 
-    def __init__(self, table: Replica, mesh: Mesh) -> None:
+    def __init__(self, replica: Replica, mesh: Mesh) -> None:
         self.free_at = -math.inf  # from when we may sign choices and ballots
-        self._table = table
+        self._replica = replica
         self._mesh = mesh
         self.addresses: tuple[str, ...] = ()
         self._ours: Whereabouts | None = None  # the newest that we signed, or took as our own
@@ -50,8 +50,11 @@ class SeatClaim:
 
     def due(self, now: float, *, is_auto: bool, word: str | None) -> Entry | None:
         """The `whereabouts` to sign now, if any. Raises if another copy has claimed the seat."""
-        table, log, me = self._table, self._table.log, self._table.me
-        is_needed = bool(table.stance.active and table.stance.remaining - table.local) and not table.final
+        replica, log, me = self._replica, self._replica.log, self._replica.me
+        is_needed = (
+            bool(replica.viewpoint.active and replica.viewpoint.remaining - replica.local)
+            and not replica.final
+        )
         if not self._mesh.linked and now >= self.free_at:
             self._linked = Stopwatch()
         self._linked.set_running(bool(self._mesh.linked), now)
@@ -64,8 +67,8 @@ class SeatClaim:
                 return None
             self._is_catching_up, self._ours, self._seen = (
                 False,
-                table.whereabouts.get(me),
-                len(table.chain.entries),
+                replica.whereabouts.get(me),
+                len(replica.chain.entries),
             )
             self._must_claim = self._ours is not None and _places(self._ours) != self.addresses
             self.free_at = math.inf if self._must_claim else -math.inf
@@ -77,12 +80,12 @@ class SeatClaim:
             self.free_at = now + TAKEOVER_SECONDS
         return (
             self._sign(me, word, is_auto=is_auto)
-            if table.may_sign and log.has_room(me, Whereabouts)
+            if replica.may_sign and log.has_room(me, Whereabouts)
             else None
         )
 
     def _sign(self, me: int, word: str | None, *, is_auto: bool) -> Entry | None:
-        newest = self._table.whereabouts.get(me)
+        newest = self._replica.whereabouts.get(me)
         number = newest.number + 1 if newest else 0
         # Half of what a seat may sign is kept for changes of address. From there on, `bot` stays.
         is_auto |= newest is not None and BOT in newest.addresses and number > MAX_ASIDES[Whereabouts] // 2
@@ -92,10 +95,10 @@ class SeatClaim:
         if newest and self._ours and self._ours.addresses == addresses and not self._must_claim:
             return None
         self._ours, self._must_claim = Whereabouts(number, addresses), False
-        return self._table.aside(me, self._ours)
+        return self._replica.aside(me, self._ours)
 
     def _look_for_a_copy(self) -> None:
-        chain, key = self._table.chain, self._table.signer.public
+        chain, key = self._replica.chain, self._replica.signer.public
         new, self._seen = chain.entries[self._seen :], len(chain.entries)
         for entry in new:
             if not isinstance(claim := entry.aside, Whereabouts) or self._ours is None or claim == self._ours:

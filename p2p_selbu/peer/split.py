@@ -23,16 +23,16 @@ class Sought(NamedTuple):
 class SplitWatch:
     """Says whom to keep dialing, and emits `Split` when one of them turns out to play without us."""
 
-    def __init__(self, table: Replica, emit: Emit) -> None:
+    def __init__(self, replica: Replica, emit: Emit) -> None:
         self.sought: dict[int, Sought] = {}  # by member
-        self._table = table
+        self._replica = replica
         self._emit = emit
         self._told = Split(())
 
     def look(self) -> None:
-        table, key = self._table, self._table.signer.public
-        logs = [each.log for each in table.chain.followed]
-        base = table.final or table.stance.base
+        replica, key = self._replica, self._replica.signer.public
+        logs = [each.log for each in replica.chain.followed]
+        base = replica.final or replica.viewpoint.base
         ends = [*(log.tree.root.founded_by for log in logs[1:]), base]
         sought: dict[int, Sought] = {}
         apart: dict[int, str] = {}

@@ -14,8 +14,8 @@ from p2p_selbu.protocol.messages import Entry, Lot, Step
 CARDS = 5
 
 
-def table_code(table: bytes, lots: Sequence[Entry]) -> tuple[Card, ...]:
+def table_code(table_id: bytes, lots: Sequence[Entry]) -> tuple[Card, ...]:
     """`lots` are the messages that opened the first lot, in member order."""
     opened: list[Lot] = [unpack(lot.message.body, Lot) for lot in lots if isinstance(lot.message, Step)]
-    order = Stream("table-code", table, *(lot.value for lot in opened)).permutation(len(DECK))
+    order = Stream("table-code", table_id, *(lot.value for lot in opened)).permutation(len(DECK))
     return tuple(DECK[number] for number in order[:CARDS])

@@ -65,10 +65,10 @@ class _Choice:
 class Turns:
     """Keeps the open question and its clock, and turns each answer into a signed move."""
 
-    def __init__(self, table: Replica, autoplay: Autoplay, emit: Emit) -> None:
+    def __init__(self, replica: Replica, autoplay: Autoplay, emit: Emit) -> None:
         self.request: BotRequest | None = None
         self.is_held = False
-        self._table = table
+        self._replica = replica
         self._autoplay = autoplay
         self._emit = emit
         self._open: _Question | None = None
@@ -80,33 +80,37 @@ class Turns:
 
     def release(self) -> Entry | None:
         """Sign the next choice. One that is too late is dropped: a ballot may have stopped the round."""
-        table = self._table
+        replica = self._replica
         while self._chosen and not self.is_held:
             choice = self._chosen.pop(0)
-            if choice.at == table.stance.tip.hash and choice.member in table.questions():
-                return table.answer(choice.member, choice.move)
-            if choice.member == table.me and (bid := table.secret_bid()) is not None and bid != choice.move:
+            if choice.at == replica.viewpoint.tip.hash and choice.member in replica.questions():
+                return replica.answer(choice.member, choice.move)
+            if (
+                choice.member == replica.me
+                and (bid := replica.secret_bid()) is not None
+                and bid != choice.move
+            ):
                 self.remind(bid)
         return None
 
     def update(self, now: float, interruptions: int) -> float:
         """Ask the person, or set `request` for a bot. Says when to come back."""
-        table, at = self._table, self._table.stance.tip.hash
+        replica, at = self._replica, self._replica.viewpoint.tip.hash
         if self._open and self._tell_signed(self._open.at):
             self._open = None
         if self._open and (self._open.at, self._open.interruptions) != (at, interruptions):
             self._open = None
         chosen = {choice.member for choice in self._chosen if choice.at == at}
-        views = {member: view for member, view in table.questions().items() if member not in chosen}
-        if table.me in views and not self._autoplay.is_auto:
-            self._open = question = self._open or self._ask(views[table.me], at, interruptions, now)
+        views = {member: view for member, view in replica.questions().items() if member not in chosen}
+        if replica.me in views and not self._autoplay.is_auto:
+            self._open = question = self._open or self._ask(views[replica.me], at, interruptions, now)
             if question.forced_at and now >= question.forced_at and (card := _forced_card(question.view)):
-                self._choose(table.me, at, card, "forced")
+                self._choose(replica.me, at, card, "forced")
                 return now
             if not self._autoplay.has_input and question.forced_at is None:
                 raise GameAborted("table.input-ended")
             if now < question.deadline:
-                del views[table.me]
+                del views[replica.me]
         requests = (BotRequest(member, at, view, self._level(member)) for member, view in views.items())
         self.request = None if self.is_held else next(requests, None)
         times = (self._open.deadline, self._open.forced_at or now) if self._open else ()
@@ -120,8 +124,8 @@ class Turns:
 
     def answer(self, move: Move) -> None:
         self.asked.check(move)
-        assert self._table.me is not None and self._open is not None
-        self._choose(self._table.me, self._open.at, move, "you")
+        assert self._replica.me is not None and self._open is not None
+        self._choose(self._replica.me, self._open.at, move, "you")
 
     def decide(self, request: BotRequest, move: Move) -> None:
         """Does nothing if the moment has passed."""
@@ -134,7 +138,7 @@ class Turns:
         self._emit(Answered(bid, "bot" if self._autoplay.is_auto else "you"))
 
     def set_auto(self, on: bool) -> None:
-        if self._table.me is None:
+        if self._replica.me is None:
             raise CommandRefused("table.spectator")
         if on != self._autoplay.is_auto:
             self._autoplay.is_auto, self._open, self.request = on, None, None
@@ -143,7 +147,7 @@ class Turns:
     def set_plays_forced(self, on: bool) -> None:
         self._autoplay.plays_forced = on
         self._emit(PlayForcedChanged(on))
-        question, me = self._open, self._table.me
+        question, me = self._open, self._replica.me
         if question and question.forced_at is not None and not on:
             self._open = None
         elif question and question.forced_at is None and on and (card := _forced_card(question.view)):
@@ -152,11 +156,11 @@ class Turns:
 
     def _level(self, member: int) -> str:
         """A bot that has moved to us may have a level that only its old program knew."""
-        level = self._table.charter.roster[member].level or self._autoplay.level
+        level = self._replica.charter.roster[member].level or self._autoplay.level
         return level if level in LEVELS else STAND_IN_LEVEL
 
     def _ask(self, view: View, at: bytes, interruptions: int, now: float) -> _Question:
-        charter = self._table.charter
+        charter = self._replica.charter
         deadline = now + (charter.rules.turn_seconds or float("inf"))
         if self._autoplay.plays_forced and _forced_card(view):
             is_secret = len(view.hand) > 1 and len(charter.everyone) > 1
@@ -167,22 +171,22 @@ class Turns:
         return _Question(at, interruptions, view, deadline, None)
 
     def _choose(self, member: int, at: bytes, move: Move, by: Chooser) -> None:
-        if member == self._table.me:
+        if member == self._replica.me:
             self._open = None
             self._emit(Answered(move, by))
         self._chosen.append(_Choice(member, at, move))
 
     def _tell_signed(self, at: bytes) -> bool:
         """Another copy of our seat, or an earlier run, may have answered. The screen must know with what."""
-        table = self._table
-        entry = table.log.slots.get((table.me, at))
-        if entry is None or isinstance(said := table.log.tree.verdict(entry), str):
+        replica = self._replica
+        entry = replica.log.slots.get((replica.me, at))
+        if entry is None or isinstance(said := replica.log.tree.verdict(entry), str):
             return False
-        position, move = table.log.tree.node(at).position, said.card or said.number
+        position, move = replica.log.tree.node(at).position, said.card or said.number
         if said.commitment:
             pledge = Pledge(position.context(entry.member), said.commitment)
-            move = table.seats[entry.member].committed_bid(position, pledge)
-        if position.sealed == table.stance.tip.position.sealed:
+            move = replica.seats[entry.member].committed_bid(position, pledge)
+        if position.sealed == replica.viewpoint.tip.position.sealed:
             self._emit(Answered(move, "you"))
         return True
 

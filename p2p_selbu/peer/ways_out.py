@@ -17,9 +17,9 @@ from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.request import read_request
 
 
-def announced(table: Replica) -> dict[int, str]:
+def announced(replica: Replica) -> dict[int, str]:
     """The other people still playing who have said that they go at the next muster, each with its word."""
-    others, told = table.charter.people(table.stance.remaining) - table.local, table.whereabouts
+    others, told = replica.charter.people(replica.viewpoint.remaining) - replica.local, replica.whereabouts
     return {
         person: word
         for person in others.intersection(told)
@@ -28,12 +28,12 @@ def announced(table: Replica) -> dict[int, str]:
     }
 
 
-def cautions(table: Replica, relay_for: tuple[str, ...], *, is_anyone_returning: bool) -> list[Caution]:
+def cautions(replica: Replica, relay_for: tuple[str, ...], *, is_anyone_returning: bool) -> list[Caution]:
     """What our person should know before each way of leaving. `relay_for` need us to reach each other."""
-    charter, going = table.charter, announced(table)
+    charter, going = replica.charter, announced(replica)
     found: list[Caution] = []
-    if table.stance.active and charter.version > 1:
-        others = sorted(charter.people(table.stance.remaining) - table.local)
+    if replica.viewpoint.active and charter.version > 1:
+        others = sorted(charter.people(replica.viewpoint.remaining) - replica.local)
         staying = tuple(charter.names[person] for person in others if person not in going)
         if len(staying) == 1:
             found.append(Caution("bot", "leaving.one-left", staying))
@@ -42,29 +42,31 @@ def cautions(table: Replica, relay_for: tuple[str, ...], *, is_anyone_returning:
             key = "leaving.others-go" if leavers else "roster.nobody-for-bot"
             found.append(Caution("bot", key, leavers, is_refusal=True))
             handing_over = [charter.names[person] for person in others if going[person] == HAND_OVER]
-            if away := (*_held_names(table), *handing_over):
+            if away := (*_held_names(replica), *handing_over):
                 found.append(Caution("retire", "leaving.last-runner", away, is_refusal=True))
                 found.append(Caution("at-once", "leaving.ends-for-good", away))
     if relay_for:
         keys: dict[Way, str] = {"at-once": "leaving.cuts-off", "pause": "leaving.cuts-off"}
-        if table.stance.active and charter.version > 1:
+        if replica.viewpoint.active and charter.version > 1:
             keys |= {"bot": "leaving.relay.seated", "friend": "leaving.relay.seated"}
             keys |= {"retire": "leaving.relay.retired"}
         found += [Caution(way, key, relay_for) for way, key in keys.items()]
     return found
 
 
-def muster_verdict(table: Replica, ours: Muster) -> Caution | Literal["sign", "wait"]:
+def muster_verdict(replica: Replica, ours: Muster) -> Caution | Literal["sign", "wait"]:
     """Whether to sign this muster now. A `Caution` refuses it: it would end the game for a held seat."""
-    charter, said = table.charter, _musters(table)
-    if ours.going not in ("bot", "retire") or table.me is None or table.me in said:
+    charter, said = replica.charter, _musters(replica)
+    if ours.going not in ("bot", "retire") or replica.me is None or replica.me in said:
         return "sign"
     # A friend either takes the seat, or leaves its person in it.
     if any(each.going in ("stay", "friend") for each in said.values()):
         return "sign"
-    if unsigned := charter.people(table.stance.tip.members) - {table.me} - said.keys():
-        return "sign" if any(person > table.me for person in unsigned & announced(table).keys()) else "wait"
-    position = table.stance.tip.position
+    if unsigned := charter.people(replica.viewpoint.tip.members) - {replica.me} - said.keys():
+        return (
+            "sign" if any(person > replica.me for person in unsigned & announced(replica).keys()) else "wait"
+        )
+    position = replica.viewpoint.tip.position
     keys = [key for key in position.held.values() if roster.held_for(position, key) is not None]
     if any(read_request(frame).key in keys for frame in ours.requests):
         return "sign"
@@ -72,21 +74,21 @@ def muster_verdict(table: Replica, ours: Muster) -> Caution | Literal["sign", "w
         leavers = tuple(charter.names[person] for person in sorted(said))
         return Caution("bot", "leaving.others-go" if leavers else "roster.nobody-for-bot", leavers, True)
     to_be_held = {*ours.stand_ins, *(person for person, each in said.items() if each.going == "bot")}
-    away = (*_held_names(table), *(charter.names[person] for person in sorted(to_be_held)))
+    away = (*_held_names(replica), *(charter.names[person] for person in sorted(to_be_held)))
     return Caution("retire", "leaving.last-runner", away, True) if away else "sign"
 
 
-def _held_names(table: Replica) -> list[str]:
-    position = table.stance.base.position
+def _held_names(replica: Replica) -> list[str]:
+    position = replica.viewpoint.base.position
     held = (roster.held_for(position, key) for key in position.held.values())
-    return [table.charter.names[member] for member in held if member is not None]
+    return [replica.charter.names[member] for member in held if member is not None]
 
 
-def _musters(table: Replica) -> dict[int, Muster]:
+def _musters(replica: Replica) -> dict[int, Muster]:
     """The musters signed so far that count for each program: its person's, or else its first bot's."""
-    tip, log, found = table.stance.tip, table.log, {}
-    for person in table.charter.people(tip.members):
-        speaker = person if person in tip.members else min(table.charter.run_by([person]) & tip.members)
+    tip, log, found = replica.viewpoint.tip, replica.log, {}
+    for person in replica.charter.people(tip.members):
+        speaker = person if person in tip.members else min(replica.charter.run_by([person]) & tip.members)
         entry = log.slots.get((speaker, tip.hash))
         if entry and not isinstance(said := log.tree.verdict(entry), str) and said.muster:
             found[person] = said.muster

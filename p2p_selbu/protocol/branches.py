@@ -8,47 +8,47 @@ from itertools import pairwise
 from p2p_selbu.protocol import recovery
 from p2p_selbu.protocol.chain import Chain
 from p2p_selbu.protocol.node import Node
-from p2p_selbu.protocol.recovery import Stance
+from p2p_selbu.protocol.recovery import Viewpoint
 
 
-def end_to_follow(chain: Chain, stance: Stance) -> Node | None:
+def end_to_follow(chain: Chain, viewpoint: Viewpoint) -> Node | None:
     """Find an undisputed end to take, although too few people have said `done` there.
 
     It is safe once cards are dealt at its successor, or once no other branch can go on.
     """
     log = chain.followed[-1].log
-    for end in recovery.undisputed_ends(log, stance):
+    for end in recovery.undisputed_ends(log, viewpoint):
         after = chain.log_at(end.position.successor)
         if after and any(not base.disputed for base in after.dealt):
             return end
-        if _ends_the_game(chain, end) and all_are_over(chain, stance):
+        if _ends_the_game(chain, end) and all_are_over(chain, viewpoint):
             return end
     return None
 
 
-def all_are_over(chain: Chain, stance: Stance) -> bool:
+def all_are_over(chain: Chain, viewpoint: Viewpoint) -> bool:
     """Tell whether each person who remains here has said `done` on a branch whose game is over."""
     log = chain.followed[-1].log
     finished = {member for end, said in log.done.items() if _ends_the_game(chain, end) for member in said}
-    return bool(finished) and log.charter.people(stance.remaining) <= log.charter.people(finished)
+    return bool(finished) and log.charter.people(viewpoint.remaining) <= log.charter.people(finished)
 
 
-def is_forsaken(chain: Chain, stance: Stance) -> bool:
+def is_forsaken(chain: Chain, viewpoint: Viewpoint) -> bool:
     """Tell whether all the people at our table play on another branch, so that nobody will ever play here."""
     elsewhere: set[bytes] = set()
     for before, after in pairwise(chain.followed):
-        for table in before.log.tree.ends.keys() - {after.log.table}:
-            elsewhere |= chain.signers_from(table)
+        for table_id in before.log.tree.ends.keys() - {after.log.table_id}:
+            elsewhere |= chain.signers_from(table_id)
     log = chain.followed[-1].log
-    here = {log.charter.roster[person].key for person in log.charter.people(stance.remaining)}
-    return bool(here) and here <= elsewhere - chain.signers_from(log.table)
+    here = {log.charter.roster[person].key for person in log.charter.people(viewpoint.remaining)}
+    return bool(here) and here <= elsewhere - chain.signers_from(log.table_id)
 
 
 def is_a_minoritys(chain: Chain, key: bytes) -> bool:
     """Tell whether we have followed a change by people whom the rest have since rightly put out."""
     for before, after in pairwise(chain.followed):
         end = after.log.tree.root.founded_by
-        if end and end.disputed and key not in chain.signers_from(after.log.table):
+        if end and end.disputed and key not in chain.signers_from(after.log.table_id):
             epochs = before.log.epochs.values()
             if any(end.members <= epoch.gone and not epoch.disputed for epoch in epochs):
                 return True

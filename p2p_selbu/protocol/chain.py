@@ -59,23 +59,23 @@ class Chain:
         """Whether our person has, or has had, a seat at a table that we have followed."""
         return any(each.log.charter.person_with(self._key) is not None for each in self.followed)
 
-    def is_held_ahead(self, table: bytes, key: bytes) -> bool:
+    def is_held_ahead(self, table_id: bytes, key: bytes) -> bool:
         """Whether a bot holds this key's seat at a table that we know of, and have not followed."""
-        intake = self._tables.get(table)
+        intake = self._tables.get(table_id)
         if intake is None or intake in self.followed:
             return False
         return key in intake.log.tree.root.position.held.values()
 
     def log_of(self, entry: Entry) -> Log:
-        return self._tables[entry.message.table].log
+        return self._tables[entry.message.table_id].log
 
-    def log_at(self, table: bytes | None) -> Log | None:
+    def log_at(self, table_id: bytes | None) -> Log | None:
         """The log of the table with this id, if we have any entry from there."""
-        return self._tables[table].log if table in self._tables else None
+        return self._tables[table_id].log if table_id in self._tables else None
 
-    def signers_from(self, table: bytes) -> set[bytes]:
+    def signers_from(self, table_id: bytes) -> set[bytes]:
         """The keys that have signed something at this table or at one after it."""
-        return self._signers.get(table, set())
+        return self._signers.get(table_id, set())
 
     def find(self, id_: bytes) -> Entry | None:
         return self.kept.get(id_) or next(filter(None, (each.find(id_) for each in self._newest())), None)
@@ -104,13 +104,13 @@ class Chain:
                 id_.hex()[:16],
                 table_named(blob).hex(),
                 "we have no room for yet" if intake or not has_room else "we do not know",
-                self.followed[-1].log.table.hex(),
+                self.followed[-1].log.table_id.hex(),
             )
             return "ignored"
         return self._keeping(intake, lambda: intake.receive(blob))
 
     def add(self, entry: Entry) -> Fate:
-        intake = self._tables[entry.message.table]
+        intake = self._tables[entry.message.table_id]
         return self._keeping(intake, lambda: intake.add(entry))
 
     def restore(self, blob: bytes, *, is_sound: bool = False) -> None:
@@ -125,9 +125,9 @@ class Chain:
         elif self.lacks_own_entries or is_signed_by(self._key, blob):
             raise RuntimeError("we have played at a table that cannot be founded now")
 
-    def follow(self, table: bytes) -> Intake:
+    def follow(self, table_id: bytes) -> Intake:
         """Go on to a table that an end of the last one has founded."""
-        intake = self._tables.get(table) or self._open(table)
+        intake = self._tables.get(table_id) or self._open(table_id)
         assert intake is not None
         self.followed[-1].close()
         self.followed.append(intake)
@@ -142,20 +142,20 @@ class Chain:
             return self.followed[0]
         if intake := self._tables.get(table_named(blob)):
             return intake
-        table = read_message(blob).table
-        return self._open(table) if may_open else None
+        table_id = read_message(blob).table_id
+        return self._open(table_id) if may_open else None
 
-    def _open(self, table: bytes) -> Intake | None:
-        before = next((each for each in self._newest() if table in each.log.tree.ends), None)
+    def _open(self, table_id: bytes) -> Intake | None:
+        before = next((each for each in self._newest() if table_id in each.log.tree.ends), None)
         if before is None:
             return None
-        end = before.log.tree.ends[table]
+        end = before.log.tree.ends[table_id]
         assert end.position.change is not None
         charter = end.position.change.charter
         me = charter.person_with(self._key)
         log = Log(Founding(before.log.tree, end), charter.run_by(() if me is None else (me,)))
-        self._tables[table] = Intake(log, before)
-        return self._tables[table]
+        self._tables[table_id] = Intake(log, before)
+        return self._tables[table_id]
 
     def _keeping(self, intake: Intake, action: Callable[[], _T]) -> _T:
         log, before = intake.log, len(intake.log.entries)

@@ -9,7 +9,7 @@ def entry(each: Entry) -> str:
     """Which message it is, and whose."""
     message = each.message
     kind = f"step {message.step}" if isinstance(message, Step) else message.body.__struct_config__.tag
-    return f"entry {each.id.hex()[:16]} ({kind}, member {each.member}, table {message.table.hex()[:8]})"
+    return f"entry {each.id.hex()[:16]} ({kind}, member {each.member}, table {message.table_id.hex()[:8]})"
 
 
 def wait(each: Entry, need: Need, log: Log) -> str:

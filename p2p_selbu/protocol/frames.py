@@ -25,7 +25,7 @@ MAX_WANT = 64
 
 ChatText = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_CHAT)]
 AddressText = Annotated[str, msgspec.Meta(max_length=300)]
-Reason = Literal["full", "crowded", "removed", "closed", "not-yet", "other-table"]
+RefusalReason = Literal["full", "crowded", "removed", "closed", "not-yet", "other-table"]
 
 
 class Hello(Shape, frozen=True, tag="knock"):
@@ -36,13 +36,13 @@ class Hello(Shape, frozen=True, tag="knock"):
 
     purpose: Literal["look", "sit", "watch", "link", "late"]
     name: Name | None = None
-    table: Hash | None = None
+    table_id: Hash | None = None
 
 
 class Refusal(Shape, frozen=True, tag="refusal"):
     """The answer to a `Hello` that is turned down, or the last frame to a guest who is sent away."""
 
-    reason: Reason
+    reason: RefusalReason
 
 
 class Elsewhere(Shape, frozen=True, tag="elsewhere"):

@@ -91,7 +91,7 @@ class Intake:
         """Raises `Garbled` for anything that a member has not signed for this table."""
         if self.find(entry_id(blob)):
             return "known"
-        return self.add(read_entry(blob, self.log.charter, self.log.table))
+        return self.add(read_entry(blob, self.log.charter, self.log.table_id))
 
     def add(self, entry: Entry) -> Fate:
         self._note_own(entry)
@@ -104,7 +104,7 @@ class Intake:
 
         `is_sound` says that this seat has checked these very bytes before, and found no offence.
         """
-        entry = read_entry(blob, self.log.charter, self.log.table, is_known=is_sound)
+        entry = read_entry(blob, self.log.charter, self.log.table_id, is_known=is_sound)
         if is_sound:
             with unforeseen.contained("recalling a verdict"):
                 self.log.tree.recall(entry)

@@ -29,7 +29,7 @@ from p2p_selbu.protocol.messages import (
     Whereabouts,
 )
 from p2p_selbu.protocol.node import Missing, Need, Node, Unfounded
-from p2p_selbu.protocol.pending import Waiting
+from p2p_selbu.protocol.pending import BlockedEntries
 from p2p_selbu.protocol.tree import Founding, Tree, latest_base
 from p2p_selbu.protocol.undo import Undo
 
@@ -57,9 +57,9 @@ class Log:
         self.kept: dict[bytes, Entry] = {}
         self.tree = Tree(origin, self.kept.get)
         self.charter = self.tree.root.position.charter
-        self.table = self.tree.root.position.table
+        self.table_id = self.tree.root.position.table_id
         self.main_line = {self.tree.root}
-        self.waiting = Waiting()  # kept because another entry cites them, without what they rest on
+        self.waiting = BlockedEntries()  # kept because another entry cites them, without what they rest on
         self.slots: dict[object, Entry] = {}  # the first entry seen for each
         self.contested: set[object] = set()  # slots for which there was a second
         self.proven: dict[int, Finding] = {}  # who has cheated or left
@@ -80,7 +80,7 @@ class Log:
         self._without_effect: set[bytes] = set()
 
     def keep(self, entry: Entry, read: Reader = lambda log, bases: None) -> None:
-        """`read` is called after each entry that can change a stance. An error in it is that entry's."""
+        """`read` is called after each entry that can change a viewpoint. An error in it is that entry's."""
         if entry.id in self.kept:
             return
         undo = self.undo

@@ -54,7 +54,7 @@ class Muster(Shape, frozen=True, tag="muster"):
     stand_ins: MemberList = ()  # people who were just voted out, and whose seats a bot is to hold
 
 
-class Key(Shape, frozen=True, tag="key"):
+class NewDeckKey(Shape, frozen=True, tag="key"):
     """The deck key of a seat that has a new holder."""
 
     deck_key: bytes
@@ -137,7 +137,8 @@ class Seal(Shape, frozen=True, tag="seal"):
 
 
 StepBody = (
-    Consent | Lot | Muster | Key | Shuffle | Shares | Show | Commit | Reveal | OpenBid | Adjust | Lay | Open
+    Consent | Lot | Muster | NewDeckKey | Shuffle | Shares | Show | Commit | Reveal | OpenBid | Adjust | Lay
+    | Open
     | Seal
 )  # fmt: skip
 
@@ -145,7 +146,7 @@ StepBody = (
 class Step(Shape, frozen=True):
     """A message in the game's hash chain."""
 
-    table: Hash
+    table_id: Hash
     step: Count
     prev: Hash
     member: Member
@@ -224,7 +225,7 @@ AsideBody = Leave | Vote | Ballot | Closing | Done | Whereabouts | Naming | Repl
 class Aside(Shape, frozen=True):
     """A message beside the hash chain."""
 
-    table: Hash
+    table_id: Hash
     member: Member
     body: AsideBody
 
@@ -274,10 +275,10 @@ def table_named(blob: bytes) -> bytes:
     return blob[_TABLE_AT : _TABLE_AT + 32]
 
 
-def read_entry(blob: bytes, charter: Charter, table: bytes, *, is_known: bool = False) -> Entry:
+def read_entry(blob: bytes, charter: Charter, table_id: bytes, *, is_known: bool = False) -> Entry:
     """With `is_known`, these very bytes have passed before, and the signature is not checked again."""
     message = read_message(blob)
-    if message.table != table:
+    if message.table_id != table_id:
         raise Garbled("signed for another table")
     if charter.version == 1 and isinstance(message.body, Reply):
         raise Garbled("not a message of version 1")

@@ -10,7 +10,7 @@ MAX_HELD = 128
 MAX_HELD_BYTES = 1024 * 1024
 
 
-class Waiting:
+class BlockedEntries:
     """Entries that each wait for one position or entry."""
 
     def __init__(self) -> None:
@@ -44,7 +44,7 @@ class PendingEntries:
     """Entries outside the log, within limits that one author cannot spend for another."""
 
     def __init__(self) -> None:
-        self.waiting = Waiting()
+        self.waiting = BlockedEntries()
         self._entries: dict[bytes, Entry] = {}
         # For each held entry, that entry and its exhibits. Its author pays for them all.
         self._by_author: defaultdict[int, dict[bytes, list[Entry]]] = defaultdict(dict)

@@ -67,7 +67,7 @@ class Position:
     """All mappings are by member."""
 
     charter: Charter
-    table: bytes
+    table_id: bytes
     step: int
     hash: bytes
     phase: Phase
@@ -99,7 +99,7 @@ class Position:
         return digest("successor", self.hash) if self.change and self.phase == "over" else None
 
     def context(self, member: int) -> Context:
-        return Context(self.table, self.step, self.hash, member)
+        return Context(self.table_id, self.step, self.hash, member)
 
     def seat(self, member: int) -> Seat:
         return self.seating.index(member)

@@ -15,7 +15,7 @@ from p2p_selbu.protocol.tree import Founding
 
 
 def read_ahead(log: Log, new_bases: Sequence[Node]) -> None:
-    """Raise what taking a stance, telling these bases or founding their successors would raise."""
+    """Raise what taking a viewpoint, telling these bases or founding their successors would raise."""
     for base in new_bases:
         game = base.position.seated_game
         for event in base.events:
@@ -26,8 +26,8 @@ def read_ahead(log: Log, new_bases: Sequence[Node]) -> None:
         elif base.position.phase == "over":
             engine.finish(game)
     present = log.tree.root.members
-    stance = recovery.take_stance(log, log.local, None, present)
+    viewpoint = recovery.viewpoint_of(log, log.local, None, present)
     if log.tree.has_end:
-        recovery.final(log, stance, log.local, present)
-    if stance.base.is_base and (log.proven or log.votes or log.ballots):
-        recovery.ballot_due(log, stance, log.local, frozenset())
+        recovery.final(log, viewpoint, log.local, present)
+    if viewpoint.base.is_base and (log.proven or log.votes or log.ballots):
+        recovery.ballot_due(log, viewpoint, log.local, frozenset())

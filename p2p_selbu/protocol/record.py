@@ -105,7 +105,7 @@ def check_record(data: bytes, progress: Callable[[int, int], None] | None = None
         tree, run = Tree(_charter(part), exhibits.get), list[Entry]()
         node, count = tree.root, 1
         while (part := next(parts)).kind != b"H" or (node.position.successor and part.contents == node.hash):
-            charter, table = node.position.charter, node.position.table
+            charter, table_id = node.position.charter, node.position.table_id
             if part.kind == b"H":
                 if (count := count + 1) > MAX_TABLES:
                     raise Garbled(f"more than {MAX_TABLES} tables")
@@ -117,9 +117,9 @@ def check_record(data: bytes, progress: Callable[[int, int], None] | None = None
                 if progress:
                     progress(part.offset, len(data))
             elif part.kind == b"M":
-                run.append(read_entry(part.contents, charter, table))
+                run.append(read_entry(part.contents, charter, table_id))
             elif part.kind == b"X":
-                entry = read_entry(part.contents, charter, table)
+                entry = read_entry(part.contents, charter, table_id)
                 exhibits[entry.id] = entry
             else:
                 raise Garbled("a part of unknown kind")

@@ -27,7 +27,7 @@ from p2p_selbu.protocol.tree import disputed_by, latest_base
 
 
 @dataclass(frozen=True, slots=True)
-class Stance:
+class Viewpoint:
     """Where one peer stands: the line that it plays or watches, and whom it has put out."""
 
     base: Node  # the root, until the seats are drawn
@@ -48,7 +48,7 @@ class Stance:
         return Vote(self.base.hash, stalled, tuple(sorted(self.out)), tuple(sorted(without)))
 
 
-def take_stance(log: Log, local: Members, before: Stance | None, present: Members) -> Stance:
+def viewpoint_of(log: Log, local: Members, before: Viewpoint | None, present: Members) -> Viewpoint:
     """`before` and `present` matter only to a peer that has no seat in the game."""
     latest = own_ballot(log, local)
     out = latest.out if latest else log.tree.root.gone
@@ -66,7 +66,7 @@ def take_stance(log: Log, local: Members, before: Stance | None, present: Member
     tip = base
     while tip.next is not None:
         tip = tip.next
-    return Stance(base, tip, out, active)
+    return Viewpoint(base, tip, out, active)
 
 
 def own_ballot(log: Log, local: Members) -> SoundBallot | None:
@@ -74,22 +74,24 @@ def own_ballot(log: Log, local: Members) -> SoundBallot | None:
     return max(own, key=lambda ballot: len(ballot.out), default=None)
 
 
-def final(log: Log, stance: Stance, local: Members, present: Members) -> Node | None:
+def final(log: Log, viewpoint: Viewpoint, local: Members, present: Members) -> Node | None:
     """The end of this table, if this peer has reached it for good."""
     if said := _own_end(log, local):
         return said
-    if stance.active and stance.base.position.phase == "over":
-        return stance.base
+    if viewpoint.active and viewpoint.base.position.phase == "over":
+        return viewpoint.base
     # A seat that is done will sign no ballot, so its word cancels ours, unless we have dealt again.
     for node, members in log.done.items():
-        if not stance.active and _may_go_on(log, node, stance.remaining, present):
+        if not viewpoint.active and _may_go_on(log, node, viewpoint.remaining, present):
             continue
-        dealt_again = any(node.gone < base.gone <= stance.out for base in log.dealt)
-        if log.charter.version > 1 and stance.active:
+        dealt_again = any(node.gone < base.gone <= viewpoint.out for base in log.dealt)
+        if log.charter.version > 1 and viewpoint.active:
             # After an epoch's muster we give our shares, or seal another end, so we must choose before.
             # A watcher may be the only one to have seen that muster close, and goes by the seats.
-            dealt_again |= any(node.gone < base.gone <= stance.out and base.next for base in log.tree.bases)
-        if node.gone <= stance.out and members - stance.out and not dealt_again and _timely(log)(node):
+            dealt_again |= any(
+                node.gone < base.gone <= viewpoint.out and base.next for base in log.tree.bases
+            )
+        if node.gone <= viewpoint.out and members - viewpoint.out and not dealt_again and _timely(log)(node):
             return node
     return None
 
@@ -105,39 +107,44 @@ def all_went_on(log: Log, end: Node, later: Container[bytes]) -> bool:
     return all(log.charter.roster[person].key in later for person in unsure) and _timely(log)(end)
 
 
-def undisputed_ends(log: Log, stance: Stance) -> list[Node]:
+def undisputed_ends(log: Log, viewpoint: Viewpoint) -> list[Node]:
     """The timely ends that keep just those whom we keep, and at which one of them has said `done`."""
-    ends = (end for end, said in log.done.items() if said and end.gone == stance.out and not end.disputed)
+    ends = (end for end, said in log.done.items() if said and end.gone == viewpoint.out and not end.disputed)
     return list(filter(_timely(log), ends))
 
 
-def kept_for_us(log: Log, stance: Stance, me: int) -> Node | None:
+def end_with_our_seat_held(log: Log, viewpoint: Viewpoint, me: int) -> Node | None:
     """An end at which half the people have gone on without us, and have had a bot hold our seat.
 
     They are no majority, so nothing makes us follow them. But our person may well want to.
     """
     people, key = log.charter.people, log.charter.roster[me].key
-    for end in log.tree.ends.values() if stance.active and not _own_end(log, log.local) else ():
-        if not stance.out <= end.gone:
+    for end in log.tree.ends.values() if viewpoint.active and not _own_end(log, log.local) else ():
+        if not viewpoint.out <= end.gone:
             continue  # we have put out some of them
         is_held = end.position.change is not None and end.position.change.held.get(me) == key
         is_half = len(people(end.members)) >= len(people(end.disputed))
-        if is_held and is_half and log.done.get(end) and _leaves_out(log, stance.base, stance.active, end):
+        if (
+            is_held
+            and is_half
+            and log.done.get(end)
+            and _leaves_out(log, viewpoint.base, viewpoint.active, end)
+        ):
             return end
     return None
 
 
-def ballot_due(log: Log, stance: Stance, local: Members, wish: Members) -> tuple[int, Ballot] | None:
+def ballot_due(log: Log, viewpoint: Viewpoint, local: Members, wish: Members) -> tuple[int, Ballot] | None:
     """A ballot that one of our seats should sign now."""
-    if stance.active and stance.base.position.phase != "over":
+    if viewpoint.active and viewpoint.base.position.phase != "over":
         own = own_ballot(log, local)
         held = {member: each.ground for member, each in own.findings.items()} if own else {}
-        grounds = held | _new_grounds(log, stance, wish)
-        out = stance.out.union(grounds)
-        unsigned = sorted(stance.active.difference(out, log.ballots.get(out, ())))
-        if out != stance.base.gone and unsigned:
-            return unsigned[0], _ballot(log, stance.base, out, grounds)
-    return _ballot_when_knocked_out(log, stance, local)
+        grounds = held | _new_grounds(log, viewpoint, wish)
+        out = viewpoint.out.union(grounds)
+        unsigned = sorted(viewpoint.active.difference(out, log.ballots.get(out, ())))
+        if out != viewpoint.base.gone and unsigned:
+            return unsigned[0], _ballot(log, viewpoint.base, out, grounds)
+    return _ballot_when_knocked_out(log, viewpoint, local)
 
 
 def in_doubt(log: Log, tip: Node, local: Members, contested: Container[object]) -> Iterator[Node]:
@@ -171,15 +178,15 @@ def _may_go_on(log: Log, end: Node, remaining: Members, present: Members) -> boo
     return bool(silent & present) and len(people(silent)) >= len(people(said))
 
 
-def _new_grounds(log: Log, stance: Stance, wish: Members) -> dict[int, Ground]:
+def _new_grounds(log: Log, viewpoint: Viewpoint, wish: Members) -> dict[int, Ground]:
     grounds: dict[int, Ground] = {}
 
     def is_new(member: int) -> bool:
-        return member not in stance.out and member not in grounds
+        return member not in viewpoint.out and member not in grounds
 
     def is_fresh(member: int, since: Node | None) -> bool:
         return since is not None and _is_fresh(
-            log, member, stance.base.position.sealed - since.position.sealed
+            log, member, viewpoint.base.position.sealed - since.position.sealed
         )
 
     def accept(ground: Ground) -> None:
@@ -187,11 +194,11 @@ def _new_grounds(log: Log, stance: Stance, wish: Members) -> dict[int, Ground]:
 
     for member, finding in log.proven.items():
         # Grounds against a knocked-out seat age from the last round that it played.
-        if is_new(member) and is_fresh(member, _last_base_with(member, stance.base)):
+        if is_new(member) and is_fresh(member, _last_base_with(member, viewpoint.base)):
             accept(finding.ground)
     for vote, cast in log.votes.items():
         named = [member for member in vote.without if is_new(member)]
-        if not named or stance.active.isdisjoint(cast):
+        if not named or viewpoint.active.isdisjoint(cast):
             continue
         base = log.tree.node(vote.base)
         voters = electorate(vote, base)
@@ -201,9 +208,9 @@ def _new_grounds(log: Log, stance: Stance, wish: Members) -> dict[int, Ground]:
                 accept(Ground(member, "voted", tuple(cast[voter].id for voter in sorted(voters))))
     for ballots in log.ballots.values():
         for member, ballot in ballots.items():
-            if not is_new(member) or not is_fresh(member, _last_base_with(member, stance.base)):
+            if not is_new(member) or not is_fresh(member, _last_base_with(member, viewpoint.base)):
                 continue
-            if not all(node.disputed <= stance.out for node in ballot.nodes):
+            if not all(node.disputed <= viewpoint.out for node in ballot.nodes):
                 continue
             # Whoever acts on a minority's vote that we do not share has left our table.
             for finding in ballot.findings.values():
@@ -226,19 +233,19 @@ def _ballot(log: Log, base: Node, out: Members, grounds: dict[int, Ground]) -> B
     return Ballot(base.hash, tuple(sorted(out)), tuple(grounds[member] for member in newly), backing)
 
 
-def _ballot_when_knocked_out(log: Log, stance: Stance, local: Members) -> tuple[int, Ballot] | None:
+def _ballot_when_knocked_out(log: Log, viewpoint: Viewpoint, local: Members) -> tuple[int, Ballot] | None:
     """Everyone else signed before the seal that knocked our seat out, and now they wait for it."""
     own = own_ballot(log, local)
     for out, ballots in log.ballots.items():
-        if not ballots or out in log.epochs or not out > stance.base.gone or (own and not out >= own.out):
+        if not ballots or out in log.epochs or not out > viewpoint.base.gone or (own and not out >= own.out):
             continue
         owing, base = log.owing_ballot(out), latest_base(list(ballots.values()))
         ballot = next(each for each in ballots.values() if each.base is base)
         grounds = {named: each.ground for named, each in ballot.findings.items()}
-        for member in sorted(owing & local) if owing.isdisjoint(stance.base.members) else ():
+        for member in sorted(owing & local) if owing.isdisjoint(viewpoint.base.members) else ():
             # Without these conditions a cheat could borrow the knocked-out for a majority.
             if (
-                base is _last_base_with(member, stance.base)
+                base is _last_base_with(member, viewpoint.base)
                 and all(_is_shared(log, ground, member) for ground in grounds.values())
                 and _is_timely(log, base, [ballot])
             ):

@@ -18,10 +18,10 @@ from p2p_selbu.protocol.messages import (
     Adjust,
     Commit,
     Consent,
-    Key,
     Lay,
     Lot,
     Muster,
+    NewDeckKey,
     Open,
     OpenBid,
     Reveal,
@@ -122,7 +122,7 @@ def _check(position: Position, member: int, body: StepBody) -> Said:
             return Said(lot=body.value)
         case Muster():
             return Said(muster=body, requests=_check_requests(position, body))
-        case Key():
+        case NewDeckKey():
             return Said(points=(check_possession(context, body.deck_key, body.proof),))
         case Shuffle():
             check_shuffle(context, *position.to_shuffle(), body.deck, body.proof)
@@ -167,7 +167,7 @@ def _check_requests(position: Position, muster: Muster) -> tuple[Request, ...]:
         requests = tuple(map(read_request, muster.requests))
     except Garbled:
         raise Cheat("malformed") from None
-    _require(all(request.table == position.table for request in requests), "malformed")
+    _require(all(request.table_id == position.table_id for request in requests), "malformed")
     return requests
 
 

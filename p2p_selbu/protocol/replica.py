@@ -29,7 +29,7 @@ from p2p_selbu.protocol.messages import (
 )
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.position import Pledge, Position
-from p2p_selbu.protocol.recovery import Stance
+from p2p_selbu.protocol.recovery import Viewpoint
 from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
 
 _CHOICES = ("commit", "bid", "adjust", "play")
@@ -43,7 +43,7 @@ class Replica:
         self.signer = Signer(seed)
         self.chain = Chain(charter, charter.run_by(() if me is None else (me,)), self.signer.public)
         self.muster = Muster()  # what our seats say at the next one
-        self.accepts_stand_in = False  # whether to go on from an end that is `kept_for_us`
+        self.accepts_stand_in = False  # whether to go on from an end that is `end_with_our_seat_held`
         self._seed = seed
         self._had_left = False
         self._earlier: list[tuple[Intake, int, Node]] = []  # our tables, with our place and the end
@@ -56,8 +56,8 @@ class Replica:
         self.seats = {member: self._seat_signer(member) for member in sorted(self.local)}
         self.wish: Members = frozenset()  # those whom our person wants to go on without
         self._present: Members = frozenset(range(len(self.charter.roster)))
-        self._stance = recovery.take_stance(self.log, self.local, None, self._present)
-        self._stance_at: object = None
+        self._viewpoint = recovery.viewpoint_of(self.log, self.local, None, self._present)
+        self._viewpoint_at: object = None
         self._reached: Node | None = None
         self._idle_at: object = None
 
@@ -67,11 +67,11 @@ class Replica:
         return SeatSigner(seed, member, self.signer if has_our_key else None)
 
     @property
-    def stance(self) -> Stance:
-        if self._stance_at != (moment := (len(self.log.entries), self._present)):
-            self._stance_at = moment
-            self._stance = recovery.take_stance(self.log, self.local, self._stance, self._present)
-        return self._stance
+    def viewpoint(self) -> Viewpoint:
+        if self._viewpoint_at != (moment := (len(self.log.entries), self._present)):
+            self._viewpoint_at = moment
+            self._viewpoint = recovery.viewpoint_of(self.log, self.local, self._viewpoint, self._present)
+        return self._viewpoint
 
     @property
     def final(self) -> Node | None:
@@ -80,10 +80,10 @@ class Replica:
         return None if end is None or end.position.successor else end
 
     @property
-    def kept_for_us(self) -> Node | None:
+    def end_with_our_seat_held(self) -> Node | None:
         if self.me is None or not self.log.tree.ends:
             return None
-        return recovery.kept_for_us(self.log, self.stance, self.me)
+        return recovery.end_with_our_seat_held(self.log, self.viewpoint, self.me)
 
     @property
     def whereabouts(self) -> dict[int, Whereabouts]:
@@ -106,14 +106,14 @@ class Replica:
 
     def check_branch(self) -> None:
         """Raise if we have no seat, and a split has left us with no game to follow."""
-        chain, stance = self.chain, self.stance
-        if stance.active:
+        chain, viewpoint = self.chain, self.viewpoint
+        if viewpoint.active:
             return
         if branches.is_a_minoritys(chain, self.signer.public):
             raise GameAborted("roster.other-table")
-        if self._end is None and branches.is_forsaken(chain, stance):
+        if self._end is None and branches.is_forsaken(chain, viewpoint):
             raise GameAborted("roster.forsaken")
-        if self._end is None and branches.all_are_over(chain, stance):
+        if self._end is None and branches.all_are_over(chain, viewpoint):
             raise GameAborted("roster.all-over")
 
     def set_present(self, members: Members) -> None:
@@ -141,7 +141,9 @@ class Replica:
     def me_at(self, position: Position) -> int | None:
         """Our person's place in the roster of any of the game's tables."""
         return (
-            self.me if position.table == self.log.table else position.charter.person_with(self.signer.public)
+            self.me
+            if position.table_id == self.log.table_id
+            else position.charter.person_with(self.signer.public)
         )
 
     def view_at(self, position: Position) -> View | None:
@@ -152,7 +154,7 @@ class Replica:
         return (self.seats[me] if me == self.me else SeatSigner(self._seed, me)).view(position)
 
     def aside(self, member: int, body: AsideBody) -> Entry:
-        return self.seats[member].sign_aside(self.log.table, body)
+        return self.seats[member].sign_aside(self.log.table_id, body)
 
     def due(self) -> Entry | None:
         """The next thing that one of our seats owes and that takes no choice."""
@@ -165,7 +167,7 @@ class Replica:
         return entry
 
     def _due(self) -> Entry | None:
-        stance = self.stance
+        viewpoint = self.viewpoint
         if self.has_left:
             return self.leave()
         if closing := self._closing_due():
@@ -173,12 +175,12 @@ class Replica:
         if end := self._end:
             unsaid = self._unsaid(end)
             return self.aside(min(unsaid), Done(end.hash)) if unsaid else None
-        if stance.base.is_base:
+        if viewpoint.base.is_base:
             if ballot := self._ballot_due():
                 return self.aside(*ballot)
             if vote := self._vote_due():
                 return vote
-        position = stance.tip.position
+        position = viewpoint.tip.position
         for member in sorted(self._owing()):
             if body := self.seats[member].routine(position, self.muster):
                 return self.seats[member].sign_step(position, body)
@@ -186,14 +188,14 @@ class Replica:
 
     def questions(self) -> dict[int, View]:
         """Our members that must choose a bid or a card now, and what each can see."""
-        position = self.stance.tip.position
+        position = self.viewpoint.tip.position
         if position.phase not in _CHOICES:
             return {}
         return {member: self.seats[member].view(position) for member in sorted(self._owing())}
 
     def secret_bid(self) -> int | None:
         """What our person has locked in, until the bids are shown."""
-        position, me = self.stance.tip.position, self.me
+        position, me = self.viewpoint.tip.position, self.me
         if me is None or position.phase not in ("commit", "reveal"):
             return None
         pledge = position.bids.get(me)
@@ -207,12 +209,12 @@ class Replica:
         if view is None:
             raise CommandRefused("move.not-your-turn")
         view.check(move)
-        seat, position = self.seats[member], self.stance.tip.position
+        seat, position = self.seats[member], self.viewpoint.tip.position
         return seat.sign_step(position, seat.chosen(position, move))
 
     def leave(self) -> Entry | None:
         """The next of our seats' leaves. The person's comes first, and takes their bots along."""
-        staying = [member for member in self.stance.active if not self._has_signed_leave(member)]
+        staying = [member for member in self.viewpoint.active if not self._has_signed_leave(member)]
         if not staying or not self.may_sign:
             return None
         return self.aside(min(staying, key=lambda m: (m != self.me, m)), Leave())
@@ -222,10 +224,10 @@ class Replica:
         """The end of this table, if we have reached it for good."""
         if self._reached is None and self.log.tree.has_end:
             self._reached = self._end_ahead() or recovery.final(
-                self.log, self.stance, self.local, self._present
+                self.log, self.viewpoint, self.local, self._present
             )
-            if self._reached is None and not self.stance.active:
-                self._reached = branches.end_to_follow(self.chain, self.stance)
+            if self._reached is None and not self.viewpoint.active:
+                self._reached = branches.end_to_follow(self.chain, self.viewpoint)
         return self._reached
 
     def _end_ahead(self) -> Node | None:
@@ -233,13 +235,13 @@ class Replica:
         log = self.log
         if log.tree.root.position.phase == "over":
             return log.tree.root  # so many retired that the game is over
-        for table, end in log.tree.ends.items():
-            later = self.chain.signers_from(table)
+        for table_id, end in log.tree.ends.items():
+            later = self.chain.signers_from(table_id)
             if self.signer.public in later:
                 return end
-            if later and not self.stance.active and recovery.all_went_on(log, end, later):
+            if later and not self.viewpoint.active and recovery.all_went_on(log, end, later):
                 return end
-        return self.kept_for_us if self.accepts_stand_in else None
+        return self.end_with_our_seat_held if self.accepts_stand_in else None
 
     def _unsaid(self, end: Node) -> Members:
         return (end.members & self.local) - self.log.done[end]
@@ -248,40 +250,40 @@ class Replica:
         return not self.log.has_room(member, Leave)
 
     def _owing(self) -> Members:
-        stance = self.stance
-        if stance.is_balloting or self.has_left or self._end or not self.may_sign:
+        viewpoint = self.viewpoint
+        if viewpoint.is_balloting or self.has_left or self._end or not self.may_sign:
             return frozenset()
-        stopped = self._ballot_due() is not None if stance.base.is_base else bool(self.log.proven)
-        return frozenset() if stopped else self.log.owing(stance.tip) & stance.active
+        stopped = self._ballot_due() is not None if viewpoint.base.is_base else bool(self.log.proven)
+        return frozenset() if stopped else self.log.owing(viewpoint.tip) & viewpoint.active
 
     def _ballot_due(self) -> tuple[int, Ballot] | None:
         log = self.log
         has_grounds = log.proven or log.votes or log.ballots
-        return recovery.ballot_due(log, self.stance, self.local, self.wish) if has_grounds else None
+        return recovery.ballot_due(log, self.viewpoint, self.local, self.wish) if has_grounds else None
 
     def _vote_due(self) -> Entry | None:
-        stance = self.stance
-        if not (without := self.wish - stance.out):
+        viewpoint = self.viewpoint
+        if not (without := self.wish - viewpoint.out):
             return None
-        vote = stance.vote(without)
-        for member in sorted(stance.active.difference(self.log.votes.get(vote, ()))):
+        vote = viewpoint.vote(without)
+        for member in sorted(viewpoint.active.difference(self.log.votes.get(vote, ()))):
             if self.log.has_room(member, Vote):
                 return self.aside(member, vote)
         return None
 
     def _closing_due(self) -> Entry | None:
         """Also at earlier tables, which a newcomer or a slow seat must still get through."""
-        here = [] if self.me is None else [(self.intake, self.me, self._end or self.stance.tip)]
+        here = [] if self.me is None else [(self.intake, self.me, self._end or self.viewpoint.tip)]
         for intake, me, tip in self._earlier + here:
             log, contested = intake.log, intake.log.contested | intake.contested
             moment = len(log.entries), len(contested), tip
-            if not (contested or log.ballots) or self._nothing_to_close_at.get(log.table) == moment:
+            if not (contested or log.ballots) or self._nothing_to_close_at.get(log.table_id) == moment:
                 continue
             for node in (
                 recovery.in_doubt(log, tip, log.local, contested) if log.has_room(me, Closing) else ()
             ):
                 ids = tuple(entry.id for entry in node.closing)
                 if (me, ids) not in log.closings:
-                    return sign(self.signer, Aside(log.table, me, Closing(ids)))
-            self._nothing_to_close_at[log.table] = moment
+                    return sign(self.signer, Aside(log.table_id, me, Closing(ids)))
+            self._nothing_to_close_at[log.table_id] = moment
         return None

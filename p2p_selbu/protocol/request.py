@@ -15,7 +15,7 @@ from p2p_selbu.protocol.messages import split
 class Request(Shape, frozen=True):
     """The key asks for its own seat back from a bot, or else for any seat."""
 
-    table: Hash
+    table_id: Hash
     key: Hash
     name: Name
     number: Count  # rises each time that it is sent

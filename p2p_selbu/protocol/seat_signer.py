@@ -22,10 +22,10 @@ from p2p_selbu.protocol.messages import (
     Commit,
     Consent,
     Entry,
-    Key,
     Lay,
     Lot,
     Muster,
+    NewDeckKey,
     Open,
     OpenBid,
     Reveal,
@@ -90,7 +90,7 @@ class SeatSigner:
             case "muster":
                 return muster or Muster()
             case "key":
-                return Key(self.deck_key.public.encoded, prove_possession(context, self.deck_key))
+                return NewDeckKey(self.deck_key.public.encoded, prove_possession(context, self.deck_key))
             case "shuffle":
                 deck, proof = shuffle(context, self.deck_key, *position.to_shuffle())
                 return Shuffle(deck, proof, commit("lot", context, *self._lot(context)))
@@ -133,10 +133,12 @@ class SeatSigner:
         )
 
     def sign_step(self, position: Position, body: StepBody) -> Entry:
-        return sign(self.signer, Step(position.table, position.step, position.hash, self.member, pack(body)))
+        return sign(
+            self.signer, Step(position.table_id, position.step, position.hash, self.member, pack(body))
+        )
 
-    def sign_aside(self, table: bytes, body: AsideBody) -> Entry:
-        return sign(self.signer, Aside(table, self.member, body))
+    def sign_aside(self, table_id: bytes, body: AsideBody) -> Entry:
+        return sign(self.signer, Aside(table_id, self.member, body))
 
     def _shares(self, position: Position) -> tuple[bytes, bytes, bytes, bytes]:
         shares, proof = make_shares(

@@ -15,10 +15,10 @@ from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.position import Phase, Pledge, Position
 from p2p_selbu.protocol.referee import Said
 
-Outcome = tuple[Position, Sequence[GameEvent]]
+Transition = tuple[Position, Sequence[GameEvent]]
 
 
-def close(position: Position, ids: Sequence[bytes], said: Mapping[int, Said]) -> Outcome:
+def close(position: Position, ids: Sequence[bytes], said: Mapping[int, Said]) -> Transition:
     """`ids` and `said` hold one sound message from each who owes one, in member order."""
     if position.phase == "seal":
         # The seals themselves stay out of the hash, so it cannot matter which copies a peer holds.
@@ -33,7 +33,7 @@ def close(position: Position, ids: Sequence[bytes], said: Mapping[int, Said]) ->
     return _onward(changed, hash_, position.phase, events), events
 
 
-def new_epoch(base: Position, gone: Members, outs: Sequence[Out], disputed: Members) -> Outcome:
+def new_epoch(base: Position, gone: Members, outs: Sequence[Out], disputed: Members) -> Transition:
     """Go on from a sealed position without those who are `gone`. `outs` are the ones still in there."""
     reasons = (part for out in outs for part in (out.seat, out.why.encode(), (out.offence or "").encode()))
     sets = (gone,) if base.charter.version == 1 else (gone, disputed)
@@ -45,18 +45,18 @@ def new_epoch(base: Position, gone: Members, outs: Sequence[Out], disputed: Memb
     return _onward(epoch, hash_, "seal", events), events
 
 
-def successor(end: Position) -> Outcome:
+def successor(end: Position) -> Transition:
     """The first position of the table that follows this end.
 
     It has no muster, so that nobody can keep a game from its next deal by changing the roster again.
     """
-    change, table = end.change, end.successor
-    assert change is not None and table is not None
+    change, table_id = end.change, end.successor
+    assert change is not None and table_id is not None
     root = Position(
         change.charter,
-        table,
+        table_id,
         step=0,
-        hash=table,
+        hash=table_id,
         phase="over",
         owing=(),
         is_base=True,
@@ -89,7 +89,7 @@ def _charges(base: Position, gone: Members, outs: Sequence[Out]) -> list[Charged
     ]
 
 
-def _apply(position: Position, said: Mapping[int, Said]) -> Outcome:
+def _apply(position: Position, said: Mapping[int, Said]) -> Transition:
     pledges = {member: Pledge(position.context(member), each.commitment) for member, each in said.items()}
     member, only = next(iter(said.items()))
     match position.phase:
@@ -194,16 +194,16 @@ def _dealing(position: Position) -> tuple[Phase, int | None]:
 
 
 def _lot(position: Position, said: Mapping[int, Said]) -> Stream:
-    return Stream("lot", position.table, *(each.lot for each in said.values()))
+    return Stream("lot", position.table_id, *(each.lot for each in said.values()))
 
 
-def _seat(position: Position, lot: Stream) -> Outcome:
+def _seat(position: Position, lot: Stream) -> Transition:
     charter = position.charter
     seating = tuple(lot.permutation(len(charter.roster)))
     owners = (charter.roster[member].owner for member in seating)
     names = charter.names
     start = Start(
-        table=position.table.hex(),
+        table=position.table_id.hex(),
         players=tuple(names[member] for member in seating),
         rules=charter.rules,
         dealer=lot.below(len(seating)),
@@ -213,7 +213,7 @@ def _seat(position: Position, lot: Stream) -> Outcome:
     return replace(position, seating=seating, game=Game.begin(start)), [start]
 
 
-def _deal(position: Position, said: Mapping[int, Said]) -> Outcome:
+def _deal(position: Position, said: Mapping[int, Said]) -> Transition:
     game, lot = position.seated_game, _lot(position, said)
     shown = draw_trump(game.rules.trump, lot.below)
     unlucky = tuple(lot.permutation(len(game.players)))

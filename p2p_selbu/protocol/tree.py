@@ -116,7 +116,7 @@ class Tree:
         while len(self.nodes) > nodes:
             self.nodes.popitem()
         self.bases[:] = [base for base in self.bases if base.hash in self.nodes]
-        self.ends = {table: end for table, end in self.ends.items() if end.hash in self.nodes}
+        self.ends = {table_id: end for table_id, end in self.ends.items() if end.hash in self.nodes}
         self.has_end = any(base.position.phase == "over" for base in self.bases)
 
 

@@ -50,10 +50,10 @@ class AbsenceAdvisor:
 
     def _from_failures(self) -> Status | None:
         """Gives advice if somebody's machine has answered without the game."""
-        charter, closed = self._peer.table.charter, []
+        charter, closed = self._peer.replica.charter, []
         for each in self._peer.mesh.neighbours:
             self._failures.pop(each.key, None)
-        for person in sorted(charter.people(self._peer.table.stance.remaining)):
+        for person in sorted(charter.people(self._peer.replica.viewpoint.remaining)):
             address, problem = self._failures.get(charter.roster[person].key, (None, None))
             if isinstance(problem, JoinRefused):
                 facts = ("name", charter.names[person]), ("address", str(address)), ("folder", self._records)

@@ -70,7 +70,7 @@ class Driver:
 
     @enable_ki_protection
     async def run(self) -> None:
-        runner, base = self._runner, self.peer.table.stance.base
+        runner, base = self._runner, self.peer.replica.viewpoint.base
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._think)
             if self._reconnector:
@@ -83,8 +83,8 @@ class Driver:
                     self.peer.claim.set_addresses([str(address) for address in self._endpoint.addresses])
                 while (wake_at := runner.step(trio.current_time())) is None:
                     await self._flush()
-                if base is not self.peer.table.stance.base:
-                    base = self.peer.table.stance.base
+                if base is not self.peer.replica.viewpoint.base:
+                    base = self.peer.replica.viewpoint.base
                     self._on_new_base()
                 if self._reconnector:
                     self._reconnector.notice_changes()
@@ -115,9 +115,9 @@ class Driver:
 
     async def handler(self, link: Link, hello: Hello) -> None:
         """Take a new connection. A spectator only says where a player is."""
-        if link.version < self.peer.table.charter.version:
+        if link.version < self.peer.replica.charter.version:
             return  # it greeted just before the game began, and is told why when it dials again
-        if self.peer.table.me is None:
+        if self.peer.replica.me is None:
             await redirect_handler(self._where_a_player_is)(link, hello)
         elif isinstance(answer := self._runner.answer(hello, link.key), Welcome):
             await self._serve(link, welcome=True)

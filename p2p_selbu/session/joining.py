@@ -12,17 +12,17 @@ from p2p_selbu.peer.roster_changes import old_release
 from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.session import probe
 from p2p_selbu.session.journal_lease import release_unused
-from p2p_selbu.session.lifecycle import Context, TableSession, own_name
+from p2p_selbu.session.lifecycle import RunContext, TableSession, own_name
 from p2p_selbu.session.playing import Playing
 from p2p_selbu.session.probe import ProbedTable
-from p2p_selbu.session.tables import Step, be_guest, reopen
+from p2p_selbu.session.tables import NextStage, be_guest, reopen
 from p2p_selbu.store import home
 from p2p_selbu.store.journal import lookup
 from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.format import Contents, Reached
 
 
-async def join(typed: str | None, watch: bool, late: bool, context: Context) -> Step | None:
+async def join(typed: str | None, watch: bool, late: bool, context: RunContext) -> NextStage | None:
     router, settings = context.router, context.settings
     address = None if typed is None else parse_address(typed)
     parse_listen(settings.listen)  # a slip here, or a bad home, is told before anything is sent
@@ -41,7 +41,7 @@ async def join(typed: str | None, watch: bool, late: bool, context: Context) -> 
     return await _enter(context, probed, watch=watch, late=late)
 
 
-async def resume(number: int | None, context: Context) -> Step | None:
+async def resume(number: int | None, context: RunContext) -> NextStage | None:
     """A lobby comes first if it is newer than any game, since its game may have begun with our key."""
     settings = context.settings
     release_unused(settings.home)
@@ -74,7 +74,9 @@ def _has_a_place(guest: Contents, probed: ProbedTable) -> bool:
     return probed.key in guest.reached
 
 
-async def _enter(context: Context, probed: ProbedTable, *, watch: bool, late: bool = False) -> Step | None:
+async def _enter(
+    context: RunContext, probed: ProbedTable, *, watch: bool, late: bool = False
+) -> NextStage | None:
     settings, reached = context.settings, Reached(probed.key, str(probed.address))
     if probed.charter and not watch:
         if file := lookup.at_table(settings.home, probed.charter, settings.name):
@@ -94,7 +96,7 @@ async def _enter(context: Context, probed: ProbedTable, *, watch: bool, late: bo
     return await _catch_up(session, context)
 
 
-async def _asks_for_a_seat(context: Context, probed: ProbedTable, charter: Charter, *, late: bool) -> bool:
+async def _asks_for_a_seat(context: RunContext, probed: ProbedTable, charter: Charter, *, late: bool) -> bool:
     """At a game that has started without us. If not, we watch."""
     if not late:
         if not context.settings.interactive:
@@ -109,13 +111,13 @@ async def _asks_for_a_seat(context: Context, probed: ProbedTable, charter: Chart
     return charter.version > 1
 
 
-async def _return(context: Context, file: JournalFile, status: Status | None = None) -> Step | None:
+async def _return(context: RunContext, file: JournalFile, status: Status | None = None) -> NextStage | None:
     return await _catch_up(TableSession.resuming(context, file), context, status)
 
 
 async def _catch_up(
-    session: TableSession, context: Context, status: Status | None = None, *, asks: bool = False
-) -> Step | None:
+    session: TableSession, context: RunContext, status: Status | None = None, *, asks: bool = False
+) -> NextStage | None:
     with session:
         async with session.listening():
             if status:

@@ -45,7 +45,7 @@ class JournalLease:
         self._last = event
 
     def report_end(
-        self, table: Replica, final: Node | None, *, was_over: bool, may_return: bool = False
+        self, replica: Replica, final: Node | None, *, was_over: bool, may_return: bool = False
     ) -> None:
         """We are through with a game: we have left it, or have saved the record that ends at `final`."""
         if final is None and may_return:
@@ -53,7 +53,7 @@ class JournalLease:
         elif final is None or was_over:
             self.report(Event.END_OFFERED_AGAIN if final else Event.LEFT)
         else:
-            self.report(Event.END_DELIVERED if _is_delivered(table, final) else Event.RECORDED)
+            self.report(Event.END_DELIVERED if _is_delivered(replica, final) else Event.RECORDED)
 
     def delete_if_unneeded(self) -> None:
         """The journal is needed if a game can begin or go on with it, or its end can be offered once more."""
@@ -79,12 +79,16 @@ def forget(file: HeldFile) -> None:
     JournalLease(file, Event.FORGOTTEN).release()
 
 
-def _is_delivered(table: Replica, final: Node) -> bool:
+def _is_delivered(replica: Replica, final: Node) -> bool:
     """Whether another player has the end too, or none needs it from us."""
-    if len(table.charter.people(final.disputed)) > len(table.charter.people(final.members)):
+    if len(replica.charter.people(final.disputed)) > len(replica.charter.people(final.members)):
         # We voted out more people than we are. They may well be playing on, and waiting for us.
         return not final.disputed.isdisjoint(
-            entry.member for entry in table.log.entries if isinstance(entry.aside, Ballot)
+            entry.member for entry in replica.log.entries if isinstance(entry.aside, Ballot)
         )
-    others = final.members - table.local - table.log.proven.keys()
-    return not others or final.members.isdisjoint(table.local) or not others.isdisjoint(table.log.done[final])
+    others = final.members - replica.local - replica.log.proven.keys()
+    return (
+        not others
+        or final.members.isdisjoint(replica.local)
+        or not others.isdisjoint(replica.log.done[final])
+    )

@@ -25,7 +25,7 @@ from p2p_selbu.session.journal_lease import Event, JournalLease, release_unused
 from p2p_selbu.session.rematch import Ending
 from p2p_selbu.session.router import CommandHandler, CommandRouter
 from p2p_selbu.store.journal.file import JournalFile
-from p2p_selbu.store.journal.format import Contents, Journal, OldReleaseNote, Opened, Owner, Seated
+from p2p_selbu.store.journal.format import CharterNote, Contents, Journal, OldReleaseNote, Opened, Owner
 from p2p_selbu.store.verdicts import file as verdict_file
 from p2p_selbu.text import read_name
 
@@ -34,7 +34,7 @@ _NOT_YET = redirect_handler(lambda: None)
 
 
 @dataclass(frozen=True, slots=True)
-class Phase:
+class Handlers:
     """Who handles what just now: a lobby, a table, or nobody while we are between the two."""
 
     commands: CommandHandler | None = None  # None: they wait for the next phase
@@ -44,7 +44,7 @@ class Phase:
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class RunContext:
     """What all the steps of one run of a session share."""
 
     settings: SessionSettings
@@ -74,7 +74,7 @@ def _new_owner(settings: SessionSettings, password: str | None) -> Owner:
 class TableSession:
     """Holds one table's journal and port, and sends commands and connections to the current phase."""
 
-    def __init__(self, context: Context, journal: Journal, file: JournalFile | None, first: Event) -> None:
+    def __init__(self, context: RunContext, journal: Journal, file: JournalFile | None, first: Event) -> None:
         self.journal = journal
         self.owner = journal.contents.owner
         self.lease = JournalLease(file, first)
@@ -84,20 +84,20 @@ class TableSession:
         self.has_seat = file is not None
         self.verdicts = verdict_file.open_beside(file.path, self.owner.seed) if file else None
         self.endpoint: Endpoint | None = None
-        self._phase = Phase()
+        self._phase = Handlers()
 
     @classmethod
-    def fresh(cls, context: Context, password: str | None) -> "TableSession":
+    def fresh(cls, context: RunContext, password: str | None) -> "TableSession":
         release_unused(context.settings.home)
         file = JournalFile.create(context.settings.home, _new_owner(context.settings, password))
         return cls(context, file.journal, file, Event.CREATED)
 
     @classmethod
-    def resuming(cls, context: Context, file: JournalFile) -> "TableSession":
+    def resuming(cls, context: RunContext, file: JournalFile) -> "TableSession":
         return cls(context, file.journal, file, Event.OPENED)
 
     @classmethod
-    def watching(cls, context: Context, password: str | None) -> "TableSession":
+    def watching(cls, context: RunContext, password: str | None) -> "TableSession":
         journal = Journal(_NoDisk(), Contents(_new_owner(context.settings, password)))
         return cls(context, journal, None, Event.CREATED)
 
@@ -114,7 +114,7 @@ class TableSession:
         """Where others are likeliest to find us."""
         return str(self.endpoint.addresses[0]) if self.endpoint else ""
 
-    def enter(self, phase: Phase) -> None:
+    def enter(self, phase: Handlers) -> None:
         self._phase = phase
         self.router.route_to(phase.commands)
 
@@ -155,7 +155,7 @@ class TableSession:
 
     def keep(self, charter: Charter, old_release: tuple[str, ...] = ()) -> None:
         """Make the charter durable."""
-        self.journal.note(Seated(pack(charter)))
+        self.journal.note(CharterNote(pack(charter)))
         if old_release and self.journal.contents.version > 1:
             self.journal.note(OldReleaseNote(old_release))
         self.journal.sync()

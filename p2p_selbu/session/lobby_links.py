@@ -8,7 +8,7 @@ from contextlib import suppress
 import trio
 
 from p2p_selbu import unforeseen
-from p2p_selbu.client.commands import Auto, Command, Leave, PlayForced
+from p2p_selbu.client.commands import Auto, Command, LeaveTable, PlayForced
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import JoinRefused, Problem
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
@@ -22,7 +22,7 @@ from p2p_selbu.peer.host_lobby import HostLobby
 from p2p_selbu.peer.rematch import RematchPlan
 from p2p_selbu.protocol.frames import Hello
 from p2p_selbu.session.journal_lease import Event
-from p2p_selbu.session.lifecycle import Phase, TableSession
+from p2p_selbu.session.lifecycle import Handlers, TableSession
 from p2p_selbu.session.rematch import throwaway_auth
 from p2p_selbu.session.router import Left
 from p2p_selbu.store.journal.format import Reached
@@ -55,7 +55,7 @@ class HostLinks:
         """Returns once the charter is durable and on its way to the guests."""
         lobby, announced = self.lobby, None
         try:
-            self._session.enter(Phase(self._obey, self._accept, self._move, lambda: lobby.oldest_version))
+            self._session.enter(Handlers(self._obey, self._accept, self._move, lambda: lobby.oldest_version))
             lobby.open()
             self._after_change()
             while lobby.charter is None:
@@ -67,7 +67,7 @@ class HostLinks:
             self._session.keep(lobby.charter, lobby.old_release)
         except BaseException:
             lobby.close(may_reopen=self._session.settings.is_shutting_down())
-            self._session.enter(Phase())
+            self._session.enter(Handlers())
             raise
         lobby.announce_start()
 
@@ -77,11 +77,11 @@ class HostLinks:
 
     def _after_change(self) -> None:
         if self.lobby.charter:
-            self._session.enter(Phase())
+            self._session.enter(Handlers())
         self._changed.set()
 
     def _obey(self, command: Command) -> Problem | None:
-        if isinstance(command, Leave | Auto | PlayForced):
+        if isinstance(command, LeaveTable | Auto | PlayForced):
             return self._router.before_the_game(command)
         refusal = self.lobby.obey(command, trio.current_time())
         self._after_change()
@@ -219,7 +219,7 @@ class GuestLinks:
 
     def _after_change(self) -> None:
         commands = self._obey if self.lobby.takes_commands else None
-        self._session.enter(Phase(commands, redirect_handler(self._host_address)))
+        self._session.enter(Handlers(commands, redirect_handler(self._host_address)))
 
     def _obey(self, command: Command) -> Problem | None:
         if isinstance(command, Auto | PlayForced):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import trio
 
 from p2p_selbu import unforeseen
-from p2p_selbu.client.commands import Command, InputEnded, Leave
+from p2p_selbu.client.commands import Command, InputEnded, LeaveTable
 from p2p_selbu.client.notices import End, Fingerprint, Status
 from p2p_selbu.errors import GameAborted, Problem
 from p2p_selbu.game.events import Result
@@ -21,7 +21,7 @@ from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.session.driver import Driver
 from p2p_selbu.session.journal_lease import Event
-from p2p_selbu.session.lifecycle import Context, Phase, TableSession
+from p2p_selbu.session.lifecycle import Handlers, RunContext, TableSession
 from p2p_selbu.session.rematch import Ending, polling
 from p2p_selbu.session.saved_end import is_our_end, left_out
 from p2p_selbu.store import records
@@ -43,7 +43,7 @@ class FailedStart:
     ending: Ending
 
 
-async def tell_evening(context: Context) -> None:
+async def tell_evening(context: RunContext) -> None:
     with unforeseen.contained("adding up the evening"):
         home = context.settings.home
         if evening := await trio.to_thread.run_sync(running_score, home, abandon_on_cancel=True):
@@ -59,11 +59,11 @@ class Playing:
         self._session = session
         self._emit = session.router.emit
         self._key = session.auth.identity.key
-        self._table = Replica(
+        self._replica = Replica(
             charter, session.owner.seed, charter.member_with(self._key) if session.has_seat else None
         )
         self._peer = Peer(
-            self._table,
+            self._replica,
             session.journal,
             session.router.autoplay,
             self._emit,
@@ -84,7 +84,7 @@ class Playing:
 
     async def catching_up(self, *, asks: bool) -> FailedStart | None:
         """With `asks` we ask for a new seat, should ours be out. One who has never had a seat always does."""
-        session, chain = self._session, self._table.chain
+        session, chain = self._session, self._replica.chain
         if recorded := await self._restore():
             self._peer.event_feed.set_catching_up(True)
             # Anyone who is no majority can make such a record, while those whom it leaves out play on.
@@ -96,12 +96,12 @@ class Playing:
                 session.lease.report(Event.END_DELIVERED)
             return None
         if session.has_seat and chain.first.version > 1 and (asks or not chain.has_seated_us):
-            self._peer.roster.own.ask()
+            self._peer.roster.own.request_seat()
         return await self._play((), is_back=session.has_seat)
 
     async def _play(self, watchers: Sequence[bytes], *, is_back: bool) -> FailedStart | None:
-        session, peer, table, own = self._session, self._peer, self._table, self._peer.roster.own
-        was_over = table.final is not None
+        session, peer, replica, own = self._session, self._peer, self._replica, self._peer.roster.own
+        was_over = replica.final is not None
         driver = Driver(
             peer,
             self._emit,
@@ -113,20 +113,20 @@ class Playing:
         )
 
         def obey(command: Command) -> Problem | None:
-            self._is_leaving |= isinstance(command, Leave)
-            if isinstance(command, Leave | InputEnded):
+            self._is_leaving |= isinstance(command, LeaveTable)
+            if isinstance(command, LeaveTable | InputEnded):
                 self._is_done.set()
             return driver.obey(command)
 
-        session.enter(Phase(obey, driver.handler))
+        session.enter(Handlers(obey, driver.handler))
         if self._is_leaving:
-            obey(Leave())
+            obey(LeaveTable())
         elif session.endpoint:
-            self._emit(Fingerprint(table.charter.fingerprint))
+            self._emit(Fingerprint(replica.charter.fingerprint))
             self._follow_roster()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(driver.run)
-            if is_back and table.me is None:
+            if is_back and replica.me is None:
                 nursery.start_soon(self._give_up_if_unanswered, driver)
             try:
                 await driver.is_through.wait()
@@ -136,40 +136,40 @@ class Playing:
             ending = self._ending(driver)
             if final := peer.final:
                 session.context.endings.append(ending)
-                await self._finish(table.log.tree, final)
+                await self._finish(replica.log.tree, final)
             try:
                 await driver.linger()
             finally:
-                session.lease.report_end(table, final, was_over=was_over, may_return=own.is_needed_again)
+                session.lease.report_end(replica, final, was_over=was_over, may_return=own.is_needed_again)
             is_attended = session.settings.interactive and session.router.autoplay.has_input
             # One whose seat a bot holds may still come back for the result, and a watcher for the rematch.
             if final and (ending.plan.others or ending.plan.may_have_guests) and is_attended:
                 await self._stay_on_end_screen(ending)
-                session.lease.report_end(table, final, was_over=was_over)
+                session.lease.report_end(replica, final, was_over=was_over)
             nursery.cancel_scope.cancel()
         if self._is_leaving:  # perhaps as it was being called off
             return None
         if isinstance(peer.called_off, StartFailed):
-            absent = [table.charter.names[member] for member in sorted(peer.called_off.absent - {0})]
-            return FailedStart(peer.called_off, absent, 0 in table.log.proven, self._ending(driver))
+            absent = [replica.charter.names[member] for member in sorted(peer.called_off.absent - {0})]
+            return FailedStart(peer.called_off, absent, 0 in replica.log.proven, self._ending(driver))
         if peer.called_off:
             raise peer.called_off
         return None
 
     def _follow_roster(self) -> None:
         """Keep the announcement on the LAN and the list of unfinished games true."""
-        session, table, first = self._session, self._table, self._table.chain.first
-        position, names = table.stance.base.position, table.charter.names
+        session, replica, first = self._session, self._replica, self._replica.chain.first
+        position, names = replica.viewpoint.base.position, replica.charter.names
         players = tuple(name for member, name in enumerate(names) if member not in position.gone)
-        if table.me is None or table.final:
+        if replica.me is None or replica.final:
             session.withdraw()
         else:
             # Release 1.0 knows its own game among several by the number that it began with.
             session.announce(first, playing=len(players if first.version > 1 else names))
-        if len(table.chain.followed) > 1:
+        if len(replica.chain.followed) > 1:
             held = next((member for member, key in position.held.items() if key == self._key), None)
-            ours = held if table.me is None else table.me
-            roster = Roster(players, None if ours is None else names[ours], table.me is not None)
+            ours = held if replica.me is None else replica.me
+            roster = Roster(players, None if ours is None else names[ours], replica.me is not None)
             if roster != session.journal.contents.roster:
                 session.journal.note(roster)
                 session.journal.sync()
@@ -190,37 +190,37 @@ class Playing:
 
     async def _restore(self) -> tuple[Tree, Node] | None:
         """Take up the game where the journal left it. Gives its end, if a record in the home has that."""
-        session, table = self._session, self._table
+        session, replica = self._session, self._replica
 
         async def name_the_table(link: Link, hello: Hello) -> None:
             await turn_away(
-                link, Refusal("not-yet") if hello.purpose == "link" else Started(table.chain.first)
+                link, Refusal("not-yet") if hello.purpose == "link" else Started(replica.chain.first)
             )
 
         # It can take seconds, and another who is coming back may be asking which table this is.
-        session.enter(Phase(None, name_the_table))
+        session.enter(Handlers(None, name_the_table))
         if session.has_seat and session.settings.interactive:
             self._emit(Status("table.restoring"))
         for _ in self._peer.restore():
             await trio.lowlevel.checkpoint()
-        if session.has_seat and not table.final:
-            saved = records.of_table(session.settings.home, table.chain.first.id)
+        if session.has_seat and not replica.final:
+            saved = records.of_table(session.settings.home, replica.chain.first.id)
             ends = await trio.to_thread.run_sync(lambda: list(saved), abandon_on_cancel=True)
-            if ours := [end for end in ends if is_our_end(table, end[1])]:
+            if ours := [end for end in ends if is_our_end(replica, end[1])]:
                 return min(ours, key=lambda end: len(left_out(end[1])))
             for end in ends:
                 # A minority went on without us. To our table, their ballots say that they have left.
                 for blob in records.messages(*end):
-                    table.receive(blob)
+                    replica.receive(blob)
                     await trio.lowlevel.checkpoint()
         self._peer.catch_up_first(trio.current_time())
         return None
 
     def _ending(self, driver: Driver) -> Ending:
-        session, table = self._session, self._table
+        session, replica = self._session, self._replica
         called_off = self._peer.called_off
         absent = called_off.absent if isinstance(called_off, StartFailed) else frozenset()
-        plan = plan_after(table, self._peer.mesh.neighbours, session.owner.name, absent)
+        plan = plan_after(replica, self._peer.mesh.neighbours, session.owner.name, absent)
         return Ending(
             plan,
             {person: driver.addresses_of(person) for person in plan.charter.everyone},

@@ -60,13 +60,13 @@ class Reconnector:
         self._was_welcomed = self._was_crowded_out = False
 
     def notice_changes(self) -> None:
-        table, mesh = self._peer.table, self._peer.mesh
+        replica, mesh = self._peer.replica, self._peer.mesh
         seen = (
             mesh.linked,
             bool(mesh.neighbours),
             self._needs_all,
-            table.log.table,
-            table.whereabouts,
+            replica.log.table_id,
+            replica.whereabouts,
             self._found,
             self._announcers,
             self._sought,
@@ -78,8 +78,8 @@ class Reconnector:
 
     def addresses_of(self, person: int) -> list[Address]:
         """The addresses that the person last gave, and the one where we once found them."""
-        table = self._peer.table
-        return self._addresses(table.charter.roster[person].key, table.whereabouts.get(person))
+        replica = self._peer.replica
+        return self._addresses(replica.charter.roster[person].key, replica.whereabouts.get(person))
 
     def _addresses(self, key: bytes, told: Whereabouts | None) -> list[Address]:
         found = []
@@ -106,15 +106,15 @@ class Reconnector:
         search_at = trio.current_time() + pause
         while True:
             await trio.sleep(1)
-            now, table = trio.current_time(), peer.table
-            people = table.stance.remaining & table.charter.everyone - table.local
+            now, replica = trio.current_time(), peer.replica
+            people = replica.viewpoint.remaining & replica.charter.everyone - replica.local
             lost = people - peer.mesh.linked - peer.mesh.reachable(now)
-            is_lost = bool(lost) and not table.final and (table.me is not None or not peer.mesh.linked)
+            is_lost = bool(lost) and not replica.final and (replica.me is not None or not peer.mesh.linked)
             if not (is_lost or self._sought) or searched_from != self._endpoint.addresses:
                 pause, search_at, searched_from = _FIRST_SEARCH, now + 1, self._endpoint.addresses
                 self._found, self._announcers = [], frozenset()
             elif now >= search_at:
-                found = await lan.find_peers(table.chain.first.roster[0].key)
+                found = await lan.find_peers(replica.chain.first.roster[0].key)
                 self._found = [address for address in found if address not in self._endpoint.addresses]
                 self.notice_changes()
                 await self._identify_announcers()
@@ -122,7 +122,7 @@ class Reconnector:
 
     async def _identify_announcers(self) -> None:
         """Learn the key at each announced address. It may be of someone who was seated while we were away."""
-        first = self._peer.table.chain.first
+        first = self._peer.replica.chain.first
 
         async def look(address: Address) -> None:
             with suppress(Problem):
@@ -144,7 +144,7 @@ class Reconnector:
             news = self._news
             if not self._targets(place):
                 await news.wait()
-                pause, me = _FIRST_PAUSE, self._peer.table.me
+                pause, me = _FIRST_PAUSE, self._peer.replica.me
                 if me is not None and me < place:
                     await trio.sleep(_YIELD_SECONDS)
                 continue
@@ -177,9 +177,9 @@ class Reconnector:
     @property
     def _needs_all(self) -> bool:
         """Also true of a spectator while the table seems stalled, since its one link may be holding back."""
-        peer, table = self._peer, self._peer.table
-        is_asking = table.signer.public in peer.roster.knocks.open
-        return table.me is not None or is_asking or bool(peer.mesh.linked and peer.presence.missing)
+        peer, replica = self._peer, self._peer.replica
+        is_asking = replica.signer.public in peer.roster.knocks.open
+        return replica.me is not None or is_asking or bool(peer.mesh.linked and peer.presence.missing)
 
     @property
     def _sought(self) -> dict[int, Sought]:
@@ -190,15 +190,15 @@ class Reconnector:
     def _targets(self, place: int) -> list[Target]:
         if sought := self._sought.get(place):
             return [Target(at, sought.key) for at in dict.fromkeys([*self._addresses(*sought), *self._found])]
-        table, linked = self._peer.table, self._peer.mesh.linked
-        others = table.charter.everyone - table.local - self._left()
+        replica, linked = self._peer.replica, self._peer.mesh.linked
+        others = replica.charter.everyone - replica.local - self._left()
         if place == _ANYONE:
             return self._strangers()
         if not self._needs_all:
             people = sorted(others) if place == _ANY_PLAYER and not linked & others else []
         else:
             people = [place] if place in others - linked else []
-        keys = {each: table.charter.roster[each].key for each in people}
+        keys = {each: replica.charter.roster[each].key for each in people}
         known = [Target(address, key) for each, key in keys.items() for address in self.addresses_of(each)]
         return list(
             dict.fromkeys([*known, *(Target(at, key) for at in self._found for key in keys.values())])
@@ -206,7 +206,7 @@ class Reconnector:
 
     def _strangers(self) -> list[Target]:
         """Whoever answers for our game may hold a seat at a table that we have yet to see."""
-        if self._peer.table.chain.first.version == 1:
+        if self._peer.replica.chain.first.version == 1:
             return []
         reached = [] if self._peer.mesh.neighbours else self._reached.items()
         # Also while we have links: they may lead only to others who were away, or who only watch.
@@ -216,25 +216,31 @@ class Reconnector:
         return [target for target in targets if target.key not in ever]
 
     def _ever_seated(self) -> set[bytes]:
-        return {each.key for intake in self._peer.table.chain.followed for each in intake.log.charter.roster}
+        return {
+            each.key for intake in self._peer.replica.chain.followed for each in intake.log.charter.roster
+        }
 
     def _left(self) -> Members:
-        log = self._peer.table.log
+        log = self._peer.replica.log
         root = log.tree.root.position
         outs = root.game.out if root.game else ()
         earlier = (root.seating[out.seat] for out in outs if out.why == "left")
         left = frozenset(each for each, finding in log.proven.items() if finding.why == "left").union(earlier)
-        return left - {each for each, told in self._peer.table.whereabouts.items() if RELAY in told.addresses}
+        return left - {
+            each for each, told in self._peer.replica.whereabouts.items() if RELAY in told.addresses
+        }
 
     async def _dial(self, place: int) -> Link | None:
         def accept(answer: Control) -> bool:
             # One player's word must not keep anyone from their own seat.
-            self._was_crowded_out |= answer == Refusal("crowded") and not self._peer.table.chain.has_seated_us
+            self._was_crowded_out |= (
+                answer == Refusal("crowded") and not self._peer.replica.chain.has_seated_us
+            )
             return isinstance(answer, Welcome)
 
         def on_failure(target: Target, problem: Problem) -> None:
             # A less likely address, such as that of a bridge, may lead to another machine than theirs.
-            person = self._peer.table.charter.person_with(key := target.key or b"")
+            person = self._peer.replica.charter.person_with(key := target.key or b"")
             if person is not None and [target.address] == self.addresses_of(person)[:1]:
                 self._on_failure(key, target.address, problem)
 
@@ -245,7 +251,7 @@ class Reconnector:
             nursery.cancel_scope.cancel()
 
         targets, link = self._targets(place), None
-        hello, auth = Hello("link", table=self._peer.table.chain.first.id), self._endpoint.auth
+        hello, auth = Hello("link", table_id=self._peer.replica.chain.first.id), self._endpoint.auth
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(give_up_when_outdated)
@@ -255,7 +261,7 @@ class Reconnector:
                         auth,
                         hello,
                         delay=_STAGGER_SECONDS,
-                        version=self._peer.table.charter.version,
+                        version=self._peer.replica.charter.version,
                         accept=accept,
                         on_failure=on_failure,
                     )

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import trio
 
-from p2p_selbu.client.commands import Auto, Command, InputEnded, Leave, PlayForced
+from p2p_selbu.client.commands import Auto, Command, InputEnded, LeaveTable, PlayForced
 from p2p_selbu.client.interface import Commands, Emit
 from p2p_selbu.client.notices import AutoChanged, Notice, PlayForcedChanged, Refused
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
@@ -49,7 +49,7 @@ class CommandRouter:
 
     def before_the_game(self, command: Command) -> Problem | None:
         match command:
-            case Leave():
+            case LeaveTable():
                 raise Left
             case Auto():
                 self.autoplay.is_auto = command.on

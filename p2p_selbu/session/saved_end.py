@@ -11,19 +11,19 @@ def left_out(final: Node) -> dict[bytes, str]:
     return {then.roster[person].key: then.names[person] for then, person in people}
 
 
-def is_our_end(table: Replica, final: Node) -> bool:
+def is_our_end(replica: Replica, final: Node) -> bool:
     """Whether to show this end in place of playing on. `table` holds only what our journal has.
 
     One that leaves us out counts only where a restarted seat would have followed its authors over a link.
     """
-    key = table.signer.public
+    key = replica.signer.public
     if key not in left_out(final):
         return True
     line = final.history()
     ends = [node for node in line if node.position.phase == "over"]
     charters = [(end, end.position.charter) for end in ends]
     without_us = [end for end, then in charters if then.person_with(key) in then.people(end.disputed)]
-    return _keeps_seat(without_us[-1], key) and _agrees_with_journal(table, line, ends)
+    return _keeps_seat(without_us[-1], key) and _agrees_with_journal(replica, line, ends)
 
 
 def _keeps_seat(end: Node, key: bytes) -> bool:
@@ -33,9 +33,11 @@ def _keeps_seat(end: Node, key: bytes) -> bool:
     return is_held and len(people(end.members)) >= len(people(end.disputed))
 
 
-def _agrees_with_journal(table: Replica, line: list[Node], ends: list[Node]) -> bool:
+def _agrees_with_journal(replica: Replica, line: list[Node], ends: list[Node]) -> bool:
     """Whether the record has every round that we have played on from, and nobody whom we have put out."""
-    stance, hashes = table.stance, {node.hash for node in line}
-    end = next((each for each in ends if each.position.table == table.log.table), None)
-    dealt = next((base for base in stance.base.bases() if base in table.log.dealt), table.log.tree.root)
-    return end is not None and stance.out <= end.gone and dealt.hash in hashes
+    viewpoint, hashes = replica.viewpoint, {node.hash for node in line}
+    end = next((each for each in ends if each.position.table_id == replica.log.table_id), None)
+    dealt = next(
+        (base for base in viewpoint.base.bases() if base in replica.log.dealt), replica.log.tree.root
+    )
+    return end is not None and viewpoint.out <= end.gone and dealt.hash in hashes

@@ -17,12 +17,12 @@ from p2p_selbu.errors import first_cause
 from p2p_selbu.peer.host_lobby import HostLobby
 from p2p_selbu.peer.rematch import same_table
 from p2p_selbu.session import joining, tables
-from p2p_selbu.session.lifecycle import Context, TableSession
+from p2p_selbu.session.lifecycle import RunContext, TableSession
 from p2p_selbu.session.lobby_links import TooLate
 from p2p_selbu.session.playing import Playing, tell_evening
 from p2p_selbu.session.rematch import Ending
 from p2p_selbu.session.router import CommandRouter, Left
-from p2p_selbu.session.tables import Step
+from p2p_selbu.session.tables import NextStage
 from p2p_selbu.store.journal.format import Opened
 
 
@@ -49,7 +49,7 @@ class _Session:
 
     _is_first = True  # in this process
 
-    def __init__(self, settings: SessionSettings, first: Step, *, knocks: bool = False) -> None:
+    def __init__(self, settings: SessionSettings, first: NextStage, *, knocks: bool = False) -> None:
         """With `knocks`, a game that starts just ahead of us is asked for a seat."""
         self._knocks = knocks
         self.settings = settings
@@ -67,9 +67,9 @@ class _Session:
             with unforeseen.telling(self._teller(emit)):
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(router.run, commands)
-                    step: Step | None = self._first
+                    step: NextStage | None = self._first
                     while step:
-                        step = await self._take(step, Context(self.settings, router, self._endings))
+                        step = await self._take(step, RunContext(self.settings, router, self._endings))
                     nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
             # Screens are promised one bare error.
@@ -91,7 +91,7 @@ class _Session:
 
         return tell
 
-    async def _take(self, step: Step, context: Context) -> Step | None:
+    async def _take(self, step: NextStage, context: RunContext) -> NextStage | None:
         try:
             return await step(context)
         except BaseExceptionGroup as group:
@@ -113,14 +113,14 @@ class _Session:
         return _Session(ending.settings, partial(_rematch, ending), knocks=ending.wants_seat)
 
 
-async def _rematch(ending: Ending, context: Context) -> Step | None:
+async def _rematch(ending: Ending, context: RunContext) -> NextStage | None:
     context.endings.append(ending)
     await tell_evening(context)
     ending.plan.say_yes()
     return await tables.follow_plan(ending, context)
 
 
-async def _play(table_settings: TableSettings, context: Context) -> None:
+async def _play(table_settings: TableSettings, context: RunContext) -> None:
     table_settings.rules.check()
     with TableSession.fresh(context, None) as session:
         session.journal.note(Opened("127.0.0.1", 0))  # so that `resume` keeps it off the LAN too

@@ -16,17 +16,17 @@ from p2p_selbu.errors import GameAborted
 from p2p_selbu.net.addresses import Address
 from p2p_selbu.peer.guest_lobby import AwaitedHost, OpenLobby
 from p2p_selbu.peer.rematch import same_table
-from p2p_selbu.session.lifecycle import Context, TableSession
+from p2p_selbu.session.lifecycle import RunContext, TableSession
 from p2p_selbu.session.lobby_links import GuestLinks, HostLinks
 from p2p_selbu.session.playing import FailedStart, Playing
 from p2p_selbu.session.rematch import Ending, polling
 
-Step = Callable[[Context], Awaitable["Step | None"]]
+NextStage = Callable[[RunContext], Awaitable["NextStage | None"]]
 
 
 async def host(
-    table_settings: TableSettings, port: int | None, rematch: Ending | None, context: Context
-) -> Step | None:
+    table_settings: TableSettings, port: int | None, rematch: Ending | None, context: RunContext
+) -> NextStage | None:
     table_settings.rules.check()
     with TableSession.fresh(context, context.settings.password) as session:
         async with session.listening(prefer=port, search=True):
@@ -41,11 +41,11 @@ async def be_guest(
     session: TableSession,
     host: OpenLobby | AwaitedHost,
     addresses: Sequence[Address],
-    context: Context,
+    context: RunContext,
     *,
     port: int | None = None,
     rematch: Ending | None = None,
-) -> Step | None:
+) -> NextStage | None:
     with session:
         async with session.listening(prefer=port):
             links = GuestLinks(session, host, addresses)
@@ -55,7 +55,7 @@ async def be_guest(
     return reopen(failed, context, None, rematch) if failed else None
 
 
-async def follow_plan(rematch: Ending, context: Context) -> Step | None:
+async def follow_plan(rematch: Ending, context: RunContext) -> NextStage | None:
     """Host the rematch or join it, as its plan says just now."""
     plan = rematch.plan
     if plan.host is None:
@@ -68,15 +68,15 @@ async def follow_plan(rematch: Ending, context: Context) -> Step | None:
 
 
 def reopen(
-    failed: FailedStart, context: Context, table_settings: TableSettings | None, rematch: Ending | None
-) -> Step:
+    failed: FailedStart, context: RunContext, table_settings: TableSettings | None, rematch: Ending | None
+) -> NextStage:
     """The way back to the lobby. A host that was resumed has no `table_settings` but the charter."""
     ending, charter = failed.ending, failed.ending.plan.charter
     if ending.plan.me == 0:
         table_settings = table_settings or same_table(charter, len(charter.roster))
         if not (table_settings.players or rematch or context.router.autoplay.has_input):
             raise failed.problem  # nobody could start it again
-        step: Step = partial(host, table_settings, ending.port, rematch)
+        step: NextStage = partial(host, table_settings, ending.port, rematch)
     else:
         awaited = AwaitedHost(
             charter.names[0],
@@ -97,8 +97,8 @@ def reopen(
 
 
 async def _await_host(
-    awaited: AwaitedHost, person: int, earlier: Ending, rematch: Ending | None, context: Context
-) -> Step | None:
+    awaited: AwaitedHost, person: int, earlier: Ending, rematch: Ending | None, context: RunContext
+) -> NextStage | None:
     begin = TableSession.fresh if earlier.wants_seat else TableSession.watching
     session = begin(context, context.settings.password)
     return await be_guest(
@@ -107,8 +107,11 @@ async def _await_host(
 
 
 async def _in_lobby(
-    wait: Callable[[], Awaitable[None]], refresh: Callable[[], None], rematch: Ending | None, context: Context
-) -> Step | None:
+    wait: Callable[[], Awaitable[None]],
+    refresh: Callable[[], None],
+    rematch: Ending | None,
+    context: RunContext,
+) -> NextStage | None:
     """Wait for the game to begin. Gives another step if a rematch's plan chooses another host first."""
     if rematch is None:
         await wait()

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
-from p2p_selbu.client.commands import Answer, Command, InputEnded, Leave, Proceed, WantHint
+from p2p_selbu.client.commands import Answer, Command, InputEnded, LeaveTable, Proceed, WantHint
 from p2p_selbu.client.interface import Commands, Emit
 from p2p_selbu.client.notices import Answered, Lesson, Refused
 from p2p_selbu.client.settings import SessionSettings
@@ -119,7 +119,7 @@ class _Teacher:
 
     async def _command(self) -> Command:
         command = await anext(self._commands, InputEnded())
-        if isinstance(command, Leave):
+        if isinstance(command, LeaveTable):
             raise Left
         if isinstance(command, InputEnded):
             raise GameAborted("learn.input-ended")

@@ -43,7 +43,7 @@ class Record:
     def ending_at(cls, final: Node) -> "Record":
         first = final.history()[0].position
         names = tuple(charter.names[member] for charter, member in disputed(final))
-        return cls(first.table.hex(), first.charter.started, final.hash.hex(), story(final), names)
+        return cls(first.table_id.hex(), first.charter.started, final.hash.hex(), story(final), names)
 
 
 def read(path: Path, progress: Callable[[int, int], None] | None = None) -> Record:

@@ -16,7 +16,7 @@ from p2p_selbu.game.rules import LISTED_TRUMPS, SHOWN_TRUMPS
 from p2p_selbu.text import QUOTES, fold
 from p2p_selbu.ui.texts import Language
 
-Reader = Callable[[str, str], object]  # the flag, and its value as typed
+ValueReader = Callable[[str, str], object]  # the flag, and its value as typed
 
 DASHES = "-‐‑‒–—―−﹘﹣－"
 YES = ("yes", "y", "on", "true", "ja", "j", "pa", "paa", "sann")
@@ -124,7 +124,7 @@ def whole_number(flag: str, text: str) -> int:
     return int(number[1].replace(" ", ""))
 
 
-def between(low: int, high: int) -> Reader:
+def between(low: int, high: int) -> ValueReader:
     def read(flag: str, text: str) -> int:
         if not low <= (value := whole_number(flag, text)) <= high:
             raise InvalidInput("rules.out-of-range", option=flag, value=value, low=low, high=high)
@@ -183,7 +183,7 @@ def trump(flag: str, text: str) -> str:
         raise InvalidInput("option.not-a-trump", option=flag, text=text) from None
 
 
-def or_none(read: Reader) -> Reader:
+def or_none(read: ValueReader) -> ValueReader:
     """Lets `none` take back a rule that came with `--again` or was set in the lobby."""
     words = ("none", "ingen", "uten", *NO)
     return lambda flag, text: None if tidy(text) in words else read(flag, text)

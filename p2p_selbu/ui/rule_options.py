@@ -7,7 +7,7 @@ from typing import Any, get_args
 from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.rules import Bidding, Dealer, HouseRules, Lead, Middle, Mover, Rounds, Scoring
 from p2p_selbu.ui.option_values import (
-    Reader,
+    ValueReader,
     bare,
     choice,
     or_none,
@@ -25,7 +25,7 @@ class Option:
 
     flag: str
     value: str = ""  # what the help calls the value; a switch has none
-    read: Reader = switch
+    read: ValueReader = switch
     opposite: str = ""  # the flag that turns a switch off
 
     @property

@@ -43,7 +43,7 @@ class MenuPage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Question:
+class TextPrompt:
     """A line that the person is to type. `take` raises a `Problem` if it will not do."""
 
     label: str
@@ -60,7 +60,7 @@ class StartMenu:
         self.launcher = launcher
         self.at = "main"
         self.choice: Choice | None = None
-        self.question: Question | None = None
+        self.question: TextPrompt | None = None
         self.report: list[str] | None = None  # lines to read
         self.news: Problem | str | None = None  # a failure, or a plain message
         # The screens fill in these two, which are slow to get. None until then.
@@ -243,7 +243,9 @@ class StartMenu:
         def take(text: str) -> None:
             self._choose(Join(self.launcher.read_address(text)))
 
-        self.question = Question(self.texts("start.join.address"), self.texts("start.join.address.ask"), take)
+        self.question = TextPrompt(
+            self.texts("start.join.address"), self.texts("start.join.address.ask"), take
+        )
 
     def _practise(self) -> list[Row]:
         texts, now = self.texts, self._practice
@@ -308,7 +310,7 @@ class StartMenu:
     def _ask_name(self) -> None:
         self.question = self._name_question(lambda: None)
 
-    def _name_question(self, then: Callable[[], None]) -> Question:
+    def _name_question(self, then: Callable[[], None]) -> TextPrompt:
         def take(text: str) -> None:
             if not (name := read_name(text)):
                 raise InvalidInput("start.name.empty")
@@ -317,7 +319,7 @@ class StartMenu:
             self._remember(replace(self.launcher.profile, name=name))
             then()
 
-        return Question(self.texts("start.name"), self.texts("start.name.ask"), take)
+        return TextPrompt(self.texts("start.name"), self.texts("start.name.ask"), take)
 
     def _switch_language(self) -> None:
         self._remember(replace(self.launcher.profile, language="nb" if self.texts.language == "en" else "en"))

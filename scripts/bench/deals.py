@@ -25,7 +25,7 @@ def _seconds(people: int, seed: int, rules: dict[str, object]) -> float:
     """From the first shuffle until all can bid. Each seat has its own replica, and so checks every proof."""
     charter = make_charter(people, seed=seed, **rules)
     tables = [Replica(charter, seed_of(member, seed), member) for member in range(people)]
-    while tables[0].stance.tip.position.phase != "shuffle":
+    while tables[0].viewpoint.tip.position.phase != "shuffle":
         _send_next(tables)
     began = time.process_time()
     while not all(table.questions() for table in tables):

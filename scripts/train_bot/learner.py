@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from p2p_selbu.bots.strong.features import Inputs
-from p2p_selbu.bots.strong.network import Choice, Summary
+from p2p_selbu.bots.strong.network import CardScores, Summary
 from p2p_selbu.bots.strong.worlds import Floats
 
 CARD_UNITS, FIRST_UNITS, SECOND_UNITS, CANDIDATE_UNITS, VERDICT_UNITS = 48, 128, 96, 64, 32
@@ -49,7 +49,7 @@ class Learner:
         inputs: Inputs,
         summary: Summary,
         out: Floats,
-        choice: Choice | None = None,
+        choice: CardScores | None = None,
         logits: Floats | None = None,
     ) -> None:
         """Add the gradient of a loss whose slopes at the outputs, and at the logits, are given."""

@@ -11,7 +11,7 @@ import numpy as np
 from p2p_selbu.bots.compact_view import ranking
 from p2p_selbu.bots.strong import network
 from p2p_selbu.bots.strong.features import Inputs, bid_inputs, play_inputs
-from p2p_selbu.bots.strong.network import BIDS, MISSES, Choice, Summary
+from p2p_selbu.bots.strong.network import BIDS, MISSES, CardScores, Summary
 from p2p_selbu.bots.strong.worlds import CARDS, Floats, Ints, Worlds, lowest
 from p2p_selbu.game.rules import USUAL_CARDS
 from scripts.train_bot.learner import Learner, first_weights
@@ -27,7 +27,7 @@ class Turn:
     cells: tuple[Ints, Ints]  # the mover's place, and the world
     inputs: Inputs
     summary: Summary
-    choice: Choice
+    choice: CardScores
     chances: Floats
     picked: Ints
 

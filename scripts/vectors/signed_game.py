@@ -95,7 +95,7 @@ class SignedGame:
         return self.keep(self.secrets[member].sign_step(self.position, body))
 
     def aside(self, member: int, body: AsideBody) -> Entry:
-        return self.keep(self.secrets[member].sign_aside(self.position.table, body))
+        return self.keep(self.secrets[member].sign_aside(self.position.table_id, body))
 
     def keep(self, entry: Entry) -> Entry:
         """Let ballots cite this entry."""
@@ -122,7 +122,7 @@ class SignedGame:
         if signer.public not in self._people:
             self._people[signer.public] = seed
             self.late_seeds.append(seed)
-        return sign_request(signer, Request(self.position.table, signer.public, _NAMES[person], 1))
+        return sign_request(signer, Request(self.position.table_id, signer.public, _NAMES[person], 1))
 
     def muster(self, usual: Muster | None = None, by: Mapping[int, Muster] | None = None) -> "SignedGame":
         """Close the open muster. The members in `by` say their own, and the rest the `usual`."""

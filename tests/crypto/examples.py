@@ -9,7 +9,7 @@ from p2p_selbu.crypto.keys import DeckKey, joint_key
 
 CONTEXT = Context(digest("table"), 7, digest("prev"), 1)
 OTHER_CONTEXTS = {
-    "table": replace(CONTEXT, table=digest("another table")),
+    "table": replace(CONTEXT, table_id=digest("another table")),
     "step": replace(CONTEXT, step=8),
     "prev": replace(CONTEXT, prev=digest("another prev")),
     "seat": replace(CONTEXT, seat=2),

@@ -43,6 +43,7 @@ from p2p_selbu.protocol.referee import Cheat, judge
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.request import read_request
 from p2p_selbu.store.journal.format import (
+    CharterNote,
     Contents,
     Journal,
     OldReleaseNote,
@@ -50,7 +51,6 @@ from p2p_selbu.store.journal.format import (
     Owner,
     Reached,
     Roster,
-    Seated,
     first_bytes,
     parse,
 )
@@ -109,7 +109,12 @@ def frame_samples():
     charter = make_charter(2, version=1, bots=1, made=(10, 15), turn_seconds=30)
     newer = make_charter(2, version=2, bidding="hook", trump="clubs,none", forehead=True, max_cards=13)
     controls = (
-        *(Hello("sit", "Bjørn"), Hello("link", table=charter.id), Refusal("full"), Elsewhere("[::1]:7580")),
+        *(
+            Hello("sit", "Bjørn"),
+            Hello("link", table_id=charter.id),
+            Refusal("full"),
+            Elsewhere("[::1]:7580"),
+        ),
         *(Draft(charter, 3, "192.0.2.1:7580"), Started(charter), LobbyChat("Åse", "hei"), Welcome()),
         *(Draft(newer, None, "[fe80::1]:7580"), Started(newer), Hello("late"), OldRelease(("Ola", "Åse"))),
         *(Have(bytes(64)), Want(bytes(32)), Heartbeat((1,), (2,), ((1, 250),), 3)),
@@ -172,7 +177,7 @@ def message(data):
     """As a frame from outside, and as what a seat has signed."""
     stage = _ended()
     with suppress(Garbled):
-        assert read_entry(data, stage.charter, stage.log.table).id in _signed_ids()
+        assert read_entry(data, stage.charter, stage.log.table_id).id in _signed_ids()
     for kind, tag in (STEP, "step"), (ASIDE, "aside"):
         chain = Chain(stage.charter, frozenset(), bytes(32))
         with suppress(Garbled):
@@ -188,7 +193,7 @@ def _signed_ids():
 def _message_entries():
     stage = _ended()
     asides = Whereabouts(0, ("192.0.2.1:7580",)), Naming(0, 1), Reply(0, bytes(32), "stand-in")
-    return [*stage.log.entries, *(stage.seats[0].sign_aside(stage.log.table, body) for body in asides)]
+    return [*stage.log.entries, *(stage.seats[0].sign_aside(stage.log.table_id, body) for body in asides)]
 
 
 def message_samples():
@@ -200,7 +205,7 @@ def body(data):
     """A step's body before the referee. The first byte picks the step."""
     position, honest = Dice(data).pick(_played())
     with suppress(Cheat):
-        judge(position, Step(honest.table, honest.step, honest.prev, honest.member, data[1:]))
+        judge(position, Step(honest.table_id, honest.step, honest.prev, honest.member, data[1:]))
 
 
 def body_samples():
@@ -221,7 +226,11 @@ def journal(data):
 
 def journal_samples():
     stage, disk = _ended(), [first_bytes(OWNER)]
-    notes = [Opened("127.0.0.1", 7580), Reached(bytes(32), "kari.local:7580"), Seated(pack(stage.charter))]
+    notes = [
+        Opened("127.0.0.1", 7580),
+        Reached(bytes(32), "kari.local:7580"),
+        CharterNote(pack(stage.charter)),
+    ]
     notes += OldReleaseNote(("Ola",)), Roster(("Kari", "Per"), "Kari", True)
     writer = Journal(disk, Contents(OWNER))
     for note, entry in zip(notes, stage.log.entries, strict=False):

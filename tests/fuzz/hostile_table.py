@@ -95,7 +95,7 @@ class _HostileTable:
 
     @property
     def log(self):
-        return self.peer.table.log
+        return self.peer.replica.log
 
     def seat(self, member):
         """A seat whose bot the honest peer runs is no longer ours, and what we sign for it is garbage."""
@@ -133,11 +133,15 @@ class _HostileTable:
             self.deliver(entry.blob)
 
     def say(self, member, body):
-        self.send(self.seat(member).sign_aside(self.log.table, body))
+        self.send(self.seat(member).sign_aside(self.log.table_id, body))
 
     def node(self):
         nodes = list(self.log.tree.nodes.values())
-        return self.dice.pick([self.peer.table.stance.tip, *nodes[::-1]]) if self.dice.rarely() else nodes[-1]
+        return (
+            self.dice.pick([self.peer.replica.viewpoint.tip, *nodes[::-1]])
+            if self.dice.rarely()
+            else nodes[-1]
+        )
 
     def base(self):
         return (
@@ -156,7 +160,7 @@ class _HostileTable:
 
     def play(self, count=None):
         """Honestly, and for the honest seat too."""
-        table = self.peer.table
+        table = self.peer.replica
         for _ in range(self.dice.below(32) if count is None else count):
             if request := self.peer.turns.request:
                 self.peer.decide(request, plain_move(request.view))
@@ -164,7 +168,7 @@ class _HostileTable:
             if view := table.questions().get(HONEST):
                 self.peer.obey(Answer(plain_move(view)), self.now)
                 self.settle()
-            node = table.stance.tip
+            node = table.viewpoint.tip
             if owing := sorted(self.log.owing(node) - table.local):
                 seat, position = self.seat(owing[0]), node.position
                 with suppress(StopIteration):  # its commitment was junk, so it has no bid to reveal
@@ -177,20 +181,22 @@ class _HostileTable:
         body = dice.pick([pack(Seal()), *bodies[::-1]])
         body = dice.splice(body) if dice.rarely() else body
         self.send(
-            sign(self.seat(member).signer, Step(position.table, position.step, position.hash, member, body))
+            sign(
+                self.seat(member).signer, Step(position.table_id, position.step, position.hash, member, body)
+            )
         )
 
     def request(self):
         signer = Signer(seed_of(self.dice.pick((*CHEATS, 4, 5))))
-        return sign_request(signer, Request(self.log.table, signer.public, "Kari", self.dice.below(3)))
+        return sign_request(signer, Request(self.log.table_id, signer.public, "Kari", self.dice.below(3)))
 
     def muster(self):
         """Play on to the next one, wish for anything there, and see it through."""
-        dice, table = self.dice, self.peer.table
+        dice, table = self.dice, self.peer.replica
         for _ in range(32):
-            if table.stance.tip.position.phase != "muster":
+            if table.viewpoint.tip.position.phase != "muster":
                 self.play(1)
-        position = table.stance.tip.position
+        position = table.viewpoint.tip.position
         for member in sorted(set(position.owing) - table.local) if position.phase == "muster" else ():
             going = dice.pick(("stay", "stay", "retire", "bot", "friend"))
             body = Muster(
@@ -275,12 +281,12 @@ def play(data):
     """Run it inside `shortcuts(CARDS)`."""
     run = _HostileTable(Dice(data))
     run.run()
-    table, log = run.peer.table, run.log
+    table, log = run.peer.replica, run.log
     for each in (intake.log for intake in table.chain.followed):
         assert not any(map(each.has_cheated, each.local))
         assert not any(slot[0] in each.local for slot in each.contested)
     own = {entry.id for entry in table.chain.entries if entry.member == HONEST}
-    assert own <= _peer(run.charter, run.disk).table.chain.kept.keys()
+    assert own <= _peer(run.charter, run.disk).replica.chain.kept.keys()
     if final := table.final:
         assert story(check_record(write_record(log.tree, final))[1]) == story(final)
     return log

@@ -58,7 +58,7 @@ class Stage:
         return self.send(self.signed(member, body, **changes))
 
     def aside(self, member, body):
-        return self.send(self.seats[member].sign_aside(self.log.table, body))
+        return self.send(self.seats[member].sign_aside(self.log.table_id, body))
 
     def play_until(self, is_there):
         while not is_there(self.position):

@@ -67,7 +67,7 @@ def test_a_seats_old_key_signs_nothing_at_the_next_table():
     ola = game.secrets[1]
     tables = watching(game.muster(by={1: Muster("bot")}).move_on())
     with pytest.raises(Garbled, match="signature"):
-        tables.receive(ola.sign_aside(game.position.table, Leave()).blob)
+        tables.receive(ola.sign_aside(game.position.table_id, Leave()).blob)
     assert tables.receive(game.aside(1, Leave()).blob) == "kept"
 
 
@@ -75,12 +75,12 @@ def test_a_leave_counts_only_at_its_own_table():
     game = with_latecomer()
     tables = watching(game)
     assert tables.receive(game.secrets[1].sign_aside(game.charter.id, Leave()).blob) == "kept"
-    assert not tables.follow(game.position.table).log.proven
+    assert not tables.follow(game.position.table_id).log.proven
 
 
 def test_a_latecomers_key_says_which_member_is_ours():
     game = with_latecomer()
-    assert watching(game, Signer(SEEDS[3]).public).follow(game.position.table).log.local == {3}
+    assert watching(game, Signer(SEEDS[3]).public).follow(game.position.table_id).log.local == {3}
 
 
 def test_a_peer_keeps_entries_for_only_so_many_tables_that_it_has_not_followed():
@@ -89,7 +89,7 @@ def test_a_peer_keeps_entries_for_only_so_many_tables_that_it_has_not_followed()
     tables = watching(game)
     game.muster(by={2: Muster("bot")}).move_on()
     for turn in range(chain.MAX_TABLES_AHEAD + 1):
-        asides.append((game.position.table, game.aside(0, Naming(0, 1))))
+        asides.append((game.position.table_id, game.aside(0, Naming(0, 1))))
         person, other = (2, 1) if turn % 2 else (1, 2)
         game.put_out(*game.voted(person))
         game.muster(Muster(requests=(game.request(other),), stand_ins=(person,))).move_on()
@@ -105,7 +105,7 @@ def test_a_peer_keeps_only_so_many_bytes_for_tables_that_it_has_not_followed():
     tables, namings = watching(game), [game.aside(member, Naming(0, 1)).blob for member in (0, 3)]
     with patch.object(chain, "MAX_BYTES_AHEAD", 100):
         assert [tables.receive(blob) for blob in namings] == ["kept", "ignored"]
-        tables.follow(game.position.table)
+        tables.follow(game.position.table_id)
         assert tables.receive(namings[1]) == "kept"
         hear(tables, game.play("muster").muster(by={1: Muster("retire")}).move_on())
         assert tables.receive(game.aside(0, Naming(0, 1)).blob) == "kept"
@@ -134,10 +134,10 @@ def test_giving_a_seat_to_a_bot_and_taking_it_back_gives_no_fresh_room_for_aside
 def test_a_table_that_we_have_left_takes_little_more_but_always_a_done():
     game = with_latecomer()
     tables, end = watching(game), game.runs[-1].before
-    tables.follow(game.position.table)
+    tables.follow(game.position.table_id)
 
     def fate(member, body):
-        return tables.receive(game.secrets[member].sign_aside(end.table, body).blob)
+        return tables.receive(game.secrets[member].sign_aside(end.table_id, body).blob)
 
     with patch.object(intake, "MAX_LATE_BYTES", 200):
         assert [fate(0, Naming(number, 1)) for number in range(3)] == ["kept", "kept", "ignored"]

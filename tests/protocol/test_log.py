@@ -17,7 +17,7 @@ def convicted(log):
 
 
 def on_unknown_hash(stage, member, number, size=0):
-    step = Step(stage.log.table, 0, number.to_bytes(32), member, bytes(size))
+    step = Step(stage.log.table_id, 0, number.to_bytes(32), member, bytes(size))
     return sign(stage.seats[member].signer, step)
 
 

@@ -63,7 +63,7 @@ def test_the_id_covers_the_class_and_the_payload_but_not_the_signature():
 
 def test_a_forged_copy_that_comes_first_does_not_shut_the_true_message_out():
     intake = Stage(3).intake
-    leave = sign(STAGE.seats[0].signer, Aside(intake.log.table, 0, Leave()))
+    leave = sign(STAGE.seats[0].signer, Aside(intake.log.table_id, 0, Leave()))
     with pytest.raises(Garbled):
         intake.receive(ASIDE + bytes(64) + split(leave.blob)[2])
     assert intake.receive(leave.blob) == "kept"

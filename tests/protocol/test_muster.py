@@ -7,7 +7,7 @@ from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.protocol.codec import Garbled, pack
 from p2p_selbu.protocol.frames import CHAT, KNOCK
-from p2p_selbu.protocol.messages import MAX_REQUESTS, Key, Muster, Reply, split
+from p2p_selbu.protocol.messages import MAX_REQUESTS, Muster, NewDeckKey, Reply, split
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.request import Request, read_request, sign_request
 from scripts.vectors.signed_game import SEEDS, SignedGame
@@ -90,7 +90,12 @@ def test_a_deck_key_needs_its_own_proof_for_this_seat_and_table(keying):
     position, own, other = keying.position, keying.owed(3), keying.owed(2)
     old = SignedGame(4, version=2).owed(3)
     assert old.deck_key == own.deck_key
-    for body in other, replace(own, deck_key=other.deck_key), replace(own, proof=old.proof), Key(b"", b""):
+    for body in (
+        other,
+        replace(own, deck_key=other.deck_key),
+        replace(own, proof=old.proof),
+        NewDeckKey(b"", b""),
+    ):
         assert offence(position, 3, body) == "false-key"
 
 
@@ -101,7 +106,7 @@ def test_a_bot_that_moves_has_a_deck_key_that_is_neither_its_old_one_nor_its_own
     assert after[2] not in before.values()
 
 
-@pytest.mark.parametrize("body", [Muster(), Key(b"", b"")])
+@pytest.mark.parametrize("body", [Muster(), NewDeckKey(b"", b"")])
 def test_at_a_version_1_table_a_muster_or_a_key_is_malformed(body):
     position = SignedGame(2).play("shuffle").position
     assert offence(position, position.owing[0], body) == "malformed"

@@ -137,7 +137,7 @@ def test_no_part_can_be_dropped_doubled_or_moved(record, change):
 
 def test_a_signed_message_that_the_game_does_not_need_is_surplus(stage, record):
     charter, *rest = parts_of(record)
-    leave = stage.seats[0].sign_aside(stage.log.table, Leave())
+    leave = stage.seats[0].sign_aside(stage.log.table_id, Leave())
     assert refusal(joined([charter, part(b"X", leave.blob), *rest])).key == "record.surplus"
 
 
@@ -156,7 +156,7 @@ def test_an_honest_message_is_no_evidence():
     stage = Stage(2).play_to("muster")
     framed = stage.log.slots[1, stage.at("lot").hash]
     ballot = Ballot(stage.tip.hash, (1,), (stage.cheated(framed),), ())
-    accusation = stage.seats[0].sign_aside(stage.log.table, ballot)
+    accusation = stage.seats[0].sign_aside(stage.log.table_id, ballot)
     charter, _leave, *runs, end, hash_ = parts_of(stage.put_out(stage.left(1)).record())
     steps = runs[:6]  # the charter's and the lot's
     problem = refusal(

@@ -1,7 +1,7 @@
 """Where a peer stands, for logs that are put together by hand."""
 
 from p2p_selbu.protocol.messages import Ballot, Done
-from p2p_selbu.protocol.recovery import final, take_stance
+from p2p_selbu.protocol.recovery import final, viewpoint_of
 from tests.protocol.stage import Stage
 
 NOBODY = frozenset()
@@ -9,19 +9,19 @@ NOBODY = frozenset()
 
 def test_a_watcher_that_followed_a_minority_changes_to_the_majoritys_table():
     stage = Stage(3).play_to("muster")
-    stance = None
+    viewpoint = None
     for voters, without, present in ([2], (0, 1), {2}), ([0, 1], (2,), {2}), ([], (2,), {0, 1, 2}):
         for voter in voters:
             stage.aside(voter, Ballot(stage.tip.hash, without, tuple(stage.voted(*without)), ()))
-        stance = take_stance(stage.log, NOBODY, stance, frozenset(present))
-        assert stance.base.gone == set(without)
+        viewpoint = viewpoint_of(stage.log, NOBODY, viewpoint, frozenset(present))
+        assert viewpoint.base.gone == set(without)
 
 
 def test_a_watcher_does_not_end_on_one_seats_word_while_the_others_are_there():
     stage, everyone = Stage(3, max_cards=1).play_to("over"), frozenset(range(3))
 
     def end(present):
-        return final(stage.log, take_stance(stage.log, NOBODY, None, present), NOBODY, present)
+        return final(stage.log, viewpoint_of(stage.log, NOBODY, None, present), NOBODY, present)
 
     stage.aside(0, Done(stage.tip.hash))
     assert (end(everyone), end(frozenset({0}))) == (None, stage.tip)

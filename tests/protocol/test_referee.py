@@ -46,7 +46,7 @@ def rematch():
 
 def offence(position, member, body, **envelope):
     packed = body if isinstance(body, bytes) else pack(body)
-    step = replace(Step(position.table, position.step, position.hash, member, packed), **envelope)
+    step = replace(Step(position.table_id, position.step, position.hash, member, packed), **envelope)
     try:
         judge(position, step)
     except Cheat as cheat:
@@ -260,7 +260,7 @@ def test_a_body_replayed_from_another_seat_is_an_offence(stage, phase):
     assert offence(position, member, body) == BOUND[phase]
 
 
-@pytest.mark.parametrize("moved", [{"step": 999}, {"hash": OTHER}, {"table": OTHER}], ids=str)
+@pytest.mark.parametrize("moved", [{"step": 999}, {"hash": OTHER}, {"table_id": OTHER}], ids=str)
 @pytest.mark.parametrize(
     ("phase", "expected"),
     [

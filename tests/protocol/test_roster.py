@@ -28,9 +28,9 @@ def held_by_kari(members=3, owners=None):
 
 def test_a_muster_that_changes_nothing_goes_on_to_the_shuffle_at_the_same_table():
     game = Musters(3)
-    table = game.position.table
+    table = game.position.table_id
     assert game.muster() == {}
-    assert (game.position.table, game.position.phase, game.position.is_base) == (table, "shuffle", False)
+    assert (game.position.table_id, game.position.phase, game.position.is_base) == (table, "shuffle", False)
 
 
 @pytest.mark.parametrize("going", ["retire", "bot"])
@@ -44,9 +44,9 @@ def test_a_stand_in_holds_the_seat_of_one_who_is_out_whatever_their_bot_says(goi
 def test_a_successor_is_a_base_that_starts_with_the_new_keys_and_has_no_muster():
     game = Musters(3).play()
     game.muster(yes("Tor"))
-    assert (game.base.step, game.base.hash, game.base.phase) == (0, game.base.table, "key")
+    assert (game.base.step, game.base.hash, game.base.phase) == (0, game.base.table_id, "key")
     assert (game.new_keys, game.position.phase) == ((3,), "shuffle")
-    assert game.base.table.hex() != game.events[0].table
+    assert game.base.table_id.hex() != game.events[0].table
     game.play().muster(by={0: says("retire")})
     assert (game.new_keys, game.base.phase) == ((), "shuffle")
 

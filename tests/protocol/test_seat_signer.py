@@ -89,11 +89,11 @@ def test_no_reveal_is_due_before_the_last_commitment_and_no_bid_is_told_before_t
         table.receive(entry.blob)
         assert table.due() is None
     table.receive(commits[2].blob)
-    assert table.stance.tip.position.round.bids == ()
+    assert table.viewpoint.tip.position.round.bids == ()
     reveal = table.due()
     assert isinstance(unpack(reveal.message.body, StepBody), Reveal)
     table.add(reveal)
-    assert isinstance(table.stance.tip.events[0], Bids)
+    assert isinstance(table.viewpoint.tip.events[0], Bids)
 
 
 def test_no_shares_are_due_on_a_deck_whose_last_shuffle_is_false():

@@ -86,7 +86,7 @@ def test_an_error_at_any_entry_of_a_game_leaves_the_log_as_it_was(played, monkey
             lambda stage: next(e for e in stage.log.entries if isinstance(e.aside, Vote)),
         ),
         (steps, "new_epoch", lambda stage: ballots_of(stage)[2]),
-        (recovery, "take_stance", lambda stage: ballots_of(stage)[2]),
+        (recovery, "viewpoint_of", lambda stage: ballots_of(stage)[2]),
         (recovery, "ballot_due", lambda stage: ballots_of(stage)[0]),
         (engine, "finish", lambda stage: stage.log.entries[-1]),
     ],
@@ -186,7 +186,7 @@ def test_a_journal_opens_without_such_an_entry_and_what_others_built_on_it(monke
 def test_the_log_says_what_a_wrong_hash_waits_for_and_where_we_are(caplog):
     stage = Stage(2).play_to("lot")
     caplog.set_level(logging.INFO, "p2p_selbu")
-    stage.send(sign(stage.seats[1].signer, Step(stage.log.table, 1, b"\xab" * 32, 1, b"")))
+    stage.send(sign(stage.seats[1].signer, Step(stage.log.table_id, 1, b"\xab" * 32, 1, b"")))
     [line] = caplog.messages
     assert f"waits for position {'ab' * 32}" in line and "at step 1 (lot, owed by members [0, 1])" in line
     assert line.endswith(f"our prev for step 1 is {stage.tip.hash.hex()}")
@@ -196,6 +196,6 @@ def test_the_log_says_what_is_wrong_with_a_body_and_who_has_cheated(caplog):
     stage = Stage(2).play_to("lot")
     caplog.set_level(logging.INFO, "p2p_selbu")
     body = b"\x93\xa3lot\x01\x02"  # two numbers where bytes belong
-    stage.send(sign(stage.seats[1].signer, Step(stage.log.table, 1, stage.tip.hash, 1, body)))
+    stage.send(sign(stage.seats[1].signer, Step(stage.log.table_id, 1, stage.tip.hash, 1, body)))
     assert "malformed (Expected `bytes`, got `int` - at `$[1]`)" in caplog.messages[0]
     assert caplog.messages[1].startswith("member 1 has cheated: malformed")

@@ -148,7 +148,7 @@ def test_a_version_1_journal_gives_back_the_seat_its_hand_and_its_bid():
     for blob in contents.blobs:
         table.receive(blob)
     first = {step["phase"]: step for step in reversed(vector["steps"])}
-    assert [card.code for card in table.seats[1].cards(table.stance.tip.position)] == first["shares"][
+    assert [card.code for card in table.seats[1].cards(table.viewpoint.tip.position)] == first["shares"][
         "hands"
     ][1]
     assert table.due().id.hex() == first["reveal"]["ids"][1]
@@ -161,7 +161,7 @@ def test_a_latecomers_journal_gives_back_the_seat_and_its_deck_key():
         table.chain.restore(blob)
     assert table.move_on()
     (successor,) = (step for step in vector["steps"] if step["phase"] == "successor")
-    assert (table.me, table.log.table.hex()) == (4, successor["hash"])
+    assert (table.me, table.log.table_id.hex()) == (4, successor["hash"])
     secret = deck_secret(bytes.fromhex(vector["late_seeds"][0]))
     assert msgpack.unpackb(table.due().message.body)[:2] == ["key", encode(combine((secret, G)))]
 

@@ -135,7 +135,7 @@ def test_only_version_2_hashes_who_is_disputed(version, hashes):
     left, walked = (Stage(2, version=version).play_until(lambda at: at.is_base) for _ in range(2))
     left.put_out(left.left(1))
     (vote,) = walked.voted(0)
-    ballot = walked.seats[1].sign_aside(walked.log.table, Ballot(walked.tip.hash, (0,), (vote,), ()))
+    ballot = walked.seats[1].sign_aside(walked.log.table_id, Ballot(walked.tip.hash, (0,), (vote,), ()))
     walked.put_out(Ground(1, "walked", (walked.send(ballot).id, *vote.exhibits)))
     assert (left.tip.disputed, walked.tip.disputed) == (set(), {1})
     assert len({left.tip.hash, walked.tip.hash}) == hashes

@@ -6,56 +6,66 @@ from tests.search.peers import deliver, sign_all_due
 _MAX_VOTES = 8  # one after another; more means that play goes round in a circle
 
 
-def play_out(bounds, tables, signed_before):
+def play_out(bounds, replicas, signed_before):
     """A fault, a known split or None."""
     signed = [set(each) for each in signed_before]
-    sent = [0] * len(tables)
+    sent = [0] * len(replicas)
     faults = []
 
-    def take(table, own, news):
-        before, was_at = table.stance, table.log.table
-        deliver(table, news)
-        own.update(new := sign_all_due(table))
-        if (table.stance.out, table.stance.active, table.log.table) != (before.out, before.active, was_at):
-            faults.extend(properties.of_a_seat(table, before, own, bounds))
-        return bool(news or new) or table.log.table != was_at
+    def take(replica, own, news):
+        before, was_at = replica.viewpoint, replica.log.table_id
+        deliver(replica, news)
+        own.update(new := sign_all_due(replica))
+        if (replica.viewpoint.out, replica.viewpoint.active, replica.log.table_id) != (
+            before.out,
+            before.active,
+            was_at,
+        ):
+            faults.extend(properties.of_a_seat(replica, before, own, bounds))
+        return bool(news or new) or replica.log.table_id != was_at
 
     def settle(*, cheats_are_here):
         is_busy = True
         while is_busy:
             is_busy = False
-            for index, table in enumerate(tables):
-                news, sent[index] = table.chain.entries[sent[index] :], len(table.chain.entries)
-                for other, own in zip(tables, signed, strict=True):
+            for index, replica in enumerate(replicas):
+                news, sent[index] = replica.chain.entries[sent[index] :], len(replica.chain.entries)
+                for other, own in zip(replicas, signed, strict=True):
                     if not cheats_are_here:
                         everyone = frozenset(range(len(other.charter.roster)))
                         other.set_present(everyone - bounds.cheats_at(other.charter))
-                    is_busy |= take(other, own, news if other is not table else ())
+                    is_busy |= take(other, own, news if other is not replica else ())
 
     settle(cheats_are_here=True)
     for _ in range(_MAX_VOTES):
         settle(cheats_are_here=False)
-        if not any(map(_is_playing, tables)):
+        if not any(map(_is_playing, replicas)):
             break
-        for table in filter(_is_playing, tables):
-            answering = (other.local for other in tables if _plays_with(other, table))
-            table.wish = _awaited(table).difference(*answering)
-    for table, own in zip(tables, signed, strict=True):
-        faults.extend(properties.of_a_seat(table, table.stance, own, bounds))
-    if any(map(_is_playing, tables)):
+        for replica in filter(_is_playing, replicas):
+            answering = (other.local for other in replicas if _plays_with(other, replica))
+            replica.wish = _awaited(replica).difference(*answering)
+    for replica, own in zip(replicas, signed, strict=True):
+        faults.extend(properties.of_a_seat(replica, replica.viewpoint, own, bounds))
+    if any(map(_is_playing, replicas)):
         faults.append(properties.STALL)
-    return faults[0] if faults else properties.at_the_end(tables, signed_before, bounds)
+    return faults[0] if faults else properties.at_the_end(replicas, signed_before, bounds)
 
 
-def _is_playing(table):
-    return not table.final and table.stance.active
+def _is_playing(replica):
+    return not replica.final and replica.viewpoint.active
 
 
-def _plays_with(table, other):
-    return _is_playing(table) and table.log.table == other.log.table and other.local & table.stance.remaining
+def _plays_with(replica, other):
+    return (
+        _is_playing(replica)
+        and replica.log.table_id == other.log.table_id
+        and other.local & replica.viewpoint.remaining
+    )
 
 
-def _awaited(table):
+def _awaited(replica):
     """Those still in, and any knocked-out member whose ballot is owed."""
-    stance = table.stance
-    return stance.remaining | (table.log.owing_ballot(stance.out) if stance.is_balloting else frozenset())
+    viewpoint = replica.viewpoint
+    return viewpoint.remaining | (
+        replica.log.owing_ballot(viewpoint.out) if viewpoint.is_balloting else frozenset()
+    )

@@ -35,18 +35,18 @@ def with_cited(id_):
 
 
 class Events:
-    def __init__(self, bounds, known_ballots, table, held, honest_ids):
+    def __init__(self, bounds, known_ballots, replica, held, honest_ids):
         self.held, self._known_ballots = held, known_ballots
-        self.bounds, self.table, self.log = bounds, table, table.log
-        self.cheats, self.nodes = bounds.cheats_at(table.charter), table.log.tree.nodes
+        self.bounds, self.replica, self.log = bounds, replica, replica.log
+        self.cheats, self.nodes = bounds.cheats_at(replica.charter), replica.log.tree.nodes
         self._only = None
-        self._is_calm = table.stance.base.position.sealed < bounds.calm
-        self._unsuspected = self.cheats.difference(table.stance.out, self.log.proven)
+        self._is_calm = replica.viewpoint.base.position.sealed < bounds.calm
+        self._unsuspected = self.cheats.difference(replica.viewpoint.out, self.log.proven)
         self.honest_ids = sorted(honest_ids)
         self.steps, self.asides, self.later = {}, defaultdict(list), defaultdict(list)
         for entry in map(ENTRIES.get, self.honest_ids):
-            if entry.message.table != self.log.table:
-                self.later[entry.message.table].append(entry.id)
+            if entry.message.table_id != self.log.table_id:
+                self.later[entry.message.table_id].append(entry.id)
             elif entry.aside is None:
                 self.steps[entry.slot] = entry.id
             else:
@@ -63,12 +63,12 @@ class Events:
         yield from self._joined_ballots()
         yield from self._dones()
         yield from self._signs_of_a_successor()
-        stance = self.table.stance
+        viewpoint = self.replica.viewpoint
         # A vote at a round's first step can be acted on at its second, so it stands for both.
-        may_vote &= stance.is_balloting or stance.tip is stance.base
-        may_vote &= stance.base.position.sealed in self.bounds.votes_in
-        for wish in self.bounds.wishes(self.table.charter, self.table.me) if stance.active else ():
-            if not wish <= stance.out and (may_vote or self._is_cast(wish)):
+        may_vote &= viewpoint.is_balloting or viewpoint.tip is viewpoint.base
+        may_vote &= viewpoint.base.position.sealed in self.bounds.votes_in
+        for wish in self.bounds.wishes(self.replica.charter, self.replica.me) if viewpoint.active else ():
+            if not wish <= viewpoint.out and (may_vote or self._is_cast(wish)):
                 yield Event(wish=wish, may_vote=may_vote)
 
     def restarts(self):
@@ -86,7 +86,7 @@ class Events:
     def _is_cast(self, wish):
         """Whether the wish can act on a vote that the peer has cast already."""
         return any(
-            entry.member == self.table.me and wish.issuperset(entry.aside.without)
+            entry.member == self.replica.me and wish.issuperset(entry.aside.without)
             for entry in self.asides[Vote]
         )
 
@@ -94,22 +94,22 @@ class Events:
         return self._only is None or lie in self._only
 
     def _closed_steps(self):
-        gone = self.table.stance.base.gone
+        gone = self.replica.viewpoint.base.gone
         for node in self.nodes.values():
             if node.gone < gone and not self.bounds.late:
                 continue
             owed = self.log.owing(node)
-            is_ours = node.members - self.cheats and self.table.local.isdisjoint(node.gone)
+            is_ours = node.members - self.cheats and self.replica.local.isdisjoint(node.gone)
             if owed and is_ours and (ids := self._step_of(node, owed)):
                 yield self._show(ids)
 
     def _carried_votes(self):
         for vote, cast in self.log.votes.items():
-            if not self.table.local.isdisjoint(cast):
+            if not self.replica.local.isdisjoint(cast):
                 ids = self._cast(vote, self.nodes[vote.base])
                 if ids and any(map(self._is_news, ids)):
                     event = self._show(ids)._replace(can_wait=True)
-                    if not self.table.stance.out.issuperset(vote.without):
+                    if not self.replica.viewpoint.out.issuperset(vote.without):
                         yield from (event, event._replace(wish=frozenset(vote.without)))
 
     def _joined_ballots(self):
@@ -132,7 +132,7 @@ class Events:
 
     def _signs_of_a_successor(self):
         """A peer with no seat also goes by who has signed there. For a cheat, any entry will do."""
-        for table, end in () if self.table.stance.active else self.log.tree.ends.items():
+        for table, end in () if self.replica.viewpoint.active else self.log.tree.ends.items():
             change = end.position.change
             cheats = sorted(self.bounds.cheats_at(change.charter) - change.gone)
             ids = [signed(Aside(table, member, Naming(0, member))).id for member in cheats]
@@ -300,14 +300,14 @@ class Events:
         return any(tuple(each.id for each in node.closing) == ids for node in self.nodes.values())
 
     def _is_news(self, id_):
-        return id_ not in self.table.chain.kept and id_ not in self.held
+        return id_ not in self.replica.chain.kept and id_ not in self.held
 
     def _show(self, ids, lie=None):
         every = dict.fromkeys(each for id_ in ids for each in with_cited(id_))
         return Event(tuple(id_ for id_ in every if self._is_news(id_)), lie=lie)
 
     def _step(self, member, node, body):
-        return signed(Step(self.log.table, node.position.step, node.hash, member, body)).id
+        return signed(Step(self.log.table_id, node.position.step, node.hash, member, body)).id
 
     def _aside(self, member, body):
-        return signed(Aside(self.log.table, member, body)).id
+        return signed(Aside(self.log.table_id, member, body)).id

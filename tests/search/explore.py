@@ -94,7 +94,7 @@ class Search:
         may_lie = len(lies) < self.bounds.lies
         key = signed, may_lie or lies, bool(votes_left), may_restart
         if key not in state.events:
-            table = peer.table(state)
+            table = peer.replica(state)
             events = Events(self.bounds, self.ballots, table, state.held, frozenset().union(*signed))
             found = list(events.restarts()) if may_restart else []
             if not state.is_final:
@@ -111,10 +111,10 @@ class Search:
         self.finished.add(key)
         tables = [peer.copy(state) for peer, state in zip(self.peers, states, strict=True)]
         ending = play_out(self.bounds, tables, [state.signed for state in states])
-        for peer, table in zip(self.peers, tables, strict=True):
-            if peer.me in self.bounds.restarts and properties.stays(table)[-1].is_seated:
-                again = peer.restarted(table).final
-                ending = ending if again and again.hash == table.final.hash else properties.FORGOT
+        for peer, replica in zip(self.peers, tables, strict=True):
+            if peer.me in self.bounds.restarts and properties.stays(replica)[-1].is_seated:
+                again = peer.restarted(replica).final
+                ending = ending if again and again.hash == replica.final.hash else properties.FORGOT
         self.result.endings[ending or "together"] += 1
         if ending and ending not in self.result.traces:
             last = map(traces.standing, self.bounds.honest, tables)
@@ -126,7 +126,7 @@ class Search:
         lines = []
         while step := self.came_from[states]:
             before, index, event = step
-            table = self.peers[index].table(states[index])
+            table = self.peers[index].replica(states[index])
             lines.append(
                 traces.line(self.peers[index].me, table, event, states[index].signed - before[index].signed)
             )

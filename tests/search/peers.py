@@ -46,17 +46,17 @@ class State:
         "votes",
     )
 
-    def __init__(self, bounds, table, parent, event, signed, lies, held=()):
-        self.held, self.kept = held, frozenset(table.chain.kept)
+    def __init__(self, bounds, replica, parent, event, signed, lies, held=()):
+        self.held, self.kept = held, frozenset(replica.chain.kept)
         self.parent, self.event, self.signed, self.lies = parent, event, signed, lies
         self.votes = len({ENTRIES[id_].aside for id_ in signed if isinstance(ENTRIES[id_].aside, Vote)})
         self.restarts = parent.restarts + event.is_restart if parent else 0
-        self.is_final = table.final is not None or len(table.chain.followed) > bounds.tables
-        self.place = _place(table), table.accepts_stand_in
-        stance = table.stance
-        is_playing = stance.active and stance.out and not stance.is_balloting
-        is_rid = stance.remaining.isdisjoint(bounds.cheats_at(table.charter))
-        self.recovered_at = stance.base.hash if is_playing and is_rid else None
+        self.is_final = replica.final is not None or len(replica.chain.followed) > bounds.tables
+        self.place = _place(replica), replica.accepts_stand_in
+        viewpoint = replica.viewpoint
+        is_playing = viewpoint.active and viewpoint.out and not viewpoint.is_balloting
+        is_rid = viewpoint.remaining.isdisjoint(bounds.cheats_at(replica.charter))
+        self.recovered_at = viewpoint.base.hash if is_playing and is_rid else None
         self.faults = []
         self.after = {}  # by event
         self.events = {}  # by what the others have signed
@@ -70,15 +70,15 @@ class Peer:
         self.runs = 0
         self._tables = OrderedDict()
         self._sets = {}
-        table = self._started()
-        lot = table.log.tree.root.position
+        replica = self._started()
+        lot = replica.log.tree.root.position
         for member in lot.owing:
-            table.add(Seat(b"", member).sign_step(lot, SOUND))
-        signed = frozenset(sign_all_due(table))
-        self.first = State(bounds, table, None, None, signed, NOBODY)
-        self._first = _frozen(table)
+            replica.add(Seat(b"", member).sign_step(lot, SOUND))
+        signed = frozenset(sign_all_due(replica))
+        self.first = State(bounds, replica, None, None, signed, NOBODY)
+        self._first = _frozen(replica)
 
-    def table(self, state):
+    def replica(self, state):
         """To look at, until this peer's next call. Tables share their nodes, so `next` is set anew."""
         if state is self.first:
             table, links = self._first
@@ -94,19 +94,19 @@ class Peer:
         return table
 
     def copy(self, state):
-        return _copied(self.table(state), {})
+        return _copied(self.replica(state), {})
 
     def after(self, state, event):
         if event not in state.after:
             self.runs += 1
-            was_at, before = self.table(state).log.table, self.table(state).stance
-            table = self._ready(state, event)
-            is_moved = event.is_restart and before.active and table.stance.tip.hash != before.tip.hash
-            before = table.stance if event.is_restart else before
-            signed = state.signed.union(run(table, event))
+            was_at, before = self.replica(state).log.table_id, self.replica(state).viewpoint
+            replica = self._ready(state, event)
+            is_moved = event.is_restart and before.active and replica.viewpoint.tip.hash != before.tip.hash
+            before = replica.viewpoint if event.is_restart else before
+            signed = state.signed.union(run(replica, event))
             has_voted = any(isinstance(ENTRIES[id_].aside, Vote) for id_ in signed - state.signed)
             # A peer with no seat counts who is done, so for it each `done` can matter later.
-            is_idle = signed == state.signed and _place(table) == (was_at, None)
+            is_idle = signed == state.signed and _place(replica) == (was_at, None)
             is_counted = not before.active and event.ids and isinstance(ENTRIES[event.ids[-1]].aside, Done)
             if (event.can_wait and is_idle and not is_counted) or (has_voted and not event.may_vote):
                 state.after[event] = state
@@ -114,14 +114,14 @@ class Peer:
             signed = self._sets.setdefault(signed, signed)
             lies = state.lies if event.lie is None else state.lies | {event.lie}
             waiting = event.ids if event.is_restart else (*state.held, *event.ids)
-            held = tuple(sorted(i for i in waiting if i not in table.chain.kept and table.chain.find(i)))
+            held = tuple(sorted(i for i in waiting if i not in replica.chain.kept and replica.chain.find(i)))
             restarts = state.restarts + event.is_restart
-            key = lies, held, restarts, is_moved, _summary(table), self.merge or tuple(table.chain.kept)
+            key = lies, held, restarts, is_moved, _summary(replica), self.merge or tuple(replica.chain.kept)
             if key not in self.states:
-                self.states[key] = new = State(self.bounds, table, state, event, signed, lies, held)
-                new.faults = list(properties.of_a_seat(table, before, signed, self.bounds))
+                self.states[key] = new = State(self.bounds, replica, state, event, signed, lies, held)
+                new.faults = list(properties.of_a_seat(replica, before, signed, self.bounds))
                 new.faults += [properties.FORGOT] if is_moved else []
-                self._store(new, table)
+                self._store(new, replica)
             state.after[event] = self.states[key]
         return state.after[event]
 
@@ -131,16 +131,16 @@ class Peer:
 
     def restarted(self, before):
         """What the program's `Peer` makes of the journal."""
-        table = self._started()
+        replica = self._started()
         for entry in before.chain.entries:
-            table.chain.restore(entry.blob)
-        while table.move_on():
+            replica.chain.restore(entry.blob)
+        while replica.move_on():
             pass
-        table.accepts_stand_in = True
-        return table
+        replica.accepts_stand_in = True
+        return replica
 
     def _ready(self, state, event):
-        return self.restarted(self.table(state)) if event.is_restart else self.copy(state)
+        return self.restarted(self.replica(state)) if event.is_restart else self.copy(state)
 
     def _store(self, state, table):
         self._tables[state] = _frozen(table)
@@ -149,46 +149,52 @@ class Peer:
         return table
 
 
-def run(table, event):
-    deliver(table, map(ENTRIES.get, event.ids))
-    table.wish = event.wish
-    signed = sign_all_due(table)
-    table.wish = NOBODY
+def run(replica, event):
+    deliver(replica, map(ENTRIES.get, event.ids))
+    replica.wish = event.wish
+    signed = sign_all_due(replica)
+    replica.wish = NOBODY
     return signed
 
 
-def deliver(table, entries):
+def deliver(replica, entries):
     for entry in entries:
-        if entry.message.table != table.log.table:
-            table.receive(entry.blob)  # slower, but it can open a table
-        elif entry.id not in table.log.kept:
-            table.add(entry)
+        if entry.message.table_id != replica.log.table_id:
+            replica.receive(entry.blob)  # slower, but it can open a table
+        elif entry.id not in replica.log.kept:
+            replica.add(entry)
 
 
-def sign_all_due(table):
+def sign_all_due(replica):
     signed = []
     while True:
-        if table.move_on():
+        if replica.move_on():
             continue
-        if not (entry := table.due()):
+        if not (entry := replica.due()):
             return signed
         assert entry.id not in signed, "a seat signs the same entry for ever"
         signed.append(entry.id)
-        table.add(entry)
+        replica.add(entry)
 
 
-def _place(table):
-    return table.log.table, table.final and table.final.hash
+def _place(replica):
+    return replica.log.table_id, replica.final and replica.final.hash
 
 
-def _logs(table):
-    return [intake.log for intake in table.chain._tables.values()]
+def _logs(replica):
+    return [intake.log for intake in replica.chain._tables.values()]
 
 
-def _summary(table):
+def _summary(replica):
     """What a peer's conduct can depend on: all that it has, and the order wherever the first one wins."""
-    stance = table.stance
-    return *map(_log_summary, _logs(table)), stance.base.hash, stance.tip.hash, stance.active, _place(table)
+    viewpoint = replica.viewpoint
+    return (
+        *map(_log_summary, _logs(replica)),
+        viewpoint.base.hash,
+        viewpoint.tip.hash,
+        viewpoint.active,
+        _place(replica),
+    )
 
 
 def _log_summary(log):

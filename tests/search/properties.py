@@ -49,16 +49,16 @@ class Stay(NamedTuple):
         return self.is_seated and bool(other.log.local & self.end.members)
 
 
-def stays(table):
-    logs = [intake.log for intake in table.chain.followed]
-    return list(map(Stay, logs, [*(log.tree.root.founded_by for log in logs[1:]), table.final]))
+def stays(replica):
+    logs = [intake.log for intake in replica.chain.followed]
+    return list(map(Stay, logs, [*(log.tree.root.founded_by for log in logs[1:]), replica.final]))
 
 
-def of_a_seat(table, before, signed, bounds):
+def of_a_seat(replica, before, signed, bounds):
     """The faults of one peer, which stood at `before` until the last event."""
-    stance, visited = table.stance, stays(table)
+    viewpoint, visited = replica.viewpoint, stays(replica)
     own = [ENTRIES[id_] for id_ in signed]
-    if max(Counter((each.message.table, each.slot) for each in own if each.slot).values(), default=0) > 1:
+    if max(Counter((each.message.table_id, each.slot) for each in own if each.slot).values(), default=0) > 1:
         yield SIGNED_TWICE
     for log, _ in visited:
         blamed = {member for member, finding in log.proven.items() if finding.offence}
@@ -66,16 +66,16 @@ def of_a_seat(table, before, signed, bounds):
         blamed |= {out.seat for out in events if isinstance(out, Out) and out.why == "cheated"}
         if blamed and blamed - bounds.cheats_at(log.charter):
             yield BLAMED
-    log, end = next(each for each in visited if each.log.table == before.base.position.table)
-    if before.active and before.active <= (end or stance.base).gone:
-        yield from _going_out(log, before, end or stance.base, has_restarted=table.accepts_stand_in)
-    if log is table.log and stance.out != before.out and stance.active and before.active:
+    log, end = next(each for each in visited if each.log.table_id == before.base.position.table_id)
+    if before.active and before.active <= (end or viewpoint.base).gone:
+        yield from _going_out(log, before, end or viewpoint.base, has_restarted=replica.accepts_stand_in)
+    if log is replica.log and viewpoint.out != before.out and viewpoint.active and before.active:
         yield from _own_ballot(log, before)
-        if table.accepts_stand_in and _is_kept_by_honest(log, before, bounds):
+        if replica.accepts_stand_in and _is_kept_by_honest(log, before, bounds):
             yield WALKED_OFF
-    at = table.final or stance.base
-    if (table.final or not stance.is_balloting) and (before.active or table.local & at.members):
-        steps = [table.chain.log_of(each).tree.nodes[each.message.prev] for each in own if not each.aside]
+    at = replica.final or viewpoint.base
+    if (replica.final or not viewpoint.is_balloting) and (before.active or replica.local & at.members):
+        steps = [replica.chain.log_of(each).tree.nodes[each.message.prev] for each in own if not each.aside]
         yield from _undone(steps, at.history())
 
 
@@ -88,7 +88,7 @@ def _undone(signed_at, history):
     # it must go on from that deal, or without somebody who was in it.
     for end in (node for node in history if node.position.successor):
         for node in signed_at:
-            is_deal = node.position.phase == "shares" and node.position.table == end.position.table
+            is_deal = node.position.phase == "shares" and node.position.table_id == end.position.table_id
             if is_deal and node.hash not in line and end.gone <= node.gone:
                 yield FREE_REDEAL
 
@@ -166,19 +166,19 @@ def at_the_end(tables, signed, bounds):
     seated = [stay for visited in visits for stay in visited if stay.is_seated]
     for table, visited in zip(tables, visits, strict=True):
         for log, end in visited:
-            ends = {stay.end.hash for stay in seated if stay.log.table == log.table}
+            ends = {stay.end.hash for stay in seated if stay.log.table_id == log.table_id}
             if ends and not (end and end.hash in ends):
                 return _led_away(table, log, end, bounds.cheats_at(log.charter)) or ASTRAY
     return None
 
 
-def _led_away(table, log, end, cheats):
+def _led_away(replica, log, end, cheats):
     """The known split, if enough cheats have shown this peer an end or an epoch of their own."""
-    people, at = log.charter.people, end or table.stance.base
+    people, at = log.charter.people, end or replica.viewpoint.base
     if at.members <= cheats:
         if not at.disputed:
             return MOST_CHEATS
-        return HALF_CHEATS if table.accepts_stand_in and at.disputed & log.local else None
+        return HALF_CHEATS if replica.accepts_stand_in and at.disputed & log.local else None
     said = people(log.done.get(end, set()) & cheats)
     sides = (people(base.members) for base in log.tree.bases if base.members - cheats)
     return MOST_CHEATS if any(len(side & said) > len(side - said) for side in sides) else None
@@ -208,5 +208,5 @@ def _known_split(stay, victim, signed, by_victim):
 
 
 def _votes_against(victim, signed):
-    bodies = (each.aside for each in map(ENTRIES.get, signed) if each.message.table == victim.log.table)
+    bodies = (each.aside for each in map(ENTRIES.get, signed) if each.message.table_id == victim.log.table_id)
     return [body for body in bodies if isinstance(body, Vote) and victim.log.local.intersection(body.without)]

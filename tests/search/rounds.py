@@ -38,7 +38,7 @@ class Seat:
         return SOUND
 
     def sign_step(self, position, body):
-        return signed(Step(position.table, position.step, position.hash, self.member, body))
+        return signed(Step(position.table_id, position.step, position.hash, self.member, body))
 
     def sign_aside(self, table_id, body):
         return signed(Aside(table_id, self.member, body))
@@ -47,7 +47,7 @@ class Seat:
 def _muster(bounds, position, member):
     """The member's part in the change that everybody means to make."""
     words, going, keys, stand_ins = bounds.change.split(), "stay", [], ()
-    if position.table != bounds.charter.id:
+    if position.table_id != bounds.charter.id:
         keys += position.held.values() if "back" in words else ()
     else:
         stand_ins = tuple(sorted(position.voted_out)) if "stand-in" in words else ()
@@ -55,7 +55,9 @@ def _muster(bounds, position, member):
             going = next((how for how in ("retire", "bot", "friend") if f"{how}:{member}" in words), going)
             keys += [bounds.newcomer] if "newcomer" in words else ()
     muster = Muster(going, bounds.newcomer if going == "friend" else None, stand_ins=stand_ins)
-    return referee.Said(muster=muster, requests=tuple(Request(position.table, key, "Eli", 0) for key in keys))
+    return referee.Said(
+        muster=muster, requests=tuple(Request(position.table_id, key, "Eli", 0) for key in keys)
+    )
 
 
 def _judge(bounds, position, step):

@@ -37,8 +37,10 @@ class Trace:
                 sign_all_due(table)
 
     def step(self):
-        at = self.first.stance.tip.position
-        return [signed(Step(at.table, at.step, at.hash, cheat, SOUND)) for cheat in self.cheats & at.members]
+        at = self.first.viewpoint.tip.position
+        return [
+            signed(Step(at.table_id, at.step, at.hash, cheat, SOUND)) for cheat in self.cheats & at.members
+        ]
 
     def close_step(self):
         self.tell(self.step())
@@ -67,9 +69,9 @@ def test_a_late_done_does_not_undo_a_deal_for_which_we_have_given_our_shares(rul
         game.close_step()
         end = game.put_out_at_the_seal(2, accomplice=3)
         game.close_step()
-        assert game.first.stance.tip.position.phase == "shares"
+        assert game.first.viewpoint.tip.position.phase == "shares"
         game.tell([game.aside(3, Done(end.hash))])
-        assert (game.first.log.table == end.position.successor) == bool(rule)
+        assert (game.first.log.table_id == end.position.successor) == bool(rule)
 
 
 @pytest.mark.parametrize("rule", [None, "also-at-the-last-seal"])
@@ -93,7 +95,7 @@ def test_a_newcomer_follows_the_seats_although_it_alone_saw_the_epochs_muster_cl
         game.tell([*game.first.chain.entries, *game.step()], to=newcomer)
         game.tell([game.aside(2, Done(end.hash))])
         game.tell(game.first.chain.entries, to=newcomer)
-        assert game.first.log.table == end.position.successor
+        assert game.first.log.table_id == end.position.successor
         assert newcomer.me == (None if rule else 3)
 
 
@@ -105,7 +107,7 @@ def test_a_newcomer_needs_no_done_from_those_who_have_signed_at_the_successor(ru
         newcomer = replica.Replica(game.charter, seed_of(3), None)
         for cheat in 1, 2:
             assert newcomer.me is None
-            game.tell([signed(Aside(game.first.log.table, cheat, Naming(0, 0)))])
+            game.tell([signed(Aside(game.first.log.table_id, cheat, Naming(0, 0)))])
             game.tell(game.first.chain.entries, to=newcomer)
         assert newcomer.me == (None if rule else 3)
 
@@ -119,8 +121,8 @@ def test_a_seat_is_kept_for_us_although_we_have_put_somebody_out_before(rule):
         other.wish = frozenset([0])
         sign_all_due(other)
         deliver(away, other.chain.entries)
-        kept = away.kept_for_us
-        assert (kept and kept.position.successor) == (None if rule else other.log.table)
+        kept = away.end_with_our_seat_held
+        assert (kept and kept.position.successor) == (None if rule else other.log.table_id)
 
 
 @pytest.mark.parametrize("rule", [None, "own-done-stands"])
@@ -131,7 +133,7 @@ def test_a_seat_that_is_done_stays_so_after_a_restart_although_another_has_kept_
         game.close_step()
         game.tell(game.step(), to=ended)
         other.wish = frozenset([0])
-        game.tell([game.aside(2, other.stance.vote(other.wish))], to=other)
+        game.tell([game.aside(2, other.viewpoint.vote(other.wish))], to=other)
         game.tell([game.aside(2, Leave())], to=other)
         assert len(other.chain.followed) == 2
         deliver(ended, other.chain.entries)
@@ -144,9 +146,9 @@ def test_a_redeal_through_a_knocked_out_bot_is_charged_to_its_owner(seats, charg
     bounds = Bounds(seats, rounds=2, change="", knocked_out=3)
     with abstract_rounds(bounds):
         game = Trace(bounds)
-        while game.first.stance.base.position.sealed == 0 or not game.first.stance.tip.position.hands:
+        while game.first.viewpoint.base.position.sealed == 0 or not game.first.viewpoint.tip.position.hands:
             game.close_step()
-        base, leave = game.first.stance.base, game.aside(3, Leave())
+        base, leave = game.first.viewpoint.base, game.aside(3, Leave())
         game.tell([leave, game.aside(2, Ballot(base.hash, (3,), (Ground(3, "left", (leave.id,)),), ()))])
-        epoch = game.first.stance.base
+        epoch = game.first.viewpoint.base
         assert (epoch.parent, epoch.events) == (base, charges)

@@ -4,18 +4,18 @@ from p2p_selbu.protocol.messages import Ballot, Closing, Done, Leave, Naming, Vo
 from tests.search.rounds import ENTRIES
 
 
-def line(me, table, event, signed):
+def line(me, replica, event, signed):
     """One event, the ids that it made the peer sign, and where the peer then stands."""
     causes = ["restarts"] if event.is_restart else []
     if event.wish:
         causes.append(f"wishes to go on without {_set(event.wish)}")
     if event.ids:
-        causes.append("gets " + ", ".join(_told(ENTRIES[id_], table) for id_ in event.ids))
+        causes.append("gets " + ", ".join(_told(ENTRIES[id_], replica) for id_ in event.ids))
     if signed:
         causes.append(
-            "signs " + ", ".join(_told(each, table) for each in table.chain.entries if each.id in signed)
+            "signs " + ", ".join(_told(each, replica) for each in replica.chain.entries if each.id in signed)
         )
-    return f"{me} {'; '.join(causes)} => {standing(me, table)}"
+    return f"{me} {'; '.join(causes)} => {standing(me, replica)}"
 
 
 def _set(members):
@@ -30,18 +30,22 @@ def _place(node):
     return f"r{node.position.sealed}{changes}" + (f"-{_set(node.gone)}" if node.gone else "")
 
 
-def standing(me, table):
-    stance = table.stance
-    if table.final:
-        return f"{me} ends at {_place(table.final)}"
+def standing(me, replica):
+    viewpoint = replica.viewpoint
+    if replica.final:
+        return f"{me} ends at {_place(replica.final)}"
     doing = (
-        "watches" if not stance.active else f"ballots {_set(stance.out)}" if stance.is_balloting else "plays"
+        "watches"
+        if not viewpoint.active
+        else f"ballots {_set(viewpoint.out)}"
+        if viewpoint.is_balloting
+        else "plays"
     )
-    return f"{me} {doing} at {_place(stance.base)}"
+    return f"{me} {doing} at {_place(viewpoint.base)}"
 
 
-def _told(entry, table):
-    nodes = table.chain.log_of(entry).tree.nodes if table.chain.find(entry.id) else {}
+def _told(entry, replica):
+    nodes = replica.chain.log_of(entry).tree.nodes if replica.chain.find(entry.id) else {}
     match entry.aside:
         case Vote(base=base, gone=gone, without=without):
             what = f"vote({_place(nodes.get(base))} gone{_set(gone)} without{_set(without)})"

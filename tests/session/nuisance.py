@@ -54,7 +54,7 @@ async def call(address, purpose):
 
 
 async def watch(address, table):
-    return await call(address, Hello("link", table=bytes.fromhex(table)))
+    return await call(address, Hello("link", table_id=bytes.fromhex(table)))
 
 
 async def greet_until_cut_off(address, data):

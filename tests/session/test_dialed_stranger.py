@@ -39,14 +39,14 @@ def dialed(mesh, key, listing):
 def test_a_seat_does_not_take_a_strangers_word_for_having_caught_up(peer):
     dialed(peer.mesh, STRANGER, b"")
     assert not peer.mesh.is_caught_up
-    dialed(peer.mesh, peer.table.charter.roster[peer.table.me - 1].key, b"")
+    dialed(peer.mesh, peer.replica.charter.roster[peer.replica.me - 1].key, b"")
     assert peer.mesh.is_caught_up
 
 
 def test_a_seat_fetches_from_a_stranger_and_asks_a_player_for_the_same_at_once(peer):
     wanted = b"x" * frames.ID_BYTES
     assert Want(wanted) in dialed(peer.mesh, STRANGER, wanted)
-    assert Want(wanted) in dialed(peer.mesh, peer.table.charter.roster[peer.table.me - 1].key, wanted)
+    assert Want(wanted) in dialed(peer.mesh, peer.replica.charter.roster[peer.replica.me - 1].key, wanted)
 
 
 def test_a_stranger_who_brings_no_seat_is_dropped_and_another_is_tried(peer, monkeypatch):
@@ -60,7 +60,7 @@ def test_a_stranger_who_brings_no_seat_is_dropped_and_another_is_tried(peer, mon
         return list(keys)
 
     async def look(address, *_, **__):
-        return link_to(address), Started(peer.table.chain.first)
+        return link_to(address), Started(peer.replica.chain.first)
 
     async def first_answer(targets, *_, **__):
         for address, key in targets:

@@ -1,6 +1,6 @@
 """From the end screen to the next game, over real links. The simulator has the rest of the cases."""
 
-from p2p_selbu.client.commands import Leave
+from p2p_selbu.client.commands import LeaveTable
 from p2p_selbu.client.notices import Chat, RematchAnswers
 from tests.processes.story import check_same_game
 from tests.session.room import hurry, play_out, until
@@ -42,7 +42,7 @@ async def test_the_end_screen_has_chat_shows_who_has_asked_and_lets_the_next_per
     await hurry(clock, 3)
 
     async def say_yes(person):
-        person.tell(Leave())
+        person.tell(LeaveTable())
         await person.finish()
         return room.seat(person.session.rematch())
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2p_selbu.client.commands import Begin, Leave
+from p2p_selbu.client.commands import Begin, LeaveTable
 from p2p_selbu.client.notices import RematchAnswers
 from tests.processes.story import named
 from tests.session.room import admit, hurry, play_out, reach, until
@@ -145,7 +145,7 @@ async def test_the_only_player_left_opens_a_lobby_for_one_without_a_seat(room, c
     await ola.finish()
     await until(lambda: any(isinstance(each, RematchAnswers) for each in kari.notices), kari)
     [ola] = again(room, ola)
-    kari.tell(Leave())
+    kari.tell(LeaveTable())
     await kari.finish()
     [kari] = again(room, kari)
     await ola.saw("lobby")

@@ -5,7 +5,7 @@ import pytest
 import trio
 import trio.testing
 
-from p2p_selbu.client.commands import Answer, Auto, InputEnded, Leave, Proceed, WantHint
+from p2p_selbu.client.commands import Answer, Auto, InputEnded, LeaveTable, Proceed, WantHint
 from p2p_selbu.client.notices import Answered, Lesson, Refused
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.client.state import ClientState
@@ -120,7 +120,7 @@ async def test_a_pipe_is_asked_only_for_its_moves(nursery):
 async def test_leaving_ends_the_tutorial_unfinished():
     async with trio.open_nursery() as nursery:
         learner = Learner(nursery)
-        await learner.send(Leave())
+        await learner.send(LeaveTable())
     assert not learner.tutorial.is_finished
 
 

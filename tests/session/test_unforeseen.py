@@ -103,7 +103,7 @@ async def test_the_log_says_why_each_link_was_closed(room, caplog):
     link, started = await dial(address, throwaway_auth(None), Hello("look"))
     await says("we close it with the answer started")
     await link.aclose()
-    hello = Hello("link", table=started.charter.id)
+    hello = Hello("link", table_id=started.charter.id)
     link, name = await send(hello, b"\x00\x92\xa4have\x07")
     await says(
         name, "we close it: Expected `bytes`, got `int` - at `$[1]`, at a frame of class 00 and 8 bytes"

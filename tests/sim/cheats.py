@@ -43,7 +43,7 @@ class Cheat:
             def answer(self, member, move):
                 return cheat.sift(self, super().answer(member, move))
 
-        self.table = AlteredTable
+        self.replica = AlteredTable
 
     def __str__(self):
         return type(self).__name__
@@ -51,21 +51,21 @@ class Cheat:
     def fit(self, machine):
         self.machine = machine
 
-    def is_ready(self, table):
-        position = table.stance.tip.position
+    def is_ready(self, replica):
+        position = replica.viewpoint.tip.position
         return not self.has_struck and position.game is not None and position.sealed + 1 >= self.from_round
 
     def before(self, table):
         """Something to sign that nobody is owed."""
         return
 
-    def sift(self, table, entry):
-        if entry is None or not isinstance(entry.message, Step) or not self.is_ready(table):
+    def sift(self, replica, entry):
+        if entry is None or not isinstance(entry.message, Step) or not self.is_ready(replica):
             return entry
-        position, seat = table.stance.tip.position, table.seats[entry.member]
+        position, seat = replica.viewpoint.tip.position, replica.seats[entry.member]
         body = (
             self.alter(position, seat, unpack(entry.message.body, StepBody))
-            if seat.member == table.me
+            if seat.member == replica.me
             else None
         )
         self.has_struck = body is not None
@@ -80,8 +80,8 @@ class Cheat:
 
     def show_some(self, other):
         """The next message goes to one neighbour as `other`, and to the rest as it is."""
-        mesh, table = self.machine.peer.mesh, self.machine.table
-        seats = table.stance.remaining.difference(table.log.proven)
+        mesh, replica = self.machine.peer.mesh, self.machine.replica
+        seats = replica.viewpoint.remaining.difference(replica.log.proven)
 
         def push(entry):
             del mesh.push
@@ -154,14 +154,14 @@ class HookedBid(Cheat):
 class BidOutOfTurn(Cheat):
     offence, rules = "out-of-turn", (("bidding", "in-turn"),)
 
-    def before(self, table):
-        position = table.stance.tip.position
-        if not self.is_ready(table) or position.phase != "bid" or table.me in position.owing:
+    def before(self, replica):
+        position = replica.viewpoint.tip.position
+        if not self.is_ready(replica) or position.phase != "bid" or replica.me in position.owing:
             return None
-        if table.me not in position.hands:
+        if replica.me not in position.hands:
             return None
         self.has_struck = True
-        return table.seats[table.me].sign_step(position, OpenBid(0, position.hand_digest(table.me)))
+        return replica.seats[replica.me].sign_step(position, OpenBid(0, position.hand_digest(replica.me)))
 
 
 class ChangedBid(Cheat):
@@ -213,14 +213,16 @@ class Revoke(Cheat):
 class OutOfTurn(Cheat):
     offence = "out-of-turn"
 
-    def before(self, table):
-        position = table.stance.tip.position
-        if not self.is_ready(table) or position.phase != "play" or table.me in position.owing:
+    def before(self, replica):
+        position = replica.viewpoint.tip.position
+        if not self.is_ready(replica) or position.phase != "play" or replica.me in position.owing:
             return None
-        if table.me not in position.hands or not (places := position.unplayed(table.me)):
+        if replica.me not in position.hands or not (places := position.unplayed(replica.me)):
             return None
         self.has_struck = True
-        return table.seats[table.me].sign_step(position, _lay(position, table.seats[table.me], places[0]))
+        return replica.seats[replica.me].sign_step(
+            position, _lay(position, replica.seats[replica.me], places[0])
+        )
 
 
 class TwoFaced(Cheat):
@@ -265,8 +267,8 @@ class Withholding(Cheat):
         super().__init__(from_round)
         self.phase = phase
 
-    def sift(self, table, entry):
-        self.has_struck |= self.is_ready(table) and table.stance.tip.position.phase == self.phase
+    def sift(self, replica, entry):
+        self.has_struck |= self.is_ready(replica) and replica.viewpoint.tip.position.phase == self.phase
         return None if self.has_struck else entry
 
 
@@ -280,7 +282,7 @@ class Forger(Cheat):
 
     def alter(self, position, seat, body):
         victim = min(position.members - {seat.member})
-        forged = sign(seat.signer, Step(position.table, position.step, position.hash, victim, pack(body)))
+        forged = sign(seat.signer, Step(position.table_id, position.step, position.hash, victim, pack(body)))
         self.machine.peer.mesh.push(forged)
         return body
 
@@ -288,17 +290,22 @@ class Forger(Cheat):
 class Usurper(Cheat):
     """Votes everyone else out by itself, and signs the ballot."""
 
-    def before(self, table):
-        stance = table.stance
-        is_over = stance.base.position.phase == "over"
-        if not self.is_ready(table) or table.me not in stance.active or stance.is_balloting or is_over:
+    def before(self, replica):
+        viewpoint = replica.viewpoint
+        is_over = viewpoint.base.position.phase == "over"
+        if (
+            not self.is_ready(replica)
+            or replica.me not in viewpoint.active
+            or viewpoint.is_balloting
+            or is_over
+        ):
             return None
-        others = stance.remaining - table.local
-        vote = stance.vote(others)
-        if voters := sorted(stance.active.difference(table.log.votes[vote])) if others else None:
-            return table.aside(voters[0], vote)
+        others = viewpoint.remaining - replica.local
+        vote = viewpoint.vote(others)
+        if voters := sorted(viewpoint.active.difference(replica.log.votes[vote])) if others else None:
+            return replica.aside(voters[0], vote)
         self.has_struck = True
-        return table.aside(table.me, ballot_on(table, vote)) if others else None
+        return replica.aside(replica.me, ballot_on(replica, vote)) if others else None
 
 
 class Hoarder(Cheat):
@@ -311,18 +318,18 @@ class Hoarder(Cheat):
     def sift(self, table, entry):
         return None if entry and isinstance(entry.aside, Vote) and not self.has_struck else entry
 
-    def before(self, table):
-        stance, log = table.stance, table.log
-        for vote, cast in list(log.votes.items()) if not self.has_struck and not stance.out else ():
+    def before(self, replica):
+        viewpoint, log = replica.viewpoint, replica.log
+        for vote, cast in list(log.votes.items()) if not self.has_struck and not viewpoint.out else ():
             base = log.tree.nodes[vote.base]
             voters = electorate(vote, base)
-            is_ripe = stance.base.position.sealed >= base.position.sealed + self.rounds_later
+            is_ripe = viewpoint.base.position.sealed >= base.position.sealed + self.rounds_later
             is_ripe &= base.position.phase != "over"
-            if is_ripe and not vote.gone and table.me in voters and voters - table.local <= cast.keys():
+            if is_ripe and not vote.gone and replica.me in voters and voters - replica.local <= cast.keys():
                 if ours := sorted(voters.difference(cast)):
-                    return table.aside(ours[0], vote)
+                    return replica.aside(ours[0], vote)
                 self.has_struck = True
-                return table.aside(table.me, ballot_on(table, vote))
+                return replica.aside(replica.me, ballot_on(replica, vote))
         return None
 
 
@@ -331,12 +338,12 @@ class TwoBallots(Cheat):
 
     offence = "two-ballots"
 
-    def sift(self, table, entry):
+    def sift(self, replica, entry):
         if entry and isinstance(entry.aside, Ballot) and not self.has_struck:
             self.has_struck = True
             ballot = entry.aside
             other = replace(ballot, backing=() if ballot.backing else (entry.id,))
-            self.show_some(table.aside(entry.member, other))
+            self.show_some(replica.aside(entry.member, other))
         return entry
 
 
@@ -352,18 +359,18 @@ class Silent(Cheat):
 class BotLeaves(Cheat):
     """Looks at its hand, and has one of its bots leave, to have the round dealt again."""
 
-    def before(self, table):
-        bots = table.stance.active - {table.me}
-        if not self.is_ready(table) or not table.stance.tip.position.hands or not bots:
+    def before(self, replica):
+        bots = replica.viewpoint.active - {replica.me}
+        if not self.is_ready(replica) or not replica.viewpoint.tip.position.hands or not bots:
             return None
         self.has_struck = True
-        table._has_signed_leave = lambda member: False  # and the rest of its seats stay
-        return table.aside(min(bots), Leave())
+        replica._has_signed_leave = lambda member: False  # and the rest of its seats stay
+        return replica.aside(min(bots), Leave())
 
 
-def ballot_on(table, vote):
+def ballot_on(replica, vote):
     """A ballot from the base of a vote that all have cast, whatever has happened since."""
-    votes = tuple(entry.id for _, entry in sorted(table.log.votes[vote].items()))
+    votes = tuple(entry.id for _, entry in sorted(replica.log.votes[vote].items()))
     earlier = tuple(Ground(member, "voted", votes) for member in vote.without)
     return Ballot(vote.base, tuple(sorted({*vote.gone, *vote.without})), earlier, ())
 

@@ -64,8 +64,8 @@ class Checks:
     def charter_of(self, table):
         """None for a table that nobody has come to."""
         if table not in self.origins:
-            for intake in (each for m in self.machines if m.table for each in m.table.chain.followed[1:]):
-                self.origins.setdefault(intake.log.table, intake.log.tree.before)
+            for intake in (each for m in self.machines if m.replica for each in m.replica.chain.followed[1:]):
+                self.origins.setdefault(intake.log.table_id, intake.log.tree.before)
         origin = self.origins.get(table)
         return origin.end.position.change.charter if isinstance(origin, Founding) else origin
 
@@ -80,9 +80,9 @@ class Checks:
 
     def is_of_a_change(self, message):
         """Whether this is a reply, a muster that asks for something, or the seal, `done` or key after one."""
-        table = message.author and message.author.table
-        if message.kind in ("seal", "done") and table:
-            node = table.log.tree.nodes.get(
+        replica = message.author and message.author.replica
+        if message.kind in ("seal", "done") and replica:
+            node = replica.log.tree.nodes.get(
                 message.body.final if message.entry.aside else message.entry.slot[1]
             )
             return bool(node and node.position.change)
@@ -104,8 +104,8 @@ class Checks:
         self.signed.append(message)
         signed = message.entry.message
         if isinstance(signed, Step):
-            self._spoke[signed.table, message.kind, signed.step].add(message.member)
-        if self.is_honest(message.member, self.charter_of(signed.table)):
+            self._spoke[signed.table_id, message.kind, signed.step].add(message.member)
+        if self.is_honest(message.member, self.charter_of(signed.table_id)):
             self._check_honest(machine, message)
         if message.kind == "ballot":
             self.world.note_trouble()
@@ -117,7 +117,7 @@ class Checks:
             return
         self.roster.on_notice(machine, notice)
         if isinstance(notice, Out) and notice.why == "cheated":
-            line = (machine.table.final or machine.table.stance.tip).history()
+            line = (machine.replica.final or machine.replica.viewpoint.tip).history()
             for position in (node.position for node in line if notice in node.events):
                 member = position.seating[notice.seat]
                 assert not self.is_honest(member, position.charter), (
@@ -130,11 +130,11 @@ class Checks:
         self._knocks[machine] = KnockLimits(self.world.now)
 
     def on_exit(self, machine):
-        if machine.cheat is None and machine.table:
+        if machine.cheat is None and machine.replica:
             self.roster.on_exit(machine)
 
     def after_turn(self, machine):
-        for log in (each.log for each in machine.table.chain.followed):
+        for log in (each.log for each in machine.replica.chain.followed):
             for member in (member for member, finding in log.proven.items() if finding.offence):
                 assert not self.is_honest(member, log.charter), f"honest member {member} is blamed"
         if machine.cheat is None:
@@ -153,7 +153,7 @@ class Checks:
 
     def on_run_end(self, machine):
         """The machine is about to lose its memory, or the game is over."""
-        if self.honest != self.machines and machine.cheat is None and machine.table:
+        if self.honest != self.machines and machine.cheat is None and machine.replica:
             check_limits(machine, [each.entry for each in self.signed], self.is_honest)
 
     def at_end(self):
@@ -194,13 +194,13 @@ class Checks:
         entry = message.entry
         assert entry.blob in machine.disk, f"a {message.kind} was sent before it was on disk"
         if entry.slot:
-            assert self._slots.setdefault((entry.message.table, entry.slot), entry.id) == entry.id, (
+            assert self._slots.setdefault((entry.message.table_id, entry.slot), entry.id) == entry.id, (
                 "an honest seat signed two things"
             )
         if not isinstance(entry.message, Step):
             return
-        table, step = entry.message.table, entry.message.step
-        log = next(each.log for each in machine.table.chain.followed if each.log.table == table)
+        table, step = entry.message.table_id, entry.message.step
+        log = next(each.log for each in machine.replica.chain.followed if each.log.table_id == table)
         node = log.tree.nodes[entry.message.prev]
         if message.kind == "muster" and entry.id not in log.kept:
             self.roster.on_muster(machine, message.body, node.position)
@@ -208,9 +208,9 @@ class Checks:
             assert node.members - log.local <= self._spoke[table, "commit", step - 1], (
                 "a bid was opened before all were locked"
             )
-        if message.kind == "show" and log is machine.table.log:
+        if message.kind == "show" and log is machine.replica.log:
             kept, _ = node.position.to_show(entry.member)
-            share = secret_times(machine.table.seats[entry.member].deck_key.secret, kept.a)
+            share = secret_times(machine.replica.seats[entry.member].deck_key.secret, kept.a)
             assert share.encoded not in entry.blob, "a forehead card was opened at the deal"
         if message.kind == "open":
             dealt = next(each for each in node.lineage() if each.position.phase == "show").position.step

@@ -6,7 +6,7 @@
 
 import math
 
-from p2p_selbu.client.commands import Leave
+from p2p_selbu.client.commands import LeaveTable
 from p2p_selbu.client.notices import Lobby, RematchAnswers, Status
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import GameAborted, JoinRefused, PortClosed, Problem, Unreachable
@@ -19,7 +19,7 @@ from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.codec import VERSION, pack
 from p2p_selbu.protocol.frames import Draft, Hello, OldRelease, Refusal, Started
 from p2p_selbu.session.journal_lease import Event
-from p2p_selbu.store.journal.format import Journal, Reached, Seated, parse
+from p2p_selbu.store.journal.format import CharterNote, Journal, Reached, parse
 from tests.protocol.playing import NAMES
 from tests.sim.machine import Crash, Machine
 from tests.sim.world import End, World
@@ -165,7 +165,7 @@ class Person:
         old = self.machine
         if old.member == 0:
             return self._host(self._settings or same_table(old.charter, len(old.charter.roster)))
-        left_with = old.called_off if 0 in old.table.log.proven else None
+        left_with = old.called_off if 0 in old.replica.log.proven else None
         awaited = AwaitedHost(
             old.charter.names[0], old.charter, self.plan and self.plan.charter.id, left_with
         )
@@ -180,9 +180,9 @@ class Person:
         """Gives the reason for a refusal."""
         if self.lobby is None:
             return self.machine.command(command)
-        if isinstance(command, Leave) and isinstance(self.lobby, HostLobby):
+        if isinstance(command, LeaveTable) and isinstance(self.lobby, HostLobby):
             return self._leave()
-        if isinstance(command, Leave):
+        if isinstance(command, LeaveTable):
             self.soon(LEAVING_SECONDS, self._leave)
         refusals = []
         self.act(lambda: refusals.append(self.lobby.obey(command, self.world.now)))
@@ -393,7 +393,7 @@ class Person:
                 "a guest signs for a table that it never saw"
             )
         if not parse(bytes(machine.disk)).charter:
-            self._note(Seated(pack(charter)))
+            self._note(CharterNote(pack(charter)))
         if isinstance(lobby, HostLobby):
             lobby.announce_start()
             machine.watchers, self._settings = lobby.watchers, lobby.settings
@@ -401,4 +401,4 @@ class Person:
         self.world.seat(machine, charter)
         machine.boot()
         if isinstance(lobby, GuestLobby) and lobby.is_leaving:
-            machine.command(Leave())
+            machine.command(LeaveTable())

@@ -50,7 +50,7 @@ class Generator:
         self.known, self.keys, self.noise = known, keys, noise
         self.wildness, self.grounds = wildness, grounds
         self.charter = known.tree.root.position.charter
-        self.table = known.tree.root.hash
+        self.table_id = known.tree.root.hash
         self.seats = keys.seats(self.charter)
         self._routines = {}
 
@@ -76,7 +76,7 @@ class Generator:
             body = replace(body, **{free: self.noise.randbytes(32)})
         elif self.rng.random() < 0.3:
             body = self._altered(body)
-        step = Step(self.table, node.position.step, node.hash, member, pack(body))
+        step = Step(self.table_id, node.position.step, node.hash, member, pack(body))
         return self._sign(self._perhaps_altered(step, "step", "prev", "body"))
 
     def muster(self):
@@ -87,7 +87,7 @@ class Generator:
             node = self._recent([each for each in nodes if phase != "seal" or each.position.change])
             for member in self._authors(node.position.owing) if node and self.rng.random() < 0.7 else ():
                 body = self._perhaps_altered(self._step_body(node.position, self.seats[member]))
-                self._sign(Step(self.table, node.position.step, node.hash, member, pack(body)))
+                self._sign(Step(self.table_id, node.position.step, node.hash, member, pack(body)))
         if tree.ends:
             self.done()
 
@@ -125,7 +125,7 @@ class Generator:
             return self.note()
         without = self._some(base.members - {member})
         vote = Vote(base.hash, self.noise.randbytes(32), tuple(sorted(base.gone)), tuple(without))
-        return self._sign(Aside(self.table, member, vote))
+        return self._sign(Aside(self.table_id, member, vote))
 
     def second(self):
         """Cast a vote that somebody else has cast."""
@@ -378,10 +378,10 @@ class Generator:
         return [self._aside(member, body) for member in self._authors(among)]
 
     def _aside(self, member, body):
-        return self._sign(Aside(self.table, member, self._perhaps_altered(body)))
+        return self._sign(Aside(self.table_id, member, self._perhaps_altered(body)))
 
     def _sign(self, message):
         entry = sign(self.seats[message.member].signer, message)
         with suppress(Garbled):  # too long to be a message
-            self._made.append(read_entry(entry.blob, self.charter, self.table))
+            self._made.append(read_entry(entry.blob, self.charter, self.table_id))
         return entry

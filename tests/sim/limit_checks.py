@@ -30,14 +30,14 @@ class Work:
     def __init__(self):
         self.operations = 0
 
-    def watch(self, table):
+    def watch(self, replica):
         def watched(intake):
             for name in ("entry", "node", "verdict") if intake else ():
                 setattr(intake.log.tree, name, self._counted(getattr(intake.log.tree, name)))
             return intake
 
-        watched(table.intake)
-        table.chain._open = lambda id_, real=table.chain._open: watched(real(id_))
+        watched(replica.intake)
+        replica.chain._open = lambda id_, real=replica.chain._open: watched(real(id_))
 
     def begin(self):
         self.operations = 0
@@ -89,7 +89,7 @@ class KnockLimits:
     def after_turn(self, machine):
         if not (knocks := machine.peer.roster.knocks.open) and not self._open:
             return
-        known = {player.key for each in machine.table.chain.followed for player in each.log.charter.roster}
+        known = {player.key for each in machine.replica.chain.followed for player in each.log.charter.roster}
         strangers = knocks.keys() - known - {machine.key}
         self._open, self._opened = strangers, self._opened + len(strangers - self._open)
         assert len(strangers) <= MAX_KNOCKS, f"{len(strangers)} strangers knock at once"
@@ -98,7 +98,7 @@ class KnockLimits:
 
     def on_send(self, machine, frame):
         request = _read_request(frame)
-        (frames := self._passed_on[request.key, request.table]).add(frame)
+        (frames := self._passed_on[request.key, request.table_id]).add(frame)
         assert len(frames) <= 2 + 2 * (machine.world.now - self._since), "a flood of knocks was passed on"
 
 
@@ -107,14 +107,14 @@ _read_request = lru_cache(256)(read_request)
 
 def check_limits(machine, known, is_honest):
     """`known` is every entry that was ever sent."""
-    tables, remembered = machine.table.chain._tables, _ids_within(machine.table)
-    unused = len(tables) - len(machine.table.chain.followed)
+    tables, remembered = machine.replica.chain._tables, _ids_within(machine.replica)
+    unused = len(tables) - len(machine.replica.chain.followed)
     assert unused <= chain.MAX_TABLES_AHEAD, f"{unused} tables that were never followed are kept"
-    assert not [each for each in known if each.message.table not in tables and each.id in remembered]
+    assert not [each for each in known if each.message.table_id not in tables and each.id in remembered]
     for table, each in tables.items():
         charter = each.log.charter
         cheats = {member for member in range(len(charter.roster)) if not is_honest(member, charter)}
-        here = {entry.id: entry for entry in known if entry.message.table == table}
+        here = {entry.id: entry for entry in known if entry.message.table_id == table}
         _check_table(machine, each.log, each.find, here, cheats, remembered)
 
 

@@ -46,7 +46,7 @@ class Machine:
         self.watchers = ()
         self.verdicts = bytearray()  # never synced, so a power cut may do anything to them
         self.port = 1000
-        self.peer = self.runner = self.table = self.view = self.autoplay = None
+        self.peer = self.runner = self.replica = self.view = self.autoplay = None
         self.first_member = self.charter = self.checks = None  # at the game's first table
         self.cheat = None
         self.is_auto = True  # else a person answers each `Ask`
@@ -69,15 +69,15 @@ class Machine:
             "gone" if self.is_gone else "up" if self.peer else "down",
             "finished" if self.final else "playing",
         ]
-        if self.table:
-            stance, position = self.table.stance, self.table.stance.tip.position
-            words += [f"table {len(self.table.chain.followed)} {position.table.hex()[:4]}"]
+        if self.replica:
+            viewpoint, position = self.replica.viewpoint, self.replica.viewpoint.tip.position
+            words += [f"table {len(self.replica.chain.followed)} {position.table_id.hex()[:4]}"]
             words += [f"round {position.sealed + 1} {position.phase} {position.hash.hex()[:6]}"]
             sets = {
                 "gone": position.gone,
-                "out": stance.out,
-                "active": stance.active,
-                "wish": self.table.wish,
+                "out": viewpoint.out,
+                "active": viewpoint.active,
+                "wish": self.replica.wish,
             }
             words += [f"{name} {sorted(members)}" for name, members in sets.items()]
         return f"<{', '.join(map(str, words))}>"
@@ -88,12 +88,12 @@ class Machine:
 
     @property
     def is_playing(self):
-        return self.peer is not None and bool(self.table.stance.active) and not self.runner.is_through
+        return self.peer is not None and bool(self.replica.viewpoint.active) and not self.runner.is_through
 
     @property
     def member(self):
         """At the table that it has come to."""
-        return self.table.me if self.table else self.first_member
+        return self.replica.me if self.replica else self.first_member
 
     @property
     def seat(self):
@@ -106,7 +106,7 @@ class Machine:
     @property
     def outs(self):
         """As its screen has them: why each member is out."""
-        seating = self.table.stance.tip.position.seating
+        seating = self.replica.viewpoint.tip.position.seating
         return {seating[out.seat]: out.offence or out.why for out in self.view.game.out}
 
     def member_at(self, node):
@@ -151,13 +151,15 @@ class Machine:
         del self.disk[contents.sound_bytes :]
         journal, now = Journal(self, contents), self.world.now
         is_late = self.is_late or bool(contents.runs)
-        self.table = (self.cheat.table if self.cheat else Replica)(self.charter, self.seed, self.first_member)
+        self.replica = (self.cheat.replica if self.cheat else Replica)(
+            self.charter, self.seed, self.first_member
+        )
         self._journal, self._is_restored, self.judged = journal, False, Counter()
-        checks.work.watch(self.table)
+        checks.work.watch(self.replica)
         patience = self.patience or 120
         self.autoplay = Autoplay(is_auto=self.is_auto)
         self.peer = Peer(
-            self.table,
+            self.replica,
             journal,
             self.autoplay,
             self._see,
@@ -171,16 +173,16 @@ class Machine:
             self.cheat.fit(self)
 
         def start(peer):
-            chain = self.table.chain
+            chain = self.replica.chain
             journal.note(Opened(None, 0))
             journal.sync()
             for _ in peer.restore():
                 checks.work.begin()
             self._is_restored = True
             checks.after_restart(self)
-            self._was_over = self.table.final is not None
+            self._was_over = self.replica.final is not None
             if self.asks and all(self.member_at(each.log.tree.root) is None for each in chain.followed):
-                peer.roster.own.ask()
+                peer.roster.own.request_seat()
             self.runner = PeerRunner(peer, self._see, self.watchers, now)
             if is_late:
                 peer.catch_up_first(now)
@@ -244,7 +246,7 @@ class Machine:
             self.disk += data
         finally:
             if self.peer and self._is_restored and self.disk.endswith(data):
-                self.synced = Synced(self.table.chain, len(self.table.chain.entries), len(self.disk))
+                self.synced = Synced(self.replica.chain, len(self.replica.chain.entries), len(self.disk))
 
     def _spoil_verdicts(self):
         rng, tags = self.world.rng, self.verdicts
@@ -276,7 +278,7 @@ class Machine:
         return refusals[0] if refusals else None
 
     def drop(self, *machines, stand_in=False):
-        seats = [self.table.stance.tip.position.seat(machine.member) for machine in machines]
+        seats = [self.replica.viewpoint.tip.position.seat(machine.member) for machine in machines]
         self.world.run(until=lambda: set(seats) <= set(self.waiting))
         for seat in seats:
             assert self.command(Drop(seat, stand_in)) is None
@@ -312,7 +314,7 @@ class Machine:
             return self._wind_up(peer)
         if self.runner.may_exit:
             may_return = peer.roster.own.is_needed_again
-            self.lease.report_end(self.table, peer.final, was_over=self._was_over, may_return=may_return)
+            self.lease.report_end(self.replica, peer.final, was_over=self._was_over, may_return=may_return)
             return self.exit()
         if self.peer and (self._wake is None or wake < self._wake):
             self._wake = wake
@@ -340,7 +342,7 @@ class Machine:
         if peer.final:
             had_a_seat = self.final is not None and self.is_in(self.final)
             assert not had_a_seat or self.final.hash == peer.final.hash, "it finished in two ways"
-            self.final, self.record = peer.final, write_record(self.table.log.tree, peer.final)
+            self.final, self.record = peer.final, write_record(self.replica.log.tree, peer.final)
             peer.event_feed.finish(peer.final)
             self.last_screen = self.view.game
         if self.world.exits or not peer.final:

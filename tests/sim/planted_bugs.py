@@ -88,7 +88,7 @@ def takes_an_id_for_a_position(monkeypatch):
 
 def applies_limits_to_its_journal(monkeypatch):
     def restore(self, blob, real=Intake.restore, *, is_sound):
-        if self._is_within_limits(read_entry(blob, self.log.charter, self.log.table)):
+        if self._is_within_limits(read_entry(blob, self.log.charter, self.log.table_id)):
             real(self, blob)
 
     monkeypatch.setattr(Intake, "restore", restore)
@@ -185,7 +185,7 @@ def says_yes_for_its_person(monkeypatch):
 
 def never_takes_anyone_back(monkeypatch):
     def requests(self, real=Admission.requests):
-        held = self._table.stance.base.position.held.values()
+        held = self._replica.viewpoint.base.position.held.values()
         return tuple(frame for frame in real(self) if not any(key in frame for key in held))
 
     monkeypatch.setattr(Admission, "requests", requests)

@@ -87,7 +87,9 @@ class PrivateGame:
         """What they all say, but for the fields that each then changes."""
         rng, members = self._rng, range(len(position.charter.roster))
         signers = [Signer(seed) for seed in self._team.keys.seeds.values() if rng.random() < 0.5]
-        requests = (sign_request(each, Request(position.table, each.public, "Snik", 1)) for each in signers)
+        requests = (
+            sign_request(each, Request(position.table_id, each.public, "Snik", 1)) for each in signers
+        )
         return Muster(
             friend=rng.choice(signers).public if signers else None,
             requests=tuple(requests),
@@ -110,7 +112,7 @@ class PrivateGame:
         return self._generator.known.tree.root
 
     def _aside(self, member, body):
-        return self._note(self._generator.seats[member].sign_aside(self._generator.table, body))
+        return self._note(self._generator.seats[member].sign_aside(self._generator.table_id, body))
 
     def _note(self, entry):
         self._generator.known.note(entry)

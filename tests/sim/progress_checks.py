@@ -85,13 +85,13 @@ class ProgressChecks:
         voter = message.author
         if message.kind != "vote" or voter is None or voter.cheat:
             return
-        charter = voter.checks.charter_of(message.entry.message.table)
+        charter = voter.checks.charter_of(message.entry.message.table_id)
         named = {voter.checks.machine_of(member, charter) for member in message.body.without}
         for end, flow in self._flows.items():
             if end.far.machine is voter and end.machine in named and _joins_honest_peers(end):
-                line = {entry.id for node in voter.table.stance.tip.history() for entry in node.closing}
-                due = (each.id for each in voter.table.chain.entries[: flow.due] if each.id in line)
-                assert all(map(end.machine.table.chain.find, due)), (
+                line = {entry.id for node in voter.replica.viewpoint.tip.history() for entry in node.closing}
+                due = (each.id for each in voter.replica.chain.entries[: flow.due] if each.id in line)
+                assert all(map(end.machine.replica.chain.find, due)), (
                     f"{voter} votes against {end.machine}, which was kept from fetching the game"
                 )
 
@@ -108,7 +108,7 @@ class ProgressChecks:
 
     def _check_flow(self, end, flow):
         world, machine, sender = self._world, end.machine, end.far.machine
-        entries = sender.table.chain.entries
+        entries = sender.replica.chain.entries
         if end.neighbour.person is None and not end.neighbour.is_dialed:
             flow.arrived = len(entries)  # a peer may pass over what a spectator lists
             flow.sizes.clear()
@@ -118,7 +118,7 @@ class ProgressChecks:
             flow.sizes.append((world.now, len(entries)))
         while flow.sizes and world.now - flow.sizes[0][0] >= ARRIVAL_SECONDS:
             flow.due = flow.sizes.popleft()[1]
-        received, find = self._received[machine.peer], machine.table.chain.find
+        received, find = self._received[machine.peer], machine.replica.chain.find
         while flow.arrived < len(entries) and ((id_ := entries[flow.arrived].id) in received or find(id_)):
             flow.arrived += 1
         flow.is_behind = flow.arrived < len(entries)

@@ -89,7 +89,7 @@ class Changes:
 
         def on_notice(machine, notice):
             is_ours = isinstance(notice, Out) and (notice.why, notice.seat) == ("knockout", machine.seat)
-            if is_ours and machine.table.stance.active:
+            if is_ours and machine.replica.viewpoint.active:
                 self._soon(machine, self.rng.choice([Retire(), HandOver()]), 2)
 
         self.world.on_notice.append(on_notice)
@@ -128,7 +128,7 @@ class Changes:
         match notice:
             case Knocks():
                 for knock in notice.open:
-                    if knock.answer is None and not knock.is_ours and machine.table.stance.active:
+                    if knock.answer is None and not knock.is_ours and machine.replica.viewpoint.active:
                         self._answer(machine, knock.name)
             case Waiting() if machine not in self._lost:
                 self._vote(machine, notice.seats)
@@ -154,7 +154,7 @@ class Changes:
             self._soon(machine, Admit(name, True), 2)
 
     def _vote(self, machine, seats):
-        position = machine.table.stance.base.position
+        position = machine.replica.viewpoint.base.position
         for seat in seats:
             missing = self.world.checks.machine_of(position.seating[seat], position.charter)
             if missing in self._lost or (self._is_hasty and self.rng.random() < 0.5):

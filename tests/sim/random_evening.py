@@ -8,7 +8,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 
-from p2p_selbu.client.commands import Begin, Leave, Remove, Say, SetRules
+from p2p_selbu.client.commands import Begin, LeaveTable, Remove, Say, SetRules
 from p2p_selbu.peer.host_lobby import HostLobby
 from tests.sim.evening import Evening
 from tests.sim.limit_checks import backstop
@@ -73,7 +73,7 @@ class _Script:
         self.world.play_out(*players)
         for checks in self.world.tables.values():
             finals = [each.final for each in checks.machines if each.final]
-            was_dealt = any(each.table and each.table.stance.base.is_base for each in checks.machines)
+            was_dealt = any(each.replica and each.replica.viewpoint.base.is_base for each in checks.machines)
             assert len({final.hash for final in finals}) == was_dealt, "a sound game was lost"
             assert not any(final.gone for final in finals), "a sound game was lost"
 
@@ -149,7 +149,7 @@ class _Script:
             ):
                 host.command(Remove(host.shown.players.index(visitor.name)))
             elif visitor.lobby:
-                visitor.command(Leave())
+                visitor.command(LeaveTable())
 
         visitor.join(host)
         self.world.later(self.rng.uniform(0, 2), go)

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from p2p_selbu.client.commands import Drop, Leave, Say
+from p2p_selbu.client.commands import Drop, LeaveTable, Say
 from p2p_selbu.client.notices import Going
 from p2p_selbu.game.events import Out, Seated
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
@@ -291,7 +291,7 @@ def _plan_idle_vote(world, rng, at_message, tally):
     def vote():
         # Where the absent one is as impatient, each has voted against the other.
         for one, other in [(voter, absent), (absent, voter)][: rng.randint(1, 2)]:
-            if one.peer and other.member in (seating := one.table.stance.tip.position.seating):
+            if one.peer and other.member in (seating := one.replica.viewpoint.tip.position.seating):
                 tally["idle votes"] += one.command(Drop(seating.index(other.member))) is None
         world.heal()
 
@@ -347,7 +347,7 @@ def _strike(world, rng, fault, longest, tally, victim=None, *, longest_fuse=12):
         case "vanish":
             world.later(0, victim.vanish)
         case "leave":
-            world.later(0, lambda: victim.command(Leave()))
+            world.later(0, lambda: victim.command(LeaveTable()))
         case "chat":
             victim.command(Say("god jul"))
 
@@ -378,11 +378,15 @@ def _plan_race(world, rng, tally):
 def _is_over(world):
     """A peer without a seat cannot end a game. It is excused if no honest seat stays for it to follow,
     or if those seats went on by a minority's vote, which it cannot tell from a cheat's."""
-    leavers = [each.table.stance.base for each in world.honest if each.peer and each.peer.roster.own.left_at]
+    leavers = [
+        each.replica.viewpoint.base for each in world.honest if each.peer and each.peer.roster.own.left_at
+    ]
     seated = [
         each
         for each in world.honest
-        if not each.table or each.table.stance.active or (each.is_late and any(map(each.is_in, leavers)))
+        if not each.replica
+        or each.replica.viewpoint.active
+        or (each.is_late and any(map(each.is_in, leavers)))
     ]
     finished = (machine for machine in world.honest if machine.final and machine.peer)
     is_followed = any(each.is_in(each.final) and not _is_disputed(each.final) for each in finished)
@@ -392,7 +396,7 @@ def _is_over(world):
 
 def _hears_only_cheats(world, machine):
     """Whether it has no seat, and is linked to cheats alone. They can show it what they like."""
-    if not machine.peer or machine.table.stance.active:
+    if not machine.peer or machine.replica.viewpoint.active:
         return False
     linked = {each.key for each in machine.peer.mesh.neighbours if each.person is not None}
     return bool(linked) and linked <= {each.key for each in world.machines if each.cheat}
@@ -423,8 +427,8 @@ def _has_failed_to_start(world, tally):
     return (
         any(tally[fault] for fault in ("crash", "blackout", "partition", "pair"))
         and all(isinstance(each.called_off, StartFailed) for each in seats)
-        and any(each.table.stance.tip.position.phase == "charter" for each in seats)
-        and not any(each.table.stance.base.is_base for each in world.machines)
+        and any(each.replica.viewpoint.tip.position.phase == "charter" for each in seats)
+        and not any(each.replica.viewpoint.base.is_base for each in world.machines)
     )
 
 

@@ -11,20 +11,20 @@ class RecoveryChecks:
     def __init__(self, is_honest):
         self.dealt_from = defaultdict(set)  # machine -> sealed bases that it has dealt from, and with whom
         self._is_honest = is_honest
-        self._seated = {}  # machine -> its last stance with a seat in the game
+        self._seated = {}  # machine -> its last viewpoint with a seat in the game
 
     def after_turn(self, machine):
-        stance, before = machine.table.stance, self._seated.pop(machine, None)
-        if stance.active:
-            self._seated[machine] = stance
-            if before and before.base is not stance.base:
-                self.check_rounds(machine, [stance.base])
-        elif before and not machine.table.has_left:
-            table = before.base.position.table
+        viewpoint, before = machine.replica.viewpoint, self._seated.pop(machine, None)
+        if viewpoint.active:
+            self._seated[machine] = viewpoint
+            if before and before.base is not viewpoint.base:
+                self.check_rounds(machine, [viewpoint.base])
+        elif before and not machine.replica.has_left:
+            table = before.base.position.table_id
             # A newcomer who has signed nothing can be back at an earlier table after a power cut.
-            line = [node for node in stance.base.history() if node.position.table == table]
+            line = [node for node in viewpoint.base.history() if node.position.table_id == table]
             if line and before.active <= line[-1].gone:
-                log = next(each.log for each in machine.table.chain.followed if each.log.table == table)
+                log = next(each.log for each in machine.replica.chain.followed if each.log.table_id == table)
                 self._check_going_out(machine, log, before)
 
     def check_rounds(self, machine, nodes):

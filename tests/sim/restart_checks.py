@@ -10,7 +10,7 @@ from p2p_selbu.store.verdicts.format import Verdicts
 def check_restored(machine):
     """After a power cut: all that the log held at the last sync, and at most the entry being signed."""
     chain, count = machine.synced.chain, machine.synced.entries
-    before, after = _ids(chain)[:count], _ids(machine.table.chain)
+    before, after = _ids(chain)[:count], _ids(machine.replica.chain)
     assert after[:count] == before and len(after) <= count + 1, (
         f"a restart gave member {machine.member} another log: {_difference(before, after)}"
     )
@@ -26,11 +26,11 @@ def check_replay(machine):
 
 
 def _check_replay(machine, verdicts):
-    live, table = machine.table, Replica(machine.charter, machine.seed, machine.first_member)
-    machine.checks.work.watch(table)
+    live, replica = machine.replica, Replica(machine.charter, machine.seed, machine.first_member)
+    machine.checks.work.watch(replica)
     journal = Journal(None, parse(machine.disk_after_sync()))
     peer = Peer(
-        table,
+        replica,
         journal,
         Autoplay(),
         lambda notice: None,
@@ -41,13 +41,15 @@ def _check_replay(machine, verdicts):
     )
     for _ in peer.restore():
         machine.checks.work.begin()
-    before, after = _ids(live.chain), _ids(table.chain)
+    before, after = _ids(live.chain), _ids(replica.chain)
     complaint = f"a restart would give member {machine.member} another log"
     assert after == before, f"{complaint}: {_difference(before, after)}"
-    assert _stance(table) == _stance(live) or not live.stance.active, f"{complaint}: another stance"
-    logs = {each.table: each for each in map(table.chain.log_of, table.chain.entries)}
+    assert _viewpoint(replica) == _viewpoint(live) or not live.viewpoint.active, (
+        f"{complaint}: another viewpoint"
+    )
+    logs = {each.table_id: each for each in map(replica.chain.log_of, replica.chain.entries)}
     for log in set(map(live.chain.log_of, live.chain.entries)):
-        before, after = _consequences(log), _consequences(logs[log.table])
+        before, after = _consequences(log), _consequences(logs[log.table_id])
         differing = [name for name in before if before[name] != after[name]]
         assert not differing, f"{complaint}: the same entries, but other {', '.join(differing)}"
 
@@ -61,10 +63,10 @@ def _difference(before, after):
     return f"{lost} of {len(before)} entries are lost" if lost else "the entries or their order differ"
 
 
-def _stance(table):
+def _viewpoint(replica):
     """What a watcher follows depends on who is reachable, too."""
-    stance = table.stance
-    return stance.base.hash, stance.tip.hash, stance.out, stance.active
+    viewpoint = replica.viewpoint
+    return viewpoint.base.hash, viewpoint.tip.hash, viewpoint.out, viewpoint.active
 
 
 def _consequences(log):

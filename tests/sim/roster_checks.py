@@ -34,7 +34,7 @@ class RosterChecks:
         self._promised.pop(machine, None)
 
     def before_command(self, machine, command):
-        table, knocks = machine.table, machine.peer.roster.knocks.open.values()
+        replica, knocks = machine.replica, machine.peer.roster.knocks.open.values()
         subjects = {knock.name: knock.request.subject for knock in knocks}
         match command:
             case Admit():
@@ -44,9 +44,9 @@ class RosterChecks:
                 self._wants_to_go[machine].add("friend")
             case HandOver() | Retire():
                 self._wants_to_go[machine].add("retire" if command == Retire() else "bot")
-            case Drop() if command.seat < len(seating := table.stance.tip.position.seating):
-                person = table.charter.person(seating[command.seat])
-                self._answers[machine, table.charter.roster[person].key].add(command.stand_in)
+            case Drop() if command.seat < len(seating := replica.viewpoint.tip.position.seating):
+                person = replica.charter.person(seating[command.seat])
+                self._answers[machine, replica.charter.roster[person].key].add(command.stand_in)
 
     def on_notice(self, machine, notice):
         match notice:
@@ -63,9 +63,9 @@ class RosterChecks:
                 _check_told_cards(machine, notice)
 
     def after_turn(self, machine):
-        for intake in machine.table.chain.followed[1:]:
+        for intake in machine.replica.chain.followed[1:]:
             root = intake.log.tree.root
-            ends = self._ends[root.founded_by.position.table]
+            ends = self._ends[root.founded_by.position.table_id]
             if machine not in ends:
                 ends[machine] = root.founded_by
                 self._world.note_trouble()
@@ -73,9 +73,9 @@ class RosterChecks:
                 _check_one_chain(ends)
 
     def on_exit(self, machine):
-        position = machine.table.stance.base.position
-        if machine.is_deleted and not (machine.final or machine.table.has_left or machine.called_off):
-            assert not machine.table.stance.active, "a seat's journal was deleted"
+        position = machine.replica.viewpoint.base.position
+        if machine.is_deleted and not (machine.final or machine.replica.has_left or machine.called_off):
+            assert not machine.replica.viewpoint.active, "a seat's journal was deleted"
             held = (key for member, key in position.held.items() if member in position.members)
             assert machine.key not in held, "the journal of a seat that a bot holds was deleted"
 
@@ -89,12 +89,14 @@ class RosterChecks:
                 self._check_yes(machine, request.subject, "admit")
         for person in muster.stand_ins:
             self._check_yes(machine, position.charter.roster[person].key, "stand-in")
-            assert not machine.table.log.has_cheated(person), "a cheat is stood in for"
+            assert not machine.replica.log.has_cheated(person), "a cheat is stood in for"
         world = self._world
         if world.is_calm(SETTLE_SECONDS) and world.honest == world.machines:
             knocked_out = {key for member, key in position.held.items() if member not in position.members}
             for other, since in self._promised.items():
-                is_here = other.peer and other.table.log.table == position.table and not other.is_playing
+                is_here = (
+                    other.peer and other.replica.log.table_id == position.table_id and not other.is_playing
+                )
                 if is_here and world.now - since > KNOCK_SECONDS and other.key not in knocked_out:
                     assert other.key in {each.key for each in requests}, f"{other} is kept from its seat"
 
@@ -113,13 +115,13 @@ class RosterChecks:
         """The person's own, or someone else's where a bot plays for the person or the person is out."""
         if True in self._answers[machine, subject]:
             return
-        goes_along = machine.autoplay.is_auto or machine.member not in machine.table.stance.remaining
+        goes_along = machine.autoplay.is_auto or machine.member not in machine.replica.viewpoint.remaining
         replies = (each.body for each in self._checks.signed if each.kind == "reply")
         assert goes_along and any((each.subject, each.answer) == (subject, yes) for each in replies), (
             f"{machine} says {yes} without its person's yes"
         )
         own = (each for each in self._checks.signed if each.kind == "reply" and each.author is machine)
-        if yes == "admit" and machine.member in machine.table.stance.remaining:
+        if yes == "admit" and machine.member in machine.replica.viewpoint.remaining:
             assert all(each.body.subject != subject for each in own), "a no was overruled"
 
     def _check_change(self, end, root):
@@ -192,7 +194,7 @@ def _runs_a_seat(machine, node):
 
 def _check_told_cards(machine, deal):
     """A screen is told the cards that its person was dealt or shown, and none of another holder's."""
-    line = (machine.table.final or machine.table.stance.tip).history()
+    line = (machine.replica.final or machine.replica.viewpoint.tip).history()
     node = next(node for node in line if node.position.hands and node.position.sealed + 1 == deal.round)
     seat = node.position.seat(machine.member_at(node)) if machine.is_in(node) else None
     seen = [each for each, card in enumerate(deal.foreheads) if card]

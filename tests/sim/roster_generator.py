@@ -35,9 +35,9 @@ class Keys:
         return seats
 
     def muster(self, rng, position):
-        seen = [frame for frame in self.requests if read_request(frame).table == position.table]
+        seen = [frame for frame in self.requests if read_request(frame).table_id == position.table_id]
         requests = [frame for frame in seen[-4:] if rng.random() < 0.7]
-        requests += [self._own_request(rng, position.table) for _ in range(rng.choice([0, 0, 1, 3]))]
+        requests += [self._own_request(rng, position.table_id) for _ in range(rng.choice([0, 0, 1, 3]))]
         if rng.random() < 0.05:
             requests.append(self.knock(rng, position))
         keys = [*(each.key for each in position.charter.roster), *self.seeds]
@@ -52,7 +52,10 @@ class Keys:
 
     def reply(self, rng, position):
         subjects = [read_request(frame).subject for frame in self.requests[-4:]]
-        subjects += [read_request(self._own_request(rng, position.table)).subject, self.noise.randbytes(32)]
+        subjects += [
+            read_request(self._own_request(rng, position.table_id)).subject,
+            self.noise.randbytes(32),
+        ]
         subject, answers = rng.choice(subjects), ["admit", "admit", "refuse"]
         if rng.random() < 0.4:
             subject, answers = rng.choice(position.charter.roster).key, ["stand-in", "stand-in", "drop"]
@@ -60,7 +63,7 @@ class Keys:
 
     def knock(self, rng, position):
         """Their own, a fresh key's, an old one again, or one that its key never signed."""
-        table = position.table if rng.random() < 0.9 else self.noise.randbytes(32)
+        table = position.table_id if rng.random() < 0.9 else self.noise.randbytes(32)
         signer, number = Signer(self.noise.randbytes(32)), self.noise.randrange(2**40)
         match rng.choice(["own", "own", "fresh", "fresh", "replayed", "forged"]):
             case "own":
@@ -79,17 +82,19 @@ class Keys:
         if entries and rng.random() < 0.7:
             message = self.noise.choice(entries).message
         else:
-            message = Aside(position.table, member, Leave())
+            message = Aside(position.table_id, member, Leave())
         if rng.random() < 0.5:
             invented = [
                 self.noise.randbytes(32),
                 digest("successor", self.noise.randbytes(32)),
                 position.hash,
             ]
-            table = rng.choice([each for each in invented if each != position.table])
-            return sign(signer, replace(message, table=table)).blob
+            table = rng.choice([each for each in invented if each != position.table_id])
+            return sign(signer, replace(message, table_id=table)).blob
         others = [m for m, each in enumerate(position.charter.roster) if each.key != signer.public]
-        return sign(signer, replace(message, table=position.table, member=rng.choice(others or [9]))).blob
+        return sign(
+            signer, replace(message, table_id=position.table_id, member=rng.choice(others or [9]))
+        ).blob
 
     def _own_request(self, rng, table):
         signer = Signer(rng.choice(list(self.seeds.values())))

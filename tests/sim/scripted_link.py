@@ -51,13 +51,13 @@ def take_over(world, cheat):
 
 def harmless(cheat, count, *, start=0):
     """Asides of the cheat's that change nothing, and that a peer keeps: up to 850."""
-    base, others = cheat.table.stance.base.hash, tuple(cheat.table.charter.everyone - {cheat.member})
+    base, others = cheat.replica.viewpoint.base.hash, tuple(cheat.replica.charter.everyone - {cheat.member})
     bodies = [
         *(Reply(0, (start + n).to_bytes(32), "drop") for n in range(200)),
         *(Vote(base, (start + n).to_bytes(32), (), others[:1]) for n in range(500)),
         *(Whereabouts(start + n + 100, ()) for n in range(150)),
     ]
-    return [cheat.table.aside(cheat.member, body) for body in bodies[:count]]
+    return [cheat.replica.aside(cheat.member, body) for body in bodies[:count]]
 
 
 def links_of(machine, other):

@@ -14,7 +14,7 @@ def reach(world, round_, phase, *machines):
     """Run until these machines, or all, stand at this phase."""
 
     def is_there(machine):
-        position = machine.table and machine.table.stance.tip.position
+        position = machine.replica and machine.replica.viewpoint.tip.position
         return position and (position.sealed + 1, position.phase) == (round_, phase)
 
     world.run(until=lambda: all(map(is_there, machines or world.machines)))
@@ -27,10 +27,10 @@ def pause_at(world, round_, kind, machine):
         step = message.entry and message.entry.message
         if not isinstance(step, Step) or (message.kind, message.member) != (kind, machine.member):
             return False
-        if step.table != machine.table.log.table:
+        if step.table_id != machine.replica.log.table_id:
             return False
-        position = machine.table.log.tree.nodes[step.prev].position
-        return position.sealed + 1 == round_ and position.gone == machine.table.log.tree.root.gone
+        position = machine.replica.log.tree.nodes[step.prev].position
+        return position.sealed + 1 == round_ and position.gone == machine.replica.log.tree.root.gone
 
     world.hold(is_it)
     world.run(until=lambda: any(is_it(message, None) for message in said(world, kind, machine)))

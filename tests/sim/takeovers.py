@@ -110,7 +110,7 @@ class _CheatsEnd(End):
         super().__init__(world := takeover.world, takeover.cheat)
         self._manner, self._rng, self._unpushed = manner, takeover.rng, unpushed
         self._blobs, self._game_seen = dict(takeover.stock), 0
-        self._unlisted = [id_ for id_ in takeover.stock if id_ not in target.table.chain.kept]
+        self._unlisted = [id_ for id_ in takeover.stock if id_ not in target.replica.chain.kept]
         for _ in range(manner.false_ids):
             at = self._rng.choice([0, self._rng.randint(0, len(self._unlisted))])
             self._unlisted.insert(at, self._rng.randbytes(frames.ID_BYTES))

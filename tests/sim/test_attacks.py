@@ -53,7 +53,7 @@ def aside(world, member, body):
 
 
 def give(machine, *entries):
-    machine.act(lambda peer: [peer.table.receive(entry.blob) for entry in entries])
+    machine.act(lambda peer: [peer.replica.receive(entry.blob) for entry in entries])
 
 
 def ids(*entries):
@@ -68,10 +68,10 @@ def ballot(base, votes_against, backing=()):
 def restart(machine):
     """Gives the ids in its log before and after."""
     machine.disk_after_sync()
-    before = ids(*machine.table.log.entries)
+    before = ids(*machine.replica.log.entries)
     machine.stop()
     machine.boot()
-    return before, ids(*machine.table.log.entries)[: len(before)]
+    return before, ids(*machine.replica.log.entries)[: len(before)]
 
 
 def futile_vote(world, round_, voter, lost):
@@ -87,14 +87,14 @@ def futile_vote(world, round_, voter, lost):
 
 def test_the_hash_of_a_position_cited_as_an_entry_is_waited_for():
     stage = Stage(2)
-    closing = stage.aside(1, Closing((stage.log.table,)))
+    closing = stage.aside(1, Closing((stage.log.table_id,)))
     assert stage.intake.find(closing.id) and not stage.log.entries
 
 
 def test_the_id_of_an_entry_cited_as_a_position_is_waited_for():
     stage = Stage(2)
     first = stage.say(0)
-    stage.send(sign(stage.seats[1].signer, Step(stage.log.table, 0, first.id, 1, b"")))
+    stage.send(sign(stage.seats[1].signer, Step(stage.log.table_id, 0, first.id, 1, b"")))
     stage.aside(1, Done(first.id))
     assert stage.log.entries == [first]
 
@@ -104,7 +104,7 @@ def test_a_backing_that_cites_a_position_as_an_entry_is_journalled_and_stops_nob
     kari, ola, cheat = world.machines
     pause_at(world, 2, "commit", cheat)
     cheat.vanish()
-    base = kari.table.stance.base
+    base = kari.replica.viewpoint.base
     poison = aside(world, 2, Ballot(base.hash, (0,), (Ground(0, "left", ()),), (base.hash,)))
     vote = aside(world, 2, Vote(base.hash, None, (), (0, 1)))
     world.hold(lambda message, _: message.kind == "shuffle")
@@ -124,7 +124,7 @@ def test_ballots_kept_past_their_authors_quota_do_not_shrink_the_log_at_a_restar
     cheat, kari, ola = world.machines
     pause_at(world, 1, "commit", cheat)
     cheat.vanish()
-    first = kari.table.stance.base
+    first = kari.replica.viewpoint.base
 
     def votes(stalled):
         return [aside(world, member, Vote(first.hash, stalled, (), (1, 2))) for member in (0, 3)]
@@ -133,7 +133,7 @@ def test_ballots_kept_past_their_authors_quota_do_not_shrink_the_log_at_a_restar
     left = Ballot(first.hash, (3,), (Ground(3, "left", ids(leave)),), ())
     for machine in kari, ola:
         give(machine, leave, aside(world, 0, left))
-    world.run(until=lambda: kari.table.stance.base.gone == ola.table.stance.base.gone == {3})
+    world.run(until=lambda: kari.replica.viewpoint.base.gone == ola.replica.viewpoint.base.gone == {3})
     cast, withheld = votes(None), [votes(bytes([n]) * 32) for n in range(MAX_ASIDES[Ballot] - 1)]
     waiting = [aside(world, 3, ballot(first, {1: each, 2: each})) for each in withheld]
     give(kari, *cast, *waiting, aside(world, 3, ballot(first, {1: cast, 2: cast}, waiting)))
@@ -144,7 +144,7 @@ def test_ballots_kept_past_their_authors_quota_do_not_shrink_the_log_at_a_restar
         junk = [aside(world, 3, Ballot(n.to_bytes(32), (0,), (), ())) for n in range(start, start + 32)]
         give(kari, *junk, aside(world, 3, ballot(first, {1: cast, 2: cast}, junk)))
     give(kari, aside(world, 0, Leave()))
-    world.run(until=lambda: kari.table.stance.base.position.sealed >= 2)
+    world.run(until=lambda: kari.replica.viewpoint.base.position.sealed >= 2)
     world.isolate(kari)
     before, after = restart(kari)
     assert after == before
@@ -184,7 +184,7 @@ def test_two_of_four_cannot_put_the_honest_out_with_one_old_vote(beside_a_fresh_
     pause_at(world, 6, "commit", others[0])
     for machine in others[:2]:
         machine.vanish()
-    base = kari.table.stance.base
+    base = kari.replica.viewpoint.base
     against_ola = [old, *(aside(world, member, old.aside) for member in (2, 3))]
     against_kari = [aside(world, member, Vote(base.hash, None, (1,), (0,))) for member in (2, 3)]
     against_both = [aside(world, member, Vote(base.hash, None, (), (0, 1))) for member in (2, 3)]
@@ -193,7 +193,7 @@ def test_two_of_four_cannot_put_the_honest_out_with_one_old_vote(beside_a_fresh_
     give(kari, *against_ola, *against_kari, *against_both, aside(world, 2, coup), aside(world, 3, second))
     world.run(20)
     for machine in world.honest:
-        assert frozenset({0, 1}) in machine.table.log.epochs and not {0, 1} & machine.outs.keys()
+        assert frozenset({0, 1}) in machine.replica.log.epochs and not {0, 1} & machine.outs.keys()
     for machine in kari, ola:
         machine.drop(*others[: 1 if beside_a_fresh_minority_vote else 2])
     world.finish([kari, ola])
@@ -217,11 +217,11 @@ def test_a_lone_cheat_cannot_erase_sealed_rounds_with_two_old_votes():
     pause_at(world, 6, "commit", cheat)
     cheat.vanish()
     cast = {member: [vote, aside(world, 2, vote.aside)] for member, vote in old.items()}
-    give(kari, *cast[0], *cast[1], aside(world, 2, ballot(kari.table.log.tree.bases[0], cast)))
-    end_alone(world, kari, 2, kari.table.log.epochs[frozenset({0, 1})])
+    give(kari, *cast[0], *cast[1], aside(world, 2, ballot(kari.replica.log.tree.bases[0], cast)))
+    end_alone(world, kari, 2, kari.replica.log.epochs[frozenset({0, 1})])
     world.run(20)
     for machine in world.honest:
-        assert machine.table.log.done and not machine.final and len(machine.view.game.sheet) == 5
+        assert machine.replica.log.done and not machine.final and len(machine.view.game.sheet) == 5
     kari.drop(cheat)
     ola.drop(cheat)
     world.finish()
@@ -246,13 +246,16 @@ def test_a_late_watcher_is_not_shown_an_old_epoch_of_a_cheat_who_has_since_left(
     watcher.stop()
     cast = {member: [vote, aside(world, 2, vote.aside)] for member, vote in old.items()}
     give(
-        kari, *cast[0], *cast[1], aside(world, 2, ballot(kari.table.log.tree.nodes[old[0].aside.base], cast))
+        kari,
+        *cast[0],
+        *cast[1],
+        aside(world, 2, ballot(kari.replica.log.tree.nodes[old[0].aside.base], cast)),
     )
     late = Replica(world.charter, watcher.seed, None)
-    for entry in kari.table.log.entries:
+    for entry in kari.replica.log.entries:
         late.add(entry)
     assert frozenset({0, 1}) in late.log.epochs
-    assert late.stance.base.hash == kari.final.hash
+    assert late.viewpoint.base.hash == kari.final.hash
 
 
 def test_an_honest_closing_does_not_pay_for_the_junk_that_a_cheats_ballot_cites(monkeypatch):
@@ -275,7 +278,7 @@ def test_a_majority_can_put_a_seat_out_but_cannot_take_back_a_settled_round(roun
     pause_at(world, 3, "commit", world.machines[1])
     for machine in world.machines[1:]:
         machine.vanish()
-    bases = list(kari.table.stance.base.bases())
+    bases = list(kari.replica.viewpoint.base.bases())
     cast = [aside(world, member, Vote(bases[0].hash, None, (), (0,))) for member in (1, 2)]
     give(kari, *cast, *(aside(world, member, ballot(bases[rounds_back], {0: cast})) for member in (1, 2)))
     assert kari.outs == ({0: "voted"} if is_followed else {})
@@ -315,7 +318,7 @@ def test_a_restart_gives_a_cheat_no_new_budget(monkeypatch):
     kari, _, cheat = world.machines
     pause_at(world, 1, "reveal", cheat)
     cheat.vanish()
-    node = kari.table.stance.tip.parent
+    node = kari.replica.viewpoint.tip.parent
     first, signer = node.next.closing, secrets(world, 2)
 
     def kept_variants(numbers):
@@ -324,7 +327,7 @@ def test_a_restart_gives_a_cheat_no_new_budget(monkeypatch):
             body = signer.chosen(node.position, 0)
             other = signer.sign_step(node.position, type(body)(number.to_bytes(32), body.hand_digest))
             give(kari, other, closing := aside(world, 2, Closing(ids(*first[:2], other))))
-            kept += closing.id in kari.table.log.kept
+            kept += closing.id in kari.replica.log.kept
         return kept
 
     assert kept_variants(range(10)) == 4
@@ -344,7 +347,7 @@ def test_a_neighbours_junk_is_fetched_slowly_and_does_not_cost_it_the_link(monke
         give(machine, *(aside(world, 2, Whereabouts(start + n, ())) for n in range(2000)))
     give(kari, leave := aside(world, 2, Leave()))
     world.run(5)
-    assert leave.id not in ola.table.log.kept
+    assert leave.id not in ola.replica.log.kept
     world.finish()
     assert ola.peer.mesh.neighbours == [link]
     assert_one_game([kari, ola], {2: "left"})
@@ -356,17 +359,17 @@ def test_a_message_that_junk_pushed_out_while_it_waited_is_fetched_again():
     pause_at(world, 1, "commit", cheat)
     cheat.vanish()
     commit, signer = said(world, "commit", cheat)[-1].entry, secrets(world, 2)
-    position = cheat.table.stance.tip.position
+    position = cheat.replica.viewpoint.tip.position
     reveal = signer.sign_step(position, signer.routine(position))
     give(kari, commit, reveal)
     give(ola, reveal)
     world.run(3)
     junk = (Step(world.charter.id, 0, number.to_bytes(32), 2, b"") for number in range(MAX_HELD))
     give(ola, *(sign(signer.signer, step) for step in junk))
-    assert not ola.table.intake.find(reveal.id)
+    assert not ola.replica.intake.find(reveal.id)
     world.release()
     world.run(5)
-    assert reveal.id in ola.table.log.kept
+    assert reveal.id in ola.replica.log.kept
 
 
 def test_a_done_at_an_epoch_that_undoes_settled_rounds_ends_nobodys_game():
@@ -375,11 +378,11 @@ def test_a_done_at_an_epoch_that_undoes_settled_rounds_ends_nobodys_game():
     pause_at(world, 3, "commit", world.machines[1])
     for machine in world.machines[1:]:
         machine.vanish()
-    base, *_, first = kari.table.stance.base.bases()
+    base, *_, first = kari.replica.viewpoint.base.bases()
     cast, leave = [aside(world, m, Vote(base.hash, None, (), (0,))) for m in (1, 2)], aside(world, 1, Leave())
     grounds = Ground(0, "voted", ids(*cast)), Ground(1, "left", ids(leave))
     now, old = (aside(world, 2, Ballot(each.hash, (0, 1), grounds, ())) for each in (base, first))
     give(kari, *cast, leave, now, old, aside(world, 2, Closing(ids(old))))
-    (epoch,) = (each for each in kari.table.log.tree.bases if each.is_epoch and each.parent is first)
+    (epoch,) = (each for each in kari.replica.log.tree.bases if each.is_epoch and each.parent is first)
     end = end_alone(world, kari, 2, epoch)
-    assert kari.table.log.done[end] and not kari.final
+    assert kari.replica.log.done[end] and not kari.final

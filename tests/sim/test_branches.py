@@ -37,14 +37,14 @@ def test_a_watcher_takes_an_undisputed_end_once_cards_are_dealt_at_its_successor
         return to is kari and message.author is ola and is_mustered
 
     world.hold(is_olas_since_the_muster)
-    world.run(until=lambda: len(ola.table.chain.followed) == 2)
+    world.run(until=lambda: len(ola.replica.chain.followed) == 2)
     world.run(5)
-    assert len(kari.table.chain.followed) == 1 and ola.table.log.dealt
-    undealt = [entry.blob for entry in ola.table.chain.followed[0].log.entries]
+    assert len(kari.replica.chain.followed) == 1 and ola.replica.log.dealt
+    undealt = [entry.blob for entry in ola.replica.chain.followed[0].log.entries]
     world.call(ola, watcher, undealt)
-    assert len(watcher.table.chain.followed) == 1
-    world.call(ola, watcher, [entry.blob for entry in ola.table.log.entries])
-    assert watcher.table.log.table == ola.table.log.table
+    assert len(watcher.replica.chain.followed) == 1
+    world.call(ola, watcher, [entry.blob for entry in ola.replica.log.entries])
+    assert watcher.replica.log.table_id == ola.replica.log.table_id
 
 
 def test_a_watcher_who_hears_both_halves_stops_when_both_games_are_over():
@@ -59,6 +59,6 @@ def test_a_watcher_who_hears_both_halves_stops_when_both_games_are_over():
     assert kari.final.hash != ola.final.hash
     watcher.boot()
     for each in kari, ola:
-        world.call(each, watcher, [entry.blob for entry in each.table.chain.entries])
+        world.call(each, watcher, [entry.blob for entry in each.replica.chain.entries])
     world.run(until=lambda: watcher.is_gone, limit=30)
     assert watcher.problem.key == "roster.all-over"

@@ -57,7 +57,7 @@ def test_an_old_copy_that_is_resumed_alone_is_asked_but_signs_no_second_bid():
     old.boot()
     world.run(30)
     assert {Ask, Answered} <= set(map(type, old.notices))
-    assert not old.table.log.slots.get((old.member, old.table.stance.tip.hash))
+    assert not old.replica.log.slots.get((old.member, old.replica.viewpoint.tip.hash))
     world.heal()
     world.finish()
     assert_one_game([kari, old], {})

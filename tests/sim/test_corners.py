@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2p_selbu.client.commands import Drop, Leave
+from p2p_selbu.client.commands import Drop, LeaveTable
 from p2p_selbu.client.notices import Answered
 from p2p_selbu.game.events import Deal, Score, Start
 from p2p_selbu.protocol.messages import Ballot, Ground
@@ -61,7 +61,7 @@ def test_a_vote_alone_stops_nothing():
     lost.boot()
     world.finish()
     assert_one_game(world.machines, {})
-    assert not kari.table.wish
+    assert not kari.replica.wish
 
 
 def test_a_seat_that_is_there_cannot_be_voted_out():
@@ -109,7 +109,7 @@ def test_a_voted_seat_that_returns_mid_ballot_is_still_out_and_watches():
     world.run(until=lambda: said(world, "ballot", rest[0]))
     lost.boot()
     world.run(5)
-    assert not rest[2].table.wish and not said(world, "ballot", rest[2])
+    assert not rest[2].replica.wish and not said(world, "ballot", rest[2])
     world.release()
     world.finish()
     assert_one_game(world.machines, {3: "voted"})
@@ -139,7 +139,7 @@ def test_a_peer_that_had_scored_a_void_round_tells_the_game_again():
     kari.drop(lost)
     ola.drop(lost)
     world.run(until=lambda: len(said(world, "ballot")) == 2)
-    kari.act(lambda peer: peer.table.receive(said(world, "seal", lost)[0].entry.blob))
+    kari.act(lambda peer: peer.replica.receive(said(world, "seal", lost)[0].entry.blob))
     assert len(told(kari, Score)) == 1
     world.release()
     world.finish([kari, ola])
@@ -156,7 +156,7 @@ def race_ballot_and_seal(world, round_):
         machine.drop(lost)
     world.run(until=lambda: all(said(world, "ballot", machine) for machine in (kari, *others)))
     seal = said(world, "seal", lost)[-1].entry.blob
-    ola.act(lambda peer: peer.table.receive(seal))
+    ola.act(lambda peer: peer.replica.receive(seal))
     world.release()
 
 
@@ -224,16 +224,16 @@ def test_an_old_vote_raised_rounds_later_moves_nobody():
     world.release()
     lost.boot()
     reach(world, 3, "commit", cheat)
-    late = cheat.table.aside(cheat.member, vote)
-    votes = (*(kari.table.log.votes[vote][each.member].id for each in (kari, ola)), late.id)
-    ballot = cheat.table.aside(cheat.member, Ballot(vote.base, (3,), (Ground(3, "voted", votes),), ()))
+    late = cheat.replica.aside(cheat.member, vote)
+    votes = (*(kari.replica.log.votes[vote][each.member].id for each in (kari, ola)), late.id)
+    ballot = cheat.replica.aside(cheat.member, Ballot(vote.base, (3,), (Ground(3, "voted", votes),), ()))
     cheat.peer.mesh.push(late)
     cheat.peer.mesh.push(ballot)
-    cheat.table.intake.receive = lambda blob, receive=cheat.table.intake.receive: (
+    cheat.replica.intake.receive = lambda blob, receive=cheat.replica.intake.receive: (
         "ignored" if blob in (late.blob, ballot.blob) else receive(blob)
     )
     world.finish()
-    assert ballot.id in kari.table.log.kept
+    assert ballot.id in kari.replica.log.kept
     assert_one_game(world.honest, {})
 
 
@@ -242,7 +242,7 @@ def test_a_voter_who_sends_different_ballots_goes_out_as_a_cheat():
     kari, ola, cheat, leaver, spectator = world.machines
     cheat.cheat = cheats.TwoBallots()
     reach(world, 1, "commit", leaver)
-    leaver.command(Leave())
+    leaver.command(LeaveTable())
     world.finish()
     assert_one_game([kari, ola, spectator], {2: "two-ballots", 3: "left"})
 
@@ -253,7 +253,7 @@ def test_a_redeal_repeats_no_deck_and_no_lot():
     for leaver in first, second:
         dealt = len(said(world, "commit", leaver))
         world.run(until=lambda leaver=leaver, dealt=dealt: len(said(world, "commit", leaver)) > dealt)
-        leaver.command(Leave())
+        leaver.command(LeaveTable())
     world.finish(rest)
     assert [deal.round for deal in told(rest[0], Deal)] == [1, 1, 1, 2]
     shuffles, lots = said(world, "shuffle", rest[0]), said(world, "shares", rest[0])
@@ -332,9 +332,9 @@ def test_a_spectator_that_hears_of_a_leave_before_the_lot_does_not_call_the_game
     world.block([spectator], [kari, ola])
     leaver.thinks = 1000
     world.run(2)
-    leaver.command(Leave())
+    leaver.command(LeaveTable())
     world.run(1)
-    assert spectator.table.log.proven
+    assert spectator.replica.log.proven
     world.heal()
     world.release()
     world.finish()

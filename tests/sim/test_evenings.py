@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2p_selbu.client.commands import Begin, Leave, Remove
+from p2p_selbu.client.commands import Begin, LeaveTable, Remove
 from p2p_selbu.peer.host_lobby import HostLobby
 from tests.sim.evening import Evening
 from tests.sim.random_evening import simulate_evening
@@ -47,7 +47,7 @@ def test_a_guest_who_is_removed_or_leaves_keeps_no_journal_and_one_who_is_interr
     kari, ola, bjorn, aase = world.people
     world.gather(kari, ola, bjorn, aase)
     kari.command(Remove(1))
-    bjorn.command(Leave())
+    bjorn.command(LeaveTable())
     aase.interrupt()
     world.run(1)
     assert ola.problem.key == "door.removed"

@@ -26,12 +26,12 @@ def stalled_table():
 def keep_pushing_out(world, unwanted, cited):
     """Whenever Ola holds one of `unwanted`, the cheat floods him with ballots that wait for `cited`."""
     _, ola, cheat = world.machines
-    base, find = cheat.table.stance.base.hash, ola.table.chain.find
+    base, find = cheat.replica.viewpoint.base.hash, ola.replica.chain.find
     grounds = (Ground(0, "left", (cited[n % len(cited)], n.to_bytes(32))) for n in range(2 * MAX_HELD))
-    junk = [cheat.table.aside(2, Ballot(base, (0,), (ground,), ())) for ground in grounds]
+    junk = [cheat.replica.aside(2, Ballot(base, (0,), (ground,), ())) for ground in grounds]
 
     def flood():
-        if any(map(find, unwanted)) or not ola.table.chain.cited.issuperset(cited):
+        if any(map(find, unwanted)) or not ola.replica.chain.cited.issuperset(cited):
             world.call(cheat, ola, [entry.blob for entry in junk if not find(entry.id)][:MAX_HELD])
         world.later(0.02, flood)
 
@@ -42,7 +42,7 @@ def test_a_ballot_is_taken_though_each_exhibit_is_pushed_out_before_the_next_has
     """The cheat shows Kari and Ola different pairs of bids. Ola needs both of hers to check her ballot."""
     world, to_kari, to_ola = stalled_table()
     _, ola, cheat = world.machines
-    seat, position = cheat.table.seats[2], cheat.table.stance.tip.position
+    seat, position = cheat.replica.seats[2], cheat.replica.viewpoint.tip.position
     bid = seat.chosen(position, seat.view(position).ask.legal[0])
     bids = [seat.sign_step(position, replace(bid, bid_commitment=bytes([n]) * 32)) for n in range(4)]
     to_ola.say(*bids[2:])
@@ -64,7 +64,7 @@ def test_an_exhibit_is_fetched_again_though_the_cheat_always_cites_a_whole_batch
     cited, needed = [entry.id for entry in declined[:MAX_WANT]], declined[-1].id
     keep_pushing_out(world, cited, cited)
     world.run(0.5)
-    assert not ola.table.chain.find(needed)
-    ballot = Ballot(kari.table.stance.base.hash, (2,), (Ground(2, "left", (needed,)),), ())
-    assert ola.table.receive(kari.table.aside(0, ballot).blob) == "held"
-    world.run(until=lambda: ola.table.chain.find(needed), limit=5)
+    assert not ola.replica.chain.find(needed)
+    ballot = Ballot(kari.replica.viewpoint.base.hash, (2,), (Ground(2, "left", (needed,)),), ())
+    assert ola.replica.receive(kari.replica.aside(0, ballot).blob) == "held"
+    world.run(until=lambda: ola.replica.chain.find(needed), limit=5)

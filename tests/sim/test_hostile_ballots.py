@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2p_selbu.client.commands import Leave, NameSjobaep
+from p2p_selbu.client.commands import LeaveTable, NameSjobaep
 from p2p_selbu.peer import log_sync
 from p2p_selbu.protocol.intake import MAX_FRUITLESS_CHECKS
 from p2p_selbu.protocol.log import MAX_ASIDES
@@ -21,20 +21,22 @@ def stalled_table(people, *cheating):
     for member in cheating:
         world.machines[member].cheat = cheats.Cheat()
     pause_at(world, 1, "commit", world.machines[cheating[0]])
-    return world, world.machines[0].table.stance
+    return world, world.machines[0].replica.viewpoint
 
 
 def aside(world, member, body):
-    return world.machines[member].table.aside(member, body)
+    return world.machines[member].replica.aside(member, body)
 
 
 def give(machine, *entries):
     for entry in entries:
-        machine.act(lambda peer, entry=entry: peer.table.receive(entry.blob))
+        machine.act(lambda peer, entry=entry: peer.replica.receive(entry.blob))
 
 
-def votes(world, stance, voters, *, gone=(), without):
-    return [aside(world, voter, Vote(stance.base.hash, stance.tip.hash, gone, without)) for voter in voters]
+def votes(world, viewpoint, voters, *, gone=(), without):
+    return [
+        aside(world, voter, Vote(viewpoint.base.hash, viewpoint.tip.hash, gone, without)) for voter in voters
+    ]
 
 
 def voted(member, cast):
@@ -42,10 +44,10 @@ def voted(member, cast):
 
 
 def test_a_minority_cannot_make_itself_a_majority_in_two_votes():
-    world, stance = stalled_table(4, 2, 3)
-    first = votes(world, stance, (2, 3), without=(0, 1))
-    second = votes(world, stance, (2, 3), gone=(0,), without=(1,))
-    ballot = Ballot(stance.base.hash, (0, 1), (voted(0, first), voted(1, second)), ())
+    world, viewpoint = stalled_table(4, 2, 3)
+    first = votes(world, viewpoint, (2, 3), without=(0, 1))
+    second = votes(world, viewpoint, (2, 3), gone=(0,), without=(1,))
+    ballot = Ballot(viewpoint.base.hash, (0, 1), (voted(0, first), voted(1, second)), ())
     for machine in world.honest:
         give(machine, *first, *second, aside(world, 2, ballot), aside(world, 3, ballot))
     world.finish()
@@ -53,63 +55,63 @@ def test_a_minority_cannot_make_itself_a_majority_in_two_votes():
 
 
 def test_votes_that_rest_on_each_other_are_no_grounds():
-    world, stance = stalled_table(4, 2, 3)
-    first = votes(world, stance, (2, 3), gone=(1,), without=(0,))
-    second = votes(world, stance, (2, 3), gone=(0,), without=(1,))
-    ballot = aside(world, 2, Ballot(stance.base.hash, (0, 1), (voted(0, first), voted(1, second)), ()))
+    world, viewpoint = stalled_table(4, 2, 3)
+    first = votes(world, viewpoint, (2, 3), gone=(1,), without=(0,))
+    second = votes(world, viewpoint, (2, 3), gone=(0,), without=(1,))
+    ballot = aside(world, 2, Ballot(viewpoint.base.hash, (0, 1), (voted(0, first), voted(1, second)), ()))
     kari = world.machines[0]
     give(kari, *first, *second)
     with pytest.raises(Unfounded, match="rest on each other"):
-        kari.table.log.tree.ballot(ballot)
+        kari.replica.log.tree.ballot(ballot)
 
 
 def test_a_sound_message_is_no_evidence():
-    world, stance = stalled_table(3, 2)
-    log = world.machines[0].table.log
-    shuffle = stance.base.next.closing[0]
+    world, viewpoint = stalled_table(3, 2)
+    log = world.machines[0].replica.log
+    shuffle = viewpoint.base.next.closing[0]
     accuser = 2 if shuffle.member != 2 else 1
     ballot = Ballot(
-        stance.base.hash, (shuffle.member,), (Ground(shuffle.member, "cheated", (shuffle.id,)),), ()
+        viewpoint.base.hash, (shuffle.member,), (Ground(shuffle.member, "cheated", (shuffle.id,)),), ()
     )
     with pytest.raises(Unfounded, match="no offence"):
         log.tree.ballot(aside(world, accuser, ballot))
 
 
 def test_an_unsound_ballot_that_a_sound_one_cites_stalls_nobody():
-    world, stance = stalled_table(4, 2)
+    world, viewpoint = stalled_table(4, 2)
     kari, ola, _, leaver = world.machines
     world.hold(lambda message, _: message.kind in ("leave", "ballot"))
-    leaver.command(Leave())
-    leave = leaver.table.log.proven[3].ground
-    unsound = aside(world, 2, Ballot(stance.base.hash, (3,), (), ()))
-    sound = aside(world, 2, Ballot(stance.base.hash, (3,), (leave,), (unsound.id,)))
+    leaver.command(LeaveTable())
+    leave = leaver.replica.log.proven[3].ground
+    unsound = aside(world, 2, Ballot(viewpoint.base.hash, (3,), (), ()))
+    sound = aside(world, 2, Ballot(viewpoint.base.hash, (3,), (leave,), (unsound.id,)))
     world.machines[2].stop()
     give(ola, unsound)
-    give(kari, sound, unsound, leaver.table.log.kept[leave.exhibits[0]])
+    give(kari, sound, unsound, leaver.replica.log.kept[leave.exhibits[0]])
     world.release()
     world.run(5)
-    assert sound.id in ola.table.log.kept
-    assert all(frozenset({3}) in machine.table.log.epochs for machine in (kari, ola))
+    assert sound.id in ola.replica.log.kept
+    assert all(frozenset({3}) in machine.replica.log.epochs for machine in (kari, ola))
 
 
 def test_the_loser_cannot_vote_the_winners_out_of_a_finished_game():
     world = World(3)
     world.finish()
-    final, log = world.machines[2].final, world.machines[2].table.log
+    final, log = world.machines[2].final, world.machines[2].replica.log
     vote = aside(world, 2, Vote(final.hash, final.hash, (), (0, 1)))
-    world.machines[2].table.add(vote)
+    world.machines[2].replica.add(vote)
     with pytest.raises(Unfounded, match="no round"):
         log.tree.ballot(aside(world, 2, Ballot(final.hash, (0, 1), (voted(0, [vote]), voted(1, [vote])), ())))
 
 
 def test_one_proof_against_a_cheat_is_all_that_is_kept():
-    world, stance = stalled_table(3, 2)
-    log, signer = world.machines[0].table.log, world.machines[2].table.seats[2].signer
+    world, viewpoint = stalled_table(3, 2)
+    log, signer = world.machines[0].replica.log, world.machines[2].replica.seats[2].signer
     before = len(log.entries)
-    for node in stance.tip.lineage():
+    for node in viewpoint.tip.lineage():
         for filler in b"x", b"y":
-            junk = Step(log.table, node.position.step, node.hash, 2, filler * 19_000)
-            world.machines[0].table.add(sign(signer, junk))
+            junk = Step(log.table_id, node.position.step, node.hash, 2, filler * 19_000)
+            world.machines[0].replica.add(sign(signer, junk))
     assert len(log.entries) == before + 1
     assert log.proven[2].offence == "malformed"
 
@@ -120,7 +122,7 @@ def test_many_losses_in_one_open_ballot_still_make_a_readable_ballot():
     pause_at(world, 1, "commit", slow)
     world.hold(lambda message, _: (message.kind, message.member) == ("ballot", slow.member))
     for leaver in world.machines[3:]:
-        leaver.command(Leave())
+        leaver.command(LeaveTable())
         world.run(0.5)
     world.release()
     world.finish()
@@ -131,8 +133,8 @@ def test_a_cheat_cannot_borrow_the_knocked_out_to_erase_the_game():
     with shortcuts(6):
         world = World(6, max_cards=2)
         world.run(until=lambda: all(machine.view and machine.outs for machine in world.machines))
-        late = world.machines[0].table.stance.base
-        first = world.machines[0].table.log.tree.bases[0]
+        late = world.machines[0].replica.viewpoint.base
+        first = world.machines[0].replica.log.tree.bases[0]
         cheat, *honest = sorted(late.members)
         world.machines[cheat].cheat = cheats.Cheat()
         world.machines[cheat].stop()
@@ -157,7 +159,7 @@ def test_peers_that_a_cheat_has_filled_with_different_junk_still_keep_in_step():
     world.run(20)
     world.heal()
     world.run(5)
-    assert kari.member in ola.table.log.namings
+    assert kari.member in ola.replica.log.namings
     assert len(kari.peer.mesh.neighbours) == 1
 
 
@@ -177,13 +179,15 @@ def test_a_log_longer_than_the_window_of_offers_is_listed_as_it_is_fetched(monke
 
 def wear_out(world, cheat, machine):
     """Spend all that the machine will take from the cheat, and then cheat in its sight."""
-    table, signer = machine.table.log.table, world.machines[cheat].table.seats[cheat].signer
+    table, signer = machine.replica.log.table_id, world.machines[cheat].replica.seats[cheat].signer
     give(machine, sign(signer, Step(table, 0, table, cheat, b"junk")))
-    shuffle = next(node for node in machine.table.stance.tip.lineage() if node.position.owing == (cheat,))
+    shuffle = next(
+        node for node in machine.replica.viewpoint.tip.lineage() if node.position.owing == (cheat,)
+    )
     for number in range(MAX_FRUITLESS_CHECKS):
         junk = sign(signer, Step(table, 0, shuffle.hash, cheat, number.to_bytes(2)))
         for entry in junk, aside(world, cheat, Closing((junk.id,))):
-            assert machine.table.receive(entry.blob) == "ignored"
+            assert machine.replica.receive(entry.blob) == "ignored"
 
 
 def test_an_accomplice_cannot_cite_a_base_that_one_honest_peer_never_reaches():
@@ -196,13 +200,13 @@ def test_an_accomplice_cannot_cite_a_base_that_one_honest_peer_never_reaches():
     wear_out(world, 3, ola)
     world.run(2)
     give(kari, said(world, "seal", cheat)[0].entry)
-    sealed, evidence = kari.table.stance.base, kari.table.log.proven[3].ground
+    sealed, evidence = kari.replica.viewpoint.base, kari.replica.log.proven[3].ground
     give(kari, aside(world, 2, Ballot(sealed.hash, (3,), (evidence,), ())))
     world.release()
     world.run(5)
     assert sealed.position.sealed == 1
-    assert kari.table.stance.base.parent is sealed
-    assert ola.table.stance.base.hash == kari.table.stance.base.hash
+    assert kari.replica.viewpoint.base.parent is sealed
+    assert ola.replica.viewpoint.base.hash == kari.replica.viewpoint.base.hash
 
 
 def test_a_ballots_base_reaches_a_peer_that_has_stopped_listening_to_the_cheat():
@@ -222,21 +226,21 @@ def test_a_ballots_base_reaches_a_peer_that_has_stopped_listening_to_the_cheat()
 
 
 def test_an_offence_in_a_cheats_private_game_is_not_cited_to_those_who_cannot_see_it():
-    world, stance = stalled_table(3, 2)
+    world, viewpoint = stalled_table(3, 2)
     kari, ola, cheat = world.machines
     cheat.stop()
 
     def lone_ballot(number):
-        vote = aside(world, 2, Vote(stance.base.hash, number.to_bytes(32), (), (0, 1)))
+        vote = aside(world, 2, Vote(viewpoint.base.hash, number.to_bytes(32), (), (0, 1)))
         return vote, aside(
-            world, 2, Ballot(stance.base.hash, (0, 1), (voted(0, [vote]), voted(1, [vote])), ())
+            world, 2, Ballot(viewpoint.base.hash, (0, 1), (voted(0, [vote]), voted(1, [vote])), ())
         )
 
-    log = kari.table.log
+    log = kari.replica.log
     for entry in lone_ballot(1):
-        kari.table.add(entry)
+        kari.replica.add(entry)
     private = log.epochs[frozenset({0, 1})].position
-    kari.table.add(cheat.table.seats[2].sign_step(private, Seal()))
+    kari.replica.add(cheat.replica.seats[2].sign_step(private, Seal()))
     assert 2 not in log.proven
     give(ola, *lone_ballot(2), *lone_ballot(3))
     world.finish()

@@ -4,7 +4,7 @@ from itertools import permutations
 
 import pytest
 
-from p2p_selbu.client.commands import Admit, Drop, HandOver, Leave, Relay, Retire, TakeSeat
+from p2p_selbu.client.commands import Admit, Drop, HandOver, LeaveTable, Relay, Retire, TakeSeat
 from p2p_selbu.client.notices import Cautions, Going, Split, Status, Waiting
 from p2p_selbu.peer.own_seat import MUSTER_WAIT_SECONDS, OwnSeat
 from p2p_selbu.peer.relay import SETTLE_SECONDS
@@ -152,7 +152,7 @@ def test_a_handover_is_taken_back_when_the_other_leaves_at_once():
     world = paused(2, bots=1)
     kari, ola = world.machines
     pause_at(world, 1, "commit", ola)
-    assert not (kari.command(HandOver()) or ola.command(Leave()))
+    assert not (kari.command(HandOver()) or ola.command(LeaveTable()))
     assert finish(world, kari) == [] and told(kari, "roster.nobody-for-bot")
 
 

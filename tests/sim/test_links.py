@@ -45,7 +45,7 @@ def test_a_slow_server_does_not_hold_up_fetching_from_another_link(table):
     world.run(0.6)
     ScriptedLink(kari, cheat.key).say(*junk)
     world.run(PUSH_SECONDS + WANT_SECONDS + 0.6)
-    assert by_id.keys() <= ola.table.chain.kept.keys()
+    assert by_id.keys() <= ola.replica.chain.kept.keys()
 
 
 @pytest.mark.parametrize("age", [0, 6999, 2**62 - 1])
@@ -73,7 +73,7 @@ def test_relaying_what_the_neighbour_ignores_does_not_cost_the_link(table):
     world.call(cheat, ola, [entry.blob for entry in harmless(cheat, 200)])
     world.call(cheat, kari, [entry.blob for entry in harmless(cheat, 200, start=1000)])
     world.run(5)
-    assert (len(kari.table.log.replies), len(ola.table.log.replies)) == (200, 200)
+    assert (len(kari.replica.log.replies), len(ola.replica.log.replies)) == (200, 200)
 
 
 def test_entries_that_must_be_fetched_again_and_again_do_not_cost_the_link(table):
@@ -85,13 +85,13 @@ def test_entries_that_must_be_fetched_again_and_again_do_not_cost_the_link(table
     world.call(cheat, kari, [entry.blob for entry in harmless(cheat, 200, start=1000)])
     for _ in range(12):
         world.run(1.5)
-        ola.table.log.branches += 1
-    assert links_of(kari, ola)[0].sync._served > 2 * len(kari.table.chain.entries)
+        ola.replica.log.branches += 1
+    assert links_of(kari, ola)[0].sync._served > 2 * len(kari.replica.chain.entries)
 
 
 def test_a_flood_of_entries_or_of_wants_still_costs_its_sender_the_link(table):
     _, kari, _, cheat = table
-    known = kari.table.chain.entries
+    known = kari.replica.chain.entries
     pushing, wanting = ScriptedLink(kari, cheat.key), ScriptedLink(kari, bytes(32))
     for _ in range(25_000):
         kari.peer.receive(pushing.neighbour, known[-1].blob, kari.world.now)
@@ -121,9 +121,9 @@ def test_wants_and_lists_stay_within_the_other_ends_allowance_whatever_there_is_
 
 def test_a_neighbour_that_passes_on_too_much_chat_keeps_its_link_and_its_entries_are_read(table):
     world, kari, ola, cheat = table
-    line, _ = ChatChannel(cheat.table, "Per", 1).say("hei", world.now)
+    line, _ = ChatChannel(cheat.replica, "Per", 1).say("hei", world.now)
     for _ in range(1000):
         kari.peer.mesh.gossip(line, None)
     kari.peer.mesh.push(news := harmless(cheat, 1)[0])
     world.run(0.1)
-    assert news.id in ola.table.chain.kept
+    assert news.id in ola.replica.chain.kept

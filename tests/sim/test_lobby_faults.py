@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2p_selbu.client.commands import AddBot, Begin, Drop, Leave, Remove
+from p2p_selbu.client.commands import AddBot, Begin, Drop, LeaveTable, Remove
 from p2p_selbu.client.notices import Status
 from p2p_selbu.peer.host_lobby import HostLobby
 from tests.sim.evening import Evening
@@ -64,7 +64,7 @@ def test_a_guest_who_leaves_as_the_host_starts_sends_the_rest_back_to_the_lobby_
     world, kari, ola, bjorn = gathered(3, bots=1)
     kari.command(AddBot("easy"))
     before, keys = kari.shown, {each.machine.key for each in (kari, ola)}
-    bjorn.command(Leave())
+    bjorn.command(LeaveTable())
     kari.command(Begin())
     world.run(3)
     assert bjorn.is_idle and bjorn.machine.is_deleted
@@ -100,7 +100,7 @@ def test_a_table_that_starts_by_itself_does_so_again_when_the_lost_guest_is_back
 def test_guests_are_told_soon_when_it_is_the_host_who_leaves_as_the_game_starts():
     world, kari, ola, bjorn = gathered(3)
     kari.command(Begin())
-    kari.command(Leave())
+    kari.command(LeaveTable())
     world.run(15)
     assert [each.problem.key for each in (ola, bjorn)] == ["table.off-left"] * 2
     assert all(machine.is_deleted for each in world.people for machine in each.machines)

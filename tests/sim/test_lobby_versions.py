@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from p2p_selbu.client.commands import Begin, Leave, SetRules
+from p2p_selbu.client.commands import Begin, LeaveTable, SetRules
 from tests.sim.evening import Evening
 from tests.sim.test_evenings import assert_played_together
 
@@ -26,7 +26,7 @@ def test_the_old_release_holds_a_lobby_to_version_1_for_as_long_as_it_is_there(w
     assert [(each.shown.protocol, each.shown.old_release) for each in (kari, ola)] == [(1, (old.name,))] * 2
     refusal = ask_for_bids_in_turn(kari)
     assert (refusal.key, refusal.facts) == ("lobby.old-release", {"names": [old.name]})
-    old.command(Leave())
+    old.command(LeaveTable())
     world.run(1)
     assert [(each.shown.protocol, each.shown.old_release) for each in (kari, ola)] == [(2, ())] * 2
     assert ask_for_bids_in_turn(kari) is None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2p_selbu.client.commands import AddBot, Begin, Leave
+from p2p_selbu.client.commands import AddBot, Begin, LeaveTable
 from p2p_selbu.client.notices import RematchAnswers
 from p2p_selbu.peer.host_lobby import HostLobby
 from tests.sim.evening import Evening
@@ -44,7 +44,7 @@ def test_the_next_person_hosts_when_the_host_leaves_the_rematchs_lobby(world):
     for person in kari, bjorn:
         person.rematch()
     world.run(5)
-    kari.command(Leave())
+    kari.command(LeaveTable())
     world.run(5)
     ola.rematch()
     assert_rematch(world, ola, bjorn)

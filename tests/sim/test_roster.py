@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2p_selbu.client.commands import Admit, Drop, HandOver, Leave, Retire, TakeSeat, WantHint
+from p2p_selbu.client.commands import Admit, Drop, HandOver, LeaveTable, Retire, TakeSeat, WantHint
 from p2p_selbu.client.notices import Knocks, SeatHeld, Status
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import Deal, Out, Seated
@@ -89,7 +89,7 @@ def test_several_changes_take_one_muster_and_no_round_is_dealt_twice():
     assert not (ola.command(Retire()) or kari.command(HandOver("Liv")))
     changes = finish(world, bjorn, per, liv)
     assert sorted(changes) == [("Liv", "friend", 2), ("Per", "late", 2), ("Åse", "moved", 2)]
-    assert len(bjorn.table.chain.followed) == 2 and len(said(world, "shares", bjorn)) == 4
+    assert len(bjorn.replica.chain.followed) == 2 and len(said(world, "shares", bjorn)) == 4
     for leaver in kari, ola:
         assert leaver.is_gone and leaver.is_deleted and leaver.last(Deal).round == 1
 
@@ -145,7 +145,7 @@ def test_a_watcher_who_was_cut_off_with_a_minority_is_told_so_and_can_follow_the
     world.isolate(lone, watcher)
     lone.waits_in = 1
     lone.drop(kari, ola, stand_in=True)
-    world.run(until=lambda: len(watcher.table.chain.followed) == 2)
+    world.run(until=lambda: len(watcher.replica.chain.followed) == 2)
     for machine in kari, ola:
         machine.drop(lone)
     world.heal()
@@ -187,7 +187,7 @@ def test_a_yes_is_good_for_one_seat():
     kari.waits_in = 2
     per.boot()
     world.run(5)
-    per.peer.roster.own.ask()
+    per.peer.roster.own.request_seat()
     world.run(5)
     assert [each.waiting_for for each in kari.last(Knocks).open] == [("Kari", "Ola")]
 
@@ -213,9 +213,9 @@ def test_a_key_gets_one_seat_at_a_muster_whatever_it_asks_for(stand_ins, how):
     lost.vanish()
     for machine in kari, ola:
         machine.drop(lost)
-    world.run(until=lambda: kari.table.log.epochs)
-    position = kari.table.stance.base.position
-    requests = tuple(Request(position.table, lost.key, name, 1) for name in ("Per", "Liv"))
+    world.run(until=lambda: kari.replica.log.epochs)
+    position = kari.replica.viewpoint.base.position
+    requests = tuple(Request(position.table_id, lost.key, name, 1) for name in ("Per", "Liv"))
     muster = Said(muster=Muster(stand_ins=stand_ins), requests=requests)
     (event,) = roster.change(position, {0: muster, 1: muster}).events
     first = min(requests, key=lambda request: request.subject)
@@ -234,13 +234,13 @@ def test_one_voter_who_wants_no_stand_in_has_their_way():
 def test_one_who_is_shown_to_have_cheated_after_the_vote_gets_no_stand_in():
     world = paused(3)
     kari, ola, cheat = world.machines
-    cheat.cheat, position = cheats.Cheat(), kari.table.stance.tip.position
+    cheat.cheat, position = cheats.Cheat(), kari.replica.viewpoint.tip.position
     cheat.vanish()
     world.hold(lambda message, to: message.kind == "ballot")
     for machine in kari, ola:
         machine.drop(cheat, stand_in=True)
     world.run(1)
-    seat = cheat.table.seats[2]
+    seat = cheat.replica.seats[2]
     for machine in kari, ola:
         world.call(
             cheat, machine, [seat.sign_step(position, seat.chosen(position, bid)).blob for bid in (0, 1)]
@@ -254,11 +254,11 @@ def test_a_held_seat_outlives_the_program_that_runs_it(is_back_in_time):
     runner, ola, bjorn, away = world.machines
     away.command(HandOver())
     wait_in(world, 2, ola)
-    assert away.is_gone and runner.table.local == {0, 3}
+    assert away.is_gone and runner.replica.local == {0, 3}
     if is_back_in_time:
         away.resume()
         world.run(8)
-    runner.command(Leave())
+    runner.command(LeaveTable())
     assert finish(world, ola, bjorn) == [
         ("Åse", "bot", 2),
         ("Åse", "back" if is_back_in_time else "moved", 2),
@@ -283,9 +283,9 @@ def test_a_redeal_bought_with_a_knocked_out_bot_is_charged_and_takes_the_old_han
     monkeypatch.setattr(engine, "_knockouts", knock_the_bot_out)
     world = paused(2, 2, bots=1)
     cheat, ola = world.machines
-    cheat.cheat, base = cheats.Cheat(), cheat.table.stance.base
-    leave = cheat.table.aside(2, messages.Leave())
-    ballot = cheat.table.aside(0, Ballot(base.hash, (2,), (Ground(2, "left", (leave.id,)),), ()))
+    cheat.cheat, base = cheats.Cheat(), cheat.replica.viewpoint.base
+    leave = cheat.replica.aside(2, messages.Leave())
+    ballot = cheat.replica.aside(0, Ballot(base.hash, (2,), (Ground(2, "left", (leave.id,)),), ()))
     world.hold(lambda message, to: message.kind == "shuffle")
     for machine in world.machines:
         world.call(ola if machine is cheat else cheat, machine, [leave.blob, ballot.blob])
@@ -300,7 +300,7 @@ def test_the_last_player_keeps_the_journal_until_the_friend_has_the_seat():
     world.isolate(per)
     kari.command(HandOver("Per"))
     world.run(until=lambda: kari.is_gone)
-    assert kari.table.me is None and not kari.is_deleted
+    assert kari.replica.me is None and not kari.is_deleted
 
 
 def test_hints_stay_off_when_bots_hold_all_the_other_seats():
@@ -308,7 +308,7 @@ def test_hints_stay_off_when_bots_hold_all_the_other_seats():
     kari, ola = world.machines
     assert ola.command(HandOver()) is None
     wait_in(world, 2, kari)
-    assert kari.peer.table.charter.everyone == {0}
+    assert kari.peer.replica.charter.everyone == {0}
     assert kari.command(WantHint()).key == "table.no-hints"
 
 
@@ -319,7 +319,7 @@ def test_leaving_while_a_bot_holds_the_seat_keeps_the_journal():
     wait_in(world, 2, kari)
     ola.resume()
     world.run(2)
-    assert ola.command(Leave()) is None
+    assert ola.command(LeaveTable()) is None
     world.run(until=lambda: ola.is_gone)
     assert not ola.is_deleted
 
@@ -348,7 +348,7 @@ def test_a_restart_is_no_excuse_for_a_stand_in_once_play_has_gone_on(monkeypatch
     world.hold(lambda message, to: message.kind == "shuffle")
     kari.drop(ola, stand_in=True)
     world.run(10)
-    assert len(ola.table.chain.followed) == 1 and ola.last(SeatHeld) == SeatHeld(ola.seat, False)
+    assert len(ola.replica.chain.followed) == 1 and ola.last(SeatHeld) == SeatHeld(ola.seat, False)
     assert "roster.kept-for-us" in [each.key for each in ola.notices if isinstance(each, Status)]
 
 
@@ -370,7 +370,7 @@ def test_a_refusal_means_nothing_to_one_who_has_a_seat():
     cheat, ola = world.machines
     cheat.peer.roster.admission.reply(ola.peer.roster.knocks.own_request.subject, "refuse")
     world.run(2)
-    ola.peer.roster.own.ask()
+    ola.peer.roster.own.request_seat()
     world.run(2)
     assert said(world, "reply") and not ola.peer.roster.own.was_refused
 
@@ -388,7 +388,7 @@ def test_one_who_is_knocked_out_keeps_nobody_out_though_their_bot_is_in(monkeypa
     knock_out(monkeypatch, kari, 1)
     wait_in(world, 2, ola)
     per = knock(world, "Per")
-    assert kari.table.stance.active == {2} and kari.command(Admit("Per", False)).key == "vote.no-say"
+    assert kari.replica.viewpoint.active == {2} and kari.command(Admit("Per", False)).key == "vote.no-say"
     # As if she had answered just before she was knocked out.
     kari.peer.roster.admission._unsigned[per.peer.roster.knocks.own_request.subject] = "refuse"
     assert ola.command(Admit("Per", True)) is None
@@ -402,7 +402,7 @@ def test_one_who_is_knocked_out_watches_on_when_the_seat_that_they_held_is_taken
     knock_out(monkeypatch, runner, 2)
     away.command(HandOver())
     wait_in(world, 3, ola)
-    assert runner.table.stance.active == {3}
+    assert runner.replica.viewpoint.active == {3}
     away.resume()
     world.run(8)
     assert finish(world, ola, bjorn, away, runner) == [("Åse", "bot", 2), ("Åse", "back", 4)]
@@ -417,7 +417,7 @@ def test_a_leave_that_comes_too_late_for_the_muster_does_not_keep_one_from_a_hel
     world.release()
     world.hold(lambda message, to: message.kind == "seal" and to is ola)
     reach(world, 2, "commit", kari)
-    assert ola.command(Leave()) is None
+    assert ola.command(LeaveTable()) is None
     world.release()
     world.run(until=lambda: ola.is_gone)
     ola.resume()
@@ -433,11 +433,11 @@ def test_one_who_is_out_and_comes_again_late_says_where_they_are():
         machine.drop(lost)
     lost.boot()
     world.run(8)
-    lost.peer.roster.own.ask()
+    lost.peer.roster.own.request_seat()
     world.run(4)
     assert not (kari.command(Admit("sim", True)) or ola.command(Admit("sim", True)))
     wait_in(world, 2, ola)
-    assert lost.member == 3 and kari.table.whereabouts[3].addresses == lost.peer.claim.addresses
+    assert lost.member == 3 and kari.replica.whereabouts[3].addresses == lost.peer.claim.addresses
 
 
 def test_one_whose_seat_is_held_gets_no_more_links_than_a_player():

@@ -52,11 +52,11 @@ def test_an_entry_that_fails_at_one_peer_is_not_journalled_there_nor_fetched_for
     world, monkeypatch, errors, owner, name
 ):
     (kari, ola, per), before = world.machines, links(world)
-    vote = per.table.aside(2, per.table.stance.vote(frozenset({0})))
+    vote = per.replica.aside(2, per.replica.viewpoint.vote(frozenset({0})))
 
     def is_it(*arguments):
         is_vote = any(each == vote.blob or isinstance(each, Vote) for each in arguments)
-        return world.running is kari and (is_vote or vote.id in kari.table.log.kept)
+        return world.running is kari and (is_vote or vote.id in kari.replica.log.kept)
 
     plant(monkeypatch, owner, name, is_it)
     per.act(lambda peer: peer._writer.send(vote))
@@ -74,7 +74,7 @@ def test_a_frame_that_fails_costs_no_link(world, monkeypatch, errors, owner, nam
     (kari, ola, _), before, stranger = world.machines, links(world), Signer(bytes(32))
     plant(monkeypatch, owner, name, first_time())
     ola.command(Say("first"))
-    knock = sign_request(stranger, Request(kari.table.log.table, stranger.public, "Liv", 1))
+    knock = sign_request(stranger, Request(kari.replica.log.table_id, stranger.public, "Liv", 1))
     kari.act(lambda peer: peer.receive(peer.mesh.neighbours[0], knock, world.now))
     world.run(1)
     ola.command(Say("second"))

@@ -121,7 +121,7 @@ def test_a_latecomer_knocks_though_her_link_lists_an_entry_that_never_comes():
     world.isolate(late)
     world.run(0)
     link = ScriptedLink(late, cheat.key)
-    link.say(Have(bytes(32)), *cheat.table.chain.entries)
+    link.say(Have(bytes(32)), *cheat.replica.chain.entries)
     world.run(BEHIND_SECONDS - 1)
     assert late.key not in late.peer.roster.knocks.open
     world.run(4)
@@ -132,9 +132,9 @@ def test_a_restart_stops_excusing_a_stand_in_though_the_seat_never_catches_up():
     world, kari, cheat = resumed()
     keep_behind(kari, cheat)
     world.run(BEHIND_SECONDS - 1)
-    assert kari.table.accepts_stand_in
+    assert kari.replica.accepts_stand_in
     world.run(4)
-    assert not kari.table.accepts_stand_in
+    assert not kari.replica.accepts_stand_in
 
 
 def test_a_start_that_someone_has_left_is_called_off_though_the_seat_never_catches_up():
@@ -143,7 +143,7 @@ def test_a_start_that_someone_has_left_is_called_off_though_the_seat_never_catch
     world.isolate(cheat)
     world.run(0)
     link = ScriptedLink(kari, cheat.key)
-    link.say(Have(bytes(32)), *cheat.table.chain.entries, cheat.table.aside(1, Leave()))
+    link.say(Have(bytes(32)), *cheat.replica.chain.entries, cheat.replica.aside(1, Leave()))
     world.run(BEHIND_SECONDS - 1)
     assert not kari.called_off
     world.run(4)
@@ -155,16 +155,16 @@ def test_a_ballot_waits_only_so_long_for_a_stand_in_that_is_promised_again_and_a
     kari, cheat = world.machines
     take_over(world, cheat)
     link, promises = ScriptedLink(kari, cheat.key), (Reply(n, kari.key, "stand-in") for n in count())
-    link.every(1, lambda: link.say(cheat.table.aside(1, next(promises))))
+    link.every(1, lambda: link.say(cheat.replica.aside(1, next(promises))))
     world.run(1.5)
-    stance = cheat.table.stance
-    vote = cheat.table.aside(1, stance.vote(frozenset({0})))
-    ballot = Ballot(stance.base.hash, (0,), (Ground(0, "voted", (vote.id,)),), ())
-    link.say(vote, cheat.table.aside(1, ballot))
+    viewpoint = cheat.replica.viewpoint
+    vote = cheat.replica.aside(1, viewpoint.vote(frozenset({0})))
+    ballot = Ballot(viewpoint.base.hash, (0,), (Ground(0, "voted", (vote.id,)),), ())
+    link.say(vote, cheat.replica.aside(1, ballot))
     world.run(STAND_IN_SECONDS - 1)
-    assert not kari.table.stance.out
+    assert not kari.replica.viewpoint.out
     world.run(3)
-    assert kari.table.stance.out == {1}
+    assert kari.replica.viewpoint.out == {1}
 
 
 def test_a_leaver_exits_though_the_others_stay_in_touch_and_never_say_that_they_know():
@@ -213,7 +213,7 @@ def test_an_old_copy_stays_silent_for_as_long_as_its_own_later_messages_keep_com
     kari.vanish()
     old_copy.boot()
     link = ScriptedLink(old_copy, cheat.key)
-    entries = (each for each in cheat.table.chain.entries if each.id not in old_copy.table.chain.kept)
+    entries = (each for each in cheat.replica.chain.entries if each.id not in old_copy.replica.chain.kept)
     link.say(Have(bytes(32)))
     link.every(2, lambda: link.say(next(entries)))
     world.run(1.5 * MAX_CATCH_UP_SECONDS)

@@ -75,7 +75,7 @@ class Unscripted(Cheat):
 
     def fit(self, machine):
         super().fit(machine)
-        chain = machine.table.chain
+        chain = machine.replica.chain
         receive = chain.receive
 
         def receive_unless_ignored(blob):
@@ -84,11 +84,11 @@ class Unscripted(Cheat):
 
         chain.receive = receive_unless_ignored
 
-    def sift(self, table, entry):
-        habits, rng, position = self.team.habits, self.team.rng, table.stance.tip.position
+    def sift(self, replica, entry):
+        habits, rng, position = self.team.habits, self.team.rng, replica.viewpoint.tip.position
         is_muster = entry and isinstance(entry.message, Step) and position.phase == "muster"
         if is_muster and not self.machine.peer.turns.is_held and rng.random() < habits.lies:
-            seat, self.has_struck = table.seats[entry.member], True
+            seat, self.has_struck = replica.seats[entry.member], True
             entry, other = (seat.sign_step(position, self.team.keys.muster(rng, position)) for _ in range(2))
             if rng.random() < habits.doubles:
                 self.show_some(other)
@@ -110,7 +110,7 @@ class Team:
         world.checks.cheat_keys = self.keys.seeds
         self._tally = tally
         self._generators = {}  # by table
-        self._table = world.charter.id  # where an honest seat last spoke
+        self._table_id = world.charter.id  # where an honest seat last spoke
         self._withheld = []
         self._takeovers = []
         self._seen = 0
@@ -157,12 +157,12 @@ class Team:
         return takeover.targets
 
     def _private_game(self, rng):
-        table = rng.choice([self._table, self._table, rng.choice([*self._generators, self._table])])
+        table = rng.choice([self._table_id, self._table_id, rng.choice([*self._generators, self._table_id])])
         entries = PrivateGame(self, table, rng).entries
         if self.habits.ignores_own:
             self.ignored.update(entry.id for entry in entries)
         self._tally["private games"] += bool(entries)
-        self._tally["private tables"] += len({entry.message.table for entry in entries} - {table})
+        self._tally["private tables"] += len({entry.message.table_id for entry in entries} - {table})
         return [entry.blob for entry in entries]
 
     def generator(self, table):
@@ -175,7 +175,7 @@ class Team:
 
     def _learn(self, entry):
         """Whether it is new. They can sign at a table as soon as its id can be worked out."""
-        known = self.generator(entry.message.table).known
+        known = self.generator(entry.message.table_id).known
         is_new = entry.id not in known.entries
         known.learn(entry)
         for table, end in known.tree.ends.items() if len(self._generators) < MOST_TABLES else ():
@@ -188,7 +188,7 @@ class Team:
         if not self._learn(message.entry):
             return
         if message.author in self.world.honest:
-            self._table = message.entry.message.table
+            self._table_id = message.entry.message.table_id
         elif message.kind in ("muster", "key", "done") or self.world.checks.is_of_a_change(message):
             for target in self._targets() if self.habits.delays > self.rng.random() else ():
                 self.delays[message.entry.id, target] = self.rng.choice([1, 10, 62, 65, 75, 140])
@@ -215,7 +215,7 @@ class Team:
 
     def _make(self, times, kinds):
         """A flood is one move made many times, so it needs a move that comes out differently each time."""
-        rng, generator = self.rng, self.generator(self._table)
+        rng, generator = self.rng, self.generator(self._table_id)
         if len(tables := list(self._generators.values())) > 1:
             generator = rng.choice([generator, generator, generator, tables[-1], rng.choice(tables)])
         for _ in range(20):

@@ -36,7 +36,7 @@ def restored(charter, blobs, verdicts):
     options = {"patience": 1, "votes_alone": False, "now": 0, "verdicts": verdicts}
     peer = Peer(Replica(charter, SEED, 0), journal, Autoplay(), lambda _: None, **options)
     list(peer.restore())
-    return peer.table
+    return peer.replica
 
 
 def test_verdicts_last_from_run_to_run_for_that_seed_alone_and_go_with_the_journal(journal):

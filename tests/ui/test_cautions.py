@@ -2,10 +2,10 @@
 
 import pytest
 
-from p2p_selbu.client.commands import Auto, HandOver, Leave, Relay, Retire
+from p2p_selbu.client.commands import Auto, HandOver, LeaveTable, Relay, Retire
 from p2p_selbu.client.notices import Caution, Cautions, Going, Split
 from p2p_selbu.ui.jsonl import reader, writer
-from p2p_selbu.ui.plain.replies import Action
+from p2p_selbu.ui.plain.replies import ScreenAction
 from p2p_selbu.ui.texts import Texts
 from tests.ui.plain import test_seats as plain
 from tests.ui.tui import test_coming_and_going as tui
@@ -29,7 +29,7 @@ def choose(player, label):
 
 @pytest.mark.parametrize(
     ("line", "done"),
-    [("hand over", HandOver()), ("retire", Retire()), ("leave", Leave()), ("pause", Action.STOP)],
+    [("hand over", HandOver()), ("retire", Retire()), ("leave", LeaveTable()), ("pause", ScreenAction.STOP)],
 )
 def test_plain_mode_warns_before_each_way_out(line, done):
     player = plain.Player(plain.leading(), NEEDED)

@@ -20,7 +20,7 @@ _RANK = (np.array(CARDS) % len(RANKS) / len(RANKS)).astype(np.float32)
 _SAME_SUIT = IN_SUIT[SUITS]
 _ONE = np.float32(1)
 
-Row = NDArray[Any] | float
+FeatureRow = NDArray[Any] | float
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ def bid_inputs(worlds: Worlds, place: Ints) -> Inputs:
     return Inputs(hand, hand >= 0, _stack(rows, hand.shape), table)
 
 
-def play_inputs(worlds: Worlds, spite: Row, graded: Row) -> Inputs:
+def play_inputs(worlds: Worlds, spite: FeatureRow, graded: FeatureRow) -> Inputs:
     """For the mover, who minds the others' points by `spite`, and the size of a miss if `graded`."""
     order, seats, left, turn = worlds.order, worlds.seats, worlds.left, worlds.turn
     behind = seats - 1 - turn
@@ -89,7 +89,7 @@ def play_inputs(worlds: Worlds, spite: Row, graded: Row) -> Inputs:
     return Inputs(hand, legal, _stack(rows, hand.shape), _stack(table, own.shape))
 
 
-def _card_rows(worlds: Worlds, own: Ints, hand: Ints, unseen: Ints) -> tuple[list[Row], Floats]:
+def _card_rows(worlds: Worlds, own: Ints, hand: Ints, unseen: Ints) -> tuple[list[FeatureRow], Floats]:
     """The rows that need no bids, and how many unseen cards outrank each card."""
     order = worlds.order
     in_one_hand = np.float32(worlds.left / _unseen(worlds))
@@ -101,7 +101,7 @@ def _card_rows(worlds: Worlds, own: Ints, hand: Ints, unseen: Ints) -> tuple[lis
     # How safely the suit can be ducked: the unseen cards under our lowest.
     under_guard = _count(((own_suit & -own_suit) - 1) & suit & unseen)
     top = np.exp(-in_any_hand * above)
-    rows: list[Row] = [
+    rows: list[FeatureRow] = [
         trump, _RANK[hand], above / 6, below / 6, above == 0, above == 1, below == 0,
         top, top * trump, np.exp(-in_any_hand * below), above / (above + below + _ONE / 2),
         out / 8, np.exp(-in_one_hand * out), under_guard / 6,
@@ -111,7 +111,7 @@ def _card_rows(worlds: Worlds, own: Ints, hand: Ints, unseen: Ints) -> tuple[lis
     return rows, above
 
 
-def _table_rows(worlds: Worlds, own: Ints, unseen: Ints) -> list[Row]:
+def _table_rows(worlds: Worlds, own: Ints, unseen: Ints) -> list[FeatureRow]:
     order, seats, left = worlds.order, worlds.seats, worlds.left
     in_any_hand = (seats - 1) * left / _unseen(worlds)
     trumps_out, own_trumps = _count(unseen & order.trumps), _count(own & order.trumps)
@@ -140,7 +140,7 @@ def _count(sets: Ints) -> Floats:
     return np.bitwise_count(sets).astype(np.float32)
 
 
-def _stack(rows: Sequence[Row], shape: tuple[int, ...]) -> Floats:
+def _stack(rows: Sequence[FeatureRow], shape: tuple[int, ...]) -> Floats:
     stacked = np.empty((len(rows), *shape), dtype=np.float32)
     for number, row in enumerate(rows):
         stacked[number] = row

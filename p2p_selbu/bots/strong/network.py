@@ -33,7 +33,7 @@ class Summary:
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class CardScores:
     """The player network's score for each card, and the layers that led to it."""
 
     legal: Ints  # where the legal cards are in the flattened hands
@@ -61,7 +61,7 @@ def summarise(weights: Weights, inputs: Inputs) -> Summary:
     return Summary(cards, joined, first, second, second @ weights["out"] + weights["out.bias"])
 
 
-def score_cards(weights: Weights, inputs: Inputs, summary: Summary) -> Choice:
+def score_cards(weights: Weights, inputs: Inputs, summary: Summary) -> CardScores:
     legal = np.flatnonzero(inputs.legal)
     cards = summary.cards.reshape(inputs.legal.size, -1).take(legal, axis=0)
     context = summary.second @ weights["context"] + weights["context.bias"]
@@ -70,7 +70,7 @@ def score_cards(weights: Weights, inputs: Inputs, summary: Summary) -> Choice:
     second = _layer(weights, "verdict", _rectify(first))
     logits = np.full(inputs.legal.shape, -1e4, dtype=np.float32)
     logits.put(legal, second @ weights["logit"])
-    return Choice(legal, cards, first, second, logits)
+    return CardScores(legal, cards, first, second, logits)
 
 
 def foresee(summary: Summary) -> tuple[Floats, Floats]:

@@ -32,7 +32,7 @@ Spellings = Mapping[str, str]  # by `name_key`, the name that a spelling counts 
 
 
 @dataclass(slots=True)
-class Player:
+class LeagueRow:
     """One row of the league table."""
 
     name: str  # as last spelled
@@ -133,14 +133,14 @@ def one_for_each_table(games: Iterable[PastGame]) -> list[PastGame]:
     return list(chosen.values())
 
 
-def league(games: Iterable[PastGame], same: Spellings | None = None, *, bots: bool = True) -> list[Player]:
+def league(games: Iterable[PastGame], same: Spellings | None = None, *, bots: bool = True) -> list[LeagueRow]:
     """Most wins first, then the best balance."""
-    players: dict[str, Player] = {}
+    players: dict[str, LeagueRow] = {}
     for past in games:
         names = _counted_names(past.game, same or {})
         for seat in _ranked(past.game):
             if bots or seat in past.game.people:
-                player = players.setdefault(name_key(names[seat]), Player(names[seat]))
+                player = players.setdefault(name_key(names[seat]), LeagueRow(names[seat]))
                 player.name = names[seat]
                 _enter(player, past.game, seat)
     return sorted(players.values(), key=lambda player: (-player.wins, -player.balance, player.name))
@@ -207,7 +207,7 @@ def _ranked(game: Game) -> list[Seat]:
     return [seat for seat, difference in enumerate(result(game).differences) if difference is not None]
 
 
-def _enter(player: Player, game: Game, seat: Seat) -> None:
+def _enter(player: LeagueRow, game: Game, seat: Seat) -> None:
     end = result(game)
     player.games += 1
     player.points += end.totals[seat]

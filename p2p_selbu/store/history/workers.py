@@ -28,14 +28,14 @@ class Unchecked(NamedTuple):
     """Checking the file raised an unforeseen error. It is no verdict, so that each run reports it."""
 
 
-Outcome = Verdict | Unreadable | Unchecked
+CheckResult = Verdict | Unreadable | Unchecked
 
 
 def summary(record: "Record") -> PastGame:
     return PastGame(record.table, record.started, record.hash, record.game, record.disputed)
 
 
-def verify(paths: list[Path], *, parallel: bool) -> Generator[tuple[Path, Outcome], None, None]:
+def verify(paths: list[Path], *, parallel: bool) -> Generator[tuple[Path, CheckResult], None, None]:
     """Each file's outcome, as it is found. Closing the generator stops the workers."""
     left = dict.fromkeys(paths)
     count = min(len(paths), _cores(), _MOST_WORKERS)
@@ -50,7 +50,7 @@ def verify(paths: list[Path], *, parallel: bool) -> Generator[tuple[Path, Outcom
         yield path, _verify_file(path)
 
 
-def _verify_file(path: Path) -> Outcome:
+def _verify_file(path: Path) -> CheckResult:
     from p2p_selbu.store import records  # brings in the cryptography, which a warm index does without
 
     try:
@@ -68,7 +68,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _share_out(paths: list[Path], idle: list[Any]) -> Iterator[tuple[Path, Outcome]]:
+def _share_out(paths: list[Path], idle: list[Any]) -> Iterator[tuple[Path, CheckResult]]:
     from multiprocessing.connection import wait
 
     waiting, busy = paths[::-1], dict[Any, Path]()

@@ -43,7 +43,7 @@ class Owner(Shape, frozen=True, tag="owner"):
     created: Count  # Unix milliseconds
 
 
-class Seated(Shape, frozen=True, tag="seated"):
+class CharterNote(Shape, frozen=True, tag="seated"):
     """The charter of the one game that this seat signs for. A latecomer is not in it."""
 
     charter: bytes
@@ -77,7 +77,7 @@ class Roster(Shape, frozen=True, tag="roster"):
     is_seated: bool  # whether we hold it ourselves
 
 
-Note = Owner | Seated | Opened | Reached | OldReleaseNote | Roster
+Note = Owner | CharterNote | Opened | Reached | OldReleaseNote | Roster
 
 
 class Disk(Protocol):
@@ -107,7 +107,7 @@ class Contents:
 
     def take(self, note: Note) -> None:
         match note:
-            case Seated() if self.charter is None:
+            case CharterNote() if self.charter is None:
                 self.charter = read_charter(note.charter)
             case Opened():
                 self.runs.append(note)
@@ -136,7 +136,7 @@ class Journal:
     def add(self, blob: bytes) -> None:
         self._unsynced.append(blob)
 
-    def note(self, note: Seated | Opened | Reached | OldReleaseNote | Roster) -> None:
+    def note(self, note: CharterNote | Opened | Reached | OldReleaseNote | Roster) -> None:
         self.contents.take(note)
         self._unsynced.append(_NOTE + pack(note))
 

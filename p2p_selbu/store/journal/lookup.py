@@ -11,7 +11,7 @@ from p2p_selbu.errors import InvalidInput, JournalInUse, Problem
 from p2p_selbu.protocol.charter import Charter, free_name
 from p2p_selbu.protocol.codec import pack
 from p2p_selbu.store.journal.file import JournalFile, JournalInfo, list_journals
-from p2p_selbu.store.journal.format import VERSION, Contents, Seated
+from p2p_selbu.store.journal.format import VERSION, CharterNote, Contents
 from p2p_selbu.text import same_name
 
 _RECENT_SECONDS = 24 * 3600
@@ -255,7 +255,7 @@ def _take(seats: list[_Sound], charter: Charter, name: str | None) -> JournalFil
             raise
         return _take(free[1:], charter, name)
     if file.journal.contents.charter is None:
-        file.journal.note(Seated(pack(charter)))
+        file.journal.note(CharterNote(pack(charter)))
     return file
 
 

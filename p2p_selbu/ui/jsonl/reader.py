@@ -29,7 +29,7 @@ def read(line: str, rules: HouseRules) -> Command:
         "sjobaep": lambda key, value: commands.NameSjobaep(_whole(key, value)),
         "auto": lambda key, value: commands.Auto(_switch(key, value)),
         "chat": lambda key, value: commands.Say(_text(key, value)),
-        "leave": lambda key, value: _if_true(key, value, commands.Leave()),
+        "leave": lambda key, value: _if_true(key, value, commands.LeaveTable()),
         "hint": lambda key, value: _if_true(key, value, commands.WantHint()),
         "add_bot": lambda key, value: commands.AddBot(_level(key, value)),
         "remove": lambda key, value: commands.Remove(_whole(key, value)),

@@ -11,7 +11,7 @@ from p2p_selbu.text import fold, read_name
 from p2p_selbu.ui import typed
 from p2p_selbu.ui.plain import requests, seats, words
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.plain.replies import Confirm, Reply
+from p2p_selbu.ui.plain.replies import Confirm, Response
 
 # The answers to a game that has started, as `fold` leaves them.
 _ASKS = (
@@ -46,7 +46,7 @@ class Interpreter:
             return self._texts("typed.ambiguous", cards=words.either(cards, self._texts))
         return self._confirm.question.splitlines()[-1] if self._confirm else None
 
-    def read(self, line: str, *, is_early: bool) -> Reply:
+    def read(self, line: str, *, is_early: bool) -> Response:
         """`is_early` says that the line was entered before the open question was shown.
 
         Raises a `Problem` if the line makes no sense, or none just now.
@@ -75,7 +75,7 @@ class Interpreter:
             return [reply.question] if self._confirm else reply.then
         return reply
 
-    def _reply(self, line: str, is_early: bool, which: tuple[Card, ...]) -> Reply | Confirm:
+    def _reply(self, line: str, is_early: bool, which: tuple[Card, ...]) -> Response | Confirm:
         state = self._narrator.state
         if isinstance(state.question, NeedPassword | ChooseTable):
             if is_early:
@@ -98,7 +98,7 @@ class Interpreter:
             return [commands.Answer(state.ask.legal[0])]
         return self._narrator.ask_again()[:-1] if state.ask else []
 
-    def _move(self, line: str, is_early: bool, which: tuple[Card, ...]) -> Reply | Confirm:
+    def _move(self, line: str, is_early: bool, which: tuple[Card, ...]) -> Response | Confirm:
         state, view = self._narrator.state, self._narrator.state.view
         is_doubtful = self._is_typed and typed.could_be_a_word(line)
         if view is None or state.ask is None or is_early:

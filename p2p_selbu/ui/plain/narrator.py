@@ -274,7 +274,7 @@ class Narrator:
         if not state.missing:
             return [self.texts("describe.waiting.you")]
         lines = [self.texts("describe.waiting", names=self.words.names(state.missing))]
-        if state.holds_seat and not state.is_alone:
+        if state.holds_seat and not state.reaches_nobody:
             name = self.words.name(describe.without_their_bots(state.missing, state.view.game)[0])
             lines.append(self.texts("plain.waiting.vote", name=name))
             lines += [self.texts("plain.waiting.stand-in", name=name)] if self.can_change_seats else []

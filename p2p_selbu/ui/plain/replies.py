@@ -14,7 +14,7 @@ from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.words import Words
 
 
-class Action(Enum):
+class ScreenAction(Enum):
     """What the screen does by itself."""
 
     STOP = auto()
@@ -29,7 +29,7 @@ class SetPace:
 
 
 # Lines to show, commands for the session, and what the screen is to do.
-Reply = Sequence[str | Command | Action | SetPace]
+Response = Sequence[str | Command | ScreenAction | SetPace]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,11 +37,11 @@ class Confirm:
     """A reply that cannot be undone, so that a person is asked first. A pipe is not."""
 
     question: str
-    then: Reply
+    then: Response
     otherwise: str
     view: View | None = None  # for a move: the yes holds only while the table looks like this
     offers: tuple[str, ...] = ()  # the requests that the question names as other ways
-    choices: Mapping[str, Reply] = field(default_factory=dict)  # other answers, as `fold` leaves them
+    choices: Mapping[str, Response] = field(default_factory=dict)  # other answers, as `fold` leaves them
 
 
 def in_game(narrator: Narrator) -> Words:

@@ -14,7 +14,7 @@ from p2p_selbu.text import QUOTES, fold, read_name
 from p2p_selbu.ui import option_values, rule_options
 from p2p_selbu.ui.plain import seats
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.plain.replies import Action, Confirm, Reply, SetPace, in_game, place_of
+from p2p_selbu.ui.plain.replies import Confirm, Response, ScreenAction, SetPace, in_game, place_of
 from p2p_selbu.ui.reports import rulebook
 
 # `add a bot`, `vis stilling`
@@ -33,35 +33,35 @@ _PHRASES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class TypedCommand:
     """A typed line, split into the name of what it asks for and the rest."""
 
     name: str
     rest: str
 
-    def answer(self, narrator: Narrator) -> Reply | Confirm:
+    def answer(self, narrator: Narrator) -> Response | Confirm:
         """Raises a `Problem` if the request makes no sense, or none just now."""
         return _REQUESTS[self.name].answer(self.rest, narrator)
 
 
-def read(line: str) -> Request | None:
+def read(line: str) -> TypedCommand | None:
     line = " ".join(line.split()).removeprefix("/")
     for name, pattern in _PHRASES.items():
         if phrase := re.fullmatch(pattern, line.rstrip(".!"), re.IGNORECASE):
-            return Request(name, "".join(phrase.groups("")).strip())
+            return TypedCommand(name, "".join(phrase.groups("")).strip())
     word, _, rest = line.partition(" ")
     word = fold(word).strip(QUOTES).rstrip(".:!?") or word
     for name, kind in _REQUESTS.items():
         # `last one was good` is chat without its `say`, and `leave it` must not give up the seat.
         is_whole = not rest or (name == "start" and fold(rest).rstrip(".!") in _THE_GAME)
         if word in (name, *kind.also.split()) and (kind.takes_more or is_whole):
-            return Request(name, rest)
+            return TypedCommand(name, rest)
     lead_in = _LEAD_IN.match(line)
     request = read(line[lead_in.end() :]) if lead_in and not _LEAD_IN.match(line, lead_in.end()) else None
     return request if request and request.name in _AFTER_LEAD_IN else None
 
 
-def _help(rest: str, narrator: Narrator) -> Reply:
+def _help(rest: str, narrator: Narrator) -> Response:
     if rest:
         request = read(rest)
         if request and request.name in _LISTED and request.name not in ("pos", "sjobaep"):
@@ -75,73 +75,73 @@ def _help(rest: str, narrator: Narrator) -> Reply:
     return [*moves, *(narrator.texts(f"plain.help.{name}") for name in (*names, *_ANYWHERE))]
 
 
-def _rules(rest: str, narrator: Narrator) -> Reply:
+def _rules(rest: str, narrator: Narrator) -> Response:
     if rest:
         return rulebook.explain(rest, narrator.texts).splitlines()
     return [*rulebook.how_to_play(narrator.texts), *narrator.house_rules()]
 
 
-def _glossary(rest: str, narrator: Narrator) -> Reply:
+def _glossary(rest: str, narrator: Narrator) -> Response:
     entries = rulebook.glossary(narrator.texts)
     return _rules(rest, narrator) if rest else [f"{word}: {text}" for word, text in entries]
 
 
-def _code(rest: str, narrator: Narrator) -> Reply:
+def _code(rest: str, narrator: Narrator) -> Response:
     return narrator.codes()
 
 
-def _evening(rest: str, narrator: Narrator) -> Reply:
+def _evening(rest: str, narrator: Narrator) -> Response:
     return narrator.evening() or [narrator.texts("plain.no-evening")]
 
 
-def _hand(rest: str, narrator: Narrator) -> Reply:
+def _hand(rest: str, narrator: Narrator) -> Response:
     say = in_game(narrator)
     if say.view.game.round is None or not (say.view.hand or any(say.view.foreheads)):
         raise CommandRefused("plain.no-hand")
     return say.hand()
 
 
-def _pos(rest: str, narrator: Narrator) -> Reply:
+def _pos(rest: str, narrator: Narrator) -> Response:
     say = in_game(narrator)
     return [say.seating(), *(say.pos() if say.view.game.round else [])]
 
 
-def _last(rest: str, narrator: Narrator) -> Reply:
+def _last(rest: str, narrator: Narrator) -> Response:
     say, trick = in_game(narrator), narrator.state.last_trick
     if trick is None:
         raise CommandRefused("plain.no-trick")
     return [say.about(trick.winner, "plain.last-trick", plays=say.plays(trick.plays))]
 
 
-def _say(rest: str, narrator: Narrator) -> Reply:
+def _say(rest: str, narrator: Narrator) -> Response:
     if not rest:
         raise InvalidInput("plain.help.say")
     return [commands.Say(rest)]
 
 
-def _auto(rest: str, narrator: Narrator) -> Reply:
+def _auto(rest: str, narrator: Narrator) -> Response:
     return [commands.Auto(option_values.switch("auto", rest) if rest else not narrator.state.auto)]
 
 
-def _forced(rest: str, narrator: Narrator) -> Reply:
+def _forced(rest: str, narrator: Narrator) -> Response:
     is_on = option_values.switch("forced", rest) if rest else not narrator.state.plays_forced
     return [commands.PlayForced(is_on)]
 
 
-def _relay(rest: str, narrator: Narrator) -> Reply:
+def _relay(rest: str, narrator: Narrator) -> Response:
     if not rest:
         raise InvalidInput("plain.help.relay")
     return [commands.Relay(option_values.switch("relay", rest))]
 
 
-def _pace(rest: str, narrator: Narrator) -> Reply:
+def _pace(rest: str, narrator: Narrator) -> Response:
     if not rest:
         raise InvalidInput("plain.help.pace")
     pace = cast(Pace, option_values.choice(*PACES)("pace", rest))
     return [narrator.texts(f"plain.pace.{pace}"), SetPace(pace)]
 
 
-def _sjobaep(rest: str, narrator: Narrator) -> Reply:
+def _sjobaep(rest: str, narrator: Narrator) -> Response:
     if not rest:
         raise InvalidInput("plain.help.sjobaep")
     say = in_game(narrator)
@@ -149,19 +149,19 @@ def _sjobaep(rest: str, narrator: Narrator) -> Reply:
     return [narrator.texts("plain.naming", name=say.name(seat)), commands.NameSjobaep(seat)]
 
 
-def _bot(rest: str, narrator: Narrator) -> Reply:
+def _bot(rest: str, narrator: Narrator) -> Response:
     if narrator.state.view:
         raise InvalidInput("plain.bot-in-game")
     return [commands.AddBot(option_values.level("bot", rest) if rest else None)]
 
 
-def _remove(rest: str, narrator: Narrator) -> Reply:
+def _remove(rest: str, narrator: Narrator) -> Response:
     if not rest or narrator.state.lobby is None or narrator.state.view:
         raise CommandRefused("plain.started" if narrator.state.view else "plain.help.remove")
     return [commands.Remove(place_of(rest, narrator.state.lobby.players))]
 
 
-def _set(rest: str, narrator: Narrator) -> Reply:
+def _set(rest: str, narrator: Narrator) -> Response:
     """`set trump setesdal`, `set opp-ned off`, `set --max-cards=3`, `set preset plump`."""
     if narrator.state.view:
         raise CommandRefused("plain.started")
@@ -180,10 +180,10 @@ def _set(rest: str, narrator: Narrator) -> Reply:
     return [commands.SetRules(changed), *(warning for warning in warnings if warning not in warned)]
 
 
-def _replay(rest: str, narrator: Narrator) -> Reply:
+def _replay(rest: str, narrator: Narrator) -> Response:
     if not narrator.state.end:
         raise CommandRefused("plain.not-over")
-    return [Action.REPLAY]
+    return [ScreenAction.REPLAY]
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,7 +191,7 @@ class _Kind:
     """One kind of request: the words for it, and how it is answered."""
 
     also: str  # its other words, as `fold` leaves them
-    answer: Callable[[str, Narrator], Reply | Confirm]
+    answer: Callable[[str, Narrator], Response | Confirm]
     takes_more: bool = False
 
 

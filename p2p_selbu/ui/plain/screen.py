@@ -22,7 +22,7 @@ from p2p_selbu.ui import describe, typed
 from p2p_selbu.ui.plain import requests, words
 from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.plain.replies import Action, Reply, SetPace
+from p2p_selbu.ui.plain.replies import Response, ScreenAction, SetPace
 from p2p_selbu.ui.presets import Presets
 from p2p_selbu.ui.terminal import streams
 from p2p_selbu.ui.terminal.charset import mend
@@ -261,19 +261,19 @@ class _Screen:
         must_start = is_ours_to_start and state.view is None and not self._is_starting
         return not needs_question or state.ask is not None or is_played_for or must_start
 
-    async def _carry_out(self, reply: Reply) -> None:
+    async def _carry_out(self, reply: Response) -> None:
         for item in reply:
             match item:
                 case str():
                     self._print([item])
                 case SetPace():
                     self._prefer(replace(self._preferences, pace=item.pace))
-                case Action.REPLAY:
+                case ScreenAction.REPLAY:
                     await self._replay()
-                case Action.STOP if self._state.end:
+                case ScreenAction.STOP if self._state.end:
                     await self._answer_rematch(False)
                     return
-                case Action.STOP:
+                case ScreenAction.STOP:
                     raise Paused
                 case commands.Say() if self._state.rematch:
                     await self._send_command(item)
@@ -295,15 +295,15 @@ class _Screen:
         self._wants_rematch = is_wanted
         self._wake()
         if self._session.settings.interactive:
-            await self._send_command(commands.Leave())
+            await self._send_command(commands.LeaveTable())
 
     async def _replay(self) -> None:
         from p2p_selbu.bots import coach
-        from p2p_selbu.ui.reports.replay import Replay
+        from p2p_selbu.ui.reports.replay import ReplayPager
 
         self._print([self._texts("plain.reviewing")])
         mistakes = await trio.to_thread.run_sync(coach.review, self._events, abandon_on_cancel=True)
-        replay = Replay(self._events, mistakes, self._texts, step=True)
+        replay = ReplayPager(self._events, mistakes, self._texts, step=True)
         for lines, waits in replay.pages():
             self._print([*lines, self._texts("replay.prompt")] if waits else lines)
             if waits:

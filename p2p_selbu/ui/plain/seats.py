@@ -9,12 +9,12 @@ from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.text import fold, read_name
 from p2p_selbu.ui import describe, typed
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.plain.replies import Action, Confirm, Reply, in_game, place_of
+from p2p_selbu.ui.plain.replies import Confirm, Response, ScreenAction, in_game, place_of
 
 _A_BOT = ("bot", "a bot", "the bot", "my bot", "en bot", "boten", "boten min")
 
 
-def admit(rest: str, narrator: Narrator, *, yes: bool = True) -> Reply:
+def admit(rest: str, narrator: Narrator, *, yes: bool = True) -> Response:
     """The name may be left out where only one can be meant."""
     if rest:
         return [commands.Admit(_knocking(rest, narrator), yes)]
@@ -25,7 +25,7 @@ def admit(rest: str, narrator: Narrator, *, yes: bool = True) -> Reply:
     return [commands.Admit(names[0], yes)]
 
 
-def yes_or_no_to_knock(line: str, narrator: Narrator, *, is_typed: bool) -> Reply | None:
+def yes_or_no_to_knock(line: str, narrator: Narrator, *, is_typed: bool) -> Response | None:
     """`yes Per` or `nei til Per`. A bare yes or no counts only while it can answer nothing else."""
     word, _, rest = line.strip().partition(" ")
     names = [knock.name for knock in narrator.state.knocks if not knock.is_ours]
@@ -40,7 +40,7 @@ def yes_or_no_to_knock(line: str, narrator: Narrator, *, is_typed: bool) -> Repl
     raise InvalidInput("plain.yes-to-what", name=unanswered[0])
 
 
-def drop(rest: str, narrator: Narrator, *, stand_in: bool = False) -> Reply | Confirm:
+def drop(rest: str, narrator: Narrator, *, stand_in: bool = False) -> Response | Confirm:
     if narrator.is_starting:
         raise CommandRefused("table.starting")
     say, state, texts = in_game(narrator), narrator.state, narrator.texts
@@ -61,11 +61,11 @@ def drop(rest: str, narrator: Narrator, *, stand_in: bool = False) -> Reply | Co
     return Confirm(question, votes, texts("plain.no-vote"), offers=("pause", "standin"))
 
 
-def retire(rest: str, narrator: Narrator) -> Reply | Confirm:
+def retire(rest: str, narrator: Narrator) -> Response | Confirm:
     return _asked_first(commands.Retire(), "retire", narrator.texts("plain.ask.retire"), narrator)
 
 
-def hand_over(rest: str, narrator: Narrator) -> Reply | Confirm:
+def hand_over(rest: str, narrator: Narrator) -> Response | Confirm:
     texts, names = narrator.texts, [knock.name for knock in narrator.state.knocks]
     rest = _without_to(rest, names)
     if not rest or fold(rest).rstrip(".!") in _A_BOT:
@@ -80,11 +80,11 @@ def hand_over(rest: str, narrator: Narrator) -> Reply | Confirm:
     )
 
 
-def leave(rest: str, narrator: Narrator) -> Reply | Confirm:
+def leave(rest: str, narrator: Narrator) -> Response | Confirm:
     state, texts = narrator.state, narrator.texts
     if state.end:
-        return [Action.STOP]
-    at_once: Reply = [texts("plain.leaving"), commands.Leave()]
+        return [ScreenAction.STOP]
+    at_once: Response = [texts("plain.leaving"), commands.LeaveTable()]
     if state.is_tutorial or not (state.holds_seat or state.warnings("at-once")):
         return at_once
     if not state.holds_seat:
@@ -99,7 +99,7 @@ def leave(rest: str, narrator: Narrator) -> Reply | Confirm:
     ways += [texts("plain.leave.friend", name=name) for name in friends]
     ways += [texts("plain.help.pause"), _warned("at-once", texts("plain.ask.leave-at-once"), narrator)]
     question = "\n".join(ways)
-    choices: dict[str, Reply] = {fold(name): [commands.HandOver(name)] for name in friends}
+    choices: dict[str, Response] = {fold(name): [commands.HandOver(name)] for name in friends}
     choices |= {word: [commands.HandOver()] for word in _A_BOT}
     otherwise = texts("plain.still-going" if state.going else "plain.staying")
     return Confirm(
@@ -107,16 +107,16 @@ def leave(rest: str, narrator: Narrator) -> Reply | Confirm:
     )
 
 
-def pause(rest: str, narrator: Narrator) -> Reply | Confirm:
+def pause(rest: str, narrator: Narrator) -> Response | Confirm:
     """Only a game that has started has a seat to keep."""
     state, texts = narrator.state, narrator.texts
     if state.warnings("pause"):
         question = _warned("pause", texts("leaving.plain.pause"), narrator)
-        return Confirm(question, [Action.STOP], texts("plain.staying"), offers=("auto", "handover"))
-    return [Action.STOP] if state.view and not state.is_tutorial else leave(rest, narrator)
+        return Confirm(question, [ScreenAction.STOP], texts("plain.staying"), offers=("auto", "handover"))
+    return [ScreenAction.STOP] if state.view and not state.is_tutorial else leave(rest, narrator)
 
 
-def quit_(rest: str, narrator: Narrator) -> Reply | Confirm:
+def quit_(rest: str, narrator: Narrator) -> Response | Confirm:
     state = narrator.state
     if state.view and state.holds_seat and not (state.end or state.is_tutorial):
         raise InvalidInput("plain.how-to-quit")
@@ -125,7 +125,7 @@ def quit_(rest: str, narrator: Narrator) -> Reply | Confirm:
 
 def _asked_first(
     command: commands.RosterCommand, way: Way, question: str, narrator: Narrator
-) -> Reply | Confirm:
+) -> Response | Confirm:
     """What the session is sure to refuse goes straight there, since it knows best why."""
     if not (narrator.can_change_seats and narrator.state.holds_seat):
         return [command]

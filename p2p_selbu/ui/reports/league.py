@@ -97,7 +97,7 @@ def _games(found: history.History, texts: Texts, *, practice: bool) -> Iterator[
             yield from (" " * (digits + 2) + note for note in disputes.notes(found.disputes([past]), texts))
 
 
-def _merge_hints(league: Iterable[stats.Player], games: Sequence[PastGame], texts: Texts) -> Iterator[str]:
+def _merge_hints(league: Iterable[stats.LeagueRow], games: Sequence[PastGame], texts: Texts) -> Iterator[str]:
     for group in names.alike(player.name for player in league):
         keys = set(map(stats.name_key, group))
         if all(len(keys.intersection(map(stats.name_key, past.game.players))) < 2 for past in games):
@@ -142,7 +142,7 @@ def _extremes(found: history.History, texts: Texts) -> Iterator[str]:
         yield from aligned(rows, left=(4,))
 
 
-def _league(players: Iterable[stats.Player], texts: Texts) -> Iterator[str]:
+def _league(players: Iterable[stats.LeagueRow], texts: Texts) -> Iterator[str]:
     rows = [
         (
             player.name,
@@ -209,7 +209,7 @@ def _as_json(found: history.History, same: stats.Spellings) -> dict[str, object]
     return {"games": games, "league": league, "people": people, "all_time": all_time, "skipped": skipped}
 
 
-def _row(player: stats.Player) -> dict[str, object]:
+def _row(player: stats.LeagueRow) -> dict[str, object]:
     return {
         "name": player.name,
         "games": player.games,

@@ -48,7 +48,7 @@ class _Page(NamedTuple):
 
 def run(events: Sequence[GameEvent], texts: Texts, *, step: bool) -> None:
     with meter("replay.reviewing", texts) as progress:
-        replay = Replay(events, coach.review(events, progress), texts, step=step)
+        replay = ReplayPager(events, coach.review(events, progress), texts, step=step)
     for lines, waits in replay.pages():
         print(*lines, sep="\n")
         if waits:
@@ -59,7 +59,7 @@ def run(events: Sequence[GameEvent], texts: Texts, *, step: bool) -> None:
                 replay.answer(line or "all")
 
 
-class Replay:
+class ReplayPager:
     """Gives a game's pages one by one, and takes the reader's answers on how far to go before waiting."""
 
     def __init__(

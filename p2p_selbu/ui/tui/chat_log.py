@@ -19,7 +19,7 @@ _AFTER_GAME = 3
 _CHAT_OUTLASTS = 12  # other entries, on a screen with room for only a line or two
 
 
-class Entry(NamedTuple):
+class LogLine(NamedTuple):
     """One line of chat or news."""
 
     text: str
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
         return [head, *([("  " + line, self.ink)] for line in rest)]
 
 
-def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> Entry | None:
+def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> LogLine | None:
     """`scene` is as the event left it."""
     game = scene.game
     match event:
@@ -56,9 +56,9 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> Entry | None:
             names = describe.names(
                 (call.seat for call in same if call.seat is not None), game, texts, scene.seat
             )
-            return Entry(texts(f"tui.many.{term}", names=names), in_game=True, is_call=True, sums_up=True)
+            return LogLine(texts(f"tui.many.{term}", names=names), in_game=True, is_call=True, sums_up=True)
         case Call():
-            return Entry(describe.call(event, game, texts, scene.seat), in_game=True, is_call=True)
+            return LogLine(describe.call(event, game, texts, scene.seat), in_game=True, is_call=True)
         case Out():
             text, ink = describe.out(event, game, texts, scene.seat), inks.BAD
         case Charged():
@@ -77,16 +77,16 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> Entry | None:
             text, ink = describe.danger(danger, game, texts, scene.seat), inks.GOLD
         case _:
             return None
-    return Entry(text, ink, in_game=True)
+    return LogLine(text, ink, in_game=True)
 
 
 class ChatLog:
     """The latest entries, wrapped to whatever room a screen has for them."""
 
     def __init__(self) -> None:
-        self._entries: list[Entry] = []
+        self._entries: list[LogLine] = []
 
-    def add(self, entry: Entry | None) -> None:
+    def add(self, entry: LogLine | None) -> None:
         if entry and entry.sums_up and self._entries and self._entries[-1].in_game:
             self._entries.pop()
         if entry and entry.topic:

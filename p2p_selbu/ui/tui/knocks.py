@@ -6,7 +6,7 @@ from p2p_selbu.client.commands import Admit
 from p2p_selbu.client.notices import Knock
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import first_fitting
-from p2p_selbu.ui.tui.chat_log import Entry
+from p2p_selbu.ui.tui.chat_log import LogLine
 from p2p_selbu.ui.tui.controls import Key
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Span
@@ -17,7 +17,7 @@ from p2p_selbu.ui.tui.panels import Item, Menu
 _KEY = "w"  # no rank or suit, and few words begin with it
 
 
-class Knocks:
+class KnockMenu:
     """A knock never takes the keyboard. It stands in a line of its own until the player opens its menu."""
 
     def __init__(self, model: Model, overlays: Overlays) -> None:
@@ -32,7 +32,7 @@ class Knocks:
         for knock in self._model.state.knocks:
             if not knock.is_ours and self._about(knock) not in map(self._about, before):
                 self._overlays.log.add(
-                    Entry(self._about(knock), inks.TEXT, in_game=True, topic=f"knock {knock.name}")
+                    LogLine(self._about(knock), inks.TEXT, in_game=True, topic=f"knock {knock.name}")
                 )
 
     def keys(self) -> list[Key]:

@@ -18,7 +18,7 @@ from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui import prompts
 from p2p_selbu.ui.tui.chat_input import ChatInput
-from p2p_selbu.ui.tui.chat_log import Entry
+from p2p_selbu.ui.tui.chat_log import LogLine
 from p2p_selbu.ui.tui.connect_screen import ConnectScreen
 from p2p_selbu.ui.tui.controls import Field, Key, Press, Timer, Window
 from p2p_selbu.ui.tui.draw import bars
@@ -288,36 +288,36 @@ class Live:
                 if update.key.startswith("roster.goodbye"):
                     self.goodbye = status
                 if view or before.lobby:
-                    overlays.log.add(Entry(status, inks.TEXT))
+                    overlays.log.add(LogLine(status, inks.TEXT))
                     overlays.note = status, inks.GOLD
             case notices.ChooseTable() | notices.NeedPassword() | notices.GameRunning():
                 self._connect.ask(update)
             case notices.TableCode(is_reliable=True):
-                overlays.log.add(Entry(texts("tui.log.code", cards=update.cards), inks.TEXT, in_game=True))
+                overlays.log.add(LogLine(texts("tui.log.code", cards=update.cards), inks.TEXT, in_game=True))
             case notices.TableCode() | notices.Fingerprint() | notices.CatchingUp() if (
                 code := self.state.long_code_to_compare
             ):
                 text = texts("tui.log.compare", code=code)
-                overlays.log.add(Entry(text, inks.TEXT, in_game=True, topic="long code"))
+                overlays.log.add(LogLine(text, inks.TEXT, in_game=True, topic="long code"))
             case notices.Fingerprint() if view and view.game.seated and update.text != before.fingerprint:
                 overlays.log.add(
-                    Entry(texts("tui.log.long-code", code=update.text), in_game=True, is_minor=True)
+                    LogLine(texts("tui.log.long-code", code=update.text), in_game=True, is_minor=True)
                 )
             case notices.Knocks() if set(self._model.state.unanswered) - set(unanswered):
                 self._window.bell()
             case notices.Split() if update.names:
                 told = texts("leaving.split", names=texts.listed(update.names))
-                overlays.log.add(Entry(told, inks.TEXT))
+                overlays.log.add(LogLine(told, inks.TEXT))
                 overlays.note = told, inks.GOLD
                 self._window.bell()
             case notices.Chat():
-                overlays.log.add(Entry(update.text, inks.TEXT, update.name))
+                overlays.log.add(LogLine(update.text, inks.TEXT, update.name))
             case notices.Refused():
                 overlays.refuse(texts.problem(update.problem))
                 self._lobby.editor.take_back()
             case notices.RematchAnswers() if not view:
-                overlays.log.add(Entry(prompts.rematch(update, texts), inks.TEXT, in_game=True))
-            case notices.Waiting() if before.is_alone and not update.alone:
+                overlays.log.add(LogLine(prompts.rematch(update, texts), inks.TEXT, in_game=True))
+            case notices.Waiting() if before.reaches_nobody and not update.alone:
                 overlays.note = None  # it said that we reach nobody
             case notices.Lobby():
                 self._lobby.show(update, before.lobby)
@@ -343,7 +343,7 @@ class Live:
     def _play_again(self) -> None:
         # The old session holds the port until it has passed on its last messages.
         if not self._wants_rematch:
-            self._send(commands.Leave())
+            self._send(commands.LeaveTable())
         self._wants_rematch = True
         self._overlays.note = self._texts("tui.starting"), inks.GOLD
         if self._rematch and self._thread is None:
@@ -387,6 +387,6 @@ class Live:
     def _leave(self) -> None:
         self._overlays.note = self._texts("tui.leave.leaving"), inks.GOLD
         self._has_left = True
-        is_running = self._send(commands.Leave())
+        is_running = self._send(commands.LeaveTable())
         if self._is_over:
             self._window.later(_GOODBYE_SECONDS if is_running else 0, self._window.finish)

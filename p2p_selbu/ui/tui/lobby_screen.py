@@ -8,7 +8,7 @@ from p2p_selbu.client.notices import Lobby
 from p2p_selbu.game.rules import MIN_SEATS
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.presets import Presets
-from p2p_selbu.ui.tui.chat_log import Entry
+from p2p_selbu.ui.tui.chat_log import LogLine
 from p2p_selbu.ui.tui.controls import Key
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw import lobby as drawing
@@ -36,7 +36,7 @@ class LobbyScreen:
             self._overlays.close_menu()
         if lobby.old_release != (before.old_release if before else ()):
             text = describe.old_release(lobby, self._texts)
-            self._overlays.log.add(Entry(text, inks.TEXT))
+            self._overlays.log.add(LogLine(text, inks.TEXT))
             self._overlays.note = text, inks.GOLD
 
     def keys(self) -> list[Key]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from p2p_selbu.client.commands import Command
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.events import Start
-from p2p_selbu.ui.tui.pace import Count, Retold, Turn, Update
+from p2p_selbu.ui.tui.pace import CountWord, Retold, Turn, Update
 from p2p_selbu.ui.tui.scene import Scene
 
 
@@ -31,7 +31,7 @@ class Model:
                 self.apply(notice)
             news = tuple(change for change in self.scene.changes if change in on_view)
             self.scene = replace(self.scene, changes=news)
-        elif isinstance(update, Count):
+        elif isinstance(update, CountWord):
             self.scene = replace(self.scene, count=update.word)
         else:
             self.scene = self.scene.after(update.ask if isinstance(update, Turn) else update)

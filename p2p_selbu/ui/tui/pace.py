@@ -33,7 +33,7 @@ _HURRY = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Count:
+class CountWord:
     """One word of "én, to, tre!"."""
 
     word: int
@@ -60,7 +60,7 @@ class Retold:
         return events[max(at for at, event in enumerate(events) if isinstance(event, Start)) :]
 
 
-Update = Notice | Count | Turn | Retold
+Update = Notice | CountWord | Turn | Retold
 
 
 class Pacer:
@@ -102,7 +102,7 @@ class Pacer:
                 self._own_move = notice.by == "you"
             case Bids() if not (self._catching_up or isinstance(self._last, Bid)):
                 for word in (1, 2, 3):
-                    self._append(Count(word))
+                    self._append(CountWord(word))
             case Ask():
                 self._add_turn(notice, now)
                 return
@@ -179,11 +179,11 @@ class Pacer:
                 return 2.6
             case (Out(), Out()) | (Out(why="knockout"), Retold()):
                 return 2.6
-            case Count(), Bids():
+            case CountWord(), Bids():
                 return 0.35
             case (_, Bid()) | (Bid(), Bids()):
                 return 0.9
-            case _, Count():
+            case _, CountWord():
                 return 0.5
             case _, Committed():
                 return 0.1
@@ -196,5 +196,5 @@ class Pacer:
 
 def _changes_picture(update: Update) -> bool:
     return isinstance(
-        update, Deal | Committed | Count | Bid | Bids | Adjusted | Play | Trick | Score | Out | Seated
+        update, Deal | Committed | CountWord | Bid | Bids | Adjusted | Play | Trick | Score | Out | Seated
     )

@@ -7,7 +7,7 @@ from p2p_selbu.client.commands import Drop, NameSjobaep
 from p2p_selbu.client.notices import Voted
 from p2p_selbu.game.events import Seat
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.tui.chat_log import Entry
+from p2p_selbu.ui.tui.chat_log import LogLine
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action
 from p2p_selbu.ui.tui.model import Model
@@ -30,14 +30,16 @@ class Polls:
 
     def log(self, vote: Voted) -> None:
         scene = self._model.scene
-        self._overlays.log.add(Entry(describe.voted(vote, scene.game, self._texts, scene.seat), in_game=True))
+        self._overlays.log.add(
+            LogLine(describe.voted(vote, scene.game, self._texts, scene.seat), in_game=True)
+        )
 
     def standing(self) -> list[str]:
         """Who is awaited, and who has voted. Someone who reaches nobody is not invited to vote."""
         scene, state, texts = self._model.scene, self._model.state, self._texts
         if not state.missing:
             return [texts("describe.waiting.you")]
-        if state.is_alone:
+        if state.reaches_nobody:
             address = [texts("tui.alone.address", address=state.listening.address)] if state.listening else []
             why = texts("absence.banner" if state.is_closed else "tui.alone")
             return [why, " ".join([*address, texts("tui.alone.pause")])]

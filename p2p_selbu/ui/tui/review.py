@@ -13,7 +13,7 @@ from p2p_selbu.game.events import Call, Charged, Committed, Deal, GameEvent, Sta
 from p2p_selbu.game.holders import first_names
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.chat_log import Entry, entry_for
+from p2p_selbu.ui.tui.chat_log import LogLine, entry_for
 from p2p_selbu.ui.tui.controls import Field, Key, Press, Timer, Window
 from p2p_selbu.ui.tui.draw import bars, hands
 from p2p_selbu.ui.tui.draw import ink as inks
@@ -178,7 +178,7 @@ class Review:
         for index in range(self._stops[self._at] + 1):
             self._overlays.log.add(self._entries[index])
             for mistake in marked.get(index, ()):
-                self._overlays.log.add(Entry(self._verdict(mistake), inks.BAD, in_game=True))
+                self._overlays.log.add(LogLine(self._verdict(mistake), inks.BAD, in_game=True))
 
     def _run_or_halt(self) -> None:
         if self._timer:

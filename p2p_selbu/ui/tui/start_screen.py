@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.ui.start_menu import MenuPage, Question, Row, StartMenu
+from p2p_selbu.ui.start_menu import MenuPage, Row, StartMenu, TextPrompt
 from p2p_selbu.ui.terminal.width import fit, pad, width, wrap
 from p2p_selbu.ui.tui import app
 from p2p_selbu.ui.tui.controls import Field, Key, Press, Timer, Window
@@ -40,7 +40,7 @@ class StartScreen:
     def __init__(self, menu: StartMenu) -> None:
         self._menu = menu
         self._overlays = Overlays(menu.texts, "live")
-        self._asked: Question | None = None
+        self._asked: TextPrompt | None = None
         self._progress = ""
         self._is_loading = False
         self._closed = threading.Event()
@@ -165,7 +165,7 @@ class StartScreen:
         below = Box(inner.x, inner.bottom - _ABOUT_ROWS, inner.w, _ABOUT_ROWS)
         canvas.lines(below, ([(line, inks.TEXT)] for line in wrap(page.rows[cursor].about, inner.w)))
 
-    def _paint_question(self, canvas: Canvas, room: Box, question: Question) -> None:
+    def _paint_question(self, canvas: Canvas, room: Box, question: TextPrompt) -> None:
         lines: list[Line] = [[(line, inks.STRONG)] for line in wrap(question.text, room.w - 4)]
         news = self._news(room.w - 4)
         inner = canvas.panel(room._replace(h=len(lines) + len(news) + 5), question.label, inks.GOLD)

@@ -13,7 +13,7 @@ from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui import describe, hints
 from p2p_selbu.ui.terminal.width import wrap
 from p2p_selbu.ui.tui import leaving, prompts
-from p2p_selbu.ui.tui.chat_log import Entry, entry_for
+from p2p_selbu.ui.tui.chat_log import LogLine, entry_for
 from p2p_selbu.ui.tui.controls import Key, Press
 from p2p_selbu.ui.tui.draw import hands
 from p2p_selbu.ui.tui.draw import ink as inks
@@ -21,7 +21,7 @@ from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Span
 from p2p_selbu.ui.tui.draw.layout import layout
 from p2p_selbu.ui.tui.draw.seats import LiveDetails, clock
 from p2p_selbu.ui.tui.draw.table import table
-from p2p_selbu.ui.tui.knocks import Knocks
+from p2p_selbu.ui.tui.knocks import KnockMenu
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays import Overlays
 from p2p_selbu.ui.tui.pace import Retold, Turn, Update
@@ -43,7 +43,7 @@ class TableScreen:
         self._looking_back = False
         self.is_decided = False  # the game has ended, though the screen has not come so far
         self._polls = Polls(model, overlays, pause)
-        self.knocks = Knocks(model, overlays)
+        self.knocks = KnockMenu(model, overlays)
 
     @property
     def scene(self) -> Scene:
@@ -89,9 +89,9 @@ class TableScreen:
                 came_or_went = {change.seat for change in self.scene.changes} - {*update.seats}
                 for seat in sorted(({*update.seats} ^ {*before.bot_playing}) - came_or_went):
                     key = "tui.bot.plays-for" if seat in update.seats else "tui.bot.plays-again"
-                    overlays.log.add(Entry(texts(key, name=self.scene.game.players[seat]), inks.TEXT))
+                    overlays.log.add(LogLine(texts(key, name=self.scene.game.players[seat]), inks.TEXT))
             case notices.Lesson():
-                overlays.log.add(Entry(texts(update.key, **dict(update.facts)), inks.TEXT, is_lesson=True))
+                overlays.log.add(LogLine(texts(update.key, **dict(update.facts)), inks.TEXT, is_lesson=True))
             case notices.Refused():
                 self.standing_in = False
             case notices.Hint() if update == self._model.state.hint:
@@ -157,7 +157,7 @@ class TableScreen:
             return keys
         if state.missing:
             keys.insert(
-                0, overlays.opener("v", "what-now" if state.is_alone else "vote", self._polls.vote_menu)
+                0, overlays.opener("v", "what-now" if state.reaches_nobody else "vote", self._polls.vote_menu)
             )
         hint = overlays.key("i", "hint", self._want_hint)
         if state.is_tutorial:
@@ -191,7 +191,7 @@ class TableScreen:
         table(canvas, plan, scene, details, texts)
         go_on = self._proceed if self._lesson_waits else skip
         canvas.spot(plan.felt, self._look_back if self._looking_back else go_on)
-        choice = hands.Choice(ask.legal if ask else (), self._cursor, self._click)
+        choice = hands.OfferedMoves(ask.legal if ask else (), self._cursor, self._click)
         coming = scene.game.hand_sizes[len(scene.game.sheet) :]
         if not state.holds_seat:
             self._paint_onlooker(canvas, plan.hand)

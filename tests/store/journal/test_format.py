@@ -13,12 +13,12 @@ from p2p_selbu.store.journal import file as journal_file
 from p2p_selbu.store.journal import format as journal_format
 from p2p_selbu.store.journal.file import JournalFile, list_journals
 from p2p_selbu.store.journal.format import (
+    CharterNote,
     Contents,
     Journal,
     Opened,
     Owner,
     Reached,
-    Seated,
     first_bytes,
     parse,
 )
@@ -60,7 +60,7 @@ def test_everything_that_was_synced_comes_back():
     key = CHARTER.roster[0].key
     batches = [
         [Opened(None, 7580), Reached(key, "old:7580")],
-        [Seated(pack(CHARTER)), b"\x01step"],
+        [CharterNote(pack(CHARTER)), b"\x01step"],
         [Opened("127.0.0.1:0", 4711), Reached(key, "new:7580"), b"\x02aside"],
     ]
     data = b"".join(blocks_of(batches))
@@ -128,10 +128,10 @@ def test_a_journal_without_its_whole_first_block_is_refused():
 
 
 @pytest.mark.parametrize(
-    "note", [pack(OWNER), pack(Seated(pack(CHARTER))), pack(["unknown"]), b""], ids=range(4)
+    "note", [pack(OWNER), pack(CharterNote(pack(CHARTER))), pack(["unknown"]), b""], ids=range(4)
 )
 def test_a_second_owner_a_second_charter_or_an_unknown_note_is_damage(note):
-    *before, last = blocks_of([[Seated(pack(CHARTER))], [b"\x00" + note]])
+    *before, last = blocks_of([[CharterNote(pack(CHARTER))], [b"\x00" + note]])
     sound = b"".join(before)
     assert refusal(sound + last) == ("journal.damaged", {"offset": len(sound)})
 

@@ -120,7 +120,7 @@ def test_what_only_serves_the_eye_is_left_out(notice):
         ('{"sjobaep": 3}', commands.NameSjobaep(3)),
         ('{"auto": false}', commands.Auto(False)),
         ('{"chat": "blåbær"}', commands.Say("blåbær")),
-        ('{"leave": true}', commands.Leave()),
+        ('{"leave": true}', commands.LeaveTable()),
         ('{"hint": true}', commands.WantHint()),
         ('{"add_bot": true}', commands.AddBot(None)),
         ('{"add_bot": "strong"}', commands.AddBot("strong")),

@@ -13,7 +13,7 @@ from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.plain import requests
 from p2p_selbu.ui.presets import Presets
 from p2p_selbu.ui.reports import sheet_csv
-from p2p_selbu.ui.reports.replay import Replay
+from p2p_selbu.ui.reports.replay import ReplayPager
 from p2p_selbu.ui.texts import Texts
 from tests.game.playing import game_after, play_game, seen_by
 from tests.ui.plain.test_narrator import narrator_after, reply
@@ -36,7 +36,7 @@ def deal(hand, *, shown="", foreheads=(), **rules):
 
 
 def replayed(game, mistakes=(), language="en"):
-    return [lines for lines, _ in Replay(game, mistakes, Texts(language), step=False).pages()]
+    return [lines for lines, _ in ReplayPager(game, mistakes, Texts(language), step=False).pages()]
 
 
 def test_bids_in_turn_are_told_as_they_come_and_the_last_bidder_hears_of_the_hook():

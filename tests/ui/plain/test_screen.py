@@ -70,7 +70,7 @@ def test_a_piped_move_that_will_never_be_asked_for_blocks_nothing(perform, told,
     async def script(stage):
         stage.emit(*told)
         stage.type("1\nleave")
-        assert await stage.command() == commands.Leave()
+        assert await stage.command() == commands.LeaveTable()
 
     assert refusal in perform(plain, script).text
 
@@ -185,7 +185,7 @@ def test_leaving_takes_a_yes(perform):
         await stage.sees("Your card?")
         stage.type("leave\nh2\nsay still here\nforlat\nJa")
         assert await stage.command() == commands.Say("still here")
-        assert await stage.command() == commands.Leave()
+        assert await stage.command() == commands.LeaveTable()
 
     assert "You stay." in perform(plain, script, terminal=True).text
 
@@ -233,7 +233,7 @@ def test_a_rematch_is_offered_on_a_terminal_and_keeps_the_choice_of_forced_cards
         stage.emit(notices.PlayForcedChanged(True), RESULT, notices.End(RESULT, "ff", "a.selbu"))
         await stage.sees("Play again")
         stage.type(f"score\n{answer}")
-        assert await stage.command() == commands.Leave()
+        assert await stage.command() == commands.LeaveTable()
 
     async def second(stage):
         assert await stage.command() == commands.PlayForced(True)
@@ -278,7 +278,7 @@ def test_one_who_was_never_asked_to_move_is_offered_the_rematch(perform, seat, w
         stage.emit(game[0], *waiting, *game[1:], notices.End(game[-1], "ff", "a.selbu"))
         await stage.sees(question)
         stage.type("yes")
-        assert await stage.command() == commands.Leave()
+        assert await stage.command() == commands.LeaveTable()
 
     async def second(stage):
         stage.emit(lobby())
@@ -333,7 +333,7 @@ def test_the_end_offers_the_replay_and_has_chat(perform):
         stage.type("q")
         await stage.sees("Play again")
         stage.type("nei takk")
-        assert await stage.command() == commands.Leave()
+        assert await stage.command() == commands.LeaveTable()
 
     assert "Score after round 2" not in perform(plain, script, script, terminal=True).text
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from p2p_selbu.client import notices
-from p2p_selbu.client.commands import Admit, Answer, ChooseLate, Drop, HandOver, Leave, Retire, TakeSeat
+from p2p_selbu.client.commands import Admit, Answer, ChooseLate, Drop, HandOver, LeaveTable, Retire, TakeSeat
 from p2p_selbu.client.notices import Knock, Knocks
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import events
@@ -106,7 +106,8 @@ def test_going_for_good_asks_first_except_from_a_pipe(line, command):
 @pytest.mark.parametrize(
     ("answer", "done"),
     [("retire", [Retire()]), ("hand over", [HandOver()]), ("bot", [HandOver()]), ("per", [HandOver("Per")]),
-     ("hand over to Per", [HandOver("Per")]), ("yes", [Leave()]), ("no", []), ("", []), ("admit Per", [])],
+     ("hand over to Per", [HandOver("Per")]), ("yes", [LeaveTable()]), ("no", []), ("", []),
+     ("admit Per", [])],
 )  # fmt: skip
 def test_leaving_offers_the_gentler_ways_first(answer, done):
     player = asked_by(PER)

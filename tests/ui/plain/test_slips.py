@@ -9,7 +9,7 @@ from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.plain.replies import Action
+from p2p_selbu.ui.plain.replies import ScreenAction
 from p2p_selbu.ui.texts import Texts
 from tests.ui.scripted import dealt, view_of
 
@@ -100,7 +100,7 @@ def test_a_line_entered_before_the_question_does_not_answer_it(line):
 
 
 @pytest.mark.parametrize(
-    ("answer", "done"), [("", []), ("ok", []), ("pause", [Action.STOP]), ("yes", [commands.Drop(1)])]
+    ("answer", "done"), [("", []), ("ok", []), ("pause", [ScreenAction.STOP]), ("yes", [commands.Drop(1)])]
 )
 def test_a_vote_by_someone_who_reaches_nobody_asks_first_and_waiting_is_the_default(answer, done):
     player = leading("H2", notices.Waiting((1, 2), alone=True))

@@ -10,7 +10,7 @@ from pathlib import Path
 import trio
 import trio.testing
 
-from p2p_selbu.client.commands import Leave
+from p2p_selbu.client.commands import LeaveTable
 from p2p_selbu.client.notices import CatchingUp
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.ui.terminal.width import width
@@ -48,7 +48,7 @@ class FakeSession:
                 self.running.set()
                 async for command in commands:
                     self.commands.append(command)
-                    if command == Leave():
+                    if command == LeaveTable():
                         return
         except trio.Cancelled:
             self.cancelled = True

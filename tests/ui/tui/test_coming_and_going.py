@@ -13,7 +13,7 @@ from p2p_selbu.client.commands import (
     ChooseLate,
     Drop,
     HandOver,
-    Leave,
+    LeaveTable,
     Retire,
     Say,
     TakeSeat,
@@ -161,7 +161,7 @@ async def test_a_knock_is_answered_with_the_mouse_in_the_middle_of_a_line_of_cha
         ("↓↓⏎", [HandOver()]),
         ("↓↓↓⏎", [Retire()]),
         ("↑⏎⏎", []),
-        ("↑⏎↓⏎", [Leave()]),
+        ("↑⏎↓⏎", [LeaveTable()]),
     ],
 )
 def test_the_gentle_ways_to_leave_come_first(keys, sent):
@@ -170,7 +170,7 @@ def test_the_gentle_ways_to_leave_come_first(keys, sent):
 
 @pytest.mark.parametrize("opening", [start(3), dealt(owners=(None, 0, 0))[0]])
 def test_they_are_not_offered_at_a_version_1_table_or_to_someone_alone_with_bots(opening):
-    assert Player(opening, dealt()[1]).type("⎋↑⏎↓⏎").sent == [Leave()]
+    assert Player(opening, dealt()[1]).type("⎋↑⏎↓⏎").sent == [LeaveTable()]
 
 
 def test_retiring_from_a_game_of_two_says_that_it_ends():

@@ -35,13 +35,13 @@ def top_row(events, language="en"):
 
 def hand_of(events, legal=(), cursor=None, size=(80, 24), colour=True, choose=print):
     canvas, box = Canvas(*size, colour=colour), layout(*size, 4).hand
-    hands.own(canvas, box, screen_after(events).scene, hands.Choice(legal, cursor, choose), Texts("en"))
+    hands.own(canvas, box, screen_after(events).scene, hands.OfferedMoves(legal, cursor, choose), Texts("en"))
     return canvas, within(canvas, box).split("\n")
 
 
 def bid_row(legal, hooked=None, room=78, choose=print):
     canvas = Canvas(room, 1, colour=False)
-    hands.bids(canvas, canvas.box, ["Your bid?"], hands.Choice(legal, None, choose), hooked)
+    hands.bids(canvas, canvas.box, ["Your bid?"], hands.OfferedMoves(legal, None, choose), hooked)
     return canvas
 
 

@@ -150,7 +150,7 @@ async def test_leaving_is_confirmed_first_and_warns_of_the_bots_that_go_along():
         assert table.sent == []
         await table.pilot.press("q", "up", "enter", "down", "enter")
         await table.wait(lambda: not table.app.is_running or table.app._exit)
-    assert table.session.commands == [commands.Leave()]
+    assert table.session.commands == [commands.LeaveTable()]
     assert table.app.failure is None and table.app.content.parting_words() == []
 
 
@@ -239,7 +239,7 @@ async def test_one_key_starts_a_rematch_once_the_old_session_is_done_and_nothing
     async with seated(*ENDED, again=second) as table:
         await table.press("r", "down", "enter")
         await table.wait(second.running.is_set)
-        assert table.session.commands == [commands.Leave()]
+        assert table.session.commands == [commands.LeaveTable()]
         first, table.session = weakref.ref(table.session), second
         await table.tell(lobby())
         await table.press("enter")

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 import pytest
 
 from p2p_selbu.client import notices
-from p2p_selbu.client.commands import Answer, Drop, Leave, Proceed
+from p2p_selbu.client.commands import Answer, Drop, LeaveTable, Proceed
 from p2p_selbu.client.interface import Paused
 from p2p_selbu.errors import CommandRefused
 from p2p_selbu.game.events import Bid, Bids
@@ -58,7 +58,7 @@ def test_a_lesson_waits_for_enter_and_leaving_the_tutorial_keeps_no_seat():
     player = Player(*DEALT, notices.Lesson("tui.no-trick-yet", waits=True))
     assert "No trick has" in player.look() and "Press Enter to go on." in player.look()
     assert player.type("⏎⏎").sent == [Proceed()]
-    assert player.live.parting_words() == [] and player.type("⎋↑⏎").sent[-1] == Leave()
+    assert player.live.parting_words() == [] and player.type("⎋↑⏎").sent[-1] == LeaveTable()
 
 
 def test_in_turn_one_bidder_is_awaited_and_the_hooked_bid_is_refused_with_its_reason():
@@ -163,4 +163,4 @@ def test_a_stray_word_over_a_panel_is_refused_once():
 
 def test_leaving_the_wait_for_a_rematch_asks_first():
     player = Player(notices.RematchAnswers((), ("Ola",), ()))
-    assert player.type("⎋⏎").sent == [] and player.type("⎋↓⏎").sent == [Leave()]
+    assert player.type("⎋⏎").sent == [] and player.type("⎋↓⏎").sent == [LeaveTable()]

@@ -4,7 +4,7 @@ from p2p_selbu.client.notices import Answered, CatchingUp
 from p2p_selbu.client.preferences import PACES
 from p2p_selbu.game.events import Bid, Bids, Out, Play, Trick
 from p2p_selbu.game.view import Ask
-from p2p_selbu.ui.tui.pace import Count, Pacer, Turn
+from p2p_selbu.ui.tui.pace import CountWord, Pacer, Turn
 from tests.ui.tui.stories import cards, start, until, whole_game
 
 (ACE,) = cards("SA")
@@ -30,7 +30,7 @@ def shown(pacer, now=0):
 def test_the_bids_come_after_a_count_of_three():
     bids = Bids((1, 0), "exact")
     times, updates = zip(*shown(pacer_with(start(2), bids))[1:], strict=True)
-    assert updates == (Count(1), Count(2), Count(3), bids)
+    assert updates == (CountWord(1), CountWord(2), CountWord(3), bids)
     assert 1 < times[-1] < 2.5
 
 
@@ -44,7 +44,7 @@ def test_bids_in_turn_come_one_by_one_with_no_count():
 def test_a_finished_trick_stays_even_when_bots_have_played_the_whole_game(rounds, least):
     events = whole_game(start(4, max_cards=rounds))
     updates = shown(pacer_with(*events))
-    assert [update for _, update in updates if not isinstance(update, Count)] == events
+    assert [update for _, update in updates if not isinstance(update, CountWord)] == events
     for place, (when, update) in enumerate(updates):
         if isinstance(update, Trick):
             assert next(later for later, _ in updates[place:] if later > when + 0.01) - when > least
@@ -74,7 +74,7 @@ def test_only_your_own_card_is_shown_at_once(by, waits):
 def test_old_news_has_no_pauses_and_no_count():
     updates = shown(pacer_with(CatchingUp(True), *whole_game(start(3, max_cards=2)), CatchingUp(False)))
     assert updates[-1][0] < 0.001
-    assert not any(isinstance(update, Count) for _, update in updates)
+    assert not any(isinstance(update, CountWord) for _, update in updates)
 
 
 @pytest.mark.parametrize(("clock", "longest"), [(None, 10), (8, 2)])

@@ -9,7 +9,7 @@ from p2p_selbu.client.notices import Answered, AutoChanged, Chat, Hint, Refused,
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Bids, Call, Committed, Play, Trick
 from p2p_selbu.game.view import Ask
-from p2p_selbu.ui.tui.pace import Count, Pacer
+from p2p_selbu.ui.tui.pace import CountWord, Pacer
 from tests.ui.tui.driver import piloted, seated
 from tests.ui.tui.stories import cards, deal, start, whole_game
 
@@ -47,7 +47,7 @@ async def test_ten_is_bid_as_one_and_zero():
 
 @piloted
 async def test_bids_stay_hidden_through_the_count_and_then_show_at_once(monkeypatch):
-    monkeypatch.setattr(Pacer, "_pause_before", lambda _, update: 600 * isinstance(update, Count | Bids))
+    monkeypatch.setattr(Pacer, "_pause_before", lambda _, update: 600 * isinstance(update, CountWord | Bids))
     async with seated(*TO_BID) as table:
         await table.click(" 3   4 ")
         await table.click("[3]")

@@ -18,7 +18,7 @@ from p2p_selbu.ui.tui.scene import Scene
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class OfferedMoves:
     """The moves on offer, the one that is selected, and what a click on one does."""
 
     legal: tuple[Move, ...]  # empty when nothing is asked
@@ -26,7 +26,7 @@ class Choice:
     choose: Callable[[Move], None]
 
 
-def own(canvas: Canvas, box: Box, scene: Scene, choice: Choice, texts: Texts) -> None:
+def own(canvas: Canvas, box: Box, scene: Scene, choice: OfferedMoves, texts: Texts) -> None:
     """The selected card alone rises a row. While a card is asked for, those that may not be played dim."""
     round_, hand = scene.round, scene.view.hand
     if round_ is None:
@@ -56,7 +56,9 @@ def face_down(canvas: Canvas, box: Box, count: int, share: float) -> None:
         cards.back(canvas, Box(column.x, box.y + 1, column.w, box.h - 1), "")
 
 
-def bids(canvas: Canvas, box: Box, questions: Sequence[str], choice: Choice, hooked: int | None) -> None:
+def bids(
+    canvas: Canvas, box: Box, questions: Sequence[str], choice: OfferedMoves, hooked: int | None
+) -> None:
     """The first wording of the question that fits, and a button for each bid. A hooked bid is crossed out."""
     numbers = sorted(bid for bid in (*choice.legal, hooked) if isinstance(bid, int))
     buttons = [

@@ -24,7 +24,7 @@ _NARROW_SEATING = {**_SEATING, 4: (1, False, 3), 5: (3, False, 2)}
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class SeatLayout:
     """Where the parts of one seat lie."""
 
     plate: Box  # all the room that there is for name, bid, tricks and total
@@ -40,7 +40,7 @@ class Layout:
 
     felt: Box
     middle: Box  # the felt between the cards
-    places: tuple[Place, ...]  # clockwise from the viewer's
+    places: tuple[SeatLayout, ...]  # clockwise from the viewer's
     prompt: Box
     hand: Box  # a row higher than its cards, which stand in two heights
     notes: Box
@@ -92,7 +92,7 @@ def layout(w: int, h: int, seats: int) -> Layout:
     )
 
 
-def _row(felt: Box, count: int, y: int, height: int, *, is_far: bool) -> list[Place]:
+def _row(felt: Box, count: int, y: int, height: int, *, is_far: bool) -> list[SeatLayout]:
     plate = min(_WIDEST_PLATE, felt.w // count - 1)
     places = []
     for place in range(count):
@@ -102,7 +102,7 @@ def _row(felt: Box, count: int, y: int, height: int, *, is_far: bool) -> list[Pl
         # The button lies on the side where it cannot be taken for a neighbour's.
         to_the_right = (count, place) == (2, 1)
         places.append(
-            Place(
+            SeatLayout(
                 plate=Box(x, felt.y - _PLATE_ROWS if is_far else felt.bottom, plate, _PLATE_ROWS),
                 tag=Box(x, felt.y if is_far else felt.bottom - 1, plate),
                 card=card,
@@ -117,10 +117,10 @@ def _row(felt: Box, count: int, y: int, height: int, *, is_far: bool) -> list[Pl
     return places
 
 
-def _end(felt: Box, plate: int, height: int, *, is_left: bool) -> Place:
+def _end(felt: Box, plate: int, height: int, *, is_left: bool) -> SeatLayout:
     w = card_width(height)
     y = felt.centred(w, height).y
     card = Box(felt.x + 3 if is_left else felt.right - 3 - w, y, w, height)
     box = Box(felt.x - plate - 1 if is_left else felt.right + 1, y + (height - 3) // 2, plate, _PLATE_ROWS)
     space = card.centred(9, height)
-    return Place(box, box.row(_PLATE_ROWS), card, space, card.row(height).centred(3, 1))
+    return SeatLayout(box, box.row(_PLATE_ROWS), card, space, card.row(height).centred(3, 1))

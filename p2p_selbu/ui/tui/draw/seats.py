@@ -13,7 +13,7 @@ from p2p_selbu.ui.tui.draw import cards, marks
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line
 from p2p_selbu.ui.tui.draw.ink import Ink
-from p2p_selbu.ui.tui.draw.layout import Place
+from p2p_selbu.ui.tui.draw.layout import SeatLayout
 from p2p_selbu.ui.tui.scene import Scene
 
 _PROGRESS = len("meldt 0 tok 0 ✗")
@@ -62,7 +62,9 @@ def plate(canvas: Canvas, box: Box, seat: Seat, scene: Scene, texts: Texts) -> N
         canvas.left(second, *_bidding(seat, scene.round, scene, texts))
 
 
-def tag(canvas: Canvas, place: Place, seat: Seat, scene: Scene, details: LiveDetails, texts: Texts) -> None:
+def tag(
+    canvas: Canvas, place: SeatLayout, seat: Seat, scene: Scene, details: LiveDetails, texts: Texts
+) -> None:
     box, is_on_rail = place.tag, place.tag.x <= place.card.x < place.tag.right
     calls = [texts(f"draw.call.{call.term}") for call in scene.calls if call.seat == seat]
     if seat == scene.seat and details.seconds_left is not None:
@@ -86,7 +88,9 @@ def clock(seconds: int, texts: Texts) -> Span:
     return f" {texts('draw.seconds-left', seconds=seconds)} ", inks.ALARM if seconds <= 5 else inks.CHOSEN
 
 
-def laid(canvas: Canvas, place: Place, seat: Seat, scene: Scene, details: LiveDetails, texts: Texts) -> None:
+def laid(
+    canvas: Canvas, place: SeatLayout, seat: Seat, scene: Scene, details: LiveDetails, texts: Texts
+) -> None:
     round_ = scene.round
     if round_ and seat == round_.dealer:
         canvas.left(place.button, (f" {texts('draw.dealer-button')} ", inks.CHOSEN))
