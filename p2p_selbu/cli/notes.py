@@ -20,6 +20,6 @@ class SessionWithNotes:
             emit(notice)
             while self._notes and isinstance(notice, Lobby | Start):
                 note = self._notes.pop(0)
-                emit(Status(note.key, tuple(note.facts.items())))
+                emit(Status(note.key, **note.facts))
 
         await self._session.run(emit_with_notes, commands)

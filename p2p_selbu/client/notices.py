@@ -25,12 +25,16 @@ class Listening:
     has_network: bool = True  # if not, no guest can use these
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, init=False)
 class Status:
-    """Something worth a line: searching, connecting, a warning. `key` names the text."""
+    """A line for the screen, such as a warning. `key` picks the text, and `facts` fill its blanks."""
 
     key: str
-    facts: tuple[tuple[str, object], ...] = ()
+    facts: dict[str, object]
+
+    def __init__(self, key: str, /, **facts: object) -> None:
+        object.__setattr__(self, "key", key)
+        object.__setattr__(self, "facts", facts)
 
 
 @dataclass(frozen=True, slots=True)

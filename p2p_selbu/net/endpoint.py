@@ -79,7 +79,7 @@ class Endpoint:
         if not self.is_loopback and lan.is_forbidden():
             return [self._told, Status("discovery.local-network")]
         if told and (told.address != self._told.address or not told.has_network):
-            return [self._told, Status("listen.moved", (("address", self._told.address),))]
+            return [self._told, Status("listen.moved", address=self._told.address)]
         return [self._told]
 
     def announce(self, announcement: Announcement | None) -> None:

@@ -89,10 +89,10 @@ class Admission:
             if key == replica.signer.public:
                 continue  # `OwnSeat` says when we stop asking
             if is_newcomer and refusers:
-                self._emit(Status("roster.refused", (("name", knock.name), ("names", refusers))))
+                self._emit(Status("roster.refused", name=knock.name, names=refusers))
             elif now - knock.at > FORGET_SECONDS:
                 if is_newcomer:
-                    self._emit(Status("roster.knock-gone", (("name", knock.name),)))
+                    self._emit(Status("roster.knock-gone", name=knock.name))
             elif is_newcomer or roster.held_for(position, key) is not None:
                 continue
             self._knocks.forget(key)

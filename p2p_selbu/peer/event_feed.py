@@ -131,7 +131,7 @@ class EventFeed:
         ballots = (entry.aside for entry in node.closing if isinstance(entry.aside, Ballot))
         kinds = {each.kind for ballot in ballots for each in ballot.grounds if each.member == member}
         if kinds == {"walked"}:
-            self._emit(Status("table.walked", (("name", replica.charter.names[member]),)))
+            self._emit(Status("table.walked", name=replica.charter.names[member]))
 
     def _tell_bots(self, tip: Node) -> None:
         replica = self._replica

@@ -168,7 +168,7 @@ class OwnSeat:
             self._depart(self._outcome, now)
             return
         if self.friend and self.friend.request.key not in self._knocks.open:
-            self._emit(Status("roster.friend-gone", (("name", self.friend.name),)))
+            self._emit(Status("roster.friend-gone", name=self.friend.name))
             self.take_seat()
         elif self.going.how and not replica.viewpoint.active and not replica.log.tree.ends:
             # Put out, or knocked out, in the round that we were finishing.
@@ -189,7 +189,7 @@ class OwnSeat:
             if replica.viewpoint.active:
                 self._is_asking = not self._mesh.is_caught_up
             elif refusers := [replica.charter.names[each] for each in knocks.refusers(knocks.own_request)]:
-                self._emit(Status("roster.we-are-refused", (("names", refusers),)))
+                self._emit(Status("roster.we-are-refused", names=refusers))
                 self._is_asking, self.was_refused = False, True
             elif self._told.seat is not None:
                 self._is_asking = False  # the bot that held our seat is out
@@ -244,8 +244,7 @@ class OwnSeat:
             charter = self._due_at.position.charter
             if not any(key in entry.blob for entry in closed.closing):
                 names = [charter.names[each] for each in sorted(charter.people(self._due_at.members))]
-                facts = ("names", names), ("round", closed.position.sealed + 1)
-                self._emit(Status("leaving.passed-over", facts))
+                self._emit(Status("leaving.passed-over", names=names, round=closed.position.sealed + 1))
             self._due_at = None
         if is_new and base.position.phase == "muster" and now - self._knocking_since > REPEAT_SECONDS:
             self._due_at = base
@@ -259,7 +258,7 @@ class OwnSeat:
                 self._tell(each.key, each.names)
 
     def _tell(self, key: str, names: Sequence[str]) -> None:
-        self._emit(Status(key, (("names", names),)))
+        self._emit(Status(key, names=names))
 
     def _depart(self, outcome: Outcome, now: float) -> None:
         self._has_relayed |= bool(self.going.relay_for)

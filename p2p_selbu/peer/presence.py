@@ -151,12 +151,10 @@ class PresenceMonitor:
         if is_alone and not told.alone and not waiting.closed:
             first, *more = charter.people(self.missing)
             if not self._has_met_anyone and own_addresses:
-                self._emit(Status("table.first-back", (("address", own_addresses[0]),)))
+                self._emit(Status("table.first-back", address=own_addresses[0]))
             else:
                 self._emit(
-                    Status("table.alone")
-                    if more
-                    else Status("table.alone-two", (("name", charter.names[first]),))
+                    Status("table.alone") if more else Status("table.alone-two", name=charter.names[first])
                 )
 
     def _tell_votes(self) -> None:

@@ -122,7 +122,7 @@ class RosterChanges:
         gone_on = end.members if end else frozenset()
         if gone_on and not self._presence.gone_on:
             names = [replica.charter.names[each] for each in sorted(replica.charter.people(gone_on))]
-            self._emit(Status("roster.kept-for-us", (("names", names),)))
+            self._emit(Status("roster.kept-for-us", names=names))
         self._presence.gone_on = gone_on
         self.admission.look(now)
         self.own.poll(now)

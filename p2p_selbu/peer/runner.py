@@ -119,7 +119,7 @@ class PeerRunner:
         )
         late = [replica.charter.names[person] for person in people]
         if late and late != self._told_late:
-            self._emit(Status("table.late", (("names", late),)))
+            self._emit(Status("table.late", names=late))
         self._told_late = late
 
     def _give_up_if_stranded(self, now: float) -> None:

@@ -43,7 +43,7 @@ class AbsenceAdvisor:
                 told, alone_since = set(), trio.current_time()
                 continue
             if not (advice or told) and trio.current_time() - alone_since >= SILENT_SECONDS:
-                advice = Status("absence.silent", (("folder", self._records),))
+                advice = Status("absence.silent", folder=self._records)
             if advice and advice.key not in told:
                 told.add(advice.key)
                 self._emit(advice)
@@ -56,10 +56,9 @@ class AbsenceAdvisor:
         for person in sorted(charter.people(self._peer.replica.viewpoint.remaining)):
             address, problem = self._failures.get(charter.roster[person].key, (None, None))
             if isinstance(problem, JoinRefused):
-                facts = ("name", charter.names[person]), ("address", str(address)), ("folder", self._records)
-                return Status("absence.other-table", facts)
+                name = charter.names[person]
+                return Status("absence.other-table", name=name, address=str(address), folder=self._records)
             if isinstance(problem, PortClosed):
                 closed.append(charter.names[person])
         ours = str(self._endpoint.addresses[0])
-        more = ("names", closed), ("address", ours), ("folder", self._records)
-        return Status("absence.closed", more) if closed else None
+        return Status("absence.closed", names=closed, address=ours, folder=self._records) if closed else None

@@ -37,7 +37,7 @@ async def join(typed: str | None, watch: bool, late: bool, context: RunContext) 
         if charter is None or not (file := lookup.at_table(settings.home, charter, settings.name)):
             raise
         names = file.journal.contents.players
-        return await _return(context, file, Status("join.nobody-there", (("names", names),)))
+        return await _return(context, file, Status("join.nobody-there", names=names))
     return await _enter(context, probed, watch=watch, late=late)
 
 
@@ -107,7 +107,7 @@ async def _asks_for_a_seat(context: RunContext, probed: ProbedTable, charter: Ch
         problem = old_release(await probe.old_release(probed, charter), JoinRefused)
         if late:
             raise problem
-        context.router.emit(Status(problem.key, tuple(problem.facts.items())))
+        context.router.emit(Status(problem.key, **problem.facts))
     return charter.version > 1
 
 

@@ -90,7 +90,7 @@ class Playing:
             # Anyone who is no majority can make such a record, while those whom it leaves out play on.
             others = [name for key, name in left_out(recorded[1]).items() if key != self._key]
             if others:
-                self._emit(Status("absence.seat-kept", (("names", others),)))
+                self._emit(Status("absence.seat-kept", names=others))
             await self._finish(*recorded)
             if not others:
                 session.lease.report(Event.END_DELIVERED)

@@ -63,7 +63,7 @@ async def follow_plan(rematch: Ending, context: RunContext) -> NextStage | None:
     if plan.host == plan.me:
         return await host(same_table(plan.first, None), rematch.port, rematch, context)
     awaited = AwaitedHost(plan.charter.names[plan.host], plan.first, plan.charter.id, wish=plan.wish_hello)
-    context.router.emit(Status("join.rematch", (("name", awaited.name),)))
+    context.router.emit(Status("join.rematch", name=awaited.name))
     return await _await_host(awaited, plan.host, rematch, rematch, context)
 
 
@@ -87,7 +87,7 @@ def reopen(
         )
         step = partial(_await_host, awaited, 0, ending, rematch)
     context.router.emit(
-        Status("lobby.start-failed-without", (("names", failed.absent),))
+        Status("lobby.start-failed-without", names=failed.absent)
         if failed.absent
         else Status("lobby.start-failed")
     )

@@ -30,7 +30,7 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
         case notices.Listening():
             return _event("listening", address=notice.address, others=notice.others)
         case notices.Status():
-            return _event("status", message=texts(notice.key, **dict(notice.facts)))
+            return _event("status", message=texts(notice.key, **notice.facts))
         case notices.Lobby():
             return _event(
                 "lobby",

@@ -284,7 +284,7 @@ class Live:
                 overlays.close_menu()
                 overlays.note = None
             case notices.Status():
-                self._connect.status = status = texts(update.key, **dict(update.facts))
+                self._connect.status = status = texts(update.key, **update.facts)
                 if update.key.startswith("roster.goodbye"):
                     self.goodbye = status
                 if view or before.lobby:

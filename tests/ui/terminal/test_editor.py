@@ -135,7 +135,7 @@ def test_a_long_line_is_broken_between_words_but_a_path_is_not(perform):
 
     async def script(stage):
         await sit_down(stage)
-        stage.emit(notices.Chat("Ola", "pizza " * 15), notices.Status("describe.record", (("path", path),)))
+        stage.emit(notices.Chat("Ola", "pizza " * 15), notices.Status("describe.record", path=path))
         await stage.sees("pizza\n  pizza")
         await stage.sees(path)
 
