@@ -13,7 +13,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.protocol import messages, record, referee
+from p2p_selbu.protocol import record, referee
+from p2p_selbu.protocol.wire import messages
 
 DEFAULT = Path(__file__).resolve().parent.parent / "protocol" / "vectors" / "vote.selbu"
 _PURE = (

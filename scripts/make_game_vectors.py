@@ -18,11 +18,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.peer.chat import ChatChannel
-from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.codec import pack, write_rules
-from p2p_selbu.protocol.messages import Closing, Done, Leave, Naming, Reply, Whereabouts
 from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.protocol.request import read_request
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.codec import pack, write_rules
+from p2p_selbu.protocol.wire.messages import Closing, Done, Leave, Naming, Reply, Whereabouts
+from p2p_selbu.protocol.wire.request import read_request
 from p2p_selbu.store.journal.format import (
     CharterNote,
     Contents,

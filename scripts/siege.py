@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.peer.mesh import MAX_SPECTATORS
-from p2p_selbu.protocol.frames import Welcome
+from p2p_selbu.protocol.wire.frames import Welcome
 from tests.processes.party import Party, Player
 from tests.processes.story import check_same_game
 from tests.session import nuisance

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typer.core import TyperOption
 
 from p2p_selbu.cli.usage import PROGRAM, Command
-from p2p_selbu.ui.rule_options import HOUSE_RULES
+from p2p_selbu.ui.options.house_rules import HOUSE_RULES
 from p2p_selbu.ui.texts import Texts
 
 _INDENT = 2

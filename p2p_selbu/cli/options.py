@@ -17,8 +17,8 @@ from p2p_selbu.cli import console
 from p2p_selbu.client import preferences
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.text import MAX_NAME, read_name
-from p2p_selbu.ui.option_values import ValueReader, choice, language, level, seconds
-from p2p_selbu.ui.rule_options import HOUSE_RULES, Option
+from p2p_selbu.ui.options.house_rules import HOUSE_RULES, Option
+from p2p_selbu.ui.options.values import ValueReader, choice, language, level, seconds
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.texts import Language
 
@@ -53,7 +53,7 @@ def _name(flag: str, text: str) -> str:
 
 
 def _preset_name(flag: str, text: str) -> str:
-    from p2p_selbu.ui.presets import check_name
+    from p2p_selbu.ui.options.presets import check_name
 
     return check_name(mend(text))
 

@@ -16,8 +16,8 @@ from p2p_selbu.cli.usage import PROGRAM, WrongUsage, checking
 from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
-from p2p_selbu.ui.option_values import between, whole_number
-from p2p_selbu.ui.rule_options import change_rules, warnings
+from p2p_selbu.ui.options.house_rules import change_rules, warnings
+from p2p_selbu.ui.options.values import between, whole_number
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.texts import Texts, system_language
 
@@ -215,7 +215,7 @@ def _house_rules(
     if again and preset:
         raise WrongUsage("cli.not-together", first="--again", second="--preset")
     from p2p_selbu.store.history.games import last_rules
-    from p2p_selbu.ui.presets import Presets
+    from p2p_selbu.ui.options.presets import Presets
 
     presets, notes = Presets(home), list[Problem]()
     with checking():
@@ -238,7 +238,7 @@ def show(
     """Runs the session on the screen that was asked for. Gives any goodbye that the menu would cover."""
     from p2p_selbu.cli import remembered
     from p2p_selbu.store.home import prepare
-    from p2p_selbu.ui.presets import Presets
+    from p2p_selbu.ui.options.presets import Presets
 
     screen, texts = ui or console.usual_screen(), Texts(profile.language or system_language())
     remember = partial(remembered.keep_preferences, home)

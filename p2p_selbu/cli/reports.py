@@ -58,8 +58,8 @@ def presets(*, json: Json = False, home: Home = None, lang: Lang = None) -> None
     from p2p_selbu.store.home import find_home, real_path
     from p2p_selbu.ui import describe
     from p2p_selbu.ui.jsonl import writer
-    from p2p_selbu.ui.presets import Presets
-    from p2p_selbu.ui.rule_options import rule_values
+    from p2p_selbu.ui.options.house_rules import rule_values
+    from p2p_selbu.ui.options.presets import Presets
     from p2p_selbu.ui.terminal.columns import packed
 
     texts, known = console.texts(lang, home), Presets(find_home(home))

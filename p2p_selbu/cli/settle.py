@@ -9,7 +9,7 @@ from typing import Annotated
 from p2p_selbu.cli import console
 from p2p_selbu.cli.options import Home, Json, Lang, option
 from p2p_selbu.errors import InvalidInput
-from p2p_selbu.ui.option_values import tidy
+from p2p_selbu.ui.options.values import tidy
 
 _AMOUNT = re.compile(r"(?:(?:kr|nok)\.? ?)?(\d{1,6}(?:\.\d{1,6})?|\.\d{1,6})(?:\.-)? ?(kr|kroner?|nok|ore)?")
 _TIME = re.compile(r"(?:^|,? |t)(?:kl\.? ?|at )?(\d\d?):(\d\d)(?::\d\d)?$")

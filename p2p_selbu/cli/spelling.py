@@ -1,7 +1,7 @@
 """Rewrites the arguments, as people type or paste them, into the one form that typer's parser takes.
 
 `—trumf ingen`, `--made 10, 15` and `--opp-ned off` become `--trump=ingen`, `--made=10, 15` and
-`--no-opp-ned`. The values themselves are read in `ui/option_values`.
+`--no-opp-ned`. The values themselves are read in `ui/options/values`.
 """
 
 import re
@@ -13,8 +13,8 @@ from typing import Any
 from typer.core import TyperOption
 
 from p2p_selbu.errors import InvalidInput
-from p2p_selbu.ui.option_values import DASHES, bare, switch
-from p2p_selbu.ui.rule_options import rule_flag
+from p2p_selbu.ui.options.house_rules import rule_flag
+from p2p_selbu.ui.options.values import DASHES, bare, switch
 from p2p_selbu.ui.terminal.charset import mend
 
 # Norwegian and other names for commands and options, as `bare` leaves them.

@@ -32,7 +32,7 @@ def menu(*, ui: Ui = None, home: Home = None, lang: Lang = None) -> None:
     from p2p_selbu.ui.start_menu import StartMenu
 
     if (ui or console.usual_screen()) == "tui":
-        from p2p_selbu.ui.tui.start_screen import run
+        from p2p_selbu.ui.tui.screens.start import run
     else:
         from p2p_selbu.ui.plain.start_screen import run
 

@@ -13,7 +13,7 @@ from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.lookup import UnfinishedGame
 from p2p_selbu.ui import typed
 from p2p_selbu.ui.jsonl import writer
-from p2p_selbu.ui.option_values import whole_number
+from p2p_selbu.ui.options.values import whole_number
 from p2p_selbu.ui.terminal.columns import packed
 from p2p_selbu.ui.texts import Texts
 

@@ -19,7 +19,7 @@ from typer.utils import get_params_from_function
 
 from p2p_selbu.cli import console, options, spelling
 from p2p_selbu.errors import InvalidInput
-from p2p_selbu.ui import option_values
+from p2p_selbu.ui.options import values as option_values
 from p2p_selbu.ui.texts import Language
 
 PROGRAM = "selbu-p2p"

@@ -12,9 +12,9 @@ from p2p_selbu.net import handshake, sockets
 from p2p_selbu.net.addresses import Address
 from p2p_selbu.net.handshake import HANDSHAKE_SECONDS, LinkAuth, OtherVersion
 from p2p_selbu.net.link import Link, cause
-from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.codec import MAX_BYTES, VERSION, VERSIONS, Garbled
-from p2p_selbu.protocol.frames import Control, Hello
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.codec import MAX_BYTES, VERSION, VERSIONS, Garbled
+from p2p_selbu.protocol.wire.frames import Control, Hello
 
 _log = logging.getLogger(__name__)
 

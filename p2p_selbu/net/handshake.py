@@ -17,7 +17,7 @@ from p2p_selbu.errors import FrameTooBig, JoinRefused, Unreachable
 from p2p_selbu.net.link import MAX_FRAME, STREAM_ERRORS, Link, cause, lost
 from p2p_selbu.net.password import Guesses, check_password, offer_password
 from p2p_selbu.net.tls import Credentials, key_of
-from p2p_selbu.protocol.codec import VERSION, VERSIONS
+from p2p_selbu.protocol.wire.codec import VERSION, VERSIONS
 
 MAGIC = b"selbup2p"
 MAX_CERTIFICATE = 1024

@@ -11,9 +11,9 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.net import handshake, sockets
 from p2p_selbu.net.handshake import HANDSHAKE_SECONDS, LinkAuth
 from p2p_selbu.net.link import Link, cause
-from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.codec import Garbled
-from p2p_selbu.protocol.frames import Control, Elsewhere, Hello, Refusal
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.codec import Garbled
+from p2p_selbu.protocol.wire.frames import Control, Elsewhere, Hello, Refusal
 
 MAX_HANDSHAKES = 64
 _MAX_HELLO = 256

@@ -8,7 +8,7 @@ import trio
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.net.link import Link, cause
-from p2p_selbu.protocol.codec import MAX_BYTES
+from p2p_selbu.protocol.wire.codec import MAX_BYTES
 from p2p_selbu.ratelimit import TokenBucket
 
 MAX_QUEUED = 2048

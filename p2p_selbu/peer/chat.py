@@ -3,11 +3,11 @@
 from p2p_selbu.client.notices import Chat
 from p2p_selbu.crypto.signing import is_signed
 from p2p_selbu.errors import CommandRefused
-from p2p_selbu.protocol.charter import Name, free_name
-from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
-from p2p_selbu.protocol.frames import CHAT, ChatText
-from p2p_selbu.protocol.messages import split
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.charter import Name, free_name
+from p2p_selbu.protocol.wire.codec import Count, Garbled, Hash, Shape, pack, unpack
+from p2p_selbu.protocol.wire.frames import CHAT, ChatText
+from p2p_selbu.protocol.wire.messages import split
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.text import MAX_CHAT, clean
 

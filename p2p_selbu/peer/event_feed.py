@@ -12,9 +12,9 @@ from p2p_selbu.game.events import Call, Committed, Deal, GameEvent, Out, Score, 
 from p2p_selbu.game.story import retold
 from p2p_selbu.peer.seat_claim import BOT
 from p2p_selbu.peer.table_code import table_code
-from p2p_selbu.protocol.messages import Ballot
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.messages import Ballot
 
 
 class EventFeed:

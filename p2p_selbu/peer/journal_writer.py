@@ -10,8 +10,8 @@ from p2p_selbu import unforeseen
 from p2p_selbu.errors import StorageError
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.protocol.chain import Chain
-from p2p_selbu.protocol.codec import Garbled
-from p2p_selbu.protocol.messages import Entry
+from p2p_selbu.protocol.wire.codec import Garbled
+from p2p_selbu.protocol.wire.messages import Entry
 from p2p_selbu.store.journal.format import Journal
 from p2p_selbu.store.verdicts.format import Verdicts
 

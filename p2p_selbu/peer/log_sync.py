@@ -5,11 +5,11 @@ A third peer can decide what there is to list and to fetch. So we pace both, bel
 
 from collections.abc import Callable
 
-from p2p_selbu.protocol import frames
 from p2p_selbu.protocol.chain import Chain
-from p2p_selbu.protocol.codec import Garbled
-from p2p_selbu.protocol.frames import MAX_HAVE, MAX_WANT, Have, Want
 from p2p_selbu.protocol.node import Need
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.codec import Garbled
+from p2p_selbu.protocol.wire.frames import MAX_HAVE, MAX_WANT, Have, Want
 from p2p_selbu.ratelimit import TokenBucket
 
 MAX_OFFERS = 4096  # how far a list may run ahead of what the other end has settled

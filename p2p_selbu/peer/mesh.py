@@ -13,12 +13,12 @@ from typing import Protocol
 
 from p2p_selbu import unforeseen
 from p2p_selbu.peer.log_sync import WANT_SECONDS, LogSync, list_cost
-from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.charter import Members
-from p2p_selbu.protocol.codec import Garbled
-from p2p_selbu.protocol.frames import Have, Heartbeat, Want
-from p2p_selbu.protocol.messages import ASIDE, STEP, Entry, entry_id
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.charter import Members
+from p2p_selbu.protocol.wire.codec import Garbled
+from p2p_selbu.protocol.wire.frames import Have, Heartbeat, Want
+from p2p_selbu.protocol.wire.messages import ASIDE, STEP, Entry, entry_id
 from p2p_selbu.ratelimit import Stopwatch, TokenBucket
 
 MAX_SPECTATORS = 64

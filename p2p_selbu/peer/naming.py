@@ -1,8 +1,8 @@
 """Our person names another player a sjøbæp."""
 
 from p2p_selbu.errors import CommandRefused
-from p2p_selbu.protocol.messages import Entry, Naming
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.messages import Entry, Naming
 
 
 def name_sjobaep(replica: Replica, member: int) -> Entry | None:

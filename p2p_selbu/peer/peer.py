@@ -31,14 +31,14 @@ from p2p_selbu.peer.journal_writer import JournalWriter
 from p2p_selbu.peer.mesh import Mesh, Neighbour
 from p2p_selbu.peer.naming import name_sjobaep
 from p2p_selbu.peer.presence import PresenceMonitor
-from p2p_selbu.peer.roster_changes import RosterChanges
+from p2p_selbu.peer.roster.changes import RosterChanges
 from p2p_selbu.peer.seat_claim import SeatClaim
 from p2p_selbu.peer.turns import Autoplay, BotRequest, Turns
-from p2p_selbu.protocol.charter import Members
-from p2p_selbu.protocol.frames import KNOCK
-from p2p_selbu.protocol.messages import Ballot, Entry
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.charter import Members
+from p2p_selbu.protocol.wire.frames import KNOCK
+from p2p_selbu.protocol.wire.messages import Ballot, Entry
 from p2p_selbu.store.journal.format import Journal
 from p2p_selbu.store.verdicts.format import Verdicts
 

@@ -11,8 +11,8 @@ from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Status, Voted, Waiting
 from p2p_selbu.errors import CommandRefused
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
-from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.charter import Members
 from p2p_selbu.ratelimit import Stopwatch
 
 SILENCE_SECONDS = 60

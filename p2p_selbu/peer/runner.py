@@ -13,7 +13,7 @@ from p2p_selbu.errors import CommandRefused, GameAborted, Problem
 from p2p_selbu.game.view import View
 from p2p_selbu.peer.mesh import Neighbour, Wire
 from p2p_selbu.peer.peer import Peer
-from p2p_selbu.protocol.frames import Control, Hello, OldRelease, Refusal, Started, Welcome
+from p2p_selbu.protocol.wire.frames import Control, Hello, OldRelease, Refusal, Started, Welcome
 
 LINGER_SECONDS = 15  # at the end, for a seat that lacks the last seal and may be restarting
 STRANDED_SECONDS = 120

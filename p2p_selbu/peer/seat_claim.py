@@ -18,8 +18,8 @@ from collections.abc import Sequence
 from p2p_selbu.errors import GameAborted
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.protocol.log import MAX_ASIDES
-from p2p_selbu.protocol.messages import MAX_ADDRESSES, Entry, Whereabouts
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.messages import MAX_ADDRESSES, Entry, Whereabouts
 from p2p_selbu.ratelimit import Stopwatch
 
 BOT = "bot"

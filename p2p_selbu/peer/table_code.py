@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from p2p_selbu.crypto.hashing import Stream
 from p2p_selbu.game.cards import DECK, Card
-from p2p_selbu.protocol.codec import unpack
-from p2p_selbu.protocol.messages import Entry, Lot, Step
+from p2p_selbu.protocol.wire.codec import unpack
+from p2p_selbu.protocol.wire.messages import Entry, Lot, Step
 
 CARDS = 5
 

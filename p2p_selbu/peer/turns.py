@@ -10,10 +10,10 @@ from p2p_selbu.client.notices import Answered, AutoChanged, PlayForcedChanged
 from p2p_selbu.errors import CommandRefused, GameAborted
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.view import Move, View
-from p2p_selbu.protocol.messages import Entry
 from p2p_selbu.protocol.position import Pledge
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.roster import STAND_IN_LEVEL
+from p2p_selbu.protocol.wire.messages import Entry
 
 # A card that always came at once, or after the same pause, would tell the others that it was forced.
 FORCED_SECONDS = 0.8, 2.5

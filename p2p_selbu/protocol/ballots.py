@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from p2p_selbu.game.events import Why
-from p2p_selbu.protocol.charter import Members
-from p2p_selbu.protocol.messages import Ballot, Done, Entry, Ground, Leave, Step, Vote
 from p2p_selbu.protocol.node import Node, Unfounded
 from p2p_selbu.protocol.referee import Offence, Said
+from p2p_selbu.protocol.wire.charter import Members
+from p2p_selbu.protocol.wire.messages import Ballot, Done, Entry, Ground, Leave, Step, Vote
 
 
 class Evidence(Protocol):

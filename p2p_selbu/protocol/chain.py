@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from p2p_selbu import unforeseen
-from p2p_selbu.protocol.charter import Charter, Members
-from p2p_selbu.protocol.codec import Garbled
 from p2p_selbu.protocol.intake import Fate, Intake
 from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import Entry, entry_id, is_signed_by, read_message, table_named
 from p2p_selbu.protocol.node import Need
 from p2p_selbu.protocol.tree import Founding
+from p2p_selbu.protocol.wire.charter import Charter, Members
+from p2p_selbu.protocol.wire.codec import Garbled
+from p2p_selbu.protocol.wire.messages import Entry, entry_id, is_signed_by, read_message, table_named
 
 MAX_TABLES_AHEAD = 8  # that we keep entries for before we follow them, or without ever doing so
 MAX_BYTES_AHEAD = 8 * 1024 * 1024  # at all of those, where a cheat can seat as many keys as it likes

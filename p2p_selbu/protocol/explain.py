@@ -1,8 +1,8 @@
 """Words for what became of an entry, for `--log`. They name only what is public."""
 
 from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import Entry, Step
 from p2p_selbu.protocol.node import Need
+from p2p_selbu.protocol.wire.messages import Entry, Step
 
 
 def entry(each: Entry) -> str:

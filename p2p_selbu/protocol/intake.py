@@ -18,12 +18,12 @@ from p2p_selbu import unforeseen
 from p2p_selbu.protocol import explain
 from p2p_selbu.protocol.ballots import Evidence, SoundBallot, check_ballot, check_done, check_vote
 from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import Ballot, Closing, Done, Entry, Step, Vote, entry_id, read_entry
 from p2p_selbu.protocol.node import Missing, Need, Node, Unfounded
 from p2p_selbu.protocol.pending import PendingEntries
 from p2p_selbu.protocol.readers import read_ahead
 from p2p_selbu.protocol.referee import Offence, Said
 from p2p_selbu.protocol.tree import outcome
+from p2p_selbu.protocol.wire.messages import Ballot, Closing, Done, Entry, Step, Vote, entry_id, read_entry
 
 Fate = Literal["kept", "held", "known", "ignored"]
 

@@ -13,8 +13,12 @@ from collections.abc import Callable, Sequence
 
 from p2p_selbu import unforeseen
 from p2p_selbu.protocol.ballots import Finding, SoundBallot, check_done, check_vote, conflict
-from p2p_selbu.protocol.charter import Charter, Members
-from p2p_selbu.protocol.messages import (
+from p2p_selbu.protocol.node import Missing, Need, Node, Unfounded
+from p2p_selbu.protocol.pending import BlockedEntries
+from p2p_selbu.protocol.tree import Founding, Tree, latest_base
+from p2p_selbu.protocol.undo import Undo
+from p2p_selbu.protocol.wire.charter import Charter, Members
+from p2p_selbu.protocol.wire.messages import (
     AsideBody,
     Ballot,
     Closing,
@@ -28,10 +32,6 @@ from p2p_selbu.protocol.messages import (
     Vote,
     Whereabouts,
 )
-from p2p_selbu.protocol.node import Missing, Need, Node, Unfounded
-from p2p_selbu.protocol.pending import BlockedEntries
-from p2p_selbu.protocol.tree import Founding, Tree, latest_base
-from p2p_selbu.protocol.undo import Undo
 
 # For each author. An honest seat signs no more, and `intake` takes no more.
 MAX_ASIDES: dict[type, int] = {

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from p2p_selbu.game.events import GameEvent
-from p2p_selbu.protocol.charter import Members
-from p2p_selbu.protocol.messages import Entry
 from p2p_selbu.protocol.position import Position
+from p2p_selbu.protocol.wire.charter import Members
+from p2p_selbu.protocol.wire.messages import Entry
 
 
 class Need(NamedTuple):

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from p2p_selbu.protocol.messages import Entry
 from p2p_selbu.protocol.node import Need
+from p2p_selbu.protocol.wire.messages import Entry
 
 MAX_HELD = 128
 MAX_HELD_BYTES = 1024 * 1024

@@ -29,7 +29,7 @@ from p2p_selbu.game.cards import Card, Suit
 from p2p_selbu.game.events import Out, Seat, Seated
 from p2p_selbu.game.round import Round, clockwise
 from p2p_selbu.game.state import Game
-from p2p_selbu.protocol.charter import Charter, Members
+from p2p_selbu.protocol.wire.charter import Charter, Members
 
 Phase = Literal[
     "charter", "lot", "muster", "key", "shuffle", "shares", "show", "commit", "reveal", "bid", "adjust",

@@ -20,11 +20,11 @@ from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.game.story import retold
-from p2p_selbu.protocol.charter import Charter, read_charter
-from p2p_selbu.protocol.codec import VERSION, VERSIONS, Garbled, pack
-from p2p_selbu.protocol.messages import Entry, read_entry
 from p2p_selbu.protocol.node import Missing, Node, Unfounded
 from p2p_selbu.protocol.tree import Founding, Tree
+from p2p_selbu.protocol.wire.charter import Charter, read_charter
+from p2p_selbu.protocol.wire.codec import VERSION, VERSIONS, Garbled, pack
+from p2p_selbu.protocol.wire.messages import Entry, read_entry
 
 MAGIC = b"SELBU-RECORD\n"
 MAX_TABLES = 1000  # a table can take as little as 1 KiB, and each position holds every change before it

@@ -19,11 +19,11 @@ from functools import cache
 from itertools import islice, zip_longest
 
 from p2p_selbu.protocol.ballots import SoundBallot, electorate
-from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import MAX_BACKING, Ballot, Ground, Vote
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.tree import disputed_by, latest_base
+from p2p_selbu.protocol.wire.charter import Members
+from p2p_selbu.protocol.wire.messages import MAX_BACKING, Ballot, Ground, Vote
 
 
 @dataclass(frozen=True, slots=True)

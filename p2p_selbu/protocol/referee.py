@@ -13,8 +13,9 @@ from p2p_selbu.crypto.shares import check_shares, read_shares
 from p2p_selbu.crypto.shuffle import check_shuffle
 from p2p_selbu.crypto.void import check_void
 from p2p_selbu.game.cards import DECK, Card
-from p2p_selbu.protocol.codec import PHASES, Garbled, unpack
-from p2p_selbu.protocol.messages import (
+from p2p_selbu.protocol.position import Pledge, Position
+from p2p_selbu.protocol.wire.codec import PHASES, Garbled, unpack
+from p2p_selbu.protocol.wire.messages import (
     Adjust,
     Commit,
     Consent,
@@ -32,8 +33,7 @@ from p2p_selbu.protocol.messages import (
     Step,
     StepBody,
 )
-from p2p_selbu.protocol.position import Pledge, Position
-from p2p_selbu.protocol.request import Request, read_request
+from p2p_selbu.protocol.wire.request import Request, read_request
 
 Offence = Literal[
     "malformed", "out-of-turn", "false-key", "changed-lot", "stacked-deck", "false-share", "false-hand",

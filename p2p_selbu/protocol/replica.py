@@ -12,9 +12,13 @@ from p2p_selbu.errors import CommandRefused, GameAborted
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol import branches, recovery
 from p2p_selbu.protocol.chain import Chain
-from p2p_selbu.protocol.charter import Charter, Members
 from p2p_selbu.protocol.intake import Fate, Intake
-from p2p_selbu.protocol.messages import (
+from p2p_selbu.protocol.node import Node
+from p2p_selbu.protocol.position import Pledge, Position
+from p2p_selbu.protocol.recovery import Viewpoint
+from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
+from p2p_selbu.protocol.wire.charter import Charter, Members
+from p2p_selbu.protocol.wire.messages import (
     Aside,
     AsideBody,
     Ballot,
@@ -27,10 +31,6 @@ from p2p_selbu.protocol.messages import (
     Whereabouts,
     sign,
 )
-from p2p_selbu.protocol.node import Node
-from p2p_selbu.protocol.position import Pledge, Position
-from p2p_selbu.protocol.recovery import Viewpoint
-from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
 
 _CHOICES = ("commit", "bid", "adjust", "play")
 

@@ -10,11 +10,11 @@ from dataclasses import replace
 
 from p2p_selbu.game.events import How, Out, Seated
 from p2p_selbu.game.rules import MAX_SEATS
-from p2p_selbu.protocol.charter import Charter, Members, Player, free_name
-from p2p_selbu.protocol.messages import Muster
 from p2p_selbu.protocol.position import Change, Position
 from p2p_selbu.protocol.referee import Said
-from p2p_selbu.protocol.request import Request
+from p2p_selbu.protocol.wire.charter import Charter, Members, Player, free_name
+from p2p_selbu.protocol.wire.messages import Muster
+from p2p_selbu.protocol.wire.request import Request
 from p2p_selbu.text import clean
 
 STAND_IN_LEVEL = "normal"  # the level of a bot that holds a person's seat

@@ -14,8 +14,9 @@ from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.crypto.void import prove_void
 from p2p_selbu.game.cards import DECK, Card
 from p2p_selbu.game.view import Move, View
-from p2p_selbu.protocol.codec import pack
-from p2p_selbu.protocol.messages import (
+from p2p_selbu.protocol.position import Pledge, Position
+from p2p_selbu.protocol.wire.codec import pack
+from p2p_selbu.protocol.wire.messages import (
     Adjust,
     Aside,
     AsideBody,
@@ -37,7 +38,6 @@ from p2p_selbu.protocol.messages import (
     StepBody,
     sign,
 )
-from p2p_selbu.protocol.position import Pledge, Position
 
 
 def bot_seed(seed: bytes, member: int) -> bytes:

@@ -11,9 +11,9 @@ from p2p_selbu.game.events import Charged, Committed, GameEvent, Out, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.game.trick import draw_trump
 from p2p_selbu.protocol import roster
-from p2p_selbu.protocol.charter import Members
 from p2p_selbu.protocol.position import Phase, Pledge, Position
 from p2p_selbu.protocol.referee import Said
+from p2p_selbu.protocol.wire.charter import Members
 
 Transition = tuple[Position, Sequence[GameEvent]]
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from p2p_selbu.game.events import Out
 from p2p_selbu.protocol import referee, steps
 from p2p_selbu.protocol.ballots import Evidence, SoundBallot, check_ballot
-from p2p_selbu.protocol.charter import Charter, Members
-from p2p_selbu.protocol.messages import Entry, Step
 from p2p_selbu.protocol.node import Missing, Need, Node, Unfounded
 from p2p_selbu.protocol.position import Position
 from p2p_selbu.protocol.referee import Cheat, Offence, Said
+from p2p_selbu.protocol.wire.charter import Charter, Members
+from p2p_selbu.protocol.wire.messages import Entry, Step
 
 _log = logging.getLogger(__name__)
 

@@ -26,8 +26,8 @@ from p2p_selbu.peer.mesh import Neighbour
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.peer.runner import PeerRunner
 from p2p_selbu.peer.turns import BotRequest
-from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.frames import Hello, Welcome
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.frames import Hello, Welcome
 from p2p_selbu.session.absence import AbsenceAdvisor
 from p2p_selbu.session.reconnect import Reconnector
 

@@ -7,9 +7,9 @@ from p2p_selbu.client.notices import GameRunning, Status
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import JoinRefused, Problem, Unreachable
 from p2p_selbu.net.addresses import parse_address, parse_listen
-from p2p_selbu.peer.guest_lobby import OpenLobby
-from p2p_selbu.peer.roster_changes import old_release
-from p2p_selbu.protocol.charter import Charter
+from p2p_selbu.peer.lobby.guest import OpenLobby
+from p2p_selbu.peer.roster.changes import old_release
+from p2p_selbu.protocol.wire.charter import Charter
 from p2p_selbu.session import probe
 from p2p_selbu.session.journal_lease import release_unused
 from p2p_selbu.session.lifecycle import RunContext, TableSession, own_name

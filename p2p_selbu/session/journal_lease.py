@@ -4,9 +4,9 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Protocol
 
-from p2p_selbu.protocol.messages import Ballot
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.messages import Ballot
 from p2p_selbu.store.journal import lookup
 
 

@@ -18,9 +18,9 @@ from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.handshake import Identity, LinkAuth
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import ConnectionHandler, redirect_handler
-from p2p_selbu.protocol.charter import Charter
-from p2p_selbu.protocol.codec import pack
-from p2p_selbu.protocol.frames import Hello
+from p2p_selbu.protocol.wire.charter import Charter
+from p2p_selbu.protocol.wire.codec import pack
+from p2p_selbu.protocol.wire.frames import Hello
 from p2p_selbu.session.journal_lease import Event, JournalLease, release_unused
 from p2p_selbu.session.rematch import Ending
 from p2p_selbu.session.router import CommandHandler, CommandRouter

@@ -17,10 +17,10 @@ from p2p_selbu.net.discovery.lan import find_tables
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import redirect_handler, turn_away
 from p2p_selbu.net.queued_link import QueuedLink
-from p2p_selbu.peer.guest_lobby import LEAVING_SECONDS, AwaitedHost, GuestLobby, OpenLobby
-from p2p_selbu.peer.host_lobby import HostLobby
-from p2p_selbu.peer.rematch import RematchPlan
-from p2p_selbu.protocol.frames import Hello
+from p2p_selbu.peer.lobby.guest import LEAVING_SECONDS, AwaitedHost, GuestLobby, OpenLobby
+from p2p_selbu.peer.lobby.host import HostLobby
+from p2p_selbu.peer.lobby.rematch import RematchPlan
+from p2p_selbu.protocol.wire.frames import Hello
 from p2p_selbu.session.journal_lease import Event
 from p2p_selbu.session.lifecycle import Handlers, TableSession
 from p2p_selbu.session.rematch import throwaway_auth

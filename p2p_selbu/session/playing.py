@@ -13,12 +13,12 @@ from p2p_selbu.game.events import Result
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import turn_away
+from p2p_selbu.peer.lobby.rematch import plan_after
 from p2p_selbu.peer.peer import Peer, StartFailed
-from p2p_selbu.peer.rematch import plan_after
-from p2p_selbu.protocol.frames import Hello, Refusal, Started
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
+from p2p_selbu.protocol.wire.frames import Hello, Refusal, Started
 from p2p_selbu.session.driver import Driver
 from p2p_selbu.session.journal_lease import Event
 from p2p_selbu.session.lifecycle import Handlers, RunContext, TableSession

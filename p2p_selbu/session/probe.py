@@ -14,8 +14,8 @@ from p2p_selbu.errors import PasswordNeeded, Problem, Unreachable
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
 from p2p_selbu.net.dial import Target, dial, first_answer
 from p2p_selbu.net.handshake import Identity, LinkAuth
-from p2p_selbu.protocol.charter import Charter, free_name
-from p2p_selbu.protocol.frames import Draft, Elsewhere, Hello, OldRelease, Refusal, Started
+from p2p_selbu.protocol.wire.charter import Charter, free_name
+from p2p_selbu.protocol.wire.frames import Draft, Elsewhere, Hello, OldRelease, Refusal, Started
 from p2p_selbu.session.router import CommandRouter
 
 _STAGGER_SECONDS = 0.5

@@ -17,11 +17,11 @@ from p2p_selbu.net.discovery import lan
 from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.link import Link
 from p2p_selbu.peer.peer import Peer
+from p2p_selbu.peer.roster.split import Sought
 from p2p_selbu.peer.seat_claim import RELAY
-from p2p_selbu.peer.split import Sought
-from p2p_selbu.protocol.charter import Members
-from p2p_selbu.protocol.frames import Control, Hello, Refusal, Started, Welcome
-from p2p_selbu.protocol.messages import Whereabouts
+from p2p_selbu.protocol.wire.charter import Members
+from p2p_selbu.protocol.wire.frames import Control, Hello, Refusal, Started, Welcome
+from p2p_selbu.protocol.wire.messages import Whereabouts
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _YIELD_SECONDS = 1  # the earlier in the roster lets the later dial first, so that one link comes of it

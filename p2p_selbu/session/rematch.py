@@ -14,8 +14,8 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.net.addresses import Address
 from p2p_selbu.net.dial import Target, first_answer
 from p2p_selbu.net.handshake import Identity, LinkAuth
-from p2p_selbu.peer.rematch import POLL_SECONDS, RematchPlan
-from p2p_selbu.protocol.frames import Control, Hello
+from p2p_selbu.peer.lobby.rematch import POLL_SECONDS, RematchPlan
+from p2p_selbu.protocol.wire.frames import Control, Hello
 
 _STAGGER_SECONDS = 0.25
 

@@ -14,8 +14,8 @@ from p2p_selbu.client.interface import Commands, Emit, Session
 from p2p_selbu.client.notices import Status
 from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import first_cause
-from p2p_selbu.peer.host_lobby import HostLobby
-from p2p_selbu.peer.rematch import same_table
+from p2p_selbu.peer.lobby.host import HostLobby
+from p2p_selbu.peer.lobby.rematch import same_table
 from p2p_selbu.session import joining, tables
 from p2p_selbu.session.lifecycle import RunContext, TableSession
 from p2p_selbu.session.lobby_links import TooLate

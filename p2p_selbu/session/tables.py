@@ -14,8 +14,8 @@ from p2p_selbu.client.notices import Status
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import GameAborted
 from p2p_selbu.net.addresses import Address
-from p2p_selbu.peer.guest_lobby import AwaitedHost, OpenLobby
-from p2p_selbu.peer.rematch import same_table
+from p2p_selbu.peer.lobby.guest import AwaitedHost, OpenLobby
+from p2p_selbu.peer.lobby.rematch import same_table
 from p2p_selbu.session.lifecycle import RunContext, TableSession
 from p2p_selbu.session.lobby_links import GuestLinks, HostLinks
 from p2p_selbu.session.playing import FailedStart, Playing

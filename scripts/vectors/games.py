@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Move, View
-from p2p_selbu.protocol.messages import Ground, Muster, Reveal
+from p2p_selbu.protocol.wire.messages import Ground, Muster, Reveal
 from scripts.vectors.signed_game import SEEDS, Reason, SignedGame, by_seat
 
 

@@ -6,8 +6,8 @@ record's parts and the number of the part at which the fault shows. Its docstrin
 
 from collections.abc import Callable
 
-from p2p_selbu.protocol.messages import ASIDE, Entry, Ground, Leave, Lot, Seal, entry_id
 from p2p_selbu.protocol.referee import Said
+from p2p_selbu.protocol.wire.messages import ASIDE, Entry, Ground, Leave, Lot, Seal, entry_id
 from scripts.vectors.signed_game import SEEDS, Part, Reason, SignedGame
 
 Faulty = tuple[list[Part], int]

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.protocol.messages import Muster
 from p2p_selbu.protocol.referee import Said
-from p2p_selbu.protocol.request import read_request
+from p2p_selbu.protocol.wire.messages import Muster
+from p2p_selbu.protocol.wire.request import read_request
 from scripts.vectors.refused import Faulty
 from scripts.vectors.signed_game import SEEDS, Part, SignedGame
 

@@ -15,12 +15,22 @@ from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.story import retold
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol import referee, steps
-from p2p_selbu.protocol.charter import Charter, Player
-from p2p_selbu.protocol.codec import pack
-from p2p_selbu.protocol.messages import AsideBody, Ballot, Entry, Ground, Leave, Muster, Step, StepBody, Vote
 from p2p_selbu.protocol.position import Position
-from p2p_selbu.protocol.request import Request, sign_request
 from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
+from p2p_selbu.protocol.wire.charter import Charter, Player
+from p2p_selbu.protocol.wire.codec import pack
+from p2p_selbu.protocol.wire.messages import (
+    AsideBody,
+    Ballot,
+    Entry,
+    Ground,
+    Leave,
+    Muster,
+    Step,
+    StepBody,
+    Vote,
+)
+from p2p_selbu.protocol.wire.request import Request, sign_request
 
 STARTED = 1_800_000_000
 SEEDS = tuple(bytes((32 * member + at) % 255 for at in range(32)) for member in range(9))

@@ -9,8 +9,8 @@ from p2p_selbu.client.notices import End
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.events import Out
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.protocol.messages import Muster, Seal
-from p2p_selbu.protocol.request import read_request
+from p2p_selbu.protocol.wire.messages import Muster, Seal
+from p2p_selbu.protocol.wire.request import read_request
 from p2p_selbu.store import records
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.texts import Texts

@@ -12,7 +12,7 @@ import pytest
 from p2p_selbu.client.notices import End
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.protocol.messages import Muster
+from p2p_selbu.protocol.wire.messages import Muster
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.history.evening import running_score

@@ -14,7 +14,7 @@ from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.format import Roster
 from p2p_selbu.ui.plain import start_screen
 from p2p_selbu.ui.start_menu import StartMenu
-from p2p_selbu.ui.tui.start_screen import StartScreen
+from p2p_selbu.ui.tui.screens.start import StartScreen
 from tests.cli import program
 from tests.store.journal.test_file import guest
 from tests.ui.tui.driver import piloted, showing

@@ -5,7 +5,7 @@ import pytest
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.store.history import games as history
-from p2p_selbu.ui.presets import Presets
+from p2p_selbu.ui.options.presets import Presets
 
 pytestmark = pytest.mark.usefixtures("seated")  # so that no table is opened
 

@@ -8,12 +8,16 @@ from msgspec.structs import replace
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import Problem
 from p2p_selbu.peer.chat import ChatChannel
-from p2p_selbu.peer.host_lobby import lobby_notice
-from p2p_selbu.peer.knocks import KnockChannel
-from p2p_selbu.protocol import frames, steps
+from p2p_selbu.peer.lobby.host import lobby_notice
+from p2p_selbu.peer.roster.knocks import KnockChannel
+from p2p_selbu.protocol import steps
 from p2p_selbu.protocol.chain import Chain
-from p2p_selbu.protocol.codec import Garbled, pack
-from p2p_selbu.protocol.frames import (
+from p2p_selbu.protocol.record import check_record, claimed_table
+from p2p_selbu.protocol.referee import Cheat, judge
+from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.codec import Garbled, pack
+from p2p_selbu.protocol.wire.frames import (
     Draft,
     Elsewhere,
     Have,
@@ -26,7 +30,7 @@ from p2p_selbu.protocol.frames import (
     Want,
     Welcome,
 )
-from p2p_selbu.protocol.messages import (
+from p2p_selbu.protocol.wire.messages import (
     ASIDE,
     STEP,
     Muster,
@@ -38,10 +42,7 @@ from p2p_selbu.protocol.messages import (
     read_entry,
     split,
 )
-from p2p_selbu.protocol.record import check_record, claimed_table
-from p2p_selbu.protocol.referee import Cheat, judge
-from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.protocol.request import read_request
+from p2p_selbu.protocol.wire.request import read_request
 from p2p_selbu.store.journal.format import (
     CharterNote,
     Contents,

@@ -11,10 +11,13 @@ from p2p_selbu.client.commands import Answer
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.peer.turns import Autoplay
-from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.codec import pack
-from p2p_selbu.protocol.frames import Have, Heartbeat, Want
-from p2p_selbu.protocol.messages import (
+from p2p_selbu.protocol.record import check_record, story, write_record
+from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.codec import pack
+from p2p_selbu.protocol.wire.frames import Have, Heartbeat, Want
+from p2p_selbu.protocol.wire.messages import (
     ASIDE,
     STEP,
     Ballot,
@@ -33,10 +36,7 @@ from p2p_selbu.protocol.messages import (
     sign,
     table_named,
 )
-from p2p_selbu.protocol.record import check_record, story, write_record
-from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.protocol.request import Request, read_request, sign_request
-from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
+from p2p_selbu.protocol.wire.request import Request, read_request, sign_request
 from p2p_selbu.store.journal.format import Journal, Owner, first_bytes, parse
 from tests.fuzz.dice import Dice
 from tests.logged_errors import raising_logged_errors

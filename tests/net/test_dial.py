@@ -9,7 +9,7 @@ from p2p_selbu.net.dial import dial
 from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.handshake import LinkAuth, OtherVersion
 from p2p_selbu.net.listener import turn_away
-from p2p_selbu.protocol.frames import Hello, Welcome
+from p2p_selbu.protocol.wire.frames import Hello, Welcome
 from tests.net.linked import identity
 
 

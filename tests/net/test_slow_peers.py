@@ -14,7 +14,7 @@ from p2p_selbu.net.dial import dial
 from p2p_selbu.net.handshake import HANDSHAKE_SECONDS, MAGIC, LinkAuth
 from p2p_selbu.net.listener import Listener
 from p2p_selbu.net.queued_link import DEAD_SECONDS, QueuedLink
-from p2p_selbu.protocol.frames import Elsewhere, Hello, Refusal
+from p2p_selbu.protocol.wire.frames import Elsewhere, Hello, Refusal
 from p2p_selbu.session import probe
 from tests.net.linked import identity, shake
 

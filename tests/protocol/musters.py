@@ -10,11 +10,11 @@ from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.events import Out, Score
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.protocol import steps
-from p2p_selbu.protocol.charter import Charter, Player
-from p2p_selbu.protocol.messages import Muster
 from p2p_selbu.protocol.position import Position
 from p2p_selbu.protocol.referee import Said
-from p2p_selbu.protocol.request import Request
+from p2p_selbu.protocol.wire.charter import Charter, Player
+from p2p_selbu.protocol.wire.messages import Muster
+from p2p_selbu.protocol.wire.request import Request
 from tests.game.playing import _play_round
 from tests.protocol.playing import NAMES
 

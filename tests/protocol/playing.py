@@ -5,11 +5,11 @@ import random
 from p2p_selbu.crypto.hashing import digest
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.protocol.charter import Charter, Player
-from p2p_selbu.protocol.codec import VERSION
 from p2p_selbu.protocol.record import write_record
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.seat_signer import bot_seed
+from p2p_selbu.protocol.wire.charter import Charter, Player
+from p2p_selbu.protocol.wire.codec import VERSION
 
 NAMES = ["Kari", "Ola", "Bjørn", "Åse", "Per", "Liv", "Nils", "Siv", "Tor", "Eli"]
 

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from p2p_selbu.protocol.intake import Intake
 from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import Ballot, Ground, Leave, Vote
 from p2p_selbu.protocol.record import write_record
 from p2p_selbu.protocol.seat_signer import SeatSigner
+from p2p_selbu.protocol.wire.messages import Ballot, Ground, Leave, Vote
 from tests.protocol.playing import make_charter, seed_of
 
 

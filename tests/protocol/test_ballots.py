@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
-from p2p_selbu.protocol.messages import Ballot, Ground, Leave, Seal, Vote
 from p2p_selbu.protocol.node import Unfounded
+from p2p_selbu.protocol.wire.messages import Ballot, Ground, Leave, Seal, Vote
 from tests.protocol.stage import Stage
 
 

@@ -11,9 +11,9 @@ from p2p_selbu.peer.log_sync import UNKEPT_SECONDS
 from p2p_selbu.peer.presence import SILENCE_SECONDS
 from p2p_selbu.protocol import chain, intake, record
 from p2p_selbu.protocol.chain import Chain
-from p2p_selbu.protocol.codec import Garbled
-from p2p_selbu.protocol.messages import Closing, Done, Leave, Muster, Naming, Seal
 from p2p_selbu.protocol.record import check_record, story, write_record
+from p2p_selbu.protocol.wire.codec import Garbled
+from p2p_selbu.protocol.wire.messages import Closing, Done, Leave, Muster, Naming, Seal
 from p2p_selbu.store import records
 from scripts.vectors import signed_game
 from scripts.vectors.refused_chains import three_tables

@@ -7,22 +7,14 @@ from pathlib import Path
 from p2p_selbu import text
 from p2p_selbu.game import rules
 from p2p_selbu.net import handshake, listener, queued_link
-from p2p_selbu.peer import (
-    chat,
-    guest_lobby,
-    host_lobby,
-    knocks,
-    log_sync,
-    mesh,
-    own_seat,
-    peer,
-    presence,
-    rematch,
-    roster_changes,
-    runner,
-    seat_claim,
-)
-from p2p_selbu.protocol import chain, codec, frames, intake, log, messages, pending, record
+from p2p_selbu.peer import chat, log_sync, mesh, peer, presence, runner, seat_claim
+from p2p_selbu.peer.lobby import guest as guest_lobby
+from p2p_selbu.peer.lobby import host as host_lobby
+from p2p_selbu.peer.lobby import rematch
+from p2p_selbu.peer.roster import changes as roster_changes
+from p2p_selbu.peer.roster import knocks, own_seat
+from p2p_selbu.protocol import chain, intake, log, pending, record
+from p2p_selbu.protocol.wire import codec, frames, messages
 from p2p_selbu.session import probe
 from p2p_selbu.store import home
 from p2p_selbu.store.journal import format as journal_format

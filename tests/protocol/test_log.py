@@ -3,12 +3,12 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from p2p_selbu.protocol.codec import unpack
 from p2p_selbu.protocol.intake import Intake
 from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import Ballot, Seal, Step, Whereabouts, sign
 from p2p_selbu.protocol.pending import MAX_HELD, MAX_HELD_BYTES
 from p2p_selbu.protocol.record import story, write_record
+from p2p_selbu.protocol.wire.codec import unpack
+from p2p_selbu.protocol.wire.messages import Ballot, Seal, Step, Whereabouts, sign
 from tests.protocol.stage import Stage
 
 

@@ -5,11 +5,11 @@ from msgspec.structs import replace
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.peer.mesh import Mesh
-from p2p_selbu.protocol.codec import Garbled, pack
-from p2p_selbu.protocol.frames import CHAT, KNOCK
-from p2p_selbu.protocol.messages import MAX_REQUESTS, Muster, NewDeckKey, Reply, split
 from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.protocol.request import Request, read_request, sign_request
+from p2p_selbu.protocol.wire.codec import Garbled, pack
+from p2p_selbu.protocol.wire.frames import CHAT, KNOCK
+from p2p_selbu.protocol.wire.messages import MAX_REQUESTS, Muster, NewDeckKey, Reply, split
+from p2p_selbu.protocol.wire.request import Request, read_request, sign_request
 from scripts.vectors.signed_game import SEEDS, SignedGame
 from tests.protocol.stage import Stage
 from tests.protocol.test_referee import offence

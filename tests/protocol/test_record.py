@@ -9,8 +9,8 @@ import pytest
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Out, Score
-from p2p_selbu.protocol.messages import Ballot, Leave, Seal
 from p2p_selbu.protocol.record import check_record, claimed_table, story
+from p2p_selbu.protocol.wire.messages import Ballot, Leave, Seal
 from p2p_selbu.store.journal.format import Owner, first_bytes
 from p2p_selbu.ui.texts import Texts
 from tests.protocol.stage import Stage

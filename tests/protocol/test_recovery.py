@@ -1,7 +1,7 @@
 """Where a peer stands, for logs that are put together by hand."""
 
-from p2p_selbu.protocol.messages import Ballot, Done
 from p2p_selbu.protocol.recovery import final, viewpoint_of
+from p2p_selbu.protocol.wire.messages import Ballot, Done
 from tests.protocol.stage import Stage
 
 NOBODY = frozenset()

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from p2p_selbu.crypto.hashing import commit
 from p2p_selbu.crypto.shares import make_shares
 from p2p_selbu.crypto.void import prove_void
-from p2p_selbu.protocol import v1
-from p2p_selbu.protocol.codec import pack
-from p2p_selbu.protocol.messages import Adjust, Lay, Reveal, Seal, Step
 from p2p_selbu.protocol.position import Phase, Pledge
 from p2p_selbu.protocol.referee import Cheat, judge
+from p2p_selbu.protocol.wire import v1
+from p2p_selbu.protocol.wire.codec import pack
+from p2p_selbu.protocol.wire.messages import Adjust, Lay, Reveal, Seal, Step
 from tests.protocol.stage import Stage, plain_move
 
 PHASES = [phase for phase in get_args(Phase) if phase in v1.PHASES]

@@ -10,7 +10,7 @@ from p2p_selbu.game import engine
 from p2p_selbu.game.events import Charged, Out, Score
 from p2p_selbu.game.story import retold
 from p2p_selbu.protocol import roster
-from p2p_selbu.protocol.codec import write_rules
+from p2p_selbu.protocol.wire.codec import write_rules
 from scripts.make_game_vectors import events_as_json
 from tests.protocol.musters import Musters, asks, key_of, says, yes
 from tests.protocol.playing import NAMES

@@ -7,10 +7,10 @@ from p2p_selbu.crypto.errors import Unsound
 from p2p_selbu.crypto.group import Point, secret_times
 from p2p_selbu.game.cards import DECK
 from p2p_selbu.game.events import Bids, Play
-from p2p_selbu.protocol.codec import unpack
-from p2p_selbu.protocol.messages import Lay, Muster, Reveal, Seal, Shares, StepBody
 from p2p_selbu.protocol.position import Pledge
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.codec import unpack
+from p2p_selbu.protocol.wire.messages import Lay, Muster, Reveal, Seal, Shares, StepBody
 from tests.protocol.playing import seed_of
 from tests.protocol.stage import Stage, plain_move
 

@@ -9,9 +9,9 @@ import pytest
 from p2p_selbu.crypto.hashing import commit, digest
 from p2p_selbu.game.events import Adjusted, Bids, Deal, Out, Score, Start
 from p2p_selbu.protocol import steps
-from p2p_selbu.protocol.messages import Lot
 from p2p_selbu.protocol.record import check_record, story, write_record
 from p2p_selbu.protocol.referee import Said
+from p2p_selbu.protocol.wire.messages import Lot
 from tests.protocol.playing import play_alone
 from tests.protocol.stage import Stage, plain_move
 

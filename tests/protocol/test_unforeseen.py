@@ -11,7 +11,7 @@ from p2p_selbu.protocol import ballots, intake, recovery, referee, steps
 from p2p_selbu.protocol.chain import Chain
 from p2p_selbu.protocol.intake import MAX_FAILURES, Intake
 from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import Ballot, Seal, Step, Vote, sign
+from p2p_selbu.protocol.wire.messages import Ballot, Seal, Step, Vote, sign
 from scripts.vectors.signed_game import SEEDS
 from tests.logged_errors import plant
 from tests.protocol.stage import Stage

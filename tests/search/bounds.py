@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.protocol.charter import Charter, Player
+from p2p_selbu.protocol.wire.charter import Charter, Player
 from tests.protocol.playing import make_charter, seed_of
 
 EVIDENCE = "leave", "broken", "second", "closing"

@@ -11,7 +11,7 @@ from itertools import combinations, product
 
 from p2p_selbu.protocol.ballots import electorate
 from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import Aside, Ballot, Closing, Done, Ground, Leave, Naming, Step, Vote
+from p2p_selbu.protocol.wire.messages import Aside, Ballot, Closing, Done, Ground, Leave, Naming, Step, Vote
 from tests.search.peers import Event
 from tests.search.rounds import BROKEN, ENTRIES, SECOND, SOUND, signed
 

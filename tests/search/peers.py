@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.protocol import replica
-from p2p_selbu.protocol.charter import Charter
 from p2p_selbu.protocol.intake import Intake
-from p2p_selbu.protocol.messages import Closing, Done, Vote
+from p2p_selbu.protocol.wire.charter import Charter
+from p2p_selbu.protocol.wire.messages import Closing, Done, Vote
 from tests.protocol.playing import seed_of
 from tests.search import properties
 from tests.search.rounds import ENTRIES, SOUND, Seat

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from p2p_selbu.game.events import Out
 from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.messages import Ballot, Vote
 from p2p_selbu.protocol.node import Node
+from p2p_selbu.protocol.wire.messages import Ballot, Vote
 from tests.search.rounds import ENTRIES
 
 SIGNED_TWICE = "an honest seat signs two things for a slot"

@@ -13,10 +13,11 @@ from unittest.mock import patch
 
 from p2p_selbu.game.events import Out, Score, Start
 from p2p_selbu.game.state import Game
-from p2p_selbu.protocol import messages, referee, replica, steps
-from p2p_selbu.protocol.messages import SIGNATURE_BYTES, Aside, Muster, Step
+from p2p_selbu.protocol import referee, replica, steps
 from p2p_selbu.protocol.position import Position
-from p2p_selbu.protocol.request import Request
+from p2p_selbu.protocol.wire import messages
+from p2p_selbu.protocol.wire.messages import SIGNATURE_BYTES, Aside, Muster, Step
+from p2p_selbu.protocol.wire.request import Request
 
 SOUND, SECOND, BROKEN = b"sound", b"second", b"broken"
 ENTRIES = {}  # everything that was ever signed, by id

@@ -6,7 +6,7 @@ import pytest
 
 from p2p_selbu.game.events import Charged
 from p2p_selbu.protocol import replica
-from p2p_selbu.protocol.messages import Aside, Ballot, Done, Ground, Leave, Naming, Step
+from p2p_selbu.protocol.wire.messages import Aside, Ballot, Done, Ground, Leave, Naming, Step
 from tests.protocol.playing import seed_of
 from tests.search.bounds import SEARCHES, Bounds
 from tests.search.peers import Peer, deliver, sign_all_due

@@ -1,6 +1,6 @@
 """Words for the lines of a trace."""
 
-from p2p_selbu.protocol.messages import Ballot, Closing, Done, Leave, Naming, Vote
+from p2p_selbu.protocol.wire.messages import Ballot, Closing, Done, Leave, Naming, Vote
 from tests.search.rounds import ENTRIES
 
 

@@ -10,9 +10,9 @@ from p2p_selbu.net import handshake, sockets
 from p2p_selbu.net.addresses import parse_address
 from p2p_selbu.net.dial import dial
 from p2p_selbu.net.handshake import LinkAuth
-from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.codec import MAX_BYTES
-from p2p_selbu.protocol.frames import MAX_WANT, Have, Hello, Want
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.codec import MAX_BYTES
+from p2p_selbu.protocol.wire.frames import MAX_WANT, Have, Hello, Want
 from tests.net.linked import identity
 
 _FLOOD = 5000

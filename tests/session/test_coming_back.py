@@ -11,7 +11,7 @@ from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.net.addresses import parse_address, parse_listen
-from p2p_selbu.peer.host_lobby import HostLobby
+from p2p_selbu.peer.lobby.host import HostLobby
 from p2p_selbu.peer.runner import LINGER_SECONDS
 from p2p_selbu.session import start
 from p2p_selbu.store import records

@@ -7,8 +7,8 @@ import trio
 import trio.testing
 
 from p2p_selbu.net.addresses import parse_address
-from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.frames import Have, Started, Want, Welcome
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.frames import Have, Started, Want, Welcome
 from p2p_selbu.session import reconnect
 from tests.sim.shortcuts import one_card_rounds, shortcuts
 from tests.sim.story import pause_at

@@ -8,7 +8,7 @@ import trio.testing
 
 from p2p_selbu.client.commands import HandOver
 from p2p_selbu.errors import JoinRefused, Unreachable
-from p2p_selbu.protocol.frames import Refusal
+from p2p_selbu.protocol.wire.frames import Refusal
 from p2p_selbu.session import reconnect
 from tests.sim.shortcuts import one_card_rounds, shortcuts
 from tests.sim.story import pause_at

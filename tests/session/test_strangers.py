@@ -4,10 +4,11 @@ import trio
 
 from p2p_selbu.net import handshake
 from p2p_selbu.net.listener import MAX_HANDSHAKES
-from p2p_selbu.peer import host_lobby, mesh
+from p2p_selbu.peer import mesh
+from p2p_selbu.peer.lobby import host as host_lobby
 from p2p_selbu.peer.runner import LINGER_SECONDS
-from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.frames import Hello, LobbyChat, Refusal, Welcome
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.frames import Hello, LobbyChat, Refusal, Welcome
 from tests.processes.story import check_same_game, named
 from tests.session import nuisance
 from tests.session.room import hurry, play_out, until

@@ -9,9 +9,11 @@ from p2p_selbu.errors import Unreachable
 from p2p_selbu.net import handshake
 from p2p_selbu.net.addresses import parse_address
 from p2p_selbu.net.dial import dial
-from p2p_selbu.peer import guest_lobby, host_lobby
-from p2p_selbu.protocol import chain, frames
-from p2p_selbu.protocol.frames import Hello
+from p2p_selbu.peer.lobby import guest as guest_lobby
+from p2p_selbu.peer.lobby import host as host_lobby
+from p2p_selbu.protocol import chain
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.frames import Hello
 from p2p_selbu.session.rematch import throwaway_auth
 from p2p_selbu.store.history import games
 from tests.logged_errors import plant

@@ -3,9 +3,9 @@
 from types import SimpleNamespace
 
 from p2p_selbu.peer.presence import SILENCE_SECONDS
-from p2p_selbu.protocol.frames import Heartbeat
+from p2p_selbu.protocol.wire.frames import Heartbeat
 from p2p_selbu.session.reconnect import Reconnector
-from tests.sim.scripted_link import ScriptedLink, take_over
+from tests.sim.cheating.scripted_link import ScriptedLink, take_over
 from tests.sim.shortcuts import shortcuts
 from tests.sim.world import World
 

@@ -11,13 +11,13 @@ from p2p_selbu.client.notices import Lobby, RematchAnswers, Status
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import GameAborted, JoinRefused, PortClosed, Problem, Unreachable
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.peer.guest_lobby import LEAVING_SECONDS, AwaitedHost, GuestLobby, OpenLobby
-from p2p_selbu.peer.host_lobby import HostLobby
+from p2p_selbu.peer.lobby.guest import LEAVING_SECONDS, AwaitedHost, GuestLobby, OpenLobby
+from p2p_selbu.peer.lobby.host import HostLobby
+from p2p_selbu.peer.lobby.rematch import POLL_SECONDS, RematchPlan, same_table
 from p2p_selbu.peer.peer import StartFailed
-from p2p_selbu.peer.rematch import POLL_SECONDS, RematchPlan, same_table
-from p2p_selbu.protocol import frames
-from p2p_selbu.protocol.codec import VERSION, pack
-from p2p_selbu.protocol.frames import Draft, Hello, OldRelease, Refusal, Started
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.codec import VERSION, pack
+from p2p_selbu.protocol.wire.frames import Draft, Hello, OldRelease, Refusal, Started
 from p2p_selbu.session.journal_lease import Event
 from p2p_selbu.store.journal.format import CharterNote, Journal, Reached, parse
 from tests.protocol.playing import NAMES

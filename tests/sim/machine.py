@@ -17,7 +17,7 @@ from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.session.journal_lease import Event, JournalLease
 from p2p_selbu.store.journal.format import Journal, Opened, Owner, first_bytes, parse
 from p2p_selbu.store.verdicts.format import Verdicts
-from tests.sim.limit_checks import Overrun
+from tests.sim.invariants.limit_checks import Overrun
 
 
 class Crash(BaseException):

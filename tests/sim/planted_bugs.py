@@ -10,19 +10,22 @@ from p2p_selbu.crypto.group import G
 from p2p_selbu.game import engine
 from p2p_selbu.game.cards import DECK
 from p2p_selbu.game.view import View
-from p2p_selbu.peer import knocks, log_sync, mesh, peer
-from p2p_selbu.peer.admission import Admission
+from p2p_selbu.peer import log_sync, mesh, peer
 from p2p_selbu.peer.log_sync import LogSync
 from p2p_selbu.peer.mesh import Mesh
+from p2p_selbu.peer.roster import knocks
+from p2p_selbu.peer.roster.admission import Admission
 from p2p_selbu.protocol import recovery, referee, roster, steps, tree
 from p2p_selbu.protocol.intake import Intake
-from p2p_selbu.protocol.messages import read_entry, read_message
 from p2p_selbu.protocol.pending import PendingEntries
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.seat_signer import SeatSigner
+from p2p_selbu.protocol.wire.messages import read_entry, read_message
 from p2p_selbu.store.journal.format import Journal
-from tests.sim import cheats, machine, progress_checks
-from tests.sim.checks import Checks
+from tests.sim import machine
+from tests.sim.cheating import cheats
+from tests.sim.invariants import progress_checks
+from tests.sim.invariants.checks import Checks
 from tests.sim.random_game import PATIENT
 
 

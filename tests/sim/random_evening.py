@@ -9,9 +9,9 @@ from collections import Counter
 from dataclasses import replace
 
 from p2p_selbu.client.commands import Begin, LeaveTable, Remove, Say, SetRules
-from p2p_selbu.peer.host_lobby import HostLobby
+from p2p_selbu.peer.lobby.host import HostLobby
 from tests.sim.evening import Evening
-from tests.sim.limit_checks import backstop
+from tests.sim.invariants.limit_checks import backstop
 from tests.sim.shortcuts import shared_steps, shortcuts
 
 FAULTS = ("crash", "crash", "kill", "interrupt", "cut off", "cut off", "chat", "rules", "visitor")

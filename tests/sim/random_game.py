@@ -11,14 +11,14 @@ from p2p_selbu.client.notices import Going
 from p2p_selbu.game.events import Out, Seated
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
 from p2p_selbu.peer.peer import StartFailed
-from tests.sim import cheats
-from tests.sim.limit_checks import backstop
-from tests.sim.progress_checks import ProgressChecks, no_logged_errors
+from tests.sim.cheating import cheats
+from tests.sim.cheating.roster_generator import SPARE_KEYS
+from tests.sim.cheating.unscripted import Habits, Team
+from tests.sim.invariants.limit_checks import backstop
+from tests.sim.invariants.progress_checks import ProgressChecks, no_logged_errors
 from tests.sim.random_changes import ARRIVALS, CHANGES, LOSSES, Changes
 from tests.sim.random_evening import simulate_evening
-from tests.sim.roster_generator import SPARE_KEYS
 from tests.sim.shortcuts import low_limits, one_card_rounds, shared_steps, shortcuts
-from tests.sim.unscripted import Habits, Team
 from tests.sim.world import World
 
 FULL_DECK_EVERY = 25

@@ -8,8 +8,9 @@ from p2p_selbu.crypto import group
 from p2p_selbu.crypto.deck import fresh_deck
 from p2p_selbu.game import rules, state
 from p2p_selbu.game.cards import DECK
-from p2p_selbu.protocol import frames, intake, log, messages, pending, position, referee, request, steps
-from p2p_selbu.protocol.messages import Closing, Naming, Reply, Vote, Whereabouts
+from p2p_selbu.protocol import intake, log, pending, position, referee, steps
+from p2p_selbu.protocol.wire import frames, messages, request
+from p2p_selbu.protocol.wire.messages import Closing, Naming, Reply, Vote, Whereabouts
 
 # Each gives a value that never changes, from its arguments alone.
 _SHARED = (

@@ -1,7 +1,7 @@
 """Words for writing scenarios."""
 
-from p2p_selbu.protocol.messages import Step
 from p2p_selbu.protocol.record import check_record
+from p2p_selbu.protocol.wire.messages import Step
 
 
 def said(world, kind, machine=None):

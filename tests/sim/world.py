@@ -5,9 +5,9 @@ import random
 from itertools import combinations, count
 
 from p2p_selbu.net.queued_link import DEAD_SECONDS
-from p2p_selbu.protocol.messages import ASIDE, STEP
+from p2p_selbu.protocol.wire.messages import ASIDE, STEP
 from tests.protocol.playing import make_charter, seed_of
-from tests.sim.checks import Checks
+from tests.sim.invariants.checks import Checks
 from tests.sim.machine import Machine
 
 DIAL_SECONDS = 0.7

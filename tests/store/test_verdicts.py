@@ -6,9 +6,9 @@ import pytest
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol import referee
-from p2p_selbu.protocol.codec import pack, unpack
-from p2p_selbu.protocol.messages import Shuffle, StepBody
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.codec import pack, unpack
+from p2p_selbu.protocol.wire.messages import Shuffle, StepBody
 from p2p_selbu.store.home import journals_folder
 from p2p_selbu.store.journal.format import Contents, Journal, Owner
 from p2p_selbu.store.verdicts.file import delete_beside, open_beside

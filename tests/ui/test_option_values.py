@@ -2,8 +2,8 @@ import pytest
 
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.ui.option_values import points, seconds, whole_number
-from p2p_selbu.ui.rule_options import change_rules, read_change, warnings
+from p2p_selbu.ui.options.house_rules import change_rules, read_change, warnings
+from p2p_selbu.ui.options.values import points, seconds, whole_number
 
 
 @pytest.mark.parametrize(

@@ -229,7 +229,7 @@ def _is_known_to_release_1(game: Game) -> bool:
 
 @cache
 def _are_known_to_release_1(rules: HouseRules) -> bool:
-    from p2p_selbu.protocol.codec import unknown_rules  # late, since most listings write nothing
+    from p2p_selbu.protocol.wire.codec import unknown_rules  # late, since most listings write nothing
 
     return not unknown_rules(1, rules)
 

@@ -16,9 +16,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from p2p_selbu.errors import StorageError
-from p2p_selbu.protocol.charter import Charter, read_charter
-from p2p_selbu.protocol.codec import MAX_BYTES as MAX_ITEM_BYTES
-from p2p_selbu.protocol.codec import Count, Garbled, Hash, Shape, pack, unpack
+from p2p_selbu.protocol.wire.charter import Charter, read_charter
+from p2p_selbu.protocol.wire.codec import MAX_BYTES as MAX_ITEM_BYTES
+from p2p_selbu.protocol.wire.codec import Count, Garbled, Hash, Shape, pack, unpack
 
 MAGIC = b"SELBU-JOURNAL\n"
 VERSION = 2  # the newest. A journal may hold a charter of its own version, or an older one.

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import InvalidInput, JournalInUse, Problem
-from p2p_selbu.protocol.charter import Charter, free_name
-from p2p_selbu.protocol.codec import pack
+from p2p_selbu.protocol.wire.charter import Charter, free_name
+from p2p_selbu.protocol.wire.codec import pack
 from p2p_selbu.store.journal.file import JournalFile, JournalInfo, list_journals
 from p2p_selbu.store.journal.format import VERSION, CharterNote, Contents
 from p2p_selbu.text import same_name

@@ -13,7 +13,7 @@ from p2p_selbu.client.commands import Command
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.cards import BY_CODE, Card
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.ui.rule_options import HOUSE_RULES, change_rules
+from p2p_selbu.ui.options.house_rules import HOUSE_RULES, change_rules
 from p2p_selbu.ui.terminal.charset import is_garbled
 
 _QUOTED = 40  # characters of a wrong value that an error repeats

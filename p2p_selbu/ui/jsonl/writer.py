@@ -11,8 +11,8 @@ from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui import hints
+from p2p_selbu.ui.options.house_rules import rule_values
 from p2p_selbu.ui.reports import disputes
-from p2p_selbu.ui.rule_options import rule_values
 from p2p_selbu.ui.texts import Texts
 
 Object = dict[str, object]

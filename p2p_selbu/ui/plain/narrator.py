@@ -11,10 +11,10 @@ from p2p_selbu.game import events
 from p2p_selbu.game.events import GameEvent, Seat
 from p2p_selbu.game.view import Ask, Move, View
 from p2p_selbu.ui import describe, hints
+from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.plain import words
 from p2p_selbu.ui.plain.lobby_news import lobby_news, lobby_rules, rules_line
 from p2p_selbu.ui.plain.words import Words
-from p2p_selbu.ui.presets import Presets
 from p2p_selbu.ui.texts import Texts
 
 

@@ -11,7 +11,8 @@ from p2p_selbu.client.preferences import PACES, Pace
 from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.text import QUOTES, fold, read_name
-from p2p_selbu.ui import option_values, rule_options
+from p2p_selbu.ui.options import house_rules as rule_options
+from p2p_selbu.ui.options import values as option_values
 from p2p_selbu.ui.plain import seats
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Confirm, Response, ScreenAction, SetPace, in_game, place_of

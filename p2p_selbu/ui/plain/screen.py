@@ -19,11 +19,11 @@ from p2p_selbu.errors import CommandRefused, Problem
 from p2p_selbu.game.events import Bid, Bids, Deal, GameEvent, Play, Start
 from p2p_selbu.game.view import Ask
 from p2p_selbu.ui import describe, typed
+from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.plain import requests, words
 from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Response, ScreenAction, SetPace
-from p2p_selbu.ui.presets import Presets
 from p2p_selbu.ui.terminal import streams
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.terminal.console import Console, open_console

@@ -15,9 +15,9 @@ from p2p_selbu.store.history import names, stats
 from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.store.home import real_path, records_folder
 from p2p_selbu.ui import describe
+from p2p_selbu.ui.options.house_rules import rule_values
 from p2p_selbu.ui.reports import disputes, sheet_csv
 from p2p_selbu.ui.reports.disputes import when
-from p2p_selbu.ui.rule_options import rule_values
 from p2p_selbu.ui.terminal.columns import aligned, packed
 from p2p_selbu.ui.terminal.progress import meter
 from p2p_selbu.ui.texts import Texts

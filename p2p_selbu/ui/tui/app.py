@@ -8,11 +8,11 @@ from contextlib import suppress
 from p2p_selbu.client.interface import Session
 from p2p_selbu.client.preferences import Preferences
 from p2p_selbu.game.events import GameEvent
-from p2p_selbu.ui.presets import Presets
+from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.controls import Content
+from p2p_selbu.ui.tui.input.controls import Content
 from p2p_selbu.ui.tui.live import Live
-from p2p_selbu.ui.tui.review import Review
+from p2p_selbu.ui.tui.screens.review import Review
 from p2p_selbu.ui.tui.shell import Shell
 
 

@@ -13,28 +13,28 @@ from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.presets import Presets
+from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui import prompts
-from p2p_selbu.ui.tui.chat_input import ChatInput
-from p2p_selbu.ui.tui.chat_log import LogLine
-from p2p_selbu.ui.tui.connect_screen import ConnectScreen
-from p2p_selbu.ui.tui.controls import Field, Key, Press, Timer, Window
 from p2p_selbu.ui.tui.draw import bars
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Canvas, Span
 from p2p_selbu.ui.tui.draw.ending import end_screen
-from p2p_selbu.ui.tui.game_menu import PreferenceItems, game_menu
-from p2p_selbu.ui.tui.key_filter import KeyFilter
-from p2p_selbu.ui.tui.lobby_screen import LobbyScreen
+from p2p_selbu.ui.tui.input.controls import Field, Key, Press, Timer, Window
+from p2p_selbu.ui.tui.input.key_filter import KeyFilter
 from p2p_selbu.ui.tui.model import Model
-from p2p_selbu.ui.tui.overlays import Overlays
+from p2p_selbu.ui.tui.overlays.chat_input import ChatInput
+from p2p_selbu.ui.tui.overlays.chat_log import LogLine
+from p2p_selbu.ui.tui.overlays.game_menu import PreferenceItems, game_menu
+from p2p_selbu.ui.tui.overlays.panels import Item
+from p2p_selbu.ui.tui.overlays.stack import Overlays
 from p2p_selbu.ui.tui.pace import Pacer, Retold, Turn, Update
-from p2p_selbu.ui.tui.panels import Item
-from p2p_selbu.ui.tui.review import Review
+from p2p_selbu.ui.tui.screens import prompts
+from p2p_selbu.ui.tui.screens.connect import ConnectScreen
+from p2p_selbu.ui.tui.screens.lobby import LobbyScreen
+from p2p_selbu.ui.tui.screens.review import Review
+from p2p_selbu.ui.tui.screens.table import TableScreen
 from p2p_selbu.ui.tui.session_thread import SessionThread
-from p2p_selbu.ui.tui.table_screen import TableScreen
 
 # These answer the player or come from people, and do not wait behind the game's pauses.
 _AT_ONCE = (

@@ -23,10 +23,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
 
-from p2p_selbu.ui.tui.controls import Content, Field, Press, Timer
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Canvas
 from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.input.controls import Content, Field, Press, Timer
 
 _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 _LONGEST_TEXT = 4000  # characters in the field: far more than can be sent, so that the content can say so
@@ -100,7 +100,7 @@ class Shell(App[None], inherit_bindings=False):
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform != "win32":
-            from p2p_selbu.ui.tui.unix_driver import UnixDriver
+            from p2p_selbu.ui.tui.input.unix_driver import UnixDriver
 
             return UnixDriver
         return super().get_driver_class()

@@ -8,7 +8,7 @@ from itertools import accumulate
 import pytest
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.protocol.codec import pack
+from p2p_selbu.protocol.wire.codec import pack
 from p2p_selbu.store.journal import file as journal_file
 from p2p_selbu.store.journal import format as journal_format
 from p2p_selbu.store.journal.file import JournalFile, list_journals

@@ -14,7 +14,7 @@ from p2p_selbu.game.settlement import Payment
 from p2p_selbu.game.view import Ask
 from p2p_selbu.ui.jsonl import reader, writer
 from p2p_selbu.ui.jsonl import screen as json_lines
-from p2p_selbu.ui.rule_options import rule_values
+from p2p_selbu.ui.options.house_rules import rule_values
 from p2p_selbu.ui.texts import Texts
 from tests.ui.scripted import cards, lobby
 

@@ -10,8 +10,8 @@ from p2p_selbu.client import commands, notices
 from p2p_selbu.game import events
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.plain import requests
-from p2p_selbu.ui.presets import Presets
 from p2p_selbu.ui.reports import sheet_csv
 from p2p_selbu.ui.reports.replay import ReplayPager
 from p2p_selbu.ui.texts import Texts

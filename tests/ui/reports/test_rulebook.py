@@ -3,8 +3,8 @@ import re
 import pytest
 
 from p2p_selbu.errors import Problem
+from p2p_selbu.ui.options.house_rules import HOUSE_RULES
 from p2p_selbu.ui.reports import rulebook
-from p2p_selbu.ui.rule_options import HOUSE_RULES
 from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.texts import Texts
 

@@ -4,8 +4,8 @@ from p2p_selbu.client.state import ClientState
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.model import Model
-from p2p_selbu.ui.tui.overlays import Overlays
-from p2p_selbu.ui.tui.table_screen import TableScreen
+from p2p_selbu.ui.tui.overlays.stack import Overlays
+from p2p_selbu.ui.tui.screens.table import TableScreen
 
 
 def rows(canvas):

@@ -4,10 +4,10 @@ import time
 
 from p2p_selbu.client.notices import CatchingUp
 from p2p_selbu.client.preferences import Preferences
-from p2p_selbu.ui.presets import Presets
+from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.controls import Press
 from p2p_selbu.ui.tui.draw.canvas import Canvas
+from p2p_selbu.ui.tui.input.controls import Press
 from p2p_selbu.ui.tui.live import Live
 from tests.ui.tui.driver import FakeSession
 

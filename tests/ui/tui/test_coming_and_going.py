@@ -27,7 +27,7 @@ from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.draw.chart import gaps
 from p2p_selbu.ui.tui.pace import TRICK_STAYS, Pacer, Retold
-from p2p_selbu.ui.tui.review import Review
+from p2p_selbu.ui.tui.screens.review import Review
 from tests.ui.tui.driver import piloted, seated
 from tests.ui.tui.player import Player
 from tests.ui.tui.stories import (

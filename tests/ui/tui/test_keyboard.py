@@ -3,7 +3,7 @@
 import pytest
 
 from p2p_selbu.ui.tui.ascii import KEEP_CELLS
-from p2p_selbu.ui.tui.keyboard import KeyboardDecoder
+from p2p_selbu.ui.tui.input.keyboard import KeyboardDecoder
 
 REPORTS = {
     "\x1b[97u": "a", "\x1b[32u": " ", "\x1b[32;2u": " ", "\x1b[44u": ",", "\x1b[97;2u": "A",

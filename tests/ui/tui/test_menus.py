@@ -12,7 +12,7 @@ from p2p_selbu.game.events import Bid, Bids
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Ask
-from p2p_selbu.ui.presets import Presets
+from p2p_selbu.ui.options.presets import Presets
 from tests.ui.tui.player import Player
 from tests.ui.tui.stories import cards, deal, lobby, start, whole_game
 

@@ -12,9 +12,9 @@ from p2p_selbu.game.events import GameEvent, Out
 from p2p_selbu.game.settlement import Payment
 from p2p_selbu.game.view import View
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.controls import Press
 from p2p_selbu.ui.tui.draw.canvas import Canvas
-from p2p_selbu.ui.tui.review import Review
+from p2p_selbu.ui.tui.input.controls import Press
+from p2p_selbu.ui.tui.screens.review import Review
 from tests.ui.tui.driver import piloted, seated, showing
 from tests.ui.tui.player import Player
 from tests.ui.tui.stories import AWKWARD_NAMES, as_told_live, changing_game, lobby, start, whole_game

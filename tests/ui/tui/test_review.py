@@ -3,7 +3,7 @@ import threading
 from p2p_selbu.bots import coach
 from p2p_selbu.game.events import Deal, Play
 from p2p_selbu.ui.texts import Texts, card_label
-from p2p_selbu.ui.tui.review import Review
+from p2p_selbu.ui.tui.screens.review import Review
 from tests.ui.tui.driver import piloted, showing
 from tests.ui.tui.stories import NAMES, start, whole_game
 

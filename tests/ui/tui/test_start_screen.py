@@ -2,7 +2,7 @@ import pytest
 
 from p2p_selbu.client.launcher import Join, Practise
 from p2p_selbu.errors import Unreachable
-from p2p_selbu.ui.tui.start_screen import StartScreen
+from p2p_selbu.ui.tui.screens.start import StartScreen
 from tests.ui.launcher import KARIS, PAUSED, SAVED, UNDER_WAY, start_menu
 from tests.ui.tui.driver import piloted, showing
 

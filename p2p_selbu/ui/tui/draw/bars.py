@@ -6,11 +6,11 @@ from p2p_selbu.game.round import Round, balance
 from p2p_selbu.game.standings import in_danger
 from p2p_selbu.game.trick import Trump
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.controls import Field, Key
 from p2p_selbu.ui.tui.draw import code, marks
 from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line, line_width
 from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.input.controls import Field, Key
 from p2p_selbu.ui.tui.scene import Scene
 
 NAME = "Selbu-whist"

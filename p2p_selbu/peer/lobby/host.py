@@ -1,0 +1,388 @@
+"""The host's lobby, without I/O. It gathers a roster and house rules into a charter, and has no say after.
+
+open ──start, or enough players──▶ decided ──announce_start──▶ guests get `started`
+  └───────────────close───────────────┴──────────────────────▶ guests get `closed`
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+from p2p_selbu import unforeseen
+from p2p_selbu.bots.levels import LEVELS
+from p2p_selbu.client.commands import AddBot, Begin, Command, InputEnded, Remove, Say, SetRules
+from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.notices import Chat, Lobby, Status
+from p2p_selbu.client.settings import TableSettings
+from p2p_selbu.crypto.signing import Signer, is_sound_key
+from p2p_selbu.errors import CommandRefused, Problem
+from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
+from p2p_selbu.peer.chat import ChatLimiter, listening_allowance
+from p2p_selbu.peer.lobby.rematch import RematchPlan
+from p2p_selbu.peer.mesh import MAX_SPECTATORS, Wire
+from p2p_selbu.protocol.seat_signer import bot_seed
+from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.charter import Charter, Player, free_name
+from p2p_selbu.protocol.wire.codec import VERSION, Garbled, unknown_rules
+from p2p_selbu.protocol.wire.frames import Control, Draft, Hello, LobbyChat, OldRelease, Refusal, Started
+from p2p_selbu.ratelimit import TokenBucket
+from p2p_selbu.store.journal.format import Owner
+from p2p_selbu.text import MAX_CHAT, clean, read_name, same_name
+
+# From the old tales, so that nobody takes a bot for a guest.
+_BOT_NAMES = (
+    "Askeladden",
+    "Huldra",
+    "Nøkken",
+    "Fossegrimen",
+    "Draugen",
+    "Tusse",
+    "Dovregubben",
+    "Smørbukk",
+    "Veslefrikk",
+)
+
+_log = logging.getLogger(__name__)
+
+
+class GuestWire(Wire, Protocol):
+    """The link to a guest, which can be closed with a last frame that says why."""
+
+    def end(self, last: bytes) -> None: ...
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Place:
+    """The host, a bot, a guest or a spectator in the lobby."""
+
+    name: str  # in a rematch an old player's is the old one, though the charter may have another
+    key: bytes = b""  # a bot's follows from its place in the roster
+    level: str | None = None
+    wire: GuestWire | None = None
+    version: int = VERSION  # of its link
+    allowance: TokenBucket = field(default_factory=listening_allowance)
+
+
+def lobby_notice(draft: Draft, key: bytes, *, password: bool, old_release: tuple[str, ...] = ()) -> Lobby:
+    charter = draft.charter
+    return Lobby(
+        players=charter.names,
+        bots=tuple(player.level and clean(player.level) for player in charter.roster),
+        rules=charter.rules,
+        fingerprint=charter.fingerprint,
+        address=clean(draft.address),
+        you=charter.member_with(key),
+        starts_at=draft.starts_at,
+        password=password,
+        protocol=charter.version,
+        old_release=old_release,
+    )
+
+
+class HostLobby:
+    """Seats guests and bots, takes the host's commands, passes chat on, and decides the charter."""
+
+    def __init__(
+        self,
+        owner: Owner,
+        settings: TableSettings,
+        address: str,
+        emit: Emit,
+        unix_time: Callable[[], float],
+        rematch: RematchPlan | None = None,
+    ) -> None:
+        """A `rematch` keeps places for its old players, and starts when all who may still come are here."""
+        self._rematch = rematch
+        self._shown: int | None = 0  # the last `starts_at`
+        self.charter: Charter | None = None  # once the game is decided
+        self._owner = owner
+        self._settings = settings
+        self._rules = settings.rules
+        self._address = address
+        self._emit = emit
+        self._unix_time = unix_time
+        self._places = [Place(free_name(owner.name, ()), Signer(owner.seed).public)]
+        self._watchers: list[Place] = []
+        self._chat_limiter = ChatLimiter()
+        # Guests give up on a host who sends too much, so strangers must not be able to make us.
+        self._arrivals = TokenBucket(burst=100, per_second=25)
+        self._lines = TokenBucket(burst=200, per_second=100)
+        self._is_open = True
+        for level in settings.bot_levels:
+            self._seat_bot(level)
+
+    @property
+    def draft(self) -> Draft:
+        return self._draft_for(VERSION)
+
+    @property
+    def oldest_version(self) -> int:
+        """The oldest that can carry the rules."""
+        return 2 if unknown_rules(1, self._rules) else 1
+
+    @property
+    def settings(self) -> TableSettings:
+        """For a lobby like this one as it is now, should its start fail."""
+        levels = tuple(place.level for place in self._places if place.level)
+        return replace(self._settings, rules=self._rules, bots=0, kept_bots=levels)
+
+    @property
+    def watchers(self) -> list[bytes]:
+        return [place.key for place in self._watchers]
+
+    def open(self) -> None:
+        self._changed()
+
+    def refresh(self) -> None:
+        """The rematch's plan may have news."""
+        if self._is_open and self._starts_at() != self._shown:
+            self._changed()
+
+    def decide(self) -> Charter:
+        """Fix the charter with those who are here. No guest hears of it before `announce_start`."""
+        self._is_open = False
+        self.charter = self._charter_with(self._rules.for_seats(len(self._places)))
+        return self.charter
+
+    def announce_start(self) -> None:
+        """Call this only once the charter is durable."""
+        assert self.charter is not None
+        self._end(Started(self.charter))
+
+    def close(self, *, may_reopen: bool = False) -> None:
+        """Guests who are told nothing wait for us to come back."""
+        self._is_open = False
+        if may_reopen:
+            for wire in self._wires():
+                wire.close()
+        else:
+            self._end(Refusal("closed"))
+
+    def move_to(self, address: str) -> None:
+        if address != self._address and self._is_open:
+            self._address = address
+            self._changed()
+
+    def turn_away(self, key: bytes, hello: Hello, version: int, now: float) -> Control | None:
+        """The only answer for a link that is not to stay. With None, `attach` it."""
+        # The rules can have changed since the greeting. At the next one it is told both versions.
+        if not self._is_open or hello.purpose == "link" or version < self.oldest_version:
+            return Refusal("not-yet")
+        if hello.purpose in ("look", "late"):
+            return self._draft_for(version)
+        if not self._arrivals.spend(now):
+            return Refusal("not-yet")
+        if self._earlier_place(key, hello):
+            return None
+        if hello.purpose == "sit" and len(self._places) + len(self._kept_from(hello)) >= MAX_SEATS:
+            return Refusal("full")
+        if hello.purpose == "watch" and len(self._watchers) >= MAX_SPECTATORS:
+            return Refusal("crowded")
+        if not self._is_free(key):
+            return Refusal("not-yet")
+        return None
+
+    def attach(self, wire: GuestWire, key: bytes, hello: Hello, version: int) -> Place:
+        """Whoever comes back before we have noticed that their link is dead keeps their place."""
+        places = self._places_for(hello)
+        old = self._earlier_place(key, hello)
+        name = (
+            old.name
+            if old
+            else free_name(read_name(hello.name or ""), self._names() + self._kept_from(hello))
+        )
+        place = Place(name, key, wire=wire, version=version)
+        if old and old.wire:
+            places[places.index(old)] = place
+            _log.info("link %s: we close it: its guest is back on a new one", old.key.hex()[:8])
+            old.wire.close()
+        else:
+            places.append(place)
+        try:
+            if hello.purpose == "sit" or version < VERSION:
+                self._changed()
+            else:
+                self._show([place], self.draft)
+        except Exception:
+            self.detach(place)  # or every later change would fail as this one did
+            raise
+        return place
+
+    def detach(self, place: Place) -> None:
+        if self._is_open and place in self._watchers:
+            self._watchers.remove(place)
+            if place.version < VERSION:
+                self._changed()
+        elif self._is_open and place in self._places:
+            self._places.remove(place)
+            self._changed()
+
+    def receive(self, place: Place, frame: bytes, now: float) -> None:
+        """A guest may only chat. Anything else, or a flood, costs the link."""
+        try:
+            if not place.allowance.spend(now):
+                raise Garbled("too many frames")
+            with unforeseen.contained("reading a guest's frame", Garbled):
+                if not isinstance(line := frames.decode(frame), LobbyChat):
+                    raise Garbled(f"in a lobby a guest may only chat, and it sent {frames.summary(line)}")
+                if self._lines.spend(now):
+                    self._say(self._charter_name(place), clean(line.text)[:MAX_CHAT])
+        except Garbled as error:
+            _log.info(
+                "link %s: we close it: %s, at %s", place.key.hex()[:8], str(error), frames.outline(frame)
+            )
+            if place.wire:
+                place.wire.close()
+
+    def obey(self, command: Command, now: float) -> Problem | None:
+        """Gives the reason for a refusal."""
+        try:
+            match command:
+                case Begin():
+                    if len(self._places) < MIN_SEATS:
+                        raise CommandRefused("lobby.too-few")
+                    self.decide()
+                case AddBot():
+                    self._seat_bot(command.level or self._settings.bot_level)
+                    self._changed()
+                case Remove():
+                    self._remove(command.place)
+                case SetRules():
+                    self._set_rules(command.rules)
+                case Say():
+                    self._say(self._places[0].name, self._chat_limiter.check(command.text, now))
+                case InputEnded():
+                    if self._starts_at() is None:
+                        self._emit(Status("lobby.cannot-start"))
+                case _:
+                    raise CommandRefused("table.not-started")
+        except Problem as refusal:
+            return refusal
+        return None
+
+    def _set_rules(self, rules: HouseRules) -> None:
+        rules.check()
+        old = self.old_release + (self._rematch.may_have_old_release if self._rematch else ())
+        if old and unknown_rules(1, rules):
+            raise CommandRefused("lobby.old-release", names=list(dict.fromkeys(old)))
+        self._rules = rules
+        self._changed()
+
+    @property
+    def old_release(self) -> tuple[str, ...]:
+        return tuple(place.name for place in self._everyone() if place.version < VERSION)[:MAX_SEATS]
+
+    def _draft_for(self, version: int) -> Draft:
+        return Draft(self._charter_with(self._rules, version), self._starts_at(), self._address)
+
+    def _charter_with(self, rules: HouseRules, newest: int = VERSION) -> Charter:
+        """Of the newest version that everyone here speaks."""
+        version = min(newest, *(place.version for place in self._everyone()))
+        roster = tuple(
+            Player(Signer(bot_seed(self._owner.seed, member)).public, place.name, 0, place.level)
+            if place.level
+            else Player(place.key, self._charter_name(place))
+            for member, place in enumerate(self._places)
+        )
+        return Charter.of(version, rules, roster, max(0, int(self._unix_time())))
+
+    def _charter_name(self, place: Place) -> str:
+        """An old player's wish is granted while the name is free, and to the first of two who share it."""
+        plan = self._rematch
+        if plan is None or place not in self._places or not (wish := plan.wish_of(place.name)):
+            return place.name
+        earlier = [plan.wish_of(each.name) or "" for each in self._places[: self._places.index(place)]]
+        return place.name if any(same_name(wish, name) for name in self._names() + earlier) else wish
+
+    def _seat_bot(self, level: str) -> None:
+        if level not in LEVELS:
+            raise CommandRefused("lobby.no-such-level", level=level, levels=LEVELS)
+        if len(names := self._names() + self._awaited()) >= MAX_SEATS:
+            raise CommandRefused("door.full")
+        name = next((name for name in _BOT_NAMES if name not in names), _BOT_NAMES[0])
+        self._places.append(Place(free_name(name, names), level=level))
+
+    def _remove(self, number: int) -> None:
+        if not 0 < number < len(self._places):
+            raise CommandRefused("lobby.no-such-guest")
+        place = self._places[number]
+        if place.wire:
+            _log.info("link %s: we close it: the host has removed its guest", place.key.hex()[:8])
+            place.wire.end(frames.encode(Refusal("removed")))
+        self.detach(place)
+
+    def _say(self, name: str, text: str) -> None:
+        if text and self._is_open:
+            self._send(LobbyChat(name, text))
+            self._emit(Chat(name, text))
+
+    def _changed(self) -> None:
+        draft = self.draft
+        before, self._shown = self._shown, draft.starts_at
+        self._show(self._everyone(), draft)
+        key, has_password = self._places[0].key, self._owner.password is not None
+        self._emit(lobby_notice(draft, key, password=has_password, old_release=self.old_release))
+        if len(self._places) >= (draft.starts_at or MAX_SEATS + 1):
+            self.decide()
+        elif self._rematch and draft.starts_at is None and before is not None:
+            self._emit(Status("rematch.no-players" if self._rematch.may_have_guests else "rematch.nobody"))
+
+    def _starts_at(self) -> int | None:
+        if self._rematch is None:
+            return self._settings.players
+        if not (self._awaited() or any(self._rematch.has_played(place.name) for place in self._places)):
+            return None
+        # Someone who was given up on may come back to a table that has filled since.
+        return min(len(self._places) + len(self._awaited()), MAX_SEATS)
+
+    def _awaited(self) -> list[str]:
+        """The old players whose places are kept."""
+        kept, here = self._rematch.kept_places if self._rematch else (), self._names()
+        return [name for name in kept if not any(same_name(name, other) for other in here)]
+
+    def _kept_from(self, hello: Hello) -> list[str]:
+        """The kept places that are not this guest's. Release 1.0 shows no more than a name."""
+        name, plan = hello.name or "", self._rematch
+        is_newcomer = plan is not None and hello.table_id != plan.charter.id and plan.is_still_deciding(name)
+        return [kept for kept in self._awaited() if is_newcomer or not same_name(kept, name)]
+
+    def _earlier_place(self, key: bytes, hello: Hello) -> Place | None:
+        """By key. An old player who has been to another lobby for the rematch is back with a new one."""
+        plan, guests = self._rematch, [place for place in self._places_for(hello) if place.wire]
+        places = [place for place in guests if place.key == key]
+        if plan and hello.table_id == plan.charter.id and hello.purpose == "sit" and self._is_free(key):
+            places += [place for place in guests if place.name == hello.name and plan.has_played(place.name)]
+        return next(iter(places), None)
+
+    def _is_free(self, key: bytes) -> bool:
+        return is_sound_key(key) and self.draft.charter.member_with(key) is None
+
+    def _places_for(self, hello: Hello) -> list[Place]:
+        return self._places if hello.purpose == "sit" else self._watchers
+
+    def _names(self) -> list[str]:
+        return [place.name for place in self._places]
+
+    def _everyone(self) -> list[Place]:
+        return self._places + self._watchers
+
+    def _wires(self) -> list[GuestWire]:
+        return [place.wire for place in self._everyone() if place.wire]
+
+    def _show(self, places: list[Place], draft: Draft) -> None:
+        old, frame = self.old_release, frames.encode(draft)
+        for place in places:
+            if place.wire and old and place.version > 1:
+                place.wire.send(frames.encode(OldRelease(old)))
+            if place.wire:
+                place.wire.send(frame)
+
+    def _send(self, control: Control) -> None:
+        for wire in self._wires():
+            wire.send(frames.encode(control))
+
+    def _end(self, control: Control) -> None:
+        _log.info("we close the lobby's links with %s", frames.summary(control))
+        for wire in self._wires():
+            wire.end(frames.encode(control))

@@ -1,0 +1,155 @@
+"""Whom our seats let in at the muster: newcomers, people who come back, and bots that stand in.
+
+A person's answers are signed as `Reply`, so that the others see who has yet to answer, seats that a bot
+plays can go along, and a restart forgets nothing. Only the muster counts.
+"""
+
+from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.notices import Knock, Knocks, Status
+from p2p_selbu.errors import CommandRefused
+from p2p_selbu.game.rules import MAX_SEATS
+from p2p_selbu.peer.roster.knocks import FORGET_SECONDS, HeardKnock, KnockChannel
+from p2p_selbu.peer.seat_claim import BOT
+from p2p_selbu.peer.turns import Autoplay
+from p2p_selbu.protocol import roster
+from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.charter import Members
+from p2p_selbu.protocol.wire.messages import MAX_REQUESTS, Entry, Reply, ReplyAnswer
+from p2p_selbu.text import fold, read_name, same_name
+
+
+class Admission:
+    """Takes our person's answers, tells the screen who is knocking, and says what our musters accept."""
+
+    def __init__(self, replica: Replica, knocks: KnockChannel, autoplay: Autoplay, emit: Emit) -> None:
+        self._replica = replica
+        self._knocks = knocks
+        self._autoplay = autoplay
+        self._emit = emit
+        self._unsigned: dict[bytes, ReplyAnswer] = {}
+        self._told = Knocks(())
+
+    def knock_named(self, typed: str) -> HeardKnock:
+        name = read_name(typed)
+        knocks = [
+            each for each in self._knocks.newcomers if self._own_answer(each.request.subject) != "refuse"
+        ]
+        alike = [each for each in knocks if fold(each.name) == fold(name)]
+        found = [each for each in alike if same_name(each.name, name)] or alike
+        if len(found) == 1:
+            return found[0]
+        if knocks:
+            raise CommandRefused("roster.no-such-knock", name=name, names=[each.name for each in knocks])
+        raise CommandRefused("roster.nobody-knocks")
+
+    def reply(self, subject: bytes, answer: ReplyAnswer) -> None:
+        replica = self._replica
+        if replica.me is None or not replica.viewpoint.active or replica.me not in self._having_a_say(answer):
+            raise CommandRefused("vote.no-say")
+        if self._own_answer(subject) != answer:
+            if not replica.log.has_room(replica.me, Reply):
+                raise CommandRefused("roster.too-many-answers")
+            self._unsigned[subject] = answer
+
+    def due(self) -> Entry | None:
+        """The next of our person's answers to sign."""
+        replica, me = self._replica, self._replica.me
+        if me is None or not self._unsigned or not replica.may_sign or not replica.log.has_room(me, Reply):
+            return None
+        subject = next(iter(self._unsigned))
+        earlier = replica.log.replies.get(subject, {}).get(me)
+        return replica.aside(
+            me, Reply(earlier.number + 1 if earlier else 0, subject, self._unsigned.pop(subject))
+        )
+
+    def requests(self) -> tuple[bytes, ...]:
+        self._carry_over()
+        position = self._replica.viewpoint.base.position
+        return tuple(
+            knock.frame
+            for key, knock in self._knocks.open.items()
+            if knock.request.table_id == position.table_id
+            and (roster.held_for(position, key) is not None or self._agrees(knock.request.subject, "admit"))
+        )[:MAX_REQUESTS]
+
+    def stand_ins(self) -> tuple[int, ...]:
+        charter, position = self._replica.charter, self._replica.viewpoint.base.position
+        lost = sorted(charter.people(position.voted_out) - position.members)
+        # The evidence against one who was voted out may have come since.
+        lost = [each for each in lost if not any(map(self._replica.log.has_cheated, charter.run_by([each])))]
+        return tuple(person for person in lost if self._agrees(charter.roster[person].key, "stand-in"))
+
+    def look(self, now: float) -> None:
+        """Forget those who are seated, refused or gone, and tell the screen."""
+        replica, position = self._replica, self._replica.viewpoint.base.position
+        self._carry_over()
+        for key, knock in list(self._knocks.open.items()):
+            is_newcomer = roster.may_ask(position, key)
+            refusers = [replica.charter.names[each] for each in self._knocks.refusers(knock.request)]
+            if key == replica.signer.public:
+                continue  # `OwnSeat` says when we stop asking
+            if is_newcomer and refusers:
+                self._emit(Status("roster.refused", name=knock.name, names=refusers))
+            elif now - knock.at > FORGET_SECONDS:
+                if is_newcomer:
+                    self._emit(Status("roster.knock-gone", name=knock.name))
+            elif is_newcomer or roster.held_for(position, key) is not None:
+                continue
+            self._knocks.forget(key)
+        if (knocks := Knocks(tuple(map(self._shown, self._knocks.newcomers)))) != self._told:
+            self._told = knocks
+            self._emit(knocks)
+
+    def _carry_over(self) -> None:
+        """A reply dies with its table, so our answer to someone who still waits is signed again."""
+        for knock in self._knocks.newcomers if self._replica.viewpoint.active else ():
+            subject = knock.request.subject
+            if not self._own_answer(subject) and (answer := self._earlier_answer(knock)):
+                self._unsigned[subject] = answer
+
+    def _earlier_answer(self, knock: HeardKnock) -> ReplyAnswer | None:
+        """At the tables since the knock's key last had a seat. A yes is good for one seat."""
+        for log in (each.log for each in reversed(self._replica.chain.followed)):
+            me = log.charter.person_with(self._replica.signer.public)
+            if me is not None and (reply := log.replies.get(knock.request.subject, {}).get(me)):
+                return reply.answer
+            if log.charter.person_with(knock.request.key) in log.tree.root.members:
+                break
+        return None
+
+    def _shown(self, knock: HeardKnock) -> Knock:
+        replica, subject = self._replica, knock.request.subject
+        asked, whereabouts, own = self._knocks.admitters, replica.whereabouts, self._own_answer(subject)
+        answers = self._knocks.answers(subject, asked)
+        if own and replica.me in asked:
+            answers[replica.me] = own
+        silent = asked.difference(answers)
+        present = {
+            each for each in silent if each not in whereabouts or BOT not in whereabouts[each].addresses
+        }
+        return Knock(
+            knock.name,
+            tuple(replica.charter.names[each] for each in sorted(present if present or answers else silent)),
+            answer=None if own is None else own == "admit",
+            is_ours=knock.request.key == replica.signer.public,
+            has_room=len(replica.charter.roster) < MAX_SEATS,
+        )
+
+    def _agrees(self, subject: bytes, yes: ReplyAnswer) -> bool:
+        """A program whose person is out, or has a bot play, goes along with the people who answer."""
+        people = self._having_a_say(yes)
+        if self._replica.me in people and (own := self._own_answer(subject)):
+            return own == yes
+        goes_along = self._autoplay.is_auto or self._replica.me not in self._knocks.admitters
+        return goes_along and set(self._knocks.answers(subject, people).values()) == {yes}
+
+    def _having_a_say(self, answer: ReplyAnswer) -> Members:
+        """One who is knocked out still votes through their bots, but is not asked about newcomers."""
+        replica = self._replica
+        is_knock = answer in ("admit", "refuse")
+        return self._knocks.admitters if is_knock else replica.charter.people(replica.viewpoint.remaining)
+
+    def _own_answer(self, subject: bytes) -> ReplyAnswer | None:
+        me = self._replica.me
+        signed = None if me is None else self._replica.log.replies.get(subject, {}).get(me)
+        return self._unsigned.get(subject) or (signed.answer if signed else None)

@@ -1,0 +1,136 @@
+"""Requests for a seat, as they travel: repeated by whoever asks, passed on by everyone, and never stored.
+
+One that is no longer repeated is forgotten, so nobody is asked about a person who has gone. A stranger
+can make us hold only a few, and show a new one only now and then.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from p2p_selbu.protocol import roster
+from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.charter import Members, free_name
+from p2p_selbu.protocol.wire.messages import ReplyAnswer
+from p2p_selbu.protocol.wire.request import Request, read_request, sign_request
+from p2p_selbu.ratelimit import TokenBucket
+from p2p_selbu.text import MAX_NAME, same_name
+
+MAX_KNOCKS = 4  # from newcomers, at one time
+NEW_KNOCK_SECONDS = 15  # between two, once that many have come at once
+REPEAT_SECONDS = 2
+FORGET_SECONDS = 12
+
+_LEAST_GAP_SECONDS = 0.5
+_KNOCKS_PER_RUN = 2**32
+_NAME_DIGITS = 3, 5, 7, 9, 20  # each other knock can spoil one by its name, and the short ones by its key
+
+
+@dataclass(frozen=True, slots=True)
+class HeardKnock:
+    """The newest copy of one request."""
+
+    request: Request
+    frame: bytes
+    name: str  # safe to show, and unlike the others at the table
+    at: float
+
+
+class KnockChannel:
+    """Holds the open requests for a seat, and signs our own."""
+
+    def __init__(self, replica: Replica, name: str, run: int) -> None:
+        self.open: dict[bytes, HeardKnock] = {}  # by key, oldest first. Ours is among them.
+        self._replica = replica
+        self._name = free_name(name, ())
+        self._passed_on: dict[bytes, tuple[int, float]] = {}  # for tables ahead: the last number, and when
+        self._number = run * _KNOCKS_PER_RUN
+        self._allowance = TokenBucket(burst=MAX_KNOCKS, per_second=1 / NEW_KNOCK_SECONDS)
+
+    @property
+    def newcomers(self) -> list[HeardKnock]:
+        """Those who need a yes. The rest ask for their own seats back."""
+        position = self._replica.viewpoint.base.position
+        return [knock for key, knock in self.open.items() if roster.may_ask(position, key)]
+
+    @property
+    def admitters(self) -> Members:
+        """Whose yes a newcomer needs: the people who are still in, or else the owners of the bots."""
+        charter, remaining = self._replica.charter, self._replica.viewpoint.remaining
+        return charter.everyone & remaining or charter.people(remaining)
+
+    @property
+    def own_request(self) -> Request:
+        return Request(self._replica.log.table_id, self._replica.signer.public, self._name, self._number)
+
+    def knock(self, now: float) -> bytes | None:
+        """Our own request, if it is time to send it."""
+        last = self.open.get(self._replica.signer.public)
+        if last and last.request.table_id == self._replica.log.table_id and now - last.at < REPEAT_SECONDS:
+            return None
+        self._number += 1
+        frame = sign_request(self._replica.signer, self.own_request)
+        self._keep(self.own_request, frame, now)
+        return frame
+
+    def hear(self, frame: bytes, now: float) -> bool:
+        """Whether it is news, and should be passed on. Raises `Garbled` for a forged one."""
+        request, replica = read_request(frame), self._replica
+        if request.key == replica.signer.public:
+            return False
+        if request.table_id != replica.log.table_id:
+            return self._passes_on(request, now)
+        if last := self.open.get(request.key):
+            is_due = now - last.at >= _LEAST_GAP_SECONDS or last.request.table_id != request.table_id
+            is_news = is_due and request.name == last.request.name and request.number > last.request.number
+        else:
+            is_news = roster.held_for(replica.viewpoint.base.position, request.key) is not None or (
+                roster.may_ask(replica.viewpoint.base.position, request.key)
+                and not self.refusers(request)
+                and len(self.newcomers) < MAX_KNOCKS
+                and self._allowance.spend(now)
+            )
+        if is_news:
+            self._keep(request, frame, now)
+        return is_news
+
+    def forget(self, key: bytes) -> None:
+        self.open.pop(key, None)
+
+    def answers(self, subject: bytes, people: Members) -> dict[int, ReplyAnswer]:
+        replies = self._replica.log.replies.get(subject, {})
+        return {person: replies[person].answer for person in people.intersection(replies)}
+
+    def refusers(self, request: Request) -> list[int]:
+        answers = self.answers(request.subject, self.admitters)
+        return sorted(person for person in answers if answers[person] == "refuse")
+
+    def _passes_on(self, request: Request, now: float) -> bool:
+        """We may be unable to follow a table until this person is back there, and be their only link."""
+        number, at = self._passed_on.get(request.key, (0, -math.inf))
+        is_news = request.number > number and now - at >= _LEAST_GAP_SECONDS
+        if is_news := is_news and self._replica.chain.is_held_ahead(request.table_id, request.key):
+            self._passed_on[request.key] = request.number, now
+        return is_news
+
+    def _keep(self, request: Request, frame: bytes, now: float) -> None:
+        self.open[request.key] = HeardKnock(request, frame, free_name(request.name, ()), now)
+        self._name_all()
+
+    def _name_all(self) -> None:
+        """Each gets its shortest name that no other could get, so that nobody can take over another's.
+
+        That does not depend on who came first, so every screen calls them the same.
+        """
+        seated = self._replica.charter.names
+        choices = {each.request.key: _names_for(each.request, seated) for each in self.newcomers}
+        for key, names in choices.items():
+            taken = [*seated, *(name for other in choices.keys() - {key} for name in choices[other])]
+            free = (name for name in names if not any(same_name(name, other) for other in taken))
+            self.open[key] = replace(self.open[key], name=next(free, names[-1]))
+
+
+def _names_for(request: Request, seated: Sequence[str]) -> list[str]:
+    """The name that it would be seated under, and then that name with longer numbers from its key."""
+    name, digits = free_name(request.name, seated), str(int.from_bytes(request.key))
+    return [name, *(f"{name[: MAX_NAME - 1 - count].rstrip()} {digits[-count:]}" for count in _NAME_DIGITS)]

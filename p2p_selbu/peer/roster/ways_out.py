@@ -1,0 +1,95 @@
+"""Decides which ways of leaving are refused or warned of, and when a muster may say that we go.
+
+A held seat needs somebody's program to run in. If every program goes at one muster the game ends for
+good, and a muster cannot be taken back. So a leaver signs last: once another program has signed that
+it stays. Leavers would then wait for each other, so each announces itself in its `whereabouts`, and
+does not wait if one who is later in the roster has announced too. The last of them sees all the other
+musters before it signs. Release 2.0 announces nothing and signs at once, so it is waited for.
+"""
+
+from typing import Literal
+
+from p2p_selbu.client.notices import Caution, Way
+from p2p_selbu.peer.seat_claim import HAND_OVER, RETIRE
+from p2p_selbu.protocol import roster
+from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.messages import Muster
+from p2p_selbu.protocol.wire.request import read_request
+
+
+def announced(replica: Replica) -> dict[int, str]:
+    """The other people still playing who have said that they go at the next muster, each with its word."""
+    others, told = replica.charter.people(replica.viewpoint.remaining) - replica.local, replica.whereabouts
+    return {
+        person: word
+        for person in others.intersection(told)
+        for word in (HAND_OVER, RETIRE)
+        if word in told[person].addresses
+    }
+
+
+def cautions(replica: Replica, relay_for: tuple[str, ...], *, is_anyone_returning: bool) -> list[Caution]:
+    """What our person should know before each way of leaving. `relay_for` need us to reach each other."""
+    charter, going = replica.charter, announced(replica)
+    found: list[Caution] = []
+    if replica.viewpoint.active and charter.version > 1:
+        others = sorted(charter.people(replica.viewpoint.remaining) - replica.local)
+        staying = tuple(charter.names[person] for person in others if person not in going)
+        if len(staying) == 1:
+            found.append(Caution("bot", "leaving.one-left", staying))
+        if not staying and not is_anyone_returning:
+            leavers = tuple(charter.names[person] for person in others)
+            key = "leaving.others-go" if leavers else "roster.nobody-for-bot"
+            found.append(Caution("bot", key, leavers, is_refusal=True))
+            handing_over = [charter.names[person] for person in others if going[person] == HAND_OVER]
+            if away := (*_held_names(replica), *handing_over):
+                found.append(Caution("retire", "leaving.last-runner", away, is_refusal=True))
+                found.append(Caution("at-once", "leaving.ends-for-good", away))
+    if relay_for:
+        keys: dict[Way, str] = {"at-once": "leaving.cuts-off", "pause": "leaving.cuts-off"}
+        if replica.viewpoint.active and charter.version > 1:
+            keys |= {"bot": "leaving.relay.seated", "friend": "leaving.relay.seated"}
+            keys |= {"retire": "leaving.relay.retired"}
+        found += [Caution(way, key, relay_for) for way, key in keys.items()]
+    return found
+
+
+def muster_verdict(replica: Replica, ours: Muster) -> Caution | Literal["sign", "wait"]:
+    """Whether to sign this muster now. A `Caution` refuses it: it would end the game for a held seat."""
+    charter, said = replica.charter, _musters(replica)
+    if ours.going not in ("bot", "retire") or replica.me is None or replica.me in said:
+        return "sign"
+    # A friend either takes the seat, or leaves its person in it.
+    if any(each.going in ("stay", "friend") for each in said.values()):
+        return "sign"
+    if unsigned := charter.people(replica.viewpoint.tip.members) - {replica.me} - said.keys():
+        return (
+            "sign" if any(person > replica.me for person in unsigned & announced(replica).keys()) else "wait"
+        )
+    position = replica.viewpoint.tip.position
+    keys = [key for key in position.held.values() if roster.held_for(position, key) is not None]
+    if any(read_request(frame).key in keys for frame in ours.requests):
+        return "sign"
+    if ours.going == "bot":
+        leavers = tuple(charter.names[person] for person in sorted(said))
+        return Caution("bot", "leaving.others-go" if leavers else "roster.nobody-for-bot", leavers, True)
+    to_be_held = {*ours.stand_ins, *(person for person, each in said.items() if each.going == "bot")}
+    away = (*_held_names(replica), *(charter.names[person] for person in sorted(to_be_held)))
+    return Caution("retire", "leaving.last-runner", away, True) if away else "sign"
+
+
+def _held_names(replica: Replica) -> list[str]:
+    position = replica.viewpoint.base.position
+    held = (roster.held_for(position, key) for key in position.held.values())
+    return [replica.charter.names[member] for member in held if member is not None]
+
+
+def _musters(replica: Replica) -> dict[int, Muster]:
+    """The musters signed so far that count for each program: its person's, or else its first bot's."""
+    tip, log, found = replica.viewpoint.tip, replica.log, {}
+    for person in replica.charter.people(tip.members):
+        speaker = person if person in tip.members else min(replica.charter.run_by([person]) & tip.members)
+        entry = log.slots.get((speaker, tip.hash))
+        if entry and not isinstance(said := log.tree.verdict(entry), str) and said.muster:
+            found[person] = said.muster
+    return found

@@ -1,0 +1,1 @@
+"""The shapes of all that peers send and sign, and their exact bytes. It knows no game in progress."""

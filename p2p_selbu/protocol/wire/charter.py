@@ -1,0 +1,146 @@
+"""The charter: the rules, the roster and the start time that every seat signs.
+
+A *member* is a place in the roster, and is how messages name their author. A *seat* is a place at
+the table, which the lot gives each member later.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Annotated
+
+import msgspec
+
+from p2p_selbu.crypto.hashing import digest
+from p2p_selbu.crypto.signing import is_sound_key
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
+from p2p_selbu.protocol.wire.codec import (
+    Count,
+    Garbled,
+    Hash,
+    RulesMap,
+    Shape,
+    pack,
+    read_rules,
+    unpack,
+    write_rules,
+)
+from p2p_selbu.text import MAX_NAME, clean, same_name
+
+Member = Annotated[int, msgspec.Meta(ge=0, lt=MAX_SEATS)]
+Members = frozenset[int]
+Name = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME)]
+
+_LAST_START = 2**33  # far ahead, yet a date that every platform can show
+
+
+class Player(Shape, frozen=True):
+    """One member of the roster: a person or a bot."""
+
+    key: Hash
+    name: Name
+    owner: Member | None = None  # for a bot, the person who runs it
+    level: Name | None = None  # for a bot
+
+
+class Charter(Shape, frozen=True, dict=True):
+    """What a table has agreed on. Its hash is the id of a game's first table. Make one with `Charter.of`."""
+
+    version: Count
+    rules_map: RulesMap
+    roster: Annotated[tuple[Player, ...], msgspec.Meta(min_length=1, max_length=MAX_SEATS)]
+    started: Annotated[int, msgspec.Meta(ge=0, le=_LAST_START)]  # Unix seconds by the host's clock
+
+    @classmethod
+    def of(cls, version: int, rules: HouseRules, roster: tuple[Player, ...], started: int) -> "Charter":
+        return cls(version, write_rules(version, rules), roster, started)
+
+    @cached_property
+    def rules(self) -> HouseRules:
+        return read_rules(self.version, self.rules_map)
+
+    @cached_property
+    def id(self) -> bytes:
+        return digest("table", pack(self))
+
+    @property
+    def fingerprint(self) -> str:
+        """96 bits to compare aloud: a host who makes two rosters needs only a collision.
+
+        The start time is left out, so that the lobby can show it.
+        """
+        rules = write_rules(self.version, self.rules.for_seats(len(self.roster)))
+        text = digest("fingerprint", pack(rules), pack(self.roster)).hex()
+        return " ".join(text[at : at + 4] for at in range(0, 24, 4))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """By member: safe to show and all different, whatever the host wrote."""
+        names: list[str] = []
+        for player in self.roster:
+            names.append(free_name(player.name, names))
+        return tuple(names)
+
+    @property
+    def everyone(self) -> Members:
+        """The people, without their bots."""
+        return self.people(range(len(self.roster)))
+
+    def member_with(self, key: bytes) -> int | None:
+        return next((member for member, player in enumerate(self.roster) if player.key == key), None)
+
+    def person_with(self, key: bytes) -> int | None:
+        """A bot that has moved signs with its owner's key, so a key can name several members."""
+        return next((m for m, each in enumerate(self.roster) if each.key == key and each.owner is None), None)
+
+    def person(self, member: int) -> int:
+        """Who runs this member's program."""
+        owner = self.roster[member].owner
+        return member if owner is None else owner
+
+    def people(self, members: Iterable[int]) -> Members:
+        return frozenset(map(self.person, members))
+
+    def run_by(self, people: Iterable[int]) -> Members:
+        """These members and their bots."""
+        wanted = frozenset(people)
+        return wanted | {member for member in range(len(self.roster)) if self.person(member) in wanted}
+
+    def seats_as_guest(self, key: bytes) -> bool:
+        """Whether the key has one seat here, and a person's. A host could write anything."""
+        member = self.member_with(key)
+        return member is not None and self.person(member) == member and self.run_by([member]) == {member}
+
+    def check(self, *, seated: bool = True) -> None:
+        """A draft in the lobby is not `seated`: it may be short of players, and open on the rounds."""
+        try:
+            self.rules.check()
+        except Problem as problem:
+            raise Garbled(f"house rules: {problem.key}") from None
+        keys = {player.key for player in self.roster}
+        owners = {player.owner for player in self.roster if player.owner is not None}
+        if seated and (len(self.roster) < MIN_SEATS or self.rules.rounds is None):
+            raise Garbled("the table is not ready to start")
+        if len(keys) != len(self.roster) or not all(map(is_sound_key, keys)):
+            raise Garbled("a key is weak or used twice")
+        if any(owner >= len(self.roster) or self.roster[owner].owner is not None for owner in owners):
+            raise Garbled("a bot is not run by a person")
+        if any((player.owner is None) != (player.level is None) for player in self.roster):
+            raise Garbled("a bot has no level, or a person has one")
+
+
+def read_charter(data: bytes) -> Charter:
+    charter: Charter = unpack(data, Charter)
+    charter.check()
+    return charter
+
+
+def free_name(wanted: str, taken: Iterable[str]) -> str:
+    """The name made safe, with a number if it is already at the table."""
+    others = list(taken)
+    stem = name = clean(clean(wanted)[:MAX_NAME]) or "?"
+    number = 1
+    while any(same_name(name, other) for other in others):
+        number += 1
+        name = f"{stem[: MAX_NAME - 1 - len(str(number))].rstrip()} {number}"
+    return name

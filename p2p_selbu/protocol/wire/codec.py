@@ -1,0 +1,82 @@
+"""The one place where bytes from outside become typed values, and back. It picks the shapes by version."""
+
+from dataclasses import fields
+from typing import Annotated, Any, TypeVar
+
+import msgpack
+import msgspec
+
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.protocol.wire import v1, v2
+
+VERSION = 2  # the newest. A table has its own, in its charter.
+VERSIONS = (1, 2)
+PHASES = {1: v1.PHASES, 2: v2.PHASES}
+MAX_BYTES = 64 * 1024
+MAX_ITEMS = 32
+
+Hash = Annotated[bytes, msgspec.Meta(min_length=32, max_length=32)]
+Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
+
+# The house rules as a charter carries them.
+RulesMap = dict[str, bool | int | str | tuple[int, ...] | None]
+
+T = TypeVar("T")
+
+_RULES: dict[int, type[msgspec.Struct]] = {1: v1.RulesV1, 2: v2.RulesV2}
+
+
+class Garbled(Exception):
+    """Bytes that are not what they claim to be. They cost a link, never a seat."""
+
+
+class Shape(msgspec.Struct, frozen=True, array_like=True):
+    """On the wire: an array of the tag, if there is one, and the fields in order."""
+
+
+def pack(value: object) -> bytes:
+    packed: bytes = msgpack.packb(msgspec.to_builtins(value, builtin_types=(bytes,)))
+    return packed
+
+
+def unpack(data: bytes, shape: type[T] | Any) -> T:
+    if len(data) > MAX_BYTES:
+        raise Garbled(f"{len(data)} bytes is more than {MAX_BYTES}")
+    try:
+        # The limits matter: msgpack allocates what an array's header claims before reading it.
+        loose = msgpack.unpackb(data, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS, max_ext_len=0)
+        value: T = msgspec.convert(loose, shape, builtin_types=(bytes,))
+    except (ValueError, msgpack.UnpackException, msgspec.ValidationError) as error:
+        raise Garbled(str(error) or "not msgpack") from None
+    # One value, one encoding: no spare items and no padded integers to hide anything in.
+    if pack(value) != data:
+        raise Garbled("not in the shortest encoding")
+    return value
+
+
+def unknown_rules(version: int, rules: HouseRules) -> list[str]:
+    """The fields of `rules` with values that a table of this version cannot have."""
+    known = {field.name: field.type for field in msgspec.structs.fields(_RULES[version])}
+
+    def is_known(name: str, value: object) -> bool:
+        try:
+            carried = msgspec.convert(value, known[name]) if name in known else getattr(HouseRules(), name)
+        except msgspec.ValidationError:
+            return False
+        return bool(value == carried)
+
+    return [
+        field.name for field in fields(HouseRules) if not is_known(field.name, getattr(rules, field.name))
+    ]
+
+
+def write_rules(version: int, rules: HouseRules) -> RulesMap:
+    if unknown := unknown_rules(version, rules):
+        raise ValueError(f"version {version} cannot carry {unknown}")
+    return msgspec.structs.asdict(msgspec.convert(rules, _RULES[version], from_attributes=True))
+
+
+def read_rules(version: int, rules: RulesMap) -> HouseRules:
+    if version not in _RULES:
+        raise Garbled(f"protocol version {version}")
+    return HouseRules(**msgspec.structs.asdict(unpack(pack(rules), _RULES[version])))

@@ -1,0 +1,39 @@
+"""A request for a seat, signed by a key that has none.
+
+It travels as a knock, which is passed on like chat and is not stored. It has an effect only inside
+a `Muster`, where the referee checks it again.
+"""
+
+from p2p_selbu.crypto.hashing import digest
+from p2p_selbu.crypto.signing import Signer, is_signed
+from p2p_selbu.protocol.wire.charter import Name
+from p2p_selbu.protocol.wire.codec import Count, Garbled, Hash, Shape, pack, unpack
+from p2p_selbu.protocol.wire.frames import KNOCK
+from p2p_selbu.protocol.wire.messages import split
+
+
+class Request(Shape, frozen=True):
+    """The key asks for its own seat back from a bot, or else for any seat."""
+
+    table_id: Hash
+    key: Hash
+    name: Name
+    number: Count  # rises each time that it is sent
+
+    @property
+    def subject(self) -> bytes:
+        """What a `Reply` answers. A yes to one name is no yes to another."""
+        return digest("request", self.key, self.name.encode())
+
+
+def sign_request(signer: Signer, request: Request) -> bytes:
+    payload = pack(request)
+    return KNOCK + signer.sign("request", payload) + payload
+
+
+def read_request(frame: bytes) -> Request:
+    kind, signature, payload = split(frame)
+    request: Request = unpack(payload, Request)
+    if kind != KNOCK or not is_signed(request.key, "request", payload, signature):
+        raise Garbled("a forged request")
+    return request

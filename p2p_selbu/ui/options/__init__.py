@@ -1,0 +1,1 @@
+"""Reads options and house rules as people type them, on the command line, in a lobby or in a preset."""

@@ -1,0 +1,180 @@
+"""Presets: the built-in sets of house rules, and those saved as TOML files in the home's `presets/`."""
+
+import codecs
+import json
+import os
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from p2p_selbu.errors import InvalidInput, Problem
+from p2p_selbu.game.presets import PRESETS
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.store.home import write_whole
+from p2p_selbu.text import clean, read_name
+from p2p_selbu.ui.options.house_rules import HOUSE_RULES, change_rules, differences, option_for, rule_flag
+from p2p_selbu.ui.options.values import DASHES, bare, switch
+
+VERSION = 1
+
+_HEADING = """\
+# House rules for selbu-p2p. Play by them with: selbu-p2p host --preset FILE
+# Each line is one of the house rules in selbu-p2p host --help. Those left out are as in Selbu-whist."""
+_MAX_BYTES = 64 * 1024
+_SUFFIX = re.compile(r"\.toml(\.txt)?$", re.IGNORECASE)  # Notepad may add its own
+_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)\w[\w -]{0,39}", re.IGNORECASE)  # a file name anywhere
+_OTHER_NAMES = {"selbuwhist": "selbu", "selbuvist": "selbu", "standard": "selbu", "default": "selbu"}
+# What an editor or a chat program puts in place of TOML's own marks.
+_PLAIN_MARKS = str.maketrans(
+    dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’", "'") | dict.fromkeys(DASHES, "-") | {"\u00a0": " "}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Presets:
+    """The presets that one player has. With no home, the built-in ones alone."""
+
+    home: Path | None
+
+    @property
+    def folder(self) -> Path | None:
+        return self.home and self.home / "presets"
+
+    def files(self) -> dict[str, Path]:
+        """The saved presets by name. A file whose name is taken goes by its whole file name."""
+        found: dict[str, Path] = {}
+        for path in sorted(self.folder.glob("[!.]*")) if self.folder else ():
+            if _SUFFIX.search(path.name) and os.path.isfile(path):
+                name = clean(_SUFFIX.sub("", path.name))
+                found[clean(path.name) if _match(name, [*PRESETS, *found]) else name] = path
+        return found
+
+    def usable(self) -> dict[str, HouseRules]:
+        return {name: rules for name, rules in self.listed().items() if isinstance(rules, HouseRules)}
+
+    def listed(self) -> dict[str, HouseRules | Problem]:
+        """The built-in presets, and then each saved one or what is wrong with it."""
+        found: dict[str, HouseRules | Problem] = {**PRESETS}
+        for name, path in self.files().items():
+            try:
+                found[name] = read(path)
+            except Problem as problem:
+                found[name] = problem
+        return found
+
+    def find(self, typed: str) -> HouseRules:
+        """A preset by its name or its file. A file comes first only if it is typed as a path."""
+        files, path = self.files(), Path(os.path.expanduser(typed))
+        if not (os.path.isfile(path) and (path.suffix or len(path.parts) > 1 or typed.startswith("."))):
+            for spelling in typed, _SUFFIX.sub("", typed):
+                if name := _match(spelling, [*PRESETS, *files] if spelling == typed else list(files)):
+                    return PRESETS[name] if name in PRESETS else read(files[name])
+        if typed and (os.path.exists(path) or path.suffix or len(path.parts) > 1):
+            return read(path)
+        raise InvalidInput("preset.unknown", name=typed, names=[*PRESETS, *files])
+
+    def save(self, typed: str, rules: HouseRules) -> Path:
+        """Replaces a preset of that name, unless its file cannot be understood."""
+        assert self.folder is not None
+        name, files = check_name(typed), self.files()
+        path = files.get(_match(name, list(files)) or "") or self.folder / f"{name}.toml"
+        if path.exists():
+            try:
+                read(path)
+            except InvalidInput as problem:
+                raise InvalidInput("preset.not-replaced", problem=problem) from None
+        write_whole(path, _written(rules).encode())
+        return path
+
+
+def check_name(typed: str) -> str:
+    name = _SUFFIX.sub("", read_name(typed))
+    if not _NAME.fullmatch(name):
+        raise InvalidInput("preset.bad-name", name=typed)
+    if built_in := _match(name, list(PRESETS)):
+        raise InvalidInput("preset.built-in", name=built_in)
+    return name
+
+
+def _match(typed: str, names: list[str]) -> str | None:
+    """The name as it stands, or else one that differs only in case, accents and marks."""
+    wanted = _OTHER_NAMES.get(bare(typed), bare(typed))
+    return typed if typed in names else next((name for name in names if bare(name) == wanted), None)
+
+
+def read(path: Path) -> HouseRules:
+    """Raises an `InvalidInput` with the line and the cause."""
+    lines = re.split(r"\r\n|\r|\n", _text(path).translate(_PLAIN_MARKS))
+    line = 1
+    try:
+        try:
+            entries = tomllib.loads("\n".join(lines))
+        except (ValueError, RecursionError) as error:
+            place = re.search(r"at line (\d+)", str(error))
+            line = _start_of_entry(lines, int(place[1]) if place else len(lines))
+            key = "preset.twice" if "overwrite" in str(error) else "preset.not-toml"
+            raise InvalidInput(key, text=lines[line - 1].strip()[:60]) from None
+        if not entries:
+            raise InvalidInput("preset.empty")
+        values: dict[str, object] = {}
+        # The version comes first, since a later one may have rules that we do not know.
+        for key, value in sorted(entries.items(), key=lambda entry: not _is_version(entry[0])):
+            starts = re.compile(rf"\s*\[*[\"']?{re.escape(key)}[\"']?\s*[=.\]]")
+            line = next((number for number, text in enumerate(lines, 1) if starts.match(text)), 1)
+            if not _is_version(key):
+                name, read_value = _entry(key, value)
+                if name in values:
+                    raise InvalidInput("preset.twice", text=lines[line - 1].strip()[:60])
+                values[name] = read_value
+                change_rules(HouseRules(), values)
+            elif str(value) != str(VERSION):
+                raise InvalidInput("preset.version", found=str(value)[:20], known=VERSION)
+        return change_rules(HouseRules(), values)
+    except InvalidInput as problem:
+        raise InvalidInput("preset.wrong", path=path, line=line, problem=problem) from None
+
+
+def _start_of_entry(lines: list[str], noticed: int) -> int:
+    """The line that is wrong. A list that is not closed is noticed only further down."""
+    start, depth = 1, 0
+    for number, text in enumerate(lines[:noticed], 1):
+        if (code := text.partition("#")[0].strip()) and depth <= 0:
+            start, depth = number, 0
+        depth += code.count("[") - code.count("]")
+    return start
+
+
+def _is_version(key: str) -> bool:
+    return bare(key) in ("version", "versjon")
+
+
+def _entry(key: str, value: object) -> tuple[str, object]:
+    """One line's rule and value, read as the option of that name would be."""
+    flag = rule_flag(key)
+    if flag is None:
+        raise InvalidInput("preset.no-such-rule", name=key, rules=[each.flag[2:] for each in HOUSE_RULES])
+    option = option_for(flag)
+    text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    return option.name, option.read(key, text) if option.value else switch(key, text) == (flag == option.flag)
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise InvalidInput("record.unreadable", path=path, cause=error.strerror or error) from None
+    if len(data) > _MAX_BYTES:
+        raise InvalidInput("preset.too-big", path=path)
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def _written(rules: HouseRules) -> str:
+    """A line for each rule that differs from plain Selbu-whist."""
+    lines = [f"{key} = {json.dumps(value)}" for key, value in differences(rules).items()]
+    return "\n".join([_HEADING, f"version = {VERSION}", *lines, ""])

@@ -1,0 +1,1 @@
+"""Turns the terminal's bytes into keys, and keys and clicks into choices."""

@@ -1,0 +1,1 @@
+"""What lies over or around a page: menus, dialogs, the chat and passing notes."""

@@ -1,0 +1,109 @@
+"""What the table decides together: to go on without somebody, and who is a sjøbæp."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from p2p_selbu.client.commands import Drop, NameSjobaep
+from p2p_selbu.client.notices import Voted
+from p2p_selbu.game.events import Seat
+from p2p_selbu.ui import describe
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Action
+from p2p_selbu.ui.tui.model import Model
+from p2p_selbu.ui.tui.overlays.chat_log import LogLine
+from p2p_selbu.ui.tui.overlays.panels import Item, Menu
+from p2p_selbu.ui.tui.overlays.stack import Overlays
+
+
+class Polls:
+    """The menus for voting and for naming a sjøbæp, and the text on how a vote stands."""
+
+    def __init__(self, model: Model, overlays: Overlays, pause: Action) -> None:
+        self._pause = pause
+        self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
+
+    @property
+    def _missing(self) -> list[Seat]:
+        """Those who need a vote each. A bot goes with its owner."""
+        awaited, owners = self._model.state.missing, self._model.scene.game.owners
+        return [seat for seat in awaited if owners[seat] not in awaited]
+
+    def log(self, vote: Voted) -> None:
+        scene = self._model.scene
+        self._overlays.log.add(
+            LogLine(describe.voted(vote, scene.game, self._texts, scene.seat), in_game=True)
+        )
+
+    def standing(self) -> list[str]:
+        """Who is awaited, and who has voted. Someone who reaches nobody is not invited to vote."""
+        scene, state, texts = self._model.scene, self._model.state, self._texts
+        if not state.missing:
+            return [texts("describe.waiting.you")]
+        if state.reaches_nobody:
+            address = [texts("tui.alone.address", address=state.listening.address)] if state.listening else []
+            why = texts("absence.banner" if state.is_closed else "tui.alone")
+            return [why, " ".join([*address, texts("tui.alone.pause")])]
+        parts = [texts("describe.waiting", names=describe.names(state.missing, scene.game, texts))]
+        for key, stand_in in ("tui.waiting.stand-in", True), ("tui.waiting.votes", False):
+            if voters := self._voters(set(state.missing), stand_in):
+                parts.append(texts(key, names=voters))
+        has_voted = any(
+            vote.seat == scene.seat and set(vote.without) >= set(self._missing) for vote in state.votes
+        )
+        if state.holds_seat and not has_voted:
+            parts.append(texts("tui.waiting.vote"))
+        return [" ".join(parts)]
+
+    def vote_menu(self) -> Menu:
+        # The list is fixed while it is open, so that Enter cannot land on somebody else.
+        missing, owners = self._missing, self._model.scene.game.owners
+        people = [seat for seat in missing if owners[seat] is None and self._model.can_change_roster]
+        votes = [*(Drop(seat, stand_in=True) for seat in people), *map(Drop, missing)]
+        return self._menu("tui.vote.intro.stand-in" if people else "tui.vote.intro", votes, self._ask_or_vote)
+
+    def _menu(self, intro: str, votes: Sequence[Drop], cast: Callable[[Drop], object]) -> Menu:
+        overlays, texts, players = self._overlays, self._texts, self._model.scene.game.players
+
+        def item(vote: Drop) -> Item:
+            label = texts("tui.vote.stand-in" if vote.stand_in else "tui.vote.drop", name=players[vote.seat])
+            voters = self._voters({vote.seat}, vote.stand_in)
+            return Item(
+                label, overlays.then(partial(cast, vote)), voters and texts("tui.vote.by", names=voters)
+            )
+
+        others = (
+            Item(texts("tui.vote.wait"), overlays.close_panel),
+            Item(texts("tui.menu.pause"), self._pause),
+        )
+        return Menu(texts("tui.vote.title"), lambda: [*others, *map(item, votes)], texts(intro))
+
+    def _voters(self, seats: set[Seat], stand_in: bool) -> str:
+        scene = self._model.scene
+        votes = (
+            vote for vote in scene.state.votes if vote.stand_in == stand_in and seats & set(vote.without)
+        )
+        return describe.names((vote.seat for vote in votes), scene.game, self._texts, scene.seat)
+
+    def _ask_or_vote(self, vote: Drop) -> None:
+        risk = self._model.state.drop_risk
+        if vote.stand_in and risk == "ends":  # the seat stays in, but we are then no majority
+            risk = "splits"
+        if risk:
+            self._overlays.show(self._menu(f"vote.{risk}", [vote], self._send))
+        else:
+            self._send(vote)
+
+    def sjobaep_menu(self) -> Menu:
+        scene = self._model.scene
+        players = scene.game.players
+        items = [
+            Item(players[seat], self._overlays.then(partial(self._name_sjobaep, seat, players[seat])))
+            for seat in scene.game.seats
+            if seat != scene.seat
+        ]
+        nobody = Item(self._texts("tui.menu.nobody"), self._overlays.close_panel)
+        return Menu("Sjøbæp", lambda: [nobody, *items], self._texts("tui.sjobaep.intro"))
+
+    def _name_sjobaep(self, seat: Seat, name: str) -> None:
+        self._send(NameSjobaep(seat))
+        self._overlays.note = self._texts("tui.sjobaep.named", name=name), inks.TEXT

@@ -1,0 +1,177 @@
+"""What every screen has around it: the keys' row, a panel, a text field, the chat log and a passing note."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from p2p_selbu.client.notices import Evening
+from p2p_selbu.game.events import Seat
+from p2p_selbu.game.state import Game
+from p2p_selbu.ui.terminal.width import wrap
+from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.tui.draw import bars, ending, scores
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, Span, Spot
+from p2p_selbu.ui.tui.draw.layout import MIN_HEIGHT, MIN_WIDTH, Layout
+from p2p_selbu.ui.tui.input.controls import HELP_KEYS, PANEL_KEYS, Field, Key
+from p2p_selbu.ui.tui.overlays.chat_log import ChatLog
+from p2p_selbu.ui.tui.overlays.help import help_page
+from p2p_selbu.ui.tui.overlays.panels import Chart, Item, Menu, Page, Panel
+from p2p_selbu.ui.tui.scene import Scene
+
+
+class Overlays:
+    """Holds and paints what lies over or beside a screen, and gives an open panel the keyboard."""
+
+    def __init__(self, texts: Texts, help_topic: str) -> None:
+        self.texts = texts
+        self.log = ChatLog()
+        self.panel: Panel | None = None
+        self.field: Field | None = None
+        self.note: Span | None = None  # until the next key
+        self._help_topic = help_topic
+        self._opened_by: tuple[str, ...] = ()
+
+    def show(self, panel: Panel | None, opened_by: tuple[str, ...] = ()) -> None:
+        self.panel, self._opened_by = panel, opened_by
+
+    def close_panel(self) -> None:
+        self.panel = None
+
+    def close_menu(self) -> None:
+        """For when its choices no longer apply. A page that is being read stays open."""
+        if isinstance(self.panel, Menu):
+            self.close_panel()
+
+    def confirm(self, key: str, warning: str, action: Action) -> None:
+        """Asks with the texts `key`.title, .no and .yes. Enter alone says no."""
+        texts = self.texts
+        items = [
+            Item(texts(f"{key}.no"), self.close_panel),
+            Item(texts(f"{key}.yes"), self.then(action)),
+        ]
+        self.show(Menu(texts(f"{key}.title"), lambda: items, warning))
+
+    def refuse(self, why: str) -> None:
+        self.note = why, inks.BAD
+
+    def drop_passing_note(self) -> None:
+        """Once the table has moved on, a refusal or a small remark may no longer be true."""
+        if self.note and self.note[1] in (inks.BAD, inks.TEXT):
+            self.note = None
+
+    def stop_typing(self, _: str = "") -> None:
+        self.field = None
+
+    def then(self, action: Action) -> Action:
+        """For a menu's item: close the menu, then act."""
+
+        def both() -> None:
+            self.close_panel()
+            action()
+
+        return both
+
+    def key(self, name: str, label: str, action: Action, *, spare: bool = False) -> Key:
+        return Key((name,), action, self.texts(f"tui.key.{label}"), spare=spare)
+
+    def opener(self, name: str, label: str, panel: Callable[[], Panel], *, spare: bool = False) -> Key:
+        return self.key(name, label, lambda: self.show(panel(), (name,)), spare=spare)
+
+    def help_key(self) -> Key:
+        def open_help() -> None:
+            self.show(help_page(self._help_topic, self.texts), HELP_KEYS)
+
+        return Key(HELP_KEYS, open_help, self.texts("tui.key.help"), "?")
+
+    def log_key(self) -> Key:
+        return self.opener("n", "news", self.log_page, spare=True)
+
+    def log_page(self) -> Page:
+        return Page(self.texts("tui.title.talk"), self.log.lines, top=None)
+
+    def evening_key(self, evening: Evening) -> Key:
+        lines = partial(ending.evening_page, evening, self.texts)
+        return self.opener("s", "settle", partial(Page, self.texts("tui.title.evening"), lines, 76))
+
+    def score_keys(self, game: Callable[[], Game], own: Seat | None) -> list[Key]:
+        def sheet() -> Page:
+            title, widest = self.texts("tui.title.sheet"), max(76, 11 + 18 * len(game().players))
+            lines = lambda room: scores.sheet(game(), room, self.texts)  # noqa: E731
+            return Page(title, lines, widest, pinned=2, top=max(0, len(game().sheet) - 16))
+
+        chart = partial(Chart, self.texts("draw.title.chart"), game, own or 0)
+        return [self.opener("p", "sheet", sheet), self.opener("g", "chart", chart)]
+
+    def keys(self, beneath: Sequence[Key]) -> Sequence[Key]:
+        """An open panel takes the keyboard. The key that opened it closes it too."""
+        if self.panel is None:
+            return beneath
+        back = Key((*PANEL_KEYS, *self._opened_by), self.close_panel, self.texts("tui.key.back"), "Esc")
+        return [*self.panel.keys(self.texts), back]
+
+    def is_too_small(self, canvas: Canvas) -> bool:
+        """If so, it says so."""
+        if canvas.box.w >= MIN_WIDTH and canvas.box.h >= MIN_HEIGHT:
+            return False
+        lines = wrap(self.texts("tui.too-small", columns=MIN_WIDTH, rows=MIN_HEIGHT), canvas.box.w - 2)
+        for y, line in enumerate(lines, max(0, canvas.box.h - len(lines)) // 2):
+            canvas.centre(canvas.box.row(y), (line, inks.STRONG))
+        return True
+
+    def paint_beside(self, canvas: Canvas, plan: Layout, scene: Scene, notes: Sequence[Span]) -> None:
+        """The notes under the hand, and the chat log: beside the table, or in what rows the notes leave."""
+        box = plan.notes
+        note = [self.note] if self.note and self.panel is None else []  # a panel shows it itself
+        told = [*note, *notes]
+        urgent = _wrapped(told, box.w)
+        is_read_whole = scene.state.lesson or scene.state.hint
+        if is_read_whole and len(urgent) == box.h + 1:
+            box = Box(box.x, box.y - 1, box.w, box.h + 1)  # over the foot of the hand
+            canvas.fill(box.row(0), inks.TEXT.on(inks.ROOM))
+        elif is_read_whole and len(urgent) > box.h:
+            # These must be read whole with the hand in view, so they cover the far seats.
+            for y, span in enumerate(_wrapped(notes, box.w), 1):
+                canvas.fill(canvas.box.row(y), inks.TEXT.on(inks.PANEL))
+                canvas.centre(canvas.box.row(y), span)
+            urgent = _wrapped(note, box.w)
+        for offset, span in enumerate(urgent[: box.h]):
+            canvas.centre(box.row(offset), span)
+        if len(_wrapped(note, box.w)) > box.h:
+            self.paint_note(canvas)
+        if plan.sidebar is None:
+            lines = self.log.glimpse(box.h - len(urgent), besides=[text for text, _ in told])
+            canvas.lines(Box(box.x, box.bottom - len(lines), box.w, len(lines)), lines)
+            return
+        side, rows = plan.sidebar, len(scene.game.seats_so_far) + 2
+        inner = canvas.panel(Box(side.x, side.y, side.w, rows), self.texts("tui.title.standings"))
+        scores.standings(canvas, inner, scene.game, scene.seat)
+        self.paint_log(canvas, Box(side.x, side.y + rows, side.w, side.h - rows))
+
+    def paint_log(self, canvas: Canvas, box: Box) -> None:
+        inner = canvas.panel(box, self.texts("tui.title.talk"))
+        canvas.lines(inner, self.log.tail(inner.w, inner.h))
+
+    def paint_note(self, canvas: Canvas) -> None:
+        """For a screen with no rows set aside for notes."""
+        if self.note:
+            lines = wrap(self.note[0], canvas.box.w - 2)
+            for y, line in enumerate(lines, canvas.box.h - 1 - len(lines)):
+                canvas.fill(canvas.box.row(y), inks.TEXT.on(inks.ROOM))
+                canvas.centre(canvas.box.row(y), (line, self.note[1]))
+
+    def paint(self, canvas: Canvas, beneath: Sequence[Key], badge: Line = ()) -> None:
+        if self.panel:
+            canvas.fade()
+            canvas.spot(canvas.box, self.close_panel)
+            under = len(canvas.spots)
+            box = self.panel.paint(canvas, canvas.box.inset(0, 1))
+            canvas.spots.insert(under, Spot(box, lambda: None))
+            self.paint_note(canvas)
+        if self.field:
+            bars.field(canvas, self.field, self.texts)
+        else:
+            bars.keys(canvas, self.keys(beneath), badge)
+
+
+def _wrapped(notes: Sequence[Span], room: int) -> list[Span]:
+    return [(line, ink) for text, ink in notes for line in wrap(text, room)]

@@ -1,0 +1,92 @@
+"""What can be done before the game starts: the host's bots, guests, rules and start."""
+
+from functools import partial
+
+from p2p_selbu.bots.levels import LEVELS
+from p2p_selbu.client import commands
+from p2p_selbu.client.notices import Lobby
+from p2p_selbu.game.rules import MIN_SEATS
+from p2p_selbu.ui import describe
+from p2p_selbu.ui.options.presets import Presets
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import lobby as drawing
+from p2p_selbu.ui.tui.draw.canvas import Canvas
+from p2p_selbu.ui.tui.input.controls import Key
+from p2p_selbu.ui.tui.model import Model
+from p2p_selbu.ui.tui.overlays.chat_log import LogLine
+from p2p_selbu.ui.tui.overlays.panels import Item, Menu
+from p2p_selbu.ui.tui.overlays.rules_editor import RulesEditor
+from p2p_selbu.ui.tui.overlays.stack import Overlays
+
+
+class LobbyScreen:
+    """Paints the lobby, and gives the host its keys."""
+
+    def __init__(self, model: Model, overlays: Overlays, presets: Presets) -> None:
+        self.editor = RulesEditor(model, overlays, presets)
+        self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
+
+    @property
+    def _lobby(self) -> Lobby:
+        assert self._model.state.lobby is not None
+        return self._model.state.lobby
+
+    def show(self, lobby: Lobby, before: Lobby | None) -> None:
+        if before and before.you == 0 and lobby.you != 0:
+            self._overlays.close_menu()
+        if lobby.old_release != (before.old_release if before else ()):
+            text = describe.old_release(lobby, self._texts)
+            self._overlays.log.add(LogLine(text, inks.TEXT))
+            self._overlays.note = text, inks.GOLD
+
+    def keys(self) -> list[Key]:
+        if not self._model.state.is_host:
+            return []
+        overlays = self._overlays
+        return [
+            Key(("enter",), self._begin, self._texts("tui.key.start"), "Enter"),
+            overlays.opener("b", "add-bot", self._bot_menu),
+            overlays.opener("r", "rules", self.editor.menu),
+            *([overlays.opener("x", "remove", self._remove_menu)] if len(self._lobby.players) > 1 else []),
+        ]
+
+    def paint(self, canvas: Canvas) -> None:
+        state, lobby, texts = self._model.state, self._lobby, self._texts
+        chat, step = drawing.lobby(canvas, state, texts)
+        self._overlays.paint_log(canvas, chat)
+        if state.is_host and len(lobby.players) < MIN_SEATS:
+            canvas.centre(step, (texts("tui.lobby.alone"), inks.GOLD))
+        elif state.is_host:
+            button = f" {texts('tui.lobby.start', count=len(lobby.players))} "
+            canvas.spot(canvas.centre(step, (button, inks.CHOSEN)), self._begin)
+        elif lobby.starts_at:
+            canvas.centre(step, (texts("describe.starts-at", count=lobby.starts_at), inks.GOLD))
+        else:
+            canvas.centre(step, (texts("tui.lobby.waiting", name=lobby.players[0]), inks.GOLD))
+
+    def _begin(self) -> None:
+        self._send(commands.Begin())
+
+    def _bot_menu(self) -> Menu:
+        texts = self._texts
+        items = [
+            Item(
+                texts(f"tui.level.{level}"),
+                self._overlays.then(partial(self._send, commands.AddBot(level))),
+                texts(f"tui.level.{level}.about"),
+            )
+            for level in LEVELS
+        ]
+        return Menu(texts("tui.lobby.add-bot"), lambda: items, cursor=LEVELS.index("normal"))
+
+    def _remove_menu(self) -> Menu:
+        # By name, and fixed while the menu is open: places shift as guests come and go.
+        items = [
+            Item(name, self._overlays.then(partial(self._remove, name))) for name in self._lobby.players[1:]
+        ]
+        nobody = Item(self._texts("tui.menu.nobody"), self._overlays.close_panel)
+        return Menu(self._texts("tui.lobby.remove"), lambda: [nobody, *items])
+
+    def _remove(self, name: str) -> None:
+        if name in self._lobby.players:
+            self._send(commands.Remove(self._lobby.players.index(name)))

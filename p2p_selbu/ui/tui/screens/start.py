@@ -1,0 +1,221 @@
+"""The start menu on the full screen. Tables are searched for, and saved games checked, in the background."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from p2p_selbu.errors import Problem
+from p2p_selbu.ui.start_menu import MenuPage, Row, StartMenu, TextPrompt
+from p2p_selbu.ui.terminal.width import fit, pad, width, wrap
+from p2p_selbu.ui.tui import app
+from p2p_selbu.ui.tui.draw import bars
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line
+from p2p_selbu.ui.tui.draw.lobby import BANNER_ROWS, banner
+from p2p_selbu.ui.tui.input.controls import Field, Key, Press, Timer, Window
+from p2p_selbu.ui.tui.overlays.panels import Page
+from p2p_selbu.ui.tui.overlays.stack import Overlays
+
+_FIRST_SEARCH_SECONDS = 0.15  # loading the network code must not hold up the first frame
+_SEARCH_PAUSE_SECONDS = 1.5
+_WIDEST = 78
+_ABOUT_ROWS = 2
+
+
+def run(menu: StartMenu) -> None:
+    """Returns when the menu has a choice."""
+    app.show(StartScreen(menu))
+
+
+class _Closed(Exception):
+    """Stops the checking of saved games when nobody is waiting for it any more."""
+
+
+class StartScreen:
+    """Paints the menu's page, and turns keys and clicks into its rows' actions."""
+
+    title = bars.NAME
+    frame_seconds = 0.0
+
+    def __init__(self, menu: StartMenu) -> None:
+        self._menu = menu
+        self._overlays = Overlays(menu.texts, "live")
+        self._asked: TextPrompt | None = None
+        self._progress = ""
+        self._is_loading = False
+        self._closed = threading.Event()
+        self._window: Window
+        self._timer: Timer | None = None
+
+    @property
+    def field(self) -> Field | None:
+        return self._overlays.field
+
+    def open(self, window: Window) -> None:
+        self._window = window
+        self._timer = window.later(_FIRST_SEARCH_SECONDS, partial(self._in_background, self._search))
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._timer:
+            self._timer.cancel()
+
+    def touched(self, press: Press) -> bool:
+        self._menu.news = None
+        return False
+
+    def offered(self) -> Sequence[Key]:
+        return self._overlays.keys(self._own_keys())
+
+    def paint(self, canvas: Canvas) -> None:
+        if self._overlays.is_too_small(canvas):
+            return
+        page, w, h = self._menu.page, min(canvas.box.w, _WIDEST), min(canvas.box.h - 1, 26)
+        box = canvas.box._replace(h=canvas.box.h - 1).centred(w, h)
+        banner(canvas, box, self._menu.texts)
+        room = Box(box.x, box.y + BANNER_ROWS + (h > 23), w, h - BANNER_ROWS - (h > 23))
+        if self._asked:
+            self._paint_question(canvas, room, self._asked)
+        else:
+            self._paint_page(canvas, room, page)
+        self._overlays.paint(canvas, self._own_keys())
+
+    def _own_keys(self) -> list[Key]:
+        texts, rows = self._menu.texts, self._menu.page.rows
+        place = self._place(rows)
+        row = rows[place]
+        down, up = (partial(self._point, rows[(place + step) % len(rows)]) for step in (1, -1))
+        keys = [Key(("down", "tab", "wheel_down"), down, texts("start.key.choose"), "↑↓")]
+        keys.append(Key(("up", "wheel_up"), up))
+        if row.turn:
+            keys.append(Key(("right",), self._doing(partial(row.turn, 1)), texts("start.key.change"), "←→"))
+            keys.append(Key(("left",), self._doing(partial(row.turn, -1))))
+        keys.append(Key(("enter",), self._doing(row.choose), "ok", "Enter"))
+        if self._menu.at == "main":
+            return [*keys, Key(("q",), self._doing(rows[-1].choose), texts("start.key.quit"))]
+        return [*keys, Key(("escape", "q"), self._doing(rows[-1].choose), texts("start.key.back"), "Esc")]
+
+    def _place(self, rows: Sequence[Row]) -> int:
+        names = [row.name for row in rows]
+        pointed = self._menu.cursors.get(self._menu.at)
+        if pointed not in names and self._menu.at == "main":
+            pointed = self._menu.cursors["main"] = names[0]
+        return names.index(pointed) if pointed in names else 0
+
+    def _point(self, row: Row) -> None:
+        self._menu.cursors[self._menu.at] = row.name
+
+    def _click(self, row: Row) -> None:
+        self._point(row)
+        self._doing(row.choose)()
+
+    def _doing(self, action: Action) -> Action:
+        def act() -> None:
+            self._menu.attempt(action)
+            self._follow_menu()
+
+        return act
+
+    def _follow_menu(self) -> None:
+        menu, overlays = self._menu, self._overlays
+        overlays.texts = texts = menu.texts
+        if menu.choice:
+            self._window.finish()
+        if menu.question is not self._asked:
+            self._asked, overlays.field = menu.question, None
+            if menu.question:
+                overlays.field = Field(menu.question.label, self._answer, lambda _: self._withdraw())
+        if (report := menu.report) is not None:
+            menu.report = None
+            overlays.show(Page(texts("start.history.league"), partial(_report_lines, report)))
+        if menu.at == "history" and menu.games is None and not self._is_loading:
+            self._is_loading = True
+            self._in_background(self._load_games)
+
+    def _answer(self, text: str) -> None:
+        self._doing(partial(self._menu.answer, text))()
+
+    def _withdraw(self) -> None:
+        self._menu.question = None
+        self._follow_menu()
+
+    def _paint_page(self, canvas: Canvas, room: Box, page: MenuPage) -> None:
+        intro = self._progress if self._menu.at == "history" and self._progress else page.intro
+        above = [*self._news(room.w - 4), *([(line, inks.TEXT)] for line in wrap(intro, room.w - 4) if line)]
+        above += [()] * bool(above)
+        count = max(1, min(len(page.rows), room.h - len(above) - _ABOUT_ROWS - 3))
+        box = room._replace(h=min(room.h, len(above) + count + _ABOUT_ROWS + 3))
+        inner = canvas.panel(box, page.title, inks.GOLD)
+        canvas.lines(inner, above)
+        cursor = self._place(page.rows)
+        first = min(max(0, cursor - count // 2), len(page.rows) - count)
+        labels = min(inner.w // 2, max(width(row.label) for row in page.rows)) + 2
+        for place, row in enumerate(page.rows[first : first + count], first):
+            line, here = inner.row(len(above) + place - first), place == cursor
+            is_cut = (place == first > 0) or (place == first + count - 1 < len(page.rows) - 1)
+            mark = "▸ " if here else ("↑ " if place == first else "↓ ") if is_cut else "  "
+            value = f"‹ {row.value} ›" if row.turn and here else f"  {row.value}"
+            canvas.fill(line, inks.CHOSEN if here else inks.TEXT)
+            canvas.left(
+                line,
+                (mark + pad(fit(row.label, labels - 2), labels), inks.CHOSEN if here else inks.STRONG),
+                (value, inks.CHOSEN if here else inks.QUIET),
+            )
+            canvas.spot(line, partial(self._click, row), partial(self._point, row))
+        below = Box(inner.x, inner.bottom - _ABOUT_ROWS, inner.w, _ABOUT_ROWS)
+        canvas.lines(below, ([(line, inks.TEXT)] for line in wrap(page.rows[cursor].about, inner.w)))
+
+    def _paint_question(self, canvas: Canvas, room: Box, question: TextPrompt) -> None:
+        lines: list[Line] = [[(line, inks.STRONG)] for line in wrap(question.text, room.w - 4)]
+        news = self._news(room.w - 4)
+        inner = canvas.panel(room._replace(h=len(lines) + len(news) + 5), question.label, inks.GOLD)
+        canvas.lines(inner, [*lines, (), (), (), *news])
+        canvas.field = Box(inner.x + 2, inner.y + len(lines) + 1, inner.w - 4)
+        canvas.frame(canvas.field.inset(-2, -1), inks.GOLD)
+
+    def _news(self, room: int) -> list[Line]:
+        news = self._menu.news
+        if news is None:
+            return []
+        text, ink = (news, inks.GOOD) if isinstance(news, str) else (self._menu.texts.problem(news), inks.BAD)
+        return [[(line, ink)] for line in wrap(text, room)]
+
+    def _in_background(self, work: Callable[[], None]) -> None:
+        def guarded() -> None:
+            try:
+                work()
+            except _Closed:
+                pass
+            except Exception as failure:
+                self._post(partial(self._window.finish, failure))
+
+        threading.Thread(target=guarded, daemon=True).start()
+
+    def _post(self, action: Action) -> None:
+        if not self._closed.is_set():
+            self._window.post(action)
+
+    def _search(self) -> None:
+        while True:
+            self._post(partial(setattr, self._menu, "tables", self._menu.launcher.find_tables()))
+            if self._closed.wait(_SEARCH_PAUSE_SECONDS):
+                return
+
+    def _load_games(self) -> None:
+        def progress(done: int, of: int) -> None:
+            if self._closed.is_set():
+                raise _Closed
+            text = self._menu.texts("start.history.progress", done=done, of=of)
+            self._post(partial(setattr, self, "_progress", text))
+
+        try:
+            games = self._menu.launcher.saved_games(progress)
+        except Problem as problem:
+            games = ()
+            self._post(partial(setattr, self._menu, "news", problem))
+        self._post(partial(setattr, self, "_progress", ""))
+        self._post(partial(setattr, self._menu, "games", games))
+
+
+def _report_lines(report: Sequence[str], room: int) -> list[Line]:
+    return [[(line, inks.TEXT)] for each in report for line in wrap(each, room)]

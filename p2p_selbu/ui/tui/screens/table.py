@@ -1,0 +1,345 @@
+"""The screen for a game under way."""
+
+import math
+import time
+from dataclasses import replace
+from functools import partial
+
+from p2p_selbu.client import commands, notices
+from p2p_selbu.client.state import ClientState
+from p2p_selbu.errors import AmbiguousCard, Problem
+from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Score, Seated, Start
+from p2p_selbu.game.view import Ask, Move
+from p2p_selbu.ui import describe, hints
+from p2p_selbu.ui.terminal.width import wrap
+from p2p_selbu.ui.tui.draw import hands
+from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Span
+from p2p_selbu.ui.tui.draw.layout import layout
+from p2p_selbu.ui.tui.draw.seats import LiveDetails, clock
+from p2p_selbu.ui.tui.draw.table import table
+from p2p_selbu.ui.tui.input.controls import Key, Press
+from p2p_selbu.ui.tui.input.selection import Selection
+from p2p_selbu.ui.tui.model import Model
+from p2p_selbu.ui.tui.overlays import leaving
+from p2p_selbu.ui.tui.overlays.chat_log import LogLine, entry_for
+from p2p_selbu.ui.tui.overlays.knocks import KnockMenu
+from p2p_selbu.ui.tui.overlays.panels import Item
+from p2p_selbu.ui.tui.overlays.polls import Polls
+from p2p_selbu.ui.tui.overlays.stack import Overlays
+from p2p_selbu.ui.tui.pace import Retold, Turn, Update
+from p2p_selbu.ui.tui.scene import Scene
+from p2p_selbu.ui.tui.screens import prompts
+
+
+class TableScreen:
+    """Paints the table, and turns keys and clicks into moves and other commands."""
+
+    def __init__(self, model: Model, overlays: Overlays, pause: Action) -> None:
+        self.standing_in = False  # whether the coach plays our moves; see `_toggle_auto`
+        self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
+        self._selection: Selection | None = None  # for the latest question
+        self._shown_at = math.inf  # when that question was first painted
+        self._turn_ends: float | None = None
+        self._looking_back = False
+        self.is_decided = False  # the game has ended, though the screen has not come so far
+        self._polls = Polls(model, overlays, pause)
+        self.knocks = KnockMenu(model, overlays)
+
+    @property
+    def scene(self) -> Scene:
+        return self._model.scene
+
+    @property
+    def is_asked(self) -> bool:
+        return self._ask is not None and not self.standing_in
+
+    @property
+    def seconds_left(self) -> float | None:
+        return max(0, self._turn_ends - time.monotonic()) if self._ask and self._turn_ends else None
+
+    @property
+    def _ask(self) -> Ask | None:
+        """It stays on view while our answer is on its way."""
+        question = self._model.state.question
+        return question if isinstance(question, Ask) else None
+
+    @property
+    def _lesson_waits(self) -> bool:
+        return self._model.state.lesson is not None and self._model.state.lesson.waits
+
+    @property
+    def _cursor(self) -> Move | None:
+        return self._selection.move if self._selection else None
+
+    @property
+    def _is_alone(self) -> bool:
+        return self.scene.game.people == (self.scene.seat,)
+
+    def show(self, update: Update, before: ClientState) -> None:
+        """The model has already taken the update."""
+        overlays, texts = self._overlays, self._texts
+        match update:
+            case Turn():
+                self._open(update)
+            case notices.Answered(by="clock"):
+                overlays.note = texts("tui.clock-ran-out", move=update.move), inks.GOLD
+            case notices.Answered(by="forced"):
+                overlays.note = texts("tui.forced", card=update.move), inks.TEXT
+            case notices.BotPlaying():
+                came_or_went = {change.seat for change in self.scene.changes} - {*update.seats}
+                for seat in sorted(({*update.seats} ^ {*before.bot_playing}) - came_or_went):
+                    key = "tui.bot.plays-for" if seat in update.seats else "tui.bot.plays-again"
+                    overlays.log.add(LogLine(texts(key, name=self.scene.game.players[seat]), inks.TEXT))
+            case notices.Lesson():
+                overlays.log.add(LogLine(texts(update.key, **dict(update.facts)), inks.TEXT, is_lesson=True))
+            case notices.Refused():
+                self.standing_in = False
+            case notices.Hint() if update == self._model.state.hint:
+                if self.standing_in:
+                    self._play(update.move)
+                elif self._selection:
+                    self._selection.select(update.move)
+            case notices.Voted() if update.without and update not in before.votes:
+                self._polls.log(update)
+            case notices.Knocks():
+                self.knocks.log(before.knocks)
+            case notices.Going(how=None) if before.going and overlays.note is None:  # a note may say why
+                overlays.note = describe.going(update, texts), inks.TEXT
+            case Out() if update.why != "knockout" and not update.is_retired:
+                overlays.note = describe.out(update, self.scene.game, texts, self.scene.seat), inks.ALARM
+            case Seated() | Score() | Retold() if overlays.note and overlays.note[1] == inks.ALARM:
+                overlays.note = None  # it said who is out, which is no longer news
+        if isinstance(update, GameEvent):
+            overlays.log.add(entry_for(update, self.scene, texts))
+        if isinstance(update, Start | Retold | Deal | Out | Result):
+            self._looking_back = False
+
+    def is_early(self, press: Press) -> bool:
+        """Whether it was made before the open question could be seen."""
+        return self.is_asked and press.at < self._shown_at
+
+    def type(self, word: str) -> bool:
+        """Selects the move that the word names. False if it names none, or if none is wanted."""
+        if not (self.is_asked and self._selection and self._selection.is_named(word)):
+            return False
+        self._looking_back = False
+        self._selection.type(word)
+        if self._selection.refusal:
+            self._explain(self._selection.refusal)
+        return True
+
+    def deselect(self) -> None:
+        if self._selection:
+            self._selection.clear()
+
+    def keys(self) -> list[Key]:
+        """Those for choosing a move, beside what is typed."""
+        if self._looking_back:
+            return [Key(("escape", "enter", "space", "left", "right"), self._look_back)]
+        if self._lesson_waits:
+            return [Key(("enter", "space"), self._proceed)]
+        if not (self.is_asked and self._selection):
+            return []
+        return [
+            Key(("left", "down", "shift+tab"), partial(self._selection.step, -1)),
+            Key(("right", "up", "tab"), partial(self._selection.step, 1)),
+            Key(("backspace", "delete"), self.deselect),
+            Key(("enter",), self._confirm),
+        ]
+
+    def requests(self) -> list[Key]:
+        """Those for everything else that a seat can do. None of them is a rank or a suit."""
+        overlays, state, game = self._overlays, self._model.state, self.scene.game
+        keys = [overlays.key("l", "last", self._look_back)]
+        if not self.is_decided and state.held and not state.held.is_asked_for:
+            keys.insert(0, overlays.key("b", "manual", self._take_seat))
+        if self.is_decided or not state.holds_seat:
+            return keys
+        if state.missing:
+            keys.insert(
+                0, overlays.opener("v", "what-now" if state.reaches_nobody else "vote", self._polls.vote_menu)
+            )
+        hint = overlays.key("i", "hint", self._want_hint)
+        if state.is_tutorial:
+            return [*keys, hint]
+        if state.going:
+            return [overlays.key("b", "stay", partial(leaving.ask_to_stay, self._model, overlays)), *keys]
+        if state.auto or self.standing_in:
+            # No card is asked for meanwhile, so `a` is free.
+            bot = Key(("b", "a"), self._toggle_auto, self._texts("tui.key.manual"))
+        else:
+            warning = self._texts("tui.bot.alone" if self._is_alone else "tui.bot.warning")
+            bot = overlays.key("b", "auto", partial(overlays.confirm, "tui.bot", warning, self._toggle_auto))
+        return [*keys, hint if self._is_alone or game.rules.hints else hint._replace(label=""), bot]
+
+    def menu_items(self) -> list[Item]:
+        if not (self._model.state.view and self._model.state.holds_seat):
+            return []
+        label, about = self._texts("tui.menu.sjobaep"), self._texts("tui.sjobaep.intro")
+        return [Item(label, lambda: self._overlays.show(self._polls.sjobaep_menu()), about=about)]
+
+    def paint(self, canvas: Canvas, skip: Action) -> None:
+        scene, state, texts = self.scene, self._model.state, self._texts
+        ask, left = self._ask if self.is_asked else None, self.seconds_left
+        if ask:
+            self._shown_at = min(self._shown_at, time.monotonic())
+        plan = layout(canvas.box.w, canvas.box.h, len(scene.game.seats_so_far))
+        shuffled = None if scene.round or scene.changes else 0.0
+        if state.shuffling:
+            shuffled = min(1, state.shuffling.done / max(state.shuffling.of, 1))
+        details = LiveDetails(shuffled, None if left is None else math.ceil(left), self._looking_back)
+        table(canvas, plan, scene, details, texts)
+        go_on = self._proceed if self._lesson_waits else skip
+        canvas.spot(plan.felt, self._look_back if self._looking_back else go_on)
+        choice = hands.OfferedMoves(ask.legal if ask else (), self._cursor, self._click)
+        coming = scene.game.hand_sizes[len(scene.game.sheet) :]
+        if not state.holds_seat:
+            self._paint_onlooker(canvas, plan.hand)
+        elif coming and shuffled is not None:
+            hands.face_down(canvas, plan.hand, coming[0], shuffled)
+        elif scene.round:
+            hands.own(canvas, plan.hand, scene, choice, texts)
+        if self._lesson_waits:
+            canvas.centre(plan.prompt, (f" {texts('learn.go-on')} ", inks.CHOSEN))
+        elif ask and ask.what != "card" and scene.round:
+            questions = prompts.bid_questions(scene, ask, texts)
+            hands.bids(canvas, plan.prompt, questions, choice, scene.round.hooked_bid)
+        else:
+            line = prompts.line(scene, ask is not None, self._cursor, plan.prompt.w, texts)
+            canvas.centre(plan.prompt, *line)
+        # A knock gets the last row of the notes, unless a refusal needs the only one.
+        knock = None if self.is_decided else self.knocks.line(plan.notes.w)
+        if knock and (plan.notes.h > 1 or self._overlays.note is None):
+            canvas.spot(canvas.centre(plan.notes.row(plan.notes.h - 1), knock), self.knocks.open_menu)
+            plan = replace(plan, notes=plan.notes._replace(h=plan.notes.h - 1))
+        self._overlays.paint_beside(canvas, plan, scene, self._notes())
+
+    def badge(self) -> list[Span]:
+        """For the corner, while a panel covers the table."""
+        if not self.is_asked or self._overlays.panel is None:
+            return []
+        left = self.seconds_left
+        return [
+            (f" ▸ {self._texts('tui.your-turn')} ", inks.CHOSEN),
+            *([] if left is None else [clock(math.ceil(left), self._texts)]),
+        ]
+
+    def _paint_onlooker(self, canvas: Canvas, box: Box) -> None:
+        text, ink = prompts.onlooker(self.scene, self._texts)
+        lines, held = wrap(text, box.w - 4)[: box.h], self._model.state.held
+        for offset, line in enumerate(lines, (box.h - len(lines)) // 2):
+            canvas.centre(box.row(offset), (line, ink))
+        if held and not (held.is_asked_for or self.is_decided):
+            button = f" {self._texts('tui.held.button')} ", inks.CHOSEN
+            canvas.spot(canvas.centre(box.row((box.h + 1) // 2), button), self._take_seat)
+
+    def _take_seat(self) -> None:
+        self._send(commands.TakeSeat())
+
+    def _notes(self) -> list[Span]:
+        state, texts = self._model.state, self._texts
+        notes: list[Span] = []
+        if state.split_from:
+            notes.append((texts("leaving.split.short", names=texts.listed(state.split_from)), inks.BAD))
+        if state.waiting:
+            notes += [(line, inks.BAD) for line in self._polls.standing()]
+        friend = next(
+            (each for each in state.knocks if state.going and each.name == state.going.friend), None
+        )
+        if friend and friend.waiting_for and not self.is_decided:
+            waits = texts("describe.going.friend.waits", name=friend.name)
+            notes.append((f"{waits} {describe.yet_to_answer(friend, state, texts)}", inks.GOLD))
+        elif state.going and not self.is_decided:
+            is_long = state.going.friend or state.going.relay_for  # and a knock needs a row for its answers
+            stay = "" if is_long else " " + texts("tui.going.stay")
+            notes.append((describe.going(state.going, texts) + stay, inks.GOLD))
+        elif (state.auto or self.standing_in) and state.holds_seat:
+            notes.append((texts("tui.auto.done" if self.is_decided else "tui.auto"), inks.GOLD))
+        elif state.hint:
+            notes += [(line, inks.GOOD) for line in hints.lines(state.hint, texts)]
+        elif state.lesson:
+            notes.append((texts(state.lesson.key, **dict(state.lesson.facts)), inks.GOLD))
+        elif self._ask and self._ask.what != "card":
+            notes += [(line, inks.TEXT) for line in prompts.bid_guide(self.scene, self._cursor, texts)]
+        elif self._ask and self._cursor is None:
+            notes.append((texts("tui.guide.keys"), inks.TEXT))
+        return notes
+
+    def _open(self, turn: Turn) -> None:
+        self._turn_ends = turn.ends
+        self._selection = Selection(turn.ask, self.scene.view, self._texts.language)
+        self._shown_at = math.inf
+        self._overlays.drop_passing_note()
+        if self.standing_in and not self._is_alone:  # a person has been seated, so hints may be off
+            self.standing_in = False
+            self._send(commands.Auto(True))
+        elif self.standing_in:
+            self._send(commands.WantHint())
+
+    def _confirm(self) -> None:
+        selection = self._selection
+        assert selection is not None and self._ask is not None
+        if selection.refusal:
+            self._explain(selection.refusal)
+        elif selection.move is None:
+            key = "tui.guide.choose-card" if self._ask.what == "card" else "tui.guide.choose-first"
+            self._overlays.note = self._texts(key), inks.GOLD
+        elif selection.may_be_a_word:
+            selection.may_be_a_word = False
+            self._overlays.note = self._texts("tui.select.enter-again", card=selection.move), inks.GOLD
+        else:
+            self._play(selection.move)
+
+    def _explain(self, refusal: Problem) -> None:
+        ink = inks.GOLD if isinstance(refusal, AmbiguousCard) else inks.BAD
+        self._overlays.note = self._texts.problem(refusal), ink
+
+    def _click(self, move: Move) -> None:
+        selection = self._selection
+        if not (self.is_asked and selection):
+            is_played_for = self._model.state.auto or self.standing_in
+            self._overlays.refuse(self._texts("tui.auto" if is_played_for else "move.not-your-turn"))
+            return
+        if selection.was_clicked and selection.move == move:
+            self._play(move)
+            return
+        selection.clear()
+        try:
+            self.scene.view.check(move)
+        except Problem as problem:
+            self._overlays.refuse(self._texts.problem(problem))
+        else:
+            selection.select(move)
+            selection.was_clicked = True
+            self._overlays.note = self._texts("tui.select.click-again"), inks.TEXT
+
+    def _play(self, move: Move) -> None:
+        if self._model.state.ask:
+            self._looking_back = False
+            self._send(commands.Answer(move))
+
+    def _proceed(self) -> None:
+        self._send(commands.Proceed())
+
+    def _want_hint(self) -> None:
+        if self._ask:
+            self._send(commands.WantHint())
+        else:
+            self._overlays.refuse(self._texts("move.not-your-turn"))
+
+    def _look_back(self) -> None:
+        if self._model.state.last_trick is None:
+            self._overlays.note = self._texts("tui.no-trick-yet"), inks.TEXT
+        else:
+            self._looking_back = not self._looking_back
+
+    def _toggle_auto(self) -> None:
+        if self._model.state.auto or not (self.standing_in or self._is_alone):
+            self._send(commands.Auto(not self._model.state.auto))
+            return
+        # With nobody to wait for, the session's bot would end the game in seconds, far ahead of the
+        # screen. So the coach plays instead, one move at a time as each comes up.
+        self.standing_in = not self.standing_in
+        if self.standing_in and self._ask:
+            self._send(commands.WantHint())

@@ -1,0 +1,54 @@
+"""A table's version follows from who is in its lobby."""
+
+from dataclasses import replace
+
+import pytest
+
+from p2p_selbu.client.commands import Begin, LeaveTable, SetRules
+from tests.sim.evening import Evening
+from tests.sim.stories.test_evenings import assert_played_together
+
+pytestmark = pytest.mark.usefixtures("small_deck")
+
+
+def ask_for_bids_in_turn(host):
+    return host.command(SetRules(replace(host.shown.rules, bidding="in-turn")))
+
+
+@pytest.mark.parametrize("watch", [False, True])
+def test_the_old_release_holds_a_lobby_to_version_1_for_as_long_as_it_is_there(watch):
+    world = Evening(3)
+    kari, ola, old = world.people
+    old.version = 1
+    world.gather(kari, ola)
+    old.join(kari, watch=watch)
+    world.run(1)
+    assert [(each.shown.protocol, each.shown.old_release) for each in (kari, ola)] == [(1, (old.name,))] * 2
+    refusal = ask_for_bids_in_turn(kari)
+    assert (refusal.key, refusal.facts) == ("lobby.old-release", {"names": [old.name]})
+    old.command(LeaveTable())
+    world.run(1)
+    assert [(each.shown.protocol, each.shown.old_release) for each in (kari, ola)] == [(2, ())] * 2
+    assert ask_for_bids_in_turn(kari) is None
+    old.join(kari, watch=watch)
+    kari.command(Begin())
+    world.play_out()
+    assert_played_together(kari, ola)
+    assert kari.machine.charter.version == 2 and old.problem
+
+
+def test_a_rematch_keeps_to_the_old_rules_while_it_keeps_a_place_for_the_old_release():
+    world = Evening(3)
+    kari, ola, old = world.people
+    old.version = 1
+    world.gather(kari, ola, old)
+    kari.command(Begin())
+    world.play_out()
+    for person in kari, ola:
+        person.rematch()
+    world.run(10)
+    assert ask_for_bids_in_turn(kari).facts == {"names": [old.name]}
+    old.rematch()
+    world.play_out()
+    assert_played_together(kari, ola, old)
+    assert [machine.charter.version for machine in kari.machines] == [1, 1]
