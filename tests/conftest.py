@@ -10,6 +10,8 @@ import pytest
 
 from tests.logged_errors import logged_errors
 
+pytest.register_assert_rewrite("tests.sim.story")
+
 _FOR_CHILDREN = str(Path(__file__).with_name("child_errors"))
 
 

@@ -16,17 +16,37 @@ from p2p_selbu.ui.texts import Texts, catalogue, system_language
 
 PACKAGE = Path(p2p_selbu.__file__).parent
 COMMANDS = commands_of(app)
-PROBLEMS = [
-    name for name, each in vars(errors).items() if isinstance(each, type) and issubclass(each, Exception)
-]
-CALLS = [
-    (f"{path.relative_to(PACKAGE)}:{node.lineno}", node)
+NODES = [
+    (path.relative_to(PACKAGE), node)
     for path in sorted(PACKAGE.rglob("*.py"))
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-    if isinstance(node, ast.Call)
-    and node.args
-    and ast.unparse(node.func).split(".")[-1] in (*PROBLEMS, "WrongUsage", "Status", "texts", "_texts")
 ]
+
+
+def subclasses(*names):
+    """The classes that derive from these, anywhere in the package."""
+    classes = (node for _, node in NODES if isinstance(node, ast.ClassDef))
+    direct = [each for each in classes if {*map(ast.unparse, each.bases)} & {*names}]
+    return direct + subclasses(*(each.name for each in direct)) if direct else []
+
+
+def calls_with_a_key():
+    """A class that picks its own key gives it to `super().__init__`. Any other is called with one."""
+    called, inside = {"Problem", "Status", "texts", "_texts"}, set()
+    for kind in subclasses("Problem", "Status"):
+        init = next((each for each in kind.body if getattr(each, "name", "") == "__init__"), None)
+        if init is None or "key" in [each.arg for each in init.args.posonlyargs + init.args.args]:
+            called.add(kind.name)
+        else:
+            inside.update(ast.walk(init))
+    for path, node in NODES:
+        if isinstance(node, ast.Call) and node.args:
+            name = ast.unparse(node.func).split(".")[-1]
+            if name in called or (name == "__init__" and node in inside):
+                yield f"{path}:{node.lineno}", node
+
+
+CALLS = list(calls_with_a_key())
 
 
 def blanks(text):
@@ -78,7 +98,7 @@ def test_every_blank_is_given_a_fact():
     unfilled = []
     for place, call in CALLS:
         facts = {keyword.arg for keyword in call.keywords}
-        if None in facts or len(call.args) > 1:  # the facts are in a variable, or in pairs for a Status
+        if None in facts:  # the facts are in a variable
             continue
         for key in literal_keys(call.args[0]):
             entries = filter(None, map(catalogue().get, (key, f"{key}.one")))
