@@ -1,8 +1,8 @@
 """Every speed and memory figure in docs/performance.md: python scripts/benchmark.py [PART ...]
 
 Times are in units of one constant-time libsecp256k1 multiplication, sampled all through each part,
-so that they hold on a noisy machine. The `waits` parts give ratios to release 1.0, which they install
-from the git history. Needs Linux. The parts that use discovery or delay need root, for network namespaces.
+so that they hold on a noisy machine. The `waits` parts give ratios to the last release, which they
+install from the git history. Needs Linux. Those that use discovery or delay need root, for namespaces.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""How long a player waits, as ratios to release 1.0.
+"""How long a player waits, as ratios to the last release.
 
 The two builds take turns within one run, so that a slow spell of the machine hits both alike.
 """
@@ -16,9 +16,9 @@ from scripts.bench.games import kill_and_resume, play_rounds
 from scripts.bench.screen import shown_address, terminal
 from scripts.bench.seats import LOOPBACK, PROGRAM, seat_processes
 from tests.netns import Lan, why_not
-from tests.releases.builds import install
+from tests.releases.builds import RELEASES, install
 
-_RELEASE = "1.0"
+_RELEASE = list(RELEASES)[-1]
 _NO_SLOWER = 1.1
 _RECORDS = 10
 _TURNS = 15
@@ -49,7 +49,8 @@ def at_the_table() -> Iterator[Figure]:
     by_build = list(zip(*rounds, strict=True))
     deals = [[seconds for each in timings for seconds in each.deals.values()] for timings in by_build]
     cards = [[seconds for each in timings for seconds in each.cards] for timings in by_build]
-    yield ratio("resume in the last round, until it asks", median(resumes[::2]), median(resumes[1::2]), 0.4)
+    resume = median(resumes[::2]), median(resumes[1::2])
+    yield ratio("resume in the last round, until it asks", *resume, _NO_SLOWER)
     yield ratio("score to next hand, median", *map(median, deals), _NO_SLOWER)
     yield ratio("card chosen to shown everywhere, median", *map(median, cards), _NO_SLOWER)
     yield ratio("  95th percentile", *(percentile(each, 0.95) for each in cards), None)
@@ -65,7 +66,8 @@ def new_records() -> Iterator[Figure]:
             shutil.copytree(records, Path(home, "records"))
             return _command(program, Path(home), "history", "--json")
 
-    yield ratio(f"history of {_RECORDS} new full records", *_in_turns(3, history, release.program), 0.65)
+    seconds = _in_turns(3, history, release.program)
+    yield ratio(f"history of {_RECORDS} new full records", *seconds, _NO_SLOWER)
 
 
 def start_up() -> Iterator[Figure]:
@@ -78,8 +80,8 @@ def start_up() -> Iterator[Figure]:
         return
     with Lan() as lan:
         host = lan.add_host()
-        pairs = [(_menu(host.command(PROGRAM)), _lobby(host.command(release))) for _ in range(_TURNS)]
-    yield ratio("start menu, against the release's lobby", *map(median, zip(*pairs, strict=True)), 1)
+        seconds = _in_turns(_TURNS, lambda program: _menu(host.command(program)), release)
+    yield ratio("start until the menu is on screen", *seconds, _NO_SLOWER)
 
 
 def _in_turns(times: int, seconds: Callable[[Program], float], release: Program) -> tuple[float, float]:
