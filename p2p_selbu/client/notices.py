@@ -3,6 +3,7 @@
 Names and chat have been through `text.clean`, but may still look like markup.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -18,7 +19,7 @@ from p2p_selbu.game.view import Ask, Move
 
 @dataclass(frozen=True, slots=True)
 class Listening:
-    """The first notice of host, join and resume. It comes again when this machine's addresses change."""
+    """The addresses at which others reach us. It is the first notice, and comes again when they change."""
 
     address: str
     others: tuple[str, ...] = ()  # less likely addresses of this machine
@@ -27,7 +28,10 @@ class Listening:
 
 @dataclass(frozen=True, init=False)
 class Status:
-    """A line for the screen, such as a warning. `key` picks the text, and `facts` fill its blanks."""
+    """A line for the screen, such as a warning. `key` picks the text, and `facts` fill its blanks.
+
+    A status that a screen acts on has a class of its own: no code looks at the key.
+    """
 
     key: str
     facts: dict[str, object]
@@ -35,6 +39,28 @@ class Status:
     def __init__(self, key: str, /, **facts: object) -> None:
         object.__setattr__(self, "key", key)
         object.__setattr__(self, "facts", facts)
+
+
+class Goodbye(Status):
+    """Says that we have given up our seat between two rounds, and that the others play on."""
+
+    def __init__(self, how: Literal["retired", "friend", "bot"]) -> None:
+        super().__init__(f"roster.goodbye-{how}")
+        self.how = how
+
+
+class SeatRefused(Status):
+    """Says that these players have said no to our request for a seat."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__("roster.we-are-refused", names=names)
+
+
+class MoveHeld(Status):
+    """Says that the move in the next `Answered` is not signed until another player is back."""
+
+    def __init__(self) -> None:
+        super().__init__("seat.move-waits")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +83,7 @@ class ChooseTable:
 
 @dataclass(frozen=True, slots=True)
 class NeedPassword:
-    """Answer with `GivePassword`."""
+    """The table asks for its password. Answer with `GivePassword`."""
 
     was_wrong: bool
 
@@ -103,7 +129,7 @@ class TableCode:
 
 @dataclass(frozen=True, slots=True)
 class CatchingUp:
-    """Events between `True` and `False` are old news: show their outcome, without pauses."""
+    """Marks the events between `True` and `False` as past ones: show their outcome, without pauses."""
 
     active: bool
 
@@ -127,14 +153,14 @@ class Answered:
 
 @dataclass(frozen=True, slots=True)
 class AutoChanged:
-    """While it is on no `Ask` comes, and an open one is withdrawn."""
+    """Whether a bot now plays our seat. While it does no `Ask` comes, and an open one is withdrawn."""
 
     on: bool
 
 
 @dataclass(frozen=True, slots=True)
 class PlayForcedChanged:
-    """While it is on, the only legal card gives no `Ask`, and is `Answered` after a short pause."""
+    """Whether the only legal card is played for us: it gives no `Ask`, and is `Answered` after a pause."""
 
     on: bool
 
@@ -161,8 +187,8 @@ class Lesson:
     """What the tutorial has to say about the table as it lies now. `key` names the text."""
 
     key: str
-    facts: tuple[tuple[str, object], ...] = ()
     waits: bool = False  # nothing more comes until `Proceed`
+    asks_for_bid: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -233,9 +259,13 @@ class Caution:
     is_refusal: bool = False  # that way is closed just now
 
 
+class RelayCaution(Caution):
+    """Warns that our program would stay open to pass messages on. Once we go, `Going` says the same."""
+
+
 @dataclass(frozen=True, slots=True)
 class Cautions:
-    """All that stand, sent again at each change."""
+    """Every warning about leaving that applies now, sent again at each change."""
 
     open: tuple[Caution, ...]
 
@@ -293,7 +323,7 @@ class Refused:
 
 @dataclass(frozen=True, slots=True)
 class End:
-    """The last notice of a finished game. It comes right after the game's `Result`."""
+    """A finished game's result and where it is saved. It comes right after the game's `Result`."""
 
     result: Result
     hash: str

@@ -5,7 +5,7 @@ news, a screen compares the state before a notice with the state after it.
 """
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, assert_never
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.settings import SessionSettings
@@ -143,8 +143,9 @@ class ClientState:
                 return replace(self._asking(notice), lobby=None)
             case Ask():
                 return self._asking(notice)
-            case notices.Hint() if isinstance(self.question, Ask) and notice.move in self.question.legal:
-                return replace(self, hint=notice)
+            case notices.Hint():
+                is_wanted = isinstance(self.question, Ask) and notice.move in self.question.legal
+                return replace(self, hint=notice) if is_wanted else self
             case notices.Lesson():
                 return replace(self, lesson=notice, is_tutorial=True)
             case notices.Answered() if self.lesson:
@@ -193,7 +194,9 @@ class ClientState:
                 return replace(self, evening=notice)
             case notices.End():
                 return replace(self, end=notice, knocks=(), going=None, held=None, cautions=())
-        return self._after_event(notice) if isinstance(notice, GameEvent) else self
+            case notices.Status() | notices.Chat():
+                return self
+        return self._after_event(notice) if isinstance(notice, GameEvent) else assert_never(notice)
 
     def after_sending(self, command: commands.Command) -> "ClientState":
         """An answer takes its question at once, so that it cannot be answered twice."""

@@ -22,7 +22,7 @@ from p2p_selbu.client.commands import (
     TakeSeat,
 )
 from p2p_selbu.client.interface import Emit
-from p2p_selbu.client.notices import Status
+from p2p_selbu.client.notices import MoveHeld, Status
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
 from p2p_selbu.game.view import Move
 from p2p_selbu.peer.chat import ChatChannel
@@ -180,7 +180,7 @@ class Peer:
                     raise CommandRefused("table.spectator")
                 if self.turns.is_held and not self.mesh.linked:
                     self.turns.asked.check(command.move)
-                    self._emit(Status("seat.move-waits"))
+                    self._emit(MoveHeld())
                 self.turns.answer(command.move)
             case Say():
                 frame, chat = self._chat.say(command.text, now)

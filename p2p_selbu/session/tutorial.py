@@ -95,7 +95,7 @@ class _Teacher:
 
     async def _ask(self, key: str, right: Move) -> None:
         assert self._view.ask is not None
-        self._emit(Lesson(key))
+        self._emit(Lesson(key, asks_for_bid=isinstance(right, int)))
         self._emit(self._view.ask)
         while (command := await self._command()) != Answer(right):
             if not isinstance(command, Proceed):

@@ -1,7 +1,7 @@
 """People who come and go in a random game. They see only their screens, and act only by commands."""
 
 from p2p_selbu.client.commands import Admit, Drop, HandOver, Retire, TakeSeat
-from p2p_selbu.client.notices import Knocks, SeatHeld, Status, Waiting
+from p2p_selbu.client.notices import Goodbye, Knocks, SeatHeld, SeatRefused, Waiting
 from p2p_selbu.game.events import Out
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
 
@@ -134,10 +134,10 @@ class Changes:
                 self._vote(machine, notice.seats)
             case SeatHeld(seat=int(), is_asked_for=False) if self.rng.random() < 0.85:
                 self._soon(machine, TakeSeat(), 2)
-            case Status(key="roster.goodbye-bot") if machine in self._resuming:
+            case Goodbye(how="bot") if machine in self._resuming:
                 self._resuming.remove(machine)
                 self.world.later(self.rng.uniform(0.2, 8), machine.resume)
-            case Status(key="roster.we-are-refused"):
+            case SeatRefused():
                 self.tally["latecomers refused"] += 1
 
     def _answer(self, machine, name):

@@ -6,7 +6,16 @@ from dataclasses import replace
 from typing import Literal
 
 from p2p_selbu.client.interface import Emit
-from p2p_selbu.client.notices import Caution, Cautions, Going, SeatHeld, Status
+from p2p_selbu.client.notices import (
+    Caution,
+    Cautions,
+    Going,
+    Goodbye,
+    RelayCaution,
+    SeatHeld,
+    SeatRefused,
+    Status,
+)
 from p2p_selbu.errors import CommandRefused
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.peer.roster import ways_out
@@ -189,7 +198,7 @@ class OwnSeat:
             if replica.viewpoint.active:
                 self._is_asking = not self._mesh.is_caught_up
             elif refusers := [replica.charter.names[each] for each in knocks.refusers(knocks.own_request)]:
-                self._emit(Status("roster.we-are-refused", names=refusers))
+                self._emit(SeatRefused(refusers))
                 self._is_asking, self.was_refused = False, True
             elif self._told.seat is not None:
                 self._is_asking = False  # the bot that held our seat is out
@@ -252,7 +261,7 @@ class OwnSeat:
     def _warn(self, cautions: Sequence[Caution]) -> None:
         """Tell each warning about our way of going once, also one that arises while we finish the round."""
         for each in cautions:
-            is_told_elsewhere = each.is_refusal or each.key.startswith("leaving.relay")
+            is_told_elsewhere = each.is_refusal or isinstance(each, RelayCaution)
             if each.way == self.going.how and not is_told_elsewhere and each not in self._warned:
                 self._warned.add(each)
                 self._tell(each.key, each.names)
@@ -267,7 +276,7 @@ class OwnSeat:
         self._gone_by = min(self._gone_by, now + WITNESS_SECONDS)
         if not self.has_gone and (self._is_known() or now >= self._gone_by):
             self.has_gone = True
-            self._emit(Status(f"roster.goodbye-{outcome}"))
+            self._emit(Goodbye(outcome))
 
     def _is_known(self) -> bool:
         """Whether someone who plays at the next table has said `done` at ours, or has spoken there."""

@@ -9,7 +9,7 @@ musters before it signs. Release 2.0 announces nothing and signs at once, so it 
 
 from typing import Literal
 
-from p2p_selbu.client.notices import Caution, Way
+from p2p_selbu.client.notices import Caution, RelayCaution
 from p2p_selbu.peer.seat_claim import HAND_OVER, RETIRE
 from p2p_selbu.protocol import roster
 from p2p_selbu.protocol.replica import Replica
@@ -46,11 +46,12 @@ def cautions(replica: Replica, relay_for: tuple[str, ...], *, is_anyone_returnin
                 found.append(Caution("retire", "leaving.last-runner", away, is_refusal=True))
                 found.append(Caution("at-once", "leaving.ends-for-good", away))
     if relay_for:
-        keys: dict[Way, str] = {"at-once": "leaving.cuts-off", "pause": "leaving.cuts-off"}
+        found.append(Caution("at-once", "leaving.cuts-off", relay_for))
+        found.append(Caution("pause", "leaving.cuts-off", relay_for))
         if replica.viewpoint.active and charter.version > 1:
-            keys |= {"bot": "leaving.relay.seated", "friend": "leaving.relay.seated"}
-            keys |= {"retire": "leaving.relay.retired"}
-        found += [Caution(way, key, relay_for) for way, key in keys.items()]
+            found.append(RelayCaution("bot", "leaving.relay.seated", relay_for))
+            found.append(RelayCaution("friend", "leaving.relay.seated", relay_for))
+            found.append(RelayCaution("retire", "leaving.relay.retired", relay_for))
     return found
 
 

@@ -23,7 +23,7 @@ def line(value: Object) -> str:
 
 
 def of_notice(notice: Notice, texts: Texts) -> Object | None:
-    """None for what only serves a person's eye."""
+    """Returns the JSON object for a notice, or None for one that is only meant for a person."""
     match notice:
         case Ask():
             return _event("ask", what=notice.what, legal=[_move(move) for move in notice.legal])
@@ -97,7 +97,16 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
             ]
             more = {"all_time": all_time, "disputed": notice.disputed}
             return end(notice.result, notice.hash, notice.record) | more
-    return of_game_event(notice) if isinstance(notice, GameEvent) else None
+        case notices.ChooseTable() | notices.NeedPassword() | notices.GameRunning() | notices.Lesson():
+            return None
+        case (
+            notices.CatchingUp()
+            | notices.Shuffling()
+            | notices.PlayForcedChanged()
+            | notices.RematchAnswers()
+        ):
+            return None
+    return of_game_event(notice) if isinstance(notice, GameEvent) else assert_never(notice)
 
 
 def new_knocks(

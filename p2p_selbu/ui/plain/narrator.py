@@ -56,9 +56,9 @@ class Narrator:
             case notices.Listening():
                 return [texts("plain.listening", address=notice.address)] if notice.has_network else []
             case notices.Status():
-                self._has_gone |= notice.key.startswith("roster.goodbye")
-                self._move_waits |= notice.key == "seat.move-waits"
-                return [texts(notice.key, **dict(notice.facts))]
+                self._has_gone |= isinstance(notice, notices.Goodbye)
+                self._move_waits |= isinstance(notice, notices.MoveHeld)
+                return [texts(notice.key, **notice.facts)]
             case Lobby():
                 was_starting, self.is_starting = self.is_starting, False
                 return lobby_news(None if was_starting else before.lobby, notice, state.listening, texts)
@@ -82,11 +82,11 @@ class Narrator:
             case notices.PlayForcedChanged():
                 return [texts("plain.forced.on" if notice.on else "plain.forced.off")]
             case notices.Lesson():
-                is_first_bid = notice.key.endswith(".bid") and not self.words.view.game.sheet
+                is_first_bid = notice.asks_for_bid and not self.words.view.game.sheet
                 return [
                     *(self._lesson_deal() if is_first_bid else []),
                     "",
-                    texts(notice.key, **dict(notice.facts)),
+                    texts(notice.key),
                     *self.ask_again()[: notice.waits],
                 ]
             case notices.CatchingUp():

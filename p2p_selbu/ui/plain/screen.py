@@ -172,7 +172,7 @@ class _Screen:
                 self._is_present = notice.by == "you"
             case Ask():
                 self._is_attended, self._expects_seat = True, False
-            case notices.Status(key="roster.we-are-refused"):
+            case notices.SeatRefused():
                 self._expects_seat = False
             case Start():
                 self._events = []

@@ -140,7 +140,7 @@ class Live:
     def touched(self, press: Press) -> bool:
         if self._replay:
             return self._replay.touched(press)
-        self._overlays.note = None
+        self._overlays.drop_note()
         can_chat = bool(self.state.lobby or self.state.view) and not self.state.is_tutorial
         return (can_chat and self._chat.takes(press)) or self._keys.takes(press)
 
@@ -282,14 +282,14 @@ class Live:
                 overlays.log.forget_game()
             case Start():
                 overlays.close_menu()
-                overlays.note = None
+                overlays.drop_note()
             case notices.Status():
                 self._connect.status = status = texts(update.key, **update.facts)
-                if update.key.startswith("roster.goodbye"):
+                if isinstance(update, notices.Goodbye):
                     self.goodbye = status
                 if view or before.lobby:
                     overlays.log.add(LogLine(status, inks.TEXT))
-                    overlays.note = status, inks.GOLD
+                    overlays.show_note(status)
             case notices.ChooseTable() | notices.NeedPassword() | notices.GameRunning():
                 self._connect.ask(update)
             case notices.TableCode(is_reliable=True):
@@ -308,7 +308,7 @@ class Live:
             case notices.Split() if update.names:
                 told = texts("leaving.split", names=texts.listed(update.names))
                 overlays.log.add(LogLine(told, inks.TEXT))
-                overlays.note = told, inks.GOLD
+                overlays.show_note(told)
                 self._window.bell()
             case notices.Chat():
                 overlays.log.add(LogLine(update.text, inks.TEXT, update.name))
@@ -318,7 +318,7 @@ class Live:
             case notices.RematchAnswers() if not view:
                 overlays.log.add(LogLine(prompts.rematch(update, texts), inks.TEXT, in_game=True))
             case notices.Waiting() if before.reaches_nobody and not update.alone:
-                overlays.note = None  # it said that we reach nobody
+                overlays.drop_note()  # it said that we reach nobody
             case notices.Lobby():
                 self._lobby.show(update, before.lobby)
             case Turn() if not self._table.standing_in:
@@ -345,9 +345,10 @@ class Live:
         if not self._wants_rematch:
             self._send(commands.LeaveTable())
         self._wants_rematch = True
-        self._overlays.note = self._texts("tui.starting"), inks.GOLD
+        self._overlays.show_note(self._texts("tui.starting"))
         if self._rematch and self._thread is None:
-            self._session, self._overlays.note, self._result = self._rematch, None, []
+            self._session, self._result = self._rematch, []
+            self._overlays.drop_note()
             self._overlays.log.forget_game()
             self._overlays.close_panel()
             self._close_replay()
@@ -385,7 +386,7 @@ class Live:
         self._window.finish(None if self._is_over else Paused())
 
     def _leave(self) -> None:
-        self._overlays.note = self._texts("tui.leave.leaving"), inks.GOLD
+        self._overlays.show_note(self._texts("tui.leave.leaving"))
         self._has_left = True
         is_running = self._send(commands.LeaveTable())
         if self._is_over:

@@ -293,13 +293,13 @@ def test_the_tutorial_uses_no_word_before_it_is_explained_and_waits_for_enter():
 
 def test_the_tutorial_begins_with_its_welcome_and_tells_the_hand_before_the_first_bid():
     start, deal = dealt("HA")
-    lessons = notices.Lesson("learn.trick.intro.1"), notices.Lesson("learn.trick.bid")
+    lessons = notices.Lesson("learn.trick.intro.1"), notices.Lesson("learn.trick.bid", asks_for_bid=True)
     lines = [line for line in narrator_after(replace(start, table="tutorial"), deal, *lessons).lines if line]
     assert lines[0].startswith("Welcome!")
     assert lines[-2] == "Your hand: hearts ace."
 
 
 def test_a_bid_that_is_only_held_is_not_called_locked_and_an_earlier_one_is_explained():
-    narrator = narrator_after(*dealt("H2"), notices.Status("seat.move-waits"))
+    narrator = narrator_after(*dealt("H2"), notices.MoveHeld())
     assert narrator.tell(notices.Answered(0, "you")) == []
     assert narrator.tell(notices.Answered(1, "you"))[0].startswith("The table already had a bid of 1")

@@ -181,7 +181,7 @@ def test_nothing_more_is_told_of_one_who_has_gone_or_to_them():
     friend = events.Seated(1, "Per", None, -5, 2, "friend", before="Ola")
     narrator = narrating(*leading(), notices.BotPlaying((1, 2)), SCORE, friend)
     assert told(narrator, notices.BotPlaying(())) == ["Bjørn plays again."]
-    assert told(narrator, notices.Status("roster.goodbye-bot"), leading()[1])[-1].endswith("selbu-p2p resume")
+    assert told(narrator, notices.Goodbye("bot"), leading()[1])[-1].endswith("selbu-p2p resume")
 
 
 def test_the_sheet_and_the_chart_count_a_latecomer_only_from_their_round():

@@ -185,7 +185,7 @@ def test_going_can_be_taken_back_but_not_by_a_stray_word(keys, sent):
 
 
 def test_the_goodbye_is_left_on_the_terminal():
-    player = Player(*dealt(), notices.Going("retire"), notices.Status("roster.goodbye-retired"))
+    player = Player(*dealt(), notices.Going("retire"), notices.Goodbye("retired"))
     player.tell(notices.Status("roster.knock-gone", name="Per"))
     player.live._session_returned(None)
     assert player.failure is None and player.live.parting_words() == [

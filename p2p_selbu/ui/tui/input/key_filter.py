@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from p2p_selbu.ui.terminal.width import fit
-from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.input.controls import Key, Press
 from p2p_selbu.ui.tui.overlays.panels import Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
@@ -86,4 +85,4 @@ class KeyFilter:
     def _refuse(self) -> None:
         self._table.deselect()
         key = "tui.stray.chat" if self._is_key("/") else "tui.stray"
-        self._overlays.note = self._overlays.texts(key, text=fit(self._word, 16)), inks.GOLD
+        self._overlays.show_note(self._overlays.texts(key, text=fit(self._word, 16)))

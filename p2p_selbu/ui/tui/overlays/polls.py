@@ -7,7 +7,6 @@ from p2p_selbu.client.commands import Drop, NameSjobaep
 from p2p_selbu.client.notices import Voted
 from p2p_selbu.game.events import Seat
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.draw.canvas import Action
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.chat_log import LogLine
@@ -106,4 +105,4 @@ class Polls:
 
     def _name_sjobaep(self, seat: Seat, name: str) -> None:
         self._send(NameSjobaep(seat))
-        self._overlays.note = self._texts("tui.sjobaep.named", name=name), inks.TEXT
+        self._overlays.show_note(self._texts("tui.sjobaep.named", name=name), "remark")

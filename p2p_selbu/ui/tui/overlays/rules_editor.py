@@ -11,7 +11,6 @@ from p2p_selbu.game.rules import LISTED_TRUMPS, MAX_CARDS, SHOWN_TRUMPS, HouseRu
 from p2p_selbu.protocol.wire.codec import unknown_rules
 from p2p_selbu.ui.options import house_rules as rule_options
 from p2p_selbu.ui.options.presets import Presets
-from p2p_selbu.ui.tui.draw import ink as inks
 from p2p_selbu.ui.tui.input.controls import Field
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
@@ -149,7 +148,7 @@ class RulesEditor:
         changed = partial(self._changed, name)
         rules = changed(self._next(values, now, step, changed))
         if rules.opp_ned != self._rules.opp_ned and rules.bidding != self._rules.bidding:
-            self._overlays.note = self._texts("tui.rule.hook-or-opp-ned"), inks.GOLD
+            self._overlays.show_note(self._texts("tui.rule.hook-or-opp-ned"))
         self._set(rules)
 
     def _next(self, values: list[Any], now: object, step: int, rules: Callable[[Any], HouseRules]) -> Any:
@@ -172,12 +171,12 @@ class RulesEditor:
         value = option.read(option.flag, text) if text.strip() else getattr(HouseRules(), name)
         self._set(self._changed(name, value))
         for warning in rule_options.warnings(self._rules):
-            self._overlays.note = self._texts.problem(warning), inks.GOLD
+            self._overlays.show_note(self._texts.problem(warning))
 
     def _save(self, name: str) -> None:
         path = self._presets.save(name, self._rules)
         self._named, self._preset = self._presets.usable(), path.stem
-        self._overlays.note = self._texts("preset.saved", name=path.stem, path=path), inks.GOOD
+        self._overlays.show_note(self._texts("preset.saved", name=path.stem, path=path), "success")
 
     def _set(self, rules: HouseRules) -> None:
         self._rules = rules

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Literal, NamedTuple
 
 from p2p_selbu.client.notices import Evening
 from p2p_selbu.game.events import Seat
@@ -18,6 +19,22 @@ from p2p_selbu.ui.tui.overlays.help import help_page
 from p2p_selbu.ui.tui.overlays.panels import Chart, Item, Menu, Page, Panel
 from p2p_selbu.ui.tui.scene import Scene
 
+NoteKind = Literal["news", "remark", "refusal", "success", "player-out"]
+_NOTE_INKS = {
+    "news": inks.GOLD,
+    "remark": inks.TEXT,
+    "refusal": inks.BAD,
+    "success": inks.GOOD,
+    "player-out": inks.ALARM,
+}
+
+
+class Note(NamedTuple):
+    """One message that is shown until the next key. Its kind decides its colour, and what else removes it."""
+
+    text: str
+    kind: NoteKind
+
 
 class Overlays:
     """Holds and paints what lies over or beside a screen, and gives an open panel the keyboard."""
@@ -27,7 +44,7 @@ class Overlays:
         self.log = ChatLog()
         self.panel: Panel | None = None
         self.field: Field | None = None
-        self.note: Span | None = None  # until the next key
+        self.note: Note | None = None
         self._help_topic = help_topic
         self._opened_by: tuple[str, ...] = ()
 
@@ -38,7 +55,7 @@ class Overlays:
         self.panel = None
 
     def close_menu(self) -> None:
-        """For when its choices no longer apply. A page that is being read stays open."""
+        """Closes an open menu, whose choices no longer apply. A page that is being read stays open."""
         if isinstance(self.panel, Menu):
             self.close_panel()
 
@@ -51,19 +68,22 @@ class Overlays:
         ]
         self.show(Menu(texts(f"{key}.title"), lambda: items, warning))
 
-    def refuse(self, why: str) -> None:
-        self.note = why, inks.BAD
+    def show_note(self, text: str, kind: NoteKind = "news") -> None:
+        self.note = Note(text, kind)
 
-    def drop_passing_note(self) -> None:
-        """Once the table has moved on, a refusal or a small remark may no longer be true."""
-        if self.note and self.note[1] in (inks.BAD, inks.TEXT):
+    def refuse(self, why: str) -> None:
+        self.show_note(why, "refusal")
+
+    def drop_note(self, *kinds: NoteKind) -> None:
+        """Removes the note: any note, or only one of these kinds."""
+        if self.note and (not kinds or self.note.kind in kinds):
             self.note = None
 
     def stop_typing(self, _: str = "") -> None:
         self.field = None
 
     def then(self, action: Action) -> Action:
-        """For a menu's item: close the menu, then act."""
+        """Returns an action that closes the menu, and then does `action`."""
 
         def both() -> None:
             self.close_panel()
@@ -103,14 +123,14 @@ class Overlays:
         return [self.opener("p", "sheet", sheet), self.opener("g", "chart", chart)]
 
     def keys(self, beneath: Sequence[Key]) -> Sequence[Key]:
-        """An open panel takes the keyboard. The key that opened it closes it too."""
+        """Returns the keys that work now: an open panel's, or else those `beneath` it."""
         if self.panel is None:
             return beneath
         back = Key((*PANEL_KEYS, *self._opened_by), self.close_panel, self.texts("tui.key.back"), "Esc")
         return [*self.panel.keys(self.texts), back]
 
     def is_too_small(self, canvas: Canvas) -> bool:
-        """If so, it says so."""
+        """Returns whether the window is too small for a table, and if so paints a message that says it."""
         if canvas.box.w >= MIN_WIDTH and canvas.box.h >= MIN_HEIGHT:
             return False
         lines = wrap(self.texts("tui.too-small", columns=MIN_WIDTH, rows=MIN_HEIGHT), canvas.box.w - 2)
@@ -119,9 +139,10 @@ class Overlays:
         return True
 
     def paint_beside(self, canvas: Canvas, plan: Layout, scene: Scene, notes: Sequence[Span]) -> None:
-        """The notes under the hand, and the chat log: beside the table, or in what rows the notes leave."""
+        """Paints the notes under the hand, and the chat log beside the table or in the rows that are left."""
         box = plan.notes
-        note = [self.note] if self.note and self.panel is None else []  # a panel shows it itself
+        # An open panel shows the note itself.
+        note = [(self.note.text, _NOTE_INKS[self.note.kind])] if self.note and self.panel is None else []
         told = [*note, *notes]
         urgent = _wrapped(told, box.w)
         is_read_whole = scene.state.lesson or scene.state.hint
@@ -152,12 +173,12 @@ class Overlays:
         canvas.lines(inner, self.log.tail(inner.w, inner.h))
 
     def paint_note(self, canvas: Canvas) -> None:
-        """For a screen with no rows set aside for notes."""
+        """Paints the note above the keys' row, on a screen with no rows set aside for notes."""
         if self.note:
-            lines = wrap(self.note[0], canvas.box.w - 2)
+            lines = wrap(self.note.text, canvas.box.w - 2)
             for y, line in enumerate(lines, canvas.box.h - 1 - len(lines)):
                 canvas.fill(canvas.box.row(y), inks.TEXT.on(inks.ROOM))
-                canvas.centre(canvas.box.row(y), (line, self.note[1]))
+                canvas.centre(canvas.box.row(y), (line, _NOTE_INKS[self.note.kind]))
 
     def paint(self, canvas: Canvas, beneath: Sequence[Key], badge: Line = ()) -> None:
         if self.panel:

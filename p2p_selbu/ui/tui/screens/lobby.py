@@ -37,7 +37,7 @@ class LobbyScreen:
         if lobby.old_release != (before.old_release if before else ()):
             text = describe.old_release(lobby, self._texts)
             self._overlays.log.add(LogLine(text, inks.TEXT))
-            self._overlays.note = text, inks.GOLD
+            self._overlays.show_note(text)
 
     def keys(self) -> list[Key]:
         if not self._model.state.is_host:

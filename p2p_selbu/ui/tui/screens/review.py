@@ -86,7 +86,7 @@ class Review:
         self._halt()
 
     def touched(self, press: Press) -> bool:
-        self._overlays.note = None
+        self._overlays.drop_note()
         return False
 
     def offered(self) -> Sequence[Key]:
@@ -168,7 +168,7 @@ class Review:
 
     def _seek_mistake(self, direction: int) -> None:
         if self._mistakes is not None and not self._seek(list(self._mistakes), direction):
-            self._overlays.note = self._texts("tui.coach.no-more"), inks.TEXT
+            self._overlays.show_note(self._texts("tui.coach.no-more"), "remark")
 
     def _jump(self, place: int) -> None:
         self._halt()

@@ -83,16 +83,16 @@ class TableScreen:
             case Turn():
                 self._open(update)
             case notices.Answered(by="clock"):
-                overlays.note = texts("tui.clock-ran-out", move=update.move), inks.GOLD
+                overlays.show_note(texts("tui.clock-ran-out", move=update.move))
             case notices.Answered(by="forced"):
-                overlays.note = texts("tui.forced", card=update.move), inks.TEXT
+                overlays.show_note(texts("tui.forced", card=update.move), "remark")
             case notices.BotPlaying():
                 came_or_went = {change.seat for change in self.scene.changes} - {*update.seats}
                 for seat in sorted(({*update.seats} ^ {*before.bot_playing}) - came_or_went):
                     key = "tui.bot.plays-for" if seat in update.seats else "tui.bot.plays-again"
                     overlays.log.add(LogLine(texts(key, name=self.scene.game.players[seat]), inks.TEXT))
             case notices.Lesson():
-                overlays.log.add(LogLine(texts(update.key, **dict(update.facts)), inks.TEXT, is_lesson=True))
+                overlays.log.add(LogLine(texts(update.key), inks.TEXT, is_lesson=True))
             case notices.Refused():
                 self.standing_in = False
             case notices.Hint() if update == self._model.state.hint:
@@ -105,11 +105,13 @@ class TableScreen:
             case notices.Knocks():
                 self.knocks.log(before.knocks)
             case notices.Going(how=None) if before.going and overlays.note is None:  # a note may say why
-                overlays.note = describe.going(update, texts), inks.TEXT
+                overlays.show_note(describe.going(update, texts), "remark")
             case Out() if update.why != "knockout" and not update.is_retired:
-                overlays.note = describe.out(update, self.scene.game, texts, self.scene.seat), inks.ALARM
-            case Seated() | Score() | Retold() if overlays.note and overlays.note[1] == inks.ALARM:
-                overlays.note = None  # it said who is out, which is no longer news
+                overlays.show_note(
+                    describe.out(update, self.scene.game, texts, self.scene.seat), "player-out"
+                )
+            case Seated() | Score() | Retold():
+                overlays.drop_note("player-out")  # that is no longer news
         if isinstance(update, GameEvent):
             overlays.log.add(entry_for(update, self.scene, texts))
         if isinstance(update, Start | Retold | Deal | Out | Result):
@@ -259,7 +261,7 @@ class TableScreen:
         elif state.hint:
             notes += [(line, inks.GOOD) for line in hints.lines(state.hint, texts)]
         elif state.lesson:
-            notes.append((texts(state.lesson.key, **dict(state.lesson.facts)), inks.GOLD))
+            notes.append((texts(state.lesson.key), inks.GOLD))
         elif self._ask and self._ask.what != "card":
             notes += [(line, inks.TEXT) for line in prompts.bid_guide(self.scene, self._cursor, texts)]
         elif self._ask and self._cursor is None:
@@ -270,7 +272,7 @@ class TableScreen:
         self._turn_ends = turn.ends
         self._selection = Selection(turn.ask, self.scene.view, self._texts.language)
         self._shown_at = math.inf
-        self._overlays.drop_passing_note()
+        self._overlays.drop_note("refusal", "remark")  # the table has moved on, so they may be untrue
         if self.standing_in and not self._is_alone:  # a person has been seated, so hints may be off
             self.standing_in = False
             self._send(commands.Auto(True))
@@ -284,16 +286,16 @@ class TableScreen:
             self._explain(selection.refusal)
         elif selection.move is None:
             key = "tui.guide.choose-card" if self._ask.what == "card" else "tui.guide.choose-first"
-            self._overlays.note = self._texts(key), inks.GOLD
+            self._overlays.show_note(self._texts(key))
         elif selection.may_be_a_word:
             selection.may_be_a_word = False
-            self._overlays.note = self._texts("tui.select.enter-again", card=selection.move), inks.GOLD
+            self._overlays.show_note(self._texts("tui.select.enter-again", card=selection.move))
         else:
             self._play(selection.move)
 
     def _explain(self, refusal: Problem) -> None:
-        ink = inks.GOLD if isinstance(refusal, AmbiguousCard) else inks.BAD
-        self._overlays.note = self._texts.problem(refusal), ink
+        is_unclear = isinstance(refusal, AmbiguousCard)
+        self._overlays.show_note(self._texts.problem(refusal), "news" if is_unclear else "refusal")
 
     def _click(self, move: Move) -> None:
         selection = self._selection
@@ -312,7 +314,7 @@ class TableScreen:
         else:
             selection.select(move)
             selection.was_clicked = True
-            self._overlays.note = self._texts("tui.select.click-again"), inks.TEXT
+            self._overlays.show_note(self._texts("tui.select.click-again"), "remark")
 
     def _play(self, move: Move) -> None:
         if self._model.state.ask:
@@ -330,7 +332,7 @@ class TableScreen:
 
     def _look_back(self) -> None:
         if self._model.state.last_trick is None:
-            self._overlays.note = self._texts("tui.no-trick-yet"), inks.TEXT
+            self._overlays.show_note(self._texts("tui.no-trick-yet"), "remark")
         else:
             self._looking_back = not self._looking_back
 
