@@ -12,8 +12,9 @@ from p2p_selbu.net import handshake, sockets
 from p2p_selbu.net.addresses import Address
 from p2p_selbu.net.handshake import HANDSHAKE_SECONDS, LinkAuth, OtherVersion
 from p2p_selbu.net.link import Link, cause
+from p2p_selbu.protocol.versions import VERSIONS, newest
 from p2p_selbu.protocol.wire import frames
-from p2p_selbu.protocol.wire.codec import MAX_BYTES, VERSION, VERSIONS, Garbled
+from p2p_selbu.protocol.wire.codec import MAX_BYTES, Garbled
 from p2p_selbu.protocol.wire.frames import Control, Hello
 
 _log = logging.getLogger(__name__)
@@ -71,7 +72,9 @@ async def _dial(
 async def _connect(address: Address, auth: LinkAuth, key: bytes | None, version: int | None) -> Link:
     stream = await sockets.connect(address)
     try:
-        return await handshake.dial(stream, auth.identity, auth.password, key=key, version=version or VERSION)
+        return await handshake.dial(
+            stream, auth.identity, auth.password, key=key, version=version or newest()
+        )
     except OtherVersion as refusal:
         if version or refusal.theirs not in VERSIONS:
             raise

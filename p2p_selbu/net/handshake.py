@@ -17,7 +17,7 @@ from p2p_selbu.errors import FrameTooBig, JoinRefused, Unreachable
 from p2p_selbu.net.link import MAX_FRAME, STREAM_ERRORS, Link, cause, lost
 from p2p_selbu.net.password import Guesses, check_password, offer_password
 from p2p_selbu.net.tls import Credentials, key_of
-from p2p_selbu.protocol.wire.codec import VERSION, VERSIONS
+from p2p_selbu.protocol.versions import VERSIONS, newest
 
 MAGIC = b"selbup2p"
 MAX_CERTIFICATE = 1024
@@ -60,12 +60,14 @@ async def dial(
     password: str | None,
     *,
     key: bytes | None = None,
-    version: int = VERSION,
+    version: int | None = None,
 ) -> Link:
     """Shake hands as the side that connected. The caller sets the timeout.
 
-    With `key`, anyone else is left before they get a guess at the password.
+    With `key`, anyone else is left before they get a guess at the password. Without `version`, we greet
+    with the newest.
     """
+    version = version or newest()
     async with _closed_on_failure(stream):
         await _greet(stream, identity, version)
         theirs, certificate = await _read_greeting(stream)
@@ -88,7 +90,7 @@ async def answer(
     """Shake hands as the side that listened, in the dialer's version. The caller sets the timeout."""
     async with _closed_on_failure(stream):
         theirs, certificate = await _read_greeting(stream)
-        version = theirs if theirs in VERSIONS and theirs >= oldest_version() else VERSION
+        version = theirs if theirs in VERSIONS and theirs >= oldest_version() else newest()
         await _greet(stream, identity, version)
         if theirs != version:
             raise OtherVersion(version, theirs)

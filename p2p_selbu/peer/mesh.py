@@ -214,7 +214,7 @@ class Mesh:
     def _take(self, neighbour: Neighbour, frame: bytes, now: float) -> float:
         """What the frame costs of the neighbour's budget. What moves the game on is free."""
         is_entry = frame.startswith((STEP, ASIDE))
-        is_knock = frame.startswith(frames.KNOCK) and self._chain.first.version > 1
+        is_knock = frame.startswith(frames.KNOCK) and self._chain.first.abilities.can_change_roster
         if is_entry or is_knock or frame.startswith(frames.CHAT):
             unasked = neighbour.unasked[frame[0]]
             if now < unasked.unread_until and not neighbour.sync.is_awaited(entry_id(frame)):

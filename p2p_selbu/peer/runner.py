@@ -70,7 +70,7 @@ class PeerRunner:
     def answer(self, hello: Hello, key: bytes) -> Control:
         """A seat's answer to a new link. After a `Welcome` the link is for `attach`; any other closes it."""
         first, mesh = self.peer.replica.chain.first, self.peer.mesh
-        if hello.purpose == "late" and first.version == 1:
+        if hello.purpose == "late" and first.abilities.is_release_1:
             return OldRelease(self.peer.roster.old_release)
         if hello.purpose != "link":
             return Started(first)

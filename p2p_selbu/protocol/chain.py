@@ -138,7 +138,7 @@ class Chain:
         return reversed(self._tables.values())
 
     def _intake_for(self, blob: bytes, *, may_open: bool) -> Intake | None:
-        if self.first.version == 1:
+        if not self.first.abilities.can_change_roster:
             return self.followed[0]
         if intake := self._tables.get(table_named(blob)):
             return intake

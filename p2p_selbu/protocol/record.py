@@ -22,8 +22,9 @@ from p2p_selbu.game.events import GameEvent
 from p2p_selbu.game.story import retold
 from p2p_selbu.protocol.node import Missing, Node, Unfounded
 from p2p_selbu.protocol.tree import Founding, Tree
+from p2p_selbu.protocol.versions import VERSIONS, newest
 from p2p_selbu.protocol.wire.charter import Charter, read_charter
-from p2p_selbu.protocol.wire.codec import VERSION, VERSIONS, Garbled, pack
+from p2p_selbu.protocol.wire.codec import Garbled, pack
 from p2p_selbu.protocol.wire.messages import Entry, read_entry
 
 MAGIC = b"SELBU-RECORD\n"
@@ -163,7 +164,7 @@ def _parts(data: bytes) -> Iterator[_Part]:
         raise StorageError("record.not-a-record")
     offset = _HEAD_BYTES
     if len(data) >= offset and (version := int.from_bytes(data[len(MAGIC) : offset])) not in VERSIONS:
-        raise StorageError("record.version", found=version, known=VERSION)
+        raise StorageError("record.version", found=version, known=newest())
     while offset + _PART.size <= len(data):
         kind, length = _PART.unpack_from(data, offset)
         end = offset + _PART.size + length

@@ -85,7 +85,7 @@ def final(log: Log, viewpoint: Viewpoint, local: Members, present: Members) -> N
         if not viewpoint.active and _may_go_on(log, node, viewpoint.remaining, present):
             continue
         dealt_again = any(node.gone < base.gone <= viewpoint.out for base in log.dealt)
-        if log.charter.version > 1 and viewpoint.active:
+        if log.charter.abilities.can_change_roster and viewpoint.active:
             # After an epoch's muster we give our shares, or seal another end, so we must choose before.
             # A watcher may be the only one to have seen that muster close, and goes by the seats.
             dealt_again |= any(

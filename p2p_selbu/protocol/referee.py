@@ -14,7 +14,7 @@ from p2p_selbu.crypto.shuffle import check_shuffle
 from p2p_selbu.crypto.void import check_void
 from p2p_selbu.game.cards import DECK, Card
 from p2p_selbu.protocol.position import Pledge, Position
-from p2p_selbu.protocol.wire.codec import PHASES, Garbled, unpack
+from p2p_selbu.protocol.wire.codec import Garbled, unpack
 from p2p_selbu.protocol.wire.messages import (
     Adjust,
     Commit,
@@ -84,7 +84,7 @@ def judge(position: Position, step: Step) -> Said:
     except Garbled:
         raise Cheat("malformed") from None
     phase = body.__struct_config__.tag
-    _require(phase in PHASES[position.charter.version], "malformed")
+    _require(phase in position.charter.abilities.phases, "malformed")
     _require(step.member in position.owing and phase == position.phase, "out-of-turn")
     _require(step.step == position.step, "malformed")
     try:

@@ -36,10 +36,10 @@ def close(position: Position, ids: Sequence[bytes], said: Mapping[int, Said]) ->
 def new_epoch(base: Position, gone: Members, outs: Sequence[Out], disputed: Members) -> Transition:
     """Go on from a sealed position without those who are `gone`. `outs` are the ones still in there."""
     reasons = (part for out in outs for part in (out.seat, out.why.encode(), (out.offence or "").encode()))
-    sets = (gone,) if base.charter.version == 1 else (gone, disputed)
+    sets = (gone, disputed) if base.charter.abilities.hashes_disputes else (gone,)
     hash_ = digest("epoch", base.hash, *(bytes(sorted(each)) for each in sets), *reasons)
     voted_out = base.voted_out | {base.seating[out.seat] for out in outs if out.why == "voted"}
-    charges = _charges(base, gone, outs) if base.charter.version > 1 else []
+    charges = _charges(base, gone, outs) if base.charter.abilities.charges_owners else []
     events: list[GameEvent] = [*(_with_signer(base, out) for out in outs), *charges]
     epoch = replace(base, gone=gone, voted_out=voted_out)
     return _onward(epoch, hash_, "seal", events), events
@@ -164,7 +164,7 @@ def _next_phase(position: Position, closed: Phase) -> tuple[Phase, int | None]:
             return "lot", None
         case "lot" | "seal":
             # Even one who is left alone musters, and can go on with a stand-in.
-            if position.charter.version > 1 and not position.seated_game.is_played_out:
+            if position.charter.abilities.can_change_roster and not position.seated_game.is_played_out:
                 return "muster", None
             return ("over", None) if position.seated_game.is_over else _dealing(position)
         case "muster":

@@ -103,12 +103,12 @@ async def _asks_for_a_seat(context: RunContext, probed: ProbedTable, charter: Ch
             raise JoinRefused("door.started")
         if not (await context.router.ask(GameRunning(charter.names), ChooseLate)).asks:
             return False
-    if charter.version == 1:
+    if not charter.abilities.can_change_roster:
         problem = old_release(await probe.old_release(probed, charter), JoinRefused)
         if late:
             raise problem
         context.router.emit(Status(problem.key, **problem.facts))
-    return charter.version > 1
+    return charter.abilities.can_change_roster
 
 
 async def _return(context: RunContext, file: JournalFile, status: Status | None = None) -> NextStage | None:

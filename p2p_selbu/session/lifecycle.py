@@ -18,6 +18,7 @@ from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.handshake import Identity, LinkAuth
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import ConnectionHandler, redirect_handler
+from p2p_selbu.protocol.versions import VERSIONS
 from p2p_selbu.protocol.wire.charter import Charter
 from p2p_selbu.protocol.wire.codec import pack
 from p2p_selbu.protocol.wire.frames import Hello
@@ -156,7 +157,7 @@ class TableSession:
     def keep(self, charter: Charter, old_release: tuple[str, ...] = ()) -> None:
         """Make the charter durable."""
         self.journal.note(CharterNote(pack(charter)))
-        if old_release and self.journal.contents.version > 1:
+        if old_release and not VERSIONS[self.journal.contents.version].is_release_1:
             self.journal.note(OldReleaseNote(old_release))
         self.journal.sync()
         self.lease.report(Event.SEATED)

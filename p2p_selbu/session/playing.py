@@ -95,7 +95,7 @@ class Playing:
             if not others:
                 session.lease.report(Event.END_DELIVERED)
             return None
-        if session.has_seat and chain.first.version > 1 and (asks or not chain.has_seated_us):
+        if session.has_seat and chain.first.abilities.can_change_roster and (asks or not chain.has_seated_us):
             self._peer.roster.own.request_seat()
         return await self._play((), is_back=session.has_seat)
 
@@ -165,7 +165,7 @@ class Playing:
             session.withdraw()
         else:
             # Release 1.0 knows its own game among several by the number that it began with.
-            session.announce(first, playing=len(players if first.version > 1 else names))
+            session.announce(first, playing=len(names if first.abilities.is_release_1 else players))
         if len(replica.chain.followed) > 1:
             held = next((member for member, key in position.held.items() if key == self._key), None)
             ours = held if replica.me is None else replica.me

@@ -14,6 +14,7 @@ from p2p_selbu.errors import PasswordNeeded, Problem, Unreachable
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
 from p2p_selbu.net.dial import Target, dial, first_answer
 from p2p_selbu.net.handshake import Identity, LinkAuth
+from p2p_selbu.protocol.versions import VERSIONS
 from p2p_selbu.protocol.wire.charter import Charter, free_name
 from p2p_selbu.protocol.wire.frames import Draft, Elsewhere, Hello, OldRelease, Refusal, Started
 from p2p_selbu.session.router import CommandRouter
@@ -58,8 +59,8 @@ async def discover(router: CommandRouter, options: SessionSettings, ours: Charte
 
 
 async def old_release(probed: ProbedTable, charter: Charter) -> tuple[str, ...]:
-    """Who holds a started table to version 1, as far as the player whom we have reached knows."""
-    if probed.version == 1:
+    """Ask who at a started table has release 1.0, as far as the player whom we have reached knows."""
+    if VERSIONS[probed.version].is_release_1:
         member = charter.member_with(probed.key)
         return () if member is None else (charter.names[member],)
     identity = Identity(Signer(secrets.token_bytes(32)).private_key)

@@ -135,7 +135,7 @@ class Reconnector:
         self._announcers = frozenset()
         with trio.move_on_after(_LOOK_SECONDS):
             async with trio.open_nursery() as nursery:
-                for address in self._found if first.version > 1 else ():
+                for address in self._found if first.abilities.can_change_roster else ():
                     nursery.start_soon(look, address)
 
     async def _keep_linked(self, place: int) -> None:
@@ -206,7 +206,7 @@ class Reconnector:
 
     def _strangers(self) -> list[Target]:
         """Whoever answers for our game may hold a seat at a table that we have yet to see."""
-        if self._peer.replica.chain.first.version == 1:
+        if not self._peer.replica.chain.first.abilities.can_change_roster:
             return []
         reached = [] if self._peer.mesh.neighbours else self._reached.items()
         # Also while we have links: they may lead only to others who were away, or who only watch.

@@ -16,7 +16,7 @@ _HANDOVERS = 7
 _AT_VERSION_1 = [
     PROGRAM[0],
     "-c",
-    "import runpy, p2p_selbu.protocol.wire.codec as codec; codec.VERSION = 1;"
+    "import runpy, p2p_selbu.protocol.versions as v; v.newest = lambda: 1;"
     "runpy.run_module('p2p_selbu', run_name='__main__')",
 ]
 

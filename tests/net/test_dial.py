@@ -47,6 +47,6 @@ async def test_a_listener_with_only_version_1_is_dialled_again_unless_the_table_
     monkeypatch, table, outcome
 ):
     monkeypatch.setattr(handshake, "VERSIONS", (1,))
-    monkeypatch.setattr(handshake, "VERSION", 1)
+    monkeypatch.setattr(handshake, "newest", lambda: 1)
     with trio.fail_after(30):
         assert await versions_at_both_ends(version=table) == outcome

@@ -8,9 +8,10 @@ from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.protocol.record import write_record
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.seat_signer import bot_seed
+from p2p_selbu.protocol.versions import newest
 from p2p_selbu.protocol.wire.charter import Charter, Player
-from p2p_selbu.protocol.wire.codec import VERSION
 
+NEWEST = newest()
 NAMES = ["Kari", "Ola", "Bjørn", "Åse", "Per", "Liv", "Nils", "Siv", "Tor", "Eli"]
 
 
@@ -18,7 +19,7 @@ def seed_of(member, seed=0):
     return digest("test-seed", seed, member)
 
 
-def make_charter(people, *, bots=0, seed=0, started=1_800_000_000, names=NAMES, version=VERSION, **rules):
+def make_charter(people, *, bots=0, seed=0, started=1_800_000_000, names=NAMES, version=NEWEST, **rules):
     """The first person runs the bots."""
     roster = [Player(Signer(seed_of(member, seed)).public, names[member]) for member in range(people)]
     for member in range(people, people + bots):

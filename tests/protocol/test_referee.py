@@ -11,12 +11,12 @@ from p2p_selbu.crypto.shares import make_shares
 from p2p_selbu.crypto.void import prove_void
 from p2p_selbu.protocol.position import Phase, Pledge
 from p2p_selbu.protocol.referee import Cheat, judge
-from p2p_selbu.protocol.wire import v1
+from p2p_selbu.protocol.versions import VERSIONS
 from p2p_selbu.protocol.wire.codec import pack
 from p2p_selbu.protocol.wire.messages import Adjust, Lay, Reveal, Seal, Step
 from tests.protocol.stage import Stage, plain_move
 
-PHASES = [phase for phase in get_args(Phase) if phase in v1.PHASES]
+PHASES = [phase for phase in get_args(Phase) if phase in VERSIONS[1].phases]
 OTHER = bytes(32)
 
 

@@ -10,7 +10,8 @@ from p2p_selbu.game.events import Play
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.protocol.record import MAGIC, check_record, story
-from p2p_selbu.protocol.wire.codec import unknown_rules, unpack
+from p2p_selbu.protocol.versions import unknown_rules
+from p2p_selbu.protocol.wire.codec import unpack
 from p2p_selbu.protocol.wire.messages import Ballot, Ground, OpenBid, Show, StepBody
 from tests.protocol.stage import Stage
 from tests.sim.shortcuts import shortcuts

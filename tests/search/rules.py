@@ -47,13 +47,21 @@ RULES = {
         ("and not events or changed.change:", "key=lambda b: (b.rank[:3], bool(b.position.change)), default"),
         "muster-retire",
     ),
-    "choose-at-the-muster": ("log.charter.version > 1 and viewpoint.active", "False", "muster-4-redeal"),
+    "choose-at-the-muster": (
+        "log.charter.abilities.can_change_roster and viewpoint.active",
+        "False",
+        "muster-4-redeal",
+    ),
     "also-at-the-last-seal": (
-        "log.charter.version > 1 and",
+        "log.charter.abilities.can_change_roster and",
         "node.position.successor and",
         "last-seal-stand-in",
     ),
-    "watchers-go-by-seats": ("version > 1 and viewpoint.active", "version > 1", "muster-3-watcher"),
+    "watchers-go-by-seats": (
+        "abilities.can_change_roster and viewpoint.active",
+        "abilities.can_change_roster",
+        "muster-3-watcher",
+    ),
     "watchers-wait": ("not viewpoint.active and _may_go_on", "False and _may_go_on", "muster-3-watcher"),
     "watchers-count-the-rest": (
         "(log, node, viewpoint.remaining,",

@@ -15,8 +15,9 @@ from p2p_selbu.peer.lobby.guest import LEAVING_SECONDS, AwaitedHost, GuestLobby,
 from p2p_selbu.peer.lobby.host import HostLobby
 from p2p_selbu.peer.lobby.rematch import POLL_SECONDS, RematchPlan, same_table
 from p2p_selbu.peer.peer import StartFailed
+from p2p_selbu.protocol.versions import newest
 from p2p_selbu.protocol.wire import frames
-from p2p_selbu.protocol.wire.codec import VERSION, pack
+from p2p_selbu.protocol.wire.codec import pack
 from p2p_selbu.protocol.wire.frames import Draft, Hello, OldRelease, Refusal, Started
 from p2p_selbu.session.journal_lease import Event
 from p2p_selbu.store.journal.format import CharterNote, Journal, Reached, parse
@@ -104,7 +105,7 @@ class Person:
 
     def __init__(self, world, name, patience):
         self.world, self.name, self.patience = world, name, patience
-        self.version = VERSION  # that it greets with. With 1 it stands in for release 1.0 as a guest.
+        self.version = newest()  # that it greets with. With 1 it stands in for release 1.0 as a guest.
         self.machine = None  # with the newest key
         self.has_firewall = False  # that lets no link in
         self.machines = []

@@ -20,9 +20,10 @@ from p2p_selbu.errors import CommandRefused, GameAborted, JoinRefused, Problem, 
 from p2p_selbu.peer.chat import ChatLimiter
 from p2p_selbu.peer.lobby.host import lobby_notice
 from p2p_selbu.peer.mesh import Wire
+from p2p_selbu.protocol.versions import VERSIONS
 from p2p_selbu.protocol.wire import frames
 from p2p_selbu.protocol.wire.charter import Charter, free_name
-from p2p_selbu.protocol.wire.codec import VERSION, Garbled
+from p2p_selbu.protocol.wire.codec import Garbled
 from p2p_selbu.protocol.wire.frames import Control, Draft, Hello, LobbyChat, OldRelease, Refusal, Started
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.store.journal.format import Owner
@@ -137,7 +138,7 @@ class GuestLobby:
             if self.is_lost and not self.awaited:
                 self._emit(Status("lobby.found"))
             self._wire, self._lost_at, self.awaited, self._is_closed = wire, None, None, False
-            self._is_host_old, self._old_release = version < VERSION, ()
+            self._is_host_old, self._old_release = VERSIONS[version].is_release_1, ()
             self._starting_until = now + STARTING_SECONDS
             with unforeseen.contained("reading the host's answer"):
                 self._take(answer, now)

@@ -22,9 +22,10 @@ from p2p_selbu.peer.chat import ChatLimiter, listening_allowance
 from p2p_selbu.peer.lobby.rematch import RematchPlan
 from p2p_selbu.peer.mesh import MAX_SPECTATORS, Wire
 from p2p_selbu.protocol.seat_signer import bot_seed
+from p2p_selbu.protocol.versions import VERSIONS, is_newest, newest, oldest_for, unknown_rules
 from p2p_selbu.protocol.wire import frames
 from p2p_selbu.protocol.wire.charter import Charter, Player, free_name
-from p2p_selbu.protocol.wire.codec import VERSION, Garbled, unknown_rules
+from p2p_selbu.protocol.wire.codec import Garbled
 from p2p_selbu.protocol.wire.frames import Control, Draft, Hello, LobbyChat, OldRelease, Refusal, Started
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.store.journal.format import Owner
@@ -60,7 +61,7 @@ class Place:
     key: bytes = b""  # a bot's follows from its place in the roster
     level: str | None = None
     wire: GuestWire | None = None
-    version: int = VERSION  # of its link
+    version: int = field(default_factory=newest)  # of its link
     allowance: TokenBucket = field(default_factory=listening_allowance)
 
 
@@ -114,12 +115,11 @@ class HostLobby:
 
     @property
     def draft(self) -> Draft:
-        return self._draft_for(VERSION)
+        return self._draft_for(newest())
 
     @property
     def oldest_version(self) -> int:
-        """The oldest that can carry the rules."""
-        return 2 if unknown_rules(1, self._rules) else 1
+        return oldest_for(self._rules)
 
     @property
     def settings(self) -> TableSettings:
@@ -200,7 +200,7 @@ class HostLobby:
         else:
             places.append(place)
         try:
-            if hello.purpose == "sit" or version < VERSION:
+            if hello.purpose == "sit" or not is_newest(version):
                 self._changed()
             else:
                 self._show([place], self.draft)
@@ -212,7 +212,7 @@ class HostLobby:
     def detach(self, place: Place) -> None:
         if self._is_open and place in self._watchers:
             self._watchers.remove(place)
-            if place.version < VERSION:
+            if not is_newest(place.version):
                 self._changed()
         elif self._is_open and place in self._places:
             self._places.remove(place)
@@ -263,22 +263,28 @@ class HostLobby:
 
     def _set_rules(self, rules: HouseRules) -> None:
         rules.check()
-        old = self.old_release + (self._rematch.may_have_old_release if self._rematch else ())
-        if old and unknown_rules(1, rules):
-            raise CommandRefused("lobby.old-release", names=list(dict.fromkeys(old)))
+        speakers = [(place.name, place.version) for place in self._everyone()]
+        if plan := self._rematch:
+            speakers += [(name, plan.charter.version) for name in plan.silent]
+        if shut_out := [(name, version) for name, version in speakers if unknown_rules(version, rules)]:
+            is_release_1 = all(VERSIONS[version].is_release_1 for _, version in shut_out)
+            names = list(dict.fromkeys(name for name, _ in shut_out))
+            raise CommandRefused("lobby.old-release" if is_release_1 else "lobby.rule-too-new", names=names)
         self._rules = rules
         self._changed()
 
     @property
     def old_release(self) -> tuple[str, ...]:
-        return tuple(place.name for place in self._everyone() if place.version < VERSION)[:MAX_SEATS]
+        """The names of those here who have release 1.0."""
+        names = (place.name for place in self._everyone() if VERSIONS[place.version].is_release_1)
+        return tuple(names)[:MAX_SEATS]
 
     def _draft_for(self, version: int) -> Draft:
         return Draft(self._charter_with(self._rules, version), self._starts_at(), self._address)
 
-    def _charter_with(self, rules: HouseRules, newest: int = VERSION) -> Charter:
-        """Of the newest version that everyone here speaks."""
-        version = min(newest, *(place.version for place in self._everyone()))
+    def _charter_with(self, rules: HouseRules, at_most: int | None = None) -> Charter:
+        """Make a charter of the newest version that everyone here speaks."""
+        version = min(at_most or newest(), *(place.version for place in self._everyone()))
         roster = tuple(
             Player(Signer(bot_seed(self._owner.seed, member)).public, place.name, 0, place.level)
             if place.level
@@ -373,7 +379,7 @@ class HostLobby:
     def _show(self, places: list[Place], draft: Draft) -> None:
         old, frame = self.old_release, frames.encode(draft)
         for place in places:
-            if place.wire and old and place.version > 1:
+            if place.wire and old and not VERSIONS[place.version].is_release_1:
                 place.wire.send(frames.encode(OldRelease(old)))
             if place.wire:
                 place.wire.send(frame)

@@ -126,9 +126,9 @@ class RematchPlan:
         return tuple(self.charter.names[person] for person in coming if self._waited[person] < KEPT_SECONDS)
 
     @property
-    def may_have_old_release(self) -> tuple[str, ...]:
-        """Those whose places are kept, and whom rules of version 2 might shut out."""
-        return self._names("silent") if self.charter.version == 1 else ()
+    def silent(self) -> tuple[str, ...]:
+        """The old players who have not answered. They may speak no later version than the last game's."""
+        return self._names("silent")
 
     def is_still_deciding(self, name: str) -> bool:
         """Whether the old player with this name is known to be on the end screen still."""
@@ -218,7 +218,7 @@ class RematchPlan:
 
     def _keeps_port_open(self, person: int) -> bool:
         """Release 1.0 does not, though it may give one reply before it closes."""
-        return self.charter.version > 1 or self._replies[person] > 1
+        return self.charter.abilities.has_rematch_polls or self._replies[person] > 1
 
     def _choose_host(self) -> None:
         """A lobby that is open wins, and of two the earlier person's. Else it is the first who may come."""
@@ -229,7 +229,7 @@ class RematchPlan:
         left = [person for person in self.others if self._answers[person] != "no"]
         # At a version 1 table, the others may be of a release that does not say whose polls they are.
         is_hidden = not self._polled_us and max(self._replies.values(), default=0) > _POLLS_IN_DOUBT
-        if is_hidden and self.charter.version > 1:
+        if is_hidden and self.charter.abilities.has_rematch_polls:
             hosts = [person for person in hosts if person != self.me] or hosts
             likely.sort(key=lambda person: person == self.me)
         self.host = next(iter(hosts or likely or left), None)

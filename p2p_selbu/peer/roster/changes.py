@@ -57,7 +57,7 @@ class RosterChanges:
         self._replica.accepts_stand_in, self._restored = True, len(self._replica.chain.entries)
 
     def obey(self, command: RosterCommand) -> None:
-        self._require_version_2()
+        self._require_roster_changes()
         is_auto = self._autoplay.is_auto
         match command:
             case Admit():
@@ -81,14 +81,14 @@ class RosterChanges:
         charter = self._replica.charter
         person = charter.person(member)
         if command.stand_in:
-            self._require_version_2()
+            self._require_roster_changes()
             if (
                 member in self._presence.missing
                 and person in self._replica.viewpoint.remaining - self._presence.missing.keys()
             ):
                 raise CommandRefused("roster.stand-in-for-bot", name=charter.names[member])
         self._presence.drop(member)
-        if charter.version > 1:
+        if charter.abilities.can_change_roster:
             self.admission.reply(charter.roster[person].key, "stand-in" if command.stand_in else "drop")
 
     def move_on(self, now: float) -> bool:
@@ -114,7 +114,7 @@ class RosterChanges:
     def look(self, now: float) -> None:
         replica = self._replica
         replica.check_branch()
-        if replica.charter.version == 1:
+        if not replica.charter.abilities.can_change_roster:
             return
         end = replica.end_with_our_seat_held
         if replica.accepts_stand_in and not end and (self._mesh.has_waited_enough or self._has_played_on()):
@@ -161,6 +161,6 @@ class RosterChanges:
             is_built_on |= any(entry.member not in replica.local for entry in node.closing)
         return False
 
-    def _require_version_2(self) -> None:
-        if self._replica.charter.version == 1:
+    def _require_roster_changes(self) -> None:
+        if not self._replica.charter.abilities.can_change_roster:
             raise old_release(self.old_release)

@@ -32,7 +32,7 @@ def cautions(replica: Replica, relay_for: tuple[str, ...], *, is_anyone_returnin
     """What our person should know before each way of leaving. `relay_for` need us to reach each other."""
     charter, going = replica.charter, announced(replica)
     found: list[Caution] = []
-    if replica.viewpoint.active and charter.version > 1:
+    if replica.viewpoint.active and charter.abilities.can_change_roster:
         others = sorted(charter.people(replica.viewpoint.remaining) - replica.local)
         staying = tuple(charter.names[person] for person in others if person not in going)
         if len(staying) == 1:
@@ -48,7 +48,7 @@ def cautions(replica: Replica, relay_for: tuple[str, ...], *, is_anyone_returnin
     if relay_for:
         found.append(Caution("at-once", "leaving.cuts-off", relay_for))
         found.append(Caution("pause", "leaving.cuts-off", relay_for))
-        if replica.viewpoint.active and charter.version > 1:
+        if replica.viewpoint.active and charter.abilities.can_change_roster:
             found.append(RelayCaution("bot", "leaving.relay.seated", relay_for))
             found.append(RelayCaution("friend", "leaving.relay.seated", relay_for))
             found.append(RelayCaution("retire", "leaving.relay.retired", relay_for))

@@ -14,6 +14,7 @@ from p2p_selbu.crypto.hashing import digest
 from p2p_selbu.crypto.signing import is_sound_key
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
+from p2p_selbu.protocol.versions import VERSIONS, Version
 from p2p_selbu.protocol.wire.codec import (
     Count,
     Garbled,
@@ -54,6 +55,10 @@ class Charter(Shape, frozen=True, dict=True):
     @classmethod
     def of(cls, version: int, rules: HouseRules, roster: tuple[Player, ...], started: int) -> "Charter":
         return cls(version, write_rules(version, rules), roster, started)
+
+    @property
+    def abilities(self) -> Version:
+        return VERSIONS[self.version]
 
     @cached_property
     def rules(self) -> HouseRules:

@@ -1,17 +1,13 @@
-"""The one place where bytes from outside become typed values, and back. It picks the shapes by version."""
+"""Turn bytes from outside into typed values, and back. No other module does."""
 
-from dataclasses import fields
 from typing import Annotated, Any, TypeVar
 
 import msgpack
 import msgspec
 
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.protocol.wire import v1, v2
+from p2p_selbu.protocol.versions import VERSIONS, unknown_rules
 
-VERSION = 2  # the newest. A table has its own, in its charter.
-VERSIONS = (1, 2)
-PHASES = {1: v1.PHASES, 2: v2.PHASES}
 MAX_BYTES = 64 * 1024
 MAX_ITEMS = 32
 
@@ -22,8 +18,6 @@ Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 RulesMap = dict[str, bool | int | str | tuple[int, ...] | None]
 
 T = TypeVar("T")
-
-_RULES: dict[int, type[msgspec.Struct]] = {1: v1.RulesV1, 2: v2.RulesV2}
 
 
 class Garbled(Exception):
@@ -54,29 +48,13 @@ def unpack(data: bytes, shape: type[T] | Any) -> T:
     return value
 
 
-def unknown_rules(version: int, rules: HouseRules) -> list[str]:
-    """The fields of `rules` with values that a table of this version cannot have."""
-    known = {field.name: field.type for field in msgspec.structs.fields(_RULES[version])}
-
-    def is_known(name: str, value: object) -> bool:
-        try:
-            carried = msgspec.convert(value, known[name]) if name in known else getattr(HouseRules(), name)
-        except msgspec.ValidationError:
-            return False
-        return bool(value == carried)
-
-    return [
-        field.name for field in fields(HouseRules) if not is_known(field.name, getattr(rules, field.name))
-    ]
-
-
 def write_rules(version: int, rules: HouseRules) -> RulesMap:
     if unknown := unknown_rules(version, rules):
         raise ValueError(f"version {version} cannot carry {unknown}")
-    return msgspec.structs.asdict(msgspec.convert(rules, _RULES[version], from_attributes=True))
+    return msgspec.structs.asdict(msgspec.convert(rules, VERSIONS[version].rules, from_attributes=True))
 
 
 def read_rules(version: int, rules: RulesMap) -> HouseRules:
-    if version not in _RULES:
+    if version not in VERSIONS:
         raise Garbled(f"protocol version {version}")
-    return HouseRules(**msgspec.structs.asdict(unpack(pack(rules), _RULES[version])))
+    return HouseRules(**msgspec.structs.asdict(unpack(pack(rules), VERSIONS[version].rules)))

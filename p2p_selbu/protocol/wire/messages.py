@@ -279,8 +279,8 @@ def read_entry(blob: bytes, charter: Charter, table_id: bytes, *, is_known: bool
     message = read_message(blob)
     if message.table_id != table_id:
         raise Garbled("signed for another table")
-    if charter.version == 1 and isinstance(message.body, Reply):
-        raise Garbled("not a message of version 1")
+    if isinstance(message.body, Reply) and not charter.abilities.can_change_roster:
+        raise Garbled(f"not a message of version {charter.version}")
     if message.member >= len(charter.roster):
         raise Garbled("the author is not on the roster")
     if not is_known and not is_signed_by(charter.roster[message.member].key, blob):

@@ -229,9 +229,9 @@ def _is_known_to_release_1(game: Game) -> bool:
 
 @cache
 def _are_known_to_release_1(rules: HouseRules) -> bool:
-    from p2p_selbu.protocol.wire.codec import unknown_rules  # late, since most listings write nothing
+    from p2p_selbu.protocol.versions import VERSIONS, oldest_for  # late, since most listings write nothing
 
-    return not unknown_rules(1, rules)
+    return VERSIONS[oldest_for(rules)].is_release_1
 
 
 def _write(path: Path, digests: dict[str, str], verdicts: Mapping[str, Verdict]) -> None:

@@ -11,11 +11,11 @@ import filelock
 
 from p2p_selbu import unforeseen
 from p2p_selbu.errors import JournalInUse, Problem, StorageError
+from p2p_selbu.protocol.versions import VERSIONS
 from p2p_selbu.store.home import journals_folder, prepare, sync, write_whole, writing
 from p2p_selbu.store.journal.format import (
     MAX_BYTES,
     VERSION,
-    VERSIONS,
     Contents,
     Journal,
     Owner,

@@ -16,13 +16,13 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from p2p_selbu.errors import StorageError
+from p2p_selbu.protocol.versions import VERSIONS, newest
 from p2p_selbu.protocol.wire.charter import Charter, read_charter
 from p2p_selbu.protocol.wire.codec import MAX_BYTES as MAX_ITEM_BYTES
 from p2p_selbu.protocol.wire.codec import Count, Garbled, Hash, Shape, pack, unpack
 
 MAGIC = b"SELBU-JOURNAL\n"
-VERSION = 2  # the newest. A journal may hold a charter of its own version, or an older one.
-VERSIONS = (1, 2)
+VERSION = newest()  # of the protocol. A journal may hold a charter of its own version, or an older one.
 MAX_BYTES = 64 * 1024 * 1024  # thirty times the longest game
 
 _HEAD_BYTES = len(MAGIC) + 2

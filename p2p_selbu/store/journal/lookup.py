@@ -8,10 +8,11 @@ from pathlib import Path
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import InvalidInput, JournalInUse, Problem
+from p2p_selbu.protocol.versions import is_newest
 from p2p_selbu.protocol.wire.charter import Charter, free_name
 from p2p_selbu.protocol.wire.codec import pack
 from p2p_selbu.store.journal.file import JournalFile, JournalInfo, list_journals
-from p2p_selbu.store.journal.format import VERSION, CharterNote, Contents
+from p2p_selbu.store.journal.format import CharterNote, Contents
 from p2p_selbu.text import same_name
 
 _RECENT_SECONDS = 24 * 3600
@@ -127,7 +128,7 @@ def last_lobby(home: Path, name: str | None) -> Contents | None:
 def in_lobby(home: Path, host: bytes, name: str) -> JournalFile | None:
     """The key that we had in this host's lobby, where its place may still be kept."""
     for each, contents in _in_lobbies(_small(home), name):
-        if host in contents.reached and contents.version == VERSION:  # the table may get any version
+        if host in contents.reached and is_newest(contents.version):  # the table may get any version
             with suppress(Problem):
                 return JournalFile(each.path)
     return None

@@ -5,6 +5,7 @@ import pytest
 from p2p_selbu.net import handshake
 from p2p_selbu.net.queued_link import QueuedLink
 from p2p_selbu.peer.lobby import host as lobby
+from p2p_selbu.protocol.versions import newest
 from tests.processes.story import check_same_game, named
 from tests.session.room import hurry, play_out
 
@@ -61,7 +62,7 @@ async def test_another_version_is_refused(room, monkeypatch):
     read = handshake._read_greeting
 
     async def read_newer(stream):
-        return handshake.VERSION + 1, (await read(stream))[1]
+        return newest() + 1, (await read(stream))[1]
 
     monkeypatch.setattr(handshake, "_read_greeting", read_newer)
     assert await room.join("Ola", address).refusal() == "link.version"

@@ -8,7 +8,7 @@ from p2p_selbu.client.commands import SetRules
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import rules as game_rules
 from p2p_selbu.game.rules import LISTED_TRUMPS, MAX_CARDS, SHOWN_TRUMPS, HouseRules
-from p2p_selbu.protocol.wire.codec import unknown_rules
+from p2p_selbu.protocol.versions import unknown_rules
 from p2p_selbu.ui.options import house_rules as rule_options
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.tui.input.controls import Field
