@@ -141,6 +141,12 @@ class Mesh:
         return any(each.sync.is_caught_up for each in self._trusted)
 
     @property
+    def is_behind_newcomer(self) -> bool:
+        """Whether we have dialed peers who have no seat at our table yet, and have caught up with none."""
+        links = [each for each in self.neighbours if each.is_dialed and each.person is None]
+        return bool(links) and not any(each.sync.is_caught_up for each in links)
+
+    @property
     def has_waited_enough(self) -> bool:
         """Whether we have caught up, or have tried for long enough. A cheat can list what it never sends."""
         return self.is_caught_up or (self._behind.seconds >= BEHIND_SECONDS and bool(self._trusted))

@@ -245,7 +245,9 @@ class Peer:
     def _look(self, now: float) -> None:
         replica, presence = self.replica, self.presence
         self._next_look = now + _LOOK_SECONDS
-        presence.look(now, self.mesh.reachable(now), self.claim.addresses)
+        presence.look(
+            now, self.mesh.reachable(now), self.claim.addresses, is_behind=self.mesh.is_behind_newcomer
+        )
         if not self.is_leaving:
             self.roster.look_at_others(now)
         if self.is_leaving or replica.final:

@@ -16,6 +16,7 @@ from p2p_selbu.protocol.wire.charter import Members
 from p2p_selbu.ratelimit import Stopwatch
 
 SILENCE_SECONDS = 60
+BEHIND_NEWCOMER_SECONDS = 150  # at each table, for the entries that only a later member's link has listed
 _ASLEEP_SECONDS = 5
 
 
@@ -60,8 +61,12 @@ class PresenceMonitor:
         """The roster has changed, and a newcomer gets time to show up."""
         self._awake_since, self.missing, self.gone_on = now, {}, frozenset()
 
-    def look(self, now: float, reachable: Members, own_addresses: Sequence[str]) -> None:
-        """`reachable` are people. After a start, or a sleep of our own, the others get time to show up."""
+    def look(self, now: float, reachable: Members, own_addresses: Sequence[str], *, is_behind: bool) -> None:
+        """Work out who is missing, given the `reachable` people, and tell the screen.
+
+        After a start, or a sleep of our own, the others get time to show up. While we catch up through a
+        later member (`is_behind`), we hear of nobody at this table, which is no reason to follow a minority.
+        """
         replica, viewpoint = self._replica, self._replica.viewpoint
         if now - self._last_look > _ASLEEP_SECONDS:
             self._awake_since, self._stall, self._away_at = now, (None, now), now
@@ -69,7 +74,8 @@ class PresenceMonitor:
         everyone = frozenset(range(len(replica.charter.roster)))
         unheard = everyone - replica.charter.run_by(reachable) - replica.local
         self._unreachable = unheard if now - self._awake_since >= UNREACHABLE_SECONDS else frozenset()
-        replica.set_present(everyone - self._unreachable)
+        is_too_early = is_behind and now - self._awake_since < BEHIND_NEWCOMER_SECONDS
+        replica.set_present(everyone if is_too_early else everyone - self._unreachable)
         others = (
             viewpoint.remaining - replica.local
             if viewpoint.base.position.phase != "over" or viewpoint.is_balloting

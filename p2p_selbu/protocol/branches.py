@@ -50,7 +50,8 @@ def is_a_minoritys(chain: Chain, key: bytes) -> bool:
         end = after.log.tree.root.founded_by
         if end and end.disputed and key not in chain.signers_from(after.log.table_id):
             epochs = before.log.epochs.values()
-            if any(end.members <= epoch.gone and not epoch.disputed for epoch in epochs):
+            rightful = (each for each in epochs if end.members <= each.gone and not each.disputed)
+            if any(map(recovery.timely(before.log), rightful)):
                 return True
     return False
 

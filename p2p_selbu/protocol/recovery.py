@@ -91,7 +91,7 @@ def final(log: Log, viewpoint: Viewpoint, local: Members, present: Members) -> N
             dealt_again |= any(
                 node.gone < base.gone <= viewpoint.out and base.next for base in log.tree.bases
             )
-        if node.gone <= viewpoint.out and members - viewpoint.out and not dealt_again and _timely(log)(node):
+        if node.gone <= viewpoint.out and members - viewpoint.out and not dealt_again and timely(log)(node):
             return node
     return None
 
@@ -104,13 +104,13 @@ def all_went_on(log: Log, end: Node, later: Container[bytes]) -> bool:
     if _own_end(log, log.local):
         return False  # our own `done` stands, also after a restart
     unsure = log.charter.people((end.members - log.done[end]) | end.disputed)
-    return all(log.charter.roster[person].key in later for person in unsure) and _timely(log)(end)
+    return all(log.charter.roster[person].key in later for person in unsure) and timely(log)(end)
 
 
 def undisputed_ends(log: Log, viewpoint: Viewpoint) -> list[Node]:
     """The timely ends that keep just those whom we keep, and at which one of them has said `done`."""
     ends = (end for end, said in log.done.items() if said and end.gone == viewpoint.out and not end.disputed)
-    return list(filter(_timely(log), ends))
+    return list(filter(timely(log), ends))
 
 
 def end_with_our_seat_held(log: Log, viewpoint: Viewpoint, me: int) -> Node | None:
@@ -270,12 +270,12 @@ def _leaves_out(log: Log, base: Node, active: Members, other: Node) -> bool:
     if not (active <= other.gone and (_last_sealed(base) or base).gone <= other.gone):
         return False
     settled = next((_last_sealed(each) for each in base.bases() if each in log.dealt), None)
-    return (settled is None or settled in other.bases()) and _timely(log)(other)
+    return (settled is None or settled in other.bases()) and timely(log)(other)
 
 
 def _watched(log: Log, before: Node, start: Node) -> Node:
     """A watcher stays with its table, unless that is a minority's and the majority has gone on too."""
-    if not (before.gone >= start.gone and _timely(log)(before)):
+    if not (before.gone >= start.gone and timely(log)(before)):
         return start
     majority = _follow(log, start, present=log.tree.root.members) if before.disputed else before
     return before if majority.gone <= before.gone else majority
@@ -285,12 +285,12 @@ def _follow(log: Log, base: Node, present: Members) -> Node:
     """A watcher takes the latest base that has lost no round, but not a minority's while those whom it
     put out are still here."""
     later = (each for each in log.tree.bases if each.gone >= base.gone)
-    bases = list(filter(_timely(log), (each for each in later if not (each.disputed - base.gone) & present)))
+    bases = list(filter(timely(log), (each for each in later if not (each.disputed - base.gone) & present)))
     settled = max((each.position.sealed for each in bases if each in log.dealt), default=0)
     return _best([each for each in bases if each.position.sealed >= settled], base)
 
 
-def _timely(log: Log) -> Callable[[Node], bool]:
+def timely(log: Log) -> Callable[[Node], bool]:
     """A test of whether an honest seat can have signed each epoch on the way to a base."""
 
     @cache

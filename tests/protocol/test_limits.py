@@ -98,6 +98,9 @@ LIMITS = {
     "a place kept for a rematch": rematch.KEPT_SECONDS,
     "catching up after a start": peer.MAX_CATCH_UP_SECONDS,
     "listed entries, before a knock, calling a start off or refusing a stand-in": mesh.BEHIND_SECONDS,
+    "listed entries from a dialled peer with no seat at our table yet, before following a minority": (
+        presence.BEHIND_NEWCOMER_SECONDS
+    ),
     "a resumed seat's `whereabouts`, to be delivered": seat_claim.BUSY_LINK_SECONDS,
     "a spectator's one link, while the table stands still": presence.SILENCE_SECONDS,
     "a fetched entry that is not kept": log_sync.UNKEPT_SECONDS,

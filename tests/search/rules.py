@@ -8,7 +8,7 @@ from p2p_selbu.protocol import recovery, replica, steps
 
 # name: (the rule's source, what replaces it, the search)
 RULES = {
-    "follow-only-timely": ("and _timely(log)(other)", "", "3-stale"),
+    "follow-only-timely": ("and timely(log)(other)", "", "3-stale"),
     "timely-votes": ("finding.voted_in is None or", "True or", "3-stale"),
     "timely-base": ("_last_sealed(each) not in line", "False", "3-stale"),
     "refuse-disputed": (" if each.disputed <= out", "", "3-ballot"),
