@@ -5,14 +5,14 @@ news, a screen compares the state before a notice with the state after it.
 """
 
 from dataclasses import dataclass, replace
-from typing import Literal, assert_never
+from typing import assert_never
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Seat, Seated, Start, Trick
 from p2p_selbu.game.round import Taken
-from p2p_selbu.game.rules import MIN_SEATS, HouseRules
+from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Ask, View
 
 Question = Ask | notices.NeedPassword | notices.ChooseTable | notices.GameRunning
@@ -28,6 +28,7 @@ class ClientState:
     table_code: tuple[Card, ...] = ()
     has_only_long_code: bool = False  # we were not in the first lot, so the five cards would prove nothing
     view: View | None = None  # None until the game starts
+    can_change_roster: bool = False  # whether people can come and go, as they cannot with release 1.0
     last_trick: Taken | None = None
     shuffling: notices.Shuffling | None = None
     question: Question | None = None
@@ -40,8 +41,8 @@ class ClientState:
     plays_forced: bool = False
     bot_playing: tuple[Seat, ...] = ()  # the other people for whom a bot plays
     waiting: tuple[Seat, ...] = ()
-    reaches_nobody: bool = False  # whether we reach nobody
-    is_closed: bool = False  # and the others' machines answer without the game
+    reaches_nobody: bool = False
+    is_closed: bool = False  # we reach nobody, and the others' machines answer without the game
     rematch: notices.RematchAnswers | None = None
     votes: tuple[notices.Voted, ...] = ()  # those that stand, oldest first
     knocks: tuple[notices.Knock, ...] = ()
@@ -55,7 +56,7 @@ class ClientState:
 
     @classmethod
     def begin(cls, settings: SessionSettings) -> "ClientState":
-        """No notice tells of `--bot`, so it is taken from the settings."""
+        """Make the state before the first notice. No notice tells of `--bot`, so the settings do."""
         return cls(auto=settings.bot is not None, plays_forced=settings.plays_forced)
 
     @property
@@ -73,14 +74,30 @@ class ClientState:
 
     @property
     def holds_seat(self) -> bool:
-        """False for a spectator, and for a player who is out."""
+        """Whether we have a place in the lobby, or a seat that is still in the game."""
         if self.view:
             return self.view.seat in self.view.game.seats
         return self.lobby is not None and self.lobby.you is not None
 
     @property
+    def has_company(self) -> bool:
+        """Whether another person still plays in the game."""
+        view = self.view
+        return view is not None and any(
+            seat != view.seat and view.game.owners[seat] is None for seat in view.game.seats
+        )
+
+    @property
+    def own_bots(self) -> list[str]:
+        """The names of the bots still in the game that our program runs."""
+        view = self.view
+        if view is None or view.seat is None:
+            return []
+        return [view.game.players[bot] for bot in view.game.seats if view.game.owners[bot] == view.seat]
+
+    @property
     def own_name(self) -> str | None:
-        """As the table spells it. None for a spectator."""
+        """Our name as the table spells it. None for a spectator."""
         view, lobby = self.view, self.lobby
         if view:
             return None if view.seat is None else view.game.players[view.seat]
@@ -100,6 +117,11 @@ class ClientState:
         return bool(game and game.round and len(game.sheet) + 1 == len(game.hand_sizes))
 
     @property
+    def knocking(self) -> list[str]:
+        """The names of the others who ask for a seat."""
+        return [knock.name for knock in self.knocks if not knock.is_ours]
+
+    @property
     def unanswered(self) -> list[str]:
         """Those who ask for a seat and need our answer."""
         knocks = self.knocks if self.holds_seat and not self.is_last_round else ()
@@ -109,27 +131,6 @@ class ClientState:
     def missing(self) -> tuple[Seat, ...]:
         """The other seats that the table is waiting for."""
         return tuple(seat for seat in self.waiting if self.view and seat != self.view.seat)
-
-    @property
-    def drop_risk(self) -> Literal["ends", "splits"] | None:
-        """What going on without the missing would do to us. A vote is carried only once it names them all.
-
-        It "ends" our game if fewer than two seats are left. It "splits" the table if we are no more
-        people than they are: should they be playing on, we have then left their game.
-        """
-        if not (self.view and self.missing):
-            return None
-        game, missing = self.view.game, set(self.missing)
-        staying = [seat for seat in game.seats if not {seat, game.owners[seat]} & missing]
-        if len(staying) < MIN_SEATS:
-            return "ends"
-        people = {seat if game.owners[seat] is None else game.owners[seat] for seat in staying}
-        return "splits" if len(people) <= sum(game.owners[seat] is None for seat in missing) else None
-
-    def warnings(self, way: notices.Way) -> list[notices.Caution]:
-        """What to show before leaving in this way. Nothing if it is refused, since the refusal says why."""
-        found = [each for each in self.cautions if each.way == way]
-        return [] if any(each.is_refusal for each in found) else found
 
     def after(self, notice: notices.Notice) -> "ClientState":
         match notice:
@@ -199,7 +200,7 @@ class ClientState:
         return self._after_event(notice) if isinstance(notice, GameEvent) else assert_never(notice)
 
     def after_sending(self, command: commands.Command) -> "ClientState":
-        """An answer takes its question at once, so that it cannot be answered twice."""
+        """Give the state once a command is on its way. An answer closes its question, so it is sent once."""
         match command:
             case commands.Answer() if self.ask:
                 return replace(self, is_answering=True)
@@ -214,7 +215,9 @@ class ClientState:
 
     def _after_event(self, event: GameEvent) -> "ClientState":
         if isinstance(event, Start):
-            state = replace(self, view=View.begin(event), last_trick=None)
+            state = replace(
+                self, view=View.begin(event), last_trick=None, can_change_roster=event.protocol > 1
+            )
         else:
             assert self.view is not None
             state = replace(self, view=self.view.after(event))

@@ -83,6 +83,11 @@ class Game:
         return tuple(seat for seat in self.seats_so_far if self.owners[seat] is None or seat in held)
 
     @property
+    def is_solo(self) -> bool:
+        """Whether one person has had only bots to play against."""
+        return len(self.people) < 2
+
+    @property
     def late_seats(self) -> range:
         return range(self.starters, len(self.players))
 
@@ -104,6 +109,10 @@ class Game:
     @property
     def is_over(self) -> bool:
         return self.is_played_out or len(self.seats) < MIN_SEATS
+
+    def without_their_bots(self, seats: tuple[Seat, ...]) -> tuple[Seat, ...]:
+        """These seats, less the bots whose owner is among them."""
+        return tuple(seat for seat in seats if self.owners[seat] not in seats)
 
     def knockouts_after(self, round_number: int) -> int:
         """How many of those still in must go when that round is scored, so that the next hand fits."""

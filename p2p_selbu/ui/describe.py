@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from p2p_selbu.client import choices
 from p2p_selbu.client.notices import FoundTable, Going, Knock, Lobby, SeatHeld, Voted, Way
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import DECK, Card
@@ -182,7 +183,7 @@ def yet_to_answer(knock: Knock, state: ClientState, texts: Texts) -> str:
 
 def warning(way: Way, state: ClientState, texts: Texts) -> str:
     """What to know before leaving in this way. Empty if there is nothing."""
-    return " ".join(texts(each.key, names=texts.listed(each.names)) for each in state.warnings(way))
+    return " ".join(texts(each.key, names=texts.listed(each.names)) for each in choices.warnings(state, way))
 
 
 def going(going: Going, texts: Texts) -> str:
@@ -198,14 +199,9 @@ def seat_held(held: SeatHeld, texts: Texts) -> str:
     return texts("describe.held.asked-for" if held.is_asked_for else "describe.held")
 
 
-def without_their_bots(seats: Sequence[Seat], game: Game) -> tuple[Seat, ...]:
-    """A lost person's bots are lost with them, and need no stand-in of their own."""
-    return tuple(seat for seat in seats if game.owners[seat] not in seats)
-
-
 def voted(vote: Voted, game: Game, texts: Texts, you: Seat | None = None) -> str:
-    """For a vote that stands."""
-    seats = without_their_bots(vote.without, game) if vote.stand_in else vote.without
+    """Say who votes to go on without whom, or for a bot to stand in."""
+    seats = game.without_their_bots(vote.without) if vote.stand_in else vote.without
     without = (texts("describe.you-object") if seat == you else game.players[seat] for seat in seats)
     key = "describe.voted.stand-in" if vote.stand_in else "describe.voted"
     return about(vote.seat, key, game, texts, you, names=texts.listed(without))

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
@@ -65,20 +64,3 @@ def test_a_seat_has_one_vote_until_it_lapses_and_we_never_miss_ourselves():
 def test_a_spectator_and_a_player_who_is_out_hold_no_seat():
     assert after(lobby(you=1)).holds_seat and after(*DEALT).holds_seat
     assert not after(lobby(you=None)).holds_seat and not after(*DEALT, Out(0, "voted")).holds_seat
-
-
-@pytest.mark.parametrize(
-    ("owners", "missing", "risk"),
-    [
-        ((None, None), (1,), "ends"),
-        ((None, None, None), (1, 2), "ends"),
-        ((None, None, None), (2,), None),
-        ((None, None, None, None), (2, 3), "splits"),
-        ((None, 0, None, None), (2, 3), "splits"),
-        ((None, None, None, 2, 2), (2, 3, 4), None),
-        ((None, None, 1), (2,), None),
-    ],
-)
-def test_a_vote_is_risky_when_it_leaves_one_seat_or_no_majority_of_the_people(owners, missing, risk):
-    begun = replace(start(len(owners)), owners=owners, seat=0)
-    assert after(begun, notices.Waiting(missing)).drop_risk == risk

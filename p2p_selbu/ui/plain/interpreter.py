@@ -64,7 +64,7 @@ class Interpreter:
             # Anything but a yes is a no. After a slip for a card, the line may be the card that was meant.
             request = requests.read(line)
             offered = request.name if request and request.name in confirm.offers else None
-            is_sure = offered in ("retire", "handover") and "retire" in confirm.offers
+            is_sure = offered in ("retire", "handover") and bool(confirm.choices)
             if not offered and typed.yes_or_no(line) is None and fold(line) in confirm.choices:
                 return confirm.choices[fold(line)]
             if not (confirm.view or offered) or typed.yes_or_no(line) is False or not line.strip():

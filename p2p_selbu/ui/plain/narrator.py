@@ -1,10 +1,10 @@
-"""Notices in, lines out."""
+"""Turns each notice into the sentences that plain mode prints."""
 
 from dataclasses import replace
 from typing import assert_never
 
-from p2p_selbu.client import notices
-from p2p_selbu.client.commands import Command
+from p2p_selbu.client import choices, notices
+from p2p_selbu.client.commands import Command, Drop, Relay, TakeSeat
 from p2p_selbu.client.notices import ChooseTable, GameRunning, Knock, Lobby, NeedPassword, Notice
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import events
@@ -29,7 +29,6 @@ class Narrator:
         self.just_knocked: str | None = None  # whose knock is the last thing that a yes could answer
         self._before_retelling: View | None = None
         self._is_teaching = False  # the state learns of it only after the first deal
-        self._protocol = 1
         self._has_gone = False  # we have said goodbye, and the next deal is not ours to tell
         self._move_waits = False  # the next move is only held, until another player is back
         self._held_bid: Move | None = None
@@ -40,12 +39,6 @@ class Narrator:
     def words(self) -> Words:
         assert self.state.view is not None
         return Words(self.state.view, self.texts)
-
-    @property
-    def can_change_seats(self) -> bool:
-        """Whether people can come and go: at a version 2 table where another person still plays."""
-        view = self.state.view
-        return view is not None and self._protocol > 1 and any(map(self._is_other_person, view.game.seats))
 
     def tell(self, notice: Notice) -> list[str]:
         texts, before = self.texts, self.state
@@ -193,7 +186,7 @@ class Narrator:
         return [self.texts("plain.long-code", text=code)]
 
     def _has_missed_something(self) -> bool:
-        """After a change of roster the story is told again, and ends between the same two rounds."""
+        """Whether the game, as it was just told again, has gone further than we had seen."""
         then, now = self._before_retelling, self.state.view
         if then is None or now is None or then.game.round or now.game.round:
             return now is not None
@@ -215,7 +208,7 @@ class Narrator:
         return lines
 
     def _counting_ours(self, knock: Knock) -> Knock:
-        """The session still names us for a moment, until our answer is signed."""
+        """Take us off those who have yet to answer, if we have. The session names us until it is signed."""
         others = tuple(name for name in knock.waiting_for if name != self.state.own_name)
         return knock if knock.answer is None else replace(knock, waiting_for=others)
 
@@ -225,13 +218,14 @@ class Narrator:
         return f"{told} {self.texts('plain.knock.answer', name=knock.name)}" if is_ours_to_answer else told
 
     def _own_seat(self) -> list[str]:
-        """That we are about to go, or that a bot holds our seat."""
+        """Say that we are about to go, or that a bot holds our seat, and how to undo it."""
         going, held, texts = self.state.going, self.state.held, self.texts
+        offered = choices.offered(self.state)
         if going:
-            ways = [texts("leaving.plain.relay")] if going.relay_for else []
-            ways += [] if going.relay_for and not self.state.holds_seat else [texts("plain.going.undo")]
+            ways = [texts("leaving.plain.relay")] if Relay(False) in offered else []
+            ways += [texts("plain.going.undo")] if TakeSeat() in offered else []
             return [" ".join([describe.going(going, texts), *ways])]
-        if held and not held.is_asked_for:
+        if held and TakeSeat() in offered:
             return [f"{describe.seat_held(held, texts)} {texts('plain.held.undo')}"]
         return [describe.seat_held(held, texts)] if held else []
 
@@ -274,10 +268,11 @@ class Narrator:
         if not state.missing:
             return [self.texts("describe.waiting.you")]
         lines = [self.texts("describe.waiting", names=self.words.names(state.missing))]
-        if state.holds_seat and not state.reaches_nobody:
-            name = self.words.name(describe.without_their_bots(state.missing, state.view.game)[0])
+        if not state.reaches_nobody and (votes := choices.votes(state)):
+            seat = next(vote.seat for vote in votes if not vote.stand_in)
+            name = self.words.name(seat)
             lines.append(self.texts("plain.waiting.vote", name=name))
-            lines += [self.texts("plain.waiting.stand-in", name=name)] if self.can_change_seats else []
+            lines += [self.texts("plain.waiting.stand-in", name=name)] if Drop(seat, True) in votes else []
         return lines
 
     def _ending(self, end: notices.End) -> list[str]:
@@ -296,7 +291,7 @@ class Narrator:
         game = say.view.game
         match event:
             case events.Start():
-                self._seats_told, self.is_starting, self._protocol = (), False, event.protocol
+                self._seats_told, self.is_starting = (), False
                 self._is_teaching = event.table == "tutorial"
                 if self._is_teaching:
                     return []
@@ -377,6 +372,6 @@ class Narrator:
         )
 
     def _is_other_person(self, seat: Seat) -> bool:
-        """Bots act at once, so it is only noise to say that one is awaited."""
+        """Whether another person plays this seat. Bots act at once, so nobody is told to wait for one."""
         view = self.words.view
         return seat != view.seat and view.game.owners[seat] is None

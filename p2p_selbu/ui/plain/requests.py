@@ -70,7 +70,7 @@ def _help(rest: str, narrator: Narrator) -> Response:
         return _rules(rest, narrator)
     state = narrator.state
     names = [*(_IN_GAME if state.view else _AS_HOST if state.is_host else ())]
-    names += _COMING_AND_GOING if narrator.can_change_seats else ()
+    names += _COMING_AND_GOING if state.can_change_roster and state.has_company else ()
     names += ["evening"] if state.evening else []
     moves = [narrator.texts("plain.help.moves")] if narrator.state.view else []
     return [*moves, *(narrator.texts(f"plain.help.{name}") for name in (*names, *_ANYWHERE))]

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from p2p_selbu.client.commands import Command
 from p2p_selbu.client.state import ClientState
-from p2p_selbu.game.events import Start
 from p2p_selbu.ui.tui.pace import CountWord, Retold, Turn, Update
 from p2p_selbu.ui.tui.scene import Scene
 
@@ -15,7 +14,6 @@ class Model:
 
     def __init__(self, state: ClientState, send: Callable[[Command], object]) -> None:
         self.scene = Scene(state)
-        self.can_change_roster = False  # not at a table of version 1
         self._send = send
 
     @property
@@ -23,8 +21,6 @@ class Model:
         return self.scene.state
 
     def apply(self, update: Update) -> None:
-        if isinstance(update, Start):
-            self.can_change_roster = update.protocol > 1
         if isinstance(update, Retold):
             on_view = self.scene.changes
             for notice in update.notices:

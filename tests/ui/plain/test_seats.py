@@ -116,6 +116,35 @@ def test_leaving_offers_the_gentler_ways_first(answer, done):
     assert player.types(answer) == done
 
 
+def alone_with_bots(*more):
+    start, *rest = leading()
+    return Player([replace(start, owners=(None, 0, 0)), *rest], *more)
+
+
+@pytest.mark.parametrize(("line", "command"), [("retire", Retire()), ("hand over to Per", HandOver("Per"))])
+def test_going_for_good_asks_first_with_no_other_person_at_the_table(line, command):
+    player = alone_with_bots(Knocks((PER,)))
+    assert [player.types(each) for each in (line, "no", line, "yes")] == [[], [], [], [command]]
+
+
+@pytest.mark.parametrize(
+    ("answer", "done"),
+    [("per", [HandOver("Per")]), ("hand over to Per", [HandOver("Per")]), ("yes", [LeaveTable()]),
+     ("retire", []), ("bot", [])],
+)  # fmt: skip
+def test_leaving_a_table_of_bots_offers_only_the_one_who_knocks(answer, done):
+    player = alone_with_bots(Knocks((PER,)))
+    assert player.types("leave") == []
+    assert player.told.startswith("hand over to Per: ") and "retire" not in player.told
+    assert player.types(answer) == done
+
+
+@pytest.mark.parametrize(("line", "command"), [("retire", Retire()), ("leave", LeaveTable())])
+def test_one_who_is_knocked_out_is_asked_before_going_with_their_bots(line, command):
+    player = alone_with_bots(SCORE, events.Out(0, "knockout"))
+    assert [player.types(each) for each in (line, "yes")] == [[], [command]]
+
+
 @pytest.mark.parametrize(("protocol", "is_offered"), [(1, False), (2, True)])
 def test_nothing_is_offered_that_a_version_1_table_would_refuse(protocol, is_offered):
     player = Player(leading(protocol))

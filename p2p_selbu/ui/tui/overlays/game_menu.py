@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from p2p_selbu.client import choices
 from p2p_selbu.client.commands import PlayForced, Relay, TakeSeat
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.errors import Problem
@@ -58,25 +59,22 @@ class PreferenceItems:
 def game_menu(
     model: Model, overlays: Overlays, more: Callable[[], Sequence[Item]], pause: Action, leave: Action
 ) -> Menu:
-    """`more` gives the rows between going back and the ways out."""
+    """Build the menu. `more` gives the rows between going back and the ways out."""
     texts, state = overlays.texts, model.state
-    items = []
+    items, offered = [], choices.offered(state)
     if state.fingerprint:
         page = Page(texts("draw.code"), partial(code.lines, state, texts), widest=64)
         items.append(Item(page.title + "…", partial(overlays.show, page)))
-    if state.going and state.going.relay_for:
+    if Relay(False) in offered:
         items.append(Item(texts("leaving.tui.no-relay"), overlays.then(partial(model.send, Relay(False)))))
-    is_only_relay = state.going and state.going.relay_for and not state.holds_seat
-    if (state.going and not is_only_relay) or (state.held and not state.held.is_asked_for):
+    if TakeSeat() in offered:
         label = texts("tui.stay.yes" if state.going else "tui.held.take")
         items.append(Item(label, overlays.then(partial(model.send, TakeSeat()))))
     label = texts("tui.menu.leave")
-    if state.view and not (state.end or state.is_tutorial) and (state.holds_seat or leaving.own_bots(model)):
+    if choices.can_pause(state):
         pause = partial(leaving.warn_first, model, overlays, "pause", texts("tui.menu.pause"), pause)
         items.append(Item(texts("tui.menu.pause"), pause, about=texts("tui.menu.pause.about")))
-        label = texts(
-            "tui.menu.ways-to-leave" if leaving.gentle_ways(model, overlays) else "tui.menu.leave-for-good"
-        )
+        label = texts("tui.menu.ways-to-leave" if choices.ways_to_go(state) else "tui.menu.leave-for-good")
     items.append(Item(label, partial(leaving.ask_to_leave, model, overlays, leave)))
     back = Item(texts("tui.menu.back"), overlays.close_panel)
     return Menu(texts("tui.menu.title"), lambda: [back, *more(), *items], about_rows=4)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from p2p_selbu.client import choices
 from p2p_selbu.client.commands import Admit
 from p2p_selbu.client.notices import Knock
 from p2p_selbu.ui import describe
@@ -18,15 +19,14 @@ _KEY = "w"  # no rank or suit, and few words begin with it
 
 
 class KnockMenu:
-    """A knock never takes the keyboard. It stands in a line of its own until the player opens its menu."""
+    """Shows who asks for a seat in a line that never takes the keyboard, and gives a menu to answer."""
 
     def __init__(self, model: Model, overlays: Overlays) -> None:
         self._model, self._overlays, self._texts = model, overlays, overlays.texts
 
     @property
-    def _ours_to_answer(self) -> list[Knock]:
-        state = self._model.state
-        return [knock for knock in state.knocks if state.holds_seat and not knock.is_ours]
+    def _answers(self) -> list[Admit]:
+        return [each for each in choices.offered(self._model.state) if isinstance(each, Admit)]
 
     def log(self, before: tuple[Knock, ...]) -> None:
         for knock in self._model.state.knocks:
@@ -36,7 +36,7 @@ class KnockMenu:
                 )
 
     def keys(self) -> list[Key]:
-        return [self._overlays.key(_KEY, "knock", self.open_menu)] if self._ours_to_answer else []
+        return [self._overlays.key(_KEY, "knock", self.open_menu)] if self._answers else []
 
     def line(self, room: int) -> Span | None:
         if not (names := self._model.state.unanswered):
@@ -46,25 +46,22 @@ class KnockMenu:
 
     def open_menu(self) -> None:
         # The rows are fixed while it is open, so that Enter cannot land on somebody else.
-        texts, knocks = self._texts, self._ours_to_answer
+        texts, answers = self._texts, self._answers
         later = Item(texts("tui.menu.back"), self._overlays.close_panel)
-
-        def items() -> list[Item]:
-            return [later, *(self._item(knock.name, yes) for knock in knocks for yes in (True, False))]
-
+        title, intro = texts("tui.knock.title"), texts("tui.knock.intro")
         menu = Menu(
-            texts("tui.knock.title"), items, texts("tui.knock.intro"), about_rows=3, keeps_selection=True
+            title, lambda: [later, *map(self._item, answers)], intro, about_rows=3, keeps_selection=True
         )
         self._overlays.show(menu, (_KEY,))
 
-    def _item(self, name: str, yes: bool) -> Item:
+    def _item(self, answer: Admit) -> Item:
         texts, overlays = self._texts, self._overlays
-        label = texts("tui.knock.yes" if yes else "tui.knock.no", name=name)
-        knock = next((knock for knock in self._ours_to_answer if knock.name == name), None)
-        if knock is None:
+        label = texts("tui.knock.yes" if answer.yes else "tui.knock.no", name=answer.name)
+        if answer not in self._answers:
             return Item(label, overlays.close_panel, texts("tui.knock.closed"))
-        answer = overlays.then(partial(self._model.send, Admit(name, yes)))
-        return Item(label, answer, texts("tui.knock.yours") * (knock.answer is yes), about=self._about(knock))
+        knock = next(knock for knock in self._model.state.knocks if knock.name == answer.name)
+        mark = texts("tui.knock.yours") * (knock.answer is answer.yes)
+        return Item(label, overlays.then(partial(self._model.send, answer)), mark, about=self._about(knock))
 
     def _about(self, knock: Knock) -> str:
         return describe.knock(knock, self._model.state, self._texts)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from p2p_selbu.client import choices
 from p2p_selbu.client.commands import Drop, NameSjobaep
 from p2p_selbu.client.notices import Voted
 from p2p_selbu.game.events import Seat
@@ -20,12 +21,6 @@ class Polls:
     def __init__(self, model: Model, overlays: Overlays, pause: Action) -> None:
         self._pause = pause
         self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
-
-    @property
-    def _missing(self) -> list[Seat]:
-        """Those who need a vote each. A bot goes with its owner."""
-        awaited, owners = self._model.state.missing, self._model.scene.game.owners
-        return [seat for seat in awaited if owners[seat] not in awaited]
 
     def log(self, vote: Voted) -> None:
         scene = self._model.scene
@@ -46,19 +41,16 @@ class Polls:
         for key, stand_in in ("tui.waiting.stand-in", True), ("tui.waiting.votes", False):
             if voters := self._voters(set(state.missing), stand_in):
                 parts.append(texts(key, names=voters))
-        has_voted = any(
-            vote.seat == scene.seat and set(vote.without) >= set(self._missing) for vote in state.votes
-        )
-        if state.holds_seat and not has_voted:
+        ours = {seat for vote in state.votes if vote.seat == scene.seat for seat in vote.without}
+        if any(vote.seat not in ours for vote in choices.votes(state)):
             parts.append(texts("tui.waiting.vote"))
         return [" ".join(parts)]
 
     def vote_menu(self) -> Menu:
         # The list is fixed while it is open, so that Enter cannot land on somebody else.
-        missing, owners = self._missing, self._model.scene.game.owners
-        people = [seat for seat in missing if owners[seat] is None and self._model.can_change_roster]
-        votes = [*(Drop(seat, stand_in=True) for seat in people), *map(Drop, missing)]
-        return self._menu("tui.vote.intro.stand-in" if people else "tui.vote.intro", votes, self._ask_or_vote)
+        votes = choices.votes(self._model.state)
+        intro = "tui.vote.intro.stand-in" if any(vote.stand_in for vote in votes) else "tui.vote.intro"
+        return self._menu(intro, votes, self._ask_or_vote)
 
     def _menu(self, intro: str, votes: Sequence[Drop], cast: Callable[[Drop], object]) -> Menu:
         overlays, texts, players = self._overlays, self._texts, self._model.scene.game.players
@@ -84,25 +76,21 @@ class Polls:
         return describe.names((vote.seat for vote in votes), scene.game, self._texts, scene.seat)
 
     def _ask_or_vote(self, vote: Drop) -> None:
-        risk = self._model.state.drop_risk
-        if vote.stand_in and risk == "ends":  # the seat stays in, but we are then no majority
-            risk = "splits"
-        if risk:
+        if risk := choices.vote_risk(self._model.state, stand_in=vote.stand_in):
             self._overlays.show(self._menu(f"vote.{risk}", [vote], self._send))
         else:
             self._send(vote)
 
     def sjobaep_menu(self) -> Menu:
-        scene = self._model.scene
-        players = scene.game.players
+        players = self._model.scene.game.players
+        seats = [each.seat for each in choices.offered(self._model.state) if isinstance(each, NameSjobaep)]
         items = [
-            Item(players[seat], self._overlays.then(partial(self._name_sjobaep, seat, players[seat])))
-            for seat in scene.game.seats
-            if seat != scene.seat
+            Item(players[seat], self._overlays.then(partial(self._name_sjobaep, seat))) for seat in seats
         ]
         nobody = Item(self._texts("tui.menu.nobody"), self._overlays.close_panel)
         return Menu("Sjøbæp", lambda: [nobody, *items], self._texts("tui.sjobaep.intro"))
 
-    def _name_sjobaep(self, seat: Seat, name: str) -> None:
+    def _name_sjobaep(self, seat: Seat) -> None:
         self._send(NameSjobaep(seat))
+        name = self._model.scene.game.players[seat]
         self._overlays.show_note(self._texts("tui.sjobaep.named", name=name), "remark")

@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 from functools import partial
 
-from p2p_selbu.client import commands, notices
+from p2p_selbu.client import choices, commands, notices
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.errors import AmbiguousCard, Problem
 from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Score, Seated, Start
@@ -60,7 +60,7 @@ class TableScreen:
 
     @property
     def _ask(self) -> Ask | None:
-        """It stays on view while our answer is on its way."""
+        """The open question, which stays on view while our answer is on its way."""
         question = self._model.state.question
         return question if isinstance(question, Ask) else None
 
@@ -73,11 +73,11 @@ class TableScreen:
         return self._selection.move if self._selection else None
 
     @property
-    def _is_alone(self) -> bool:
-        return self.scene.game.people == (self.scene.seat,)
+    def _offered(self) -> list[commands.Command]:
+        return [] if self.is_decided else choices.offered(self._model.state)
 
     def show(self, update: Update, before: ClientState) -> None:
-        """The model has already taken the update."""
+        """Add the notes and log lines for an update, which the model has already taken."""
         overlays, texts = self._overlays, self._texts
         match update:
             case Turn():
@@ -118,7 +118,7 @@ class TableScreen:
             self._looking_back = False
 
     def is_early(self, press: Press) -> bool:
-        """Whether it was made before the open question could be seen."""
+        """Whether the key was pressed before the open question could be seen."""
         return self.is_asked and press.at < self._shown_at
 
     def type(self, word: str) -> bool:
@@ -136,7 +136,7 @@ class TableScreen:
             self._selection.clear()
 
     def keys(self) -> list[Key]:
-        """Those for choosing a move, beside what is typed."""
+        """List the keys for choosing a move, beside what is typed."""
         if self._looking_back:
             return [Key(("escape", "enter", "space", "left", "right"), self._look_back)]
         if self._lesson_waits:
@@ -151,32 +151,30 @@ class TableScreen:
         ]
 
     def requests(self) -> list[Key]:
-        """Those for everything else that a seat can do. None of them is a rank or a suit."""
-        overlays, state, game = self._overlays, self._model.state, self.scene.game
+        """List the keys for all that a seat can do beside moving. None of them is a rank or a suit."""
+        overlays, state, offered = self._overlays, self._model.state, self._offered
         keys = [overlays.key("l", "last", self._look_back)]
-        if not self.is_decided and state.held and not state.held.is_asked_for:
-            keys.insert(0, overlays.key("b", "manual", self._take_seat))
-        if self.is_decided or not state.holds_seat:
-            return keys
-        if state.missing:
-            keys.insert(
-                0, overlays.opener("v", "what-now" if state.reaches_nobody else "vote", self._polls.vote_menu)
-            )
-        hint = overlays.key("i", "hint", self._want_hint)
-        if state.is_tutorial:
-            return [*keys, hint]
-        if state.going:
+        if any(isinstance(each, commands.Drop) for each in offered):
+            label = "what-now" if state.reaches_nobody else "vote"
+            keys.insert(0, overlays.opener("v", label, self._polls.vote_menu))
+        if commands.TakeSeat() in offered and state.held:
+            return [overlays.key("b", "manual", self._take_seat), *keys]
+        if commands.TakeSeat() in offered and state.holds_seat:
             return [overlays.key("b", "stay", partial(leaving.ask_to_stay, self._model, overlays)), *keys]
+        hint = overlays.key("i", "hint", self._want_hint)
+        if commands.Auto(not state.auto) not in offered:
+            return [*keys, hint] if commands.WantHint() in offered else keys
         if state.auto or self.standing_in:
             # No card is asked for meanwhile, so `a` is free.
             bot = Key(("b", "a"), self._toggle_auto, self._texts("tui.key.manual"))
         else:
-            warning = self._texts("tui.bot.alone" if self._is_alone else "tui.bot.warning")
+            warning = self._texts("tui.bot.alone" if self.scene.game.is_solo else "tui.bot.warning")
             bot = overlays.key("b", "auto", partial(overlays.confirm, "tui.bot", warning, self._toggle_auto))
-        return [*keys, hint if self._is_alone or game.rules.hints else hint._replace(label=""), bot]
+        # Where hints are off, the key is not shown, and the session says why it gives none.
+        return [*keys, hint if commands.WantHint() in offered else hint._replace(label=""), bot]
 
     def menu_items(self) -> list[Item]:
-        if not (self._model.state.view and self._model.state.holds_seat):
+        if not any(isinstance(each, commands.NameSjobaep) for each in choices.offered(self._model.state)):
             return []
         label, about = self._texts("tui.menu.sjobaep"), self._texts("tui.sjobaep.intro")
         return [Item(label, lambda: self._overlays.show(self._polls.sjobaep_menu()), about=about)]
@@ -218,7 +216,7 @@ class TableScreen:
         self._overlays.paint_beside(canvas, plan, scene, self._notes())
 
     def badge(self) -> list[Span]:
-        """For the corner, while a panel covers the table."""
+        """Say in the corner that it is our turn, while a panel covers the table."""
         if not self.is_asked or self._overlays.panel is None:
             return []
         left = self.seconds_left
@@ -229,10 +227,10 @@ class TableScreen:
 
     def _paint_onlooker(self, canvas: Canvas, box: Box) -> None:
         text, ink = prompts.onlooker(self.scene, self._texts)
-        lines, held = wrap(text, box.w - 4)[: box.h], self._model.state.held
+        lines = wrap(text, box.w - 4)[: box.h]
         for offset, line in enumerate(lines, (box.h - len(lines)) // 2):
             canvas.centre(box.row(offset), (line, ink))
-        if held and not (held.is_asked_for or self.is_decided):
+        if self._model.state.held and commands.TakeSeat() in self._offered:
             button = f" {self._texts('tui.held.button')} ", inks.CHOSEN
             canvas.spot(canvas.centre(box.row((box.h + 1) // 2), button), self._take_seat)
 
@@ -273,7 +271,7 @@ class TableScreen:
         self._selection = Selection(turn.ask, self.scene.view, self._texts.language)
         self._shown_at = math.inf
         self._overlays.drop_note("refusal", "remark")  # the table has moved on, so they may be untrue
-        if self.standing_in and not self._is_alone:  # a person has been seated, so hints may be off
+        if self.standing_in and not self.scene.game.is_solo:  # a person has been seated, so hints may be off
             self.standing_in = False
             self._send(commands.Auto(True))
         elif self.standing_in:
@@ -337,7 +335,7 @@ class TableScreen:
             self._looking_back = not self._looking_back
 
     def _toggle_auto(self) -> None:
-        if self._model.state.auto or not (self.standing_in or self._is_alone):
+        if self._model.state.auto or not (self.standing_in or self.scene.game.is_solo):
             self._send(commands.Auto(not self._model.state.auto))
             return
         # With nobody to wait for, the session's bot would end the game in seconds, far ahead of the

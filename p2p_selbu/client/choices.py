@@ -1,0 +1,101 @@
+"""Decides what our seat may do now, and at what risk. Every screen asks here, and only words the answer.
+
+The session has the last word: it refuses what is not possible, and says why. What takes the signed log
+to know, such as who else is leaving or needs us as a relay, reaches this module as `Cautions`.
+"""
+
+from typing import Literal
+
+from p2p_selbu.client import commands
+from p2p_selbu.client.commands import Drop, HandOver, Retire
+from p2p_selbu.client.notices import Caution, Way
+from p2p_selbu.client.state import ClientState
+from p2p_selbu.game.rules import MIN_SEATS
+
+Loss = Literal["seat", "bots", "host"]  # the last is the lobby that we host
+
+
+def offered(state: ClientState) -> list[commands.Command]:
+    """List the commands to offer in a running game, apart from moves, chat and leaving at once."""
+    view, going, held = state.view, state.going, state.held
+    if view is None or state.end:
+        return []
+    found: list[commands.Command] = [commands.Relay(False)] if going and going.relay_for else []
+    can_stay = going and (state.holds_seat or not going.relay_for)
+    if can_stay or (held and not held.is_asked_for):
+        found.append(commands.TakeSeat())
+    if not state.holds_seat:
+        return found
+    if state.is_tutorial:
+        return [commands.WantHint()]
+    if not going:
+        found.append(commands.Auto(not state.auto))
+    if not going and (view.game.is_solo or view.game.rules.hints):
+        found.append(commands.WantHint())
+    found += [commands.Admit(name, yes) for name in state.knocking for yes in (True, False)]
+    found += [commands.NameSjobaep(seat) for seat in view.game.seats if seat != view.seat]
+    return [*found, *votes(state), *ways_to_go(state)]
+
+
+def votes(state: ClientState) -> list[Drop]:
+    """List our possible votes on those who are missing, stand-ins first. A bot goes with its owner."""
+    if not (state.view and state.holds_seat):
+        return []
+    game = state.view.game
+    missing = game.without_their_bots(state.missing)
+    people = [seat for seat in missing if game.owners[seat] is None and state.can_change_roster]
+    return [*(Drop(seat, stand_in=True) for seat in people), *map(Drop, missing)]
+
+
+def vote_risk(state: ClientState, *, stand_in: bool) -> Literal["ends", "splits"] | None:
+    """Say what going on without all who are missing would do to us.
+
+    It "ends" our game if fewer than two seats are left, which a stand-in prevents. It "splits" the table
+    if we are no more people than they are: should they be playing on, we have then left their game.
+    """
+    if not (state.view and state.missing):
+        return None
+    game, missing = state.view.game, set(state.missing)
+    staying = [seat for seat in game.seats if not {seat, game.owners[seat]} & missing]
+    if len(staying) < MIN_SEATS:
+        return "splits" if stand_in else "ends"
+    people = {seat if game.owners[seat] is None else game.owners[seat] for seat in staying}
+    return "splits" if len(people) <= sum(game.owners[seat] is None for seat in missing) else None
+
+
+def ways_to_go(state: ClientState) -> list[HandOver | Retire]:
+    """List the ways to leave that let the round be finished. Bots need another person's program to run in."""
+    if not (state.can_change_roster and state.holds_seat) or state.end:
+        return []
+    friends = [HandOver(name) for name in state.knocking]
+    return [*friends, HandOver(), Retire()] if state.has_company else [*friends]
+
+
+def way_of(command: HandOver | Retire) -> Way:
+    """Name the way of leaving that this command asks for, as `warnings` takes it."""
+    return "retire" if isinstance(command, Retire) else "friend" if command.to else "bot"
+
+
+def retiring_ends_game(state: ClientState) -> bool:
+    return state.view is not None and (len(state.view.game.seats) <= MIN_SEATS or not state.has_company)
+
+
+def losses(state: ClientState) -> list[Loss]:
+    """List what leaving at once gives up for good. A screen asks first if there is anything."""
+    if state.view is None:
+        return ["host"] if state.is_host else []
+    if state.end or state.is_tutorial:
+        return []
+    seat: list[Loss] = ["seat"] if state.holds_seat else []
+    return [*seat, "bots"] if state.own_bots else seat
+
+
+def can_pause(state: ClientState) -> bool:
+    """Whether we have a seat or a bot in a running game, which a pause would keep."""
+    return bool(state.view and losses(state))
+
+
+def warnings(state: ClientState, way: Way) -> list[Caution]:
+    """List what to show before leaving in this way. Nothing if it is refused, since the refusal says why."""
+    found = [each for each in state.cautions if each.way == way]
+    return [] if any(each.is_refusal for each in found) else found
