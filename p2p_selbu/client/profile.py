@@ -1,7 +1,6 @@
 """What is remembered about a person."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from p2p_selbu.client.preferences import Preferences
 
@@ -11,5 +10,5 @@ class Profile:
     """The choices that last from one run to the next."""
 
     name: str | None = None  # None: the login name
-    language: Literal["en", "nb"] | None = None  # None: the system's
+    language: str | None = None  # None: the system's
     preferences: Preferences = field(default_factory=Preferences)

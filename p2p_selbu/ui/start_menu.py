@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -16,6 +15,7 @@ from p2p_selbu.game.standings import ranking
 from p2p_selbu.text import MAX_NAME, read_name
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts, system_language
+from p2p_selbu.ui.texts.words import LANGUAGES
 
 _TABLES_ON_TOP = 3
 _LEVELS = ("easy", "normal", "strong")
@@ -167,7 +167,6 @@ class StartMenu:
         offered = (table for table in tables or () if not (table.started and current))
         rows += map(self._table, sorted(offered, key=lambda table: table.started)[:_TABLES_ON_TOP])
         found = texts("start.join.found", count=len(tables)) if tables else texts("start.join.none")
-        language = self._row("language", self._switch_language, texts("start.language.value"))
         return [
             *rows,
             self._row(
@@ -179,7 +178,7 @@ class StartMenu:
             self._row("history", partial(self._go, "history"), texts("start.history.value")),
             *([kept] if self._unfinished else []),
             self._row("settings", partial(self._go, "settings"), self.launcher.profile.name or ""),
-            language._replace(turn=lambda _: self._switch_language()),
+            self._language(),
             Row("quit", texts("start.quit"), partial(self._choose, "quit")),
         ]
 
@@ -201,7 +200,7 @@ class StartMenu:
         texts, players = self.texts, self._players(game)
         return Row(
             game,
-            f"{_when(game.started)}  {game.name}",
+            f"{texts.when(game.started)}  {game.name}",
             partial(choose, game),
             texts("start.resume.old", players=players) if game.is_old else players,
             texts("start.resume.as", name=game.name),
@@ -218,7 +217,7 @@ class StartMenu:
             self._find_unfinished()
 
         texts = self.texts
-        which = texts("start.forget.which", when=_when(game.started), players=self._players(game))
+        which = texts("start.forget.which", when=texts.when(game.started), players=self._players(game))
         rows = [
             Row("forget", texts("start.forget.yes"), forget),
             Row("keep", texts("start.forget.no"), partial(self._go, "resume")),
@@ -275,7 +274,7 @@ class StartMenu:
         rows = [
             Row(
                 saved.path,
-                texts("start.history.replay", when=_when(saved.started)),
+                texts("start.history.replay", when=texts.when(saved.started)),
                 partial(self._choose, saved),
                 ", ".join(f"{saved.game.players[s]} {saved.game.totals[s]}" for _, s in ranking(saved.game)),
                 texts("start.history.replay.about"),
@@ -321,8 +320,18 @@ class StartMenu:
 
         return TextPrompt(self.texts("start.name"), self.texts("start.name.ask"), take)
 
-    def _switch_language(self) -> None:
-        self._remember(replace(self.launcher.profile, language="nb" if self.texts.language == "en" else "en"))
+    def _language(self) -> Row:
+        """The row that changes the language. It is explained in the next one, for whoever needs that."""
+
+        def turn(step: int) -> None:
+            self._remember(
+                replace(self.launcher.profile, language=_next(LANGUAGES, self.texts.language, step))
+            )
+
+        row = self._row("language", partial(turn, 1), self.texts("start.language.value"))
+        return row._replace(
+            about=Texts(_next(LANGUAGES, self.texts.language, 1))("start.language.about"), turn=turn
+        )
 
     def _remember(self, profile: Profile) -> None:
         self.attempt(partial(self.launcher.remember, profile))
@@ -330,7 +339,3 @@ class StartMenu:
 
 def _next(values: Sequence[_T], value: _T, step: int) -> _T:
     return values[(values.index(value) + step) % len(values)]
-
-
-def _when(started: float) -> str:
-    return datetime.fromtimestamp(started).isoformat(" ", "minutes")

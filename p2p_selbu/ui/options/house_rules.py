@@ -6,17 +6,20 @@ from typing import Any, get_args
 
 from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.rules import Bidding, Dealer, HouseRules, Lead, Middle, Mover, Rounds, Scoring
+from p2p_selbu.text import fold
 from p2p_selbu.ui.options.values import (
     ValueReader,
     bare,
     choice,
     or_none,
     points,
+    spellings,
     switch,
     trump,
     whole_number,
     whole_seconds,
 )
+from p2p_selbu.ui.texts.words import words
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,41 +61,13 @@ HOUSE_RULES = (
     Option("--turn-seconds", "N", or_none(whole_seconds)),
 )
 RULES = {option.name: option for option in HOUSE_RULES}
-
-# Other names for the rules, as `bare` leaves them. The rules editor's labels are among them.
-_OTHER_NAMES = {
-    "--rounds": "runder",
-    "--max-cards": "cards largesthand kort makskort maxkort storstehand",
-    "--trump": "trumf trumps",
-    "--middle": "midt midten snu",
-    "--bidding": "bids melding meldinger",
-    "--forehead": "panne pannen panna pannekort pannerunde pannerunder",
-    "--no-forehead": "utenpanne",
-    "--lead": "utspill",
-    "--dealer": "giver",
-    "--mover": "flytter",
-    "--scoring": "poeng poengregning",
-    "--made": "sta staa",
-    "--missed": "miss ryk bom",
-    "--no-opp-ned": "utenoppned",
-    "--vri-points": "vri vripoeng",
-    "--no-knockout": "noknockouts utenutslag",
-    "--knockout": "knockouts utslag",
-    "--hints": "hint tips",
-    "--no-hints": "utentips",
-    "--turn-seconds": "time seconds tid sekunder tidpertrekk",
-}
-_FLAGS = {
-    word: flag
-    for option in HOUSE_RULES
-    for flag in filter(None, (option.flag, option.opposite))
-    for word in (flag.replace("-", ""), *_OTHER_NAMES.get(flag, "").split())
-}
+_NAMES = [flag[2:] for option in HOUSE_RULES for flag in (option.flag, option.opposite) if flag]
 
 
 def rule_flag(name: str) -> str | None:
-    """The flag that is meant by a rule's name in either language: `trumf` gives `--trump`."""
-    return _FLAGS.get(bare(name))
+    """The flag that is meant by a rule's name in any language: `trumf` gives `--trump`."""
+    meant = spellings("rule", *_NAMES).get(bare(name))
+    return meant and f"--{meant}"
 
 
 def option_for(flag: str) -> Option:
@@ -101,16 +76,16 @@ def option_for(flag: str) -> Option:
 
 def read_change(text: str) -> dict[str, object]:
     """One rule and its value, as typed in the lobby: `trumf setesdal`, `no opp ned`, `--max-cards=3`."""
-    words = text.replace("=", " ").split()
+    parts = text.replace("=", " ").split()
     for length in 3, 2, 1:  # `no opp ned` has three words in its name
-        name, value = words[:length], words[length:]
+        name, value = parts[:length], parts[length:]
         # A lone dash is the sign of the value, as in `missed - 5`, and no part of the name.
         if name and bare(name[-1]) and (flag := rule_flag(" ".join(name))):
             break
     else:
         raise InvalidInput("option.no-such-rule", rules=[option.flag.lstrip("-") for option in HOUSE_RULES])
     option = option_for(flag)
-    if len(value) > 1 and value[0].lower() in ("to", "til"):
+    if len(value) > 1 and fold(value[0]) in words("around.to-value"):
         del value[0]
     if not option.value:
         return {option.name: switch(flag, " ".join(value) or "on") == (flag == option.flag)}

@@ -14,7 +14,8 @@ from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.store.home import write_whole
 from p2p_selbu.text import clean, read_name
 from p2p_selbu.ui.options.house_rules import HOUSE_RULES, change_rules, differences, option_for, rule_flag
-from p2p_selbu.ui.options.values import DASHES, bare, switch
+from p2p_selbu.ui.options.values import DASHES, bare, spellings, switch
+from p2p_selbu.ui.texts.words import words
 
 VERSION = 1
 
@@ -24,7 +25,6 @@ _HEADING = """\
 _MAX_BYTES = 64 * 1024
 _SUFFIX = re.compile(r"\.toml(\.txt)?$", re.IGNORECASE)  # Notepad may add its own
 _NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)\w[\w -]{0,39}", re.IGNORECASE)  # a file name anywhere
-_OTHER_NAMES = {"selbuwhist": "selbu", "selbuvist": "selbu", "standard": "selbu", "default": "selbu"}
 # What an editor or a chat program puts in place of TOML's own marks.
 _PLAIN_MARKS = str.maketrans(
     dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’", "'") | dict.fromkeys(DASHES, "-") | {"\u00a0": " "}
@@ -99,7 +99,7 @@ def check_name(typed: str) -> str:
 
 def _match(typed: str, names: list[str]) -> str | None:
     """The name as it stands, or else one that differs only in case, accents and marks."""
-    wanted = _OTHER_NAMES.get(bare(typed), bare(typed))
+    wanted = bare(spellings("preset", *PRESETS).get(bare(typed), typed))
     return typed if typed in names else next((name for name in names if bare(name) == wanted), None)
 
 
@@ -146,7 +146,7 @@ def _start_of_entry(lines: list[str], noticed: int) -> int:
 
 
 def _is_version(key: str) -> bool:
-    return bare(key) in ("version", "versjon")
+    return bare(key) in words("preset-file.version")
 
 
 def _entry(key: str, value: object) -> tuple[str, object]:

@@ -1,4 +1,4 @@
-"""The values of options, as people type them: in either language, in any case, and as pasted from a chat.
+"""The values of options, as people type them: in any language, in any case, and as pasted from a chat.
 
 Each reader takes the option's flag, for its error message, and the text. The command line, the lobby's
 `set` and the rules editor all read with these.
@@ -9,71 +9,23 @@ import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.rules import LISTED_TRUMPS, SHOWN_TRUMPS
 from p2p_selbu.text import QUOTES, fold
 from p2p_selbu.ui.texts import Language
+from p2p_selbu.ui.texts.words import LANGUAGES, meanings, pattern, words
 
 ValueReader = Callable[[str, str], object]  # the flag, and its value as typed
 
 DASHES = "-‐‑‒–—―−﹘﹣－"
-YES = ("yes", "y", "on", "true", "ja", "j", "pa", "paa", "sann")
-NO = ("no", "n", "off", "false", "nei", "av", "usann")
-
-# Other words for a choice, as `bare` leaves them. A choice is found among its own option's choices only.
-_OTHER_WORDS = {
-    "none": "ingen intet uten utentrumf ingentrumf notrump notrumps grand nt no nei off av",
-    "one": "1 en ei ett entrumf entrumffarge onetrump onetrumpsuit vanlig standard normal",
-    "setesdal": "setesdalen setesdalsvri setesdalsvrien setesdaltwist",
-    "up-down": "oppned oppogned oppsaned upanddown upthendown",
-    "down-up": "nedopp nedogopp nedsaopp downandup downthenup",
-    "pictures-none": "pictures picturenone bilder bilderingen bildekort bildekortingen",
-    "rotating": "rotate rotation roterende roter rullerende",
-    "clubs": "club c klover kloever k ♣",
-    "diamonds": "diamond d ruter r ♦",
-    "hearts": "heart h hjerter hjarter ♥",
-    "spades": "spade s spar ♠",
-    "together": "atonce secret sammen samtidig skjult hemmelig",
-    "in-turn": "turn turns inturns open ettertur itur patur tur apen apent",
-    "hook": "hooked krok kroken",
-    "highest": "highestbid highestbidder hoyest hoyeste hoyestemelding",
-    "highest-bid": "highest highestbidder hoyest hoyeste hoyestemelding",
-    "first": "firstseat forst forste forhand",
-    "twice": "2 two to toganger",
-    "once": "1 one en engang",
-    "each": "every hver alle",
-    "left": "venstre",
-    "worst-miss": "worst verst verste storstebom verstebom storsteryk versteryk",
-    "up": "opp",
-    "down": "ned",
-    "tricks": "stikk",
-    "standard": "vanlig normal klassisk classic default",
-    "zero-five": "nullfem 05 zero5 null5",
-    "squares": "square squared kvadrat kvadrater iannen",
-    "easy": "lett enkel nybegynner beginner",
-    "normal": "vanlig middels medium",
-    "strong": "sterk vanskelig hard",
-    "sjobaep": "sjobap sjoebaep",
-    "tui": "full fullscreen fullskjerm",
-    "plain": "text tekst enkel lines linjer",
-    "json": "jsonl jsonlines",
-    "slow": "sakte rolig langsom langsomt treg tregt",
-    "fast": "quick rask raskt fort kjapp kjapt",
-}
-_LANGUAGES: dict[Language, str] = {
-    "en": "en eng english engelsk",
-    "nb": "nb no nn nob nor norsk norwegian bokmal bokmaal nynorsk",
-}
-_COUNTED = r"(?: ?(?:cards?|kort|points?|poeng|p|players?|spillere?|bots?|boter|stk))?"
-_UNITS = {1: "s sec secs second seconds sek sekund sekunder", 60: "m min mins minute minutes minutt minutter",
-          3600: "h hour hours t time timer"}  # fmt: skip
 _DURATION = re.compile(r"(\d{1,9}(?:\.\d{1,9})?) ?([a-z]+)\.? ?")
 
 
 def tidy(text: str) -> str:
-    """In lower case with plain letters and dashes, and without the quotes or the full stop around it."""
+    """The text in lower case with plain letters and dashes, without quotes or a full stop around it."""
     plain = re.sub(f"[{DASHES}]", "-", unicodedata.normalize("NFKC", text.strip(QUOTES)))
     return fold(plain).lstrip(QUOTES + " ").rstrip(QUOTES + " .,!")
 
@@ -83,14 +35,18 @@ def bare(text: str) -> str:
     return re.sub(r"[-_/&+,:> ]", "", tidy(text))
 
 
-def choice(*choices: str) -> Callable[[str, str], str]:
-    meanings = {word: each for each in choices for word in _OTHER_WORDS.get(each, "").split()}
-    meanings |= {each.replace("-", ""): each for each in choices}
+@cache
+def spellings(place: str, *names: str) -> dict[str, str]:
+    """Each of the names by all its spellings, as `bare` leaves them: itself, and its words in that place."""
+    others = {bare(word): name for name in names for word in words(f"{place}.{name}")}
+    return others | {bare(name): name for name in names}
 
+
+def choice(*choices: str) -> Callable[[str, str], str]:
     def read(flag: str, text: str) -> str:
-        if bare(text) not in meanings:
+        if (chosen := spellings("choice", *choices).get(bare(text))) is None:
             raise InvalidInput("option.not-a-choice", option=flag, text=text, choices=choices)
-        return meanings[bare(text)]
+        return chosen
 
     return read
 
@@ -103,22 +59,24 @@ _listed_trump = choice(*LISTED_TRUMPS)
 def language(flag: str, text: str) -> Language:
     """A language's name, its code, or a locale such as `nb_NO.UTF-8`."""
     word = re.split(r"[-_.@ ]", tidy(text))[0]
-    for code, words in _LANGUAGES.items():
-        if word in words.split():
+    for code in LANGUAGES:
+        if word == code or word in words("language.names", code):
             return code
-    raise InvalidInput("option.not-a-choice", option=flag, text=text, choices=tuple(_LANGUAGES))
+    raise InvalidInput("option.not-a-choice", option=flag, text=text, choices=LANGUAGES)
 
 
 def switch(flag: str, text: str) -> bool:
-    if tidy(text) not in (*YES, "1", *NO, "0"):
+    states = {"1": "on", "0": "off"} | meanings("switch")
+    if tidy(text) not in states:
         raise InvalidInput("option.not-on-or-off", option=flag, text=text)
-    return tidy(text) in (*YES, "1")
+    return states[tidy(text)] == "on"
 
 
 def whole_number(flag: str, text: str) -> int:
     if re.fullmatch(r"[-+]?\d{1,3}[.,]\d{3}", tidy(text)):
         raise InvalidInput("option.thousands", option=flag, text=text)
-    number = re.fullmatch(rf"([-+]?(?:\d{{1,18}}|\d{{1,3}} \d{{3}}))(?:[.,]0)?{_COUNTED}", tidy(text))
+    counted = pattern("around.counted")
+    number = re.fullmatch(rf"([-+]?(?:\d{{1,18}}|\d{{1,3}} \d{{3}}))(?:[.,]0)?(?: ?{counted})?", tidy(text))
     if not number:
         raise InvalidInput("option.not-whole", option=flag, text=text)
     return int(number[1].replace(" ", ""))
@@ -136,7 +94,7 @@ def between(low: int, high: int) -> ValueReader:
 def seconds(flag: str, text: str) -> float:
     """`90`, `90s`, `1,5 min`, `1m 30s` or `1:30`."""
     typed = re.sub(r"^(\d+):([0-5]\d)$", r"\1m\2s", tidy(text).replace(",", "."))
-    units = {word: length for length, words in _UNITS.items() for word in words.split()}
+    units = {word: int(length) for word, length in meanings("seconds").items()}
     parts = _DURATION.findall(typed)
     try:
         is_duration = parts and not _DURATION.sub("", typed)
@@ -157,17 +115,17 @@ def whole_seconds(flag: str, text: str) -> int:
 
 def points(flag: str, text: str) -> tuple[int, ...]:
     """A `--made` or `--missed` list: `10,15`, `-5, -15`, `10; 15`, `[10 15]` or `10 og 15`."""
-    typed = re.sub(r" ?(?:[;/]|,? (?:og|and) ) ?", ",", tidy(text).strip("[]() "))
+    typed = re.sub(rf" ?(?:[;/]|,? {pattern('around.and')} ) ?", ",", tidy(text).strip("[]() "))
     if re.search(r"\d ?- \d|\d-\d", typed):
         raise InvalidInput("option.dash-in-list", option=flag, text=text)
     if re.search(r"\d[, ]0\d\d\b", typed):
         raise InvalidInput("option.thousands", option=flag, text=text)
     items = typed.replace("- ", "-").removesuffix(",").split(",")
-    words = [word for item in items for word in item.split() or [""]]
+    numbers = [number for item in items for number in item.split() or [""]]
     # `int` alone would read the slip `1_0` as ten.
-    if not all(re.fullmatch(r"[+-]?\d{1,40}", word) for word in words):
+    if not all(re.fullmatch(r"[+-]?\d{1,40}", number) for number in numbers):
         raise InvalidInput("rules.list-unreadable", option=flag, text=text)
-    return tuple(map(int, words))
+    return tuple(map(int, numbers))
 
 
 def trump(flag: str, text: str) -> str:
@@ -175,15 +133,17 @@ def trump(flag: str, text: str) -> str:
     with suppress(InvalidInput):
         kind = _trump_kind(flag, text)
         return "clubs,diamonds,hearts,spades" if kind == "rotating" else kind
-    typed = re.sub(r"\b(no|uten|ingen)[ -]trum[pf]s?\b", "none", tidy(text).replace("\ufe0f", ""))
-    words = re.findall(r"[♣♦♥♠]|[^♣♦♥♠,;/>\[\] -]+", typed)
+    no_trump = rf"\b{pattern('around.without')}[ -]{pattern('around.trump')}\b"
+    typed = re.sub(no_trump, "none", tidy(text).replace("\ufe0f", ""))
+    parts = re.findall(r"[♣♦♥♠]|[^♣♦♥♠,;/>\[\] -]+", typed) or [""]
     try:
-        return ",".join(_listed_trump(flag, word) for word in words or [""] if word not in ("og", "and"))
+        return ",".join(_listed_trump(flag, word) for word in parts if word not in words("around.and"))
     except InvalidInput:
         raise InvalidInput("option.not-a-trump", option=flag, text=text) from None
 
 
 def or_none(read: ValueReader) -> ValueReader:
     """Lets `none` take back a rule that came with `--again` or was set in the lobby."""
-    words = ("none", "ingen", "uten", *NO)
-    return lambda flag, text: None if tidy(text) in words else read(flag, text)
+    return lambda flag, text: (
+        None if tidy(text) in words("value.none") | words("switch.off") else read(flag, text)
+    )

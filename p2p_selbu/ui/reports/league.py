@@ -17,7 +17,6 @@ from p2p_selbu.store.home import real_path, records_folder
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.house_rules import rule_values
 from p2p_selbu.ui.reports import disputes, sheet_csv
-from p2p_selbu.ui.reports.disputes import when
 from p2p_selbu.ui.terminal.columns import aligned, packed
 from p2p_selbu.ui.terminal.progress import meter
 from p2p_selbu.ui.texts import Texts
@@ -39,7 +38,9 @@ def show(home: Path, texts: Texts, *, as_json: bool, as_csv: bool) -> None:
         print(json.dumps(_as_json(found, same)))
     elif as_csv:
         # Bytes, or Windows would re-encode them and double each carriage return.
-        sys.stdout.buffer.write(sheet_csv.export(((when(p.started), p.game) for p in found.games), texts))
+        sys.stdout.buffer.write(
+            sheet_csv.export(((texts.when(p.started), p.game) for p in found.games), texts)
+        )
         # The columns have no place for a mark, and a script may take a line on standard error for a failure.
         told = (each for each in found.disputes(found.games) if each.rivals or sys.stderr.isatty())
         for note in disputes.notes(told, texts):
@@ -92,7 +93,9 @@ def _games(found: history.History, texts: Texts, *, practice: bool) -> Iterator[
     digits = len(str(len(found.games)))
     for number, past in enumerate(found.games, 1):
         if stats.is_practice(past.game) == practice:
-            yield from packed(f"{number:>{digits}}  {when(past.started)} ", _standings(past.game, texts))
+            yield from packed(
+                f"{number:>{digits}}  {texts.when(past.started)} ", _standings(past.game, texts)
+            )
             yield " " * (digits + 2) + texts.listed([found.paths[past.hash]])
             yield from (" " * (digits + 2) + note for note in disputes.notes(found.disputes([past]), texts))
 
@@ -134,7 +137,7 @@ def _extremes(found: history.History, texts: Texts) -> Iterator[str]:
                 "",
                 label,
                 str(mark.total),
-                when(mark.past.started),
+                texts.when(mark.past.started),
                 texts.listed(_holders(mark)) + f" ({texts('dispute.word')})" * bool(mark.past.disputed),
             )
             for label, mark in (("ATH", extremes.high), ("ATL", extremes.low))

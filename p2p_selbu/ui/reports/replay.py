@@ -35,6 +35,7 @@ from p2p_selbu.ui.reports import sheet
 from p2p_selbu.ui.terminal.columns import aligned, packed
 from p2p_selbu.ui.terminal.progress import meter
 from p2p_selbu.ui.texts import Texts, card_label
+from p2p_selbu.ui.texts.words import meanings
 
 _MARK = "??"  # a blunder, as in chess
 
@@ -66,20 +67,21 @@ class ReplayPager:
         self, events: Sequence[GameEvent], mistakes: Sequence[coach.Mistake], texts: Texts, *, step: bool
     ) -> None:
         self._pages = _Pager(events, mistakes, texts).pages()
-        self._letter = "" if step else "a"  # the last answer: q(uit), r(ound), a(ll), or anything else
+        self._answer = None if step else "all"  # the last one: quit, round, all, or None for the next page
 
     def pages(self) -> Iterator[tuple[list[str], bool]]:
         """Each page's lines, and whether to wait for an answer after it."""
         yield self._pages[0].lines, False
         for before, page in pairwise(self._pages):
-            if self._letter == "q":
+            if self._answer == "quit":
                 return
-            if self._letter == "r" and page.round != before.round:
-                self._letter = ""
-            yield ["", *page.lines], page.round is not None and self._letter not in ("r", "a")
+            if self._answer == "round" and page.round != before.round:
+                self._answer = None
+            yield ["", *page.lines], page.round is not None and self._answer not in ("round", "all")
 
     def answer(self, line: str) -> None:
-        self._letter = "q" if fold(line) in ("avslutt", "slutt", "exit") else fold(line)[:1]
+        answers = meanings("replay")
+        self._answer = answers.get(fold(line)) or answers.get(fold(line)[:1])
 
 
 class _Pager:

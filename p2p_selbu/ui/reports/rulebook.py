@@ -10,6 +10,7 @@ from p2p_selbu.text import fold
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.columns import SCREEN_WIDTH
 from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.texts.words import LANGUAGES
 
 _STEPS = ("aim", "rounds", "trump", "bids", "play", "score", "end")
 _HOUSE_RULES = (
@@ -52,7 +53,7 @@ def page(texts: Texts) -> str:
 
 
 def explain(word: str, texts: Texts) -> str:
-    """A whole part of the book, or every article that goes by this word in either language."""
+    """A whole part of the book, or every article that goes by this word in any language."""
     wanted = _skeleton(word)
     parts = [(name, part) for part in (*_PARTS, "all") for name in _part_names(part, texts)]
     if part := next((part for name, part in parts if _skeleton(name) == wanted), None):
@@ -81,7 +82,7 @@ def _part(part: str, texts: Texts) -> str:
 
 
 def _part_names(part: str, texts: Texts) -> list[str]:
-    languages = texts, Texts("en"), Texts("nb")
+    languages = texts, *map(Texts, LANGUAGES)
     return [name for language in languages for name in language(f"rulebook.part.{part}").split(", ")]
 
 
@@ -91,7 +92,7 @@ def _entries(topics: tuple[str, ...], texts: Texts) -> list[tuple[str, str]]:
 
 def _names(topic: str, texts: Texts) -> list[str]:
     """What the topic goes by, the reader's own language first."""
-    languages = texts, Texts("en"), Texts("nb")
+    languages = texts, *map(Texts, LANGUAGES)
     lists = (language(f"rulebook.{topic}.{part}") for language in languages for part in ("also", "name"))
     return [name for listed in lists for name in listed.split(", ")]
 

@@ -14,7 +14,7 @@ from p2p_selbu.store.history import stats
 from p2p_selbu.store.history.evening import disputes, to_settle
 from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.ui.reports import league
-from p2p_selbu.ui.reports.disputes import notes, when
+from p2p_selbu.ui.reports.disputes import notes
 from p2p_selbu.ui.terminal.columns import aligned
 from p2p_selbu.ui.texts import Texts
 
@@ -32,7 +32,11 @@ def show(home: Path, texts: Texts, *, rate: Decimal, since: datetime | None, as_
     if games:
         print(*_lines(games, balances, rate, texts), sep="\n")
     else:
-        print(texts("settle.none-since", since=f"{since:%Y-%m-%d %H:%M}") if since else texts("settle.none"))
+        print(
+            texts("settle.none-since", since=format(since, texts("describe.date-format")))
+            if since
+            else texts("settle.none")
+        )
     for note in noted:
         print(note)
 
@@ -64,7 +68,7 @@ def payment_lines(payments: Sequence[settlement.Payment], texts: Texts) -> list[
 
 
 def _lines(games: Sequence[PastGame], balances: dict[str, int], rate: Decimal, texts: Texts) -> Iterator[str]:
-    first, last = (when(past.started) for past in (games[0], games[-1]))
+    first, last = (texts.when(past.started) for past in (games[0], games[-1]))
     shown = _kroner(rate, texts, ".2f" if rate == round(rate, 2) else "f")
     yield texts("settle.heading", count=len(games), first=first, last=last, rate=shown)
     rows = [

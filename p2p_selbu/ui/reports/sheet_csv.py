@@ -8,20 +8,11 @@ from collections.abc import Iterable
 from p2p_selbu.game.state import Game
 from p2p_selbu.text import fold
 from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.texts.words import meanings, words
 
 _COLUMNS = ("game", "started", "round", "cards", "player", "bid", "tricks", "points", "total")
 # What starts a formula or an error value, and the apostrophe, which a spreadsheet would swallow.
 _SPECIAL_STARTS = tuple("=+-−@#'")
-_TRUTH_VALUES = ("true", "false", "sann", "usann")
-# The words that a number, an amount, a date or a time may have in it, in English or Norwegian.
-_UNITS = "e a p am pm t z kl kr nok sek dkk usd eur gbp st nd rd th of den utc"
-_CALENDAR = (
-    "january february march april may june july august september october november december "
-    "januar februar mars mai juni juli oktober desember "
-    "monday tuesday wednesday thursday friday saturday sunday "
-    "mandag tirsdag onsdag torsdag fredag lordag sondag"
-)
-_VALUE_WORDS = {*_UNITS.split(), *(word[:end] for word in _CALENDAR.split() for end in (3, 4, None))}
 # A spreadsheet that expects the other delimiter cuts a name at it, whatever the quotes say.
 _FORMULA_AFTER_DELIMITER = re.compile(r"(?<=[,;])(?=[ \"]*[=+\-@＝＋－＠])")
 
@@ -29,9 +20,7 @@ _FORMULA_AFTER_DELIMITER = re.compile(r"(?<=[,;])(?=[ \"]*[=+\-@＝＋－＠])")
 def export(games: Iterable[tuple[str, Game]], texts: Texts) -> bytes:
     """The file's bytes, from each game's start time as text and its final state."""
     out = io.StringIO()
-    # Where the comma is the decimal sign, spreadsheets expect semicolons.
-    delimiter = ";" if texts.language == "nb" else ","
-    writer = csv.writer(out, delimiter=delimiter, lineterminator="\r\n")
+    writer = csv.writer(out, delimiter=texts("history.csv.delimiter"), lineterminator="\r\n")
     writer.writerow(texts(f"history.csv.{column}") for column in _COLUMNS)
     for number, (started, game) in enumerate(games, 1):
         names = [_as_text(name) for name in game.players]
@@ -52,5 +41,7 @@ def _as_text(name: str) -> str:
 def _would_convert(name: str) -> bool:
     """True for `=1+1`, `SANN`, `007`, `kr 5,-` and `Jan 2`, which is the second Jan at a table."""
     plain = fold(name)
-    is_value = any(map(str.isdigit, plain)) and _VALUE_WORDS.issuperset(re.findall(r"[^\W\d_]+", plain))
-    return is_value or plain.startswith(_SPECIAL_STARTS) or plain in _TRUTH_VALUES
+    calendar = *meanings("month"), *words("spreadsheet.weekdays")
+    value_words = words("spreadsheet.units") | {word[:end] for word in calendar for end in (3, 4, None)}
+    is_value = any(map(str.isdigit, plain)) and value_words.issuperset(re.findall(r"[^\W\d_]+", plain))
+    return is_value or plain.startswith(_SPECIAL_STARTS) or plain in words("spreadsheet.truths")

@@ -9,6 +9,7 @@ from typing import Protocol
 from p2p_selbu.text import fold
 from p2p_selbu.ui.terminal import echo, streams
 from p2p_selbu.ui.terminal.charset import SPELL_OUT
+from p2p_selbu.ui.texts.words import words
 
 
 class Console(Protocol):
@@ -44,7 +45,7 @@ class _Streams(streams.Input):
 
 @contextmanager
 def open_console(output: streams.Output) -> Iterator[Console]:
-    is_wanted = fold(os.environ.get("SELBU_EDITING", "")) not in ("off", "no", "0", "false", "av", "nei")
+    is_wanted = fold(os.environ.get("SELBU_EDITING", "")) not in ("0", *words("switch.off"))
     if is_wanted and sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
         from p2p_selbu.ui.terminal.editor import open_editor
 

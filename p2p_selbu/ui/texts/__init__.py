@@ -1,13 +1,13 @@
-"""Every text that a player reads, in English and bokmål.
+"""Every text that a player reads, in each language. What they type is in `words/`.
 
-The catalogues are the TOML files in this folder, one for each topic. An entry is a key with both
+The catalogues are the TOML files in this folder, one for each topic. An entry is a key with the
 languages side by side, and its `{blanks}` are filled with facts, never parsed as markup:
 
     "move.not-held".en = "You do not hold {card}."
     "move.not-held".nb = "Du har ikke {card}."
 
 A fact named `count` that is 1 picks the entry `<key>.one`, where there is one. A list named
-`names` is joined as in a sentence, with `and`.
+`names` is joined as in a sentence, with `and`. A text that a language lacks is shown in English.
 """
 
 import locale
@@ -16,15 +16,16 @@ import sys
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import TEN, Card, Suit
 from p2p_selbu.text import clean
+from p2p_selbu.ui.texts.words import FALLBACK, LANGUAGES, words
 
-Language = Literal["en", "nb"]
+Language = str  # one of `LANGUAGES`
 
 
 @cache
@@ -37,11 +38,13 @@ def catalogue(topic: str = "*") -> dict[str, dict[str, str]]:
 
 
 def system_language() -> Language:
+    """The language of the system's locale, if we have it."""
     names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
     name = next(filter(None, names), "")
     if not name and sys.platform == "win32":
         name = locale.getlocale()[0] or ""
-    return "nb" if name.lower().startswith(("nb", "nn", "no")) else "en"
+    fitting = (each for each in LANGUAGES if name.lower().startswith(tuple(words("language.locales", each))))
+    return next(fitting, FALLBACK)
 
 
 def rank_label(rank: int) -> str:
@@ -65,13 +68,18 @@ class Texts:
         entry = entries.get(f"{key}.one", entries[key]) if facts.get("count") == 1 else entries[key]
         if isinstance(names := facts.get("names"), tuple | list):
             facts["names"] = self.listed(names)
-        return entry[self.language].format_map({name: self._fact(fact) for name, fact in facts.items()})
+        text = entry.get(self.language, entry[FALLBACK])
+        return text.format_map({name: self._fact(fact) for name, fact in facts.items()})
 
     def problem(self, problem: Problem) -> str:
         return self(problem.key, **problem.facts)
 
     def suit(self, suit: Suit) -> str:
         return self(f"suit.{suit.name.lower()}")
+
+    def when(self, timestamp: float) -> str:
+        """The local date and time, to the minute."""
+        return format(datetime.fromtimestamp(timestamp), self("describe.date-format"))
 
     def listed(self, items: Iterable[object]) -> str:
         """`Kari, Ola and Per`."""

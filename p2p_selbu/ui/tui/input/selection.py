@@ -1,28 +1,22 @@
 """Choosing a bid or a card with keys and clicks. Nothing here plays it."""
 
 from p2p_selbu.errors import AmbiguousCard, CommandRefused, Problem
-from p2p_selbu.game.cards import ACE, DECK, JACK, KING, QUEEN, TEN, Card, Suit
+from p2p_selbu.game.cards import DECK, TEN, Card, Suit
 from p2p_selbu.game.view import Ask, Move, View
 from p2p_selbu.ui.texts import Language
-
-_ENGLISH_RANKS = (
-    {str(rank): rank for rank in range(2, TEN + 1)}
-    | dict.fromkeys("10t", TEN)
-    | {"j": JACK, "q": QUEEN, "k": KING, "a": ACE}
-)
-_RANKS = {"en": _ENGLISH_RANKS, "nb": _ENGLISH_RANKS | {"kn": JACK, "d": QUEEN, "e": ACE}}
-_SUITS = {
-    "en": {"c": Suit.CLUBS, "d": Suit.DIAMONDS, "h": Suit.HEARTS, "s": Suit.SPADES},
-    "nb": {"c": Suit.CLUBS, "k": Suit.CLUBS, "r": Suit.DIAMONDS, "h": Suit.HEARTS, "s": Suit.SPADES},
-}
-_ALSO_WORDS = {"ad", "ah", "as", "da", "ha", "sa", "ra", "er", "eh", "he", "se", "kk", "aa", "ee"}
+from p2p_selbu.ui.texts.words import FALLBACK, meanings, words
 
 
 class Selection:
     """The move that Enter would make, for one question."""
 
     def __init__(self, ask: Ask, view: View, language: Language) -> None:
-        self._ask, self._view, self._language = ask, view, language
+        self._ask, self._view = ask, view
+        ranks, suits = (
+            meanings(keys, language) or meanings(keys, FALLBACK) for keys in ("rank-key", "suit-key")
+        )
+        self._ranks = {key: int(rank) for key, rank in ranks.items()}
+        self._suits = {key: Suit[suit.upper()] for key, suit in suits.items()}
         self.clear()
 
     def clear(self) -> None:
@@ -58,7 +52,7 @@ class Selection:
         except Problem as problem:
             self.refusal = problem
         else:
-            self.move, self.may_be_a_word = move, word in _ALSO_WORDS
+            self.move, self.may_be_a_word = move, word in words("keys.also-words")
 
     def _bid(self, word: str, typed: str) -> int:
         return TEN if (typed, word) == ("1", "0") and TEN in self._ask.legal else int(word)
@@ -83,7 +77,7 @@ class Selection:
 
     def _cards(self, word: str) -> list[Card]:
         """All of a rank, all of a suit, or the card of a rank and a suit in either order."""
-        ranks, suits = _RANKS[self._language], _SUITS[self._language]
+        ranks, suits = self._ranks, self._suits
         word = word[0] if len(set(word)) == 1 else word  # the same key again goes to the next such card
         # In bokmål `k` is konge to one who holds a king, and otherwise kløver.
         if word in ranks and (word not in suits or any(card.rank == ranks[word] for card in self._view.hand)):
