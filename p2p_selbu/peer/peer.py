@@ -32,7 +32,7 @@ from p2p_selbu.peer.mesh import Mesh, Neighbour
 from p2p_selbu.peer.naming import name_sjobaep
 from p2p_selbu.peer.presence import PresenceMonitor
 from p2p_selbu.peer.roster.changes import RosterChanges
-from p2p_selbu.peer.seat_claim import SeatClaim
+from p2p_selbu.peer.seat_claim import SeatClaim, WaitingUntil
 from p2p_selbu.peer.turns import Autoplay, BotRequest, Turns
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
@@ -131,7 +131,7 @@ class Peer:
             self.event_feed.set_catching_up(False)
             if (bid := self.replica.secret_bid()) is not None:
                 self.turns.remind(bid)
-        if now >= self._next_look or (self.replica.final and self.roster.own.going.relay_for):
+        if now >= self._next_look or (self.replica.final and self.roster.own.put_off.going.relay_for):
             self._look(now)
         self.is_leaving |= self.replica.has_left or self.roster.own.has_gone
         if entry := self.replica.leave() if self.is_leaving else self._due(now):
@@ -145,7 +145,8 @@ class Peer:
             return min(wake, self._quiet_until)
         if self.is_leaving:
             return wake
-        wake = min(wake, self.claim.free_at) if now < self.claim.free_at else wake
+        if isinstance(self.claim.state, WaitingUntil):
+            wake = min(wake, self.claim.state.time)
         return min(wake, self.turns.update(now, self.event_feed.interruptions))
 
     @property
@@ -222,7 +223,7 @@ class Peer:
     def _due(self, now: float) -> Entry | None:
         replica, turns = self.replica, self.turns
         whereabouts = self.claim.due(now, is_auto=self._autoplay.is_auto, word=self.roster.own.word)
-        turns.hold(now < self.claim.free_at)
+        turns.hold(self.claim.holds_choices)
         may_muster = True
         if is_mustering := replica.viewpoint.tip.position.phase == "muster":
             may_muster = self.roster.own.may_muster(self.roster.muster(), now)

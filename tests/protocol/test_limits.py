@@ -12,7 +12,7 @@ from p2p_selbu.peer.lobby import guest as guest_lobby
 from p2p_selbu.peer.lobby import host as host_lobby
 from p2p_selbu.peer.lobby import rematch
 from p2p_selbu.peer.roster import changes as roster_changes
-from p2p_selbu.peer.roster import knocks, own_seat
+from p2p_selbu.peer.roster import knocks, own_seat, put_off
 from p2p_selbu.protocol import chain, intake, log, pending, record
 from p2p_selbu.protocol.wire import codec, frames, messages
 from p2p_selbu.session import probe
@@ -52,7 +52,7 @@ LIMITS = {
     "between two knocks for one seat": knocks.REPEAT_SECONDS,
     "a knock not repeated": knocks.FORGET_SECONDS,
     "a ballot against those who have left us out and want a stand-in for us": roster_changes.STAND_IN_SECONDS,
-    "a leaver's muster, for another that stays": own_seat.MUSTER_WAIT_SECONDS,
+    "a leaver's muster, for another that stays": put_off.MUSTER_WAIT_SECONDS,
     "a leaver waiting for another seat's `done`": own_seat.WITNESS_SECONDS,
     "`have`": frames.MAX_HAVE,
     "`want`": frames.MAX_WANT,

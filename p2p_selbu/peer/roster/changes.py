@@ -11,7 +11,7 @@ from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.peer.presence import PresenceMonitor
 from p2p_selbu.peer.roster.admission import Admission
 from p2p_selbu.peer.roster.knocks import KnockChannel
-from p2p_selbu.peer.roster.own_seat import OwnSeat
+from p2p_selbu.peer.roster.own_seat import Asking, OwnSeat
 from p2p_selbu.peer.roster.split import SplitWatch
 from p2p_selbu.peer.turns import Autoplay, Turns
 from p2p_selbu.protocol.replica import Replica
@@ -73,8 +73,10 @@ class RosterChanges:
                 self.admission.reply(friend.request.subject, "admit")
             case TakeSeat():
                 self.own.take_seat()
+                if self.own.state == Asking():
+                    self._replica.accepts_stand_in = bool(self._replica.end_with_our_seat_held)
             case Relay():
-                self.own.set_relay(on=command.on)
+                self.own.put_off.set_relay(on=command.on)
 
     def drop(self, member: int, command: Drop) -> None:
         """Vote, and say whether a bot is to hold the seat. That is signed first, so it arrives first."""
@@ -128,7 +130,7 @@ class RosterChanges:
         self.own.poll(now)
 
     def muster(self) -> Muster:
-        going, friend, requests = self.own.going, self.own.friend, self.admission.requests()
+        going, friend, requests = self.own.put_off.going, self.own.friend, self.admission.requests()
         if going.is_put_off:
             # The friend waits for our seat, and would otherwise be given a new one.
             waiting = friend and self.knocks.open.get(friend.request.key)

@@ -1,4 +1,4 @@
-"""Requests for a seat, as they travel: repeated by whoever asks, passed on by everyone, and never stored.
+"""Sends and passes on requests for a seat. Whoever asks repeats theirs, and nobody stores one.
 
 One that is no longer repeated is forgotten, so nobody is asked about a person who has gone. A stranger
 can make us hold only a few, and show a new one only now and then.
@@ -8,7 +8,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.notices import Status
 from p2p_selbu.protocol import roster
+from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.wire.charter import Members, free_name
 from p2p_selbu.protocol.wire.messages import ReplyAnswer
@@ -81,8 +84,8 @@ class KnockChannel:
         if request.table_id != replica.log.table_id:
             return self._passes_on(request, now)
         if last := self.open.get(request.key):
-            is_due = now - last.at >= _LEAST_GAP_SECONDS or last.request.table_id != request.table_id
-            is_news = is_due and request.name == last.request.name and request.number > last.request.number
+            age = now - last.at if last.request.table_id == request.table_id else math.inf
+            is_news = request.name == last.request.name and _is_fresh_copy(request, last.request.number, age)
         else:
             is_news = roster.held_for(replica.viewpoint.base.position, request.key) is not None or (
                 roster.may_ask(replica.viewpoint.base.position, request.key)
@@ -106,10 +109,13 @@ class KnockChannel:
         return sorted(person for person in answers if answers[person] == "refuse")
 
     def _passes_on(self, request: Request, now: float) -> bool:
-        """We may be unable to follow a table until this person is back there, and be their only link."""
+        """Whether to pass on a request for a held seat at a table that we have not followed.
+
+        We may be unable to follow it until this person is back there, and be their only link.
+        """
         number, at = self._passed_on.get(request.key, (0, -math.inf))
-        is_news = request.number > number and now - at >= _LEAST_GAP_SECONDS
-        if is_news := is_news and self._replica.chain.is_held_ahead(request.table_id, request.key):
+        is_held = self._replica.chain.is_held_ahead(request.table_id, request.key)
+        if is_news := is_held and _is_fresh_copy(request, number, now - at):
             self._passed_on[request.key] = request.number, now
         return is_news
 
@@ -118,7 +124,7 @@ class KnockChannel:
         self._name_all()
 
     def _name_all(self) -> None:
-        """Each gets its shortest name that no other could get, so that nobody can take over another's.
+        """Give each newcomer the shortest name that no other could get, so that nobody can take it over.
 
         That does not depend on who came first, so every screen calls them the same.
         """
@@ -128,6 +134,38 @@ class KnockChannel:
             taken = [*seated, *(name for other in choices.keys() - {key} for name in choices[other])]
             free = (name for name in names if not any(same_name(name, other) for other in taken))
             self.open[key] = replace(self.open[key], name=next(free, names[-1]))
+
+
+class PassedOverWatch:
+    """Tells the screen if a muster closes without our request for a held seat, made in good time."""
+
+    def __init__(self, replica: Replica, emit: Emit) -> None:
+        self._replica = replica
+        self._emit = emit
+        self._knocking_since = math.inf
+        self._last_base: Node | None = None
+        self._due_at: Node | None = None  # a muster that our request was in good time for
+
+    def look(self, now: float, *, is_knocking: bool) -> None:
+        key, base = self._replica.signer.public, self._replica.viewpoint.base
+        is_new, self._last_base = base is not self._last_base, base
+        if not is_knocking:
+            self._knocking_since, self._due_at = math.inf, None
+            return
+        self._knocking_since = min(self._knocking_since, now)
+        if self._due_at and (closed := self._due_at.next):
+            charter = self._due_at.position.charter
+            if not any(key in entry.blob for entry in closed.closing):
+                names = [charter.names[each] for each in sorted(charter.people(self._due_at.members))]
+                self._emit(Status("leaving.passed-over", names=names, round=closed.position.sealed + 1))
+            self._due_at = None
+        if is_new and base.position.phase == "muster" and now - self._knocking_since > REPEAT_SECONDS:
+            self._due_at = base
+
+
+def _is_fresh_copy(request: Request, last_number: int, last_age: float) -> bool:
+    """Whether a request is newer than the last one from its key, and does not follow it too soon."""
+    return request.number > last_number and last_age >= _LEAST_GAP_SECONDS
 
 
 def _names_for(request: Request, seated: Sequence[str]) -> list[str]:

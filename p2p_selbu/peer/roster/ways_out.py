@@ -9,12 +9,39 @@ musters before it signs. Release 2.0 announces nothing and signs at once, so it 
 
 from typing import Literal
 
-from p2p_selbu.client.notices import Caution, RelayCaution
+from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.notices import Caution, Cautions, RelayCaution, Status, Way
 from p2p_selbu.peer.seat_claim import HAND_OVER, RETIRE
 from p2p_selbu.protocol import roster
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.wire.messages import Muster
 from p2p_selbu.protocol.wire.request import read_request
+
+
+class CautionFeed:
+    """Tells the screen the cautions that stand, and warns once of each that concerns our way of going."""
+
+    def __init__(self, emit: Emit) -> None:
+        self._emit = emit
+        self._told = Cautions(())
+        self._warned: set[Caution] = set()  # since our person said that they go
+
+    def update(self, found: list[Caution], way: Way | None) -> None:
+        if (standing := Cautions(tuple(found))) != self._told:
+            self._told = standing
+            self._emit(standing)
+            self._warn(found, way)
+
+    def warn_anew(self, found: list[Caution], way: Way) -> None:
+        self._warned.clear()
+        self._warn(found, way)
+
+    def _warn(self, found: list[Caution], way: Way | None) -> None:
+        for each in found:
+            is_told_elsewhere = each.is_refusal or isinstance(each, RelayCaution)
+            if each.way == way and not is_told_elsewhere and each not in self._warned:
+                self._warned.add(each)
+                self._emit(Status(each.key, names=each.names))
 
 
 def announced(replica: Replica) -> dict[int, str]:

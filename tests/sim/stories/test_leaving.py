@@ -6,7 +6,8 @@ import pytest
 
 from p2p_selbu.client.commands import Admit, Drop, HandOver, LeaveTable, Relay, Retire, TakeSeat
 from p2p_selbu.client.notices import Cautions, Going, Split, Status, Waiting
-from p2p_selbu.peer.roster.own_seat import MUSTER_WAIT_SECONDS, OwnSeat
+from p2p_selbu.peer.roster.own_seat import OwnSeat
+from p2p_selbu.peer.roster.put_off import MUSTER_WAIT_SECONDS
 from p2p_selbu.peer.roster.relay import SETTLE_SECONDS
 from p2p_selbu.protocol.record import disputed
 from tests.sim.cheating import cheats
