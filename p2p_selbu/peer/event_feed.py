@@ -117,7 +117,7 @@ class EventFeed:
             case Out():
                 self.interruptions += 1
         self._emit(retold(event, today.seated_game))
-        if isinstance(event, Start) and len(today.charter.everyone) > 1:
+        if isinstance(event, Start) and not today.charter.is_solo:
             was_in_lot = replica.chain.first.person_with(replica.signer.public) is not None
             self._emit(TableCode(table_code(position.table_id, node.closing), was_in_lot))
         if isinstance(event, Out) and position.table_id == replica.log.table_id:

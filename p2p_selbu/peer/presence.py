@@ -40,7 +40,7 @@ class PresenceMonitor:
         self._told_votes: dict[int, Voted] = {}
 
     @property
-    def is_alone(self) -> bool:
+    def reaches_nobody(self) -> bool:
         """Whether the screen has been told that we reach nobody."""
         return self._told_waiting.alone
 
@@ -88,7 +88,7 @@ class PresenceMonitor:
         replica.wish &= (missing | unheard) & others
         self._has_met_anyone |= bool(reachable)
         if viewpoint.base.is_base:
-            self._tell_waiting(own_addresses, is_alone=bool(missing) and not reachable)
+            self._tell_waiting(own_addresses, reaches_nobody=bool(missing) and not reachable)
             self._tell_votes()
 
     def overdue(self, now: float, patience: float) -> Members:
@@ -146,15 +146,15 @@ class PresenceMonitor:
             for member in cast
         }
 
-    def _tell_waiting(self, own_addresses: Sequence[str], *, is_alone: bool) -> None:
+    def _tell_waiting(self, own_addresses: Sequence[str], *, reaches_nobody: bool) -> None:
         charter, position = self._replica.charter, self._replica.viewpoint.base.position
         seats, told = tuple(sorted(map(position.seat, self.missing))), self._told_waiting
-        waiting = Waiting(seats, is_alone, is_alone and self._network_works)
+        waiting = Waiting(seats, reaches_nobody, reaches_nobody and self._network_works)
         if waiting == told:
             return
         self._told_waiting = waiting
         self._emit(waiting)
-        if is_alone and not told.alone and not waiting.closed:
+        if reaches_nobody and not told.alone and not waiting.closed:
             first, *more = charter.people(self.missing)
             if not self._has_met_anyone and own_addresses:
                 self._emit(Status("table.first-back", address=own_addresses[0]))

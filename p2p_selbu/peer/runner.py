@@ -134,7 +134,7 @@ class PeerRunner:
     def _ask_for_hint(self) -> Problem | None:
         position = self.peer.replica.viewpoint.base.position
         # A seat that a bot holds is still a person's.
-        if not position.charter.rules.hints and (len(position.charter.everyone) > 1 or position.held):
+        if not position.charter.rules.hints and (position.held or not position.charter.is_solo):
             return CommandRefused("table.no-hints")
         try:
             self.hint_wanted = self.peer.turns.asked

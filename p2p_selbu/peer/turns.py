@@ -163,7 +163,7 @@ class Turns:
         charter = self._replica.charter
         deadline = now + (charter.rules.turn_seconds or float("inf"))
         if self._autoplay.plays_forced and _forced_card(view):
-            is_secret = len(view.hand) > 1 and len(charter.everyone) > 1
+            is_secret = len(view.hand) > 1 and not charter.is_solo
             pause = random.uniform(*FORCED_SECONDS) if is_secret else _SHORT_SECONDS
             return _Question(at, interruptions, view, deadline, now + pause)
         assert view.ask is not None

@@ -39,7 +39,7 @@ class AbsenceAdvisor:
             await trio.sleep(_LOOK_SECONDS)
             advice = self._from_failures()
             presence.set_network_works(advice is not None)
-            if not presence.is_alone:
+            if not presence.reaches_nobody:
                 told, alone_since = set(), trio.current_time()
                 continue
             if not (advice or told) and trio.current_time() - alone_since >= SILENT_SECONDS:

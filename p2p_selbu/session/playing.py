@@ -239,7 +239,7 @@ class Playing:
             )
         result = record.events[-1]
         assert isinstance(result, Result)
-        if len(record.game.people) > 1:
+        if not record.game.is_solo:
             await tell_evening(self._session.context)
         self._peer.event_feed.finish(final)
         self._emit(End(result, record.hash, str(path), all_time, record.disputed))

@@ -104,11 +104,7 @@ class _Session:
     def rematch(self) -> Session | None:
         if not self._endings or not (ending := self._endings[-1]).plan.is_possible:
             return None
-        if (
-            len(ending.plan.charter.everyone) == 1
-            and ending.plan.me is not None
-            and not ending.plan.may_have_guests
-        ):
+        if ending.plan.charter.is_solo and ending.plan.me is not None and not ending.plan.may_have_guests:
             return play(ending.settings, same_table(ending.plan.first, None))
         return _Session(ending.settings, partial(_rematch, ending), knocks=ending.wants_seat)
 

@@ -91,6 +91,11 @@ class Charter(Shape, frozen=True, dict=True):
         """The people, without their bots."""
         return self.people(range(len(self.roster)))
 
+    @property
+    def is_solo(self) -> bool:
+        """Whether one person's program runs every seat."""
+        return len(self.everyone) == 1
+
     def member_with(self, key: bytes) -> int | None:
         return next((member for member, player in enumerate(self.roster) if player.key == key), None)
 

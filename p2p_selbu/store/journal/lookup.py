@@ -177,7 +177,7 @@ def _is_seated(contents: Contents) -> bool:
 
 def _has_company(charter: Charter, seats: list[_Sound]) -> bool:
     """Whether it is more than one person's practice. Somebody may have come to a table of bots."""
-    return len(charter.everyone) > 1 or any(
+    return not charter.is_solo or any(
         contents.roster or _key(contents) != charter.roster[0].key for _, contents in seats
     )
 
