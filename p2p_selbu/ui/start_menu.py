@@ -135,12 +135,12 @@ class StartMenu:
     def _choose(self, choice: Choice) -> None:
         """Nobody sits down before they have been asked for a name. Only with friends must they give one."""
         is_with_friends = choice == "host" or isinstance(choice, Join)
-        is_alone = choice == "learn" or isinstance(choice, Practise)
+        is_solo = choice == "learn" or isinstance(choice, Practise)
 
         def go() -> None:
             self.choice = choice
 
-        if self.launcher.profile.name is not None or not (is_with_friends or is_alone):
+        if self.launcher.profile.name is not None or not (is_with_friends or is_solo):
             go()
         elif is_with_friends:
             self.question = replace(self._name_question(go), needed=self.texts("start.name.needed"))

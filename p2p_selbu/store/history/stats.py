@@ -104,14 +104,9 @@ def name_key(name: str) -> str:
     return clean(name).casefold()
 
 
-def is_practice(game: Game) -> bool:
-    """Whether one person played alone against bots."""
-    return len(game.people) < 2
-
-
 def is_settled(game: Game) -> bool:
     """Whether the game counts when an evening is settled."""
-    return result(game).complete and not is_practice(game)
+    return result(game).complete and not game.is_solo
 
 
 def one_for_each_table(games: Iterable[PastGame]) -> list[PastGame]:

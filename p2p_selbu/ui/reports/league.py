@@ -85,14 +85,14 @@ def _sections(found: history.History, same: stats.Spellings, texts: Texts) -> It
 
 
 def _split(games: Sequence[PastGame]) -> tuple[list[PastGame], list[PastGame]]:
-    people = [past for past in games if not stats.is_practice(past.game)]
-    return people, [past for past in games if stats.is_practice(past.game)]
+    people = [past for past in games if not past.game.is_solo]
+    return people, [past for past in games if past.game.is_solo]
 
 
 def _games(found: history.History, texts: Texts, *, practice: bool) -> Iterator[str]:
     digits = len(str(len(found.games)))
     for number, past in enumerate(found.games, 1):
-        if stats.is_practice(past.game) == practice:
+        if past.game.is_solo == practice:
             yield from packed(
                 f"{number:>{digits}}  {texts.when(past.started)} ", _standings(past.game, texts)
             )
@@ -190,7 +190,7 @@ def _as_json(found: history.History, same: stats.Spellings) -> dict[str, object]
             **ending(past),
             "rivals": list(map(ending, found.rivals.get(past.table, ()))),
             "roster_changed": past.game.roster_changed,
-            "practice": stats.is_practice(past.game),
+            "practice": past.game.is_solo,
             "table": past.table,
             "started": past.started,
             "rules": rule_values(past.game.rules),

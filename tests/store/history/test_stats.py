@@ -167,7 +167,7 @@ def test_a_seat_counts_for_its_last_holder_with_the_rounds_that_it_played():
 
 def test_a_game_stays_one_among_people_while_a_bot_holds_a_seat():
     game = past(20, 10, out=held(Story(2).game, 1, "bot", 0))
-    assert not stats.is_practice(game.game)
+    assert not game.game.is_solo
     assert [each.name for each in stats.league([game], bots=False)] == ["Kari", "Ola"]
 
 
