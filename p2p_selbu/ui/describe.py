@@ -186,6 +186,11 @@ def warning(way: Way, state: ClientState, texts: Texts) -> str:
     return " ".join(texts(each.key, names=texts.listed(each.names)) for each in choices.warnings(state, way))
 
 
+def seat_kept(state: ClientState, texts: Texts) -> list[str]:
+    """The lines for one who closes a game and keeps the seat: any warning, and how to come back."""
+    return [*filter(None, [warning("pause", state, texts)]), texts("describe.seat-kept")]
+
+
 def going(going: Going, texts: Texts) -> str:
     if going.relay_for:
         key = "leaving.relay.seated" if going.is_put_off else "leaving.relay.retired"

@@ -6,7 +6,6 @@ from functools import cache
 import pytest
 
 from p2p_selbu.client.notices import End
-from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.events import Out
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.protocol.wire.messages import Muster, Seal
@@ -17,6 +16,7 @@ from p2p_selbu.ui.texts import Texts
 from scripts.vectors.signed_game import SignedGame, record
 from tests.cli.test_endings import as_an_older_release_rewrites
 from tests.sim.shortcuts import shortcuts
+from tests.ui.scripted import new_visit
 from tests.ui.tui.player import Player
 
 KARI, OLA, BJORN, AASE = range(4)
@@ -93,7 +93,7 @@ def test_json_gives_the_runners_seat(selbu, path):
 def test_the_screens_name_the_runner(path, language):
     events, is_out = records.read(path).events, path.stem != "comes back"
     story = *events, End(events[-1], "ff", "a.selbu")
-    narrator = Narrator(Texts(language), ClientState())
+    narrator = Narrator(Texts(language), new_visit())
     lines = [line for notice in story for line in narrator.tell(notice)]
     assert check_blame("\n".join(lines), language) == (True, is_out)
     until_out = events[: 1 + next(at for at, event in enumerate(events) if isinstance(event, Out))]

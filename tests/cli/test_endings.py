@@ -10,7 +10,6 @@ from functools import cache
 import pytest
 
 from p2p_selbu.client.notices import End
-from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.protocol.wire.messages import Muster
 from p2p_selbu.store import records
@@ -22,6 +21,7 @@ from p2p_selbu.ui.texts import Texts
 from scripts.vectors.signed_game import SignedGame, record
 from tests.sim.shortcuts import shortcuts
 from tests.store.history.test_games import totalling
+from tests.ui.scripted import new_visit
 from tests.ui.tui.player import Player
 from tests.ui.tui.stories import lobby
 
@@ -222,7 +222,7 @@ def test_all_three_screens_mark_the_end_and_the_evening(tmp_path, language):
     assert writer.of_notice(end, texts)["disputed"] == ("Ola",)
     assert str(other) in writer.of_notice(evening, texts)["notes"][1]
 
-    narrator = Narrator(texts, ClientState())
+    narrator = Narrator(texts, new_visit())
     lines = [
         line
         for notice in (*game.events[:-1], evening, game.events[-1], end)

@@ -3,12 +3,12 @@
 import pytest
 
 from p2p_selbu.client.notices import TableCode
-from p2p_selbu.client.state import ClientState
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.texts import Texts, card_label
 from p2p_selbu.ui.tui.draw import code
 from tests.processes.story import named
 from tests.session.room import admit, reach, until
+from tests.ui.scripted import new_visit
 from tests.ui.tui.player import Player
 
 pytestmark = pytest.mark.usefixtures("small_deck")
@@ -20,7 +20,7 @@ def check_screens(person, long_code, *, has_cards):
         (5, has_cards)
     }
     for texts in Texts("en"), Texts("nb"):
-        narrator = Narrator(texts, ClientState())
+        narrator = Narrator(texts, new_visit())
         told = [line for notice in person.notices for line in narrator.tell(notice)]
         assert told.count(texts("plain.long-code", text=long_code)) == 1
         assert long_code in narrator.codes()[-1]

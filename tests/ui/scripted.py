@@ -13,6 +13,7 @@ import trio
 from p2p_selbu.client.commands import Answer
 from p2p_selbu.client.notices import Answered, Lobby
 from p2p_selbu.client.settings import SessionSettings
+from p2p_selbu.client.visit import Visit
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.game.events import Bids, Deal, Play, Start
 from p2p_selbu.game.round import balance
@@ -43,6 +44,11 @@ def dealt(hand, *, bids=None, led=None, trump="S2", seat=0, **rules):
     ]
     events += [Bids(bids, balance(bids, len(hand)))] if bids else []
     return events + ([Play(2, BY_CODE[led])] if led else [])
+
+
+def new_visit():
+    """For a narrator that is told its notices directly."""
+    return Visit(Scripted(None, None))
 
 
 def view_of(events):

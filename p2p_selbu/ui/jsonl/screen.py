@@ -5,7 +5,7 @@ import trio
 from p2p_selbu.client.commands import Command, InputEnded, SetRules
 from p2p_selbu.client.interface import Session
 from p2p_selbu.client.notices import Notice, Refused, Status
-from p2p_selbu.client.state import ClientState
+from p2p_selbu.client.visit import Visit
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.jsonl import reader, writer
@@ -21,8 +21,7 @@ class _Screen:
     """Writes each notice of a session as a JSON line, and turns the lines read into commands."""
 
     def __init__(self, output: streams.Output, texts: Texts, session: Session) -> None:
-        self._session = session
-        self._state = ClientState.begin(session.settings)
+        self._visit = Visit(session)
         self._output = output
         self._texts = texts
         # Only the host changes the rules, so those it last sent are newer than the lobby's.
@@ -34,7 +33,7 @@ class _Screen:
         send, receive = trio.open_memory_channel[Command](0)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._listen, send)
-            await self._session.run(self._show, receive)
+            await self._visit.session.run(self._show, receive)
             nursery.cancel_scope.cancel()
 
     def _show(self, notice: Notice) -> None:
@@ -42,11 +41,12 @@ class _Screen:
         if isinstance(notice, Status) and not self._has_spoken.is_set():
             return
         self._has_spoken.set()
-        before, self._state = self._state, self._state.after(notice)
+        before = self._visit.state
+        self._visit.after(notice)
         # `end` is the last line, though the session stays a moment to serve the other peers.
         if before.end:
             return
-        knocks = writer.new_knocks(before.knocks, self._state.knocks, self._state.own_name)
+        knocks = writer.new_knocks(before.knocks, self._visit.state.knocks, self._visit.state.own_name)
         for event in filter(None, [*knocks, writer.of_notice(notice, self._texts)]):
             self._output.write(writer.line(event).encode("utf-8", "backslashreplace") + b"\n")
 
@@ -67,7 +67,7 @@ class _Screen:
                 return
 
     def _read(self, line: str) -> Command:
-        command = reader.read(line, self._sent_rules or self._state.rules or HouseRules())
+        command = reader.read(line, self._sent_rules or self._visit.state.rules or HouseRules())
         if isinstance(command, SetRules):
             self._sent_rules = command.rules
         return command

@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import assert_never
 
 from p2p_selbu.client import choices, notices
-from p2p_selbu.client.commands import Command, Drop, Relay, TakeSeat
+from p2p_selbu.client.commands import Drop, Relay, TakeSeat
 from p2p_selbu.client.notices import ChooseTable, GameRunning, Knock, Lobby, NeedPassword, Notice
 from p2p_selbu.client.state import ClientState
+from p2p_selbu.client.visit import Visit
 from p2p_selbu.game import events
 from p2p_selbu.game.events import GameEvent, Seat
 from p2p_selbu.game.view import Ask, Move, View
@@ -19,21 +20,24 @@ from p2p_selbu.ui.texts import Texts
 
 
 class Narrator:
-    """Takes the client's state through each notice, and says in sentences what has changed."""
+    """Passes each notice to the visit, and says in sentences what has changed."""
 
-    def __init__(self, texts: Texts, state: ClientState, presets: Presets = Presets(None)) -> None:  # noqa: B008
+    def __init__(self, texts: Texts, visit: Visit, presets: Presets = Presets(None)) -> None:  # noqa: B008
         self.presets = presets
         self.texts = texts
-        self.state = state
+        self._visit = visit
         self.is_starting = False  # the host has started, and the game has not begun yet
         self.just_knocked: str | None = None  # whose knock is the last thing that a yes could answer
         self._before_retelling: View | None = None
         self._is_teaching = False  # the state learns of it only after the first deal
-        self._has_gone = False  # we have said goodbye, and the next deal is not ours to tell
         self._move_waits = False  # the next move is only held, until another player is back
         self._held_bid: Move | None = None
         self._long_code_told: str | None = None
         self._seats_told: tuple[Seat, ...] = ()  # pos is told again only when these change
+
+    @property
+    def state(self) -> ClientState:
+        return self._visit.state
 
     @property
     def words(self) -> Words:
@@ -42,14 +46,14 @@ class Narrator:
 
     def tell(self, notice: Notice) -> list[str]:
         texts, before = self.texts, self.state
-        self.state = state = before.after(notice)
+        self._visit.after(notice)
+        state = self.state
         match notice:
             case Ask() | NeedPassword() | ChooseTable() | GameRunning():
                 return self.ask_again()
             case notices.Listening():
                 return [texts("plain.listening", address=notice.address)] if notice.has_network else []
             case notices.Status():
-                self._has_gone |= isinstance(notice, notices.Goodbye)
                 self._move_waits |= isinstance(notice, notices.MoveHeld)
                 return [texts(notice.key, **notice.facts)]
             case Lobby():
@@ -119,10 +123,7 @@ class Narrator:
                 return self._ending(notice)
             case _:
                 lines = self._game_event(notice, before.view)
-                return [] if state.catching_up or self._has_gone else lines
-
-    def sent(self, command: Command) -> None:
-        self.state = self.state.after_sending(command)
+                return [] if state.catching_up or self._visit.goodbye else lines
 
     def ask_again(self) -> list[str]:
         """The open question. Its last line is the question itself."""
@@ -180,7 +181,7 @@ class Narrator:
 
     def _new_long_code(self) -> list[str]:
         code = self.state.long_code_to_compare
-        if code in (None, self._long_code_told) or self._has_gone:
+        if code in (None, self._long_code_told) or self._visit.goodbye:
             return []
         self._long_code_told = code
         return [self.texts("plain.long-code", text=code)]

@@ -15,6 +15,7 @@ from p2p_selbu.client.interface import Paused, Session
 from p2p_selbu.client.notices import Answered, End, Lobby, NeedPassword, Notice, Refused
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.state import ClientState, Question
+from p2p_selbu.client.visit import Visit
 from p2p_selbu.errors import CommandRefused, Problem
 from p2p_selbu.game.events import Bid, Bids, Deal, GameEvent, Play, Start
 from p2p_selbu.game.view import Ask
@@ -45,7 +46,10 @@ def run(
     *,
     is_late: bool = False,
 ) -> None:
-    """`remember` is told when the player changes a preference. `is_late` says that a seat is asked for."""
+    """Runs the session, and any rematches, in plain mode.
+
+    `remember` is told when the player changes a preference. `is_late` says that a seat is asked for.
+    """
 
     async def main(output: streams.Output) -> None:
         with open_console(output) as console:
@@ -77,54 +81,43 @@ class _Screen:
         self._hiding = ExitStack()
         self._asked_at = -math.inf
         self._has_arrived = False
-        self._input_ended = False
-        self._begin(session)
+        self._visit = Visit(session)
+        self._begin()
 
-    def _begin(self, session: Session) -> None:
-        self._session = session
-        self._narrator = Narrator(self._texts, ClientState.begin(session.settings), self._presets)
+    def _begin(self) -> None:
+        self._narrator = Narrator(self._texts, self._visit, self._presets)
         self._interpreter = Interpreter(self._narrator, is_typed=self._is_typed)
         self._send, self._receive = trio.open_memory_channel[Command](0)
         self._events: list[GameEvent] = []  # for the replay
         self._is_present = False  # whether a person made our latest move
         self._is_starting = False
         self._is_changing_lobby = False
-        self._is_attended = session.settings.bot is None  # under `--bot` nobody may be there to answer
-        self._rematch: Session | None = None
-        self._wants_rematch: bool | None = None
 
     async def run(self) -> None:
         with self._hiding, self._saying_seat_is_kept():
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._listen)
-                while True:
-                    await self._run_session()
-                    await self._until(lambda: self._rematch is None or self._wants_rematch is not None)
-                    if not (self._rematch and self._wants_rematch):
-                        break
-                    plays_forced = self._state.plays_forced
-                    self._begin(self._rematch)
-                    if plays_forced != self._state.plays_forced:
-                        nursery.start_soon(self._send_command, commands.PlayForced(plays_forced))
+                while await self._run_session():
+                    for command in self._visit.rematch():
+                        nursery.start_soon(self._send_command, command)
+                    self._begin()
                 nursery.cancel_scope.cancel()
 
     @property
     def _state(self) -> ClientState:
-        return self._narrator.state
+        return self._visit.state
 
     @contextmanager
     def _saying_seat_is_kept(self) -> Iterator[None]:
         try:
             yield
         except BaseExceptionGroup as group:
-            state = self._state
-            is_playing = state.view and state.holds_seat and not state.end and not state.is_tutorial
-            if is_playing and group.subgroup(KeyboardInterrupt):
-                warning = describe.warning("pause", state, self._texts)
-                self._print(["", *filter(None, [warning]), self._texts("describe.seat-kept")])
+            if self._visit.parting() == "seat-kept" and group.subgroup(KeyboardInterrupt):
+                self._print(["", *describe.seat_kept(self._state, self._texts)])
             raise
 
-    async def _run_session(self) -> None:
+    async def _run_session(self) -> bool:
+        """Runs one session to its end, and returns whether a rematch follows."""
         send, receive = trio.open_memory_channel[Notice](math.inf)
 
         async def tell_all() -> None:
@@ -132,7 +125,7 @@ class _Screen:
                 await self._pause_before(notice)
                 self._tell(notice)
                 self._wake()
-                if isinstance(notice, End) and not self._rematch:
+                if isinstance(notice, End) and not self._asks_for_rematch:
                     await self._answer_rematch(False)
 
         failure = None
@@ -140,11 +133,13 @@ class _Screen:
             nursery.start_soon(tell_all)
             with send, self._receive:
                 try:
-                    await self._session.run(send.send_nowait, self._receive)
+                    await self._visit.session.run(send.send_nowait, self._receive)
                 except Problem as problem:
                     failure = problem  # raised once the notices before it are printed
         if failure:
             raise failure
+        await self._until(lambda: self._visit.phase != "ended")
+        return self._visit.phase == "rematching"
 
     # What happens.
 
@@ -170,9 +165,7 @@ class _Screen:
                 self._hiding.enter_context(self._console.hidden())
             case Answered() if notice.by != "forced":
                 self._is_present = notice.by == "you"
-            case Ask():
-                self._is_attended, self._expects_seat = True, False
-            case notices.SeatRefused():
+            case Ask() | notices.SeatRefused():
                 self._expects_seat = False
             case Start():
                 self._events = []
@@ -186,7 +179,7 @@ class _Screen:
             self._is_changing_lobby = False
         unanswered = self._narrator.state.unanswered
         self._print(self._narrator.tell(notice))
-        self._has_arrived |= bool(self._state.lobby or self._state.view)
+        self._has_arrived |= self._visit.phase != "arriving"
         match notice:
             case Ask() if self._is_live:
                 if notice.what == "card" and len(notice.legal) == 1:
@@ -201,9 +194,15 @@ class _Screen:
                 self._console.write("\a" * self._is_live)
             case Refused():
                 self._repeat_question()
-            case End() if self._is_live and self._is_attended and not self._input_ended:
-                self._rematch = self._session.rematch()
-                self._print([self._rematch_question if self._rematch else self._texts("plain.replay-later")])
+            case End() if self._asks_for_rematch:
+                self._print([self._rematch_question])
+            case End() if self._is_live and self._visit.is_attended:
+                self._print([self._texts("plain.replay-later")])
+
+    @property
+    def _asks_for_rematch(self) -> bool:
+        """Whether the question is put. It keeps the program open, so somebody must be there to see it."""
+        return self._is_live and self._visit.is_attended and self._visit.offers_rematch
 
     @property
     def _rematch_question(self) -> str:
@@ -211,7 +210,7 @@ class _Screen:
         return self._texts("plain.ask.rematch" if has_played else "rematch.ask-to-stay")
 
     def _repeat_question(self) -> None:
-        if self._rematch:
+        if self._asks_for_rematch:
             self._print([self._rematch_question])
         elif not (self._state.is_answering or self._interpreter.question):
             self._print(self._narrator.ask_again()[-1:])
@@ -219,11 +218,11 @@ class _Screen:
     # What is typed.
 
     async def _listen(self) -> None:
-        while not self._input_ended:
+        while self._visit.has_input:
             try:
                 line = await self._next_line()
                 await self._until(lambda: self._has_arrived or self._state.question is not None)
-                await (self._end_input() if line is None else self._take_line(line))
+                await (self._send_command(commands.InputEnded()) if line is None else self._take_line(line))
             except Problem as problem:
                 self._print([words.problem(problem, self._texts)])
                 self._repeat_question()
@@ -233,25 +232,19 @@ class _Screen:
         line = await self._console.line()
         return line and mend(line)
 
-    async def _end_input(self) -> None:
-        self._input_ended = True
-        self._wants_rematch = False
-        self._wake()
-        await self._send_command(commands.InputEnded())
-
     async def _take_line(self, line: str) -> None:
         if not self._is_typed:
             if not line.strip():
                 return
             await self._until(lambda: self._is_due(line))
         is_early = self._is_typed and self._console.entered_at < self._asked_at
-        if self._rematch and (answer := typed.yes_or_no(line)) is not None and not is_early:
+        if self._asks_for_rematch and (answer := typed.yes_or_no(line)) is not None and not is_early:
             await self._answer_rematch(answer)
         else:
             await self._carry_out(self._interpreter.read(line, is_early=is_early))
 
     def _is_due(self, line: str) -> bool:
-        """A script cannot see the questions, so its moves and hints wait for them."""
+        """Whether a script's line can be taken now. Its moves and hints wait for their questions."""
         state, request = self._state, requests.read(line)
         needs_question = request.name == "hint" if request else state.view or typed.could_be_move(line)
         may_be_seated = state.catching_up or self._expects_seat
@@ -283,7 +276,7 @@ class _Screen:
                     await self._send_command(item)
                     if isinstance(item, commands.PlayForced):
                         self._prefer(replace(self._preferences, play_forced=item.on))
-        if not any(isinstance(item, Command) for item in reply) and not self._input_ended:
+        if not any(isinstance(item, Command) for item in reply) and self._visit.has_input:
             self._repeat_question()
 
     def _prefer(self, preferences: Preferences) -> None:
@@ -291,11 +284,9 @@ class _Screen:
         self._remember(preferences)
 
     async def _answer_rematch(self, is_wanted: bool) -> None:
-        """A person's session stays open after the end, for chat, until they have made up their mind."""
-        self._wants_rematch = is_wanted
+        for command in self._visit.answer_rematch(is_wanted):
+            await self._send_command(command)
         self._wake()
-        if self._session.settings.interactive:
-            await self._send_command(commands.LeaveTable())
 
     async def _replay(self) -> None:
         from p2p_selbu.bots import coach
@@ -309,7 +300,7 @@ class _Screen:
             if waits:
                 line = await self._next_line()
                 if line is None:
-                    await self._end_input()
+                    await self._send_command(commands.InputEnded())
                     return
                 replay.answer(line)
         self._print([""])
@@ -317,7 +308,8 @@ class _Screen:
     async def _send_command(self, command: Command) -> None:
         if isinstance(command, commands.GivePassword):
             self._hiding.close()
-        self._narrator.sent(command)
+        self._visit.sent(command)
+        self._wake()
         self._is_starting |= isinstance(command, commands.Begin)
         self._is_changing_lobby = isinstance(command, commands.AddBot | commands.Remove | commands.SetRules)
         with suppress(trio.BrokenResourceError):  # the session has just ended

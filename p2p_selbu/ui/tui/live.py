@@ -10,8 +10,9 @@ from p2p_selbu.client.interface import Paused, Session
 from p2p_selbu.client.notices import Notice
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.state import ClientState
+from p2p_selbu.client.visit import Visit
 from p2p_selbu.game.events import GameEvent, Start
-from p2p_selbu.game.state import Game
+from p2p_selbu.game.view import View
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.reports import settlement
@@ -63,10 +64,8 @@ class Live:
         remember: Callable[[Preferences], object] = lambda _: None,
         presets: Presets = Presets(None),  # noqa: B008
     ) -> None:
-        self._result: list[str] = []  # to print when the window has closed
-        self._has_left = False
-        self.goodbye: str | None = None  # once our seat has been given up between two rounds
-        self._session, self._texts, self._presets = session, texts, presets
+        self._visit = Visit(session)  # as far as the session has come; `state` is what is on view
+        self._texts, self._presets = texts, presets
         self._overlays = Overlays(texts, "live")
         self._preferences = PreferenceItems(
             replace(preferences, play_forced=session.settings.plays_forced), remember, self._overlays
@@ -81,18 +80,25 @@ class Live:
     def _reset(self) -> None:
         self._pacer = Pacer(lambda: PACES[self._preferences.value.pace])
         self._events: list[GameEvent] = []  # those shown, for the replay
-        self._model = Model(ClientState.begin(self._session.settings), self._send)
+        self._model = Model(self._visit.state, self._send)
         self._connect = ConnectScreen(self._model, self._overlays)
         self._lobby = LobbyScreen(self._model, self._overlays, self._presets)
-        self._table = TableScreen(self._model, self._overlays, self._pause)
+        self._table = TableScreen(self._model, self._overlays, self._pause, lambda: self._is_over)
         self._keys = KeyFilter(self._table, self._overlays, self.offered)
-        self._rematch: Session | None = None
-        self._is_over = False  # the session has told its end, though the screen may not have come so far
-        self._wants_rematch = False
 
     @property
     def state(self) -> ClientState:
         return self._model.state
+
+    @property
+    def _is_over(self) -> bool:
+        """Whether the session has told its end, though the screen may not have come so far."""
+        return self._visit.state.end is not None
+
+    @property
+    def goodbye(self) -> str | None:
+        """What to say to one who has given up their seat between two rounds."""
+        return self._texts(self._visit.goodbye.key) if self._visit.goodbye else None
 
     @property
     def title(self) -> str:
@@ -110,7 +116,7 @@ class Live:
     def open(self, window: Window) -> None:
         self._window = window
         self._thread = SessionThread(
-            self._session,
+            self._visit.session,
             emit=lambda notice: window.post(partial(self._receive, notice, time.monotonic())),
             done=lambda failure: window.post(partial(self._session_returned, failure)),
         )
@@ -121,21 +127,22 @@ class Live:
             self._timer.cancel()
         if self._thread:
             self._thread.stop()
-        if self._is_over:
-            self._catch_up()
 
     def parting_words(self) -> list[str]:
-        """For the terminal, once the window has closed."""
-        if self.goodbye and not self._is_over:
-            return [self.goodbye]
-        if (
-            self.state.view
-            and self.state.holds_seat
-            and not (self._is_over or self._has_left or self.state.is_tutorial)
-        ):
-            warning = describe.warning("pause", self.state, self._texts)
-            return [*filter(None, [warning]), self._texts("describe.seat-kept")]
-        return self._result
+        """The lines to leave on the terminal, once the window has closed."""
+        state, texts = self._visit.state, self._texts
+        match self._visit.parting():
+            case "goodbye" if self.goodbye:
+                return [self.goodbye]
+            case "seat-kept":
+                return describe.seat_kept(state, texts)
+            case "result" if state.view and state.end:
+                return [
+                    *describe.ending(state.view.game, texts, state.view.seat),
+                    *(text for text, _ in self._end_notes(state.view, state.end)),
+                    *(settlement.evening_lines(state.evening, texts) if state.evening else []),
+                ]
+        return []
 
     def touched(self, press: Press) -> bool:
         if self._replay:
@@ -158,7 +165,7 @@ class Live:
             self._table.paint(canvas, self._skip)
         else:
             if state.view and state.end:
-                notes = self._end_notes(state.view.game, state.end)
+                notes = self._end_notes(state.view, state.end)
                 notes += overlays.log.after_game(canvas.box.w - 4)
                 if state.rematch and (answers := prompts.rematch(state.rematch, self._texts)):
                     notes.append((answers, inks.GOLD))
@@ -192,15 +199,16 @@ class Live:
         if state.end:
             # People type here without opening the chat, so one letter must not take them from the table.
             again = partial(overlays.confirm, "tui.again", texts("tui.again.about"), self._play_again)
+            has_rematch = self._visit.offers_rematch
             return [
-                *([overlays.key("r", "rematch", again)] if self._rematch else []),
+                *([overlays.key("r", "rematch", again)] if has_rematch else []),
                 *evening,
                 overlays.key("v", "replay", self._open_replay),
                 *([self._chat.key("c")] if self._thread else []),
                 *scores,
                 overlays.log_key(),
                 overlays.help_key()._replace(spare=True),
-                overlays.key("q", "quit", leave if self._thread and self._rematch else self._leave),
+                overlays.key("q", "quit", leave if self._thread and has_rematch else self._leave),
             ]
         return [
             *self._table.keys(),
@@ -216,24 +224,24 @@ class Live:
         ]
 
     def _send(self, command: commands.Command) -> bool:
-        """False if the session has returned."""
+        """Sends a command to the session. Returns False if that has ended."""
+        self._visit.sent(command)
         if self._thread:
             self._thread.send(command)
         return self._thread is not None
 
     def _receive(self, notice: Notice, when: float) -> None:
+        self._visit.after(notice)
         if notice == notices.AutoChanged(True):
             self._pacer.withdraw_turn()
         if self._is_urgent(notice):
             self._show(notice)
             return
-        if isinstance(notice, notices.End):
-            self._is_over = self._table.is_decided = True
         self._pacer.add(notice, when)
         self._advance()
 
     def _is_urgent(self, notice: Notice) -> bool:
-        """That we wait for a seat stays on view until the screen has come to where we get it."""
+        """Whether a notice skips the game's pauses. One that ends our wait for a seat does not."""
         match notice:
             case notices.Knocks():
                 was_ours, is_ours = (
@@ -284,9 +292,8 @@ class Live:
                 overlays.close_menu()
                 overlays.drop_note()
             case notices.Status():
-                self._connect.status = status = texts(update.key, **update.facts)
-                if isinstance(update, notices.Goodbye):
-                    self.goodbye = status
+                status = texts(update.key, **update.facts)
+                self._connect.show_status(status)
                 if view or before.lobby:
                     overlays.log.add(LogLine(status, inks.TEXT))
                     overlays.show_note(status)
@@ -323,43 +330,39 @@ class Live:
                 self._lobby.show(update, before.lobby)
             case Turn() if not self._table.standing_in:
                 self._window.bell()
-            case notices.End() if view:
-                self._rematch = self._session.rematch()
-                notes = self._end_notes(view.game, update)
-                self._result = [*describe.ending(view.game, texts, view.seat), *(text for text, _ in notes)]
-                if self.state.evening:
-                    self._result += settlement.evening_lines(self.state.evening, texts)
+            case notices.End():
                 overlays.close_menu()
         if view:
             self._table.show(update, before)
 
     def _session_returned(self, failure: BaseException | None) -> None:
         self._thread = None
-        if failure or self._has_left or not self._is_over:
+        if failure or self._visit.phase not in ("ended", "rematching"):
             self._window.finish(failure)
-        elif self._wants_rematch:
-            self._play_again()
+        elif self._visit.phase == "rematching":
+            self._start_rematch()
 
     def _play_again(self) -> None:
-        # The old session holds the port until it has passed on its last messages.
-        if not self._wants_rematch:
-            self._send(commands.LeaveTable())
-        self._wants_rematch = True
         self._overlays.show_note(self._texts("tui.starting"))
-        if self._rematch and self._thread is None:
-            self._session, self._result = self._rematch, []
-            self._overlays.drop_note()
-            self._overlays.log.forget_game()
-            self._overlays.close_panel()
-            self._close_replay()
-            self._reset()
-            self.open(self._window)
-            if self._preferences.value.play_forced != self.state.plays_forced:
-                self._send(commands.PlayForced(self._preferences.value.play_forced))
+        for command in self._visit.answer_rematch(True):
+            self._send(command)
+        if self._thread is None:
+            self._start_rematch()
 
-    def _end_notes(self, game: Game, end: notices.End) -> list[Span]:
+    def _start_rematch(self) -> None:
+        carried_over = self._visit.rematch()
+        self._overlays.drop_note()
+        self._overlays.log.forget_game()
+        self._overlays.close_panel()
+        self._close_replay()
+        self._reset()
+        self.open(self._window)
+        for command in carried_over:
+            self._send(command)
+
+    def _end_notes(self, view: View, end: notices.End) -> list[Span]:
         records = [
-            (describe.all_time(record, game, self._texts, self._model.scene.seat), inks.GOOD)
+            (describe.all_time(record, view.game, self._texts, view.seat), inks.GOOD)
             for record in end.all_time
         ]
         disputed = [(line, inks.BAD) for line in describe.disputed(end.disputed, self._texts)]
@@ -387,7 +390,7 @@ class Live:
 
     def _leave(self) -> None:
         self._overlays.show_note(self._texts("tui.leave.leaving"))
-        self._has_left = True
-        is_running = self._send(commands.LeaveTable())
+        for command in self._visit.answer_rematch(False) if self._is_over else [commands.LeaveTable()]:
+            self._send(command)
         if self._is_over:
-            self._window.later(_GOODBYE_SECONDS if is_running else 0, self._window.finish)
+            self._window.later(_GOODBYE_SECONDS if self._thread else 0, self._window.finish)

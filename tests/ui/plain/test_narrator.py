@@ -3,7 +3,6 @@ from dataclasses import replace
 import pytest
 
 from p2p_selbu.client import commands, notices
-from p2p_selbu.client.state import ClientState
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
@@ -14,13 +13,13 @@ from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.texts import Texts
 from tests.game.playing import play_game, seen_by
 from tests.game.scripted import Story
-from tests.ui.scripted import cards, dealt, lobby, view_of
+from tests.ui.scripted import cards, dealt, lobby, new_visit, view_of
 
 LEADING = dealt("H2 HT ST", bids=(1, 1, 0))
 
 
 def narrator_after(*told, language="en"):
-    narrator = Narrator(Texts(language), ClientState())
+    narrator = Narrator(Texts(language), new_visit())
     narrator.lines = [line for notice in told for line in narrator.tell(notice)]
     return narrator
 
@@ -70,7 +69,7 @@ def test_the_question_repeats_the_hand_the_trump_and_what_is_needed():
 @pytest.mark.parametrize("seat", [0, None])
 def test_a_whole_game_has_no_symbols_and_every_request_works_at_any_moment(language, seat):
     game = play_game(3, 7, max_cards=8, rounds="up-down", opp_ned=True, outs={9: [events.Out(2, "left")]})
-    narrator, lines = Narrator(Texts(language), ClientState()), []
+    narrator, lines = Narrator(Texts(language), new_visit()), []
     asks = ["table", "hand", "last", "score", "chart", "pos", "help", "sheet", "rules"]
     for step, event in enumerate(game if seat is None else seen_by(seat, game)):
         lines += narrator.tell(event)

@@ -8,7 +8,6 @@ import pytest
 from p2p_selbu.client import notices
 from p2p_selbu.client.commands import Admit, Answer, ChooseLate, Drop, HandOver, LeaveTable, Retire, TakeSeat
 from p2p_selbu.client.notices import Knock, Knocks
-from p2p_selbu.client.state import ClientState
 from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.game.settlement import Payment
@@ -17,7 +16,7 @@ from p2p_selbu.ui import plain
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.texts import Texts
 from tests.ui.plain.test_slips import Player
-from tests.ui.scripted import NAMES, dealt, lobby, needs_pty, view_of
+from tests.ui.scripted import NAMES, dealt, lobby, needs_pty, new_visit, view_of
 
 PER, ANNE = Knock("Per", NAMES), Knock("Anne Lise", NAMES)
 SCORE = events.Score(1, (1, 0, 0), (0, 1, 0), (-5, -5, -2), (-5, -5, -2))
@@ -41,7 +40,7 @@ def told(narrator, *story):
 
 
 def narrating(*story, language="en"):
-    narrator = Narrator(Texts(language), ClientState())
+    narrator = Narrator(Texts(language), new_visit())
     told(narrator, *story)
     return narrator
 

@@ -3,7 +3,6 @@
 import pytest
 
 from p2p_selbu.client import commands, notices
-from p2p_selbu.client.state import ClientState
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
@@ -11,12 +10,12 @@ from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import ScreenAction
 from p2p_selbu.ui.texts import Texts
-from tests.ui.scripted import dealt, view_of
+from tests.ui.scripted import dealt, new_visit, view_of
 
 
 class Player:
     def __init__(self, told, *more, is_typed=True):
-        self.narrator = Narrator(Texts("en"), ClientState())
+        self.narrator = Narrator(Texts("en"), new_visit())
         self.interpreter = Interpreter(self.narrator, is_typed=is_typed)
         for notice in *told, view_of(told).ask, *more:
             self.narrator.tell(notice)

@@ -35,7 +35,7 @@ class FakeSession:
     """Tells what it is told to, and keeps the commands that it gets."""
 
     def __init__(self, again=None, **settings):
-        self.settings = SessionSettings(home=Path(), **settings)
+        self.settings = SessionSettings(home=Path(), interactive=True, **settings)
         self.commands = []
         self.running = threading.Event()
         self.cancelled = False
@@ -147,7 +147,7 @@ async def showing(content, size=(80, 24)):
 async def seated(*notices, size=(80, 24), language="en", again=None, **settings):
     live = Live(FakeSession(again, **settings), Texts(language))
     async with showing(live, size) as driver:
-        driver.session = live._session
+        driver.session = live._visit.session
         await driver.wait(driver.session.running.is_set)
         await driver.recount(*notices)
         yield driver

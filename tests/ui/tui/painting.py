@@ -17,7 +17,9 @@ def within(canvas, box):
 
 
 def screen_after(events, language="en"):
-    screen = TableScreen(Model(ClientState(), [].append), Overlays(Texts(language), "live"), lambda: None)
+    screen = TableScreen(
+        Model(ClientState(), [].append), Overlays(Texts(language), "live"), lambda: None, lambda: False
+    )
     for event in events:
         screen._model.apply(event)
     return screen
@@ -25,5 +27,5 @@ def screen_after(events, language="en"):
 
 def painted(screen, size=(80, 24), colour=True):
     canvas = Canvas(*size, colour=colour)
-    screen.paint(canvas, lambda: None)
+    screen.paint(canvas, lambda: None, lambda: False)
     return canvas

@@ -19,7 +19,10 @@ class ConnectScreen:
 
     def __init__(self, model: Model, overlays: Overlays) -> None:
         self._model, self._overlays, self._texts = model, overlays, overlays.texts
-        self.status = self._texts("tui.starting")
+        self._status = self._texts("tui.starting")
+
+    def show_status(self, status: str) -> None:
+        self._status = status
 
     def keys(self) -> list[Key]:
         """A question that was closed can be opened again."""
@@ -29,7 +32,7 @@ class ConnectScreen:
         return [Key(("enter",), partial(self.ask, question), self._texts("tui.key.continue"), "Enter")]
 
     def paint(self, canvas: Canvas) -> None:
-        answers, status = self._model.state.rematch, self.status
+        answers, status = self._model.state.rematch, self._status
         if answers:
             status = f"{status} {prompts.rematch(answers, self._texts)}"
         connecting(canvas, status, self._texts, asks=self._overlays.field is not None)
@@ -37,7 +40,7 @@ class ConnectScreen:
     def ask(self, question: ChooseTable | NeedPassword | GameRunning) -> None:
         overlays, texts = self._overlays, self._texts
         if isinstance(question, NeedPassword):
-            self.status = texts("tui.password.wrong" if question.was_wrong else "tui.password.needed")
+            self._status = texts("tui.password.wrong" if question.was_wrong else "tui.password.needed")
             overlays.close_panel()
             overlays.field = Field(
                 texts("tui.password"), self._give_password, overlays.stop_typing, secret=True
@@ -52,23 +55,23 @@ class ConnectScreen:
                 )
                 for way in ("ask", "watch")
             ]
-            self.status = texts("tui.late.title")
+            self._status = texts("tui.late.title")
             intro = texts("tui.late.intro", names=texts.listed(question.players))
-            overlays.show(Menu(self.status, lambda: ways, intro, about_rows=3))
+            overlays.show(Menu(self._status, lambda: ways, intro, about_rows=3))
             return
         items = [
             Item(table.host, partial(self._reply, PickTable(place)), self._about(table))
             for place, table in enumerate(question.tables)
         ]
-        self.status = texts("tui.tables.title")
-        overlays.show(Menu(self.status, lambda: items))
+        self._status = texts("tui.tables.title")
+        overlays.show(Menu(self._status, lambda: items))
 
     def _give_password(self, text: str) -> None:
         if text:
             self._reply(GivePassword(text))
 
     def _reply(self, command: Command) -> None:
-        self.status = self._texts("tui.starting")
+        self._status = self._texts("tui.starting")
         self._overlays.field = self._overlays.panel = None
         self._model.send(command)
 

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -35,14 +36,16 @@ from p2p_selbu.ui.tui.screens import prompts
 class TableScreen:
     """Paints the table, and turns keys and clicks into moves and other commands."""
 
-    def __init__(self, model: Model, overlays: Overlays, pause: Action) -> None:
+    def __init__(
+        self, model: Model, overlays: Overlays, pause: Action, is_decided: Callable[[], bool]
+    ) -> None:
         self.standing_in = False  # whether the coach plays our moves; see `_toggle_auto`
         self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
         self._selection: Selection | None = None  # for the latest question
         self._shown_at = math.inf  # when that question was first painted
         self._turn_ends: float | None = None
         self._looking_back = False
-        self.is_decided = False  # the game has ended, though the screen has not come so far
+        self._is_decided = is_decided  # whether the game has ended, though the screen has not come so far
         self._polls = Polls(model, overlays, pause)
         self.knocks = KnockMenu(model, overlays)
 
@@ -74,7 +77,7 @@ class TableScreen:
 
     @property
     def _offered(self) -> list[commands.Command]:
-        return [] if self.is_decided else choices.offered(self._model.state)
+        return [] if self._is_decided() else choices.offered(self._model.state)
 
     def show(self, update: Update, before: ClientState) -> None:
         """Add the notes and log lines for an update, which the model has already taken."""
@@ -209,7 +212,7 @@ class TableScreen:
             line = prompts.line(scene, ask is not None, self._cursor, plan.prompt.w, texts)
             canvas.centre(plan.prompt, *line)
         # A knock gets the last row of the notes, unless a refusal needs the only one.
-        knock = None if self.is_decided else self.knocks.line(plan.notes.w)
+        knock = None if self._is_decided() else self.knocks.line(plan.notes.w)
         if knock and (plan.notes.h > 1 or self._overlays.note is None):
             canvas.spot(canvas.centre(plan.notes.row(plan.notes.h - 1), knock), self.knocks.open_menu)
             plan = replace(plan, notes=plan.notes._replace(h=plan.notes.h - 1))
@@ -247,15 +250,15 @@ class TableScreen:
         friend = next(
             (each for each in state.knocks if state.going and each.name == state.going.friend), None
         )
-        if friend and friend.waiting_for and not self.is_decided:
+        if friend and friend.waiting_for and not self._is_decided():
             waits = texts("describe.going.friend.waits", name=friend.name)
             notes.append((f"{waits} {describe.yet_to_answer(friend, state, texts)}", inks.GOLD))
-        elif state.going and not self.is_decided:
+        elif state.going and not self._is_decided():
             is_long = state.going.friend or state.going.relay_for  # and a knock needs a row for its answers
             stay = "" if is_long else " " + texts("tui.going.stay")
             notes.append((describe.going(state.going, texts) + stay, inks.GOLD))
         elif (state.auto or self.standing_in) and state.holds_seat:
-            notes.append((texts("tui.auto.done" if self.is_decided else "tui.auto"), inks.GOLD))
+            notes.append((texts("tui.auto.done" if self._is_decided() else "tui.auto"), inks.GOLD))
         elif state.hint:
             notes += [(line, inks.GOOD) for line in hints.lines(state.hint, texts)]
         elif state.lesson:

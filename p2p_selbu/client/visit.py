@@ -1,0 +1,104 @@
+"""Follows a session and its rematches, and decides what any screen offers at the end and says on parting.
+
+    arriving -> lobby -> playing -> ended -> rematching -> arriving, at the next table
+    any of these -> gone
+
+A screen runs `session`, and passes each notice to `after` and each command to `sent`. When the session
+returns in the phase "ended", the person has yet to answer. In "rematching" the screen calls `rematch`
+and runs `session` again. In any other phase the visit is over.
+"""
+
+from typing import Literal
+
+from p2p_selbu.client import notices
+from p2p_selbu.client.commands import Command, InputEnded, LeaveTable, PlayForced
+from p2p_selbu.client.interface import Session
+from p2p_selbu.client.state import ClientState
+from p2p_selbu.game.view import Ask
+
+VisitPhase = Literal["arriving", "lobby", "playing", "ended", "rematching", "gone"]
+
+
+class Visit:
+    """One person's way from finding a table to leaving the last rematch. It does no I/O."""
+
+    def __init__(self, session: Session) -> None:
+        self.has_input = True  # until `InputEnded`
+        self._plays_forced = session.settings.plays_forced  # as last asked for, or told
+        self._begin(session)
+
+    def _begin(self, session: Session) -> None:
+        self.session = session
+        self.state = ClientState.begin(session.settings)
+        self.goodbye: notices.Goodbye | None = None
+        self._next: Session | None = None
+        self._decided: Literal["rematching", "gone"] | None = None
+        self._has_person = session.settings.bot is None
+
+    @property
+    def phase(self) -> VisitPhase:
+        if self._decided:
+            return self._decided
+        if self.state.end:
+            return "ended"
+        if self.goodbye:
+            return "gone"
+        return "playing" if self.state.view else "lobby" if self.state.lobby else "arriving"
+
+    @property
+    def offers_rematch(self) -> bool:
+        """Whether the game is over, another can follow, and our person has not left."""
+        return self._next is not None and self.has_input and self.phase != "gone"
+
+    @property
+    def is_attended(self) -> bool:
+        """Whether a person is there to answer a question. Under `--bot`, only one who has taken a turn."""
+        return self.has_input and self._has_person
+
+    def after(self, notice: notices.Notice) -> None:
+        self.state = self.state.after(notice)
+        match notice:
+            case Ask():
+                self._has_person = True
+            case notices.PlayForcedChanged():
+                self._plays_forced = notice.on
+            case notices.Goodbye():
+                self.goodbye = notice
+            case notices.End():
+                self._next = self.session.rematch()
+
+    def sent(self, command: Command) -> None:
+        self.state = self.state.after_sending(command)
+        match command:
+            case PlayForced():
+                self._plays_forced = command.on
+            case LeaveTable() if self.phase != "rematching":
+                self._decided = "gone"
+            case InputEnded():
+                self.has_input = False
+                if self.state.end:
+                    self._decided = "gone"
+
+    def answer_rematch(self, is_wanted: bool) -> list[Command]:
+        """Takes the person's answer after the end, and returns the commands that make the session return.
+
+        A person's session stays open for chat until then, and holds the port that the rematch needs.
+        """
+        is_open = self.phase == "ended" and self.session.settings.interactive
+        self._decided = "rematching" if is_wanted and self.offers_rematch else "gone"
+        return [LeaveTable()] if is_open else []
+
+    def rematch(self) -> list[Command]:
+        """Makes the rematch our `session`, and returns the commands that carry the preferences over to it."""
+        assert self.phase == "rematching" and self._next is not None
+        self._begin(self._next)
+        return [] if self._plays_forced == self.state.plays_forced else [PlayForced(self._plays_forced)]
+
+    def parting(self) -> Literal["seat-kept", "goodbye", "result"] | None:
+        """Returns what the person should be told if the screen closes now."""
+        if self.state.end:
+            return "result"
+        if self.goodbye:
+            return "goodbye"
+        is_seated = self.phase == "playing" and self.state.holds_seat
+        return "seat-kept" if is_seated and not self.state.is_tutorial else None
