@@ -12,22 +12,7 @@ from p2p_selbu.ui import typed
 from p2p_selbu.ui.plain import requests, seats, words
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Confirm, Response
-
-# The answers to a game that has started, as `fold` leaves them.
-_ASKS = (
-    "1",
-    "seat",
-    "a seat",
-    "ask",
-    "ask for a seat",
-    "join",
-    "play",
-    "plass",
-    "be om plass",
-    "bli med",
-    "spill",
-)
-_WATCHES = ("2", "watch", "look", "look on", "spectate", "se", "se pa", "se paa", "tilskuer")
+from p2p_selbu.ui.texts.words import meanings
 
 
 class Interpreter:
@@ -126,10 +111,10 @@ class Interpreter:
 
 
 def _late_choice(line: str) -> commands.ChooseLate:
-    word = fold(read_name(line)).rstrip(".!")
-    if word not in (*_ASKS, *_WATCHES):
+    choice = meanings("late").get(fold(read_name(line)).rstrip(".!"))
+    if choice is None:
         raise InvalidInput("plain.not-a-choice", text=typed.excerpt(line))
-    return commands.ChooseLate(word in _ASKS)
+    return commands.ChooseLate(choice == "ask")
 
 
 def _table_meant(line: str, choice: ChooseTable) -> int:

@@ -1,4 +1,4 @@
-"""Typed lines that are not moves: `help`, `say hello`, `drop Ola`. The words of both languages work."""
+"""Typed lines that are not moves: `help`, `say hello`, `drop Ola`. The words of every language work."""
 
 import re
 from collections.abc import Callable
@@ -17,20 +17,9 @@ from p2p_selbu.ui.plain import seats
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Confirm, Response, ScreenAction, SetPace, in_game, place_of
 from p2p_selbu.ui.reports import rulebook
+from p2p_selbu.ui.texts.words import meanings, pattern, words
 
-# `add a bot`, `vis stilling`
-_LEAD_IN = re.compile(
-    r"(add an?|add|legg til en|legg til|ny|show me|show the|show|vis) (?=\S)", re.IGNORECASE
-)
-_THE_GAME = ("game", "the game", "now", "spill", "spillet", "na")
-# Requests of several words. The group is the name in them, if any.
-_PHRASES = {
-    "admit": r"(?:let|slipp) inn?\b(.*)|(?:let|slipp) (.+) inn?",
-    "retire": r"(?:jeg )?(?:trekk|trekke|trekker|gi|gir) [md]eg|i retire",
-    "handover": r"(?:hand[ -]over(?: my seat)?|give my seat|gi (?:bort )?plassen(?: min)?|gi bort)\b(.*)",
-    "standin": r"stand[ -]in\b(.*)",
-    "back": r"(?:i['’]?m|i am|come) back|take (?:my )?seat(?: back)?|(?:jeg er|ta plassen) tilbake",
-}
+_LEAD_IN = re.compile(rf"{pattern('around.lead-in')} (?=\S)", re.IGNORECASE)  # `add a bot`, `show score`
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,15 +36,15 @@ class TypedCommand:
 
 def read(line: str) -> TypedCommand | None:
     line = " ".join(line.split()).removeprefix("/")
-    for name, pattern in _PHRASES.items():
-        if phrase := re.fullmatch(pattern, line.rstrip(".!"), re.IGNORECASE):
+    for name in dict.fromkeys(meanings("phrase").values()):
+        if phrase := re.fullmatch(pattern(f"phrase.{name}"), line.rstrip(".!"), re.IGNORECASE):
             return TypedCommand(name, "".join(phrase.groups("")).strip())
     word, _, rest = line.partition(" ")
     word = fold(word).strip(QUOTES).rstrip(".:!?") or word
-    for name, kind in _REQUESTS.items():
+    if name := meanings("request").get(word, ""):
         # `last one was good` is chat without its `say`, and `leave it` must not give up the seat.
-        is_whole = not rest or (name == "start" and fold(rest).rstrip(".!") in _THE_GAME)
-        if word in (name, *kind.also.split()) and (kind.takes_more or is_whole):
+        is_whole = not rest or (name == "start" and fold(rest).rstrip(".!") in words("around.the-game"))
+        if is_whole or _REQUESTS[name].takes_more:
             return TypedCommand(name, rest)
     lead_in = _LEAD_IN.match(line)
     request = read(line[lead_in.end() :]) if lead_in and not _LEAD_IN.match(line, lead_in.end()) else None
@@ -168,7 +157,7 @@ def _set(rest: str, narrator: Narrator) -> Response:
         raise CommandRefused("plain.started")
     rules = narrator.state.rules or HouseRules()
     word, _, name = rest.replace("=", " ", 1).partition(" ")
-    if option_values.bare(word) not in ("preset", "oppsett", "regelsett"):
+    if option_values.bare(word) not in words("around.preset"):
         changed = rule_options.change_rules(rules, rule_options.read_change(rest))
     elif name := read_name(name):
         changed = narrator.presets.find(name)
@@ -189,48 +178,47 @@ def _replay(rest: str, narrator: Narrator) -> Response:
 
 @dataclass(frozen=True, slots=True)
 class _Kind:
-    """One kind of request: the words for it, and how it is answered."""
+    """How one kind of request is answered. The words for it are in `ui/texts/words/`."""
 
-    also: str  # its other words, as `fold` leaves them
     answer: Callable[[str, Narrator], Response | Confirm]
     takes_more: bool = False
 
 
 _REQUESTS = {
-    "help": _Kind("? hjelp", _help, takes_more=True),
-    "rules": _Kind("explain regler forklar", _rules, takes_more=True),
-    "glossary": _Kind("ordliste", _glossary, takes_more=True),
-    "table": _Kind("status who bids bord bordet hvem meldinger", lambda _, narrator: narrator.table()),
-    "code": _Kind("fingerprint kode bordkode", _code),
-    "hand": _Kind("cards trump haand kort trumf", _hand),
-    "last": _Kind("siste", _last),
-    "score": _Kind("scores standings stilling poeng", lambda _, narrator: [in_game(narrator).standings()]),
-    "sheet": _Kind("skjema", lambda _, narrator: in_game(narrator).sheet()),
-    "chart": _Kind("kurve", lambda _, narrator: in_game(narrator).chart()),
-    "pos": _Kind("anti-pos", _pos),
-    "say": _Kind("chat si", _say, takes_more=True),
-    "hint": _Kind("tips", lambda _, narrator: [commands.WantHint()]),
-    "auto": _Kind("", _auto, takes_more=True),
-    "drop": _Kind("vote dropp stem", seats.drop, takes_more=True),
-    "standin": _Kind("vikar", partial(seats.drop, stand_in=True), takes_more=True),
-    "admit": _Kind("accept godta", seats.admit, takes_more=True),
-    "refuse": _Kind("reject deny avvis avsla", partial(seats.admit, yes=False), takes_more=True),
-    "retire": _Kind("", seats.retire),
-    "handover": _Kind("overlat", seats.hand_over, takes_more=True),
-    "back": _Kind("stay resume tilbake bli fortsett", lambda *_: [commands.TakeSeat()]),
-    "relay": _Kind("mellomledd", _relay, takes_more=True),
-    "evening": _Kind("settle kveld kvelden oppgjor", _evening),
-    "sjobaep": _Kind("sjobap sjoebaep", _sjobaep, takes_more=True),
-    "leave": _Kind("forlat", seats.leave),
-    "pause": _Kind("", seats.pause),
-    "pace": _Kind("tempo", _pace, takes_more=True),
-    "forced": _Kind("tvunget tvungne", _forced, takes_more=True),
-    "replay": _Kind("reprise", _replay),
-    "quit": _Kind("exit avslutt slutt", seats.quit_),
-    "start": _Kind("begin begynn", lambda _, narrator: [commands.Begin()]),
-    "bot": _Kind("", _bot, takes_more=True),
-    "remove": _Kind("kick fjern", _remove, takes_more=True),
-    "set": _Kind("sett endre", _set, takes_more=True),
+    "help": _Kind(_help, takes_more=True),
+    "rules": _Kind(_rules, takes_more=True),
+    "glossary": _Kind(_glossary, takes_more=True),
+    "table": _Kind(lambda _, narrator: narrator.table()),
+    "code": _Kind(_code),
+    "hand": _Kind(_hand),
+    "last": _Kind(_last),
+    "score": _Kind(lambda _, narrator: [in_game(narrator).standings()]),
+    "sheet": _Kind(lambda _, narrator: in_game(narrator).sheet()),
+    "chart": _Kind(lambda _, narrator: in_game(narrator).chart()),
+    "pos": _Kind(_pos),
+    "say": _Kind(_say, takes_more=True),
+    "hint": _Kind(lambda _, narrator: [commands.WantHint()]),
+    "auto": _Kind(_auto, takes_more=True),
+    "drop": _Kind(seats.drop, takes_more=True),
+    "standin": _Kind(partial(seats.drop, stand_in=True), takes_more=True),
+    "admit": _Kind(seats.admit, takes_more=True),
+    "refuse": _Kind(partial(seats.admit, yes=False), takes_more=True),
+    "retire": _Kind(seats.retire),
+    "handover": _Kind(seats.hand_over, takes_more=True),
+    "back": _Kind(lambda *_: [commands.TakeSeat()]),
+    "relay": _Kind(_relay, takes_more=True),
+    "evening": _Kind(_evening),
+    "sjobaep": _Kind(_sjobaep, takes_more=True),
+    "leave": _Kind(seats.leave),
+    "pause": _Kind(seats.pause),
+    "pace": _Kind(_pace, takes_more=True),
+    "forced": _Kind(_forced, takes_more=True),
+    "replay": _Kind(_replay),
+    "quit": _Kind(seats.quit_),
+    "start": _Kind(lambda _, narrator: [commands.Begin()]),
+    "bot": _Kind(_bot, takes_more=True),
+    "remove": _Kind(_remove, takes_more=True),
+    "set": _Kind(_set, takes_more=True),
 }
 _AS_HOST = ("start", "bot", "remove", "set")
 _IN_GAME = ("hand", "last", "score", "sheet", "chart", "pos", "hint", "auto", "forced", "drop", "sjobaep")

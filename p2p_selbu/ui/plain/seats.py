@@ -12,8 +12,7 @@ from p2p_selbu.text import fold, read_name
 from p2p_selbu.ui import describe, typed
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Confirm, Response, ScreenAction, in_game, place_of
-
-_A_BOT = ("bot", "a bot", "the bot", "my bot", "en bot", "boten", "boten min")
+from p2p_selbu.ui.texts.words import pattern, words
 
 
 def admit(rest: str, narrator: Narrator, *, yes: bool = True) -> Response:
@@ -70,7 +69,7 @@ def retire(rest: str, narrator: Narrator) -> Response | Confirm:
 def hand_over(rest: str, narrator: Narrator) -> Response | Confirm:
     texts, names = narrator.texts, narrator.state.knocking
     rest = _without_to(rest, names)
-    if not rest or fold(rest).rstrip(".!") in _A_BOT:
+    if not rest or fold(rest).rstrip(".!") in words("around.a-bot"):
         is_in_doubt = bool(names) and not rest
         if not (is_in_doubt or choices.warnings(narrator.state, "bot")):
             return [HandOver()]
@@ -117,7 +116,7 @@ def _ask_which_way(ways: Sequence[HandOver | Retire], at_once: Response, narrato
     answers: dict[str, Response] = {fold(name): [HandOver(name)] for name in friends}
     if Retire() in ways:
         lines = [texts("plain.help.retire"), texts("plain.leave.bot"), *lines]
-        answers |= {word: [HandOver()] for word in _A_BOT}
+        answers |= {word: [HandOver()] for word in words("around.a-bot")}
         offers.append("retire")
     last = _confirm("at-once", texts("plain.ask.leave-at-once"), at_once, narrator, *offers)
     return replace(last, question="\n".join([*lines, last.question]), choices=answers)
@@ -149,4 +148,4 @@ def _knocking(text: str, narrator: Narrator) -> str:
 def _without_to(text: str, names: Sequence[str]) -> str:
     """Give `Per` for `to Per`, unless that is the whole of somebody's name."""
     text = text.strip()
-    return text if fold(text) in map(fold, names) else re.sub(r"(?i)^(to|til|for) +", "", text)
+    return text if fold(text) in map(fold, names) else re.sub(f"(?i)^{pattern('around.to-name')} +", "", text)
