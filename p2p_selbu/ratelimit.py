@@ -2,7 +2,10 @@
 
 
 class TokenBucket:
-    """Holds up to `burst` tokens, and gains `per_second` of them. `spend` says whether there were enough."""
+    """Limits a rate, with a store of up to `burst` tokens that gains `per_second`.
+
+    `spend` takes some, and says whether there were enough.
+    """
 
     def __init__(self, *, burst: float, per_second: float) -> None:
         self._burst = burst
@@ -21,7 +24,7 @@ class TokenBucket:
 
 
 class Stopwatch:
-    """Adds up the time for which something has been so. A peer cannot reset it by making a short break."""
+    """Adds up the time for which it has been running. A peer cannot reset it by making a short break."""
 
     def __init__(self) -> None:
         self.seconds = 0.0

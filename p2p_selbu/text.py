@@ -17,13 +17,13 @@ _PLAIN_LETTERS = str.maketrans({"æ": "ae", "ø": "o", "ö": "o", "ä": "ae"})
 
 
 def clean(text: str) -> str:
-    """One line in composed form, with single spaces and nothing that a terminal would obey."""
+    """Make text safe to print: one composed line, with single spaces and nothing that a terminal obeys."""
     kept = (c for c in text if c.isspace() or c == _JOINER or unicodedata.category(c) not in _UNSAFE)
     return unicodedata.normalize("NFC", " ".join("".join(kept).split()).strip(_JOINER + " "))
 
 
 def read_name(text: str) -> str:
-    """A name as it was meant: without the quotes around it, and empty if none of it can be seen."""
+    """Tidy a typed name: take off the quotes around it, and give "" if none of it can be seen."""
     name = clean(text.translate(_BLANKS))
     while len(name) > 1 and name[0] in QUOTES and name[-1] in QUOTES:
         name = name[1:-1].strip()
@@ -38,6 +38,6 @@ def same_name(first: str, second: str) -> bool:
 
 
 def fold(text: str) -> str:
-    """Lower case with the accents gone, as on a keyboard without æøå: `Sjøbæp` gives `sjobaep`."""
+    """Put text in lower case without accents, as on a keyboard without æøå: `Sjøbæp` gives `sjobaep`."""
     letters = unicodedata.normalize("NFKD", clean(text).casefold().translate(_PLAIN_LETTERS))
     return "".join(c for c in letters if not unicodedata.combining(c))

@@ -14,7 +14,7 @@ _listeners: list[Callable[[], bool]] = []
 
 
 def report(error: BaseException, doing: str, *, tells: bool = True) -> None:
-    """Log the error, and have the player told. `doing` goes on from "while", and holds no secret."""
+    """Log the error, and have the player told. `doing` completes "while …", and must hold no secret."""
     import logging  # late, since `--help` and `history` do without it
 
     logger = logging.getLogger(LOGGER)

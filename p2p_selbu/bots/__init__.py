@@ -1,1 +1,4 @@
-"""The bots and the coach. They decide from one seat's view, and import `game` alone."""
+"""The bots and the coach. They decide from one seat's view.
+
+May import only `game`.
+"""

@@ -1,4 +1,4 @@
-"""Moves that no decent player makes, ruled out before any estimate can favour them."""
+"""Rules out the moves that no decent player makes, before any estimate can favour them."""
 
 from p2p_selbu.bots.compact_view import SUIT, CompactView
 from p2p_selbu.game.cards import DECK
@@ -19,7 +19,7 @@ def sensible(position: CompactView) -> tuple[int, ...]:
 
 
 def distinct(position: CompactView, moves: tuple[int, ...]) -> tuple[int, ...]:
-    """The first of each run of equal moves: cards of a suit with no live card between them."""
+    """Keep one of each set of equivalent moves: cards of a suit with no live card between them."""
     rivals, outranks = (*position.unseen, *position.trick), position.ranking.outranks
     kinds: dict[object, int] = {}
     for move in moves:
@@ -29,7 +29,7 @@ def distinct(position: CompactView, moves: tuple[int, ...]) -> tuple[int, ...]:
 
 
 def sure_trumps(position: CompactView) -> list[int]:
-    """Those in hand that no card still out can beat. Each takes a trick, like it or not."""
+    """The trumps in hand that no card still out can beat. Each takes a trick, wanted or not."""
     rivals = (*position.unseen, *position.trick)
     return [c for c in position.hand if position.ranking.is_trump(c) and _is_top(position, c, rivals)]
 
@@ -56,6 +56,6 @@ def _is_top(position: CompactView, card: int, rivals: tuple[int, ...]) -> bool:
 
 
 def pays_to_make(position: CompactView, bid: int) -> bool:
-    """A table's own scoring may say otherwise."""
+    """Whether making this bid scores more than any miss. Under a table's own scoring it may not."""
     points = position.rules.points
     return all(points(bid, bid) > points(bid, took) for took in range(position.cards + 1) if took != bid)

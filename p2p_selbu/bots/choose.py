@@ -1,4 +1,4 @@
-"""A bot's move. It is given one seat's view, so it cannot peek even when its process could."""
+"""Asks the bot of a given level for its move. It gets only one seat's view, so it cannot see other hands."""
 
 from random import Random
 

@@ -67,7 +67,7 @@ def hint(view: View, rng: Random) -> Advice:
 def review(
     events: Sequence[GameEvent], progress: Callable[[int, int], None] | None = None
 ) -> tuple[Mistake, ...]:
-    """Each player's few costliest moves, in the order played.
+    """Find each player's few costliest moves, in the order played.
 
     Every choice is first judged quickly. Some of those that look worst were only unlucky in the guessed
     deals, so they are judged again, at length and on fresh deals, and only that verdict counts.
@@ -119,7 +119,7 @@ def _judge(decision: _Decision, work: int) -> Mistake | None:
 
 
 def _cannot_matter(position: CompactView) -> bool:
-    """The seat is bust, and scores the same whatever it does."""
+    """Whether the seat is bust, and scores the same whatever it does."""
     rules = position.rules
     return position.is_bust and not rules.missed and not rules.vri_points and rules.scoring != "tricks"
 

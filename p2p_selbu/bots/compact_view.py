@@ -1,4 +1,4 @@
-"""One seat's view in the plain numbers that thinking needs.
+"""One seat's view, with cards and seats as plain numbers that the bots can reckon with quickly.
 
 A card is its place in `DECK`. A *place* is a seat counted from the dealer's left, so that place 0
 bids first and those who are out leave no gaps.
@@ -29,7 +29,10 @@ class Ranking:
         return SUIT[card] in self.trumps
 
     def outranks(self, other: int, card: int) -> bool:
-        """Among trumps, or within a side suit. A ruff does not count."""
+        """Whether `other` is higher than `card`, among trumps or within a side suit.
+
+        A ruff does not count.
+        """
         rivals = self.is_trump(other) if self.is_trump(card) else SUIT[other] == SUIT[card]
         return rivals and self.power[other] > self.power[card]
 

@@ -1,4 +1,4 @@
-"""Guesses at the hidden hands, one at a time."""
+"""Deals the unseen cards at random, as one guess at the hidden hands."""
 
 from random import Random
 

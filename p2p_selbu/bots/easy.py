@@ -1,4 +1,4 @@
-"""A beginner: counts the big cards, plays high for a trick and low for none, and slips at times."""
+"""The easy bot: it counts big cards, plays high for a trick and low for none, and slips at times."""
 
 from random import Random
 

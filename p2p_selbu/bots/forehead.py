@@ -1,4 +1,4 @@
-"""Bidding on a card that one cannot see. There are at most 51 that it can be, so all are tried."""
+"""Bids in a forehead round, by trying each of the at most 51 cards that our own can be."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -22,7 +22,10 @@ def choose(position: CompactView, *, doubt: float = 0) -> int:
 
 
 def endings(position: CompactView, own_bid: int) -> Iterator[RoundEnd]:
-    """The others see our card, so their bids say something about it."""
+    """Give the round's end for each card that we may hold, weighted by how well it fits the others' bids.
+
+    They see our card, so their bids say something about it.
+    """
     known, rules = position.known_bids, position.rules
     for card in position.unseen:
         cards = [*position.foreheads[: position.me], card, *position.foreheads[position.me + 1 :]]
@@ -57,7 +60,7 @@ def _best_bid(
 
 
 def _chance(position: CompactView, cards: Sequence[int], place: int, leader: int) -> float:
-    """That the place takes the trick, by the cards that it can see."""
+    """The chance that the place takes the trick, by the cards that it can see."""
     strength, seen = position.ranking.strength, {*cards[:place], *cards[place + 1 :]}
     to_beat = [max(by_card[card] for card in seen) for by_card in strength]
     led = [SUIT[card if place == leader else cards[leader]] for card in range(len(SUIT))]

@@ -38,7 +38,7 @@ class HeuristicPlayer:
         self.worth = card_worths(position)
 
     def card(self, need: int | None) -> int:
-        """Our own card. A need of None plays to bust the others."""
+        """Choose our own card, to take `need` more tricks. With None, play to bust the others."""
         position, trick = self._position, self._position.trick
         needs = [bid - took for bid, took in zip(position.bids, position.tricks, strict=True)]
         hand = list(position.hand)
@@ -52,7 +52,10 @@ class HeuristicPlayer:
     def play_out(
         self, dealt: Sequence[list[int]], bids: Sequence[int], *, first: int | None = None, spoiler: int = -1
     ) -> list[int]:
-        """Everyone's tricks in the end. We play `first` if given, and `spoiler` ignores its own bid."""
+        """Play an imagined deal to its end, and give everyone's tricks.
+
+        We play `first` if it is given, and `spoiler` ignores its own bid.
+        """
         position, seats = self._position, self._position.seats
         hands = [hand.copy() for hand in dealt]
         needs = [bid - took for bid, took in zip(bids, position.tricks, strict=True)]
@@ -100,7 +103,7 @@ class HeuristicPlayer:
         return hand[-1] if worth(hand[-1]) > _SURE and need > 1 else side[0]
 
     def _follow(self, hand: list[int], need: int | None, led: int, best: int, holder: int, last: bool) -> int:
-        """`holder` is what the seat that has the trick so far still needs."""
+        """Choose a card for an open trick. `holder` is what the seat that has it so far still needs."""
         legal = [card for card in hand if SUIT[card] == led] or hand
         if len(legal) == 1:
             return legal[0]

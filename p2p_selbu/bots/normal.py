@@ -1,4 +1,4 @@
-"""A steady club player: bids by imagining a few deals, and plays by rules of thumb."""
+"""The normal bot: it bids by imagining a few deals, and plays by rules of thumb."""
 
 from random import Random
 

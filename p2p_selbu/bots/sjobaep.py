@@ -1,4 +1,4 @@
-"""The saboteur: plays the card that leaves the fewest others standing in imagined deals."""
+"""The sjøbæp bot: it plays the card that lets the fewest others make their bids in imagined deals."""
 
 from random import Random
 

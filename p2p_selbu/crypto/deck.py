@@ -21,7 +21,10 @@ R = generator("rank", 0)
 
 @dataclass(frozen=True, slots=True)
 class Ciphertext:
-    """`a = r·G` and `b = card + r·Y`, where Y is the sum of the keys whose shares are still on it."""
+    """An encrypted card.
+
+    `a = r·G` and `b = card + r·Y`, where Y is the sum of the keys whose shares are still on it.
+    """
 
     a: Point
     b: Point

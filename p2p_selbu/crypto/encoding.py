@@ -1,4 +1,4 @@
-"""Points, scalars and challenges side by side, at fixed widths. The statement fixes every count."""
+"""Packs and unpacks points, scalars and challenges at fixed widths. A proof's statement fixes every count."""
 
 from collections.abc import Iterable
 

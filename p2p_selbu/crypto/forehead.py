@@ -36,7 +36,7 @@ def check_show(
     encrypted: bytes,
     proof: bytes,
 ) -> tuple[Ciphertext, ...]:
-    """The encrypted shares, in the order of the viewers."""
+    """Check the proof of a show, and give its encrypted shares in the order of the viewers."""
     shares = unpack_deck(encrypted, len(viewers))
     _, (c,), (s, *responses) = unpack("the proof of the show", proof, challenges=1, scalars=1 + len(viewers))
     statement = digest("show/statement", _task(context, public, card, viewers), encrypted)

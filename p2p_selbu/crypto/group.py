@@ -32,7 +32,7 @@ _SIZE = ffi.typeof("size_t *")
 
 
 class Point:
-    """Immutable. It stays parsed, and keeps its encoding once that is known."""
+    """An immutable point of the group. It stays parsed, and keeps its encoding once that is known."""
 
     __slots__ = ("_encoded", "_raw")
 
@@ -85,7 +85,10 @@ IDENTITY = Point(None, bytes(POINT_SIZE))
 
 
 def total(points: Iterable[Point]) -> Point:
-    """A long sum costs a tenth as much for each term as a chain of `+`, which inverts at every step."""
+    """Add up the points.
+
+    A long sum costs a tenth as much for each term as a chain of `+`, which inverts at every step.
+    """
     terms = [point._raw for point in points if point._raw is not None]
     raw = ffi.new(_PUBKEY)
     if terms and lib.secp256k1_ec_pubkey_combine(ctx, raw, terms, len(terms)):
@@ -94,7 +97,7 @@ def total(points: Iterable[Point]) -> Point:
 
 
 def secret_times_g(scalar: int) -> Point:
-    """Half the cost of `secret_times(scalar, G)`, as the library has a table for G."""
+    """Multiply G by a secret scalar. The library's table for G makes it twice as quick as `secret_times`."""
     scalar %= ORDER
     if not scalar:
         return IDENTITY

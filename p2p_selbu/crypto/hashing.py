@@ -8,7 +8,10 @@ SEED_SIZE = 32
 
 
 def digest(tag: str, *parts: bytes | int) -> bytes:
-    """Each part goes in with its kind and length, so no two lists of parts give the same input."""
+    """Hash the parts under a tag, with SHA-256.
+
+    Each part goes in with its kind and length, so no two lists of parts give the same input.
+    """
     state = sha256()
     for part in ((_DOMAIN + tag).encode(), *parts):
         # Decimal digits, because they fit any integer that a peer may send.
@@ -20,7 +23,7 @@ def digest(tag: str, *parts: bytes | int) -> bytes:
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """Who speaks, and where in which game. Nothing made in one context holds in another."""
+    """The table, step and member that a proof or commitment is bound to. It holds in no other context."""
 
     table_id: bytes
     step: int
@@ -37,7 +40,10 @@ def commit(purpose: str, context: Context, value: bytes | int, salt: bytes) -> b
 
 
 class Stream:
-    """SHA-256 in counter mode. Its output is secret exactly when one of the parts is."""
+    """A deterministic source of random bytes: SHA-256 in counter mode.
+
+    Its output is secret exactly when one of the parts is.
+    """
 
     def __init__(self, tag: str, *parts: bytes | int) -> None:
         self._key = digest("stream/" + tag, *parts)
@@ -52,7 +58,10 @@ class Stream:
         return taken
 
     def below(self, n: int) -> int:
-        """Uniform in `range(n)`. A remainder would favour the low numbers, so a miss is drawn again."""
+        """Draw uniformly from `range(n)`.
+
+        A miss is drawn again, since a remainder would favour low numbers.
+        """
         if n < 1:
             raise ValueError(f"no number is at least 0 and below {n}")
         bits = (n - 1).bit_length()
@@ -62,7 +71,7 @@ class Stream:
                 return drawn
 
     def permutation(self, n: int) -> list[int]:
-        """Uniform over all orders of `range(n)` (Fisher and Yates)."""
+        """Draw uniformly from all orders of `range(n)` (Fisher and Yates)."""
         order = list(range(n))
         for i in range(n - 1, 0, -1):
             j = self.below(i + 1)

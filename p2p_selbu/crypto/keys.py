@@ -23,7 +23,7 @@ class DeckKey:
         self.public: Point = secret_times_g(self.secret)
 
     def stream(self, tag: str, *parts: bytes | int) -> Stream:
-        """Secret randomness that a restarted peer draws again.
+        """Make a stream of secret randomness, which a restarted peer draws again alike.
 
         The parts must settle everything that the challenge will hash: a nonce that meets two
         challenges gives the secret away.

@@ -16,7 +16,7 @@ from p2p_selbu.crypto.scalars import as_scalar, challenge, draw_secret, draw_wei
 
 
 def make_shares(context: Context, key: DeckKey, cards: Sequence[Ciphertext]) -> tuple[bytes, bytes]:
-    """The shares in the order of the cards, and their proof."""
+    """Make our decryption share of each card, in order, and one proof for them all."""
     shares = pack_points(secret_times(key.secret, card.a) for card in cards)
     statement = _statement(context, key.public, cards, shares)
     a = _fold(statement, [card.a for card in cards])

@@ -99,7 +99,10 @@ def prove_shuffle(
 
 
 def check_shuffle(context: Context, joint: Point, deck: Deck, shuffled: bytes, proof: bytes) -> Deck:
-    """The six equations are summed into one, with weights `k` that the prover cannot foresee."""
+    """Check the proof of a shuffle, and give the shuffled deck.
+
+    The six equations are summed into one, with weights `k` that the prover cannot foresee.
+    """
     n = len(deck)
     h = _generators(n)
     result = unpack_deck(shuffled, n)

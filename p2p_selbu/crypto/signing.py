@@ -37,7 +37,10 @@ def is_signed(public: bytes, tag: str, payload: bytes, signature: bytes) -> bool
 
 
 def is_sound_key(public: bytes) -> bool:
-    """Anyone can sign for a key of small order, so its owner could deny a signature. OpenSSL accepts them."""
+    """Whether the key is a canonical point on the curve, and not of small order.
+
+    Anyone can sign for a key of small order, so its owner could deny a signature. OpenSSL accepts them.
+    """
     return len(public) == _KEY_SIZE and _is_sound_y(int.from_bytes(public, "little") % 2**255)
 
 

@@ -27,7 +27,10 @@ _T = TypeVar("_T")
 def prove_void(
     context: Context, key: DeckKey, suit: int, cards: Sequence[Ciphertext], numbers: Sequence[int]
 ) -> bytes:
-    """`cards` are stripped of the others' shares, and `numbers` are what they open to."""
+    """Prove that none of the cards is of this suit.
+
+    `cards` are stripped of the others' shares, and `numbers` are what they open to.
+    """
     faces = [suit_and_rank(number) for number in numbers]
     if len(faces) != len(cards) or any(held == suit for held, _ in faces):
         raise ValueError("every card needs a number, and of another suit")

@@ -31,12 +31,12 @@ class Card(NamedTuple):
 
     @property
     def code(self) -> str:
-        """As in the JSON lines: `HT`."""
+        """The card's two letters, as in the JSON lines: `HT`."""
         return _SUIT_LETTERS[self.suit] + _RANK_LETTERS[self.rank - 2]
 
     @property
     def number(self) -> int:
-        """Its place in `DECK`."""
+        """The card's index in `DECK`."""
         return self.suit * len(RANKS) + self.rank - 2
 
 

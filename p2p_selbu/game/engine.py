@@ -30,7 +30,7 @@ from p2p_selbu.game.trick import Trump, trump_of
 
 
 def deal(game: Game, shown: Trump) -> Deal:
-    """`shown` are the cards that `draw_trump` turned up."""
+    """Make the event that deals the next round. `shown` are the cards that `draw_trump` turned up."""
     number = len(game.sheet) + 1
     trump = trump_of(game.rules.trump, number, shown)
     return Deal(number, game.hand_sizes[number - 1], game.order[0], game.seats, trump, shown=shown)
@@ -83,7 +83,7 @@ def play(game: Game, seat: Seat, card: Card) -> list[GameEvent]:
 
 
 def play_foreheads(game: Game, cards: Mapping[Seat, Card]) -> list[GameEvent]:
-    """After the bids of a forehead round, the cards fall in the usual order."""
+    """Play every card of a forehead round, in the usual order, once the bids are in."""
     events: list[GameEvent] = []
     while (seat := _open_round(game).turn) is not None:
         events += (played := play(game, seat, cards[seat]))
@@ -92,7 +92,10 @@ def play_foreheads(game: Game, cards: Mapping[Seat, Card]) -> list[GameEvent]:
 
 
 def score(game: Game, unlucky: Sequence[Seat]) -> list[GameEvent]:
-    """Close a played round. `unlucky` is its lot: the first in it loses a tie for last place."""
+    """Score a played round, with its calls and knockouts.
+
+    `unlucky` is the round's lot: the first in it loses a tie for last place.
+    """
     round_ = _open_round(game)
     tricks = {seat: round_.tricks(seat) for seat in round_.seats}
     points = {seat: game.rules.points(round_.bid(seat), tricks[seat]) for seat in round_.seats}
@@ -109,7 +112,10 @@ def score(game: Game, unlucky: Sequence[Seat]) -> list[GameEvent]:
 
 
 def charge(game: Game, outs: Sequence[Out]) -> list[Charged]:
-    """Who pays for a redeal without these seats. A bot cannot crash alone, so its owner has forced it."""
+    """Charge each owner who stays while their bot is put out.
+
+    A bot cannot crash alone, so its owner has forced the redeal.
+    """
     staying = game.after(*outs).seats
     owners = ((game.owners[out.seat], out.seat) for out in outs)
     return [Charged(owner, bot) for owner, bot in owners if owner is not None and owner in staying]

@@ -99,7 +99,7 @@ class Trick:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """One of the table's words, such as ryk or metthet, has come to hold."""
+    """One of the table's words, such as ryk or metthet, is called because it has become true."""
 
     term: Term
     seat: Seat | None = None
@@ -122,7 +122,7 @@ class Score:
         )
 
     def for_seats(self, seats: int) -> "Score":
-        """With room for seats that came later. Their totals are 0 until then."""
+        """This score, with room for the seats that came later. Their totals are 0 until then."""
         more = seats - len(self.totals)
         blank = (None,) * more
         return replace(

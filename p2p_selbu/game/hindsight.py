@@ -24,7 +24,7 @@ def hands(events: Iterable[GameEvent]) -> dict[int, dict[Seat, tuple[Card, ...]]
 
 
 def as_seen(view: View, dealt: Mapping[Seat, tuple[Card, ...]]) -> View:
-    """A view that holds the seat's own cards, as the seat saw it: on the forehead, it saw the others'."""
+    """The view as its seat really saw it: in a forehead round, with the others' cards and not its own."""
     if not (view.game.round and view.game.round.is_forehead):
         return view
     others = {seat: hand[0] for seat, hand in dealt.items() if seat != view.seat}

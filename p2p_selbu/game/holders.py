@@ -25,7 +25,7 @@ def first_names(events: Sequence[GameEvent]) -> tuple[str, ...]:
 
 
 def holders(events: Sequence[GameEvent]) -> list[Holder]:
-    """Seat by seat, and in the order of time."""
+    """List everyone who has held a seat, seat by seat and oldest first."""
     start, names = events[0], first_names(events)
     assert isinstance(start, Start)
     by_seat = {

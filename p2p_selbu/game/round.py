@@ -118,7 +118,7 @@ class Round:
         return sum(trick.winner == seat for trick in self.taken)
 
     def needs(self, seat: Seat) -> int:
-        """Tricks still to take; negative with too many."""
+        """How many tricks the seat must still take. It is negative if the seat has too many."""
         return self.bid(seat) - self.tricks(seat)
 
     def is_bust(self, seat: Seat) -> bool:
@@ -135,7 +135,7 @@ class Round:
         )
 
     def pos(self, seat: Seat) -> Seat:
-        """Who has pos on the seat: the one who plays right after it."""
+        """The seat that has pos on this one, which means that it plays right after it."""
         return clockwise(self.seats, seat + 1)[0]
 
     def anti_pos(self, seat: Seat) -> Seat:
@@ -161,5 +161,5 @@ class Round:
 
     @property
     def _highest_bidder(self) -> Seat:
-        """Of equals, the first from the dealer's left."""
+        """The seat with the highest bid. Of equals, it is the first from the dealer's left."""
         return max(self.order, key=self.bid)

@@ -80,7 +80,7 @@ class HouseRules:
         return rules
 
     def for_seats(self, seats: int) -> "HouseRules":
-        """The same rules with the order of the rounds settled."""
+        """The same rules, with the order of the rounds chosen for this many seats if it was left open."""
         usual: Rounds = "up-down" if seats <= MAX_CLASSIC_SEATS else "down-up"
         return replace(self, rounds=self.rounds or usual)
 
@@ -108,7 +108,7 @@ class HouseRules:
         return self.vri_points + (0 if self.missed else self._for_tricks(tricks))
 
     def points(self, bid: int, tricks: int) -> int:
-        """What a seat scores, a perfect vri aside."""
+        """What a seat scores for this bid and these tricks, unless it has a perfect vri."""
         if tricks != bid:
             return self.miss_points(bid, tricks)
         if self.made:

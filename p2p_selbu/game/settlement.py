@@ -24,7 +24,7 @@ class Payment:
 
 
 def evening_start(starts: Sequence[int]) -> int:
-    """Where the last evening begins among these start times, which are in rising order."""
+    """The index at which the last evening begins among these start times, which are in rising order."""
     gaps = (at for at in range(1, len(starts)) if starts[at] - starts[at - 1] >= EVENING_GAP)
     return max(gaps, default=0)
 
@@ -63,7 +63,10 @@ def _behind_when_gone(game: Game, seat: Seat, people: Sequence[Seat]) -> int:
 
 
 def in_ore(points: Mapping[str, Fraction], rate: Fraction) -> dict[str, int]:
-    """At `rate` kroner a point. Those nearest the next øre are rounded up, until the sum is zero again."""
+    """Turn points into whole øre, at `rate` kroner a point.
+
+    Those nearest the next øre are rounded up, until the sum is zero again.
+    """
     exact = {name: won * rate * 100 for name, won in points.items()}
     ore = {name: floor(amount) for name, amount in exact.items()}
     for name in sorted(ore, key=lambda name: (ore[name] - exact[name], name))[: -sum(ore.values())]:
@@ -76,7 +79,10 @@ def best_first(won: Mapping[str, _Amount]) -> dict[str, _Amount]:
 
 
 def payments(balances: Mapping[str, int]) -> list[Payment]:
-    """The largest debt goes to the largest claim. Each payment clears someone, and the last clears two."""
+    """List the payments that settle these balances.
+
+    The largest debt goes to the largest claim. Each payment clears someone, and the last clears two.
+    """
     left, found = dict(sorted(balances.items())), []
     while any(left.values()):
         payer, payee = min(left, key=left.__getitem__), max(left, key=left.__getitem__)

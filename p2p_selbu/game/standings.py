@@ -19,7 +19,7 @@ class Standing(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Danger:
-    """A knockout that is near."""
+    """A knockout that is a few rounds off, and the seats that it would take."""
 
     after_round: int
     count: int  # how many must go
@@ -37,7 +37,7 @@ class AllTime:
 
 
 def ranking(game: Game) -> tuple[Standing, ...]:
-    """The seats still in, then the knocked out, then the rest, each group by its totals.
+    """Rank the seats: those still in, then the knocked out, then the rest, each group by its totals.
 
     Equal totals in a group share a place.
     """

@@ -57,13 +57,13 @@ class Game:
 
     @property
     def seats(self) -> tuple[Seat, ...]:
-        """Those still in."""
+        """The seats that are still in."""
         gone = {out.seat for out in self.out}
         return tuple(seat for seat in self.seats_so_far if seat not in gone)
 
     @property
     def seats_so_far(self) -> range:
-        """Those still in and those who are out, but not those who have yet to come."""
+        """The seats that are in or out, without those of latecomers who have yet to come."""
         return range(len(self.players) - self.to_come)
 
     @property
@@ -93,7 +93,7 @@ class Game:
 
     @property
     def order(self) -> tuple[Seat, ...]:
-        """Those still in, from the dealer of the open or coming round."""
+        """The seats that are still in, clockwise from the dealer of the open or coming round."""
         return clockwise(self.seats, self.deal_from)
 
     @property
@@ -123,7 +123,10 @@ class Game:
         return sum(score.made(seat) for score in self.sheet)
 
     def merit(self, seat: Seat) -> tuple[int, int]:
-        """A knockout takes the seat with the least of this. A lot breaks ties."""
+        """The seat's total and its number of bids made.
+
+        A knockout takes the lowest, and a lot breaks ties.
+        """
         return self.totals[seat], self.bids_made(seat)
 
     def why_out(self, seat: Seat) -> Out | None:

@@ -1,4 +1,4 @@
-"""Table talk: which words hold, and when they are called."""
+"""Table talk: when words such as ryk, vri and metthet are called."""
 
 from collections.abc import Iterable, Sequence
 
@@ -20,7 +20,10 @@ def after_trick(round_: Round) -> list[Call]:
 
 
 def at_score(round_: Round, charged: Sequence[Seat] = ()) -> list[Call]:
-    """The charged score a miss whatever they did, so they get neither a stå nor a perfect vri."""
+    """The calls at the end of a round: stå, flat-out and perfect vri.
+
+    The charged score a miss whatever they did, so they get neither a stå nor a perfect vri.
+    """
     if made := [seat for seat in round_.seats if round_.needs(seat) == 0]:
         return [Call("staa", seat) for seat in made if seat not in charged]
     vri = perfect_vri(round_)

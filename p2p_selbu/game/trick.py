@@ -13,7 +13,7 @@ Trump = tuple[Card, ...]
 
 
 def draw_trump(rule: str, below: Callable[[int], int]) -> Trump:
-    """Show the trump cards. `below(n)` is a fair draw from `range(n)`."""
+    """Draw the cards that are turned up for trump. `below(n)` is a fair draw from `range(n)`."""
     shown: list[Card] = []
     while len(shown) < SHOWN_TRUMPS.get(rule, 0):
         card = DECK[below(len(DECK))]
@@ -36,7 +36,7 @@ def is_trump(card: Card, trump: Sequence[Card]) -> bool:
 
 
 def is_doske(card: Card, trump: Trump) -> bool:
-    """Too high to be sure of losing and too low to be sure of winning."""
+    """Whether the card is a doske: too high to be sure of losing and too low to be sure of winning."""
     return 8 <= card.rank <= JACK and not is_trump(card, trump)
 
 
@@ -46,7 +46,7 @@ def legal_cards(hand: Iterable[Card], led: Suit | None) -> tuple[Card, ...]:
 
 
 def strength(card: Card, led: Suit, trump: Trump) -> int:
-    """The strongest card takes the trick. A card that neither follows nor trumps has none."""
+    """The card's strength in a trick, where the strongest wins. One that neither follows nor trumps has 0."""
     for over, shown in enumerate(trump):
         if card.suit == shown.suit:
             return 100 + 2 * card.rank + over

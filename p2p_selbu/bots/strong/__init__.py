@@ -1,4 +1,6 @@
-"""The strong bot, which also advises the coach. The only part of the product that loads numpy.
+"""The strong bot, which also advises the coach.
+
+May import `game` and the other bots' helpers. It is the only part of the product that loads numpy.
 
 Two small networks, learned by self-play in `scripts/train_bot`, judge a bid and suggest a card
 (`features`, `network`). `beliefs` guesses hidden hands that fit the bids and the play so far, and

@@ -17,13 +17,13 @@ _LEADER_SHARE_ON_THE_VRI = 0.8
 
 @cache
 def points_table(rules: HouseRules) -> Floats:
-    """By bid and tricks taken."""
+    """The points that these rules give, by bid and by tricks taken."""
     counts = range(MAX_CARDS + 1)
     return np.array([[rules.points(bid, tricks) for tricks in counts] for bid in counts], dtype=np.float32)
 
 
 def stake(position: CompactView) -> float:
-    """What hangs on an ordinary bid: about 11 in the classic scoring. Tolerances are scaled by it."""
+    """How many points hang on an ordinary bid: about 11 in the classic scoring. Tolerances scale by it."""
     usual = points_table(position.rules)[: -(-position.cards // position.seats) + 1, : position.cards + 1]
     return float(np.ptp(usual, axis=1).mean()) or 1.0
 
@@ -34,7 +34,7 @@ def is_graded(position: CompactView) -> bool:
 
 
 def are_usual(position: CompactView) -> bool:
-    """Whether these are the aims that the player network learned. It knows of no leader and no vri."""
+    """Whether we aim for what the player network has learned to. It knows of no leader and no vri."""
     if position.is_bidding:
         return False
     if position.is_bust:
@@ -44,7 +44,7 @@ def are_usual(position: CompactView) -> bool:
 
 
 def rivalry(position: CompactView) -> Floats:
-    """By place, what a point for that seat costs us. They add up to 1, and the leader's is the most."""
+    """What a point for each place costs us. The weights add up to 1, and the leader's is the largest."""
     others = list(position.others)
     share = _LEADER_SHARE_ON_THE_VRI if position.is_bust else _LEADER_SHARE
     top = max(position.totals[place] for place in others)
@@ -62,7 +62,10 @@ def match_stake(position: CompactView) -> float:
 
 
 def match_chance(position: CompactView, points: Floats) -> Floats:
-    """By world, of surviving this round's knockouts, or else of winning. `points` go by place first."""
+    """Our chance in each world of surviving this round's knockouts, or else of winning the game.
+
+    `points` go by place first.
+    """
     totals = points + np.array(position.totals, dtype=np.float32)[:, None]
     rivals = np.sort(totals[list(position.others)], axis=0)
     lead = totals[position.me] - rivals[position.knockouts - 1]  # with no knockouts, over the best

@@ -24,7 +24,7 @@ RIVALS_SPITE = 0.5
 
 
 def imagine(position: CompactView, count: int, rng: np.random.Generator) -> Worlds:
-    """This many worlds at the present moment. A bid that is not known is the one that suits the hand."""
+    """Guess `count` deals that fit the round so far. A bid that is not known is one that suits the hand."""
     moments, tries = history(position), min(2 * count, _GUESSES // (position.seats - 1))
     held = np.zeros((position.seats, tries), dtype=np.int64)
     held[position.me] = mask(position.hand)
@@ -46,7 +46,7 @@ def imagine(position: CompactView, count: int, rng: np.random.Generator) -> Worl
 
 
 def history(position: CompactView) -> list[Worlds]:
-    """One world with no hands in it, before each play and then now."""
+    """Replay the round without hands, and give its state before each play and now, as one world each."""
     bids = np.zeros((position.seats, 1), dtype=np.int64)
     bids[: len(position.known_bids), 0] = position.known_bids
     moments = [Worlds.dealt(position.ranking, position.cards, np.zeros_like(bids), bids)]
@@ -58,7 +58,7 @@ def history(position: CompactView) -> list[Worlds]:
 
 
 def _deal(position: CompactView, place: int, taken: Ints, rng: np.random.Generator) -> tuple[Ints, Floats]:
-    """A hand from the cards not taken, and in how many ways it could have been dealt.
+    """Deal the place a hand from the cards not taken, and count the ways in which it could be dealt.
 
     Weighting by the ways makes every whole deal that fits the voids equally likely. Should the
     voids leave no way, the hand breaks them and gets a weight that counts only if all do.
@@ -96,7 +96,7 @@ def _likelihood(position: CompactView, place: int, hands: Ints, moments: list[Wo
 
 
 def _resample(weights: Floats, count: int, rng: np.random.Generator) -> Ints:
-    """Evenly spaced draws, which repeat fewer guesses than independent ones."""
+    """Draw `count` guesses by weight. Evenly spaced draws repeat fewer of them than independent ones."""
     bounds = weights.cumsum(dtype=np.float64)
     picks = np.searchsorted(bounds, (np.arange(count) + rng.random()) / count * bounds[-1])
     return rng.permutation(picks.clip(max=len(weights) - 1))

@@ -10,7 +10,7 @@ from p2p_selbu.bots.strong.worlds import Floats, Ints, Worlds
 
 
 def forecast(position: CompactView, place: int, hands: Ints) -> tuple[Floats, Floats, Floats]:
-    """By bid and hand as dealt: expected points, the chance of making it, and the others' chance."""
+    """Forecast each bid for each hand as dealt: its points, its chance, and the others' chance of theirs."""
     held = np.broadcast_to(hands, (position.seats, len(hands)))
     worlds = Worlds.dealt(position.ranking, position.cards, held, np.zeros_like(held))
     summary = network.summarise(network.learned("bidder"), bid_inputs(worlds, np.full(len(hands), place)))

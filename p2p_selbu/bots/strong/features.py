@@ -1,4 +1,4 @@
-"""What the networks are told: only what the seat that is to move could know.
+"""Builds the networks' inputs, from only what the seat that is to move could know.
 
 Nothing names a suit or a seat, so one network serves every trump rule and every size of table.
 The weights were learned on exactly these rows, in this order: change one, and learn them anew.
@@ -34,7 +34,7 @@ class Inputs:
 
 
 def bid_inputs(worlds: Worlds, place: Ints) -> Inputs:
-    """Of fresh deals, for the given place in each."""
+    """Build the bidder network's inputs for fresh deals, for the given place in each."""
     own = worlds.held[place, np.arange(worlds.count)]
     hand, unseen = spread(own, worlds.left), ALL & ~own
     rows, _ = _card_rows(worlds, own, hand, unseen)
@@ -44,7 +44,10 @@ def bid_inputs(worlds: Worlds, place: Ints) -> Inputs:
 
 
 def play_inputs(worlds: Worlds, spite: FeatureRow, graded: FeatureRow) -> Inputs:
-    """For the mover, who minds the others' points by `spite`, and the size of a miss if `graded`."""
+    """Build the player network's inputs for the seat that is to move.
+
+    It minds the others' points by `spite`, and the size of a miss if `graded`.
+    """
     order, seats, left, turn = worlds.order, worlds.seats, worlds.left, worlds.turn
     behind = seats - 1 - turn
     # From here on the places are counted from the mover, who is 0.
@@ -59,7 +62,7 @@ def play_inputs(worlds: Worlds, spite: FeatureRow, graded: FeatureRow) -> Inputs
     coming = slice(1, behind + 1)
 
     def void_among(chosen: Flags) -> Flags:
-        """By card: whether one of the chosen seats behind has no more of the trick's suit."""
+        """Tell for each card whether one of the chosen seats behind has no more of the trick's suit."""
         lacking = np.bitwise_or.reduce(voids[coming] * chosen[coming], axis=0)
         is_void: Flags = (lacking & (IN_SUIT[worlds.led] if turn else bits)) != 0
         return is_void
@@ -90,7 +93,7 @@ def play_inputs(worlds: Worlds, spite: FeatureRow, graded: FeatureRow) -> Inputs
 
 
 def _card_rows(worlds: Worlds, own: Ints, hand: Ints, unseen: Ints) -> tuple[list[FeatureRow], Floats]:
-    """The rows that need no bids, and how many unseen cards outrank each card."""
+    """The features of each card that need no bids, and how many unseen cards outrank it."""
     order = worlds.order
     in_one_hand = np.float32(worlds.left / _unseen(worlds))
     in_any_hand = in_one_hand * (worlds.seats - 1)
@@ -125,7 +128,7 @@ def _table_rows(worlds: Worlds, own: Ints, unseen: Ints) -> list[FeatureRow]:
 
 @cache
 def _need_features(left: int) -> Floats:
-    """What a need means with this many tricks left, by feature and need."""
+    """The features of each number of tricks needed, with this many left. They go by feature first."""
     need = np.arange(-MAX_CARDS, MAX_CARDS + 1)
     alive = (need >= 0) & (need <= left)
     rows = [need < 0, need == 0, need == 1, need == left, need > left, alive * need / 3, alive * need / left]

@@ -87,7 +87,7 @@ def softmax(logits: Floats, axis: int) -> Floats:
 
 
 def draw(chances: Floats, luck: Floats) -> Ints:
-    """A row for each column, by its chance and a number in [0, 1) for the column."""
+    """Draw a row for each column, by the column's chances and its number in [0, 1) in `luck`."""
     bounds = chances.cumsum(axis=0)
     # Never quite 0 or 1, lest rounding pick a row that has no real chance.
     rows: Ints = (bounds < (0.9998 * luck + 0.0001) * bounds[-1]).sum(axis=0)

@@ -1,4 +1,4 @@
-"""Moves tried in imagined deals, with the player network in every seat. No seat sees another's hand."""
+"""Tries moves in imagined deals, with the player network in every seat. No seat sees another's hand."""
 
 from dataclasses import dataclass
 
@@ -63,7 +63,7 @@ def _play_out(
 
 
 def try_on_the_forehead(position: CompactView, bids: tuple[int, ...]) -> Endings:
-    """Exact, with one world that stands for the weighted mean of all."""
+    """Work out exactly how each bid ends in a forehead round, as one world with the weighted mean."""
     means = []
     for bid in bids:
         weights, table, winners = map(np.array, zip(*forehead.endings(position, bid), strict=True))
@@ -88,7 +88,7 @@ def _finish_bidding(position: CompactView, worlds: Worlds, own: Ints) -> None:
 
 
 def _score(position: CompactView, bids: Ints, tricks: Ints, vri: Ints) -> Floats:
-    """The fields of `Endings`, by world."""
+    """Score finished rounds, and give the fields of `Endings` by world."""
     rules, me, made = position.rules, position.me, bids == tricks
     points = aims.points_table(rules)[bids, tricks]
     if rules.vri_points:

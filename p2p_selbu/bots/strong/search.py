@@ -1,4 +1,4 @@
-"""The strong bot's choice: the networks suggest, and imagined deals decide.
+"""Chooses the strong bot's move: the networks suggest some, and imagined deals decide among them.
 
 A plain bid is the bidder's alone. It has learned from millions of rounds, and the few hundred that
 there is time to imagine would only add noise. It has not learned heard bids, the hook, long hands or
@@ -105,7 +105,10 @@ def _bid(position: CompactView, bids: tuple[int, ...], rng: Random) -> int:
 def _best_bid(
     position: CompactView, endings: rollout.Endings, bids: tuple[int, ...], prior: Floats | int
 ) -> int:
-    """In the last round or before a knockout, a bid that cannot succeed never goes before one that can."""
+    """Pick the bid that is worth the most.
+
+    In the last round or before a knockout, a bid that cannot succeed never goes before one that can.
+    """
     is_decisive = bool(position.knockouts) or position.rounds_left == 0
     has_hope = np.asarray(endings.match.any(axis=1) & is_decisive)
     return max(
@@ -138,6 +141,6 @@ def _race(position: CompactView, logits: dict[int, float], rng: Random) -> int:
 
 
 def _affordable(position: CompactView, moves: int, work: int) -> int:
-    """In how many worlds the moves can be played out. The last trick plays itself."""
+    """How many worlds the moves can be played out in, within `work`. The last trick costs nothing."""
     cards = max(1, position.seats * (position.left - 1) - len(position.trick))
     return max(8, min(_MOST_WORLDS, work // (moves * cards)))

@@ -130,7 +130,7 @@ def lowest(sets: Ints) -> Ints:
 
 
 def spread(sets: Ints, size: int) -> Ints:
-    """The cards of sets that all have this size, by card and then by set."""
+    """List the cards of sets that all have this size, as an array by card and then by set."""
     bits = np.empty((size, len(sets)), dtype=np.int64)
     for row in bits:
         np.bitwise_and(sets, -sets, out=row)
