@@ -68,7 +68,7 @@ class Charter(Shape, frozen=True, dict=True):
     def id(self) -> bytes:
         return digest("table", pack(self))
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """96 bits to compare aloud: a host who makes two rosters needs only a collision.
 
@@ -78,7 +78,7 @@ class Charter(Shape, frozen=True, dict=True):
         text = digest("fingerprint", pack(rules), pack(self.roster)).hex()
         return " ".join(text[at : at + 4] for at in range(0, 24, 4))
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """By member: safe to show and all different, whatever the host wrote."""
         names: list[str] = []
@@ -86,7 +86,7 @@ class Charter(Shape, frozen=True, dict=True):
             names.append(free_name(player.name, names))
         return tuple(names)
 
-    @property
+    @cached_property
     def everyone(self) -> Members:
         """The people, without their bots."""
         return self.people(range(len(self.roster)))
