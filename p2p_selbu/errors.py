@@ -44,6 +44,10 @@ class JoinRefused(Problem):
     """A table answered and said no: it is full or has started, or the version or the password differs."""
 
 
+class GameStarted(JoinRefused):
+    """The table's game has started, and no seat there is ours."""
+
+
 class PasswordNeeded(JoinRefused):
     """The password was missing or wrong, so it is worth asking for."""
 

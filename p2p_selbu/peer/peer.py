@@ -81,6 +81,7 @@ class Peer:
             replica, self.mesh, self.presence, self.turns, autoplay, journal.contents, emit
         )
         self.is_leaving = False
+        self.was_over = False  # the game, when we came back to it
         self.called_off: Problem | None = None
         owner, runs = journal.contents.owner, journal.contents.runs
         self._chat = ChatChannel(replica, owner.name, len(runs))
@@ -99,8 +100,16 @@ class Peer:
         self._move_on(self._next_look)
         self.presence.recall_wish()
 
-    def catch_up_first(self, now: float) -> None:
-        """Say nothing until we have what the others have. It may include messages of our own."""
+    def come_back(self, now: float, *, asks: bool, watches: bool) -> None:
+        """Catch up with a game that has gone on without us, and sign nothing until we have all of it.
+
+        With `asks` we request a seat, should ours be out. So does one who has never had one, unless they
+        only watch.
+        """
+        chain = self.replica.chain
+        if not watches and chain.first.abilities.can_change_roster and (asks or not chain.has_seated_us):
+            self.roster.own.request_seat()
+        self.was_over = self.replica.final is not None
         self.event_feed.set_catching_up(True)
         self.claim.resume()
         self.roster.resume()

@@ -1,11 +1,15 @@
-"""The way to a table that is there already: as a newcomer, or back to a seat that a journal keeps."""
+"""Takes a person to a table that is there already: as a newcomer, or back to a seat that a journal keeps.
+
+`join --late` runs from the top down: `join`, `_enter`, `_asks_for_a_seat` and `_catch_up`.
+"""
 
 from dataclasses import replace
+from functools import partial
 
 from p2p_selbu.client.commands import ChooseLate
 from p2p_selbu.client.notices import GameRunning, Status
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.errors import JoinRefused, Problem, Unreachable
+from p2p_selbu.errors import GameStarted, JoinRefused, Problem, Unreachable
 from p2p_selbu.net.addresses import parse_address, parse_listen
 from p2p_selbu.peer.lobby.guest import OpenLobby
 from p2p_selbu.peer.roster.changes import old_release
@@ -15,14 +19,14 @@ from p2p_selbu.session.journal_lease import release_unused
 from p2p_selbu.session.lifecycle import RunContext, TableSession, own_name
 from p2p_selbu.session.playing import Playing
 from p2p_selbu.session.probe import ProbedTable
-from p2p_selbu.session.tables import NextStage, be_guest, reopen
+from p2p_selbu.session.tables import NextStage, be_guest, go_on
 from p2p_selbu.store import home
 from p2p_selbu.store.journal import lookup
-from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.format import Contents, Reached
 
 
 async def join(typed: str | None, watch: bool, late: bool, context: RunContext) -> NextStage | None:
+    """Find the table at the typed address, or on the LAN, and enter it."""
     router, settings = context.router, context.settings
     address = None if typed is None else parse_address(typed)
     parse_listen(settings.listen)  # a slip here, or a bad home, is told before anything is sent
@@ -37,16 +41,73 @@ async def join(typed: str | None, watch: bool, late: bool, context: RunContext) 
         if charter is None or not (file := lookup.at_table(settings.home, charter, settings.name)):
             raise
         names = file.journal.contents.players
-        return await _return(context, file, Status("join.nobody-there", names=names))
+        return await _catch_up(TableSession.resuming(context, file), Status("join.nobody-there", names=names))
     return await _enter(context, probed, watch=watch, late=late)
 
 
+async def _enter(
+    context: RunContext, probed: ProbedTable, *, watch: bool, late: bool = False
+) -> NextStage | None:
+    """Enter the table that has answered: its lobby, the seat that we have in its game, or else as new."""
+    settings, charter, reached = context.settings, probed.charter, Reached(probed.key, str(probed.address))
+    if charter is None:
+        session = _session_for_lobby(context, probed, watch=watch)
+        session.journal.note(reached)
+        return await be_guest(session, OpenLobby(probed.host, probed.key), [probed.address], context)
+    if not watch and (file := lookup.at_table(settings.home, charter, settings.name)):
+        file.journal.note(reached)
+        return await _catch_up(TableSession.resuming(context, file), asks=late)
+    asks = not watch and await _asks_for_a_seat(context, probed, charter, late=late)
+    begin = TableSession.fresh if asks else TableSession.watching
+    session = begin(context, probed.password)
+    session.journal.note(reached)
+    session.keep(charter)
+    return await _catch_up(session, asks=asks)
+
+
+async def _asks_for_a_seat(context: RunContext, probed: ProbedTable, charter: Charter, *, late: bool) -> bool:
+    """Decide whether to ask a started game for a seat, or only to watch it. Raises if neither will do."""
+    if not late:
+        if not context.settings.interactive:
+            raise GameStarted("door.started")
+        if not (await context.router.ask(GameRunning(charter.names), ChooseLate)).asks:
+            return False
+    if not charter.abilities.can_change_roster:
+        problem = old_release(await probe.old_release(probed, charter), JoinRefused)
+        if late:
+            raise problem
+        context.router.emit(Status(problem.key, **problem.facts))
+    return charter.abilities.can_change_roster
+
+
+async def _catch_up(
+    session: TableSession, status: Status | None = None, *, asks: bool = False
+) -> NextStage | None:
+    """Open our port, and follow the started game to its end. With `asks`, we ask for a seat in it."""
+    with session:
+        async with session.listening():
+            if status:
+                session.router.emit(status)
+            failed = await Playing(session).catching_up(asks=asks)
+    return partial(go_on, failed, None, None) if failed else None
+
+
+def _session_for_lobby(context: RunContext, probed: ProbedTable, *, watch: bool) -> TableSession:
+    if watch:
+        return TableSession.watching(context, probed.password)
+    if file := lookup.in_lobby(context.settings.home, probed.key, own_name(context.settings)):
+        return TableSession.resuming(context, file)
+    return TableSession.fresh(context, probed.password)
+
+
 async def resume(number: int | None, context: RunContext) -> NextStage | None:
-    """A lobby comes first if it is newer than any game, since its game may have begun with our key."""
+    """Go back to a seat that a journal keeps. A newer lobby comes first: it may have begun with our key."""
     settings = context.settings
     release_unused(settings.home)
     if number is not None:
-        return await _return(context, lookup.numbered(settings.home, settings.name, number))
+        return await _catch_up(
+            TableSession.resuming(context, lookup.numbered(settings.home, settings.name, number))
+        )
     if settings.name is None:
         failure = Problem("resume.nothing", home=settings.home)
     else:
@@ -65,62 +126,12 @@ async def resume(number: int | None, context: RunContext) -> NextStage | None:
     file, games = lookup.usual_seat(settings.home, settings.name)
     if not file:
         raise failure
-    return await _return(context, file, Status("resume.others") if games > 1 else None)
+    return await _catch_up(
+        TableSession.resuming(context, file), Status("resume.others") if games > 1 else None
+    )
 
 
 def _has_a_place(guest: Contents, probed: ProbedTable) -> bool:
     if probed.charter:
         return probed.charter.seats_as_guest(Signer(guest.owner.seed).public)
     return probed.key in guest.reached
-
-
-async def _enter(
-    context: RunContext, probed: ProbedTable, *, watch: bool, late: bool = False
-) -> NextStage | None:
-    settings, reached = context.settings, Reached(probed.key, str(probed.address))
-    if probed.charter and not watch:
-        if file := lookup.at_table(settings.home, probed.charter, settings.name):
-            file.journal.note(reached)
-            return await _catch_up(TableSession.resuming(context, file), context, asks=late)
-        watch = not await _asks_for_a_seat(context, probed, probed.charter, late=late)
-    if watch:
-        session = TableSession.watching(context, probed.password)
-    elif not probed.charter and (file := lookup.in_lobby(settings.home, probed.key, own_name(settings))):
-        session = TableSession.resuming(context, file)
-    else:
-        session = TableSession.fresh(context, probed.password)
-    session.journal.note(reached)
-    if probed.charter is None:
-        return await be_guest(session, OpenLobby(probed.host, probed.key), [probed.address], context)
-    session.keep(probed.charter)
-    return await _catch_up(session, context)
-
-
-async def _asks_for_a_seat(context: RunContext, probed: ProbedTable, charter: Charter, *, late: bool) -> bool:
-    """At a game that has started without us. If not, we watch."""
-    if not late:
-        if not context.settings.interactive:
-            raise JoinRefused("door.started")
-        if not (await context.router.ask(GameRunning(charter.names), ChooseLate)).asks:
-            return False
-    if not charter.abilities.can_change_roster:
-        problem = old_release(await probe.old_release(probed, charter), JoinRefused)
-        if late:
-            raise problem
-        context.router.emit(Status(problem.key, **problem.facts))
-    return charter.abilities.can_change_roster
-
-
-async def _return(context: RunContext, file: JournalFile, status: Status | None = None) -> NextStage | None:
-    return await _catch_up(TableSession.resuming(context, file), context, status)
-
-
-async def _catch_up(
-    session: TableSession, context: RunContext, status: Status | None = None, *, asks: bool = False
-) -> NextStage | None:
-    with session:
-        async with session.listening():
-            if status:
-                context.router.emit(status)
-            failed = await Playing(session).catching_up(asks=asks)
-    return reopen(failed, context, None, None) if failed else None

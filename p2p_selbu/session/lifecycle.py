@@ -1,4 +1,4 @@
-"""What one person holds at one table, through its lobby and its game: a key, a journal and a port."""
+"""Holds one person's key, journal and port at one table, through its lobby and its game."""
 
 import getpass
 import secrets
@@ -18,12 +18,13 @@ from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.handshake import Identity, LinkAuth
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import ConnectionHandler, redirect_handler
+from p2p_selbu.peer.journal_events import Event
 from p2p_selbu.protocol.versions import VERSIONS
 from p2p_selbu.protocol.wire.charter import Charter
 from p2p_selbu.protocol.wire.codec import pack
 from p2p_selbu.protocol.wire.frames import Hello
-from p2p_selbu.session.journal_lease import Event, JournalLease, release_unused
-from p2p_selbu.session.rematch import Ending
+from p2p_selbu.session.journal_lease import JournalLease, release_unused
+from p2p_selbu.session.rematch import PastTable
 from p2p_selbu.session.router import CommandHandler, CommandRouter
 from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.format import CharterNote, Contents, Journal, OldReleaseNote, Opened, Owner
@@ -36,7 +37,7 @@ _NOT_YET = redirect_handler(lambda: None)
 
 @dataclass(frozen=True, slots=True)
 class Handlers:
-    """Who handles what just now: a lobby, a table, or nobody while we are between the two."""
+    """Where commands and connections go just now: to a lobby, to a table, or between the two nowhere."""
 
     commands: CommandHandler | None = None  # None: they wait for the next phase
     connections: ConnectionHandler = _NOT_YET
@@ -50,11 +51,11 @@ class RunContext:
 
     settings: SessionSettings
     router: CommandRouter
-    endings: list[Ending]  # of the games that it has finished, or is the rematch of
+    finished: list[PastTable]  # the games that it has played to the end, or is the rematch of
 
 
 class _NoDisk:
-    """A spectator has no seat to lose, so its journal goes nowhere."""
+    """Throws away a spectator's journal, since a spectator has no seat to lose."""
 
     def append(self, data: bytes) -> None:
         pass
@@ -82,7 +83,7 @@ class TableSession:
         self.auth = LinkAuth(Identity(Signer(self.owner.seed).private_key), self.owner.password)
         self.router = context.router
         self.context, self.settings = context, context.settings
-        self.has_seat = file is not None
+        self.has_seat = file is not None  # or asks for one; False for a spectator
         self.verdicts = verdict_file.open_beside(file.path, self.owner.seed) if file else None
         self.endpoint: Endpoint | None = None
         self._phase = Handlers()
@@ -142,7 +143,7 @@ class TableSession:
             yield
 
     def announce(self, charter: Charter, *, playing: int | None = None) -> None:
-        """`playing` counts the players of a game that has started. It keeps its first host's name."""
+        """Announce the table on the LAN. `playing` counts the players of a game that has started."""
         if self.endpoint and self.has_seat:
             table, has_password = table_id(charter.roster[0].key), self.owner.password is not None
             players = len(charter.roster) if playing is None else playing
@@ -163,9 +164,9 @@ class TableSession:
         self.lease.report(Event.SEATED)
 
     async def _accept(self, link: Link, hello: Hello) -> None:
-        for ending in self.context.endings[-1:]:
+        for past in self.context.finished[-1:]:
             with unforeseen.contained("reading a knock for the rematch"):
-                ending.plan.hear_hello(hello)
+                past.ending.plan.hear_hello(hello)
         await self._phase.connections(link, hello)
 
     def _oldest_version(self) -> int:

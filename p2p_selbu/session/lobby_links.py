@@ -10,18 +10,17 @@ import trio
 from p2p_selbu import unforeseen
 from p2p_selbu.client.commands import Auto, Command, LeaveTable, PlayForced
 from p2p_selbu.client.settings import TableSettings
-from p2p_selbu.errors import JoinRefused, Problem
+from p2p_selbu.errors import GameStarted, Problem
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
 from p2p_selbu.net.dial import dial
 from p2p_selbu.net.discovery.lan import find_tables
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import redirect_handler, turn_away
 from p2p_selbu.net.queued_link import QueuedLink
-from p2p_selbu.peer.lobby.guest import LEAVING_SECONDS, AwaitedHost, GuestLobby, OpenLobby
+from p2p_selbu.peer.lobby.guest import LEAVING_SECONDS, AwaitedHost, GuestLobby, Lost, OpenLobby
 from p2p_selbu.peer.lobby.host import HostLobby
 from p2p_selbu.peer.lobby.rematch import RematchPlan
 from p2p_selbu.protocol.wire.frames import Hello
-from p2p_selbu.session.journal_lease import Event
 from p2p_selbu.session.lifecycle import Handlers, TableSession
 from p2p_selbu.session.rematch import throwaway_auth
 from p2p_selbu.session.router import Left
@@ -32,8 +31,8 @@ _DISCOVER_SECONDS = 3
 _MAX_ADDRESSES = 16
 
 
-class TooLate(JoinRefused):
-    """The lobby's game has started without us."""
+class TooLate(GameStarted):
+    """The game at this address has started while we dialled its lobby."""
 
     def __init__(self, address: Address) -> None:
         super().__init__("door.started")
@@ -41,7 +40,7 @@ class TooLate(JoinRefused):
 
 
 class HostLinks:
-    """The phase in which we host a lobby: takes guests' links and hands their frames to a `HostLobby`."""
+    """Takes guests' links while we host a lobby, and hands their frames to a `HostLobby`."""
 
     def __init__(self, session: TableSession, settings: TableSettings, rematch: RematchPlan | None) -> None:
         self._session = session
@@ -52,7 +51,7 @@ class HostLinks:
         )
 
     async def gather(self) -> None:
-        """Returns once the charter is durable and on its way to the guests."""
+        """Run the lobby until the charter is durable and on its way to the guests."""
         lobby, announced = self.lobby, None
         try:
             self._session.enter(Handlers(self._obey, self._accept, self._move, lambda: lobby.oldest_version))
@@ -109,7 +108,7 @@ class HostLinks:
 
 
 class GuestLinks:
-    """The phase in which we wait in another's lobby: finds and dials the host for a `GuestLobby`."""
+    """Finds and dials the host for a `GuestLobby`, while we wait in another's lobby."""
 
     def __init__(
         self, session: TableSession, host: OpenLobby | AwaitedHost, addresses: Sequence[Address]
@@ -126,13 +125,14 @@ class GuestLinks:
             session.owner,
             host,
             self._router.emit,
+            session.lease.report,
             watch=not session.has_seat,
             patience=patience,
             now=trio.current_time(),
         )
 
     async def wait(self) -> None:
-        """Returns once the game has begun, and its charter is durable."""
+        """Wait in the lobby until the game has begun, and its charter is durable."""
         lobby, dial_at = self.lobby, trio.current_time()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._watch_the_clock)
@@ -144,16 +144,15 @@ class GuestLinks:
                     await trio.sleep_until(dial_at)
                     dial_at = await self._visit()
             if lobby.charter is None:
-                self._session.lease.report(Event.LEFT)
+                lobby.give_up()
                 raise Left
             self._session.keep(lobby.charter, lobby.old_release)
             nursery.cancel_scope.cancel()
 
     async def _visit(self) -> float:
-        lobby, lease = self.lobby, self._session.lease
+        lobby = self.lobby
         if lobby.is_lost and not await self._find_host():
             return lobby.dial_failed(None, trio.current_time())
-        lease.report(Event.KEY_OFFERED)
         try:
             link, answer = await dial(
                 self._addresses[0], self._session.auth, lobby.offer_key(), key=lobby.host_key
@@ -166,11 +165,8 @@ class GuestLinks:
         await wire.run(self._receive)
         try:
             return lobby.detach(trio.current_time())
-        except JoinRefused as refusal:
-            raise TooLate(self._addresses[0]) if refusal.key == "door.started" else refusal from None
-        finally:
-            if not lobby.is_key_offered:
-                lease.report(Event.TURNED_AWAY)
+        except GameStarted:
+            raise TooLate(self._addresses[0]) from None
 
     async def _find_host(self) -> bool:
         """Look at every address at once, since one that has gone dead takes long to say so."""
@@ -202,10 +198,10 @@ class GuestLinks:
             self._after_change()
 
     async def _discover(self) -> None:
-        """A host who is lost may have come back on another address or port."""
+        """Search the LAN for a lost host, who may have come back on another address or port."""
         while True:
             await trio.sleep(_DISCOVER_SECONDS)
-            if self.lobby.is_lost and not self.lobby.awaited:
+            if isinstance(self.lobby.state, Lost):
                 tables = [
                     each for each in await find_tables(until_first=False) if each.host == self.lobby.host_name
                 ]
@@ -231,7 +227,7 @@ class GuestLinks:
         return refusal
 
     def _host_address(self) -> str | None:
-        """The one that worked for us, unless it works only on this machine."""
+        """Give the host's address to pass on: the one that worked for us, unless that is loopback."""
         if self.lobby.is_lost:
             return None
         if self._addresses[0].is_loopback:

@@ -1,7 +1,7 @@
-"""One person's game at a table that has started, from the journal's messages to the record."""
+"""Plays one person's game at a table that has started, from the journal's messages to the record."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import trio
 
@@ -13,16 +13,16 @@ from p2p_selbu.game.events import Result
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import turn_away
-from p2p_selbu.peer.lobby.rematch import plan_after
+from p2p_selbu.peer.journal_events import Event, report_end, report_stop
+from p2p_selbu.peer.next_table import ending_of
 from p2p_selbu.peer.peer import Peer, StartFailed
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.protocol.wire.frames import Hello, Refusal, Started
 from p2p_selbu.session.driver import Driver
-from p2p_selbu.session.journal_lease import Event
 from p2p_selbu.session.lifecycle import Handlers, RunContext, TableSession
-from p2p_selbu.session.rematch import Ending, polling
+from p2p_selbu.session.rematch import PastTable, polling
 from p2p_selbu.session.saved_end import is_our_end, left_out
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
@@ -33,16 +33,6 @@ from p2p_selbu.store.journal.format import Roster
 UNANSWERED_SECONDS = 15  # time for every known address, and for three searches of the LAN
 
 
-@dataclass(frozen=True, slots=True)
-class FailedStart:
-    """A game that was called off before the seats were drawn, because somebody left or was missing."""
-
-    problem: StartFailed
-    absent: list[str]  # those whom we know to be the cause
-    has_host_left: bool
-    ending: Ending
-
-
 async def tell_evening(context: RunContext) -> None:
     with unforeseen.contained("adding up the evening"):
         home = context.settings.home
@@ -51,7 +41,10 @@ async def tell_evening(context: RunContext) -> None:
 
 
 class Playing:
-    """The phase in which a session's game is played, once its journal has the charter."""
+    """Plays a session's game, once its journal has the charter.
+
+    Both ways in give the table if its start failed, so that its lobby can be opened again.
+    """
 
     def __init__(self, session: TableSession) -> None:
         charter = session.journal.contents.charter
@@ -77,14 +70,14 @@ class Playing:
 
     async def from_the_start(
         self, *, watchers: Sequence[bytes] = (), is_leaving: bool = False
-    ) -> FailedStart | None:
-        """`watchers` are the keys of the spectators in our lobby, who know no address but ours."""
+    ) -> PastTable | None:
+        """Play a game that has just left its lobby. `watchers` are the keys of the spectators in ours."""
         self._is_leaving = is_leaving
         return await self._play(watchers, is_back=False)
 
-    async def catching_up(self, *, asks: bool) -> FailedStart | None:
-        """With `asks` we ask for a new seat, should ours be out. One who has never had a seat always does."""
-        session, chain = self._session, self._replica.chain
+    async def catching_up(self, *, asks: bool) -> PastTable | None:
+        """Take up a game that has gone on without us. With `asks`, we ask for a seat if we have none."""
+        session = self._session
         if recorded := await self._restore():
             self._peer.event_feed.set_catching_up(True)
             # Anyone who is no majority can make such a record, while those whom it leaves out play on.
@@ -95,13 +88,39 @@ class Playing:
             if not others:
                 session.lease.report(Event.END_DELIVERED)
             return None
-        if session.has_seat and chain.first.abilities.can_change_roster and (asks or not chain.has_seated_us):
-            self._peer.roster.own.request_seat()
+        self._peer.come_back(trio.current_time(), asks=asks, watches=not session.has_seat)
         return await self._play((), is_back=session.has_seat)
 
-    async def _play(self, watchers: Sequence[bytes], *, is_back: bool) -> FailedStart | None:
-        session, peer, replica, own = self._session, self._peer, self._replica, self._peer.roster.own
-        was_over = replica.final is not None
+    async def _restore(self) -> tuple[Tree, Node] | None:
+        """Take up the game where the journal left it. Gives its end, if a record in the home has that."""
+        session, replica = self._session, self._replica
+
+        async def name_the_table(link: Link, hello: Hello) -> None:
+            await turn_away(
+                link, Refusal("not-yet") if hello.purpose == "link" else Started(replica.chain.first)
+            )
+
+        # It can take seconds, and another who is coming back may be asking which table this is.
+        session.enter(Handlers(None, name_the_table))
+        if session.has_seat and session.settings.interactive:
+            self._emit(Status("table.restoring"))
+        for _ in self._peer.restore():
+            await trio.lowlevel.checkpoint()
+        if session.has_seat and not replica.final:
+            saved = records.of_table(session.settings.home, replica.chain.first.id)
+            ends = await trio.to_thread.run_sync(lambda: list(saved), abandon_on_cancel=True)
+            if ours := [end for end in ends if is_our_end(replica, end[1])]:
+                return min(ours, key=lambda end: len(left_out(end[1])))
+            for end in ends:
+                # A minority went on without us. To our table, their ballots say that they have left.
+                for blob in records.messages(*end):
+                    replica.receive(blob)
+                    await trio.lowlevel.checkpoint()
+        return None
+
+    async def _play(self, watchers: Sequence[bytes], *, is_back: bool) -> PastTable | None:
+        """Run the peer until the game is over or we have left it, and then save the record."""
+        session, peer, replica = self._session, self._peer, self._replica
         driver = Driver(
             peer,
             self._emit,
@@ -131,27 +150,25 @@ class Playing:
             try:
                 await driver.is_through.wait()
             finally:
-                if own.was_refused:  # the next request needs a new key
-                    session.lease.report(Event.TURNED_AWAY)
-            ending = self._ending(driver)
+                report_stop(peer, session.lease.report)
+            past = self._past_table(driver)
             if final := peer.final:
-                session.context.endings.append(ending)
+                session.context.finished.append(past)
                 await self._finish(replica.log.tree, final)
             try:
                 await driver.linger()
             finally:
-                session.lease.report_end(replica, final, was_over=was_over, may_return=own.is_needed_again)
+                report_end(peer, final, session.lease.report)
             is_attended = session.settings.interactive and session.router.autoplay.has_input
             # One whose seat a bot holds may still come back for the result, and a watcher for the rematch.
-            if final and (ending.plan.others or ending.plan.may_have_guests) and is_attended:
-                await self._stay_on_end_screen(ending)
-                session.lease.report_end(replica, final, was_over=was_over)
+            if final and (past.ending.plan.others or past.ending.plan.may_have_guests) and is_attended:
+                await self._stay_on_end_screen(past)
+                report_end(peer, final, session.lease.report)
             nursery.cancel_scope.cancel()
         if self._is_leaving:  # perhaps as it was being called off
             return None
         if isinstance(peer.called_off, StartFailed):
-            absent = [replica.charter.names[member] for member in sorted(peer.called_off.absent - {0})]
-            return FailedStart(peer.called_off, absent, 0 in replica.log.proven, self._ending(driver))
+            return self._past_table(driver)
         if peer.called_off:
             raise peer.called_off
         return None
@@ -175,58 +192,27 @@ class Playing:
                 session.journal.sync()
 
     async def _give_up_if_unanswered(self, driver: Driver) -> None:
-        """Nobody waits for one whose seat a bot holds, or who has only asked for one."""
+        """End the run if no link comes up. Nobody waits for one who has no seat just now."""
         await trio.sleep(UNANSWERED_SECONDS)
         if not (driver.has_been_linked or driver.is_through.is_set()):
             raise GameAborted("resume.no-answer", folder=records_folder(self._session.settings.home))
 
-    async def _stay_on_end_screen(self, ending: Ending) -> None:
-        """The links stay up for chat, and the open port tells the others that we have not said no."""
+    async def _stay_on_end_screen(self, past: PastTable) -> None:
+        """Keep the links up for chat until the person is done. Our open port says that we may rematch."""
         self._session.lease.delete_if_unneeded()
         self._session.withdraw()
         if not self._is_done.is_set():
-            async with polling(ending, self._emit):
+            async with polling(past, self._emit):
                 await self._is_done.wait()
 
-    async def _restore(self) -> tuple[Tree, Node] | None:
-        """Take up the game where the journal left it. Gives its end, if a record in the home has that."""
-        session, replica = self._session, self._replica
-
-        async def name_the_table(link: Link, hello: Hello) -> None:
-            await turn_away(
-                link, Refusal("not-yet") if hello.purpose == "link" else Started(replica.chain.first)
-            )
-
-        # It can take seconds, and another who is coming back may be asking which table this is.
-        session.enter(Handlers(None, name_the_table))
-        if session.has_seat and session.settings.interactive:
-            self._emit(Status("table.restoring"))
-        for _ in self._peer.restore():
-            await trio.lowlevel.checkpoint()
-        if session.has_seat and not replica.final:
-            saved = records.of_table(session.settings.home, replica.chain.first.id)
-            ends = await trio.to_thread.run_sync(lambda: list(saved), abandon_on_cancel=True)
-            if ours := [end for end in ends if is_our_end(replica, end[1])]:
-                return min(ours, key=lambda end: len(left_out(end[1])))
-            for end in ends:
-                # A minority went on without us. To our table, their ballots say that they have left.
-                for blob in records.messages(*end):
-                    replica.receive(blob)
-                    await trio.lowlevel.checkpoint()
-        self._peer.catch_up_first(trio.current_time())
-        return None
-
-    def _ending(self, driver: Driver) -> Ending:
-        session, replica = self._session, self._replica
-        called_off = self._peer.called_off
-        absent = called_off.absent if isinstance(called_off, StartFailed) else frozenset()
-        plan = plan_after(replica, self._peer.mesh.neighbours, session.owner.name, absent)
-        return Ending(
-            plan,
-            {person: driver.addresses_of(person) for person in plan.charter.everyone},
-            replace(session.settings, name=plan.name, password=session.owner.password),
+    def _past_table(self, driver: Driver) -> PastTable:
+        session = self._session
+        ending = ending_of(self._peer, session.owner.name, watches=not session.has_seat)
+        return PastTable(
+            ending,
+            {person: driver.addresses_of(person) for person in ending.plan.charter.everyone},
+            replace(session.settings, name=ending.plan.name, password=session.owner.password),
             session.endpoint.port if session.endpoint else None,
-            wants_seat=session.has_seat and not self._peer.roster.own.was_refused,
         )
 
     async def _finish(self, tree: Tree, final: Node) -> None:

@@ -14,21 +14,21 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.net.addresses import Address
 from p2p_selbu.net.dial import Target, first_answer
 from p2p_selbu.net.handshake import Identity, LinkAuth
-from p2p_selbu.peer.lobby.rematch import POLL_SECONDS, RematchPlan
+from p2p_selbu.peer.lobby.rematch import POLL_SECONDS
+from p2p_selbu.peer.next_table import Ending
 from p2p_selbu.protocol.wire.frames import Control, Hello
 
 _STAGGER_SECONDS = 0.25
 
 
 @dataclass(frozen=True, slots=True)
-class Ending:
+class PastTable:
     """What a table leaves for the next one: a rematch, or a new lobby after a start that failed."""
 
-    plan: RematchPlan
+    ending: Ending
     addresses: Mapping[int, Sequence[Address]]  # by person
     settings: SessionSettings  # with the name, password and `listen` that held at this table
     port: int | None
-    wants_seat: bool  # also true of one who was still asking for a seat when the game ended
 
 
 def throwaway_auth(password: str | None) -> LinkAuth:
@@ -37,15 +37,15 @@ def throwaway_auth(password: str | None) -> LinkAuth:
 
 @asynccontextmanager
 async def polling(
-    ending: Ending, emit: Emit, on_poll: Callable[[], None] = lambda: None
+    past: PastTable, emit: Emit, on_poll: Callable[[], None] = lambda: None
 ) -> AsyncIterator[None]:
     """Keep the plan and the screen up to date with the others' answers."""
-    plan, auth = ending.plan, throwaway_auth(ending.settings.password)
+    plan, auth = past.ending.plan, throwaway_auth(past.settings.password)
 
     async def poll(person: int) -> None:
         while True:
             began = trio.current_time()
-            reply, before = await _look(ending.addresses[person], auth, plan.poll), plan.answers
+            reply, before = await _look(past.addresses[person], auth, plan.poll), plan.answers
             plan.hear(person, reply, trio.current_time() - began + POLL_SECONDS)
             if plan.answers != before:
                 emit(plan.answers)

@@ -1,4 +1,4 @@
-"""The four ways to a table, each as a `Session`: host, join, play and resume."""
+"""Makes the `Session` for each of the four ways to a table: host, join, play and resume."""
 
 import gc
 import threading
@@ -20,7 +20,7 @@ from p2p_selbu.session import joining, tables
 from p2p_selbu.session.lifecycle import RunContext, TableSession
 from p2p_selbu.session.lobby_links import TooLate
 from p2p_selbu.session.playing import Playing, tell_evening
-from p2p_selbu.session.rematch import Ending
+from p2p_selbu.session.rematch import PastTable
 from p2p_selbu.session.router import CommandRouter, Left
 from p2p_selbu.session.tables import NextStage
 from p2p_selbu.store.journal.format import Opened
@@ -35,12 +35,12 @@ def play(settings: SessionSettings, table_settings: TableSettings) -> Session:
 
 
 def join(settings: SessionSettings, address: str | None, *, watch: bool, late: bool = False) -> Session:
-    """With `late`, a game that has started is asked for a seat."""
+    """Make a session that joins a table. With `late`, a game that has started is asked for a seat."""
     return _Session(settings, partial(joining.join, address, watch, late), knocks=late)
 
 
 def resume(settings: SessionSettings, number: int | None = None) -> Session:
-    """`number` is the game's in `lookup.unfinished`."""
+    """Make a session that goes back to a game. `number` is the game's in `lookup.unfinished`."""
     return _Session(settings, partial(joining.resume, number))
 
 
@@ -54,7 +54,7 @@ class _Session:
         self._knocks = knocks
         self.settings = settings
         self._first = first
-        self._endings: list[Ending] = []
+        self._finished: list[PastTable] = []
 
     @trio.lowlevel.enable_ki_protection
     async def run(self, emit: Emit, commands: Commands) -> None:
@@ -69,7 +69,7 @@ class _Session:
                     nursery.start_soon(router.run, commands)
                     step: NextStage | None = self._first
                     while step:
-                        step = await self._take(step, RunContext(self.settings, router, self._endings))
+                        step = await self._take(step, RunContext(self.settings, router, self._finished))
                     nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
             # Screens are promised one bare error.
@@ -96,24 +96,25 @@ class _Session:
             return await step(context)
         except BaseExceptionGroup as group:
             if self._knocks and isinstance(error := first_cause(group), TooLate):
-                if self._endings and (wish := self._endings[-1].plan.wish):
+                if self._finished and (wish := self._finished[-1].ending.plan.wish):
                     self.settings = replace(self.settings, name=wish)
                 return partial(joining.join, str(error.address), False, True)
             raise
 
     def rematch(self) -> Session | None:
-        if not self._endings or not (ending := self._endings[-1]).plan.is_possible:
+        if not self._finished or not (past := self._finished[-1]).ending.plan.is_possible:
             return None
-        if ending.plan.charter.is_solo and ending.plan.me is not None and not ending.plan.may_have_guests:
-            return play(ending.settings, same_table(ending.plan.first, None))
-        return _Session(ending.settings, partial(_rematch, ending), knocks=ending.wants_seat)
+        plan = past.ending.plan
+        if len(plan.charter.everyone) == 1 and plan.me is not None and not plan.may_have_guests:
+            return play(past.settings, same_table(plan.first, None))
+        return _Session(past.settings, partial(_rematch, past), knocks=past.ending.wants_seat)
 
 
-async def _rematch(ending: Ending, context: RunContext) -> NextStage | None:
-    context.endings.append(ending)
+async def _rematch(past: PastTable, context: RunContext) -> NextStage | None:
+    context.finished.append(past)
     await tell_evening(context)
-    ending.plan.say_yes()
-    return await tables.follow_plan(ending, context)
+    past.ending.plan.say_yes()
+    return await tables.go_on(past, past, None, context)
 
 
 async def _play(table_settings: TableSettings, context: RunContext) -> None:

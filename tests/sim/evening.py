@@ -1,6 +1,6 @@
 """People who host, join and ask for rematches in the simulator, with the real lobbies, plan and lease.
 
-`Person` does what `session/tables`, `lobby_links` and `rematch` do with trio. Each new key is a new
+`Person` does the I/O that `session` does with trio, and `peer` decides for both. Each new key is a new
 `Machine`, which takes over once the lobby has given it a charter.
 """
 
@@ -9,17 +9,16 @@ import math
 from p2p_selbu.client.commands import LeaveTable
 from p2p_selbu.client.notices import Lobby, RematchAnswers, Status
 from p2p_selbu.client.settings import TableSettings
-from p2p_selbu.errors import GameAborted, JoinRefused, PortClosed, Problem, Unreachable
+from p2p_selbu.errors import GameStarted, JoinRefused, PortClosed, Problem, Unreachable
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.peer.lobby.guest import LEAVING_SECONDS, AwaitedHost, GuestLobby, OpenLobby
+from p2p_selbu.peer.lobby.guest import LEAVING_SECONDS, GuestLobby, OpenLobby
 from p2p_selbu.peer.lobby.host import HostLobby
-from p2p_selbu.peer.lobby.rematch import POLL_SECONDS, RematchPlan, same_table
-from p2p_selbu.peer.peer import StartFailed
+from p2p_selbu.peer.lobby.rematch import POLL_SECONDS
+from p2p_selbu.peer.next_table import Host, Stop, ending_of, next_table
 from p2p_selbu.protocol.versions import newest
 from p2p_selbu.protocol.wire import frames
 from p2p_selbu.protocol.wire.codec import pack
 from p2p_selbu.protocol.wire.frames import Draft, Hello, OldRelease, Refusal, Started
-from p2p_selbu.session.journal_lease import Event
 from p2p_selbu.store.journal.format import CharterNote, Journal, Reached, parse
 from tests.protocol.playing import NAMES
 from tests.sim.machine import Crash, Machine
@@ -94,10 +93,18 @@ class LobbyEnd(End):
 class PersonsMachine(Machine):
     """A machine that hands back to its person when the start fails."""
 
+    ending = None
+
+    def _wind_up(self, peer):
+        self.ending = ending_of(peer, self.owner.name, watches=self.watches)
+        super()._wind_up(peer)
+
     def exit(self):
+        if self.called_off:  # who was absent can come out while it lingers
+            self.ending = ending_of(self.peer, self.owner.name, watches=self.watches)
         super().exit()
-        if isinstance(self.called_off, StartFailed):
-            self.laptop.reopen()
+        if self.ending and self.ending.failure:
+            self.laptop.go_on(self.ending)
 
 
 class Person:
@@ -109,12 +116,12 @@ class Person:
         self.machine = None  # with the newest key
         self.has_firewall = False  # that lets no link in
         self.machines = []
-        self.lobby = self.plan = None
+        self.lobby = None
+        self._rematch = None  # the ending of the game that we think of playing again
         self.notices = []
         self.problem = None  # that ended the last run
         self.is_busy = False  # on the way to a game
         self._host_key = self._settings = None
-        self._laptops = {}  # of the last finished game, by person
         self._run = object()  # what was planned in an earlier run does not happen
 
     def __repr__(self):
@@ -124,6 +131,10 @@ class Person:
     @property
     def is_idle(self):
         return not self.is_busy and not (self.machine and self.machine.charter and not self.machine.is_gone)
+
+    @property
+    def plan(self):
+        return self._rematch and self._rematch.plan
 
     @property
     def shown(self):
@@ -138,20 +149,18 @@ class Person:
         return any(isinstance(each, Status) and each.key == key for each in self.notices)
 
     def host(self, *, players=None, bots=0, **rules):
-        self.plan = None
-        self._host(TableSettings(rules=HouseRules(**{"max_cards": 1, **rules}), players=players, bots=bots))
+        self._rematch = None
+        rules = HouseRules(**{"max_cards": 1, **rules})
+        self._host(TableSettings(rules=rules, players=players, bots=bots), self.name)
 
     def join(self, host, *, watch=False):
-        self.plan = None
+        self._rematch = None
         self._begin()
         self.act(lambda: self._enter(host, self._look(host), watch))
 
     def think(self):
         """Stay on the end screen. Until `rematch`, which says yes, or `stop`, which says no."""
-        machine = self.machine
-        people = tuple(sorted(machine.charter.everyone - machine.final.gone))
-        self.plan = RematchPlan(machine.charter, machine.member, people)
-        self._laptops = {person: machine.checks.machine_of(person).laptop for person in people}
+        self._rematch = self.machine.ending
         self._begin()
         self._poll_soon()
 
@@ -161,28 +170,25 @@ class Person:
         self.plan.say_yes()
         self.act(self._follow_plan)
 
-    def reopen(self):
-        """After a start that failed."""
-        old = self.machine
-        if old.member == 0:
-            return self._host(self._settings or same_table(old.charter, len(old.charter.roster)))
-        left_with = old.called_off if 0 in old.replica.log.proven else None
-        awaited = AwaitedHost(
-            old.charter.names[0], old.charter, self.plan and self.plan.charter.id, left_with
-        )
-        host = next(
-            each
-            for each in self.world.people
-            if any(m.key == old.charter.roster[0].key for m in each.machines)
-        )
-        return self._await(host, awaited, old.member is None)
+    def go_on(self, ending):
+        """Host or join the table that follows a game, or a start that failed."""
+        choice = next_table(ending, self.plan, self._settings, has_input=True)
+        if isinstance(choice, Stop):
+            raise choice.problem
+        if choice.news:
+            self.notices.append(choice.news)
+        if isinstance(choice, Host):
+            return self._host(choice.settings, choice.name)
+        self._begin()
+        self._new_key(choice.name)
+        return self._be_guest(self._person_at(ending.plan, choice.person), choice.host, not ending.wants_seat)
 
     def command(self, command):
         """Gives the reason for a refusal."""
         if self.lobby is None:
             return self.machine.command(command)
         if isinstance(command, LeaveTable) and isinstance(self.lobby, HostLobby):
-            return self._leave()
+            return self.interrupt()
         if isinstance(command, LeaveTable):
             self.soon(LEAVING_SECONDS, self._leave)
         refusals = []
@@ -208,7 +214,7 @@ class Person:
         """Back to the game that the journal names. False if it names none."""
         charter = self.machine and not self.machine.is_gone and parse(bytes(self.machine.disk)).charter
         if charter:
-            self.plan = self._settings = None
+            self._rematch = self._settings = None
             self.world.seat(self.machine, charter)
             self.machine.boot()
         return bool(charter)
@@ -231,8 +237,6 @@ class Person:
             self.stop(silently=True)
         except Problem as problem:
             self.problem = problem
-            if isinstance(self.lobby, GuestLobby) and not self.lobby.is_key_offered:
-                self.machine.lease.report(Event.TURNED_AWAY)
             self.interrupt()
 
     def answer(self, key, hello, version):
@@ -253,8 +257,10 @@ class Person:
         assert self.is_idle, f"{self} has a program running"
         self.is_busy, self.problem, self._run = True, None, object()
 
-    def _new_key(self):
-        self.machine = PersonsMachine(self.world, self.world.rng.randbytes(32), self.patience, laptop=self)
+    def _new_key(self, name):
+        self.machine = PersonsMachine(
+            self.world, self.world.rng.randbytes(32), self.patience, self, name=name
+        )
         self.machines.append(self.machine)
         self._host_key = None
 
@@ -265,9 +271,9 @@ class Person:
         journal.note(note)
         journal.sync()
 
-    def _host(self, settings):
+    def _host(self, settings, name):
         self._begin()
-        self._new_key()
+        self._new_key(name)
         self.lobby = HostLobby(
             self.machine.owner, settings, self.name, self.notices.append, lambda: self.world.now, self.plan
         )
@@ -286,23 +292,16 @@ class Person:
         return answer.charter if isinstance(answer, Started) else None
 
     def _leave(self):
-        self.machine.lease.report(Event.LEFT)
+        self.lobby.give_up()
         self.interrupt()
 
     def _follow_plan(self):
-        plan = self.plan
         self.interrupt()
-        if plan.host is None:
-            raise GameAborted("rematch.nobody")
-        if plan.host == plan.me:
-            return self._host(same_table(plan.charter, None))
-        awaited = AwaitedHost(plan.charter.names[plan.host], plan.charter, plan.charter.id)
-        return self._await(self._laptops[plan.host], awaited, plan.me is None)
+        self.go_on(self._rematch)
 
-    def _await(self, host, awaited, watch):
-        self._begin()
-        self._new_key()
-        self._be_guest(host, awaited, watch)
+    def _person_at(self, plan, person):
+        key = plan.charter.roster[person].key
+        return next(each for each in self.world.people if any(m.key == key for m in each.machines))
 
     def _poll_soon(self):
         if self.plan:
@@ -312,7 +311,7 @@ class Person:
         plan, host = self.plan, self.plan.host
         for person in plan.others:
             try:
-                reply = self._ask(self._laptops[person], plan.poll)
+                reply = self._ask(self._person_at(plan, person), plan.poll)
             except Problem as problem:
                 reply = problem
             plan.hear(person, reply, POLL_SECONDS)
@@ -326,9 +325,9 @@ class Person:
     def _enter(self, host, charter, watch):
         has_key = self._host_key == host.machine.key and not self.machine.is_deleted
         if charter and not watch and not (has_key and charter.seats_as_guest(self.machine.key)):
-            raise JoinRefused("door.started")
+            raise GameStarted("door.started")
         if watch or not has_key:
-            self._new_key()
+            self._new_key(self.name)
             self._host_key = host.machine.key
             self._note(Reached(self._host_key, host.name))
         if charter:
@@ -341,6 +340,7 @@ class Person:
             self.machine.owner,
             wanted,
             self.notices.append,
+            self.machine.lease.report,
             watch=watch,
             patience=math.inf,
             now=self.world.now,
@@ -360,7 +360,6 @@ class Person:
                 if not lobby.found(host.machine.key, seen, world.now):
                     raise Unreachable("door.other-table")
                 self._host_key = lobby.host_key
-            self.machine.lease.report(Event.KEY_OFFERED)
             answer = self._ask(host, hello := lobby.offer_key())
             if host.machine.key != lobby.host_key:
                 raise JoinRefused("door.other-table")

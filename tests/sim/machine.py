@@ -9,12 +9,13 @@ from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import GameAborted
 from p2p_selbu.game.events import Deal, GameEvent, Out, Start
 from p2p_selbu.game.view import Ask, View
+from p2p_selbu.peer.journal_events import Event, report_end, report_stop
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.peer.runner import PeerRunner
 from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol.record import write_record
 from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.session.journal_lease import Event, JournalLease
+from p2p_selbu.session.journal_lease import JournalLease
 from p2p_selbu.store.journal.format import Journal, Opened, Owner, first_bytes, parse
 from p2p_selbu.store.verdicts.format import Verdicts
 from tests.sim.invariants.limit_checks import Overrun
@@ -37,7 +38,7 @@ class Machine:
 
     def __init__(self, world, seed, patience, laptop=None, *, name="sim"):
         self.world, self.seed, self.patience, self.laptop = world, seed, patience, laptop or self
-        self.key, self.owner = Signer(seed).public, Owner(seed, laptop.name if laptop else name, None, 0)
+        self.key, self.owner = Signer(seed).public, Owner(seed, name, None, 0)
         self.disk = bytearray(first_bytes(self.owner))
         self.lease, self.is_deleted = JournalLease(self, Event.CREATED), False
         self.is_late = False  # whether the table may have gone on without it
@@ -61,7 +62,7 @@ class Machine:
         self._journal = self._fuse = self._down_for = None
         self._is_restored = False
         self._wake = self._request = None
-        self._is_ending = self._was_over = False
+        self._is_ending = False
 
     def __repr__(self):
         words = [f"member {self.member}", self.cheat or "honest"]
@@ -94,6 +95,10 @@ class Machine:
     def member(self):
         """At the table that it has come to."""
         return self.replica.me if self.replica else self.first_member
+
+    @property
+    def watches(self):
+        return self.first_member is None and not self.asks
 
     @property
     def seat(self):
@@ -150,7 +155,7 @@ class Machine:
         contents = parse(bytes(self.disk))
         del self.disk[contents.sound_bytes :]
         journal, now = Journal(self, contents), self.world.now
-        is_late = self.is_late or bool(contents.runs)
+        has_run = bool(contents.runs)  # then this is `resume`, and not `join`
         self.replica = (self.cheat.replica if self.cheat else Replica)(
             self.charter, self.seed, self.first_member
         )
@@ -173,19 +178,15 @@ class Machine:
             self.cheat.fit(self)
 
         def start(peer):
-            chain = self.replica.chain
             journal.note(Opened(None, 0))
             journal.sync()
             for _ in peer.restore():
                 checks.work.begin()
             self._is_restored = True
             checks.after_restart(self)
-            self._was_over = self.replica.final is not None
-            if self.asks and all(self.member_at(each.log.tree.root) is None for each in chain.followed):
-                peer.roster.own.request_seat()
+            if self.is_late or has_run:
+                peer.come_back(now, asks=self.asks and not has_run, watches=self.watches)
             self.runner = PeerRunner(peer, self._see, self.watchers, now)
-            if is_late:
-                peer.catch_up_first(now)
             self.port += self.world.rng.random() < 0.5
             peer.claim.set_addresses([f"127.0.0.1:{self.port}"])
 
@@ -300,6 +301,7 @@ class Machine:
             return self.stop(down_for=self._down_for, silently=self.world.rng.random() < 0.5)
         except GameAborted as problem:
             self.problem = problem
+            report_stop(peer, self.lease.report)
             return self.exit()
         except (Overrun, RuntimeError, StopIteration):
             if not (self.cheat and self.cheat.may_break):
@@ -313,8 +315,7 @@ class Machine:
         if self.runner.is_through and not self._is_ending:
             return self._wind_up(peer)
         if self.runner.may_exit:
-            may_return = peer.roster.own.is_needed_again
-            self.lease.report_end(self.replica, peer.final, was_over=self._was_over, may_return=may_return)
+            report_end(peer, peer.final, self.lease.report)
             return self.exit()
         if self.peer and (self._wake is None or wake < self._wake):
             self._wake = wake

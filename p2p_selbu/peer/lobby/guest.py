@@ -1,23 +1,21 @@
-"""A guest's or a spectator's wait in somebody's lobby, without I/O.
+"""Decides what a guest or a spectator does while waiting in somebody's lobby. No I/O.
 
-lost ──found──▶ dialling ──attach──▶ linked ──`started`, then detach──▶ has a charter
- ▲                 │                   │  └────a refusal, then detach──▶ turned away
- └───dial_failed───┴───────────────────┘ detach with no last frame
-
-A lost guest looks for the host, who may have slept, moved or started anew under another key.
+The guest is in one `GuestState`. `_TRANSITIONS` draws the moves between them, and `GuestLobby._become` makes
+every one. A wait that ends with no game raises a `Problem`, or ends with `has_left`.
 """
 
 import logging
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from p2p_selbu import unforeseen
 from p2p_selbu.client.commands import Command, InputEnded, LeaveTable, LobbyCommand, Say
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Chat, Status
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.errors import CommandRefused, GameAborted, JoinRefused, Problem, Unreachable
+from p2p_selbu.errors import CommandRefused, GameAborted, GameStarted, JoinRefused, Problem, Unreachable
 from p2p_selbu.peer.chat import ChatLimiter
+from p2p_selbu.peer.journal_events import Event, Report
 from p2p_selbu.peer.lobby.host import lobby_notice
 from p2p_selbu.peer.mesh import Wire
 from p2p_selbu.protocol.versions import VERSIONS
@@ -59,6 +57,68 @@ class AwaitedHost:
     wish: Hello | None = None  # a look that asks a rematch's host for another name than our old one
 
 
+@dataclass(frozen=True, slots=True)
+class Dialling:
+    """We dial a lobby that has just answered a look."""
+
+
+@dataclass(frozen=True, slots=True)
+class Awaiting:
+    """We look for a host who has yet to open the lobby."""
+
+    host: AwaitedHost
+    since: float  # moves on while the host is seen at the old table
+    latest: float  # but not past this
+
+
+@dataclass(frozen=True, slots=True)
+class Lost:
+    """We look for the host, who may have slept, moved or started anew under another key."""
+
+    since: float
+    is_closed: bool = False  # by the host, who may open it again
+
+
+@dataclass(frozen=True, slots=True)
+class Linked:
+    """We are in the lobby, on a link to the host."""
+
+    wire: Wire
+    is_host_old: bool  # of release 1.0
+    takes_commands: bool
+    starting_until: float
+    draft: Draft | None = None  # the last one on this link
+    old_release: tuple[str, ...] = ()  # for the next draft
+
+
+@dataclass(frozen=True, slots=True)
+class HangingUp:
+    """The host has sent its last frame, and we wait for the link to end."""
+
+    last_frame: Control
+    draft: Draft | None
+
+
+@dataclass(frozen=True, slots=True)
+class Begun:
+    """The game has begun, with a charter that we have checked."""
+
+    charter: Charter
+    draft: Draft | None
+
+
+GuestState = Dialling | Awaiting | Lost | Linked | HangingUp | Begun
+
+_TRANSITIONS: dict[type[GuestState], set[type[GuestState]]] = {
+    Dialling: {Linked, Lost},  # the host answers; the dial fails
+    Awaiting: {Linked, Awaiting},  # the host answers; the host is still at the old table
+    Lost: {Linked},  # the host answers
+    Linked: {Linked, HangingUp, Lost},  # news from the lobby; a last frame; the link ends without one
+    HangingUp: {Begun, Lost},  # the link ends after `started`; after `closed`, or as we leave
+    Begun: set(),
+}
+
+
 class GuestLobby:
     """Shows what the host sends, finds the host again, and checks the charter before we sign it."""
 
@@ -67,86 +127,95 @@ class GuestLobby:
         owner: Owner,
         host: OpenLobby | AwaitedHost,
         emit: Emit,
+        report: Report,
         *,
         watch: bool,
         patience: float,
         now: float,
     ) -> None:
-        """We wait `patience` seconds for a host who is lost. A person, who can leave, has no end to it."""
+        """A lost host is waited for `patience` seconds. That is infinite for a person, who can leave."""
         awaited = host if isinstance(host, AwaitedHost) else None
-        self.charter: Charter | None = None  # once the game has begun
-        self.draft: Draft | None = None  # the last one on this link
+        self.state: GuestState = Awaiting(awaited, now, now + OLD_TABLE_SECONDS) if awaited else Dialling()
+        self.is_leaving = False  # what our person wants, in any state
         self.host_key = host.key if isinstance(host, OpenLobby) else None
         self.host_name = host.name
-        self.awaited = awaited  # until we have been in its lobby
-        self.is_key_offered = False  # whether a game may begin with our key
-        self.is_leaving = False
-        self.takes_commands = awaited is not None  # while the game may be starting, they are for the table
+        self.old_release: tuple[str, ...] = ()  # as the last draft had it
+        self.look = (awaited and awaited.wish) or Hello("look")  # what to look for the host with
         rematch_of = awaited.rematch_of if awaited else None
         self._is_rematch = rematch_of is not None
         self._name = free_name(owner.name, ())
         self._hello = Hello("watch" if watch else "sit", self._name, rematch_of)
-        self.look = (awaited and awaited.wish) or Hello("look")  # what to look for the host with
         self._key = Signer(owner.seed).public
         self._has_password = owner.password is not None
         self._emit = emit
+        self._report = report
         self._patience = patience
-        self._wire: Wire | None = None
-        self._is_host_old = self._is_closed = False
-        self._old_release: tuple[str, ...] = ()  # for the next draft
-        self.old_release: tuple[str, ...] = ()  # as the last draft had it
-        self._last_frame: Control | None = None
-        self._lost_at = now if awaited else None
-        self._lost_by = now + OLD_TABLE_SECONDS
-        self._starting_until = math.inf
         self._chat_limiter = ChatLimiter()
         self._allowance = TokenBucket(burst=1000, per_second=300)
 
     @property
+    def charter(self) -> Charter | None:
+        return self.state.charter if isinstance(self.state, Begun) else None
+
+    @property
+    def draft(self) -> Draft | None:
+        return self.state.draft if isinstance(self.state, Linked | HangingUp | Begun) else None
+
+    @property
     def is_lost(self) -> bool:
-        """If so, look before dialling: whoever else has that address now must not get us as a guest."""
-        return self._lost_at is not None
+        """Whether to look before dialling. Whoever else has that address now must not get us as a guest."""
+        return isinstance(self.state, Lost | Awaiting)
+
+    @property
+    def takes_commands(self) -> bool:
+        """Whether the person's commands are for us. While the game may be starting, they wait for it."""
+        is_open = self.state.takes_commands if isinstance(self.state, Linked) else self.is_lost
+        return is_open and not self.is_leaving
+
+    @property
+    def has_left(self) -> bool:
+        """Whether the person has left, and no game has begun that must be told so."""
+        return self.is_leaving and isinstance(self.state, Dialling | Awaiting | Lost)
 
     def found(self, key: bytes, answer: Control, now: float) -> bool:
-        """Whether this answer to a look is our host's. One who has started anew is known by name."""
+        """Say whether this answer to a look is our host's. One who has started anew is known by name."""
         if not isinstance(answer, Draft | Started):
             return False
-        if self.awaited and answer.charter == self.awaited.table:
-            self._lost_at = min(now, self._lost_by)  # the host is not through with the old table yet
-            return False
-        ours = {self._name, self.look.name}
-        if self.awaited and isinstance(answer, Started) and ours.intersection(answer.charter.names):
-            self._lost_at = min(now, self._lost_by)  # with a key that we have given up, so it will fail
-            return False
+        if isinstance(state := self.state, Awaiting):
+            # A game with our name in it has a key that we have given up, so it will fail.
+            has_us = not {self._name, self.look.name}.isdisjoint(answer.charter.names)
+            if answer.charter == state.host.table or (has_us and isinstance(answer, Started)):
+                self._become(replace(state, since=min(now, state.latest)))
+                return False
         is_namesake = same_name(answer.charter.names[0], self.host_name)
-        is_new_table = isinstance(answer, Draft) or self.awaited is not None
+        is_new_table = isinstance(answer, Draft) or isinstance(state, Awaiting)
         if answer.charter.roster[0].key != self.host_key and not (is_namesake and is_new_table):
             return False
         self.host_key = key
         return True
 
     def offer_key(self) -> Hello:
-        """What to dial the host with."""
-        self.is_key_offered = True
+        """Give the hello to dial the host with. From now on a game may begin with our key."""
+        self._report(Event.KEY_OFFERED)
         return self._hello
 
+    def dial_failed(self, problem: Problem | None, now: float) -> float:
+        """Say when to try again after a dial, or a look, that did not reach the host. Raises to give up."""
+        if problem and not self.is_lost and not isinstance(problem, Unreachable):
+            raise problem
+        return self._retry(now)
+
     def attach(self, wire: Wire, answer: Control, version: int, now: float) -> None:
-        """The host has answered our hello, on a link of that version."""
+        """Take the host's answer to our hello, on a link of that version."""
         if self.is_lost and answer == Refusal("not-yet"):
             wire.close()
-        else:
-            if self.is_lost and not self.awaited:
-                self._emit(Status("lobby.found"))
-            self._wire, self._lost_at, self.awaited, self._is_closed = wire, None, None, False
-            self._is_host_old, self._old_release = VERSIONS[version].is_release_1, ()
-            self._starting_until = now + STARTING_SECONDS
-            with unforeseen.contained("reading the host's answer"):
-                self._take(answer, now)
-
-    def tick(self, now: float) -> None:
-        """Take commands again if the host has shown no lobby, or a full one, and does not start."""
-        if self._wire and self._last_frame is None and not self.is_leaving and now >= self._starting_until:
-            self.takes_commands = True
+            return
+        if isinstance(self.state, Lost):
+            self._emit(Status("lobby.found"))
+        is_host_old = VERSIONS[version].is_release_1
+        self._become(Linked(wire, is_host_old, self.takes_commands, now + STARTING_SECONDS))
+        with unforeseen.contained("reading the host's answer"):
+            self._take(answer, now)
 
     def receive(self, frame: bytes, now: float) -> None:
         try:
@@ -156,109 +225,112 @@ class GuestLobby:
             _log.info("we close the link to the host: %s, at %s", str(error), frames.outline(frame))
             raise Problem("door.garbled", detail=str(error)) from None
 
+    def tick(self, now: float) -> None:
+        """Take commands again if the host has shown no lobby, or a full one, and does not start."""
+        if isinstance(self.state, Linked) and now >= self.state.starting_until:
+            self._become(replace(self.state, takes_commands=True))
+
     def detach(self, now: float) -> float:
-        """The link has ended. Raises if that is the end of it, and else says when to look again."""
-        last_frame, self._wire, self._last_frame = self._last_frame, None, None
-        match last_frame:
-            case Started(charter=charter):
+        """Take the end of the link, and say when to look again. Raises if we were turned away."""
+        match self.state:
+            case HangingUp(Started(charter=charter), draft):
                 with unforeseen.contained("checking the charter"):
-                    self.charter = self._checked(charter)
+                    self._check(charter, draft)
+                    self._become(Begun(charter, draft))
                     return now
                 raise JoinRefused("log.link", address=self.host_name)
-            case _ if self.is_leaving:
-                return now
-            case None:
-                return self._retry(now)
-            case Refusal(reason=reason) if reason != "not-yet":
-                self.is_key_offered = False
-                if reason == "closed" and (self._is_rematch or self._patience == math.inf):
-                    self._is_closed = not self._is_rematch  # a host often stops only to change an option
-                    return self._retry(now)
-                raise JoinRefused(f"door.{reason}")
-        raise Unreachable("door.not-yet")
-
-    def dial_failed(self, problem: Problem | None, now: float) -> float:
-        """Also for a look that did not find the host."""
-        if problem and not self.is_lost and not isinstance(problem, Unreachable):
-            raise problem
-        return self._retry(now)
-
-    @property
-    def has_left(self) -> bool:
-        """Whether the person has left, and no game has begun that must be told so."""
-        return self.is_leaving and self._wire is None and self.charter is None
+            case Linked() | HangingUp() if self.is_leaving:
+                self._become(Lost(now))
+            case HangingUp(Refusal(reason=reason)) if reason != "not-yet":
+                self._report(Event.TURNED_AWAY)
+                if reason != "closed" or not (self._is_rematch or self._patience == math.inf):
+                    raise JoinRefused(f"door.{reason}")
+                # A host often stops only to change an option.
+                return self._retry(now, is_closed=not self._is_rematch)
+            case HangingUp():
+                raise Unreachable("door.not-yet")
+        return now if self.is_leaving else self._retry(now)
 
     def obey(self, command: Command, now: float) -> Problem | None:
-        """Gives the reason for a refusal."""
-        match command:
-            case LeaveTable():
-                self._leave()
-            case Say() if self._wire:
+        """Carry out a command, or give the reason for refusing it."""
+        match command, self.state:
+            case LeaveTable(), state:
+                self.is_leaving = True
+                # A host of any release closes the link at this frame, unless `started` is on its way already.
+                # So we learn whether a game counts on us, and can sign our leave instead of going missing.
+                if isinstance(state, Linked):
+                    state.wire.send(frames.encode(Refusal("closed")))
+            case Say(text=typed), Linked(wire):
                 try:
-                    text = self._chat_limiter.check(command.text, now)
+                    text = self._chat_limiter.check(typed, now)
                 except Problem as refusal:
                     return refusal
-                self._wire.send(frames.encode(LobbyChat(self._name, text)))
-            case Say() if not self.awaited:
+                wire.send(frames.encode(LobbyChat(self._name, text)))
+            case Say(), Lost():
                 return CommandRefused("lobby.reconnecting")
             case _ if not isinstance(command, InputEnded):
                 is_hosts = isinstance(command, LobbyCommand)
                 return CommandRefused("lobby.host-only" if is_hosts else "table.not-started")
         return None
 
-    def _leave(self) -> None:
-        """A host of any release closes the link at this frame, unless `started` is on its way already.
+    def give_up(self) -> None:
+        """End a leave, once it `has_left` or `LEAVING_SECONDS` have passed with no game begun."""
+        self._report(Event.LEFT)
 
-        So we learn whether a game counts on us, and can then sign our leave instead of going missing.
-        """
-        self.is_leaving, self.takes_commands = True, False
-        if self._wire:
-            self._wire.send(frames.encode(Refusal("closed")))
+    def _become(self, state: GuestState) -> None:
+        old, new = type(self.state), type(state)
+        assert new in _TRANSITIONS[old], f"{old.__name__} cannot become {new.__name__}"
+        self.state = state
 
-    def _retry(self, now: float) -> float:
-        if self._lost_at is None:
-            self._lost_at, self.draft, self.takes_commands = now, None, True
-            self._emit(Status("lobby.closed" if self._is_closed else "lobby.reconnecting"))
-        elif self._is_closed and now - self._lost_at >= _CLOSED_SECONDS:
-            raise JoinRefused("door.closed")
-        elif self.awaited and self.awaited.left_with and now - self._lost_at >= REOPENING_SECONDS:
-            raise self.awaited.left_with
-        elif now - self._lost_at >= self._patience and not self._is_rematch:
-            raise GameAborted("lobby.lost")
+    def _retry(self, now: float, *, is_closed: bool = False) -> float:
+        match self.state:
+            case Dialling() | Linked() | HangingUp():
+                self._become(Lost(now, is_closed))
+                self._emit(Status("lobby.closed" if is_closed else "lobby.reconnecting"))
+            case Lost(since, is_closed=True) if now - since >= _CLOSED_SECONDS:
+                raise JoinRefused("door.closed")
+            case Awaiting(host, since) if host.left_with and now - since >= REOPENING_SECONDS:
+                raise host.left_with
+            case Lost(since) | Awaiting(_, since) if now - since >= self._patience and not self._is_rematch:
+                raise GameAborted("lobby.lost")
         return now + _PAUSE_SECONDS
 
     def _take(self, control: Control, now: float) -> None:
-        if self._wire is None or self._last_frame is not None:
+        if not isinstance(link := self.state, Linked):
             return
         if not self._allowance.spend(now):
             _log.info("we close the link to the host: too many frames")
             raise Problem("door.garbled", detail="too many frames")
         match control:
             case Draft():
-                if self.draft is None:
-                    self._starting_until = math.inf
-                old = (control.charter.names[0],) if self._is_host_old else self._old_release
-                notice = lobby_notice(control, self._key, password=self._has_password, old_release=old)
-                self.draft, self.host_name = control, control.charter.names[0]
-                # Once the game is sure to begin, a leave must be signed.
-                if is_full := len(control.charter.roster) == control.starts_at:
-                    self._starting_until = min(self._starting_until, now + STARTING_SECONDS)
-                self.takes_commands = not self.is_leaving and (not is_full or now >= self._starting_until)
-                self.old_release, self._old_release = old, ()
-                self._emit(notice)
+                self._show(link, control, now)
             case OldRelease():
-                self._old_release = tuple(free_name(name, ()) for name in control.names)
+                self._become(replace(link, old_release=tuple(free_name(name, ()) for name in control.names)))
             case LobbyChat():
                 self._emit(Chat(free_name(control.name, ()), clean(control.text)))
             case _:
                 _log.info("we close the link to the host, who has sent %s", frames.summary(control))
-                self._last_frame, self.takes_commands = control, False
-                self._wire.close()
+                self._become(HangingUp(control, link.draft))
+                link.wire.close()
 
-    def _checked(self, charter: Charter) -> Charter:
-        """We sign only the table that this link's lobby showed last, with one seat in it for us."""
-        is_as_shown = self.draft is None or self.draft.charter.fingerprint == charter.fingerprint
+    def _show(self, link: Linked, draft: Draft, now: float) -> None:
+        host_name = draft.charter.names[0]
+        old = (host_name,) if link.is_host_old else link.old_release
+        notice = lobby_notice(draft, self._key, password=self._has_password, old_release=old)
+        until = link.starting_until if link.draft else math.inf
+        # Once the game is sure to begin, a leave must be signed.
+        if is_full := len(draft.charter.roster) == draft.starts_at:
+            until = min(until, now + STARTING_SECONDS)
+        self._become(Linked(link.wire, link.is_host_old, not is_full or now >= until, until, draft))
+        self.host_name, self.old_release = host_name, old
+        self._emit(notice)
+
+    def _check(self, charter: Charter, draft: Draft | None) -> None:
+        """Raise unless this is the table that the link's lobby showed last, with one seat in it for us."""
+        is_as_shown = draft is None or draft.charter.fingerprint == charter.fingerprint
         if self._hello.purpose == "watch" or (is_as_shown and charter.seats_as_guest(self._key)):
-            return charter
-        self.is_key_offered = False
-        raise JoinRefused("door.started" if charter.member_with(self._key) is None else "lobby.other-charter")
+            return
+        self._report(Event.TURNED_AWAY)
+        if charter.member_with(self._key) is None:
+            raise GameStarted("door.started")
+        raise JoinRefused("lobby.other-charter")

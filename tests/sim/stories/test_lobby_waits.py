@@ -28,7 +28,13 @@ class Wire:
 
 def guest_of(host):
     return GuestLobby(
-        Owner(seed_of(1, 0), "Ola", None, 0), host, lambda _: None, watch=False, patience=30, now=0
+        Owner(seed_of(1, 0), "Ola", None, 0),
+        host,
+        lambda _: None,
+        lambda _: None,
+        watch=False,
+        patience=30,
+        now=0,
     )
 
 
