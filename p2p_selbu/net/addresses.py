@@ -72,7 +72,7 @@ def is_loopback(host: str) -> bool:
 
 
 def parse_address(text: str) -> Address:
-    """Where to find a table: a name, IPv4 or IPv6, with or without a port, alone or among other words."""
+    """Read a table's address: a name, IPv4 or IPv6, with or without a port, alone or among other words."""
     try:
         return _address(text)
     except InvalidInput:
@@ -109,7 +109,7 @@ def _address(text: str) -> Address:
 
 
 def parse_listen(text: str | None) -> Listen:
-    """The value of `--listen`, where the address may be left out as well as the port."""
+    """Read the value of `--listen`, where the address may be left out as well as the port."""
     if text is None:
         return Listen(None, None)
     host, port = _split(text)

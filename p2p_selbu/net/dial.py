@@ -32,7 +32,9 @@ class Target(NamedTuple):
 async def dial(
     address: Address, auth: LinkAuth, hello: Hello, *, key: bytes | None = None, version: int | None = None
 ) -> tuple[Link, Control]:
-    """A link and the first answer on it. With `key`, nobody else is told what we came for.
+    """Open a link, send the hello, and give the link with its first answer.
+
+    With `key`, nobody else is told what we came for.
 
     `version` is a started table's. Without it the link has the newest that both ends speak.
     """

@@ -48,7 +48,9 @@ class Endpoint:
         prefer: int | None,
         search: bool,
     ) -> AsyncIterator["Endpoint"]:
-        """`on_move` is called when the network has changed.
+        """Listen on a port for as long as the block lasts.
+
+        `on_move` is called when the network has changed.
 
         `oldest_version` is what a dialer must speak just now. See `sockets.listen` for the port.
         """
@@ -83,13 +85,16 @@ class Endpoint:
         return [self._told]
 
     def announce(self, announcement: Announcement | None) -> None:
-        """None withdraws the announcement, until there is another."""
+        """Announce this table on the LAN. None withdraws the announcement, until there is another."""
         if announcement != self._announced and self._announcements:
             self._announcements.send_nowait(announcement)
         self._announced = announcement
 
     async def _follow_addresses(self, on_move: Callable[[], None]) -> None:
-        """A laptop can get its Wi-Fi late, or wake up with a new address."""
+        """Keep announcing on this machine's addresses, and call `on_move` when they change.
+
+        A laptop can get its Wi-Fi late, or wake up with a new address.
+        """
         while True:
             self._announcements, tables = trio.open_memory_channel[Announcement | None](math.inf)
             self._announcements.send_nowait(self._announced)
@@ -100,7 +105,10 @@ class Endpoint:
             on_move()
 
     async def _wait_for_a_move(self) -> None:
-        """While there is no network we keep the old addresses, which may well come back."""
+        """Wait until our addresses change, or the network comes or goes.
+
+        While there is no network we keep the old addresses, which may well come back.
+        """
 
         def look() -> tuple[bool, tuple[Address, ...]]:
             has_network = interfaces.has_network(interfaces.find_interfaces())

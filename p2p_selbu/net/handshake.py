@@ -36,7 +36,7 @@ class OtherVersion(JoinRefused):
 
 
 class Identity:
-    """This end of any number of links. Making one raises a `Problem` if TLS cannot work here."""
+    """Our key and certificate, for any number of links. Making one raises a `Problem` if TLS cannot work."""
 
     def __init__(self, private_key: Ed25519PrivateKey) -> None:
         self.key = private_key.public_key().public_bytes_raw()
@@ -127,7 +127,10 @@ async def _read_greeting(stream: trio.abc.Stream) -> tuple[int, bytes]:
 
 
 async def _read(stream: trio.abc.Stream, size: int, *, starting: bytes = b"") -> bytes:
-    """Exactly `size` bytes, since what follows belongs to TLS. The first wrong byte ends it."""
+    """Read exactly `size` bytes, since what follows belongs to TLS.
+
+    Raises if they do not begin as `starting`.
+    """
     data = b""
     while len(data) < size:
         if not (more := await stream.receive_some(size - len(data))):

@@ -67,7 +67,7 @@ class Link:
             self._can_send = True
 
     async def receive(self) -> bytes:
-        """The next frame. Cancelling loses nothing."""
+        """Wait for the next frame. Cancelling loses nothing."""
         if self._closed:
             raise Unreachable("link.lost")
         if self._whole_frame() is not None:

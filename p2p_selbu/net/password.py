@@ -38,7 +38,7 @@ class Guesses:
         self._rest_until = float("-inf")
 
     async def take(self, work: Callable[[], _Result]) -> tuple[_Result, trio.Event]:
-        """The result of the work, and an event to set if the guess was right."""
+        """Run the work of one guess in its turn. Gives its result, and an event to set if it was right."""
         async with self._turn:
             with trio.move_on_at(self._rest_until):
                 await self._last_was_right.wait()
@@ -62,7 +62,7 @@ class _Exchange:
         self.element: bytes = self._state.start()
 
     def confirmations(self, theirs: bytes) -> tuple[bytes, bytes]:
-        """What the dialer and the answerer must say."""
+        """Work out the confirmations that the dialer and the answerer must send, from the other's element."""
         from spake2 import SPAKEError
         from spake2.ed25519_basic import NotOnCurve
 

@@ -43,13 +43,13 @@ class QueuedLink:
             self._has_frames.set()
 
     def end(self, last: bytes) -> None:
-        """Close once this and all before it are sent."""
+        """Send this last frame, and close once it and all before it are sent."""
         self.send(last)
         self._is_ending, self._why = True, self._why or "we closed it after our last frame"
         self._scope.relative_deadline = _GOODBYE_SECONDS
 
     def close(self) -> None:
-        """The caller logs why."""
+        """Close the link at once. The caller logs why."""
         self._close("we closed it")
 
     def _close(self, why: str) -> None:
@@ -57,7 +57,7 @@ class QueuedLink:
         self._scope.cancel()
 
     async def run(self, on_frame: Callable[[bytes], None]) -> None:
-        """Returns when the link is lost or closed. What `on_frame` raises is the caller's."""
+        """Send and receive until the link is lost or closed. What `on_frame` raises goes to the caller."""
         try:
             with self._scope:
                 async with trio.open_nursery() as nursery:
@@ -82,7 +82,10 @@ class QueuedLink:
                     on_frame(frame)
 
     async def _next_frames(self) -> list[bytes]:
-        """Several if they are here, since one who catches up gets thousands. Empty if the link is lost."""
+        """Wait for a frame, and give it with some that follow it. Gives none if the link is lost.
+
+        One who catches up gets thousands.
+        """
         frames = []
         try:
             with trio.fail_after(DEAD_SECONDS):

@@ -42,7 +42,10 @@ class Credentials:
         )
 
     def context(self, trusted: bytes, *, server: bool) -> ssl.SSLContext:
-        """A context for one link: a shared one would go on trusting every earlier peer."""
+        """Make a TLS context that trusts only this certificate.
+
+        It is for one link: a shared one would go on trusting every earlier peer.
+        """
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER if server else ssl.PROTOCOL_TLS_CLIENT)
         context.minimum_version = ssl.TLSVersion.TLSv1_3
         context.check_hostname = False

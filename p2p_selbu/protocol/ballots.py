@@ -1,4 +1,4 @@
-"""The public checks on a ballot: does it show grounds for everyone whom it puts out?
+"""Checks that a ballot shows grounds for everyone whom it puts out, and checks votes and `done`.
 
 Whether a seat should *act* on those grounds is another matter, which `recovery` settles.
 """
@@ -25,7 +25,7 @@ class Evidence(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """A ground that holds."""
+    """A ground for putting a member out that has been checked, and what it shows."""
 
     ground: Ground
     why: Why
@@ -37,7 +37,7 @@ class Finding:
 
     @property
     def weight(self) -> tuple[int, str]:
-        """Where ballots give different reasons for one member, the heaviest is told."""
+        """A sort key for the reasons against one member. Where ballots differ, the heaviest is told."""
         return ("voted", "left", "cheated").index(self.why), self.offence or ""
 
 
@@ -112,7 +112,7 @@ def check_ballot(entry: Entry, evidence: Evidence) -> SoundBallot:
 
 
 def _check_ground(ground: Ground, sound: SoundBallot, evidence: Evidence) -> Finding | None:
-    """None while the ground rests on others that have not been found yet."""
+    """Check one ground of a ballot. Gives None while it rests on others that are not found yet."""
     exhibits = [evidence.entry(id_) for id_ in ground.exhibits]
     sound.exhibits += exhibits
     settled = sound.base.gone.union(sound.findings)
@@ -167,7 +167,10 @@ def _check_evidence(
 
 
 def _check_votes(votes: Sequence[Entry], sound: SoundBallot, evidence: Evidence) -> tuple[Vote, bool]:
-    """The vote that they all cast, and whether the voters are no more people than those it names."""
+    """Check that the whole electorate cast one and the same vote.
+
+    Gives that vote, and whether the voters are no more people than those whom it names.
+    """
     vote = votes[0].aside if votes else None
     if not isinstance(vote, Vote) or any(each.aside != vote for each in votes):
         raise Unfounded("not one and the same vote")

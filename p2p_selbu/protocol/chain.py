@@ -30,7 +30,7 @@ class Chain:
     """The tables that we have followed, and any others that their ends have founded."""
 
     def __init__(self, charter: Charter, local: Members, key: bytes) -> None:
-        """`local` are our members at the first table. At later ones, `key` says which they are."""
+        """Begin at the first table, where our members are `local`. At later ones, `key` finds them."""
         self.first = charter
         self.followed = [Intake(Log(charter, local))]
         self.entries: list[Entry] = []
@@ -42,7 +42,7 @@ class Chain:
 
     @property
     def branches(self) -> int:
-        """Changes whenever an entry that we could not use may have become useful."""
+        """A count that changes whenever an entry that we could not use may have become useful."""
         logs = (each.log for each in self._tables.values())
         return len(self.followed) + sum(log.branches + len(log.tree.ends) for log in logs)
 
@@ -87,7 +87,10 @@ class Chain:
         return next(filter(None, (each.need_of(id_) for each in self._newest())), None)
 
     def receive(self, blob: bytes) -> Fate:
-        """Raises `Garbled` for anything that no member of the table that it names has signed."""
+        """Pass an entry from the network to its table, and say what became of it.
+
+        Raises `Garbled` for anything that no member of the table that it names has signed.
+        """
         with unforeseen.contained("reading an entry", Garbled):
             return self._receive(blob)
         return "ignored"
@@ -114,8 +117,9 @@ class Chain:
         return self._keeping(intake, lambda: intake.add(entry))
 
     def restore(self, blob: bytes, *, is_sound: bool = False) -> None:
-        """Another's entry is passed over if an unforeseen error may have kept its table from being founded.
+        """Pass the next entry of our own journal to its table.
 
+        Another's entry is passed over if an unforeseen error may have kept its table from being founded.
         One of our own never is: we could come to sign something else in its place.
         """
         if intake := self._intake_for(blob, may_open=True):

@@ -1,4 +1,4 @@
-"""Words for what became of an entry, for `--log`. They name only what is public."""
+"""Describes entries and their waits for `--log`, naming only what is public."""
 
 from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.node import Need
@@ -6,14 +6,17 @@ from p2p_selbu.protocol.wire.messages import Entry, Step
 
 
 def entry(each: Entry) -> str:
-    """Which message it is, and whose."""
+    """Describe an entry by its id, kind, author and table."""
     message = each.message
     kind = f"step {message.step}" if isinstance(message, Step) else message.body.__struct_config__.tag
     return f"entry {each.id.hex()[:16]} ({kind}, member {each.member}, table {message.table_id.hex()[:8]})"
 
 
 def wait(each: Entry, need: Need, log: Log) -> str:
-    """What a held entry waits for. For a position, also how far we have come, and our hash for its step."""
+    """Describe what a held entry waits for.
+
+    For a position, also say how far we have come, and give our hash for its step.
+    """
     if need.kind == "entry":
         return f"it cites entry {need.hash.hex()}, which we lack"
     tip = next(node for node in reversed(log.tree.nodes.values()) if node in log.main_line)

@@ -1,4 +1,4 @@
-"""Which entries a log keeps, and which member pays for the memory and the work.
+"""Decides which entries a log keeps, and which member pays for the memory and the work.
 
 An entry is kept if it is sound and within its author's limits, or if a sound ballot or closing
 cites it. Any other is held for a while. The journal's entries were let in once, so `restore` keeps
@@ -52,7 +52,10 @@ class Intake:
     """Takes entries from the network or the journal, and passes those that belong there to a log."""
 
     def __init__(self, log: Log, before: "Intake | None" = None) -> None:
-        """`before` is of the table that founded this one. A change of roster gives nobody a fresh limit."""
+        """Feed this log, and share the limits of `before`, the intake of the table that founded it.
+
+        So a change of roster gives nobody a fresh limit.
+        """
         self.log = log
         self.contested: set[object] = set()  # slots for which we saw a second entry and did not keep it
         self.refused: set[bytes] = set()  # after an unforeseen error, and not judged again
@@ -74,7 +77,7 @@ class Intake:
         return bool(self._own)
 
     def close(self) -> None:
-        """We have gone on to the next table."""
+        """Note that we have gone on to the next table, which limits what is still kept here."""
         self._is_closed = True
 
     def find(self, id_: bytes) -> Entry | None:
@@ -88,7 +91,10 @@ class Intake:
         return self._held.waiting.need_of(id_)
 
     def receive(self, blob: bytes) -> Fate:
-        """Raises `Garbled` for anything that a member has not signed for this table."""
+        """Take an entry from the network, and say what became of it.
+
+        Raises `Garbled` for anything that a member has not signed for this table.
+        """
         if self.find(entry_id(blob)):
             return "known"
         return self.add(read_entry(blob, self.log.charter, self.log.table_id))
@@ -225,14 +231,20 @@ class Intake:
         return has_bytes or self._is_free(entry)
 
     def _is_free(self, entry: Entry) -> bool:
-        """Asides are limited by number. So are step messages on the main line, but for a known cheat's."""
+        """Whether the entry is not charged to its author's bytes for side lines.
+
+        Asides are limited by number. So are step messages on the main line, but for a known cheat's.
+        """
         if not isinstance(entry.message, Step):
             return True
         node = self.log.tree.nodes.get(entry.message.prev)
         return node in self.log.main_line and not self.log.has_cheated(entry.member)
 
     def _judge(self, step: Entry, payer: int) -> Said | Offence:
-        """A check of a message that is not kept counts against `payer`, until the message is."""
+        """Give the verdict on a step message.
+
+        Checking one that is not kept counts against `payer` until it is.
+        """
         tree = self.log.tree
         if step.id not in self.log.kept and not tree.is_judged(step) and payer not in self.log.local:
             if sum(member == payer for member in self._checked_for.values()) >= MAX_FRUITLESS_CHECKS:

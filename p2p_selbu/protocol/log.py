@@ -1,4 +1,4 @@
-"""What a peer has kept, in the order that it did, and what follows from it in public.
+"""One table's kept entries, in the order that they were kept, and all that follows from them in public.
 
 `entries` only grows. It is what the journal stores and what the mesh offers. Everything else here
 follows from that list alone, with no limit and no choice, so keeping the same entries in the same
@@ -80,7 +80,10 @@ class Log:
         self._without_effect: set[bytes] = set()
 
     def keep(self, entry: Entry, read: Reader = lambda log, bases: None) -> None:
-        """`read` is called after each entry that can change a viewpoint. An error in it is that entry's."""
+        """Add the entry, and apply it and any that were waiting for it.
+
+        `read` is called after each entry that can change a viewpoint. An error in it is that entry's.
+        """
         if entry.id in self.kept:
             return
         undo = self.undo

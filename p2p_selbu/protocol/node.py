@@ -1,4 +1,4 @@
-"""A position with its history.
+"""A position with its history, as a node in a table's tree.
 
 Positions form a tree. Nearly always it is one line; it branches where a ballot abandons a round, or
 where a cheat has signed two things. A *base* is a position that a round is dealt from: after the
@@ -16,14 +16,17 @@ from p2p_selbu.protocol.wire.messages import Entry
 
 
 class Need(NamedTuple):
-    """A position or an entry, by its hash. A cheat may cite the hash of one as the other."""
+    """A position or an entry that another entry waits for, by its hash.
+
+    The kind is kept, since a cheat may cite the hash of one as the other.
+    """
 
     kind: Literal["position", "entry"]
     hash: bytes
 
 
 class Missing(Exception):
-    """Nothing can be said until we know this position or entry."""
+    """Raised when an entry cannot be checked until we know this position or entry."""
 
     def __init__(self, need: Need) -> None:
         super().__init__(f"{need.kind} {need.hash.hex()}")
@@ -31,7 +34,7 @@ class Missing(Exception):
 
 
 class Unfounded(Exception):
-    """An entry that does not hold, or is past a limit. It counts only if a sound one cites it."""
+    """Raised for an entry that does not hold or is past a limit. It counts only if a sound one cites it."""
 
 
 @dataclass(eq=False, slots=True)
@@ -56,7 +59,7 @@ class Node:
         self.rank = len(self.gone), self.seals_in_epoch, self.position.sealed, self.hash
 
     def __repr__(self) -> str:
-        """Name the position alone. With its parents and their children, the text would never end."""
+        """Name only the position. With its parents and their children, the text would never end."""
         return f"<Node {self.position.phase} {self.hash.hex()[:8]}>"
 
     @property

@@ -32,7 +32,7 @@ class BlockedEntries:
         self._needs.pop(id_, None)
 
     def take_ready(self, is_known: Callable[[Need], bool]) -> Iterator[Entry]:
-        """Give up each entry whose need is met, also those that the caller's work makes ready.
+        """Remove and yield each entry whose need is met, also those that the caller's work makes ready.
 
         This ends, because an entry comes back only with a need that is not met.
         """
@@ -57,7 +57,7 @@ class PendingEntries:
         return {each.id: each for each in self._by_author[entry.member].get(entry.id, ())}
 
     def add(self, entry: Entry, need: Need | None, exhibits: Iterable[Entry] = ()) -> None:
-        """With no `need`, the entry is held only in case somebody cites it.
+        """Hold an entry until its `need` is met, or with none, in case somebody cites it.
 
         `exhibits` are held entries that it cites. They stay with it, or their author could push out each
         one before the next has come.

@@ -39,7 +39,10 @@ Phase = Literal[
 
 @lru_cache(maxsize=2)
 def _unpacked(deck: bytes) -> Deck:
-    """A game has a hundred decks, five times as large unpacked, and only the newest is in use."""
+    """Unpack a deck, and remember only the last two.
+
+    A game has a hundred decks, five times as large unpacked, and only the newest is in use.
+    """
     return unpack_deck(deck, len(deck) // (2 * POINT_SIZE))
 
 
@@ -64,7 +67,7 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Position:
-    """All mappings are by member."""
+    """All that is public about a table between two steps. Its mappings are by member."""
 
     charter: Charter
     table_id: bytes
@@ -110,7 +113,7 @@ class Position:
 
     @property
     def members(self) -> Members:
-        """Those still in."""
+        """The members who are still in."""
         if self.game is None:
             return frozenset(range(len(self.charter.roster)))
         return frozenset(self.seating[seat] for seat in self.game.seats)
@@ -128,7 +131,7 @@ class Position:
 
     @property
     def sealed(self) -> int:
-        """How many rounds count."""
+        """How many rounds have been sealed, and so count."""
         return len(self.game.sheet) if self.game else 0
 
     def to_shuffle(self) -> tuple[Point, Deck]:
@@ -175,7 +178,7 @@ class Position:
         return [place for place in range(len(self.hands[member])) if (member, place) not in self.played]
 
     def void_owed(self, member: int, place: int, card: Card) -> tuple[Suit, list[int]] | None:
-        """With this play, the suit that the member must prove to lack, and the places to prove it of."""
+        """The void proof that this play owes, if any: the suit to lack, and the places to prove it of."""
         led = self.round.led
         if led is None or card.suit == led or led in self.round.voids(self.seat(member)):
             return None

@@ -15,7 +15,7 @@ from p2p_selbu.protocol.tree import Founding
 
 
 def read_ahead(log: Log, new_bases: Sequence[Node]) -> None:
-    """Raise what taking a viewpoint, telling these bases or founding their successors would raise."""
+    """Take a viewpoint, retell these bases and found their successors, only to raise what that would."""
     for base in new_bases:
         game = base.position.seated_game
         for event in base.events:

@@ -98,7 +98,10 @@ def _table_parts(tree: Tree, final: Node) -> list[tuple[bytes, bytes]]:
 
 
 def check_record(data: bytes, progress: Callable[[int, int], None] | None = None) -> tuple[Tree, Node]:
-    """The record's last tree and its end, or a `Problem` that says what is wrong and at which byte."""
+    """Verify a record, and give its last tree and its end.
+
+    Raises a `Problem` that says what is wrong, and at which byte.
+    """
     parts = _parts(data)
     part = next(parts)
     try:
@@ -159,7 +162,7 @@ def _charter(part: _Part) -> Charter:
 
 
 def _parts(data: bytes) -> Iterator[_Part]:
-    """Never ends by itself: a record ends at its hash, and running out before that is a fault."""
+    """Yield a record's parts, and raise when the data runs out, since the reader should stop at the hash."""
     if not data or not MAGIC.startswith(data[: len(MAGIC)]):
         raise StorageError("record.not-a-record")
     offset = _HEAD_BYTES

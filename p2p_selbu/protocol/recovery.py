@@ -1,4 +1,4 @@
-"""Going on without someone: where one peer stands, and whom it has grounds to put out.
+"""Works out how to go on without someone: which line a peer is on, and whom it has grounds to put out.
 
 Safety rests on one habit. The set that a seat's ballots put out only grows, and once it has signed
 a ballot it speaks only in the epoch of that very set. Every seal and every epoch needs all who
@@ -49,7 +49,10 @@ class Viewpoint:
 
 
 def viewpoint_of(log: Log, local: Members, before: Viewpoint | None, present: Members) -> Viewpoint:
-    """`before` and `present` matter only to a peer that has no seat in the game."""
+    """Work out which line this peer plays or watches, and whom it has put out.
+
+    `before` and `present` matter only to a peer that has no seat in the game.
+    """
     latest = own_ballot(log, local)
     out = latest.out if latest else log.tree.root.gone
     # With a ballot open we stay short of the end: only another seat's `done` can take us there.
@@ -148,7 +151,7 @@ def ballot_due(log: Log, viewpoint: Viewpoint, local: Members, wish: Members) ->
 
 
 def in_doubt(log: Log, tip: Node, local: Members, contested: Container[object]) -> Iterator[Node]:
-    """Positions that we rest on and that another honest peer may not reach without our `Closing`."""
+    """The positions on our line that another honest peer may not reach without our `Closing`."""
     people = log.charter.people
     joined = (ballots for ballots in log.ballots.values() if not local.isdisjoint(ballots))
     for ballot in (ballot for ballots in joined for ballot in ballots.values()):
@@ -234,7 +237,10 @@ def _ballot(log: Log, base: Node, out: Members, grounds: dict[int, Ground]) -> B
 
 
 def _ballot_when_knocked_out(log: Log, viewpoint: Viewpoint, local: Members) -> tuple[int, Ballot] | None:
-    """Everyone else signed before the seal that knocked our seat out, and now they wait for it."""
+    """The ballot that a knocked-out seat of ours still owes, if any.
+
+    Everyone else signed before the seal that knocked it out, and now they wait for it.
+    """
     own = own_ballot(log, local)
     for out, ballots in log.ballots.items():
         if not ballots or out in log.epochs or not out > viewpoint.base.gone or (own and not out >= own.out):
@@ -274,7 +280,10 @@ def _leaves_out(log: Log, base: Node, active: Members, other: Node) -> bool:
 
 
 def _watched(log: Log, before: Node, start: Node) -> Node:
-    """A watcher stays with its table, unless that is a minority's and the majority has gone on too."""
+    """The base that a watcher goes on from.
+
+    It stays with its table, unless that is a minority's and the majority has gone on too.
+    """
     if not (before.gone >= start.gone and timely(log)(before)):
         return start
     majority = _follow(log, start, present=log.tree.root.members) if before.disputed else before
@@ -282,8 +291,10 @@ def _watched(log: Log, before: Node, start: Node) -> Node:
 
 
 def _follow(log: Log, base: Node, present: Members) -> Node:
-    """A watcher takes the latest base that has lost no round, but not a minority's while those whom it
-    put out are still here."""
+    """The latest base that has lost no round, for a watcher to follow.
+
+    It is not a minority's while those whom that minority put out are still here.
+    """
     later = (each for each in log.tree.bases if each.gone >= base.gone)
     bases = list(filter(timely(log), (each for each in later if not (each.disputed - base.gone) & present)))
     settled = max((each.position.sealed for each in bases if each in log.dealt), default=0)
@@ -291,7 +302,7 @@ def _follow(log: Log, base: Node, present: Members) -> Node:
 
 
 def timely(log: Log) -> Callable[[Node], bool]:
-    """A test of whether an honest seat can have signed each epoch on the way to a base."""
+    """Make a test of whether an honest seat can have signed each epoch on the way to a base."""
 
     @cache
     def is_timely(epoch: Node) -> bool:

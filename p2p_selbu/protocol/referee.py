@@ -43,7 +43,7 @@ Offence = Literal[
 
 
 class Cheat(Exception):
-    """A signed message breaks a rule."""
+    """Raised for a signed message that breaks a rule."""
 
     def __init__(self, offence: Offence) -> None:
         super().__init__(offence)
@@ -94,7 +94,7 @@ def judge(position: Position, step: Step) -> Said:
 
 
 def recall(position: Position, step: Step) -> Said:
-    """What `judge` gave for a message that it has passed before, without checking the long proofs again."""
+    """Give again what `judge` gave for a message that it has passed, without checking the long proofs."""
     match unpack(step.body, StepBody):
         case Shuffle() as body:
             return Said(deck=body.deck, commitment=body.lot_commitment)

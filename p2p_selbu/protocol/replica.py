@@ -39,7 +39,7 @@ class Replica:
     """One process's copy of a game: its logs, and what its own seats should sign next."""
 
     def __init__(self, charter: Charter, seed: bytes, me: int | None) -> None:
-        """`me` is the person's place in the first roster, or None for a spectator or a latecomer."""
+        """Begin at the first table. `me` is our person's member, or None for a spectator or a latecomer."""
         self.signer = Signer(seed)
         self.chain = Chain(charter, charter.run_by(() if me is None else (me,)), self.signer.public)
         self.muster = Muster()  # what our seats say at the next one
@@ -87,7 +87,7 @@ class Replica:
 
     @property
     def whereabouts(self) -> dict[int, Whereabouts]:
-        """Each person's newest, also from before the roster changed."""
+        """Each person's newest addresses, also from before the roster changed."""
         return {
             member: told
             for log in (each.log for each in self.chain.followed)
@@ -101,7 +101,7 @@ class Replica:
 
     @property
     def may_sign(self) -> bool:
-        """False while we know of something that our seats have signed, and cannot yet act on it."""
+        """Whether our seats may sign. They may not while an entry of their own is known and not in effect."""
         return not self.chain.lacks_own_entries
 
     def check_branch(self) -> None:
@@ -157,7 +157,7 @@ class Replica:
         return self.seats[member].sign_aside(self.log.table_id, body)
 
     def due(self) -> Entry | None:
-        """The next thing that one of our seats owes and that takes no choice."""
+        """Sign the next thing that one of our seats owes and that takes no choice."""
         if not self.may_sign:
             return None
         contested = sum(len(each.contested) for each in self.chain.followed)
@@ -213,7 +213,7 @@ class Replica:
         return seat.sign_step(position, seat.chosen(position, move))
 
     def leave(self) -> Entry | None:
-        """The next of our seats' leaves. The person's comes first, and takes their bots along."""
+        """Sign the next of our seats' leaves. The person's comes first, and takes their bots along."""
         staying = [member for member in self.viewpoint.active if not self._has_signed_leave(member)]
         if not staying or not self.may_sign:
             return None
@@ -272,7 +272,10 @@ class Replica:
         return None
 
     def _closing_due(self) -> Entry | None:
-        """Also at earlier tables, which a newcomer or a slow seat must still get through."""
+        """Sign the next `Closing` that we owe.
+
+        It may be at an earlier table, which a newcomer or a slow seat must still get through.
+        """
         here = [] if self.me is None else [(self.intake, self.me, self._end or self.viewpoint.tip)]
         for intake, me, tip in self._earlier + here:
             log, contested = intake.log, intake.log.contested | intake.contested

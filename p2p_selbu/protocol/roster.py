@@ -48,7 +48,7 @@ def _comes_back(position: Position, member: int) -> bool:
 
 
 def change(position: Position, said: Mapping[int, Said]) -> Change | None:
-    """None if the roster stays as it is."""
+    """Work out the roster that these musters lead to. Gives None if it stays as it is."""
     charter, draft = position.charter, _Draft(position)
     musters = {member: each.muster or Muster() for member, each in said.items()}
     carried = [{request.subject: request for request in each.requests} for each in said.values()]
@@ -93,7 +93,7 @@ class _Draft:
         self._how: dict[int, How] = {}
 
     def stand_in(self, person: int) -> None:
-        """A bot holds the seat of one who was just voted out, and their own bots come back."""
+        """Have a bot hold the seat of one who was just voted out, and bring their own bots back."""
         position = self._position
         if person not in position.charter.everyone or person in position.members:
             return
@@ -162,7 +162,7 @@ class _Draft:
         return free_name(request.name, (player.name for player in self._roster))
 
     def _move_bots(self) -> None:
-        """Each bot whose program goes is given to the program that runs the fewest."""
+        """Give each bot whose program goes to the program that runs the fewest."""
         old = self._position.charter
         held = {member for member, how in self._how.items() if how in ("bot", "stand-in")}
         lost = self._lost - self._how.keys()

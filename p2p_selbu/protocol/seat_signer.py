@@ -41,7 +41,7 @@ from p2p_selbu.protocol.wire.messages import (
 
 
 def bot_seed(seed: bytes, member: int) -> bytes:
-    """A person's bots need no seeds of their own in the journal."""
+    """Derive a bot's seed from its owner's, so that the journal need not hold one for each bot."""
     return digest("bot-seed", seed, member)
 
 
@@ -49,7 +49,7 @@ class SeatSigner:
     """Makes and signs one seat's messages, with their proofs."""
 
     def __init__(self, seed: bytes, member: int, signer: Signer | None = None) -> None:
-        """A bot that has moved to this program has its owner's `signer`."""
+        """Derive the seat's keys from the seed. A bot that has moved here is given its owner's `signer`."""
         self.member = member
         self.signer = signer or Signer(seed)
         self.deck_key = DeckKey(seed)
@@ -57,7 +57,7 @@ class SeatSigner:
         self._opened: tuple[Deck, tuple[Card, ...]] = ((), ())
 
     def cards(self, position: Position) -> tuple[Card, ...]:
-        """The hand as it was dealt, place by place. On the forehead we cannot open it."""
+        """Open our hand as it was dealt, place by place. It is empty in a forehead round."""
         hand = () if position.foreheads else position.hands.get(self.member, ())
         if hand is not self._opened[0]:
             self._opened = hand, tuple(DECK[open_own(self.deck_key, card)] for card in hand)
@@ -77,7 +77,7 @@ class SeatSigner:
         return View(position.seated_game, position.seat(self.member), tuple(hand), self.foreheads(position))
 
     def routine(self, position: Position, muster: Muster | None = None) -> StepBody | None:
-        """What is owed in a step that nobody is asked about."""
+        """Make the message that this seat owes, or None if the step takes a choice."""
         context = position.context(self.member)
         match position.phase:
             case "charter":
@@ -125,7 +125,7 @@ class SeatSigner:
         )
 
     def committed_bid(self, position: Position, pledge: Pledge) -> int:
-        """With the salt in hand there are at most eleven bids to try, so the bid is never stored."""
+        """Find the bid that we committed to, by trying each with our salt. So it is never stored."""
         context, commitment = pledge
         salt = self._secret("bid", context)
         return next(

@@ -19,7 +19,10 @@ Transition = tuple[Position, Sequence[GameEvent]]
 
 
 def close(position: Position, ids: Sequence[bytes], said: Mapping[int, Said]) -> Transition:
-    """`ids` and `said` hold one sound message from each who owes one, in member order."""
+    """Give the position and the events that follow a step.
+
+    `ids` and `said` hold one sound message from each who owes one, in member order.
+    """
     if position.phase == "seal":
         # The seals themselves stay out of the hash, so it cannot matter which copies a peer holds.
         hash_ = digest("sealed", position.hash)
@@ -78,7 +81,10 @@ def _with_signer(base: Position, out: Out) -> Out:
 
 
 def _charges(base: Position, gone: Members, outs: Sequence[Out]) -> list[Charged]:
-    """A bot that is knocked out already gets no `Out`, but a ballot on it forces a redeal all the same."""
+    """Charge each owner who stays while their bot is put out.
+
+    A bot that is knocked out already gets no `Out`, but a ballot on it forces a redeal all the same.
+    """
     bots = sorted(gone - base.gone - base.members, key=base.seat)
     # The roster says who runs it. The game is not told when a knocked-out bot moves.
     owners = ((base.charter.roster[bot].owner, bot) for bot in bots)
@@ -138,7 +144,7 @@ def _apply(position: Position, said: Mapping[int, Said]) -> Transition:
 
 
 def _onward(position: Position, hash_: bytes, closed: Phase, events: Sequence[GameEvent]) -> Position:
-    """The next step: fold the events in, and say who owes what."""
+    """Make the next position: fold the events in, and say who owes what."""
     game, is_base = position.game and position.game.after(*events), closed in ("lot", "seal")
     position = replace(position, step=position.step + 1, hash=hash_, game=game, is_base=is_base)
     if is_base:
@@ -158,7 +164,7 @@ def _owed(position: Position, phase: Phase, seat: int | None) -> Position:
 
 
 def _next_phase(position: Position, closed: Phase) -> tuple[Phase, int | None]:
-    """The phase, and the one seat that speaks in it, or None if all do."""
+    """The phase after the `closed` one, and the one seat that speaks in it, or None if all do."""
     match closed:
         case "charter":
             return "lot", None

@@ -106,7 +106,7 @@ class Tree:
 
     @property
     def size(self) -> tuple[int, int]:
-        """How many positions and sound ballots it has, for `cut_back`."""
+        """How many positions and sound ballots the tree has, for `cut_back`."""
         return len(self.nodes), len(self._ballots)
 
     def cut_back(self, nodes: int, ballots: int) -> None:

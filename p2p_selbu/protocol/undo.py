@@ -16,7 +16,7 @@ class Undo:
 
     @property
     def mark(self) -> int:
-        """The present state, for `back_to`."""
+        """A mark of the present state, which `back_to` can return to."""
         return len(self._reversals)
 
     def back_to(self, mark: int) -> None:

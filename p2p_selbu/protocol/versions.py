@@ -51,7 +51,7 @@ class RulesV2(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 
 
 class Version(NamedTuple):
-    """What a table of one version can do, and what a program does that speaks no later one."""
+    """The abilities of a table of one protocol version, and of a program that speaks no later one."""
 
     rules: type[msgspec.Struct]
     phases: frozenset[str]

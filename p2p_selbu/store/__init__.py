@@ -1,4 +1,4 @@
 """What is kept on disk: journals of unfinished games, records of finished ones, and their history.
 
-May import `protocol` and `game`.
+May import `protocol`, `client`, `game` and `crypto`.
 """

@@ -38,7 +38,10 @@ def records_folder(home: Path) -> Path:
 
 
 def journals_folder(home: Path, version: int) -> Path:
-    """Each format has its own: release 1.0 resumes no game at all beside a journal that it cannot read."""
+    """The folder for journals of this format.
+
+    Each format has its own: release 1.0 resumes no game at all beside a journal that it cannot read.
+    """
     return home / ("journals" if version == 1 else f"journals-{version}")
 
 
@@ -51,7 +54,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def prepare(home: Path) -> None:
-    """Find out now, and not when the game is over, whether a record can be written."""
+    """Make the records folder and try writing there, so that a fault shows before the game and not after."""
     with writing(home):
         records_folder(home).mkdir(parents=True, exist_ok=True)
     with writing(records_folder(home)), tempfile.TemporaryFile(dir=records_folder(home), buffering=0) as file:

@@ -19,7 +19,7 @@ from p2p_selbu.store.home import MAX_RECORD_BYTES, check_size, real_path, record
 _CHARTER_BYTES = 4096
 
 
-class Unchecked(StorageError):
+class RecordCheckError(StorageError):
     """Checking a record raised an unforeseen error. That says nothing of the file."""
 
 
@@ -53,11 +53,14 @@ def read(path: Path, progress: Callable[[int, int], None] | None = None) -> Reco
         raise
     except Exception as error:
         unforeseen.report(error, f"checking the record {path.name}", tells=False)
-        raise Unchecked("log.record", path=path) from None
+        raise RecordCheckError("log.record", path=path) from None
 
 
 def save(home: Path, tree: Tree, final: Node) -> Path:
-    """Every process that played the game picks the same name, so a shared home holds one copy."""
+    """Write a finished game's record in the home, and give its path.
+
+    Every process that played the game picks the same name, so a shared home holds one copy.
+    """
     day = datetime.fromtimestamp(final.position.charter.started, UTC)
     path = records_folder(home) / f"{day:%Y-%m-%d}-{final.hash.hex()[:16]}.selbu"
     data = write_record(tree, final)

@@ -58,7 +58,7 @@ class LatestAnnouncement:
 
 
 def table_id(host_key: bytes) -> str:
-    """The same in the lobby and in the game."""
+    """The id under which a host's table is announced. It is the same in the lobby and in the game."""
     return host_key.hex()[:32]
 
 
@@ -73,7 +73,10 @@ def properties_of(announcement: Announcement) -> Properties:
 
 
 def merge(sightings: Iterable[Sighting], interfaces: Sequence[Interface]) -> tuple[FoundTable, ...]:
-    """One entry for each table, however many of its peers answered. Open tables come first."""
+    """Turn the sightings into one entry for each table, however many peers answered.
+
+    Open tables come first.
+    """
     peers: defaultdict[str, list[tuple[Announcement, list[IP], int]]] = defaultdict(list)
     for sighting in sightings:
         with unforeseen.contained("reading an announcement"):
@@ -104,7 +107,7 @@ def _announcement_in(properties: Properties) -> Announcement | None:
 
 
 def usable_ips(hosts: Iterable[str]) -> list[IP]:
-    """Leave out what cannot be another machine's, so that nobody can point us at our own loopback."""
+    """Keep the addresses that can be another machine's, so that nobody can point us at our own loopback."""
     return [
         ip
         for ip in map(numeric, hosts)

@@ -1,4 +1,4 @@
-"""All that touches zeroconf. Each function blocks, and runs an asyncio loop of its own.
+"""Announces, browses and resolves with zeroconf. Each function blocks, and runs its own asyncio loop.
 
 Finding tables is a convenience. So no failure here is an error: the network is then simply silent.
 """
@@ -107,7 +107,7 @@ def serve(latest: LatestAnnouncement, hosts: Sequence[str], port: int) -> None:
 def browse(
     own_hosts: Sequence[str], seconds: float, seconds_left: Callable[[Sighting], float | None]
 ) -> list[Sighting]:
-    """The services seen within `seconds`. Each new one may bring the end nearer."""
+    """List the services that are seen within `seconds`. `seconds_left` may shorten the wait at each."""
     seen: dict[str, Sighting] = {}
     lookups: dict[tuple[Zeroconf, str], asyncio.Task[None]] = {}
 
@@ -171,7 +171,10 @@ def _run(job: Coroutine[Any, Any, None]) -> None:
 
 
 def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """What a stranger's packet makes zeroconf raise costs that packet, and must not be printed."""
+    """Report an unforeseen error in the asyncio loop, without printing it.
+
+    What a stranger's packet makes zeroconf raise costs only that packet.
+    """
     if isinstance(error := context.get("exception"), Exception) and not isinstance(error, _FAILURES):
         unforeseen.report(error, "reading an mDNS packet")
 
@@ -181,7 +184,7 @@ def _by_family(hosts: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 async def _askers(own_hosts: Sequence[str], stack: AsyncExitStack) -> list[Zeroconf]:
-    """Ask both from mDNS's own port and from a port of our own.
+    """Open a zeroconf on mDNS's own port and one on a port of our own, to ask from both.
 
     A firewall may let in only the first kind of answer. The second comes at once and by unicast,
     which Wi-Fi loses less of, and works when another program keeps port 5353 to itself.

@@ -25,7 +25,7 @@ class Garbled(Exception):
 
 
 class Shape(msgspec.Struct, frozen=True, array_like=True):
-    """On the wire: an array of the tag, if there is one, and the fields in order."""
+    """The base of every value on the wire, which is packed as an array of its tag, if any, and its fields."""
 
 
 def pack(value: object) -> bytes:

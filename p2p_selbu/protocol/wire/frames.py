@@ -46,7 +46,7 @@ class Refusal(Shape, frozen=True, tag="refusal"):
 
 
 class Elsewhere(Shape, frozen=True, tag="elsewhere"):
-    """From a guest in a lobby: the host is there."""
+    """The answer of a guest in a lobby, which gives the host's address."""
 
     address: AddressText
 
@@ -83,7 +83,7 @@ class Welcome(Shape, frozen=True, tag="welcome"):
 
 
 class Have(Shape, frozen=True, tag="have"):
-    """The next ids in the sender's log, joined."""
+    """Lists the next ids in the sender's log, joined into one string of bytes."""
 
     ids: Annotated[bytes, msgspec.Meta(max_length=MAX_HAVE * ID_BYTES)]
 

@@ -46,7 +46,7 @@ class Lot(Shape, frozen=True, tag="lot"):
 
 
 class Muster(Shape, frozen=True, tag="muster"):
-    """Opens each round at version 2: whether the member's person goes, and whom it lets in."""
+    """Says before each round at version 2 whether the member's person goes, and whom it lets in."""
 
     going: Literal["stay", "retire", "bot", "friend"] = "stay"
     friend: Hash | None = None  # the key of the request that is to have the seat
@@ -79,7 +79,7 @@ class Shares(Shape, frozen=True, tag="shares"):
 
 
 class Show(Shape, frozen=True, tag="show"):
-    """In a forehead round, in place of `Shares`: also the share that the member keeps, for each viewer."""
+    """Gives a forehead round's shares: those of `Shares`, and the kept one encrypted for each viewer."""
 
     shares: bytes
     proof: bytes
@@ -126,14 +126,14 @@ class Lay(Shape, frozen=True, tag="play"):
 
 
 class Open(Shape, frozen=True, tag="open"):
-    """In a forehead round, in place of `Lay`: the share that the member has kept."""
+    """Gives the share that the member has kept in a forehead round, in place of `Lay`."""
 
     share: bytes
     proof: bytes
 
 
 class Seal(Shape, frozen=True, tag="seal"):
-    """Signs the end of a round, or a muster that ends the table. It then counts."""
+    """Signs the end of a round, or a muster that ends the table. Either counts once all have sealed it."""
 
 
 StepBody = (
@@ -183,7 +183,7 @@ class Ballot(Shape, frozen=True, tag="ballot"):
 
 
 class Closing(Shape, frozen=True, tag="closing"):
-    """How the author closed a ballot, or a step for which someone signed two messages."""
+    """Lists the entries with which its author closed a ballot, or a step that someone signed twice."""
 
     entries: Ids
 
@@ -211,7 +211,7 @@ class Naming(Shape, frozen=True, tag="sjobaep"):
 
 
 class Reply(Shape, frozen=True, tag="reply"):
-    """What a person means to say at the muster. It binds nobody, and only version 2 has it."""
+    """Tells what a person means to say at the muster. It binds nobody, and only version 2 has it."""
 
     number: Count
     subject: Hash  # of a request to admit or refuse, or else the key of a person who is missing
@@ -247,7 +247,10 @@ class Entry:
 
     @property
     def slot(self) -> tuple[int, bytes | tuple[int, ...]] | None:
-        """An honest seat signs one entry for a slot: a step's previous hash, or a ballot's set."""
+        """What the entry answers: its member, with a step's previous hash or a ballot's set.
+
+        An honest seat signs one entry for each slot.
+        """
         if isinstance(self.message, Step):
             return self.member, self.message.prev
         return (self.member, self.aside.out) if isinstance(self.aside, Ballot) else None
@@ -260,7 +263,7 @@ def sign(signer: Signer, message: Step | Aside) -> Entry:
 
 
 def split(blob: bytes) -> tuple[bytes, bytes, bytes]:
-    """Class, signature and payload."""
+    """Cut a signed frame into its class, its signature and its payload."""
     return blob[:1], blob[1 : 1 + SIGNATURE_BYTES], blob[1 + SIGNATURE_BYTES :]
 
 
@@ -275,7 +278,10 @@ def table_named(blob: bytes) -> bytes:
 
 
 def read_entry(blob: bytes, charter: Charter, table_id: bytes, *, is_known: bool = False) -> Entry:
-    """With `is_known`, these very bytes have passed before, and the signature is not checked again."""
+    """Read a signed message, and raise `Garbled` unless a member has signed it for this table.
+
+    With `is_known`, these very bytes have passed before, and the signature is not checked again.
+    """
     message = read_message(blob)
     if message.table_id != table_id:
         raise Garbled("signed for another table")
@@ -294,7 +300,7 @@ def is_signed_by(key: bytes, blob: bytes) -> bool:
 
 
 def read_message(blob: bytes) -> Step | Aside:
-    """Its signature is not checked."""
+    """Read a signed message without checking its signature."""
     kind, _, payload = split(blob)
     if kind not in _TAGS:
         raise Garbled("not a signed message")

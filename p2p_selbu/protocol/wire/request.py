@@ -13,7 +13,7 @@ from p2p_selbu.protocol.wire.messages import split
 
 
 class Request(Shape, frozen=True):
-    """The key asks for its own seat back from a bot, or else for any seat."""
+    """A key's request for its own seat back from a bot, or else for any seat."""
 
     table_id: Hash
     key: Hash
@@ -22,7 +22,7 @@ class Request(Shape, frozen=True):
 
     @property
     def subject(self) -> bytes:
-        """What a `Reply` answers. A yes to one name is no yes to another."""
+        """The hash of the key and the name, which a `Reply` answers. So a yes holds for one name only."""
         return digest("request", self.key, self.name.encode())
 
 

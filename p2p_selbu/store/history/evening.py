@@ -17,7 +17,10 @@ from p2p_selbu.store.history.scan import Listing, RecordScanner, list_files
 
 
 def to_settle(games: Iterable[PastGame], since: datetime | None = None) -> list[PastGame]:
-    """The last evening among these games, which come oldest first, or all that count since a local time."""
+    """Pick the games to settle: the last evening's, or all that count since a local time.
+
+    `games` come oldest first.
+    """
     counted = [past for past in games if stats.is_settled(past.game)]
     if since:
         return [past for past in counted if datetime.fromtimestamp(past.started) >= since]
@@ -25,7 +28,7 @@ def to_settle(games: Iterable[PastGame], since: datetime | None = None) -> list[
 
 
 def disputes(found: History, since: datetime | None = None) -> tuple[Dispute, ...]:
-    """Those of the games to settle, and of the games that would be among them if another ending counted."""
+    """The disputes about the games to settle, and about those that another ending would put among them."""
     endings = sorted(chain(found.games, *found.rivals.values()), key=lambda past: past.started)
     tables = {past.table for games in (found.games, endings) for past in to_settle(games, since)}
     return tuple(found.disputes(past for past in found.games if past.table in tables))
@@ -47,7 +50,10 @@ def running_score(home: Path) -> Evening | None:
 
 
 def _recent_games(home: Path) -> History:
-    """Holds the last evening. The marks say when the games that they cover began, so few are looked up."""
+    """Load a part of the history that holds the last evening.
+
+    The marks say when the games that they cover began, so few are looked up.
+    """
     files = list_files(home).names
     known = marks.read(home, files) or marks.Marks()
     wanted = known.uncovered(home, files) | _last_evening(known.starts)

@@ -39,7 +39,10 @@ class History:
 
     @classmethod
     def of(cls, home: Path, sound: Iterable[tuple[str, PastGame]], skipped: dict[Path, Problem]) -> "History":
-        """From the sound files, in the order in which they were written. Games of one second keep it."""
+        """Build the history from the sound files, given as they were written.
+
+        Games that began in the same second keep that order.
+        """
         endings: dict[str, PastGame] = {}
         paths: dict[str, Path] = {}
         for name, past in sound:
@@ -55,7 +58,7 @@ class History:
         return cls(tuple(games), paths, skipped, rivals)
 
     def disputes(self, games: Iterable[PastGame]) -> Iterator[Dispute]:
-        """One for each of these games that is disputed or has another ending."""
+        """Give a `Dispute` for each of these games that is disputed or has another ending."""
         for past in games:
             if (rivals := self.rivals.get(past.table, [])) or past.disputed:
                 is_clear = not past.disputed and all(each.disputed for each in rivals)
@@ -73,7 +76,7 @@ class _LastGame:
 
 
 def load(home: Path, progress: Callable[[int, int], None] | None = None) -> History:
-    """`progress(done, of)` counts the records that the index does not know yet."""
+    """Load the home's whole history. `progress(done, of)` counts the records that must be verified."""
     with RecordScanner.open(home, list_files(home)) as scanner:
         scanner.verify(progress, parallel=True)
     sound, skipped = list(scanner.sound()), scanner.skipped()
@@ -105,7 +108,10 @@ def remember(home: Path, path: Path, record: "Record") -> tuple[AllTime, ...]:
 def _compare(
     home: Path, scanner: RecordScanner, known: marks.Marks, path: Path, past: PastGame
 ) -> tuple[AllTime, ...] | None:
-    """What the game beats in the known marks and the scanned files. None if one table is in both.
+    """Find what the game beats in the known marks and the scanned files, or None if a table is in both.
+
+    The game's own table stays out of the marks until a later game, because another process in this home may
+    be about to ask the same question.
 
     The game's own table stays out of the marks until a later game, because another process in this
     home may be about to ask the same question.
@@ -130,7 +136,10 @@ def _compare(
 
 
 def last_rules(home: Path) -> HouseRules:
-    """Of the last game played here, or else of the newest record. The default order of rounds is unset."""
+    """The rules of the last game played here, or else of the newest record.
+
+    An order of rounds that was only the default is left unset.
+    """
     try:
         last = msgspec.json.decode(read_limited(home / _LAST_GAME, _LAST_GAME_BYTES), type=_LastGame)
         last.rules.check()

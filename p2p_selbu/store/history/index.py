@@ -122,7 +122,7 @@ class Index:
         self._seen: set[str] = set()
 
     def digest(self, path: Path, status: os.stat_result) -> str:
-        """Names the file's bytes as they are now. Raises `OSError`."""
+        """The hash of the file's bytes as they are now, from the index if it can be. Raises `OSError`."""
         times = status.st_mtime_ns, status.st_ctime_ns
         stamp = f"{path.name!a} {status.st_ino} {status.st_size} {times}"
         now = time.time_ns()
@@ -163,7 +163,10 @@ class Index:
 
 
 def _hash(path: Path) -> str:
-    """SHA-256. What does not begin as a record is refused for that alone, so the rest of it is not read."""
+    """Hash the file with SHA-256.
+
+    What does not begin as a record is refused for that alone, so the rest of it is not read.
+    """
     with path.open("rb") as file:
         hashed = hashlib.sha256(start := file.read(_BLOCK))
         while start.startswith(MAGIC) and (block := file.read(_BLOCK)):
@@ -172,7 +175,10 @@ def _hash(path: Path) -> str:
 
 
 def _read(path: Path) -> _Contents[msgspec.Raw]:
-    """Empty if the file is missing, damaged or of another version. Only a sound one is held in memory."""
+    """Read an index file. It gives nothing if it is missing, damaged or of another version.
+
+    Only a sound one is held in memory.
+    """
     with suppress(OSError, ValueError, msgspec.DecodeError):
         if check_size(path, _MAX_BYTES):
             with path.open("rb") as file:
@@ -203,7 +209,10 @@ def _decode(stored: _Contents[msgspec.Raw], *, brief: bool) -> dict[str, Verdict
 
 
 def _is_whole_in_older_releases(game: Game) -> bool:
-    """Whether their entry lacks nothing: the game cannot be disputed, and no bot has cheated in it."""
+    """Whether an older release's entry for the game lacks nothing.
+
+    That is so if the game cannot be disputed, and no bot has cheated in it.
+    """
     if any(out.why == "cheated" and game.owners[out.seat] is not None for out in game.out):
         return False
     gone = [out.seat for out in game.out if out.why in ("voted", "left") and not out.is_retired]
@@ -218,7 +227,10 @@ def _is_whole_in_older_releases(game: Game) -> bool:
 
 
 def _brief(game: Game) -> Game:
-    """The sheet keeps its length and its totals, in a tenth of the memory."""
+    """The game with its last score on every line of the sheet.
+
+    That keeps the sheet's length and totals, in a tenth of the memory.
+    """
     return replace(game, sheet=game.sheet[-1:] * len(game.sheet))
 
 

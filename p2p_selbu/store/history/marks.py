@@ -38,7 +38,7 @@ class Marks(msgspec.Struct, frozen=True):
         return {contest: (high, low) for contest, high, low in self.totals}
 
     def uncovered(self, home: Path, names: Collection[str]) -> set[str]:
-        """Those of the files that these marks know nothing of."""
+        """Those of these file names that the marks know nothing of."""
         unchanged = {name for name, stamp in self.unsound.items() if stamp == _stamp(home / name)}
         return {name for name in names if name not in self.tables} - unchanged
 
@@ -62,7 +62,7 @@ def starts(sound: Iterable[tuple[str, PastGame]]) -> dict[str, int]:
 
 
 def read(home: Path, names: Collection[str]) -> Marks | None:
-    """None if there are none that hold for these files."""
+    """Read the stored marks. Gives None if there are none that hold for these files."""
     with suppress(Problem, OSError, ValueError, RecursionError, msgspec.DecodeError):
         marks = msgspec.convert(json.loads(read_limited(home / _FILE_NAME, _MAX_BYTES)), Marks)
         if marks.release == __version__ and all(name in names for name in marks.tables):

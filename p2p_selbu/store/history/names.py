@@ -18,14 +18,14 @@ _MAX_BYTES = 1024 * 1024
 
 
 class _Names(msgspec.Struct):
-    """The file. Each spelling in `same` counts under the name that it is given."""
+    """The contents of the file of names. Each spelling in `same` counts under the name that it is given."""
 
     version: Literal[1]
     same: dict[str, str]
 
 
 def read(home: Path) -> Spellings:
-    """Raises a `StorageError` if there is a file that cannot be used."""
+    """Read the merged spellings. Raises a `StorageError` if there is a file that cannot be used."""
     path = home / _FILE_NAME
     try:
         # `json` takes the byte order mark or the UTF-16 that Notepad may have saved it with.

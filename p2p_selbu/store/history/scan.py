@@ -63,7 +63,7 @@ class RecordScanner:
     @classmethod
     @contextmanager
     def open(cls, home: Path, listing: Listing, scope: Scope = Scope.ALL) -> Iterator["RecordScanner"]:
-        """What is learned in the block goes into the index, also when Ctrl-C ends it."""
+        """Make a scanner, and save what it learns in the index when the block ends, also at Ctrl-C."""
         scanner = cls(home, listing, scope)
         try:
             yield scanner
@@ -151,5 +151,8 @@ def _starts_as_record(path: Path) -> bool:
 
 
 def _is_candidate(name: str) -> bool:
-    """False for what file managers leave behind, and for a record that is still being written."""
+    """Whether a file of this name may be a record.
+
+    What file managers leave behind is not, and neither is a record that is still being written.
+    """
     return not name.startswith(".") and name.lower() not in _SYSTEM_FILES

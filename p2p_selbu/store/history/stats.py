@@ -129,7 +129,7 @@ def one_for_each_table(games: Iterable[PastGame]) -> list[PastGame]:
 
 
 def league(games: Iterable[PastGame], same: Spellings | None = None, *, bots: bool = True) -> list[LeagueRow]:
-    """Most wins first, then the best balance."""
+    """Make the league table, with most wins first and then the best balance."""
     players: dict[str, LeagueRow] = {}
     for past in games:
         names = _counted_names(past.game, same or {})
@@ -153,7 +153,7 @@ def points_won(games: Iterable[PastGame], same: Spellings) -> dict[str, Fraction
 
 
 def _counted_names(game: Game, same: Spellings) -> list[str]:
-    """By seat. Two merged spellings that sit at one table are two people in that game."""
+    """The name that each seat counts under. Two merged spellings at one table are two people in that game."""
     merged = [same.get(name_key(name), name) for name in game.players]
     return [name if merged.count(name) == 1 else own for name, own in zip(merged, game.players, strict=True)]
 
@@ -179,7 +179,7 @@ def bounds(games: Iterable[PastGame], before: Bounds | None = None) -> Bounds:
 
 
 def all_time(past: PastGame, others: Bounds) -> tuple[AllTime, ...]:
-    """What the game beats. The first of its contest beats nothing, and neither does a tie."""
+    """The all-time marks that the game beats. The first of its contest beats none, and neither does a tie."""
     new = _own_extremes(past)
     if new is None or contest(past.game) not in others:
         return ()
@@ -193,7 +193,10 @@ def all_time(past: PastGame, others: Bounds) -> tuple[AllTime, ...]:
 
 
 def may_beat(past: PastGame, others: Bounds) -> bool:
-    """False when these marks are enough to rule out any news, whatever other games there may be."""
+    """Whether the game may set an all-time mark.
+
+    If these marks rule that out, no other game can change it.
+    """
     is_first = contest(past.game) not in others
     return _own_extremes(past) is not None and (is_first or bool(all_time(past, others)))
 

@@ -36,7 +36,7 @@ def summary(record: "Record") -> PastGame:
 
 
 def verify(paths: list[Path], *, parallel: bool) -> Generator[tuple[Path, CheckResult], None, None]:
-    """Each file's outcome, as it is found. Closing the generator stops the workers."""
+    """Verify the files, and give each outcome as it is found. Closing the generator stops the workers."""
     left = dict.fromkeys(paths)
     count = min(len(paths), _cores(), _MOST_WORKERS)
     if parallel and count > 1:
@@ -55,7 +55,7 @@ def _verify_file(path: Path) -> CheckResult:
 
     try:
         return summary(records.read(path))
-    except records.Unchecked:
+    except records.RecordCheckError:
         return Unchecked()
     except Problem as problem:
         fault = problem.facts.get("problem")
@@ -83,7 +83,10 @@ def _share_out(paths: list[Path], idle: list[Any]) -> Iterator[tuple[Path, Check
 
 @contextmanager
 def _workers(count: int) -> Iterator[list[Any]]:
-    """A pipe to each new worker. They are spawned, since Windows cannot fork and macOS not safely."""
+    """Start the workers, and give a pipe to each.
+
+    They are spawned, since Windows cannot fork and macOS not safely.
+    """
     from multiprocessing import get_context
 
     context, pipes = get_context("spawn"), []
@@ -103,7 +106,10 @@ def _workers(count: int) -> Iterator[list[Any]]:
 
 @contextmanager
 def _ctrl_c_held_back() -> Iterator[None]:
-    """Workers inherit the mask. Without it, one that is interrupted as it starts prints a traceback."""
+    """Block Ctrl-C while workers start, so that they inherit the mask.
+
+    Without it, one that is interrupted as it starts prints a traceback.
+    """
     with ExitStack() as stack:
         if sys.platform != "win32":
             from multiprocessing import resource_tracker
@@ -115,7 +121,10 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
 
 def _serve(pipe: Any) -> None:
-    """Runs in a worker until the parent has gone. After any other error the parent tries the file itself."""
+    """Verify the files that the parent sends, in a worker, until the parent has gone.
+
+    After any other error the parent tries the file itself.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(Exception):
         while True:

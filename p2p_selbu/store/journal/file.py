@@ -79,7 +79,7 @@ class JournalFile:
         self._lock.release()
 
     def delete(self) -> None:
-        """Only `JournalLease` calls this."""
+        """Delete the journal, with its verdicts and its lock. Only `JournalLease` calls this."""
         self._is_deleted = True
         self._file.close()
         verdict_file.delete_beside(self.path)
@@ -100,13 +100,19 @@ class JournalInfo:
 
     @property
     def created(self) -> float:
-        """From the name, which even a damaged journal has."""
+        """When the journal was made, in Unix seconds.
+
+        It is read from the name, which a damaged one has too.
+        """
         milliseconds = self.path.name.partition("-")[0]
         return int(milliseconds) / 1000 if milliseconds.isdecimal() else self.written
 
     @cached_property
     def contents(self) -> Contents | Problem:
-        """Without the messages: a home may hold many games that were never finished."""
+        """The journal's notes, or why it cannot be read.
+
+        The messages are left out, since a home may hold many games that were never finished.
+        """
         try:
             return replace(_read(self.path), blobs=[])
         except Problem as problem:
@@ -124,7 +130,7 @@ class JournalInfo:
 
 
 def list_journals(home: Path) -> list[JournalInfo]:
-    """Newest first."""
+    """List the home's journals, newest first."""
     found = []
     paths = [path for version in VERSIONS for path in journals_folder(home, version).glob("*.journal")]
     for path in sorted(paths, key=lambda path: path.name, reverse=True):

@@ -35,7 +35,7 @@ _SEARCH_MARKS = 1000
 
 
 class Owner(Shape, frozen=True, tag="owner"):
-    """Whose journal it is. All the seat's keys and secrets follow from the seed."""
+    """The note that says whose journal it is. All the seat's keys and secrets follow from the seed."""
 
     seed: Hash
     name: str  # as it was asked for
@@ -50,7 +50,7 @@ class CharterNote(Shape, frozen=True, tag="seated"):
 
 
 class Opened(Shape, frozen=True, tag="opened"):
-    """One for each run of the program. Their count keeps chat numbers rising."""
+    """A note for each run of the program, with where it listened. Their count keeps chat numbers rising."""
 
     listen: str | None
     port: Count
@@ -77,14 +77,14 @@ class Roster(Shape, frozen=True, tag="roster"):
     is_seated: bool  # whether we hold it ourselves
 
 
-Note = Owner | CharterNote | Opened | Reached | OldReleaseNote | Roster
+JournalNote = Owner | CharterNote | Opened | Reached | OldReleaseNote | Roster
 
 
 class Disk(Protocol):
     """Where a journal's blocks go."""
 
     def append(self, data: bytes) -> None:
-        """Return only once the data is durable."""
+        """Add the data at the end, and return only once it is durable."""
 
 
 @dataclass(slots=True)
@@ -105,7 +105,7 @@ class Contents:
     def players(self) -> tuple[str, ...]:
         return self.roster.players if self.roster else self.charter.names if self.charter else ()
 
-    def take(self, note: Note) -> None:
+    def take(self, note: JournalNote) -> None:
         match note:
             case CharterNote() if self.charter is None:
                 self.charter = read_charter(note.charter)
@@ -162,7 +162,7 @@ def parse(data: bytes) -> Contents:
                 if contents is None:
                     contents = Contents(unpack(item[1:], Owner), version=version)
                 elif item.startswith(_NOTE):
-                    contents.take(unpack(item[1:], Note))
+                    contents.take(unpack(item[1:], JournalNote))
                 else:
                     contents.blobs.append(item)
             offset = block[1]

@@ -1,4 +1,4 @@
-"""Which journal in a shared home is this person's."""
+"""Lists the unfinished games in a home, which people may share, and finds this person's journal."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -54,7 +54,7 @@ def current(games: Sequence[UnfinishedGame]) -> list[UnfinishedGame]:
 
 
 def usual(games: Sequence[UnfinishedGame]) -> UnfinishedGame | None:
-    """The one to resume when none is named: the newest, but practice never hides a game among friends."""
+    """The game to resume when none is named: the newest, but practice never hides a game among friends."""
     games = current(games)
     friends = next((game for game in games if not game.is_practice), None)
     return friends if friends and not friends.in_use else next(iter(games), None)
@@ -126,7 +126,7 @@ def last_lobby(home: Path, name: str | None) -> Contents | None:
 
 
 def in_lobby(home: Path, host: bytes, name: str) -> JournalFile | None:
-    """The key that we had in this host's lobby, where its place may still be kept."""
+    """Open the journal with the key that we had in this host's lobby, where its place may still be kept."""
     for each, contents in _in_lobbies(_small(home), name):
         if host in contents.reached and is_newest(contents.version):  # the table may get any version
             with suppress(Problem):
@@ -169,21 +169,21 @@ def _is_old(seats: list[_Sound]) -> bool:
 
 
 def _is_seated(contents: Contents) -> bool:
-    """False in a lobby, while we ask for a seat, and while a bot holds ours."""
+    """Whether we hold a seat. We do not in a lobby, while we ask for one, or while a bot holds ours."""
     if contents.roster:
         return contents.roster.is_seated
     return contents.charter is not None and contents.charter.member_with(_key(contents)) is not None
 
 
 def _has_company(charter: Charter, seats: list[_Sound]) -> bool:
-    """Whether it is more than one person's practice. Somebody may have come to a table of bots."""
+    """Whether the game is more than one person's practice. Somebody may have come to a table of bots."""
     return not charter.is_solo or any(
         contents.roster or _key(contents) != charter.roster[0].key for _, contents in seats
     )
 
 
 def _small(home: Path) -> list[JournalInfo]:
-    """Those that can be from a lobby, so that sitting down need not read whole games."""
+    """The journals small enough to be from a lobby, so that sitting down need not read whole games."""
     return [each for each in list_journals(home) if each.size < _LOBBY_BYTES]
 
 
@@ -220,7 +220,10 @@ def _in_lobbies(found: Sequence[JournalInfo], name: str | None) -> Iterator[_Sou
 
 
 def _at(found: Sequence[JournalInfo], charter: Charter) -> list[_Sound]:
-    """By key too, since a guest may have crashed before it could write the charter down."""
+    """Find the journals of this table.
+
+    They are also found by key, since a guest may have crashed before it could write the charter down.
+    """
     return [
         (each, contents)
         for each, contents in _sound(found)
@@ -244,7 +247,7 @@ def _named(seats: list[_Sound], charter: Charter, name: str | None) -> list[_Sou
 
 
 def _take(seats: list[_Sound], charter: Charter, name: str | None) -> JournalFile:
-    """With a name the first that is free, and with none the only one."""
+    """Lock and open one of these journals: with a name the first that is free, and with none the only one."""
     free = [seat for seat in seats if not seat[0].in_use] or seats[:1]
     if name is None and len(free) > 1:
         raise Problem("resume.which", names=sorted(_name(contents, charter) for _, contents in free))
@@ -278,5 +281,5 @@ def _name(contents: Contents, charter: Charter) -> str:
 
 
 def _is_recent(moment: float) -> bool:
-    """Whether it is within a day of now. It is in the future if the clock has been set back since."""
+    """Whether the moment is within a day of now. It is in the future if the clock has been set back since."""
     return abs(time.time() - moment) < _RECENT_SECONDS

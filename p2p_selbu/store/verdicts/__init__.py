@@ -1,1 +1,4 @@
-"""Which messages of a journal its seat has already checked, so that `resume` need not check them again."""
+"""Remembers which messages of a journal its seat has checked, so that `resume` need not check them again.
+
+May import `crypto`, and nothing else of `store`.
+"""

@@ -1,4 +1,4 @@
-"""The file of verdicts beside a journal, and under its lock. Nothing here fails: it only saves time."""
+"""Keeps the file of verdicts beside a journal, under its lock. Errors are ignored: it only saves time."""
 
 import os
 from contextlib import suppress
@@ -11,7 +11,7 @@ _SUFFIX = ".verdicts"
 
 
 def open_beside(journal: Path, seed: bytes) -> Verdicts:
-    """A file that is missing, foreign or of another version is begun again."""
+    """Open the verdicts beside this journal. A missing, foreign or outdated file is begun again."""
     path, kept = journal.with_suffix(_SUFFIX), b""
     _delete_orphans(journal)
     with suppress(OSError):
@@ -44,7 +44,10 @@ def delete_beside(journal: Path) -> None:
 
 
 def _delete_orphans(journal: Path) -> None:
-    """Release 1.0 deletes a journal and leaves this file, in a folder that new games no longer use."""
+    """Delete the verdict files that have no journal.
+
+    Release 1.0 deletes a journal and leaves this file, in a folder that new games no longer use.
+    """
     with suppress(OSError):
         for path in journal.parent.parent.glob(f"journals*/*{_SUFFIX}"):
             if not path.with_suffix(journal.suffix).exists():

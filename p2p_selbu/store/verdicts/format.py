@@ -24,7 +24,7 @@ class Verdicts:
     def __init__(
         self, seed: bytes, tags: bytes = b"", append: Callable[[bytes], None] = lambda _: None
     ) -> None:
-        """`tags` are those stored so far, and `append` stores more. It need not be durable."""
+        """Start from the `tags` stored so far. `append` stores more, and need not be durable."""
         self._key = digest("verdicts", seed, VERSION)
         self._tags = {tags[at : at + TAG_BYTES] for at in range(0, len(tags), TAG_BYTES)}
         self._append = append
