@@ -24,10 +24,13 @@ class ClientState:
 
     listening: notices.Listening | None = None
     lobby: notices.Lobby | None = None  # the last one stays when the game starts
+    sent_rules: HouseRules | None = None  # as we, the host, last set them. The lobby may not show them yet
+    is_changing_lobby: bool = False  # we have sent a change, which is not yet shown or refused
     fingerprint: str | None = None
     table_code: tuple[Card, ...] = ()
     has_only_long_code: bool = False  # we were not in the first lot, so the five cards would prove nothing
     view: View | None = None  # None until the game starts
+    events: tuple[GameEvent, ...] = ()  # from the latest `Start`
     can_change_roster: bool = False  # whether people can come and go, as they cannot with release 1.0
     last_trick: Taken | None = None
     shuffling: notices.Shuffling | None = None
@@ -67,6 +70,11 @@ class ClientState:
     @property
     def rules(self) -> HouseRules | None:
         return self.view.game.rules if self.view else self.lobby.rules if self.lobby else None
+
+    @property
+    def rules_to_change(self) -> HouseRules:
+        """The rules that our next change builds on. Changes can be sent faster than the lobby shows them."""
+        return self.sent_rules or self.rules or HouseRules()
 
     @property
     def is_host(self) -> bool:
@@ -137,7 +145,9 @@ class ClientState:
             case notices.Listening():
                 return replace(self, listening=notice)
             case notices.Lobby():
-                return replace(self, lobby=notice, fingerprint=notice.fingerprint, question=None)
+                state = replace(self, lobby=notice, fingerprint=notice.fingerprint, question=None)
+                sent_rules = self.sent_rules if state.is_host else None
+                return replace(state, sent_rules=sent_rules, is_changing_lobby=False)
             case notices.Fingerprint():
                 return replace(self, fingerprint=notice.text)
             case notices.NeedPassword() | notices.ChooseTable() | notices.GameRunning():
@@ -157,7 +167,7 @@ class ClientState:
                     return replace(self._asking(None), secret_bid=notice.move)
                 return self._asking(None)
             case notices.Refused():
-                return replace(self, is_answering=False)
+                return replace(self, is_answering=False, is_changing_lobby=False, sent_rules=None)
             case notices.AutoChanged():
                 is_withdrawn = notice.on and isinstance(self.question, Ask)
                 return replace(self._asking(None) if is_withdrawn else self, auto=notice.on)
@@ -204,6 +214,10 @@ class ClientState:
         match command:
             case commands.Answer() if self.ask:
                 return replace(self, is_answering=True)
+            case commands.SetRules():
+                return replace(self, is_changing_lobby=True, sent_rules=command.rules)
+            case commands.AddBot() | commands.Remove():
+                return replace(self, is_changing_lobby=True)
             case commands.Proceed():
                 return replace(self, lesson=None)
             case commands.GivePassword() | commands.PickTable() | commands.ChooseLate():
@@ -215,12 +229,11 @@ class ClientState:
 
     def _after_event(self, event: GameEvent) -> "ClientState":
         if isinstance(event, Start):
-            state = replace(
-                self, view=View.begin(event), last_trick=None, can_change_roster=event.protocol > 1
-            )
+            state = replace(self, view=View.begin(event), events=(event,), last_trick=None)
+            state = replace(state, can_change_roster=event.protocol > 1, is_changing_lobby=False)
         else:
             assert self.view is not None
-            state = replace(self, view=self.view.after(event))
+            state = replace(self, view=self.view.after(event), events=(*self.events, event))
         if isinstance(event, Out | Seated) and not self.catching_up:
             # Or whoever has gone would seem to play again, once their bot has stopped.
             state = replace(state, bot_playing=tuple(seat for seat in self.bot_playing if seat != event.seat))

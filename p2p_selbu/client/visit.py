@@ -10,7 +10,7 @@ and runs `session` again. In any other phase the visit is over.
 
 from typing import Literal
 
-from p2p_selbu.client import notices
+from p2p_selbu.client import choices, notices
 from p2p_selbu.client.commands import Command, InputEnded, LeaveTable, PlayForced
 from p2p_selbu.client.interface import Session
 from p2p_selbu.client.state import ClientState
@@ -100,5 +100,4 @@ class Visit:
             return "result"
         if self.goodbye:
             return "goodbye"
-        is_seated = self.phase == "playing" and self.state.holds_seat
-        return "seat-kept" if is_seated and not self.state.is_tutorial else None
+        return "seat-kept" if self.phase == "playing" and choices.can_pause(self.state) else None

@@ -8,6 +8,7 @@ from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.errors import CommandRefused
 from p2p_selbu.game.events import Bids, Out, Play, Trick
+from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Ask
 from tests.ui.tui.stories import cards, deal, lobby, start
 
@@ -59,6 +60,28 @@ def test_a_seat_has_one_vote_until_it_lapses_and_we_never_miss_ourselves():
     state = after(*DEALT, notices.Waiting((0, 2)), notices.Voted(1, (0,)), notices.Voted(1, (2,)))
     assert (state.missing, state.votes) == ((2,), (notices.Voted(1, (2,)),))
     assert state.after(notices.Voted(1, ())).votes == ()
+
+
+def test_the_events_are_those_since_the_game_was_last_told_from_its_start():
+    state = after(lobby(), *DEALT, ASK, notices.Chat("Ola", "hei"), Out(1, "left"))
+    assert state.events == (*DEALT, Out(1, "left"))
+    assert state.after(DEALT[0]).events == DEALT[:1]
+
+
+def test_a_change_of_rules_builds_on_the_last_one_sent_until_it_is_refused_or_another_hosts():
+    first, second = HouseRules(max_cards=1), HouseRules(max_cards=1, hints=True)
+    state = after(lobby()).after_sending(commands.SetRules(first)).after_sending(commands.SetRules(second))
+    state = state.after(lobby(max_cards=1))
+    assert (state.rules, state.rules_to_change) == (first, second)
+    assert state.after(notices.Refused(CommandRefused("lobby.old-release"))).rules_to_change == first
+    assert state.after(lobby(you=1)).rules_to_change == HouseRules()
+
+
+@pytest.mark.parametrize("change", [commands.AddBot(), commands.Remove(1), commands.SetRules(HouseRules())])
+@pytest.mark.parametrize("answer", [lobby(), start(3), notices.Refused(CommandRefused("lobby.too-few"))])
+def test_a_change_to_the_lobby_is_awaited_until_it_is_answered(change, answer):
+    waiting = after(lobby()).after_sending(change).after(notices.Chat("Ola", "hei"))
+    assert waiting.is_changing_lobby and not waiting.after(answer).is_changing_lobby
 
 
 def test_a_spectator_and_a_player_who_is_out_hold_no_seat():

@@ -2,12 +2,11 @@
 
 import trio
 
-from p2p_selbu.client.commands import Command, InputEnded, SetRules
+from p2p_selbu.client.commands import Command, InputEnded
 from p2p_selbu.client.interface import Session
 from p2p_selbu.client.notices import Notice, Refused, Status
 from p2p_selbu.client.visit import Visit
 from p2p_selbu.errors import Problem
-from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.jsonl import reader, writer
 from p2p_selbu.ui.terminal import streams
 from p2p_selbu.ui.texts import Texts
@@ -24,8 +23,6 @@ class _Screen:
         self._visit = Visit(session)
         self._output = output
         self._texts = texts
-        # Only the host changes the rules, so those it last sent are newer than the lobby's.
-        self._sent_rules: HouseRules | None = None
         self._has_spoken = trio.Event()
 
     async def run(self) -> None:
@@ -44,10 +41,12 @@ class _Screen:
         before = self._visit.state
         self._visit.after(notice)
         # `end` is the last line, though the session stays a moment to serve the other peers.
-        if before.end:
-            return
-        knocks = writer.new_knocks(before.knocks, self._visit.state.knocks, self._visit.state.own_name)
-        for event in filter(None, [*knocks, writer.of_notice(notice, self._texts)]):
+        if not before.end:
+            knocks = writer.new_knocks(before.knocks, self._visit.state.knocks, self._visit.state.own_name)
+            self._write(*knocks, writer.of_notice(notice, self._texts))
+
+    def _write(self, *events: writer.Object | None) -> None:
+        for event in filter(None, events):
             self._output.write(writer.line(event).encode("utf-8", "backslashreplace") + b"\n")
 
     async def _listen(self, send: trio.MemorySendChannel[Command]) -> None:
@@ -59,15 +58,12 @@ class _Screen:
             try:
                 line = await lines.line()
                 if line is None or line.strip():
-                    command = InputEnded() if line is None else self._read(line)
+                    rules = self._visit.state.rules_to_change
+                    command = InputEnded() if line is None else reader.read(line, rules)
+                    self._visit.sent(command)
                     await send.send(command)
-            except Problem as problem:
-                self._show(Refused(problem))
+            except Problem as problem:  # no command was sent, so the state stays as it is
+                if not self._visit.state.end:
+                    self._write(writer.of_notice(Refused(problem), self._texts))
             except trio.BrokenResourceError:  # the session is over
                 return
-
-    def _read(self, line: str) -> Command:
-        command = reader.read(line, self._sent_rules or self._visit.state.rules or HouseRules())
-        if isinstance(command, SetRules):
-            self._sent_rules = command.rules
-        return command

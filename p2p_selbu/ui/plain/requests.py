@@ -9,7 +9,6 @@ from typing import cast
 from p2p_selbu.client import commands
 from p2p_selbu.client.preferences import PACES, Pace
 from p2p_selbu.errors import CommandRefused, InvalidInput
-from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.text import QUOTES, fold, read_name
 from p2p_selbu.ui.options import house_rules as rule_options
 from p2p_selbu.ui.options import values as option_values
@@ -155,7 +154,7 @@ def _set(rest: str, narrator: Narrator) -> Response:
     """`set trump setesdal`, `set opp-ned off`, `set --max-cards=3`, `set preset plump`."""
     if narrator.state.view:
         raise CommandRefused("plain.started")
-    rules = narrator.state.rules or HouseRules()
+    rules = narrator.state.rules_to_change
     word, _, name = rest.replace("=", " ", 1).partition(" ")
     if option_values.bare(word) not in words("around.preset"):
         changed = rule_options.change_rules(rules, rule_options.read_change(rest))

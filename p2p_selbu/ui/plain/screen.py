@@ -17,7 +17,7 @@ from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.state import ClientState, Question
 from p2p_selbu.client.visit import Visit
 from p2p_selbu.errors import CommandRefused, Problem
-from p2p_selbu.game.events import Bid, Bids, Deal, GameEvent, Play, Start
+from p2p_selbu.game.events import Bid, Bids, Deal, Play
 from p2p_selbu.game.view import Ask
 from p2p_selbu.ui import describe, typed
 from p2p_selbu.ui.options.presets import Presets
@@ -88,10 +88,8 @@ class _Screen:
         self._narrator = Narrator(self._texts, self._visit, self._presets)
         self._interpreter = Interpreter(self._narrator, is_typed=self._is_typed)
         self._send, self._receive = trio.open_memory_channel[Command](0)
-        self._events: list[GameEvent] = []  # for the replay
         self._is_present = False  # whether a person made our latest move
         self._is_starting = False
-        self._is_changing_lobby = False
 
     async def run(self) -> None:
         with self._hiding, self._saying_seat_is_kept():
@@ -167,17 +165,11 @@ class _Screen:
                 self._is_present = notice.by == "you"
             case Ask() | notices.SeatRefused():
                 self._expects_seat = False
-            case Start():
-                self._events = []
-        if isinstance(notice, GameEvent):
-            self._events.append(notice)
         if isinstance(notice, Question | notices.Lesson | End):
             self._asked_at = time.perf_counter()
         if isinstance(notice, Ask | Refused) or (isinstance(notice, Lobby) and self._narrator.is_starting):
             self._is_starting = False
-        if isinstance(notice, Lobby | Start | Refused):
-            self._is_changing_lobby = False
-        unanswered = self._narrator.state.unanswered
+        unanswered = self._state.unanswered
         self._print(self._narrator.tell(notice))
         self._has_arrived |= self._visit.phase != "arriving"
         match notice:
@@ -187,7 +179,7 @@ class _Screen:
                     self._print([self._texts("plain.ask.enter", card=card)])
                 if self._asked_at - self._console.entered_at > _LOOKED_AWAY_SECONDS:
                     self._console.write("\a")
-            case notices.Knocks() if set(self._narrator.state.unanswered) - set(unanswered):
+            case notices.Knocks() if set(self._state.unanswered) - set(unanswered):
                 # The open question is the last line again, so that it is clear what an answer is to.
                 self._print([own] if (own := self._interpreter.question) else [])
                 self._repeat_question()
@@ -293,8 +285,8 @@ class _Screen:
         from p2p_selbu.ui.reports.replay import ReplayPager
 
         self._print([self._texts("plain.reviewing")])
-        mistakes = await trio.to_thread.run_sync(coach.review, self._events, abandon_on_cancel=True)
-        replay = ReplayPager(self._events, mistakes, self._texts, step=True)
+        mistakes = await trio.to_thread.run_sync(coach.review, self._state.events, abandon_on_cancel=True)
+        replay = ReplayPager(self._state.events, mistakes, self._texts, step=True)
         for lines, waits in replay.pages():
             self._print([*lines, self._texts("replay.prompt")] if waits else lines)
             if waits:
@@ -311,11 +303,10 @@ class _Screen:
         self._visit.sent(command)
         self._wake()
         self._is_starting |= isinstance(command, commands.Begin)
-        self._is_changing_lobby = isinstance(command, commands.AddBot | commands.Remove | commands.SetRules)
         with suppress(trio.BrokenResourceError):  # the session has just ended
             await self._send.send(command)
             # The next line must be read against the lobby as this one leaves it.
-            await self._until(lambda: not self._is_changing_lobby)
+            await self._until(lambda: not self._state.is_changing_lobby)
 
     async def _until(self, holds: Callable[[], bool]) -> None:
         while not holds():

@@ -11,7 +11,7 @@ from p2p_selbu.client.notices import Notice
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.client.visit import Visit
-from p2p_selbu.game.events import GameEvent, Start
+from p2p_selbu.game.events import Start
 from p2p_selbu.game.view import View
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.presets import Presets
@@ -79,7 +79,6 @@ class Live:
 
     def _reset(self) -> None:
         self._pacer = Pacer(lambda: PACES[self._preferences.value.pace])
-        self._events: list[GameEvent] = []  # those shown, for the replay
         self._model = Model(self._visit.state, self._send)
         self._connect = ConnectScreen(self._model, self._overlays)
         self._lobby = LobbyScreen(self._model, self._overlays, self._presets)
@@ -280,12 +279,9 @@ class Live:
         scene, unanswered = self._model.scene, self._model.state.unanswered
         self._model.apply(update)
         view = self.state.view
-        if isinstance(update, GameEvent):
-            self._events = [update] if isinstance(update, Start) else [*self._events, update]
         match update:
             case Retold():
-                self._events = update.events
-                overlays.log.retell(self._events, scene, self._model.scene, texts)
+                overlays.log.retell(scene, self._model.scene, texts)
             case Start() if before.view:
                 overlays.log.forget_game()
             case Start():
@@ -321,7 +317,6 @@ class Live:
                 overlays.log.add(LogLine(update.text, inks.TEXT, update.name))
             case notices.Refused():
                 overlays.refuse(texts.problem(update.problem))
-                self._lobby.editor.take_back()
             case notices.RematchAnswers() if not view:
                 overlays.log.add(LogLine(prompts.rematch(update, texts), inks.TEXT, in_game=True))
             case notices.Waiting() if before.reaches_nobody and not update.alone:
@@ -370,7 +365,7 @@ class Live:
 
     def _open_replay(self) -> None:
         notes = describe.disputed(self.state.end.disputed if self.state.end else (), self._texts)
-        self._replay = Review(self._events, self._texts, self._close_replay, notes=notes)
+        self._replay = Review(self.state.events, self._texts, self._close_replay, notes=notes)
         self._replay.open(self._window)
 
     def _close_replay(self) -> None:

@@ -14,7 +14,6 @@ from p2p_selbu.game.events import (
     Bids,
     Committed,
     Deal,
-    GameEvent,
     Out,
     Play,
     Result,
@@ -52,12 +51,6 @@ class Retold:
     """The whole game, told again from its `Start`. It is shown in one step, so that nothing flickers."""
 
     notices: tuple[Notice, ...]
-
-    @property
-    def events(self) -> list[GameEvent]:
-        """From the last `Start`, since it may have been told more than once."""
-        events = [notice for notice in self.notices if isinstance(notice, GameEvent)]
-        return events[max(at for at, event in enumerate(events) if isinstance(event, Start)) :]
 
 
 Update = Notice | CountWord | Turn | Retold

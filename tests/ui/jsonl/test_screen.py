@@ -221,6 +221,19 @@ def test_each_rules_line_builds_on_the_one_before(perform):
     perform(json_lines, script)
 
 
+def test_a_rules_line_builds_past_an_unreadable_line_but_not_on_rules_that_were_refused(perform):
+    async def script(stage):
+        stage.emit(lobby())
+        stage.type('{"rules": {"max_cards": 1}}\nnonsense\n{"rules": {"hints": true}}')
+        await stage.command()
+        assert await stage.command() == commands.SetRules(HouseRules(max_cards=1, hints=True))
+        stage.emit(lobby(max_cards=1), notices.Refused(Problem("lobby.old-release", names=["Ola"])))
+        stage.type('{"rules": {"max_cards": 2}}')
+        assert await stage.command() == commands.SetRules(HouseRules(max_cards=2))
+
+    perform(json_lines, script)
+
+
 def test_each_knock_of_another_is_told_once_and_the_list_at_each_change(perform):
     ours, per = notices.Knock("Åse", ("Kari",), is_ours=True), notices.Knock("Per", ("Kari",))
 

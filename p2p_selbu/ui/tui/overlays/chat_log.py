@@ -1,6 +1,6 @@
 """What has been said at the table: chat, calls and news, newest last."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -100,14 +100,14 @@ class ChatLog:
     def forget_game(self) -> None:
         self._entries = [entry for entry in self._entries if not entry.in_game]
 
-    def retell(self, events: Iterable[GameEvent], before: Scene, after: Scene, texts: Texts) -> None:
-        """The game's entries are written again only if its past is now another."""
+    def retell(self, before: Scene, after: Scene, texts: Texts) -> None:
+        """Write the game's entries again, if it has been told again with another past."""
         old, new = before.game, after.game
         sheet = tuple(score.for_seats(len(new.players)) for score in old.sheet)
         if (sheet, old.out, old.seated, old.round) != (new.sheet, new.out, new.seated, new.round):
             self.forget_game()
             scene = before
-            for event in events:
+            for event in after.state.events:
                 scene = scene.after(event)
                 self.add(entry_for(event, scene, texts))
 

@@ -51,22 +51,20 @@ _TRUMP_ARTICLES = {
 
 
 class RulesEditor:
-    """Builds the menu. It keeps the rules as last sent, since keys can come faster than lobbies."""
+    """Builds the menu. Each row changes one rule, or chooses a preset."""
 
     def __init__(self, model: Model, overlays: Overlays, presets: Presets) -> None:
         self._model, self._overlays, self._texts, self._presets = model, overlays, overlays.texts, presets
-        self._rules = HouseRules()
         self._named: dict[str, HouseRules] = {}  # the presets, and the host's own rules under ""
         self._preset = ""  # of two with the same rules, the one that was chosen
 
     def menu(self) -> Menu:
-        self.take_back()
         self._named = self._presets.usable()
         return Menu(self._texts("tui.title.rules"), self._items, about_rows=6)
 
-    def take_back(self) -> None:
-        """Go on from the lobby's rules, as after a change that was refused."""
-        self._rules = self._model.state.rules or self._rules
+    @property
+    def _rules(self) -> HouseRules:
+        return self._model.state.rules_to_change
 
     def _items(self) -> list[Item]:
         texts, turn = self._texts, self._turn_preset
@@ -179,5 +177,4 @@ class RulesEditor:
         self._overlays.show_note(self._texts("preset.saved", name=path.stem, path=path), "success")
 
     def _set(self, rules: HouseRules) -> None:
-        self._rules = rules
         self._model.send(SetRules(rules))

@@ -23,7 +23,7 @@ class LobbyScreen:
     """Paints the lobby, and gives the host its keys."""
 
     def __init__(self, model: Model, overlays: Overlays, presets: Presets) -> None:
-        self.editor = RulesEditor(model, overlays, presets)
+        self._editor = RulesEditor(model, overlays, presets)
         self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
 
     @property
@@ -46,7 +46,7 @@ class LobbyScreen:
         return [
             Key(("enter",), self._begin, self._texts("tui.key.start"), "Enter"),
             overlays.opener("b", "add-bot", self._bot_menu),
-            overlays.opener("r", "rules", self.editor.menu),
+            overlays.opener("r", "rules", self._editor.menu),
             *([overlays.opener("x", "remove", self._remove_menu)] if len(self._lobby.players) > 1 else []),
         ]
 
