@@ -65,7 +65,7 @@ class GameAborted(Problem):
 
 
 def first_cause(error: BaseException) -> BaseException:
-    """Of the errors in a group, the one worth telling: Ctrl-C, else a `Problem`, else any real error."""
+    """Pick the error in a group that is worth telling: Ctrl-C, else a `Problem`, else any real error."""
     return min(
         _leaves(error),
         key=lambda each: [not isinstance(each, kind) for kind in (KeyboardInterrupt, Problem, Exception)],

@@ -70,7 +70,9 @@ class Charter(Shape, frozen=True, dict=True):
 
     @cached_property
     def fingerprint(self) -> str:
-        """96 bits to compare aloud: a host who makes two rosters needs only a collision.
+        """A 96-bit hash of the rules and the roster, to compare aloud.
+
+        It is so long because a host who makes two rosters needs only a collision.
 
         The start time is left out, so that the lobby can show it.
         """
@@ -80,7 +82,7 @@ class Charter(Shape, frozen=True, dict=True):
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """By member: safe to show and all different, whatever the host wrote."""
+        """Each member's name, made safe to show and unlike the others, whatever the host wrote."""
         names: list[str] = []
         for player in self.roster:
             names.append(free_name(player.name, names))
@@ -88,7 +90,7 @@ class Charter(Shape, frozen=True, dict=True):
 
     @cached_property
     def everyone(self) -> Members:
-        """The people, without their bots."""
+        """The members who are people, and not bots."""
         return self.people(range(len(self.roster)))
 
     @property
@@ -100,11 +102,11 @@ class Charter(Shape, frozen=True, dict=True):
         return next((member for member, player in enumerate(self.roster) if player.key == key), None)
 
     def person_with(self, key: bytes) -> int | None:
-        """A bot that has moved signs with its owner's key, so a key can name several members."""
+        """The person who has this key, if any. A bot that has moved signs with its owner's key too."""
         return next((m for m, each in enumerate(self.roster) if each.key == key and each.owner is None), None)
 
     def person(self, member: int) -> int:
-        """Who runs this member's program."""
+        """The person whose program runs this member: itself, or a bot's owner."""
         owner = self.roster[member].owner
         return member if owner is None else owner
 
@@ -122,7 +124,10 @@ class Charter(Shape, frozen=True, dict=True):
         return member is not None and self.person(member) == member and self.run_by([member]) == {member}
 
     def check(self, *, seated: bool = True) -> None:
-        """A draft in the lobby is not `seated`: it may be short of players, and open on the rounds."""
+        """Raise `Garbled` unless the rules and the roster are sound.
+
+        A draft in the lobby is not `seated`: it may be short of players, and open on the rounds.
+        """
         try:
             self.rules.check()
         except Problem as problem:
