@@ -1,31 +1,23 @@
-"""The commands, in the order in which the help lists them. Each is a typed function that typer reads."""
-
-import typer
+"""The commands, in the order in which the help lists them. The one with no name is the start menu."""
 
 from p2p_selbu.cli import play, reports, settle, start
-from p2p_selbu.cli.options import Home, Lang, Ui
+from p2p_selbu.cli.usage import Subcommand
 
-app = typer.Typer(add_completion=False)
-
-
-@app.callback()
-def no_command(*, ui: Ui = None, home: Home = None, lang: Lang = None) -> None:
-    """The start menu. These options may also stand before a command."""
-    start.menu(ui=ui, home=home, lang=lang)
-
-
-for _command in (
-    start.learn,
-    play.play,
-    play.host,
-    play.join,
-    play.resume,
-    reports.tables,
-    reports.rules,
-    reports.presets,
-    reports.history,
-    settle.settle,
-    reports.replay,
-    reports.verify,
-):
-    app.command()(_command)
+COMMANDS = {
+    command.name: command
+    for command in (
+        Subcommand("", start.menu),
+        Subcommand("learn", start.learn),
+        Subcommand("play", play.play),
+        Subcommand("host", play.host),
+        Subcommand("join [ADDR]", play.join),
+        Subcommand("resume [N]", play.resume),
+        Subcommand("tables", reports.tables),
+        Subcommand("rules [WORD...]", reports.rules),
+        Subcommand("presets", reports.presets),
+        Subcommand("history [NAME...]", reports.history),
+        Subcommand("settle", settle.settle),
+        Subcommand("replay [N|FILE]", reports.replay),
+        Subcommand("verify FILE", reports.verify),
+    )
+}

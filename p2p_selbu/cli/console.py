@@ -1,4 +1,4 @@
-"""The process's streams and signals, made safe whatever it was started from."""
+"""Sets up the process's streams and signals, so that they work however it was started."""
 
 import errno
 import io
@@ -8,11 +8,10 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from types import FrameType
 
 from p2p_selbu.ui.terminal.charset import SPELL_OUT
-from p2p_selbu.ui.texts import Language, Texts, system_language
+from p2p_selbu.ui.texts import Texts
 
 _IS_WINDOWS = sys.platform == "win32"
 
@@ -30,13 +29,13 @@ def prepare_streams() -> None:
 
 
 def use_utf8() -> None:
-    """For output that a program reads, whatever the console's own encoding."""
+    """Writes standard output as UTF-8 from now on, for a program that reads it."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def flush_streams() -> None:
-    """Drop what can no longer be written, which Python would complain of as it exits."""
+    """Flushes the output, and drops what cannot be written, or Python would complain as it exits."""
     for stream in sys.stdout, sys.stderr:
         try:
             stream.flush()
@@ -52,15 +51,6 @@ def usual_screen() -> str:
     return "tui" if is_terminal() and os.environ.get("TERM") != "dumb" else "plain"
 
 
-def texts(language: Language | None, home: Path | None = None) -> Texts:
-    """In the language that was asked for, or else the one remembered on a terminal, or the system's."""
-    if language is None and is_terminal():
-        from p2p_selbu.cli import remembered
-
-        language = remembered.language(home)
-    return Texts(language or system_language())
-
-
 def tell(text: str) -> None:
     """Write to standard error. If that fails there is nowhere left to say so."""
     with suppress(OSError):
@@ -70,7 +60,7 @@ def tell(text: str) -> None:
 
 @contextmanager
 def printing() -> Iterator[None]:
-    """A reader that has seen enough, as in `selbu-p2p rules | head`, is no failure."""
+    """Ends the block quietly if the reader closes the pipe, as in `selbu-p2p rules | head`."""
     try:
         yield
         sys.stdout.flush()
@@ -82,7 +72,7 @@ def printing() -> Iterator[None]:
 
 
 def wait_if_window_would_close(texts: Texts) -> None:
-    """After a double click, Windows closes the window when the program ends, and an error with it."""
+    """Waits for Enter if Windows would close the window, and the error in it, as after a double click."""
     with suppress(OSError, KeyboardInterrupt):
         if _IS_WINDOWS and sys.stdin.isatty() and sys.stderr.isatty():
             from p2p_selbu.cli import windows
@@ -94,7 +84,7 @@ def wait_if_window_would_close(texts: Texts) -> None:
 
 
 def catch_stray_errors(report: Callable[[BaseException], None]) -> None:
-    """Errors in other threads and in finalisers reach no `except`, and would print tracebacks."""
+    """Passes errors in other threads and in finalisers to `report`, in place of printing tracebacks."""
 
     def stray(error: BaseException | None) -> None:
         if isinstance(error, KeyboardInterrupt):

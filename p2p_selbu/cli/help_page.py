@@ -1,51 +1,36 @@
-"""`--help`, in the reader's language."""
+"""Writes the pages of `--help` in the reader's language. Typer's own are in English only."""
 
 import shutil
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from typer.core import TyperOption
-
-from p2p_selbu.cli.usage import PROGRAM, Command
-from p2p_selbu.ui.options.house_rules import HOUSE_RULES
+from p2p_selbu.cli.usage import PROGRAM, Subcommand
+from p2p_selbu.ui.options.house_rules import RULES, Option
 from p2p_selbu.ui.texts import Texts
 
 _INDENT = 2
 _GAP = 2
 
 
-def page(command: Command, commands: Mapping[str, Command], texts: Texts) -> str:
-    if not command.name:
+def page(command: Subcommand, commands: Mapping[str, Subcommand], texts: Texts) -> str:
+    synopsis = command.synopsis or texts("help.any-command")
+    usage = texts("help.usage", line=f"{PROGRAM} {synopsis} {texts('help.any-options')}")
+    rules = [_row(option, texts) for name, option in command.options.items() if name in RULES]
+    others = [_row(option, texts) for name, option in command.options.items() if name not in RULES]
+    options = _section(texts("help.options"), others)
+    if command.name:
+        about = texts(f"help.command.{command.name}") + " " + texts(f"help.detail.{command.name}")
+        rest = [options, _section(texts("help.house-rules"), rules)] if rules else [options]
+    else:
+        about = texts("help.about")
         rows = [(each.synopsis, texts(f"help.command.{name}")) for name, each in commands.items() if name]
-        parts = [
-            texts("help.usage", line=f"{PROGRAM} {texts('help.any-command')} {texts('help.any-options')}"),
-            _paragraph(texts("help.about")),
-            _section(texts("help.commands"), rows),
-            _section(texts("help.options"), _rows(command.options, texts)),
-            _paragraph(texts("help.more")),
-        ]
-        return "\n\n".join(parts)
-    rules = [each for each in command.options if each.name in (rule.name for rule in HOUSE_RULES)]
-    parts = [
-        texts("help.usage", line=f"{PROGRAM} {command.synopsis} {texts('help.any-options')}"),
-        _paragraph(texts(f"help.command.{command.name}") + " " + texts(f"help.detail.{command.name}")),
-        _section(
-            texts("help.options"), _rows((each for each in command.options if each not in rules), texts)
-        ),
-    ]
-    if rules:
-        parts.append(_section(texts("help.house-rules"), _rows(rules, texts)))
-    return "\n\n".join(parts)
+        rest = [_section(texts("help.commands"), rows), options, _paragraph(texts("help.more"))]
+    return "\n\n".join([usage, _paragraph(about), *rest])
 
 
-def _rows(options: Iterable[TyperOption], texts: Texts) -> list[tuple[str, str]]:
-    return [
-        (
-            ", ".join([option.opts[0], *option.secondary_opts]) + f" {option.metavar or ''}".rstrip(),
-            texts(f"help.option.{option.opts[0].removeprefix('--')}"),
-        )
-        for option in options
-    ]
+def _row(option: Option, texts: Texts) -> tuple[str, str]:
+    flags = ", ".join(filter(None, (option.flag, option.opposite)))
+    return f"{flags} {option.value}".rstrip(), texts(f"help.option.{option.flag.removeprefix('--')}")
 
 
 def _section(title: str, rows: list[tuple[str, str]]) -> str:

@@ -5,17 +5,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from p2p_selbu.cli import console, play, remembered, reports
-from p2p_selbu.cli.options import Lang
+from p2p_selbu.cli import play, remembered, reports
+from p2p_selbu.cli.options import CommonOptions, SeatOptions, TableOptions
 from p2p_selbu.client.launcher import Choice, Join, Practise, Replay, Resume
 from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.client.profile import Profile
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.store.home import records_folder
+from p2p_selbu.ui.texts import Language
 
 
 def learn(home: Path, ui: str | None, profile: Profile) -> bool:
-    """Says whether the person came to the end."""
+    """Runs the tutorial, and says whether the person came to its end."""
     from p2p_selbu.session.tutorial import Tutorial
 
     tutorial = Tutorial(SessionSettings(home=home, name=profile.name, interactive=sys.stdin.isatty()))
@@ -26,7 +27,7 @@ def learn(home: Path, ui: str | None, profile: Profile) -> bool:
 class CommandLauncher:
     """The start menu's `Launcher`. It loads the network and the cryptography only when they are needed."""
 
-    def __init__(self, home: Path, ui: str | None, lang: Lang) -> None:
+    def __init__(self, home: Path, ui: str | None, lang: Language | None) -> None:
         self.home, self._ui = home, ui
         self.is_first_run = not (records_folder(home).exists() or (home / remembered.FILE).exists())
         self.profile = remembered.settle(home, ui, language=lang)
@@ -84,7 +85,7 @@ class CommandLauncher:
     def league(self) -> list[str]:
         from p2p_selbu.ui.reports import league
 
-        return league.lines(self.home, console.texts(self.profile.language))
+        return league.lines(self.home, CommonOptions(home=self.home, lang=self.profile.language).texts())
 
     def launch(self, choice: Choice) -> str | None:
         """Runs the command that was chosen. Gives a line for the menu to show afterwards."""
@@ -97,21 +98,21 @@ class CommandLauncher:
             )
 
     def _run(self, choice: Choice) -> str | None:
-        ui, home, lang = self._ui, self.home, self.profile.language
+        seat = SeatOptions(ui=self._ui, home=self.home, lang=self.profile.language)
         match choice:
             case Resume():
-                return play.resume(choice.number, name=choice.name, ui=ui, home=home, lang=lang)
+                return play.resume(choice.number, seat=replace(seat, name=choice.name))
             case Join():
-                return play.join([choice.address], ui=ui, home=home, lang=lang)
+                return play.join([choice.address], seat=seat)
             case Practise():
-                rules = {"max_cards": choice.max_cards}
-                play.play(bots=choice.bots, bot_level=choice.level, rules=rules, ui=ui, home=home, lang=lang)
+                table = TableOptions(bot_level=choice.level, rules={"max_cards": choice.max_cards})
+                play.play(bots=choice.bots, table=table, seat=seat)
             case "host":
-                return play.host(rules={}, ui=ui, home=home, lang=lang)
+                return play.host(table=TableOptions(rules={}), seat=seat)
             case Replay():
-                reports.replay(str(choice.path), ui=ui, home=home, lang=lang)
+                reports.replay(str(choice.path), ui=seat.ui, common=seat)
             case "learn":
-                if learn(home, ui, self.profile):
-                    self.remember(remembered.settle(home, ui))  # so that the next run is not the first
-                    return console.texts(lang)("learn.done")
+                if learn(self.home, seat.ui, self.profile):
+                    self.remember(remembered.settle(self.home, seat.ui))  # so the next run is not the first
+                    return seat.texts()("learn.done")
         return None

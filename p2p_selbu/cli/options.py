@@ -1,32 +1,25 @@
-"""The options that several commands share, as types for their parameters.
+"""The options that several commands share, and the functions that read their values.
 
-An option's `parser` turns what was typed into its value, or raises an `InvalidInput` that says why not.
-Its line in the help is the text `help.option.<name>`.
+An `Option`'s reader turns what was typed into its value, or raises an `InvalidInput` that says why not.
+Its line in the help is the text `help.option.<flag>`.
 """
 
-import inspect
 import os
-from collections.abc import Callable, Mapping
-from functools import partial, wraps
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Annotated
 
 from p2p_selbu.cli import console
-from p2p_selbu.client import preferences
+from p2p_selbu.client.preferences import PACES, Pace
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.text import MAX_NAME, read_name
-from p2p_selbu.ui.options.house_rules import HOUSE_RULES, Option
-from p2p_selbu.ui.options.values import ValueReader, choice, language, level, seconds
+from p2p_selbu.ui.options.house_rules import Option, one_of
+from p2p_selbu.ui.options.values import choice, language, level, seconds
 from p2p_selbu.ui.terminal.charset import mend
-from p2p_selbu.ui.texts import Language
+from p2p_selbu.ui.texts import Language, Texts, system_language
 
 RuleChanges = Mapping[str, object]  # only the house rules that were named
-
-
-def option(flag: str, value: str, read: ValueReader) -> Any:
-    return typer.Option(flag, metavar=value, parser=partial(read, flag))
 
 
 def _filled(flag: str, text: str) -> str:
@@ -35,7 +28,7 @@ def _filled(flag: str, text: str) -> str:
     return text
 
 
-def read_path(flag: str, text: str) -> Path:
+def _path(flag: str, text: str) -> Path:
     path = Path(_filled(flag, text))
     if text[0] in "“„«‘" and text[-1] in "”“»’" and not os.path.exists(path):
         path = Path(_filled(flag, text[1:-1]))
@@ -72,45 +65,59 @@ def _listen(flag: str, text: str) -> str:
     return text
 
 
-Home = Annotated[Path | None, option("--home", "DIR", read_path)]
-Lang = Annotated[Language | None, option("--lang", "en|nb", language)]
-Name = Annotated[str | None, option("--name", "NAME", _name)]
-Ui = Annotated[str | None, option("--ui", "tui|plain|json", _screen)]
-Bot = Annotated[str | None, option("--bot", "LEVEL", level)]
-BotLevel = Annotated[str, option("--bot-level", "LEVEL", level)]
-Patience = Annotated[float | None, option("--patience", "SECONDS", seconds)]
-Pace = Annotated[preferences.Pace | None, option("--pace", "slow|normal|fast", choice(*preferences.PACES))]
-PlayForced = Annotated[bool | None, typer.Option("--play-forced/--no-play-forced")]
-Listen = Annotated[str | None, option("--listen", "ADDR[:PORT]", _listen)]
-Password = Annotated[str | None, option("--password", "TEXT", lambda flag, text: mend(_filled(flag, text)))]
-Again = Annotated[bool, typer.Option("--again")]
-Preset = Annotated[str | None, option("--preset", "NAME|FILE", _filled)]
-SavePreset = Annotated[str | None, option("--save-preset", "NAME", _preset_name)]
-Json = Annotated[bool, typer.Option("--json")]
+def _password(flag: str, text: str) -> str:
+    return mend(_filled(flag, text))
 
 
-def with_house_rules(command: Callable[..., str | None]) -> Callable[..., str | None]:
-    """Gives a command an option for each house rule. Those that were named arrive together, as `rules`."""
-
-    @wraps(command)
-    def wrapper(**values: Any) -> str | None:
-        rules = dict(values.pop("rules", {}))  # from a caller in the program, such as the start menu
-        for rule in HOUSE_RULES:
-            if (value := values.pop(rule.name, None)) is not None:
-                rules[rule.name] = value[0] if rule.value else value
-        return command(rules=rules, **values)
-
-    own = [each for each in inspect.signature(command).parameters.values() if each.name != "rules"]
-    added = map(_parameter, HOUSE_RULES)
-    wrapper.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    return wrapper
+NameOption = Annotated[str | None, Option("--name", "NAME", _name)]
+UiOption = Annotated[str | None, Option("--ui", "tui|plain|json", _screen)]
+PaceOption = Annotated[Pace | None, one_of("--pace", *PACES)]
+ListenOption = Annotated[str | None, Option("--listen", "ADDR[:PORT]", _listen)]
+PasswordOption = Annotated[str | None, Option("--password", "TEXT", _password)]
+JsonOption = Annotated[bool, Option("--json")]
 
 
-def _parameter(rule: Option) -> inspect.Parameter:
-    # A value comes in a list, because the None of `--made none` would look like an option left out.
-    parser = (lambda text: [rule.read(rule.flag, mend(text))]) if rule.value else None
-    flags = "/".join(filter(None, (rule.flag, rule.opposite)))
-    default = typer.Option(None, flags, metavar=rule.value, parser=parser)
-    return inspect.Parameter(
-        rule.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=object if rule.value else bool
-    )
+@dataclass(frozen=True, kw_only=True)
+class CommonOptions:
+    """The options that every command takes, before or after its name."""
+
+    home: Annotated[Path | None, Option("--home", "DIR", _path)] = None
+    lang: Annotated[Language | None, Option("--lang", "en|nb", language)] = None
+    log: Annotated[Path | None, Option("--log", "FILE", _path)] = None
+
+    def folder(self) -> Path:
+        """Finds the data folder: the one given, or else the usual one."""
+        from p2p_selbu.store.home import find_home
+
+        return find_home(self.home)
+
+    def texts(self) -> Texts:
+        """Gives the texts in the language asked for, or the one remembered on a terminal, or the system's."""
+        if self.lang is None and console.is_terminal():
+            from p2p_selbu.cli import remembered
+
+            return Texts(remembered.language(self.folder()))
+        return Texts(self.lang or system_language())
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeatOptions(CommonOptions):
+    """The options of every command that takes a seat."""
+
+    name: NameOption = None
+    ui: UiOption = None
+    bot: Annotated[str | None, Option("--bot", "LEVEL", level)] = None
+    patience: Annotated[float | None, Option("--patience", "SECONDS", seconds)] = None
+    pace: PaceOption = None
+    play_forced: Annotated[bool | None, Option("--play-forced", opposite="--no-play-forced")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOptions:
+    """The options of the commands that open a table."""
+
+    bot_level: Annotated[str, Option("--bot-level", "LEVEL", level)] = "normal"
+    again: Annotated[bool, Option("--again")] = False
+    preset: Annotated[str | None, Option("--preset", "NAME|FILE", _filled)] = None
+    save_preset: Annotated[str | None, Option("--save-preset", "NAME", _preset_name)] = None
+    rules: RuleChanges

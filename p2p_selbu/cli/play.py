@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from p2p_selbu.cli import console, options
-from p2p_selbu.cli.options import Home, Lang, RuleChanges, option, with_house_rules
+from p2p_selbu.cli import console
+from p2p_selbu.cli.options import JsonOption, ListenOption, PasswordOption, SeatOptions, TableOptions
 from p2p_selbu.cli.usage import PROGRAM, WrongUsage, checking
 from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
-from p2p_selbu.ui.options.house_rules import change_rules, warnings
+from p2p_selbu.ui.options.house_rules import Option, change_rules, warnings
 from p2p_selbu.ui.options.values import between, whole_number
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.texts import Texts, system_language
@@ -26,67 +26,43 @@ if TYPE_CHECKING:
     from p2p_selbu.client.profile import Profile
 
 
-@with_house_rules
 def play(
     *,
-    bots: Annotated[int, option("--bots", "N", between(MIN_SEATS - 1, MAX_SEATS - 1))] = 3,
-    bot_level: options.BotLevel = "normal",
-    again: options.Again = False,
-    preset: options.Preset = None,
-    save_preset: options.SavePreset = None,
-    name: options.Name = None,
-    ui: options.Ui = None,
-    bot: options.Bot = None,
-    patience: options.Patience = None,
-    pace: options.Pace = None,
-    play_forced: options.PlayForced = None,
-    home: Home = None,
-    lang: Lang = None,
-    rules: RuleChanges,
+    bots: Annotated[int, Option("--bots", "N", between(MIN_SEATS - 1, MAX_SEATS - 1))] = 3,
+    table: TableOptions,
+    seat: SeatOptions,
 ) -> None:
-    settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
-    agreed, notes = _house_rules(rules, settings.home, again=again, preset=preset, save_as=save_preset)
+    settings, profile = _settings(seat)
+    rules, notes = _house_rules(table, settings.home)
     from p2p_selbu.session import start
 
-    table = TableSettings(rules=agreed, players=bots + 1, bots=bots, bot_level=bot_level)
-    show(start.play(settings, table), ui, profile, settings.home, notes)
+    opened = TableSettings(rules=rules, players=bots + 1, bots=bots, bot_level=table.bot_level)
+    show(start.play(settings, opened), seat.ui, profile, settings.home, notes)
 
 
-@with_house_rules
 def host(
     *,
-    players: Annotated[int | None, option("--players", "N", between(MIN_SEATS, MAX_SEATS))] = None,
-    bots: Annotated[int, option("--bots", "N", between(0, MAX_SEATS - 1))] = 0,
-    bot_level: options.BotLevel = "normal",
-    again: options.Again = False,
-    preset: options.Preset = None,
-    save_preset: options.SavePreset = None,
-    password: options.Password = None,
-    listen: options.Listen = None,
-    name: options.Name = None,
-    ui: options.Ui = None,
-    bot: options.Bot = None,
-    patience: options.Patience = None,
-    pace: options.Pace = None,
-    play_forced: options.PlayForced = None,
-    home: Home = None,
-    lang: Lang = None,
-    rules: RuleChanges,
+    players: Annotated[int | None, Option("--players", "N", between(MIN_SEATS, MAX_SEATS))] = None,
+    bots: Annotated[int, Option("--bots", "N", between(0, MAX_SEATS - 1))] = 0,
+    table: TableOptions,
+    password: PasswordOption = None,
+    listen: ListenOption = None,
+    seat: SeatOptions,
 ) -> str | None:
     if players and bots >= players:
         raise WrongUsage("cli.too-many-bots", bots=bots, players=players, needed=bots + 1)
-    settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
+    settings, profile = _settings(seat)
     settings = replace(settings, listen=listen, password=_password(password))
-    agreed, notes = _house_rules(rules, settings.home, again=again, preset=preset, save_as=save_preset)
+    rules, notes = _house_rules(table, settings.home)
     from p2p_selbu.session import start
 
-    table = TableSettings(rules=agreed, players=players, bots=bots, bot_level=bot_level)
-    return show(start.host(settings, table), ui, profile, settings.home, notes)
+    opened = TableSettings(rules=rules, players=players, bots=bots, bot_level=table.bot_level)
+    return show(start.host(settings, opened), seat.ui, profile, settings.home, notes)
 
 
 @checking()
 def _address(words: list[str]) -> str:
-    """The shell has split an address that came with its port, or with the words that stood around it."""
+    """Joins and checks the words of an address, which may have come with its port or in a sentence."""
     from p2p_selbu.net.addresses import parse_address
 
     parse_address(text := mend(" ".join(words)))
@@ -94,31 +70,23 @@ def _address(words: list[str]) -> str:
 
 
 def join(
-    words: Annotated[list[str] | None, typer.Argument(metavar="[ADDR]")] = None,
+    words: Annotated[list[str] | None, typer.Argument()] = None,
     *,
-    watch: Annotated[bool, typer.Option("--watch")] = False,
-    late: Annotated[bool, typer.Option("--late")] = False,
-    password: options.Password = None,
-    listen: options.Listen = None,
-    name: options.Name = None,
-    ui: options.Ui = None,
-    bot: options.Bot = None,
-    patience: options.Patience = None,
-    pace: options.Pace = None,
-    play_forced: options.PlayForced = None,
-    home: Home = None,
-    lang: Lang = None,
+    watch: Annotated[bool, Option("--watch")] = False,
+    late: Annotated[bool, Option("--late")] = False,
+    password: PasswordOption = None,
+    listen: ListenOption = None,
+    seat: SeatOptions,
 ) -> str | None:
     address = _address(words) if words else None
-    if watch and (bot or late):
-        raise WrongUsage("cli.not-together", first="--watch", second="--bot" if bot else "--late")
+    if watch and (seat.bot or late):
+        raise WrongUsage("cli.not-together", first="--watch", second="--bot" if seat.bot else "--late")
     from p2p_selbu.session import start
 
-    settings, profile = _settings(home, name, ui, bot, patience, lang, pace, play_forced)
+    settings, profile = _settings(seat)
     settings = replace(settings, listen=listen, password=_password(password))
-    return show(
-        start.join(settings, address, watch=watch, late=late), ui, profile, settings.home, is_late=late
-    )
+    session = start.join(settings, address, watch=watch, late=late)
+    return show(session, seat.ui, profile, settings.home, is_late=late)
 
 
 def _game_number(text: str) -> int:
@@ -126,7 +94,7 @@ def _game_number(text: str) -> int:
 
 
 def _to_forget(flag: str, text: str) -> str:
-    """A game's number, or `lobbies`."""
+    """Reads a game's number, or `lobbies`."""
     if text.lower() in ("lobbies", "lobbyer", "lobby"):
         return "lobbies"
     try:
@@ -136,20 +104,13 @@ def _to_forget(flag: str, text: str) -> str:
 
 
 def resume(
-    number: Annotated[int | None, typer.Argument(metavar="[N]", parser=_game_number)] = None,
+    number: Annotated[int | None, typer.Argument(parser=_game_number)] = None,
     *,
-    only_list: Annotated[bool, typer.Option("--list")] = False,
-    forget: Annotated[str | None, option("--forget", "N", _to_forget)] = None,
-    json: options.Json = False,
-    listen: options.Listen = None,
-    name: options.Name = None,
-    ui: options.Ui = None,
-    bot: options.Bot = None,
-    patience: options.Patience = None,
-    pace: options.Pace = None,
-    play_forced: options.PlayForced = None,
-    home: Home = None,
-    lang: Lang = None,
+    only_list: Annotated[bool, Option("--list")] = False,
+    forget: Annotated[str | None, Option("--forget", "N", _to_forget)] = None,
+    json: JsonOption = False,
+    listen: ListenOption = None,
+    seat: SeatOptions,
 ) -> str | None:
     if json and not only_list:
         raise WrongUsage("cli.json-needs-list")
@@ -158,72 +119,62 @@ def resume(
     if forget and (only_list or number is not None):
         raise WrongUsage("cli.not-together", first="--forget", second="--list" if only_list else number)
     from p2p_selbu.cli import unfinished
-    from p2p_selbu.store.home import find_home
 
     if forget:
-        unfinished.forget(find_home(home), name, forget, console.texts(lang, home))
+        unfinished.forget(seat.folder(), seat.name, forget, seat.texts())
         return None
     if only_list:
-        unfinished.show(find_home(home), name, console.texts(lang, home), as_json=json)
+        unfinished.show(seat.folder(), seat.name, seat.texts(), as_json=json)
         return None
-    if number is None and not bot and ui != "json" and console.is_terminal():
-        number = unfinished.choose(find_home(home), name, console.texts(lang, home))
+    if number is None and not seat.bot and seat.ui != "json" and console.is_terminal():
+        number = unfinished.choose(seat.folder(), seat.name, seat.texts())
     from p2p_selbu.session import start
 
     # Here the name only picks a seat, so it is not remembered.
-    settings, profile = _settings(home, None, ui, bot, patience, lang, pace, play_forced)
-    settings = replace(settings, name=name, listen=listen)
-    return show(start.resume(settings, number), ui, profile, settings.home)
+    settings, profile = _settings(replace(seat, name=None))
+    settings = replace(settings, name=seat.name, listen=listen)
+    return show(start.resume(settings, number), seat.ui, profile, settings.home)
 
 
-def _settings(
-    home: Path | None,
-    name: str | None,
-    ui: str | None,
-    bot: str | None,
-    patience: float | None,
-    lang: Lang,
-    pace: options.Pace,
-    play_forced: bool | None,
-) -> tuple[SessionSettings, "Profile"]:
-    """What the session needs and what the screen needs, from the options and what is remembered."""
+def _settings(seat: SeatOptions) -> tuple[SessionSettings, "Profile"]:
+    """Makes the session's settings and the screen's profile, from the options and what is remembered."""
     from p2p_selbu.cli import remembered
-    from p2p_selbu.store.home import find_home
 
-    home = find_home(home)
-    profile = remembered.settle(home, ui, name=name, language=lang, pace=pace, play_forced=play_forced)
+    home = seat.folder()
+    profile = remembered.settle(
+        home, seat.ui, name=seat.name, language=seat.lang, pace=seat.pace, play_forced=seat.play_forced
+    )
     settings = SessionSettings(
         home=home,
-        name=name,
+        name=seat.name,
         usual_name=profile.name,
-        bot=bot,
+        bot=seat.bot,
         plays_forced=profile.preferences.play_forced,
-        interactive=ui != "json" and sys.stdin.isatty(),
+        interactive=seat.ui != "json" and sys.stdin.isatty(),
         is_shutting_down=lambda: console.StopSignals.is_by_system,
     )
-    return settings if patience is None else replace(settings, patience=patience), profile
+    return settings if seat.patience is None else replace(settings, patience=seat.patience), profile
 
 
 def _password(given: str | None) -> str | None:
     return given or mend(os.environ.get("SELBU_PASSWORD", "")) or None
 
 
-def _house_rules(
-    changes: RuleChanges, home: Path, *, again: bool, preset: str | None, save_as: str | None
-) -> tuple[HouseRules, list[Problem]]:
-    """The last game's rules, a preset's or the defaults, with the named changes. Also what to tell."""
-    if again and preset:
+def _house_rules(table: TableOptions, home: Path) -> tuple[HouseRules, list[Problem]]:
+    """Gives the last game's rules, a preset's or the defaults, with the named changes, and notes to show."""
+    preset, save_as = table.preset, table.save_preset
+    if table.again and preset:
         raise WrongUsage("cli.not-together", first="--again", second="--preset")
     from p2p_selbu.store.history.games import last_rules
     from p2p_selbu.ui.options.presets import Presets
 
     presets, notes = Presets(home), list[Problem]()
     with checking():
-        base = presets.find(preset) if preset else last_rules(home) if again else HouseRules()
-        rules = change_rules(base, changes)
+        base = presets.find(preset) if preset else last_rules(home) if table.again else HouseRules()
+        rules = change_rules(base, table.rules)
         if save_as:
             notes.append(Problem("preset.saved", name=save_as, path=presets.save(save_as, rules)))
-    return rules, notes + (warnings(rules) if preset or "missed" in changes else [])
+    return rules, notes + (warnings(rules) if preset or "missed" in table.rules else [])
 
 
 def show(

@@ -1,4 +1,4 @@
-"""One run of the program, from the arguments to the exit status."""
+"""Runs the program once, from the arguments to the exit status."""
 
 import sys
 import traceback
@@ -7,7 +7,8 @@ from pathlib import Path
 
 from p2p_selbu import __version__, unforeseen
 from p2p_selbu.cli import console, help_page, usage
-from p2p_selbu.cli.app import app
+from p2p_selbu.cli.app import COMMANDS
+from p2p_selbu.cli.options import CommonOptions
 from p2p_selbu.cli.usage import PROGRAM, WrongUsage
 from p2p_selbu.errors import Problem, first_cause
 from p2p_selbu.ui.texts import Texts
@@ -19,7 +20,7 @@ def run(arguments: Sequence[str]) -> int:
     console.prepare_streams()
     stop = console.StopSignals()
     home = usage.peek(arguments, "--home")
-    texts = console.texts(usage.language(arguments), Path(home) if home else None)
+    texts = CommonOptions(home=Path(home) if home else None, lang=usage.language(arguments)).texts()
     has_untold_error = False
 
     def stray(error: BaseException) -> None:
@@ -54,19 +55,18 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _carry_out(arguments: Sequence[str], texts: Texts) -> None:
-    commands = usage.commands_of(app)
-    request = usage.parse(commands, arguments)
-    if request.wants_help:
-        page = help_page.page(request.command, commands, texts)
+    asked = usage.parse(COMMANDS, arguments)
+    if asked.wants != "call":
+        is_help = asked.wants == "help"
         with console.printing():
-            print(f"{PROGRAM} {__version__}" if request.wants_version else page)
-    elif request.log:
+            print(help_page.page(asked.command, COMMANDS, texts) if is_help else f"{PROGRAM} {__version__}")
+    elif log := asked.values.get("log"):
         from p2p_selbu.cli import log_file
 
-        with log_file.writing(request.log, request.command.name):
-            request.command.function(**request.values)
+        with log_file.writing(log, asked.command.name):
+            asked.command.call(asked.values)
     else:
-        request.command.function(**request.values)
+        asked.command.call(asked.values)
 
 
 def _cause(error: BaseException, texts: Texts) -> str:

@@ -7,14 +7,16 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from p2p_selbu.cli import console
-from p2p_selbu.client.preferences import PACES, Pace, Preferences
+from p2p_selbu.client.preferences import Pace, Preferences
 from p2p_selbu.client.profile import Profile
-from p2p_selbu.errors import Problem, StorageError
-from p2p_selbu.store.home import find_home, read_limited, write_whole, writing
+from p2p_selbu.errors import InvalidInput, Problem, StorageError
+from p2p_selbu.store.home import read_limited, write_whole, writing
 from p2p_selbu.text import MAX_NAME, read_name
+from p2p_selbu.ui.options import values
 from p2p_selbu.ui.texts import Language, system_language
 
 FILE = "settings.json"
@@ -22,39 +24,39 @@ _VERSION = 1
 _MOST_BYTES = 65_536
 
 
+class _SettingsFile(msgspec.Struct):
+    """The fields of `settings.json`."""
+
+    version: int
+    name: str | None = None
+    language: str | None = None
+    pace: Pace = Preferences().pace
+    play_forced: bool = False
+
+
 def load(home: Path) -> Profile:
-    """A value that is missing or makes no sense gives way to its default."""
-    stored = _read(home / FILE)
-    name, language, pace = (stored.get(key) for key in ("name", "language", "pace"))
-    return Profile(
-        name=read_name(name)[:MAX_NAME] or None if isinstance(name, str) else None,
-        language=language if language in ("en", "nb") else None,
-        preferences=Preferences(
-            pace=next((known for known in PACES if known == pace), Preferences().pace),
-            play_forced=stored.get("play_forced") is True,
-        ),
-    )
+    """Reads the profile. A value that is missing or makes no sense gives way to its default."""
+    stored, language = _read(home / FILE), None
+    with suppress(InvalidInput):
+        language = values.language("language", stored.language or "")
+    name = read_name(stored.name or "")[:MAX_NAME] or None
+    return Profile(name, language, Preferences(stored.pace, stored.play_forced))
 
 
 def save(home: Path, profile: Profile) -> None:
-    """A damaged file is moved aside, and one from a later version is left alone."""
+    """Writes the profile. A damaged file is moved aside, and one from a later version is left alone."""
     path = home / FILE
     try:
-        version = _read(path).get("version", _VERSION)
+        version = _read(path).version
     except StorageError:
         version = _VERSION
         with writing(path):
             path.replace(path.with_suffix(".damaged"))
     if version > _VERSION:
         raise StorageError("start.settings.newer", path=path)
-    stored = {
-        "version": _VERSION,
-        "name": profile.name,
-        "language": profile.language,
-        "pace": profile.preferences.pace,
-        "play_forced": profile.preferences.play_forced,
-    }
-    write_whole(path, (json.dumps(stored, indent=2, ensure_ascii=False) + "\n").encode())
+    chosen = profile.preferences
+    stored = _SettingsFile(_VERSION, profile.name, profile.language, chosen.pace, chosen.play_forced)
+    write_whole(path, msgspec.json.format(msgspec.json.encode(stored)) + b"\n")
 
 
 def settle(
@@ -66,7 +68,7 @@ def settle(
     pace: Pace | None = None,
     play_forced: bool | None = None,
 ) -> Profile:
-    """What was given on the command line wins, and on a terminal it is remembered."""
+    """Lays what was given on the command line over what is remembered, and on a terminal saves the result."""
     is_person = ui != "json" and console.is_terminal()
     old = _recall(home) if is_person else Profile()
     preferences = Preferences(
@@ -85,8 +87,8 @@ def keep_preferences(home: Path, preferences: Preferences) -> None:
         save(home, replace(_recall(home), preferences=preferences))
 
 
-def language(home: Path | None) -> Language:
-    return (_recall(find_home(home)).language if console.is_terminal() else None) or system_language()
+def language(home: Path) -> Language:
+    return _recall(home).language or system_language()
 
 
 def _recall(home: Path) -> Profile:
@@ -95,13 +97,16 @@ def _recall(home: Path) -> Profile:
     return Profile()
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Path) -> _SettingsFile:
     try:
-        stored = json.loads(read_limited(path, _MOST_BYTES))
+        # Unlike msgspec's, this decoder also reads the UTF-16 and byte order marks that editors write.
+        fields = msgspec.convert(json.loads(read_limited(path, _MOST_BYTES)), dict[str, object])
+        stored = msgspec.convert({"version": fields.get("version")}, _SettingsFile)
     except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except (OSError, Problem, ValueError, RecursionError):
-        stored = None
-    if not isinstance(stored, dict) or not isinstance(stored.get("version"), int):
-        raise StorageError("start.settings.damaged", path=path)
+        return _SettingsFile(_VERSION)
+    except (OSError, Problem, ValueError, RecursionError, msgspec.ValidationError):
+        raise StorageError("start.settings.damaged", path=path) from None
+    for name in fields.keys() & stored.__struct_fields__:  # one by one, so that a bad value spoils no other
+        with suppress(msgspec.ValidationError, UnicodeError):
+            stored = msgspec.convert(msgspec.structs.asdict(stored) | {name: fields[name]}, _SettingsFile)
     return stored

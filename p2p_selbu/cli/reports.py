@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from p2p_selbu.cli import console
-from p2p_selbu.cli.options import Home, Json, Lang, Ui
+from p2p_selbu.cli.options import CommonOptions, JsonOption, UiOption
 from p2p_selbu.cli.usage import WrongUsage
 from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.text import read_name
+from p2p_selbu.ui.options.house_rules import Option, rule_values
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.terminal.progress import meter
 from p2p_selbu.ui.texts import Texts
@@ -21,14 +22,14 @@ if TYPE_CHECKING:
 
 
 @console.printing()
-def tables(*, json: Json = False, home: Home = None, lang: Lang = None) -> None:
+def tables(*, json: JsonOption = False, common: CommonOptions) -> None:
     import trio
 
     from p2p_selbu.net.discovery.lan import find_tables
     from p2p_selbu.ui.jsonl import writer
     from p2p_selbu.ui.plain import words
 
-    texts = console.texts(lang, home)
+    texts = common.texts()
     found = trio.run(lambda: find_tables(until_first=False))
     if json:
         console.use_utf8()
@@ -41,28 +42,22 @@ def tables(*, json: Json = False, home: Home = None, lang: Lang = None) -> None:
 
 
 @console.printing()
-def rules(
-    words: Annotated[list[str] | None, typer.Argument(metavar="[WORD...]")] = None,
-    *,
-    home: Home = None,
-    lang: Lang = None,
-) -> None:
+def rules(words: Annotated[list[str] | None, typer.Argument()] = None, *, common: CommonOptions) -> None:
     from p2p_selbu.ui.reports import rulebook
 
-    texts = console.texts(lang, home)
+    texts = common.texts()
     print(rulebook.explain(mend(" ".join(words)), texts) if words else rulebook.page(texts))
 
 
 @console.printing()
-def presets(*, json: Json = False, home: Home = None, lang: Lang = None) -> None:
-    from p2p_selbu.store.home import find_home, real_path
+def presets(*, json: JsonOption = False, common: CommonOptions) -> None:
+    from p2p_selbu.store.home import real_path
     from p2p_selbu.ui import describe
     from p2p_selbu.ui.jsonl import writer
-    from p2p_selbu.ui.options.house_rules import rule_values
     from p2p_selbu.ui.options.presets import Presets
     from p2p_selbu.ui.terminal.columns import packed
 
-    texts, known = console.texts(lang, home), Presets(find_home(home))
+    texts, known = common.texts(), Presets(common.folder())
     listed, files = known.listed(), known.files()
     usable = {name: rules for name, rules in listed.items() if not isinstance(rules, Problem)}
     for problem in listed.values():
@@ -86,14 +81,13 @@ def presets(*, json: Json = False, home: Home = None, lang: Lang = None) -> None
 
 @console.printing()
 def history(
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME...]")] = None,
+    names: Annotated[list[str] | None, typer.Argument()] = None,
     *,
-    json: Json = False,
-    csv: Annotated[bool, typer.Option("--csv")] = False,
-    merge: Annotated[bool, typer.Option("--merge")] = False,
-    split: Annotated[bool, typer.Option("--split")] = False,
-    home: Home = None,
-    lang: Lang = None,
+    json: JsonOption = False,
+    csv: Annotated[bool, Option("--csv")] = False,
+    merge: Annotated[bool, Option("--merge")] = False,
+    split: Annotated[bool, Option("--split")] = False,
+    common: CommonOptions,
 ) -> None:
     chosen = [
         flag for flag, on in (("--json", json), ("--csv", csv), ("--merge", merge), ("--split", split)) if on
@@ -106,10 +100,9 @@ def history(
     if (merge and len(typed) < 2) or (split and not typed):
         raise WrongUsage("cli.names-wanted")
     from p2p_selbu.store.history import names as spellings
-    from p2p_selbu.store.home import find_home
     from p2p_selbu.ui.reports import league
 
-    home, texts = find_home(home), console.texts(lang, home)
+    home, texts = common.folder(), common.texts()
     if merge:
         name = spellings.merge(home, typed, league.load(home, texts).games)
         print(texts("history.merged", names=texts.listed(typed), name=name))
@@ -121,18 +114,14 @@ def history(
 
 @console.printing()
 def replay(
-    game: Annotated[str | None, typer.Argument(metavar="[N|FILE]")] = None,
-    *,
-    ui: Ui = None,
-    home: Home = None,
-    lang: Lang = None,
+    game: Annotated[str | None, typer.Argument()] = None, *, ui: UiOption = None, common: CommonOptions
 ) -> None:
     if game == "":  # an empty variable in a script, most likely
         raise WrongUsage("cli.file-wanted", command="replay")
-    texts = console.texts(lang, home)
+    texts = common.texts()
     from p2p_selbu.ui import describe
 
-    file, rivals = _file_to_replay(game, home, texts)
+    file, rivals = _file_to_replay(game, common.folder(), texts)
     record = _read(file, texts)
     notes = [*describe.disputed(record.disputed, texts), *rivals]
     screen = ui or console.usual_screen()
@@ -159,34 +148,32 @@ def replay(
 
 @console.printing()
 def verify(
-    file: Annotated[Path, typer.Argument(metavar="FILE", parser=Path)],
-    *,
-    json: Json = False,
-    home: Home = None,
-    lang: Lang = None,
+    file: Annotated[str | None, typer.Argument()] = None, *, json: JsonOption = False, common: CommonOptions
 ) -> None:
+    if not file:
+        raise WrongUsage("cli.file-wanted", command="verify")
     from p2p_selbu.ui.reports import verification
 
-    texts = console.texts(lang, home)
-    record = _read(file, texts)
+    texts = common.texts()
+    record = _read(Path(file), texts)
     if json:
-        _print_end(record, file)
+        _print_end(record, Path(file))
     else:
         print(*verification.lines(record, texts), sep="\n")
 
 
-def _file_to_replay(typed: str | None, home: Path | None, texts: Texts) -> tuple[Path, list[str]]:
-    """The file of that name, or else the game with that number in the history. With neither, the newest.
+def _file_to_replay(typed: str | None, home: Path, texts: Texts) -> tuple[Path, list[str]]:
+    """Finds the file of that name, or else the game with that number in the history, or else the newest.
 
     A game from the history comes with the sentence that names its other endings, if it has any.
     """
     number = re.fullmatch(r"#?(\d{1,9})\.?", typed or "")
     if typed and (not number or os.path.isfile(typed)):
         return Path(typed), []
-    from p2p_selbu.store.home import find_home, records_folder
+    from p2p_selbu.store.home import records_folder
     from p2p_selbu.ui.reports import disputes, league
 
-    found = league.load(home := find_home(home), texts)
+    found = league.load(home, texts)
     if not found.games:
         raise StorageError("history.empty", folder=records_folder(home))
     place = int(number[1]) if number else len(found.games)

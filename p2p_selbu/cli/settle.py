@@ -7,8 +7,9 @@ from decimal import Decimal
 from typing import Annotated
 
 from p2p_selbu.cli import console
-from p2p_selbu.cli.options import Home, Json, Lang, option
+from p2p_selbu.cli.options import CommonOptions, JsonOption
 from p2p_selbu.errors import InvalidInput
+from p2p_selbu.ui.options.house_rules import Option
 from p2p_selbu.ui.options.values import tidy
 
 _AMOUNT = re.compile(r"(?:(?:kr|nok)\.? ?)?(\d{1,6}(?:\.\d{1,6})?|\.\d{1,6})(?:\.-)? ?(kr|kroner?|nok|ore)?")
@@ -18,7 +19,7 @@ _MONTHS = "jan feb mar apr may|mai jun jul aug sep oct|okt nov dec|des"
 
 
 def _rate(flag: str, text: str) -> Decimal:
-    """Kroner: `2`, `0,50`, `kr 2,-` or `50 øre`."""
+    """Reads an amount of kroner: `2`, `0,50`, `kr 2,-` or `50 øre`."""
     amount = _AMOUNT.fullmatch(tidy(text).replace(",", "."))
     if not amount or not Decimal(amount[1]):
         raise InvalidInput("settle.not-a-rate", option=flag, text=text)
@@ -28,7 +29,7 @@ def _rate(flag: str, text: str) -> Decimal:
 
 
 def _moment(flag: str, text: str) -> datetime:
-    """In local time: `2026-12-24`, `24.12.26`, `24. des`, `Dec 24 2026` or `i går`, perhaps with `18:00`."""
+    """Reads a local date: `2026-12-24`, `24.12.26`, `24. des`, `Dec 24 2026` or `i går 18:00`."""
     clock = _TIME.search(tidy(text))
     with suppress(ValueError, OverflowError):
         day = _day(flag, text, _TIME.sub("", tidy(text)) or ("today" if clock else ""))
@@ -64,13 +65,11 @@ def _day(flag: str, text: str, typed: str) -> date:
 @console.printing()
 def settle(
     *,
-    rate: Annotated[Decimal, option("--rate", "KR", _rate)] = Decimal(1),
-    since: Annotated[datetime | None, option("--since", "DATE", _moment)] = None,
-    json: Json = False,
-    home: Home = None,
-    lang: Lang = None,
+    rate: Annotated[Decimal, Option("--rate", "KR", _rate)] = Decimal(1),
+    since: Annotated[datetime | None, Option("--since", "DATE", _moment)] = None,
+    json: JsonOption = False,
+    common: CommonOptions,
 ) -> None:
-    from p2p_selbu.store.home import find_home
     from p2p_selbu.ui.reports import settlement
 
-    settlement.show(find_home(home), console.texts(lang, home), rate=rate, since=since, as_json=json)
+    settlement.show(common.folder(), common.texts(), rate=rate, since=since, as_json=json)

@@ -8,12 +8,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
-
-from typer.core import TyperOption
 
 from p2p_selbu.errors import InvalidInput
-from p2p_selbu.ui.options.house_rules import rule_flag
+from p2p_selbu.ui.options.house_rules import Option, rule_flag
 from p2p_selbu.ui.options.values import DASHES, bare, switch
 from p2p_selbu.ui.terminal.charset import mend
 
@@ -56,8 +53,6 @@ _OPENING, _CLOSING = "“„«‘‚”", "”“»’‘"
 # Any word could be part of these, so they are never joined.
 _FREE_TEXT = ("NAME", "TEXT", "DIR", "FILE", "NAME|FILE")
 
-Parser = Callable[[str], Any]
-
 
 def name(word: str) -> str:
     """The English name of a command or an option."""
@@ -72,14 +67,9 @@ def flag(word: str) -> str | None:
 
 
 def rewrite(
-    arguments: Sequence[str],
-    options: Mapping[str, TyperOption],
-    parsers: Mapping[str, Parser | None],
-    *,
-    takes_words: bool,
-    stops_at_word: bool,
-) -> list[str]:
-    """The options, then `--` and the other words. `options` go by flag, and `parsers` by name."""
+    arguments: Sequence[str], options: Mapping[str, Option], *, takes_words: bool, stops_at_word: bool
+) -> tuple[list[str], list[str]]:
+    """Gives the options, each as one word, and the other words. `options` are the command's, by flag."""
     rest, written, words = _join_quoted(arguments), list[str](), list[str]()
     spilled = None  # a word that may be the second half of a name or a password
     while rest and rest[0] != "--" and not (stops_at_word and words):
@@ -89,34 +79,34 @@ def rewrite(
         if meant is None:
             words.append(word)
         elif (option := options.get(meant)) is None:
-            written.append(typed if re.fullmatch(r"-\w", typed) else meant)  # typer refuses it
-        elif option.is_flag:
+            written.append(typed if re.fullmatch(r"-\w", typed) else meant)  # unknown, and refused later
+        elif not option.value:
             if not equals and not takes_words and _length(rest[:1], partial(switch, meant)):
                 equals, value = "=", rest.pop(0)
             if not equals or switch(meant, value):
                 written.append(meant)
             else:
-                written += [each for each in (option.opts[0], *option.secondary_opts) if each != meant]
+                written += [each for each in (option.flag, option.opposite) if each not in (meant, "")]
         elif not equals and (not rest or _is_forgotten(rest[0], options)):
-            raise InvalidInput("cli.value-wanted", option=meant, value=option.metavar)
+            raise InvalidInput("cli.value-wanted", option=meant, value=option.value)
         else:
             parts = [value if equals else rest.pop(0)]
-            if option.metavar in _FREE_TEXT:
+            if option.value in _FREE_TEXT:
                 spilled = spilled or (rest[0] if rest and rest[0].isalpha() else None)
             elif not stops_at_word:
                 more = _continuation(rest, takes_words=takes_words)
-                taken = max(0, _length(parts + more, parsers[option.name]) - 1)
+                taken = max(0, _length(parts + more, partial(option.read, meant)) - 1)
                 parts, rest = parts + rest[:taken], rest[taken:]
             written.append(f"{meant}={' '.join(parts)}")
     words += rest if stops_at_word and words else rest[1:]
     if spilled and len(words) > 1 and "--name" in options:
         # `join --name Kari Nordmann 192.168.1.20` must not lose half the name to the address.
         raise InvalidInput("cli.needs-quotes", word=spilled)
-    return [*written, "--", *words]
+    return written, words
 
 
-def _is_forgotten(value: str, options: Mapping[str, TyperOption]) -> bool:
-    """`--name --ui json` has forgotten the name; it does not ask to be called "--ui"."""
+def _is_forgotten(value: str, options: Mapping[str, Option]) -> bool:
+    """Says whether an option's value is really the next option, as in `--name --ui json`."""
     is_one_hyphen = value[:1] == "-" and value[1:2] not in DASHES
     return not is_one_hyphen and flag(value) in options
 
@@ -131,18 +121,17 @@ def _continuation(rest: Sequence[str], *, takes_words: bool) -> list[str]:
     return list(rest[: min(next(ends, len(rest)), 40)])
 
 
-def _length(words: Sequence[str], parser: Parser | None) -> int:
+def _length(words: Sequence[str], parser: Callable[[str], object]) -> int:
     """The most words from the start that make one value."""
-    for length in range(len(words), 0, -1) if parser else ():
+    for length in range(len(words), 0, -1):
         with suppress(InvalidInput):
-            assert parser
             parser(" ".join(words[:length]))
             return length
     return 0
 
 
 def _join_quoted(arguments: Sequence[str]) -> list[str]:
-    """A shell does not know curly quotes, and splits “Kari Nordmann” in two."""
+    """Joins the words between curly quotes, since a shell splits “Kari Nordmann” in two."""
     words = list(arguments)
     for start, word in enumerate(words):
         if re.match(f"([^=]*=)?[{_OPENING}]", word) and word[-1] not in _CLOSING:

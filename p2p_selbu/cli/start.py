@@ -1,34 +1,27 @@
-"""The ways in for a newcomer: the start menu, which runs the other commands in turn, and the tutorial."""
+"""The command `learn`, and the start menu, which runs the other commands in turn."""
 
-from p2p_selbu.cli import console, options
-from p2p_selbu.cli.options import Home, Lang, Ui
+from p2p_selbu.cli import console
+from p2p_selbu.cli.options import CommonOptions, NameOption, PaceOption, UiOption
 from p2p_selbu.cli.usage import WrongUsage
 from p2p_selbu.errors import Problem
 
 
 def learn(
-    *,
-    name: options.Name = None,
-    ui: Ui = None,
-    pace: options.Pace = None,
-    home: Home = None,
-    lang: Lang = None,
+    *, name: NameOption = None, ui: UiOption = None, pace: PaceOption = None, common: CommonOptions
 ) -> None:
     if ui == "json":
         raise WrongUsage("learn.no-json")
     from p2p_selbu.cli import launcher, remembered
-    from p2p_selbu.store.home import find_home
 
-    folder = find_home(home)
-    launcher.learn(folder, ui, remembered.settle(folder, ui, name=name, language=lang, pace=pace))
+    folder = common.folder()
+    launcher.learn(folder, ui, remembered.settle(folder, ui, name=name, language=common.lang, pace=pace))
 
 
-def menu(*, ui: Ui = None, home: Home = None, lang: Lang = None) -> None:
-    """After a game or a failure the person is back at the menu. Only Quit and Ctrl-C end it."""
+def menu(*, ui: UiOption = None, common: CommonOptions) -> None:
+    """Shows the start menu, and again after each game or failure, until Quit or Ctrl-C."""
     from p2p_selbu.cli import remembered
     from p2p_selbu.cli.launcher import CommandLauncher
     from p2p_selbu.client.interface import Paused
-    from p2p_selbu.store.home import find_home
     from p2p_selbu.ui.start_menu import StartMenu
 
     if (ui or console.usual_screen()) == "tui":
@@ -36,7 +29,7 @@ def menu(*, ui: Ui = None, home: Home = None, lang: Lang = None) -> None:
     else:
         from p2p_selbu.ui.plain.start_screen import run
 
-    launcher = CommandLauncher(find_home(home), ui, lang)
+    launcher = CommandLauncher(common.folder(), ui, common.lang)
     pages = StartMenu(launcher)
     pages.attempt(lambda: remembered.load(launcher.home))  # tells of a damaged file
     while True:

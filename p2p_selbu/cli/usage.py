@@ -1,29 +1,31 @@
-"""From the arguments to a call of one command, or to a `WrongUsage` that says what is wrong with them.
+"""Turns the arguments into a call of one command, or into a `WrongUsage` that says what is wrong with them.
 
-Typer reads the commands' signatures and splits the arguments. Its last step, which converts the values,
-is done here with the same parsers: typer's speaks only English, and loads pydantic, which would add
-about a tenth of a second to every start.
+`spelling` puts the line into standard form, and typer splits it, converts the values and picks the command.
+Typer's own errors are in English only, so unknown words are refused here before it sees them.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import signal
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from inspect import Parameter, Signature, signature
+from typing import Any, Literal, cast, get_args
 
 import typer
-from typer.core import TyperArgument, TyperOption
-from typer.utils import get_params_from_function
 
-from p2p_selbu.cli import console, options, spelling
+from p2p_selbu.cli import console, spelling
+from p2p_selbu.cli.options import RuleChanges
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.ui.options import values as option_values
+from p2p_selbu.ui.options.house_rules import RULES, Option
+from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.texts import Language
 
 PROGRAM = "selbu-p2p"
 _ADDRESS_FLAGS = ("--port", "--host", "--ip", "--address", "--addr", "--adresse", "--bind", "--server", "-p")
+_ADDED_BY_TYPER = (Option("--help"), Option("--install-completion"), Option("--show-completion"))
 
 
 class WrongUsage(InvalidInput):
@@ -32,99 +34,126 @@ class WrongUsage(InvalidInput):
 
 @contextmanager
 def checking() -> Iterator[None]:
-    """Invalid input in this block is the command line's fault."""
+    """Raises any `InvalidInput` from this block as a `WrongUsage`."""
     try:
         yield
     except InvalidInput as problem:
         raise WrongUsage(problem.key, **problem.facts) from None
 
 
-class Command:
-    """One typed function, as typer reads it. The name is empty for the program with no command."""
+class Subcommand:
+    """A command of the program: a function whose parameters are its argument and its options.
 
-    def __init__(self, name: str, function: Callable[..., None]) -> None:
-        self.name = name
-        self.function = function
+    The argument comes before the `*`. A parameter after it is annotated with an `Option`, with a dataclass
+    whose fields are options, or with `RuleChanges`, which stands for all the house rules.
+    """
 
-    @cached_property
-    def _declared(self) -> Any:
-        single = typer.Typer(add_completion=False)
-        single.command(add_help_option=False)(self.function)
-        declared = typer.main.get_command(single)
-        declared.params += typer.main.get_command(_SWITCHES).params[: 2 if self.name else 3]
-        return declared
-
-    @property
-    def options(self) -> list[TyperOption]:
-        return [each for each in self._declared.params if isinstance(each, TyperOption)]
-
-    @property
-    def argument(self) -> TyperArgument | None:
-        return next((each for each in self._declared.params if isinstance(each, TyperArgument)), None)
-
-    @property
-    def synopsis(self) -> str:
-        return f"{self.name} {self.argument.metavar}" if self.argument else self.name
+    def __init__(self, synopsis: str, function: Callable[..., object]) -> None:
+        self.synopsis, self.name, self.function = synopsis, synopsis.partition(" ")[0], function
+        self._parameters = signature(function).parameters.values()
+        self.arguments = [each for each in self._parameters if each.kind != each.KEYWORD_ONLY]
 
     @cached_property
-    def by_flag(self) -> dict[str, TyperOption]:
-        return {flag: each for each in self.options for flag in (*each.opts, *each.secondary_opts)}
+    def options(self) -> dict[str, Option]:
+        """Its options by their parameters' names, in the order of the help."""
+        own = _options_of(each for each in self._parameters if each not in self.arguments)
+        last = {name: own.pop(name) for name in ("home", "lang", "log")} | {"help": _ADDED_BY_TYPER[0]}
+        program = () if self.name else (Option("--version"), *_ADDED_BY_TYPER[1:])
+        return own | last | {option.name: option for option in program}
 
     @cached_property
-    def _parsers(self) -> dict[str, spelling.Parser | None]:
-        return {name: each.default.parser for name, each in get_params_from_function(self.function).items()}
+    def by_flag(self) -> dict[str, Option]:
+        return {flag: each for each in self.options.values() for flag in (each.flag, each.opposite) if flag}
 
-    def split(self, arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
-        """The values as typed, and the words left over. With no command, it stops at the first word."""
-        rewritten = spelling.rewrite(
-            arguments,
-            self.by_flag,
-            self._parsers,
-            takes_words=bool(self.argument),
-            stops_at_word=not self.name,
-        )
-        typed, words, _ = self._declared.make_parser(typer.Context(self._declared)).parse_args(rewritten)
-        return {name: value for name, value in typed.items() if value not in (None, ())}, words
+    def call(self, values: Mapping[str, Any]) -> None:
+        self.function(**_grouped(self._parameters, values))
 
-    def read(self, typed: dict[str, Any]) -> dict[str, Any]:
-        """The function's arguments, from the values as typed."""
-        return {
-            name: parser(text) if (parser := self._parsers[name]) else text for name, text in typed.items()
-        }
+    def for_typer(self) -> Callable[..., "Invocation"]:
+        """Makes the function that typer calls, with a parameter for each option.
 
+        It only collects the values. Inside typer, a pause or a closed pipe would lose its exit status.
+        """
 
-_SWITCHES = typer.Typer(add_completion=False)
+        def collect(context: typer.Context, **parsed: Any) -> Invocation:
+            if context.args and self.name:
+                raise WrongUsage("cli.extra-word", word=context.args[0], command=self.name)
+            given = {name: value for name, value in parsed.items() if value is not None}
+            values = {name: each.value if isinstance(each, _Given) else each for name, each in given.items()}
+            return Invocation(self, values)
 
-
-@_SWITCHES.command(add_help_option=False)
-def _switches(
-    log: str = typer.Option(None, "--log", metavar="FILE"),
-    help: bool = typer.Option(False, "--help", "-h"),
-    version: bool = typer.Option(False, "--version"),
-) -> None:
-    """Declares the options that the program answers itself. Only `--version` may not follow a command."""
+        context = Parameter("context", Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)
+        declared = [
+            _declare(name, each) for name, each in self.options.items() if each not in _ADDED_BY_TYPER
+        ]
+        collect.__signature__ = Signature([context, *self.arguments, *declared])  # type: ignore[attr-defined]
+        return collect
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
-    """What a command line asks for: the version, a command's help, or a call with these values."""
+class Invocation:
+    """What a command line asks for: a call of a command with these values, its help, or the version."""
 
-    command: Command
+    command: Subcommand
     values: dict[str, Any]
-    wants_help: bool = False
-    wants_version: bool = False
-    log: Path | None = None
+    wants: Literal["call", "help", "version"] = "call"
 
 
-def commands_of(app: typer.Typer) -> dict[str, Command]:
-    assert app.registered_callback and app.registered_callback.callback
-    functions = {each.callback.__name__: each.callback for each in app.registered_commands if each.callback}
-    functions[""] = app.registered_callback.callback
-    return {name: Command(name, function) for name, function in functions.items()}
+@dataclass(frozen=True, slots=True)
+class _Given:
+    """An option's value, wrapped so that the None of `--made none` differs from an option left out."""
+
+    value: object
+
+
+def _options_of(parameters: Iterable[Parameter]) -> dict[str, Option]:
+    found = dict[str, Option]()
+    for each in parameters:
+        if each.annotation is RuleChanges:
+            found |= RULES
+        elif isinstance(each.annotation, type):
+            found |= _options_of(signature(each.annotation).parameters.values())
+        else:
+            found[each.name] = get_args(each.annotation)[1]
+    return found
+
+
+def _grouped(parameters: Iterable[Parameter], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Gives these parameters their values, with the dataclasses and the house rules put together."""
+    found = dict[str, Any]()
+    for each in parameters:
+        if each.annotation is RuleChanges:
+            found[each.name] = {name: values[name] for name in RULES if name in values}
+        elif isinstance(group := each.annotation, type):
+            found[each.name] = group(**_grouped(signature(group).parameters.values(), values))
+        elif each.name in values:
+            found[each.name] = values[each.name]
+    return found
+
+
+def _declare(name: str, option: Option) -> Parameter:
+    """Makes the parameter by which typer knows an option."""
+    if not option.value:
+        switch = typer.Option(None, "/".join(filter(None, (option.flag, option.opposite))))
+        return Parameter(name, Parameter.KEYWORD_ONLY, default=switch, annotation=bool)
+
+    def read(text: str) -> _Given:
+        return _Given(option.read(option.flag, mend(text) if name in RULES else text))
+
+    valued = typer.Option(None, option.flag, parser=read, autocompletion=lambda: _choices(option))
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=valued, annotation=_Given)
+
+
+def _choices(option: Option) -> list[str]:
+    """Lists the values that Tab offers: those that the option's reader names when it refuses one."""
+    try:
+        option.read(option.flag, "")
+    except InvalidInput as problem:
+        return list(cast(Sequence[str], problem.facts.get("choices", ())))
+    return []
 
 
 def peek(arguments: Sequence[str], flag: str) -> str | None:
-    """An option's value ahead of parsing, so that even a mistake is told in the right language."""
+    """Finds an option's value ahead of parsing, so that even a mistake is told in the right language."""
     words = [word for argument in arguments for word in argument.split("=", 1)]
     return next(
         (words[at] for at in range(len(words) - 1, 0, -1) if spelling.flag(words[at - 1]) == flag), None
@@ -138,32 +167,42 @@ def language(arguments: Sequence[str]) -> Language | None:
 
 
 @checking()
-def parse(commands: dict[str, Command], arguments: Sequence[str]) -> Request:
+def parse(commands: Mapping[str, Subcommand], arguments: Sequence[str]) -> Invocation:
     command = commands[""]
-    typed, words = _split(command, arguments, commands)
+    options, words = _rewrite(command, arguments, commands)
     if words and spelling.name(words[0]) == "help":
-        typed, words = typed | {"help": True}, words[1:]
-    if "version" in typed:
-        return Request(command, {}, True, True)
+        options, words = [*options, "--help"], words[1:]
+    if "--version" in options:
+        return Invocation(command, {}, "version")
+    line = options
     if words:
         command = _find(words[0], commands)
-        if "ui" in typed and "--ui" not in command.by_flag:
-            raise _unknown("--ui", command, commands)
-        more, words = _split(command, words[1:], commands)
-        typed |= more
-    if "help" in typed:
-        return Request(command, {}, True)
-    log = options.read_path("--log", typed.pop("log")) if "log" in typed else None
-    values = command.read(typed)
-    if words:
-        raise WrongUsage("cli.extra-word", word=words[0], command=command.name)
-    if command.argument and command.argument.required and not typed.get(command.argument.name):
-        raise WrongUsage("cli.file-wanted", command=command.name)
-    has_menu = console.is_terminal() and values.get("ui") != "json"
-    return Request(command, values, wants_help=not (command.name or has_menu), log=log)
+        _check_flags(options, command, commands)
+        more, words = _rewrite(command, words[1:], commands)
+        options = [*options, *more]
+        line = [command.name, *options, "--", *words]
+    if "--help" in options:
+        return Invocation(command, {}, "help")
+    named = [each for each in commands.values() if each.name]
+    # Each command takes typer time to set up, and all are needed only to complete a line for the shell.
+    asked = _run_typer(commands[""], [command] if command.name else named, line)
+    has_menu = console.is_terminal() and asked.values.get("ui") != "json"
+    return asked if command.name or has_menu else Invocation(command, {}, "help")
 
 
-def _find(word: str, commands: dict[str, Command]) -> Command:
+def _run_typer(menu: Subcommand, commands: Sequence[Subcommand], line: list[str]) -> Invocation:
+    """Has typer read a line in standard form. If the shell wants completions, typer prints them and exits."""
+    app = typer.Typer()
+    app.callback(invoke_without_command=True)(menu.for_typer())
+    for each in commands:
+        app.command(each.name, context_settings={"allow_extra_args": True})(each.for_typer())
+    result = app(line, prog_name=PROGRAM, standalone_mode=False)
+    if not isinstance(result, Invocation):  # an exit status
+        raise KeyboardInterrupt if result == 128 + signal.SIGINT else SystemExit(result)
+    return result
+
+
+def _find(word: str, commands: Mapping[str, Subcommand]) -> Subcommand:
     names = tuple(filter(None, commands))
     if spelling.name(word) in names:
         return commands[spelling.name(word)]
@@ -174,22 +213,27 @@ def _find(word: str, commands: dict[str, Command]) -> Command:
     raise WrongUsage("cli.no-such-command", word=word, commands=names)
 
 
-def _split(
-    command: Command, arguments: Sequence[str], commands: dict[str, Command]
-) -> tuple[dict[str, Any], list[str]]:
-    try:
-        return command.split(arguments)
-    except typer.TyperException as error:
-        raise _unknown(getattr(error, "option_name", ""), command, commands) from None
+def _rewrite(
+    command: Subcommand, arguments: Sequence[str], commands: Mapping[str, Subcommand]
+) -> tuple[list[str], list[str]]:
+    options, words = spelling.rewrite(
+        arguments, command.by_flag, takes_words=bool(command.arguments), stops_at_word=not command.name
+    )
+    _check_flags(options, command, commands)
+    return options, words
 
 
-def _unknown(flag: str, command: Command, commands: dict[str, Command]) -> WrongUsage:
+def _check_flags(options: Sequence[str], command: Subcommand, commands: Mapping[str, Subcommand]) -> None:
+    """Refuses the first option that the command does not take, and says what may have been meant."""
+    flags = (each.partition("=")[0] for each in options)
+    if (flag := next((each for each in flags if each not in command.by_flag), None)) is None:
+        return
     if flag in _ADDRESS_FLAGS:
-        return WrongUsage(
+        raise WrongUsage(
             "cli.port-in-address" if command.name == "join" else "cli.port-is-listen", option=flag
         )
     if takers := [name for name, other in commands.items() if name and flag in other.by_flag]:
-        return WrongUsage("cli.option-elsewhere", option=flag, commands=takers)
-    if close := get_close_matches(flag, [option.opts[0] for option in command.options], 1, 0.75):
-        return WrongUsage("cli.option-misspelt", option=flag, close=close[0])
-    return WrongUsage("cli.no-such-option", option=flag, program=f"{PROGRAM} {command.name}".strip())
+        raise WrongUsage("cli.option-elsewhere", option=flag, commands=takers)
+    if close := get_close_matches(flag, [option.flag for option in command.options.values()], 1, 0.75):
+        raise WrongUsage("cli.option-misspelt", option=flag, close=close[0])
+    raise WrongUsage("cli.no-such-option", option=flag, program=f"{PROGRAM} {command.name}".strip())

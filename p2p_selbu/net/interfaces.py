@@ -4,6 +4,7 @@ The usual trick, connecting outward to see which address the system picks, answe
 when there is one and with nothing at a party without internet. So we go by the adapters' names.
 """
 
+import errno
 import ipaddress
 import re
 import socket
@@ -160,3 +161,8 @@ def _is_running(name: str) -> bool:
             reply = fcntl.ioctl(probe, get_flags, struct.pack("16s24x", name.encode()))
             return bool(struct.unpack_from("H", reply, 16)[0] & running)
     return True
+
+
+def lacks_permission(error: BaseException) -> bool:
+    """Says whether this is the error that macOS gives a program that may not use the local network."""
+    return sys.platform == "darwin" and isinstance(error, OSError) and error.errno == errno.EHOSTUNREACH

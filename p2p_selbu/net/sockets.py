@@ -81,14 +81,9 @@ async def connect(address: Address) -> trio.SocketStream:
         causes = error.__cause__.exceptions if isinstance(error.__cause__, ExceptionGroup) else (error,)
         if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
             raise PortClosed("connect.refused", address=str(address)) from None
-        if any(map(lacks_permission, causes)) and not address.is_loopback:
+        if any(map(interfaces.lacks_permission, causes)) and not address.is_loopback:
             raise Unreachable("connect.local-network", address=str(address)) from None
         raise Unreachable("connect.unreachable", address=str(address), reason=_reason(causes[0])) from None
-
-
-def lacks_permission(error: BaseException) -> bool:
-    """macOS gives this error to a program that may not use the local network."""
-    return sys.platform == "darwin" and isinstance(error, OSError) and error.errno == errno.EHOSTUNREACH
 
 
 def remote_host(stream: trio.abc.Stream) -> str:

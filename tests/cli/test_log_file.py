@@ -12,6 +12,7 @@ import pytest
 
 from p2p_selbu import __version__, unforeseen
 from p2p_selbu.cli import log_file
+from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.net.discovery import announcement
 from p2p_selbu.protocol import steps
 from p2p_selbu.session import start
@@ -47,7 +48,7 @@ def test_each_command_that_plays_adds_to_the_file_and_begins_with_the_version(se
 
 def test_the_start_menu_takes_it_too(selbu, path, monkeypatch):
     monkeypatch.setattr("p2p_selbu.cli.console.is_terminal", lambda: True)
-    monkeypatch.setattr("p2p_selbu.cli.start.menu", lambda **options: LOG.info("in the menu"))
+    monkeypatch.setattr(COMMANDS[""], "function", lambda **options: LOG.info("in the menu"))
     assert selbu("--log", path) == (0, "", "")
     assert "start menu" in path.read_text() and "in the menu" in path.read_text()
 

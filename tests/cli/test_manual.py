@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from p2p_selbu.cli.app import app
-from p2p_selbu.cli.usage import commands_of
+from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.jsonl import reader, writer
@@ -17,18 +16,17 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def test_every_command_and_option_is_in_the_manual():
     page = (DOCS / "commands.md").read_text(encoding="utf-8")
-    commands = commands_of(app)
-    options = [option for command in commands.values() for option in command.options]
-    flags = {flag for option in options for flag in (option.opts[0], *option.secondary_opts)}
+    flags = {flag for command in COMMANDS.values() for flag in command.by_flag}
     assert set(re.findall(r"--[a-z][a-z-]*", page)) == flags
-    assert [name for name in commands if f"| `{name}" not in page] == []
+    assert [name for name in COMMANDS if f"| `{name}" not in page] == []
 
 
 def test_the_words_that_the_manual_gives_for_plain_mode_mean_the_same_in_both_languages():
     page = (DOCS / "playing.md").read_text(encoding="utf-8").partition("### Other things to type")[2]
-    rows = re.findall(r"^\| `([a-z]+(?: in| over)?).*? \| `([\w ]+)` \|", page, re.MULTILINE)
-    assert len(rows) == 35
-    assert [requests.read(en).name for en, _ in rows] == [requests.read(nb).name for _, nb in rows]
+    rows = re.findall(r"^\| `([^`]+)`[^|]*\| `([^`]+)`", page.partition("\n#")[0], re.MULTILINE)
+    meant = [(requests.read(en).name, requests.read(nb).name) for en, nb in rows]
+    assert [pair for pair in meant if pair[0] != pair[1]] == []
+    assert set(requests._LISTED) - {english for english, _ in meant} == set()
 
 
 def test_every_json_event_is_in_the_manual():

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from p2p_selbu.cli import usage
-from p2p_selbu.cli.app import app
+from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.store.history import index
 from p2p_selbu.store.history.evening import running_score
 from p2p_selbu.ui.reports.settlement import evening_lines
@@ -16,7 +16,7 @@ HOUR = 3600
 
 
 def read(*words):
-    [value] = usage.parse(usage.commands_of(app), ["settle", *words]).values.values()
+    [value] = usage.parse(COMMANDS, ["settle", *words]).values.values()
     return value
 
 

@@ -2,6 +2,7 @@
 
 from p2p_selbu.cli import console, play, remembered, start
 from p2p_selbu.cli.launcher import CommandLauncher
+from p2p_selbu.cli.options import CommonOptions
 from p2p_selbu.client.interface import Paused
 from p2p_selbu.client.launcher import Join
 from p2p_selbu.client.preferences import Preferences
@@ -30,7 +31,7 @@ def test_the_menu_comes_back_after_a_failure_and_after_a_pause(tmp_path, monkeyp
     monkeypatch.setattr(start_screen, "run", screen)
     monkeypatch.setattr(play, "join", join)
     monkeypatch.setattr(play, "host", host)
-    start.menu(ui="plain", home=tmp_path)
+    start.menu(ui="plain", common=CommonOptions(home=tmp_path))
     assert seen == [(None, "normal"), (gone, "normal"), (None, "slow")]
 
 

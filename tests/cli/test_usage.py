@@ -5,11 +5,8 @@ import pytest
 
 from p2p_selbu import __version__
 from p2p_selbu.cli import usage
-from p2p_selbu.cli.app import app
+from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.game.rules import HouseRules
-from tests.cli import program
-
-COMMANDS = usage.commands_of(app)
 
 
 @pytest.mark.parametrize(
@@ -101,15 +98,45 @@ def test_rules_that_are_merely_idle_are_accepted(seated):
 
 @pytest.mark.parametrize("command", list(filter(None, COMMANDS)))
 def test_home_and_lang_go_before_or_after_any_command(command):
-    line = [command, "1.2.3.4" if command == "join" else "1"] if COMMANDS[command].argument else [command]
+    line = [command, "1.2.3.4" if command == "join" else "1"] if COMMANDS[command].arguments else [command]
     common = ["--home", "somewhere", "--lang", "nb"]
     assert usage.parse(COMMANDS, [*common, *line]) == usage.parse(COMMANDS, [*line, *common])
     assert usage.parse(COMMANDS, [*line, *common]).values["home"].name == "somewhere"
 
 
-def test_a_command_starts_without_pydantic(tmp_path):
-    done = program.run(tmp_path, "history", "--lang", "nb", PYTHONPROFILEIMPORTTIME="1")
-    assert (done.returncode, b"typer" in done.stderr, b"pydantic" in done.stderr) == (0, True, False)
+def test_reading_a_commands_values_loads_no_library_that_the_help_does_not():
+    """Typer 0.29 would load pydantic here, and slow every start."""
+    script = (
+        "import sys; from p2p_selbu.cli import app, program, usage\n"
+        "program.run(['--help']); before = set(sys.modules)\n"
+        "usage.parse(app.COMMANDS, ['play', '--bots', '2', '--lang', 'nb'])\n"
+        "print(*set(sys.modules) - before, file=sys.stderr)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr.decode()
+    assert {name.partition(".")[0] for name in loaded.split()} - {"typer", *sys.stdlib_module_names} == set()
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("h", "host history"),
+        ("--lang nb re", "resume replay"),
+        ("host --pl", "--players --play-forced"),
+        ("play --no-k", "--no-knockout"),
+        ("play --bidding ", "together in-turn hook"),
+        ("join --bot s", "strong sjobaep"),
+        ("--ui ", "tui plain json"),
+        ("history --lang ", "en nb"),
+        ("play --name ", ""),
+    ],
+)
+def test_the_shell_is_offered_commands_options_and_choices(selbu, monkeypatch, capsys, typed, offered):
+    monkeypatch.setenv("_SELBU_P2P_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"selbu-p2p {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split(" "))))
+    with pytest.raises(SystemExit, match="0"):
+        selbu("")
+    assert set(capsys.readouterr().out.split()) == set(offered.split())
 
 
 @pytest.mark.parametrize(
@@ -127,7 +154,7 @@ def test_no_command_opens_the_menu_for_a_person_and_else_prints_the_help(
 ):
     opened = []
     monkeypatch.setattr("p2p_selbu.cli.console.is_terminal", lambda: is_terminal)
-    monkeypatch.setattr("p2p_selbu.cli.start.menu", lambda **options: opened.append(options))
+    monkeypatch.setattr(COMMANDS[""], "function", lambda **options: opened.append(options))
     status, out, _ = selbu(line)
     assert (status, bool(opened), out.startswith("Usage:")) == (0, opens, not opens)
 
@@ -151,7 +178,7 @@ def test_help_loads_no_cryptography_network_or_screen_code():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr.decode()
     heavy = (
         "trio", "ssl", "socket", "asyncio", "zeroconf", "cryptography", "btclib", "spake2", "textual", "rich",
-        "numpy", "pydantic", "p2p_selbu.crypto", "p2p_selbu.net", "p2p_selbu.protocol", "p2p_selbu.ui.tui",
+        "numpy", "p2p_selbu.crypto", "p2p_selbu.net", "p2p_selbu.protocol", "p2p_selbu.ui.tui",
         "p2p_selbu.ui.plain",
     )  # fmt: skip
     assert "typer" in loaded.split()

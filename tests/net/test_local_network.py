@@ -7,7 +7,7 @@ import pytest
 import trio
 
 from p2p_selbu.errors import Unreachable
-from p2p_selbu.net import sockets
+from p2p_selbu.net import interfaces, sockets
 from p2p_selbu.net.addresses import Address
 from p2p_selbu.net.discovery import lan, mdns
 from p2p_selbu.ui.texts import Texts
@@ -20,7 +20,7 @@ async def test_no_route_to_host_names_the_setting_on_a_mac_alone(monkeypatch, sy
     async def open_tcp_stream(host, port):
         raise OSError("all attempts failed") from ExceptionGroup("", [NO_ROUTE])
 
-    monkeypatch.setattr(sockets, "sys", MagicMock(platform=system))
+    monkeypatch.setattr(interfaces, "sys", MagicMock(platform=system))
     monkeypatch.setattr(trio, "open_tcp_stream", open_tcp_stream)
     with pytest.raises(Unreachable) as raised:
         await sockets.connect(Address("192.0.2.1", 7580))
@@ -30,7 +30,7 @@ async def test_no_route_to_host_names_the_setting_on_a_mac_alone(monkeypatch, sy
 async def test_a_search_that_a_mac_forbids_names_the_setting_and_one_that_is_allowed_finds_nothing(
     monkeypatch,
 ):
-    for module in sockets, lan:
+    for module in interfaces, lan:
         monkeypatch.setattr(module, "sys", MagicMock(platform="darwin"))
     monkeypatch.setattr(lan, "socket", mock := MagicMock())
     monkeypatch.setattr(lan, "has_network", lambda interfaces: True)

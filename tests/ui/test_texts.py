@@ -10,12 +10,10 @@ import pytest
 import p2p_selbu
 from p2p_selbu import errors
 from p2p_selbu.cli import help_page
-from p2p_selbu.cli.app import app
-from p2p_selbu.cli.usage import commands_of
+from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.ui.texts import Texts, catalogue, system_language
 
 PACKAGE = Path(p2p_selbu.__file__).parent
-COMMANDS = commands_of(app)
 NODES = [
     (path.relative_to(PACKAGE), node)
     for path in sorted(PACKAGE.rglob("*.py"))

@@ -29,10 +29,10 @@ from p2p_selbu.net.interfaces import (
     Kind,
     find_interfaces,
     has_network,
+    lacks_permission,
     likeliest_first,
     remoteness,
 )
-from p2p_selbu.net.sockets import lacks_permission
 
 _SEARCH_SECONDS = 2.5
 _WAIT_FOR_FIRST_SECONDS = 3.5

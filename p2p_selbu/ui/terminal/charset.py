@@ -1,6 +1,7 @@
-"""Consoles that do not speak UTF-8: read what they send, and write what they can show."""
+"""Reads text that may not be UTF-8, and spells out what a console cannot show."""
 
 import codecs
+import math
 import unicodedata
 
 SPELL_OUT = "selbu-spell-out"  # an `errors` handler for encoding
@@ -12,18 +13,24 @@ _STAND_INS = {
 }  # fmt: skip
 
 
+def decode(data: bytes) -> str:
+    """Reads bytes as UTF-8, as UTF-16 with a byte order mark, or as Western Windows text."""
+    from charset_normalizer import from_bytes
+
+    # Its threshold would refuse short texts with few letters, and a `coding:` line is not to be obeyed.
+    known = ["utf_8", "utf_16", "cp1252"]
+    text = from_bytes(data, cp_isolation=known, threshold=math.inf, preemptive_behaviour=False).best()
+    return data.decode(errors="replace") if text is None else str(text)
+
+
 def mend(text: str) -> str:
-    """Text with undecoded bytes in it, read as UTF-8 after all or else as Western Windows text."""
+    """Decodes text anew if it has undecoded bytes in it, as arguments and typed lines may."""
     if not is_garbled(text):
         return text
     try:
-        data = text.encode("utf-8", "surrogateescape")
+        return decode(text.encode("utf-8", "surrogateescape"))
     except UnicodeEncodeError:  # half a UTF-16 pair, from Windows
         return text.encode("utf-8", "replace").decode()
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def is_garbled(text: str) -> bool:
