@@ -113,8 +113,8 @@ class Peer:
         self.event_feed.set_catching_up(True)
         self.claim.resume()
         self.roster.resume()
-        is_alone = len(self.replica.local) == len(self.replica.charter.roster)
-        self._quiet_until = now if is_alone else now + _CATCH_UP_SECONDS
+        runs_every_seat = self.replica.me is not None and self.replica.charter.is_solo
+        self._quiet_until = now if runs_every_seat else now + _CATCH_UP_SECONDS
         self._speak_by = now + MAX_CATCH_UP_SECONDS
 
     def receive(self, neighbour: Neighbour, frame: bytes, now: float) -> None:

@@ -105,7 +105,7 @@ class _Session:
         if not self._finished or not (past := self._finished[-1]).ending.plan.is_possible:
             return None
         plan = past.ending.plan
-        if len(plan.charter.everyone) == 1 and plan.me is not None and not plan.may_have_guests:
+        if plan.charter.is_solo and plan.me is not None and not plan.may_have_guests:
             return play(past.settings, same_table(plan.first, None))
         return _Session(past.settings, partial(_rematch, past), knocks=past.ending.wants_seat)
 

@@ -1,6 +1,5 @@
 """Turns each notice into the sentences that plain mode prints."""
 
-from dataclasses import replace
 from typing import assert_never
 
 from p2p_selbu.client import choices, notices
@@ -195,8 +194,8 @@ class Narrator:
         return (len(was.sheet), was.out, was.seated) != (len(is_.sheet), is_.out, is_.seated)
 
     def _knock_news(self, before: tuple[Knock, ...]) -> list[str]:
-        known, lines = {knock.name: knock for knock in map(self._counting_ours, before)}, []
-        for knock in map(self._counting_ours, self.state.knocks):
+        known, lines = {knock.name: knock for knock in before}, []
+        for knock in self.state.knocks:
             earlier = known.get(knock.name)
             if earlier is None:
                 self.just_knocked = knock.name
@@ -207,11 +206,6 @@ class Narrator:
             elif earlier is None or (knock != earlier and knock.name not in self.state.unanswered):
                 lines.append(self._knock(knock))
         return lines
-
-    def _counting_ours(self, knock: Knock) -> Knock:
-        """Take us off those who have yet to answer, if we have. The session names us until it is signed."""
-        others = tuple(name for name in knock.waiting_for if name != self.state.own_name)
-        return knock if knock.answer is None else replace(knock, waiting_for=others)
 
     def _knock(self, knock: Knock) -> str:
         told = describe.knock(knock, self.state, self.texts)

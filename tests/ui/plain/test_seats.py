@@ -184,7 +184,7 @@ def test_a_knock_is_followed_until_it_is_answered_by_all():
     assert told(narrator, Knocks((PER,)), Knocks((Knock("Per", ("Kari",)),)), Knocks((PER,))) == [question]
     assert question in narrator.table()
     assert question in told(narrator, SCORE, replace(leading()[1], round=2))
-    answers = (Knocks((Knock("Per", waiting, True),)) for waiting in [("Kari", "Ola"), ("Ola",), ()])
+    answers = (Knocks((Knock("Per", waiting, True),)) for waiting in [("Ola",), ()])
     assert told(narrator, *answers) == [
         "You have said yes to Per. Yet to answer: Ola.",
         "All have said yes, so Per is dealt in from the next round.",
