@@ -21,7 +21,7 @@ IP = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 
 class Kind(IntEnum):
-    """From the most to the least likely to lead to the LAN."""
+    """The kinds of network adapter, from the most to the least likely to lead to the LAN."""
 
     LAN = 0
     UNKNOWN = 1
@@ -69,7 +69,7 @@ class Interface:
 
     @property
     def is_on_a_link(self) -> bool:
-        """Whether it is up, and neither loopback, a VPN nor a bridge for containers."""
+        """Whether the adapter is up, and neither loopback, a VPN nor a bridge for containers."""
         return self.running and self._named_kind <= Kind.UNKNOWN and not self.names[0].startswith("lo")
 
     @property
@@ -103,7 +103,10 @@ def find_interfaces() -> list[Interface]:
 
 
 def needs_zone(ip: IP | None) -> bool:
-    """A link-local IPv6 address is passed on without its zone, which means nothing on another machine."""
+    """Whether this is a link-local IPv6 address that lacks its zone.
+
+    It is passed on like that, since a zone means nothing on another machine.
+    """
     return isinstance(ip, ipaddress.IPv6Address) and ip.is_link_local and not ip.scope_id
 
 
@@ -144,7 +147,10 @@ def _unlikeliness(interface: Interface) -> tuple[Kind, int, bool]:
 
 
 def _is_ready(address: tuple[str, int, int]) -> bool:
-    """A new IPv6 address cannot be used for a second or two, while the system checks that it is free."""
+    """Whether this IPv6 address can be used yet.
+
+    A new one cannot for a second or two, while the system checks that it is free.
+    """
     with suppress(OSError), socket.socket(socket.AF_INET6, socket.SOCK_DGRAM) as probe:
         probe.bind((address[0], 0, 0, address[2]))
         return True
@@ -152,7 +158,7 @@ def _is_ready(address: tuple[str, int, int]) -> bool:
 
 
 def _is_running(name: str) -> bool:
-    """Linux keeps the address of an adapter that is switched off or unplugged."""
+    """Whether the adapter is up. Linux keeps the address of one that is switched off or unplugged."""
     if sys.platform == "linux":
         import fcntl
 

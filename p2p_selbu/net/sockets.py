@@ -35,7 +35,7 @@ class Bound:
 
     @property
     def addresses(self) -> tuple[Address, ...]:
-        """To offer to others, likeliest first. Never empty."""
+        """The addresses to offer to others, likeliest first. There is always one."""
         return self.on_the_lan() or (Address("127.0.0.1" if "0.0.0.0" in self.hosts else "::1", self.port),)
 
     def on_the_lan(self) -> tuple[Address, ...]:

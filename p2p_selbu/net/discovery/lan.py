@@ -84,7 +84,7 @@ async def _announce_until_withdrawn(
 
 
 async def find_tables(*, until_first: bool) -> tuple[FoundTable, ...]:
-    """The tables that answer. With `until_first`, wait longer for one, but stop soon after it."""
+    """Search the LAN for tables. With `until_first`, wait longer for one, but stop soon after it."""
 
     def search() -> tuple[FoundTable, ...]:
         from p2p_selbu.net.discovery import mdns
