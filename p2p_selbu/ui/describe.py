@@ -16,6 +16,7 @@ from p2p_selbu.game.round import balance as balance_of
 from p2p_selbu.game.rules import LISTED_TRUMPS, MAX_SEATS, MIN_SEATS, SHOWN_TRUMPS, HouseRules
 from p2p_selbu.game.standings import AllTime, Danger, ranking
 from p2p_selbu.game.state import Game
+from p2p_selbu.ui.options.house_rules import Rule, in_order
 from p2p_selbu.ui.texts import Texts
 
 if TYPE_CHECKING:
@@ -26,47 +27,39 @@ _ROUND_SECONDS, _PERSON_SECONDS, _BOT_SECONDS = 20, 4.5, 1.3
 
 
 def house_rules(rules: HouseRules, texts: Texts, seats: int | None = None) -> list[str]:
-    """Short phrases: the name of the preset, if one matches, and all that differs from plain Selbu-whist.
+    """List in short phrases the preset, if one matches, and all that differs from plain Selbu-whist.
 
     For a game that has started, give its `seats`: by then the usual order of the rounds is filled in.
     """
     usual = HouseRules().for_seats(seats) if seats else HouseRules()
     name = preset_name(rules, seats)
     phrases = [texts(f"describe.preset.{name}")] if name else []
-    if rules.rounds not in (None, usual.rounds):
-        phrases.append(texts(f"describe.rounds.{rules.rounds}"))
-    if rules.middle != usual.middle and rules.rounds not in ("up", "down"):
-        phrases.append(texts(f"describe.middle.{rules.middle}"))
-    if rules.max_cards != usual.max_cards:
-        phrases.append(texts("describe.max-cards", count=rules.max_cards))
-    if rules.trump != usual.trump:
-        phrases.append(_trump(rules.trump, texts))
-    for rule in "bidding", "lead", "dealer":
-        if getattr(rules, rule) != getattr(usual, rule):
-            phrases.append(texts(f"describe.{rule}.{getattr(rules, rule)}"))
-    if rules.forehead:
-        phrases.append(texts("describe.forehead"))
-    if rules.made:
-        phrases.append(texts("describe.made", points=_points(rules.made)))
-    elif rules.scoring != usual.scoring:
-        # With points of its own for a miss, what is left of a point for each trick is 10 + bid.
-        is_usual = rules.scoring == "tricks" and rules.missed
-        phrases += [] if is_usual else [texts(f"describe.scoring.{rules.scoring}")]
-    if rules.missed:
-        phrases.append(texts("describe.missed", points=_points(rules.missed)))
-    elif rules.made and rules.scoring == "tricks":
-        phrases.append(texts("describe.scoring.tricks-missed"))
-    if rules.opp_ned:
-        phrases.append(texts("describe.opp-ned" if rules.mover == usual.mover else "describe.opp-ned.first"))
-    if rules.vri_points:
-        phrases.append(texts("describe.vri-points", points=rules.vri_points))
-    if not rules.knockout:
-        phrases.append(texts("describe.no-knockout"))
-    if rules.hints:
-        phrases.append(texts("describe.hints"))
-    if rules.turn_seconds:
-        phrases.append(texts("describe.turn-seconds", seconds=rules.turn_seconds))
+    for rule in in_order("rounds", "middle", "max_cards", "trump", "bidding", "lead", "dealer"):
+        if getattr(rules, rule.field) not in (None, getattr(usual, rule.field)):
+            phrases += _phrases(rule, rules, texts)
     return phrases or [texts("describe.preset.selbu")]
+
+
+def _phrases(rule: Rule, rules: HouseRules, texts: Texts) -> list[str]:
+    """Describe a rule that is not as usual. Only one that depends on other rules needs a case of its own."""
+    match rule.name, getattr(rules, rule.field):
+        case "middle", _ if rules.rounds in ("up", "down"):
+            return []
+        case "trump", kind:
+            return [_trump(kind, texts)]
+        case "scoring", kind if rules.made or (kind == "tricks" and rules.missed):
+            return []  # with points of its own for a miss, what is left of `tricks` is 10 + bid
+        case "made", points if rules.scoring == "tricks" and not rules.missed:
+            return [texts("rules.made.is", points=_points(points)), texts("rules.scoring.is.tricks-missed")]
+        case "opp_ned", _ if rules.mover == "first":
+            return [texts("rules.opp-ned.is.first")]
+        case "mover", _:
+            return []
+        case _, str(choice):
+            return [texts(f"{rule.key}.is.{choice}")]
+        case _, tuple(points):
+            return [texts(f"{rule.key}.is", points=_points(points))]
+    return [texts(f"{rule.key}.is", count=getattr(rules, rule.field))]
 
 
 def preset_name(rules: HouseRules, seats: int | None = None) -> str | None:
@@ -266,10 +259,10 @@ def decimal(number: float, texts: Texts) -> str:
 
 def _trump(rule: str, texts: Texts) -> str:
     if rule in (*SHOWN_TRUMPS, "none"):
-        return texts(f"describe.trump.{rule}")
+        return texts(f"rules.trump.is.{rule}")
     suits = [LISTED_TRUMPS[word] for word in rule.split(",")]
-    listed = [texts("describe.trump.none") if suit is None else texts.suit(suit) for suit in suits]
-    return texts("describe.trump.listed", count=len(listed), suits="/".join(listed))
+    listed = [texts("rules.trump.is.none") if suit is None else texts.suit(suit) for suit in suits]
+    return texts("rules.trump.is.listed", count=len(listed), suits="/".join(listed))
 
 
 def _subject(seat: Seat, game: Game, texts: Texts, you: Seat | None) -> str:

@@ -13,7 +13,7 @@ from p2p_selbu.client.commands import Command
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.cards import BY_CODE, Card
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.ui.options.house_rules import HOUSE_RULES, change_rules
+from p2p_selbu.ui.options.house_rules import RULES, change_rules
 from p2p_selbu.ui.terminal.charset import is_garbled
 
 _QUOTED = 40  # characters of a wrong value that an error repeats
@@ -129,22 +129,21 @@ def _level(key: str, value: object) -> str | None:
 
 
 def _rule_values(fields: object) -> dict[str, object]:
-    options = {option.name: option for option in HOUSE_RULES}
-    if not isinstance(fields, dict) or not fields.keys() <= options.keys():
-        raise InvalidInput("json.not-rules", keys=tuple(options))
+    if not isinstance(fields, dict) or not fields.keys() <= RULES.keys():
+        raise InvalidInput("json.not-rules", keys=tuple(RULES))
     values: dict[str, object] = {}
     for key, value in fields.items():
-        option = options[key]
-        if not option.value:
+        rule = RULES[key]
+        if not rule.value:
             values[key] = _switch(key, value)
-        elif value is None and getattr(HouseRules(), key) is None:
+        elif value is None and getattr(HouseRules(), rule.field) is None:
             values[key] = None
-        elif option.value == "N":
+        elif rule.value == "N":
             values[key] = _whole(key, value)
-        elif option.value == "LIST":
+        elif rule.value == "LIST":
             values[key] = tuple(_whole(key, each) for each in (value if isinstance(value, list) else [value]))
         else:
-            values[key] = option.read(key, _text(key, value))
+            values[key] = rule.read(key, _text(key, value))
     return values
 
 

@@ -1,11 +1,11 @@
-"""The house rules as options. The command line, the lobby and the JSON lines all read this table."""
+"""The table of house rules, which the command line, the screens, the presets and the rule book all read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
 from p2p_selbu.errors import InvalidInput, Problem
-from p2p_selbu.game.rules import Bidding, Dealer, HouseRules, Lead, Middle, Mover, Rounds, Scoring
+from p2p_selbu.game.rules import MAX_CARDS, Bidding, Dealer, HouseRules, Lead, Middle, Mover, Rounds, Scoring
 from p2p_selbu.text import fold
 from p2p_selbu.ui.options.values import (
     ValueReader,
@@ -24,7 +24,7 @@ from p2p_selbu.ui.texts.words import words
 
 @dataclass(frozen=True, slots=True)
 class Option:
-    """A house rule's flag, and how its value is read."""
+    """A flag of the command line, and how its value is read."""
 
     flag: str
     value: str = ""  # what the help calls the value; a switch has none
@@ -33,49 +33,87 @@ class Option:
 
     @property
     def name(self) -> str:
-        """As a JSON field and a Python name."""
+        """The public name in the JSON lines. It follows from the flag, never from Python's names."""
         return self.flag.removeprefix("--").replace("-", "_")
 
 
-def one_of(flag: str, *choices: str, value: str = "") -> Option:
-    return Option(flag, value or "|".join(choices), choice(*choices))
+def one_of(flag: str, *choices: str) -> Option:
+    return Option(flag, "|".join(choices), choice(*choices))
 
 
-HOUSE_RULES = (
-    one_of("--rounds", *get_args(Rounds), value="ORDER"),
-    one_of("--middle", *get_args(Middle)),
-    Option("--max-cards", "N", whole_number),
-    Option("--trump", "KIND|SUITS", trump),
-    one_of("--bidding", *get_args(Bidding), value="WAY"),
-    Option("--forehead", opposite="--no-forehead"),
-    one_of("--lead", *get_args(Lead)),
-    one_of("--dealer", *get_args(Dealer)),
-    one_of("--scoring", *get_args(Scoring), value="KIND"),
-    Option("--made", "LIST", or_none(points)),
-    Option("--missed", "LIST", or_none(points)),
-    Option("--opp-ned", opposite="--no-opp-ned"),
-    one_of("--mover", *get_args(Mover)),
-    Option("--vri-points", "N", whole_number),
-    Option("--no-knockout", opposite="--knockout"),
-    Option("--hints", opposite="--no-hints"),
-    Option("--turn-seconds", "N", or_none(whole_seconds)),
+@dataclass(frozen=True, slots=True)
+class Rule(Option):
+    """A house rule's option, with what the editor and the rule book need. Its texts are in `rules.toml`."""
+
+    steps: Sequence[Any] = (False, True)  # the values that the editor turns through
+    articles: tuple[str, ...] = ()  # in the rule book, if it has one for each kind of value
+
+    @property
+    def field(self) -> str:
+        """The field of `HouseRules`. For a `--no-` switch it has the opposite value."""
+        return self.name.removeprefix("no_")
+
+    @property
+    def key(self) -> str:
+        """What the keys of its texts begin with."""
+        return f"rules.{self.flag.removeprefix('--')}"
+
+
+def _choice_rule(flag: str, kind: object, value: str = "", *, unset: bool = False) -> Rule:
+    """Make the rule for a `Literal` of choices. With `unset`, the editor can also leave it open."""
+    choices = get_args(kind)
+    steps = (None, *choices) if unset else choices
+    return Rule(flag, value or "|".join(choices), choice(*choices), steps=steps)
+
+
+_TRUMP_STEPS = "one", "none", "setesdal", "pictures-none", "spades", "clubs,diamonds,hearts,spades"
+_TABLE = (
+    _choice_rule("--rounds", Rounds, "ORDER", unset=True),
+    _choice_rule("--middle", Middle),
+    Rule("--max-cards", "N", whole_number, steps=range(1, MAX_CARDS + 1)),
+    Rule(
+        "--trump",
+        "KIND|SUITS",
+        trump,
+        steps=_TRUMP_STEPS,
+        articles=("none", "setesdal", "pictures-none", "list"),
+    ),
+    _choice_rule("--bidding", Bidding, "WAY"),
+    Rule("--forehead", opposite="--no-forehead"),
+    _choice_rule("--lead", Lead),
+    _choice_rule("--dealer", Dealer),
+    _choice_rule("--scoring", Scoring, "KIND"),
+    Rule("--made", "LIST", or_none(points), steps=()),
+    Rule("--missed", "LIST", or_none(points), steps=()),
+    Rule("--opp-ned", opposite="--no-opp-ned"),
+    _choice_rule("--mover", Mover),
+    Rule("--vri-points", "N", whole_number, steps=(0, 5, 10, 15, 20, 25, 50)),
+    Rule("--no-knockout", opposite="--knockout"),
+    Rule("--hints", opposite="--no-hints"),
+    Rule("--turn-seconds", "N", or_none(whole_seconds), steps=(None, 5, 10, 15, 20, 30, 45, 60, 120)),
 )
-RULES = {option.name: option for option in HOUSE_RULES}
-_NAMES = [flag[2:] for option in HOUSE_RULES for flag in (option.flag, option.opposite) if flag]
+RULES = {rule.name: rule for rule in _TABLE}
+HOUSE_RULES = _TABLE
+_NAMES = [flag[2:] for rule in _TABLE for flag in (rule.flag, rule.opposite) if flag]
+
+
+def in_order(*first: str) -> list[Rule]:
+    """List the rules of these names, and then all the others in the table's order."""
+    return [RULES[name] for name in dict.fromkeys([*first, *RULES])]
 
 
 def rule_flag(name: str) -> str | None:
-    """The flag that is meant by a rule's name in any language: `trumf` gives `--trump`."""
+    """Find the flag that is meant by a rule's name in any language: `trumf` gives `--trump`."""
     meant = spellings("rule", *_NAMES).get(bare(name))
     return meant and f"--{meant}"
 
 
-def option_for(flag: str) -> Option:
-    return next(option for option in HOUSE_RULES if flag in (option.flag, option.opposite))
+def rule_for(flag: str) -> Rule:
+    return next(rule for rule in _TABLE if flag in (rule.flag, rule.opposite))
 
 
 def read_change(text: str) -> dict[str, object]:
-    """One rule and its value, as typed in the lobby: `trumf setesdal`, `no opp ned`, `--max-cards=3`."""
+    """Read one rule and its value, as typed in the lobby: `trumf setesdal`, `no opp ned`, `--max-cards=3`."""
     parts = text.replace("=", " ").split()
     for length in 3, 2, 1:  # `no opp ned` has three words in its name
         name, value = parts[:length], parts[length:]
@@ -83,19 +121,19 @@ def read_change(text: str) -> dict[str, object]:
         if name and bare(name[-1]) and (flag := rule_flag(" ".join(name))):
             break
     else:
-        raise InvalidInput("option.no-such-rule", rules=[option.flag.lstrip("-") for option in HOUSE_RULES])
-    option = option_for(flag)
+        raise InvalidInput("option.no-such-rule", rules=[rule.flag.lstrip("-") for rule in _TABLE])
+    rule = rule_for(flag)
     if len(value) > 1 and fold(value[0]) in words("around.to-value"):
         del value[0]
-    if not option.value:
-        return {option.name: switch(flag, " ".join(value) or "on") == (flag == option.flag)}
+    if not rule.value:
+        return {rule.name: switch(flag, " ".join(value) or "on") == (flag == rule.flag)}
     if not value:
-        raise InvalidInput("cli.value-wanted", option=flag.lstrip("-"), value=option.value)
-    return {option.name: option.read(flag, " ".join(value))}
+        raise InvalidInput("cli.value-wanted", option=flag.lstrip("-"), value=rule.value)
+    return {rule.name: rule.read(flag, " ".join(value))}
 
 
 def warnings(rules: HouseRules) -> list[Problem]:
-    """What the rules allow, but the host has probably not meant."""
+    """List what the rules allow, but the host has probably not meant."""
     if not rules.missed or max(rules.missed) <= 0:
         return []
     penalties = ",".join(str(-abs(value)) for value in rules.missed)
@@ -103,22 +141,20 @@ def warnings(rules: HouseRules) -> list[Problem]:
 
 
 def rule_values(rules: HouseRules) -> dict[str, object]:
-    """The rules by the names of their options."""
-    return {
-        option.name: not rules.knockout if option.name == "no_knockout" else getattr(rules, option.name)
-        for option in HOUSE_RULES
-    }
+    """Give every rule's value under its public name."""
+    values = {rule: getattr(rules, rule.field) for rule in _TABLE}
+    return {rule.name: value if rule.field == rule.name else not value for rule, value in values.items()}
 
 
 def differences(rules: HouseRules) -> dict[str, object]:
-    """The values that differ from plain Selbu-whist, by their options' flags without the dashes."""
+    """Give the values that differ from plain Selbu-whist, under their flags without the dashes."""
     values, defaults = rule_values(rules), rule_values(HouseRules())
     return {each.flag[2:]: values[name] for name, each in RULES.items() if values[name] != defaults[name]}
 
 
 def change_rules(rules: HouseRules, values: Mapping[str, Any]) -> HouseRules:
-    """The rules with some options changed. Raises a `Problem` if the result makes no sense."""
-    changes = dict(values)
-    if "no_knockout" in changes:
-        changes["knockout"] = not changes.pop("no_knockout")
-    return rules.changed(**changes)
+    """Change the rules that have these public names. Raises a `Problem` if the result makes no sense."""
+    fields = {name: RULES[name].field for name in values}
+    return rules.changed(
+        **{field: values[name] if field == name else not values[name] for name, field in fields.items()}
+    )

@@ -13,7 +13,7 @@ from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.store.home import write_whole
 from p2p_selbu.text import clean, read_name
-from p2p_selbu.ui.options.house_rules import HOUSE_RULES, change_rules, differences, option_for, rule_flag
+from p2p_selbu.ui.options.house_rules import RULES, change_rules, differences, rule_flag, rule_for
 from p2p_selbu.ui.options.values import DASHES, bare, spellings, switch
 from p2p_selbu.ui.texts.words import words
 
@@ -153,10 +153,10 @@ def _entry(key: str, value: object) -> tuple[str, object]:
     """One line's rule and value, read as the option of that name would be."""
     flag = rule_flag(key)
     if flag is None:
-        raise InvalidInput("preset.no-such-rule", name=key, rules=[each.flag[2:] for each in HOUSE_RULES])
-    option = option_for(flag)
+        raise InvalidInput("preset.no-such-rule", name=key, rules=[each.flag[2:] for each in RULES.values()])
+    rule = rule_for(flag)
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-    return option.name, option.read(key, text) if option.value else switch(key, text) == (flag == option.flag)
+    return rule.name, rule.read(key, text) if rule.value else switch(key, text) == (flag == rule.flag)
 
 
 def _text(path: Path) -> str:

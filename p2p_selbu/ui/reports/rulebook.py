@@ -8,25 +8,30 @@ from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.text import fold
 from p2p_selbu.ui import describe
+from p2p_selbu.ui.options.house_rules import Rule, in_order
 from p2p_selbu.ui.terminal.columns import SCREEN_WIDTH
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.texts.words import LANGUAGES
 
-_STEPS = ("aim", "rounds", "trump", "bids", "play", "score", "end")
-_HOUSE_RULES = (
-    "preset", "rounds-option", "middle", "max-cards", "forehead", "no-trump", "setesdal", "pictures-none",
-    "trump-list", "bidding", "opp-ned", "mover", "lead", "dealer", "scoring", "made", "missed",
-    "vri-points", "no-knockout", "hints", "turn-seconds",
-)  # fmt: skip
-_WORDS = (
-    "staa", "ryk", "balance", "metthet", "likevekt", "vri", "flat-out", "perfect-vri", "perfect",
-    "anti-perfect", "pos", "anti-pos", "doske", "sjobaep", "trumps", "knockout", "difference", "margin",
-    "ath", "atl", "table-code",
-)  # fmt: skip
-_COMING_AND_GOING = (
-    "roster", "latecomer", "retire", "hand-over", "stand-in", "come-back", "redeal", "settle",
-)  # fmt: skip
-_PARTS = {"play": _STEPS, "house-rules": _HOUSE_RULES, "coming": _COMING_AND_GOING, "glossary": _WORDS}
+
+def _topics(names: str) -> tuple[str, ...]:
+    """Give what the keys of each topic's texts begin with."""
+    return tuple(f"rulebook.{name}" for name in names.split())
+
+
+def _articles(rule: Rule) -> list[str]:
+    return [f"{rule.key}.{kind}" for kind in rule.articles] or [rule.key]
+
+
+_STEPS = _topics("aim rounds trump bids play score end")
+_RULES = in_order("rounds", "middle", "max_cards", "forehead", "trump", "bidding", "opp_ned", "mover")
+_RULE_TOPICS = ("rulebook.preset", *(topic for rule in _RULES for topic in _articles(rule)))
+_WORDS = _topics(
+    "staa ryk balance metthet likevekt vri flat-out perfect-vri perfect anti-perfect pos anti-pos "
+    "doske sjobaep trumps knockout difference margin ath atl table-code"
+)
+_COMING_AND_GOING = _topics("roster latecomer retire hand-over stand-in come-back redeal settle")
+_PARTS = {"play": _STEPS, "house-rules": _RULE_TOPICS, "coming": _COMING_AND_GOING, "glossary": _WORDS}
 _ROUND = ("deal", "bid", "trick", "example", "score", "game")
 _INDENT = " " * 4
 
@@ -37,7 +42,7 @@ def how_to_play(texts: Texts) -> list[str]:
 
 
 def house_rules(texts: Texts) -> list[tuple[str, str]]:
-    return _entries(_HOUSE_RULES, texts)
+    return _entries(_RULE_TOPICS, texts)
 
 
 def glossary(texts: Texts) -> list[tuple[str, str]]:
@@ -59,7 +64,7 @@ def explain(word: str, texts: Texts) -> str:
     if part := next((part for name, part in parts if _skeleton(name) == wanted), None):
         shown = _PARTS if part == "all" else [part]
         return "\n\n".join([*(_part(each, texts) for each in shown), _wrapped(texts("rulebook.footer"), "")])
-    everything = *_WORDS, *_STEPS, *_HOUSE_RULES, *_COMING_AND_GOING
+    everything = *_WORDS, *_STEPS, *_RULE_TOPICS, *_COMING_AND_GOING
     names = [(name, topic) for topic in everything for name in _names(topic, texts)]
     topics = tuple(dict.fromkeys(topic for name, topic in names if _skeleton(name) == wanted))
     presets = [name for name in PRESETS if _skeleton(name) == wanted and PRESETS[name] != HouseRules()]
@@ -87,13 +92,13 @@ def _part_names(part: str, texts: Texts) -> list[str]:
 
 
 def _entries(topics: tuple[str, ...], texts: Texts) -> list[tuple[str, str]]:
-    return [(texts(f"rulebook.{topic}.name"), texts(f"rulebook.{topic}.text")) for topic in topics]
+    return [(texts(f"{topic}.name"), texts(f"{topic}.text")) for topic in topics]
 
 
 def _names(topic: str, texts: Texts) -> list[str]:
     """What the topic goes by, the reader's own language first."""
     languages = texts, *map(Texts, LANGUAGES)
-    lists = (language(f"rulebook.{topic}.{part}") for language in languages for part in ("also", "name"))
+    lists = (language(f"{topic}.{part}") for language in languages for part in ("also", "name"))
     return [name for listed in lists for name in listed.split(", ")]
 
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.ui.options.house_rules import HOUSE_RULES
+from p2p_selbu.ui.options.house_rules import RULES
 from p2p_selbu.ui.reports import rulebook
 from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.texts import Texts
@@ -73,7 +73,7 @@ def test_a_word_is_found_however_it_is_spelled(heading, spellings):
 def test_every_heading_and_every_house_rule_can_be_looked_up(texts):
     for heading, _ in [*rulebook.glossary(texts), *rulebook.house_rules(texts)]:
         assert heading in headings(heading.split(", ")[0], texts)
-    for option in HOUSE_RULES:
+    for option in RULES.values():
         assert any(option.name.replace("_", "-") in h.lower() for h in headings(option.flag)), option.flag
 
 

@@ -1,53 +1,23 @@
 """The host's menu of presets and house rules. Every change goes to the table at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 from p2p_selbu.client.commands import SetRules
 from p2p_selbu.errors import Problem
-from p2p_selbu.game import rules as game_rules
-from p2p_selbu.game.rules import LISTED_TRUMPS, MAX_CARDS, SHOWN_TRUMPS, HouseRules
+from p2p_selbu.game.rules import LISTED_TRUMPS, SHOWN_TRUMPS, HouseRules
 from p2p_selbu.protocol.versions import unknown_rules
-from p2p_selbu.ui.options import house_rules as rule_options
+from p2p_selbu.ui.options.house_rules import Rule, in_order, warnings
 from p2p_selbu.ui.options.presets import Presets
+from p2p_selbu.ui.texts import catalogue
 from p2p_selbu.ui.tui.input.controls import Field
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 
-_SWITCH = False, True
-# Each rule's values to turn through, and its article in the rule book. Where that article speaks of
-# the command line's options, the editor has a text of its own.
-_RULES: dict[str, tuple[Sequence[Any], str]] = {
-    "max_cards": (range(1, MAX_CARDS + 1), ""),
-    "rounds": ((None, *get_args(game_rules.Rounds)), "rounds-option"),
-    "middle": (get_args(game_rules.Middle), "middle"),
-    "trump": (
-        ("one", "none", "setesdal", "pictures-none", "spades", "clubs,diamonds,hearts,spades"),
-        "trump",
-    ),
-    "bidding": (get_args(game_rules.Bidding), "bidding"),
-    "opp_ned": (_SWITCH, "opp-ned"),
-    "mover": (get_args(game_rules.Mover), ""),
-    "forehead": (_SWITCH, "forehead"),
-    "lead": (get_args(game_rules.Lead), "lead"),
-    "dealer": (get_args(game_rules.Dealer), "dealer"),
-    "scoring": (get_args(game_rules.Scoring), "scoring"),
-    "made": ((), ""),
-    "missed": ((), ""),
-    "vri_points": ((0, 5, 10, 15, 20, 25, 50), ""),
-    "knockout": (_SWITCH, "knockout"),
-    "hints": (_SWITCH, "hints"),
-    "turn_seconds": ((None, 5, 10, 15, 20, 30, 45, 60, 120), ""),
-}
+_ROWS = in_order("max_cards", "rounds", "middle", "trump", "bidding", "opp_ned", "mover")
 _TYPED = "trump", "made", "missed"  # Enter opens a text field for these
-_TRUMP_ARTICLES = {
-    "one": "trump",
-    "none": "no-trump",
-    "setesdal": "setesdal",
-    "pictures-none": "pictures-none",
-}
 
 
 class RulesEditor:
@@ -71,26 +41,21 @@ class RulesEditor:
         name, about = self._preset_name() or texts("tui.rule.own"), texts("tui.rule.preset.about")
         items = [
             Item(texts("tui.rule.preset"), partial(turn, 1), name, turn, about),
-            *map(self._item, _RULES),
+            *map(self._item, _ROWS),
         ]
         if self._presets.home:
             save = Item(texts("tui.rule.save"), lambda: None, about=texts("tui.rule.save.about"))
             items.append(self._typed(save, "", self._save))
         return items
 
-    def _item(self, name: str) -> Item:
-        (values, article), value = _RULES[name], getattr(self._rules, name)
-        article = _TRUMP_ARTICLES.get(value, "trump-list") if name == "trump" else article
-        turn = partial(self._turn, name)
-        label, about = (
-            self._texts(f"tui.rule.{name}"),
-            self._texts(f"rulebook.{article}.text" if article else f"tui.rule.{name}.about"),
-        )
-        item = Item(label, partial(turn, 1), self._value(name), turn if values else None, about)
-        if name not in _TYPED:
+    def _item(self, rule: Rule) -> Item:
+        value, turn = getattr(self._rules, rule.field), partial(self._turn, rule)
+        label, about = self._texts(f"{rule.key}.label"), self._texts(_about(rule, value))
+        item = Item(label, partial(turn, 1), self._value(rule), turn if rule.steps else None, about)
+        if rule.name not in _TYPED:
             return item
         text = value if isinstance(value, str) else ",".join(map(str, value or ()))
-        return self._typed(item, text, partial(self._read, name))
+        return self._typed(item, text, partial(self._read, rule))
 
     def _typed(self, item: Item, text: str, read: Callable[[str], None]) -> Item:
         """The item with a text field on its row. A text that is refused stays there to be corrected."""
@@ -110,23 +75,21 @@ class RulesEditor:
         is_edited = overlays.field is not None and overlays.field.label == item.label
         return item._replace(choose=edit, is_edited=is_edited, enter=self._texts("tui.key.type"))
 
-    def _value(self, name: str) -> str:
+    def _value(self, rule: Rule) -> str:
         texts = self._texts
-        match name, getattr(self._rules, name):
+        match rule.name, getattr(self._rules, rule.field):
             case "trump", listed if listed not in (*SHOWN_TRUMPS, "none"):
                 suits = map(LISTED_TRUMPS.get, listed.split(","))
                 return " ".join("–" if suit is None else suit.symbol for suit in suits)
-            case "mover", value:
-                return texts(f"tui.rule.mover.{value}")
             case ("rounds", None as value) | (_, str(value)):
-                return texts(f"describe.{name}.{value or 'unsettled'}")
+                return texts(f"{rule.key}.is.{value or 'unsettled'}")
             case _, None | bool() as on:
                 return texts("tui.rule.on" if on else "tui.rule.off")
             case "turn_seconds", seconds:
                 return texts("tui.seconds", seconds=seconds)
             case _, tuple(points):
                 return ", ".join(map(str, points))
-        return str(getattr(self._rules, name))
+        return str(getattr(self._rules, rule.field))
 
     def _preset_name(self) -> str:
         return next(
@@ -139,24 +102,24 @@ class RulesEditor:
         self._preset = self._next(list(self._named), now, step, self._named.__getitem__)
         self._set(self._named[self._preset])
 
-    def _turn(self, name: str, step: int) -> None:
-        values, now = list(_RULES[name][0]), getattr(self._rules, name)
+    def _turn(self, rule: Rule, step: int) -> None:
+        values, now = list(rule.steps), getattr(self._rules, rule.field)
         if now not in values:  # it was typed
             values = [*values, now] if isinstance(now, str) else sorted([*values, now], key=lambda n: n or 0)
-        changed = partial(self._changed, name)
+        changed = partial(self._changed, rule.field)
         rules = changed(self._next(values, now, step, changed))
         if rules.opp_ned != self._rules.opp_ned and rules.bidding != self._rules.bidding:
             self._overlays.show_note(self._texts("tui.rule.hook-or-opp-ned"))
         self._set(rules)
 
     def _next(self, values: list[Any], now: object, step: int, rules: Callable[[Any], HouseRules]) -> Any:
-        """Passes over what a guest's old release cannot play. If that is all, the lobby will say why."""
+        """Find the next value that the table's version can carry. If there is none, the lobby says why."""
         onward = [values[(values.index(now) + step * far) % len(values)] for far in range(1, len(values))]
         version = self._model.state.lobby.protocol if self._model.state.lobby else 1
         return next((value for value in onward if not unknown_rules(version, rules(value))), onward[0])
 
     def _changed(self, name: str, value: object) -> HouseRules:
-        """The hook and opp/ned cannot go together, so the one that is chosen turns the other off."""
+        """Give the rules with one field changed. Of the hook and opp/ned, each turns the other off."""
         fields = {name: value}
         if value == "hook":
             fields["opp_ned"] = False
@@ -164,11 +127,10 @@ class RulesEditor:
             fields["bidding"] = "in-turn"
         return self._rules.changed(**fields)
 
-    def _read(self, name: str, text: str) -> None:
-        option = rule_options.RULES[name]
-        value = option.read(option.flag, text) if text.strip() else getattr(HouseRules(), name)
-        self._set(self._changed(name, value))
-        for warning in rule_options.warnings(self._rules):
+    def _read(self, rule: Rule, text: str) -> None:
+        value = rule.read(rule.flag, text) if text.strip() else getattr(HouseRules(), rule.field)
+        self._set(self._changed(rule.field, value))
+        for warning in warnings(self._rules):
             self._overlays.show_note(self._texts.problem(warning))
 
     def _save(self, name: str) -> None:
@@ -178,3 +140,16 @@ class RulesEditor:
 
     def _set(self, rules: HouseRules) -> None:
         self._model.send(SetRules(rules))
+
+
+def _about(rule: Rule, value: object) -> str:
+    """Pick the text that explains a row: the rule's article, unless the editor has a text of its own."""
+    match rule.name, value:
+        case "trump", "one":
+            return "rulebook.trump.text"
+        case "trump", _:
+            return f"{rule.key}.{value if value in rule.articles else 'list'}.text"
+        case "no_knockout", _:
+            return "rulebook.knockout.text"
+    own = f"{rule.key}.about"
+    return own if own in catalogue("rules") else f"{rule.key}.text"
