@@ -15,6 +15,7 @@ from screenshot_svg import svg
 
 from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.client.state import ClientState
+from p2p_selbu.client.visit import Visit
 from p2p_selbu.game.cards import Suit
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.session import start
@@ -41,7 +42,7 @@ def is_telling(state: ClientState) -> bool:
 async def picture(home: Path) -> str | None:
     """None if the game had no such moment."""
     table = TableSettings(rules=HouseRules(), bots=BOTS, players=BOTS + 1)
-    live = Live(start.play(SessionSettings(home=home, name="Kari"), table), Texts("en"))
+    live = Live(Visit(start.play(SessionSettings(home=home, name="Kari"), table)), Texts("en"))
     shell = Shell(live)
     async with shell.run_test(size=SIZE) as pilot:
         while live.state.end is None:

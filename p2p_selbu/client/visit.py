@@ -8,23 +8,31 @@ returns in the phase "ended", the person has yet to answer. In "rematching" the 
 and runs `session` again. In any other phase the visit is over.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 from p2p_selbu.client import choices, notices
 from p2p_selbu.client.commands import Command, InputEnded, LeaveTable, PlayForced
 from p2p_selbu.client.interface import Session
+from p2p_selbu.client.preferences import Preferences
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.view import Ask
 
 VisitPhase = Literal["arriving", "lobby", "playing", "ended", "rematching", "gone"]
+Remember = Callable[[Preferences], object]
 
 
 class Visit:
     """One person's way from finding a table to leaving the last rematch. It does no I/O."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(
+        self, session: Session, preferences: Preferences | None = None, remember: Remember = lambda _: None
+    ) -> None:
+        """`remember` is called when the person changes a preference."""
+        self.preferences = preferences or Preferences(play_forced=session.settings.plays_forced)
         self.has_input = True  # until `InputEnded`
-        self._plays_forced = session.settings.plays_forced  # as last asked for, or told
+        self._remember = remember
         self._begin(session)
 
     def _begin(self, session: Session) -> None:
@@ -61,7 +69,7 @@ class Visit:
             case Ask():
                 self._has_person = True
             case notices.PlayForcedChanged():
-                self._plays_forced = notice.on
+                self.preferences = replace(self.preferences, play_forced=notice.on)
             case notices.Goodbye():
                 self.goodbye = notice
             case notices.End():
@@ -70,14 +78,17 @@ class Visit:
     def sent(self, command: Command) -> None:
         self.state = self.state.after_sending(command)
         match command:
-            case PlayForced():
-                self._plays_forced = command.on
             case LeaveTable() if self.phase != "rematching":
                 self._decided = "gone"
             case InputEnded():
                 self.has_input = False
                 if self.state.end:
                     self._decided = "gone"
+
+    def prefer(self, preferences: Preferences) -> None:
+        """Takes new preferences, which hold even if remembering them raises a `Problem`."""
+        self.preferences = preferences
+        self._remember(preferences)
 
     def answer_rematch(self, is_wanted: bool) -> list[Command]:
         """Takes the person's answer after the end, and returns the commands that make the session return.
@@ -92,7 +103,8 @@ class Visit:
         """Makes the rematch our `session`, and returns the commands that carry the preferences over to it."""
         assert self.phase == "rematching" and self._next is not None
         self._begin(self._next)
-        return [] if self._plays_forced == self.state.plays_forced else [PlayForced(self._plays_forced)]
+        is_on = self.preferences.play_forced
+        return [] if is_on == self.state.plays_forced else [PlayForced(is_on)]
 
     def parting(self) -> Literal["seat-kept", "goodbye", "result"] | None:
         """Returns what the person should be told if the screen closes now."""

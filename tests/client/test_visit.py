@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -5,6 +6,7 @@ import pytest
 
 from p2p_selbu.client import notices
 from p2p_selbu.client.commands import InputEnded, LeaveTable, PlayForced
+from p2p_selbu.client.preferences import Preferences
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.client.visit import Visit
 from p2p_selbu.game.events import Out
@@ -92,9 +94,16 @@ def test_the_choice_of_forced_cards_carries_over_even_if_the_session_never_answe
     if is_confirmed:
         visit.after(notices.PlayForcedChanged(not at_first))
     else:
-        visit.sent(PlayForced(not at_first))
+        visit.prefer(Preferences(play_forced=not at_first))
     visit.answer_rematch(True)
     assert visit.rematch() == [PlayForced(not at_first)]
+
+
+def test_a_new_pace_is_remembered_with_the_persons_choice_of_forced_cards_and_not_the_tutorials():
+    remembered = []
+    visit = Visit(session(plays_forced=False), Preferences(play_forced=True), remembered.append)
+    visit.prefer(replace(visit.preferences, pace="slow"))
+    assert remembered == [Preferences("slow", play_forced=True)]
 
 
 @pytest.mark.parametrize(

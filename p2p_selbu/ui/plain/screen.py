@@ -3,8 +3,8 @@
 import math
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 import trio
@@ -15,7 +15,7 @@ from p2p_selbu.client.interface import Paused, Session
 from p2p_selbu.client.notices import Answered, End, Lobby, NeedPassword, Notice, Refused
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.state import ClientState, Question
-from p2p_selbu.client.visit import Visit
+from p2p_selbu.client.visit import Remember, Visit
 from p2p_selbu.errors import CommandRefused, Problem
 from p2p_selbu.game.events import Bid, Bids, Deal, Play
 from p2p_selbu.game.view import Ask
@@ -34,13 +34,11 @@ _BEAT_SECONDS = 0.3  # of "one, two, three"
 _SLOW_SECONDS = 1.0  # at the slow pace, before a deal and before each move of the others
 _LOOKED_AWAY_SECONDS = 2  # a player who typed more recently than this needs no bell
 
-Remember = Callable[[Preferences], None]
-
 
 def run(
     session: Session,
     texts: Texts,
-    preferences: Preferences = Preferences(),  # noqa: B008
+    preferences: Preferences | None = None,
     remember: Remember = lambda preferences: None,
     presets: Presets = Presets(None),  # noqa: B008
     *,
@@ -50,10 +48,11 @@ def run(
 
     `remember` is told when the player changes a preference. `is_late` says that a seat is asked for.
     """
+    visit = Visit(session, preferences, remember)
 
     async def main(output: streams.Output) -> None:
         with open_console(output) as console:
-            await _Screen(output, console, texts, session, preferences, remember, presets, is_late).run()
+            await _Screen(output, console, texts, visit, presets, is_late).run()
 
     streams.run(main)
 
@@ -66,22 +65,19 @@ class _Screen:
         output: streams.Output,
         console: Console,
         texts: Texts,
-        session: Session,
-        preferences: Preferences,
-        remember: Remember,
+        visit: Visit,
         presets: Presets,
         is_late: bool,
     ) -> None:
         self._expects_seat = is_late
         self._output, self._console, self._texts = output, console, texts
-        self._preferences, self._remember, self._presets = preferences, remember, presets
+        self._visit, self._presets = visit, presets
         self._is_typed = sys.stdin.isatty()
         self._is_live = self._is_typed and sys.stdout.isatty()
         self._changed = trio.Event()
         self._hiding = ExitStack()
         self._asked_at = -math.inf
         self._has_arrived = False
-        self._visit = Visit(session)
         self._begin()
 
     def _begin(self) -> None:
@@ -92,27 +88,23 @@ class _Screen:
         self._is_starting = False
 
     async def run(self) -> None:
-        with self._hiding, self._saying_seat_is_kept():
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._listen)
-                while await self._run_session():
-                    for command in self._visit.rematch():
-                        nursery.start_soon(self._send_command, command)
-                    self._begin()
-                nursery.cancel_scope.cancel()
-
-    @property
-    def _state(self) -> ClientState:
-        return self._visit.state
-
-    @contextmanager
-    def _saying_seat_is_kept(self) -> Iterator[None]:
         try:
-            yield
+            with self._hiding:
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(self._listen)
+                    while await self._run_session():
+                        for command in self._visit.rematch():
+                            nursery.start_soon(self._send_command, command)
+                        self._begin()
+                    nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
             if self._visit.parting() == "seat-kept" and group.subgroup(KeyboardInterrupt):
                 self._print(["", *describe.seat_kept(self._state, self._texts)])
             raise
+
+    @property
+    def _state(self) -> ClientState:
+        return self._visit.state
 
     async def _run_session(self) -> bool:
         """Runs one session to its end, and returns whether a rematch follows."""
@@ -142,7 +134,7 @@ class _Screen:
     # What happens.
 
     async def _pause_before(self, notice: Notice) -> None:
-        view, pace = self._state.view, self._preferences.pace
+        view, pace = self._state.view, self._visit.preferences.pace
         if view is None or self._state.catching_up:
             return
         is_watched = self._is_live and self._is_present
@@ -187,7 +179,7 @@ class _Screen:
             case Refused():
                 self._repeat_question()
             case End() if self._asks_for_rematch:
-                self._print([self._rematch_question])
+                self._repeat_question()
             case End() if self._is_live and self._visit.is_attended:
                 self._print([self._texts("plain.replay-later")])
 
@@ -196,14 +188,10 @@ class _Screen:
         """Whether the question is put. It keeps the program open, so somebody must be there to see it."""
         return self._is_live and self._visit.is_attended and self._visit.offers_rematch
 
-    @property
-    def _rematch_question(self) -> str:
-        has_played = self._state.own_name is not None
-        return self._texts("plain.ask.rematch" if has_played else "rematch.ask-to-stay")
-
     def _repeat_question(self) -> None:
         if self._asks_for_rematch:
-            self._print([self._rematch_question])
+            has_played = self._state.own_name is not None
+            self._print([self._texts("plain.ask.rematch" if has_played else "rematch.ask-to-stay")])
         elif not (self._state.is_answering or self._interpreter.question):
             self._print(self._narrator.ask_again()[-1:])
 
@@ -252,7 +240,7 @@ class _Screen:
                 case str():
                     self._print([item])
                 case SetPace():
-                    self._prefer(replace(self._preferences, pace=item.pace))
+                    self._visit.prefer(replace(self._visit.preferences, pace=item.pace))
                 case ScreenAction.REPLAY:
                     await self._replay()
                 case ScreenAction.STOP if self._state.end:
@@ -267,13 +255,9 @@ class _Screen:
                 case _:
                     await self._send_command(item)
                     if isinstance(item, commands.PlayForced):
-                        self._prefer(replace(self._preferences, play_forced=item.on))
+                        self._visit.prefer(replace(self._visit.preferences, play_forced=item.on))
         if not any(isinstance(item, Command) for item in reply) and self._visit.has_input:
             self._repeat_question()
-
-    def _prefer(self, preferences: Preferences) -> None:
-        self._preferences = preferences
-        self._remember(preferences)
 
     async def _answer_rematch(self, is_wanted: bool) -> None:
         for command in self._visit.answer_rematch(is_wanted):

@@ -2,11 +2,12 @@
 
 import asyncio
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from p2p_selbu.client.interface import Session
 from p2p_selbu.client.preferences import Preferences
+from p2p_selbu.client.visit import Remember, Visit
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.texts import Texts
@@ -19,15 +20,15 @@ from p2p_selbu.ui.tui.shell import Shell
 def run(
     session: Session,
     texts: Texts,
-    preferences: Preferences = Preferences(),  # noqa: B008
-    remember: Callable[[Preferences], object] = lambda _: None,
+    preferences: Preferences | None = None,
+    remember: Remember = lambda _: None,
     presets: Presets = Presets(None),  # noqa: B008
 ) -> str | None:
-    """Raises `Problem`, or `KeyboardInterrupt` if the window was closed with the seat kept.
+    """Runs the session, and any rematches, on the full screen. Returns the goodbye, if the seat was given up.
 
-    `remember` is called when the player changes a preference. Gives the goodbye, if the seat was given up.
+    Raises `Problem`, or `KeyboardInterrupt` if the window was closed with the seat kept.
     """
-    live = Live(session, texts, preferences, remember, presets)
+    live = Live(Visit(session, preferences, remember), texts, presets)
     try:
         show(live)
     finally:

@@ -1,14 +1,13 @@
 """A live table, from finding it to the last rematch. Notices come in; commands go out."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 
 from p2p_selbu.client import commands, notices
-from p2p_selbu.client.interface import Paused, Session
+from p2p_selbu.client.interface import Paused
 from p2p_selbu.client.notices import Notice
-from p2p_selbu.client.preferences import PACES, Preferences
+from p2p_selbu.client.preferences import PACES
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.client.visit import Visit
 from p2p_selbu.game.events import Start
@@ -26,7 +25,7 @@ from p2p_selbu.ui.tui.input.key_filter import KeyFilter
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.chat_input import ChatInput
 from p2p_selbu.ui.tui.overlays.chat_log import LogLine
-from p2p_selbu.ui.tui.overlays.game_menu import PreferenceItems, game_menu
+from p2p_selbu.ui.tui.overlays.game_menu import game_menu, preference_items
 from p2p_selbu.ui.tui.overlays.panels import Item
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 from p2p_selbu.ui.tui.pace import Pacer, Retold, Turn, Update
@@ -56,20 +55,10 @@ _SHUFFLE_FRAME = 0.15  # painting beside a shuffle slows every one of its multip
 class Live:
     """Runs a session, paces its notices, and shows the screen that fits: connect, lobby, table or end."""
 
-    def __init__(
-        self,
-        session: Session,
-        texts: Texts,
-        preferences: Preferences = Preferences(),  # noqa: B008
-        remember: Callable[[Preferences], object] = lambda _: None,
-        presets: Presets = Presets(None),  # noqa: B008
-    ) -> None:
-        self._visit = Visit(session)  # as far as the session has come; `state` is what is on view
+    def __init__(self, visit: Visit, texts: Texts, presets: Presets = Presets(None)) -> None:  # noqa: B008
+        self._visit = visit  # as far as the session has come; `state` is what is on view
         self._texts, self._presets = texts, presets
         self._overlays = Overlays(texts, "live")
-        self._preferences = PreferenceItems(
-            replace(preferences, play_forced=session.settings.plays_forced), remember, self._overlays
-        )
         self._chat = ChatInput(self._overlays, self._send)
         self._window: Window
         self._thread: SessionThread | None = None  # None once the session has returned
@@ -78,7 +67,7 @@ class Live:
         self._reset()
 
     def _reset(self) -> None:
-        self._pacer = Pacer(lambda: PACES[self._preferences.value.pace])
+        self._pacer = Pacer(lambda: PACES[self._visit.preferences.pace])
         self._model = Model(self._visit.state, self._send)
         self._connect = ConnectScreen(self._model, self._overlays)
         self._lobby = LobbyScreen(self._model, self._overlays, self._presets)
@@ -375,7 +364,7 @@ class Live:
 
     def _open_menu(self) -> None:
         def more() -> list[Item]:
-            pace, forced = self._preferences.items(self._model)
+            pace, forced = preference_items(self._visit, self._model, self._overlays)
             return [pace] if self.state.is_tutorial else [pace, forced, *self._table.menu_items()]
 
         self._overlays.show(game_menu(self._model, self._overlays, more, self._pause, self._leave))

@@ -13,6 +13,7 @@ import trio.testing
 from p2p_selbu.client.commands import LeaveTable
 from p2p_selbu.client.notices import CatchingUp
 from p2p_selbu.client.settings import SessionSettings
+from p2p_selbu.client.visit import Visit
 from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.live import Live
@@ -145,7 +146,7 @@ async def showing(content, size=(80, 24)):
 
 @asynccontextmanager
 async def seated(*notices, size=(80, 24), language="en", again=None, **settings):
-    live = Live(FakeSession(again, **settings), Texts(language))
+    live = Live(Visit(FakeSession(again, **settings)), Texts(language))
     async with showing(live, size) as driver:
         driver.session = live._visit.session
         await driver.wait(driver.session.running.is_set)

@@ -4,6 +4,7 @@ import time
 
 from p2p_selbu.client.notices import CatchingUp
 from p2p_selbu.client.preferences import Preferences
+from p2p_selbu.client.visit import Visit
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw.canvas import Canvas
@@ -27,13 +28,8 @@ class Player:
 
     def __init__(self, *told, language="en", home=None):
         self.sent, self.remembered = [], []
-        self.live = Live(
-            FakeSession(again=FakeSession()),
-            Texts(language),
-            Preferences(),
-            self.remembered.append,
-            Presets(home),
-        )
+        visit = Visit(FakeSession(again=FakeSession()), Preferences(), self.remembered.append)
+        self.live = Live(visit, Texts(language), Presets(home))
         self.live._window = self.live._thread = self
         self.now = 0
         self.tell(*told)

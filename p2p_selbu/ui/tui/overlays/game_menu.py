@@ -7,6 +7,7 @@ from functools import partial
 from p2p_selbu.client import choices
 from p2p_selbu.client.commands import PlayForced, Relay, TakeSeat
 from p2p_selbu.client.preferences import PACES, Preferences
+from p2p_selbu.client.visit import Visit
 from p2p_selbu.errors import Problem
 from p2p_selbu.ui.tui.draw import code
 from p2p_selbu.ui.tui.draw.canvas import Action
@@ -16,44 +17,32 @@ from p2p_selbu.ui.tui.overlays.panels import Item, Menu, Page
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 
 
-class PreferenceItems:
-    """Holds the preferences, and gives the menu's rows that change them."""
+def preference_items(visit: Visit, model: Model, overlays: Overlays) -> list[Item]:
+    """Returns the menu's rows that change the pace and the forced card."""
+    texts, now, paces = overlays.texts, visit.preferences, list(PACES)
 
-    def __init__(
-        self, preferences: Preferences, remember: Callable[[Preferences], object], overlays: Overlays
-    ) -> None:
-        self.value = preferences
-        self._remember, self._overlays = remember, overlays
-
-    def items(self, model: Model) -> list[Item]:
-        texts, value = self._overlays.texts, self.value
-        rows = (
-            ("pace", texts(f"tui.pace.{value.pace}"), self._turn_pace),
-            (
-                "forced",
-                texts("tui.rule.on" if value.play_forced else "tui.rule.off"),
-                partial(self._turn_forced, model),
-            ),
-        )
-        return [
-            Item(texts(f"tui.menu.{name}"), partial(turn, 1), shown, turn, texts(f"tui.menu.{name}.about"))
-            for name, shown, turn in rows
-        ]
-
-    def _turn_pace(self, step: int) -> None:
-        paces = list(PACES)
-        self._set(replace(self.value, pace=paces[(paces.index(self.value.pace) + step) % len(paces)]))
-
-    def _turn_forced(self, model: Model, _: int) -> None:
-        self._set(replace(self.value, play_forced=not self.value.play_forced))
-        model.send(PlayForced(self.value.play_forced))
-
-    def _set(self, preferences: Preferences) -> None:
-        self.value = preferences
+    def prefer(preferences: Preferences) -> None:
         try:
-            self._remember(preferences)
+            visit.prefer(preferences)
         except Problem as problem:
-            self._overlays.refuse(self._overlays.texts.problem(problem))
+            overlays.refuse(texts.problem(problem))
+
+    def turn_pace(step: int) -> None:
+        place = paces.index(visit.preferences.pace) + step
+        prefer(replace(visit.preferences, pace=paces[place % len(paces)]))
+
+    def turn_forced(_: int) -> None:
+        prefer(replace(visit.preferences, play_forced=not visit.preferences.play_forced))
+        model.send(PlayForced(visit.preferences.play_forced))
+
+    rows = (
+        ("pace", texts(f"tui.pace.{now.pace}"), turn_pace),
+        ("forced", texts("tui.rule.on" if now.play_forced else "tui.rule.off"), turn_forced),
+    )
+    return [
+        Item(texts(f"tui.menu.{name}"), partial(turn, 1), shown, turn, texts(f"tui.menu.{name}.about"))
+        for name, shown, turn in rows
+    ]
 
 
 def game_menu(
