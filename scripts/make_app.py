@@ -15,7 +15,7 @@ from environment import ROOT, SetUpError, plain_errors, prepare, requirements, s
 NAME = "selbu-p2p"
 # These load their own modules by name or from compiled code, where PyInstaller does not see it.
 WHOLE_PACKAGES = ("textual.widgets", "rich._unicode_data", "zeroconf")
-UNSEEN_MODULES = ("_cffi_backend", "msgspec.json")
+UNSEEN_MODULES = ("_cffi_backend", "msgspec.json", "shellingham.nt", "shellingham.posix")
 # Imported only by the libraries' own tests and tools.
 NOT_NEEDED = ("PIL", "_pytest", "hypothesis", "psutil", "pytest", "setuptools", "tkinter")
 

@@ -124,6 +124,7 @@ def test_reading_a_commands_values_loads_no_library_that_the_help_does_not():
         ("host --pl", "--players --play-forced"),
         ("play --no-k", "--no-knockout"),
         ("play --bidding ", "together in-turn hook"),
+        ("play --trump s", "setesdal spades"),
         ("join --bot s", "strong sjobaep"),
         ("--ui ", "tui plain json"),
         ("history --lang ", "en nb"),

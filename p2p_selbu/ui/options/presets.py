@@ -1,6 +1,5 @@
 """Presets: the built-in sets of house rules, and those saved as TOML files in the home's `presets/`."""
 
-import codecs
 import json
 import os
 import re
@@ -16,6 +15,7 @@ from p2p_selbu.text import clean, read_name
 from p2p_selbu.ui.options.house_rules import RULES, change_rules, differences, rule_flag, rule_for
 from p2p_selbu.ui.options.values import DASHES, bare, spellings, switch
 from p2p_selbu.ui.texts.words import words
+from p2p_selbu.ui.terminal.charset import decode
 
 VERSION = 1
 
@@ -167,11 +167,7 @@ def _text(path: Path) -> str:
         raise InvalidInput("record.unreadable", path=path, cause=error.strerror or error) from None
     if len(data) > _MAX_BYTES:
         raise InvalidInput("preset.too-big", path=path)
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    return decode(data)
 
 
 def _written(rules: HouseRules) -> str:

@@ -9,7 +9,7 @@ import trio
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.ui.terminal import streams
-from p2p_selbu.ui.terminal.charset import SPELL_OUT, mend
+from p2p_selbu.ui.terminal.charset import SPELL_OUT, decode, mend
 
 
 class Trickle(io.BytesIO):
@@ -44,6 +44,16 @@ async def lines_of(file, monkeypatch):
 )
 async def test_lines_are_the_same_however_they_were_saved_or_cut(data, kind, monkeypatch):
     assert await lines_of(kind(data), monkeypatch) == ["blåbær", "", "2"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["ø", "€", "«PÅ»", "2 €", "# coding: cp1252\nstå"])
+def test_even_a_short_text_with_few_letters_is_decoded(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+def test_a_byte_that_no_known_encoding_has_loses_only_itself():
+    assert mend("\udc8fse") == "\ufffdse"
 
 
 async def test_an_overlong_line_is_one_refusal_and_the_next_is_read(monkeypatch):
