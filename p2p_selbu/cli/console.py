@@ -77,7 +77,7 @@ def wait_if_window_would_close(texts: Texts) -> None:
         if _IS_WINDOWS and sys.stdin.isatty() and sys.stderr.isatty():
             from p2p_selbu.cli import windows
 
-            if windows.is_alone_in_console():
+            if windows.has_own_console():
                 windows.drop_typed_keys()
                 tell(texts("cli.press-enter") + "\n")
                 sys.stdin.buffer.readline()

@@ -10,7 +10,7 @@ _MOST_PROCESSES = 16
 _LONGEST_PATH = 32768
 
 
-def is_alone_in_console() -> bool:
+def has_own_console() -> bool:
     """True if every process in it is this one or a launcher of it: pip's, a venv's or PyInstaller's."""
     script = sys.argv[0].removesuffix(".exe") + ".exe"
     ours = {_name(path) for path in (script, sys.executable, getattr(sys, "_base_executable", ""))}
