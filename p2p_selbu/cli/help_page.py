@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Mapping
 
 from p2p_selbu.cli.usage import PROGRAM, Subcommand
-from p2p_selbu.ui.options.house_rules import RULES, Option
+from p2p_selbu.ui.options.house_rules import RULES, Option, Rule
 from p2p_selbu.ui.texts import Texts
 
 _INDENT = 2
@@ -30,7 +30,8 @@ def page(command: Subcommand, commands: Mapping[str, Subcommand], texts: Texts) 
 
 def _row(option: Option, texts: Texts) -> tuple[str, str]:
     flags = ", ".join(filter(None, (option.flag, option.opposite)))
-    return f"{flags} {option.value}".rstrip(), texts(f"help.option.{option.flag.removeprefix('--')}")
+    key = f"{option.key}.help" if isinstance(option, Rule) else f"help.option.{option.flag[2:]}"
+    return f"{flags} {option.value}".rstrip(), texts(key)
 
 
 def _section(title: str, rows: list[tuple[str, str]]) -> str:

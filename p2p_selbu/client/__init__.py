@@ -1,4 +1,4 @@
 """What a screen is told, what it can ask for, and what it knows. No trio.
 
-May import `game`.
+May import `game`, and `protocol/versions.py`.
 """

@@ -230,7 +230,10 @@ class ClientState:
     def _after_event(self, event: GameEvent) -> "ClientState":
         if isinstance(event, Start):
             state = replace(self, view=View.begin(event), events=(event,), last_trick=None)
-            state = replace(state, can_change_roster=event.protocol > 1, is_changing_lobby=False)
+            from p2p_selbu.protocol.versions import VERSIONS  # late, so that `rules` need not load msgspec
+
+            can_change_roster = VERSIONS[event.protocol].can_change_roster
+            state = replace(state, can_change_roster=can_change_roster, is_changing_lobby=False)
         else:
             assert self.view is not None
             state = replace(self, view=self.view.after(event), events=(*self.events, event))

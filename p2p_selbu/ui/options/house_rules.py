@@ -93,7 +93,6 @@ _TABLE = (
     Rule("--turn-seconds", "N", or_none(whole_seconds), steps=(None, 5, 10, 15, 20, 30, 45, 60, 120)),
 )
 RULES = {rule.name: rule for rule in _TABLE}
-HOUSE_RULES = _TABLE
 _NAMES = [flag[2:] for rule in _TABLE for flag in (rule.flag, rule.opposite) if flag]
 
 
