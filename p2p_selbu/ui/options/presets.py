@@ -14,8 +14,8 @@ from p2p_selbu.store.home import write_whole
 from p2p_selbu.text import clean, read_name
 from p2p_selbu.ui.options.house_rules import RULES, change_rules, differences, rule_flag, rule_for
 from p2p_selbu.ui.options.values import DASHES, bare, spellings, switch
-from p2p_selbu.ui.texts.words import words
 from p2p_selbu.ui.terminal.charset import decode
+from p2p_selbu.ui.texts.words import words
 
 VERSION = 1
 

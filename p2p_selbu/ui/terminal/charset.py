@@ -6,6 +6,7 @@ import unicodedata
 
 SPELL_OUT = "selbu-spell-out"  # an `errors` handler for encoding
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits is taken
 _STAND_INS = {
     "♣": "C", "♦": "D", "♥": "H", "♠": "S", "æ": "ae", "ø": "o", "Æ": "Ae", "Ø": "O",
     "«": '"', "»": '"', "“": '"', "”": '"', "‘": "'", "’": "'", "–": "-", "—": "-", "−": "-",
@@ -18,8 +19,9 @@ def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # Its threshold would refuse short texts with few letters, and a `coding:` line is not to be obeyed.
-    known = ["utf_8", "utf_16", "cp1252"]
-    text = from_bytes(data, cp_isolation=known, threshold=math.inf, preemptive_behaviour=False).best()
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    # Not `best()`, which goes by looks, and takes good UTF-8 such as "2 €" for Windows text.
+    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     return data.decode(errors="replace") if text is None else str(text)
 
 

@@ -46,7 +46,7 @@ async def test_lines_are_the_same_however_they_were_saved_or_cut(data, kind, mon
     assert await lines_of(kind(data), monkeypatch) == ["blåbær", "", "2"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("text", ["ø", "€", "«PÅ»", "2 €", "# coding: cp1252\nstå"])
 def test_even_a_short_text_with_few_letters_is_decoded(text, encoding):
     assert decode(text.encode(encoding)) == text
