@@ -18,6 +18,7 @@ from p2p_selbu.ui.options.house_rules import Option, one_of
 from p2p_selbu.ui.options.values import choice, language, level, seconds
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.texts import Language, Texts, system_language
+from p2p_selbu.ui.texts.words import LANGUAGES
 
 RuleChanges = Mapping[str, object]  # only the house rules that were named
 
@@ -82,7 +83,7 @@ class CommonOptions:
     """The options that every command takes, before or after its name."""
 
     home: Annotated[Path | None, Option("--home", "DIR", _path)] = None
-    lang: Annotated[Language | None, Option("--lang", "en|nb", language)] = None
+    lang: Annotated[Language | None, Option("--lang", "|".join(LANGUAGES), language)] = None
     log: Annotated[Path | None, Option("--log", "FILE", _path)] = None
 
     def folder(self) -> Path:

@@ -17,9 +17,10 @@ from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
 from p2p_selbu.ui.options.house_rules import Option, change_rules, warnings
-from p2p_selbu.ui.options.values import between, whole_number
+from p2p_selbu.ui.options.values import between, tidy, whole_number
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.texts import Texts, system_language
+from p2p_selbu.ui.texts.words import words
 
 if TYPE_CHECKING:
     from p2p_selbu.client.interface import Session
@@ -95,7 +96,7 @@ def _game_number(text: str) -> int:
 
 def _to_forget(flag: str, text: str) -> str:
     """Reads a game's number, or `lobbies`."""
-    if text.lower() in ("lobbies", "lobbyer", "lobby"):
+    if tidy(text) in words("value.lobbies"):
         return "lobbies"
     try:
         return str(_game_number(text))

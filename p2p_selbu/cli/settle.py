@@ -11,37 +11,37 @@ from p2p_selbu.cli.options import CommonOptions, JsonOption
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.ui.options.house_rules import Option
 from p2p_selbu.ui.options.values import tidy
-
-_AMOUNT = re.compile(r"(?:(?:kr|nok)\.? ?)?(\d{1,6}(?:\.\d{1,6})?|\.\d{1,6})(?:\.-)? ?(kr|kroner?|nok|ore)?")
-_TIME = re.compile(r"(?:^|,? |t)(?:kl\.? ?|at )?(\d\d?):(\d\d)(?::\d\d)?$")
-_DAYS_AGO = {"today": 0, "idag": 0, "yesterday": 1, "igar": 1, "igaar": 1}
-_MONTHS = "jan feb mar apr may|mai jun jul aug sep oct|okt nov dec|des"
+from p2p_selbu.ui.texts.words import meanings, pattern, words
 
 
 def _rate(flag: str, text: str) -> Decimal:
     """Reads an amount of kroner: `2`, `0,50`, `kr 2,-` or `50 øre`."""
-    amount = _AMOUNT.fullmatch(tidy(text).replace(",", "."))
+    before, after = pattern("money.before"), f"{pattern('money.whole')}|{pattern('money.hundredth')}"
+    number = r"\d{1,6}(?:\.\d{1,6})?|\.\d{1,6}"
+    amount = re.fullmatch(rf"(?:{before}\.? ?)?({number})(?:\.-)? ?({after})?", tidy(text).replace(",", "."))
     if not amount or not Decimal(amount[1]):
         raise InvalidInput("settle.not-a-rate", option=flag, text=text)
     if re.fullmatch(r"[1-9]\d{0,2}\.\d00", amount[1]):
         raise InvalidInput("option.thousands", option=flag, text=text)
-    return Decimal(amount[1]) / (100 if amount[2] == "ore" else 1)
+    return Decimal(amount[1]) / (100 if amount[2] in words("money.hundredth") else 1)
 
 
 def _moment(flag: str, text: str) -> datetime:
     """Reads a local date: `2026-12-24`, `24.12.26`, `24. des`, `Dec 24 2026` or `i går 18:00`."""
-    clock = _TIME.search(tidy(text))
+    at_the_end = re.compile(rf"(?:^|,? |t)(?:{pattern('date.at')} ?)?(\d\d?):(\d\d)(?::\d\d)?$")
+    clock, typed = at_the_end.search(tidy(text)), at_the_end.sub("", tidy(text))
     with suppress(ValueError, OverflowError):
-        day = _day(flag, text, _TIME.sub("", tidy(text)) or ("today" if clock else ""))
+        day = date.today() if clock and not typed else _day(flag, text, typed)
         return datetime.combine(day, time(int(clock[1]), int(clock[2])) if clock else time())
     raise InvalidInput("settle.not-a-date", option=flag, text=text)
 
 
 def _day(flag: str, text: str, typed: str) -> date:
     today = date.today()
-    if (word := typed.replace(" ", "")) in _DAYS_AGO:
-        return today - timedelta(_DAYS_AGO[word])
-    parts = re.split(r"[-./, ]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", typed))
+    for word, days in meanings("days-ago").items():
+        if word.replace(" ", "") == typed.replace(" ", ""):
+            return today - timedelta(int(days))
+    parts = re.split(r"[-./, ]+", re.sub(rf"(?<=\d){pattern('date.ordinals')}\b", "", typed))
     if len(parts) == 1:
         return date.fromisoformat(typed)
     if len(parts[0]) == 4 and parts[0].isdigit() and len(parts) == 3:
@@ -54,8 +54,8 @@ def _day(flag: str, text: str, typed: str) -> date:
             raise InvalidInput("settle.day-or-month", option=flag, text=text)
         parts[:2] = str(max(first, second)), str(min(first, second))
     day, month, *year = parts
-    named = [number for number, start in enumerate(_MONTHS.split(), 1) if re.match(start, month)]
-    number = named[0] if named else int(month)
+    named = (number for start, number in meanings("month").items() if month.startswith(start))
+    number = int(next(named, month))
     if not year:  # the last time that the day came round
         return date(today.year - ((number, int(day)) > (today.month, today.day)), number, int(day))
     [digits] = year

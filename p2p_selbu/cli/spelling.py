@@ -11,43 +11,10 @@ from functools import partial
 
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.ui.options.house_rules import Option, rule_flag
-from p2p_selbu.ui.options.values import DASHES, bare, switch
+from p2p_selbu.ui.options.values import DASHES, bare, spellings, switch
 from p2p_selbu.ui.terminal.charset import mend
+from p2p_selbu.ui.texts.words import meanings
 
-# Norwegian and other names for commands and options, as `bare` leaves them.
-_OTHER_NAMES = {
-    "play": "spill ov practice practise",
-    "host": "vert",
-    "join": "blimed",
-    "resume": "fortsett continue",
-    "learn": "laer tutorial",
-    "tables": "bord",
-    "rules": "regler",
-    "history": "historikk historie",
-    "settle": "oppgjor",
-    "rate": "sats",
-    "since": "siden fra",
-    "replay": "reprise",
-    "verify": "kontroller",
-    "help": "hjelp ?",
-    "version": "versjon",
-    "lang": "language sprak",
-    "name": "navn",
-    "password": "passord",
-    "players": "spillere",
-    "bots": "boter",
-    "bot-level": "level niva botniva",
-    "again": "igjen",
-    "preset": "regelsett",
-    "save-preset": "lagre lagreregelsett",
-    "pace": "tempo",
-    "late": "sen sent",
-    "list": "liste",
-    "log": "logg",
-}
-_NAMES = {
-    word: name for name, words in _OTHER_NAMES.items() for word in (name.replace("-", ""), *words.split())
-}
 _FLAG = re.compile(rf"[{DASHES}]{{1,3}}(?:[^\W\d_]|\?)|/\?$")
 _OPENING, _CLOSING = "“„«‘‚”", "”“»’‘"
 # Any word could be part of these, so they are never joined.
@@ -56,7 +23,8 @@ _FREE_TEXT = ("NAME", "TEXT", "DIR", "FILE", "NAME|FILE")
 
 def name(word: str) -> str:
     """The English name of a command or an option."""
-    return _NAMES.get(bare(mend(word)), word.lstrip(DASHES).lower().replace("_", "-"))
+    names = spellings("command", *meanings("command").values())
+    return names.get(bare(mend(word)), word.lstrip(DASHES).lower().replace("_", "-"))
 
 
 def flag(word: str) -> str | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 
 from p2p_selbu.cli import console
@@ -100,7 +99,7 @@ def _lines(games: Sequence[UnfinishedGame], texts: Texts) -> list[str]:
         you = texts("cli.resume-you")
         items = [f"{name} ({you})" if name in game.yours else name for name in game.players]
         items += [texts("cli.resume-practice")] * game.is_practice + [texts("cli.resume-open")] * game.in_use
-        lines += packed(f"{game.number}  {datetime.fromtimestamp(game.played):%Y-%m-%d %H:%M} ", items)
+        lines += packed(f"{game.number}  {texts.when(game.played)} ", items)
     return lines
 
 

@@ -65,7 +65,7 @@ def test_a_file_from_a_later_version_is_read_and_left_alone(file):
     assert file.read_text() == later
 
 
-@pytest.mark.parametrize(("typed", "meant"), [("NB", "nb"), ("norsk", "nb"), ("sv", None), (["nb"], None)])
+@pytest.mark.parametrize(("typed", "meant"), [("NB", "nb"), ("norsk", "nb"), ("xx", None), (["nb"], None)])
 def test_the_language_in_the_file_is_read_as_the_option_is(file, typed, meant):
     file.write_text(json.dumps(STORED | {"language": typed}))
     assert remembered.load(file.parent).language == meant

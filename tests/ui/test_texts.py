@@ -12,6 +12,7 @@ from p2p_selbu import errors
 from p2p_selbu.cli import help_page
 from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.ui.texts import Texts, catalogue, system_language
+from p2p_selbu.ui.texts.words import LANGUAGES
 
 PACKAGE = Path(p2p_selbu.__file__).parent
 NODES = [
@@ -61,13 +62,14 @@ def literal_keys(node):
 
 
 def test_every_text_is_there_in_both_languages():
-    lacking = [key for key, entry in catalogue().items() if set(entry) != {"en", "nb"}]
+    lacking = [key for key, entry in catalogue().items() if not {"en", "nb"} <= set(entry) <= set(LANGUAGES)]
     assert lacking == []
     assert [key for key, entry in catalogue().items() if bool(entry["en"]) != bool(entry["nb"])] == []
 
 
-def test_both_languages_have_the_same_blanks():
-    assert [key for key, entry in catalogue().items() if blanks(entry["en"]) != blanks(entry["nb"])] == []
+def test_all_languages_have_the_same_blanks():
+    texts = [(key, text, entry["en"]) for key, entry in catalogue().items() for text in entry.values()]
+    assert [key for key, text, english in texts if blanks(text) != blanks(english)] == []
 
 
 def test_no_key_is_defined_in_two_files():
