@@ -14,7 +14,7 @@ from p2p_selbu.cli import console
 from p2p_selbu.client.preferences import PACES, Pace
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.text import MAX_NAME, read_name
-from p2p_selbu.ui.options.house_rules import Option, one_of
+from p2p_selbu.ui.options.house_rules import Option
 from p2p_selbu.ui.options.values import choice, language, level, seconds
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.texts import Language, Texts, system_language
@@ -72,7 +72,7 @@ def _password(flag: str, text: str) -> str:
 
 NameOption = Annotated[str | None, Option("--name", "NAME", _name)]
 UiOption = Annotated[str | None, Option("--ui", "tui|plain|json", _screen)]
-PaceOption = Annotated[Pace | None, one_of("--pace", *PACES)]
+PaceOption = Annotated[Pace | None, Option("--pace", "|".join(PACES), choice(*PACES))]
 ListenOption = Annotated[str | None, Option("--listen", "ADDR[:PORT]", _listen)]
 PasswordOption = Annotated[str | None, Option("--password", "TEXT", _password)]
 JsonOption = Annotated[bool, Option("--json")]

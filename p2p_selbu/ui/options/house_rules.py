@@ -37,10 +37,6 @@ class Option:
         return self.flag.removeprefix("--").replace("-", "_")
 
 
-def one_of(flag: str, *choices: str) -> Option:
-    return Option(flag, "|".join(choices), choice(*choices))
-
-
 @dataclass(frozen=True, slots=True)
 class Rule(Option):
     """A house rule's option, with what the editor and the rule book need. Its texts are in `rules.toml`."""
@@ -67,17 +63,12 @@ def _choice_rule(flag: str, kind: object, value: str = "", *, unset: bool = Fals
 
 
 _TRUMP_STEPS = "one", "none", "setesdal", "pictures-none", "spades", "clubs,diamonds,hearts,spades"
+_TRUMP_ARTICLES = "none", "setesdal", "pictures-none", "list"
 _TABLE = (
     _choice_rule("--rounds", Rounds, "ORDER", unset=True),
     _choice_rule("--middle", Middle),
     Rule("--max-cards", "N", whole_number, steps=range(1, MAX_CARDS + 1)),
-    Rule(
-        "--trump",
-        "KIND|SUITS",
-        trump,
-        steps=_TRUMP_STEPS,
-        articles=("none", "setesdal", "pictures-none", "list"),
-    ),
+    Rule("--trump", "KIND|SUITS", trump, steps=_TRUMP_STEPS, articles=_TRUMP_ARTICLES),
     _choice_rule("--bidding", Bidding, "WAY"),
     Rule("--forehead", opposite="--no-forehead"),
     _choice_rule("--lead", Lead),
@@ -93,7 +84,7 @@ _TABLE = (
     Rule("--turn-seconds", "N", or_none(whole_seconds), steps=(None, 5, 10, 15, 20, 30, 45, 60, 120)),
 )
 RULES = {rule.name: rule for rule in _TABLE}
-_NAMES = [flag[2:] for rule in _TABLE for flag in (rule.flag, rule.opposite) if flag]
+_BY_FLAG = {flag[2:]: rule for rule in _TABLE for flag in (rule.flag, rule.opposite) if flag}
 
 
 def in_order(*first: str) -> list[Rule]:
@@ -103,12 +94,15 @@ def in_order(*first: str) -> list[Rule]:
 
 def rule_flag(name: str) -> str | None:
     """Find the flag that is meant by a rule's name in any language: `trumf` gives `--trump`."""
-    meant = spellings("rule", *_NAMES).get(bare(name))
+    meant = spellings("rule", *_BY_FLAG).get(bare(name))
     return meant and f"--{meant}"
 
 
-def rule_for(flag: str) -> Rule:
-    return next(rule for rule in _TABLE if flag in (rule.flag, rule.opposite))
+def read_rule(flag: str, typed: str, text: str) -> tuple[str, object]:
+    """Read the value for a rule's flag, and give it with the rule's name. Errors call the rule `typed`."""
+    rule = _BY_FLAG[flag[2:]]
+    value = rule.read(typed, text)
+    return rule.name, value if flag == rule.flag else not value
 
 
 def read_change(text: str) -> dict[str, object]:
@@ -121,14 +115,11 @@ def read_change(text: str) -> dict[str, object]:
             break
     else:
         raise InvalidInput("option.no-such-rule", rules=[rule.flag.lstrip("-") for rule in _TABLE])
-    rule = rule_for(flag)
     if len(value) > 1 and fold(value[0]) in words("around.to-value"):
         del value[0]
-    if not rule.value:
-        return {rule.name: switch(flag, " ".join(value) or "on") == (flag == rule.flag)}
-    if not value:
-        raise InvalidInput("cli.value-wanted", option=flag.lstrip("-"), value=rule.value)
-    return {rule.name: rule.read(flag, " ".join(value))}
+    if not value and (wanted := _BY_FLAG[flag[2:]].value):
+        raise InvalidInput("cli.value-wanted", option=flag.lstrip("-"), value=wanted)
+    return dict([read_rule(flag, flag, " ".join(value) or "on")])
 
 
 def warnings(rules: HouseRules) -> list[Problem]:

@@ -12,8 +12,8 @@ from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.store.home import write_whole
 from p2p_selbu.text import clean, read_name
-from p2p_selbu.ui.options.house_rules import RULES, change_rules, differences, rule_flag, rule_for
-from p2p_selbu.ui.options.values import DASHES, bare, spellings, switch
+from p2p_selbu.ui.options.house_rules import RULES, change_rules, differences, read_rule, rule_flag
+from p2p_selbu.ui.options.values import DASHES, bare, spellings
 from p2p_selbu.ui.terminal.charset import decode
 from p2p_selbu.ui.texts.words import words
 
@@ -154,9 +154,7 @@ def _entry(key: str, value: object) -> tuple[str, object]:
     flag = rule_flag(key)
     if flag is None:
         raise InvalidInput("preset.no-such-rule", name=key, rules=[each.flag[2:] for each in RULES.values()])
-    rule = rule_for(flag)
-    text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-    return rule.name, rule.read(key, text) if rule.value else switch(key, text) == (flag == rule.flag)
+    return read_rule(flag, key, ",".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
 def _text(path: Path) -> str:
