@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from p2p_selbu.client.notices import Status
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import GameAborted, Problem
+from p2p_selbu.peer.failed_start import StartFailed
 from p2p_selbu.peer.lobby.guest import AwaitedHost
 from p2p_selbu.peer.lobby.rematch import RematchPlan, plan_after, same_table
-from p2p_selbu.peer.peer import Peer, StartFailed
+from p2p_selbu.peer.peer import Peer
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""One process at a started table, without I/O: table, journal, mesh and screen, tied together.
+"""Ties together one process's replica, journal, mesh and screen at a started table, without I/O.
 
 `PeerRunner` says when each part is called.
 """
@@ -20,6 +20,7 @@ from p2p_selbu.client.commands import (
     Retire,
     Say,
     TakeSeat,
+    WantHint,
 )
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import MoveHeld, Status
@@ -27,6 +28,7 @@ from p2p_selbu.errors import CommandRefused, GameAborted, Problem
 from p2p_selbu.game.view import Move
 from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.peer.event_feed import EventFeed
+from p2p_selbu.peer.failed_start import why_not_start, why_not_wait
 from p2p_selbu.peer.journal_writer import JournalWriter
 from p2p_selbu.peer.mesh import Mesh, Neighbour
 from p2p_selbu.peer.naming import name_sjobaep
@@ -35,24 +37,15 @@ from p2p_selbu.peer.roster.changes import RosterChanges
 from p2p_selbu.peer.seat_claim import SeatClaim, WaitingUntil
 from p2p_selbu.peer.turns import Autoplay, BotRequest, Turns
 from p2p_selbu.protocol.node import Node
-from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.protocol.wire.charter import Members
+from p2p_selbu.protocol.replica import Intent, Replica
 from p2p_selbu.protocol.wire.frames import KNOCK
-from p2p_selbu.protocol.wire.messages import Ballot, Entry
+from p2p_selbu.protocol.wire.messages import Ballot, Entry, Muster
 from p2p_selbu.store.journal.format import Journal
 from p2p_selbu.store.verdicts.format import Verdicts
 
 _CATCH_UP_SECONDS = 2.5  # without news for this long, a resumed seat speaks anyway
 MAX_CATCH_UP_SECONDS = 20  # and after this long, whatever the news, unless it is messages of our own
 _LOOK_SECONDS = 0.1
-
-
-class StartFailed(GameAborted):
-    """Somebody left or went missing before the seats were drawn. The rest can go back to a lobby."""
-
-    def __init__(self, key: str, absent: Members, /, **facts: object) -> None:
-        super().__init__(key, **facts)
-        self.absent = absent
 
 
 class Peer:
@@ -99,6 +92,7 @@ class Peer:
         yield from self._writer.restore()
         self._move_on(self._next_look)
         self.presence.recall_wish()
+        self._update_intent()
 
     def come_back(self, now: float, *, asks: bool, watches: bool) -> None:
         """Catch up with a game that has gone on without us, and sign nothing until we have all of it.
@@ -113,6 +107,7 @@ class Peer:
         self.event_feed.set_catching_up(True)
         self.claim.resume()
         self.roster.resume()
+        self._update_intent()
         runs_every_seat = self.replica.me is not None and self.replica.charter.is_solo
         self._quiet_until = now if runs_every_seat else now + _CATCH_UP_SECONDS
         self._speak_by = now + MAX_CATCH_UP_SECONDS
@@ -142,13 +137,14 @@ class Peer:
                 self.turns.remind(bid)
         if now >= self._next_look or (self.replica.final and self.roster.own.put_off.going.relay_for):
             self._look(now)
+            self._update_intent()
         self.is_leaving |= self.replica.has_left or self.roster.own.has_gone
         if entry := self.replica.leave() if self.is_leaving else self._due(now):
             self._writer.send(entry)
         return entry is not None
 
     def rest(self, now: float) -> float:
-        """Once `work` is done: ask what must be asked, and say when to be woken at the latest."""
+        """Ask what must be asked, and say when to be woken at the latest. Call it once `work` is done."""
         wake = min(self._writer.rest(now), self.mesh.tick(now))
         if self._quiet_until is not None:
             return min(wake, self._quiet_until)
@@ -173,12 +169,14 @@ class Peer:
         self.turns.decide(request, move)
 
     def obey(self, command: Command, now: float) -> Problem | None:
-        """Gives the reason for a refusal. What it raises is worse: the journal cannot be written."""
+        """Carry out a command, or give the reason why not. Raises if the journal cannot be written."""
         self._writer.settle()
         try:
             entry = self._entry_for(command, now)
         except Problem as refusal:
             return refusal
+        finally:
+            self._update_intent()
         if entry:
             self._writer.send(entry)
         return None
@@ -196,6 +194,8 @@ class Peer:
                 frame, chat = self._chat.say(command.text, now)
                 self.mesh.gossip(frame, None)
                 self._emit(chat)
+            case WantHint():
+                self.turns.want_hint()
             case Auto():
                 self.turns.set_auto(command.on)
                 if not command.on:
@@ -205,7 +205,7 @@ class Peer:
             case Drop() | Remove() if not self.replica.viewpoint.base.is_base:
                 if not self.presence.missing:
                     raise CommandRefused("table.starting")
-                self._call_off(self._why_not_start(True))
+                self._call_off(why_not_start(self.replica, frozenset(self.presence.missing)))
             case Drop():
                 self.roster.drop(self._member_at(command.seat), command)
             case Admit() | Retire() | HandOver() | TakeSeat() | Relay():
@@ -236,7 +236,7 @@ class Peer:
         may_muster = True
         if is_mustering := replica.viewpoint.tip.position.phase == "muster":
             may_muster = self.roster.own.may_muster(self.roster.muster(), now)
-            replica.muster = self.roster.muster()
+            self._update_intent(self.roster.muster())
         entry = whereabouts or self.roster.admission.due() or turns.release() or replica.due()
         if entry and isinstance(entry.aside, Ballot):
             # With no link at all a ballot cannot wait: it may be the only way to end the game.
@@ -250,14 +250,14 @@ class Peer:
         has_moved = False
         while self.roster.move_on(now):
             has_moved, self._next_look = True, now
+            self._update_intent()
         return has_moved
 
     def _look(self, now: float) -> None:
         replica, presence = self.replica, self.presence
         self._next_look = now + _LOOK_SECONDS
-        presence.look(
-            now, self.mesh.reachable(now), self.claim.addresses, is_behind=self.mesh.is_behind_newcomer
-        )
+        reachable, is_behind = self.mesh.reachable(now), self.mesh.is_behind_newcomer
+        presence.look(now, reachable, self.roster.gone_on, self.claim.addresses, is_behind=is_behind)
         if not self.is_leaving:
             self.roster.look_at_others(now)
         if self.is_leaving or replica.final:
@@ -268,39 +268,21 @@ class Peer:
             self._emit(Status("table.own-missing"))
         overdue = presence.overdue(now, self._patience)
         if not replica.viewpoint.base.is_base:
-            if replica.me is None and not replica.log.proven:
-                return  # the seats can start without a spectator, and sign a leave if they do not
-            if self.mesh.linked and not self.mesh.has_waited_enough and not overdue:
-                return  # a leave or evidence can reach us ahead of the lot that came before it
-            # Until all have consented nobody can be past the lot, so there is no game to wait for.
-            self._call_off(
-                self._why_not_start(bool(overdue) or replica.viewpoint.tip.position.phase == "charter")
-            )
+            missing = frozenset(presence.missing)
+            self._call_off(why_not_wait(replica, self.mesh, missing, is_overdue=bool(overdue)))
         elif not replica.viewpoint.active:
             if presence.missing and all(
                 member in replica.log.proven for member in replica.viewpoint.remaining
             ):
                 self._call_off(GameAborted("table.deserted"))
         elif self._votes_alone:
-            for member in sorted(overdue - replica.wish):
+            for member in sorted(overdue - presence.without):
                 presence.drop(member)
 
-    def _why_not_start(self, is_overdue: bool) -> Problem | None:
-        """Before the seats are drawn nobody can be voted out: that would let them steer the lot."""
-        names, proven = self.replica.charter.names, self.replica.log.proven
-        for member, finding in proven.items():
-            if finding.offence:
-                return GameAborted(
-                    "table.off-cheat", name=names[member], offence=Problem(f"offence.{finding.offence}")
-                )
-        # Whoever calls it off signs a leave too. The cause is the one who has not done their part.
-        owing = self.replica.log.owing(self.replica.viewpoint.tip) - self.replica.local
-        absent = self.replica.charter.people(
-            self.presence.missing or owing.intersection(proven) or owing or proven
-        )
-        if stalled := [names[member] for member in sorted(self.presence.missing) if is_overdue or proven]:
-            return StartFailed("table.off-stalled", absent, names=stalled)
-        return StartFailed("table.off-left", absent, name=names[next(iter(proven))]) if proven else None
+    def _update_intent(self, muster: Muster | None = None) -> None:
+        """Tell the replica what our person now wants. Call it after anything that can change that."""
+        muster = muster or self.replica.intent.muster
+        self.replica.set_intent(Intent(self.presence.without, muster, self.roster.accepts_stand_in))
 
     def _call_off(self, problem: Problem | None) -> None:
         if problem:

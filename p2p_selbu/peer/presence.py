@@ -1,4 +1,4 @@
-"""Who the table is waiting for, and whom our person wishes to go on without.
+"""Tracks whom the table is waiting for, and whom our person wishes to go on without.
 
 These are the only clocks in the protocol, and they prove nothing: they decide what is shown, and
 when a player may vote.
@@ -25,7 +25,7 @@ class PresenceMonitor:
 
     def __init__(self, replica: Replica, emit: Emit, now: float) -> None:
         self.missing: dict[int, float] = {}  # since when each has been unreachable or awaited
-        self.gone_on: Members = frozenset()  # to a table where a bot holds our seat, with no majority
+        self.without: Members = frozenset()  # those whom our person wants to go on without
         self._replica = replica
         self._emit = emit
         self._away_at = now
@@ -49,21 +49,30 @@ class PresenceMonitor:
         self._network_works = works
 
     def recall_wish(self) -> None:
-        """After a restart, a vote for the step that is still stalled stands."""
+        """Take up our vote again after a restart, if its step is still stalled."""
         if self._replica.me is not None:
-            self._replica.wish = frozenset(self._standing_votes().get(self._replica.me, ()))
+            self.without = frozenset(self._standing_votes().get(self._replica.me, ()))
 
     def was_away(self, now: float) -> bool:
         """Whether we have just started, slept or lacked a player, which may be why we were voted out."""
         return now - self._away_at < SILENCE_SECONDS
 
     def begin_again(self, now: float) -> None:
-        """The roster has changed, and a newcomer gets time to show up."""
-        self._awake_since, self.missing, self.gone_on = now, {}, frozenset()
+        """Forget who was missing before the roster changed, so that a newcomer gets time to show up."""
+        self._awake_since, self.missing, self.without = now, {}, frozenset()
 
-    def look(self, now: float, reachable: Members, own_addresses: Sequence[str], *, is_behind: bool) -> None:
+    def look(
+        self,
+        now: float,
+        reachable: Members,
+        gone_on: Members,
+        own_addresses: Sequence[str],
+        *,
+        is_behind: bool,
+    ) -> None:
         """Work out who is missing, given the `reachable` people, and tell the screen.
 
+        Those who have `gone_on` to a table where a bot holds our seat are missing too.
         After a start, or a sleep of our own, the others get time to show up. While we catch up through a
         later member (`is_behind`), we hear of nobody at this table, which is no reason to follow a minority.
         """
@@ -83,9 +92,9 @@ class PresenceMonitor:
         )
         if self._unreachable & others:
             self._away_at = now
-        missing = (self._unreachable | self._awaited(now) | self.gone_on) & others
+        missing = (self._unreachable | self._awaited(now) | gone_on) & others
         self.missing = {member: self.missing.get(member, now) for member in missing}
-        replica.wish &= (missing | unheard) & others
+        self.without &= (missing | unheard) & others
         self._has_met_anyone |= bool(reachable)
         if viewpoint.base.is_base:
             self._tell_waiting(own_addresses, reaches_nobody=bool(missing) and not reachable)
@@ -104,25 +113,25 @@ class PresenceMonitor:
             raise CommandRefused(key, name=charter.names[member])
         # When a whole program is gone, its seats go together. A slow bot does not take its owner along.
         along = charter.run_by([charter.person(member) if member in self._unreachable else member])
-        replica.wish |= along & viewpoint.remaining
-        for each in replica.wish:
+        self.without |= along & viewpoint.remaining
+        for each in self.without:
             self.missing.setdefault(each, self.missing[member])
 
     def _awaited(self, now: float) -> Members:
         replica, viewpoint = self._replica, self._replica.viewpoint
         if self._stall[0] != (stall := (viewpoint.tip, viewpoint.out)):
             self._stall, self._wished, self._owe_vote = (stall, now), defaultdict(Stopwatch), {}
-        for wish in {*self._wished, replica.wish}:
-            self._wished[wish].set_running(wish == replica.wish, now)
-        if replica.wish and self._wished[replica.wish].seconds >= SILENCE_SECONDS:
-            for member in viewpoint.remaining - replica.wish:
-                self._owe_vote.setdefault(member, replica.wish)
+        for wish in {*self._wished, self.without}:
+            self._wished[wish].set_running(wish == self.without, now)
+        if self.without and self._wished[self.without].seconds >= SILENCE_SECONDS:
+            for member in viewpoint.remaining - self.without:
+                self._owe_vote.setdefault(member, self.without)
         self._owe_vote = {
             member: owed
             for member, owed in self._owe_vote.items()
-            if owed <= replica.wish
+            if owed <= self.without
             and not self._has_cast(member, owed)
-            and not self._has_cast(member, replica.wish)
+            and not self._has_cast(member, self.without)
         }
         awaited = frozenset(self._owe_vote)
         if now - self._stall[1] >= SILENCE_SECONDS:
@@ -132,7 +141,7 @@ class PresenceMonitor:
                 else replica.log.owing(viewpoint.tip)
             )
         # The bots of someone whom we are voting out for silence stay in that vote.
-        return awaited | (replica.charter.run_by(awaited) & replica.wish)
+        return awaited | (replica.charter.run_by(awaited) & self.without)
 
     def _has_cast(self, member: int, without: Members) -> bool:
         return member in self._replica.log.votes.get(self._replica.viewpoint.vote(without), ())

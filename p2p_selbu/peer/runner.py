@@ -1,4 +1,4 @@
-"""The main loop of a peer at a started table: what is done in which order, and when it may exit.
+"""Orders the work of a peer at a started table, and says when it may exit.
 
 `session/driver` runs it with trio, and the simulator runs it from a seed. After any event, either one
 calls `step` until that gives a time, and then waits for the next event or for that time.
@@ -6,11 +6,10 @@ calls `step` until that gives a time, and then waits for the next event or for t
 
 from collections.abc import Iterable
 
-from p2p_selbu.client.commands import Command, InputEnded, Say, WantHint
+from p2p_selbu.client.commands import Command, InputEnded, Say
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Refused, Status
-from p2p_selbu.errors import CommandRefused, GameAborted, Problem
-from p2p_selbu.game.view import View
+from p2p_selbu.errors import GameAborted, Problem
 from p2p_selbu.peer.mesh import Neighbour, Wire
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.protocol.wire.frames import Control, Hello, OldRelease, Refusal, Started, Welcome
@@ -33,7 +32,6 @@ class PeerRunner:
         others = () if replica.me is None else charter.everyone - replica.local - out
         self.peer = peer
         self.may_exit = False
-        self.hint_wanted: View | None = None
         self._emit = emit
         # These should link up at once, and we do not exit ahead of them.
         self._expected = {*watchers, *(charter.roster[person].key for person in others)}
@@ -64,7 +62,7 @@ class PeerRunner:
         return min([wake_at, *(at for at in (self._exit_by, self._expected_by) if at > now)])
 
     def begin_exit(self, now: float) -> None:
-        """Call once it `is_through` and any record is saved. `may_exit` follows when the others have all."""
+        """Start the wait that ends in `may_exit`. Call it once we are through and any record is saved."""
         self._exit_by = now + (LINGER_SECONDS if self.peer.final else _LEAVING_SECONDS)
 
     def answer(self, hello: Hello, key: bytes) -> Control:
@@ -77,10 +75,8 @@ class PeerRunner:
         if hello.table_id != first.id:
             return Refusal("other-table")
         # Spectators must not be able to keep out one whose seat is held for them.
-        is_known = (
-            mesh.person_with(key) is not None
-            or key in self.peer.replica.viewpoint.base.position.held.values()
-        )
+        position = self.peer.replica.viewpoint.base.position
+        is_known = mesh.person_with(key) is not None or position.held_member(key) is not None
         return Refusal("crowded") if mesh.is_crowded and not is_known else Welcome()
 
     def attach(self, wire: Wire, key: bytes, now: float, *, is_dialed: bool = False) -> Neighbour:
@@ -88,9 +84,7 @@ class PeerRunner:
         return self.peer.mesh.attach(wire, key, now, is_dialed=is_dialed)
 
     def obey(self, command: Command, now: float) -> Problem | None:
-        """Gives the reason for a refusal."""
-        if isinstance(command, WantHint):
-            return self._ask_for_hint()
+        """Carry out a command, or give the reason why not."""
         if isinstance(command, Say) and self._is_unheard(now) and len(self._unsent_chat) < _MAX_UNSENT_CHAT:
             self._unsent_chat.append(command)
             return None
@@ -104,13 +98,13 @@ class PeerRunner:
         return self._is_expecting(now) and not self.peer.mesh.neighbours
 
     def _send_waiting_chat(self, now: float) -> None:
-        """Chat is never sent twice, so a line typed before the first link is up waits for it."""
+        """Send the lines that were typed before the first link was up. Chat is never sent twice."""
         while self._unsent_chat and not self._is_unheard(now):
             if refusal := self.peer.obey(self._unsent_chat.pop(0), now):
                 self._emit(Refused(refusal))
 
     def _tell_who_is_late(self) -> None:
-        """Before the lot there are no seats for `Waiting` to name."""
+        """Name those who are missing before the lot, when there are no seats for `Waiting` to name."""
         replica = self.peer.replica
         people = (
             ()
@@ -123,21 +117,10 @@ class PeerRunner:
         self._told_late = late
 
     def _give_up_if_stranded(self, now: float) -> None:
-        """Nobody waits for one who only looks on, so the game may be long over."""
+        """Stop a spectator who has long had no link. Nobody waits for one, so the game may be over."""
         if self.peer.replica.viewpoint.active or self.peer.mesh.linked or self.is_through:
             self._stranded_since = None
         elif self._stranded_since is None:
             self._stranded_since = now
         elif now - self._stranded_since > STRANDED_SECONDS:
             raise GameAborted("table.out-of-reach", seconds=STRANDED_SECONDS)
-
-    def _ask_for_hint(self) -> Problem | None:
-        position = self.peer.replica.viewpoint.base.position
-        # A seat that a bot holds is still a person's.
-        if not position.charter.rules.hints and (position.held or not position.charter.is_solo):
-            return CommandRefused("table.no-hints")
-        try:
-            self.hint_wanted = self.peer.turns.asked
-        except Problem as refusal:
-            return refusal
-        return None

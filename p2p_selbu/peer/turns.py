@@ -1,4 +1,4 @@
-"""Who chooses for our seats: the person, who is asked, or a bot, which is sent a request."""
+"""Gets each choice for our seats, by asking the person or by sending a bot a request."""
 
 import random
 from dataclasses import dataclass
@@ -41,6 +41,17 @@ class Autoplay:
     plays_forced: bool = False
     has_input: bool = True
 
+    def set_auto(self, on: bool) -> AutoChanged:
+        self.is_auto = on
+        return AutoChanged(on)
+
+    def set_plays_forced(self, on: bool) -> PlayForcedChanged:
+        self.plays_forced = on
+        return PlayForcedChanged(on)
+
+    def end_input(self) -> None:
+        self.has_input = False
+
 
 @dataclass(frozen=True, slots=True)
 class _Question:
@@ -67,6 +78,7 @@ class Turns:
 
     def __init__(self, replica: Replica, autoplay: Autoplay, emit: Emit) -> None:
         self.request: BotRequest | None = None
+        self.hint_wanted: View | None = None
         self.is_held = False
         self._replica = replica
         self._autoplay = autoplay
@@ -75,7 +87,7 @@ class Turns:
         self._chosen: list[_Choice] = []
 
     def hold(self, is_held: bool) -> None:
-        """While held, the person is asked as usual, but no choice is signed."""
+        """Stop or allow the signing of choices. The person is asked as usual either way."""
         self.is_held = is_held
 
     def release(self) -> Entry | None:
@@ -128,25 +140,36 @@ class Turns:
         self._choose(self._replica.me, self._open.at, move, "you")
 
     def decide(self, request: BotRequest, move: Move) -> None:
-        """Does nothing if the moment has passed."""
+        """Take a bot's move, unless its request is no longer the open one."""
         if request == self.request:
             self.request = None
             self._choose(request.member, request.at, move, "bot" if self._autoplay.is_auto else "clock")
 
+    def want_hint(self) -> None:
+        """Set `hint_wanted` to the open question, for the coach to think about."""
+        position = self._replica.viewpoint.base.position
+        # A seat that a bot holds is still a person's.
+        if not position.charter.rules.hints and (len(position.charter.everyone) > 1 or position.held):
+            raise CommandRefused("table.no-hints")
+        self.hint_wanted = self.asked
+
+    def take_hint_request(self) -> View | None:
+        view, self.hint_wanted = self.hint_wanted, None
+        return view
+
     def remind(self, bid: int) -> None:
-        """After a restart, the screen has forgotten the bid that is locked in."""
+        """Tell the screen the bid that is locked in, which it has forgotten after a restart."""
         self._emit(Answered(bid, "bot" if self._autoplay.is_auto else "you"))
 
     def set_auto(self, on: bool) -> None:
         if self._replica.me is None:
             raise CommandRefused("table.spectator")
         if on != self._autoplay.is_auto:
-            self._autoplay.is_auto, self._open, self.request = on, None, None
-        self._emit(AutoChanged(on))
+            self._open = self.request = None
+        self._emit(self._autoplay.set_auto(on))
 
     def set_plays_forced(self, on: bool) -> None:
-        self._autoplay.plays_forced = on
-        self._emit(PlayForcedChanged(on))
+        self._emit(self._autoplay.set_plays_forced(on))
         question, me = self._open, self._replica.me
         if question and question.forced_at is not None and not on:
             self._open = None
@@ -155,7 +178,7 @@ class Turns:
             self._choose(me, question.at, card, "forced")
 
     def _level(self, member: int) -> str:
-        """A bot that has moved to us may have a level that only its old program knew."""
+        """The level to play this member at. A bot that has moved to us may have one that we do not know."""
         level = self._replica.charter.roster[member].level or self._autoplay.level
         return level if level in LEVELS else STAND_IN_LEVEL
 
@@ -177,7 +200,7 @@ class Turns:
         self._chosen.append(_Choice(member, at, move))
 
     def _tell_signed(self, at: bytes) -> bool:
-        """Another copy of our seat, or an earlier run, may have answered. The screen must know with what."""
+        """Tell the screen if a copy of our seat, or an earlier run, has answered. Gives whether one has."""
         replica = self._replica
         entry = replica.log.slots.get((replica.me, at))
         if entry is None or isinstance(said := replica.log.tree.verdict(entry), str):

@@ -64,7 +64,7 @@ class Chain:
         intake = self._tables.get(table_id)
         if intake is None or intake in self.followed:
             return False
-        return key in intake.log.tree.root.position.held.values()
+        return intake.log.tree.root.position.held_member(key) is not None
 
     def log_of(self, entry: Entry) -> Log:
         return self._tables[entry.message.table_id].log

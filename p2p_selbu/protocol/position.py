@@ -107,6 +107,10 @@ class Position:
     def seat(self, member: int) -> Seat:
         return self.seating.index(member)
 
+    def held_member(self, key: bytes) -> int | None:
+        """The member whose seat was given to a bot to hold for this key, also if that bot is now out."""
+        return next((member for member, held in self.held.items() if held == key), None)
+
     @property
     def deck(self) -> Deck:
         return _unpacked(self.shuffled)

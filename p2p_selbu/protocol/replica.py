@@ -1,4 +1,4 @@
-"""A game as one process has it, and the place where its seats' moves are turned into signed messages.
+"""Keeps one process's copy of a game, and turns its seats' moves into signed messages.
 
 Methods that sign return the entry without adding it. The caller makes it durable and sends it, and
 hands it to `add` before it asks for anything else.
@@ -6,6 +6,9 @@ hands it to `add` before it asks for anything else.
 `charter`, `me`, `local`, `log` and `seats` are those of the table that we are at. `move_on` replaces
 them when a change of roster has ended it.
 """
+
+from itertools import pairwise
+from typing import NamedTuple
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import CommandRefused, GameAborted
@@ -35,6 +38,14 @@ from p2p_selbu.protocol.wire.messages import (
 _CHOICES = ("commit", "bid", "adjust", "play")
 
 
+class Intent(NamedTuple):
+    """What our person wants, as far as it decides what our seats sign."""
+
+    without: Members = frozenset()  # those whom we want to go on without, at the table that we are at
+    muster: Muster = Muster()  # what our seats say at the open one
+    accepts_stand_in: bool = False  # whether to go on from an end that is `end_with_our_seat_held`
+
+
 class Replica:
     """One process's copy of a game: its logs, and what its own seats should sign next."""
 
@@ -42,11 +53,9 @@ class Replica:
         """Begin at the first table. `me` is our person's member, or None for a spectator or a latecomer."""
         self.signer = Signer(seed)
         self.chain = Chain(charter, charter.run_by(() if me is None else (me,)), self.signer.public)
-        self.muster = Muster()  # what our seats say at the next one
-        self.accepts_stand_in = False  # whether to go on from an end that is `end_with_our_seat_held`
+        self.intent = Intent()
         self._seed = seed
         self._had_left = False
-        self._earlier: list[tuple[Intake, int, Node]] = []  # our tables, with our place and the end
         self._nothing_to_close_at: dict[bytes, object] = {}
         self._sit(self.chain.followed[0], me)
 
@@ -54,7 +63,6 @@ class Replica:
         self.intake, self.log, self.me = intake, intake.log, me
         self.charter, self.local = self.log.charter, self.log.local
         self.seats = {member: self._seat_signer(member) for member in sorted(self.local)}
-        self.wish: Members = frozenset()  # those whom our person wants to go on without
         self._present: Members = frozenset(range(len(self.charter.roster)))
         self._viewpoint = recovery.viewpoint_of(self.log, self.local, None, self._present)
         self._viewpoint_at: object = None
@@ -119,6 +127,9 @@ class Replica:
     def set_present(self, members: Members) -> None:
         self._present = members
 
+    def set_intent(self, intent: Intent) -> None:
+        self.intent = intent
+
     def receive(self, blob: bytes) -> Fate:
         return self.chain.receive(blob)
 
@@ -130,8 +141,6 @@ class Replica:
         end = self._end if self.log.tree.ends else None
         if end is None or end.position.successor is None or (self._unsaid(end) and not self.has_left):
             return False
-        if self.me is not None:
-            self._earlier.append((self.intake, self.me, end))
         has_left, intake = self.has_left, self.chain.follow(end.position.successor)
         self._sit(intake, intake.log.charter.person_with(self.signer.public))
         # A leave dies with its table, and is signed again. It does not give up a seat that a bot holds.
@@ -161,7 +170,7 @@ class Replica:
         if not self.may_sign:
             return None
         contested = sum(len(each.contested) for each in self.chain.followed)
-        moment = len(self.chain.entries), contested, self._present, self.wish
+        moment = len(self.chain.entries), contested, self._present, self.intent.without
         entry = None if moment == self._idle_at else self._due()
         self._idle_at = None if entry else moment
         return entry
@@ -182,7 +191,7 @@ class Replica:
                 return vote
         position = viewpoint.tip.position
         for member in sorted(self._owing()):
-            if body := self.seats[member].routine(position, self.muster):
+            if body := self.seats[member].routine(position, self.intent.muster):
                 return self.seats[member].sign_step(position, body)
         return None
 
@@ -241,7 +250,7 @@ class Replica:
                 return end
             if later and not self.viewpoint.active and recovery.all_went_on(log, end, later):
                 return end
-        return self.end_with_our_seat_held if self.accepts_stand_in else None
+        return self.end_with_our_seat_held if self.intent.accepts_stand_in else None
 
     def _unsaid(self, end: Node) -> Members:
         return (end.members & self.local) - self.log.done[end]
@@ -259,11 +268,13 @@ class Replica:
     def _ballot_due(self) -> tuple[int, Ballot] | None:
         log = self.log
         has_grounds = log.proven or log.votes or log.ballots
-        return recovery.ballot_due(log, self.viewpoint, self.local, self.wish) if has_grounds else None
+        return (
+            recovery.ballot_due(log, self.viewpoint, self.local, self.intent.without) if has_grounds else None
+        )
 
     def _vote_due(self) -> Entry | None:
         viewpoint = self.viewpoint
-        if not (without := self.wish - viewpoint.out):
+        if not (without := self.intent.without - viewpoint.out):
             return None
         vote = viewpoint.vote(without)
         for member in sorted(viewpoint.active.difference(self.log.votes.get(vote, ()))):
@@ -276,15 +287,17 @@ class Replica:
 
         It may be at an earlier table, which a newcomer or a slow seat must still get through.
         """
-        here = [] if self.me is None else [(self.intake, self.me, self._end or self.viewpoint.tip)]
-        for intake, me, tip in self._earlier + here:
+        tips = [(each, later.log.tree.root.founded_by) for each, later in pairwise(self.chain.followed)]
+        here = [] if self.me is None else [(self.intake, self._end or self.viewpoint.tip)]
+        for intake, tip in [*tips, *here]:
             log, contested = intake.log, intake.log.contested | intake.contested
             moment = len(log.entries), len(contested), tip
             if not (contested or log.ballots) or self._nothing_to_close_at.get(log.table_id) == moment:
                 continue
-            for node in (
-                recovery.in_doubt(log, tip, log.local, contested) if log.has_room(me, Closing) else ()
-            ):
+            assert tip is not None
+            if not log.local or (me := self.me_at(tip.position)) is None or not log.has_room(me, Closing):
+                continue
+            for node in recovery.in_doubt(log, tip, log.local, contested):
                 ids = tuple(entry.id for entry in node.closing)
                 if (me, ids) not in log.closings:
                     return sign(self.signer, Aside(log.table_id, me, Closing(ids)))

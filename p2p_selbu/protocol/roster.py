@@ -30,7 +30,7 @@ def may_ask(position: Position, key: bytes) -> bool:
 
 def held_for(position: Position, key: bytes) -> int | None:
     """The member whose seat a bot holds for this key, or will hold again from the next muster."""
-    member = next((m for m, held in position.held.items() if held == key), None)
+    member = position.held_member(key)
     if member is None or member in position.members or _comes_back(position, member):
         return member
     return None

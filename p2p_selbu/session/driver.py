@@ -88,7 +88,7 @@ class Driver:
                     self._on_new_base()
                 if self._reconnector:
                     self._reconnector.notice_changes()
-                if self.peer.turns.request or runner.hint_wanted:
+                if self.peer.turns.request or self.peer.turns.hint_wanted:
                     self._has_requests.set()
                 if runner.is_through:
                     self.is_through.set()
@@ -99,7 +99,7 @@ class Driver:
                 await self._flush()
 
     async def linger(self) -> None:
-        """Once it `is_through`: wait until the others have all that they need from us."""
+        """Wait until the others have all that they need from us. Call it once we are through."""
         self._runner.begin_exit(trio.current_time())
         self._wake.set()
         await self._may_exit.wait()
@@ -157,7 +157,7 @@ class Driver:
 
     @enable_ki_protection
     async def _think(self) -> None:
-        """One choice at a time, on a thread. The table waits for it, so it never runs beside a shuffle."""
+        """Work out bots' moves and hints on a thread. The table waits, so none runs beside a shuffle."""
         while True:
             await self._has_requests.wait()
             self._has_requests = trio.Event()
@@ -165,8 +165,7 @@ class Driver:
                 move = await trio.to_thread.run_sync(_choose, request, abandon_on_cancel=True)
                 self.peer.decide(request, move)
                 self._wake.set()
-            if view := self._runner.hint_wanted:
-                self._runner.hint_wanted = None
+            if view := self.peer.turns.take_hint_request():
                 hint = await trio.to_thread.run_sync(_hint, view, abandon_on_cancel=True)
                 with suppress(Problem):
                     if self.peer.turns.asked is view:

@@ -13,9 +13,10 @@ from p2p_selbu.game.events import Result
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import turn_away
+from p2p_selbu.peer.failed_start import StartFailed
 from p2p_selbu.peer.journal_events import Event, report_end, report_stop
 from p2p_selbu.peer.next_table import ending_of
-from p2p_selbu.peer.peer import Peer, StartFailed
+from p2p_selbu.peer.peer import Peer
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
@@ -184,8 +185,7 @@ class Playing:
             # Release 1.0 knows its own game among several by the number that it began with.
             session.announce(first, playing=len(names if first.abilities.is_release_1 else players))
         if len(replica.chain.followed) > 1:
-            held = next((member for member, key in position.held.items() if key == self._key), None)
-            ours = held if replica.me is None else replica.me
+            ours = position.held_member(self._key) if replica.me is None else replica.me
             roster = Roster(players, None if ours is None else names[ours], replica.me is not None)
             if roster != session.journal.contents.roster:
                 session.journal.note(roster)

@@ -7,7 +7,7 @@ import trio
 
 from p2p_selbu.client.commands import Auto, Command, InputEnded, LeaveTable, PlayForced
 from p2p_selbu.client.interface import Commands, Emit
-from p2p_selbu.client.notices import AutoChanged, Notice, PlayForcedChanged, Refused
+from p2p_selbu.client.notices import Notice, Refused
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
 from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol.roster import STAND_IN_LEVEL
@@ -32,13 +32,13 @@ class CommandRouter:
         self._told: dict[type, Notice] = {}
 
     def emit_once(self, notice: Notice) -> None:
-        """Not if it is the same as the last of its kind, as when a new lobby opens on the old port."""
+        """Emit a notice unless it repeats the last of its kind, as when a new lobby has the old port."""
         if self._told.get(type(notice)) != notice:
             self._told[type(notice)] = notice
             self.emit(notice)
 
     def route_to(self, handler: CommandHandler | None) -> None:
-        """With None, commands wait until the next phase can take them."""
+        """Send commands to this handler from now on. With None, they wait for the next phase."""
         self._handler = handler
         self._has_changed.set()
 
@@ -52,11 +52,9 @@ class CommandRouter:
             case LeaveTable():
                 raise Left
             case Auto():
-                self.autoplay.is_auto = command.on
-                self.emit(AutoChanged(command.on))
+                self.emit(self.autoplay.set_auto(command.on))
             case PlayForced():
-                self.autoplay.plays_forced = command.on
-                self.emit(PlayForcedChanged(command.on))
+                self.emit(self.autoplay.set_plays_forced(command.on))
             case InputEnded():
                 pass
             case _:
@@ -86,6 +84,6 @@ class CommandRouter:
             self._has_changed = trio.Event()
             await self._has_changed.wait()
         if isinstance(command, InputEnded):
-            self.autoplay.has_input = False
+            self.autoplay.end_input()
         if refusal := self._handler(command):
             self.emit(Refused(refusal))

@@ -3,9 +3,9 @@
 from p2p_selbu.client.notices import Status
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.peer.failed_start import StartFailed
 from p2p_selbu.peer.lobby.rematch import RematchPlan
 from p2p_selbu.peer.next_table import Await, Ending, Host, Stop, next_table
-from p2p_selbu.peer.peer import StartFailed
 from tests.protocol.playing import make_charter
 
 CHARTER, EARLIER = make_charter(3), make_charter(3, seed=1)

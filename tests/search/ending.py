@@ -1,7 +1,7 @@
 """An ending: the cheats fall silent, the honest peers relay all that they have, and play must end."""
 
 from tests.search import properties
-from tests.search.peers import deliver, sign_all_due
+from tests.search.peers import deliver, intend, sign_all_due
 
 _MAX_VOTES = 8  # one after another; more means that play goes round in a circle
 
@@ -43,7 +43,7 @@ def play_out(bounds, replicas, signed_before):
             break
         for replica in filter(_is_playing, replicas):
             answering = (other.local for other in replicas if _plays_with(other, replica))
-            replica.wish = _awaited(replica).difference(*answering)
+            intend(replica, without=_awaited(replica).difference(*answering))
     for replica, own in zip(replicas, signed, strict=True):
         faults.extend(properties.of_a_seat(replica, replica.viewpoint, own, bounds))
     if any(map(_is_playing, replicas)):

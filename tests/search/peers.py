@@ -52,7 +52,7 @@ class State:
         self.votes = len({ENTRIES[id_].aside for id_ in signed if isinstance(ENTRIES[id_].aside, Vote)})
         self.restarts = parent.restarts + event.is_restart if parent else 0
         self.is_final = replica.final is not None or len(replica.chain.followed) > bounds.tables
-        self.place = _place(replica), replica.accepts_stand_in
+        self.place = _place(replica), replica.intent.accepts_stand_in
         viewpoint = replica.viewpoint
         is_playing = viewpoint.active and viewpoint.out and not viewpoint.is_balloting
         is_rid = viewpoint.remaining.isdisjoint(bounds.cheats_at(replica.charter))
@@ -136,7 +136,7 @@ class Peer:
             replica.chain.restore(entry.blob)
         while replica.move_on():
             pass
-        replica.accepts_stand_in = True
+        intend(replica, accepts_stand_in=True)
         return replica
 
     def _ready(self, state, event):
@@ -149,11 +149,15 @@ class Peer:
         return table
 
 
+def intend(replica, **changes):
+    replica.set_intent(replica.intent._replace(**changes))
+
+
 def run(replica, event):
     deliver(replica, map(ENTRIES.get, event.ids))
-    replica.wish = event.wish
+    intend(replica, without=event.wish)
     signed = sign_all_due(replica)
-    replica.wish = NOBODY
+    intend(replica, without=NOBODY)
     return signed
 
 
@@ -169,6 +173,7 @@ def sign_all_due(replica):
     signed = []
     while True:
         if replica.move_on():
+            intend(replica, without=NOBODY)
             continue
         if not (entry := replica.due()):
             return signed
@@ -235,8 +240,6 @@ def _copied(thing, copies):
                     value[key] = _copied(inner, copies) if isinstance(first, Intake) else inner.copy()
         elif name == "followed":
             value = [_copied(intake, copies) for intake in value]
-        elif name == "_earlier":
-            value = [(_copied(intake, copies), *rest) for intake, *rest in value]
         elif isinstance(value, (set, list)):
             value = value.copy()
         elif isinstance(value, (MethodType, BuiltinMethodType)):

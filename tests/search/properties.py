@@ -68,10 +68,12 @@ def of_a_seat(replica, before, signed, bounds):
             yield BLAMED
     log, end = next(each for each in visited if each.log.table_id == before.base.position.table_id)
     if before.active and before.active <= (end or viewpoint.base).gone:
-        yield from _going_out(log, before, end or viewpoint.base, has_restarted=replica.accepts_stand_in)
+        yield from _going_out(
+            log, before, end or viewpoint.base, has_restarted=replica.intent.accepts_stand_in
+        )
     if log is replica.log and viewpoint.out != before.out and viewpoint.active and before.active:
         yield from _own_ballot(log, before)
-        if replica.accepts_stand_in and _is_kept_by_honest(log, before, bounds):
+        if replica.intent.accepts_stand_in and _is_kept_by_honest(log, before, bounds):
             yield WALKED_OFF
     at = replica.final or viewpoint.base
     if (replica.final or not viewpoint.is_balloting) and (before.active or replica.local & at.members):
@@ -178,7 +180,7 @@ def _led_away(replica, log, end, cheats):
     if at.members <= cheats:
         if not at.disputed:
             return MOST_CHEATS
-        return HALF_CHEATS if replica.accepts_stand_in and at.disputed & log.local else None
+        return HALF_CHEATS if replica.intent.accepts_stand_in and at.disputed & log.local else None
     said = people(log.done.get(end, set()) & cheats)
     sides = (people(base.members) for base in log.tree.bases if base.members - cheats)
     return MOST_CHEATS if any(len(side & said) > len(side - said) for side in sides) else None

@@ -83,12 +83,12 @@ RULES = {
     "half-after-a-ballot": ("not viewpoint.out <= end.gone", "viewpoint.out", "half-after-leave"),
     "done-before-moving-on": ("(self._unsaid(end) and not self.has_left)", "False", "muster-newcomer"),
     "half-after-restart": (
-        "self.end_with_our_seat_held if self.accepts_stand_in else None",
+        "self.end_with_our_seat_held if self.intent.accepts_stand_in else None",
         "self.end_with_our_seat_held",
         "half-cheat",
     ),
     "half-is-followed": (
-        "self.end_with_our_seat_held if self.accepts_stand_in else None",
+        "self.end_with_our_seat_held if self.intent.accepts_stand_in else None",
         "None",
         "half-honest",
     ),

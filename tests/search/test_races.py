@@ -9,7 +9,7 @@ from p2p_selbu.protocol import replica
 from p2p_selbu.protocol.wire.messages import Aside, Ballot, Done, Ground, Leave, Naming, Step
 from tests.protocol.playing import seed_of
 from tests.search.bounds import SEARCHES, Bounds
-from tests.search.peers import Peer, deliver, sign_all_due
+from tests.search.peers import Peer, deliver, intend, sign_all_due
 from tests.search.rounds import SOUND, abstract_rounds, signed
 from tests.search.rules import without
 
@@ -118,7 +118,7 @@ def test_a_seat_is_kept_for_us_although_we_have_put_somebody_out_before(rule):
         away, other = game.tables
         game.tell([game.aside(2, Leave())], to=away)
         game.tell(away.chain.entries, to=other)
-        other.wish = frozenset([0])
+        intend(other, without=frozenset([0]))
         sign_all_due(other)
         deliver(away, other.chain.entries)
         kept = away.end_with_our_seat_held
@@ -132,8 +132,8 @@ def test_a_seat_that_is_done_stays_so_after_a_restart_although_another_has_kept_
         game.close_step()
         game.close_step()
         game.tell(game.step(), to=ended)
-        other.wish = frozenset([0])
-        game.tell([game.aside(2, other.viewpoint.vote(other.wish))], to=other)
+        intend(other, without=frozenset([0]))
+        game.tell([game.aside(2, other.viewpoint.vote(other.intent.without))], to=other)
         game.tell([game.aside(2, Leave())], to=other)
         assert len(other.chain.followed) == 2
         deliver(ended, other.chain.entries)

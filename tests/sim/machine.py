@@ -78,7 +78,7 @@ class Machine:
                 "gone": position.gone,
                 "out": viewpoint.out,
                 "active": viewpoint.active,
-                "wish": self.replica.wish,
+                "wish": self.replica.intent.without,
             }
             words += [f"{name} {sorted(members)}" for name, members in sets.items()]
         return f"<{', '.join(map(str, words))}>"

@@ -9,8 +9,8 @@ from functools import partial
 from p2p_selbu.client.commands import Drop, LeaveTable, Say
 from p2p_selbu.client.notices import Going
 from p2p_selbu.game.events import Out, Seated
+from p2p_selbu.peer.failed_start import StartFailed
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
-from p2p_selbu.peer.peer import StartFailed
 from tests.sim.cheating import cheats
 from tests.sim.cheating.roster_generator import SPARE_KEYS
 from tests.sim.cheating.unscripted import Habits, Team

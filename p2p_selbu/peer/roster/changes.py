@@ -1,4 +1,4 @@
-"""One peer's part in changes of roster: its person's commands, its seats' musters, and the next table."""
+"""Takes our person's commands about the roster, fills in our musters, and moves to the next table."""
 
 import math
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from p2p_selbu.peer.roster.own_seat import Asking, OwnSeat
 from p2p_selbu.peer.roster.split import SplitWatch
 from p2p_selbu.peer.turns import Autoplay, Turns
 from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.wire.charter import Members
 from p2p_selbu.protocol.wire.messages import Ballot, Muster
 from p2p_selbu.store.journal.format import Contents
 
@@ -43,6 +44,8 @@ class RosterChanges:
         self.admission = Admission(replica, self.knocks, autoplay, emit)
         self.own = OwnSeat(replica, mesh, self.knocks, emit, turns.set_auto)
         self.split = SplitWatch(replica, emit)
+        self.accepts_stand_in = False  # whether to follow those who have `gone_on`
+        self.gone_on: Members = frozenset()  # to a table where a bot holds our seat, with no majority
         self._replica = replica
         self._mesh = mesh
         self._presence = presence
@@ -53,8 +56,8 @@ class RosterChanges:
         self._restored = 0  # how many of the chain's entries are from before this run
 
     def resume(self) -> None:
-        """No cheat can make a program restart, so we really were away."""
-        self._replica.accepts_stand_in, self._restored = True, len(self._replica.chain.entries)
+        """Accept a stand-in that the others chose while we were off. No cheat can make a program restart."""
+        self.accepts_stand_in, self._restored = True, len(self._replica.chain.entries)
 
     def obey(self, command: RosterCommand) -> None:
         self._require_roster_changes()
@@ -74,7 +77,7 @@ class RosterChanges:
             case TakeSeat():
                 self.own.take_seat()
                 if self.own.state == Asking():
-                    self._replica.accepts_stand_in = bool(self._replica.end_with_our_seat_held)
+                    self.accepts_stand_in = bool(self._replica.end_with_our_seat_held)
             case Relay():
                 self.own.put_off.set_relay(on=command.on)
 
@@ -98,7 +101,7 @@ class RosterChanges:
         if not self._replica.move_on():
             return False
         was_away = self._presence.was_away(now)
-        self._held_until = math.inf
+        self._held_until, self.gone_on = math.inf, frozenset()
         self._mesh.follow_roster()
         self._presence.begin_again(now)
         self.own.after_change(was_away=was_away)
@@ -119,13 +122,13 @@ class RosterChanges:
         if not replica.charter.abilities.can_change_roster:
             return
         end = replica.end_with_our_seat_held
-        if replica.accepts_stand_in and not end and (self._mesh.has_waited_enough or self._has_played_on()):
-            replica.accepts_stand_in = False
+        if self.accepts_stand_in and not end and (self._mesh.has_waited_enough or self._has_played_on()):
+            self.accepts_stand_in = False
         gone_on = end.members if end else frozenset()
-        if gone_on and not self._presence.gone_on:
+        if gone_on and not self.gone_on:
             names = [replica.charter.names[each] for each in sorted(replica.charter.people(gone_on))]
             self._emit(Status("roster.kept-for-us", names=names))
-        self._presence.gone_on = gone_on
+        self.gone_on = gone_on
         self.admission.look(now)
         self.own.poll(now)
 
@@ -143,7 +146,7 @@ class RosterChanges:
     def holds_back(self, ballot: Ballot, now: float) -> bool:
         """Whether to wait before we count as gone those who left us out, and have kept our seat for us."""
         replica = self._replica
-        if replica.me is None or replica.wish or all(ground.kind != "walked" for ground in ballot.grounds):
+        if replica.me is None or self._presence.without or all(g.kind != "walked" for g in ballot.grounds):
             return False
         replies = replica.log.replies.get(replica.signer.public, {})
         if any(reply.answer == "stand-in" and member in ballot.out for member, reply in replies.items()):

@@ -61,7 +61,7 @@ def test_a_vote_alone_stops_nothing():
     lost.boot()
     world.finish()
     assert_one_game(world.machines, {})
-    assert not kari.replica.wish
+    assert not kari.replica.intent.without
 
 
 def test_a_seat_that_is_there_cannot_be_voted_out():
@@ -109,7 +109,7 @@ def test_a_voted_seat_that_returns_mid_ballot_is_still_out_and_watches():
     world.run(until=lambda: said(world, "ballot", rest[0]))
     lost.boot()
     world.run(5)
-    assert not rest[2].replica.wish and not said(world, "ballot", rest[2])
+    assert not rest[2].replica.intent.without and not said(world, "ballot", rest[2])
     world.release()
     world.finish()
     assert_one_game(world.machines, {3: "voted"})

@@ -132,9 +132,9 @@ def test_a_restart_stops_excusing_a_stand_in_though_the_seat_never_catches_up():
     world, kari, cheat = resumed()
     keep_behind(kari, cheat)
     world.run(BEHIND_SECONDS - 1)
-    assert kari.replica.accepts_stand_in
+    assert kari.replica.intent.accepts_stand_in
     world.run(4)
-    assert not kari.replica.accepts_stand_in
+    assert not kari.replica.intent.accepts_stand_in
 
 
 def test_a_start_that_someone_has_left_is_called_off_though_the_seat_never_catches_up():
