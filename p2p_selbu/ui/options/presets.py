@@ -75,7 +75,7 @@ class Presets:
         raise InvalidInput("preset.unknown", name=typed, names=[*PRESETS, *files])
 
     def save(self, typed: str, rules: HouseRules) -> Path:
-        """Replaces a preset of that name, unless its file cannot be understood."""
+        """Saves rules under a name. A preset of that name is replaced, unless its file cannot be understood."""
         assert self.folder is not None
         name, files = check_name(typed), self.files()
         path = files.get(_match(name, list(files)) or "") or self.folder / f"{name}.toml"
@@ -104,7 +104,7 @@ def _match(typed: str, names: list[str]) -> str | None:
 
 
 def read(path: Path) -> HouseRules:
-    """Raises an `InvalidInput` with the line and the cause."""
+    """Reads the house rules in a preset file, or raises an `InvalidInput` with the line and the cause."""
     lines = re.split(r"\r\n|\r|\n", _text(path).translate(_PLAIN_MARKS))
     line = 1
     try:
@@ -136,7 +136,7 @@ def read(path: Path) -> HouseRules:
 
 
 def _start_of_entry(lines: list[str], noticed: int) -> int:
-    """The line that is wrong. A list that is not closed is noticed only further down."""
+    """Finds the line where a wrong entry begins. A list that is not closed is noticed only further down."""
     start, depth = 1, 0
     for number, text in enumerate(lines[:noticed], 1):
         if (code := text.partition("#")[0].strip()) and depth <= 0:
