@@ -1,7 +1,4 @@
-"""Keep a link to every other person at the table, or for a spectator, to any one of them.
-
-One who asks for a seat links up with everyone beforehand, so that their first deal waits for no dialling.
-"""
+"""Finds addresses for those whom a peer's `DialPlan` names, dials them, and keeps each link up."""
 
 import random
 from collections.abc import Awaitable, Callable, Mapping
@@ -10,16 +7,13 @@ from contextlib import suppress
 import trio
 
 from p2p_selbu.errors import JoinRefused, Problem
-from p2p_selbu.game.rules import MAX_SEATS
 from p2p_selbu.net.addresses import Address, numeric, parse_address
 from p2p_selbu.net.dial import Target, dial, first_answer
 from p2p_selbu.net.discovery import lan
 from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.link import Link
+from p2p_selbu.peer.dial_plan import PLACES, DialPlan
 from p2p_selbu.peer.peer import Peer
-from p2p_selbu.peer.roster.split import Sought
-from p2p_selbu.peer.seat_claim import RELAY
-from p2p_selbu.protocol.wire.charter import Members
 from p2p_selbu.protocol.wire.frames import Control, Hello, Refusal, Started, Welcome
 from p2p_selbu.protocol.wire.messages import Whereabouts
 
@@ -29,7 +23,7 @@ _STAGGER_SECONDS = 0.25
 _FIRST_SEARCH, _LONGEST_SEARCH = 2.0, 15.0  # the pause before each search of the LAN
 _LOOK_SECONDS = 2  # for an announced address to say which game it has
 STRANGER_SECONDS = 15  # for a stranger to bring us the table where they have a seat
-_ANY_PLAYER, _ANYONE = -1, -2  # in place of a member: one whom we know, and one who may have come since
+_STRANGER = -2  # the place of one more link, to somebody who may have been seated since
 
 
 class Reconnector:
@@ -50,6 +44,7 @@ class Reconnector:
         """`on_failure` is told of each failed dial to a person's likeliest address, with their key."""
         self._on_failure = on_failure
         self._peer = peer
+        self._plan = DialPlan(peer)
         self._endpoint = endpoint
         self._reached = reached
         self._serve = serve
@@ -60,17 +55,7 @@ class Reconnector:
         self._was_welcomed = self._was_crowded_out = False
 
     def notice_changes(self) -> None:
-        replica, mesh = self._peer.replica, self._peer.mesh
-        seen = (
-            mesh.linked,
-            bool(mesh.neighbours),
-            self._needs_all,
-            replica.log.table_id,
-            replica.whereabouts,
-            self._found,
-            self._announcers,
-            self._sought,
-        )
+        seen = self._plan.inputs, self._found, self._announcers
         if seen != self._seen:
             self._seen = seen
             self._news.set()
@@ -94,27 +79,24 @@ class Reconnector:
         return list(dict.fromkeys(found))
 
     async def run(self) -> None:
-        """The roster can change, so each place has a task. Two more serve when any link will do."""
+        """Keep all the links up, with one task for each place, since the roster can change."""
         async with trio.open_nursery() as nursery:
-            for place in (_ANY_PLAYER, _ANYONE, *range(MAX_SEATS)):
+            for place in (_STRANGER, *PLACES):
                 nursery.start_soon(self._keep_linked, place)
             if not self._endpoint.is_loopback:
                 nursery.start_soon(self._search)
 
     async def _search(self) -> None:
-        peer, pause, searched_from = self._peer, _FIRST_SEARCH, self._endpoint.addresses
+        pause, searched_from = _FIRST_SEARCH, self._endpoint.addresses
         search_at = trio.current_time() + pause
         while True:
             await trio.sleep(1)
-            now, replica = trio.current_time(), peer.replica
-            people = replica.viewpoint.remaining & replica.charter.everyone - replica.local
-            lost = people - peer.mesh.linked - peer.mesh.reachable(now)
-            is_lost = bool(lost) and not replica.final and (replica.me is not None or not peer.mesh.linked)
-            if not (is_lost or self._sought) or searched_from != self._endpoint.addresses:
+            now = trio.current_time()
+            if not self._plan.needs_search(now) or searched_from != self._endpoint.addresses:
                 pause, search_at, searched_from = _FIRST_SEARCH, now + 1, self._endpoint.addresses
                 self._found, self._announcers = [], frozenset()
             elif now >= search_at:
-                found = await lan.find_peers(replica.chain.first.roster[0].key)
+                found = await lan.find_peers(self._peer.replica.chain.first.roster[0].key)
                 self._found = [address for address in found if address not in self._endpoint.addresses]
                 self.notice_changes()
                 await self._identify_announcers()
@@ -166,7 +148,7 @@ class Reconnector:
 
         async def close_if_still_a_stranger() -> None:
             await trio.sleep(STRANGER_SECONDS)
-            if link.key not in self._ever_seated():
+            if self._plan.is_stranger(link.key):
                 nursery.cancel_scope.cancel()
 
         async with trio.open_nursery() as nursery:
@@ -174,61 +156,18 @@ class Reconnector:
             await self._serve(link)
             nursery.cancel_scope.cancel()
 
-    @property
-    def _needs_all(self) -> bool:
-        """Also true of a spectator while the table seems stalled, since its one link may be holding back."""
-        peer, replica = self._peer, self._peer.replica
-        is_asking = replica.signer.public in peer.roster.knocks.open
-        return replica.me is not None or is_asking or bool(peer.mesh.linked and peer.presence.missing)
-
-    @property
-    def _sought(self) -> dict[int, Sought]:
-        """Those who may be playing on without us, and to whom we have no link."""
-        linked = {each.key for each in self._peer.mesh.neighbours}
-        return {at: each for at, each in self._peer.roster.split.sought.items() if each.key not in linked}
-
     def _targets(self, place: int) -> list[Target]:
-        if sought := self._sought.get(place):
-            return [Target(at, sought.key) for at in dict.fromkeys([*self._addresses(*sought), *self._found])]
-        replica, linked = self._peer.replica, self._peer.mesh.linked
-        others = replica.charter.everyone - replica.local - self._left()
-        if place == _ANYONE:
-            return self._strangers()
-        if not self._needs_all:
-            people = sorted(others) if place == _ANY_PLAYER and not linked & others else []
-        else:
-            people = [place] if place in others - linked else []
-        keys = {each: replica.charter.roster[each].key for each in people}
-        known = [Target(address, key) for each, key in keys.items() for address in self.addresses_of(each)]
-        return list(
-            dict.fromkeys([*known, *(Target(at, key) for at in self._found for key in keys.values())])
-        )
-
-    def _strangers(self) -> list[Target]:
-        """Whoever answers for our game may hold a seat at a table that we have yet to see."""
-        if not self._peer.replica.chain.first.abilities.can_change_roster:
-            return []
-        reached = [] if self._peer.mesh.neighbours else self._reached.items()
-        # Also while we have links: they may lead only to others who were away, or who only watch.
-        announced = random.sample(list(self._announcers), len(self._announcers))
-        ever = self._ever_seated()
-        targets = [*(Target(parse_address(at), key) for key, at in reached), *announced]
-        return [target for target in targets if target.key not in ever]
-
-    def _ever_seated(self) -> set[bytes]:
-        return {
-            each.key for intake in self._peer.replica.chain.followed for each in intake.log.charter.roster
-        }
-
-    def _left(self) -> Members:
-        log = self._peer.replica.log
-        root = log.tree.root.position
-        outs = root.game.out if root.game else ()
-        earlier = (root.seating[out.seat] for out in outs if out.why == "left")
-        left = frozenset(each for each, finding in log.proven.items() if finding.why == "left").union(earlier)
-        return left - {
-            each for each, told in self._peer.replica.whereabouts.items() if RELAY in told.addresses
-        }
+        if place == _STRANGER:
+            reached = [Target(parse_address(at), key) for key, at in self._reached.items()]
+            announced = random.sample(list(self._announcers), len(self._announcers))
+            return [
+                each
+                for each in reached + announced
+                if self._plan.wants_stranger(each.key or b"", is_announced=each in announced)
+            ]
+        people = self._plan.people(place)
+        known = [Target(at, each.key) for each in people for at in self._addresses(*each)]
+        return list(dict.fromkeys([*known, *(Target(at, each.key) for at in self._found for each in people)]))
 
     async def _dial(self, place: int) -> Link | None:
         def accept(answer: Control) -> bool:
@@ -245,7 +184,7 @@ class Reconnector:
                 self._on_failure(key, target.address, problem)
 
         async def give_up_when_outdated() -> None:
-            """A dead address takes long to fail, and must not keep us from a new one."""
+            """Cancel the dial when there is a new address, since a dead one takes long to fail."""
             while set(self._targets(place)) <= set(targets):
                 await self._news.wait()
             nursery.cancel_scope.cancel()

@@ -9,6 +9,7 @@ from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import GameAborted
 from p2p_selbu.game.events import Deal, GameEvent, Out, Start
 from p2p_selbu.game.view import Ask, View
+from p2p_selbu.peer.dial_plan import PLACES, DialPlan
 from p2p_selbu.peer.journal_events import Event, report_end, report_stop
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.peer.runner import PeerRunner
@@ -124,21 +125,15 @@ class Machine:
         return next((each for each in reversed(self.notices) if isinstance(each, kind)), None)
 
     def would_dial(self, other):
-        """Whom `session/reconnect` dials. A spectator takes no link."""
-        mesh = self.peer.mesh
+        """Whether the plan names the other, who takes links only with a seat. A LAN search finds any seat."""
         if other.member is None:
             return False
-        if any(each.key == other.key for each in self.peer.roster.split.sought.values()):
+        plan = DialPlan(self.peer)
+        if any(each.key == other.key for place in PLACES for each in plan.people(place)):
             return True
-        # All who knock dial everyone. Here only a friend does, whose links decide if the giver can go.
-        friends = (each.peer.roster.own.friend for each in self.world.machines if each.peer)
-        if mesh.person_with(other.key) is not None and any(
-            each and each.request.key == self.key for each in friends
-        ):
-            return True
-        if mesh.person_with(other.key) is None:
-            return other is self.reached and not mesh.neighbours
-        return self.member is not None or not mesh.linked
+        is_announced = not other.replica.final and plan.needs_search(self.world.now)
+        is_known = is_announced or other is self.reached
+        return is_known and plan.wants_stranger(other.key, is_announced=is_announced)
 
     def sit_at(self, checks):
         self.checks, self.charter = checks, checks.charter

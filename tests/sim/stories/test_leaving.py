@@ -241,7 +241,6 @@ def test_a_friend_who_reaches_everyone_takes_over_from_a_relay(reaches_all):
     per = knock(world, "Per")
     for machine in () if reaches_all else (ola,):
         world.block([per], [machine])
-    per.would_dial = lambda other: other.member is not None  # as one who knocks does
     world.run(30)
     assert not (ola.command(Admit("Per")) or bjorn.command(Admit("Per")))
     world.run(1)
