@@ -1,6 +1,5 @@
 """Find a table and ask what it is, before we choose the key to join it with."""
 
-import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,14 +8,13 @@ import trio
 from p2p_selbu.client.commands import GivePassword, PickTable
 from p2p_selbu.client.notices import ChooseTable, NeedPassword, Status
 from p2p_selbu.client.settings import SessionSettings
-from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import PasswordNeeded, Problem, Unreachable
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
 from p2p_selbu.net.dial import Target, dial, first_answer
-from p2p_selbu.net.handshake import Identity, LinkAuth
 from p2p_selbu.protocol.versions import VERSIONS
 from p2p_selbu.protocol.wire.charter import Charter, free_name
 from p2p_selbu.protocol.wire.frames import Draft, Elsewhere, Hello, OldRelease, Refusal, Started
+from p2p_selbu.session.rematch import throwaway_auth
 from p2p_selbu.session.router import CommandRouter
 
 _STAGGER_SECONDS = 0.5
@@ -37,7 +35,7 @@ class ProbedTable:
 
 
 async def discover(router: CommandRouter, options: SessionSettings, ours: Charter | None) -> list[Address]:
-    """Among several tables, one that looks like the game that we have a seat in needs no asking."""
+    """Find a table on the LAN. Of several, ask which, unless one looks like the game that `ours` began."""
     from p2p_selbu.net.discovery.lan import find_tables
 
     if parse_listen(options.listen).is_loopback:
@@ -63,8 +61,7 @@ async def old_release(probed: ProbedTable, charter: Charter) -> tuple[str, ...]:
     if VERSIONS[probed.version].is_release_1:
         member = charter.member_with(probed.key)
         return () if member is None else (charter.names[member],)
-    identity = Identity(Signer(secrets.token_bytes(32)).private_key)
-    link, answer = await dial(probed.address, LinkAuth(identity, probed.password), Hello("late"))
+    link, answer = await dial(probed.address, throwaway_auth(probed.password), Hello("late"))
     await link.aclose()
     return tuple(free_name(name, ()) for name in answer.names) if isinstance(answer, OldRelease) else ()
 
@@ -79,12 +76,11 @@ async def look(
 
     `remembered` is a password from a journal, for a table that wants one when none is given.
     """
-    identity = Identity(Signer(secrets.token_bytes(32)).private_key)
     password, attempts = options.password, 0
     while True:
         try:
             address, link, answer = await first_answer(
-                map(Target, addresses), LinkAuth(identity, password), Hello("look"), delay=_STAGGER_SECONDS
+                map(Target, addresses), throwaway_auth(password), Hello("look"), delay=_STAGGER_SECONDS
             )
         except PasswordNeeded as problem:
             was_typed = password is not None and (password != remembered or password == options.password)

@@ -1,4 +1,4 @@
-"""The host's lobby, without I/O. It gathers a roster and house rules into a charter, and has no say after.
+"""Gathers a roster and house rules into a charter, as a lobby's host, who has no say after that. No I/O.
 
 open ──start, or enough players──▶ decided ──announce_start──▶ guests get `started`
   └───────────────close───────────────┴──────────────────────▶ guests get `closed`
@@ -29,7 +29,7 @@ from p2p_selbu.protocol.wire.codec import Garbled
 from p2p_selbu.protocol.wire.frames import Control, Draft, Hello, LobbyChat, OldRelease, Refusal, Started
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.store.journal.format import Owner
-from p2p_selbu.text import MAX_CHAT, clean, read_name, same_name
+from p2p_selbu.text import MAX_CHAT, clean, read_name
 
 # From the old tales, so that nobody takes a bot for a guest.
 _BOT_NAMES = (
@@ -123,7 +123,7 @@ class HostLobby:
 
     @property
     def settings(self) -> TableSettings:
-        """For a lobby like this one as it is now, should its start fail."""
+        """The settings that would open this lobby again as it is now, should its start fail."""
         levels = tuple(place.level for place in self._places if place.level)
         return replace(self._settings, rules=self._rules, bots=0, kept_bots=levels)
 
@@ -135,7 +135,7 @@ class HostLobby:
         self._changed()
 
     def refresh(self) -> None:
-        """The rematch's plan may have news."""
+        """Show the lobby again if the rematch's plan has changed how many it waits for."""
         if self._is_open and self._starts_at() != self._shown:
             self._changed()
 
@@ -146,12 +146,12 @@ class HostLobby:
         return self.charter
 
     def announce_start(self) -> None:
-        """Call this only once the charter is durable."""
+        """Send the guests the charter, and close their links. Call this only once it is durable."""
         assert self.charter is not None
         self._end(Started(self.charter))
 
     def close(self, *, may_reopen: bool = False) -> None:
-        """Guests who are told nothing wait for us to come back."""
+        """Close the guests' links. With `may_reopen` they are told nothing, and so wait for us."""
         self._is_open = False
         if may_reopen:
             for wire in self._wires():
@@ -165,7 +165,7 @@ class HostLobby:
             self._changed()
 
     def turn_away(self, key: bytes, hello: Hello, version: int, now: float) -> Control | None:
-        """The only answer for a link that is not to stay. With None, `attach` it."""
+        """Give the only answer for a link that is not to stay. With None, `attach` it."""
         # The rules can have changed since the greeting. At the next one it is told both versions.
         if not self._is_open or hello.purpose == "link" or version < self.oldest_version:
             return Refusal("not-yet")
@@ -175,7 +175,7 @@ class HostLobby:
             return Refusal("not-yet")
         if self._earlier_place(key, hello):
             return None
-        if hello.purpose == "sit" and len(self._places) + len(self._kept_from(hello)) >= MAX_SEATS:
+        if hello.purpose == "sit" and len(self._taken_names(hello)) >= MAX_SEATS:
             return Refusal("full")
         if hello.purpose == "watch" and len(self._watchers) >= MAX_SPECTATORS:
             return Refusal("crowded")
@@ -184,14 +184,10 @@ class HostLobby:
         return None
 
     def attach(self, wire: GuestWire, key: bytes, hello: Hello, version: int) -> Place:
-        """Whoever comes back before we have noticed that their link is dead keeps their place."""
+        """Give a guest a place. One who is back before we have seen their link die keeps the old place."""
         places = self._places_for(hello)
         old = self._earlier_place(key, hello)
-        name = (
-            old.name
-            if old
-            else free_name(read_name(hello.name or ""), self._names() + self._kept_from(hello))
-        )
+        name = old.name if old else free_name(read_name(hello.name or ""), self._taken_names(hello))
         place = Place(name, key, wire=wire, version=version)
         if old and old.wire:
             places[places.index(old)] = place
@@ -219,7 +215,7 @@ class HostLobby:
             self._changed()
 
     def receive(self, place: Place, frame: bytes, now: float) -> None:
-        """A guest may only chat. Anything else, or a flood, costs the link."""
+        """Pass a guest's chat on. Any other frame, or a flood, costs the link."""
         try:
             if not place.allowance.spend(now):
                 raise Garbled("too many frames")
@@ -236,7 +232,7 @@ class HostLobby:
                 place.wire.close()
 
     def obey(self, command: Command, now: float) -> Problem | None:
-        """Gives the reason for a refusal."""
+        """Carry out the host's command, or give the reason for refusing it."""
         try:
             match command:
                 case Begin():
@@ -294,17 +290,13 @@ class HostLobby:
         return Charter.of(version, rules, roster, max(0, int(self._unix_time())))
 
     def _charter_name(self, place: Place) -> str:
-        """An old player's wish is granted while the name is free, and to the first of two who share it."""
         plan = self._rematch
-        if plan is None or place not in self._places or not (wish := plan.wish_of(place.name)):
-            return place.name
-        earlier = [plan.wish_of(each.name) or "" for each in self._places[: self._places.index(place)]]
-        return place.name if any(same_name(wish, name) for name in self._names() + earlier) else wish
+        return plan.granted_name(place.name, self._names()) if plan and place in self._places else place.name
 
     def _seat_bot(self, level: str) -> None:
         if level not in LEVELS:
             raise CommandRefused("lobby.no-such-level", level=level, levels=LEVELS)
-        if len(names := self._names() + self._awaited()) >= MAX_SEATS:
+        if len(names := self._taken_names()) >= MAX_SEATS:
             raise CommandRefused("door.full")
         name = next((name for name in _BOT_NAMES if name not in names), _BOT_NAMES[0])
         self._places.append(Place(free_name(name, names), level=level))
@@ -320,7 +312,8 @@ class HostLobby:
 
     def _say(self, name: str, text: str) -> None:
         if text and self._is_open:
-            self._send(LobbyChat(name, text))
+            for wire in self._wires():
+                wire.send(frames.encode(LobbyChat(name, text)))
             self._emit(Chat(name, text))
 
     def _changed(self) -> None:
@@ -335,26 +328,15 @@ class HostLobby:
             self._emit(Status("rematch.no-players" if self._rematch.may_have_guests else "rematch.nobody"))
 
     def _starts_at(self) -> int | None:
-        if self._rematch is None:
-            return self._settings.players
-        if not (self._awaited() or any(self._rematch.has_played(place.name) for place in self._places)):
-            return None
-        # Someone who was given up on may come back to a table that has filled since.
-        return min(len(self._places) + len(self._awaited()), MAX_SEATS)
+        return self._rematch.starts_at(self._names()) if self._rematch else self._settings.players
 
-    def _awaited(self) -> list[str]:
-        """The old players whose places are kept."""
-        kept, here = self._rematch.kept_places if self._rematch else (), self._names()
-        return [name for name in kept if not any(same_name(name, other) for other in here)]
-
-    def _kept_from(self, hello: Hello) -> list[str]:
-        """The kept places that are not this guest's. Release 1.0 shows no more than a name."""
-        name, plan = hello.name or "", self._rematch
-        is_newcomer = plan is not None and hello.table_id != plan.charter.id and plan.is_still_deciding(name)
-        return [kept for kept in self._awaited() if is_newcomer or not same_name(kept, name)]
+    def _taken_names(self, guest: Hello | None = None) -> list[str]:
+        """List the names in the roster, and those of a rematch's kept places that are not this guest's."""
+        names = self._names()
+        return names + (self._rematch.awaited(names, guest) if self._rematch else [])
 
     def _earlier_place(self, key: bytes, hello: Hello) -> Place | None:
-        """By key. An old player who has been to another lobby for the rematch is back with a new one."""
+        """Find a guest's place by key, or in a rematch by name: one who tried another lobby has a new key."""
         plan, guests = self._rematch, [place for place in self._places_for(hello) if place.wire]
         places = [place for place in guests if place.key == key]
         if plan and hello.table_id == plan.charter.id and hello.purpose == "sit" and self._is_free(key):
@@ -383,10 +365,6 @@ class HostLobby:
                 place.wire.send(frames.encode(OldRelease(old)))
             if place.wire:
                 place.wire.send(frame)
-
-    def _send(self, control: Control) -> None:
-        for wire in self._wires():
-            wire.send(frames.encode(control))
 
     def _end(self, control: Control) -> None:
         _log.info("we close the lobby's links with %s", frames.summary(control))

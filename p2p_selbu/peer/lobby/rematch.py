@@ -49,29 +49,28 @@ def same_table(charter: Charter, players: int | None) -> TableSettings:
 
 
 def plan_after(
-    table: Replica, neighbours: Iterable[Neighbour], wanted: str, absent: Members
+    replica: Replica, neighbours: Iterable[Neighbour], wanted: str, absent: Members
 ) -> "RematchPlan":
-    """The plan for the table after this one, with our names there. `wanted` is the name that we came with.
+    """Make the plan for the next table, with our names there. `wanted` is the name that we came with.
 
     Two namesakes who have sat together are two people, and `settle` knows them only by name. So we never wish
     for the name of one whom we have sat with, unless they were `absent` from a start that failed.
     """
-    charter, final, stem = table.charter, table.final, free_name(wanted, ())
+    charter, final, stem = replica.charter, replica.final, free_name(wanted, ())
     people = tuple(sorted(charter.everyone.difference(final.gone if final else ())))
-    me = table.me if table.me in people else None
+    me = replica.me if replica.me in people else None
     staying = [charter.names[person] for person in people if person != me and person not in absent]
     name, met = stem, list(staying)
-    for log in (each.log for each in table.chain.followed):
-        if (own := log.charter.person_with(table.signer.public)) is not None:
+    for log in (each.log for each in replica.chain.followed):
+        if (own := log.charter.person_with(replica.signer.public)) is not None:
             name, seated = log.charter.names[own], log.charter.people(log.tree.root.members)
             met += [log.charter.names[each] for each in seated - absent - {own}] if own in seated else []
     wish = stem if _is_numbered(name, stem) and not any(same_name(stem, other) for other in met) else None
-    plan = RematchPlan(charter, me, people, table.chain.first)
-    # No place is kept for one without a seat, and to ask in a player's name would take over that player's.
-    plan.name, plan.wish = (free_name(wish or name, staying), None) if me is None else (name, wish)
-    is_watched = any(each.person not in people for each in neighbours)
-    plan.may_have_guests = is_watched or bool(final and final.position.held)
-    return plan
+    if me is None:
+        # No place is kept for one without a seat, and to ask in a player's name would take that player's.
+        name, wish = free_name(wish or name, staying), None
+    has_guests = any(each.person not in people for each in neighbours) or bool(final and final.position.held)
+    return RematchPlan(charter, me, people, replica.chain.first, name, wish, may_have_guests=has_guests)
 
 
 def _is_numbered(name: str, stem: str) -> bool:
@@ -86,7 +85,15 @@ class RematchPlan:
     """What one person knows of the others' answers to a rematch, and what follows from them."""
 
     def __init__(
-        self, charter: Charter, me: int | None, people: tuple[int, ...], first: Charter | None = None
+        self,
+        charter: Charter,
+        me: int | None,
+        people: tuple[int, ...],
+        first: Charter | None = None,
+        name: str = "",
+        wish: str | None = None,
+        *,
+        may_have_guests: bool = False,
     ) -> None:
         """`people` stayed to the end, and are in roster order. `me` is None for a spectator.
 
@@ -95,9 +102,9 @@ class RematchPlan:
         self.charter = charter
         self.first = first or charter
         self.me = me
-        self.name = "" if me is None else charter.names[me]  # that we host or sit down under
-        self.wish: str | None = None  # the name that we would rather have as a guest
-        self.may_have_guests = False  # who had no seat at the end: they watched, asked, or a bot held theirs
+        self.name = name if me is None else charter.names[me]  # that we host or sit down under
+        self.wish = wish  # the name that we would rather have as a guest
+        self.may_have_guests = may_have_guests  # who watched or asked at the end, or whose seat a bot held
         self.others = tuple(person for person in people if person != me)
         self.host: int | None = None  # once we have said yes, and while anyone is left
         self._people = people
@@ -130,13 +137,25 @@ class RematchPlan:
         """The old players who have not answered. They may speak no later version than the last game's."""
         return self._names("silent")
 
-    def is_still_deciding(self, name: str) -> bool:
-        """Whether the old player with this name is known to be on the end screen still."""
-        return any(
-            same_name(name, self.charter.names[person]) and self._keeps_port_open(person)
-            for person, answer in self._answers.items()
-            if answer == "undecided"
-        )
+    def awaited(self, here: list[str], guest: Hello | None = None) -> list[str]:
+        """List the kept places that nobody `here` in our lobby has, less this guest's own.
+
+        Release 1.0 shows no more than a name, so that is enough unless its bearer is still on the end screen.
+        """
+        if guest and guest.name and (guest.table_id == self.charter.id or not self._is_deciding(guest.name)):
+            here = [*here, guest.name]
+        return [name for name in self.kept_places if not any(same_name(name, other) for other in here)]
+
+    def starts_at(self, here: list[str]) -> int | None:
+        """Count the seats that our lobby starts with. None if no old player is `here` or may still come."""
+        awaited = self.awaited(here)
+        # Someone who was given up on may come back to a table that has filled since.
+        return min(len(here + awaited), MAX_SEATS) if awaited or any(map(self.has_played, here)) else None
+
+    def granted_name(self, name: str, here: list[str]) -> str:
+        """Give the name that one of those `here` has wished for, unless it is taken or was wished earlier."""
+        wish, earlier = self._wish_of(name), [self._wish_of(each) or "" for each in here[: here.index(name)]]
+        return wish if wish and not any(same_name(wish, other) for other in here + earlier) else name
 
     @property
     def poll(self) -> Hello:
@@ -151,11 +170,6 @@ class RematchPlan:
             return None
         return Hello("look", self.wish, self.charter.roster[self.me].key)
 
-    def wish_of(self, name: str) -> str | None:
-        """The name that this old player would rather have, unless it is another old player's."""
-        wish = self._wishes.get(name)
-        return None if wish is None or self.has_played(wish) else wish
-
     def has_played(self, name: str) -> bool:
         return any(same_name(name, self.charter.names[person]) for person in self.others)
 
@@ -165,7 +179,7 @@ class RematchPlan:
         self._choose_host()
 
     def hear(self, person: int, reply: Control | Problem, seconds: float) -> None:
-        """The outcome of one poll of that person's port, which came `seconds` after the last."""
+        """Take the outcome of one poll of that person's port, which came `seconds` after the last."""
         if person in self._polled_us:
             self._polled_us[person] += 1
         self._waited[person] += seconds if self._has_asked else 0
@@ -184,7 +198,7 @@ class RematchPlan:
             self._choose_host()
 
     def hear_hello(self, hello: Hello) -> None:
-        """Of any link to our port."""
+        """Note who has polled us, or wished for a name, from the hello of any link to our port."""
         for person in self.others:
             name, key = self.charter.names[person], self.charter.roster[person].key
             if hello == Hello("look", name, self.charter.id):
@@ -193,6 +207,19 @@ class RematchPlan:
                 hello.table_id == key and hello.name and _is_numbered(name, wish := free_name(hello.name, ()))
             ):
                 self._wishes[name] = wish
+
+    def _wish_of(self, name: str) -> str | None:
+        """The name that this old player would rather have, unless it is another old player's."""
+        wish = self._wishes.get(name)
+        return None if wish is None or self.has_played(wish) else wish
+
+    def _is_deciding(self, name: str) -> bool:
+        """Whether the old player with this name is known to be on the end screen still."""
+        return any(
+            same_name(name, self.charter.names[person]) and self._keeps_port_open(person)
+            for person, answer in self._answers.items()
+            if answer == "undecided"
+        )
 
     def _note(self, person: int, answer: _Answer) -> None:
         if person in self._given_up:  # it may be our own network that is back, so the rest get time again
@@ -217,11 +244,11 @@ class RematchPlan:
         self._answers[person] = "no" if is_sure or person in self._given_up else "silent"
 
     def _keeps_port_open(self, person: int) -> bool:
-        """Release 1.0 does not, though it may give one reply before it closes."""
+        """Whether that person's port stays open on the end screen. Release 1.0 gives at most one reply."""
         return self.charter.abilities.has_rematch_polls or self._replies[person] > 1
 
     def _choose_host(self) -> None:
-        """A lobby that is open wins, and of two the earlier person's. Else it is the first who may come."""
+        """Choose as host the first person whose lobby is open, or else the first who may come."""
         hosts = [p for p in self._people if self._answers.get(p) == "hosting" or p == self.me == self.host]
         likely = [
             person for person in self._people if person == self.me or self._is_worth_waiting_for(person)
