@@ -75,7 +75,7 @@ class Presets:
         raise InvalidInput("preset.unknown", name=typed, names=[*PRESETS, *files])
 
     def save(self, typed: str, rules: HouseRules) -> Path:
-        """Saves rules under a name. A preset of that name is replaced, unless its file cannot be understood."""
+        """Saves rules under a name. It replaces an earlier preset, unless that cannot be understood."""
         assert self.folder is not None
         name, files = check_name(typed), self.files()
         path = files.get(_match(name, list(files)) or "") or self.folder / f"{name}.toml"
