@@ -63,7 +63,7 @@ def _phrases(rule: Rule, rules: HouseRules, texts: Texts) -> list[str]:
 
 
 def preset_name(rules: HouseRules, seats: int | None = None) -> str | None:
-    """The built-in preset that these rules are. Hints and a clock do not make it another game."""
+    """Find the built-in preset that these rules match, if any. Hints and a clock make no difference."""
     game = replace(rules, hints=False, turn_seconds=None)
     for name, preset in PRESETS.items():
         if game == preset or (seats and game == preset.for_seats(seats)):
@@ -72,7 +72,10 @@ def preset_name(rules: HouseRules, seats: int | None = None) -> str | None:
 
 
 def length(rules: HouseRules, bots: Sequence[str | None], texts: Texts) -> str:
-    """`20 rounds, about 40 minutes`. `bots` is as in a lobby: a level for each bot, None for each person."""
+    """Estimate the game's length in words: `20 rounds, about 40 minutes`.
+
+    `bots` is as in a lobby: a level for each bot, None for each person.
+    """
     people = bots.count(None) + max(0, MIN_SEATS - len(bots))
     seats = max(MIN_SEATS, len(bots))
     sizes = rules.hand_sizes(seats)
@@ -84,26 +87,26 @@ def length(rules: HouseRules, bots: Sequence[str | None], texts: Texts) -> str:
 
 
 def old_release(lobby: Lobby, texts: Texts) -> str:
-    """Who has release 1.0, and what that switches off."""
+    """Say who in the lobby has an older release, and what that switches off."""
     if not lobby.old_release:
         return texts("describe.old-release.none")
     return texts("describe.old-release", count=len(lobby.old_release), names=texts.listed(lobby.old_release))
 
 
 def balance(round_: Round, texts: Texts) -> str:
-    """How the bids compare with the tricks."""
+    """Say how the sum of the bids compares with the number of tricks."""
     total = sum(map(round_.bid, round_.seats))
     return texts(f"describe.balance.{balance_of(round_.bids, round_.cards)}", total=total, count=round_.cards)
 
 
 def names(seats: Iterable[Seat], game: Game, texts: Texts, you: Seat | None = None) -> str:
-    """`you, Ola and Per`. Here and below, `you` is the reader's own seat."""
+    """List the seats by name, as in `you, Ola and Per`. Here and below, `you` is the reader's own seat."""
     yours_first = sorted(seats, key=lambda seat: seat != you)
     return texts.listed(texts("describe.you") if seat == you else game.players[seat] for seat in yours_first)
 
 
 def about(seat: Seat | None, key: str, game: Game, texts: Texts, you: Seat | None, /, **facts: object) -> str:
-    """A sentence that names a seat. The reader's own gets the entry `<key>.you`."""
+    """Fill in a sentence that names a seat. The reader's own seat gets the entry `<key>.you`."""
     if seat is None:
         return texts(key, **facts)
     return texts(f"{key}.you" if seat == you else key, name=game.players[seat], **facts)
@@ -128,12 +131,12 @@ def out(out: Out, game: Game, texts: Texts, you: Seat | None = None) -> str:
 
 
 def why_out(out: Out, texts: Texts) -> str:
-    """A word or two to stand beside the seat's name."""
+    """Say in a word or two why a seat is out, to stand beside its name."""
     return texts("describe.end.by", by=out.by_name) if out.by_name else texts(f"describe.end.{out.why}")
 
 
 def seated(seated: Seated, game: Game, texts: Texts, you: Seat | None = None) -> str:
-    """Who holds the seat, from when, and whose program runs it if it is a bot's."""
+    """Say who now holds the seat, from when, and whose program runs it if it is a bot's."""
     owner = seated.owner
     program = "" if owner is None else about(owner, "describe.program", game, texts, you)
     return texts(
@@ -151,7 +154,7 @@ def charged(charged: Charged, game: Game, texts: Texts, you: Seat | None = None)
 
 
 def knock(knock: Knock, state: ClientState, texts: Texts) -> str:
-    """Who asks for a seat, and who has yet to answer. A seat is promised only if there is one."""
+    """Say who asks for a seat, and who has yet to answer. A seat is promised only if there is one."""
     seats = len(state.view.game.players) if state.view else 0
     if state.is_last_round:
         how = "last-round"
@@ -175,12 +178,12 @@ def yet_to_answer(knock: Knock, state: ClientState, texts: Texts) -> str:
 
 
 def warning(way: Way, state: ClientState, texts: Texts) -> str:
-    """What to know before leaving in this way. Empty if there is nothing."""
+    """Give the warnings about leaving in this way, as one text. Empty if there are none."""
     return " ".join(texts(each.key, names=texts.listed(each.names)) for each in choices.warnings(state, way))
 
 
 def seat_kept(state: ClientState, texts: Texts) -> list[str]:
-    """The lines for one who closes a game and keeps the seat: any warning, and how to come back."""
+    """Give the lines for one who closes a game and keeps the seat: any warning, and how to come back."""
     return [*filter(None, [warning("pause", state, texts)]), texts("describe.seat-kept")]
 
 
@@ -206,7 +209,7 @@ def voted(vote: Voted, game: Game, texts: Texts, you: Seat | None = None) -> str
 
 
 def ending(game: Game, texts: Texts, you: Seat | None = None) -> list[str]:
-    """For a game that has its result: the winner, everybody's standing, the margin and the titles."""
+    """Describe a finished game: the winner, everybody's standing, the margin and the titles."""
     result = game.result
     assert result is not None
     standings = _standings(game, result, texts, you)
@@ -224,7 +227,7 @@ def ending(game: Game, texts: Texts, you: Seat | None = None) -> list[str]:
 
 
 def disputed(without: Sequence[str], texts: Texts) -> list[str]:
-    """The line that marks a game's end, if a minority went on without these people."""
+    """Give the line that marks a game as disputed, if a minority went on without these people."""
     return [texts("dispute.end", names=texts.listed(without))] if without else []
 
 
@@ -246,14 +249,14 @@ def mistake(mistake: "Mistake", game: Game, texts: Texts, you: Seat | None = Non
 
 
 def found_notes(table: FoundTable, texts: Texts) -> list[str]:
-    """How many players a table on the LAN has, and whether it has started or wants a password."""
+    """Say how many players a table on the LAN has, and whether it has started or wants a password."""
     notes = [texts("describe.found.players", count=table.players)]
     notes += [texts("describe.found.started")] if table.started else []
     return notes + ([texts("describe.found.password")] if table.password else [])
 
 
 def decimal(number: float, texts: Texts) -> str:
-    """To one place, with the language's own decimal sign."""
+    """Write a number to one decimal place, with the language's own decimal sign."""
     return f"{number:z.1f}".replace(".", texts("describe.decimal-sign"))
 
 

@@ -1,4 +1,4 @@
-"""Bids, cards, yes and no as people type them. Every language is understood, whichever the screen shows."""
+"""Reads bids, cards, yes and no as people type them, in any language, whichever the screen shows."""
 
 import re
 from collections.abc import Collection
@@ -25,7 +25,7 @@ _LONGEST = 60  # characters; nothing longer is a move
 
 
 def read_move(text: str, view: View, among: Collection[Card] = ()) -> Move:
-    """The move that is meant, legal or not: `View.check` says why an illegal one is.
+    """Read the move that is meant, legal or not. `View.check` says what is wrong with an illegal one.
 
     Raises a `Problem` for text that is unreadable, or that could be several cards. The answer to
     "which one?" is read with those cards as `among`.
@@ -69,20 +69,20 @@ def could_be_a_word(text: str) -> bool:
 
 
 def yes_or_no(text: str) -> bool | None:
-    """True for a yes, False for a no, and None for anything else."""
+    """Read an answer: True for a yes, False for a no, and None for anything else."""
     word, *rest = re.findall(r"\w+", fold(text)) or [""]
     answer = meanings("answer").get(word)
     return answer == "yes" if answer and (not rest or " ".join(rest) in words("around.thanks")) else None
 
 
 def excerpt(text: str) -> str:
-    """Enough of a typed line to recognise it in a refusal."""
+    """Shorten a typed line to enough to recognise it in a refusal."""
     text = text.strip()
     return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
 
 
 def _parts(text: str) -> list[str]:
-    """The words of a move, without those around it as in `I'll take two tricks`."""
+    """Split a typed move into words, and drop the fillers around it, as in `I'll take two tricks`."""
     folded = fold(text).translate(_DECORATION).rstrip(".,;! ")
     parts = folded.replace(", ", " ").split() if len(folded) <= _LONGEST else []
     return [word for word in parts if word not in words("move.fillers")]
@@ -96,7 +96,7 @@ def _number(parts: list[str]) -> int | None:
 
 
 def _cards(parts: list[str]) -> tuple[Card, ...]:
-    """Every card that the words could name: one, or all of a rank or a suit, or one in each language."""
+    """List every card that the words could name: one, all of a rank or a suit, or one in each language."""
     spaced = " ".join(parts)
     # `1 0` and `1.2` are not tens and queens, and `-2` is no two.
     if re.search(r"\d\D+\d|^-", spaced):

@@ -1,1 +1,4 @@
-"""The screen for programs: one JSON object on each line, in and out."""
+"""The screen for programs: one JSON object on each line, in and out.
+
+May import what `ui` may, but neither `ui.plain` nor `ui.tui`.
+"""

@@ -1,4 +1,4 @@
-"""A JSON line from standard input, as a command for the session.
+"""Reads a JSON line from standard input as a command for the session.
 
 Types are strict, since a program that sends `true` or `1.5` for a bid has a bug that it should hear of.
 Whether the command is allowed just now is for the session to say.
@@ -20,7 +20,7 @@ _QUOTED = 40  # characters of a wrong value that an error repeats
 
 
 def read(line: str, rules: HouseRules) -> Command:
-    """`rules` are the lobby's, which a `rules` line changes."""
+    """Turn one JSON line into a command. `rules` are the lobby's, which a `rules` line changes."""
     readers: dict[str, Callable[[str, object], Command]] = {
         "bid": lambda key, value: commands.Answer(_whole(key, value)),
         "card": lambda key, value: commands.Answer(_card(value)),

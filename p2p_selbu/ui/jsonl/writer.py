@@ -1,4 +1,4 @@
-"""Notices as the JSON objects that docs/json.md promises."""
+"""Turns notices into the JSON objects that docs/json.md promises."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -112,7 +112,7 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
 def new_knocks(
     before: Sequence[notices.Knock], now: Sequence[notices.Knock], own: str | None
 ) -> list[Object]:
-    """One event for each of the others who has just asked for a seat, or has just begun to wait for `own`.
+    """Make an event for each of the others who has just asked for a seat, or begun to wait for `own`.
 
     Whoever saw the knock without a seat could not answer it then.
     """
@@ -191,7 +191,7 @@ def of_game_event(event: GameEvent) -> Object | None:
 
 
 def with_open_hands(game: Sequence[GameEvent]) -> Iterator[Object]:
-    """A finished game's events, where each `deal` also shows every seat's hand."""
+    """Yield a finished game's events as JSON objects, where each `deal` also shows every seat's hand."""
     hands = hindsight.hands(game)
     seats = range(0)
     for event in game:

@@ -51,7 +51,7 @@ class Rule(Option):
 
     @property
     def key(self) -> str:
-        """What the keys of its texts begin with."""
+        """The prefix of the keys of this rule's texts."""
         return f"rules.{self.flag.removeprefix('--')}"
 
 

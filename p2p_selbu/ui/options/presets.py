@@ -42,7 +42,7 @@ class Presets:
         return self.home and self.home / "presets"
 
     def files(self) -> dict[str, Path]:
-        """The saved presets by name. A file whose name is taken goes by its whole file name."""
+        """Find the saved presets' files, by name. One whose name is taken goes by its whole file name."""
         found: dict[str, Path] = {}
         for path in sorted(self.folder.glob("[!.]*")) if self.folder else ():
             if _SUFFIX.search(path.name) and os.path.isfile(path):
@@ -54,7 +54,7 @@ class Presets:
         return {name: rules for name, rules in self.listed().items() if isinstance(rules, HouseRules)}
 
     def listed(self) -> dict[str, HouseRules | Problem]:
-        """The built-in presets, and then each saved one or what is wrong with it."""
+        """List the built-in presets, and then each saved one or what is wrong with it."""
         found: dict[str, HouseRules | Problem] = {**PRESETS}
         for name, path in self.files().items():
             try:
@@ -64,7 +64,7 @@ class Presets:
         return found
 
     def find(self, typed: str) -> HouseRules:
-        """A preset by its name or its file. A file comes first only if it is typed as a path."""
+        """Load a preset by its name or its file. A file comes first only if it is typed as a path."""
         files, path = self.files(), Path(os.path.expanduser(typed))
         if not (os.path.isfile(path) and (path.suffix or len(path.parts) > 1 or typed.startswith("."))):
             for spelling in typed, _SUFFIX.sub("", typed):
@@ -98,7 +98,7 @@ def check_name(typed: str) -> str:
 
 
 def _match(typed: str, names: list[str]) -> str | None:
-    """The name as it stands, or else one that differs only in case, accents and marks."""
+    """Find the typed name among `names`: exactly, or else apart from case, accents and marks."""
     wanted = bare(spellings("preset", *PRESETS).get(bare(typed), typed))
     return typed if typed in names else next((name for name in names if bare(name) == wanted), None)
 
@@ -150,7 +150,7 @@ def _is_version(key: str) -> bool:
 
 
 def _entry(key: str, value: object) -> tuple[str, object]:
-    """One line's rule and value, read as the option of that name would be."""
+    """Read one line of a preset as a rule and its value, as the option of that name would be read."""
     flag = rule_flag(key)
     if flag is None:
         raise InvalidInput("preset.no-such-rule", name=key, rules=[each.flag[2:] for each in RULES.values()])
@@ -169,6 +169,6 @@ def _text(path: Path) -> str:
 
 
 def _written(rules: HouseRules) -> str:
-    """A line for each rule that differs from plain Selbu-whist."""
+    """Make the text of a preset's file, with a line for each rule that differs from plain Selbu-whist."""
     lines = [f"{key} = {json.dumps(value)}" for key, value in differences(rules).items()]
     return "\n".join([_HEADING, f"version = {VERSION}", *lines, ""])

@@ -1,4 +1,4 @@
-"""The values of options, as people type them: in any language, in any case, and as pasted from a chat.
+"""Reads the values of options as people type them: in any language or case, or pasted from a chat.
 
 Each reader takes the option's flag, for its error message, and the text. The command line, the lobby's
 `set` and the rules editor all read with these.
@@ -25,19 +25,22 @@ _DURATION = re.compile(r"(\d{1,9}(?:\.\d{1,9})?) ?([a-z]+)\.? ?")
 
 
 def tidy(text: str) -> str:
-    """The text in lower case with plain letters and dashes, without quotes or a full stop around it."""
+    """Put text in lower case with plain letters and dashes, and strip quotes or a full stop around it."""
     plain = re.sub(f"[{DASHES}]", "-", unicodedata.normalize("NFKC", text.strip(QUOTES)))
     return fold(plain).lstrip(QUOTES + " ").rstrip(QUOTES + " .,!")
 
 
 def bare(text: str) -> str:
-    """The letters and digits alone, so that `Up/Down`, `up_down` and `updown` are one word."""
+    """Keep only the letters and digits, so that `Up/Down`, `up_down` and `updown` are one word."""
     return re.sub(r"[-_/&+,:> ]", "", tidy(text))
 
 
 @cache
 def spellings(place: str, *names: str) -> dict[str, str]:
-    """Each of the names by all its spellings, as `bare` leaves them: itself, and its words in that place."""
+    """Map every spelling of these names to the name: its own, and its words in that `place`.
+
+    The spellings are as `bare` leaves them.
+    """
     others = {bare(word): name for name in names for word in words(f"{place}.{name}")}
     return others | {bare(name): name for name in names}
 
@@ -58,7 +61,7 @@ _TRUMPS = (*SHOWN_TRUMPS, "rotating", *LISTED_TRUMPS)
 
 
 def language(flag: str, text: str) -> Language:
-    """A language's name, its code, or a locale such as `nb_NO.UTF-8`."""
+    """Read a language from its name, its code, or a locale such as `nb_NO.UTF-8`."""
     word = re.split(r"[-_.@ ]", tidy(text))[0]
     for code in LANGUAGES:
         if word == code or word in words("language.names", code):
@@ -93,7 +96,7 @@ def between(low: int, high: int) -> ValueReader:
 
 
 def seconds(flag: str, text: str) -> float:
-    """`90`, `90s`, `1,5 min`, `1m 30s` or `1:30`."""
+    """Read a duration as seconds: `90`, `90s`, `1,5 min`, `1m 30s` or `1:30`."""
     typed = re.sub(r"^(\d+):([0-5]\d)$", r"\1m\2s", tidy(text).replace(",", "."))
     units = {word: int(length) for word, length in meanings("seconds").items()}
     parts = _DURATION.findall(typed)
@@ -115,7 +118,7 @@ def whole_seconds(flag: str, text: str) -> int:
 
 
 def points(flag: str, text: str) -> tuple[int, ...]:
-    """A `--made` or `--missed` list: `10,15`, `-5, -15`, `10; 15`, `[10 15]` or `10 og 15`."""
+    """Read a `--made` or `--missed` list: `10,15`, `-5, -15`, `10; 15`, `[10 15]` or `10 og 15`."""
     typed = re.sub(rf" ?(?:[;/]|,? {pattern('around.and')} ) ?", ",", tidy(text).strip("[]() "))
     if re.search(r"\d ?- \d|\d-\d", typed):
         raise InvalidInput("option.dash-in-list", option=flag, text=text)
@@ -130,7 +133,7 @@ def points(flag: str, text: str) -> tuple[int, ...]:
 
 
 def trump(flag: str, text: str) -> str:
-    """A kind of trump, or the suits round by round: `spades`, `kløver, ingen`, `♣ ♦ ♥ ♠`."""
+    """Read a kind of trump, or the suits round by round: `spades`, `kløver, ingen`, `♣ ♦ ♥ ♠`."""
     with suppress(InvalidInput):
         kind = _trump_kind(flag, text)
         return "clubs,diamonds,hearts,spades" if kind == "rotating" else kind
@@ -144,7 +147,10 @@ def trump(flag: str, text: str) -> str:
 
 
 def or_none(read: ValueReader) -> ValueReader:
-    """Lets `none` take back a rule that came with `--again` or was set in the lobby."""
+    """Wrap a reader so that it also takes `none` or `off`, which gives None.
+
+    That takes back a rule that came with `--again` or was set in the lobby.
+    """
     return lambda flag, text: (
         None if tidy(text) in words("value.none") | words("switch.off") else read(flag, text)
     )

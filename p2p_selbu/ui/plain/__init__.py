@@ -1,7 +1,7 @@
 """`--ui plain`: the game told in whole sentences, a line at a time, for any console and for screen readers.
 
-`narrator` turns notices into lines and `interpreter` reads those typed, both without I/O; `screen`
-joins them.
+`narrator` turns notices into lines and `interpreter` reads those typed, both without I/O; `screen` joins
+them. May import what `ui` may, but no other screen.
 """
 
 from p2p_selbu.ui.plain.screen import run

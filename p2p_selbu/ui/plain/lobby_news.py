@@ -1,4 +1,4 @@
-"""What has changed in a lobby, in sentences."""
+"""Says in sentences what has changed in a lobby."""
 
 from p2p_selbu.client.notices import Listening, Lobby
 from p2p_selbu.game.rules import HouseRules
@@ -7,7 +7,7 @@ from p2p_selbu.ui.texts import Texts
 
 
 def lobby_news(before: Lobby | None, lobby: Lobby, listening: Listening | None, texts: Texts) -> list[str]:
-    """With no `before`, the whole lobby."""
+    """Describe what has changed in the lobby since `before`, or all of it if there is no `before`."""
     lines = []
     if (before is None or before.address != lobby.address) and not (listening and not listening.has_network):
         key = "plain.lobby.invite-password" if lobby.password else "plain.lobby.invite"
@@ -52,5 +52,5 @@ def _player(lobby: Lobby, place: int, texts: Texts) -> str:
 
 
 def _seats(lobby: Lobby) -> int:
-    """How many will play, as far as is known."""
+    """Count how many will play, as far as is known."""
     return max(len(lobby.players), lobby.starts_at or 0)

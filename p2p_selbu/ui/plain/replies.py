@@ -15,7 +15,7 @@ from p2p_selbu.ui.plain.words import Words
 
 
 class ScreenAction(Enum):
-    """What the screen does by itself."""
+    """An action that the plain screen carries out itself, in reply to a typed line."""
 
     STOP = auto()
     REPLAY = auto()
@@ -34,7 +34,7 @@ Response = Sequence[str | Command | ScreenAction | SetPace]
 
 @dataclass(frozen=True, slots=True)
 class Confirm:
-    """A reply that cannot be undone, so that a person is asked first. A pipe is not."""
+    """A question to put before a response that cannot be undone. A person is asked; a pipe is not."""
 
     question: str
     then: Response
@@ -51,7 +51,7 @@ def in_game(narrator: Narrator) -> Words:
 
 
 def place_of(text: str, names: Sequence[str], unknown: str = "plain.no-such-player") -> int:
-    """Who is meant by a name, the number shown beside it, or the start of a name."""
+    """Find the index of the player who is meant by a name, its start, or the number shown beside it."""
     wanted = fold(read_name(text.lstrip("@").rstrip(".,!?")))
     tests: list[Callable[[int, str], bool]] = [
         lambda place, name: same_name(name, text),

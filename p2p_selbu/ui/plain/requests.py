@@ -1,4 +1,4 @@
-"""Typed lines that are not moves: `help`, `say hello`, `drop Ola`. The words of every language work."""
+"""Reads and answers typed lines that are not moves, in any language: `help`, `say hello`, `drop Ola`."""
 
 import re
 from collections.abc import Callable
@@ -29,7 +29,7 @@ class TypedCommand:
     rest: str
 
     def answer(self, narrator: Narrator) -> Response | Confirm:
-        """Raises a `Problem` if the request makes no sense, or none just now."""
+        """Work out the response to the request. Raises a `Problem` if it makes no sense, or none just now."""
         return _REQUESTS[self.name].answer(self.rest, narrator)
 
 
@@ -151,7 +151,7 @@ def _remove(rest: str, narrator: Narrator) -> Response:
 
 
 def _set(rest: str, narrator: Narrator) -> Response:
-    """`set trump setesdal`, `set opp-ned off`, `set --max-cards=3`, `set preset plump`."""
+    """Change the lobby's rules: `set trump setesdal`, `set --max-cards=3`, `set preset plump`."""
     if narrator.state.view:
         raise CommandRefused("plain.started")
     rules = narrator.state.rules_to_change

@@ -185,7 +185,7 @@ class _Screen:
 
     @property
     def _asks_for_rematch(self) -> bool:
-        """Whether the question is put. It keeps the program open, so somebody must be there to see it."""
+        """Whether to ask about a rematch. The question keeps the program open, so somebody must be there."""
         return self._is_live and self._visit.is_attended and self._visit.offers_rematch
 
     def _repeat_question(self) -> None:

@@ -1,4 +1,4 @@
-"""Cards, hands and the state of the table in words. A screen reader makes little of ♥ or of columns."""
+"""Puts cards, hands and the table into words. A screen reader makes little of ♥ or of columns."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ def either(moves: Iterable[Move], texts: Texts) -> str:
 
 
 def by_suit(cards: Iterable[Card], texts: Texts) -> str:
-    """`clubs 7, king; hearts 2`."""
+    """List cards suit by suit, as in `clubs 7, king; hearts 2`."""
     return "; ".join(
         f"{texts.suit(suit)} {', '.join(rank(card, texts) for card in same)}"
         for suit, same in groupby(sorted(cards), key=lambda card: card.suit)
@@ -40,7 +40,7 @@ def by_suit(cards: Iterable[Card], texts: Texts) -> str:
 
 
 def problem(problem: Problem, texts: Texts) -> str:
-    """As `Texts.problem`, with the cards spelled out."""
+    """Give a problem's text, with any cards in it spelled out."""
 
     def spoken(fact: object) -> object:
         if isinstance(fact, Card):
@@ -70,7 +70,7 @@ def found_table(table: FoundTable, texts: Texts) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Words:
-    """What there is to say of one seat's view."""
+    """Describes the game in sentences, as one seat sees it."""
 
     view: View
     texts: Texts
@@ -87,7 +87,7 @@ class Words:
         return describe.names(seats, self.view.game, self.texts, self.view.seat)
 
     def about(self, seat: Seat, key: str, /, **facts: object) -> str:
-        """A sentence about a seat. The reader's own gets the entry `<key>.you`."""
+        """Fill in a sentence about a seat. The reader's own seat gets the entry `<key>.you`."""
         return describe.about(seat, key, self.view.game, self.texts, self.view.seat, **facts)
 
     def heading(self) -> str:
@@ -168,7 +168,7 @@ class Words:
         return [describe.danger(danger, self.view.game, self.texts, self.view.seat)] if danger else []
 
     def sheet(self) -> list[str]:
-        """The score sheet with a sentence for each round, since columns make no sense read aloud."""
+        """Give the score sheet as a sentence for each round, since columns make no sense read aloud."""
         game = self.view.game
         lines = []
         for score, size in zip(game.sheet, game.hand_sizes, strict=False):
@@ -192,7 +192,7 @@ class Words:
         )
 
     def chart(self) -> list[str]:
-        """The standings over the rounds: each seat's place after each of them."""
+        """Give a line for each seat, with its place in the standings after each round."""
         game = self.view.game
         places: dict[Seat, list[int | None]] = {seat: [] for seat in range(len(game.players))}
         for played, score in enumerate(game.sheet, 1):
@@ -220,7 +220,7 @@ class Words:
         return [self.texts("plain.pos.both" if pos == anti else "plain.pos", pos=pos, anti=anti)]
 
     def table(self) -> list[str]:
-        """All that the full screen keeps on view."""
+        """Describe all that the full screen keeps on view: the seats, the standings and the open round."""
         round_ = self.view.game.round
         lines = [self.seating(), self.standings(), *self.danger()]
         if round_ is None:

@@ -25,7 +25,7 @@ _LEAGUE_COLUMNS = ("name", "games", "wins", "mean", "made", "balance", "titles")
 
 
 def load(home: Path, texts: Texts) -> history.History:
-    """With a progress bar while new records are verified."""
+    """Load the finished games, with a progress bar while new records are verified."""
     with meter("history.verifying", texts) as progress:
         return history.load(home, progress)
 
@@ -51,13 +51,13 @@ def show(home: Path, texts: Texts, *, as_json: bool, as_csv: bool) -> None:
 
 
 def lines(home: Path, texts: Texts) -> list[str]:
-    """The listing, and then what was skipped, for a screen that shows it itself."""
+    """Give the history's listing and then what was skipped, as lines for a screen to show."""
     found, same, complaints = read(home, texts)
     return [*_listing(home, found, same, texts), *complaints]
 
 
 def read(home: Path, texts: Texts) -> tuple[history.History, stats.Spellings, list[str]]:
-    """The games, the merged names, and a line for each file that was not used."""
+    """Load the games and the merged names, and give a line for each file that was not used."""
     found = load(home, texts)
     complaints = [texts.problem(problem) for problem in found.skipped.values()]
     try:
@@ -74,7 +74,7 @@ def _listing(home: Path, found: history.History, same: stats.Spellings, texts: T
 
 
 def _sections(found: history.History, same: stats.Spellings, texts: Texts) -> Iterator[list[str]]:
-    """Each is a heading and its lines."""
+    """Yield the sections of the history, each as a heading and its lines."""
     people, practice = _split(found.games)
     league = stats.league(people, same, bots=False)
     yield [texts("history.heading.games"), *_games(found, texts, practice=False)]

@@ -1,4 +1,4 @@
-"""A finished game in plain lines, with all hands open and the costliest moves marked."""
+"""Shows a finished game in plain lines, with all hands open and the costliest moves marked."""
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -70,7 +70,7 @@ class ReplayPager:
         self._answer = None if step else "all"  # the last one: quit, round, all, or None for the next page
 
     def pages(self) -> Iterator[tuple[list[str], bool]]:
-        """Each page's lines, and whether to wait for an answer after it."""
+        """Yield each page's lines, and whether to wait for an answer after it."""
         yield self._pages[0].lines, False
         for before, page in pairwise(self._pages):
             if self._answer == "quit":

@@ -1,4 +1,4 @@
-"""A round step by step, how to play, house rules, coming and going, the glossary, and looking up a word."""
+"""The rule book: a round step by step, how to play, house rules, coming and going, and the glossary."""
 
 import difflib
 import textwrap
@@ -15,7 +15,7 @@ from p2p_selbu.ui.texts.words import LANGUAGES
 
 
 def _topics(names: str) -> tuple[str, ...]:
-    """Give what the keys of each topic's texts begin with."""
+    """Turn topic names into the prefixes of their texts' keys."""
     return tuple(f"rulebook.{name}" for name in names.split())
 
 
@@ -37,7 +37,7 @@ _INDENT = " " * 4
 
 
 def how_to_play(texts: Texts) -> list[str]:
-    """Paragraphs, not wrapped. Together they fit one screen of 80×24."""
+    """Explain how to play, in paragraphs that are not wrapped. Together they fit one screen of 80×24."""
     return [f"{name}: {text}" for name, text in _entries(_STEPS, texts)]
 
 
@@ -50,7 +50,7 @@ def glossary(texts: Texts) -> list[tuple[str, str]]:
 
 
 def page(texts: Texts) -> str:
-    """One screen of 80×24, with a line to spare for the shell's prompt."""
+    """Explain a round step by step, on one screen of 80×24 with a line to spare for the shell's prompt."""
     lines = [texts("rulebook.heading.round"), ""]
     for number, step in enumerate(_ROUND, 1):
         lines.append(_wrapped(texts(f"rulebook.round.{step}"), f"{number}. "))
@@ -58,7 +58,7 @@ def page(texts: Texts) -> str:
 
 
 def explain(word: str, texts: Texts) -> str:
-    """A whole part of the book, or every article that goes by this word in any language."""
+    """Look up a word: give a whole part of the book, or every article by that name in any language."""
     wanted = _skeleton(word)
     parts = [(name, part) for part in (*_PARTS, "all") for name in _part_names(part, texts)]
     if part := next((part for name, part in parts if _skeleton(name) == wanted), None):
@@ -96,20 +96,20 @@ def _entries(topics: tuple[str, ...], texts: Texts) -> list[tuple[str, str]]:
 
 
 def _names(topic: str, texts: Texts) -> list[str]:
-    """What the topic goes by, the reader's own language first."""
+    """List the names that a topic goes by, those in the reader's own language first."""
     languages = texts, *map(Texts, LANGUAGES)
     lists = (language(f"{topic}.{part}") for language in languages for part in ("also", "name"))
     return [name for listed in lists for name in listed.split(", ")]
 
 
 def _skeleton(word: str) -> str:
-    """What is left whether æøå are typed as they are, as ae, oe and aa, or as a, o and a."""
+    """Reduce a word so that it is the same whether æøå are typed as such, as ae oe aa, or as a o a."""
     letters = "".join(filter(str.isalnum, fold(word)))
     return letters.replace("aa", "a").replace("ae", "a").replace("oe", "o")
 
 
 def _near(wanted: str, names: list[tuple[str, str]]) -> tuple[str, ...]:
-    """One name for each of the few topics that the word may be a slip for, or the start of."""
+    """Suggest up to three topics, by name, that the word may be a slip for or the start of."""
     known = {_skeleton(name): (name, topic) for name, topic in reversed(names)}
     close = difflib.get_close_matches(wanted, known, n=6, cutoff=0.7)
     begun = sorted((key for key in known if len(wanted) > 1 and key.startswith(wanted)), key=len)

@@ -1,4 +1,4 @@
-"""Who pays whom: `selbu-p2p settle`, and the evening's running score for the screens."""
+"""Reports who pays whom: for `selbu-p2p settle`, and as the evening's running score on the screens."""
 
 import json
 import sys
@@ -42,13 +42,13 @@ def show(home: Path, texts: Texts, *, rate: Decimal, since: datetime | None, as_
 
 
 def score_line(evening: Evening, texts: Texts) -> str:
-    """`The evening after 2 games: Ola +44, Kari -11, Per -33.`"""
+    """Give the running score in one line: `The evening after 2 games: Ola +44, Kari -11, Per -33.`"""
     scores = ", ".join(f"{name} {league.signed(points, texts)}" for name, points in evening.points)
     return texts("settle.running", count=evening.games, scores=scores)
 
 
 def evening_lines(evening: Evening, texts: Texts) -> list[str]:
-    """The running score, who pays whom at a krone a point, what is disputed, and how to get another rate."""
+    """Give the running score, who pays whom at a krone a point, any disputes, and how to change the rate."""
     return [
         score_line(evening, texts),
         *payment_lines(evening.payments, texts),
@@ -58,7 +58,7 @@ def evening_lines(evening: Evening, texts: Texts) -> list[str]:
 
 
 def payment_lines(payments: Sequence[settlement.Payment], texts: Texts) -> list[str]:
-    """One for each payment, or one that says that there is none."""
+    """Give a line for each payment, or one line that says that there is none."""
     return [
         texts(
             "settle.pays", payer=each.payer, payee=each.payee, amount=_kroner(Decimal(each.ore) / 100, texts)

@@ -1,4 +1,4 @@
-"""The scribe's score sheet: a line for each round and a column for each seat."""
+"""Lays out the score sheet as text: a line for each round and a column for each seat."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ _CHARGED = "*"
 
 
 def lines(game: Game, texts: Texts) -> list[str]:
-    """The sheet so far. Seats that do not fit the screen go on in a block below."""
+    """Lay out the score sheet so far. Seats that do not fit the screen go on in a block below."""
     played = range(len(game.sheet))
     margin = [
         [texts("sheet.round"), *(str(place + 1) for place in played), texts("sheet.total")],
@@ -59,7 +59,7 @@ def _span(columns: list[_Column]) -> int:
 
 
 def _blocks(columns: list[_Column], room: int) -> list[list[_Column]]:
-    """As few blocks as will fit, evenly filled."""
+    """Split the seats' columns evenly into as few blocks as will fit the room."""
     for count in range(1, len(columns)):
         size = -(-len(columns) // count)
         blocks = [columns[first : first + size] for first in range(0, len(columns), size)]

@@ -18,7 +18,7 @@ _FORMULA_AFTER_DELIMITER = re.compile(r"(?<=[,;])(?=[ \"]*[=+\-@＝＋－＠])")
 
 
 def export(games: Iterable[tuple[str, Game]], texts: Texts) -> bytes:
-    """The file's bytes, from each game's start time as text and its final state."""
+    """Make the CSV file's bytes, from each game's start time as text and its final state."""
     out = io.StringIO()
     writer = csv.writer(out, delimiter=texts("history.csv.delimiter"), lineterminator="\r\n")
     writer.writerow(texts(f"history.csv.{column}") for column in _COLUMNS)
@@ -39,7 +39,10 @@ def _as_text(name: str) -> str:
 
 
 def _would_convert(name: str) -> bool:
-    """True for `=1+1`, `SANN`, `007`, `kr 5,-` and `Jan 2`, which is the second Jan at a table."""
+    """Whether a spreadsheet would take this name for a formula, a truth value, a number or a date.
+
+    Examples are `=1+1`, `SANN`, `007`, `kr 5,-` and `Jan 2`, which is the second Jan at a table.
+    """
     plain = fold(name)
     calendar = *meanings("month"), *words("spreadsheet.weekdays")
     value_words = words("spreadsheet.units") | {word[:end] for word in calendar for end in (3, 4, None)}

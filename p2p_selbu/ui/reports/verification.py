@@ -41,7 +41,7 @@ def lines(record: "Record", texts: Texts) -> Iterator[str]:
 
 
 def as_json(record: "Record", path: str) -> writer.Object:
-    """The game's `end` event, and what else the record shows."""
+    """Describe a verified record as JSON: the game's `end` event, and what else the record shows."""
     game = record.game
     assert game.result
     return writer.end(game.result, record.hash, path) | {
@@ -89,7 +89,7 @@ def _span(rounds: Sequence[int], texts: Texts) -> str:
 
 
 def _with_games(events: Sequence[GameEvent], kind: type[_E]) -> Iterator[tuple[_E, Game]]:
-    """The events of one kind, each with the game as it stood then, and its seats' names at that time."""
+    """Yield the events of one kind, each with the game and its seats' names as they stood just before."""
     assert isinstance(events[0], Start)
     game = Game.begin(replace(events[0], players=first_names(events)))
     for event in events[1:]:

@@ -1,1 +1,4 @@
-"""Standard input and output as they really are: streams, character sets, text width and progress bars."""
+"""Handles standard input and output: streams, line editing, character sets, text width and progress bars.
+
+May import `ui.texts` and the shared basics, and no screen.
+"""

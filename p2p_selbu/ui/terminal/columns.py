@@ -1,4 +1,4 @@
-"""Rows of text lined up in columns, also when a name holds wide or combining characters."""
+"""Lines up rows of text in columns, also when a name holds wide or combining characters."""
 
 from collections.abc import Collection, Sequence
 
@@ -9,7 +9,7 @@ GAP = 2
 
 
 def aligned(rows: Sequence[Sequence[str]], *, left: Collection[int] = ()) -> list[str]:
-    """One line for each row. Columns keep to the right, but for those numbered in `left`."""
+    """Line up the rows' cells in columns. They keep to the right, but for those numbered in `left`."""
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
 
     def padded(place: int, cell: str) -> str:
@@ -20,7 +20,7 @@ def aligned(rows: Sequence[Sequence[str]], *, left: Collection[int] = ()) -> lis
 
 
 def packed(lead: str, items: Sequence[str]) -> list[str]:
-    """The lead and then the items with commas between, in lines that break only between items."""
+    """List the items after `lead` with commas between, in lines that break only between items."""
     lines = [lead]
     for place, item in enumerate(items, 1):
         piece = f" {item}" + ("," if place < len(items) else "")

@@ -20,17 +20,17 @@ class Console(Protocol):
         """When the last line was entered, by `time.perf_counter`."""
 
     async def line(self) -> str | None:
-        """The next line, or None at the end."""
+        """Wait for the next typed line. Gives None at the end of the input."""
 
     def write(self, text: str) -> None:
-        """Never blocks."""
+        """Print the text, without ever blocking."""
 
     def hidden(self) -> AbstractContextManager[None]:
-        """What is typed inside this block is neither shown nor remembered."""
+        """Hide what is typed inside this block: it is neither shown nor remembered."""
 
 
 class _Streams(streams.Input):
-    """Standard input and output as they are. A terminal does its own simple editing."""
+    """A `Console` on bare standard input and output. A terminal does its own simple editing."""
 
     def __init__(self, output: streams.Output) -> None:
         super().__init__()

@@ -42,7 +42,10 @@ _TO_COPY = re.compile(r" /\w|:\\|selbu-p2p ")
 
 @contextmanager
 def open_editor(output: streams.Output) -> Iterator["LineEditor | None"]:
-    """None where the terminal is of a kind that the library cannot drive. Call this under trio."""
+    """Open a line editor on the terminal, or give None if the library cannot drive this terminal.
+
+    Call this under trio.
+    """
     screen = _screen(output)
     if screen is None:
         yield None
@@ -129,7 +132,7 @@ class LineEditor:
             os.killpg(0, signal.SIGTSTP)
 
     def _keys(self) -> KeyBindings:
-        """With the terminal in raw mode, what it used to do for these keys is left to us."""
+        """Bind Ctrl-C, Ctrl-D, Ctrl-Z and pasting. In raw mode the terminal no longer handles them."""
         keys = KeyBindings()
         keys.add("c-c")(lambda event: signal.raise_signal(signal.SIGINT))
         is_empty = Condition(lambda: not self._buffer.text)
@@ -182,7 +185,7 @@ class LineEditor:
 
 
 def _wrapped(text: str, columns: int) -> str:
-    """Long lines broken between words. A line with a path or a command in it stays whole, for copying."""
+    """Break long lines between words. A line with a path or a command in it stays whole, for copying."""
     wrapper = textwrap.TextWrapper(max(columns - 1, 20), subsequent_indent="  ", break_on_hyphens=False)
     lines = text.split("\n")
     return "\n".join(
@@ -191,7 +194,7 @@ def _wrapped(text: str, columns: int) -> str:
 
 
 class _QueuedStdout:
-    """What the library takes for standard output. A terminal that is not being read cannot block it."""
+    """A stand-in for standard output that queues the library's writes, so that they never block."""
 
     def __init__(self, output: streams.Output) -> None:
         self._output = output

@@ -11,7 +11,7 @@ _BAR_CELLS = 20
 
 @contextmanager
 def meter(key: str, texts: Texts) -> Iterator[Callable[[int, int], None]]:
-    """Gives `progress(done, of)`, which shows the text `key`. The line is wiped at the end."""
+    """Show a progress line with the text `key`, and wipe it at the end. Gives `progress(done, of)`."""
     shown = ""
 
     def show(line: str) -> None:

@@ -51,7 +51,10 @@ def run(screen: Callable[["Output"], Awaitable[None]]) -> None:
 
 
 class Input:
-    """Lines, read only when asked for. Bytes that are not UTF-8 come as surrogates: see `charset.mend`."""
+    """Reads lines from standard input, only when asked.
+
+    Bytes that are not UTF-8 come as surrogates: see `charset.mend`.
+    """
 
     def __init__(self) -> None:
         self.entered_at = -math.inf  # when the last line came, by `time.perf_counter`
@@ -65,7 +68,7 @@ class Input:
         self._ended = False
 
     async def line(self) -> str | None:
-        """The next line, or None at the end. One that is too long is skipped, with a `Problem`."""
+        """Wait for the next line, or None at the end. One that is too long is skipped, with a `Problem`."""
         # A line that is there already is counted as entered with the one before it.
         was_waiting = self._is_terminal and self._has_input(0)
         await trio.lowlevel.checkpoint()
@@ -135,7 +138,7 @@ class Input:
 
 
 class Output:
-    """Writes at once and never blocks: what a slow reader has not taken waits in memory."""
+    """Writes to standard output without blocking: what a slow reader has not taken waits in memory."""
 
     def __init__(self) -> None:
         self._file = _unbuffered(sys.stdout)
@@ -147,14 +150,14 @@ class Output:
         time.sleep(0)  # lets the writing thread have the interpreter now, and not once we are idle
 
     async def room(self) -> None:
-        """Wait for the reader, so that endless input cannot fill the memory with replies."""
+        """Wait while much output is unread, so that endless input cannot fill the memory with replies."""
         while self._queue.qsize() > _BACKLOG:  # noqa: ASYNC110
             await trio.sleep(_RETRY_SECONDS)
 
     @classmethod
     @asynccontextmanager
     async def open(cls) -> AsyncIterator["Output"]:
-        """Everything written is delivered before the block ends, also when it ends in a failure."""
+        """Give an `Output`, and deliver all that was written before the block ends, also on a failure."""
         output = cls()
         try:
             async with trio.open_nursery() as nursery:
@@ -184,7 +187,7 @@ class Output:
 
 
 def _own_stdin() -> BinaryIO:
-    """Standard input, to be read by one thread alone.
+    """Give standard input, unbuffered, for one thread alone to read.
 
     On Windows a native library that is being loaded looks at standard input, and hangs for as long as
     another thread waits to read that pipe. So the pipe moves to a descriptor that no library knows of.

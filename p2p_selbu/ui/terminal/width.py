@@ -1,4 +1,4 @@
-"""Text measured in terminal cells, so that no name or chat line can push the layout out of place."""
+"""Measures and cuts text in terminal cells, so that no name or chat line can upset the layout."""
 
 import unicodedata
 from functools import lru_cache
@@ -10,7 +10,7 @@ _MAX_CELL = 4  # a letter and its accents; a taller pile would spill into the ro
 
 @lru_cache(maxsize=1024)
 def cells(text: str) -> tuple[str, ...]:
-    """One string for each cell. A wide character is followed by an empty one.
+    """Split text into one string for each terminal cell. A wide character is followed by an empty one.
 
     Joiners, variation selectors and skin tones are dropped: terminals disagree on how wide they
     make an emoji, and agree on its parts.
@@ -32,7 +32,7 @@ def width(text: str) -> int:
 
 
 def fit(text: str, room: int) -> str:
-    """The text, cut short with an ellipsis if it needs more cells than there are."""
+    """Cut the text short with an ellipsis, if it needs more than `room` cells."""
     if width(text) <= room:
         return text
     return _split(text, room - 1)[0].rstrip() + "…" if room > 0 else ""
@@ -44,7 +44,7 @@ def pad(text: str, room: int) -> str:
 
 
 def first_fitting(room: int, *wordings: str) -> str:
-    """The first wording that fits, or the last one cut short."""
+    """Pick the first wording that fits in `room` cells, or else the last one cut short."""
     return next((text for text in wordings if width(text) <= room), fit(wordings[-1], room))
 
 

@@ -3,11 +3,13 @@
 The catalogues are the TOML files in this folder, one for each topic. An entry is a key with the
 languages side by side, and its `{blanks}` are filled with facts, never parsed as markup:
 
-    "move.not-held".en = "You do not hold {card}."
+"move.not-held".en = "You do not hold {card}."
     "move.not-held".nb = "Du har ikke {card}."
 
-A fact named `count` that is 1 picks the entry `<key>.one`, where there is one. A list named
-`names` is joined as in a sentence, with `and`. A text that a language lacks is shown in English.
+A fact named `count` that is 1 picks the entry `<key>.one`, where there is one. A list named `names` is
+joined as in a sentence, with `and`. A text that a language lacks is shown in English.
+
+May import `game`, `store` and the shared basics, and nothing else of `ui`.
 """
 
 import locale
@@ -30,7 +32,7 @@ Language = str  # one of `LANGUAGES`
 
 @cache
 def catalogue(topic: str = "*") -> dict[str, dict[str, str]]:
-    """The entries of one file, or of them all."""
+    """Load the texts of one topic's file, or of all the files."""
     paths = sorted(Path(__file__).parent.glob(f"{topic}.toml"))
     if topic == "*":
         return {key: entry for path in paths for key, entry in catalogue(path.stem).items()}
@@ -38,7 +40,7 @@ def catalogue(topic: str = "*") -> dict[str, dict[str, str]]:
 
 
 def system_language() -> Language:
-    """The language of the system's locale, if we have it."""
+    """Find the language of the system's locale, or English if we do not have it."""
     names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
     name = next(filter(None, names), "")
     if not name and sys.platform == "win32":
@@ -78,11 +80,11 @@ class Texts:
         return self(f"suit.{suit.name.lower()}")
 
     def when(self, timestamp: float) -> str:
-        """The local date and time, to the minute."""
+        """Write a timestamp as the local date and time, to the minute."""
         return format(datetime.fromtimestamp(timestamp), self("describe.date-format"))
 
     def listed(self, items: Iterable[object]) -> str:
-        """`Kari, Ola and Per`."""
+        """Join items as in a sentence: `Kari, Ola and Per`."""
         *most, last = [self._fact(item) for item in items] or [""]
         return self("list.and", most=", ".join(most), last=last) if most else last
 

@@ -1,4 +1,5 @@
 """The full-screen table. `app` opens it; `live` and `review` hold what it shows; `draw` paints that.
 
-Only `shell` and `unix_driver` import Textual, and only `session_thread` imports trio.
+May import what `ui` may, but no other screen. Only `shell` and `unix_driver` import Textual, and only
+`session_thread` imports trio.
 """

@@ -80,7 +80,7 @@ class Live:
 
     @property
     def _is_over(self) -> bool:
-        """Whether the session has told its end, though the screen may not have come so far."""
+        """Whether the session has reported the game's end, though the screen may not have shown it yet."""
         return self._visit.state.end is not None
 
     @property
@@ -117,7 +117,7 @@ class Live:
             self._thread.stop()
 
     def parting_words(self) -> list[str]:
-        """The lines to leave on the terminal, once the window has closed."""
+        """Give the lines to leave on the terminal, once the window has closed."""
         state, texts = self._visit.state, self._texts
         match self._visit.parting():
             case "goodbye" if self.goodbye:

@@ -40,7 +40,7 @@ class CountWord:
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """An `Ask` that is still open, and when the turn clock ends it."""
+    """An `Ask` that is still open, with the time when the turn clock ends it."""
 
     ask: Ask
     ends: float | None
@@ -102,7 +102,7 @@ class Pacer:
         self._append(notice)
 
     def take(self, now: float) -> Update | None:
-        """The next update, if it is due."""
+        """Take the next update from the queue, if it is due."""
         if self.wait(now) != 0:
             return None
         _, update = self._queue.popleft()
@@ -113,7 +113,7 @@ class Pacer:
         return update
 
     def wait(self, now: float) -> float | None:
-        """Seconds until the next update, or None if there is none."""
+        """Give the seconds until the next update is due, or None if there is none."""
         if not self._queue:
             return None
         pause = self._queue[0][0] * self._factor() * (_HURRY if self.is_behind else 1)
@@ -128,13 +128,16 @@ class Pacer:
         self._scale(0)
 
     def withdraw_turn(self) -> None:
-        """A question that closes before it is shown is never shown."""
+        """Remove the queued question, so that one that closes before it is shown is never shown."""
         if self._turn:
             self._queue = deque(item for item in self._queue if item[1] is not self._turn)
             self._turn = None
 
     def _add_retold(self) -> None:
-        """Between two rounds it follows a change of roster, and what came before it keeps its pauses."""
+        """Queue the retold game as one update, and end the pauses before it.
+
+        Between two rounds it follows a change of roster, and there the pauses are kept.
+        """
         retold, self._retold = Retold(tuple(self._retold)), []
         self._start = [each for each in retold.notices if isinstance(each, Start)][-1]
         if not isinstance(self._last, Score | Out | Seated):

@@ -24,7 +24,7 @@ class Scene:
 
     @property
     def view(self) -> View:
-        """Only once the game has started."""
+        """The game as the viewer sees it. There is one only once the game has started."""
         assert self.state.view is not None
         return self.state.view
 
@@ -38,7 +38,7 @@ class Scene:
 
     @property
     def owing(self) -> tuple[Seat, ...]:
-        """Whose turn it is: everyone who has yet to bid in secret, or one seat."""
+        """The seats that must move next: all who have yet to bid in secret, or the one whose turn it is."""
         round_ = self.game.round
         if round_ is None:
             return ()

@@ -15,7 +15,7 @@ _TIME_TO_STOP = 5.0
 
 
 class SessionThread:
-    """Owns the thread. `emit` and `done` are called on it; `done` gets the failure, if there was one."""
+    """Runs a session on a new thread. `emit` and `done` are called there, `done` with any failure."""
 
     def __init__(self, session: Session, emit: Emit, done: Callable[[BaseException | None], None]) -> None:
         self._sender, self._commands = trio.open_memory_channel[Command](math.inf)

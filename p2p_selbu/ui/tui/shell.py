@@ -133,7 +133,7 @@ class Shell(App[None], inherit_bindings=False):
         self.finish(RuntimeError("Textual lost the terminal"))
 
     def _handle_exception(self, error: Exception) -> None:
-        """Textual would print a traceback with every local variable, a hand of cards among them."""
+        """Close the window with the error. Textual would print every local variable, a hand among them."""
         self.finish(error)
 
     def action_interrupt(self) -> None:
@@ -227,7 +227,7 @@ class Shell(App[None], inherit_bindings=False):
         self.screen.set_focus(self._input if field else None, scroll_visible=False)
 
     def _want_frame(self) -> None:
-        """Many actions in a row give one frame."""
+        """Schedule the next frame, unless one is due as soon. Many actions in a row give one frame."""
         loop = asyncio.get_running_loop()
         wait = self._painted_at + self.content.frame_seconds - time.monotonic()
         if self._frame_due:
@@ -255,13 +255,16 @@ class Shell(App[None], inherit_bindings=False):
             self._write(f"\x1b]2;{self._window_title}\x07")
 
     def _write(self, codes: str) -> None:
-        """Textual has no call for the window's title, and its driver owns the terminal."""
+        """Send escape codes to the terminal through Textual's driver.
+
+        It has no call for the window's title.
+        """
         if self._driver is not None:
             self._driver.write(codes)
 
 
 def _when(event: events.Event) -> float:
-    """Textual has a clock of its own on Windows."""
+    """Give an event's time by `time.monotonic`. Textual has a clock of its own on Windows."""
     return time.monotonic() - (get_time() - event.time)
 
 

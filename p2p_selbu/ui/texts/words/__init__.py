@@ -3,10 +3,10 @@
 A file here is what makes a language exist. Each of its tables is a place where words are typed, and
 each entry lists the words for one meaning, so the key `suit.clubs` names this entry:
 
-    [suit]
+[suit]
     clubs = "kløver, kl"
 
-Every language's words are understood, whichever language the screen shows.
+Every language's words are understood, whichever language the screen shows. May import only `text`.
 """
 
 import re
@@ -23,20 +23,23 @@ LANGUAGES = tuple(dict.fromkeys([FALLBACK, *sorted(path.stem for path in _FOLDER
 
 @cache
 def words(key: str, language: str | None = None) -> frozenset[str]:
-    """The words for one meaning, as `fold` leaves them. They are every language's, unless one is named."""
+    """Give the words for one meaning, as `fold` leaves them.
+
+    They are every language's, unless one is named.
+    """
     return frozenset(map(fold, _as_written(key, language)))
 
 
 @cache
 def meanings(place: str, language: str | None = None) -> dict[str, str]:
-    """Each word of one place, with the name of the entry that lists it."""
+    """Map each word in one table of the files to the name of the entry that lists it."""
     names = dict.fromkeys(name for each in LANGUAGES for name in tables(each).get(place, ()))
     return {word: name for name in names for word in words(f"{place}.{name}", language)}
 
 
 @cache
 def pattern(key: str) -> str:
-    """A regular expression for any of a meaning's words, as written or folded. It tries the longest first.
+    """Make a regular expression for any of a meaning's words, as written or folded, the longest first.
 
     A `*` in a phrase stands for a name, and becomes a group. At the end, the name may be left out.
     """
@@ -47,7 +50,7 @@ def pattern(key: str) -> str:
 
 @cache
 def tables(language: str) -> dict[str, dict[str, str]]:
-    """One language's file, as it is written."""
+    """Load one language's file of words, as it is written."""
     return tomllib.loads((_FOLDER / f"{language}.toml").read_text(encoding="utf-8"))
 
 

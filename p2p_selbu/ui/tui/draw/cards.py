@@ -1,4 +1,4 @@
-"""Playing cards in four sizes, and the big numbers that bids and points are shown in."""
+"""Paints playing cards in four sizes, and the big numbers that bids and points are shown in."""
 
 from typing import Literal
 
@@ -34,7 +34,7 @@ def card_width(height: int) -> int:
 
 
 def card(canvas: Canvas, box: Box, shown: Card, look: Look = "plain", mark: str = "") -> None:
-    """`mark` goes in the card's lower left corner."""
+    """Paint a card face up. `mark` goes in its lower left corner."""
     dimmed = look == "dimmed"
     colours = inks.ON_SHADED if dimmed else inks.ON_PAPER
     ink = Ink(colours[shown.suit], _FACES[look], bold=not dimmed, mono="dim" if dimmed else None)
@@ -57,14 +57,14 @@ def card(canvas: Canvas, box: Box, shown: Card, look: Look = "plain", mark: str 
 
 
 def band(canvas: Canvas, box: Box, word: str) -> None:
-    """A word across the foot of a card."""
+    """Paint a word across the foot of a card."""
     foot = box.row(box.h - 1)
     canvas.fill(foot, inks.LED)
     canvas.centre(foot, (word, inks.LED))
 
 
 def back(canvas: Canvas, box: Box, mark: str) -> None:
-    """Something face down."""
+    """Paint the back of a card, with a mark in its middle."""
     ink = Ink(inks.CREAM, "#8f2430", bold=True)
     canvas.fill(box, ink)
     canvas.frame(box, ink)
@@ -72,7 +72,7 @@ def back(canvas: Canvas, box: Box, mark: str) -> None:
 
 
 def bid(canvas: Canvas, box: Box, tricks: int) -> None:
-    """A bid turned face up. On a small card its figures would leave no face, and stand alone."""
+    """Paint a bid as a card turned face up. Where that would be too small, paint only its figures."""
     ink = inks.STRONG
     if box.h >= 5 and canvas.colour:
         ink = Ink(inks.COAL, inks.PAPER)
@@ -81,12 +81,12 @@ def bid(canvas: Canvas, box: Box, tricks: int) -> None:
 
 
 def chip(shown: Card) -> Span:
-    """A card within a line of text."""
+    """Make a span that shows a card within a line of text."""
     return f" {card_label(shown)} ", Ink(inks.ON_PAPER[shown.suit], inks.PAPER, True, "reverse")
 
 
 def on_dark(shown: Card, trump: Trump) -> Span:
-    """A card in a list of many, three cells wide. Trumps stand out."""
+    """Make a span, three cells wide, for a card in a list of many. Trumps stand out."""
     label = f"{card_label(shown):<3}"
     return (
         (label, chip(shown)[1])
@@ -96,7 +96,7 @@ def on_dark(shown: Card, trump: Trump) -> Span:
 
 
 def number(canvas: Canvas, box: Box, text: str, ink: Ink) -> None:
-    """Figures three rows high in the middle of the box, or ordinary ones if they would not fit."""
+    """Paint a number three rows high in the middle of the box, or in ordinary figures if that is too wide."""
     figures = text.lstrip("+-")
     sign = text.removesuffix(figures)
     if 4 * len(figures) - 1 + 2 * len(sign) > box.w:

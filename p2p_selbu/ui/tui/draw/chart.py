@@ -1,4 +1,4 @@
-"""How far each player was behind the leader, round by round.
+"""Paints the chart of how far each player was behind the leader, round by round.
 
 One line is heavy, so that it can be followed without colour. Where lines meet, the cell gets
 the piece that joins them all, so that none is broken.
@@ -24,7 +24,7 @@ _PIECES = " ─━──╾━╼━│╯┙╰┴┵┕┶┷┃┚┛┖┸�
 
 
 def gaps(game: Game) -> list[dict[int, int]]:
-    """By seat and round: the points behind the leader when it came, and after each round that it played."""
+    """Work out how far each seat was behind the leader: when it came, and after each round that it played."""
     series = [{} if seat in game.late_seats else {0: 0} for seat in game.seats_so_far]
     leading = [0]
     for number, score in enumerate(game.sheet, 1):
@@ -49,7 +49,7 @@ def chart(canvas: Canvas, box: Box, game: Game, followed: Seat) -> None:
     plot = Box(box.x + axis, box.y, box.w - axis - legend, box.h - 2)
 
     def row(gap: int) -> int:
-        """Only a leader is on the top row."""
+        """Find the chart's row for a gap in points. Only a leader is on the top row."""
         return plot.y + max(round(gap * (plot.h - 1) / widest), gap > 0)
 
     def column(number: int) -> int:
@@ -94,7 +94,7 @@ def _ticks(low: int, high: int, most: int) -> range:
 
 
 def _path(points: Sequence[Cell], lane: float) -> Iterator[Cell]:
-    """Every cell of a line that goes up or down once in each round.
+    """Yield every cell of a line through the points, which goes up or down once in each round.
 
     It does so at the share `lane` of the round's width, which differs by seat to keep the lines apart.
     """

@@ -1,4 +1,4 @@
-"""The table code: five cards that the players compare aloud, with the long code beside it."""
+"""Shows the table code: five cards that the players compare aloud, with the long code beside it."""
 
 from collections.abc import Sequence
 
@@ -17,12 +17,15 @@ def chips(code: Sequence[Card]) -> list[Span]:
 
 
 def compact(code: Sequence[Card]) -> list[Span]:
-    """For a dark row with little room."""
+    """Make short spans of the code's cards, for a dark row with little room."""
     return [(" " + card_label(card), Ink(inks.ON_DARK[card.suit], bold=True)) for card in code]
 
 
 def lines(state: ClientState, texts: Texts, room: int) -> list[Line]:
-    """The page that shows both codes. The five cards come when the game starts, for those who start it."""
+    """Make the page that shows both codes.
+
+    The five cards come when the game starts, for those who start it.
+    """
 
     def paragraph(text: str, ink: Ink) -> list[Line]:
         return [[(line, ink)] for line in wrap(text, room)]

@@ -1,4 +1,4 @@
-"""The end screen: the winner, the differences, the margin, the titles, and who pays whom."""
+"""Paints the end screen: the winner, the differences, the margin, the titles, and who pays whom."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,10 @@ _WIDEST = 78
 
 
 def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts) -> None:
-    """`notes` go below the table. What room is left goes to the winner's total, then to the chart."""
+    """Paint the end screen, with `notes` below the table of results.
+
+    What room is left goes to the winner's total, then to the chart.
+    """
     game, result = scene.game, scene.game.result
     assert result is not None
     bars.top(canvas, right=[(texts("draw.end.title", count=len(game.sheet)), inks.TEXT)])
@@ -59,7 +62,10 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
 
 
 def _payments(evening: Evening, room: int, rows: int, texts: Texts) -> list[Span]:
-    """Who pays whom. The running score gives way first, then the payments that do not fit, but no dispute."""
+    """Say who pays whom, in at most `rows` lines.
+
+    The running score is dropped first, then the payments that do not fit. The mark of a dispute is kept.
+    """
     paid = settlement.payment_lines(evening.payments, texts)
     rate = [(line, inks.QUIET) for line in wrap(texts("settle.other-rate"), room) if evening.payments]
     noted = [
@@ -125,7 +131,7 @@ def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Li
 
 
 def _note(game: Game, result: Result, seat: Seat, texts: Texts) -> str:
-    """Whether the seat won, went out, came late or is held by a bot, and its titles."""
+    """Say whether the seat won, went out, came late or is held by a bot, and give its titles."""
     words = [texts("draw.end.winner")] * (seat in result.winners)
     if out := game.why_out(seat):
         words.append(describe.why_out(out, texts))

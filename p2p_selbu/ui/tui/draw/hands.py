@@ -1,4 +1,4 @@
-"""Your own hand as cards, the bids to choose among, and everybody's hands in a replay."""
+"""Paints your own hand as cards, the bids to choose among, and everybody's hands in a replay."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,10 @@ class OfferedMoves:
 
 
 def own(canvas: Canvas, box: Box, scene: Scene, choice: OfferedMoves, texts: Texts) -> None:
-    """The selected card alone rises a row. While a card is asked for, those that may not be played dim."""
+    """Paint the viewer's own hand, with the selected card a row higher.
+
+    While a card is asked for, those that may not be played are dimmed.
+    """
     round_, hand = scene.round, scene.view.hand
     if round_ is None:
         return
@@ -51,7 +54,7 @@ def own(canvas: Canvas, box: Box, scene: Scene, choice: OfferedMoves, texts: Tex
 
 
 def face_down(canvas: Canvas, box: Box, count: int, share: float) -> None:
-    """The coming hand, which fills as the shuffle goes on."""
+    """Paint the coming hand face down, with more cards as the shuffle goes on."""
     for column in _columns(box, count, outlined=True)[: round(count * share)]:
         cards.back(canvas, Box(column.x, box.y + 1, column.w, box.h - 1), "")
 
@@ -59,7 +62,10 @@ def face_down(canvas: Canvas, box: Box, count: int, share: float) -> None:
 def bids(
     canvas: Canvas, box: Box, questions: Sequence[str], choice: OfferedMoves, hooked: int | None
 ) -> None:
-    """The first wording of the question that fits, and a button for each bid. A hooked bid is crossed out."""
+    """Paint the first wording of the question that fits, and a button for each bid.
+
+    The bid that the hook forbids is crossed out.
+    """
     numbers = sorted(bid for bid in (*choice.legal, hooked) if isinstance(bid, int))
     buttons = [
         (f"✗{bid} ", inks.BAD) if bid == hooked
@@ -77,7 +83,10 @@ def bids(
 
 
 def all_open(canvas: Canvas, box: Box, held: Mapping[Seat, Sequence[Card]], scene: Scene) -> None:
-    """`held` has the hands as dealt. A played card leaves a gap, so that the rest lie still."""
+    """Paint every seat's hand face up, for a replay.
+
+    `held` has the hands as dealt. A played card leaves a gap, so that the rest lie still.
+    """
     round_ = scene.round
     if round_ is None or not held:
         return
@@ -104,7 +113,7 @@ def all_open(canvas: Canvas, box: Box, held: Mapping[Seat, Sequence[Card]], scen
 
 
 def _columns(box: Box, count: int, *, outlined: bool) -> list[Box]:
-    """A place for each card. Many cards get narrower, and those that need room for an outline overlap."""
+    """Work out a box for each card. Many cards get narrower, and those that need an outline overlap."""
     step = min(cards.card_width(box.h - 1) + 1, box.w // max(count, 1))
     w = max(step - 1, 5) if outlined else step - 1
     x = box.centred((count - 1) * step + w, 1).x
@@ -112,7 +121,7 @@ def _columns(box: Box, count: int, *, outlined: bool) -> list[Box]:
 
 
 def _legend(canvas: Canvas, box: Box, hand: Sequence[Card], trump: Trump, texts: Texts) -> None:
-    """What the marks in the hand mean, as far as there is room beside it."""
+    """Paint what the marks in the hand mean, if there is room beside it."""
     names = marks.trump_names(trump, texts) | {marks.DOSKE: "døske-kort" if box.w >= 12 else "døske"}
     held = {marks.hand_mark(card, trump) for card in hand}
     size = max(map(len, held))

@@ -1,4 +1,4 @@
-"""Where everything lies, for a window of any size and two to ten seats."""
+"""Works out where each part of the table lies, for a window of any size and two to ten seats."""
 
 from dataclasses import dataclass
 from functools import lru_cache

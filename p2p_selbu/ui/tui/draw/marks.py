@@ -20,7 +20,7 @@ def is_held(game: Game, seat: Seat) -> bool:
 
 
 def trump_mark(card: Card, trump: Trump) -> str:
-    """One star for a trump, and two for an overtrumf."""
+    """Give a card's mark: one star for a trump, two for an overtrumf, and else none."""
     return {each.suit: mark for each, mark in zip(trump, (TRUMP, OVERTRUMF), strict=False)}.get(card.suit, "")
 
 
@@ -29,14 +29,14 @@ def hand_mark(card: Card, trump: Trump) -> str:
 
 
 def trump_names(trump: Trump, texts: Texts) -> dict[str, str]:
-    """By mark."""
+    """Map each of the round's trump marks to its name."""
     return (
         {TRUMP: "undertrumf", OVERTRUMF: "overtrumf"} if trump[1:] else {TRUMP: texts("draw.trump").lower()}
     )
 
 
 def explained(texts: Texts) -> list[tuple[str, str]]:
-    """Each mark with a sentence, for the help page."""
+    """List each mark with a sentence that explains it, for the help page."""
     marks = {
         "dealer": texts("draw.dealer-button"),
         "turn": TURN,

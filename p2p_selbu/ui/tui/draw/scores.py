@@ -1,4 +1,4 @@
-"""The standings and the score sheet."""
+"""Draws the standings and the score sheet."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ def place_label(place: int | None) -> str:
 
 
 def standings(canvas: Canvas, box: Box, game: Game, own: Seat | None) -> None:
-    """The latest rounds get a mark each, in the room that the names leave."""
+    """Paint the standings. The latest rounds get a mark each, in the room that the names leave."""
     danger = in_danger(game)
     digits = max(3, *(len(str(total)) for total in game.totals)) + 1
     latest = min(5, box.w - max(map(width, game.players)) - digits - 6)
@@ -36,7 +36,10 @@ def standings(canvas: Canvas, box: Box, game: Game, own: Seat | None) -> None:
 
 
 def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
-    """The names, the totals, and a row for each round, and who came when. Many seats get shorter entries."""
+    """Lay out the score sheet: the names, the totals, a row for each round, and who came when.
+
+    With many seats the entries get shorter.
+    """
     seats = game.seats_so_far
     lead = 7
     even = min(18, (room - lead) // len(seats))
@@ -66,7 +69,7 @@ def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
 
 
 def _columns(names: Sequence[str], least: int, even: int, room: int) -> list[int]:
-    """Even widths, but for long names, which get what the short ones can spare."""
+    """Work out the columns' widths: equal, except that long names get what the short ones can spare."""
     wanted = [width(name) + 1 for name in names]
     for base in range(even, least - 1, -1):
         if sum(columns := [max(base, w) for w in wanted]) <= room:

@@ -1,4 +1,4 @@
-"""One seat at the table: its plate, the word beside it, and what it has laid on the felt."""
+"""Paints one seat at the table: its name plate, the word beside it, and the card or bid it has laid."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _PROGRESS = len("meldt 0 tok 0 ✗")
 
 @dataclass(frozen=True, slots=True)
 class LiveDetails:
-    """What a live table knows beside the scene."""
+    """What a live table shows that the `Scene` does not hold."""
 
     shuffled: float | None = None  # from 0 to 1, while the next deal is under way
     seconds_left: int | None = None  # on the viewer's turn clock
@@ -29,13 +29,16 @@ class LiveDetails:
 
 
 def has_turn(scene: Scene, seat: Seat) -> bool:
-    """False while all bid at once, and while a finished trick lies on the table."""
+    """Whether the seat is shown as next to move. None is while all bid at once, or a finished trick shows."""
     round_ = scene.game.round
     return bool(round_ and not scene.finished and seat in (round_.bidder, round_.adjuster, round_.turn))
 
 
 def plate(canvas: Canvas, box: Box, seat: Seat, scene: Scene, texts: Texts) -> None:
-    """The total stands beside the name, or below it where the name needs the whole row."""
+    """Paint a seat's name plate, with its total and how it is doing in the round.
+
+    The total stands beside the name, or below it where the name needs the whole row.
+    """
     game, to_move = scene.game, has_turn(scene, seat)
     name, total, out = game.players[seat], f" {game.totals[seat]}p", game.why_out(seat)
     ink = inks.CHOSEN if to_move else inks.QUIET.on(inks.PANEL) if out else inks.STRONG.on(inks.PLATE)
@@ -149,7 +152,7 @@ def _open_bid(seat: Seat, round_: Round) -> int | None:
 
 
 def _bidding(seat: Seat, round_: Round, scene: Scene, texts: Texts) -> Line:
-    """How far the seat has come, until every bid is known."""
+    """Say how far the seat has come with its bid, until every bid is known."""
     if (bid := _open_bid(seat, round_)) is not None:
         return [(texts("draw.seat.bid") + " ", inks.QUIET), (str(bid), inks.STRONG)]
     if seat in round_.committed:
@@ -159,7 +162,10 @@ def _bidding(seat: Seat, round_: Round, scene: Scene, texts: Texts) -> Line:
 
 
 def _progress(canvas: Canvas, box: Box, seat: Seat, round_: Round, texts: Texts, *, is_charged: bool) -> None:
-    """A bid gets its tick only when the last trick is taken: until then it can still go wrong."""
+    """Paint a seat's bid and tricks, with a cross or a tick once the outcome is certain.
+
+    The tick comes only when the last trick is taken: until then the bid can still go wrong.
+    """
     bid, tricks = round_.bid(seat), round_.tricks(seat)
     long = [
         (texts("draw.seat.bid") + " ", inks.QUIET), (str(bid), inks.STRONG),

@@ -1,4 +1,4 @@
-"""The table: the felt, the seats around it, and what is said in its middle."""
+"""Paints the table: the felt, the seats around it, and the text in its middle."""
 
 from p2p_selbu.game.cards import Suit
 from p2p_selbu.game.events import Charged, Out, Seated
@@ -65,7 +65,7 @@ def _middle(canvas: Canvas, box: Box, scene: Scene, details: LiveDetails, texts:
 
 
 def _trump(round_: Round, box: Box, texts: Texts) -> Line:
-    """Only a card that was shown is drawn as a card."""
+    """Make the line that names the trump. Only a card that was shown is drawn as a card."""
     # A white chip would run together with a card on the next row.
     chips = [
         cards.chip(card) if box.h >= 5 else _shaded(card_label(card), card.suit) for card in round_.shown

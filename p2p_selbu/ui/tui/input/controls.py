@@ -1,4 +1,4 @@
-"""What the window and its content need of each other."""
+"""The interfaces between the window and what it shows, and the keys and presses that they pass."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class Window(Protocol):
     """What the content can ask of the window. A frame is painted after every action."""
 
     def post(self, action: Action) -> None:
-        """From any thread: do this on the window's."""
+        """Run the action on the window's thread. Any thread may call this."""
 
     def later(self, seconds: float, action: Action) -> Timer: ...
 
@@ -76,7 +76,10 @@ class Content(Protocol):
     def close(self) -> None: ...
 
     def touched(self, press: Press) -> bool:
-        """Sees each press first. True keeps it from the keys on offer, the text field and the canvas."""
+        """Look at a press before anything else does.
+
+        True keeps it from the keys, the text field and the canvas.
+        """
 
     def offered(self) -> Sequence[Key]: ...
 

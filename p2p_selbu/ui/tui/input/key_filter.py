@@ -30,7 +30,7 @@ class KeyFilter:
         self._typed_at = self._chose_at = -math.inf
 
     def takes(self, press: Press) -> bool:
-        """False leaves the press to its key, its place on the canvas, or the text field."""
+        """Handle a press, or hold it back. False leaves it to its key, the canvas or the text field."""
         overlays = self._overlays
         if press.name == "enter":
             if isinstance(overlays.panel, Menu) and overlays.panel.keeps_selection and not overlays.field:

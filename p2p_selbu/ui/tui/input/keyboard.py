@@ -32,7 +32,7 @@ class KeyboardDecoder:
         self._held = ""
 
     def decode(self, data: bytes) -> str:
-        """No data means that the keyboard has gone quiet, so nothing is held back any longer."""
+        """Decode the next bytes. No data means that the keyboard has gone quiet, so nothing is held back."""
         text = self._held + mend(self._utf8.decode(data, final=not data))
         unfinished = _UNFINISHED.search(text) if data else None
         self._held = unfinished[0] if unfinished else ""

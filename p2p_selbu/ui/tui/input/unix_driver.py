@@ -52,7 +52,7 @@ class _Output(io.StringIO):
         return len(text)
 
     def drop_backlog(self) -> None:
-        """If the terminal takes no more, make room for the codes that restore it."""
+        """Drop the queued output if the terminal takes no more, so the codes that restore it fit."""
         with self._changed:
             if not self._changed.wait_for(lambda: not self._queue, _DRAIN_SECONDS):
                 self._queue = deque([self._queue[0]])

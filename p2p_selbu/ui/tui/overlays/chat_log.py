@@ -33,7 +33,7 @@ class LogLine(NamedTuple):
     topic: str = ""  # takes the place of an earlier entry with the same
 
     def line(self) -> Line:
-        """Chat begins with a mark, so that it cannot pass for news."""
+        """Give the entry as one line. Chat begins with a mark, so that it cannot pass for news."""
         if self.speaker:
             return [(f"» {self.speaker}:", inks.GOLD), (f" {self.text}", self.ink)]
         call = self.text.find("!") + 1 if self.is_call else 0
@@ -47,7 +47,7 @@ class LogLine(NamedTuple):
 
 
 def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> LogLine | None:
-    """`scene` is as the event left it."""
+    """Make the log's entry for a game event, if it gets one. `scene` is as the event left it."""
     game = scene.game
     match event:
         case Call(term="ryk" | "staa" as term) if (
@@ -81,7 +81,7 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> LogLine | None:
 
 
 class ChatLog:
-    """The latest entries, wrapped to whatever room a screen has for them."""
+    """Keeps the latest lines of chat and news, and wraps them to whatever room a screen has."""
 
     def __init__(self) -> None:
         self._entries: list[LogLine] = []
@@ -115,7 +115,7 @@ class ChatLog:
         return [line for entry in self._entries for line in entry.lines(room)]
 
     def tail(self, room: int, rows: int) -> list[Line]:
-        """The newest entries that fit whole."""
+        """Give the lines of the newest entries that fit whole in `rows`."""
         lines: list[Line] = []
         for entry in reversed(self._entries):
             more = entry.lines(room)
@@ -125,12 +125,12 @@ class ChatLog:
         return lines
 
     def after_game(self, room: int) -> list[Span]:
-        """The newest entries since the game's last, on a line each."""
+        """Give the newest entries that came after the game's last one, on a line each."""
         entries = list(takewhile(lambda entry: not entry.in_game, reversed(self._entries)))[:_AFTER_GAME]
         return [(fit("".join(text for text, _ in each.line()), room), each.ink) for each in reversed(entries)]
 
     def glimpse(self, rows: int, besides: Container[str]) -> list[Line]:
-        """The newest entries on a line each. Recent chat keeps one of the rows."""
+        """Give the newest entries on a line each. Recent chat keeps one of the rows."""
         recent = [
             entry
             for entry in self._entries[-_CHAT_OUTLASTS:]

@@ -1,4 +1,4 @@
-"""Those who ask for a seat in a running game, and our answers to them."""
+"""Shows who asks for a seat in a running game, and takes the player's answers."""
 
 from functools import partial
 

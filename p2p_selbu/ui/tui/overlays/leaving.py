@@ -52,7 +52,7 @@ def warn_first(model: Model, overlays: Overlays, way: Way, label: str, action: A
 
 
 def ask_to_stay(model: Model, overlays: Overlays) -> None:
-    """Ask whether to stay after all, since a `bye` that misses the chat begins with its key."""
+    """Ask whether to stay after all. It asks, since `bye` typed outside the chat begins with this key."""
     if going := model.state.going:
         overlays.confirm("tui.stay", describe.going(going, overlays.texts), partial(model.send, TakeSeat()))
 

@@ -1,4 +1,4 @@
-"""What the table decides together: to go on without somebody, and who is a sjøbæp."""
+"""The menus for what the table decides together: to go on without somebody, and who is a sjøbæp."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -29,7 +29,7 @@ class Polls:
         )
 
     def standing(self) -> list[str]:
-        """Who is awaited, and who has voted. Someone who reaches nobody is not invited to vote."""
+        """Say who is awaited, and who has voted. Someone who reaches nobody is not invited to vote."""
         scene, state, texts = self._model.scene, self._model.state, self._texts
         if not state.missing:
             return [texts("describe.waiting.you")]

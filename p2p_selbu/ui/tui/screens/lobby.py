@@ -1,4 +1,4 @@
-"""What can be done before the game starts: the host's bots, guests, rules and start."""
+"""The lobby's screen, where the host adds bots, removes guests, sets the rules and starts the game."""
 
 from functools import partial
 

@@ -11,7 +11,7 @@ from p2p_selbu.ui.tui.scene import Scene
 
 
 def line(scene: Scene, is_asked: bool, cursor: Move | None, room: int, texts: Texts) -> Line:
-    """The row above the hand, unless it holds bids to choose among."""
+    """Make the prompt for the row above the hand, for when that row holds no bids to choose among."""
     round_, hand = scene.round, scene.view.hand
     if is_asked and round_:
         if round_.led is None:
@@ -38,7 +38,7 @@ def line(scene: Scene, is_asked: bool, cursor: Move | None, room: int, texts: Te
 
 
 def bid_questions(scene: Scene, ask: Ask, texts: Texts) -> list[str]:
-    """Longest first."""
+    """List the wordings of the question that asks for a bid, the longest first."""
     if ask.what == "adjust" and scene.round and scene.seat is not None:
         return [texts("tui.prompt.adjust", bid=scene.round.bid(scene.seat)), "Opp/ned"]
     return [texts("tui.prompt.bid"), texts("tui.prompt.bid.short")]
@@ -56,14 +56,14 @@ def bid_guide(scene: Scene, cursor: Move | None, texts: Texts) -> list[str]:
 
 
 def rematch(answers: RematchAnswers, texts: Texts) -> str:
-    """Empty until somebody has answered."""
+    """Say who wants a rematch, who is undecided and who does not. Empty until somebody has answered."""
     groups = {"yes": answers.yes, "undecided": answers.undecided, "no": answers.no}
     parts = [texts(f"tui.rematch.{key}", names=texts.listed(names)) for key, names in groups.items() if names]
     return " ".join(parts) if answers.yes or answers.no else ""
 
 
 def onlooker(scene: Scene, texts: Texts) -> Span:
-    """What stands in place of the hand for someone who holds no seat."""
+    """Give the text that stands in place of the hand for someone who holds no seat."""
     if held := scene.state.held:
         return describe.seat_held(held, texts), inks.GOLD
     if own := next((knock for knock in scene.state.knocks if knock.is_ours), None):

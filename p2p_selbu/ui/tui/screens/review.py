@@ -1,4 +1,4 @@
-"""A finished game on the same table, with all hands open and the coach's costliest moves marked."""
+"""Replays a finished game on the full screen, with all hands open and the costliest moves marked."""
 
 import threading
 from collections.abc import Sequence
@@ -49,7 +49,10 @@ class Review:
         *,
         notes: Sequence[str] = (),
     ) -> None:
-        """`back` leaves the replay, where that should not close the window. `notes` go on the end screen."""
+        """Work out the scene after each event.
+
+        `back` leaves the replay, where that should not close the window. `notes` go on the end screen.
+        """
         self._back = back
         self._end_notes = [(note, inks.BAD) for note in notes]
         start = events[0]
@@ -200,7 +203,7 @@ class Review:
         self._timer = None
 
     def _consult_coach(self) -> None:
-        """On its own thread."""
+        """Have the coach review the game, and post its findings to the window. Runs on its own thread."""
         from p2p_selbu.bots import coach
 
         def progress(done: int, of: int) -> None:
@@ -224,7 +227,7 @@ class Review:
 
 
 def _stops(events: Sequence[GameEvent]) -> list[int]:
-    """The events that end a step: a card brings its trick and its table talk with it."""
+    """List the indexes of the events that a replay stops at. A card's trick and calls come with the card."""
     followers = Committed | Trick | Call | Charged
     return [
         index
