@@ -1,4 +1,4 @@
-"""What a screen can ask of its seat. One that is refused comes back as a `Refused` notice."""
+"""The commands that a screen can send to its session. One that is refused comes back as `Refused`."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,7 @@ class Drop:
 
 @dataclass(frozen=True, slots=True)
 class Admit:
-    """Our answer to someone who asks for a seat. It can be changed until they are seated."""
+    """Answers someone who asks for a seat. The answer can be changed until they are seated."""
 
     name: str
     yes: bool = True
@@ -44,7 +44,7 @@ class Retire:
 
 @dataclass(frozen=True, slots=True)
 class HandOver:
-    """As `Retire`, but the seat goes to a bot, or to the one of this name who has knocked."""
+    """Leave after this round, and give the seat to a bot, or to the named person who asks for one."""
 
     to: str | None = None
 
@@ -106,7 +106,7 @@ class LeaveTable:
 
 @dataclass(frozen=True, slots=True)
 class InputEnded:
-    """No more commands will come: the session fails at the next question that needs an answer."""
+    """Says that no more commands will come. The session fails at the next question that needs an answer."""
 
 
 @dataclass(frozen=True, slots=True)

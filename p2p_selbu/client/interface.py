@@ -22,10 +22,13 @@ class Session(Protocol):
     def settings(self) -> SessionSettings: ...
 
     async def run(self, emit: Emit, commands: Commands) -> None:
-        """Play until a moment after `End`, or until `Leave`. A failure raises a bare `Problem`.
+        """Play until a moment after `End`, or until `LeaveTable`. A failure raises a bare `Problem`.
 
         `emit` is called on the event loop's thread and must not block. Cancelling keeps the seat.
         """
 
     def rematch(self) -> "Session | None":
-        """Once `End` is told: a new game with the same people and rules, if there can be one."""
+        """Make a session for a new game with the same people and rules, if there can be one.
+
+        Call it after `End`.
+        """

@@ -60,21 +60,24 @@ class Launcher(Protocol):
     def is_first_run(self) -> bool: ...
 
     def remember(self, profile: Profile) -> None:
-        """It becomes `profile`, even if it cannot be saved."""
+        """Make this the current `profile`, and save it. It holds even if it cannot be saved."""
 
     def unfinished(self) -> tuple[Resume, ...]:
-        """Games with friends first, then the newest; old ones last. None that another program has open."""
+        """List the unfinished games that no other program has open.
+
+        Games with friends come first, then the newest. Old ones come last.
+        """
 
     def forget(self, game: Resume) -> None:
-        """Delete this seat for good."""
+        """Delete an unfinished game's journal, which gives up its seat for good."""
 
     def read_address(self, text: str) -> str: ...
 
     def find_tables(self) -> tuple[FoundTable, ...]:
-        """Takes a few seconds."""
+        """Search the LAN for tables, which takes a few seconds."""
 
     def saved_games(self, progress: Callable[[int, int], None]) -> tuple[Replay, ...]:
-        """Newest first. Takes long if there are new files to check."""
+        """List the finished games, newest first. It takes long if there are new files to check."""
 
     def league(self) -> list[str]:
-        """The lines that `history` prints."""
+        """Give the lines that the `history` command prints."""

@@ -76,21 +76,21 @@ class FoundTable:
 
 @dataclass(frozen=True, slots=True)
 class ChooseTable:
-    """Several tables were found. Answer with `PickTable`."""
+    """Asks which of several tables on the LAN to join. Answer with `PickTable`."""
 
     tables: tuple[FoundTable, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class NeedPassword:
-    """The table asks for its password. Answer with `GivePassword`."""
+    """Asks for the table's password. Answer with `GivePassword`."""
 
     was_wrong: bool
 
 
 @dataclass(frozen=True, slots=True)
 class GameRunning:
-    """The table has started, and no seat there is ours. Answer with `ChooseLate`."""
+    """Asks whether to seek a seat in a game that has started without us. Answer with `ChooseLate`."""
 
     players: tuple[str, ...]  # those who began the game
 
@@ -145,7 +145,7 @@ class Shuffling:
 
 @dataclass(frozen=True, slots=True)
 class Answered:
-    """The open `Ask` is closed by this move: yours, or your bot's. A bid is still secret."""
+    """Says which move closed the open `Ask`, and who chose it. A bid is still secret."""
 
     move: Move
     by: Literal["you", "bot", "clock", "forced"]
@@ -193,7 +193,7 @@ class Lesson:
 
 @dataclass(frozen=True, slots=True)
 class Waiting:
-    """The seats that hold the table up. None when it goes on again."""
+    """The seats that the table is waiting for. Empty when it goes on again."""
 
     seats: tuple[Seat, ...]
     alone: bool = False  # we reach nobody at all, so the trouble may well be our own
@@ -238,7 +238,10 @@ class Knocks:
 
 @dataclass(frozen=True, slots=True)
 class Going:
-    """What happens to our seat after this round. With `how` None we stay after all."""
+    """Says that we leave after this round, and what becomes of our seat.
+
+    With `how` None we stay after all.
+    """
 
     how: Literal["retire", "bot", "friend"] | None
     friend: str | None = None
@@ -272,14 +275,17 @@ class Cautions:
 
 @dataclass(frozen=True, slots=True)
 class Split:
-    """These people went on without us, as we did without them. With no names, they are back."""
+    """Names the people who play on without us, as we do without them. With no names, they are back."""
 
     names: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class SeatHeld:
-    """A bot holds our seat, and we look on. With `seat` None that is over. `TakeSeat` asks for it back."""
+    """Says that a bot holds our seat while we watch, or with `seat` None, that it no longer does.
+
+    `TakeSeat` asks for the seat back.
+    """
 
     seat: Seat | None
     is_asked_for: bool = False  # it is ours again from the next round
@@ -316,7 +322,7 @@ class Chat:
 
 @dataclass(frozen=True, slots=True)
 class Refused:
-    """The last command changed nothing, and an open `Ask` still stands."""
+    """Says why the last command was refused. It changed nothing, and an open `Ask` still stands."""
 
     problem: Problem
 

@@ -1,4 +1,4 @@
-"""What the command line settles before anyone sits down."""
+"""The settings that a session starts with, from the command line or the start menu."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

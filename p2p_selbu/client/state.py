@@ -1,4 +1,4 @@
-"""What a screen knows, as one frozen value that each notice takes a step further.
+"""Holds what a screen knows as one frozen value, of which each notice makes a new one.
 
 Every screen folds the same notices through `ClientState.after`, each at its own pace. To tell what is
 news, a screen compares the state before a notice with the state after it.
@@ -20,7 +20,7 @@ Question = Ask | notices.NeedPassword | notices.ChooseTable | notices.GameRunnin
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ClientState:
-    """The lobby, the game as our seat sees it, the open question, the votes and the end."""
+    """All that a screen knows: the lobby, our view of the game, the question, the votes and the end."""
 
     listening: notices.Listening | None = None
     lobby: notices.Lobby | None = None  # the last one stays when the game starts
@@ -64,7 +64,7 @@ class ClientState:
 
     @property
     def ask(self) -> Ask | None:
-        """The bid or card that is wanted, unless a move is on its way."""
+        """The open question for a bid or a card, or None if there is none or our answer is on its way."""
         return self.question if isinstance(self.question, Ask) and not self.is_answering else None
 
     @property
@@ -131,7 +131,7 @@ class ClientState:
 
     @property
     def unanswered(self) -> list[str]:
-        """Those who ask for a seat and need our answer."""
+        """The names of those who ask for a seat and still need our answer."""
         knocks = self.knocks if self.holds_seat and not self.is_last_round else ()
         return [knock.name for knock in knocks if knock.answer is None and not knock.is_ours]
 

@@ -24,12 +24,12 @@ Remember = Callable[[Preferences], object]
 
 
 class Visit:
-    """One person's way from finding a table to leaving the last rematch. It does no I/O."""
+    """Tracks one person's progress from finding a table to leaving the last rematch. It does no I/O."""
 
     def __init__(
         self, session: Session, preferences: Preferences | None = None, remember: Remember = lambda _: None
     ) -> None:
-        """`remember` is called when the person changes a preference."""
+        """Begin a visit with its first session. `remember` is called when the person changes a preference."""
         self.preferences = preferences or Preferences(play_forced=session.settings.plays_forced)
         self.has_input = True  # until `InputEnded`
         self._remember = remember

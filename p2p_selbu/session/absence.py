@@ -20,7 +20,7 @@ class AbsenceAdvisor:
     """Explains the others' absence from how our dials fail. None of it is proof, so it only advises."""
 
     def __init__(self, peer: Peer, endpoint: Endpoint, records: Path, emit: Emit) -> None:
-        """`records` is the folder that a saved game is to be copied into."""
+        """Make an advisor for one peer. `records` is the folder that a saved game is to be copied into."""
         self._peer = peer
         self._endpoint = endpoint
         self._records = records

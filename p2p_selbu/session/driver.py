@@ -48,7 +48,9 @@ class Driver:
         watchers: Iterable[bytes] = (),
         on_new_base: Callable[[], None] = lambda: None,
     ) -> None:
-        """With no `endpoint` there is no network. `reached` is where each key was once found.
+        """Set up the peer's runner and, given an `endpoint`, its dialling. With none there is no network.
+
+        `reached` is where each key was once found.
 
         `records` is where a saved game would finish our journal, if we have one.
         `on_new_base` is called after each round, vote and change of roster.
@@ -114,7 +116,7 @@ class Driver:
         return self._reconnector.addresses_of(person) if self._reconnector else []
 
     async def handler(self, link: Link, hello: Hello) -> None:
-        """Take a new connection. A spectator only says where a player is."""
+        """Serve or turn away an incoming connection. As a spectator, we only tell it where a player is."""
         if link.version < self.peer.replica.charter.version:
             return  # it greeted just before the game began, and is told why when it dials again
         if self.peer.replica.me is None:
@@ -149,7 +151,7 @@ class Driver:
             self._wake.set()
 
     async def _flush(self) -> None:
-        """Let what we have signed leave before the next long computation holds up the loop."""
+        """Let the players' links send what is queued, before a long computation blocks the loop."""
         for _ in range(_FLUSH_TURNS):
             await trio.lowlevel.checkpoint()
             if all(link.is_flushed for link, each in self._links.items() if each.person is not None):

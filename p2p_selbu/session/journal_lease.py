@@ -18,7 +18,7 @@ class JournalLease:
     """Holds a journal, is told what happens to its seat, and in the end keeps it or deletes it."""
 
     def __init__(self, file: HeldFile | None, first: Event) -> None:
-        """`file` is None for a spectator."""
+        """Take charge of a journal, with `first` as its latest event. `file` is None for a spectator."""
         self._file = file
         self._last = first
 

@@ -156,7 +156,7 @@ class TableSession:
             self.endpoint.announce(None)
 
     def keep(self, charter: Charter, old_release: tuple[str, ...] = ()) -> None:
-        """Make the charter durable."""
+        """Write the charter to the journal and sync it, so that the seat survives a crash."""
         self.journal.note(CharterNote(pack(charter)))
         if old_release and not VERSIONS[self.journal.contents.version].is_release_1:
             self.journal.note(OldReleaseNote(old_release))

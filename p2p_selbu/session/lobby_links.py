@@ -32,7 +32,7 @@ _MAX_ADDRESSES = 16
 
 
 class TooLate(GameStarted):
-    """The game at this address has started while we dialled its lobby."""
+    """Raised when the game at this address has started while we dialled its lobby."""
 
     def __init__(self, address: Address) -> None:
         super().__init__("door.started")
@@ -169,7 +169,10 @@ class GuestLinks:
             raise TooLate(self._addresses[0]) from None
 
     async def _find_host(self) -> bool:
-        """Look at every address at once, since one that has gone dead takes long to say so."""
+        """Look for the host at every known address, note where it answered, and return whether it did.
+
+        All are tried at once, since one that has gone dead takes long to fail.
+        """
         auth = throwaway_auth(self._session.owner.password)
         found: list[Reached] = []
 

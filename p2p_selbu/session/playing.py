@@ -44,7 +44,8 @@ async def tell_evening(context: RunContext) -> None:
 class Playing:
     """Plays a session's game, once its journal has the charter.
 
-    Both ways in give the table if its start failed, so that its lobby can be opened again.
+    `from_the_start` and `catching_up` return a `PastTable` if the start failed, so that the lobby can be
+    opened again.
     """
 
     def __init__(self, session: TableSession) -> None:
@@ -175,7 +176,7 @@ class Playing:
         return None
 
     def _follow_roster(self) -> None:
-        """Keep the announcement on the LAN and the list of unfinished games true."""
+        """Update the announcement on the LAN, and the roster that the list of unfinished games shows."""
         session, replica, first = self._session, self._replica, self._replica.chain.first
         position, names = replica.viewpoint.base.position, replica.charter.names
         players = tuple(name for member, name in enumerate(names) if member not in position.gone)

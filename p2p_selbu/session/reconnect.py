@@ -41,7 +41,10 @@ class Reconnector:
         serve: Callable[[Link], Awaitable[None]],
         on_failure: Callable[[bytes, Address, Problem], None] = lambda *_: None,
     ) -> None:
-        """`on_failure` is told of each failed dial to a person's likeliest address, with their key."""
+        """Set up the dialling for one peer, where `serve` runs each link that comes up.
+
+        `on_failure` is told of each failed dial to a person's likeliest address, with their key.
+        """
         self._on_failure = on_failure
         self._peer = peer
         self._plan = DialPlan(peer)
@@ -62,7 +65,7 @@ class Reconnector:
             self._news = trio.Event()
 
     def addresses_of(self, person: int) -> list[Address]:
-        """The addresses that the person last gave, and the one where we once found them."""
+        """List the addresses that the person last gave, and the one where we once found them."""
         replica = self._peer.replica
         return self._addresses(replica.charter.roster[person].key, replica.whereabouts.get(person))
 

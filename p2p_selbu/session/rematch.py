@@ -39,7 +39,7 @@ def throwaway_auth(password: str | None) -> LinkAuth:
 async def polling(
     past: PastTable, emit: Emit, on_poll: Callable[[], None] = lambda: None
 ) -> AsyncIterator[None]:
-    """Keep the plan and the screen up to date with the others' answers."""
+    """Poll the others about a rematch while the block runs, and pass their answers to the plan and screen."""
     plan, auth = past.ending.plan, throwaway_auth(past.settings.password)
 
     async def poll(person: int) -> None:

@@ -1,4 +1,4 @@
-"""One reader of the screen's commands, which hands each to the phase that the session is in."""
+"""Reads the screen's commands, and hands each to the phase that the session is in."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -18,7 +18,7 @@ _C = TypeVar("_C", bound=Command)
 
 
 class Left(Exception):
-    """The person left before there was a game to leave."""
+    """Raised when the person leaves before the game has started."""
 
 
 class CommandRouter:

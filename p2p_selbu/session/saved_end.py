@@ -6,13 +6,13 @@ from p2p_selbu.protocol.replica import Replica
 
 
 def left_out(final: Node) -> dict[bytes, str]:
-    """The names, by key, of the people whom a record's authors went on without as no majority."""
+    """Give the names, by key, of the people whom a minority went on without in this ending."""
     people = [(then, then.person(member)) for then, member in disputed(final)]
     return {then.roster[person].key: then.names[person] for then, person in people}
 
 
 def is_our_end(replica: Replica, final: Node) -> bool:
-    """Whether to show this end in place of playing on. `table` holds only what our journal has.
+    """Whether to show this saved end in place of playing on. `replica` holds only what our journal has.
 
     One that leaves us out counts only where a restarted seat would have followed its authors over a link.
     """

@@ -45,12 +45,15 @@ def resume(settings: SessionSettings, number: int | None = None) -> Session:
 
 
 class _Session:
-    """Runs one way to a table beside the reader of commands, and offers the rematch afterwards."""
+    """A `Session` that runs its stages beside the reader of commands, and offers a rematch afterwards."""
 
     _is_first = True  # in this process
 
     def __init__(self, settings: SessionSettings, first: NextStage, *, knocks: bool = False) -> None:
-        """With `knocks`, a game that starts just ahead of us is asked for a seat."""
+        """Make a session that begins at `first`.
+
+        With `knocks`, it asks a game that just started for a seat.
+        """
         self._knocks = knocks
         self.settings = settings
         self._first = first
@@ -78,7 +81,10 @@ class _Session:
                 raise error from None
 
     def _teller(self, emit: Emit) -> Callable[[], bool]:
-        """Says once that an unforeseen error was met. Only a person is sure to see that on the screen."""
+        """Make the callback that tells the screen, once, that an unforeseen error was met.
+
+        It returns whether a person is there, since only then is the notice sure to be seen.
+        """
         token, thread = trio.lowlevel.current_trio_token(), threading.current_thread()
         say_once = cache(partial(emit, Status("log.unforeseen")))
 
