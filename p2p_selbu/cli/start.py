@@ -38,8 +38,8 @@ def menu(*, ui: UiOption = None, common: CommonOptions) -> None:
         if pages.choice is None or pages.choice == "quit":
             return
         try:
-            pages.news = launcher.launch(pages.choice)
+            pages.show_news(launcher.launch(pages.choice))
         except Paused:
-            pages.news = None
+            pages.show_news(None)
         except Problem as problem:
-            pages.news = problem
+            pages.show_news(problem)

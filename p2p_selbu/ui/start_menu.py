@@ -106,8 +106,27 @@ class StartMenu:
         self.attempt(self._find_unfinished)
         self.news = news or self.news
 
+    def quit(self) -> None:
+        self.choice = "quit"
+
+    def show_tables(self, tables: tuple[FoundTable, ...]) -> None:
+        self.tables = tables
+
+    def show_games(self, games: tuple[Replay, ...]) -> None:
+        self.games = games
+
+    def show_news(self, news: Problem | str | None) -> None:
+        self.news = news
+
+    def take_report(self) -> list[str] | None:
+        report, self.report = self.report, None
+        return report
+
+    def withdraw_question(self) -> None:
+        self.question = None
+
     def attempt(self, action: Callable[[], object]) -> None:
-        """No failure closes the menu."""
+        """Do the action, and show any problem as news, so that no failure closes the menu."""
         try:
             action()
         except Problem as problem:

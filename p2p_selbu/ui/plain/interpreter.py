@@ -41,7 +41,7 @@ class Interpreter:
         state = self._narrator.state
         is_sure = False
         if confirm:
-            self._narrator.just_knocked = None  # a yes too many must not let anyone in
+            self._narrator.forget_knock()  # a yes too many must not let anyone in
             if typed.yes_or_no(line):
                 if confirm.view not in (None, state.view):
                     raise CommandRefused("plain.too-late")

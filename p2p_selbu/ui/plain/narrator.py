@@ -43,6 +43,9 @@ class Narrator:
         assert self.state.view is not None
         return Words(self.state.view, self.texts)
 
+    def forget_knock(self) -> None:
+        self.just_knocked = None
+
     def tell(self, notice: Notice) -> list[str]:
         texts, before = self.texts, self.state
         self._visit.after(notice)

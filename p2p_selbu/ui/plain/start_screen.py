@@ -27,14 +27,15 @@ def run(menu: StartMenu) -> None:
             search = search or _search(menu)
             search.result()
         if search and search.done():
-            menu.tables, search = search.result(), None
+            menu.show_tables(search.result())
+            search = None
         if menu.at == "history" and menu.games is None:
-            menu.games = ()
+            menu.show_games(())
             menu.attempt(partial(_load_games, menu))
         rows = _show(menu)
         search = search or _search(menu)
         if not (line := sys.stdin.readline()):
-            menu.choice = "quit"
+            menu.quit()
         elif menu.question:
             menu.answer(mend(line).strip())
         elif line.strip():
@@ -57,16 +58,16 @@ def _search(menu: StartMenu) -> Future[tuple[FoundTable, ...]]:
 
 def _load_games(menu: StartMenu) -> None:
     with meter("start.history.progress", menu.texts) as progress:
-        menu.games = menu.launcher.saved_games(progress)
+        menu.show_games(menu.launcher.saved_games(progress))
 
 
 def _show(menu: StartMenu) -> Sequence[Row]:
     """Gives the rows as they were numbered, since a table may turn up before the answer comes."""
     texts, page = menu.texts, menu.page
-    lines = ["", *menu.report, ""] if menu.report else [""]
+    lines = ["", *report, ""] if (report := menu.take_report()) else [""]
     if menu.news:
         lines.append(menu.news if isinstance(menu.news, str) else texts.problem(menu.news))
-    menu.report = menu.news = None
+    menu.show_news(None)
     if menu.question:
         lines.append(menu.question.text + ("" if menu.question.skip else f" {texts('start.plain.cancel')}"))
     else:

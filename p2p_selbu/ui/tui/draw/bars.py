@@ -71,7 +71,7 @@ def field(canvas: Canvas, typed: Field, texts: Texts) -> None:
     canvas.fill(bar, inks.TEXT.on(inks.BAR))
     start = canvas.left(bar, (f" {typed.label} ", inks.CHOSEN)) + 1
     end = canvas.right(bar.inset(1), ("Enter ", inks.GOLD), ("ok  ", inks.QUIET), *_escape(texts)) - 1
-    canvas.field = canvas.field or Box(start, bar.y, max(end - start, 1))
+    canvas.place_field(canvas.field or Box(start, bar.y, max(end - start, 1)))
 
 
 def _escape(texts: Texts) -> Line:

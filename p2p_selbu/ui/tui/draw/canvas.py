@@ -142,6 +142,10 @@ class Canvas:
             self.left(box.inset(2), (f" {fit(title, box.w - 6)} ", inks.GOLD))
         return box.inset(2, 1)
 
+    def place_field(self, box: Box) -> Box:
+        self.field = box
+        return box
+
     def spot(self, box: Box, click: Action, hover: Action | None = None) -> None:
         self.spots.append(Spot(box, click, hover))
 

@@ -30,8 +30,8 @@ def connecting(canvas: Canvas, status: str, texts: Texts, *, asks: bool) -> None
     for offset, line in enumerate(wrap(status, box.w - 4), BANNER_ROWS + 2):
         canvas.centre(box.row(offset), (line, inks.STRONG))
     if asks:
-        canvas.field = box.row(box.h - 2).centred(32, 1)
-        canvas.frame(canvas.field.inset(-2, -1), inks.GOLD)
+        field = canvas.place_field(box.row(box.h - 2).centred(32, 1))
+        canvas.frame(field.inset(-2, -1), inks.GOLD)
 
 
 def lobby(canvas: Canvas, state: ClientState, texts: Texts) -> tuple[Box, Box]:

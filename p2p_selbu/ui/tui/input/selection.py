@@ -23,12 +23,16 @@ class Selection:
         """Nothing is chosen for the player but the only card that they may play."""
         self.select(self._ask.legal[0] if self._ask.what == "card" and len(self._ask.legal) == 1 else None)
 
-    def select(self, move: Move | None) -> None:
+    def select(self, move: Move | None, *, by_click: bool = False) -> None:
         self.move = move
-        self.was_clicked = False
+        self.was_clicked = by_click
         self.may_be_a_word = False  # such as `ha`, which is also the ace of hearts
         self.refusal: Problem | None = None  # why what was typed selects nothing
         self._typed = ""
+
+    def take_as_move(self) -> None:
+        """Stop doubting that what was typed is a move, and not a word."""
+        self.may_be_a_word = False
 
     def step(self, step: int) -> None:
         legal = self._ask.legal

@@ -34,7 +34,7 @@ class ChatInput:
         return bool(press.text) or press.name == "enter"
 
     def _open(self) -> None:
-        self._overlays.field = Field(self._texts("tui.chat"), self._send, self._keep, self._draft)
+        self._overlays.start_typing(Field(self._texts("tui.chat"), self._send, self._keep, self._draft))
 
     def _send(self, text: str) -> None:
         line = clean(text)
@@ -49,4 +49,5 @@ class ChatInput:
             self._keep("")
 
     def _keep(self, text: str) -> None:
-        self._draft, self._overlays.field = text, None
+        self._draft = text
+        self._overlays.stop_typing()

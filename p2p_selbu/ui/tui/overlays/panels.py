@@ -127,7 +127,7 @@ class Menu:
             canvas.fill(row, ink)
             canvas.left(row, (label, ink), (value, ink if here else inks.STRONG))
             if item.is_edited:
-                canvas.field = Box(row.x + width(label) + 2, row.y, row.w - width(label) - 3)
+                canvas.place_field(Box(row.x + width(label) + 2, row.y, row.w - width(label) - 3))
             elif not any(each.is_edited for each in items):
                 canvas.spot(row, partial(self._click, place, item), partial(self._point, place))
         if about_rows > 1:

@@ -67,10 +67,10 @@ class RulesEditor:
             except Problem as problem:
                 overlays.refuse(self._texts.problem(problem))
             else:
-                overlays.field = None
+                overlays.stop_typing()
 
         def edit() -> None:
-            overlays.field = Field(item.label, submit, overlays.stop_typing, text)
+            overlays.start_typing(Field(item.label, submit, overlays.stop_typing, text))
 
         is_edited = overlays.field is not None and overlays.field.label == item.label
         return item._replace(choose=edit, is_edited=is_edited, enter=self._texts("tui.key.type"))

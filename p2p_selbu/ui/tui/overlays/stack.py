@@ -48,6 +48,9 @@ class Overlays:
         self._help_topic = help_topic
         self._opened_by: tuple[str, ...] = ()
 
+    def set_texts(self, texts: Texts) -> None:
+        self.texts = texts
+
     def show(self, panel: Panel | None, opened_by: tuple[str, ...] = ()) -> None:
         self.panel, self._opened_by = panel, opened_by
 
@@ -78,6 +81,9 @@ class Overlays:
         """Removes the note: any note, or only one of these kinds."""
         if self.note and (not kinds or self.note.kind in kinds):
             self.note = None
+
+    def start_typing(self, field: Field) -> None:
+        self.field = field
 
     def stop_typing(self, _: str = "") -> None:
         self.field = None

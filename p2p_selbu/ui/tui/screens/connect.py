@@ -42,9 +42,8 @@ class ConnectScreen:
         if isinstance(question, NeedPassword):
             self._status = texts("tui.password.wrong" if question.was_wrong else "tui.password.needed")
             overlays.close_panel()
-            overlays.field = Field(
-                texts("tui.password"), self._give_password, overlays.stop_typing, secret=True
-            )
+            field = Field(texts("tui.password"), self._give_password, overlays.stop_typing, secret=True)
+            overlays.start_typing(field)
             return
         if isinstance(question, GameRunning):
             ways = [
@@ -72,7 +71,8 @@ class ConnectScreen:
 
     def _reply(self, command: Command) -> None:
         self._status = self._texts("tui.starting")
-        self._overlays.field = self._overlays.panel = None
+        self._overlays.stop_typing()
+        self._overlays.close_panel()
         self._model.send(command)
 
     def _about(self, table: FoundTable) -> str:

@@ -61,7 +61,7 @@ class StartScreen:
             self._timer.cancel()
 
     def touched(self, press: Press) -> bool:
-        self._menu.news = None
+        self._menu.show_news(None)
         return False
 
     def offered(self) -> Sequence[Key]:
@@ -118,15 +118,15 @@ class StartScreen:
 
     def _follow_menu(self) -> None:
         menu, overlays = self._menu, self._overlays
-        overlays.texts = texts = menu.texts
+        overlays.set_texts(texts := menu.texts)
         if menu.choice:
             self._window.finish()
         if menu.question is not self._asked:
-            self._asked, overlays.field = menu.question, None
+            self._asked = menu.question
+            overlays.stop_typing()
             if menu.question:
-                overlays.field = Field(menu.question.label, self._answer, lambda _: self._withdraw())
-        if (report := menu.report) is not None:
-            menu.report = None
+                overlays.start_typing(Field(menu.question.label, self._answer, lambda _: self._withdraw()))
+        if (report := menu.take_report()) is not None:
             overlays.show(Page(texts("start.history.league"), partial(_report_lines, report)))
         if menu.at == "history" and menu.games is None and not self._is_loading:
             self._is_loading = True
@@ -136,7 +136,7 @@ class StartScreen:
         self._doing(partial(self._menu.answer, text))()
 
     def _withdraw(self) -> None:
-        self._menu.question = None
+        self._menu.withdraw_question()
         self._follow_menu()
 
     def _paint_page(self, canvas: Canvas, room: Box, page: MenuPage) -> None:
@@ -170,8 +170,8 @@ class StartScreen:
         news = self._news(room.w - 4)
         inner = canvas.panel(room._replace(h=len(lines) + len(news) + 5), question.label, inks.GOLD)
         canvas.lines(inner, [*lines, (), (), (), *news])
-        canvas.field = Box(inner.x + 2, inner.y + len(lines) + 1, inner.w - 4)
-        canvas.frame(canvas.field.inset(-2, -1), inks.GOLD)
+        field = canvas.place_field(Box(inner.x + 2, inner.y + len(lines) + 1, inner.w - 4))
+        canvas.frame(field.inset(-2, -1), inks.GOLD)
 
     def _news(self, room: int) -> list[Line]:
         news = self._menu.news
@@ -197,7 +197,7 @@ class StartScreen:
 
     def _search(self) -> None:
         while True:
-            self._post(partial(setattr, self._menu, "tables", self._menu.launcher.find_tables()))
+            self._post(partial(self._menu.show_tables, self._menu.launcher.find_tables()))
             if self._closed.wait(_SEARCH_PAUSE_SECONDS):
                 return
 
@@ -212,9 +212,9 @@ class StartScreen:
             games = self._menu.launcher.saved_games(progress)
         except Problem as problem:
             games = ()
-            self._post(partial(setattr, self._menu, "news", problem))
+            self._post(partial(self._menu.show_news, problem))
         self._post(partial(setattr, self, "_progress", ""))
-        self._post(partial(setattr, self._menu, "games", games))
+        self._post(partial(self._menu.show_games, games))
 
 
 def _report_lines(report: Sequence[str], room: int) -> list[Line]:

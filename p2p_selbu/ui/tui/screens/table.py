@@ -289,7 +289,7 @@ class TableScreen:
             key = "tui.guide.choose-card" if self._ask.what == "card" else "tui.guide.choose-first"
             self._overlays.show_note(self._texts(key))
         elif selection.may_be_a_word:
-            selection.may_be_a_word = False
+            selection.take_as_move()
             self._overlays.show_note(self._texts("tui.select.enter-again", card=selection.move))
         else:
             self._play(selection.move)
@@ -313,8 +313,7 @@ class TableScreen:
         except Problem as problem:
             self._overlays.refuse(self._texts.problem(problem))
         else:
-            selection.select(move)
-            selection.was_clicked = True
+            selection.select(move, by_click=True)
             self._overlays.show_note(self._texts("tui.select.click-again"), "remark")
 
     def _play(self, move: Move) -> None:
