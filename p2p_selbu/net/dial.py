@@ -60,7 +60,7 @@ async def _dial(
     with trio.move_on_after(HANDSHAKE_SECONDS):
         link = await _connect(address, auth, key, version)
         try:
-            link.max_frame = MAX_BYTES
+            link.limit_frames(MAX_BYTES)
             await link.send([frames.encode(hello)])
             return link, frames.decode(await link.receive())
         except BaseException as error:

@@ -77,7 +77,7 @@ async def dial(
             raise JoinRefused("door.other-table")
         link = await _secure(stream, identity, certificate, version, server=False)
         await offer_password(link, identity.key, password)
-    link.max_frame = MAX_FRAME
+    link.limit_frames(MAX_FRAME)
     return link
 
 
@@ -96,7 +96,7 @@ async def answer(
             raise OtherVersion(version, theirs)
         link = await _secure(stream, identity, certificate, version, server=True)
         await check_password(link, identity.key, password, identity.guesses)
-    link.max_frame = MAX_FRAME
+    link.limit_frames(MAX_FRAME)
     return link
 
 
@@ -151,5 +151,5 @@ async def _secure(
     if tls.getpeercert(binary_form=True) != certificate:
         raise Unreachable("link.not-selbu", detail="the certificate in TLS is not the one in the greeting")
     link = Link(tls, key, version)
-    link.max_frame = _MAX_PASSWORD_FRAME
+    link.limit_frames(_MAX_PASSWORD_FRAME)
     return link

@@ -39,12 +39,16 @@ class Link:
     def __init__(self, stream: trio.SSLStream[trio.abc.Stream], key: bytes, version: int) -> None:
         self.key = key  # the peer's raw Ed25519 key, proved in the handshake
         self.version = version  # of the protocol, as both ends greeted
-        self.max_frame = MAX_FRAME
+        self._max_frame = MAX_FRAME
         self._stream = stream
         self._received = bytearray()
         self._sending = trio.StrictFIFOLock()
         self._can_send = True
         self._closed = False
+
+    def limit_frames(self, size: int) -> None:
+        """Refuse to receive any frame of more than this many bytes from now on."""
+        self._max_frame = size
 
     async def send(self, frames: Sequence[bytes]) -> None:
         """Send the frames together. Once a send has been cut short, every later one fails."""
@@ -114,6 +118,6 @@ class Link:
         if len(self._received) < _HEADER:
             return None
         size = int.from_bytes(self._received[:_HEADER])
-        if size > self.max_frame:
-            raise FrameTooBig("link.frame-too-big", size=size, limit=self.max_frame)
+        if size > self._max_frame:
+            raise FrameTooBig("link.frame-too-big", size=size, limit=self._max_frame)
         return _HEADER + size if len(self._received) >= _HEADER + size else None

@@ -74,7 +74,7 @@ class Listener:
                     link = await handshake.answer(
                         stream, self._auth.identity, self._auth.password, self._oldest_version
                     )
-                    link.max_frame = _MAX_HELLO
+                    link.limit_frames(_MAX_HELLO)
                     hello = frames.decode(await link.receive())
                     why = f"its first frame is {frames.summary(hello)}, and not knock"
                 except Problem as problem:

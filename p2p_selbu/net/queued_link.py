@@ -24,7 +24,7 @@ class QueuedLink:
     """Sends without blocking, keeps the link alive, and closes it when it falls silent or too far behind."""
 
     def __init__(self, link: Link) -> None:
-        link.max_frame = MAX_BYTES
+        link.limit_frames(MAX_BYTES)
         self.key = link.key
         self.is_flushed = True
         self._link = link

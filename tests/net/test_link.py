@@ -63,7 +63,7 @@ async def test_a_frame_over_the_limit_is_refused_by_its_length_alone(links):
 
 
 async def test_the_limit_can_be_set_for_one_link(links):
-    links[1].max_frame = 3
+    links[1].limit_frames(3)
     await links[0].send([b"abc", b"abcd"])
     assert await links[1].receive() == b"abc"
     with pytest.raises(Problem, match=r"link\.frame-too-big"):

@@ -5,6 +5,7 @@ the networks are to have bid and played that hand as the seat did (sequential im
 resampling). No bid or card is ever taken as impossible, since people are not networks.
 """
 
+from dataclasses import replace
 from math import comb
 
 import numpy as np
@@ -37,8 +38,7 @@ def imagine(position: CompactView, count: int, rng: np.random.Generator) -> Worl
             else room
         )
         held = held[:, _resample(weights, count if place == rivals[-1] else tries, rng)]
-    worlds = moments[-1].only(np.zeros(count, dtype=np.int64))
-    worlds.held = np.ascontiguousarray(held)
+    worlds = replace(moments[-1].only(np.zeros(count, dtype=np.int64)), held=np.ascontiguousarray(held))
     for place in range(len(position.known_bids), position.seats):
         if place != position.me:
             worlds.bids[place] = bidding.forecast(position, place, held[place])[0].argmax(axis=0)
@@ -50,7 +50,7 @@ def history(position: CompactView) -> list[Worlds]:
     bids = np.zeros((position.seats, 1), dtype=np.int64)
     bids[: len(position.known_bids), 0] = position.known_bids
     moments = [Worlds.dealt(position.ranking, position.cards, np.zeros_like(bids), bids)]
-    moments[0].leader += position.first_leader(bids[:, 0].tolist())
+    moments[0].begin_play(np.array([position.first_leader(bids[:, 0].tolist())], dtype=np.int64))
     for _, card in position.plays:
         moments.append(moments[-1].only(np.zeros(1, dtype=np.int64)))
         moments[-1].play(np.array([card]))

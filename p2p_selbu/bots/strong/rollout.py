@@ -83,8 +83,7 @@ def _finish_bidding(position: CompactView, worlds: Worlds, own: Ints) -> None:
         bids[mover, columns] += np.where(bids[mover, columns] > 0, -1, 1) * (
             bids.sum(axis=0) == position.cards
         )
-    worlds.needs = bids.copy()
-    worlds.leader = bids.argmax(axis=0) * (rules.lead == "highest-bid")
+    worlds.begin_play(bids.argmax(axis=0) * (rules.lead == "highest-bid"))
 
 
 def _score(position: CompactView, bids: Ints, tricks: Ints, vri: Ints) -> Floats:

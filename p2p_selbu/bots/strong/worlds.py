@@ -107,6 +107,10 @@ class Worlds:
         arrays = ("held", "bids", "needs", "voids", "played", "leader", "led", "best", "winner")
         return replace(self, **{name: getattr(self, name).take(worlds, axis=-1) for name in arrays})
 
+    def begin_play(self, leader: Ints) -> None:
+        """Take the bids as final, and say who leads to the first trick in each world."""
+        self.needs, self.leader = self.bids.copy(), leader
+
     def play(self, cards: Ints) -> None:
         mover, worlds, bits = self.mover, np.arange(self.count), 1 << cards
         self.held[mover, worlds] &= ~bits

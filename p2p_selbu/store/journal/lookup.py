@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from p2p_selbu.crypto.signing import Signer
@@ -100,8 +100,7 @@ def vacant(home: Path, name: str | None, address: str | None) -> Contents | None
     for charter, seats in _games([each for each in list_journals(home) if _is_recent(each.written)], name):
         for each, contents in seats if _has_company(charter, seats) else ():
             if address in (None, *contents.reached.values()) and not each.in_use:
-                contents.charter = charter
-                return contents
+                return replace(contents, charter=charter)
     return None
 
 
