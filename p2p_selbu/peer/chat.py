@@ -1,4 +1,4 @@
-"""Chat at a started table: signed, numbered against replay, passed on by everyone, and never stored."""
+"""Signs and checks chat at a started table. It is numbered against replay, passed on, and never stored."""
 
 from p2p_selbu.client.notices import Chat
 from p2p_selbu.crypto.signing import is_signed
@@ -43,7 +43,7 @@ class ChatLimiter:
 
 
 def listening_allowance() -> TokenBucket:
-    """Twice what a `ChatLimiter` lets through, since lines can bunch up on the way."""
+    """Make the rate limit for incoming chat: twice what a `ChatLimiter` sends, since lines can bunch up."""
     return TokenBucket(burst=40, per_second=4)
 
 
@@ -69,7 +69,10 @@ class ChatChannel:
         return CHAT + self._signer.sign("chat", payload) + payload, self._shown(line)
 
     def hear(self, frame: bytes, now: float) -> Chat | None:
-        """None for a line that is not new, or one too many."""
+        """Check a chat frame and return its line, or None if it is old or too frequent.
+
+        A forged one raises.
+        """
         _, signature, payload = split(frame)
         line: SignedChat = unpack(payload, SignedChat)
         if line.key == self._signer.public or line.number <= self._latest.get(line.key, 0):

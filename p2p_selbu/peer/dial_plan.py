@@ -71,12 +71,12 @@ class DialPlan:
 
     @property
     def _split_off(self) -> dict[int, Sought]:
-        """Those who may be playing on without us, and to whom we have no link."""
+        """The people who may be playing on without us, and to whom we have no link."""
         linked = {each.key for each in self._peer.mesh.neighbours}
         return {at: each for at, each in self._peer.roster.split.sought.items() if each.key not in linked}
 
     def _left(self) -> Members:
-        """Those who have signed a leave, and do not stay on as a relay."""
+        """Find the people who have signed a leave, and do not stay on as a relay."""
         replica, log = self._peer.replica, self._peer.replica.log
         root = log.tree.root.position
         outs = root.game.out if root.game else ()

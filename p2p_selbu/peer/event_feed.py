@@ -37,7 +37,10 @@ class EventFeed:
             self._emit(CatchingUp(active))
 
     def tell(self, tip: Node) -> None:
-        """An unforeseen error costs the screen what was being told, and the game goes on."""
+        """Emit the events up to `tip` that the screen has not been told.
+
+        An unforeseen error loses only what was being told, and the game goes on.
+        """
         with unforeseen.contained("telling the screen of a position"):
             self._tell(tip)
         self._told = tip
@@ -83,7 +86,10 @@ class EventFeed:
         self.set_catching_up(was_catching_up)
 
     def _past_abandoned_round(self, line: list[Node]) -> list[Node]:
-        """What is new on another line, if all that we leave behind is a round that never counted."""
+        """Give the positions of `line` that are not yet told, if only an abandoned round is left behind.
+
+        Otherwise give none, and the game must be told again.
+        """
         told = {node.hash: node for node in self._told.lineage()}
         new = [node for node in line if told.pop(node.hash, None) is None]
         counted = any(

@@ -10,7 +10,7 @@ from p2p_selbu.protocol.wire.charter import Members
 
 
 class StartFailed(GameAborted):
-    """Somebody left or went missing before the seats were drawn. The rest can go back to a lobby."""
+    """Raised when somebody left or went missing before the seats were drawn. The rest can reopen a lobby."""
 
     def __init__(self, key: str, absent: Members, /, **facts: object) -> None:
         super().__init__(key, **facts)

@@ -49,7 +49,10 @@ class JournalWriter:
         self._remember()
 
     def send(self, entry: Entry) -> None:
-        """Call `settle` before the chain is used again."""
+        """Write our own entry to the journal, sync it, and then push it to the links.
+
+        Call `settle` before the chain is used again.
+        """
         self._copy()
         self._journal.add(entry.blob)
         self._sync()
@@ -57,7 +60,7 @@ class JournalWriter:
         self.unchecked = entry
 
     def settle(self) -> None:
-        """Our own referee checks what we sent like any other entry, but while it is already on its way."""
+        """Add the entry that we last sent to our own chain, whose referee checks it like any other."""
         entry, self.unchecked = self.unchecked, None
         if entry is not None:
             self._chain.add(entry)
@@ -66,7 +69,7 @@ class JournalWriter:
             self._copy(but=entry)
 
     def rest(self, now: float) -> float:
-        """Write what we have heard, and say when to come back."""
+        """Write the entries that we have received, sync if it is time, and return when to be called again."""
         self._copy()
         self._sync_at = min(self._sync_at, now + _SYNC_SECONDS) if self._journal.unsynced_bytes else math.inf
         if self._journal.unsynced_bytes > _SYNC_BYTES or now >= self._sync_at:

@@ -1,4 +1,4 @@
-"""One link's share of keeping two logs alike: each end lists its ids, and fetches what it lacks.
+"""Keeps the logs at the two ends of a link alike: each end lists its ids, and fetches what it lacks.
 
 A third peer can decide what there is to list and to fetch. So we pace both, below what the other end allows.
 """
@@ -21,7 +21,7 @@ UNKEPT_SECONDS = 0.005  # how long each fetched entry that we do not keep delays
 
 
 def list_cost(ids: int) -> float:
-    """What a `Have` of so many ids costs of a link's allowance."""
+    """Work out how much of a link's allowance a `Have` of so many ids uses."""
     return 1 + ids / 128
 
 
@@ -29,7 +29,11 @@ class LogSync:
     """Lists our entries to one neighbour, serves those that it wants, and fetches those that we lack."""
 
     def __init__(self, chain: Chain, send: Callable[[bytes], None], asked: dict[bytes, float] | None) -> None:
-        """`asked` is shared by the seats' links. A spectator gets none, so it cannot make us wait."""
+        """Begin by listing our entries to the neighbour.
+
+        `asked` holds the requests that the seats' links share. A spectator gets none, so it cannot make us
+        wait.
+        """
         self.offers: dict[bytes, float] = {}  # ids that we lack, and when to ask for each
         self._chain = chain
         self._send = send
@@ -50,7 +54,7 @@ class LogSync:
         self._list(min(len(chain.entries), MAX_HAVE, MAX_OFFERS))
 
     def trust(self, asked: dict[bytes, float] | None) -> None:
-        """The other end has been given a seat. With None, it has given its seat away."""
+        """Replace the shared requests, when the other end gets a seat or, with None, gives its seat away."""
         self._asked = asked
 
     @property
@@ -93,7 +97,7 @@ class LogSync:
         self.fetch(now)
 
     def take_delivery(self, id_: bytes, now: float) -> bool:
-        """Whether we had asked for it."""
+        """Note that an entry has arrived, and fetch more. Returns whether we had asked for it."""
         if id_ not in self._owed:
             return False
         self._owed.remove(id_)
@@ -113,7 +117,10 @@ class LogSync:
             self._send(self._chain.kept[id_].blob)
 
     def fetch(self, now: float) -> None:
-        """One batch at a time, in the other end's order, so that each entry finds what it rests on."""
+        """Ask for the next batch of entries that we lack, unless a batch is still on its way.
+
+        They are asked for in the other end's order, so that each comes after those that it builds on.
+        """
         if self._owed or now < self._next_batch:
             return
         if wanted := self._new_offers(now):
@@ -148,7 +155,10 @@ class LogSync:
         return True
 
     def _second_looks(self) -> list[bytes]:
-        """What we could not use is fetched again once it is cited, its wait is over, or a branch opens."""
+        """List the entries that we could not keep and should fetch again.
+
+        One is due once it is cited, what it waited for has come, or a branch opens.
+        """
         chain, wanted = self._chain, list[bytes]()
         if not self._declined:
             return []

@@ -74,7 +74,7 @@ class Mesh:
     """All of a peer's links at a table. It pushes, relays and lists entries, and knows who is reachable."""
 
     def __init__(self, replica: Replica, on_gossip: Callable[[Neighbour, bytes, float], None]) -> None:
-        """`on_gossip` is given what is passed on and never stored: chat and knocks."""
+        """Start with no links. `on_gossip` is given what is passed on and never stored: chat and knocks."""
         self.neighbours: list[Neighbour] = []
         self._replica = replica
         self._chain = replica.chain
@@ -90,7 +90,10 @@ class Mesh:
         return person if person in self._others else None
 
     def attach(self, wire: Wire, key: bytes, now: float, *, is_dialed: bool = False) -> Neighbour:
-        """One whom we have dialed may hold a seat at a later table than we know of yet."""
+        """Add a new link as a neighbour, and close its key's oldest link if that key has too many.
+
+        `is_dialed` matters since one whom we have dialed may hold a seat at a table that we have yet to see.
+        """
         if len(earlier := [each for each in self.neighbours if each.key == key]) >= MAX_LINKS_PER_KEY:
             self._close(earlier[0], "its key has opened too many newer ones")
         if (person := self.person_with(key)) is not None:
@@ -105,7 +108,7 @@ class Mesh:
         return neighbour
 
     def follow_roster(self) -> None:
-        """The links stay up through a change of roster, though some now lead to a seat, or no longer do."""
+        """Work out again whose each link is, after a change of roster. The links themselves stay up."""
         self._others = self._replica.charter.everyone - {self._replica.me}
         self._heard = {person: at for person, at in self._heard.items() if person in self._others}
         for neighbour in self.neighbours:
@@ -113,7 +116,10 @@ class Mesh:
             neighbour.sync.trust(self._asked_for(neighbour.person, neighbour.is_dialed))
 
     def _asked_for(self, person: int | None, is_dialed: bool) -> dict[bytes, float] | None:
-        """The requests that a link shares. A stranger whom a seat has dialed shares none, so delays none."""
+        """Give the record of requested entries that this link is to use.
+
+        Trusted links share one. A stranger whom a seat has dialed gets its own, and so delays no other.
+        """
         if self._is_trusted(person, is_dialed):
             return self._asked
         return {} if is_dialed else None
@@ -137,7 +143,7 @@ class Mesh:
 
     @property
     def is_caught_up(self) -> bool:
-        """Whether we have all that some seat has listed."""
+        """Whether we have every entry that at least one trusted link has listed."""
         return any(each.sync.is_caught_up for each in self._trusted)
 
     @property
@@ -165,7 +171,7 @@ class Mesh:
         return all(each.sync.has_listed_all for each in self.neighbours)
 
     def reachable(self, now: float) -> Members:
-        """The people whom we, or a neighbour, have heard from lately."""
+        """Give the people whom we, or a neighbour, have heard from lately."""
         return frozenset(person for person, at in self._heard.items() if now - at < UNREACHABLE_SECONDS)
 
     def push(self, entry: Entry) -> None:
@@ -178,7 +184,10 @@ class Mesh:
                 neighbour.wire.send(frame)
 
     def receive(self, neighbour: Neighbour, frame: bytes, now: float) -> None:
-        """Garbage, a bad signature or a flood costs the link. An unforeseen error costs only the frame."""
+        """Handle one frame from a neighbour.
+
+        Garbage, a bad signature or a flood closes the link. An unforeseen error loses only the frame.
+        """
         if neighbour not in self.neighbours:
             return
         try:
@@ -194,7 +203,7 @@ class Mesh:
                 self._heard[neighbour.person] = now
 
     def tick(self, now: float) -> float:
-        """Send what is due, and say when to come back."""
+        """Send the heartbeats, lists and requests that are due, and return when to be called again."""
         if now >= self._next_list:
             self._next_list = now + _LIST_SECONDS
             self._behind.set_running(bool(self._trusted) and not self.is_caught_up, now)
@@ -218,7 +227,10 @@ class Mesh:
         self.detach(neighbour)
 
     def _take(self, neighbour: Neighbour, frame: bytes, now: float) -> float:
-        """What the frame costs of the neighbour's budget. What moves the game on is free."""
+        """Act on a frame, and return what it costs of the neighbour's budget.
+
+        What moves the game on is free.
+        """
         is_entry = frame.startswith((STEP, ASIDE))
         is_knock = frame.startswith(frames.KNOCK) and self._chain.first.abilities.can_change_roster
         if is_entry or is_knock or frame.startswith(frames.CHAT):
@@ -282,7 +294,7 @@ class Mesh:
                 neighbour.next_heartbeat = (now // HEARTBEAT_SECONDS + 1) * HEARTBEAT_SECONDS
 
     def _newest(self) -> list[Neighbour]:
-        """Every spectator, and the newest link to each seat."""
+        """List every spectator's link, and the newest link to each seat."""
         return list({each if each.person is None else each.person: each for each in self.neighbours}.values())
 
 

@@ -1,4 +1,4 @@
-"""Our person names another player a sjøbæp."""
+"""Signs our person's naming of another player as a sjøbæp."""
 
 from p2p_selbu.errors import CommandRefused
 from p2p_selbu.protocol.replica import Replica
@@ -6,7 +6,7 @@ from p2p_selbu.protocol.wire.messages import Entry, Naming
 
 
 def name_sjobaep(replica: Replica, member: int) -> Entry | None:
-    """None if that member is the one whom we have named already."""
+    """Sign that we name this member a sjøbæp. Gives None if they are the one whom we have named already."""
     log = replica.log
     if replica.me is None or not replica.viewpoint.active:
         raise CommandRefused("vote.no-say")

@@ -52,7 +52,7 @@ class Stop:
 
 
 def ending_of(peer: Peer, name: str, *, watches: bool) -> Ending:
-    """Sum up a table that the peer is through with. `name` is the one that our person came with."""
+    """Sum up how a table ended for this peer. `name` is the one that our person came with."""
     failure = peer.called_off if isinstance(peer.called_off, StartFailed) else None
     plan = plan_after(peer.replica, peer.mesh.neighbours, name, failure.absent if failure else frozenset())
     wants_seat = not (watches or peer.roster.own.was_refused)

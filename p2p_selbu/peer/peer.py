@@ -63,7 +63,10 @@ class Peer:
         now: float,
         verdicts: Verdicts | None = None,
     ) -> None:
-        """With `votes_alone`, we vote out whoever has been missing for `patience` seconds."""
+        """Build the parts of a peer around its replica and journal.
+
+        With `votes_alone`, we vote out whoever has been missing for `patience` seconds.
+        """
         self.replica = replica
         self.mesh = Mesh(replica, self._hear)
         self.event_feed = EventFeed(replica, emit)
@@ -144,7 +147,10 @@ class Peer:
         return entry is not None
 
     def rest(self, now: float) -> float:
-        """Ask what must be asked, and say when to be woken at the latest. Call it once `work` is done."""
+        """Sync, send and ask what is due, and return the latest time to be woken.
+
+        Call it once `work` is done.
+        """
         wake = min(self._writer.rest(now), self.mesh.tick(now))
         if self._quiet_until is not None:
             return min(wake, self._quiet_until)

@@ -45,7 +45,10 @@ class PresenceMonitor:
         return self._told_waiting.alone
 
     def set_network_works(self, works: bool) -> None:
-        """Say whether a missing player's machine answers. If so, our person is not told to check theirs."""
+        """Note whether a missing player's machine answers.
+
+        If so, our person is not told to check the network.
+        """
         self._network_works = works
 
     def recall_wish(self) -> None:

@@ -25,7 +25,10 @@ class PeerRunner:
     """Takes a `Peer` from its first link to its exit. It says who is let in and what is done next."""
 
     def __init__(self, peer: Peer, emit: Emit, watchers: Iterable[bytes], now: float) -> None:
-        """`watchers` are the keys of the spectators in our lobby, who know no address but ours."""
+        """Note whose links to expect, so that we do not exit ahead of them.
+
+        `watchers` are the keys of the spectators in our lobby, who know no address but ours.
+        """
         replica, charter = peer.replica, peer.replica.charter
         # Those whom we have put out as a minority have yet to hear of it.
         out = replica.viewpoint.out - replica.viewpoint.base.disputed
@@ -66,7 +69,10 @@ class PeerRunner:
         self._exit_by = now + (LINGER_SECONDS if self.peer.final else _LEAVING_SECONDS)
 
     def answer(self, hello: Hello, key: bytes) -> Control:
-        """A seat's answer to a new link. After a `Welcome` the link is for `attach`; any other closes it."""
+        """Choose a seat's answer to a new link.
+
+        After a `Welcome` the link is for `attach`; any other closes it.
+        """
         first, mesh = self.peer.replica.chain.first, self.peer.mesh
         if hello.purpose == "late" and first.abilities.is_release_1:
             return OldRelease(self.peer.roster.old_release)

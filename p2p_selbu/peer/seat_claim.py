@@ -40,33 +40,33 @@ BUSY_LINK_SECONDS = 5  # in all: a link that never comes to rest, or comes and g
 
 @dataclass(frozen=True)
 class Fetching:
-    """We have yet to get the table's entries, which show where our seat last was."""
+    """The state in which we have yet to get the table's entries, which show where our seat last was."""
 
     holds: bool = True
 
 
 @dataclass(frozen=True)
 class Claiming:
-    """We owe a `whereabouts` that is newer than any copy's."""
+    """The state in which we must sign a `whereabouts` that is newer than any copy's."""
 
     holds: bool = True
 
 
 @dataclass(frozen=True)
 class Delivering:
-    """Our claim is signed, and no other seat has it yet."""
+    """The state in which our claim is signed, and no other seat has it yet."""
 
 
 @dataclass(frozen=True)
 class WaitingUntil:
-    """A copy's last message may still be on its way to us."""
+    """The state in which we wait, since a copy's last message may still be on its way to us."""
 
     time: float
 
 
 @dataclass(frozen=True)
 class Free:
-    """Our seats may sign choices and ballots."""
+    """The state in which our seats may sign choices and ballots."""
 
 
 ClaimState = Fetching | Claiming | Delivering | WaitingUntil | Free

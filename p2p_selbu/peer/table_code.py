@@ -1,4 +1,4 @@
-"""The five cards that players compare aloud, to be sure that they sit at one table.
+"""Derives the five cards that players compare aloud, to be sure that they sit at one table.
 
 Only the table's id and the committed values of the first lot go in. A message's id or a position's hash
 would not do: the last to open could vary those. `protocol/threats.md` has the argument.
@@ -15,7 +15,7 @@ CARDS = 5
 
 
 def table_code(table_id: bytes, lots: Sequence[Entry]) -> tuple[Card, ...]:
-    """`lots` are the messages that opened the first lot, in member order."""
+    """Derive the five cards from the table's id and the openings of the first lot, in member order."""
     opened: list[Lot] = [unpack(lot.message.body, Lot) for lot in lots if isinstance(lot.message, Step)]
     order = Stream("table-code", table_id, *(lot.value for lot in opened)).permutation(len(DECK))
     return tuple(DECK[number] for number in order[:CARDS])

@@ -24,7 +24,7 @@ Chooser = Literal["you", "bot", "clock", "forced"]
 
 @dataclass(frozen=True, slots=True)
 class BotRequest:
-    """A choice for a bot. It holds one seat's view and nothing else of the table."""
+    """A request for a bot to choose a move. It holds one seat's view and nothing else of the table."""
 
     member: int
     at: bytes
@@ -106,7 +106,7 @@ class Turns:
         return None
 
     def update(self, now: float, interruptions: int) -> float:
-        """Ask the person, or set `request` for a bot. Says when to come back."""
+        """Ask the person for a move, or set `request` for a bot. Returns when to be called again."""
         replica, at = self._replica, self._replica.viewpoint.tip.hash
         if self._open and self._tell_signed(self._open.at):
             self._open = None
@@ -178,7 +178,7 @@ class Turns:
             self._choose(me, question.at, card, "forced")
 
     def _level(self, member: int) -> str:
-        """The level to play this member at. A bot that has moved to us may have one that we do not know."""
+        """Pick the bot level for this member. A bot that has moved to us may have one that we do not know."""
         level = self._replica.charter.roster[member].level or self._autoplay.level
         return level if level in LEVELS else STAND_IN_LEVEL
 

@@ -59,12 +59,12 @@ class AwaitedHost:
 
 @dataclass(frozen=True, slots=True)
 class Dialling:
-    """We dial a lobby that has just answered a look."""
+    """The state in which we dial a lobby that has just answered a look."""
 
 
 @dataclass(frozen=True, slots=True)
 class Awaiting:
-    """We look for a host who has yet to open the lobby."""
+    """The state in which we look for a host who has yet to open the lobby."""
 
     host: AwaitedHost
     since: float  # moves on while the host is seen at the old table
@@ -73,7 +73,7 @@ class Awaiting:
 
 @dataclass(frozen=True, slots=True)
 class Lost:
-    """We look for the host, who may have slept, moved or started anew under another key."""
+    """The state in which we look for a lost host, who may have slept, moved or restarted with a new key."""
 
     since: float
     is_closed: bool = False  # by the host, who may open it again
@@ -81,7 +81,7 @@ class Lost:
 
 @dataclass(frozen=True, slots=True)
 class Linked:
-    """We are in the lobby, on a link to the host."""
+    """The state in which we are in the lobby, on a link to the host."""
 
     wire: Wire
     is_host_old: bool  # of release 1.0
@@ -93,7 +93,7 @@ class Linked:
 
 @dataclass(frozen=True, slots=True)
 class HangingUp:
-    """The host has sent its last frame, and we wait for the link to end."""
+    """The state in which the host has sent its last frame, and we wait for the link to end."""
 
     last_frame: Control
     draft: Draft | None
@@ -101,7 +101,7 @@ class HangingUp:
 
 @dataclass(frozen=True, slots=True)
 class Begun:
-    """The game has begun, with a charter that we have checked."""
+    """The state in which the game has begun, with a charter that we have checked."""
 
     charter: Charter
     draft: Draft | None
@@ -133,7 +133,10 @@ class GuestLobby:
         patience: float,
         now: float,
     ) -> None:
-        """A lost host is waited for `patience` seconds. That is infinite for a person, who can leave."""
+        """Begin by dialling an open lobby, or by looking for an awaited host.
+
+        A lost host is waited for `patience` seconds. That is infinite for a person, who can leave.
+        """
         awaited = host if isinstance(host, AwaitedHost) else None
         self.state: GuestState = Awaiting(awaited, now, now + OLD_TABLE_SECONDS) if awaited else Dialling()
         self.is_leaving = False  # what our person wants, in any state
@@ -163,7 +166,10 @@ class GuestLobby:
 
     @property
     def is_lost(self) -> bool:
-        """Whether to look before dialling. Whoever else has that address now must not get us as a guest."""
+        """Whether the host must be found again before we dial.
+
+        Whoever else has that address now must not get us as a guest.
+        """
         return isinstance(self.state, Lost | Awaiting)
 
     @property
@@ -274,7 +280,10 @@ class GuestLobby:
         return None
 
     def give_up(self) -> None:
-        """End a leave, once it `has_left` or `LEAVING_SECONDS` have passed with no game begun."""
+        """Report that we have left.
+
+        Call it once `has_left`, or after `LEAVING_SECONDS` with no game begun.
+        """
         self._report(Event.LEFT)
 
     def _become(self, state: GuestState) -> None:

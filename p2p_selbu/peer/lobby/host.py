@@ -93,7 +93,10 @@ class HostLobby:
         unix_time: Callable[[], float],
         rematch: RematchPlan | None = None,
     ) -> None:
-        """A `rematch` keeps places for its old players, and starts when all who may still come are here."""
+        """Set up a lobby that holds the host and the host's bots.
+
+        A `rematch` keeps places for its old players, and starts when all who may still come are here.
+        """
         self._rematch = rematch
         self._shown: int | None = 0  # the last `starts_at`
         self.charter: Charter | None = None  # once the game is decided
@@ -165,7 +168,7 @@ class HostLobby:
             self._changed()
 
     def turn_away(self, key: bytes, hello: Hello, version: int, now: float) -> Control | None:
-        """Give the only answer for a link that is not to stay. With None, `attach` it."""
+        """Give the answer to send before closing a new link, or None if the link may stay and be attached."""
         # The rules can have changed since the greeting. At the next one it is told both versions.
         if not self._is_open or hello.purpose == "link" or version < self.oldest_version:
             return Refusal("not-yet")
@@ -215,7 +218,7 @@ class HostLobby:
             self._changed()
 
     def receive(self, place: Place, frame: bytes, now: float) -> None:
-        """Pass a guest's chat on. Any other frame, or a flood, costs the link."""
+        """Pass a guest's chat on. Any other frame, or a flood, closes the link."""
         try:
             if not place.allowance.spend(now):
                 raise Garbled("too many frames")

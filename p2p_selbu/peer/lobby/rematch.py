@@ -43,7 +43,7 @@ _Answer = Literal["undecided", "yes", "hosting", "hidden", "silent", "no"]
 
 
 def same_table(charter: Charter, players: int | None) -> TableSettings:
-    """Settings for a new lobby with the rules and the bots of this table."""
+    """Make the settings for a new lobby with the rules and the bots of this table."""
     levels = tuple(player.level for player in charter.roster if player.level and player.level in LEVELS)
     return TableSettings(rules=charter.rules, players=players, kept_bots=levels)
 
@@ -95,7 +95,9 @@ class RematchPlan:
         *,
         may_have_guests: bool = False,
     ) -> None:
-        """`people` stayed to the end, and are in roster order. `me` is None for a spectator.
+        """Start a plan in which all the others are undecided.
+
+        `people` stayed to the end, and are in roster order. `me` is None for a spectator.
 
         `first` is the charter that the game began with, if its roster has changed since.
         """
@@ -165,7 +167,7 @@ class RematchPlan:
 
     @property
     def wish_hello(self) -> Hello | None:
-        """A look that tells the host our wish. Our old key says whose it is."""
+        """The `look` hello that tells the host which name we would rather have. Our old key says who asks."""
         if self.me is None or self.wish is None:
             return None
         return Hello("look", self.wish, self.charter.roster[self.me].key)

@@ -1,4 +1,4 @@
-"""Whom our seats let in at the muster: newcomers, people who come back, and bots that stand in.
+"""Decides whom our seats let in at the muster: newcomers, people who come back, and bots that stand in.
 
 A person's answers are signed as `Reply`, so that the others see who has yet to answer, seats that a bot
 plays can go along, and a restart forgets nothing. Only the muster counts.
@@ -52,7 +52,7 @@ class Admission:
             self._unsigned[subject] = answer
 
     def due(self) -> Entry | None:
-        """The next of our person's answers to sign."""
+        """Sign the next of our person's answers, if one is waiting and we may sign."""
         replica, me = self._replica, self._replica.me
         if me is None or not self._unsigned or not replica.may_sign or not replica.log.has_room(me, Reply):
             return None
@@ -101,14 +101,20 @@ class Admission:
             self._emit(knocks)
 
     def _carry_over(self) -> None:
-        """A reply dies with its table, so our answer to someone who still waits is signed again."""
+        """Queue our earlier answers to those who still wait, to be signed again.
+
+        A reply holds for one table.
+        """
         for knock in self._knocks.newcomers if self._replica.viewpoint.active else ():
             subject = knock.request.subject
             if not self._own_answer(subject) and (answer := self._earlier_answer(knock)):
                 self._unsigned[subject] = answer
 
     def _earlier_answer(self, knock: HeardKnock) -> ReplyAnswer | None:
-        """At the tables since the knock's key last had a seat. A yes is good for one seat."""
+        """Find our answer to this knock at the tables since its key last had a seat.
+
+        Older answers do not count, since a yes is good for one seat.
+        """
         for log in (each.log for each in reversed(self._replica.chain.followed)):
             me = log.charter.person_with(self._replica.signer.public)
             if me is not None and (reply := log.replies.get(knock.request.subject, {}).get(me)):
@@ -136,7 +142,11 @@ class Admission:
         )
 
     def _agrees(self, subject: bytes, yes: ReplyAnswer) -> bool:
-        """A program whose person is out, or has a bot play, goes along with the people who answer."""
+        """Whether our musters say yes to this request or stand-in.
+
+        Our person's own answer decides. A program whose person is out, or has a bot play, goes along with
+        the people who answer.
+        """
         people = self._having_a_say(yes)
         if self._replica.me in people and (own := self._own_answer(subject)):
             return own == yes
@@ -144,7 +154,10 @@ class Admission:
         return goes_along and set(self._knocks.answers(subject, people).values()) == {yes}
 
     def _having_a_say(self, answer: ReplyAnswer) -> Members:
-        """One who is knocked out still votes through their bots, but is not asked about newcomers."""
+        """Give the people whose answers of this kind count.
+
+        One who is knocked out still votes through their bots, but is not asked about newcomers.
+        """
         replica = self._replica
         is_knock = answer in ("admit", "refuse")
         return self._knocks.admitters if is_knock else replica.charter.people(replica.viewpoint.remaining)

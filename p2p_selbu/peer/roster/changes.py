@@ -23,7 +23,7 @@ STAND_IN_SECONDS = 5  # for the muster that follows the ballots of those who sai
 
 
 def old_release(names: Sequence[str], kind: type[Problem] = CommandRefused) -> Problem:
-    """Why nobody can come or go at a table of version 1."""
+    """Make the problem that says why nobody can come or go at a table of version 1."""
     return kind("roster.old-release", names=list(names)) if names else kind("roster.old-table")
 
 
@@ -56,7 +56,10 @@ class RosterChanges:
         self._restored = 0  # how many of the chain's entries are from before this run
 
     def resume(self) -> None:
-        """Accept a stand-in that the others chose while we were off. No cheat can make a program restart."""
+        """Accept any stand-in that the others chose while our program was off.
+
+        That is safe, since no cheat can make a program restart.
+        """
         self.accepts_stand_in, self._restored = True, len(self._replica.chain.entries)
 
     def obey(self, command: RosterCommand) -> None:
@@ -82,7 +85,10 @@ class RosterChanges:
                 self.own.put_off.set_relay(on=command.on)
 
     def drop(self, member: int, command: Drop) -> None:
-        """Vote, and say whether a bot is to hold the seat. That is signed first, so it arrives first."""
+        """Vote to go on without a member, and say whether a bot is to hold the seat.
+
+        The reply about the bot is signed before the vote, so that it arrives first.
+        """
         charter = self._replica.charter
         person = charter.person(member)
         if command.stand_in:

@@ -52,13 +52,13 @@ class KnockChannel:
 
     @property
     def newcomers(self) -> list[HeardKnock]:
-        """Those who need a yes. The rest ask for their own seats back."""
+        """The knocks of those who need a yes to be seated. The other knocks ask for a held seat back."""
         position = self._replica.viewpoint.base.position
         return [knock for key, knock in self.open.items() if roster.may_ask(position, key)]
 
     @property
     def admitters(self) -> Members:
-        """Whose yes a newcomer needs: the people who are still in, or else the owners of the bots."""
+        """The people whose yes a newcomer needs: those who are still in, or else the owners of the bots."""
         charter, remaining = self._replica.charter, self._replica.viewpoint.remaining
         return charter.everyone & remaining or charter.people(remaining)
 
@@ -67,7 +67,7 @@ class KnockChannel:
         return Request(self._replica.log.table_id, self._replica.signer.public, self._name, self._number)
 
     def knock(self, now: float) -> bytes | None:
-        """Our own request, if it is time to send it."""
+        """Sign our own request for a seat and return its frame, if it is time to send it again."""
         last = self.open.get(self._replica.signer.public)
         if last and last.request.table_id == self._replica.log.table_id and now - last.at < REPEAT_SECONDS:
             return None
@@ -77,7 +77,10 @@ class KnockChannel:
         return frame
 
     def hear(self, frame: bytes, now: float) -> bool:
-        """Whether it is news, and should be passed on. Raises `Garbled` for a forged one."""
+        """Take another's request for a seat, and return whether to pass it on.
+
+        Raises `Garbled` if it is forged.
+        """
         request, replica = read_request(frame), self._replica
         if request.key == replica.signer.public:
             return False
@@ -169,6 +172,6 @@ def _is_fresh_copy(request: Request, last_number: int, last_age: float) -> bool:
 
 
 def _names_for(request: Request, seated: Sequence[str]) -> list[str]:
-    """The name that it would be seated under, and then that name with longer numbers from its key."""
+    """List the names that a request could go by: its usual one, and then with ever more digits of its key."""
     name, digits = free_name(request.name, seated), str(int.from_bytes(request.key))
     return [name, *(f"{name[: MAX_NAME - 1 - count].rstrip()} {digits[-count:]}" for count in _NAME_DIGITS)]

@@ -35,22 +35,22 @@ WITNESS_SECONDS = 15  # how long one who has gone waits to hear that another pla
 
 @dataclass(frozen=True)
 class Staying:
-    """Our person plays or watches, and wants no change."""
+    """The state in which our person plays or watches, and wants no change."""
 
 
 @dataclass(frozen=True)
 class Asking:
-    """We knock, for a new seat or for the one that a bot holds."""
+    """The state in which we ask for a new seat, or for the one that a bot holds."""
 
 
 @dataclass(frozen=True)
 class TurnedAway:
-    """Somebody has said no to our knock."""
+    """The state in which somebody has said no to our request for a seat."""
 
 
 @dataclass(frozen=True)
 class Leaving:
-    """Our bot finishes the round, and the seat is given up at the next muster."""
+    """The state in which our bot finishes the round, and the seat is given up at the next muster."""
 
     how: Literal["retire", "bot", "friend"]
     friend: HeardKnock | None
@@ -59,7 +59,7 @@ class Leaving:
 
 @dataclass(frozen=True)
 class Departing:
-    """The seat is given up, and we wait until the others can do without our program."""
+    """The state in which the seat is given up, and we wait until the others can do without our program."""
 
     outcome: Literal["retired", "friend", "bot"]
     at: Node
@@ -69,7 +69,7 @@ class Departing:
 
 @dataclass(frozen=True)
 class Gone:
-    """We have said goodbye, and may exit."""
+    """The state in which we have said goodbye, and may exit."""
 
     at: Node
 
@@ -139,12 +139,12 @@ class OwnSeat:
 
     @property
     def told_up_to(self) -> Node | None:
-        """Where the game ends for our person's screen. A relay watches on."""
+        """The last position that our person's screen is told of, once we have left. None for a relay."""
         return None if self.put_off.has_relayed else self.left_at
 
     @property
     def word(self) -> str | None:
-        """What our `whereabouts` tell the others of our going."""
+        """The word in our `whereabouts` that tells the others how we are leaving, if we are."""
         going = self.put_off.going
         if self.left_at:
             return RELAY if going.relay_for else None
@@ -195,7 +195,7 @@ class OwnSeat:
             self.put_off.cancel()
 
     def take_seat(self) -> None:
-        """Take back our going, or else ask for the seat that a bot holds."""
+        """Cancel our leaving, or else ask for the seat that a bot holds."""
         if isinstance(state := self.state, Leaving):
             self.stay()
             self._set_auto(state.was_auto)
@@ -289,7 +289,10 @@ class OwnSeat:
             self._emit(Goodbye(state.outcome))
 
     def _is_known(self) -> bool:
-        """Whether someone who plays at the next table has said `done` at ours, or has spoken there."""
+        """Whether our leaving is known to someone who plays at the next table.
+
+        It is once one of them has said `done` at our table, or has signed anything at the next.
+        """
         root, chain = self.left_at, self._replica.chain
         if root is None or (end := root.founded_by) is None:
             return True  # we have not gone by a muster

@@ -1,4 +1,4 @@
-"""Puts off our going while the others need us as a relay, or no other program has signed that it stays."""
+"""Delays our leaving while the others need us as a relay, or no other program has signed that it stays."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ MUSTER_WAIT_SECONDS = 30  # for another program to sign that it stays; well shor
 
 
 class PutOff:
-    """Adds to our person's way of going what it waits for, and tells the screen with `Going`."""
+    """Tracks what our person's leaving still waits for, and tells the screen with `Going`."""
 
     def __init__(self, replica: Replica, mesh: Mesh, emit: Emit) -> None:
         self.going = Going(None)
@@ -44,7 +44,7 @@ class PutOff:
         self._may_relay = on
 
     def has_waited_in_vain(self, now: float) -> bool:
-        """Hold the open muster back for a time. After that, our going is put off for a round."""
+        """Whether the open muster has been held back long enough. If so, put off our leaving for a round."""
         tip = self._replica.viewpoint.tip
         if self._waited[0] is not tip:
             self._waited = tip, now

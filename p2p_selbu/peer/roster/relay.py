@@ -26,7 +26,7 @@ class RelayNeed:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Those who cannot all reach each other without us. Empty if we are not needed."""
+        """The names of those who cannot all reach each other without us. Empty if we are not needed."""
         return tuple(self._needed_by.values())
 
     @property
@@ -35,7 +35,10 @@ class RelayNeed:
         return self._apart_since < math.inf and not self._needed_by
 
     def look(self, now: float, arriving: Sequence[HeardKnock], friend: HeardKnock | None) -> None:
-        """`arriving` may be seated at the next muster. Of those, only the `friend` is sure to be if we go."""
+        """Work out from the neighbours' heartbeats who needs us as a relay.
+
+        `arriving` may be seated at the next muster. Of those, only the `friend` is sure to be if we go.
+        """
         replica, charter = self._replica, self._replica.charter
         # Of two relays who both mean to go, the later in the roster stays.
         first_to_go = {

@@ -1,4 +1,4 @@
-"""Keeps looking for those whom we went on without as no majority, and tells if they did the same.
+"""Keeps looking for those whom we voted out without a majority, and tells if they voted us out too.
 
 Each side of a split table sees only that the other is gone. Their ballot is the proof that they have
 gone on too, and it reaches us only over a link that no roster asks for any more.

@@ -56,7 +56,7 @@ def announced(replica: Replica) -> dict[int, str]:
 
 
 def cautions(replica: Replica, relay_for: tuple[str, ...], *, is_anyone_returning: bool) -> list[Caution]:
-    """What our person should know before each way of leaving. `relay_for` need us to reach each other."""
+    """List the warnings for each way of leaving. `relay_for` names those who need us to reach each other."""
     charter, going = replica.charter, announced(replica)
     found: list[Caution] = []
     if replica.viewpoint.active and charter.abilities.can_change_roster:
@@ -83,7 +83,7 @@ def cautions(replica: Replica, relay_for: tuple[str, ...], *, is_anyone_returnin
 
 
 def muster_verdict(replica: Replica, ours: Muster) -> Caution | Literal["sign", "wait"]:
-    """Whether to sign this muster now. A `Caution` refuses it: it would end the game for a held seat."""
+    """Decide whether to sign this muster now or to wait. A `Caution` refuses one that would end the game."""
     charter, said = replica.charter, _musters(replica)
     if ours.going not in ("bot", "retire") or replica.me is None or replica.me in said:
         return "sign"
@@ -113,7 +113,7 @@ def _held_names(replica: Replica) -> list[str]:
 
 
 def _musters(replica: Replica) -> dict[int, Muster]:
-    """The musters signed so far that count for each program: its person's, or else its first bot's."""
+    """Find the signed muster that counts for each program: its person's, or else its first bot's."""
     tip, log, found = replica.viewpoint.tip, replica.log, {}
     for person in replica.charter.people(tip.members):
         speaker = person if person in tip.members else min(replica.charter.run_by([person]) & tip.members)
