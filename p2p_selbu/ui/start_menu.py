@@ -24,7 +24,7 @@ _T = TypeVar("_T")
 
 
 class Row(NamedTuple):
-    """One thing to choose. `name` tells it from the others while rows come and go."""
+    """One row of the start menu. `name` tells it from the others while rows come and go."""
 
     name: object
     label: str
@@ -35,7 +35,7 @@ class Row(NamedTuple):
 
 
 class MenuPage(NamedTuple):
-    """A list of rows. The last one is the way out."""
+    """One page of the start menu: a title and rows to choose from. The last row is the way out."""
 
     title: str
     rows: Sequence[Row]
@@ -44,7 +44,7 @@ class MenuPage(NamedTuple):
 
 @dataclass(frozen=True)
 class TextPrompt:
-    """A line that the person is to type. `take` raises a `Problem` if it will not do."""
+    """A question that is answered by typing a line. `take` raises a `Problem` if the line will not do."""
 
     label: str
     text: str
@@ -94,7 +94,10 @@ class StartMenu:
         return MenuPage(self.texts(f"start.{self.at}"), [*rows, back], self._intro())
 
     def reopen(self) -> None:
-        """After a replay the list of games is still open, and after anything else the first page."""
+        """Get the menu ready to be shown: clear the last choice, and look for unfinished games.
+
+        After a replay it opens on the list of games, and after anything else on the first page.
+        """
         if not isinstance(self.choice, Replay):
             self.at, self.games, self.cursors = "main", None, {}
         if self.choice == "learn":
@@ -133,7 +136,10 @@ class StartMenu:
             self.news = problem
 
     def answer(self, text: str) -> None:
-        """An empty line skips or withdraws the question, and a bad one leaves it open."""
+        """Answer the open question with a typed line.
+
+        An empty line skips or withdraws the question, and a bad one leaves it open.
+        """
         question, self.question = self.question, None
         if question and not text.strip():
             self.news = question.needed
@@ -152,7 +158,10 @@ class StartMenu:
         self.at = page
 
     def _choose(self, choice: Choice) -> None:
-        """Nobody sits down before they have been asked for a name. Only with friends must they give one."""
+        """Make the choice, but ask for a name first if it leads to a game and we have none.
+
+        The name can be left out for a game alone, but not for one with friends.
+        """
         is_with_friends = choice == "host" or isinstance(choice, Join)
         is_solo = choice == "learn" or isinstance(choice, Practise)
 
@@ -340,7 +349,10 @@ class StartMenu:
         return TextPrompt(self.texts("start.name"), self.texts("start.name.ask"), take)
 
     def _language(self) -> Row:
-        """The row that changes the language. It is explained in the next one, for whoever needs that."""
+        """Make the row that changes the language.
+
+        It is explained in the next language, for whoever needs it.
+        """
 
         def turn(step: int) -> None:
             self._remember(

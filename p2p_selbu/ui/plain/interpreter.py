@@ -1,4 +1,4 @@
-"""What a typed line means just now: an answer, a request or a move."""
+"""Decides what a typed line means just now: an answer, a request or a move."""
 
 from typing import cast
 
@@ -26,15 +26,15 @@ class Interpreter:
 
     @property
     def question(self) -> str | None:
-        """The question that the last line was answered with, if any."""
+        """The question that we put in reply to the last typed line, if any."""
         if cards := self._which[1]:
             return self._texts("typed.ambiguous", cards=words.either(cards, self._texts))
         return self._confirm.question.splitlines()[-1] if self._confirm else None
 
     def read(self, line: str, *, is_early: bool) -> Response:
-        """`is_early` says that the line was entered before the open question was shown.
+        """Turn a typed line into a response. Raises a `Problem` if it makes no sense, or none just now.
 
-        Raises a `Problem` if the line makes no sense, or none just now.
+        `is_early` says that the line was entered before the open question was shown.
         """
         confirm, self._confirm = self._confirm, None
         (view, which), self._which = self._which, (None, ())

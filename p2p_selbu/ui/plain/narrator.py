@@ -128,7 +128,7 @@ class Narrator:
                 return [] if state.catching_up or self._visit.goodbye else lines
 
     def ask_again(self) -> list[str]:
-        """The open question. Its last line is the question itself."""
+        """Give the lines that put the open question. The last of them is the question itself."""
         if self.state.lesson and self.state.lesson.waits:
             return [self.texts("learn.go-on")]
         match self.state.question:
@@ -147,7 +147,7 @@ class Narrator:
         return []
 
     def table(self) -> list[str]:
-        """Where things stand, in the lobby or in the game."""
+        """Say where things stand, in the lobby or in the game."""
         state = self.state
         if state.view is None:
             lobby = state.lobby and lobby_news(None, state.lobby, state.listening, self.texts)
@@ -159,7 +159,7 @@ class Narrator:
         return lines + self._own_seat() + self._split() + self._waiting()
 
     def evening(self) -> list[str]:
-        """The running score, and then who pays whom."""
+        """Give the evening's running score, and then who pays whom."""
         if self.state.evening is None:
             return []
         from p2p_selbu.ui.reports import settlement
@@ -167,7 +167,7 @@ class Narrator:
         return settlement.evening_lines(self.state.evening, self.texts)
 
     def codes(self) -> list[str]:
-        """The table code, if there is one yet, and the long code that some see in its place."""
+        """Give the table code, if there is one yet, and the long code that some see in its place."""
         state, texts = self.state, self.texts
         if state.has_only_long_code:
             return [texts("plain.long-code", text=state.fingerprint)]
@@ -358,7 +358,7 @@ class Narrator:
                 assert_never(event)
 
     def _lesson_deal(self) -> list[str]:
-        """A deal with no word that the tutorial does not explain."""
+        """Describe a deal without any word that the tutorial does not explain."""
         return ["", self.words.heading(), *self.words.hand(with_doske=False)]
 
     def _who_is_next(self) -> list[str]:

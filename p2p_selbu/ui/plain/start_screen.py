@@ -17,7 +17,7 @@ from p2p_selbu.ui.terminal.progress import meter
 
 
 def run(menu: StartMenu) -> None:
-    """Returns when the menu has a choice. The end of the input is the choice to quit."""
+    """Show the menu and read lines until it has a choice. The end of the input is the choice to quit."""
     if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors != "surrogateescape":
         sys.stdin.reconfigure(errors="surrogateescape")
     search: Future[tuple[FoundTable, ...]] | None = None
@@ -43,7 +43,7 @@ def run(menu: StartMenu) -> None:
 
 
 def _search(menu: StartMenu) -> Future[tuple[FoundTable, ...]]:
-    """On a daemon thread, so that quitting need not wait for it."""
+    """Start a search for tables on the LAN. It runs on a daemon thread, so quitting need not wait."""
     found: Future[tuple[FoundTable, ...]] = Future()
 
     def search() -> None:
@@ -62,7 +62,10 @@ def _load_games(menu: StartMenu) -> None:
 
 
 def _show(menu: StartMenu) -> Sequence[Row]:
-    """Gives the rows as they were numbered, since a table may turn up before the answer comes."""
+    """Print the menu's page or question, and return the rows as they were numbered.
+
+    A table may turn up, and change the rows, before the answer comes.
+    """
     texts, page = menu.texts, menu.page
     lines = ["", *report, ""] if (report := menu.take_report()) else [""]
     if menu.news:
@@ -80,7 +83,7 @@ def _show(menu: StartMenu) -> Sequence[Row]:
 
 
 def _choose(line: str, rows: Sequence[Row]) -> None:
-    """By its number, or by its label or the start of it, if that fits one row alone."""
+    """Choose the row that a line names: by its number, its label, or the start of only one label."""
     word = fold(line).rstrip(".")
     numbered = [row for number, row in enumerate(rows, 1) if word == str(number)]
     named = [row for row in rows if word in (fold(row.label), row.name)]

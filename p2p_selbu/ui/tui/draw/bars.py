@@ -1,4 +1,4 @@
-"""The top row, which holds the round's facts, and the bottom row, which holds the keys."""
+"""Paints the top row, which holds the round's facts, and the bottom row, which holds the keys."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _GAP: Span = ("   ", inks.TEXT)
 
 
 def top(canvas: Canvas, *parts: Line, right: Line = ()) -> None:
-    """Parts that do not fit are left out, the last first."""
+    """Paint the top row. Parts that do not fit are left out, the last first."""
     bar = canvas.box.row(0)
     canvas.fill(bar, inks.TEXT.on(inks.BAR))
     room = canvas.right(bar.inset(1), *right) - 2
@@ -102,7 +102,7 @@ def _trump(trump: Trump, texts: Texts) -> Line:
 
 
 def _corner(scene: Scene, texts: Texts) -> list[Line]:
-    """What stands at the right end of the top row, in ever shorter wordings."""
+    """Give the text for the right end of the top row, in ever shorter wordings."""
     if scene.round and scene.round.bids:
         return _balance(scene.round, texts)
     if scene.state.table_code and not scene.game.sheet:

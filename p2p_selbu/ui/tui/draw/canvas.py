@@ -59,7 +59,7 @@ def line_width(line: Line) -> int:
 
 
 def fitting_line(room: int, *wordings: Line) -> Line:
-    """The first wording that fits, or the last."""
+    """Pick the first wording that fits in `room` cells, or else the last."""
     return next((line for line in wordings if line_width(line) <= room), wordings[-1])
 
 
@@ -75,7 +75,7 @@ class Canvas:
         self.inks = [[inks.TEXT.on(inks.ROOM)] * w for _ in range(h)]
 
     def write(self, x: int, y: int, text: str, ink: Ink = inks.TEXT) -> int:
-        """Returns the column after the text. What falls outside the canvas is lost."""
+        """Write text from a cell onwards, and return the column after it. What falls outside is lost."""
         parts = cells(text)
         start, stop = max(x, 0), min(x + len(parts), self.box.w)
         if start < stop and 0 <= y < self.box.h:
@@ -104,7 +104,7 @@ class Canvas:
         return place
 
     def right(self, box: Box, *line: Span) -> int:
-        """Returns the column where the line starts."""
+        """Write a line at the right end of the box, and return the column where it starts."""
         w = min(box.w, line_width(line))
         self.left(Box(box.right - w, box.y, w), *line)
         return box.right - w
@@ -126,14 +126,14 @@ class Canvas:
             self.write(box.right - 1, y, down, ink)
 
     def fade(self) -> None:
-        """Let everything but the bars fall back behind a panel."""
+        """Dim everything but the top and bottom rows, as the background for a panel."""
         for y, row in enumerate(self.inks):
             if row[0].bg != inks.BAR:
                 self.inks[y] = [inks.FADED] * self.box.w
                 self.cells[y] = [" " if cell in ("▀", "▄", "█") else cell for cell in self.cells[y]]
 
     def panel(self, box: Box, title: str, edge: Ink = inks.FAINT) -> Box:
-        """A titled frame, unless there is no room inside one. Returns that room."""
+        """Paint a titled frame, and return the room inside it. A box that is too low gets no frame."""
         if box.h < 3:
             return box._replace(h=0)
         self.fill(box, inks.TEXT.on(inks.PANEL))

@@ -1,4 +1,4 @@
-"""The lobby, and the screen that comes before it."""
+"""Paints the lobby, and the screen that comes before it."""
 
 import re
 
@@ -24,7 +24,7 @@ BANNER_ROWS = 5
 
 
 def connecting(canvas: Canvas, status: str, texts: Texts, *, asks: bool) -> None:
-    """While a table is found, dialled or resumed. `asks` makes a place for the password."""
+    """Paint the screen for finding, dialling or resuming a table. `asks` makes a place for the password."""
     box = canvas.box.centred(min(canvas.box.w, 80), 12)
     banner(canvas, box, texts)
     for offset, line in enumerate(wrap(status, box.w - 4), BANNER_ROWS + 2):
@@ -35,7 +35,7 @@ def connecting(canvas: Canvas, status: str, texts: Texts, *, asks: bool) -> None
 
 
 def lobby(canvas: Canvas, state: ClientState, texts: Texts) -> tuple[Box, Box]:
-    """Returns the room for the chat and for the next step."""
+    """Paint the lobby, and return the boxes that are left for the chat and for the next step."""
     assert state.lobby is not None
     box = canvas.box._replace(h=canvas.box.h - 1).centred(min(canvas.box.w, 100), min(canvas.box.h - 1, 36))
     roomy = box.h >= 30
@@ -80,7 +80,7 @@ def banner(canvas: Canvas, box: Box, texts: Texts) -> None:
 
 
 def running_score(evening: Evening, room: int, texts: Texts) -> list[str]:
-    """A name stays on the line of its points."""
+    """Wrap the evening's running score into lines, keeping each name on the line of its points."""
     return run_together(re.split("(?<=,) ", settlement.score_line(evening, texts)), room, " ")
 
 
@@ -89,7 +89,7 @@ def _split(box: Box, rows: int) -> tuple[Box, Box]:
 
 
 def _invitation(state: ClientState, table: Lobby, room: int, texts: Texts) -> list[Line]:
-    """How to join. The long code is there only for someone with release 1.0, which shows no other."""
+    """Say how to join. The long code is there only for someone with release 1.0, which shows no other."""
     if state.listening and not state.listening.has_network:
         return [[(texts("draw.lobby.no-network"), inks.BAD)]]
     codes = (f"{texts(key)}: {table.fingerprint}" for key in ("draw.long-code.lobby", "draw.long-code"))
@@ -106,7 +106,7 @@ def _invitation(state: ClientState, table: Lobby, room: int, texts: Texts) -> li
 
 
 def _rules(table: Lobby, box: Box, texts: Texts, *, is_roomy: bool) -> list[Line]:
-    """The game's length, then the rules: one to a line if they are few, or else run together."""
+    """List the game's length and then the rules: one to a line if they are few, or else run together."""
     length = wrap(describe.length(table.rules, table.bots, texts), box.w)
     phrases = describe.house_rules(table.rules, texts)
     rows = box.h - len(length)
@@ -119,7 +119,7 @@ def _rules(table: Lobby, box: Box, texts: Texts, *, is_roomy: bool) -> list[Line
 
 
 def run_together(phrases: list[str], room: int, gap: str) -> list[str]:
-    """No phrase is broken that a line can hold."""
+    """Join phrases into lines of at most `room` cells, breaking only those too long for a line."""
     lines: list[str] = []
     for phrase in phrases:
         if lines and width(joined := f"{lines[-1]}{gap}{phrase}") <= room:

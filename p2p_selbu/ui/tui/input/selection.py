@@ -20,7 +20,7 @@ class Selection:
         self.clear()
 
     def clear(self) -> None:
-        """Nothing is chosen for the player but the only card that they may play."""
+        """Select nothing, or else the player's only legal card if there is just one."""
         self.select(self._ask.legal[0] if self._ask.what == "card" and len(self._ask.legal) == 1 else None)
 
     def select(self, move: Move | None, *, by_click: bool = False) -> None:
@@ -46,7 +46,7 @@ class Selection:
         return word.isdecimal() and len(word) <= 2
 
     def type(self, word: str) -> None:
-        """Selects nothing, and keeps the reason, unless the word fits exactly one legal move."""
+        """Select the one legal move that the word fits. Otherwise select nothing, and keep the reason."""
         before, typed = self.move, self._typed
         self.select(None)
         self._typed = word
@@ -80,7 +80,7 @@ class Selection:
         return [card for card in self._view.hand if card in self._cards(word)]
 
     def _cards(self, word: str) -> list[Card]:
-        """All of a rank, all of a suit, or the card of a rank and a suit in either order."""
+        """List the cards that a word names: all of a rank, all of a suit, or one by rank and suit."""
         ranks, suits = self._ranks, self._suits
         word = word[0] if len(set(word)) == 1 else word  # the same key again goes to the next such card
         # In bokmål `k` is konge to one who holds a king, and otherwise kløver.

@@ -1,4 +1,4 @@
-"""The line of chat that is being written."""
+"""Lets the player write a line of chat."""
 
 import math
 from collections.abc import Callable
@@ -23,7 +23,10 @@ class ChatInput:
         return Key(("/", *also), self._open, self._texts("tui.key.chat"))
 
     def takes(self, press: Press) -> bool:
-        """A paste goes to the chat. Some terminals type a paste, and its later lines must not become keys."""
+        """Put pasted text in the chat's field, and return whether the press was used for that.
+
+        Some terminals type a paste, and its later lines must not become keys.
+        """
         self._pressed_at = press.at
         is_next_line = press.at - self._sent_at < _SAME_BURST and press.name != "click"
         if self._overlays.field or not (press.name == "paste" or is_next_line):

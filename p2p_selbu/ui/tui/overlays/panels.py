@@ -18,7 +18,7 @@ from p2p_selbu.ui.tui.input.controls import Key
 
 @dataclass
 class Page:
-    """Text that scrolls."""
+    """A panel of text that scrolls."""
 
     title: str
     lines: Callable[[int], Sequence[Line]]  # given the width

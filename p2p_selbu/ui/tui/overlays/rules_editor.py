@@ -21,7 +21,7 @@ _TYPED = "trump", "made", "missed"  # Enter opens a text field for these
 
 
 class RulesEditor:
-    """Builds the menu. Each row changes one rule, or chooses a preset."""
+    """Builds the menu of house rules. Each row changes one rule, or chooses a preset."""
 
     def __init__(self, model: Model, overlays: Overlays, presets: Presets) -> None:
         self._model, self._overlays, self._texts, self._presets = model, overlays, overlays.texts, presets
@@ -58,7 +58,7 @@ class RulesEditor:
         return self._typed(item, text, partial(self._read, rule))
 
     def _typed(self, item: Item, text: str, read: Callable[[str], None]) -> Item:
-        """The item with a text field on its row. A text that is refused stays there to be corrected."""
+        """Give the item a text field on its row. A text that is refused stays there to be corrected."""
         overlays = self._overlays
 
         def submit(typed: str) -> None:

@@ -1,4 +1,4 @@
-"""Before there is a lobby or a game: choosing a table, giving its password, and asking for a seat."""
+"""The screen before a lobby or a game: choosing a table, giving its password, and asking for a seat."""
 
 from functools import partial
 
@@ -25,7 +25,7 @@ class ConnectScreen:
         self._status = status
 
     def keys(self) -> list[Key]:
-        """A question that was closed can be opened again."""
+        """List the key that opens the session's question again, if there is a question."""
         question = self._model.state.question
         if not isinstance(question, ChooseTable | NeedPassword | GameRunning):
             return []

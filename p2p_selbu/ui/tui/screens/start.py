@@ -23,7 +23,7 @@ _ABOUT_ROWS = 2
 
 
 def run(menu: StartMenu) -> None:
-    """Returns when the menu has a choice."""
+    """Show the start menu on the full screen, until it has a choice."""
     app.show(StartScreen(menu))
 
 
