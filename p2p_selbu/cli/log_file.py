@@ -66,7 +66,7 @@ def _open(path: Path) -> BinaryIO:
 
 
 def _holds_other_data(path: Path) -> bool:
-    """Whether more lines would spoil it, as they would a game file, a preset or the settings."""
+    """Whether the file looks like a game file, a preset or the settings, which log lines would spoil."""
     with path.open("rb") as file:
         start = file.read(4096)
     is_ours = f" {PROGRAM} ".encode() in start.partition(b"\n")[0] and start[:4].isdigit()
@@ -119,13 +119,13 @@ class _FileHandler(logging.Handler):
 
 
 def _line(text: str) -> str:
-    """The time and the text, with anything that could break or disguise the line spelled out."""
+    """Make a log line: the time, and the text with anything that could break or disguise it spelled out."""
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:MAX_LINE])
     return f"{datetime.now().astimezone().isoformat(timespec='milliseconds')} {shown}\n"
 
 
 def _trace(error: BaseException, depth: int = 0) -> Iterator[str]:
-    """The traceback, after those of the errors that led to this one or are grouped in it."""
+    """Yield an error's traceback, after those of the errors that led to it or are grouped in it."""
     inner = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
     before = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
     for each in [*inner[:3], before] if depth < 5 else ():

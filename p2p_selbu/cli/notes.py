@@ -9,7 +9,7 @@ from p2p_selbu.game.events import Start
 
 
 class SessionWithNotes:
-    """A session that also tells these notes, as soon as there is a lobby or a table to show them at."""
+    """Wraps a session, and emits these notes too as soon as there is a lobby or a table to show them at."""
 
     def __init__(self, session: Session, notes: Sequence[Problem]) -> None:
         self._session, self._notes = session, list(notes)

@@ -1,4 +1,4 @@
-"""The name, language and preferences that a person has chosen, kept in `settings.json` in the home.
+"""Loads and saves a person's name, language and preferences, in `settings.json` in the home.
 
 They hold on a terminal only: a pipe or a JSON program gets the same defaults whoever has used the machine.
 """

@@ -22,13 +22,13 @@ _FREE_TEXT = ("NAME", "TEXT", "DIR", "FILE", "NAME|FILE")
 
 
 def name(word: str) -> str:
-    """The English name of a command or an option."""
+    """Gives the English name of a typed command or option."""
     names = spellings("command", *meanings("command").values())
     return names.get(bare(mend(word)), word.lstrip(DASHES).lower().replace("_", "-"))
 
 
 def flag(word: str) -> str | None:
-    """The flag that a word is meant as, or None if it does not look like one."""
+    """Gives the flag that a word is meant as, or None if it does not look like one."""
     if not _FLAG.match(word := mend(word)):
         return None
     return "--help" if word == "-h" else rule_flag(word) or f"--{name(word)}"
@@ -80,7 +80,7 @@ def _is_forgotten(value: str, options: Mapping[str, Option]) -> bool:
 
 
 def _continuation(rest: Sequence[str], *, takes_words: bool) -> list[str]:
-    """The next words that may belong to a value. If the command takes words too, a number is left to it."""
+    """Gives the next words that may belong to a value. A number is left to a command that takes words."""
     ends = (
         at
         for at, word in enumerate(rest)
@@ -90,7 +90,7 @@ def _continuation(rest: Sequence[str], *, takes_words: bool) -> list[str]:
 
 
 def _length(words: Sequence[str], parser: Callable[[str], object]) -> int:
-    """The most words from the start that make one value."""
+    """Counts the most words from the start that `parser` accepts as one value."""
     for length in range(len(words), 0, -1):
         with suppress(InvalidInput):
             parser(" ".join(words[:length]))

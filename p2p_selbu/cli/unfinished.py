@@ -36,7 +36,7 @@ def show(home: Path, name: str | None, texts: Texts, *, as_json: bool) -> None:
 
 @console.printing()
 def forget(home: Path, name: str | None, which: str, texts: Texts) -> None:
-    """Deletes our seat in the game with this number, or with `lobbies` our places in those."""
+    """Deletes our seat in the game with this number, or with `lobbies` all our places in lobbies."""
     if which == "lobbies":
         _forget_lobbies(home, name, texts)
     else:

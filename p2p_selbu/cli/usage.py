@@ -29,7 +29,7 @@ _ADDED_BY_TYPER = (Option("--help"), Option("--install-completion"), Option("--s
 
 
 class WrongUsage(InvalidInput):
-    """The command line makes no sense. Nothing has been opened, and the exit status is 2."""
+    """Raised when the command line makes no sense. Nothing has been opened, and the exit status is 2."""
 
 
 @contextmanager
@@ -55,7 +55,7 @@ class Subcommand:
 
     @cached_property
     def options(self) -> dict[str, Option]:
-        """Its options by their parameters' names, in the order of the help."""
+        """The command's options by their parameters' names, in the order of the help."""
         own = _options_of(each for each in self._parameters if each not in self.arguments)
         last = {name: own.pop(name) for name in ("home", "lang", "log")} | {"help": _ADDED_BY_TYPER[0]}
         program = () if self.name else (Option("--version"), *_ADDED_BY_TYPER[1:])

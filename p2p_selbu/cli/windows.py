@@ -11,7 +11,7 @@ _LONGEST_PATH = 32768
 
 
 def has_own_console() -> bool:
-    """True if every process in it is this one or a launcher of it: pip's, a venv's or PyInstaller's."""
+    """Whether every process in our console is this one or its launcher: pip's, a venv's or PyInstaller's."""
     script = sys.argv[0].removesuffix(".exe") + ".exe"
     ours = {_name(path) for path in (script, sys.executable, getattr(sys, "_base_executable", ""))}
     programs = _programs_in_console()
@@ -19,7 +19,7 @@ def has_own_console() -> bool:
 
 
 def drop_typed_keys() -> None:
-    """An Enter that was meant for the game must not close the window."""
+    """Discard the keys typed so far, so that an Enter meant for the game does not close the window."""
     if sys.platform == "win32":
         import msvcrt
 
@@ -32,7 +32,7 @@ def _name(path: str) -> str:
 
 
 def _programs_in_console() -> list[str]:
-    """The file that each of the console's processes runs."""
+    """List the file that each of the console's processes runs."""
     programs: list[str] = []
     if sys.platform == "win32":
         kernel = ctypes.WinDLL("kernel32")

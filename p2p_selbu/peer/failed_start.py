@@ -30,7 +30,7 @@ def why_not_wait(replica: Replica, mesh: Mesh, missing: Members, *, is_overdue: 
 
 
 def why_not_start(replica: Replica, missing: Members) -> Problem | None:
-    """Names a cheat, or else those who are `missing`, or else one who has left."""
+    """Give the reason to call the game off: a cheat, else those `missing`, else one who has left."""
     names, proven = replica.charter.names, replica.log.proven
     for member, finding in proven.items():
         if finding.offence:

@@ -45,7 +45,7 @@ class CautionFeed:
 
 
 def announced(replica: Replica) -> dict[int, str]:
-    """The other people still playing who have said that they go at the next muster, each with its word."""
+    """Find the other players who have said that they go at the next muster, each with its word."""
     others, told = replica.charter.people(replica.viewpoint.remaining) - replica.local, replica.whereabouts
     return {
         person: word
