@@ -68,7 +68,7 @@ class Game:
             check_same_seat(player.events, outputs[name])
 
     def _await(self, round_: int, moment: str) -> bool:
-        """Until someone is told of this, in that round or later. False if the game ends first."""
+        """Wait until a player is told of this event, in that round or later. False if the game ends first."""
         for player in self._players.values():
             player.saw("start")
         witness, come = self._rng.choice(list(self._players.values())), threading.Event()

@@ -37,7 +37,7 @@ class Environment:
         self.python = str(self.programs / ("python.exe" if sys.platform == "win32" else "python"))
 
     def create(self) -> None:
-        """Start afresh, with no pip inside."""
+        """Create the virtual environment afresh, with no pip inside."""
         import venv
 
         try:
@@ -46,7 +46,7 @@ class Environment:
             raise SetUpError(str(error)) from None
 
     def find_pip(self) -> "list[str]":
-        """The command for a pip that installs here. The system's may be locked, but can work for us."""
+        """Find the command for a pip that installs here. The system's may be locked, but can work for us."""
         own, lent = [self.python, "-m", "pip"], [sys.executable, "-m", "pip", "--python", self.python]
         if self.works([*own, "--version"]) or self.works([self.python, "-m", "ensurepip"]):
             return own
@@ -67,7 +67,10 @@ class Environment:
         }
 
     def works(self, command: "list[str]", *, silent: bool = True) -> bool:
-        """Standard input and output are left alone: they may be a game's JSON lines."""
+        """Run a command, and return whether it succeeded.
+
+        Standard input and output are left alone: they may be a game's JSON lines.
+        """
         output = subprocess.DEVNULL if silent else sys.stderr
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
         return subprocess.call(command, env=self.variables(), **streams) == 0
@@ -83,7 +86,7 @@ class Environment:
 
 
 def prepare(name: str, *, extra: str = "", optional: str = "") -> Environment:
-    """The checkout's environment of this name, made anew when what it was made from has changed.
+    """Give the checkout's environment of this name, made anew when what it was made from has changed.
 
     `optional` is an extra to do without where it has no wheels.
     """
@@ -113,7 +116,7 @@ def make_once(folder: Path, result: Path, sources: list, make) -> None:
 
 
 def requirements(*extras: str) -> "list[str]":
-    """What pyproject.toml lists for these extras, or with none, for the game itself."""
+    """Read the requirements that pyproject.toml lists for these extras, or with none, for the game itself."""
     import tomllib
 
     project = tomllib.loads(PROJECT.read_text(encoding="utf-8"))["project"]
@@ -156,7 +159,10 @@ def _install(environment: Environment, extra: str, optional: str) -> None:
 
 @contextmanager
 def _alone(path: Path):
-    """Host and guest may be started in two terminals at once. The lock ends with its process."""
+    """Hold a file lock for the block, since host and guest may be started in two terminals at once.
+
+    The lock ends with its process.
+    """
     with path.open("w") as lock:
         if sys.platform == "win32":
             import msvcrt

@@ -16,7 +16,7 @@ NAMES = ("frame", "chat", "knock", "muster", "message", "body", "journal", "reco
 
 
 def fuzz(name: str, seconds: int, replay: Path | None) -> None:
-    """Never returns: libFuzzer ends the process."""
+    """Fuzz one target, or replay one input. It never returns: libFuzzer ends the process."""
     try:
         import atheris
     except ImportError:

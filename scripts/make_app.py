@@ -42,7 +42,7 @@ def make(folder: Path, *, through_wine: bool) -> Path:
 
 
 def _build(python: "list[str]", variables: "dict[str, str]", scratch: Path, spell) -> None:
-    """`spell` writes a path as that Python reads it."""
+    """Run PyInstaller with this Python. `spell` writes a path as that Python reads it."""
     say("Building. This takes a minute or two.")
     (scratch / "entry.py").write_text("from p2p_selbu.cli import main\n\nmain()\n")
     options = {

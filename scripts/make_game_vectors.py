@@ -93,7 +93,7 @@ def _refused(folder: str, version: int, by_check: dict[int, list[Callable[[], Fa
 
 
 def events_as_json(events: Iterable[GameEvent], version: int) -> list[Any]:
-    """The public fields that a table of this version has."""
+    """Turn events into JSON objects, with the public fields that a table of this version has."""
 
     def fields(event: GameEvent) -> dict[str, Any]:
         whole = asdict(event)
@@ -107,7 +107,7 @@ def events_as_json(events: Iterable[GameEvent], version: int) -> list[Any]:
 
 
 def _journal(game: SignedGame) -> bytes:
-    """Ola's, in the whole game, from the moment that his first bid was committed."""
+    """Make Ola's journal in the whole game, as it is when his first bid has been committed."""
     owner, disk = Owner(game.seeds[1], "Ola", "blåbær", 1000 * STARTED), _Memory()
     journal = Journal(disk, Contents(owner))
     journal.note(Reached(game.charter.roster[0].key, "192.0.2.1:7580"))
@@ -126,7 +126,7 @@ def _journal(game: SignedGame) -> bytes:
 
 
 def _late_journal(game: SignedGame) -> bytes:
-    """Per's, who came late, from the moment that he was given a seat."""
+    """Make the journal of Per, who came late, as it is when he has been given a seat."""
     owner, disk = Owner(game.late_seeds[0], "Per", None, 1000 * STARTED), _Memory()
     journal = Journal(disk, Contents(owner))
     journal.note(Opened(None, 7580))
@@ -142,7 +142,7 @@ def _late_journal(game: SignedGame) -> bytes:
 
 
 def _held_back_journal(game: SignedGame) -> bytes:
-    """Kari's, at the start of a table that Ola's release 1.0 holds to version 1."""
+    """Make Kari's journal at the start of a table that Ola's release 1.0 holds to version 1."""
     owner, disk = Owner(game.seeds[0], "Kari", None, 1000 * STARTED), _Memory()
     journal = Journal(disk, Contents(owner))
     journal.note(CharterNote(pack(game.charter)))
@@ -191,7 +191,7 @@ def _frames(game: SignedGame) -> bytes:
 
 
 def _frames_of_version_2() -> bytes:
-    """For the first table of `v2-retired`."""
+    """Make the vectors for the frames that version 2 adds, at the first table of `v2-retired`."""
     game = SignedGame(2, version=2)
     request = read_request(knock := game.request(2))
     controls: list[frames.Control] = [
@@ -232,7 +232,7 @@ def _plain(value: Any) -> Any:
 
 
 def _json(whole: dict[str, Any]) -> bytes:
-    """One line for each item of a list, so that a change reads well in a diff."""
+    """Write JSON with one line for each item of a list, so that a change reads well in a diff."""
 
     def lines(value: Any) -> str:
         if not isinstance(value, list):

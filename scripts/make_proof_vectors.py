@@ -79,7 +79,7 @@ def _hashes() -> dict[str, Any]:
 
 
 def _proofs() -> dict[str, Any]:
-    """Seat 0 shuffles three cards, seat 1 sends its shares, and seat 0 shows that it has no hearts."""
+    """Make the vectors: seat 0 shuffles three cards, seat 1 sends shares, and seat 0 proves no hearts."""
     holder, other = keys = [DeckKey(seed) for seed in _SEEDS]
     joint = joint_key([holder.public, other.public])
     deck = tuple(fresh_deck(joint)[number] for number in _NUMBERS)

@@ -92,7 +92,7 @@ class Packer:
 
 
 def make(folder: Path, systems: "list[str]", pythons: "list[str]") -> bool:
-    """Returns whether all that was asked for is there."""
+    """Fill the folder for these systems and Pythons, and return whether all that was asked for is there."""
     if folder.exists() and any(folder.iterdir()):
         raise SetUpError(f"{folder} is not empty. Name a new folder, such as {folder / 'selbu-p2p'}.")
     folder.mkdir(parents=True, exist_ok=True)

@@ -29,7 +29,7 @@ FIRST_ROUND = 7
 
 
 def is_telling(state: ClientState) -> bool:
-    """Our turn, with all four suits in hand, a red trick under way, and a real choice."""
+    """Whether this makes a good picture: our turn, four suits in hand, a red trick, and a real choice."""
     if state.ask is None or state.view is None:
         return False
     round_, hand = state.view.game.round, state.view.hand
@@ -40,7 +40,7 @@ def is_telling(state: ClientState) -> bool:
 
 
 async def picture(home: Path) -> str | None:
-    """None if the game had no such moment."""
+    """Play a game until a good moment comes, and give its picture as SVG. None if no such moment came."""
     table = TableSettings(rules=HouseRules(), bots=BOTS, players=BOTS + 1)
     live = Live(Visit(start.play(SessionSettings(home=home, name="Kari"), table)), Texts("en"))
     shell = Shell(live)

@@ -1,4 +1,4 @@
-"""A terminal's cells as SVG.
+"""Draws a terminal's cells as SVG.
 
 Textual's own export leaves seams between the rows and loads a font from the web. Here every letter is
 set in its own cell and blocks are rectangles, so the picture holds with whatever font the reader has.
@@ -19,7 +19,7 @@ BLOCKS = {"█": (0, CELL_H), "▀": (0, CELL_H // 2), "▄": (CELL_H // 2, CELL
 
 
 def svg(app: App[None], title: str, ink: str = "#e8e6df", paper: str = "#141618") -> str:
-    """`ink` and `paper` are the terminal's own colours."""
+    """Draw the app's screen as SVG. `ink` and `paper` are the terminal's own colours."""
     w, h = app.size.width * CELL_W + 2 * MARGIN, app.size.height * CELL_H + TITLE_BAR + MARGIN
     shapes, letters = [], []
     for row, strip in enumerate(app.screen._compositor.render_strips()):

@@ -39,7 +39,7 @@ def peak_mb(player: Player) -> float:
 
 
 async def idle(address: str) -> None:
-    """The host sheds these, so each comes back."""
+    """Hold an idle connection to the host, and open it again each time that the host closes it."""
     for _ in range(MAX_ROUNDS):
         with suppress(Problem):
             await nuisance.greet_until_cut_off(address, b"")

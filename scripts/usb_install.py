@@ -21,7 +21,7 @@ MARK = "installed-from-usb"
 
 
 def install(folder: Path) -> Path:
-    """Returns the path of the command."""
+    """Install the game in this folder, and return the path of its command."""
     if folder.exists() and any(folder.iterdir()) and not (folder / MARK).exists():
         raise SetUpError(f"{folder} holds other files. Name a new folder to install in.")
     pip = next(WHEELS.glob("pip-*.whl"), None)
@@ -45,7 +45,7 @@ def install(folder: Path) -> Path:
 
 
 def windows_calls(path: str) -> "dict[str, str]":
-    """How each of Windows' two shells calls a program. They agree only on a path that needs no quotes."""
+    """Say how each of Windows' two shells calls a program. They agree only on a path with no quotes."""
     if re.fullmatch(r"[\w:\\.~-]+", path):
         return {"": path}
     # PowerShell only prints a quoted path unless & stands before it. It takes curly quotes for quotes too.
@@ -54,7 +54,7 @@ def windows_calls(path: str) -> "dict[str, str]":
 
 
 def posix_call(program: Path) -> str:
-    """Just its name if it can be linked into the user's own PATH, else its whole path."""
+    """Link the program into the user's own PATH if possible, and give its name, or else its whole path."""
     link = Path.home() / ".local" / "bin" / program.name
     if str(link.parent) in os.environ.get("PATH", "").split(os.pathsep):
         with suppress(OSError):

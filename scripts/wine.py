@@ -139,7 +139,9 @@ def _make_system() -> None:
 
 
 def _wrap_winsock(library: Path) -> None:
-    """Wine lacks SIO_BSP_HANDLE_SELECT, which trio asks for as it starts.
+    """Add the one socket call that trio needs to Wine's Winsock.
+
+    Wine lacks SIO_BSP_HANDLE_SELECT, which trio asks for as it starts.
 
     Windows answers it as it does SIO_BASE_HANDLE, which Wine has. So Wine's Winsock gets another name,
     and a library that passes every call on to it takes its place.
@@ -183,7 +185,7 @@ def _install(wanted: "list[str]") -> None:
 
 
 def _run(*words: object, **variables: str) -> str:
-    """What the command prints. It goes through a file, since Wine's services would hold a pipe open."""
+    """Run a command and give its output. That goes through a file, as Wine's services hold a pipe open."""
     command = list(map(str, words))
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}

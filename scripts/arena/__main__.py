@@ -92,7 +92,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _player(name: str) -> tuple[str, Player]:
-    """What to call the player in the results, and the player."""
+    """Make the player of this name, and give it with its label in the results."""
     if name in LEVELS:
         return name, bot(name)
     kind, _, simulations = name.rpartition("-")

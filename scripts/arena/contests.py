@@ -16,7 +16,7 @@ Row = list[float]
 
 
 def duel(board: Board, ours: Player, theirs: Player) -> Row:
-    """Two against two in alternate seats, then with the sides swapped. Points and share made, by side."""
+    """Play two against two, then with the sides swapped. Gives each side's points and share of bids made."""
     row = [0.0] * 4
     for swap in (0, 1):
         sides = [(seat + swap) % 2 for seat in range(SEATS)]
@@ -37,7 +37,7 @@ def duel_summary(rows: Sequence[Row]) -> str:
 
 
 def sabotage(board: Board) -> Row:
-    """For each level in turn, in the same seat among three `normal` bots: the share of theirs made."""
+    """Seat each level in turn among three `normal` bots, and give the share of their bids that they make."""
     guest = Random(board.name + "/guest").randrange(SEATS)
     row = []
     for level in LEVELS:
@@ -55,7 +55,10 @@ def sabotage_summary(rows: Sequence[Row]) -> str:
 
 
 def coach(board: Board) -> Row:
-    """Every seat follows the hints. For each: the chance told with its bid, and whether it made it."""
+    """Let every seat follow the hints.
+
+    Gives, for each, the chance told with its bid and whether it made it.
+    """
     told: dict[int | None, float] = {}
 
     def follower(view: View, rng: Random, board: Board) -> Move:
@@ -79,7 +82,7 @@ def coach_summary(rows: Sequence[Row]) -> str:
 
 
 def thinking(board: Board, level: str) -> Row:
-    """The processor seconds of each move that had a choice, with this level in every seat."""
+    """Measure the processor seconds of each move that had a choice, with this level in every seat."""
     seconds = []
 
     def timed(view: View, rng: Random, board: Board) -> Move:

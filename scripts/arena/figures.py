@@ -18,7 +18,7 @@ def mean(samples: Sequence[float]) -> Estimate:
 
 
 def ratio(ours: Sequence[float], theirs: Sequence[float]) -> Estimate:
-    """Of the totals, by the delta method."""
+    """Estimate the ratio of the two totals, with its margin by the delta method."""
     value = sum(ours) / sum(theirs)
     residuals = [our - value * their for our, their in zip(ours, theirs, strict=True)]
     return Estimate(value, mean(residuals).margin / fmean(theirs))

@@ -29,7 +29,10 @@ _ACTIONS = {card: action for action, card in enumerate(_CARDS)}
 
 
 def ismcts(simulations: int, *, greedy: bool) -> Player:
-    """The library's default is to draw a move in proportion to its visits. Greedy takes the most visited."""
+    """Make a player that runs this many simulations for each move.
+
+    The library's default is to draw a move in proportion to its visits. `greedy` takes the most visited.
+    """
 
     def player(view: View, rng: Random, board: Board) -> Move:
         assert view.ask is not None

@@ -1,4 +1,4 @@
-"""One round between any players, refereed by the rules engine."""
+"""Plays one round between any players, refereed by the rules engine."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ class Board:
 
     @classmethod
     def deal(cls, name: str, seats: int, cards: int, rules: HouseRules = CLASSIC) -> "Board":
-        """The trump is named by a card that nobody holds, as OpenSpiel must have it."""
+        """Deal a board from a seed. The trump is named by a card that nobody holds, as OpenSpiel needs."""
         deck = Random(name).sample(DECK, len(DECK))
         return cls(
             name, tuple(tuple(sorted(deck[seat * cards :][:cards])) for seat in range(seats)), deck[-1], rules

@@ -1,4 +1,4 @@
-"""What coming and going costs: a newcomer's wait, a change of roster, and the muster before each deal."""
+"""Measures what coming and going costs: a newcomer's wait, a change of roster, and each deal's muster."""
 
 import os
 import subprocess
@@ -22,7 +22,7 @@ _AT_VERSION_1 = [
 
 
 def newcomer() -> Iterator[Figure]:
-    """Each is refused, so the game stays one of five seats."""
+    """Measure how long newcomers take to catch up and knock. Each is refused, so five seats remain."""
     waits, spent = [], []
     with seat_processes() as table:
         table.gather(5)
@@ -47,7 +47,7 @@ def newcomer() -> Iterator[Figure]:
 
 
 def handovers() -> Iterator[Figure]:
-    """After every other round, one of five seats is handed to a friend."""
+    """Measure what a handover adds to the wait for a deal. One of five seats changes every other round."""
     plain, changed = [], []
     with seat_processes() as table:
         table.gather(5, "--max-cards", 8)
@@ -69,7 +69,7 @@ def handovers() -> Iterator[Figure]:
 
 
 def muster() -> Iterator[Figure]:
-    """Two tables of today's build take turns, round by round."""
+    """Measure what the muster costs, with tables of versions 2 and 1 that take turns round by round."""
     with seat_processes() as new, seat_processes(_AT_VERSION_1) as old:
         for version, table in (2, new), (1, old):
             table.gather(5, "--max-cards", 6)
@@ -112,7 +112,7 @@ def _wait_after(table: SeatProcesses, round_: int, newcomer: Seat | None = None)
 
 
 def _verify(record: str, table: SeatProcesses) -> tuple[float, float]:
-    """Its time, and its processor time."""
+    """Run `verify` on the record, and give its time and its processor time."""
     began, before = time.perf_counter(), sum(os.times()[2:4])
     subprocess.run([*PROGRAM, "verify", record, "--home", table.home], check=True, capture_output=True)
     return time.perf_counter() - began, sum(os.times()[2:4]) - before

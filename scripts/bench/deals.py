@@ -1,4 +1,4 @@
-"""What protocol version 2 and the forehead round add to a deal, in processor time."""
+"""Measures what protocol version 2 and the forehead round add to a deal, in processor time."""
 
 import time
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ def _ratio(times: int, people: int, rules: dict[str, object], usual: dict[str, o
 
 
 def _seconds(people: int, seed: int, rules: dict[str, object]) -> float:
-    """From the first shuffle until all can bid. Each seat has its own replica, and so checks every proof."""
+    """Time a deal, from the first shuffle until all can bid. Each seat's own replica checks every proof."""
     charter = make_charter(people, seed=seed, **rules)
     tables = [Replica(charter, seed_of(member, seed), member) for member in range(people)]
     while tables[0].viewpoint.tip.position.phase != "shuffle":

@@ -1,4 +1,4 @@
-"""Whole games between real processes: the deal, a card, bytes, resume and verify."""
+"""Measures whole games between real processes: the deal, a card, bytes, resume and verify."""
 
 import re
 import subprocess
@@ -62,7 +62,7 @@ def five_processes() -> Iterator[Figure]:
 
 
 def void_proofs() -> Iterator[Figure]:
-    """The benchmark sees every hand, so it leads a suit that somebody lacks whenever it can."""
+    """Time cards that need a void proof, by leading a suit that somebody lacks whenever possible."""
     seconds: list[float] = []
     while len(seconds) < _VOID_SAMPLES:
         with seat_processes() as table:
@@ -97,7 +97,10 @@ def against_bots() -> Iterator[Figure]:
 
 
 def ten_against_five() -> Iterator[Figure]:
-    """With the same hand sizes. The two tables take turns, so that a slow spell hits both alike."""
+    """Compare a deal's processor time at ten seats and at five, with the same hand sizes.
+
+    The two tables take turns, so that a slow spell hits both alike.
+    """
     with seat_processes() as five, seat_processes() as ten:
         spent: dict[SeatProcesses, list[float]] = {five: [], ten: []}
         for table, players in (five, 5), (ten, 10):
@@ -111,7 +114,10 @@ def ten_against_five() -> Iterator[Figure]:
 
 
 def with_delay() -> Iterator[Figure]:
-    """Each host's own link gets half the delay, so any two hosts are that far apart, one way."""
+    """Measure the waits on a network with delay.
+
+    Each host's own link gets half the delay, so any two hosts are that far apart, one way.
+    """
     if reason := why_not():
         print(f"no figures with delay: {reason}")
         return
@@ -145,7 +151,7 @@ def play_rounds(table: SeatProcesses, last: int, *, first: int = 1) -> Timings:
 
 
 def kill_and_resume(table: SeatProcesses, number: int) -> float:
-    """Seconds from starting `resume` until that player is asked again."""
+    """Kill a player, and give the seconds from starting `resume` until that player is asked again."""
     table.seats[number].process.kill()
     table.seats[number].process.wait()
     began = time.perf_counter()

@@ -32,7 +32,7 @@ _SETTLE_SECONDS = 2.1  # the index does not trust the times of a younger file
 
 
 def measure() -> dict[str, float]:
-    """Seconds for the whole command, Python's start included."""
+    """Time the whole `history` command in seconds, Python's start included."""
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         no_games = _warm(home)
@@ -46,7 +46,7 @@ def measure() -> dict[str, float]:
 
 
 def measure_end() -> dict[str, float]:
-    """Seconds to add a finished game. The first one in a home builds the cache of marks from the index."""
+    """Time the adding of a finished game. The first in a home builds the cache of marks from the index."""
     seconds = {}
     for games in 10, 10_000:
         with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""Processor time of each proof, in units of one constant-time multiplication timed in the same run."""
+"""Measures each proof's processor time, in units of one constant-time multiplication in the same run."""
 
 import threading
 import time
@@ -23,7 +23,7 @@ _SAMPLE_SECONDS = 0.06
 
 @contextmanager
 def unit_samples() -> Iterator[list[float]]:
-    """The processor time of one `ecdh.shared_point` call, ten times a second while the block runs."""
+    """Sample the processor time of one `ecdh.shared_point` call, ten times a second while the block runs."""
     unit, samples, stop = _unit(), list[float](), threading.Event()
 
     def sample() -> None:
@@ -44,7 +44,7 @@ def unit_samples() -> Iterator[list[float]]:
 
 
 def measure() -> dict[str, float]:
-    """Units for each job. The unit is timed anew beside every sample, as a machine's speed drifts."""
+    """Time each job in units. The unit is timed anew beside every sample, as a machine's speed drifts."""
     unit = _unit()
     return {
         name: median(_seconds(job) / _seconds(unit) for _ in range(_RUNS)) for name, job in _jobs().items()

@@ -1,4 +1,4 @@
-"""The full screen in a terminal of our own: start-up, memory and idling."""
+"""Measures the full screen in a terminal of our own: start-up, memory and idling."""
 
 import fcntl
 import os
@@ -113,7 +113,7 @@ def idle() -> Iterator[Figure]:
 
 
 def ten_games() -> Iterator[Figure]:
-    """Full five-seat games, one rematch after another. The strong bot is the one that takes memory."""
+    """Measure memory over full five-seat games and rematches, with the strong bot, which takes the most."""
     sizes = []
     with (
         seat_processes() as table,
@@ -133,7 +133,7 @@ def ten_games() -> Iterator[Figure]:
 
 
 def networked_game() -> Iterator[Figure]:
-    """All that takes memory at once: a host with the full screen, the strong bot and discovery."""
+    """Measure the peak memory of a host that has the full screen, the strong bot and discovery at once."""
     if reason := why_not():
         print(f"no figure for a networked game: {reason}")
         return
@@ -155,7 +155,10 @@ def networked_game() -> Iterator[Figure]:
 
 
 def spectators() -> Iterator[Figure]:
-    """The host has the full screen, and a guest who never plays the last card keeps the table open."""
+    """Measure the memory of a host with the full screen and many spectators.
+
+    A guest who never plays the last card keeps the table open.
+    """
     with (
         seat_processes() as table,
         terminal(table.home, "host", "--players", 3, "--bots", 1, "--bot", "easy", *LOOPBACK) as screen,
@@ -179,7 +182,10 @@ def spectators() -> Iterator[Figure]:
 
 
 def _watch(table: SeatProcesses, screen: Terminal, address: str) -> None:
-    """Each fetches and checks the whole game. They come five at a time, to leave the host a turn."""
+    """Start the spectators and wait until they have the game.
+
+    Five come at a time, to leave the host a turn.
+    """
     for _ in range(_SPECTATORS // 5):
         for _ in range(5):
             table.start("join", address, "--watch", *LOOPBACK)

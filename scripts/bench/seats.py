@@ -1,4 +1,4 @@
-"""Real `selbu-p2p` processes on the JSON lines, played from here, with the time of every event."""
+"""Runs real `selbu-p2p` processes on the JSON lines, plays for them, and times every event."""
 
 import json
 import os
@@ -23,7 +23,10 @@ Event = dict[str, Any]
 
 
 def processor_seconds(pid: int) -> float:
-    """Of all its threads, to the nanosecond. The usual counters tick only every 10 ms."""
+    """Read the processor time of all a process's threads, to the nanosecond.
+
+    The usual counters are coarser.
+    """
     threads = Path(f"/proc/{pid}/task").iterdir()
     return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
 
@@ -65,7 +68,7 @@ class Seat:
         return now
 
     def write(self, **line: object) -> None:
-        """A line that leaves the ask open."""
+        """Send a JSON line that is not a move, and so leaves the ask open."""
         self.process.stdin.write(json.dumps(line).encode() + b"\n")
 
     def seen(self, kind: str) -> list[Event]:
@@ -130,7 +133,7 @@ class SeatProcesses:
         return next(seat for seat in self.seats if seat.ask)
 
     def play(self, seat: Seat, card: str | None = None) -> float:
-        """Seconds from choosing the card until every peer shows it."""
+        """Play a card, and give the seconds from choosing it until every peer shows it."""
         count = len(seat.seen("play")) + 1
         chosen = seat.send(card=card or seat.ask["legal"][0])
         return max(self.all_see("play", count)) - chosen

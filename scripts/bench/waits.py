@@ -1,4 +1,4 @@
-"""How long a player waits, as ratios to the last release.
+"""Measures how long a player waits, as ratios to the last release.
 
 The two builds take turns within one run, so that a slow spell of the machine hits both alike.
 """
@@ -28,7 +28,7 @@ Program = Sequence[str]
 
 
 def at_the_table() -> Iterator[Figure]:
-    """A full five-seat game of each build, round by round. Every seat is killed once in the last round."""
+    """Time a five-seat game of each build, round by round. Every seat is killed once in the last round."""
     release = install(_RELEASE).program
     with seat_processes() as new, seat_processes(release) as old:
         tables = new, old
@@ -85,7 +85,7 @@ def start_up() -> Iterator[Figure]:
 
 
 def _in_turns(times: int, seconds: Callable[[Program], float], release: Program) -> tuple[float, float]:
-    """The median of today's build, and of the release."""
+    """Time today's build and the release in turns, and give the median of each."""
     today, then = zip(*[(seconds(PROGRAM), seconds(release)) for _ in range(times)], strict=True)
     return median(today), median(then)
 
@@ -129,7 +129,7 @@ def _first_ask(program: Program) -> float:
 
 
 def _full_records(program: Program, folder: Path) -> Path:
-    """Twenty-round games among five processes. They take minutes to play, so they are kept."""
+    """Fill a folder with records of twenty-round games among five. They take minutes, so they are kept."""
     folder.mkdir(exist_ok=True)
     while len(list(folder.glob("*.selbu"))) < _RECORDS:
         with seat_processes(program) as table:

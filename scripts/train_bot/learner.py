@@ -90,7 +90,7 @@ class Learner:
 
 
 def _orthogonal(matrix: Floats) -> Floats:
-    """The matrix with its singular values brought near 1, by Newton-Schulz steps."""
+    """Bring a matrix's singular values near 1, by Newton-Schulz steps."""
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonal(matrix.T).T
     matrix = matrix / (np.linalg.norm(matrix) + 1e-12)

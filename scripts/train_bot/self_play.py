@@ -47,7 +47,7 @@ def deal(seats: int, cards: int, trumps: tuple[int, ...], count: int, rng: np.ra
 def practise(
     bidder: Learner, player: Learner, count: int, curiosity: float, rng: np.random.Generator
 ) -> float:
-    """Play this many rounds at one kind of table, and note the lessons. Gives the share of bids made."""
+    """Play this many rounds at one kind of table, and add the gradients. Gives the share of bids made."""
     seats = int(rng.choice(SEATS))
     cards = int(rng.integers(min(USUAL_CARDS, len(CARDS) // seats))) + 1
     worlds = deal(seats, cards, TRUMPS[rng.integers(len(TRUMPS))], count, rng)
@@ -70,7 +70,7 @@ def practise(
 
 
 def _bid(summary: Summary, cards: int, rng: np.random.Generator) -> Ints:
-    """Mostly well. But some seats are careless, as at a real table, and every bid must be tried."""
+    """Draw each seat's bid, mostly a good one. Some seats are careless, and every bid must be tried."""
     misses, _ = network.foresee(summary)
     count, bids = len(misses), np.arange(cards + 1)[:, None]
     worth = misses[:, : cards + 1, len(MISSES) // 2].T * (1 + bids / 10)
@@ -127,5 +127,5 @@ def _teach_bidder(
 
 
 def _others(values: Floats) -> Floats:
-    """For each place, the mean of the other places."""
+    """Give, for each place, the mean of the other places."""
     return (values.sum(axis=0) - values) / (len(values) - 1)

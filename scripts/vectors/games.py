@@ -1,4 +1,4 @@
-"""The sound records. Kari is member 0, Ola 1, Bjørn 2 and Åse 3.
+"""Makes the games of the sound records. Kari is member 0, Ola 1, Bjørn 2 and Åse 3.
 
 A shuffle is 16 KB, so a game that is there to show a ballot ends before any round is sealed.
 """

@@ -18,13 +18,13 @@ def _seated(members: int) -> SignedGame:
 
 
 def _sound_parts() -> list[Part]:
-    """The charter, Ola's leave, the runs of `charter`, `lot` and Kari's ballot, and the hash."""
+    """Make a sound record's parts: the charter, Ola's leave, three runs, and the hash."""
     game = _seated(2)
     return game.put_out(game.left(1)).parts
 
 
 def _fault_in_last_run(game: SignedGame) -> Faulty:
-    """All but one of those who remain then leave, which ends the game."""
+    """End the game by letting all but one leave, and mark the last message before that as the fault."""
     last = game.runs[-1].entries[-1]
     if leaving := sorted(game.position.members)[1:]:
         game.put_out(*map(game.left, leaving))

@@ -16,12 +16,12 @@ def _mustering(members: int = 2, rules: HouseRules | None = None) -> SignedGame:
 
 
 def _ended(game: SignedGame) -> list[Part]:
-    """All but one leave."""
+    """End the game by letting all but one leave, and give the record's parts."""
     return game.put_out(*map(game.left, sorted(game.position.members)[1:])).play().parts
 
 
 def three_tables(rules: HouseRules | None = None) -> tuple[Part, list[Part], list[Part], list[Part]]:
-    """A sound record's charter and each table's parts. Åse comes late, Bjørn leaves and Ola retires."""
+    """Make a sound record's charter and three tables' parts. Åse comes late, Bjørn leaves, Ola retires."""
     game = _mustering(3, rules)
     game.muster(Muster(requests=(game.request(3),))).move_on()
     game.put_out(game.left(2)).muster(by={1: Muster("retire")}).move_on()
@@ -31,7 +31,7 @@ def three_tables(rules: HouseRules | None = None) -> tuple[Part, list[Part], lis
 
 
 def _fault_in_muster(game: SignedGame, knocks: list[bytes], as_if: bytes) -> Faulty:
-    """Each member carries its one of `knocks`, and the game goes on as if all had carried `as_if`."""
+    """Close a muster in which each member carries its one of `knocks`, as if all had carried `as_if`."""
     entries = [game.step(member, Muster(requests=(knock,))) for member, knock in enumerate(knocks)]
     game.close(entries, {each.member: Said(requests=(read_request(as_if),)) for each in entries})
     at = len(game.parts) - 2

@@ -60,7 +60,7 @@ class Reason:
 
 
 def by_seat(view: View) -> Move:
-    """Seat `s` takes the `s`-th legal move, counting round."""
+    """Choose a move by the seat's number: seat `s` takes the `s`-th legal move, counting round."""
     assert view.ask and view.seat is not None
     return view.ask.legal[view.seat % len(view.ask.legal)]
 
@@ -76,7 +76,10 @@ class SignedGame:
         choose: Callable[[View], Move] = by_seat,
         version: int = 1,
     ) -> None:
-        """`owners` gives the owner of each member that is a bot."""
+        """Make the charter and every member's secrets.
+
+        `owners` gives the owner of each member that is a bot.
+        """
         owners = owners or {}
         self.seeds = [bot_seed(seeds[owners[m]], m) if m in owners else seeds[m] for m in range(members)]
         roster = tuple(
@@ -127,7 +130,7 @@ class SignedGame:
         self._add(self.position, entries, *steps.close(self.position, [each.id for each in entries], said))
 
     def request(self, person: int) -> bytes:
-        """The knock of the one with this place in `SEEDS`, whether a newcomer or one who comes back."""
+        """Sign a request for a seat by the person with this place in `SEEDS`, whether new or coming back."""
         signer = Signer(seed := SEEDS[person])
         if signer.public not in self._people:
             self._people[signer.public] = seed
@@ -167,7 +170,7 @@ class SignedGame:
         return [Reason(Ground(member, "voted", ids), "voted") for member in without]
 
     def walked(self, member: int, voted: Sequence[Reason]) -> Reason:
-        """The member signs a ballot on these votes, and that is held against it."""
+        """Have the member sign a ballot on these votes, and give the reason that holds it against them."""
         ids = self.ballot(member, voted).id, *voted[0].ground.exhibits
         return Reason(Ground(member, "walked", ids), "left")
 
@@ -198,7 +201,7 @@ class SignedGame:
         return self
 
     def drop_open_round(self) -> None:
-        """Leave it out of the record, as when no evidence rests on it."""
+        """Leave the open round out of the record, as when no evidence rests on it."""
         while self.runs[-1].after is not self.base:
             self.runs.pop()
 
