@@ -18,7 +18,7 @@ import trio
 from p2p_selbu.errors import JoinRefused, PasswordNeeded, Unreachable
 from p2p_selbu.net.link import Link
 
-_Result = TypeVar("_Result")
+_T = TypeVar("_T")
 _DIALER = b"selbu-p2p/1/link/dialer"
 _ANSWERER = b"selbu-p2p/1/link/answerer"
 _HAS_PASSWORD = b"B"  # what an element starts with, sent alone when there is nothing to answer
@@ -37,7 +37,7 @@ class Guesses:
         self._last_was_right = trio.Event()
         self._rest_until = float("-inf")
 
-    async def take(self, work: Callable[[], _Result]) -> tuple[_Result, trio.Event]:
+    async def take(self, work: Callable[[], _T]) -> tuple[_T, trio.Event]:
         """Run the work of one guess in its turn. Gives its result, and an event to set if it was right."""
         async with self._turn:
             with trio.move_on_at(self._rest_until):

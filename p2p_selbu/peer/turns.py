@@ -54,7 +54,7 @@ class Autoplay:
 
 
 @dataclass(frozen=True, slots=True)
-class _Question:
+class _OpenQuestion:
     """What the person has been asked, at which position, and until when."""
 
     at: bytes
@@ -65,7 +65,7 @@ class _Question:
 
 
 @dataclass(frozen=True, slots=True)
-class _Choice:
+class _ChosenMove:
     """A move that is chosen, and not yet signed."""
 
     member: int
@@ -83,8 +83,8 @@ class Turns:
         self._replica = replica
         self._autoplay = autoplay
         self._emit = emit
-        self._open: _Question | None = None
-        self._chosen: list[_Choice] = []
+        self._open: _OpenQuestion | None = None
+        self._chosen: list[_ChosenMove] = []
 
     def hold(self, is_held: bool) -> None:
         """Stop or allow the signing of choices. The person is asked as usual either way."""
@@ -182,22 +182,22 @@ class Turns:
         level = self._replica.charter.roster[member].level or self._autoplay.level
         return level if level in LEVELS else STAND_IN_LEVEL
 
-    def _ask(self, view: View, at: bytes, interruptions: int, now: float) -> _Question:
+    def _ask(self, view: View, at: bytes, interruptions: int, now: float) -> _OpenQuestion:
         charter = self._replica.charter
         deadline = now + (charter.rules.turn_seconds or float("inf"))
         if self._autoplay.plays_forced and _forced_card(view):
             is_secret = len(view.hand) > 1 and not charter.is_solo
             pause = random.uniform(*FORCED_SECONDS) if is_secret else _SHORT_SECONDS
-            return _Question(at, interruptions, view, deadline, now + pause)
+            return _OpenQuestion(at, interruptions, view, deadline, now + pause)
         assert view.ask is not None
         self._emit(view.ask)
-        return _Question(at, interruptions, view, deadline, None)
+        return _OpenQuestion(at, interruptions, view, deadline, None)
 
     def _choose(self, member: int, at: bytes, move: Move, by: Chooser) -> None:
         if member == self._replica.me:
             self._open = None
             self._emit(Answered(move, by))
-        self._chosen.append(_Choice(member, at, move))
+        self._chosen.append(_ChosenMove(member, at, move))
 
     def _tell_signed(self, at: bytes) -> bool:
         """Tell the screen if a copy of our seat, or an earlier run, has answered. Gives whether one has."""

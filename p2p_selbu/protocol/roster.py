@@ -49,7 +49,7 @@ def _comes_back(position: Position, member: int) -> bool:
 
 def change(position: Position, said: Mapping[int, Said]) -> Change | None:
     """Work out the roster that these musters lead to. Gives None if it stays as it is."""
-    charter, draft = position.charter, _Draft(position)
+    charter, draft = position.charter, _NextRoster(position)
     musters = {member: each.muster or Muster() for member, each in said.items()}
     carried = [{request.subject: request for request in each.requests} for each in said.values()]
     agreed = set(carried[0]).intersection(*carried)
@@ -74,7 +74,7 @@ def change(position: Position, said: Mapping[int, Said]) -> Change | None:
     return draft.finish()
 
 
-class _Draft:
+class _NextRoster:
     """The next roster, while it is being changed."""
 
     def __init__(self, position: Position) -> None:

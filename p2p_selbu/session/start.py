@@ -27,24 +27,24 @@ from p2p_selbu.store.journal.format import Opened
 
 
 def host(settings: SessionSettings, table_settings: TableSettings) -> Session:
-    return _Session(settings, partial(tables.host, table_settings, None, None))
+    return _StagedSession(settings, partial(tables.host, table_settings, None, None))
 
 
 def play(settings: SessionSettings, table_settings: TableSettings) -> Session:
-    return _Session(settings, partial(_play, table_settings))
+    return _StagedSession(settings, partial(_play, table_settings))
 
 
 def join(settings: SessionSettings, address: str | None, *, watch: bool, late: bool = False) -> Session:
     """Make a session that joins a table. With `late`, a game that has started is asked for a seat."""
-    return _Session(settings, partial(joining.join, address, watch, late), knocks=late)
+    return _StagedSession(settings, partial(joining.join, address, watch, late), knocks=late)
 
 
 def resume(settings: SessionSettings, number: int | None = None) -> Session:
     """Make a session that goes back to a game. `number` is the game's in `lookup.unfinished`."""
-    return _Session(settings, partial(joining.resume, number))
+    return _StagedSession(settings, partial(joining.resume, number))
 
 
-class _Session:
+class _StagedSession:
     """A `Session` that runs its stages beside the reader of commands, and offers a rematch afterwards."""
 
     _is_first = True  # in this process
@@ -62,9 +62,9 @@ class _Session:
     @trio.lowlevel.enable_ki_protection
     async def run(self, emit: Emit, commands: Commands) -> None:
         # A game's positions point at each other, so the last game's are still here after a rematch.
-        if not _Session._is_first:
+        if not _StagedSession._is_first:
             gc.collect()
-        _Session._is_first = False
+        _StagedSession._is_first = False
         router = CommandRouter(emit, self.settings.bot, self.settings.plays_forced)
         try:
             with unforeseen.telling(self._teller(emit)):
@@ -113,7 +113,7 @@ class _Session:
         plan = past.ending.plan
         if plan.charter.is_solo and plan.me is not None and not plan.may_have_guests:
             return play(past.settings, same_table(plan.first, None))
-        return _Session(past.settings, partial(_rematch, past), knocks=past.ending.wants_seat)
+        return _StagedSession(past.settings, partial(_rematch, past), knocks=past.ending.wants_seat)
 
 
 async def _rematch(past: PastTable, context: RunContext) -> NextStage | None:

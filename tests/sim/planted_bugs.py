@@ -211,12 +211,12 @@ def takes_every_knock(monkeypatch):
 
 
 def strikes_out_a_stood_in_seat(monkeypatch):
-    def leave(self, person, real=roster._Draft.leave, *, to_bot):
+    def leave(self, person, real=roster._NextRoster.leave, *, to_bot):
         real(self, person, to_bot=to_bot)
         if person not in self._position.members:
             self._members.discard(person)
 
-    monkeypatch.setattr(roster._Draft, "leave", leave)
+    monkeypatch.setattr(roster._NextRoster, "leave", leave)
 
 
 def waits_for_a_slow_server(monkeypatch):

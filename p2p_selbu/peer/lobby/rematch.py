@@ -39,7 +39,7 @@ UNDECIDED_HOST_SECONDS = 30
 KEPT_SECONDS = 600  # whatever the person answers, from when we said yes
 _POLLS_IN_DOUBT = 3
 
-_Answer = Literal["undecided", "yes", "hosting", "hidden", "silent", "no"]
+_Stance = Literal["undecided", "yes", "hosting", "hidden", "silent", "no"]
 
 
 def same_table(charter: Charter, players: int | None) -> TableSettings:
@@ -110,7 +110,7 @@ class RematchPlan:
         self.others = tuple(person for person in people if person != me)
         self.host: int | None = None  # once we have said yes, and while anyone is left
         self._people = people
-        self._answers: dict[int, _Answer] = dict.fromkeys(self.others, "undecided")
+        self._answers: dict[int, _Stance] = dict.fromkeys(self.others, "undecided")
         self._has_asked = False
         self._replies: Counter[int] = Counter()
         self._missed = dict.fromkeys(self.others, 0.0)  # seconds since the last reply
@@ -223,7 +223,7 @@ class RematchPlan:
             if answer == "undecided"
         )
 
-    def _note(self, person: int, answer: _Answer) -> None:
+    def _note(self, person: int, answer: _Stance) -> None:
         if person in self._given_up:  # it may be our own network that is back, so the rest get time again
             for each in self._given_up:
                 self._answers[each], self._missed[each] = "silent", GONE_SECONDS
@@ -270,5 +270,5 @@ class RematchPlan:
         )
         return self._waited[person] < limit
 
-    def _names(self, *answers: _Answer) -> tuple[str, ...]:
+    def _names(self, *answers: _Stance) -> tuple[str, ...]:
         return tuple(self.charter.names[person] for person in self.others if self._answers[person] in answers)

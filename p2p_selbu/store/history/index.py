@@ -76,7 +76,7 @@ _V = TypeVar("_V")
 
 
 @dataclass
-class _Contents(Generic[_V]):
+class _IndexBody(Generic[_V]):
     """An index file's body: a digest for each stamp, and a verdict for each digest.
 
     Release 1.0 may share the file. It would drop what it does not know from a game, and it refuses
@@ -88,9 +88,9 @@ class _Contents(Generic[_V]):
     verdicts: dict[str, _V] = field(default_factory=dict)
     verdicts_2: dict[str, _V] = field(default_factory=dict)
 
-    def only(self, digest: str) -> "_Contents[_V]":
+    def only(self, digest: str) -> "_IndexBody[_V]":
         parts = self.verdicts, self.verdicts_2
-        return _Contents({}, *({digest: part[digest]} if digest in part else {} for part in parts))
+        return _IndexBody({}, *({digest: part[digest]} if digest in part else {} for part in parts))
 
 
 class Scope(Enum):
@@ -108,13 +108,13 @@ class Index:
     def __init__(self, home: Path, scope: Scope) -> None:
         self._path, self._new_folder, self._scope = home / _FILE_NAME, home / _NEW_FOLDER, scope
         self.too_big: FileTooBig | None = None
-        stored = _Contents[msgspec.Raw]()
+        stored = _IndexBody[msgspec.Raw]()
         try:
             stored = stored if scope is Scope.NEW else _read(self._path)
         except FileTooBig as problem:
             self.too_big = problem
         self._stored_digests = stored.digests
-        self._undecoded = stored if scope is Scope.LISTED else _Contents[msgspec.Raw]()
+        self._undecoded = stored if scope is Scope.LISTED else _IndexBody[msgspec.Raw]()
         self.verdicts = {} if scope is Scope.LISTED else _decode(stored, brief=scope is Scope.TOTALS)
         self._in_index = set(self.verdicts)
         self._in_new_folder: set[str] = set()
@@ -174,7 +174,7 @@ def _hash(path: Path) -> str:
     return hashed.hexdigest()
 
 
-def _read(path: Path) -> _Contents[msgspec.Raw]:
+def _read(path: Path) -> _IndexBody[msgspec.Raw]:
     """Read an index file. It gives nothing if it is missing, damaged or of another version.
 
     Only a sound one is held in memory.
@@ -188,11 +188,11 @@ def _read(path: Path) -> _Contents[msgspec.Raw]:
                         checksum = zlib.crc32(block, checksum)
                 if first_line == _first_line(checksum):
                     size = file.tell() - file.seek(len(first_line))
-                    return msgspec.json.decode(file.read(size), type=_Contents[msgspec.Raw])
-    return _Contents()
+                    return msgspec.json.decode(file.read(size), type=_IndexBody[msgspec.Raw])
+    return _IndexBody()
 
 
-def _decode(stored: _Contents[msgspec.Raw], *, brief: bool) -> dict[str, Verdict]:
+def _decode(stored: _IndexBody[msgspec.Raw], *, brief: bool) -> dict[str, Verdict]:
     verdicts: dict[str, Verdict] = {}
     for digest, raw in (stored.verdicts | stored.verdicts_2).items():
         with suppress(ValueError, msgspec.DecodeError):  # from a later release, perhaps
@@ -247,7 +247,7 @@ def _are_known_to_release_1(rules: HouseRules) -> bool:
 
 
 def _write(path: Path, digests: dict[str, str], verdicts: Mapping[str, Verdict]) -> None:
-    contents = _Contents[Verdict](digests)
+    contents = _IndexBody[Verdict](digests)
     for digest, verdict in verdicts.items():
         is_shared = isinstance(verdict, PastGame) and _is_known_to_release_1(verdict.game)
         (contents.verdicts if is_shared else contents.verdicts_2)[digest] = verdict

@@ -13,10 +13,10 @@ from p2p_selbu.ui.texts import Texts
 
 
 def run(session: Session, texts: Texts) -> None:
-    streams.run(lambda output: _Screen(output, texts, session).run())
+    streams.run(lambda output: _JsonScreen(output, texts, session).run())
 
 
-class _Screen:
+class _JsonScreen:
     """Writes each notice of a session as a JSON line, and turns the lines read into commands."""
 
     def __init__(self, output: streams.Output, texts: Texts, session: Session) -> None:

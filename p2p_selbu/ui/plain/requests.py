@@ -176,7 +176,7 @@ def _replay(rest: str, narrator: Narrator) -> Response:
 
 
 @dataclass(frozen=True, slots=True)
-class _Kind:
+class _Handler:
     """How one kind of request is answered. The words for it are in `ui/texts/words/`."""
 
     answer: Callable[[str, Narrator], Response | Confirm]
@@ -184,40 +184,40 @@ class _Kind:
 
 
 _REQUESTS = {
-    "help": _Kind(_help, takes_more=True),
-    "rules": _Kind(_rules, takes_more=True),
-    "glossary": _Kind(_glossary, takes_more=True),
-    "table": _Kind(lambda _, narrator: narrator.table()),
-    "code": _Kind(_code),
-    "hand": _Kind(_hand),
-    "last": _Kind(_last),
-    "score": _Kind(lambda _, narrator: [in_game(narrator).standings()]),
-    "sheet": _Kind(lambda _, narrator: in_game(narrator).sheet()),
-    "chart": _Kind(lambda _, narrator: in_game(narrator).chart()),
-    "pos": _Kind(_pos),
-    "say": _Kind(_say, takes_more=True),
-    "hint": _Kind(lambda _, narrator: [commands.WantHint()]),
-    "auto": _Kind(_auto, takes_more=True),
-    "drop": _Kind(seats.drop, takes_more=True),
-    "standin": _Kind(partial(seats.drop, stand_in=True), takes_more=True),
-    "admit": _Kind(seats.admit, takes_more=True),
-    "refuse": _Kind(partial(seats.admit, yes=False), takes_more=True),
-    "retire": _Kind(seats.retire),
-    "handover": _Kind(seats.hand_over, takes_more=True),
-    "back": _Kind(lambda *_: [commands.TakeSeat()]),
-    "relay": _Kind(_relay, takes_more=True),
-    "evening": _Kind(_evening),
-    "sjobaep": _Kind(_sjobaep, takes_more=True),
-    "leave": _Kind(seats.leave),
-    "pause": _Kind(seats.pause),
-    "pace": _Kind(_pace, takes_more=True),
-    "forced": _Kind(_forced, takes_more=True),
-    "replay": _Kind(_replay),
-    "quit": _Kind(seats.quit_),
-    "start": _Kind(lambda _, narrator: [commands.Begin()]),
-    "bot": _Kind(_bot, takes_more=True),
-    "remove": _Kind(_remove, takes_more=True),
-    "set": _Kind(_set, takes_more=True),
+    "help": _Handler(_help, takes_more=True),
+    "rules": _Handler(_rules, takes_more=True),
+    "glossary": _Handler(_glossary, takes_more=True),
+    "table": _Handler(lambda _, narrator: narrator.table()),
+    "code": _Handler(_code),
+    "hand": _Handler(_hand),
+    "last": _Handler(_last),
+    "score": _Handler(lambda _, narrator: [in_game(narrator).standings()]),
+    "sheet": _Handler(lambda _, narrator: in_game(narrator).sheet()),
+    "chart": _Handler(lambda _, narrator: in_game(narrator).chart()),
+    "pos": _Handler(_pos),
+    "say": _Handler(_say, takes_more=True),
+    "hint": _Handler(lambda _, narrator: [commands.WantHint()]),
+    "auto": _Handler(_auto, takes_more=True),
+    "drop": _Handler(seats.drop, takes_more=True),
+    "standin": _Handler(partial(seats.drop, stand_in=True), takes_more=True),
+    "admit": _Handler(seats.admit, takes_more=True),
+    "refuse": _Handler(partial(seats.admit, yes=False), takes_more=True),
+    "retire": _Handler(seats.retire),
+    "handover": _Handler(seats.hand_over, takes_more=True),
+    "back": _Handler(lambda *_: [commands.TakeSeat()]),
+    "relay": _Handler(_relay, takes_more=True),
+    "evening": _Handler(_evening),
+    "sjobaep": _Handler(_sjobaep, takes_more=True),
+    "leave": _Handler(seats.leave),
+    "pause": _Handler(seats.pause),
+    "pace": _Handler(_pace, takes_more=True),
+    "forced": _Handler(_forced, takes_more=True),
+    "replay": _Handler(_replay),
+    "quit": _Handler(seats.quit_),
+    "start": _Handler(lambda _, narrator: [commands.Begin()]),
+    "bot": _Handler(_bot, takes_more=True),
+    "remove": _Handler(_remove, takes_more=True),
+    "set": _Handler(_set, takes_more=True),
 }
 _AS_HOST = ("start", "bot", "remove", "set")
 _IN_GAME = ("hand", "last", "score", "sheet", "chart", "pos", "hint", "auto", "forced", "drop", "sjobaep")

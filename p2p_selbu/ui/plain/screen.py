@@ -52,12 +52,12 @@ def run(
 
     async def main(output: streams.Output) -> None:
         with open_console(output) as console:
-            await _Screen(output, console, texts, visit, presets, is_late).run()
+            await _PlainScreen(output, console, texts, visit, presets, is_late).run()
 
     streams.run(main)
 
 
-class _Screen:
+class _PlainScreen:
     """Prints the notices of a session and of its rematches, and carries out the replies to typed lines."""
 
     def __init__(

@@ -40,7 +40,7 @@ from p2p_selbu.ui.texts.words import meanings
 _MARK = "??"  # a blunder, as in chess
 
 
-class _Page(NamedTuple):
+class _ReplayPage(NamedTuple):
     """What one press of Enter shows: the hands and bids, a trick, a score, or the end."""
 
     round: int | None
@@ -95,24 +95,24 @@ class _Pager:
         self._remarks: dict[coach.Mistake, str] = {}  # each in the words of its own time
         self._hands = hindsight.hands(events)
 
-    def pages(self) -> list[_Page]:
-        pages: list[_Page] = []
+    def pages(self) -> list[_ReplayPage]:
+        pages: list[_ReplayPage] = []
         remarks: list[coach.Mistake] = []
         for index, event in enumerate(self._events):
             self._game = game = self._game.after(event)
             remarks += (mistake for mistake in self._mistakes if mistake.index == index)
             match event:
                 case Start():
-                    pages.append(_Page(None, [*self._opening()]))
+                    pages.append(_ReplayPage(None, [*self._opening()]))
                 case Bids():
-                    pages.append(_Page(self._round.number, [*self._bids()]))
+                    pages.append(_ReplayPage(self._round.number, [*self._bids()]))
                 case Adjusted():
                     name = game.players[event.seat]
                     pages[-1].lines.append(self._texts("replay.adjusted", name=name, bid=event.bid))
                 case Trick():
-                    pages.append(_Page(self._round.number, [*self._trick({m.seat for m in remarks})]))
+                    pages.append(_ReplayPage(self._round.number, [*self._trick({m.seat for m in remarks})]))
                 case Score():
-                    pages.append(_Page(event.round, [*self._score(event)]))
+                    pages.append(_ReplayPage(event.round, [*self._score(event)]))
                 case Call() if event not in game.titles:
                     pages[-1].lines.append(describe.call(event, game, self._texts))
                 case Out():
@@ -122,7 +122,7 @@ class _Pager:
                 case Charged():
                     pages[-1].lines.append(describe.charged(event, game, self._texts))
                 case Result():
-                    pages.append(_Page(None, [*self._ending()]))
+                    pages.append(_ReplayPage(None, [*self._ending()]))
             if not isinstance(event, Play | Bid):  # remarks wait until their trick, or all bids, are shown
                 pages[-1].lines.extend(self._remark(mistake) for mistake in remarks)
                 remarks = []

@@ -31,7 +31,7 @@ _BACKLOG = 1 << 16  # bytes
 _KITTY_REQUEST = re.compile(r"\x1b\[>\d+u")
 
 
-class _Output(io.StringIO):
+class _TerminalWriter(io.StringIO):
     """Writes to the terminal from a thread of its own, so that a write never blocks or fails."""
 
     def __init__(self, terminal: TextIO) -> None:
@@ -97,7 +97,7 @@ class UnixDriver(LinuxDriver):
         super().__init__(*args, **kwargs)
         terminal = sys.__stdout__ if os.isatty(1) else sys.__stderr__
         assert terminal is not None
-        self._output = _Output(terminal)
+        self._output = _TerminalWriter(terminal)
         self._file: Any = self._output
         for number in (signal.SIGTSTP, signal.SIGCONT):
             signal.signal(number, signal.SIG_DFL)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from p2p_selbu.bots.coach import Mistake
 
 
-class _Closed(Exception):
+class _ReviewClosed(Exception):
     """Stops the coach when nobody is waiting for it any more."""
 
 
@@ -208,13 +208,13 @@ class Review:
 
         def progress(done: int, of: int) -> None:
             if self._closed.is_set():
-                raise _Closed
+                raise _ReviewClosed
             if (percent := 100 * done // max(of, 1)) >= self._percent + 5:
                 self._percent = percent
                 self._window.post(lambda: None)
 
         try:
-            with suppress(_Closed):
+            with suppress(_ReviewClosed):
                 self._window.post(partial(self._mark, coach.review(self._events, progress)))
         except Exception as failure:
             self._window.post(partial(self._window.finish, failure))

@@ -27,7 +27,7 @@ def run(menu: StartMenu) -> None:
     app.show(StartScreen(menu))
 
 
-class _Closed(Exception):
+class _MenuClosed(Exception):
     """Stops the checking of saved games when nobody is waiting for it any more."""
 
 
@@ -184,7 +184,7 @@ class StartScreen:
         def guarded() -> None:
             try:
                 work()
-            except _Closed:
+            except _MenuClosed:
                 pass
             except Exception as failure:
                 self._post(partial(self._window.finish, failure))
@@ -204,7 +204,7 @@ class StartScreen:
     def _load_games(self) -> None:
         def progress(done: int, of: int) -> None:
             if self._closed.is_set():
-                raise _Closed
+                raise _MenuClosed
             text = self._menu.texts("start.history.progress", done=done, of=of)
             self._post(partial(setattr, self, "_progress", text))
 
