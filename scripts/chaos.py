@@ -51,7 +51,7 @@ class Game:
         self._earlier: list[tuple[str, Player]] = []
 
     def play(self) -> None:
-        """One fall as the lobby closes, some on the way, and one about the last seal."""
+        """Play the game, and kill players as the lobby closes, on the way, and near the last seal."""
         rng, names = self._rng, list(self._players)
         self._players[NAMES[0]].saw("fingerprint")
         self._fell([rng.choice(names)])

@@ -197,7 +197,10 @@ def _run(*words: object, **variables: str) -> str:
 
 
 def _call_with_no_files(command: "list[str]", variables: "dict[str, str]") -> int:
-    """Under Wine, Python cannot start if a standard stream is a Linux file. Each of those becomes a pipe."""
+    """Run a command with a pipe in place of each standard stream that is a file.
+
+    Under Wine, Python cannot start if one of them is a Linux file.
+    """
     relays = ("< <(cat)", "> >(cat)", "2> >(cat >&2)")
     needed = [relay for number, relay in enumerate(relays) if stat.S_ISREG(os.fstat(number).st_mode)]
     return subprocess.call(["bash", "-c", f'exec "$@" {" ".join(needed)}', "-", *command], env=variables)

@@ -166,6 +166,6 @@ def _lacks(hand: list[str], led: str) -> bool:
 
 
 def _bytes_received(pid: int) -> int:
-    """By the kernel's count for each open connection, so TLS is included."""
+    """Add up the bytes that a process's open connections have received, TLS included."""
     lines = subprocess.run(["ss", "-tinpHO"], capture_output=True, text=True, check=True).stdout.splitlines()
     return sum(int(re.search(r"bytes_received:(\d+)", line)[1]) for line in lines if f"pid={pid}," in line)

@@ -94,7 +94,7 @@ class SeatProcesses:
         return seat
 
     def gather(self, players: int, *rules: object, prefixes: Sequence[Sequence[str]] = ()) -> None:
-        """On loopback, or with `prefixes`, each in a network namespace of its own."""
+        """Start a host and its guests: on loopback, or with `prefixes`, each in its own namespace."""
         listen, prefixes = [] if prefixes else LOOPBACK, prefixes or [()] * players
         host = self.start("host", "--players", players, "--name", "P0", *listen, *rules, prefix=prefixes[0])
         self.until(lambda: host.events)
@@ -119,7 +119,7 @@ class SeatProcesses:
         return bool(ready)
 
     def all_see(self, kind: str, count: int) -> list[float]:
-        """When each seat was told of the `count`th such event."""
+        """Wait until every seat has seen `count` such events, and give the time that each saw the last."""
         self.until(lambda: all(len(seat.seen(kind)) >= count for seat in self.seats))
         return [seat.seen(kind)[count - 1]["at"] for seat in self.seats]
 

@@ -69,7 +69,7 @@ class Learner:
         self._back("card", inputs.cards.reshape(len(inputs.cards), -1).T, cards.reshape(inputs.hand.size, -1))
 
     def step(self, rate: float) -> None:
-        """Muon for the hidden matrices, and Adam for the rest."""
+        """Update the weights from the gradients: Muon for the hidden matrices, and Adam for the rest."""
         self._steps += 1
         for name, weights in self.weights.items():
             slope, momentum = self.slopes[name], self._momentum[name]

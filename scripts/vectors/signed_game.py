@@ -162,7 +162,7 @@ class SignedGame:
         return Reason(Ground(evidence[0].member, "cheated", ids), "cheated", offence)
 
     def voted(self, *without: int, gone: Iterable[int] = (), by: Iterable[int] = ()) -> list[Reason]:
-        """A reason against each of them, on the votes of the whole electorate or else of `by`."""
+        """Sign votes against these members, by the electorate or by `by`, and give a reason for each."""
         all_gone = self.base.gone.union(gone)
         vote = Vote(self.base.hash, self.position.hash, tuple(sorted(all_gone)), without)
         voters = by or sorted(self.base.members.difference(all_gone, without))
