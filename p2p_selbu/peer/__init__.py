@@ -1,4 +1,4 @@
 """One player's part in a lobby and at a table: frames and the time in, frames and notices out.
 
-May import `store`, `protocol`, `bots`, `client` and `game`. It has no trio, sockets or clock.
+May import `store`, `protocol`, `bots`, `client`, `game` and `crypto`. It has no trio, sockets or clock.
 """

@@ -3,7 +3,7 @@
 The catalogues are the TOML files in this folder, one for each topic. An entry is a key with the
 languages side by side, and its `{blanks}` are filled with facts, never parsed as markup:
 
-"move.not-held".en = "You do not hold {card}."
+    "move.not-held".en = "You do not hold {card}."
     "move.not-held".nb = "Du har ikke {card}."
 
 A fact named `count` that is 1 picks the entry `<key>.one`, where there is one. A list named `names` is

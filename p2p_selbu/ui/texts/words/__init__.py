@@ -3,7 +3,7 @@
 A file here is what makes a language exist. Each of its tables is a place where words are typed, and
 each entry lists the words for one meaning, so the key `suit.clubs` names this entry:
 
-[suit]
+    [suit]
     clubs = "kløver, kl"
 
 Every language's words are understood, whichever language the screen shows. May import only `text`.

@@ -31,7 +31,7 @@ class Selection:
         self._typed = ""
 
     def take_as_move(self) -> None:
-        """Stop doubting that what was typed is a move, and not a word."""
+        """Accept what was typed as a move, though it could also have been a word."""
         self.may_be_a_word = False
 
     def step(self, step: int) -> None:
