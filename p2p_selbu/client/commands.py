@@ -1,149 +1,127 @@
 """The commands that a screen can send to its session. One that is refused comes back as `Refused`."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Move
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(Struct, frozen=True):
     """Answers the open `Ask`."""
 
     move: Move
 
 
-@dataclass(frozen=True, slots=True)
-class Say:
+class Say(Struct, frozen=True):
     """Sends a line of chat."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Drop:
+class Drop(Struct, frozen=True):
     """Vote to go on without a seat that is unreachable or awaited."""
 
     seat: Seat
     stand_in: bool = False  # a bot is to hold the seat, if all the people who vote say so
 
 
-@dataclass(frozen=True, slots=True)
-class Admit:
+class Admit(Struct, frozen=True):
     """Answers someone who asks for a seat. The answer can be changed until they are seated."""
 
     name: str
     yes: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class Retire:
+class Retire(Struct, frozen=True):
     """Leave after this round, which our bot finishes."""
 
 
-@dataclass(frozen=True, slots=True)
-class HandOver:
+class HandOver(Struct, frozen=True):
     """Leave after this round, and give the seat to a bot, or to the named person who asks for one."""
 
     to: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class TakeSeat:
+class TakeSeat(Struct, frozen=True):
     """Take back a `Retire` or `HandOver` that is not yet signed, or ask for our seat back from a bot."""
 
 
-@dataclass(frozen=True, slots=True)
-class Relay:
+class Relay(Struct, frozen=True):
     """Whether to stay open after `Retire` or `HandOver` while the others need us to reach each other."""
 
     on: bool
 
 
-@dataclass(frozen=True, slots=True)
-class ChooseLate:
+class ChooseLate(Struct, frozen=True):
     """Answers `GameRunning`: ask for a seat, or only watch."""
 
     asks: bool
 
 
-@dataclass(frozen=True, slots=True)
-class NameSjobaep:
+class NameSjobaep(Struct, frozen=True):
     """Names the seat that we think plays only to sabotage."""
 
     seat: Seat
 
 
-@dataclass(frozen=True, slots=True)
-class Auto:
+class Auto(Struct, frozen=True):
     """Lets a bot play our seat, or takes the seat back."""
 
     on: bool
 
 
-@dataclass(frozen=True, slots=True)
-class PlayForced:
+class PlayForced(Struct, frozen=True):
     """Whether to have a card played for you when it is the only one that you may play."""
 
     on: bool
 
 
-@dataclass(frozen=True, slots=True)
-class WantHint:
+class WantHint(Struct, frozen=True):
     """Asks for a `Hint` on the open `Ask`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Proceed:
+class Proceed(Struct, frozen=True):
     """Goes on from a `Lesson` that waits."""
 
 
-@dataclass(frozen=True, slots=True)
-class LeaveTable:
+class LeaveTable(Struct, frozen=True):
     """Give up the seat for good."""
 
 
-@dataclass(frozen=True, slots=True)
-class InputEnded:
+class InputEnded(Struct, frozen=True):
     """Says that no more commands will come. The session fails at the next question that needs an answer."""
 
 
-@dataclass(frozen=True, slots=True)
-class Begin:
+class Begin(Struct, frozen=True):
     """Host only: start with those present."""
 
 
-@dataclass(frozen=True, slots=True)
-class AddBot:
+class AddBot(Struct, frozen=True):
     """Host only: seat a bot."""
 
     level: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Remove:
+class Remove(Struct, frozen=True):
     """Host only: free a place in the lobby, counted from 0 as in `Lobby.players`."""
 
     place: int
 
 
-@dataclass(frozen=True, slots=True)
-class SetRules:
+class SetRules(Struct, frozen=True):
     """Host only: replace the house rules."""
 
     rules: HouseRules
 
 
-@dataclass(frozen=True, slots=True)
-class GivePassword:
+class GivePassword(Struct, frozen=True):
     """Answers `NeedPassword`."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class PickTable:
+class PickTable(Struct, frozen=True):
     """Answers `ChooseTable`, counting from 0."""
 
     place: int

@@ -1,12 +1,15 @@
 """What a session tells its screen, beside the game's own events.
 
 Names and chat have been through `text.clean`, but may still look like markup.
+Notices and commands are msgspec structs, since so many dataclasses are slow to define at start-up.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
+
+from msgspec import Struct
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import Card
@@ -17,8 +20,7 @@ from p2p_selbu.game.standings import AllTime as AllTime
 from p2p_selbu.game.view import Ask, Move
 
 
-@dataclass(frozen=True, slots=True)
-class Listening:
+class Listening(Struct, frozen=True):
     """The addresses at which others reach us. It is the first notice, and comes again when they change."""
 
     address: str
@@ -63,8 +65,7 @@ class MoveHeld(Status):
         super().__init__("seat.move-waits")
 
 
-@dataclass(frozen=True, slots=True)
-class FoundTable:
+class FoundTable(Struct, frozen=True):
     """A table that announces itself on the LAN."""
 
     host: str  # the name of whoever opened it
@@ -74,29 +75,25 @@ class FoundTable:
     password: bool
 
 
-@dataclass(frozen=True, slots=True)
-class ChooseTable:
+class ChooseTable(Struct, frozen=True):
     """Asks which of several tables on the LAN to join. Answer with `PickTable`."""
 
     tables: tuple[FoundTable, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class NeedPassword:
+class NeedPassword(Struct, frozen=True):
     """Asks for the table's password. Answer with `GivePassword`."""
 
     was_wrong: bool
 
 
-@dataclass(frozen=True, slots=True)
-class GameRunning:
+class GameRunning(Struct, frozen=True):
     """Asks whether to seek a seat in a game that has started without us. Answer with `ChooseLate`."""
 
     players: tuple[str, ...]  # those who began the game
 
 
-@dataclass(frozen=True, slots=True)
-class Lobby:
+class Lobby(Struct, frozen=True):
     """The whole lobby, sent again at each change."""
 
     players: tuple[str, ...]  # the host first
@@ -111,15 +108,13 @@ class Lobby:
     old_release: tuple[str, ...] = ()  # who that is, spectators too
 
 
-@dataclass(frozen=True, slots=True)
-class Fingerprint:
+class Fingerprint(Struct, frozen=True):
     """The started table's fingerprint, to compare aloud. It is the lobby's last one."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class TableCode:
+class TableCode(Struct, frozen=True):
     """Five cards to compare aloud, in this order. It follows each `Start` at a table with several people."""
 
     cards: tuple[Card, ...]
@@ -127,15 +122,13 @@ class TableCode:
     is_reliable: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class CatchingUp:
+class CatchingUp(Struct, frozen=True):
     """Marks the events between `True` and `False` as past ones: show their outcome, without pauses."""
 
     active: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Shuffling:
+class Shuffling(Struct, frozen=True):
     """How far the shuffle for a round has come."""
 
     round: int
@@ -143,37 +136,32 @@ class Shuffling:
     of: int
 
 
-@dataclass(frozen=True, slots=True)
-class Answered:
+class Answered(Struct, frozen=True):
     """Says which move closed the open `Ask`, and who chose it. A bid is still secret."""
 
     move: Move
     by: Literal["you", "bot", "clock", "forced"]
 
 
-@dataclass(frozen=True, slots=True)
-class AutoChanged:
+class AutoChanged(Struct, frozen=True):
     """Whether a bot now plays our seat. While it does no `Ask` comes, and an open one is withdrawn."""
 
     on: bool
 
 
-@dataclass(frozen=True, slots=True)
-class PlayForcedChanged:
+class PlayForcedChanged(Struct, frozen=True):
     """Whether the only legal card is played for us: it gives no `Ask`, and is `Answered` after a pause."""
 
     on: bool
 
 
-@dataclass(frozen=True, slots=True)
-class BotPlaying:
+class BotPlaying(Struct, frozen=True):
     """The other people for whom a bot now plays."""
 
     seats: tuple[Seat, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Hint:
+class Hint(Struct, frozen=True):
     """The move that the coach would make."""
 
     move: Move
@@ -182,8 +170,7 @@ class Hint:
     facts: tuple[tuple[str, object], ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Lesson:
+class Lesson(Struct, frozen=True):
     """What the tutorial has to say about the table as it lies now. `key` names the text."""
 
     key: str
@@ -191,8 +178,7 @@ class Lesson:
     asks_for_bid: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Waiting:
+class Waiting(Struct, frozen=True):
     """The seats that the table is waiting for. Empty when it goes on again."""
 
     seats: tuple[Seat, ...]
@@ -200,8 +186,7 @@ class Waiting:
     closed: bool = False  # but their machines answer without the game, so it may be over
 
 
-@dataclass(frozen=True, slots=True)
-class RematchAnswers:
+class RematchAnswers(Struct, frozen=True):
     """What the other people of a finished game have said to a rematch, by name."""
 
     yes: tuple[str, ...]
@@ -209,8 +194,7 @@ class RematchAnswers:
     no: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Voted:
+class Voted(Struct, frozen=True):
     """A person's standing vote to go on without these seats; none when it has lapsed."""
 
     seat: Seat
@@ -218,8 +202,7 @@ class Voted:
     stand_in: bool = False  # whether they want a bot to hold the seat
 
 
-@dataclass(frozen=True, slots=True)
-class Knock:
+class Knock(Struct, frozen=True):
     """Someone who asks for a seat."""
 
     name: str
@@ -229,15 +212,13 @@ class Knock:
     has_room: bool = True  # if not, there are ten seats, and only a handover can seat them
 
 
-@dataclass(frozen=True, slots=True)
-class Knocks:
+class Knocks(Struct, frozen=True):
     """All who ask for a seat, oldest first. One leaves the list when seated, refused, or gone."""
 
     open: tuple[Knock, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Going:
+class Going(Struct, frozen=True):
     """Says that we leave after this round, and what becomes of our seat.
 
     With `how` None we stay after all.
@@ -252,8 +233,7 @@ class Going:
 Way = Literal["bot", "retire", "friend", "at-once", "pause"]
 
 
-@dataclass(frozen=True, slots=True)
-class Caution:
+class Caution(Struct, frozen=True):
     """What our person should know before leaving in one way. `key` names a text about `names`."""
 
     way: Way
@@ -262,26 +242,23 @@ class Caution:
     is_refusal: bool = False  # that way is closed just now
 
 
-class RelayCaution(Caution):
+class RelayCaution(Caution, frozen=True):
     """Warns that our program would stay open to pass messages on. Once we go, `Going` says the same."""
 
 
-@dataclass(frozen=True, slots=True)
-class Cautions:
+class Cautions(Struct, frozen=True):
     """Every warning about leaving that applies now, sent again at each change."""
 
     open: tuple[Caution, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Split:
+class Split(Struct, frozen=True):
     """Names the people who play on without us, as we do without them. With no names, they are back."""
 
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class SeatHeld:
+class SeatHeld(Struct, frozen=True):
     """Says that a bot holds our seat while we watch, or with `seat` None, that it no longer does.
 
     `TakeSeat` asks for the seat back.
@@ -291,8 +268,7 @@ class SeatHeld:
     is_asked_for: bool = False  # it is ours again from the next round
 
 
-@dataclass(frozen=True, slots=True)
-class Dispute:
+class Dispute(Struct, frozen=True):
     """A saved game that is disputed, or that has other endings in other files."""
 
     started: int  # Unix seconds
@@ -302,8 +278,7 @@ class Dispute:
     is_clear: bool  # whether it is the only undisputed ending
 
 
-@dataclass(frozen=True, slots=True)
-class Evening:
+class Evening(Struct, frozen=True):
     """The evening's running score. It comes before a game's `Result`, and again in a rematch's lobby."""
 
     games: int
@@ -312,23 +287,20 @@ class Evening:
     disputes: tuple[Dispute, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Chat:
+class Chat(Struct, frozen=True):
     """A line of chat, ours or another's."""
 
     name: str
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Refused:
+class Refused(Struct, frozen=True):
     """Says why the last command was refused. It changed nothing, and an open `Ask` still stands."""
 
     problem: Problem
 
 
-@dataclass(frozen=True, slots=True)
-class End:
+class End(Struct, frozen=True):
     """A finished game's result and where it is saved. It comes right after the game's `Result`."""
 
     result: Result

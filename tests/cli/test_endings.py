@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
+from msgspec import structs
 
 from p2p_selbu.client.notices import End
 from p2p_selbu.game.rules import HouseRules
@@ -234,5 +235,5 @@ def test_all_three_screens_mark_the_end_and_the_evening(tmp_path, language):
         return " ".join(Player(*notices, language=language).look().split())
 
     assert mark in shown(*game.events, end)
-    assert word in shown(*game.events[:-1], evening, game.events[-1], replace(end, disputed=()))
+    assert word in shown(*game.events[:-1], evening, game.events[-1], structs.replace(end, disputed=()))
     assert word in shown(lobby(), evening)

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from p2p_selbu.client import choices, notices
 from p2p_selbu.client.commands import (
@@ -125,6 +126,6 @@ def test_a_pause_keeps_what_leaving_a_game_would_lose(state, losses, can_pause):
 def test_each_way_has_its_own_warnings_and_a_refused_way_has_none():
     relay = Caution("friend", "leaving.relay.seated", ("Ola", "Per"))
     refusal = Caution("bot", "leaving.others-go", ("Ola",), is_refusal=True)
-    state = table(PEOPLE, PER, Cautions((relay, replace(relay, way="bot"), refusal)))
+    state = table(PEOPLE, PER, Cautions((relay, structs.replace(relay, way="bot"), refusal)))
     warnings = [choices.warnings(state, choices.way_of(way)) for way in choices.ways_to_go(state)]
     assert warnings == [[relay], [], []]

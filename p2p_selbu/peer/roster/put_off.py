@@ -1,6 +1,6 @@
 """Delays our leaving while the others need us as a relay, or no other program has signed that it stays."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Going, Status

@@ -2,9 +2,9 @@
 
 import json
 import sys
-from dataclasses import asdict
 
 import trio
+from msgspec.structs import asdict
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.net.addresses import parse_address, parse_listen

@@ -3,6 +3,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
+from msgspec import structs
 from trio.testing import wait_all_tasks_blocked
 
 from p2p_selbu.client import commands, notices
@@ -48,7 +49,7 @@ USUAL_RULES = {
             events.Deal(1, 1, 0, (0, 1), (), (), cards("SK"), (None, HT)),
             {"event": "deal", "trump": [], "shown": ["SK"], "hand": [], "foreheads": [None, "HT"]},
         ),
-        (replace(lobby(), protocol=1, old_release=("Ola",)), {"protocol": 1, "old_release": ["Ola"]}),
+        (structs.replace(lobby(), protocol=1, old_release=("Ola",)), {"protocol": 1, "old_release": ["Ola"]}),
         (events.Start("ab", ("A", "B"), HouseRules(), 1, (None, None), protocol=2), {"protocol": 2}),
         (events.Bid(1, 2), {"event": "bid", "seat": 1, "bid": 2}),
         (Ask("adjust", (0, 2)), {"event": "ask", "what": "adjust", "legal": [0, 2]}),
@@ -238,7 +239,7 @@ def test_each_knock_of_another_is_told_once_and_the_list_at_each_change(perform)
     ours, per = notices.Knock("Åse", ("Kari",), is_ours=True), notices.Knock("Per", ("Kari",))
 
     async def script(stage):
-        for knocks in (ours,), (ours, per), (ours, replace(per, waiting_for=())), (), (per,):
+        for knocks in (ours,), (ours, per), (ours, structs.replace(per, waiting_for=())), (), (per,):
             stage.emit(notices.Knocks(knocks))
 
     told = perform(json_lines, script).events

@@ -1,9 +1,10 @@
 """Plain mode and the reports under the house rules that change how a round goes."""
 
 import csv
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import pytest
+from msgspec import structs
 
 from p2p_selbu.bots.coach import Mistake
 from p2p_selbu.client import commands, notices
@@ -107,7 +108,7 @@ def test_a_remark_on_a_bid_in_turn_stands_with_that_rounds_bids():
 
 
 def test_the_lobby_says_who_has_the_old_release_and_the_start_gives_the_code_that_they_see():
-    old = replace(lobby(), protocol=1, old_release=("Ola",))
+    old = structs.replace(lobby(), protocol=1, old_release=("Ola",))
     assert (
         narrator_after(lobby())
         .tell(old)[0]

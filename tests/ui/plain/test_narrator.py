@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.errors import Problem
@@ -265,7 +266,7 @@ def test_no_address_is_offered_until_there_is_a_network():
     narrator = narrator_after(notices.Listening("127.0.0.1:7580", has_network=False), lobby())
     assert "127.0.0.1" not in "".join(narrator.lines)
     narrator.tell(notices.Listening("10.0.0.2:7580"))
-    assert narrator.tell(replace(lobby(), address="10.0.0.2")) == [
+    assert narrator.tell(structs.replace(lobby(), address="10.0.0.2")) == [
         "Others sit down with: selbu-p2p join 10.0.0.2"
     ]
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
+from msgspec import structs
 
 from p2p_selbu.client import notices
 from p2p_selbu.client.commands import Admit, Answer, ChooseLate, Drop, HandOver, LeaveTable, Retire, TakeSeat
@@ -77,7 +78,7 @@ def test_an_answer_that_fits_no_one_knock_says_why(knocks, line, refusal):
 
 
 def test_without_a_name_the_one_who_has_no_answer_is_meant():
-    assert asked_by(replace(PER, answer=True), ANNE).types("avvis") == [Admit("Anne Lise", False)]
+    assert asked_by(structs.replace(PER, answer=True), ANNE).types("avvis") == [Admit("Anne Lise", False)]
 
 
 def test_a_bare_yes_or_no_answers_a_knock_only_while_it_can_answer_nothing_else():
@@ -174,7 +175,7 @@ def test_a_stand_in_is_for_the_person_and_not_their_bot_and_a_carried_vote_does_
 
 
 def test_a_knock_at_a_full_table_asks_for_the_yes_that_a_handover_needs():
-    (question,) = told(narrating(*leading()), Knocks((replace(PER, has_room=False),)))
+    (question,) = told(narrating(*leading()), Knocks((structs.replace(PER, has_room=False),)))
     assert question.endswith("theirs. Yet to answer: you, Ola and Bjørn. Type admit Per or refuse Per.")
 
 

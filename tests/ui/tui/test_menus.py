@@ -1,8 +1,9 @@
 """Votes, pausing, rematch answers, lessons, and the rules editor."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 
 import pytest
+from msgspec import structs
 
 from p2p_selbu.client import notices
 from p2p_selbu.client.commands import Answer, Drop, LeaveTable, Proceed
@@ -111,9 +112,9 @@ def test_the_hook_and_opp_ned_turn_each_other_off():
 
 
 def test_beside_an_old_release_the_editor_skips_what_it_cannot_play_and_forgets_what_was_refused():
-    player = Player(replace(lobby(max_cards=10), protocol=1)).type("r↓→")
+    player = Player(structs.replace(lobby(max_cards=10), protocol=1)).type("r↓→")
     assert player.sent[-1].rules.max_cards == 1
-    player.tell(replace(lobby(max_cards=1), protocol=1))
+    player.tell(structs.replace(lobby(max_cards=1), protocol=1))
     assert player.type("↓↓→").sent[-1].rules.middle == "once"
     player.tell(notices.Refused(CommandRefused("table.not-started")))
     assert player.type("↑↑→").sent[-1].rules == HouseRules(max_cards=2)
@@ -142,7 +143,7 @@ def test_the_word_that_nobody_can_be_reached_goes_when_somebody_can():
 
 
 def test_the_lobby_says_who_has_the_old_release_until_they_go():
-    player = Player(replace(lobby(), protocol=1, old_release=("Ola",)))
+    player = Player(structs.replace(lobby(), protocol=1, old_release=("Ola",)))
     assert "Ola has release 1.0, so the newer house rules are off" in player.look()
     player.tell(lobby())
     assert "Nobody here has release 1.0 any more" in player.look()

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from p2p_selbu.client.notices import Listening
 from p2p_selbu.client.state import ClientState
@@ -65,7 +66,9 @@ def test_many_house_rules_leave_room_for_the_chat():
 
 def test_the_long_code_is_shown_only_when_somebody_has_the_old_release_and_that_player_is_marked():
     table = lobby(NAMES[:3])
-    assert table.fingerprint not in shown(table) and "1.0" not in shown(replace(table, address="kari-pc"))
-    text = shown(replace(table, protocol=1, old_release=("Ola",)))
+    assert table.fingerprint not in shown(table) and "1.0" not in shown(
+        structs.replace(table, address="kari-pc")
+    )
+    text = shown(structs.replace(table, protocol=1, old_release=("Ola",)))
     assert table.fingerprint in text
     assert re.findall(r"(\w+) +has 1\.0", text) == ["Ola"]
