@@ -12,16 +12,14 @@ from p2p_selbu.protocol.recovery import Viewpoint
 
 
 def end_to_follow(chain: Chain, viewpoint: Viewpoint) -> Node | None:
-    """Find an undisputed end to take, although too few people have said `done` there.
+    """Find an undisputed end whose successor has dealt cards, though too few have said `done` there.
 
-    It is safe once cards are dealt at its successor, or once no other branch can go on.
+    A `done` alone would not do: it may be that of a cheat whom the other half has rightly put out.
     """
     log = chain.followed[-1].log
     for end in recovery.undisputed_ends(log, viewpoint):
         after = chain.log_at(end.position.successor)
         if after and any(not base.disputed for base in after.dealt):
-            return end
-        if _ends_the_game(chain, end) and all_are_over(chain, viewpoint):
             return end
     return None
 
