@@ -27,7 +27,7 @@ def tables(*, json: JsonOption = False, common: CommonOptions) -> None:
 
     from p2p_selbu.net.discovery.lan import find_tables
     from p2p_selbu.ui.jsonl import writer
-    from p2p_selbu.ui.plain import words
+    from p2p_selbu.ui.plain import sentences
 
     texts = common.texts()
     found = trio.run(lambda: find_tables(until_first=False))
@@ -36,7 +36,7 @@ def tables(*, json: JsonOption = False, common: CommonOptions) -> None:
         print(writer.line({"tables": [writer.found_table(table) for table in found]}))
         return
     for table in found:
-        print(words.found_table(table, texts))
+        print(sentences.found_table(table, texts))
     if not found:
         print(texts("cli.no-tables"))
 

@@ -1,7 +1,7 @@
 from p2p_selbu.game.events import Out
 from p2p_selbu.game.view import View
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.plain.words import Words
+from p2p_selbu.ui.plain.sentences import Sentences
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import scores
 from p2p_selbu.ui.tui.draw.canvas import Canvas
@@ -18,6 +18,6 @@ def test_plain_mode_and_the_full_screen_rank_a_result_alike():
     for shown in (
         "".join(text for y in range(4) for text, _ in canvas.spans(y)),
         "".join(describe.ending(game, texts)),
-        Words(View(game, None), texts).standings(),
+        Sentences(View(game, None), texts).standings(),
     ):
         assert sorted(game.players, key=shown.index) == ["Best", "Low", "Beaten", "Gone"]

@@ -5,7 +5,7 @@ from hypothesis import given, settings, strategies
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import BY_CODE, DECK
-from p2p_selbu.ui.plain import requests, words
+from p2p_selbu.ui.plain import requests, sentences
 from p2p_selbu.ui.texts import Texts, card_label
 from p2p_selbu.ui.typed import could_be_move, read_move
 from tests.ui.scripted import cards, dealt, view_of
@@ -46,7 +46,7 @@ def test_a_card_is_read_however_it_is_typed(code, text):
 def test_every_card_is_read_back_as_any_screen_writes_it():
     anything = playing(" ".join(BY_CODE))
     for card in DECK:
-        spoken = (words.move(card, Texts(language)) for language in ("en", "nb"))
+        spoken = (sentences.move(card, Texts(language)) for language in ("en", "nb"))
         for text in card.code, card.code.lower(), card_label(card), *spoken:
             assert read_move(text, anything) == card
             assert requests.read(text) is None
@@ -139,7 +139,7 @@ def test_any_text_gives_a_move_or_a_problem(text):
         try:
             move = read_move(text, view)
         except Problem as problem:
-            said = words.problem(problem, Texts("nb"))
+            said = sentences.problem(problem, Texts("nb"))
             assert "Cc" not in map(unicodedata.category, said)
         else:
             assert could_be_move(text), move

@@ -9,6 +9,7 @@ import pytest
 
 import p2p_selbu
 from p2p_selbu.bots.levels import LEVELS
+from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.client.preferences import PACES
 from p2p_selbu.game import rules
 from p2p_selbu.text import fold
@@ -117,6 +118,8 @@ def test_english_and_bokmal_have_every_entry():
 def test_every_entry_names_something_that_exists():
     assert set(meanings("request").values()) == set(requests._REQUESTS) >= set(meanings("phrase").values())
     assert set(meanings("choice").values()) <= {each for choices in CHOICES for each in choices}
+    flags = {option.flag[2:] for command in COMMANDS.values() for option in command.options.values()}
+    assert set(meanings("command").values()) - {*COMMANDS, *flags, "help"} == set()
     assert [name for name in meanings("rule").values() if rule_flag(name) != f"--{name}"] == []
 
 

@@ -9,7 +9,7 @@ from p2p_selbu.game.cards import Card
 from p2p_selbu.game.view import View
 from p2p_selbu.text import fold, read_name
 from p2p_selbu.ui import typed
-from p2p_selbu.ui.plain import requests, seats, words
+from p2p_selbu.ui.plain import requests, seats, sentences
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Confirm, Response
 from p2p_selbu.ui.texts.words import meanings
@@ -28,7 +28,7 @@ class Interpreter:
     def question(self) -> str | None:
         """The question that we put in reply to the last typed line, if any."""
         if cards := self._which[1]:
-            return self._texts("typed.ambiguous", cards=words.either(cards, self._texts))
+            return self._texts("typed.ambiguous", cards=sentences.either(cards, self._texts))
         return self._confirm.question.splitlines()[-1] if self._confirm else None
 
     def read(self, line: str, *, is_early: bool) -> Response:
@@ -99,13 +99,13 @@ class Interpreter:
             view.check(move)
         except AmbiguousCard as problem:
             self._which = view, cast(tuple[Card, ...], problem.facts["cards"])
-            return [words.problem(problem, self._texts)]
+            return [sentences.problem(problem, self._texts)]
         except Problem as problem:
             if is_doubtful:
-                return [words.problem(problem, self._texts), self._texts("plain.help-or-pause")]
+                return [sentences.problem(problem, self._texts), self._texts("plain.help-or-pause")]
             raise
         if is_doubtful:
-            question = self._texts("plain.ask.play", card=words.move(move, self._texts))
+            question = self._texts("plain.ask.play", card=sentences.move(move, self._texts))
             return Confirm(question, [commands.Answer(move)], self._texts("plain.not-played"), view)
         return [commands.Answer(move)]
 

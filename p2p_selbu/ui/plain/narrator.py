@@ -12,9 +12,9 @@ from p2p_selbu.game.events import GameEvent, Seat
 from p2p_selbu.game.view import Ask, Move, View
 from p2p_selbu.ui import describe, hints
 from p2p_selbu.ui.options.presets import Presets
-from p2p_selbu.ui.plain import words
+from p2p_selbu.ui.plain import sentences
 from p2p_selbu.ui.plain.lobby_news import lobby_news, lobby_rules, rules_line
-from p2p_selbu.ui.plain.words import Words
+from p2p_selbu.ui.plain.sentences import Sentences
 from p2p_selbu.ui.texts import Texts
 
 
@@ -39,9 +39,9 @@ class Narrator:
         return self._visit.state
 
     @property
-    def words(self) -> Words:
+    def sentences(self) -> Sentences:
         assert self.state.view is not None
-        return Words(self.state.view, self.texts)
+        return Sentences(self.state.view, self.texts)
 
     def forget_knock(self) -> None:
         self.just_knocked = None
@@ -81,7 +81,7 @@ class Narrator:
             case notices.PlayForcedChanged():
                 return [texts("plain.forced.on" if notice.on else "plain.forced.off")]
             case notices.Lesson():
-                is_first_bid = notice.asks_for_bid and not self.words.view.game.sheet
+                is_first_bid = notice.asks_for_bid and not self.sentences.view.game.sheet
                 return [
                     *(self._lesson_deal() if is_first_bid else []),
                     "",
@@ -102,7 +102,7 @@ class Narrator:
             case notices.AutoChanged():
                 return [texts("plain.auto.on") if notice.on else texts("plain.auto.off")]
             case notices.Hint():
-                return hints.lines(notice, texts, move=words.move(notice.move, texts))
+                return hints.lines(notice, texts, move=sentences.move(notice.move, texts))
             case notices.Waiting():
                 return self._waiting() or ([texts("plain.waiting.over")] if before.waiting else [])
             case notices.Voted():
@@ -120,7 +120,7 @@ class Narrator:
                 key = "plain.chat.you" if notice.name == self.state.own_name else "plain.chat"
                 return [texts(key, name=notice.name, text=notice.text)]
             case notices.Refused():
-                return [words.problem(notice.problem, texts)]
+                return [sentences.problem(notice.problem, texts)]
             case notices.End():
                 return self._ending(notice)
             case _:
@@ -133,11 +133,13 @@ class Narrator:
             return [self.texts("learn.go-on")]
         match self.state.question:
             case Ask() as ask:
-                return self.words.question(ask)
+                return self.sentences.question(ask)
             case NeedPassword(was_wrong=was_wrong):
                 return [self.texts("plain.ask.password-again" if was_wrong else "plain.ask.password")]
             case ChooseTable(tables=tables):
-                found = [f"{n}: {words.found_table(table, self.texts)}" for n, table in enumerate(tables, 1)]
+                found = [
+                    f"{n}: {sentences.found_table(table, self.texts)}" for n, table in enumerate(tables, 1)
+                ]
                 return [*found, self.texts("plain.ask.table", count=len(tables))]
             case GameRunning(players=players):
                 return [
@@ -152,7 +154,7 @@ class Narrator:
         if state.view is None:
             lobby = state.lobby and lobby_news(None, state.lobby, state.listening, self.texts)
             return [*lobby, *self.evening()[:1]] if lobby else []
-        lines = self.words.table()
+        lines = self.sentences.table()
         if state.shuffling:
             lines.append(self.texts("plain.shuffling", done=state.shuffling.done, of=state.shuffling.of))
         lines += [*map(self._who_plays, state.bot_playing), *map(self._knock, state.knocks)]
@@ -171,7 +173,7 @@ class Narrator:
         state, texts = self.state, self.texts
         if state.has_only_long_code:
             return [texts("plain.long-code", text=state.fingerprint)]
-        cards = [words.move(card, texts) for card in state.table_code]
+        cards = [sentences.move(card, texts) for card in state.table_code]
         lines = [texts("plain.code", cards=cards) if cards else texts("plain.no-code")]
         return lines + ([texts("plain.fingerprint", text=state.fingerprint)] if state.fingerprint else [])
 
@@ -233,7 +235,7 @@ class Narrator:
 
     def _who_plays(self, seat: Seat) -> str:
         key = "plain.bot-plays" if seat in self.state.bot_playing else "plain.plays-again"
-        return self.texts(key, name=self.words.name(seat))
+        return self.texts(key, name=self.sentences.name(seat))
 
     def _answered(self, answered: notices.Answered) -> list[str]:
         waits, self._move_waits = self._move_waits, False
@@ -241,7 +243,7 @@ class Narrator:
         if answered.by == "forced":
             return [self.texts("plain.plays-forced")]
         lines = [self.texts("plain.time-is-up")] if answered.by == "clock" else []
-        round_ = self.words.view.game.round
+        round_ = self.sentences.view.game.round
         if round_ and not round_.bids and round_.rules.bidding == "together":
             if waits:
                 self._held_bid = answered.move
@@ -253,11 +255,11 @@ class Narrator:
         return lines
 
     def _voted(self, vote: notices.Voted, before: tuple[notices.Voted, ...]) -> list[str]:
-        view = self.words.view
+        view = self.sentences.view
         if vote.without:
             return [describe.voted(vote, view.game, self.texts, view.seat)]
         was_carried = any(each.seat == vote.seat and view.game.why_out(each.without[0]) for each in before)
-        return [] if was_carried else [self.words.about(vote.seat, "plain.vote-lapsed")]
+        return [] if was_carried else [self.sentences.about(vote.seat, "plain.vote-lapsed")]
 
     def _waiting(self) -> list[str]:
         state = self.state
@@ -265,16 +267,16 @@ class Narrator:
             return []
         if not state.missing:
             return [self.texts("describe.waiting.you")]
-        lines = [self.texts("describe.waiting", names=self.words.names(state.missing))]
+        lines = [self.texts("describe.waiting", names=self.sentences.names(state.missing))]
         if not state.reaches_nobody and (votes := choices.votes(state)):
             seat = next(vote.seat for vote in votes if not vote.stand_in)
-            name = self.words.name(seat)
+            name = self.sentences.name(seat)
             lines.append(self.texts("plain.waiting.vote", name=name))
             lines += [self.texts("plain.waiting.stand-in", name=name)] if Drop(seat, True) in votes else []
         return lines
 
     def _ending(self, end: notices.End) -> list[str]:
-        game, you = self.words.view.game, self.words.view.seat
+        game, you = self.sentences.view.game, self.sentences.view.seat
         return [
             "",
             *describe.ending(game, self.texts, you),
@@ -285,7 +287,7 @@ class Narrator:
         ]
 
     def _game_event(self, event: GameEvent, before: View | None) -> list[str]:
-        say, texts = self.words, self.texts
+        say, texts = self.sentences, self.texts
         game = say.view.game
         match event:
             case events.Start():
@@ -327,7 +329,7 @@ class Narrator:
                 return [moved, say.balance(), *self._who_is_next()]
             case events.Play():
                 key = "plain.plays" if len(say.round.trick) > 1 else "plain.leads-card"
-                played = say.about(event.seat, key, card=words.move(event.card, texts))
+                played = say.about(event.seat, key, card=sentences.move(event.card, texts))
                 return [" ".join([played, *self._who_is_next()])]
             case events.Trick():
                 return [say.about(event.winner, "plain.takes"), say.tally()]
@@ -359,17 +361,19 @@ class Narrator:
 
     def _lesson_deal(self) -> list[str]:
         """Describe a deal without any word that the tutorial does not explain."""
-        return ["", self.words.heading(), *self.words.hand(with_doske=False)]
+        return ["", self.sentences.heading(), *self.sentences.hand(with_doske=False)]
 
     def _who_is_next(self) -> list[str]:
-        round_ = self.words.round
+        round_ = self.sentences.round
         # On the forehead the cards fall by themselves.
         turn = round_.bidder if round_.is_forehead or not round_.bids else round_.turn
         return (
-            [self.words.about(turn, "plain.turn")] if turn is not None and self._is_other_person(turn) else []
+            [self.sentences.about(turn, "plain.turn")]
+            if turn is not None and self._is_other_person(turn)
+            else []
         )
 
     def _is_other_person(self, seat: Seat) -> bool:
         """Whether another person plays this seat. Bots act at once, so nobody is told to wait for one."""
-        view = self.words.view
+        view = self.sentences.view
         return seat != view.seat and view.game.owners[seat] is None

@@ -11,7 +11,7 @@ from p2p_selbu.game.view import View
 from p2p_selbu.text import fold, read_name, same_name
 from p2p_selbu.ui import typed
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.plain.words import Words
+from p2p_selbu.ui.plain.sentences import Sentences
 
 
 class ScreenAction(Enum):
@@ -44,10 +44,10 @@ class Confirm:
     choices: Mapping[str, Response] = field(default_factory=dict)  # other answers, as `fold` leaves them
 
 
-def in_game(narrator: Narrator) -> Words:
+def in_game(narrator: Narrator) -> Sentences:
     if narrator.state.view is None:
         raise CommandRefused("table.not-started")
-    return narrator.words
+    return narrator.sentences
 
 
 def place_of(text: str, names: Sequence[str], unknown: str = "plain.no-such-player") -> int:

@@ -21,7 +21,7 @@ from p2p_selbu.game.events import Bid, Bids, Deal, Play
 from p2p_selbu.game.view import Ask
 from p2p_selbu.ui import describe, typed
 from p2p_selbu.ui.options.presets import Presets
-from p2p_selbu.ui.plain import requests, words
+from p2p_selbu.ui.plain import requests, sentences
 from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Response, ScreenAction, SetPace
@@ -167,7 +167,7 @@ class _PlainScreen:
         match notice:
             case Ask() if self._is_live:
                 if notice.what == "card" and len(notice.legal) == 1:
-                    card = words.move(notice.legal[0], self._texts)
+                    card = sentences.move(notice.legal[0], self._texts)
                     self._print([self._texts("plain.ask.enter", card=card)])
                 if self._asked_at - self._console.entered_at > _LOOKED_AWAY_SECONDS:
                     self._console.write("\a")
@@ -204,7 +204,7 @@ class _PlainScreen:
                 await self._until(lambda: self._has_arrived or self._state.question is not None)
                 await (self._send_command(commands.InputEnded()) if line is None else self._take_line(line))
             except Problem as problem:
-                self._print([words.problem(problem, self._texts)])
+                self._print([sentences.problem(problem, self._texts)])
                 self._repeat_question()
 
     async def _next_line(self) -> str | None:

@@ -87,7 +87,7 @@ def test_every_game_is_told_to_its_end_and_can_be_replayed_and_exported(table, l
         lines += narrator.tell(event) + narrator.table()
         lines += narrator.tell(ask) if (ask := narrator.state.view.ask) else []
     final = game_after(game)
-    assert len(narrator.words.sheet()) == len(final.hand_sizes) + 1
+    assert len(narrator.sentences.sheet()) == len(final.hand_sizes) + 1
     assert not {"{", "♠"} & set("".join(lines))
     assert "None" not in "".join(lines)
     # The opening, the end, and for each round its bids, its tricks and its score.

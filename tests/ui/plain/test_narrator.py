@@ -230,7 +230,7 @@ def test_the_player_is_always_you(language):
         line for word in ("sheet", "chart", "score", "last") for line in requests.read(word).answer(narrator)
     ]
     assert [line for line in lines if me in line] == [
-        narrator_after(game[0], language=language).words.seating()
+        narrator_after(game[0], language=language).sentences.seating()
     ]
 
 

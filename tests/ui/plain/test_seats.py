@@ -215,7 +215,7 @@ def test_nothing_more_is_told_of_one_who_has_gone_or_to_them():
 
 def test_the_sheet_and_the_chart_count_a_latecomer_only_from_their_round():
     second = events.Score(2, (0, 0, 0, 1), (0, 0, 0, 1), (10, 0, 10, 11), (5, -5, 8, 6), charged=(1,))
-    say = narrating(*leading(), SCORE, LATE, second).words
+    say = narrating(*leading(), SCORE, LATE, second).sentences
     assert [line.split(": ")[1] for line in say.chart()] == ["2, 3.", "2, 4.", "1, 1.", "2."]
     _, change, entries, _ = say.sheet()
     assert change.startswith("Per plays from round 2")

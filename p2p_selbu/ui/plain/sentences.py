@@ -69,7 +69,7 @@ def found_table(table: FoundTable, texts: Texts) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Words:
+class Sentences:
     """Describes the game in sentences, as one seat sees it."""
 
     view: View
