@@ -14,25 +14,9 @@ from p2p_selbu.crypto.shuffle import check_shuffle
 from p2p_selbu.crypto.void import check_void
 from p2p_selbu.game.cards import DECK, Card
 from p2p_selbu.protocol.position import Pledge, Position
+from p2p_selbu.protocol.wire import messages
 from p2p_selbu.protocol.wire.codec import Garbled, unpack
-from p2p_selbu.protocol.wire.messages import (
-    Adjust,
-    Commit,
-    Consent,
-    Lay,
-    Lot,
-    Muster,
-    NewDeckKey,
-    Open,
-    OpenBid,
-    Reveal,
-    Seal,
-    Shares,
-    Show,
-    Shuffle,
-    Step,
-    StepBody,
-)
+from p2p_selbu.protocol.wire.messages import Step, StepBody
 from p2p_selbu.protocol.wire.request import Request, read_request
 
 Offence = Literal[
@@ -61,7 +45,7 @@ class Said:
     number: int = 0  # a bid, or a place in the hand
     card: Card | None = None
     for_viewers: tuple[Ciphertext, ...] = ()
-    muster: Muster | None = None
+    muster: messages.Muster | None = None
     requests: tuple[Request, ...] = ()
 
 
@@ -96,16 +80,16 @@ def judge(position: Position, step: Step) -> Said:
 def recall(position: Position, step: Step) -> Said:
     """Give again what `judge` gave for a message that it has passed, without checking the long proofs."""
     match unpack(step.body, StepBody):
-        case Shuffle() as body:
+        case messages.Shuffle() as body:
             return Said(deck=body.deck, commitment=body.lot_commitment)
-        case Shares() as body:
+        case messages.Shares() as body:
             shares = read_shares(body.shares, len(position.to_share(step.member)))
             return Said(points=shares, lot=body.lot_value)
-        case Show() as body:
+        case messages.Show() as body:
             shares = read_shares(body.shares, len(position.to_share(step.member)))
             for_viewers = unpack_deck(body.for_viewers, len(position.viewers(step.member)))
             return Said(points=shares, lot=body.lot_value, for_viewers=for_viewers)
-        case Lay() as body:
+        case messages.Lay() as body:
             card = open_with(position.hands[step.member][body.place], *read_shares(body.share, 1))
             return Said(number=body.place, card=DECK[card])
     return judge(position, step)
@@ -114,55 +98,55 @@ def recall(position: Position, step: Step) -> Said:
 def _check(position: Position, member: int, body: StepBody) -> Said:
     context = position.context(member)
     match body:
-        case Consent():
+        case messages.Consent():
             key = check_possession(context, body.deck_key, body.proof)
             return Said(points=(key,), commitment=body.lot_commitment)
-        case Lot():
+        case messages.Lot():
             _require(_opens("lot", position.lots[member], body.value, body.salt), "changed-lot")
             return Said(lot=body.value)
-        case Muster():
+        case messages.Muster():
             return Said(muster=body, requests=_check_requests(position, body))
-        case NewDeckKey():
+        case messages.NewDeckKey():
             return Said(points=(check_possession(context, body.deck_key, body.proof),))
-        case Shuffle():
+        case messages.Shuffle():
             check_shuffle(context, *position.to_shuffle(), body.deck, body.proof)
             return Said(deck=body.deck, commitment=body.lot_commitment)
-        case Shares():
+        case messages.Shares():
             return _check_shares(position, member, body)
-        case Show():
+        case messages.Show():
             said = _check_shares(position, member, body)
             key, shown = position.deck_keys[member], position.to_show(member)
             return replace(
                 said, for_viewers=check_show(context, key, *shown, body.for_viewers, body.viewers_proof)
             )
-        case Commit():
+        case messages.Commit():
             _require(body.hand_digest == position.hand_digest(member), "false-hand")
             return Said(commitment=body.bid_commitment)
-        case Reveal():
+        case messages.Reveal():
             _require(_opens("bid", position.bids[member], body.bid, body.salt), "changed-bid")
             _require(body.bid in position.round.legal_bids, "illegal-bid")
             return Said(number=body.bid)
-        case OpenBid():
+        case messages.OpenBid():
             _require(body.hand_digest == position.hand_digest(member), "false-hand")
             _require(body.bid != position.round.hooked_bid, "hooked-bid")
             _require(body.bid in position.round.legal_bids, "illegal-bid")
             return Said(number=body.bid)
-        case Adjust():
+        case messages.Adjust():
             _require(body.bid in position.round.legal_adjustments, "illegal-bid")
             return Said(number=body.bid)
-        case Lay():
+        case messages.Lay():
             return _check_play(position, member, body)
-        case Open():
+        case messages.Open():
             (card,) = position.hands[position.kept_by(member)]
             (share,) = check_shares(context, position.deck_keys[member], [card], body.share, body.proof)
             return Said(card=DECK[open_with(card, share)])
-        case Seal():
+        case messages.Seal():
             return Said()
         case _:
             assert_never(body)
 
 
-def _check_requests(position: Position, muster: Muster) -> tuple[Request, ...]:
+def _check_requests(position: Position, muster: messages.Muster) -> tuple[Request, ...]:
     try:
         requests = tuple(map(read_request, muster.requests))
     except Garbled:
@@ -171,14 +155,14 @@ def _check_requests(position: Position, muster: Muster) -> tuple[Request, ...]:
     return requests
 
 
-def _check_shares(position: Position, member: int, body: Shares | Show) -> Said:
+def _check_shares(position: Position, member: int, body: messages.Shares | messages.Show) -> Said:
     _require(_opens("lot", position.lots[member], body.lot_value, body.lot_salt), "changed-lot")
     context, key = position.context(member), position.deck_keys[member]
     shares = check_shares(context, key, position.to_share(member), body.shares, body.proof)
     return Said(points=shares, lot=body.lot_value)
 
 
-def _check_play(position: Position, member: int, lay: Lay) -> Said:
+def _check_play(position: Position, member: int, lay: messages.Lay) -> Said:
     context, key, hand = position.context(member), position.deck_keys[member], position.hands[member]
     _require(lay.place < len(hand), "card-not-held")
     _require(lay.place in position.unplayed(member), "card-twice")

@@ -15,29 +15,9 @@ from p2p_selbu.crypto.void import prove_void
 from p2p_selbu.game.cards import DECK, Card
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol.position import Pledge, Position
+from p2p_selbu.protocol.wire import messages
 from p2p_selbu.protocol.wire.codec import pack
-from p2p_selbu.protocol.wire.messages import (
-    Adjust,
-    Aside,
-    AsideBody,
-    Commit,
-    Consent,
-    Entry,
-    Lay,
-    Lot,
-    Muster,
-    NewDeckKey,
-    Open,
-    OpenBid,
-    Reveal,
-    Seal,
-    Shares,
-    Show,
-    Shuffle,
-    Step,
-    StepBody,
-    sign,
-)
+from p2p_selbu.protocol.wire.messages import Aside, AsideBody, Entry, Step, StepBody, sign
 
 
 def bot_seed(seed: bytes, member: int) -> bytes:
@@ -76,39 +56,43 @@ class SeatSigner:
         hand = sorted(card for place, card in enumerate(self.cards(position)) if place in unplayed)
         return View(position.seated_game, position.seat(self.member), tuple(hand), self.foreheads(position))
 
-    def routine(self, position: Position, muster: Muster | None = None) -> StepBody | None:
+    def routine(self, position: Position, muster: messages.Muster | None = None) -> StepBody | None:
         """Make the message that this seat owes, or None if the step takes a choice."""
         context = position.context(self.member)
         match position.phase:
             case "charter":
                 proof = prove_possession(context, self.deck_key)
-                return Consent(
+                return messages.Consent(
                     self.deck_key.public.encoded, proof, commit("lot", context, *self._lot(context))
                 )
             case "lot":
-                return Lot(*self._lot(position.lots[self.member].context))
+                return messages.Lot(*self._lot(position.lots[self.member].context))
             case "muster":
-                return muster or Muster()
+                return muster or messages.Muster()
             case "key":
-                return NewDeckKey(self.deck_key.public.encoded, prove_possession(context, self.deck_key))
+                return messages.NewDeckKey(
+                    self.deck_key.public.encoded, prove_possession(context, self.deck_key)
+                )
             case "shuffle":
                 deck, proof = shuffle(context, self.deck_key, *position.to_shuffle())
-                return Shuffle(deck, proof, commit("lot", context, *self._lot(context)))
+                return messages.Shuffle(deck, proof, commit("lot", context, *self._lot(context)))
             case "shares":
-                return Shares(*self._shares(position))
+                return messages.Shares(*self._shares(position))
             case "show":
-                return Show(
+                return messages.Show(
                     *self._shares(position), *show(context, self.deck_key, *position.to_show(self.member))
                 )
             case "open":
-                return Open(
+                return messages.Open(
                     *make_shares(context, self.deck_key, position.hands[position.kept_by(self.member)])
                 )
             case "reveal":
                 pledge = position.bids[self.member]
-                return Reveal(self.committed_bid(position, pledge), self._secret("bid", pledge.context))
+                return messages.Reveal(
+                    self.committed_bid(position, pledge), self._secret("bid", pledge.context)
+                )
             case "seal":
-                return Seal()
+                return messages.Seal()
         return None
 
     def chosen(self, position: Position, move: Move) -> StepBody:
@@ -116,11 +100,11 @@ class SeatSigner:
         if isinstance(move, Card):
             return self._lay(position, move)
         if position.phase == "adjust":
-            return Adjust(move)
+            return messages.Adjust(move)
         if position.phase == "bid":
-            return OpenBid(move, position.hand_digest(self.member))
+            return messages.OpenBid(move, position.hand_digest(self.member))
         context = position.context(self.member)
-        return Commit(
+        return messages.Commit(
             commit("bid", context, move, self._secret("bid", context)), position.hand_digest(self.member)
         )
 
@@ -146,12 +130,9 @@ class SeatSigner:
         )
         return shares, proof, *self._lot(position.lots[self.member].context)
 
-    def _lay(self, position: Position, card: Card) -> Lay:
-        context, hand, cards = (
-            position.context(self.member),
-            position.hands[self.member],
-            self.cards(position),
-        )
+    def _lay(self, position: Position, card: Card) -> messages.Lay:
+        context = position.context(self.member)
+        hand, cards = position.hands[self.member], self.cards(position)
         place = cards.index(card)
         share, proof = make_shares(context, self.deck_key, [hand[place]])
         void_proof = b""
@@ -159,7 +140,7 @@ class SeatSigner:
             suit, places = owed
             numbers = [cards[other].number for other in places]
             void_proof = prove_void(context, self.deck_key, suit, [hand[other] for other in places], numbers)
-        return Lay(place, share, proof, void_proof)
+        return messages.Lay(place, share, proof, void_proof)
 
     def _lot(self, context: Context) -> tuple[bytes, bytes]:
         return self._secret("lot-value", context), self._secret("lot-salt", context)
