@@ -41,3 +41,9 @@ def fold(text: str) -> str:
     """Put text in lower case without accents, as on a keyboard without æøå: `Sjøbæp` gives `sjobaep`."""
     letters = unicodedata.normalize("NFKD", clean(text).casefold().translate(_PLAIN_LETTERS))
     return "".join(c for c in letters if not unicodedata.combining(c))
+
+
+def bare_letters(text: str) -> str:
+    """Keep only the letters and digits, so that æ, ø and å equal ae, oe and aa, and also a, o and a."""
+    letters = "".join(filter(str.isalnum, fold(text)))
+    return letters.replace("aa", "a").replace("ae", "a").replace("oe", "o")

@@ -1,4 +1,4 @@
-"""Addresses as people type them, and this machine's own, likeliest first."""
+"""Reads addresses as people type them."""
 
 import ipaddress
 import re
@@ -119,14 +119,6 @@ def parse_listen(text: str | None) -> Listen:
         None if host in ("", "*", "::") else _host(host, text),
         None if port is None else _port(port, lowest=0),
     )
-
-
-def lan_addresses() -> list[str]:
-    """This machine's addresses that others might reach, the likeliest LAN address first."""
-    # Listing adapters loads ctypes, which reading an address should not have to wait for.
-    from p2p_selbu.net.interfaces import find_interfaces, likeliest_first
-
-    return likeliest_first(find_interfaces())
 
 
 def _split(text: str) -> tuple[str, str | None]:

@@ -36,7 +36,7 @@ class QueuedLink:
 
     def send(self, frame: bytes) -> None:
         if len(self._queue) >= MAX_QUEUED:
-            self._close(f"we closed it, with {MAX_QUEUED} frames that they had not read")
+            self.close(f"we closed it, with {MAX_QUEUED} frames that they had not read")
         else:
             self._queue.append(frame)
             self.is_flushed = False
@@ -48,11 +48,8 @@ class QueuedLink:
         self._is_ending, self._why = True, self._why or "we closed it after our last frame"
         self._scope.relative_deadline = _GOODBYE_SECONDS
 
-    def close(self) -> None:
-        """Close the link at once. The caller logs why."""
-        self._close("we closed it")
-
-    def _close(self, why: str) -> None:
+    def close(self, why: str = "we closed it") -> None:
+        """Close the link at once. `why` is for the log."""
         self._why = self._why or why
         self._scope.cancel()
 
@@ -75,7 +72,7 @@ class QueuedLink:
         while frames := await self._next_frames():
             for frame in frames:
                 if not (frame or keep_alives.spend(trio.current_time())):
-                    self._close("we closed it, after too many empty frames")
+                    self.close("we closed it, after too many empty frames")
                 if self._scope.cancel_called:
                     return
                 if frame and not self._is_ending:
@@ -109,7 +106,7 @@ class QueuedLink:
                 with trio.fail_after(DEAD_SECONDS):
                     await self._link.send(batch or [b""])
         except trio.TooSlowError:
-            self._close(f"we closed it, since they read nothing for {DEAD_SECONDS} s")
+            self.close(f"we closed it, since they read nothing for {DEAD_SECONDS} s")
         except Problem as problem:
-            self._close(cause(problem))
+            self.close(cause(problem))
         self.close()

@@ -12,7 +12,7 @@ import trio
 
 from p2p_selbu.errors import PortClosed, Problem, Unreachable
 from p2p_selbu.net import interfaces
-from p2p_selbu.net.addresses import DEFAULT_PORT, Address, Listen, lan_addresses, numeric
+from p2p_selbu.net.addresses import DEFAULT_PORT, Address, Listen, numeric
 
 MAX_OFFERED = 8
 _PORTS_TO_SEARCH = 100
@@ -41,7 +41,8 @@ class Bound:
     def on_the_lan(self) -> tuple[Address, ...]:
         hosts = self.hosts
         if "0.0.0.0" in hosts or "::" in hosts:
-            hosts = [host for host in lan_addresses() if ("::" if ":" in host else "0.0.0.0") in hosts]
+            own = interfaces.likeliest_first(interfaces.find_interfaces())
+            hosts = [host for host in own if ("::" if ":" in host else "0.0.0.0") in hosts]
         return tuple(Address(host, self.port) for host in hosts[:MAX_OFFERED])
 
 

@@ -112,12 +112,8 @@ class PeerRunner:
     def _tell_who_is_late(self) -> None:
         """Name those who are missing before the lot, when there are no seats for `Waiting` to name."""
         replica = self.peer.replica
-        people = (
-            ()
-            if replica.viewpoint.base.is_base
-            else sorted(replica.charter.people(self.peer.presence.missing))
-        )
-        late = [replica.charter.names[person] for person in people]
+        missing = () if replica.viewpoint.base.is_base else self.peer.presence.missing
+        late = [replica.charter.names[person] for person in sorted(replica.charter.people(missing))]
         if late and late != self._told_late:
             self._emit(Status("table.late", names=late))
         self._told_late = late

@@ -94,11 +94,8 @@ class Worlds:
     def mover(self) -> Ints:
         return (self.leader + self.turn) % self.seats
 
-    def of_mover(self, by_place: Ints) -> Ints:
-        return by_place[self.mover, np.arange(self.count)]
-
     def legal(self) -> Ints:
-        hand = self.of_mover(self.held)
+        hand = self.held[self.mover, np.arange(self.count)]
         follows = hand & IN_SUIT[self.led]
         return np.where(follows, follows, hand)
 

@@ -179,10 +179,6 @@ def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         unforeseen.report(error, "reading an mDNS packet")
 
 
-def _by_family(hosts: Sequence[str]) -> tuple[list[str], list[str]]:
-    return [host for host in hosts if ":" not in host], [host for host in hosts if ":" in host]
-
-
 async def _askers(own_hosts: Sequence[str], stack: AsyncExitStack) -> list[Zeroconf]:
     """Open a zeroconf on mDNS's own port and one on a port of our own, to ask from both.
 
@@ -196,7 +192,8 @@ async def _open_all(
     hosts: Sequence[str], stack: AsyncExitStack, *, unicast: Sequence[bool]
 ) -> list[Zeroconf]:
     opened = []
-    for family in filter(None, _by_family(hosts)):
+    families = [host for host in hosts if ":" not in host], [host for host in hosts if ":" in host]
+    for family in filter(None, families):
         for is_unicast in unicast:
             with suppress(*_FAILURES):
                 opened.append(await stack.enter_async_context(_opened(family, unicast=is_unicast)))

@@ -112,9 +112,6 @@ def _compare(
 
     The game's own table stays out of the marks until a later game, because another process in this home may
     be about to ask the same question.
-
-    The game's own table stays out of the marks until a later game, because another process in this
-    home may be about to ask the same question.
     """
 
     def others() -> marks.Marks:

@@ -11,7 +11,7 @@ from p2p_selbu.errors import InvalidInput, StorageError
 from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.store.history.stats import Spellings, name_key
 from p2p_selbu.store.home import read_limited, write_whole
-from p2p_selbu.text import fold
+from p2p_selbu.text import bare_letters
 
 _FILE_NAME = "names.json"
 _MAX_BYTES = 1024 * 1024
@@ -39,8 +39,11 @@ def read(home: Path) -> Spellings:
 
 def merge(home: Path, spellings: Sequence[str], games: Sequence[PastGame]) -> str:
     """Count these names, and any already merged with them, under the last of them. Returns that name."""
-    same, known = dict(read(home)), _known(games)
-    names = [_find(spelling, known) for spelling in spellings]
+    same = dict(read(home))
+    known = {name_key(name): name for past in games for name in past.game.players}
+    if unknown := [spelling for spelling in spellings if name_key(spelling) not in known]:
+        raise InvalidInput("history.no-such-name", name=unknown[0])
+    names = [known[name_key(spelling)] for spelling in spellings]
     if len(set(names)) < 2:
         raise InvalidInput("history.one-name", name=names[0])
     groups = {name_key(same.get(name_key(name), name)) for name in names}
@@ -66,21 +69,8 @@ def alike(names: Iterable[str]) -> list[list[str]]:
     """The groups of names that differ only in accents, spaces or the spelling of æ, ø and å."""
     groups: dict[str, list[str]] = {}
     for name in names:
-        plain = (
-            "".join(filter(str.isalnum, fold(name))).replace("oe", "o").replace("aa", "a").replace("ae", "a")
-        )
-        groups.setdefault(plain or name, []).append(name)
+        groups.setdefault(bare_letters(name) or name, []).append(name)
     return [group for group in groups.values() if len(group) > 1]
-
-
-def _known(games: Iterable[PastGame]) -> dict[str, str]:
-    return {name_key(name): name for past in games for name in past.game.players}
-
-
-def _find(spelling: str, known: dict[str, str]) -> str:
-    if name_key(spelling) not in known:
-        raise InvalidInput("history.no-such-name", name=spelling)
-    return known[name_key(spelling)]
 
 
 def _write(home: Path, same: Spellings) -> None:

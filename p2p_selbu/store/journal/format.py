@@ -233,7 +233,7 @@ def _items(body: bytes) -> list[bytes]:
     items, offset = [], 0
     while offset < len(body):
         start = offset + _LENGTH.size
-        offset = start + int.from_bytes(body[offset:start])
+        offset = start + _length_at(body, offset)
         if offset > len(body):
             raise Garbled("an item runs past its block")
         items.append(body[start:offset])

@@ -6,7 +6,7 @@ import textwrap
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.text import fold
+from p2p_selbu.text import bare_letters
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.house_rules import Rule, in_order
 from p2p_selbu.ui.terminal.columns import SCREEN_WIDTH
@@ -59,15 +59,15 @@ def page(texts: Texts) -> str:
 
 def explain(word: str, texts: Texts) -> str:
     """Look up a word: give a whole part of the book, or every article by that name in any language."""
-    wanted = _skeleton(word)
+    wanted = bare_letters(word)
     parts = [(name, part) for part in (*_PARTS, "all") for name in _part_names(part, texts)]
-    if part := next((part for name, part in parts if _skeleton(name) == wanted), None):
+    if part := next((part for name, part in parts if bare_letters(name) == wanted), None):
         shown = _PARTS if part == "all" else [part]
         return "\n\n".join([*(_part(each, texts) for each in shown), _wrapped(texts("rulebook.footer"), "")])
     everything = *_WORDS, *_STEPS, *_RULE_TOPICS, *_COMING_AND_GOING
     names = [(name, topic) for topic in everything for name in _names(topic, texts)]
-    topics = tuple(dict.fromkeys(topic for name, topic in names if _skeleton(name) == wanted))
-    presets = [name for name in PRESETS if _skeleton(name) == wanted and PRESETS[name] != HouseRules()]
+    topics = tuple(dict.fromkeys(topic for name, topic in names if bare_letters(name) == wanted))
+    presets = [name for name in PRESETS if bare_letters(name) == wanted and PRESETS[name] != HouseRules()]
     if topics or presets:
         entries = [*(_preset(name, texts) for name in presets), *_entries(topics, texts)]
         return "\n".join(_article(*entry) for entry in entries)
@@ -102,15 +102,9 @@ def _names(topic: str, texts: Texts) -> list[str]:
     return [name for listed in lists for name in listed.split(", ")]
 
 
-def _skeleton(word: str) -> str:
-    """Reduce a word so that it is the same whether æøå are typed as such, as ae oe aa, or as a o a."""
-    letters = "".join(filter(str.isalnum, fold(word)))
-    return letters.replace("aa", "a").replace("ae", "a").replace("oe", "o")
-
-
 def _near(wanted: str, names: list[tuple[str, str]]) -> tuple[str, ...]:
     """Suggest up to three topics, by name, that the word may be a slip for or the start of."""
-    known = {_skeleton(name): (name, topic) for name, topic in reversed(names)}
+    known = {bare_letters(name): (name, topic) for name, topic in reversed(names)}
     close = difflib.get_close_matches(wanted, known, n=6, cutoff=0.7)
     begun = sorted((key for key in known if len(wanted) > 1 and key.startswith(wanted)), key=len)
     by_topic: dict[str, str] = {}
