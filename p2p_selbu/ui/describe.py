@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from p2p_selbu.client import choices
-from p2p_selbu.client.notices import FoundTable, Going, Knock, Lobby, SeatHeld, Voted, Way
+from p2p_selbu.client.notices import FoundTable, Going, Knock, Lobby, RematchAnswers, SeatHeld, Voted, Way
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import DECK, Card
 from p2p_selbu.game.events import Call, Charged, Out, Result, Seat, Seated
@@ -90,7 +90,7 @@ def old_release(lobby: Lobby, texts: Texts) -> str:
     """Say who in the lobby has an older release, and what that switches off."""
     if not lobby.old_release:
         return texts("describe.old-release.none")
-    return texts("describe.old-release", count=len(lobby.old_release), names=texts.listed(lobby.old_release))
+    return texts("describe.old-release", count=len(lobby.old_release), names=lobby.old_release)
 
 
 def balance(round_: Round, texts: Texts) -> str:
@@ -149,8 +149,17 @@ def seated(seated: Seated, game: Game, texts: Texts, you: Seat | None = None) ->
     )
 
 
-def charged(charged: Charged, game: Game, texts: Texts, you: Seat | None = None) -> str:
-    return about(charged.seat, "describe.charged", game, texts, you, bot=game.players[charged.bot])
+def seat_change(event: Out | Charged | Seated, game: Game, texts: Texts, you: Seat | None = None) -> str:
+    if isinstance(event, Charged):
+        return about(event.seat, "describe.charged", game, texts, you, bot=game.players[event.bot])
+    return out(event, game, texts, you) if isinstance(event, Out) else seated(event, game, texts, you)
+
+
+def rematch(answers: RematchAnswers, key: str, texts: Texts) -> str:
+    """Say who wants a rematch, in the texts that begin with `key`. Empty until somebody has answered."""
+    groups = {"yes": answers.yes, "undecided": answers.undecided, "no": answers.no}
+    parts = [texts(f"{key}.{answer}", names=who) for answer, who in groups.items() if who]
+    return " ".join(parts) if answers.yes or answers.no else ""
 
 
 def knock(knock: Knock, state: ClientState, texts: Texts) -> str:
@@ -179,7 +188,7 @@ def yet_to_answer(knock: Knock, state: ClientState, texts: Texts) -> str:
 
 def warning(way: Way, state: ClientState, texts: Texts) -> str:
     """Give the warnings about leaving in this way, as one text. Empty if there are none."""
-    return " ".join(texts(each.key, names=texts.listed(each.names)) for each in choices.warnings(state, way))
+    return " ".join(texts(each.key, names=each.names) for each in choices.warnings(state, way))
 
 
 def seat_kept(state: ClientState, texts: Texts) -> list[str]:
@@ -190,7 +199,7 @@ def seat_kept(state: ClientState, texts: Texts) -> list[str]:
 def going(going: Going, texts: Texts) -> str:
     if going.relay_for:
         key = "leaving.relay.seated" if going.is_put_off else "leaving.relay.retired"
-        return texts(key, names=texts.listed(going.relay_for))
+        return texts(key, names=going.relay_for)
     if going.is_put_off:
         return texts("leaving.put-off")
     return texts(f"describe.going.{going.how or 'stay'}", name=going.friend)

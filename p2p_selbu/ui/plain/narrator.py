@@ -70,11 +70,7 @@ class Narrator:
                 has_old_release = state.lobby is not None and bool(state.lobby.old_release)
                 return self.codes()[: 1 + has_old_release] if notice.cards != before.table_code else []
             case notices.RematchAnswers():
-                groups = {"yes": notice.yes, "undecided": notice.undecided, "no": notice.no}
-                told = (
-                    texts(f"plain.rematch.{k}", names=texts.listed(who)) for k, who in groups.items() if who
-                )
-                return [" ".join(told)] if notice.yes or notice.no else []
+                return [told] if (told := describe.rematch(notice, "plain.rematch", texts)) else []
             case notices.BotPlaying():
                 changed = sorted(set(notice.seats) ^ set(before.bot_playing)) if state.view else []
                 return [] if state.catching_up else [self._who_plays(seat) for seat in changed]
@@ -143,7 +139,7 @@ class Narrator:
                 return [*found, self.texts("plain.ask.table", count=len(tables))]
             case GameRunning(players=players):
                 return [
-                    self.texts("plain.running", names=self.texts.listed(players)),
+                    self.texts("plain.running", names=players),
                     self.texts("plain.ask.late"),
                 ]
         return []
@@ -205,9 +201,7 @@ class Narrator:
             if earlier is None:
                 self.just_knocked = knock.name
             if earlier and knock.answer and not earlier.answer and knock.waiting_for:
-                lines.append(
-                    self.texts("plain.admitted", name=knock.name, names=self.texts.listed(knock.waiting_for))
-                )
+                lines.append(self.texts("plain.admitted", name=knock.name, names=knock.waiting_for))
             elif earlier is None or (knock != earlier and knock.name not in self.state.unanswered):
                 lines.append(self._knock(knock))
         return lines
@@ -231,7 +225,7 @@ class Narrator:
 
     def _split(self) -> list[str]:
         names = self.state.split_from
-        return [self.texts("leaving.split", names=self.texts.listed(names))] if names else []
+        return [self.texts("leaving.split", names=names)] if names else []
 
     def _who_plays(self, seat: Seat) -> str:
         key = "plain.bot-plays" if seat in self.state.bot_playing else "plain.plays-again"
@@ -349,7 +343,7 @@ class Narrator:
                 lines += [texts("plain.redeal")] if was_open and not game.is_over else []
                 return lines + ([texts("plain.now-watching")] if event.seat == say.view.seat else [])
             case events.Charged():
-                return [describe.charged(event, game, texts, say.view.seat)]
+                return [describe.seat_change(event, game, texts, say.view.seat)]
             case events.Seated():
                 lines = [describe.seated(event, game, texts, say.view.seat)]
                 lines += [say.seating()] if event.how == "late" else []

@@ -30,6 +30,8 @@ class TypedCommand:
 
     def answer(self, narrator: Narrator) -> Response | Confirm:
         """Work out the response to the request. Raises a `Problem` if it makes no sense, or none just now."""
+        if self.name in _NEED_MORE and not self.rest:
+            raise InvalidInput(f"plain.help.{self.name}")
         return _REQUESTS[self.name].answer(self.rest, narrator)
 
 
@@ -75,14 +77,6 @@ def _glossary(rest: str, narrator: Narrator) -> Response:
     return _rules(rest, narrator) if rest else [f"{word}: {text}" for word, text in entries]
 
 
-def _code(rest: str, narrator: Narrator) -> Response:
-    return narrator.codes()
-
-
-def _evening(rest: str, narrator: Narrator) -> Response:
-    return narrator.evening() or [narrator.texts("plain.no-evening")]
-
-
 def _hand(rest: str, narrator: Narrator) -> Response:
     say = in_game(narrator)
     if say.view.game.round is None or not (say.view.hand or any(say.view.foreheads)):
@@ -102,12 +96,6 @@ def _last(rest: str, narrator: Narrator) -> Response:
     return [say.about(trick.winner, "plain.last-trick", plays=say.plays(trick.plays))]
 
 
-def _say(rest: str, narrator: Narrator) -> Response:
-    if not rest:
-        raise InvalidInput("plain.help.say")
-    return [commands.Say(rest)]
-
-
 def _auto(rest: str, narrator: Narrator) -> Response:
     return [commands.Auto(option_values.switch("auto", rest) if rest else not narrator.state.auto)]
 
@@ -117,22 +105,12 @@ def _forced(rest: str, narrator: Narrator) -> Response:
     return [commands.PlayForced(is_on)]
 
 
-def _relay(rest: str, narrator: Narrator) -> Response:
-    if not rest:
-        raise InvalidInput("plain.help.relay")
-    return [commands.Relay(option_values.switch("relay", rest))]
-
-
 def _pace(rest: str, narrator: Narrator) -> Response:
-    if not rest:
-        raise InvalidInput("plain.help.pace")
     pace = cast(Pace, option_values.choice(*PACES)("pace", rest))
     return [narrator.texts(f"plain.pace.{pace}"), SetPace(pace)]
 
 
 def _sjobaep(rest: str, narrator: Narrator) -> Response:
-    if not rest:
-        raise InvalidInput("plain.help.sjobaep")
     say = in_game(narrator)
     seat = place_of(rest, say.view.game.players)
     return [narrator.texts("plain.naming", name=say.name(seat)), commands.NameSjobaep(seat)]
@@ -188,14 +166,14 @@ _REQUESTS = {
     "rules": _Handler(_rules, takes_more=True),
     "glossary": _Handler(_glossary, takes_more=True),
     "table": _Handler(lambda _, narrator: narrator.table()),
-    "code": _Handler(_code),
+    "code": _Handler(lambda _, narrator: narrator.codes()),
     "hand": _Handler(_hand),
     "last": _Handler(_last),
     "score": _Handler(lambda _, narrator: [in_game(narrator).standings()]),
     "sheet": _Handler(lambda _, narrator: in_game(narrator).sheet()),
     "chart": _Handler(lambda _, narrator: in_game(narrator).chart()),
     "pos": _Handler(_pos),
-    "say": _Handler(_say, takes_more=True),
+    "say": _Handler(lambda rest, _: [commands.Say(rest)], takes_more=True),
     "hint": _Handler(lambda _, narrator: [commands.WantHint()]),
     "auto": _Handler(_auto, takes_more=True),
     "drop": _Handler(seats.drop, takes_more=True),
@@ -205,8 +183,8 @@ _REQUESTS = {
     "retire": _Handler(seats.retire),
     "handover": _Handler(seats.hand_over, takes_more=True),
     "back": _Handler(lambda *_: [commands.TakeSeat()]),
-    "relay": _Handler(_relay, takes_more=True),
-    "evening": _Handler(_evening),
+    "relay": _Handler(lambda rest, _: [commands.Relay(option_values.switch("relay", rest))], takes_more=True),
+    "evening": _Handler(lambda _, narrator: narrator.evening() or [narrator.texts("plain.no-evening")]),
     "sjobaep": _Handler(_sjobaep, takes_more=True),
     "leave": _Handler(seats.leave),
     "pause": _Handler(seats.pause),
@@ -219,6 +197,7 @@ _REQUESTS = {
     "remove": _Handler(_remove, takes_more=True),
     "set": _Handler(_set, takes_more=True),
 }
+_NEED_MORE = ("say", "relay", "pace", "sjobaep")
 _AS_HOST = ("start", "bot", "remove", "set")
 _IN_GAME = ("hand", "last", "score", "sheet", "chart", "pos", "hint", "auto", "forced", "drop", "sjobaep")
 _COMING_AND_GOING = ("standin", "admit", "refuse", "retire", "handover", "back", "relay")

@@ -9,7 +9,7 @@ from p2p_selbu.ui.texts import Texts
 def notes(disputes: Iterable[Dispute], texts: Texts) -> Iterator[str]:
     for each in disputes:
         if each.without:
-            yield texts("dispute.game", when=texts.when(each.started), names=texts.listed(each.without))
+            yield texts("dispute.game", when=texts.when(each.started), names=each.without)
         yield from rivals(each, texts)
 
 

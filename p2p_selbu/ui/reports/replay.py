@@ -115,12 +115,8 @@ class _Pager:
                     pages.append(_ReplayPage(event.round, [*self._score(event)]))
                 case Call() if event not in game.titles:
                     pages[-1].lines.append(describe.call(event, game, self._texts))
-                case Out():
-                    pages[-1].lines.append(describe.out(event, game, self._texts))
-                case Seated():
-                    pages[-1].lines.append(describe.seated(event, game, self._texts))
-                case Charged():
-                    pages[-1].lines.append(describe.charged(event, game, self._texts))
+                case Out() | Seated() | Charged():
+                    pages[-1].lines.append(describe.seat_change(event, game, self._texts))
                 case Result():
                     pages.append(_ReplayPage(None, [*self._ending()]))
             if not isinstance(event, Play | Bid):  # remarks wait until their trick, or all bids, are shown

@@ -32,10 +32,10 @@ def lines(record: "Record", texts: Texts) -> Iterator[str]:
             yield describe.out(out, then, texts)
     for charged, then in _with_games(record.events, Charged):
         yield texts(
-            "replay.in-round", round=len(then.sheet) + 1, remark=describe.charged(charged, then, texts)
+            "replay.in-round", round=len(then.sheet) + 1, remark=describe.seat_change(charged, then, texts)
         )
     if record.disputed:
-        yield texts("record.disputed", names=texts.listed(record.disputed))
+        yield texts("record.disputed", names=record.disputed)
     yield from describe.ending(game, texts)
     yield texts("cli.hash", hash=record.hash)
 

@@ -16,8 +16,7 @@ from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import bars
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import bars, inks
 from p2p_selbu.ui.tui.draw.canvas import Canvas, Span
 from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.input.controls import Field, Key, Press, Timer, Window
@@ -29,7 +28,6 @@ from p2p_selbu.ui.tui.overlays.game_menu import game_menu, preference_items
 from p2p_selbu.ui.tui.overlays.panels import Item
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 from p2p_selbu.ui.tui.pace import Pacer, Retold, Turn, Update
-from p2p_selbu.ui.tui.screens import prompts
 from p2p_selbu.ui.tui.screens.connect import ConnectScreen
 from p2p_selbu.ui.tui.screens.lobby import LobbyScreen
 from p2p_selbu.ui.tui.screens.review import Review
@@ -155,7 +153,7 @@ class Live:
             if state.view and state.end:
                 notes = self._end_notes(state.view, state.end)
                 notes += overlays.log.after_game(canvas.box.w - 4)
-                if state.rematch and (answers := prompts.rematch(state.rematch, self._texts)):
+                if state.rematch and (answers := describe.rematch(state.rematch, "tui.rematch", self._texts)):
                     notes.append((answers, inks.GOLD))
                 end_screen(canvas, self._model.scene, notes, self._texts)
             else:
@@ -298,7 +296,7 @@ class Live:
             case notices.Knocks() if set(self._model.state.unanswered) - set(unanswered):
                 self._window.bell()
             case notices.Split() if update.names:
-                told = texts("leaving.split", names=texts.listed(update.names))
+                told = texts("leaving.split", names=update.names)
                 overlays.log.add(LogLine(told, inks.TEXT))
                 overlays.show_note(told)
                 self._window.bell()
@@ -307,7 +305,9 @@ class Live:
             case notices.Refused():
                 overlays.refuse(texts.problem(update.problem))
             case notices.RematchAnswers() if not view:
-                overlays.log.add(LogLine(prompts.rematch(update, texts), inks.TEXT, in_game=True))
+                overlays.log.add(
+                    LogLine(describe.rematch(update, "tui.rematch", texts), inks.TEXT, in_game=True)
+                )
             case notices.Waiting() if before.reaches_nobody and not update.alone:
                 overlays.drop_note()  # it said that we reach nobody
             case notices.Lobby():

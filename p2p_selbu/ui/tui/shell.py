@@ -23,9 +23,9 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
 
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Canvas
-from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.input.controls import Content, Field, Press, Timer
 
 _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"

@@ -6,10 +6,9 @@ from p2p_selbu.game.round import Round, balance
 from p2p_selbu.game.standings import in_danger
 from p2p_selbu.game.trick import Trump
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import code, marks
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import code, inks, marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line, line_width
-from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.input.controls import Field, Key
 from p2p_selbu.ui.tui.scene import Scene
 
@@ -70,12 +69,9 @@ def field(canvas: Canvas, typed: Field, texts: Texts) -> None:
     bar = canvas.box.row(canvas.box.h - 1)
     canvas.fill(bar, inks.TEXT.on(inks.BAR))
     start = canvas.left(bar, (f" {typed.label} ", inks.CHOSEN)) + 1
-    end = canvas.right(bar.inset(1), ("Enter ", inks.GOLD), ("ok  ", inks.QUIET), *_escape(texts)) - 1
+    escape = ("Esc ", inks.GOLD), (texts("tui.key.back"), inks.QUIET)
+    end = canvas.right(bar.inset(1), ("Enter ", inks.GOLD), ("ok  ", inks.QUIET), *escape) - 1
     canvas.place_field(canvas.field or Box(start, bar.y, max(end - start, 1)))
-
-
-def _escape(texts: Texts) -> Line:
-    return [("Esc ", inks.GOLD), (texts("tui.key.back"), inks.QUIET)]
 
 
 def _key_line(key: Key) -> Line:

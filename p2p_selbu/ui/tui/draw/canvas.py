@@ -9,8 +9,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from p2p_selbu.ui.terminal.width import cells, fit, width
-from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw import inks
+from p2p_selbu.ui.tui.draw.inks import Ink
 
 Action = Callable[[], object]
 Span = tuple[str, Ink]

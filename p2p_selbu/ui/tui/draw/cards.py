@@ -5,9 +5,9 @@ from typing import Literal
 from p2p_selbu.game.cards import ACE, TEN, Card
 from p2p_selbu.game.trick import Trump, is_trump
 from p2p_selbu.ui.texts import card_label, rank_label
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Span
-from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw.inks import Ink
 
 Look = Literal["plain", "lit", "dimmed"]
 

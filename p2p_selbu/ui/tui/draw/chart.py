@@ -11,9 +11,9 @@ from itertools import pairwise
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.terminal.width import width
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
-from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw.inks import Ink
 
 Cell = tuple[int, int]
 

@@ -6,10 +6,9 @@ from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import Card
 from p2p_selbu.ui.terminal.width import wrap
 from p2p_selbu.ui.texts import Texts, card_label
-from p2p_selbu.ui.tui.draw import cards
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import cards, inks
 from p2p_selbu.ui.tui.draw.canvas import Line, Span
-from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw.inks import Ink
 
 
 def chips(code: Sequence[Card]) -> list[Span]:

@@ -10,11 +10,10 @@ from p2p_selbu.ui import describe
 from p2p_selbu.ui.reports import disputes, settlement
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import bars, cards, marks
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import bars, cards, inks, marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
 from p2p_selbu.ui.tui.draw.chart import chart
-from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.draw.lobby import run_together, running_score
 from p2p_selbu.ui.tui.draw.scores import place_label
 from p2p_selbu.ui.tui.scene import Scene

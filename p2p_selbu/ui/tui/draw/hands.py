@@ -10,8 +10,7 @@ from p2p_selbu.game.trick import Trump
 from p2p_selbu.game.view import Move
 from p2p_selbu.ui.terminal.width import width, wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import cards, marks
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import cards, inks, marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, line_width
 from p2p_selbu.ui.tui.draw.seats import has_turn
 from p2p_selbu.ui.tui.scene import Scene

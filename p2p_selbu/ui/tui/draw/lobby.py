@@ -11,8 +11,7 @@ from p2p_selbu.ui import describe
 from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.terminal.width import first_fitting, fit, width, wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import cards
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import cards, inks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line
 
 _LOGO = (

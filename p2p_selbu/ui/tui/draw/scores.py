@@ -8,8 +8,7 @@ from p2p_selbu.game.state import Game
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw import marks
+from p2p_selbu.ui.tui.draw import inks, marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span
 
 

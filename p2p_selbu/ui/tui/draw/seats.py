@@ -9,10 +9,9 @@ from p2p_selbu.game.standings import in_danger
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import first_fitting, width
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import cards, marks
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import cards, inks, marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line
-from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.draw.layout import SeatLayout
 from p2p_selbu.ui.tui.scene import Scene
 

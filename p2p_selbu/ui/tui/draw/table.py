@@ -1,15 +1,14 @@
 """Paints the table: the felt, the seats around it, and the text in its middle."""
 
 from p2p_selbu.game.cards import Suit
-from p2p_selbu.game.events import Charged, Out, Seated
+from p2p_selbu.game.events import Out
 from p2p_selbu.game.round import Round, balance
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import fit, width, wrap
 from p2p_selbu.ui.texts import Texts, card_label
-from p2p_selbu.ui.tui.draw import bars, cards, code, marks, seats
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import bars, cards, code, inks, marks, seats
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line, line_width
-from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.draw.layout import Layout
 from p2p_selbu.ui.tui.draw.seats import LiveDetails
 from p2p_selbu.ui.tui.scene import Scene
@@ -105,7 +104,7 @@ def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[L
     if scene.changes:
         # That a seat was voted out is no news once a bot has it.
         news = (each for each in scene.changes if not isinstance(each, Out) or scene.game.why_out(each.seat))
-        told = " ".join(_change(change, scene, texts) for change in news)
+        told = " ".join(describe.seat_change(change, scene.game, texts, scene.seat) for change in news)
         return [[(line, inks.STRONG)] for line in wrap(told, room)]
     if round_ is None:
         shown = scene.state.table_code
@@ -125,15 +124,6 @@ def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[L
     trick = texts("draw.trick", trick=len(round_.taken) + 1, of=round_.cards), inks.CHALK
     led = [] if round_.led is None else [(" · " + texts("draw.suit-led", suit=round_.led), inks.TEXT)]
     return calls or [fitting_line(room, [trick, *led], [trick])]
-
-
-def _change(change: Out | Charged | Seated, scene: Scene, texts: Texts) -> str:
-    match change:
-        case Out():
-            return describe.out(change, scene.game, texts, scene.seat)
-        case Charged():
-            return describe.charged(change, scene.game, texts, scene.seat)
-    return describe.seated(change, scene.game, texts, scene.seat)
 
 
 def _taker(scene: Scene, winner: int, room: int, texts: Texts) -> Line:

@@ -9,9 +9,9 @@ from p2p_selbu.game.standings import in_danger
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import fit, wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Line, Span
-from p2p_selbu.ui.tui.draw.ink import Ink
+from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.scene import Scene
 
 _KEPT = 300
@@ -59,17 +59,13 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> LogLine | None:
             return LogLine(texts(f"tui.many.{term}", names=names), in_game=True, is_call=True, sums_up=True)
         case Call():
             return LogLine(describe.call(event, game, texts, scene.seat), in_game=True, is_call=True)
-        case Out():
-            text, ink = describe.out(event, game, texts, scene.seat), inks.BAD
-        case Charged():
-            text, ink = describe.charged(event, game, texts, scene.seat), inks.BAD
+        case Out() | Charged():
+            text, ink = describe.seat_change(event, game, texts, scene.seat), inks.BAD
         case Seated():
             text, ink = describe.seated(event, game, texts, scene.seat), inks.GOLD
         case Adjusted():
-            text, ink = (
-                describe.about(event.seat, "tui.adjusted", game, texts, scene.seat, bid=event.bid),
-                inks.TEXT,
-            )
+            text = describe.about(event.seat, "tui.adjusted", game, texts, scene.seat, bid=event.bid)
+            ink = inks.TEXT
         case Bids() if game.round:
             balance = describe.balance(game.round, texts)
             text, ink = texts("tui.log.bids", round=game.round.number, balance=balance), inks.CHALK

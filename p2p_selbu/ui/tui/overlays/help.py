@@ -5,8 +5,7 @@ from functools import lru_cache, partial
 
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import ink as inks
-from p2p_selbu.ui.tui.draw import marks
+from p2p_selbu.ui.tui.draw import inks, marks
 from p2p_selbu.ui.tui.draw.canvas import Line
 from p2p_selbu.ui.tui.overlays.panels import Page
 

@@ -7,7 +7,7 @@ from p2p_selbu.client.commands import Admit
 from p2p_selbu.client.notices import Knock
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import first_fitting
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Span
 from p2p_selbu.ui.tui.input.controls import Key
 from p2p_selbu.ui.tui.model import Model
@@ -41,7 +41,7 @@ class KnockMenu:
     def line(self, room: int) -> Span | None:
         if not (names := self._model.state.unanswered):
             return None
-        long = self._texts("tui.knock.line", count=len(names), names=self._texts.listed(names))
+        long = self._texts("tui.knock.line", count=len(names), names=names)
         return f" {first_fitting(room - 2, long, self._texts('tui.knock.line.short'))} ", inks.CHEER
 
     def open_menu(self) -> None:

@@ -26,7 +26,7 @@ def ask_to_leave(model: Model, overlays: Overlays, leave: Action) -> None:
     ]
     intro = texts("tui.leave.intro")
     if state.own_bots:
-        intro += " " + texts("tui.leave.bots-stay", names=texts.listed(state.own_bots))
+        intro += " " + texts("tui.leave.bots-stay", names=state.own_bots)
     overlays.show(Menu(texts("tui.leave.title"), lambda: items, intro, about_rows=3))
 
 
@@ -59,11 +59,9 @@ def ask_to_stay(model: Model, overlays: Overlays) -> None:
 
 def _ask_to_leave_at_once(model: Model, overlays: Overlays, leave: Action) -> None:
     texts, state = overlays.texts, model.state
-    warnings = [
-        texts(f"tui.leave.{loss}", names=texts.listed(state.own_bots)) for loss in choices.losses(state)
-    ]
+    warnings = [texts(f"tui.leave.{loss}", names=state.own_bots) for loss in choices.losses(state)]
     if warnings and state.view and state.lobby and state.lobby.old_release:
-        warnings.append(texts("roster.old-release", names=texts.listed(state.lobby.old_release)))
+        warnings.append(texts("roster.old-release", names=state.lobby.old_release))
     warnings += filter(None, [describe.warning("at-once", state, texts)])
     if warnings:
         overlays.confirm("tui.leave", " ".join(warnings), leave)

@@ -10,7 +10,7 @@ from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, line_width
 from p2p_selbu.ui.tui.draw.chart import chart
 from p2p_selbu.ui.tui.input.controls import Key

@@ -9,8 +9,7 @@ from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.terminal.width import wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import bars, ending, scores
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import bars, ending, inks, scores
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, Span, Spot
 from p2p_selbu.ui.tui.draw.layout import MIN_HEIGHT, MIN_WIDTH, Layout
 from p2p_selbu.ui.tui.input.controls import HELP_KEYS, PANEL_KEYS, Field, Key
@@ -110,10 +109,8 @@ class Overlays:
         return Key(HELP_KEYS, open_help, self.texts("tui.key.help"), "?")
 
     def log_key(self) -> Key:
-        return self.opener("n", "news", self.log_page, spare=True)
-
-    def log_page(self) -> Page:
-        return Page(self.texts("tui.title.talk"), self.log.lines, top=None)
+        page = partial(Page, self.texts("tui.title.talk"), self.log.lines, top=None)
+        return self.opener("n", "news", page, spare=True)
 
     def evening_key(self, evening: Evening) -> Key:
         lines = partial(ending.evening_page, evening, self.texts)

@@ -11,7 +11,6 @@ from p2p_selbu.ui.tui.input.controls import Field, Key
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
-from p2p_selbu.ui.tui.screens import prompts
 
 
 class ConnectScreen:
@@ -34,7 +33,7 @@ class ConnectScreen:
     def paint(self, canvas: Canvas) -> None:
         answers, status = self._model.state.rematch, self._status
         if answers:
-            status = f"{status} {prompts.rematch(answers, self._texts)}"
+            status = f"{status} {describe.rematch(answers, 'tui.rematch', self._texts)}"
         connecting(canvas, status, self._texts, asks=self._overlays.field is not None)
 
     def ask(self, question: ChooseTable | NeedPassword | GameRunning) -> None:
@@ -55,7 +54,7 @@ class ConnectScreen:
                 for way in ("ask", "watch")
             ]
             self._status = texts("tui.late.title")
-            intro = texts("tui.late.intro", names=texts.listed(question.players))
+            intro = texts("tui.late.intro", names=question.players)
             overlays.show(Menu(self._status, lambda: ways, intro, about_rows=3))
             return
         items = [

@@ -8,7 +8,7 @@ from p2p_selbu.client.notices import Lobby
 from p2p_selbu.game.rules import MIN_SEATS
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.presets import Presets
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw import lobby as drawing
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.input.controls import Key

@@ -1,11 +1,10 @@
 """The sentences that tell a player what is happening and what to do, so that nobody needs the manual."""
 
-from p2p_selbu.client.notices import RematchAnswers
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import first_fitting
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Line, Span, line_width
 from p2p_selbu.ui.tui.scene import Scene
 
@@ -53,13 +52,6 @@ def bid_guide(scene: Scene, cursor: Move | None, texts: Texts) -> list[str]:
     if round_ and round_.hooked_bid is not None:
         lines.append(texts("tui.guide.hooked", bid=round_.hooked_bid))
     return lines
-
-
-def rematch(answers: RematchAnswers, texts: Texts) -> str:
-    """Say who wants a rematch, who is undecided and who does not. Empty until somebody has answered."""
-    groups = {"yes": answers.yes, "undecided": answers.undecided, "no": answers.no}
-    parts = [texts(f"tui.rematch.{key}", names=texts.listed(names)) for key, names in groups.items() if names]
-    return " ".join(parts) if answers.yes or answers.no else ""
 
 
 def onlooker(scene: Scene, texts: Texts) -> Span:

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,14 +12,13 @@ from p2p_selbu.game.events import Call, Charged, Committed, Deal, GameEvent, Sta
 from p2p_selbu.game.holders import first_names
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import bars, hands
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import bars, hands, inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Span
 from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.draw.layout import layout
 from p2p_selbu.ui.tui.draw.seats import LiveDetails
 from p2p_selbu.ui.tui.draw.table import table
-from p2p_selbu.ui.tui.input.controls import Field, Key, Press, Timer, Window
+from p2p_selbu.ui.tui.input.controls import Abandoned, Field, Key, Press, Timer, Window, in_background
 from p2p_selbu.ui.tui.overlays.chat_log import LogLine, entry_for
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 from p2p_selbu.ui.tui.pace import TRICK_STAYS
@@ -28,10 +26,6 @@ from p2p_selbu.ui.tui.scene import Scene
 
 if TYPE_CHECKING:
     from p2p_selbu.bots.coach import Mistake
-
-
-class _ReviewClosed(Exception):
-    """Stops the coach when nobody is waiting for it any more."""
 
 
 class Review:
@@ -60,9 +54,8 @@ class Review:
         self._events, self._texts = events, texts
         self._overlays = Overlays(texts, "replay")
         self._hands = hindsight.hands(events)
-        self._scenes = [
-            Scene(ClientState()).after(replace(start, players=first_names(events)))
-        ]  # one after each event
+        start = replace(start, players=first_names(events))
+        self._scenes = [Scene(ClientState()).after(start)]  # one after each event
         for event in events[1:]:
             self._scenes.append(self._scenes[-1].after(event))
         self._entries = [
@@ -82,7 +75,7 @@ class Review:
 
     def open(self, window: Window) -> None:
         self._window = window
-        threading.Thread(target=self._consult_coach, daemon=True).start()
+        in_background(window, self._consult_coach)
 
     def close(self) -> None:
         self._closed.set()
@@ -208,16 +201,12 @@ class Review:
 
         def progress(done: int, of: int) -> None:
             if self._closed.is_set():
-                raise _ReviewClosed
+                raise Abandoned
             if (percent := 100 * done // max(of, 1)) >= self._percent + 5:
                 self._percent = percent
                 self._window.post(lambda: None)
 
-        try:
-            with suppress(_ReviewClosed):
-                self._window.post(partial(self._mark, coach.review(self._events, progress)))
-        except Exception as failure:
-            self._window.post(partial(self._window.finish, failure))
+        self._window.post(partial(self._mark, coach.review(self._events, progress)))
 
     def _mark(self, mistakes: Sequence["Mistake"]) -> None:
         self._mistakes = {}

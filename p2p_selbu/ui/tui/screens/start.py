@@ -1,18 +1,17 @@
 """The start menu on the full screen. Tables are searched for, and saved games checked, in the background."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.ui.start_menu import MenuPage, Row, StartMenu, TextPrompt
 from p2p_selbu.ui.terminal.width import fit, pad, width, wrap
 from p2p_selbu.ui.tui import app
-from p2p_selbu.ui.tui.draw import bars
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import bars, inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line
 from p2p_selbu.ui.tui.draw.lobby import BANNER_ROWS, banner
-from p2p_selbu.ui.tui.input.controls import Field, Key, Press, Timer, Window
+from p2p_selbu.ui.tui.input.controls import Abandoned, Field, Key, Press, Timer, Window, in_background
 from p2p_selbu.ui.tui.overlays.panels import Page
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 
@@ -25,10 +24,6 @@ _ABOUT_ROWS = 2
 def run(menu: StartMenu) -> None:
     """Show the start menu on the full screen, until it has a choice."""
     app.show(StartScreen(menu))
-
-
-class _MenuClosed(Exception):
-    """Stops the checking of saved games when nobody is waiting for it any more."""
 
 
 class StartScreen:
@@ -53,7 +48,7 @@ class StartScreen:
 
     def open(self, window: Window) -> None:
         self._window = window
-        self._timer = window.later(_FIRST_SEARCH_SECONDS, partial(self._in_background, self._search))
+        self._timer = window.later(_FIRST_SEARCH_SECONDS, partial(in_background, window, self._search))
 
     def close(self) -> None:
         self._closed.set()
@@ -130,7 +125,7 @@ class StartScreen:
             overlays.show(Page(texts("start.history.league"), partial(_report_lines, report)))
         if menu.at == "history" and menu.games is None and not self._is_loading:
             self._is_loading = True
-            self._in_background(self._load_games)
+            in_background(self._window, self._load_games)
 
     def _answer(self, text: str) -> None:
         self._doing(partial(self._menu.answer, text))()
@@ -180,17 +175,6 @@ class StartScreen:
         text, ink = (news, inks.GOOD) if isinstance(news, str) else (self._menu.texts.problem(news), inks.BAD)
         return [[(line, ink)] for line in wrap(text, room)]
 
-    def _in_background(self, work: Callable[[], None]) -> None:
-        def guarded() -> None:
-            try:
-                work()
-            except _MenuClosed:
-                pass
-            except Exception as failure:
-                self._post(partial(self._window.finish, failure))
-
-        threading.Thread(target=guarded, daemon=True).start()
-
     def _post(self, action: Action) -> None:
         if not self._closed.is_set():
             self._window.post(action)
@@ -204,7 +188,7 @@ class StartScreen:
     def _load_games(self) -> None:
         def progress(done: int, of: int) -> None:
             if self._closed.is_set():
-                raise _MenuClosed
+                raise Abandoned
             text = self._menu.texts("start.history.progress", done=done, of=of)
             self._post(partial(setattr, self, "_progress", text))
 

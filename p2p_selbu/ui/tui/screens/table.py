@@ -13,8 +13,7 @@ from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Score, Seated, S
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui import describe, hints
 from p2p_selbu.ui.terminal.width import wrap
-from p2p_selbu.ui.tui.draw import hands
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import hands, inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Span
 from p2p_selbu.ui.tui.draw.layout import layout
 from p2p_selbu.ui.tui.draw.seats import LiveDetails, clock
@@ -244,7 +243,7 @@ class TableScreen:
         state, texts = self._model.state, self._texts
         notes: list[Span] = []
         if state.split_from:
-            notes.append((texts("leaving.split.short", names=texts.listed(state.split_from)), inks.BAD))
+            notes.append((texts("leaving.split.short", names=state.split_from), inks.BAD))
         if state.waiting:
             notes += [(line, inks.BAD) for line in self._polls.standing()]
         friend = next(

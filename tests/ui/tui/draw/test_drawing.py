@@ -15,8 +15,7 @@ from p2p_selbu.text import clean
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import fit, width, wrap
 from p2p_selbu.ui.texts import Texts, rank_label
-from p2p_selbu.ui.tui.draw import cards, scores
-from p2p_selbu.ui.tui.draw import ink as inks
+from p2p_selbu.ui.tui.draw import cards, inks, scores
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.draw.layout import MIN_HEIGHT, MIN_WIDTH, layout
