@@ -100,8 +100,8 @@ class Peer:
     def come_back(self, now: float, *, asks: bool, watches: bool) -> None:
         """Catch up with a game that has gone on without us, and sign nothing until we have all of it.
 
-        With `asks` we request a seat, should ours be out. So does one who has never had one, unless they
-        only watch.
+        Latecomers and spectators begin here too. Unless they only watch, one who has never had a seat asks
+        for one. With `asks`, so does one whose seat turns out to be lost.
         """
         chain = self.replica.chain
         if not watches and chain.first.abilities.can_change_roster and (asks or not chain.has_seated_us):
@@ -236,6 +236,7 @@ class Peer:
         return seating[seat]
 
     def _due(self, now: float) -> Entry | None:
+        """Sign the next entry that we owe: our whereabouts, a reply, a chosen move, or a routine step."""
         replica, turns = self.replica, self.turns
         whereabouts = self.claim.due(now, is_auto=self._autoplay.is_auto, word=self.roster.own.word)
         turns.hold(self.claim.holds_choices)
@@ -253,6 +254,7 @@ class Peer:
         return entry
 
     def _move_on(self, now: float) -> bool:
+        """Follow each change of roster to its new table, and return whether there was one."""
         has_moved = False
         while self.roster.move_on(now):
             has_moved, self._next_look = True, now
@@ -260,6 +262,7 @@ class Peer:
         return has_moved
 
     def _look(self, now: float) -> None:
+        """Do the periodic checks: who is missing, who knocks, and whether to vote or give up."""
         replica, presence = self.replica, self.presence
         self._next_look = now + _LOOK_SECONDS
         reachable, is_behind = self.mesh.reachable(now), self.mesh.is_behind_newcomer
@@ -295,6 +298,7 @@ class Peer:
             self.called_off, self.is_leaving = problem, True
 
     def _hear(self, source: Neighbour, frame: bytes, now: float) -> None:
+        """Take a knock or a line of chat from the mesh, and pass it on if it is new."""
         if frame.startswith(KNOCK):
             if self.roster.knocks.hear(frame, now):
                 self.mesh.gossip(frame, source)

@@ -1,6 +1,7 @@
 """Takes a person to a table that is there already: as a newcomer, or back to a seat that a journal keeps.
 
-`join --late` runs from the top down: `join`, `_enter`, `_asks_for_a_seat` and `_catch_up`.
+`join --late` runs from the top down: `join`, `_enter`, `_asks_for_a_seat` and `_catch_up`. It goes on in
+`Playing.catching_up`.
 """
 
 from dataclasses import replace
@@ -48,7 +49,7 @@ async def join(typed: str | None, watch: bool, late: bool, context: RunContext) 
 async def _enter(
     context: RunContext, probed: ProbedTable, *, watch: bool, late: bool = False
 ) -> NextStage | None:
-    """Enter the table that has answered: its lobby, the seat that we have in its game, or else as new."""
+    """Enter the table that has answered: its lobby, our old seat, or its game as a latecomer or spectator."""
     settings, charter, reached = context.settings, probed.charter, Reached(probed.key, str(probed.address))
     if charter is None:
         session = _session_for_lobby(context, probed, watch=watch)

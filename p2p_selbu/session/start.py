@@ -36,7 +36,7 @@ def play(settings: SessionSettings, table_settings: TableSettings) -> Session:
 
 def join(settings: SessionSettings, address: str | None, *, watch: bool, late: bool = False) -> Session:
     """Make a session that joins a table. With `late`, a game that has started is asked for a seat."""
-    return _StagedSession(settings, partial(joining.join, address, watch, late), knocks=late)
+    return _StagedSession(settings, partial(joining.join, address, watch, late), wants_seat=late)
 
 
 def resume(settings: SessionSettings, number: int | None = None) -> Session:
@@ -49,12 +49,12 @@ class _StagedSession:
 
     _is_first = True  # in this process
 
-    def __init__(self, settings: SessionSettings, first: NextStage, *, knocks: bool = False) -> None:
+    def __init__(self, settings: SessionSettings, first: NextStage, *, wants_seat: bool = False) -> None:
         """Make a session that begins at `first`.
 
-        With `knocks`, it asks a game that just started for a seat.
+        With `wants_seat`, a lobby that starts its game without us is followed by `join --late`.
         """
-        self._knocks = knocks
+        self._wants_seat = wants_seat
         self.settings = settings
         self._first = first
         self._finished: list[PastTable] = []
@@ -101,7 +101,7 @@ class _StagedSession:
         try:
             return await step(context)
         except BaseExceptionGroup as group:
-            if self._knocks and isinstance(error := first_cause(group), TooLate):
+            if self._wants_seat and isinstance(error := first_cause(group), TooLate):
                 if self._finished and (wish := self._finished[-1].ending.plan.wish):
                     self.settings = replace(self.settings, name=wish)
                 return partial(joining.join, str(error.address), False, True)
@@ -113,7 +113,7 @@ class _StagedSession:
         plan = past.ending.plan
         if plan.charter.is_solo and plan.me is not None and not plan.may_have_guests:
             return play(past.settings, same_table(plan.first, None))
-        return _StagedSession(past.settings, partial(_rematch, past), knocks=past.ending.wants_seat)
+        return _StagedSession(past.settings, partial(_rematch, past), wants_seat=past.ending.wants_seat)
 
 
 async def _rematch(past: PastTable, context: RunContext) -> NextStage | None:

@@ -51,7 +51,7 @@ def anchors(page):
 
 def test_every_link_leads_to_a_file_and_a_heading():
     root, broken = DOCS.parent, []
-    for page in root / "README.md", *DOCS.glob("*.md"), *(root / "protocol").glob("*.md"):
+    for page in *root.glob("*.md"), *DOCS.glob("*.md"), *(root / "protocol").glob("*.md"):
         for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8")):
             target = page.parent / (name or page.name)
             if not target.exists() or (anchor and anchor not in anchors(target)):

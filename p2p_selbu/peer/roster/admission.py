@@ -63,6 +63,7 @@ class Admission:
         )
 
     def requests(self) -> tuple[bytes, ...]:
+        """List the requests for our muster: newcomers whom we admit, and all who ask for a held seat."""
         self._carry_over()
         position = self._replica.viewpoint.base.position
         return tuple(

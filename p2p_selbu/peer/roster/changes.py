@@ -123,6 +123,7 @@ class RosterChanges:
             self.split.look()
 
     def look(self, now: float) -> None:
+        """Bring the others' knocks and our own seat up to date with the log and the time."""
         replica = self._replica
         replica.check_branch()
         if not replica.charter.abilities.can_change_roster:
@@ -139,6 +140,7 @@ class RosterChanges:
         self.own.poll(now)
 
     def muster(self) -> Muster:
+        """Make what our seats say at the next muster: whether we stay, and whom we let in."""
         going, friend, requests = self.own.put_off.going, self.own.friend, self.admission.requests()
         if going.is_put_off:
             # The friend waits for our seat, and would otherwise be given a new one.

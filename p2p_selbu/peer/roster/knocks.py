@@ -1,4 +1,4 @@
-"""Sends and passes on requests for a seat. Whoever asks repeats theirs, and nobody stores one.
+"""Sends and passes on knocks, which are requests for a seat. Each is repeated, and none is stored.
 
 One that is no longer repeated is forgotten, so nobody is asked about a person who has gone. A stranger
 can make us hold only a few, and show a new one only now and then.

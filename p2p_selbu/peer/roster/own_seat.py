@@ -205,7 +205,7 @@ class OwnSeat:
             raise CommandRefused("roster.nothing-to-take")
 
     def after_change(self, *, was_away: bool) -> None:
-        """Find out what the last muster did with our seat. One who was only silent must ask for it."""
+        """Update our state at a new table: we are seated, a bot holds our seat, or we have left."""
         replica, key = self._replica, self._replica.signer.public
         root, end = replica.log.tree.root, replica.log.tree.root.founded_by
         assert end is not None
@@ -229,6 +229,7 @@ class OwnSeat:
             self._cautions.update(self._find_cautions(), self.put_off.going.how)
 
     def poll(self, now: float) -> None:
+        """Do what our state needs just now: knock, finish leaving, or say that a bot holds our seat."""
         replica, position = self._replica, self._replica.viewpoint.base.position
         key = replica.signer.public
         match self.state:
@@ -256,6 +257,7 @@ class OwnSeat:
         self.state = seat_after(self.state, event)
 
     def _knock(self, now: float, *, is_held: bool) -> None:
+        """Repeat our request while we are `Asking`, and stop once it is refused or needless."""
         replica, knocks, key = self._replica, self._knocks, self._replica.signer.public
         if self.state == Asking() and not is_held:
             if replica.viewpoint.active:
