@@ -14,6 +14,7 @@ from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Seat, Seated, St
 from p2p_selbu.game.round import Taken
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Ask, View
+from p2p_selbu.protocol.versions import VERSIONS
 
 Question = Ask | notices.NeedPassword | notices.ChooseTable | notices.GameRunning
 
@@ -230,8 +231,6 @@ class ClientState:
     def _after_event(self, event: GameEvent) -> "ClientState":
         if isinstance(event, Start):
             state = replace(self, view=View.begin(event), events=(event,), last_trick=None)
-            from p2p_selbu.protocol.versions import VERSIONS  # late, so that `rules` need not load msgspec
-
             can_change_roster = VERSIONS[event.protocol].can_change_roster
             state = replace(state, can_change_roster=can_change_roster, is_changing_lobby=False)
         else:

@@ -1,23 +1,16 @@
 """Deletes a journal once no game can need it. It holds a seat's secrets, which should not outlive it."""
 
 from pathlib import Path
-from typing import Protocol
 
 from p2p_selbu.peer.journal_events import Event
 from p2p_selbu.store.journal import lookup
-
-
-class HeldFile(Protocol):
-    """A journal that this process has locked."""
-
-    def close(self) -> None: ...
-    def delete(self) -> None: ...
+from p2p_selbu.store.journal.file import JournalFile
 
 
 class JournalLease:
     """Holds a journal, is told what happens to its seat, and in the end keeps it or deletes it."""
 
-    def __init__(self, file: HeldFile | None, first: Event) -> None:
+    def __init__(self, file: JournalFile | None, first: Event) -> None:
         """Take charge of a journal, with `first` as its latest event. `file` is None for a spectator."""
         self._file = file
         self._last = first
@@ -44,6 +37,6 @@ def release_unused(home: Path) -> None:
         JournalLease(file, Event.CREATED).release()
 
 
-def forget(file: HeldFile) -> None:
+def forget(file: JournalFile) -> None:
     """Delete a journal because its owner has asked for that."""
     JournalLease(file, Event.FORGOTTEN).release()

@@ -54,13 +54,6 @@ class RunContext:
     finished: list[PastTable]  # the games that it has played to the end, or is the rematch of
 
 
-class _NoDisk:
-    """Throws away a spectator's journal, since a spectator has no seat to lose."""
-
-    def append(self, data: bytes) -> None:
-        pass
-
-
 def own_name(settings: SessionSettings) -> str:
     name = settings.name or settings.usual_name
     if name is None:
@@ -100,7 +93,7 @@ class TableSession:
 
     @classmethod
     def watching(cls, context: RunContext, password: str | None) -> "TableSession":
-        journal = Journal(_NoDisk(), Contents(_new_owner(context.settings, password)))
+        journal = Journal(None, Contents(_new_owner(context.settings, password)))
         return cls(context, journal, None, Event.CREATED)
 
     def __enter__(self) -> "TableSession":

@@ -124,7 +124,8 @@ class Contents:
 class Journal:
     """Collects messages and notes, and writes them as one block at each `sync`."""
 
-    def __init__(self, disk: Disk, contents: Contents) -> None:
+    def __init__(self, disk: Disk | None, contents: Contents) -> None:
+        """Go on from these contents. `disk` is None for a spectator, who has no seat to lose."""
         self.contents = contents
         self._disk = disk
         self._unsynced: list[bytes] = []
@@ -141,9 +142,9 @@ class Journal:
         self._unsynced.append(_NOTE + pack(note))
 
     def sync(self) -> None:
-        if self._unsynced:
+        if self._unsynced and self._disk is not None:
             self._disk.append(_block(self._unsynced, self.contents.owner.seed))
-            self._unsynced.clear()
+        self._unsynced.clear()
 
 
 def first_bytes(owner: Owner, version: int = VERSION) -> bytes:

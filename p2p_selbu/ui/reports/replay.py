@@ -8,24 +8,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from p2p_selbu.bots import coach
-from p2p_selbu.game import hindsight
+from p2p_selbu.game import events, hindsight
 from p2p_selbu.game.cards import Card
-from p2p_selbu.game.events import (
-    Adjusted,
-    Bid,
-    Bids,
-    Call,
-    Charged,
-    GameEvent,
-    Out,
-    Play,
-    Result,
-    Score,
-    Seat,
-    Seated,
-    Start,
-    Trick,
-)
+from p2p_selbu.game.events import GameEvent, Seat
 from p2p_selbu.game.holders import first_names
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.state import Game
@@ -47,9 +32,9 @@ class _ReplayPage(NamedTuple):
     lines: list[str]
 
 
-def run(events: Sequence[GameEvent], texts: Texts, *, step: bool) -> None:
+def run(story: Sequence[GameEvent], texts: Texts, *, step: bool) -> None:
     with meter("replay.reviewing", texts) as progress:
-        replay = ReplayPager(events, coach.review(events, progress), texts, step=step)
+        replay = ReplayPager(story, coach.review(story, progress), texts, step=step)
     for lines, waits in replay.pages():
         print(*lines, sep="\n")
         if waits:
@@ -64,9 +49,9 @@ class ReplayPager:
     """Gives a game's pages one by one, and takes the reader's answers on how far to go before waiting."""
 
     def __init__(
-        self, events: Sequence[GameEvent], mistakes: Sequence[coach.Mistake], texts: Texts, *, step: bool
+        self, story: Sequence[GameEvent], mistakes: Sequence[coach.Mistake], texts: Texts, *, step: bool
     ) -> None:
-        self._pages = _Pager(events, mistakes, texts).pages()
+        self._pages = _Pager(story, mistakes, texts).pages()
         self._answer = None if step else "all"  # the last one: quit, round, all, or None for the next page
 
     def pages(self) -> Iterator[tuple[list[str], bool]]:
@@ -87,39 +72,40 @@ class ReplayPager:
 class _Pager:
     """Goes through a game's events and cuts what they show into pages."""
 
-    def __init__(self, events: Sequence[GameEvent], mistakes: Sequence[coach.Mistake], texts: Texts) -> None:
-        assert isinstance(events[0], Start)
-        start = replace(events[0], players=first_names(events))  # so each move bears its own player's name
-        self._events, self._mistakes, self._texts = (start, *events[1:]), mistakes, texts
+    def __init__(self, story: Sequence[GameEvent], mistakes: Sequence[coach.Mistake], texts: Texts) -> None:
+        assert isinstance(story[0], events.Start)
+        start = replace(story[0], players=first_names(story))  # so each move bears its own player's name
+        self._story, self._mistakes, self._texts = (start, *story[1:]), mistakes, texts
         self._game = Game.begin(start)
         self._remarks: dict[coach.Mistake, str] = {}  # each in the words of its own time
-        self._hands = hindsight.hands(events)
+        self._hands = hindsight.hands(story)
 
     def pages(self) -> list[_ReplayPage]:
         pages: list[_ReplayPage] = []
         remarks: list[coach.Mistake] = []
-        for index, event in enumerate(self._events):
+        for index, event in enumerate(self._story):
             self._game = game = self._game.after(event)
             remarks += (mistake for mistake in self._mistakes if mistake.index == index)
             match event:
-                case Start():
+                case events.Start():
                     pages.append(_ReplayPage(None, [*self._opening()]))
-                case Bids():
+                case events.Bids():
                     pages.append(_ReplayPage(self._round.number, [*self._bids()]))
-                case Adjusted():
+                case events.Adjusted():
                     name = game.players[event.seat]
                     pages[-1].lines.append(self._texts("replay.adjusted", name=name, bid=event.bid))
-                case Trick():
+                case events.Trick():
                     pages.append(_ReplayPage(self._round.number, [*self._trick({m.seat for m in remarks})]))
-                case Score():
+                case events.Score():
                     pages.append(_ReplayPage(event.round, [*self._score(event)]))
-                case Call() if event not in game.titles:
+                case events.Call() if event not in game.titles:
                     pages[-1].lines.append(describe.call(event, game, self._texts))
-                case Out() | Seated() | Charged():
+                case events.Out() | events.Seated() | events.Charged():
                     pages[-1].lines.append(describe.seat_change(event, game, self._texts))
-                case Result():
+                case events.Result():
                     pages.append(_ReplayPage(None, [*self._ending()]))
-            if not isinstance(event, Play | Bid):  # remarks wait until their trick, or all bids, are shown
+            # Remarks wait until their trick, or all bids, are shown.
+            if not isinstance(event, events.Play | events.Bid):
                 pages[-1].lines.extend(self._remark(mistake) for mistake in remarks)
                 remarks = []
         return pages
@@ -177,7 +163,7 @@ class _Pager:
         ]
         yield from aligned(rows, left=range(5))
 
-    def _score(self, score: Score) -> Iterator[str]:
+    def _score(self, score: events.Score) -> Iterator[str]:
         yield self._texts("replay.score", round=score.round)
         rows = [
             (

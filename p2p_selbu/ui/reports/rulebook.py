@@ -41,10 +41,6 @@ def how_to_play(texts: Texts) -> list[str]:
     return [f"{name}: {text}" for name, text in _entries(_STEPS, texts)]
 
 
-def house_rules(texts: Texts) -> list[tuple[str, str]]:
-    return _entries(_RULE_TOPICS, texts)
-
-
 def glossary(texts: Texts) -> list[tuple[str, str]]:
     return _entries(_WORDS, texts)
 

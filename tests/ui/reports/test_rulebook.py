@@ -23,7 +23,7 @@ def test_the_rules_begin_with_one_screen_that_says_how_to_find_the_rest(texts):
     assert max(map(width, page.splitlines())) < 80
     everything = rulebook.explain(re.findall(r"selbu-p2p rules ([a-z]+)", page)[0], texts).splitlines()
     assert max(map(width, everything)) < 80
-    for name, _ in [*rulebook.glossary(texts), *rulebook.house_rules(texts)]:
+    for name, _ in [*rulebook.glossary(texts), *rulebook._entries(rulebook._RULE_TOPICS, texts)]:
         assert name in everything
     assert all(step.partition(": ")[0] in everything for step in rulebook.how_to_play(texts))
 
@@ -71,7 +71,7 @@ def test_a_word_is_found_however_it_is_spelled(heading, spellings):
 
 @both_languages
 def test_every_heading_and_every_house_rule_can_be_looked_up(texts):
-    for heading, _ in [*rulebook.glossary(texts), *rulebook.house_rules(texts)]:
+    for heading, _ in [*rulebook.glossary(texts), *rulebook._entries(rulebook._RULE_TOPICS, texts)]:
         assert heading in headings(heading.split(", ")[0], texts)
     for option in RULES.values():
         assert any(option.name.replace("_", "-") in h.lower() for h in headings(option.flag)), option.flag

@@ -27,5 +27,5 @@ def screen_after(events, language="en"):
 
 def painted(screen, size=(80, 24), colour=True):
     canvas = Canvas(*size, colour=colour)
-    screen.paint(canvas, lambda: None, lambda: False)
+    screen.paint(canvas, lambda: None)
     return canvas
