@@ -4,7 +4,7 @@ A new table follows a finished game, as a rematch, or a start that failed. A key
 only, so either way everyone takes a new key.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from p2p_selbu.client.notices import Status
 from p2p_selbu.client.settings import TableSettings
@@ -15,8 +15,7 @@ from p2p_selbu.peer.lobby.rematch import RematchPlan, plan_after, same_table
 from p2p_selbu.peer.peer import Peer
 
 
-@dataclass(frozen=True, slots=True)
-class Ending:
+class Ending(Struct, frozen=True):
     """How a table ended for our person."""
 
     plan: RematchPlan
@@ -25,8 +24,7 @@ class Ending:
     has_host_left: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Host:
+class Host(Struct, frozen=True):
     """Open a lobby with these settings."""
 
     settings: TableSettings
@@ -34,8 +32,7 @@ class Host:
     news: Status | None = None  # to tell the person first
 
 
-@dataclass(frozen=True, slots=True)
-class Await:
+class Await(Struct, frozen=True):
     """Wait for another person of the last table to open a lobby."""
 
     host: AwaitedHost
@@ -44,8 +41,7 @@ class Await:
     news: Status
 
 
-@dataclass(frozen=True, slots=True)
-class Stop:
+class Stop(Struct, frozen=True):
     """End the run with this problem."""
 
     problem: Problem

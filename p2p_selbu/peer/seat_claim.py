@@ -22,8 +22,10 @@ that the person goes at the next muster, or has gone and stays as a relay.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from p2p_selbu.errors import GameAborted
 from p2p_selbu.peer.mesh import Mesh
@@ -38,34 +40,29 @@ TAKEOVER_SECONDS = 2  # two entries, each listed and then fetched through a peer
 BUSY_LINK_SECONDS = 5  # in all: a link that never comes to rest, or comes and goes, must not hold the seat up
 
 
-@dataclass(frozen=True)
-class Fetching:
+class Fetching(Struct, frozen=True):
     """The state in which we have yet to get the table's entries, which show where our seat last was."""
 
     holds: bool = True
 
 
-@dataclass(frozen=True)
-class Claiming:
+class Claiming(Struct, frozen=True):
     """The state in which we must sign a `whereabouts` that is newer than any copy's."""
 
     holds: bool = True
 
 
-@dataclass(frozen=True)
-class Delivering:
+class Delivering(Struct, frozen=True):
     """The state in which our claim is signed, and no other seat has it yet."""
 
 
-@dataclass(frozen=True)
-class WaitingUntil:
+class WaitingUntil(Struct, frozen=True):
     """The state in which we wait, since a copy's last message may still be on its way to us."""
 
     time: float
 
 
-@dataclass(frozen=True)
-class Free:
+class Free(Struct, frozen=True):
     """The state in which our seats may sign choices and ballots."""
 
 

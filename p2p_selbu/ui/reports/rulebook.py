@@ -56,12 +56,12 @@ def page(texts: Texts) -> str:
 def explain(word: str, texts: Texts) -> str:
     """Look up a word: give a whole part of the book, or every article by that name in any language."""
     wanted = bare_letters(word)
-    parts = [(name, part) for part in (*_PARTS, "all") for name in _part_names(part, texts)]
+    parts = [(name, part) for part in (*_PARTS, "all") for name in _names(texts, f"rulebook.part.{part}")]
     if part := next((part for name, part in parts if bare_letters(name) == wanted), None):
         shown = _PARTS if part == "all" else [part]
         return "\n\n".join([*(_part(each, texts) for each in shown), _wrapped(texts("rulebook.footer"), "")])
     everything = *_WORDS, *_STEPS, *_RULE_TOPICS, *_COMING_AND_GOING
-    names = [(name, topic) for topic in everything for name in _names(topic, texts)]
+    names = [(name, each) for each in everything for name in _names(texts, f"{each}.also", f"{each}.name")]
     topics = tuple(dict.fromkeys(topic for name, topic in names if bare_letters(name) == wanted))
     presets = [name for name in PRESETS if bare_letters(name) == wanted and PRESETS[name] != HouseRules()]
     if topics or presets:
@@ -82,19 +82,13 @@ def _part(part: str, texts: Texts) -> str:
     return "\n".join([texts(f"rulebook.heading.{part}"), "", *articles])
 
 
-def _part_names(part: str, texts: Texts) -> list[str]:
-    languages = texts, *map(Texts, LANGUAGES)
-    return [name for language in languages for name in language(f"rulebook.part.{part}").split(", ")]
-
-
 def _entries(topics: tuple[str, ...], texts: Texts) -> list[tuple[str, str]]:
     return [(texts(f"{topic}.name"), texts(f"{topic}.text")) for topic in topics]
 
 
-def _names(topic: str, texts: Texts) -> list[str]:
-    """List the names that a topic goes by, those in the reader's own language first."""
-    languages = texts, *map(Texts, LANGUAGES)
-    lists = (language(f"{topic}.{part}") for language in languages for part in ("also", "name"))
+def _names(texts: Texts, *keys: str) -> list[str]:
+    """List the names in these texts, those in the reader's own language first."""
+    lists = (language(key) for language in (texts, *map(Texts, LANGUAGES)) for key in keys)
     return [name for listed in lists for name in listed.split(", ")]
 
 

@@ -5,7 +5,8 @@ A pause is the least time that one picture stays before the next, so a slow oppo
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from p2p_selbu.client.notices import Answered, CatchingUp, End, Lesson, Notice
 from p2p_selbu.game.events import (
@@ -31,23 +32,20 @@ _LONG_QUEUE = 80  # more than two tricks and a deal at the largest table
 _HURRY = 0.5
 
 
-@dataclass(frozen=True, slots=True)
-class CountWord:
+class CountWord(Struct, frozen=True):
     """One word of "én, to, tre!"."""
 
     word: int
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
+class Turn(Struct, frozen=True):
     """An `Ask` that is still open, with the time when the turn clock ends it."""
 
     ask: Ask
     ends: float | None
 
 
-@dataclass(frozen=True, slots=True)
-class Retold:
+class Retold(Struct, frozen=True):
     """The whole game, told again from its `Start`. It is shown in one step, so that nothing flickers."""
 
     notices: tuple[Notice, ...]
