@@ -25,7 +25,6 @@ from p2p_selbu.client.commands import (
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import MoveHeld, Status
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
-from p2p_selbu.game.view import Move
 from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.peer.event_feed import EventFeed
 from p2p_selbu.peer.failed_start import why_not_start, why_not_wait
@@ -35,7 +34,7 @@ from p2p_selbu.peer.naming import name_sjobaep
 from p2p_selbu.peer.presence import PresenceMonitor
 from p2p_selbu.peer.roster.changes import RosterChanges
 from p2p_selbu.peer.seat_claim import SeatClaim, WaitingUntil
-from p2p_selbu.peer.turns import Autoplay, BotRequest, Turns
+from p2p_selbu.peer.turns import Autoplay, Turns
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Intent, Replica
 from p2p_selbu.protocol.wire.frames import KNOCK
@@ -170,9 +169,6 @@ class Peer:
         final, log = self.final, self.replica.log
         awaited = final.members - log.done[final] - log.proven.keys() if final else ()
         return self._writer.unchecked is None and self.mesh.has_delivered and not awaited
-
-    def decide(self, request: BotRequest, move: Move) -> None:
-        self.turns.decide(request, move)
 
     def obey(self, command: Command, now: float) -> Problem | None:
         """Carry out a command, or give the reason why not. Raises if the journal cannot be written."""

@@ -165,7 +165,7 @@ class Driver:
             self._has_requests = trio.Event()
             if request := self.peer.turns.request:
                 move = await trio.to_thread.run_sync(_choose, request, abandon_on_cancel=True)
-                self.peer.decide(request, move)
+                self.peer.turns.decide(request, move)
                 self._wake.set()
             if view := self.peer.turns.take_hint_request():
                 hint = await trio.to_thread.run_sync(_hint, view, abandon_on_cancel=True)

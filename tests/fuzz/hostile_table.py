@@ -163,7 +163,7 @@ class _HostileTable:
         table = self.peer.replica
         for _ in range(self.dice.below(32) if count is None else count):
             if request := self.peer.turns.request:
-                self.peer.decide(request, plain_move(request.view))
+                self.peer.turns.decide(request, plain_move(request.view))
                 self.settle()
             if view := table.questions().get(HONEST):
                 self.peer.obey(Answer(plain_move(view)), self.now)

@@ -329,7 +329,7 @@ class Machine:
 
             def decide(peer):
                 self._request = None
-                peer.decide(request, move)
+                peer.turns.decide(request, move)
 
             self.world.later(rng.uniform(0, self.thinks), lambda: self.act(decide))
 

@@ -23,6 +23,7 @@ class Interpreter:
         self._is_typed = is_typed  # a pipe makes no slips, and could not answer about them
         self._which: tuple[View | None, tuple[Card, ...]] = (None, ())
         self._confirm: Confirm | None = None
+        self.accepted_warning: str | None = None  # the one that the last line said yes to
 
     @property
     def question(self) -> str | None:
@@ -39,7 +40,8 @@ class Interpreter:
         confirm, self._confirm = self._confirm, None
         (view, which), self._which = self._which, (None, ())
         state = self._narrator.state
-        is_sure = False
+        self.accepted_warning = confirm.warning if confirm and typed.yes_or_no(line) else None
+        is_sure, chosen = False, None
         if confirm:
             self._narrator.forget_knock()  # a yes too many must not let anyone in
             if typed.yes_or_no(line):
@@ -49,14 +51,13 @@ class Interpreter:
             # Anything but a yes is a no. After a slip for a card, the line may be the card that was meant.
             request = requests.read(line)
             offered = request.name if request and request.name in confirm.offers else None
-            is_sure = offered in ("retire", "handover") and bool(confirm.choices)
-            if not offered and typed.yes_or_no(line) is None and fold(line) in confirm.choices:
-                return confirm.choices[fold(line)]
-            if not (confirm.view or offered) or typed.yes_or_no(line) is False or not line.strip():
+            chosen = None if offered else confirm.choices.get(fold(line))
+            is_sure = bool(chosen or (confirm.choices and offered in ("retire", "handover")))
+            if not (confirm.view or offered or chosen) or typed.yes_or_no(line) is False or not line.strip():
                 return [confirm.otherwise]
-        reply = self._reply(line, is_early, which if view == state.view else ())
+        reply = chosen or self._reply(line, is_early, which if view == state.view else ())
         if isinstance(reply, Confirm):
-            self._confirm = reply if self._is_typed and not is_sure else None
+            self._confirm = reply if self._is_typed and (reply.warning or not is_sure) else None
             return [reply.question] if self._confirm else reply.then
         return reply
 

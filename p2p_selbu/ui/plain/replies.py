@@ -41,7 +41,8 @@ class Confirm:
     otherwise: str
     view: View | None = None  # for a move: the yes holds only while the table looks like this
     offers: tuple[str, ...] = ()  # the requests that the question names as other ways
-    choices: Mapping[str, Response] = field(default_factory=dict)  # other answers, as `fold` leaves them
+    choices: Mapping[str, "Response | Confirm"] = field(default_factory=dict)  # other answers, by `fold`
+    warning: str | None = None  # begins the question, which is then put even to one who chose from a menu
 
 
 def in_game(narrator: Narrator) -> Sentences:

@@ -162,7 +162,8 @@ class _PlainScreen:
         if isinstance(notice, Ask | Refused) or (isinstance(notice, Lobby) and self._narrator.is_starting):
             self._is_starting = False
         unanswered = self._state.unanswered
-        self._print(self._narrator.tell(notice))
+        lines = self._narrator.tell(notice)
+        self._print(line for line in lines if line != self._interpreter.accepted_warning)
         self._has_arrived |= self._visit.phase != "arriving"
         match notice:
             case Ask() if self._is_live:

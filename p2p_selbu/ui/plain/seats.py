@@ -111,12 +111,13 @@ def quit_(rest: str, narrator: Narrator) -> Response | Confirm:
 def _ask_which_way(ways: Sequence[HandOver | Retire], at_once: Response, narrator: Narrator) -> Confirm:
     """List the ways to go, and ask whether to leave at once. A name or `bot` answers too."""
     texts, offers = narrator.texts, ["pause", "auto", "handover"]
+    anyway = texts("leaving.plain.anyway")
     friends = [way.to for way in ways if isinstance(way, HandOver) and way.to]
     lines = [*(texts("plain.leave.friend", name=name) for name in friends), texts("plain.help.pause")]
-    answers: dict[str, Response] = {fold(name): [HandOver(name)] for name in friends}
+    answers = {fold(name): _asked_first(HandOver(name), anyway, narrator) for name in friends}
     if Retire() in ways:
         lines = [texts("plain.help.retire"), texts("plain.leave.bot"), *lines]
-        answers |= {word: [HandOver()] for word in words("around.a-bot")}
+        answers |= {word: hand_over(word, narrator) for word in words("around.a-bot")}
         offers.append("retire")
     last = _confirm("at-once", texts("plain.ask.leave-at-once"), at_once, narrator, *offers)
     return replace(last, question="\n".join([*lines, last.question]), choices=answers)
@@ -132,10 +133,9 @@ def _asked_first(command: HandOver | Retire, question: str, narrator: Narrator) 
 def _confirm(way: Way, question: str, then: Response, narrator: Narrator, *offers: str) -> Confirm:
     """Ask the question, after any warning about leaving in this way."""
     state, texts = narrator.state, narrator.texts
-    question = f"{describe.warning(way, state, texts)}\n{question}".lstrip()
-    return Confirm(
-        question, then, texts("plain.still-going" if state.going else "plain.staying"), offers=offers
-    )
+    warning = describe.warning(way, state, texts)
+    otherwise = texts("plain.still-going" if state.going else "plain.staying")
+    return Confirm(f"{warning}\n{question}".lstrip(), then, otherwise, offers=offers, warning=warning or None)
 
 
 def _knocking(text: str, narrator: Narrator) -> str:

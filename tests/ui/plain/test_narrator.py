@@ -33,6 +33,12 @@ def plays(*pairs):
     return [events.Play(seat, BY_CODE[code]) for seat, code in pairs]
 
 
+@pytest.mark.parametrize(("language", "length"), [("en", ": one round."), ("nb", ": én runde.")])
+def test_a_game_of_one_round_is_announced_in_the_singular(language, length):
+    start = replace(LEADING[0], hand_sizes=(1,))
+    assert length in " ".join(narrator_after(start, language=language).lines)
+
+
 def test_a_round_is_told_in_words():
     narrator = narrator_after(*dealt("C7 CK HT SA")[:1])
     told = [
