@@ -25,10 +25,12 @@ def end_to_follow(chain: Chain, viewpoint: Viewpoint) -> Node | None:
 
 
 def all_are_over(chain: Chain, viewpoint: Viewpoint) -> bool:
-    """Tell whether each person who remains here has said `done` on a branch whose game is over."""
-    log = chain.followed[-1].log
-    finished = {member for end, said in log.done.items() if _ends_the_game(chain, end) for member in said}
-    return bool(finished) and log.charter.people(viewpoint.remaining) <= log.charter.people(finished)
+    """Tell whether each person who remains here is `done`, bots and all, on a branch whose game is over."""
+    log, finished = chain.followed[-1].log, set[int]()
+    for end, said in log.done.items():
+        if _ends_the_game(chain, end):
+            finished |= log.charter.people(said) - log.charter.people(end.members - said)
+    return bool(finished) and log.charter.people(viewpoint.remaining) <= finished
 
 
 def is_forsaken(chain: Chain, viewpoint: Viewpoint) -> bool:

@@ -136,3 +136,14 @@ def test_one_who_catches_up_slowly_through_a_latecomer_waits_before_a_cheats_own
     world.run(2)
     assert len(liv.replica.chain.followed) == 2
     assert (liv.replica.log.table_id == per.replica.log.table_id) == is_ever_served
+
+
+def test_a_watcher_waits_for_the_done_of_a_persons_bots_too():
+    world = World(1, bots=2, spectators=1)
+    kari, watcher = world.machines
+    world.hold(lambda message, to: message.kind == "done" and message.member != 0)
+    world.run(until=lambda: kari.final)
+    world.run(5)
+    world.release()
+    world.run(until=lambda: watcher.is_through)
+    assert watcher.final and watcher.final.hash == kari.final.hash
