@@ -73,11 +73,12 @@ def save(home: Path, tree: Tree, final: Node) -> Path:
     return real_path(path)
 
 
-def of_table(home: Path, table: bytes) -> Iterator[tuple[Tree, Node]]:
+def of_table(home: Path, table_id: bytes) -> Iterator[tuple[Tree, Node]]:
     """The sound records of one table that are in the home."""
     for path in sorted([*records_folder(home).glob("*.selbu"), *home.glob("*.selbu")]):
         with contextlib.suppress(Problem), unforeseen.contained(f"checking the record {path.name}"):
-            if check_size(path, MAX_RECORD_BYTES) and claimed_table(_start_of(path, _CHARTER_BYTES)) == table:
+            claimed = check_size(path, MAX_RECORD_BYTES) and claimed_table(_start_of(path, _CHARTER_BYTES))
+            if claimed == table_id:
                 yield _verify(path, None)[:2]
 
 
