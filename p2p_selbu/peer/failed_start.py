@@ -35,7 +35,7 @@ def why_not_start(replica: Replica, missing: Members) -> Problem | None:
     for member, finding in proven.items():
         if finding.offence:
             offence = Problem(f"offence.{finding.offence}")
-            return GameAborted("table.off-cheat", name=names[member], offence=offence)
+            return GameAborted("table.off-cheat", name=names[replica.charter.person(member)], offence=offence)
     # Whoever calls it off signs a leave too. The cause is the one who has not done their part.
     owing = replica.log.owing(replica.viewpoint.tip) - replica.local
     absent = replica.charter.people(missing or owing.intersection(proven) or owing or proven)
