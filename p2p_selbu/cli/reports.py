@@ -105,9 +105,9 @@ def history(
     home, texts = common.folder(), common.texts()
     if merge:
         name = spellings.merge(home, typed, league.load(home, texts).games)
-        print(texts("history.merged", names=texts.listed(typed), name=name))
+        print(texts("history.merged", names=typed, name=name))
     elif split:
-        print(texts("history.split", names=texts.listed(spellings.split(home, " ".join(typed)))))
+        print(texts("history.split", names=spellings.split(home, " ".join(typed))))
     else:
         league.show(home, texts, as_json=json, as_csv=csv)
 

@@ -5,23 +5,8 @@
 
 from collections.abc import Iterator
 
-from p2p_selbu.client.commands import (
-    Admit,
-    Answer,
-    Auto,
-    Command,
-    Drop,
-    HandOver,
-    LeaveTable,
-    NameSjobaep,
-    PlayForced,
-    Relay,
-    Remove,
-    Retire,
-    Say,
-    TakeSeat,
-    WantHint,
-)
+from p2p_selbu.client import commands
+from p2p_selbu.client.commands import Command
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import MoveHeld, Status
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
@@ -185,39 +170,39 @@ class Peer:
 
     def _entry_for(self, command: Command, now: float) -> Entry | None:
         match command:
-            case Answer():
+            case commands.Answer():
                 if self.replica.me is None:
                     raise CommandRefused("table.spectator")
                 if self.turns.is_held and not self.mesh.linked:
                     self.turns.asked.check(command.move)
                     self._emit(MoveHeld())
                 self.turns.answer(command.move)
-            case Say():
+            case commands.Say():
                 frame, chat = self._chat.say(command.text, now)
                 self.mesh.gossip(frame, None)
                 self._emit(chat)
-            case WantHint():
+            case commands.WantHint():
                 self.turns.want_hint()
-            case Auto():
+            case commands.Auto():
                 self.turns.set_auto(command.on)
                 if not command.on:
                     self.roster.own.stay()
-            case PlayForced():
+            case commands.PlayForced():
                 self.turns.set_plays_forced(command.on)
-            case Drop() | Remove() if not self.replica.viewpoint.base.is_base:
+            case commands.Drop() | commands.Remove() if not self.replica.viewpoint.base.is_base:
                 if not self.presence.missing:
                     raise CommandRefused("table.starting")
                 self._call_off(why_not_start(self.replica, frozenset(self.presence.missing)))
-            case Drop():
+            case commands.Drop():
                 self.roster.drop(self._member_at(command.seat), command)
-            case Admit() | Retire() | HandOver() | TakeSeat() | Relay():
+            case _ if isinstance(command, commands.RosterCommand):
                 if self.replica.final:
                     raise CommandRefused("roster.game-over")
                 self.roster.obey(command)
                 self._next_look = now
-            case NameSjobaep():
+            case commands.NameSjobaep():
                 return name_sjobaep(self.replica, self._member_at(command.seat))
-            case LeaveTable():
+            case commands.LeaveTable():
                 self.is_leaving = self.replica.final is None
             case _:
                 raise CommandRefused("table.started")

@@ -6,7 +6,9 @@ every one. A wait that ends with no game raises a `Problem`, or ends with `has_l
 
 import logging
 import math
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from p2p_selbu import unforeseen
 from p2p_selbu.client.commands import Command, InputEnded, LeaveTable, LobbyCommand, Say
@@ -37,16 +39,14 @@ _PAUSE_SECONDS = 0.5
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class OpenLobby:
+class OpenLobby(Struct, frozen=True):
     """A lobby that has answered, by its host's name and key."""
 
     name: str
     key: bytes
 
 
-@dataclass(frozen=True, slots=True)
-class AwaitedHost:
+class AwaitedHost(Struct, frozen=True):
     """Someone from an earlier table, who is expected to open a new lobby."""
 
     name: str
@@ -57,13 +57,11 @@ class AwaitedHost:
     wish: Hello | None = None  # a look that asks a rematch's host for another name than our old one
 
 
-@dataclass(frozen=True, slots=True)
-class Dialling:
+class Dialling(Struct, frozen=True):
     """The state in which we dial a lobby that has just answered a look."""
 
 
-@dataclass(frozen=True, slots=True)
-class Awaiting:
+class Awaiting(Struct, frozen=True):
     """The state in which we look for a host who has yet to open the lobby."""
 
     host: AwaitedHost
@@ -71,16 +69,14 @@ class Awaiting:
     latest: float  # but not past this
 
 
-@dataclass(frozen=True, slots=True)
-class Lost:
+class Lost(Struct, frozen=True):
     """The state in which we look for a lost host, who may have slept, moved or restarted with a new key."""
 
     since: float
     is_closed: bool = False  # by the host, who may open it again
 
 
-@dataclass(frozen=True, slots=True)
-class Linked:
+class Linked(Struct, frozen=True):
     """The state in which we are in the lobby, on a link to the host."""
 
     wire: Wire
@@ -91,16 +87,14 @@ class Linked:
     old_release: tuple[str, ...] = ()  # for the next draft
 
 
-@dataclass(frozen=True, slots=True)
-class HangingUp:
+class HangingUp(Struct, frozen=True):
     """The state in which the host has sent its last frame, and we wait for the link to end."""
 
     last_frame: Control
     draft: Draft | None
 
 
-@dataclass(frozen=True, slots=True)
-class Begun:
+class Begun(Struct, frozen=True):
     """The state in which the game has begun, with a charter that we have checked."""
 
     charter: Charter

@@ -14,8 +14,10 @@ So a muster can also lead to `Departing` from `Staying`, if it was taken back to
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Caution, Going, Goodbye, SeatHeld, SeatRefused, Status
@@ -33,23 +35,19 @@ from p2p_selbu.protocol.wire.messages import Muster
 WITNESS_SECONDS = 15  # how long one who has gone waits to hear that another player knows it
 
 
-@dataclass(frozen=True)
-class Staying:
+class Staying(Struct, frozen=True):
     """The state in which our person plays or watches, and wants no change."""
 
 
-@dataclass(frozen=True)
-class Asking:
+class Asking(Struct, frozen=True):
     """The state in which we ask for a new seat, or for the one that a bot holds."""
 
 
-@dataclass(frozen=True)
-class TurnedAway:
+class TurnedAway(Struct, frozen=True):
     """The state in which somebody has said no to our request for a seat."""
 
 
-@dataclass(frozen=True)
-class Leaving:
+class Leaving(Struct, frozen=True):
     """The state in which our bot finishes the round, and the seat is given up at the next muster."""
 
     how: Literal["retire", "bot", "friend"]
@@ -57,8 +55,7 @@ class Leaving:
     was_auto: bool  # whether our bot played before, too
 
 
-@dataclass(frozen=True)
-class Departing:
+class Departing(Struct, frozen=True):
     """The state in which the seat is given up, and we wait until the others can do without our program."""
 
     outcome: Literal["retired", "friend", "bot"]
@@ -67,8 +64,7 @@ class Departing:
     until: float | None = None  # from when we were first not needed as a relay
 
 
-@dataclass(frozen=True)
-class Gone:
+class Gone(Struct, frozen=True):
     """The state in which we have said goodbye, and may exit."""
 
     at: Node
