@@ -76,7 +76,7 @@ class TableSession:
         self.auth = LinkAuth(Identity(Signer(self.owner.seed).private_key), self.owner.password)
         self.router = context.router
         self.context, self.settings = context, context.settings
-        self.has_seat = file is not None  # or asks for one; False for a spectator
+        self.is_player = file is not None  # has a seat or asks for one, unlike a spectator
         self.verdicts = verdict_file.open_beside(file.path, self.owner.seed) if file else None
         self.endpoint: Endpoint | None = None
         self._phase = Handlers()
@@ -137,7 +137,7 @@ class TableSession:
 
     def announce(self, charter: Charter, *, playing: int | None = None) -> None:
         """Announce the table on the LAN. `playing` counts the players of a game that has started."""
-        if self.endpoint and self.has_seat:
+        if self.endpoint and self.is_player:
             table, has_password = table_id(charter.roster[0].key), self.owner.password is not None
             players = len(charter.roster) if playing is None else playing
             self.endpoint.announce(

@@ -126,7 +126,7 @@ class GuestLinks:
             host,
             self._router.emit,
             session.lease.report,
-            watch=not session.has_seat,
+            watch=not session.is_player,
             patience=patience,
             now=trio.current_time(),
         )

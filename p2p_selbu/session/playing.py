@@ -55,7 +55,7 @@ class Playing:
         self._emit = session.router.emit
         self._key = session.auth.identity.key
         self._replica = Replica(
-            charter, session.owner.seed, charter.member_with(self._key) if session.has_seat else None
+            charter, session.owner.seed, charter.member_with(self._key) if session.is_player else None
         )
         self._peer = Peer(
             self._replica,
@@ -90,8 +90,8 @@ class Playing:
             if not others:
                 session.lease.report(Event.END_DELIVERED)
             return None
-        self._peer.come_back(trio.current_time(), asks=asks, watches=not session.has_seat)
-        return await self._play((), is_back=session.has_seat)
+        self._peer.come_back(trio.current_time(), asks=asks, watches=not session.is_player)
+        return await self._play((), is_back=session.is_player)
 
     async def _restore(self) -> tuple[Tree, Node] | None:
         """Take up the game where the journal left it. Gives its end, if a record in the home has that."""
@@ -104,11 +104,11 @@ class Playing:
 
         # It can take seconds, and another who is coming back may be asking which table this is.
         session.enter(Handlers(None, name_the_table))
-        if session.has_seat and session.settings.interactive:
+        if session.is_player and session.settings.interactive:
             self._emit(Status("table.restoring"))
         for _ in self._peer.restore():
             await trio.lowlevel.checkpoint()
-        if session.has_seat and not replica.final:
+        if session.is_player and not replica.final:
             saved = records.of_table(session.settings.home, replica.chain.first.id)
             ends = await trio.to_thread.run_sync(lambda: list(saved), abandon_on_cancel=True)
             if ours := [end for end in ends if is_our_end(replica, end[1])]:
@@ -128,7 +128,7 @@ class Playing:
             self._emit,
             session.endpoint,
             reached=session.journal.contents.reached,
-            records=records_folder(session.settings.home) if session.has_seat else None,
+            records=records_folder(session.settings.home) if session.is_player else None,
             watchers=watchers,
             on_new_base=self._follow_roster,
         )
@@ -208,7 +208,7 @@ class Playing:
 
     def _past_table(self, driver: Driver) -> PastTable:
         session = self._session
-        ending = ending_of(self._peer, session.owner.name, watches=not session.has_seat)
+        ending = ending_of(self._peer, session.owner.name, watches=not session.is_player)
         return PastTable(
             ending,
             {person: driver.addresses_of(person) for person in ending.plan.charter.everyone},
