@@ -28,10 +28,14 @@ def prepare_streams() -> None:
             stream.reconfigure(encoding="utf-8" if is_piped else None, errors=SPELL_OUT)
 
 
-def use_utf8() -> None:
-    """Writes standard output as UTF-8 from now on, for a program that reads it."""
+def print_json(*values: dict[str, object]) -> None:
+    """Prints each value as a line of JSON, in UTF-8 whatever the locale, for a program that reads it."""
+    from p2p_selbu.ui.jsonl import writer
+
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for value in values:
+        print(writer.line(value))
 
 
 def flush_streams() -> None:

@@ -121,11 +121,13 @@ def resume(
         raise WrongUsage("cli.not-together", first="--forget", second="--list" if only_list else number)
     from p2p_selbu.cli import unfinished
 
-    if forget:
-        unfinished.forget(seat.folder(), seat.name, forget, seat.texts())
-        return None
-    if only_list:
+    if forget == "lobbies":
+        unfinished.forget_lobbies(seat.folder(), seat.name, seat.texts())
+    elif forget:
+        unfinished.forget_game(seat.folder(), seat.name, int(forget), seat.texts())
+    elif only_list:
         unfinished.show(seat.folder(), seat.name, seat.texts(), as_json=json)
+    if forget or only_list:
         return None
     if number is None and not seat.bot and seat.ui != "json" and console.is_terminal():
         number = unfinished.choose(seat.folder(), seat.name, seat.texts())
@@ -201,13 +203,8 @@ def show(
         from p2p_selbu.cli.notes import SessionWithNotes
         from p2p_selbu.ui.tui import app
 
-        return app.run(
-            SessionWithNotes(session, notes) if notes else session,
-            texts,
-            profile.preferences,
-            remember,
-            Presets(home),
-        )
+        session = SessionWithNotes(session, notes) if notes else session
+        return app.run(session, texts, profile.preferences, remember, Presets(home))
     if screen == "plain":
         from p2p_selbu.ui import plain
 

@@ -32,8 +32,7 @@ def tables(*, json: JsonOption = False, common: CommonOptions) -> None:
     texts = common.texts()
     found = trio.run(lambda: find_tables(until_first=False))
     if json:
-        console.use_utf8()
-        print(writer.line({"tables": [writer.found_table(table) for table in found]}))
+        console.print_json({"tables": [writer.found_table(table) for table in found]})
         return
     for table in found:
         print(sentences.found_table(table, texts))
@@ -53,7 +52,6 @@ def rules(words: Annotated[list[str] | None, typer.Argument()] = None, *, common
 def presets(*, json: JsonOption = False, common: CommonOptions) -> None:
     from p2p_selbu.store.home import real_path
     from p2p_selbu.ui import describe
-    from p2p_selbu.ui.jsonl import writer
     from p2p_selbu.ui.options.presets import Presets
     from p2p_selbu.ui.terminal.columns import packed
 
@@ -69,8 +67,7 @@ def presets(*, json: JsonOption = False, common: CommonOptions) -> None:
             {"name": name, "rules": rule_values(rules), "file": paths.get(name)}
             for name, rules in usable.items()
         ]
-        console.use_utf8()
-        print(writer.line({"presets": rows}))
+        console.print_json({"presets": rows})
         return
     for name, rules in usable.items():
         print(*packed(f"{name}:", describe.house_rules(rules, texts)), sep="\n")
@@ -140,9 +137,7 @@ def replay(
 
         for note in rivals:
             console.tell(note + "\n")
-        console.use_utf8()
-        for event in writer.with_open_hands(record.events):
-            print(writer.line(event))
+        console.print_json(*writer.with_open_hands(record.events))
         _print_end(record, file)
 
 
@@ -193,8 +188,6 @@ def _read(file: Path, texts: Texts) -> "Record":
 
 def _print_end(record: "Record", file: Path) -> None:
     from p2p_selbu.store.home import real_path
-    from p2p_selbu.ui.jsonl import writer
     from p2p_selbu.ui.reports import verification
 
-    console.use_utf8()
-    print(writer.line(verification.as_json(record, str(real_path(file.absolute())))))
+    console.print_json(verification.as_json(record, str(real_path(file.absolute()))))

@@ -11,7 +11,6 @@ from p2p_selbu.store.journal import lookup
 from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.lookup import UnfinishedGame
 from p2p_selbu.ui import typed
-from p2p_selbu.ui.jsonl import writer
 from p2p_selbu.ui.options.values import whole_number
 from p2p_selbu.ui.terminal.columns import packed
 from p2p_selbu.ui.texts import Texts
@@ -23,8 +22,7 @@ def show(home: Path, name: str | None, texts: Texts, *, as_json: bool) -> None:
     for problem in problems:
         console.tell(texts.problem(problem) + "\n")
     if as_json:
-        console.use_utf8()
-        print(writer.line({"games": list(map(_as_json, games))}))
+        console.print_json({"games": list(map(_as_json, games))})
         return
     if games:
         print(*_lines(games, texts), texts("cli.resume-how"), texts("forget.how"), sep="\n")
@@ -35,15 +33,8 @@ def show(home: Path, name: str | None, texts: Texts, *, as_json: bool) -> None:
 
 
 @console.printing()
-def forget(home: Path, name: str | None, which: str, texts: Texts) -> None:
-    """Deletes our seat in the game with this number, or with `lobbies` all our places in lobbies."""
-    if which == "lobbies":
-        _forget_lobbies(home, name, texts)
-    else:
-        _forget_game(home, name, int(which), texts)
-
-
-def _forget_game(home: Path, name: str | None, number: int, texts: Texts) -> None:
+def forget_game(home: Path, name: str | None, number: int, texts: Texts) -> None:
+    """Deletes our seat in the game with this number."""
     game = next((game for game in lookup.unfinished(home, name)[0] if game.number == number), None)
     if game is None:
         raise InvalidInput("resume.no-such-game", number=number)
@@ -54,7 +45,9 @@ def _forget_game(home: Path, name: str | None, number: int, texts: Texts) -> Non
     print(texts("forget.done"))
 
 
-def _forget_lobbies(home: Path, name: str | None, texts: Texts) -> None:
+@console.printing()
+def forget_lobbies(home: Path, name: str | None, texts: Texts) -> None:
+    """Deletes all our places in lobbies."""
     if paths := lookup.lobby_keys(home, name):
         _confirm(texts)
     for path in paths:

@@ -7,18 +7,8 @@ from typing import Any, get_args
 from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.rules import MAX_CARDS, Bidding, Dealer, HouseRules, Lead, Middle, Mover, Rounds, Scoring
 from p2p_selbu.text import fold
-from p2p_selbu.ui.options.values import (
-    ValueReader,
-    bare,
-    choice,
-    or_none,
-    points,
-    spellings,
-    switch,
-    trump,
-    whole_number,
-    whole_seconds,
-)
+from p2p_selbu.ui.options import values as readers
+from p2p_selbu.ui.options.values import ValueReader, bare, or_none, spellings
 from p2p_selbu.ui.texts.words import words
 
 
@@ -28,7 +18,7 @@ class Option:
 
     flag: str
     value: str = ""  # what the help calls the value; a switch has none
-    read: ValueReader = switch
+    read: ValueReader = readers.switch
     opposite: str = ""  # the flag that turns a switch off
 
     @property
@@ -59,7 +49,7 @@ def _choice_rule(flag: str, kind: object, value: str = "", *, unset: bool = Fals
     """Make the rule for a `Literal` of choices. With `unset`, the editor can also leave it open."""
     choices = get_args(kind)
     steps = (None, *choices) if unset else choices
-    return Rule(flag, value or "|".join(choices), choice(*choices), steps=steps)
+    return Rule(flag, value or "|".join(choices), readers.choice(*choices), steps=steps)
 
 
 _TRUMP_STEPS = "one", "none", "setesdal", "pictures-none", "spades", "clubs,diamonds,hearts,spades"
@@ -67,21 +57,21 @@ _TRUMP_ARTICLES = "none", "setesdal", "pictures-none", "list"
 _TABLE = (
     _choice_rule("--rounds", Rounds, "ORDER", unset=True),
     _choice_rule("--middle", Middle),
-    Rule("--max-cards", "N", whole_number, steps=range(1, MAX_CARDS + 1)),
-    Rule("--trump", "KIND|SUITS", trump, steps=_TRUMP_STEPS, articles=_TRUMP_ARTICLES),
+    Rule("--max-cards", "N", readers.whole_number, steps=range(1, MAX_CARDS + 1)),
+    Rule("--trump", "KIND|SUITS", readers.trump, steps=_TRUMP_STEPS, articles=_TRUMP_ARTICLES),
     _choice_rule("--bidding", Bidding, "WAY"),
     Rule("--forehead", opposite="--no-forehead"),
     _choice_rule("--lead", Lead),
     _choice_rule("--dealer", Dealer),
     _choice_rule("--scoring", Scoring, "KIND"),
-    Rule("--made", "LIST", or_none(points), steps=()),
-    Rule("--missed", "LIST", or_none(points), steps=()),
+    Rule("--made", "LIST", or_none(readers.points), steps=()),
+    Rule("--missed", "LIST", or_none(readers.points), steps=()),
     Rule("--opp-ned", opposite="--no-opp-ned"),
     _choice_rule("--mover", Mover),
-    Rule("--vri-points", "N", whole_number, steps=(0, 5, 10, 15, 20, 25, 50)),
+    Rule("--vri-points", "N", readers.whole_number, steps=(0, 5, 10, 15, 20, 25, 50)),
     Rule("--no-knockout", opposite="--knockout"),
     Rule("--hints", opposite="--no-hints"),
-    Rule("--turn-seconds", "N", or_none(whole_seconds), steps=(None, 5, 10, 15, 20, 30, 45, 60, 120)),
+    Rule("--turn-seconds", "N", or_none(readers.whole_seconds), steps=(None, 5, 10, 15, 20, 30, 45, 60, 120)),
 )
 RULES = {rule.name: rule for rule in _TABLE}
 _BY_FLAG = {flag[2:]: rule for rule in _TABLE for flag in (rule.flag, rule.opposite) if flag}
