@@ -1,7 +1,7 @@
-"""What a screen needs of a session. The `session` package provides it."""
+"""What a screen needs of a session, which the `session` package provides, and how it gets its notices."""
 
 from collections.abc import AsyncIterable, Callable
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
 from p2p_selbu.client.commands import Command
 from p2p_selbu.client.notices import Notice
@@ -9,6 +9,23 @@ from p2p_selbu.client.settings import SessionSettings
 
 Emit = Callable[[Notice], None]
 Commands = AsyncIterable[Command]
+_N = TypeVar("_N", bound=Notice)
+
+
+class Latest(Generic[_N]):
+    """Remembers the last notice of one kind, and emits the next only if it differs."""
+
+    def __init__(self, emit: Emit, assumed: _N) -> None:
+        """Begin with what a screen assumes before it is told anything."""
+        self.notice = assumed
+        self._emit = emit
+
+    def tell(self, notice: _N) -> bool:
+        """Emit the notice if it is news, and return whether it was."""
+        if is_news := notice != self.notice:
+            self.notice = notice
+            self._emit(notice)
+        return is_news
 
 
 class Paused(KeyboardInterrupt):

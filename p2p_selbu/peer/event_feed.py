@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from p2p_selbu import unforeseen
-from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.interface import Emit, Latest
 from p2p_selbu.client.notices import BotPlaying, CatchingUp, Fingerprint, Shuffling, Status, TableCode
 from p2p_selbu.game import engine, talk
 from p2p_selbu.game.events import Call, Committed, Deal, GameEvent, Out, Score, Start
@@ -28,13 +28,11 @@ class EventFeed:
         self._today = self._told.position  # whose roster the events are told for
         self._committed: set[int] = set()
         self._sjobaeps: set[int] = set()
-        self._bot_playing: tuple[int, ...] = ()
-        self._is_catching_up = False
+        self._bot_playing = Latest(emit, BotPlaying(()))
+        self._catching_up = Latest(emit, CatchingUp(False))
 
     def set_catching_up(self, active: bool) -> None:
-        if active != self._is_catching_up:
-            self._is_catching_up = active
-            self._emit(CatchingUp(active))
+        self._catching_up.tell(CatchingUp(active))
 
     def tell(self, tip: Node) -> None:
         """Emit the events up to `tip` that the screen has not been told.
@@ -79,7 +77,7 @@ class EventFeed:
             self._emit(Fingerprint(tip.position.charter.fingerprint))
 
     def _retell(self, line: list[Node]) -> None:
-        was_catching_up = self._is_catching_up
+        was_catching_up = self._catching_up.notice.active
         self.set_catching_up(True)
         for node in line:
             self._tell_events(node, node.events)
@@ -143,9 +141,7 @@ class EventFeed:
         replica = self._replica
         people = {person for person, told in replica.whereabouts.items() if BOT in told.addresses}
         seats = tuple(sorted(map(tip.position.seat, people & tip.members - replica.local))) if people else ()
-        if seats != self._bot_playing:
-            self._bot_playing = seats
-            self._emit(BotPlaying(seats))
+        self._bot_playing.tell(BotPlaying(seats))
 
     def _tell_sjobaeps(self, tip: Node) -> None:
         position, log = tip.position, self._replica.log

@@ -57,16 +57,13 @@ class Peer:
         self.turns = Turns(replica, autoplay, emit)
         self.presence = PresenceMonitor(replica, emit, now)
         self.claim = SeatClaim(replica, self.mesh)
-        self.roster = RosterChanges(
-            replica, self.mesh, self.presence, self.turns, autoplay, journal.contents, emit
-        )
+        self.roster = RosterChanges(replica, self.mesh, self.presence, self.turns, journal.contents, emit)
         self.is_leaving = False
         self.was_over = False  # the game, when we came back to it
         self.called_off: Problem | None = None
         owner, runs = journal.contents.owner, journal.contents.runs
         self._chat = ChatChannel(replica, owner.name, len(runs))
         self._writer = JournalWriter(replica.chain, journal, verdicts or Verdicts(owner.seed), self.mesh)
-        self._autoplay = autoplay
         self._emit = emit
         self._patience = patience
         self._votes_alone = votes_alone
@@ -219,7 +216,7 @@ class Peer:
     def _due(self, now: float) -> Entry | None:
         """Sign the next entry that we owe: our whereabouts, a reply, a chosen move, or a routine step."""
         replica, turns = self.replica, self.turns
-        whereabouts = self.claim.due(now, is_auto=self._autoplay.is_auto, word=self.roster.own.word)
+        whereabouts = self.claim.due(now, is_auto=turns.autoplay.is_auto, word=self.roster.own.word)
         turns.hold(self.claim.holds_choices)
         may_muster = True
         if is_mustering := replica.viewpoint.tip.position.phase == "muster":

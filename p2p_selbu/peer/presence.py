@@ -7,7 +7,7 @@ when a player may vote.
 from collections import defaultdict
 from collections.abc import Sequence
 
-from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.interface import Emit, Latest
 from p2p_selbu.client.notices import Status, Voted, Waiting
 from p2p_selbu.errors import CommandRefused
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
@@ -36,13 +36,13 @@ class PresenceMonitor:
         self._wished: defaultdict[Members, Stopwatch] = defaultdict(Stopwatch)
         self._owe_vote: dict[int, Members] = {}
         self._has_met_anyone = self._network_works = False
-        self._told_waiting = Waiting(())
+        self._waiting = Latest(emit, Waiting(()))
         self._told_votes: dict[int, Voted] = {}
 
     @property
     def reaches_nobody(self) -> bool:
         """Whether the screen has been told that we reach nobody."""
-        return self._told_waiting.alone
+        return self._waiting.notice.alone
 
     def set_network_works(self, works: bool) -> None:
         """Note whether a missing player's machine answers.
@@ -160,12 +160,9 @@ class PresenceMonitor:
 
     def _tell_waiting(self, own_addresses: Sequence[str], *, reaches_nobody: bool) -> None:
         charter, position = self._replica.charter, self._replica.viewpoint.base.position
-        seats, told = tuple(sorted(map(position.seat, self.missing))), self._told_waiting
+        seats, told = tuple(sorted(map(position.seat, self.missing))), self._waiting.notice
         waiting = Waiting(seats, reaches_nobody, reaches_nobody and self._network_works)
-        if waiting == told:
-            return
-        self._told_waiting = waiting
-        self._emit(waiting)
+        self._waiting.tell(waiting)
         if reaches_nobody and not told.alone and not waiting.closed:
             first, *more = charter.people(self.missing)
             if not self._has_met_anyone and own_addresses:

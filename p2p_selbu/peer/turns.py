@@ -1,8 +1,8 @@
 """Gets each choice for our seats, by asking the person or by sending a bot a request."""
 
 import random
-from dataclasses import dataclass
-from typing import Literal
+
+from msgspec import Struct
 
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client.interface import Emit
@@ -19,11 +19,8 @@ from p2p_selbu.protocol.wire.messages import Entry
 FORCED_SECONDS = 0.8, 2.5
 _SHORT_SECONDS = 0.4  # where that is no secret: the last card, or a game against bots
 
-Chooser = Literal["you", "bot", "clock", "forced"]
 
-
-@dataclass(frozen=True, slots=True)
-class BotRequest:
+class BotRequest(Struct, frozen=True):
     """A request for a bot to choose a move. It holds one seat's view and nothing else of the table."""
 
     member: int
@@ -32,8 +29,7 @@ class BotRequest:
     level: str
 
 
-@dataclass(slots=True)
-class Autoplay:
+class Autoplay(Struct):
     """Whether a bot plays the person's seat, and which. It lasts from the lobby into the game."""
 
     level: str = STAND_IN_LEVEL
@@ -53,8 +49,7 @@ class Autoplay:
         self.has_input = False
 
 
-@dataclass(frozen=True, slots=True)
-class _OpenQuestion:
+class _OpenQuestion(Struct, frozen=True):
     """What the person has been asked, at which position, and until when."""
 
     at: bytes
@@ -64,8 +59,7 @@ class _OpenQuestion:
     forced_at: float | None  # when its only answer is played. It is then never shown.
 
 
-@dataclass(frozen=True, slots=True)
-class _ChosenMove:
+class _ChosenMove(Struct, frozen=True):
     """A move that is chosen, and not yet signed."""
 
     member: int
@@ -77,11 +71,11 @@ class Turns:
     """Keeps the open question and its clock, and turns each answer into a signed move."""
 
     def __init__(self, replica: Replica, autoplay: Autoplay, emit: Emit) -> None:
+        self.autoplay = autoplay
         self.request: BotRequest | None = None
         self.hint_wanted: View | None = None
         self.is_held = False
         self._replica = replica
-        self._autoplay = autoplay
         self._emit = emit
         self._open: _OpenQuestion | None = None
         self._chosen: list[_ChosenMove] = []
@@ -114,12 +108,12 @@ class Turns:
             self._open = None
         chosen = {choice.member for choice in self._chosen if choice.at == at}
         views = {member: view for member, view in replica.questions().items() if member not in chosen}
-        if replica.me in views and not self._autoplay.is_auto:
+        if replica.me in views and not self.autoplay.is_auto:
             self._open = question = self._open or self._ask(views[replica.me], at, interruptions, now)
             if question.forced_at and now >= question.forced_at and (card := _forced_card(question.view)):
-                self._choose(replica.me, at, card, "forced")
+                self._choose(replica.me, at, Answered(card, "forced"))
                 return now
-            if not self._autoplay.has_input and question.forced_at is None:
+            if not self.autoplay.has_input and question.forced_at is None:
                 raise GameAborted("table.input-ended")
             if now < question.deadline:
                 del views[replica.me]
@@ -131,19 +125,20 @@ class Turns:
     @property
     def asked(self) -> View:
         if self._open is None:
-            raise CommandRefused("table.bot-plays" if self._autoplay.is_auto else "move.not-your-turn")
+            raise CommandRefused("table.bot-plays" if self.autoplay.is_auto else "move.not-your-turn")
         return self._open.view
 
     def answer(self, move: Move) -> None:
         self.asked.check(move)
         assert self._replica.me is not None and self._open is not None
-        self._choose(self._replica.me, self._open.at, move, "you")
+        self._choose(self._replica.me, self._open.at, Answered(move, "you"))
 
     def decide(self, request: BotRequest, move: Move) -> None:
         """Take a bot's move, unless its request is no longer the open one."""
         if request == self.request:
             self.request = None
-            self._choose(request.member, request.at, move, "bot" if self._autoplay.is_auto else "clock")
+            answer = Answered(move, "bot" if self.autoplay.is_auto else "clock")
+            self._choose(request.member, request.at, answer)
 
     def want_hint(self) -> None:
         """Set `hint_wanted` to the open question, for the coach to think about."""
@@ -159,33 +154,33 @@ class Turns:
 
     def remind(self, bid: int) -> None:
         """Tell the screen the bid that is locked in, which it has forgotten after a restart."""
-        self._emit(Answered(bid, "bot" if self._autoplay.is_auto else "you"))
+        self._emit(Answered(bid, "bot" if self.autoplay.is_auto else "you"))
 
     def set_auto(self, on: bool) -> None:
         if self._replica.me is None:
             raise CommandRefused("table.spectator")
-        if on != self._autoplay.is_auto:
+        if on != self.autoplay.is_auto:
             self._open = self.request = None
-        self._emit(self._autoplay.set_auto(on))
+        self._emit(self.autoplay.set_auto(on))
 
     def set_plays_forced(self, on: bool) -> None:
-        self._emit(self._autoplay.set_plays_forced(on))
+        self._emit(self.autoplay.set_plays_forced(on))
         question, me = self._open, self._replica.me
         if question and question.forced_at is not None and not on:
             self._open = None
         elif question and question.forced_at is None and on and (card := _forced_card(question.view)):
             assert me is not None
-            self._choose(me, question.at, card, "forced")
+            self._choose(me, question.at, Answered(card, "forced"))
 
     def _level(self, member: int) -> str:
         """Pick the bot level for this member. A bot that has moved to us may have one that we do not know."""
-        level = self._replica.charter.roster[member].level or self._autoplay.level
+        level = self._replica.charter.roster[member].level or self.autoplay.level
         return level if level in LEVELS else STAND_IN_LEVEL
 
     def _ask(self, view: View, at: bytes, interruptions: int, now: float) -> _OpenQuestion:
         charter = self._replica.charter
         deadline = now + (charter.rules.turn_seconds or float("inf"))
-        if self._autoplay.plays_forced and _forced_card(view):
+        if self.autoplay.plays_forced and _forced_card(view):
             is_secret = len(view.hand) > 1 and not charter.is_solo
             pause = random.uniform(*FORCED_SECONDS) if is_secret else _SHORT_SECONDS
             return _OpenQuestion(at, interruptions, view, deadline, now + pause)
@@ -193,11 +188,11 @@ class Turns:
         self._emit(view.ask)
         return _OpenQuestion(at, interruptions, view, deadline, None)
 
-    def _choose(self, member: int, at: bytes, move: Move, by: Chooser) -> None:
+    def _choose(self, member: int, at: bytes, answer: Answered) -> None:
         if member == self._replica.me:
             self._open = None
-            self._emit(Answered(move, by))
-        self._chosen.append(_ChosenMove(member, at, move))
+            self._emit(answer)
+        self._chosen.append(_ChosenMove(member, at, answer.move))
 
     def _tell_signed(self, at: bytes) -> bool:
         """Tell the screen if a copy of our seat, or an earlier run, has answered. Gives whether one has."""

@@ -52,15 +52,17 @@ async def _enter(
     """Enter the table that has answered: its lobby, our old seat, or its game as a latecomer or spectator."""
     settings, charter, reached = context.settings, probed.charter, Reached(probed.key, str(probed.address))
     if charter is None:
-        session = _session_for_lobby(context, probed, watch=watch)
+        if not watch and (file := lookup.in_lobby(settings.home, probed.key, own_name(settings))):
+            session = TableSession.resuming(context, file)
+        else:
+            session = TableSession.fresh(context, probed.password, watch=watch)
         session.journal.note(reached)
-        return await be_guest(session, OpenLobby(probed.host, probed.key), [probed.address], context)
+        return await be_guest(session, OpenLobby(probed.host, probed.key), [probed.address])
     if not watch and (file := lookup.at_table(settings.home, charter, settings.name)):
         file.journal.note(reached)
         return await _catch_up(TableSession.resuming(context, file), asks=late)
     asks = not watch and await _asks_for_a_seat(context, probed, charter, late=late)
-    begin = TableSession.fresh if asks else TableSession.watching
-    session = begin(context, probed.password)
+    session = TableSession.fresh(context, probed.password, watch=not asks)
     session.journal.note(reached)
     session.keep(charter)
     return await _catch_up(session, asks=asks)
@@ -91,14 +93,6 @@ async def _catch_up(
                 session.router.emit(status)
             failed = await Playing(session).catching_up(asks=asks)
     return partial(go_on, failed, None, None) if failed else None
-
-
-def _session_for_lobby(context: RunContext, probed: ProbedTable, *, watch: bool) -> TableSession:
-    if watch:
-        return TableSession.watching(context, probed.password)
-    if file := lookup.in_lobby(context.settings.home, probed.key, own_name(context.settings)):
-        return TableSession.resuming(context, file)
-    return TableSession.fresh(context, probed.password)
 
 
 async def resume(number: int | None, context: RunContext) -> NextStage | None:

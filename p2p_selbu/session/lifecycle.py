@@ -82,19 +82,18 @@ class TableSession:
         self._phase = Handlers()
 
     @classmethod
-    def fresh(cls, context: RunContext, password: str | None) -> "TableSession":
+    def fresh(cls, context: RunContext, password: str | None, *, watch: bool = False) -> "TableSession":
+        """Begin with a new key. With `watch` we are a spectator, whose journal is never written."""
+        owner = _new_owner(context.settings, password)
+        if watch:
+            return cls(context, Journal(None, Contents(owner)), None, Event.CREATED)
         release_unused(context.settings.home)
-        file = JournalFile.create(context.settings.home, _new_owner(context.settings, password))
+        file = JournalFile.create(context.settings.home, owner)
         return cls(context, file.journal, file, Event.CREATED)
 
     @classmethod
     def resuming(cls, context: RunContext, file: JournalFile) -> "TableSession":
         return cls(context, file.journal, file, Event.OPENED)
-
-    @classmethod
-    def watching(cls, context: RunContext, password: str | None) -> "TableSession":
-        journal = Journal(None, Contents(_new_owner(context.settings, password)))
-        return cls(context, journal, None, Event.CREATED)
 
     def __enter__(self) -> "TableSession":
         return self
@@ -168,7 +167,10 @@ class TableSession:
 
     def _tell_addresses(self) -> None:
         for notice in self.endpoint.take_notices() if self.endpoint else ():
-            (self.router.emit_once if isinstance(notice, Listening) else self.router.emit)(notice)
+            if isinstance(notice, Listening):
+                self.router.listening.tell(notice)
+            else:
+                self.router.emit(notice)
 
     def _move(self) -> None:
         self._tell_addresses()

@@ -55,8 +55,7 @@ class HostLinks:
         lobby, announced = self.lobby, None
         try:
             self._session.enter(Handlers(self._obey, self._accept, self._move, lambda: lobby.oldest_version))
-            lobby.open()
-            self._after_change()
+            self.refresh()
             while lobby.charter is None:
                 if (charter := lobby.draft.charter).roster != announced:
                     announced = charter.roster
@@ -205,12 +204,9 @@ class GuestLinks:
         while True:
             await trio.sleep(_DISCOVER_SECONDS)
             if isinstance(self.lobby.state, Lost):
-                tables = [
-                    each for each in await find_tables(until_first=False) if each.host == self.lobby.host_name
-                ]
-                self._discovered = [parse_address(text) for each in tables for text in each.addresses][
-                    :_MAX_ADDRESSES
-                ]
+                tables = await find_tables(until_first=False)
+                found = [at for each in tables if each.host == self.lobby.host_name for at in each.addresses]
+                self._discovered = [parse_address(at) for at in found][:_MAX_ADDRESSES]
 
     def _receive(self, frame: bytes) -> None:
         self.lobby.receive(frame, trio.current_time())

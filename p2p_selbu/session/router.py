@@ -6,8 +6,8 @@ from typing import TypeVar
 import trio
 
 from p2p_selbu.client.commands import Auto, Command, InputEnded, LeaveTable, PlayForced
-from p2p_selbu.client.interface import Commands, Emit
-from p2p_selbu.client.notices import Notice, Refused
+from p2p_selbu.client.interface import Commands, Emit, Latest
+from p2p_selbu.client.notices import Listening, Notice, Refused
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
 from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol.roster import STAND_IN_LEVEL
@@ -26,16 +26,10 @@ class CommandRouter:
 
     def __init__(self, emit: Emit, bot: str | None, plays_forced: bool = False) -> None:
         self.emit = emit
+        self.listening = Latest(emit, Listening(""))  # a new lobby may well have the old port
         self.autoplay = Autoplay(bot or STAND_IN_LEVEL, is_auto=bot is not None, plays_forced=plays_forced)
         self._handler: CommandHandler | None = None
         self._has_changed = trio.Event()
-        self._told: dict[type, Notice] = {}
-
-    def emit_once(self, notice: Notice) -> None:
-        """Emit a notice unless it repeats the last of its kind, as when a new lobby has the old port."""
-        if self._told.get(type(notice)) != notice:
-            self._told[type(notice)] = notice
-            self.emit(notice)
 
     def route_to(self, handler: CommandHandler | None) -> None:
         """Send commands to this handler from now on. With None, they wait for the next phase."""

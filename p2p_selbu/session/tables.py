@@ -38,7 +38,6 @@ async def be_guest(
     session: TableSession,
     host: OpenLobby | AwaitedHost,
     addresses: Sequence[Address],
-    context: RunContext,
     *,
     port: int | None = None,
     rematch: PastTable | None = None,
@@ -46,7 +45,7 @@ async def be_guest(
     with session:
         async with session.listening(prefer=port):
             links = GuestLinks(session, host, addresses)
-            if next_stage := await _in_lobby(links.wait, lambda: None, rematch, context):
+            if next_stage := await _in_lobby(links.wait, lambda: None, rematch, session.context):
                 return next_stage
             failed = await Playing(session).from_the_start(is_leaving=links.lobby.is_leaving)
     return partial(go_on, failed, rematch, None) if failed else None
@@ -65,9 +64,9 @@ async def go_on(
     context = replace(context, settings=replace(past.settings, name=choice.name))
     if isinstance(choice, Host):
         return await host(choice.settings, past.port, rematch, context)
-    begin = TableSession.fresh if past.ending.wants_seat else TableSession.watching
-    session, addresses = begin(context, context.settings.password), past.addresses[choice.person]
-    return await be_guest(session, choice.host, addresses, context, port=past.port, rematch=rematch)
+    session = TableSession.fresh(context, context.settings.password, watch=not past.ending.wants_seat)
+    addresses = past.addresses[choice.person]
+    return await be_guest(session, choice.host, addresses, port=past.port, rematch=rematch)
 
 
 async def _in_lobby(

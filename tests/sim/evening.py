@@ -277,7 +277,7 @@ class Person:
         self.lobby = HostLobby(
             self.machine.owner, settings, self.name, self.notices.append, lambda: self.world.now, self.plan
         )
-        self.act(self.lobby.open)
+        self.act(self.lobby.refresh)
         self._poll_soon()
 
     def _ask(self, host, hello):

@@ -98,11 +98,10 @@ class HostLobby:
         A `rematch` keeps places for its old players, and starts when all who may still come are here.
         """
         self._rematch = rematch
-        self._shown: int | None = 0  # the last `starts_at`
+        self._shown: int | None = 0  # the last `starts_at`, or 0 until the lobby is first shown
         self.charter: Charter | None = None  # once the game is decided
         self._owner = owner
         self._settings = settings
-        self._rules = settings.rules
         self._address = address
         self._emit = emit
         self._unix_time = unix_time
@@ -122,30 +121,27 @@ class HostLobby:
 
     @property
     def oldest_version(self) -> int:
-        return oldest_for(self._rules)
+        return oldest_for(self._settings.rules)
 
     @property
     def settings(self) -> TableSettings:
         """The settings that would open this lobby again as it is now, should its start fail."""
         levels = tuple(place.level for place in self._places if place.level)
-        return replace(self._settings, rules=self._rules, bots=0, kept_bots=levels)
+        return replace(self._settings, bots=0, kept_bots=levels)
 
     @property
     def watchers(self) -> list[bytes]:
         return [place.key for place in self._watchers]
 
-    def open(self) -> None:
-        self._changed()
-
     def refresh(self) -> None:
-        """Show the lobby again if the rematch's plan has changed how many it waits for."""
+        """Show the lobby for the first time, or again if a rematch's plan now waits for another number."""
         if self._is_open and self._starts_at() != self._shown:
             self._changed()
 
     def decide(self) -> Charter:
         """Fix the charter with those who are here. No guest hears of it before `announce_start`."""
         self._is_open = False
-        self.charter = self._charter_with(self._rules.for_seats(len(self._places)))
+        self.charter = self._charter_with(self._settings.rules.for_seats(len(self._places)))
         return self.charter
 
     def announce_start(self) -> None:
@@ -182,9 +178,7 @@ class HostLobby:
             return Refusal("full")
         if hello.purpose == "watch" and len(self._watchers) >= MAX_SPECTATORS:
             return Refusal("crowded")
-        if not self._is_free(key):
-            return Refusal("not-yet")
-        return None
+        return None if self._is_free(key) else Refusal("not-yet")
 
     def attach(self, wire: GuestWire, key: bytes, hello: Hello, version: int) -> Place:
         """Give a guest a place. One who is back before we have seen their link die keeps the old place."""
@@ -269,7 +263,7 @@ class HostLobby:
             is_release_1 = all(VERSIONS[version].is_release_1 for _, version in shut_out)
             names = list(dict.fromkeys(name for name, _ in shut_out))
             raise CommandRefused("lobby.old-release" if is_release_1 else "lobby.rule-too-new", names=names)
-        self._rules = rules
+        self._settings = replace(self._settings, rules=rules)
         self._changed()
 
     @property
@@ -279,7 +273,7 @@ class HostLobby:
         return tuple(names)[:MAX_SEATS]
 
     def _draft_for(self, version: int) -> Draft:
-        return Draft(self._charter_with(self._rules, version), self._starts_at(), self._address)
+        return Draft(self._charter_with(self._settings.rules, version), self._starts_at(), self._address)
 
     def _charter_with(self, rules: HouseRules, at_most: int | None = None) -> Charter:
         """Make a charter of the newest version that everyone here speaks."""

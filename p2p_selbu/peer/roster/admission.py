@@ -4,7 +4,7 @@ A person's answers are signed as `Reply`, so that the others see who has yet to 
 plays can go along, and a restart forgets nothing. Only the muster counts.
 """
 
-from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.interface import Emit, Latest
 from p2p_selbu.client.notices import Knock, Knocks, Status
 from p2p_selbu.errors import CommandRefused
 from p2p_selbu.game.rules import MAX_SEATS
@@ -27,7 +27,7 @@ class Admission:
         self._autoplay = autoplay
         self._emit = emit
         self._unsigned: dict[bytes, ReplyAnswer] = {}
-        self._told = Knocks(())
+        self._told = Latest(emit, Knocks(()))
 
     def knock_named(self, typed: str) -> HeardKnock:
         name = read_name(typed)
@@ -97,9 +97,7 @@ class Admission:
             elif is_newcomer or roster.held_for(position, key) is not None:
                 continue
             self._knocks.forget(key)
-        if (knocks := Knocks(tuple(map(self._shown, self._knocks.newcomers)))) != self._told:
-            self._told = knocks
-            self._emit(knocks)
+        self._told.tell(Knocks(tuple(map(self._shown, self._knocks.newcomers))))
 
     def _carry_over(self) -> None:
         """Queue our earlier answers to those who still wait, to be signed again.

@@ -13,7 +13,7 @@ from p2p_selbu.peer.roster.admission import Admission
 from p2p_selbu.peer.roster.knocks import KnockChannel
 from p2p_selbu.peer.roster.own_seat import Asking, OwnSeat
 from p2p_selbu.peer.roster.split import SplitWatch
-from p2p_selbu.peer.turns import Autoplay, Turns
+from p2p_selbu.peer.turns import Turns
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.wire.charter import Members
 from p2p_selbu.protocol.wire.messages import Ballot, Muster
@@ -36,12 +36,11 @@ class RosterChanges:
         mesh: Mesh,
         presence: PresenceMonitor,
         turns: Turns,
-        autoplay: Autoplay,
         journal: Contents,
         emit: Emit,
     ) -> None:
         self.knocks = KnockChannel(replica, journal.owner.name, len(journal.runs))
-        self.admission = Admission(replica, self.knocks, autoplay, emit)
+        self.admission = Admission(replica, self.knocks, turns.autoplay, emit)
         self.own = OwnSeat(replica, mesh, self.knocks, emit, turns.set_auto)
         self.split = SplitWatch(replica, emit)
         self.accepts_stand_in = False  # whether to follow those who have `gone_on`
@@ -49,7 +48,7 @@ class RosterChanges:
         self._replica = replica
         self._mesh = mesh
         self._presence = presence
-        self._autoplay = autoplay
+        self._autoplay = turns.autoplay
         self.old_release = journal.old_release
         self._emit = emit
         self._held_until = math.inf

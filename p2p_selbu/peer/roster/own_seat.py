@@ -19,7 +19,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.interface import Emit, Latest
 from p2p_selbu.client.notices import Caution, Going, Goodbye, SeatHeld, SeatRefused, Status
 from p2p_selbu.errors import CommandRefused
 from p2p_selbu.peer.mesh import Mesh
@@ -113,7 +113,7 @@ class OwnSeat:
         self._knocks = knocks
         self._emit = emit
         self._set_auto = set_auto
-        self._told = SeatHeld(None)
+        self._held = Latest(emit, SeatHeld(None))
         self._cautions = ways_out.CautionFeed(emit)
         self._passed_over = PassedOverWatch(replica, emit)
 
@@ -195,7 +195,7 @@ class OwnSeat:
         if isinstance(state := self.state, Leaving):
             self.stay()
             self._set_auto(state.was_auto)
-        elif not self.left_at and self._told.seat is not None:
+        elif not self.left_at and self._held.notice.seat is not None:
             self._change("ask")
         else:
             raise CommandRefused("roster.nothing-to-take")
@@ -245,9 +245,7 @@ class OwnSeat:
         is_heard = member is not None and key in self._knocks.open and bool(self._mesh.linked)
         self._passed_over.look(now, is_knocking=is_heard and not replica.viewpoint.active)
         held = SeatHeld(None) if member is None else SeatHeld(position.seat(member), self.state == Asking())
-        if held != self._told:
-            self._told = held
-            self._emit(held)
+        self._held.tell(held)
 
     def _change(self, event: SeatEvent) -> None:
         self.state = seat_after(self.state, event)
@@ -261,7 +259,7 @@ class OwnSeat:
             elif refusers := [replica.charter.names[each] for each in knocks.refusers(knocks.own_request)]:
                 self._emit(SeatRefused(refusers))
                 self._change("refused")
-            elif self._told.seat is not None:
+            elif self._held.notice.seat is not None:
                 self._change("no-need")  # the bot that held our seat is out
         if self.state != Asking() or replica.viewpoint.active or not replica.viewpoint.base.is_base:
             knocks.forget(key)

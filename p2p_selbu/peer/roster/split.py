@@ -6,7 +6,7 @@ gone on too, and it reaches us only over a link that no roster asks for any more
 
 from typing import NamedTuple
 
-from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.interface import Emit, Latest
 from p2p_selbu.client.notices import Split
 from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.replica import Replica
@@ -26,8 +26,7 @@ class SplitWatch:
     def __init__(self, replica: Replica, emit: Emit) -> None:
         self.sought: dict[int, Sought] = {}  # by member
         self._replica = replica
-        self._emit = emit
-        self._told = Split(())
+        self._told = Latest(emit, Split(()))
 
     def look(self) -> None:
         replica, key = self._replica, self._replica.signer.public
@@ -51,9 +50,7 @@ class SplitWatch:
                 else:
                     sought[person] = Sought(charter.roster[person].key, _last_whereabouts(logs, person))
         self.sought = sought
-        if (split := Split(tuple(apart.values()))) != self._told:
-            self._told = split
-            self._emit(split)
+        self._told.tell(Split(tuple(apart.values())))
 
 
 def _last_whereabouts(logs: list[Log], person: int) -> Whereabouts | None:

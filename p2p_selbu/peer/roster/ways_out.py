@@ -9,7 +9,7 @@ musters before it signs. Release 2.0 announces nothing and signs at once, so it 
 
 from typing import Literal
 
-from p2p_selbu.client.interface import Emit
+from p2p_selbu.client.interface import Emit, Latest
 from p2p_selbu.client.notices import Caution, Cautions, RelayCaution, Status, Way
 from p2p_selbu.peer.seat_claim import HAND_OVER, RETIRE
 from p2p_selbu.protocol import roster
@@ -23,13 +23,11 @@ class CautionFeed:
 
     def __init__(self, emit: Emit) -> None:
         self._emit = emit
-        self._told = Cautions(())
+        self._told = Latest(emit, Cautions(()))
         self._warned: set[Caution] = set()  # since our person said that they go
 
     def update(self, found: list[Caution], way: Way | None) -> None:
-        if (standing := Cautions(tuple(found))) != self._told:
-            self._told = standing
-            self._emit(standing)
+        if self._told.tell(Cautions(tuple(found))):
             self._warn(found, way)
 
     def warn_anew(self, found: list[Caution], way: Way) -> None:
