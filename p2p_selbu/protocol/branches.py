@@ -34,14 +34,14 @@ def all_are_over(chain: Chain, viewpoint: Viewpoint) -> bool:
 
 
 def is_forsaken(chain: Chain, viewpoint: Viewpoint) -> bool:
-    """Tell whether all the people at our table play on another branch, so that nobody will ever play here."""
+    """Tell whether most people at our table play on another branch, so that only a minority can play here."""
     elsewhere: set[bytes] = set()
     for before, after in pairwise(chain.followed):
         for table_id in before.log.tree.ends.keys() - {after.log.table_id}:
             elsewhere |= chain.signers_from(table_id)
     log = chain.followed[-1].log
     here = {log.charter.roster[person].key for person in log.charter.people(viewpoint.remaining)}
-    return bool(here) and here <= elsewhere - chain.signers_from(log.table_id)
+    return 2 * len((here & elsewhere) - chain.signers_from(log.table_id)) > len(here)
 
 
 def is_a_minoritys(chain: Chain, key: bytes) -> bool:
