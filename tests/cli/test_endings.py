@@ -117,7 +117,8 @@ def test_an_ending_with_made_up_keys_changes_no_sum_and_is_named(selbu, tmp_path
         "replay --ui json",
     ):
         status, out, error = selbu(line)
-        assert status == 0 and re.search(f"{re.escape(said)}:? {re.escape(str(path))}", out + error), line
+        shown = (out + error).replace("\\\\", "\\")  # JSON doubles the backslashes of a Windows path
+        assert status == 0 and re.search(f"{re.escape(said)}:? {re.escape(str(path))}", shown), line
     assert json.loads(selbu("replay --ui json")[1].splitlines()[-1])["record"] == str(true)
 
 
@@ -127,7 +128,7 @@ def test_of_two_disputed_endings_the_one_that_was_here_first_is_billed_and_marke
     absent = "Ola" if names[0] == "kari" else "Kari"
     bill = report(selbu, "settle")
     assert set(bill["balances"]) == {"Kari", "Ola"}
-    assert report(selbu, "history")["games"][0]["disputed"] == report(selbu, f"verify {first}")["disputed"]
+    assert report(selbu, "history")["games"][0]["disputed"] == report(selbu, f"verify '{first}'")["disputed"]
     assert report(selbu, "history")["games"][0]["disputed"] == [absent]
     for line in "history", "settle", "settle --json", "replay --ui plain":
         assert f"is disputed: those who went on without {absent}" in selbu(line)[1], line

@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import shutil
+import sys
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -55,7 +56,7 @@ def test_the_start_menu_takes_it_too(selbu, path, monkeypatch):
 
 @pytest.mark.parametrize("name", [".", "missing/selbu.log", "pipe", "/dev/full"])
 def test_a_path_that_cannot_be_written_is_one_line_before_anything_starts(selbu, tmp_path, name):
-    if name in ("pipe", "/dev/full") and not os.path.exists("/dev/full"):
+    if name in ("pipe", "/dev/full") and sys.platform != "linux":
         pytest.skip("only Linux has both")
     if name == "pipe":
         os.mkfifo(tmp_path / name)
