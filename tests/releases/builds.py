@@ -29,7 +29,7 @@ class Build:
     name: str
     program: tuple[str, ...]
     source: Path  # its checkout, for the manual that came with it
-    protocol: int
+    protocol: int = 2  # the newest that it speaks; the default is today's
 
     def run(self, *words, home):
         """One command that ends by itself."""
@@ -57,7 +57,7 @@ class Build:
         return party.start([*self.program, command, *words, *listen, *options])
 
 
-TODAY = Build("today's build", (sys.executable, "-m", "p2p_selbu"), ROOT, 2)
+TODAY = Build("today's build", (sys.executable, "-m", "p2p_selbu"), ROOT)
 
 
 def install(name):
