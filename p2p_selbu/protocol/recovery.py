@@ -79,7 +79,7 @@ def own_ballot(log: Log, local: Members) -> SoundBallot | None:
 
 def final(log: Log, viewpoint: Viewpoint, local: Members, present: Members) -> Node | None:
     """The end of this table, if this peer has reached it for good."""
-    if said := _own_end(log, local):
+    if said := own_end(log, local):
         return said
     if viewpoint.active and viewpoint.base.position.phase == "over":
         return viewpoint.base
@@ -104,7 +104,7 @@ def all_went_on(log: Log, end: Node, later: Container[bytes]) -> bool:
 
     `later` are the keys that have signed at the tables after it.
     """
-    if _own_end(log, log.local):
+    if own_end(log, log.local):
         return False  # our own `done` stands, also after a restart
     unsure = log.charter.people((end.members - log.done[end]) | end.disputed)
     return all(log.charter.roster[person].key in later for person in unsure) and timely(log)(end)
@@ -122,7 +122,7 @@ def end_with_our_seat_held(log: Log, viewpoint: Viewpoint, me: int) -> Node | No
     They are no majority, so nothing makes us follow them. But our person may well want to.
     """
     people, key = log.charter.people, log.charter.roster[me].key
-    for end in log.tree.ends.values() if viewpoint.active and not _own_end(log, log.local) else ():
+    for end in log.tree.ends.values() if viewpoint.active and not own_end(log, log.local) else ():
         if not viewpoint.out <= end.gone:
             continue  # we have put out some of them
         is_held = end.position.change is not None and end.position.change.held.get(me) == key
@@ -170,7 +170,8 @@ def in_doubt(log: Log, tip: Node, local: Members, contested: Container[object]) 
             yield node
 
 
-def _own_end(log: Log, local: Members) -> Node | None:
+def own_end(log: Log, local: Members) -> Node | None:
+    """The end at which one of our seats has said `done`."""
     return next((node for node, members in log.done.items() if members & local), None)
 
 

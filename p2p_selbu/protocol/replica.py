@@ -247,7 +247,7 @@ class Replica:
         for table_id, end in log.tree.ends.items():
             later = self.chain.signers_from(table_id)
             if self.signer.public in later:
-                return end
+                return recovery.own_end(log, self.local) or end  # our `done` stands, also after a restart
             if later and not self.viewpoint.active and recovery.all_went_on(log, end, later):
                 return end
         return self.end_with_our_seat_held if self.intent.accepts_stand_in else None

@@ -76,7 +76,7 @@ RULES = {
     ),
     "own-key-later": ("if self.signer.public in later:", "if False:", "muster-3-watcher-restart"),
     "own-done-stands": (
-        ("if _own_end(log, log.local):", "and not _own_end(log, log.local)"),
+        ("if own_end(log, log.local):", "and not own_end(log, log.local)"),
         ("if False:", ""),
         "half-after-leave",
     ),

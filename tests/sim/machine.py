@@ -337,9 +337,7 @@ class Machine:
         self._is_ending, self.called_off = True, peer.called_off
         if peer.final:
             had_a_seat = self.final is not None and self.is_in(self.final)
-            if had_a_seat and self.final.hash != peer.final.hash:
-                # A cheat that has signed `done` at two ends may take either after a restart.
-                assert self.cheat and self.cheat.may_break, "it finished in two ways"
+            assert not had_a_seat or self.final.hash == peer.final.hash, "it finished in two ways"
             self.final, self.record = peer.final, write_record(self.replica.log.tree, peer.final)
             peer.event_feed.finish(peer.final)
             self.last_screen = self.view.game
