@@ -13,8 +13,8 @@ from p2p_selbu.protocol.wire.frames import MAX_HAVE, MAX_WANT, Have, Want
 from p2p_selbu.ratelimit import TokenBucket
 
 MAX_OFFERS = 4096  # how far a list may run ahead of what the other end has settled
-MAX_SPECTATOR_OFFERS = 64
 MAX_DECLINED = 6000  # for each member: about all that one can make an honest neighbour keep
+MAX_SPECTATOR_DECLINED = 64
 PUSH_SECONDS = 0.4  # how long a push gets to arrive before we ask for the entry
 WANT_SECONDS = 2  # how long other links may keep us from asking for what this one has listed
 UNKEPT_SECONDS = 0.005  # how long each fetched entry that we do not keep delays the next batch
@@ -90,7 +90,7 @@ class LogSync:
         for id_ in ids:
             if id_ in self._chain.kept:
                 self._acknowledged += 1
-            elif self._asked is not None or len(self.offers) < MAX_SPECTATOR_OFFERS:
+            else:  # also for a spectator, who may turn out to have a seat, and lists nothing twice
                 self.offers.setdefault(id_, due)
         if len(self.offers) > MAX_OFFERS:
             raise Garbled("too many offers")
@@ -177,7 +177,7 @@ class LogSync:
 
     def _settle(self, id_: bytes) -> None:
         self.offers.pop(id_, None)
-        room = MAX_SPECTATOR_OFFERS if self._asked is None else MAX_DECLINED * len(self._chain.first.roster)
+        room = MAX_SPECTATOR_DECLINED if self._asked is None else MAX_DECLINED * len(self._chain.first.roster)
         was_declined = self._declined.pop(id_, None)  # it goes last, so that each gets its turn
         if id_ in self._chain.kept:
             self._acknowledged += 1

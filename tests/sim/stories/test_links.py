@@ -48,6 +48,20 @@ def test_a_slow_server_does_not_hold_up_fetching_from_another_link(table):
     assert by_id.keys() <= ola.replica.chain.kept.keys()
 
 
+def test_all_that_a_stranger_lists_is_fetched_since_it_may_turn_out_to_have_a_seat(table):
+    world, _, ola, cheat = table
+    by_id = {entry.id: entry for entry in harmless(cheat, 150)}
+
+    def serve(control):
+        if isinstance(control, Want):
+            world.later(0.01, lambda: stranger.say(*map(by_id.get, frames.split_ids(control.ids))))
+
+    stranger = ScriptedLink(ola, bytes(32), serve)
+    stranger.say(Have(b"".join(by_id)))
+    world.run(2)
+    assert by_id.keys() <= ola.replica.chain.kept.keys()
+
+
 @pytest.mark.parametrize("age", [0, 6999, 2**62 - 1])
 def test_no_reported_age_spoils_the_heartbeats_of_one_who_hears_it(age):
     with one_card_rounds(6):
