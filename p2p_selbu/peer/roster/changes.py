@@ -11,7 +11,7 @@ from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.peer.presence import PresenceMonitor
 from p2p_selbu.peer.roster.admission import Admission
 from p2p_selbu.peer.roster.knocks import KnockChannel
-from p2p_selbu.peer.roster.own_seat import Asking, OwnSeat
+from p2p_selbu.peer.roster.own_seat import OwnSeat
 from p2p_selbu.peer.roster.split import SplitWatch
 from p2p_selbu.peer.turns import Turns
 from p2p_selbu.protocol.replica import Replica
@@ -78,7 +78,7 @@ class RosterChanges:
                 self.admission.reply(friend.request.subject, "admit")
             case TakeSeat():
                 self.own.take_seat()
-                if self.own.state == Asking():
+                if self.own.is_asking:
                     self.accepts_stand_in = bool(self._replica.end_with_our_seat_held)
             case Relay():
                 self.own.put_off.set_relay(on=command.on)
@@ -140,15 +140,7 @@ class RosterChanges:
 
     def muster(self) -> Muster:
         """Make what our seats say at the next muster: whether we stay, and whom we let in."""
-        going, friend, requests = self.own.put_off.going, self.own.friend, self.admission.requests()
-        if going.is_put_off:
-            # The friend waits for our seat, and would otherwise be given a new one.
-            waiting = friend and self.knocks.open.get(friend.request.key)
-            requests = tuple(frame for frame in requests if not waiting or frame != waiting.frame)
-            return Muster("stay", None, requests, self.admission.stand_ins())
-        return Muster(
-            going.how or "stay", friend.request.key if friend else None, requests, self.admission.stand_ins()
-        )
+        return self.own.muster(self.admission.requests(), self.admission.stand_ins())
 
     def holds_back(self, ballot: Ballot, now: float) -> bool:
         """Whether to wait before we count as gone those who left us out, and have kept our seat for us."""

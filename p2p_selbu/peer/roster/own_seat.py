@@ -118,6 +118,10 @@ class OwnSeat:
         self._passed_over = PassedOverWatch(replica, emit)
 
     @property
+    def is_asking(self) -> bool:
+        return self.state == Asking()
+
+    @property
     def friend(self) -> HeardKnock | None:
         return leaving.friend if (leaving := _leaving(self.state)) else None
 
@@ -172,6 +176,15 @@ class OwnSeat:
         self._set_auto(True)
         self.put_off.announce(Going(how, friend.name if friend else None), has_left=bool(self.left_at))
         self._cautions.warn_anew(cautions, how)
+
+    def muster(self, requests: tuple[bytes, ...], stand_ins: tuple[int, ...]) -> Muster:
+        """Make a muster that lets these in, and says whether we stay."""
+        going, key = self.put_off.going, self.friend.request.key if self.friend else None
+        if not going.is_put_off:
+            return Muster(going.how or "stay", key, requests, stand_ins)
+        # The friend waits for our seat, and would otherwise be given a new one.
+        friends = {knock.frame for knock in self._knocks.open.values() if knock.request.key == key}
+        return Muster("stay", None, tuple(frame for frame in requests if frame not in friends), stand_ins)
 
     def may_muster(self, ours: Muster, now: float) -> bool:
         """Whether to sign this muster now. If it would leave nobody, our going is taken back first."""
@@ -244,7 +257,7 @@ class OwnSeat:
         self._knock(now, is_held=member is not None)
         is_heard = member is not None and key in self._knocks.open and bool(self._mesh.linked)
         self._passed_over.look(now, is_knocking=is_heard and not replica.viewpoint.active)
-        held = SeatHeld(None) if member is None else SeatHeld(position.seat(member), self.state == Asking())
+        held = SeatHeld(None) if member is None else SeatHeld(position.seat(member), self.is_asking)
         self._held.tell(held)
 
     def _change(self, event: SeatEvent) -> None:
@@ -253,7 +266,7 @@ class OwnSeat:
     def _knock(self, now: float, *, is_held: bool) -> None:
         """Repeat our request while we are `Asking`, and stop once it is refused or needless."""
         replica, knocks, key = self._replica, self._knocks, self._replica.signer.public
-        if self.state == Asking() and not is_held:
+        if self.is_asking and not is_held:
             if replica.viewpoint.active:
                 self._change("no-need" if self._mesh.is_caught_up else "ask")
             elif refusers := [replica.charter.names[each] for each in knocks.refusers(knocks.own_request)]:
@@ -261,7 +274,7 @@ class OwnSeat:
                 self._change("refused")
             elif self._held.notice.seat is not None:
                 self._change("no-need")  # the bot that held our seat is out
-        if self.state != Asking() or replica.viewpoint.active or not replica.viewpoint.base.is_base:
+        if not self.is_asking or replica.viewpoint.active or not replica.viewpoint.base.is_base:
             knocks.forget(key)
         elif (
             self._mesh.linked
