@@ -25,11 +25,16 @@ def end_to_follow(chain: Chain, viewpoint: Viewpoint) -> Node | None:
 
 
 def all_are_over(chain: Chain, viewpoint: Viewpoint) -> bool:
-    """Tell whether each person who remains here is `done`, bots and all, on a branch whose game is over."""
+    """Tell whether each person who remains here is `done`, bots and all, on a branch whose game is over.
+
+    One who has followed a bot into their own seat says no `done` here, but signs at a later table.
+    """
     log, finished = chain.followed[-1].log, set[int]()
     for end, said in log.done.items():
         if _ends_the_game(chain, end):
             finished |= log.charter.people(said) - log.charter.people(end.members - said)
+            later = chain.signers_from(end.position.successor or b"")
+            finished |= {person for person in log.charter.everyone if log.charter.roster[person].key in later}
     return bool(finished) and log.charter.people(viewpoint.remaining) <= finished
 
 
