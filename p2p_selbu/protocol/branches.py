@@ -9,6 +9,7 @@ from p2p_selbu.protocol import recovery
 from p2p_selbu.protocol.chain import Chain
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.recovery import Viewpoint
+from p2p_selbu.protocol.wire.charter import Members
 
 
 def end_to_follow(chain: Chain, viewpoint: Viewpoint) -> Node | None:
@@ -24,18 +25,25 @@ def end_to_follow(chain: Chain, viewpoint: Viewpoint) -> Node | None:
     return None
 
 
-def all_are_over(chain: Chain, viewpoint: Viewpoint) -> bool:
-    """Tell whether each person who remains here is `done`, bots and all, on a branch whose game is over.
+def all_are_over(chain: Chain, viewpoint: Viewpoint, present: Members) -> bool:
+    """Tell whether everyone whom we could still wait for has finished, on a branch whose game is over.
 
-    One who has followed a bot into their own seat says no `done` here, but signs at a later table.
+    Of two such branches we would follow one as soon as the other's people had gone. So then we do not wait
+    for those who are absent, nor for those whom that branch has rightly put out.
     """
     log, finished = chain.followed[-1].log, set[int]()
-    for end, said in log.done.items():
-        if _ends_the_game(chain, end):
-            finished |= log.charter.people(said) - log.charter.people(end.members - said)
-            later = chain.signers_from(end.position.successor or b"")
-            finished |= {person for person in log.charter.everyone if log.charter.roster[person].key in later}
-    return bool(finished) and log.charter.people(viewpoint.remaining) <= finished
+    people = log.charter.people
+    over = [end for end, said in log.done.items() if said and _ends_the_game(chain, end)]
+    for end in over:
+        # One who has followed a bot into their own seat says no `done` here, but signs at a later table.
+        later = chain.signers_from(end.position.successor or b"")
+        finished |= {person for person in log.charter.everyone if log.charter.roster[person].key in later}
+        finished |= people(log.done[end]) - people(end.members - log.done[end])
+    awaited = people(viewpoint.remaining) - finished
+    rivals = filter(recovery.timely(log), over if len(over) > 1 else ())
+    return (bool(finished) and not awaited) or any(
+        awaited.isdisjoint(people((end.members | end.disputed) & present)) for end in rivals
+    )
 
 
 def is_forsaken(chain: Chain, viewpoint: Viewpoint) -> bool:

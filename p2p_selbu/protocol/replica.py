@@ -121,7 +121,7 @@ class Replica:
             raise GameAborted("roster.other-table")
         if self._end is None and branches.is_forsaken(chain, viewpoint):
             raise GameAborted("roster.forsaken")
-        if self._end is None and branches.all_are_over(chain, viewpoint):
+        if self._end is None and branches.all_are_over(chain, viewpoint, self._present):
             raise GameAborted("roster.all-over")
 
     def set_present(self, members: Members) -> None:
