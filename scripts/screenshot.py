@@ -19,6 +19,7 @@ from p2p_selbu.client.visit import Visit
 from p2p_selbu.game.cards import Suit
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.session import start
+from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.live import Live
 from p2p_selbu.ui.tui.shell import Shell
@@ -42,7 +43,7 @@ def is_telling(state: ClientState) -> bool:
 async def picture(home: Path) -> str | None:
     """Play a game until a good moment comes, and give its picture as SVG. None if no such moment came."""
     table = TableSettings(rules=HouseRules(), bots=BOTS, players=BOTS + 1)
-    live = Live(Visit(start.play(SessionSettings(home=home, name="Kari"), table)), Texts("en"))
+    live = Live(Visit(start.play(SessionSettings(home=home, name="Kari"), table)), Texts("en"), Presets(None))
     shell = Shell(live)
     async with shell.run_test(size=SIZE) as pilot:
         while live.state.end is None:

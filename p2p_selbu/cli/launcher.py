@@ -9,7 +9,7 @@ from p2p_selbu.cli import play, remembered, reports
 from p2p_selbu.cli.options import CommonOptions, SeatOptions, TableOptions
 from p2p_selbu.client.launcher import Choice, Join, Practise, Replay, Resume
 from p2p_selbu.client.notices import FoundTable
-from p2p_selbu.client.profile import Profile
+from p2p_selbu.client.preferences import Profile
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.store.home import records_folder
 from p2p_selbu.ui.texts import Language

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.cli import console
 from p2p_selbu.client.preferences import PACES, Pace
 from p2p_selbu.errors import InvalidInput
@@ -17,10 +18,11 @@ from p2p_selbu.text import MAX_NAME, read_name
 from p2p_selbu.ui.options.house_rules import Option
 from p2p_selbu.ui.options.values import choice, language, level, seconds
 from p2p_selbu.ui.terminal.charset import mend
-from p2p_selbu.ui.texts import Language, Texts, system_language
+from p2p_selbu.ui.texts import Texts, system_language
 from p2p_selbu.ui.texts.words import LANGUAGES
 
 RuleChanges = Mapping[str, object]  # only the house rules that were named
+_SCREENS = "tui", "plain", "json"
 
 
 def _filled(flag: str, text: str) -> str:
@@ -53,7 +55,7 @@ def _preset_name(flag: str, text: str) -> str:
 
 
 def _screen(flag: str, text: str) -> object:
-    screen = choice("tui", "plain", "json")(flag, text)
+    screen = choice(*_SCREENS)(flag, text)
     if screen == "tui" and not console.is_terminal():
         raise InvalidInput("cli.no-terminal")
     return screen
@@ -71,8 +73,8 @@ def _password(flag: str, text: str) -> str:
 
 
 NameOption = Annotated[str | None, Option("--name", "NAME", _name)]
-UiOption = Annotated[str | None, Option("--ui", "tui|plain|json", _screen)]
-PaceOption = Annotated[Pace | None, Option("--pace", "|".join(PACES), choice(*PACES))]
+UiOption = Annotated[str | None, Option("--ui", "|".join(_SCREENS), _screen, choices=_SCREENS)]
+PaceOption = Annotated[Pace | None, Option("--pace", "|".join(PACES), choice(*PACES), choices=[*PACES])]
 ListenOption = Annotated[str | None, Option("--listen", "ADDR[:PORT]", _listen)]
 PasswordOption = Annotated[str | None, Option("--password", "TEXT", _password)]
 JsonOption = Annotated[bool, Option("--json")]
@@ -83,7 +85,7 @@ class CommonOptions:
     """The options that every command takes, before or after its name."""
 
     home: Annotated[Path | None, Option("--home", "DIR", _path)] = None
-    lang: Annotated[Language | None, Option("--lang", "|".join(LANGUAGES), language)] = None
+    lang: Annotated[str | None, Option("--lang", "|".join(LANGUAGES), language, choices=LANGUAGES)] = None
     log: Annotated[Path | None, Option("--log", "FILE", _path)] = None
 
     def folder(self) -> Path:
@@ -97,7 +99,7 @@ class CommonOptions:
         if self.lang is None and console.is_terminal():
             from p2p_selbu.cli import remembered
 
-            return Texts(remembered.language(self.folder()))
+            return Texts(remembered.recall(self.folder()).language or system_language())
         return Texts(self.lang or system_language())
 
 
@@ -107,7 +109,7 @@ class SeatOptions(CommonOptions):
 
     name: NameOption = None
     ui: UiOption = None
-    bot: Annotated[str | None, Option("--bot", "LEVEL", level)] = None
+    bot: Annotated[str | None, Option("--bot", "LEVEL", level, choices=LEVELS)] = None
     patience: Annotated[float | None, Option("--patience", "SECONDS", seconds)] = None
     pace: PaceOption = None
     play_forced: Annotated[bool | None, Option("--play-forced", opposite="--no-play-forced")] = None
@@ -117,7 +119,7 @@ class SeatOptions(CommonOptions):
 class TableOptions:
     """The options of the commands that open a table."""
 
-    bot_level: Annotated[str, Option("--bot-level", "LEVEL", level)] = "normal"
+    bot_level: Annotated[str, Option("--bot-level", "LEVEL", level, choices=LEVELS)] = "normal"
     again: Annotated[bool, Option("--again")] = False
     preset: Annotated[str | None, Option("--preset", "NAME|FILE", _filled)] = None
     save_preset: Annotated[str | None, Option("--save-preset", "NAME", _preset_name)] = None

@@ -24,7 +24,7 @@ from p2p_selbu.ui.texts.words import words
 
 if TYPE_CHECKING:
     from p2p_selbu.client.interface import Session
-    from p2p_selbu.client.profile import Profile
+    from p2p_selbu.client.preferences import Profile
 
 
 def play(
@@ -191,26 +191,25 @@ def show(
 ) -> str | None:
     """Runs the session on the screen that was asked for. Gives any goodbye that the menu would cover."""
     from p2p_selbu.cli import remembered
+    from p2p_selbu.client.visit import Visit
     from p2p_selbu.store.home import prepare
     from p2p_selbu.ui.options.presets import Presets
 
     screen, texts = ui or console.usual_screen(), Texts(profile.language or system_language())
-    remember = partial(remembered.keep_preferences, home)
-    if notes and screen != "tui":
-        prepare(home)  # so that a home that cannot be written is still one line
-        console.tell("".join(f"{PROGRAM}: {texts.problem(note)}\n" for note in notes))
+    visit = Visit(session, profile.preferences, partial(remembered.keep_preferences, home))
     if screen == "tui":
-        from p2p_selbu.cli.notes import SessionWithNotes
         from p2p_selbu.ui.tui import app
 
-        session = SessionWithNotes(session, notes) if notes else session
-        return app.run(session, texts, profile.preferences, remember, Presets(home))
+        return app.run(visit, texts, Presets(home), notes)
+    if notes:
+        prepare(home)  # so that a home that cannot be written is still one line
+        console.tell("".join(f"{PROGRAM}: {texts.problem(note)}\n" for note in notes))
     if screen == "plain":
         from p2p_selbu.ui import plain
 
-        plain.run(session, texts, profile.preferences, remember, Presets(home), is_late=is_late)
+        plain.run(visit, texts, Presets(home), is_late=is_late)
     else:
         from p2p_selbu.ui.jsonl import screen as json_lines
 
-        json_lines.run(session, texts)
+        json_lines.run(visit, texts)
     return None

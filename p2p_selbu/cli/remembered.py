@@ -11,13 +11,12 @@ from pathlib import Path
 import msgspec
 
 from p2p_selbu.cli import console
-from p2p_selbu.client.preferences import Pace, Preferences
-from p2p_selbu.client.profile import Profile
+from p2p_selbu.client.preferences import Pace, Preferences, Profile
 from p2p_selbu.errors import InvalidInput, Problem, StorageError
 from p2p_selbu.store.home import read_limited, write_whole, writing
 from p2p_selbu.text import MAX_NAME, read_name
 from p2p_selbu.ui.options import values
-from p2p_selbu.ui.texts import Language, system_language
+from p2p_selbu.ui.texts import Language
 
 FILE = "settings.json"
 _VERSION = 1
@@ -70,7 +69,7 @@ def settle(
 ) -> Profile:
     """Lays what was given on the command line over what is remembered, and on a terminal saves the result."""
     is_person = ui != "json" and console.is_terminal()
-    old = _recall(home) if is_person else Profile()
+    old = recall(home) if is_person else Profile()
     preferences = Preferences(
         pace=pace or old.preferences.pace,
         play_forced=old.preferences.play_forced if play_forced is None else play_forced,
@@ -84,14 +83,10 @@ def settle(
 
 def keep_preferences(home: Path, preferences: Preferences) -> None:
     if console.is_terminal():
-        save(home, replace(_recall(home), preferences=preferences))
+        save(home, replace(recall(home), preferences=preferences))
 
 
-def language(home: Path) -> Language:
-    return _recall(home).language or system_language()
-
-
-def _recall(home: Path) -> Profile:
+def recall(home: Path) -> Profile:
     with suppress(StorageError):
         return load(home)
     return Profile()

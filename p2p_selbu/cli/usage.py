@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from inspect import Parameter, Signature, signature
-from typing import Any, Literal, cast, get_args
+from typing import Any, Literal, get_args
 
 import typer
 
@@ -139,17 +139,8 @@ def _declare(name: str, option: Option) -> Parameter:
     def read(text: str) -> _Given:
         return _Given(option.read(option.flag, mend(text) if name in RULES else text))
 
-    valued = typer.Option(None, option.flag, parser=read, autocompletion=lambda: _choices(option))
+    valued = typer.Option(None, option.flag, parser=read, autocompletion=lambda: list(option.choices))
     return Parameter(name, Parameter.KEYWORD_ONLY, default=valued, annotation=_Given)
-
-
-def _choices(option: Option) -> list[str]:
-    """Lists the values that Tab offers: those that the option's reader names when it refuses one."""
-    try:
-        option.read(option.flag, "")
-    except InvalidInput as problem:
-        return list(cast(Sequence[str], problem.facts.get("choices", ())))
-    return []
 
 
 def peek(arguments: Sequence[str], flag: str) -> str | None:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from p2p_selbu.client import commands
 from p2p_selbu.client.commands import Drop, HandOver, Retire
-from p2p_selbu.client.notices import Caution, Way
+from p2p_selbu.client.notices import Caution, Lobby, Way
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.rules import MIN_SEATS
 
@@ -16,9 +16,11 @@ Loss = Literal["seat", "bots", "host"]  # the last is the lobby that we host
 
 
 def offered(state: ClientState) -> list[commands.Command]:
-    """List the commands to offer in a running game, apart from moves, chat and leaving at once."""
+    """List the commands to offer in a lobby or a game, apart from moves, chat and leaving at once."""
     view, going, held = state.view, state.going, state.held
-    if view is None or state.end:
+    if view is None:
+        return _in_lobby(state.lobby) if state.lobby and state.is_host else []
+    if state.end:
         return []
     found: list[commands.Command] = [commands.Relay(False)] if going and going.relay_for else []
     can_stay = going and (state.holds_seat or not going.relay_for)
@@ -35,6 +37,23 @@ def offered(state: ClientState) -> list[commands.Command]:
     found += [commands.Admit(name, yes) for name in state.knocking for yes in (True, False)]
     found += [commands.NameSjobaep(seat) for seat in view.game.seats if seat != view.seat]
     return [*found, *votes(state), *ways_to_go(state)]
+
+
+def _in_lobby(lobby: Lobby) -> list[commands.Command]:
+    """List what a host can do. `AddBot` and `SetRules` stand for any level and any rules."""
+    begin = [commands.Begin()] if len(lobby.players) >= MIN_SEATS else []
+    removals = map(commands.Remove, range(1, len(lobby.players)))
+    return [*begin, commands.AddBot(), commands.SetRules(lobby.rules), *removals]
+
+
+def auto_ends_game(state: ClientState) -> bool:
+    """Whether the session's bot, given our seat, would finish the game at once, with nobody to wait for."""
+    return state.view is not None and state.view.game.is_solo
+
+
+def can_come_and_go(state: ClientState) -> bool:
+    """Whether seats can be handed over, held by bots and taken back. That takes another person's program."""
+    return state.can_change_roster and state.has_company
 
 
 def votes(state: ClientState) -> list[Drop]:
@@ -68,7 +87,7 @@ def ways_to_go(state: ClientState) -> list[HandOver | Retire]:
     if not (state.can_change_roster and state.holds_seat) or state.end:
         return []
     friends = [HandOver(name) for name in state.knocking]
-    return [*friends, HandOver(), Retire()] if state.has_company else [*friends]
+    return [*friends, HandOver(), Retire()] if can_come_and_go(state) else [*friends]
 
 
 def way_of(command: HandOver | Retire) -> Way:

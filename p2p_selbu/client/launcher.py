@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from p2p_selbu.client.notices import FoundTable
-from p2p_selbu.client.profile import Profile
+from p2p_selbu.client.preferences import Profile
 from p2p_selbu.game.state import Game
 
 

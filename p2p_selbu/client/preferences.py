@@ -1,6 +1,6 @@
-"""How a person likes the table shown. Only their own screen knows of this."""
+"""What is remembered about a person: the name, the language, and how they like the table shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Pace = Literal["slow", "normal", "fast"]
@@ -13,3 +13,12 @@ class Preferences:
 
     pace: Pace = "normal"
     play_forced: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """The choices that last from one run to the next."""
+
+    name: str | None = None  # None: the login name
+    language: str | None = None  # None: the system's
+    preferences: Preferences = field(default_factory=Preferences)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from p2p_selbu.client import choices
+from p2p_selbu.client import choices, notices
 from p2p_selbu.client.notices import FoundTable, Going, Knock, Lobby, RematchAnswers, SeatHeld, Voted, Way
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import DECK, Card
@@ -245,6 +245,13 @@ def all_time(all_time: AllTime, game: Game, texts: Texts, you: Seat | None = Non
     return texts(
         f"describe.all-time.{all_time.kind}", names=who, total=all_time.total, previous=all_time.previous
     )
+
+
+def hint(hint: notices.Hint, texts: Texts, move: str | None = None) -> list[str]:
+    """Give the advised move with its chance, and then the reason. `move` is the screen's wording of it."""
+    key = "hint.card" if isinstance(hint.move, Card) else "hint.bid"
+    advice = texts(key, move=move or hint.move, percent=round(100 * hint.chance))
+    return [advice, texts(hint.reason, **dict(hint.facts))] if hint.reason else [advice]
 
 
 def mistake(mistake: "Mistake", game: Game, texts: Texts, you: Seat | None = None) -> str:

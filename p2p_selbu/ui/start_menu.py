@@ -7,8 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from p2p_selbu.client.launcher import Choice, Join, Launcher, Practise, Replay, Resume
 from p2p_selbu.client.notices import FoundTable
-from p2p_selbu.client.preferences import PACES
-from p2p_selbu.client.profile import Profile
+from p2p_selbu.client.preferences import PACES, Profile
 from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.rules import MAX_SEATS, HouseRules
 from p2p_selbu.game.standings import ranking

@@ -10,7 +10,7 @@ from p2p_selbu.client.notices import Hint
 from p2p_selbu.game.cards import BY_CODE, DECK, KING, Card
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.trick import winning_place
-from p2p_selbu.ui import hints
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.texts import Texts, catalogue
 from tests.bots.tables import play_game, position
@@ -120,7 +120,7 @@ def test_every_sentence_of_a_hint_fits_one_line(language):
 
 def test_a_hint_says_that_its_chance_needs_every_hint_followed_and_gives_its_reason():
     view, card = position("HQ H3", seat=3, bids=(1, 1, 1, 0), played="HK H4 H5"), BY_CODE["HQ"]
-    assert hints.lines(Hint(card, 0.66, *reason(view, card)), Texts("en")) == [
+    assert describe.hint(Hint(card, 0.66, *reason(view, card)), Texts("en")) == [
         "Hint: play ♥Q. You make your bid 66% of the time if you follow every hint.",
         "You want no more tricks, and this is your highest card that is sure to lose.",
     ]

@@ -3,6 +3,7 @@ import signal
 import sys
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -37,10 +38,18 @@ def selbu(capsys, monkeypatch, tmp_path):
 def seated(selbu, monkeypatch):
     """Gives the screen's name, then the arguments that the session was made from."""
     calls = []
+
+    def session(settings, *given, **more):
+        return SimpleNamespace(settings=settings, made_from=(settings, *given, *more.values()))
+
     for name in "host", "play", "join", "resume":
-        monkeypatch.setattr(start, name, lambda *given, **more: (*given, *more.values()))
-    monkeypatch.setattr(plain, "run", lambda session, *_, **__: calls.append(("plain", *session)))
-    monkeypatch.setattr(json_lines, "run", lambda session, texts: calls.append(("json", *session)))
+        monkeypatch.setattr(start, name, session)
+    monkeypatch.setattr(
+        plain, "run", lambda visit, *_, **__: calls.append(("plain", *visit.session.made_from))
+    )
+    monkeypatch.setattr(
+        json_lines, "run", lambda visit, texts: calls.append(("json", *visit.session.made_from))
+    )
 
     def seated(line):
         assert selbu(line) == (0, "", "")

@@ -16,7 +16,6 @@ from p2p_selbu.cli import log_file
 from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.net.discovery import announcement
 from p2p_selbu.protocol import steps
-from p2p_selbu.session import start
 from p2p_selbu.store import records
 from p2p_selbu.store.history import workers
 from p2p_selbu.store.journal import file as journal_file
@@ -101,13 +100,12 @@ def test_a_flood_is_counted_and_hides_neither_other_lines_nor_an_error(path, err
 def test_an_error_that_ends_the_program_gives_its_traceback_but_not_its_message(
     selbu, path, monkeypatch, errors
 ):
-    def fail(session, texts, secret="the ace of spades"):
+    def fail(visit, texts, secret="the ace of spades"):
         try:
             raise KeyError(secret)
         except KeyError as error:
             raise ExceptionGroup(secret, [ValueError(secret)]) from error
 
-    monkeypatch.setattr(start, "play", lambda *given: None)
     monkeypatch.setattr(json_lines, "run", fail)
     status, _, complaint = selbu("play --ui json --log", path)
     text = path.read_text()

@@ -3,8 +3,7 @@ import json
 import pytest
 
 from p2p_selbu.cli import console, remembered
-from p2p_selbu.client.preferences import Preferences
-from p2p_selbu.client.profile import Profile
+from p2p_selbu.client.preferences import Preferences, Profile
 from p2p_selbu.errors import StorageError
 
 KARI = Profile("Kåre", "nb", Preferences("fast", play_forced=True))
@@ -23,7 +22,7 @@ def test_what_is_given_on_a_terminal_holds_the_next_time(file):
     remembered.keep_preferences(file.parent, KARI.preferences)
     assert json.loads(file.read_bytes()) == STORED
     assert remembered.settle(file.parent, "plain") == KARI
-    assert remembered.language(file.parent) == "nb"
+    assert remembered.recall(file.parent).language == "nb"
     assert remembered.settle(file.parent, None, play_forced=False).preferences == Preferences("fast")
 
 

@@ -1,9 +1,7 @@
 """Command lines as people type and paste them."""
 
 import pytest
-import trio
 
-from p2p_selbu.game.events import Deal, Start
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.net.addresses import parse_address
 
@@ -88,21 +86,9 @@ def test_points_for_a_miss_keep_their_meaning_with_a_warning(selbu):
     assert "-5,-10" in warning
 
 
-def test_the_full_screen_is_told_the_warning_once_the_game_has_started(selbu, monkeypatch):
+def test_the_full_screen_is_given_the_warning_in_place_of_standard_error(selbu, monkeypatch):
     told = []
-
-    async def play(session):
-        def emit(notice):
-            told.append(notice)
-            if isinstance(notice, Deal):
-                scope.cancel()
-
-        _, commands = trio.open_memory_channel(0)
-        with trio.CancelScope() as scope:
-            await session.run(emit, commands)
-
     monkeypatch.setattr("p2p_selbu.cli.console.is_terminal", lambda: True)
-    monkeypatch.setattr("p2p_selbu.ui.tui.app.run", lambda session, *_: trio.run(play, session))
+    monkeypatch.setattr("p2p_selbu.ui.tui.app.run", lambda visit, texts, presets, notes: told.extend(notes))
     assert selbu("play --ui tui --bots 1 --max-cards 1 --missed 5") == (0, "", "")
-    start = next(at for at, notice in enumerate(told) if isinstance(notice, Start))
-    assert told[start + 1].key == "option.misses-pay"
+    assert [note.key for note in told] == ["option.misses-pay"]

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from msgspec import structs
 
-from p2p_selbu.client import choices, notices
+from p2p_selbu.client import choices, commands, notices
 from p2p_selbu.client.commands import (
     Admit,
     Auto,
@@ -36,8 +36,14 @@ def test_every_choice_of_a_seat_is_listed():
     ]  # fmt: skip
 
 
-def test_nothing_is_offered_to_a_spectator_in_the_lobby_or_after_the_end():
-    for state in table(PEOPLE, PER, Waiting((2,)), seat=None), after(lobby()), table(PEOPLE, END):
+def test_a_host_is_offered_the_start_only_with_company_and_can_remove_all_but_themselves():
+    alone, three = (choices.offered(after(lobby(names))) for names in (["Kari"], ["Kari", "Ola", "Per"]))
+    assert commands.AddBot() in alone and commands.Begin() not in alone and commands.Begin() in three
+    assert [each.place for each in three if isinstance(each, commands.Remove)] == [1, 2]
+
+
+def test_nothing_is_offered_to_a_spectator_to_a_guest_in_the_lobby_or_after_the_end():
+    for state in table(PEOPLE, PER, Waiting((2,)), seat=None), after(lobby(you=1)), table(PEOPLE, END):
         assert choices.offered(state) == choices.votes(state) == choices.ways_to_go(state) == []
 
 

@@ -4,6 +4,9 @@ from contextlib import ExitStack
 
 import pytest
 
+from p2p_selbu.client.visit import Visit
+from p2p_selbu.ui.jsonl import screen as json_lines
+from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.texts import Texts
 from tests.ui.scripted import Scripted, Stage
 
@@ -25,7 +28,9 @@ def perform(monkeypatch, tmp_path):
             monkeypatch.setattr(sys, "stdin", files.enter_context(open(theirs, encoding=encoding)))
             keyboard = files.enter_context(open(ours, "wb", buffering=0))
             perform.stage = stage = Stage(keyboard, ours if terminal else tmp_path / "shown")
-            screen.run(Scripted(stage, *scripts), Texts(language), **options)
+            of_visit = {name: options.pop(name) for name in ("preferences", "remember") if name in options}
+            presets = () if screen is json_lines else (Presets(None),)
+            screen.run(Visit(Scripted(stage, *scripts), **of_visit), Texts(language), *presets, **options)
             return stage
 
         yield perform

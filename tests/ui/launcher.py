@@ -5,7 +5,7 @@ from pathlib import Path
 
 from p2p_selbu.client.launcher import Replay, Resume
 from p2p_selbu.client.notices import FoundTable
-from p2p_selbu.client.profile import Profile
+from p2p_selbu.client.preferences import Profile
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.state import Game
 from p2p_selbu.net.addresses import parse_address

@@ -3,7 +3,6 @@
 import trio
 
 from p2p_selbu.client.commands import Command, InputEnded
-from p2p_selbu.client.interface import Session
 from p2p_selbu.client.notices import Notice, Refused, Status
 from p2p_selbu.client.visit import Visit
 from p2p_selbu.errors import Problem
@@ -12,15 +11,15 @@ from p2p_selbu.ui.terminal import streams
 from p2p_selbu.ui.texts import Texts
 
 
-def run(session: Session, texts: Texts) -> None:
-    streams.run(lambda output: _JsonScreen(output, texts, session).run())
+def run(visit: Visit, texts: Texts) -> None:
+    streams.run(lambda output: _JsonScreen(output, texts, visit).run())
 
 
 class _JsonScreen:
     """Writes each notice of a session as a JSON line, and turns the lines read into commands."""
 
-    def __init__(self, output: streams.Output, texts: Texts, session: Session) -> None:
-        self._visit = Visit(session)
+    def __init__(self, output: streams.Output, texts: Texts, visit: Visit) -> None:
+        self._visit = visit
         self._output = output
         self._texts = texts
         self._has_spoken = trio.Event()

@@ -10,7 +10,7 @@ from p2p_selbu.game import events, hindsight
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.game.view import Ask, Move
-from p2p_selbu.ui import hints
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.house_rules import rule_values
 from p2p_selbu.ui.reports import disputes
 from p2p_selbu.ui.texts import Texts
@@ -56,7 +56,7 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
         case notices.AutoChanged():
             return _event("auto", on=notice.on)
         case notices.Hint():
-            reason = " ".join(hints.lines(notice, texts)[1:])
+            reason = " ".join(describe.hint(notice, texts)[1:])
             return _event("hint", move=_move(notice.move), chance=round(notice.chance, 3), reason=reason)
         case notices.Waiting():
             return _event("waiting", seats=notice.seats)

@@ -8,7 +8,7 @@ from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.rules import MAX_CARDS, Bidding, Dealer, HouseRules, Lead, Middle, Mover, Rounds, Scoring
 from p2p_selbu.text import fold
 from p2p_selbu.ui.options import values as readers
-from p2p_selbu.ui.options.values import ValueReader, bare, or_none, spellings
+from p2p_selbu.ui.options.values import TRUMPS, ValueReader, bare, or_none, spellings, trump
 from p2p_selbu.ui.texts.words import words
 
 
@@ -20,6 +20,7 @@ class Option:
     value: str = ""  # what the help calls the value; a switch has none
     read: ValueReader = readers.switch
     opposite: str = ""  # the flag that turns a switch off
+    choices: Sequence[str] = ()  # the values that Tab offers
 
     @property
     def name(self) -> str:
@@ -49,7 +50,7 @@ def _choice_rule(flag: str, kind: object, value: str = "", *, unset: bool = Fals
     """Make the rule for a `Literal` of choices. With `unset`, the editor can also leave it open."""
     choices = get_args(kind)
     steps = (None, *choices) if unset else choices
-    return Rule(flag, value or "|".join(choices), readers.choice(*choices), steps=steps)
+    return Rule(flag, value or "|".join(choices), readers.choice(*choices), choices=choices, steps=steps)
 
 
 _TRUMP_STEPS = "one", "none", "setesdal", "pictures-none", "spades", "clubs,diamonds,hearts,spades"
@@ -58,7 +59,7 @@ _TABLE = (
     _choice_rule("--rounds", Rounds, "ORDER", unset=True),
     _choice_rule("--middle", Middle),
     Rule("--max-cards", "N", readers.whole_number, steps=range(1, MAX_CARDS + 1)),
-    Rule("--trump", "KIND|SUITS", readers.trump, steps=_TRUMP_STEPS, articles=_TRUMP_ARTICLES),
+    Rule("--trump", "KIND|SUITS", trump, choices=TRUMPS, steps=_TRUMP_STEPS, articles=_TRUMP_ARTICLES),
     _choice_rule("--bidding", Bidding, "WAY"),
     Rule("--forehead", opposite="--no-forehead"),
     _choice_rule("--lead", Lead),

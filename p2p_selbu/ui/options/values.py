@@ -57,7 +57,7 @@ def choice(*choices: str) -> Callable[[str, str], str]:
 level = choice(*LEVELS)
 _trump_kind = choice(*SHOWN_TRUMPS, "none", "rotating")
 _listed_trump = choice(*LISTED_TRUMPS)
-_TRUMPS = (*SHOWN_TRUMPS, "rotating", *LISTED_TRUMPS)
+TRUMPS = (*SHOWN_TRUMPS, "rotating", *LISTED_TRUMPS)
 
 
 def language(flag: str, text: str) -> Language:
@@ -143,7 +143,7 @@ def trump(flag: str, text: str) -> str:
     try:
         return ",".join(_listed_trump(flag, word) for word in parts if word not in words("around.and"))
     except InvalidInput:
-        raise InvalidInput("option.not-a-trump", option=flag, text=text, choices=_TRUMPS) from None
+        raise InvalidInput("option.not-a-trump", option=flag, text=text, choices=TRUMPS) from None
 
 
 def or_none(read: ValueReader) -> ValueReader:

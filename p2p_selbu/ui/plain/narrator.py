@@ -10,7 +10,7 @@ from p2p_selbu.client.visit import Visit
 from p2p_selbu.game import events
 from p2p_selbu.game.events import GameEvent, Seat
 from p2p_selbu.game.view import Ask, Move, View
-from p2p_selbu.ui import describe, hints
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.plain import sentences
 from p2p_selbu.ui.plain.lobby_news import lobby_news, lobby_rules, rules_line
@@ -24,7 +24,7 @@ class Narrator:
     def __init__(self, texts: Texts, visit: Visit, presets: Presets = Presets(None)) -> None:  # noqa: B008
         self.presets = presets
         self.texts = texts
-        self._visit = visit
+        self.visit = visit
         self.is_starting = False  # the host has started, and the game has not begun yet
         self.just_knocked: str | None = None  # whose knock is the last thing that a yes could answer
         self._before_retelling: View | None = None
@@ -36,7 +36,7 @@ class Narrator:
 
     @property
     def state(self) -> ClientState:
-        return self._visit.state
+        return self.visit.state
 
     @property
     def sentences(self) -> Sentences:
@@ -48,7 +48,7 @@ class Narrator:
 
     def tell(self, notice: Notice) -> list[str]:
         texts, before = self.texts, self.state
-        self._visit.after(notice)
+        self.visit.after(notice)
         state = self.state
         match notice:
             case Ask() | NeedPassword() | ChooseTable() | GameRunning():
@@ -98,7 +98,7 @@ class Narrator:
             case notices.AutoChanged():
                 return [texts("plain.auto.on") if notice.on else texts("plain.auto.off")]
             case notices.Hint():
-                return hints.lines(notice, texts, move=sentences.move(notice.move, texts))
+                return describe.hint(notice, texts, move=sentences.move(notice.move, texts))
             case notices.Waiting():
                 return self._waiting() or ([texts("plain.waiting.over")] if before.waiting else [])
             case notices.Voted():
@@ -121,7 +121,7 @@ class Narrator:
                 return self._ending(notice)
             case _:
                 lines = self._game_event(notice, before.view)
-                return [] if state.catching_up or self._visit.goodbye else lines
+                return [] if state.catching_up or self.visit.goodbye else lines
 
     def ask_again(self) -> list[str]:
         """Give the lines that put the open question. The last of them is the question itself."""
@@ -181,7 +181,7 @@ class Narrator:
 
     def _new_long_code(self) -> list[str]:
         code = self.state.long_code_to_compare
-        if code in (None, self._long_code_told) or self._visit.goodbye:
+        if code in (None, self._long_code_told) or self.visit.goodbye:
             return []
         self._long_code_told = code
         return [self.texts("plain.long-code", text=code)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from p2p_selbu.client.commands import Command
-from p2p_selbu.client.preferences import Pace
+from p2p_selbu.client.preferences import Preferences
 from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.game.view import View
 from p2p_selbu.text import fold, read_name, same_name
@@ -21,15 +21,8 @@ class ScreenAction(Enum):
     REPLAY = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class SetPace:
-    """The person asks for the game to be shown at another pace."""
-
-    pace: Pace
-
-
-# Lines to show, commands for the session, and what the screen is to do.
-Response = Sequence[str | Command | ScreenAction | SetPace]
+# Lines to show, commands for the session, what the screen is to do, and new preferences.
+Response = Sequence[str | Command | ScreenAction | Preferences]
 
 
 @dataclass(frozen=True, slots=True)

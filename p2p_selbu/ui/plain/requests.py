@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
 
-from p2p_selbu.client import commands
+from p2p_selbu.client import choices, commands
 from p2p_selbu.client.preferences import PACES, Pace
 from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.text import QUOTES, fold, read_name
@@ -14,7 +14,7 @@ from p2p_selbu.ui.options import house_rules as rule_options
 from p2p_selbu.ui.options import values as option_values
 from p2p_selbu.ui.plain import seats
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.plain.replies import Confirm, Response, ScreenAction, SetPace, in_game, place_of
+from p2p_selbu.ui.plain.replies import Confirm, Response, ScreenAction, in_game, place_of
 from p2p_selbu.ui.reports import rulebook
 from p2p_selbu.ui.texts.words import meanings, pattern, words
 
@@ -32,7 +32,7 @@ class TypedCommand:
         """Work out the response to the request. Raises a `Problem` if it makes no sense, or none just now."""
         if self.name in _NEED_MORE and not self.rest:
             raise InvalidInput(f"plain.help.{self.name}")
-        return _REQUESTS[self.name].answer(self.rest, narrator)
+        return _REQUESTS[self.name](self.rest, narrator)
 
 
 def read(line: str) -> TypedCommand | None:
@@ -45,7 +45,7 @@ def read(line: str) -> TypedCommand | None:
     if name := meanings("request").get(word, ""):
         # `last one was good` is chat without its `say`, and `leave it` must not give up the seat.
         is_whole = not rest or (name == "start" and fold(rest).rstrip(".!") in words("around.the-game"))
-        if is_whole or _REQUESTS[name].takes_more:
+        if is_whole or name in _TAKE_MORE:
             return TypedCommand(name, rest)
     lead_in = _LEAD_IN.match(line)
     request = read(line[lead_in.end() :]) if lead_in and not _LEAD_IN.match(line, lead_in.end()) else None
@@ -59,8 +59,8 @@ def _help(rest: str, narrator: Narrator) -> Response:
             return [narrator.texts(f"plain.help.{request.name}")]
         return _rules(rest, narrator)
     state = narrator.state
-    names = [*(_IN_GAME if state.view else _AS_HOST if state.is_host else ())]
-    names += _COMING_AND_GOING if state.can_change_roster and state.has_company else ()
+    names = [*(_IN_GAME if state.view else _AS_HOST if choices.offered(state) else ())]
+    names += _COMING_AND_GOING if choices.can_come_and_go(state) else ()
     names += ["evening"] if state.evening else []
     moves = [narrator.texts("plain.help.moves")] if narrator.state.view else []
     return [*moves, *(narrator.texts(f"plain.help.{name}") for name in (*names, *_ANYWHERE))]
@@ -107,7 +107,7 @@ def _forced(rest: str, narrator: Narrator) -> Response:
 
 def _pace(rest: str, narrator: Narrator) -> Response:
     pace = cast(Pace, option_values.choice(*PACES)("pace", rest))
-    return [narrator.texts(f"plain.pace.{pace}"), SetPace(pace)]
+    return [narrator.texts(f"plain.pace.{pace}"), replace(narrator.visit.preferences, pace=pace)]
 
 
 def _sjobaep(rest: str, narrator: Narrator) -> Response:
@@ -153,51 +153,46 @@ def _replay(rest: str, narrator: Narrator) -> Response:
     return [ScreenAction.REPLAY]
 
 
-@dataclass(frozen=True, slots=True)
-class _Handler:
-    """How one kind of request is answered. The words for it are in `ui/texts/words/`."""
-
-    answer: Callable[[str, Narrator], Response | Confirm]
-    takes_more: bool = False
-
-
-_REQUESTS = {
-    "help": _Handler(_help, takes_more=True),
-    "rules": _Handler(_rules, takes_more=True),
-    "glossary": _Handler(_glossary, takes_more=True),
-    "table": _Handler(lambda _, narrator: narrator.table()),
-    "code": _Handler(lambda _, narrator: narrator.codes()),
-    "hand": _Handler(_hand),
-    "last": _Handler(_last),
-    "score": _Handler(lambda _, narrator: [in_game(narrator).standings()]),
-    "sheet": _Handler(lambda _, narrator: in_game(narrator).sheet()),
-    "chart": _Handler(lambda _, narrator: in_game(narrator).chart()),
-    "pos": _Handler(_pos),
-    "say": _Handler(lambda rest, _: [commands.Say(rest)], takes_more=True),
-    "hint": _Handler(lambda _, narrator: [commands.WantHint()]),
-    "auto": _Handler(_auto, takes_more=True),
-    "drop": _Handler(seats.drop, takes_more=True),
-    "standin": _Handler(partial(seats.drop, stand_in=True), takes_more=True),
-    "admit": _Handler(seats.admit, takes_more=True),
-    "refuse": _Handler(partial(seats.admit, yes=False), takes_more=True),
-    "retire": _Handler(seats.retire),
-    "handover": _Handler(seats.hand_over, takes_more=True),
-    "back": _Handler(lambda *_: [commands.TakeSeat()]),
-    "relay": _Handler(lambda rest, _: [commands.Relay(option_values.switch("relay", rest))], takes_more=True),
-    "evening": _Handler(lambda _, narrator: narrator.evening() or [narrator.texts("plain.no-evening")]),
-    "sjobaep": _Handler(_sjobaep, takes_more=True),
-    "leave": _Handler(seats.leave),
-    "pause": _Handler(seats.pause),
-    "pace": _Handler(_pace, takes_more=True),
-    "forced": _Handler(_forced, takes_more=True),
-    "replay": _Handler(_replay),
-    "quit": _Handler(seats.quit_),
-    "start": _Handler(lambda _, narrator: [commands.Begin()]),
-    "bot": _Handler(_bot, takes_more=True),
-    "remove": _Handler(_remove, takes_more=True),
-    "set": _Handler(_set, takes_more=True),
+# How each kind of request is answered. The words for it are in `ui/texts/words/`.
+_REQUESTS: dict[str, Callable[[str, Narrator], Response | Confirm]] = {
+    "help": _help,
+    "rules": _rules,
+    "glossary": _glossary,
+    "table": lambda _, narrator: narrator.table(),
+    "code": lambda _, narrator: narrator.codes(),
+    "hand": _hand,
+    "last": _last,
+    "score": lambda _, narrator: [in_game(narrator).standings()],
+    "sheet": lambda _, narrator: in_game(narrator).sheet(),
+    "chart": lambda _, narrator: in_game(narrator).chart(),
+    "pos": _pos,
+    "say": lambda rest, _: [commands.Say(rest)],
+    "hint": lambda _, narrator: [commands.WantHint()],
+    "auto": _auto,
+    "drop": seats.drop,
+    "standin": partial(seats.drop, stand_in=True),
+    "admit": seats.admit,
+    "refuse": partial(seats.admit, yes=False),
+    "retire": seats.retire,
+    "handover": seats.hand_over,
+    "back": lambda _, narrator: [commands.TakeSeat()],
+    "relay": lambda rest, _: [commands.Relay(option_values.switch("relay", rest))],
+    "evening": lambda _, narrator: narrator.evening() or [narrator.texts("plain.no-evening")],
+    "sjobaep": _sjobaep,
+    "leave": seats.leave,
+    "pause": seats.pause,
+    "pace": _pace,
+    "forced": _forced,
+    "replay": _replay,
+    "quit": seats.quit_,
+    "start": lambda _, narrator: [commands.Begin()],
+    "bot": _bot,
+    "remove": _remove,
+    "set": _set,
 }
 _NEED_MORE = ("say", "relay", "pace", "sjobaep")
+_TAKE_NAME = ("drop", "standin", "admit", "refuse", "handover", "remove")
+_TAKE_MORE = (*_NEED_MORE, *_TAKE_NAME, "help", "rules", "glossary", "auto", "forced", "bot", "set")
 _AS_HOST = ("start", "bot", "remove", "set")
 _IN_GAME = ("hand", "last", "score", "sheet", "chart", "pos", "hint", "auto", "forced", "drop", "sjobaep")
 _COMING_AND_GOING = ("standin", "admit", "refuse", "retire", "handover", "back", "relay")

@@ -11,11 +11,11 @@ import trio
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.commands import Command
-from p2p_selbu.client.interface import Paused, Session
+from p2p_selbu.client.interface import Paused
 from p2p_selbu.client.notices import Answered, End, Lobby, NeedPassword, Notice, Refused
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.state import ClientState, Question
-from p2p_selbu.client.visit import Remember, Visit
+from p2p_selbu.client.visit import Visit
 from p2p_selbu.errors import CommandRefused, Problem
 from p2p_selbu.game.events import Bid, Bids, Deal, Play
 from p2p_selbu.game.view import Ask
@@ -24,7 +24,7 @@ from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.plain import requests, sentences
 from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
-from p2p_selbu.ui.plain.replies import Response, ScreenAction, SetPace
+from p2p_selbu.ui.plain.replies import Response, ScreenAction
 from p2p_selbu.ui.terminal import streams
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.terminal.console import Console, open_console
@@ -35,20 +35,8 @@ _SLOW_SECONDS = 1.0  # at the slow pace, before a deal and before each move of t
 _LOOKED_AWAY_SECONDS = 2  # a player who typed more recently than this needs no bell
 
 
-def run(
-    session: Session,
-    texts: Texts,
-    preferences: Preferences | None = None,
-    remember: Remember = lambda preferences: None,
-    presets: Presets = Presets(None),  # noqa: B008
-    *,
-    is_late: bool = False,
-) -> None:
-    """Runs the session, and any rematches, in plain mode.
-
-    `remember` is told when the player changes a preference. `is_late` says that a seat is asked for.
-    """
-    visit = Visit(session, preferences, remember)
+def run(visit: Visit, texts: Texts, presets: Presets, *, is_late: bool = False) -> None:
+    """Runs the session, and any rematches, in plain mode. `is_late` says that a seat is asked for."""
 
     async def main(output: streams.Output) -> None:
         with open_console(output) as console:
@@ -240,8 +228,8 @@ class _PlainScreen:
             match item:
                 case str():
                     self._print([item])
-                case SetPace():
-                    self._visit.prefer(replace(self._visit.preferences, pace=item.pace))
+                case Preferences():
+                    self._visit.prefer(item)
                 case ScreenAction.REPLAY:
                     await self._replay()
                 case ScreenAction.STOP if self._state.end:

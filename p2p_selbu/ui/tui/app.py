@@ -5,9 +5,8 @@ import signal
 from collections.abc import Sequence
 from contextlib import suppress
 
-from p2p_selbu.client.interface import Session
-from p2p_selbu.client.preferences import Preferences
-from p2p_selbu.client.visit import Remember, Visit
+from p2p_selbu.client.visit import Visit
+from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.texts import Texts
@@ -17,18 +16,12 @@ from p2p_selbu.ui.tui.screens.review import Review
 from p2p_selbu.ui.tui.shell import Shell
 
 
-def run(
-    session: Session,
-    texts: Texts,
-    preferences: Preferences | None = None,
-    remember: Remember = lambda _: None,
-    presets: Presets = Presets(None),  # noqa: B008
-) -> str | None:
+def run(visit: Visit, texts: Texts, presets: Presets, notes: Sequence[Problem] = ()) -> str | None:
     """Runs the session, and any rematches, on the full screen. Returns the goodbye, if the seat was given up.
 
     Raises `Problem`, or `KeyboardInterrupt` if the window was closed with the seat kept.
     """
-    live = Live(Visit(session, preferences, remember), texts, presets)
+    live = Live(visit, texts, presets, notes)
     try:
         show(live)
     finally:

@@ -10,6 +10,7 @@ from p2p_selbu.client.notices import Notice
 from p2p_selbu.client.preferences import PACES
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.client.visit import Visit
+from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Start
 from p2p_selbu.game.view import View
 from p2p_selbu.ui import describe
@@ -53,7 +54,8 @@ _SHUFFLE_FRAME = 0.15  # painting beside a shuffle slows every one of its multip
 class Live:
     """Runs a session, paces its notices, and shows the screen that fits: connect, lobby, table or end."""
 
-    def __init__(self, visit: Visit, texts: Texts, presets: Presets = Presets(None)) -> None:  # noqa: B008
+    def __init__(self, visit: Visit, texts: Texts, presets: Presets, notes: Sequence[Problem] = ()) -> None:
+        self._notes = list(notes)  # from the command line, until there is a lobby or a table to show them at
         self._visit = visit  # as far as the session has come; `state` is what is on view
         self._texts, self._presets = texts, presets
         self._overlays = Overlays(texts, "live")
@@ -225,6 +227,9 @@ class Live:
             return
         self._pacer.add(notice, when)
         self._advance()
+        while self._notes and isinstance(notice, notices.Lobby | Start):
+            note = self._notes.pop(0)
+            self._show(notices.Status(note.key, **note.facts))
 
     def _is_urgent(self, notice: Notice) -> bool:
         """Whether a notice skips the game's pauses. One that ends our wait for a seat does not."""
@@ -278,8 +283,7 @@ class Live:
                 status = texts(update.key, **update.facts)
                 self._connect.show_status(status)
                 if view or before.lobby:
-                    overlays.log.add(LogLine(status, inks.TEXT))
-                    overlays.show_note(status)
+                    overlays.announce(status)
             case notices.ChooseTable() | notices.NeedPassword() | notices.GameRunning():
                 self._connect.ask(update)
             case notices.TableCode(is_reliable=True):
@@ -296,9 +300,7 @@ class Live:
             case notices.Knocks() if set(self._model.state.unanswered) - set(unanswered):
                 self._window.bell()
             case notices.Split() if update.names:
-                told = texts("leaving.split", names=update.names)
-                overlays.log.add(LogLine(told, inks.TEXT))
-                overlays.show_note(told)
+                overlays.announce(texts("leaving.split", names=update.names))
                 self._window.bell()
             case notices.Chat():
                 overlays.log.add(LogLine(update.text, inks.TEXT, update.name))

@@ -8,6 +8,7 @@ from trio.testing import wait_all_tasks_blocked
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.interface import Paused
 from p2p_selbu.client.preferences import Preferences
+from p2p_selbu.client.visit import Visit
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
@@ -249,9 +250,9 @@ def test_a_rematch_is_offered_on_a_terminal_and_keeps_the_choice_of_forced_cards
 
 @on_a_terminal
 def test_nobody_is_asked_for_a_rematch_whose_bot_made_every_move(perform):
-    def with_bot(session, *more):
-        session.settings = replace(session.settings, bot="easy")
-        plain.run(session, *more)
+    def with_bot(visit, *more):
+        visit.session.settings = replace(visit.session.settings, bot="easy")
+        plain.run(Visit(visit.session), *more)
 
     async def script(stage):
         game = play_game(players=2, max_cards=1)

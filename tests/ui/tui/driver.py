@@ -14,6 +14,7 @@ from p2p_selbu.client.commands import LeaveTable
 from p2p_selbu.client.notices import CatchingUp
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.client.visit import Visit
+from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.live import Live
@@ -145,8 +146,8 @@ async def showing(content, size=(80, 24)):
 
 
 @asynccontextmanager
-async def seated(*notices, size=(80, 24), language="en", again=None, **settings):
-    live = Live(Visit(FakeSession(again, **settings)), Texts(language))
+async def seated(*notices, size=(80, 24), language="en", again=None, notes=(), **settings):
+    live = Live(Visit(FakeSession(again, **settings)), Texts(language), Presets(None), notes)
     async with showing(live, size) as driver:
         driver.session = live._visit.session
         await driver.wait(driver.session.running.is_set)

@@ -38,6 +38,15 @@ async def test_a_table_is_chosen_among_those_found():
         assert table.sent == [commands.PickTable(1)]
 
 
+@pytest.mark.parametrize("arrival", [lobby(NAMES), start(4)], ids=["lobby", "game"])
+@piloted
+async def test_a_note_from_the_command_line_waits_for_the_lobby_or_the_game(arrival):
+    async with seated(notes=[Problem("preset.saved", name="fredag", path="a.toml")]) as table:
+        assert "fredag" not in table.text
+        await table.tell(arrival)
+        assert "fredag" in table.text
+
+
 @piloted
 async def test_a_password_is_typed_unseen_and_a_wrong_one_says_so():
     async with seated(notices.NeedPassword(False)) as table:

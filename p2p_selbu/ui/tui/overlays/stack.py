@@ -13,7 +13,7 @@ from p2p_selbu.ui.tui.draw import bars, ending, inks, scores
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, Span, Spot
 from p2p_selbu.ui.tui.draw.layout import MIN_HEIGHT, MIN_WIDTH, Layout
 from p2p_selbu.ui.tui.input.controls import HELP_KEYS, PANEL_KEYS, Field, Key
-from p2p_selbu.ui.tui.overlays.chat_log import ChatLog
+from p2p_selbu.ui.tui.overlays.chat_log import ChatLog, LogLine
 from p2p_selbu.ui.tui.overlays.help import help_page
 from p2p_selbu.ui.tui.overlays.panels import Chart, Item, Menu, Page, Panel
 from p2p_selbu.ui.tui.scene import Scene
@@ -72,6 +72,11 @@ class Overlays:
 
     def show_note(self, text: str, kind: NoteKind = "news") -> None:
         self.note = Note(text, kind)
+
+    def announce(self, text: str) -> None:
+        """Shows the text as a note, and keeps it in the log."""
+        self.log.add(LogLine(text, inks.TEXT))
+        self.show_note(text)
 
     def refuse(self, why: str) -> None:
         self.show_note(why, "refusal")

@@ -3,9 +3,8 @@
 from functools import partial
 
 from p2p_selbu.bots.levels import LEVELS
-from p2p_selbu.client import commands
+from p2p_selbu.client import choices, commands
 from p2p_selbu.client.notices import Lobby
-from p2p_selbu.game.rules import MIN_SEATS
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.tui.draw import inks
@@ -13,7 +12,6 @@ from p2p_selbu.ui.tui.draw import lobby as drawing
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.input.controls import Key
 from p2p_selbu.ui.tui.model import Model
-from p2p_selbu.ui.tui.overlays.chat_log import LogLine
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.rules_editor import RulesEditor
 from p2p_selbu.ui.tui.overlays.stack import Overlays
@@ -35,30 +33,28 @@ class LobbyScreen:
         if before and before.you == 0 and lobby.you != 0:
             self._overlays.close_menu()
         if lobby.old_release != (before.old_release if before else ()):
-            text = describe.old_release(lobby, self._texts)
-            self._overlays.log.add(LogLine(text, inks.TEXT))
-            self._overlays.show_note(text)
+            self._overlays.announce(describe.old_release(lobby, self._texts))
 
     def keys(self) -> list[Key]:
-        if not self._model.state.is_host:
+        overlays, offered = self._overlays, choices.offered(self._model.state)
+        if not offered:
             return []
-        overlays = self._overlays
         return [
             Key(("enter",), self._begin, self._texts("tui.key.start"), "Enter"),
             overlays.opener("b", "add-bot", self._bot_menu),
             overlays.opener("r", "rules", self._editor.menu),
-            *([overlays.opener("x", "remove", self._remove_menu)] if len(self._lobby.players) > 1 else []),
+            *([overlays.opener("x", "remove", self._remove_menu)] if commands.Remove(1) in offered else []),
         ]
 
     def paint(self, canvas: Canvas) -> None:
         state, lobby, texts = self._model.state, self._lobby, self._texts
         chat, step = drawing.lobby(canvas, state, texts)
         self._overlays.paint_log(canvas, chat)
-        if state.is_host and len(lobby.players) < MIN_SEATS:
-            canvas.centre(step, (texts("tui.lobby.alone"), inks.GOLD))
-        elif state.is_host:
+        if commands.Begin() in choices.offered(state):
             button = f" {texts('tui.lobby.start', count=len(lobby.players))} "
             canvas.spot(canvas.centre(step, (button, inks.CHOSEN)), self._begin)
+        elif state.is_host:
+            canvas.centre(step, (texts("tui.lobby.alone"), inks.GOLD))
         elif lobby.starts_at:
             canvas.centre(step, (texts("describe.starts-at", count=lobby.starts_at), inks.GOLD))
         else:

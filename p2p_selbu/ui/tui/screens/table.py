@@ -11,7 +11,7 @@ from p2p_selbu.client.state import ClientState
 from p2p_selbu.errors import AmbiguousCard, Problem
 from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Score, Seated, Start
 from p2p_selbu.game.view import Ask, Move
-from p2p_selbu.ui import describe, hints
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import wrap
 from p2p_selbu.ui.tui.draw import hands, inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Span
@@ -170,7 +170,7 @@ class TableScreen:
             # No card is asked for meanwhile, so `a` is free.
             bot = Key(("b", "a"), self._toggle_auto, self._texts("tui.key.manual"))
         else:
-            warning = self._texts("tui.bot.alone" if self.scene.game.is_solo else "tui.bot.warning")
+            warning = self._texts("tui.bot.alone" if choices.auto_ends_game(state) else "tui.bot.warning")
             bot = overlays.key("b", "auto", partial(overlays.confirm, "tui.bot", warning, self._toggle_auto))
         # Where hints are off, the key is not shown, and the session says why it gives none.
         return [*keys, hint if commands.WantHint() in offered else hint._replace(label=""), bot]
@@ -259,7 +259,7 @@ class TableScreen:
         elif (state.auto or self.standing_in) and state.holds_seat:
             notes.append((texts("tui.auto.done" if self._is_decided() else "tui.auto"), inks.GOLD))
         elif state.hint:
-            notes += [(line, inks.GOOD) for line in hints.lines(state.hint, texts)]
+            notes += [(line, inks.GOOD) for line in describe.hint(state.hint, texts)]
         elif state.lesson:
             notes.append((texts(state.lesson.key), inks.GOLD))
         elif self._ask and self._ask.what != "card":
@@ -273,7 +273,7 @@ class TableScreen:
         self._selection = Selection(turn.ask, self.scene.view, self._texts.language)
         self._shown_at = math.inf
         self._overlays.drop_note("refusal", "remark")  # the table has moved on, so they may be untrue
-        if self.standing_in and not self.scene.game.is_solo:  # a person has been seated, so hints may be off
+        if self.standing_in and not choices.auto_ends_game(self._model.state):  # a person has been seated
             self.standing_in = False
             self._send(commands.Auto(True))
         elif self.standing_in:
@@ -336,11 +336,10 @@ class TableScreen:
             self._looking_back = not self._looking_back
 
     def _toggle_auto(self) -> None:
-        if self._model.state.auto or not (self.standing_in or self.scene.game.is_solo):
+        if self._model.state.auto or not (self.standing_in or choices.auto_ends_game(self._model.state)):
             self._send(commands.Auto(not self._model.state.auto))
             return
-        # With nobody to wait for, the session's bot would end the game in seconds, far ahead of the
-        # screen. So the coach plays instead, one move at a time as each comes up.
+        # So that the screen keeps up, the coach plays instead, one move at a time as each comes up.
         self.standing_in = not self.standing_in
         if self.standing_in and self._ask:
             self._send(commands.WantHint())
