@@ -15,8 +15,9 @@ SEARCHED = range(100)
 # In 178, one who asks for a held seat has a link only to a peer that cannot follow its table yet.
 # In 2961, a ballot cites a step past a cheat's second shuffle, and a newcomer has seen only the first.
 # In 672, 3574, 3734, 3798 and 3905 people part at a change of roster, and the seatless must follow or stop.
+# In 4235 a cheat's vote comes on a call of its own, and is evicted before a neighbour lists it again.
 # In 1069 a key signs at a later table after its `done`, and its peer restarts.
-@pytest.mark.parametrize("seed", [*range(1, 13), 178, 672, 1069, 2961, 3574, 3734, 3798, 3905])
+@pytest.mark.parametrize("seed", [*range(1, 13), 178, 672, 1069, 2961, 3574, 3734, 3798, 3905, 4235])
 def test_every_check_holds_through_random_faults_and_cheats(seed):
     assert simulate(seed)["games"] == 1
 

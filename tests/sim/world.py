@@ -3,6 +3,7 @@
 import heapq
 import random
 from itertools import combinations, count
+from types import SimpleNamespace
 
 from p2p_selbu.net.queued_link import DEAD_SECONDS
 from p2p_selbu.protocol.wire.messages import ASIDE, STEP
@@ -50,8 +51,9 @@ class End:
 class Call:
     """The far end of a link on which a cheat only sends."""
 
-    def __init__(self, world, machine):
+    def __init__(self, world, machine, caller):
         self.world, self.machine = world, machine
+        self.far = SimpleNamespace(machine=caller)
         self.neighbour = None
 
     def send(self, frame):
@@ -188,7 +190,7 @@ class World:
 
     def call(self, sender, target, frames):
         """Open one more link, send these frames on it at once, and hang up."""
-        call = Call(self, target)
+        call = Call(self, target, sender)
 
         def attach(peer):
             call.neighbour = peer.mesh.attach(call, sender.key, self.now)
@@ -196,6 +198,8 @@ class World:
         target.act(attach)
         for frame in frames:
             self.checks.on_send(sender, frame)
+            for listener in self.on_receive if target.peer else ():
+                listener(call, frame)
             target.act(lambda peer, frame=frame: peer.receive(call.neighbour, frame, self.now))
         target.act(lambda peer: peer.mesh.detach(call.neighbour))
 

@@ -447,5 +447,5 @@ def test_one_whose_seat_is_held_gets_no_more_links_than_a_player():
     ola.command(HandOver())
     wait_in(world, 2, kari)
     for _ in range(5):
-        kari.runner.attach(Call(world, kari), ola.key, world.now)
+        kari.runner.attach(Call(world, kari, ola), ola.key, world.now)
     assert sum(each.key == ola.key for each in kari.peer.mesh.neighbours) == MAX_LINKS_PER_KEY
