@@ -20,7 +20,7 @@ def learn(home: Path, ui: str | None, profile: Profile) -> bool:
     from p2p_selbu.session.tutorial import Tutorial
 
     tutorial = Tutorial(SessionSettings(home=home, name=profile.name, interactive=sys.stdin.isatty()))
-    play.show(tutorial, ui, profile, home)
+    play.show(tutorial, ui, profile)
     return tutorial.is_finished
 
 
@@ -62,10 +62,7 @@ class CommandLauncher:
         journal_lease.forget(lookup.named_seat(self.home, game.table, game.name))
 
     def read_address(self, text: str) -> str:
-        from p2p_selbu.net.addresses import parse_address
-
-        parse_address(text)
-        return text
+        return play.read_address([text])
 
     def find_tables(self) -> tuple[FoundTable, ...]:
         import trio

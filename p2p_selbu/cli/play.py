@@ -13,6 +13,7 @@ import typer
 from p2p_selbu.cli import console
 from p2p_selbu.cli.options import JsonOption, ListenOption, PasswordOption, SeatOptions, TableOptions
 from p2p_selbu.cli.usage import PROGRAM, WrongUsage, checking
+from p2p_selbu.client.preferences import Profile
 from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
@@ -24,7 +25,6 @@ from p2p_selbu.ui.texts.words import words
 
 if TYPE_CHECKING:
     from p2p_selbu.client.interface import Session
-    from p2p_selbu.client.preferences import Profile
 
 
 def play(
@@ -38,7 +38,7 @@ def play(
     from p2p_selbu.session import start
 
     opened = TableSettings(rules=rules, players=bots + 1, bots=bots, bot_level=table.bot_level)
-    show(start.play(settings, opened), seat.ui, profile, settings.home, notes)
+    show(start.play(settings, opened), seat.ui, profile, notes)
 
 
 def host(
@@ -58,11 +58,11 @@ def host(
     from p2p_selbu.session import start
 
     opened = TableSettings(rules=rules, players=players, bots=bots, bot_level=table.bot_level)
-    return show(start.host(settings, opened), seat.ui, profile, settings.home, notes)
+    return show(start.host(settings, opened), seat.ui, profile, notes)
 
 
 @checking()
-def _address(words: list[str]) -> str:
+def read_address(words: list[str]) -> str:
     """Joins and checks the words of an address, which may have come with its port or in a sentence."""
     from p2p_selbu.net.addresses import parse_address
 
@@ -79,7 +79,7 @@ def join(
     listen: ListenOption = None,
     seat: SeatOptions,
 ) -> str | None:
-    address = _address(words) if words else None
+    address = read_address(words) if words else None
     if watch and (seat.bot or late):
         raise WrongUsage("cli.not-together", first="--watch", second="--bot" if seat.bot else "--late")
     from p2p_selbu.session import start
@@ -87,7 +87,7 @@ def join(
     settings, profile = _settings(seat)
     settings = replace(settings, listen=listen, password=_password(password))
     session = start.join(settings, address, watch=watch, late=late)
-    return show(session, seat.ui, profile, settings.home, is_late=late)
+    return show(session, seat.ui, profile, is_late=late)
 
 
 def _game_number(text: str) -> int:
@@ -136,10 +136,10 @@ def resume(
     # Here the name only picks a seat, so it is not remembered.
     settings, profile = _settings(replace(seat, name=None))
     settings = replace(settings, name=seat.name, listen=listen)
-    return show(start.resume(settings, number), seat.ui, profile, settings.home)
+    return show(start.resume(settings, number), seat.ui, profile)
 
 
-def _settings(seat: SeatOptions) -> tuple[SessionSettings, "Profile"]:
+def _settings(seat: SeatOptions) -> tuple[SessionSettings, Profile]:
     """Makes the session's settings and the screen's profile, from the options and what is remembered."""
     from p2p_selbu.cli import remembered
 
@@ -181,13 +181,7 @@ def _house_rules(table: TableOptions, home: Path) -> tuple[HouseRules, list[Prob
 
 
 def show(
-    session: "Session",
-    ui: str | None,
-    profile: "Profile",
-    home: Path,
-    notes: Sequence[Problem] = (),
-    *,
-    is_late: bool = False,
+    session: "Session", ui: str | None, profile: Profile, notes: Sequence[Problem] = (), is_late: bool = False
 ) -> str | None:
     """Runs the session on the screen that was asked for. Gives any goodbye that the menu would cover."""
     from p2p_selbu.cli import remembered
@@ -195,6 +189,7 @@ def show(
     from p2p_selbu.store.home import prepare
     from p2p_selbu.ui.options.presets import Presets
 
+    home = session.settings.home
     screen, texts = ui or console.usual_screen(), Texts(profile.language or system_language())
     visit = Visit(session, profile.preferences, partial(remembered.keep_preferences, home))
     if screen == "tui":
@@ -205,7 +200,7 @@ def show(
         prepare(home)  # so that a home that cannot be written is still one line
         console.tell("".join(f"{PROGRAM}: {texts.problem(note)}\n" for note in notes))
     if screen == "plain":
-        from p2p_selbu.ui import plain
+        from p2p_selbu.ui.plain import screen as plain
 
         plain.run(visit, texts, Presets(home), is_late=is_late)
     else:

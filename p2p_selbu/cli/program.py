@@ -3,6 +3,7 @@
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from p2p_selbu import __version__, unforeseen
@@ -71,10 +72,8 @@ def _carry_out(arguments: Sequence[str], texts: Texts) -> None:
 
 def _cause(error: BaseException, texts: Texts) -> str:
     if isinstance(error, Problem):
-        try:
+        with suppress(KeyError):  # a missing text is our fault, and is reported as one below
             return texts.problem(error)
-        except KeyError:
-            pass  # a missing text is our fault, and is reported as one below
     if isinstance(error, OSError) and error.strerror:
         where = f"{error.filename}: " if error.filename else ""
         return texts("cli.system-error", cause=where + error.strerror)

@@ -53,7 +53,7 @@ def auto_ends_game(state: ClientState) -> bool:
 
 def can_come_and_go(state: ClientState) -> bool:
     """Whether seats can be handed over, held by bots and taken back. That takes another person's program."""
-    return state.can_change_roster and state.has_company
+    return state.can_change_roster and bool(state.other_people)
 
 
 def votes(state: ClientState) -> list[Drop]:
@@ -96,7 +96,7 @@ def way_of(command: HandOver | Retire) -> Way:
 
 
 def retiring_ends_game(state: ClientState) -> bool:
-    return state.view is not None and (len(state.view.game.seats) <= MIN_SEATS or not state.has_company)
+    return state.view is not None and (len(state.view.game.seats) <= MIN_SEATS or not state.other_people)
 
 
 def losses(state: ClientState) -> list[Loss]:

@@ -69,13 +69,10 @@ class ClientState:
         return self.question if isinstance(self.question, Ask) and not self.is_answering else None
 
     @property
-    def rules(self) -> HouseRules | None:
-        return self.view.game.rules if self.view else self.lobby.rules if self.lobby else None
-
-    @property
     def rules_to_change(self) -> HouseRules:
         """The rules that our next change builds on. Changes can be sent faster than the lobby shows them."""
-        return self.sent_rules or self.rules or HouseRules()
+        shown = self.view.game if self.view else self.lobby
+        return self.sent_rules or (shown.rules if shown else HouseRules())
 
     @property
     def is_host(self) -> bool:
@@ -89,12 +86,12 @@ class ClientState:
         return self.lobby is not None and self.lobby.you is not None
 
     @property
-    def has_company(self) -> bool:
-        """Whether another person still plays in the game."""
+    def other_people(self) -> list[Seat]:
+        """The seats, apart from ours, that a person still plays."""
         view = self.view
-        return view is not None and any(
-            seat != view.seat and view.game.owners[seat] is None for seat in view.game.seats
-        )
+        if view is None:
+            return []
+        return [seat for seat in view.game.seats if seat != view.seat and view.game.owners[seat] is None]
 
     @property
     def own_bots(self) -> list[str]:

@@ -130,6 +130,11 @@ def out(out: Out, game: Game, texts: Texts, you: Seat | None = None) -> str:
     return about(out.seat, f"describe.out.{out.why}", game, texts, you)
 
 
+def is_held(game: Game, seat: Seat) -> bool:
+    """Whether a bot holds a person's seat."""
+    return game.owners[seat] is not None and seat in game.people
+
+
 def why_out(out: Out, texts: Texts) -> str:
     """Say in a word or two why a seat is out, to stand beside its name."""
     return texts("describe.end.by", by=out.by_name) if out.by_name else texts(f"describe.end.{out.why}")

@@ -34,7 +34,7 @@ def read_move(text: str, view: View, among: Collection[Card] = ()) -> Move:
     number, cards = _number(parts), _cards(parts)
     if ask is None or ask.what == "card":
         if cards:
-            return _one_of(cards, text, among, ask.legal if ask else (), view.hand)
+            return _one_of(cards, text, among, view)
         if number is None:
             raise InvalidInput("typed.unreadable-card", text=excerpt(text))
         return number
@@ -113,20 +113,14 @@ def _cards(parts: list[str]) -> tuple[Card, ...]:
     return tuple(sorted(found))
 
 
-def _one_of(
-    cards: tuple[Card, ...],
-    text: str,
-    among: Collection[Card],
-    legal: Collection[Move],
-    hand: Collection[Card],
-) -> Card:
-    for choices in among, legal:
+def _one_of(cards: tuple[Card, ...], text: str, among: Collection[Card], view: View) -> Card:
+    for choices in among, view.ask.legal if view.ask else ():
         fitting = tuple(card for card in cards if card in choices)
         if len(fitting) > 1:
             raise AmbiguousCard("typed.ambiguous", cards=fitting)
         if fitting:
             return fitting[0]
-    held = [card for card in cards if card in hand]
+    held = [card for card in cards if card in view.hand]
     if held or len(cards) == 1:
         return (held or cards)[0]
     raise InvalidInput("typed.none-held", text=excerpt(text))

@@ -11,8 +11,8 @@ from p2p_selbu.cli import program
 from p2p_selbu.session import start
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.records import Record
-from p2p_selbu.ui import plain
 from p2p_selbu.ui.jsonl import screen as json_lines
+from p2p_selbu.ui.plain import screen as plain
 from tests.game.scripted import Story
 
 

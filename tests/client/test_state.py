@@ -72,7 +72,7 @@ def test_a_change_of_rules_builds_on_the_last_one_sent_until_it_is_refused_or_an
     first, second = HouseRules(max_cards=1), HouseRules(max_cards=1, hints=True)
     state = after(lobby()).after_sending(commands.SetRules(first)).after_sending(commands.SetRules(second))
     state = state.after(lobby(max_cards=1))
-    assert (state.rules, state.rules_to_change) == (first, second)
+    assert (state.lobby.rules, state.rules_to_change) == (first, second)
     assert state.after(notices.Refused(CommandRefused("lobby.old-release"))).rules_to_change == first
     assert state.after(lobby(you=1)).rules_to_change == HouseRules()
 

@@ -6,6 +6,7 @@ Whether the command is allowed just now is for the session to say.
 
 import json
 from collections.abc import Callable
+from typing import TypeVar
 
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client import commands
@@ -17,29 +18,31 @@ from p2p_selbu.ui.options.house_rules import RULES, change_rules
 from p2p_selbu.ui.terminal.charset import is_garbled
 
 _QUOTED = 40  # characters of a wrong value that an error repeats
+_WRONG_TYPE = {int: "json.not-whole", bool: "json.not-a-switch", str: "json.not-text"}
+_T = TypeVar("_T")
 
 
 def read(line: str, rules: HouseRules) -> Command:
     """Turn one JSON line into a command. `rules` are the lobby's, which a `rules` line changes."""
     readers: dict[str, Callable[[str, object], Command]] = {
-        "bid": lambda key, value: commands.Answer(_whole(key, value)),
+        "bid": lambda key, value: commands.Answer(_typed(int, key, value)),
         "card": lambda key, value: commands.Answer(_card(value)),
         "start": lambda key, value: _if_true(key, value, commands.Begin()),
-        "drop": lambda key, value: commands.Drop(_whole(key, value)),
-        "sjobaep": lambda key, value: commands.NameSjobaep(_whole(key, value)),
-        "auto": lambda key, value: commands.Auto(_switch(key, value)),
-        "chat": lambda key, value: commands.Say(_text(key, value)),
+        "drop": lambda key, value: commands.Drop(_typed(int, key, value)),
+        "sjobaep": lambda key, value: commands.NameSjobaep(_typed(int, key, value)),
+        "auto": lambda key, value: commands.Auto(_typed(bool, key, value)),
+        "chat": lambda key, value: commands.Say(_typed(str, key, value)),
         "leave": lambda key, value: _if_true(key, value, commands.LeaveTable()),
         "hint": lambda key, value: _if_true(key, value, commands.WantHint()),
         "add_bot": lambda key, value: commands.AddBot(_level(key, value)),
-        "remove": lambda key, value: commands.Remove(_whole(key, value)),
+        "remove": lambda key, value: commands.Remove(_typed(int, key, value)),
         "rules": lambda key, value: commands.SetRules(change_rules(rules, _rule_values(value))),
         "admit": lambda key, value: commands.Admit(_name(key, value)),
         "refuse": lambda key, value: commands.Admit(_name(key, value), yes=False),
-        "retire": lambda key, value: commands.Retire() if _switch(key, value) else commands.TakeSeat(),
+        "retire": lambda key, value: commands.Retire() if _typed(bool, key, value) else commands.TakeSeat(),
         "hand_over": _hand_over,
-        "stand_in": lambda key, value: commands.Drop(_whole(key, value), stand_in=True),
-        "relay": lambda key, value: commands.Relay(_switch(key, value)),
+        "stand_in": lambda key, value: commands.Drop(_typed(int, key, value), stand_in=True),
+        "relay": lambda key, value: commands.Relay(_typed(bool, key, value)),
         "take_seat": lambda key, value: _if_true(key, value, commands.TakeSeat()),
     }
     fields = _object(line)
@@ -75,21 +78,9 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return fields
 
 
-def _whole(key: str, value: object) -> int:
-    if type(value) is not int:
-        raise InvalidInput("json.not-whole", key=key, value=_quote(value))
-    return value
-
-
-def _switch(key: str, value: object) -> bool:
-    if not isinstance(value, bool):
-        raise InvalidInput("json.not-a-switch", key=key, value=_quote(value))
-    return value
-
-
-def _text(key: str, value: object) -> str:
-    if not isinstance(value, str):
-        raise InvalidInput("json.not-text", key=key, value=_quote(value))
+def _typed(kind: type[_T], key: str, value: object) -> _T:
+    if type(value) is not kind:
+        raise InvalidInput(_WRONG_TYPE[kind], key=key, value=_quote(value))
     return value
 
 
@@ -135,15 +126,17 @@ def _rule_values(fields: object) -> dict[str, object]:
     for key, value in fields.items():
         rule = RULES[key]
         if not rule.value:
-            values[key] = _switch(key, value)
+            values[key] = _typed(bool, key, value)
         elif value is None and getattr(HouseRules(), rule.field) is None:
             values[key] = None
         elif rule.value == "N":
-            values[key] = _whole(key, value)
+            values[key] = _typed(int, key, value)
         elif rule.value == "LIST":
-            values[key] = tuple(_whole(key, each) for each in (value if isinstance(value, list) else [value]))
+            values[key] = tuple(
+                _typed(int, key, each) for each in (value if isinstance(value, list) else [value])
+            )
         else:
-            values[key] = rule.read(key, _text(key, value))
+            values[key] = rule.read(key, _typed(str, key, value))
     return values
 
 

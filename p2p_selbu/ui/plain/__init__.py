@@ -3,7 +3,3 @@
 `narrator` turns notices into lines and `interpreter` reads those typed, both without I/O; `screen` joins
 them. May import what `ui` may, but no other screen.
 """
-
-from p2p_selbu.ui.plain.screen import run
-
-__all__ = ["run"]

@@ -307,9 +307,9 @@ class Narrator:
                 ]
                 return [*reminders, *pos, "", say.heading(), *say.danger(), *say.hand(), *self._who_is_next()]
             case events.Committed() if event.seat == say.view.seat:
-                return say.yet_to_bid(filter(self._is_other_person, game.seats))
+                return say.yet_to_bid(self.state.other_people)
             case events.Committed():
-                is_awaited = self._is_other_person(event.seat)
+                is_awaited = event.seat in self.state.other_people
                 return [texts("plain.has-bid", name=say.name(event.seat))] if is_awaited else []
             case events.Bid():
                 made = say.about(event.seat, "plain.bids-in-turn", bid=event.bid)
@@ -361,13 +361,5 @@ class Narrator:
         round_ = self.sentences.round
         # On the forehead the cards fall by themselves.
         turn = round_.bidder if round_.is_forehead or not round_.bids else round_.turn
-        return (
-            [self.sentences.about(turn, "plain.turn")]
-            if turn is not None and self._is_other_person(turn)
-            else []
-        )
-
-    def _is_other_person(self, seat: Seat) -> bool:
-        """Whether another person plays this seat. Bots act at once, so nobody is told to wait for one."""
-        view = self.sentences.view
-        return seat != view.seat and view.game.owners[seat] is None
+        # Bots act at once, so nobody is told to wait for one.
+        return [self.sentences.about(turn, "plain.turn")] if turn in self.state.other_people else []

@@ -256,10 +256,7 @@ class Sentences:
         return f" ({self.texts('describe.you')})" if seat == self.view.seat else ""
 
     def _if_held(self, seat: Seat) -> str:
-        game = self.view.game
-        return (
-            f" ({self.texts('plain.held')})" if seat in game.people and game.owners[seat] is not None else ""
-        )
+        return f" ({self.texts('plain.held')})" if describe.is_held(self.view.game, seat) else ""
 
     def _if_out(self, seat: Seat) -> str:
         out = self.view.game.why_out(seat)

@@ -47,7 +47,6 @@ def show(home: Path, texts: Texts, *, as_json: bool, as_csv: bool) -> None:
             print(note, file=sys.stderr)
     else:
         print("\n".join(_listing(home, found, same, texts)))
-    sys.stdout.flush()
 
 
 def lines(home: Path, texts: Texts) -> list[str]:

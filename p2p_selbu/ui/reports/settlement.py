@@ -31,12 +31,10 @@ def show(home: Path, texts: Texts, *, rate: Decimal, since: datetime | None, as_
         return
     if games:
         print(*_lines(games, balances, rate, texts), sep="\n")
+    elif since:
+        print(texts("settle.none-since", since=format(since, texts("describe.date-format"))))
     else:
-        print(
-            texts("settle.none-since", since=format(since, texts("describe.date-format")))
-            if since
-            else texts("settle.none")
-        )
+        print(texts("settle.none"))
     for note in noted:
         print(note)
 

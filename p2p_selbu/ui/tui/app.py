@@ -50,11 +50,8 @@ async def _until_closed(shell: Shell) -> None:
         loop.call_soon_threadsafe(shell.post, shell.action_interrupt)
 
     # The command line passes the other signals on to Ctrl-C's handler, and notes which it was.
-    others = (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP", "SIGBREAK"))
-    unclaimed = [number for number in others if number and signal.getsignal(number) == signal.SIG_DFL]
-    before = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, *unclaimed)}
+    before = signal.signal(signal.SIGINT, interrupt)
     try:
         await shell.run_async()
     finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+        signal.signal(signal.SIGINT, before)

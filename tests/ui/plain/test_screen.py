@@ -13,7 +13,7 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.ui import plain
+from p2p_selbu.ui.plain import screen as plain
 from tests.game.playing import play_game, seen_by
 from tests.ui.scripted import dealt, lobby, needs_pty
 

@@ -13,7 +13,7 @@ from p2p_selbu.game import events
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.game.settlement import Payment
 from p2p_selbu.game.story import retold
-from p2p_selbu.ui import plain
+from p2p_selbu.ui.plain import screen as plain
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.texts import Texts
 from tests.ui.plain.test_slips import Player

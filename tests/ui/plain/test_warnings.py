@@ -4,7 +4,7 @@ import pytest
 
 from p2p_selbu.client.commands import HandOver, Retire
 from p2p_selbu.client.notices import Caution, Cautions, Going, Knocks, RelayCaution, Status
-from p2p_selbu.ui import plain
+from p2p_selbu.ui.plain import screen as plain
 from p2p_selbu.ui.texts import Texts
 from tests.ui.plain.test_seats import PER, leading
 from tests.ui.plain.test_slips import Player

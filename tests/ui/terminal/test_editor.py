@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from p2p_selbu.client import commands, notices
-from p2p_selbu.ui import plain
+from p2p_selbu.ui.plain import screen as plain
 from tests.ui.scripted import lobby, needs_pty
 
 pytestmark = needs_pty

@@ -8,7 +8,6 @@ from p2p_selbu.game.trick import Trump
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import code, inks, marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line, line_width
-from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.input.controls import Field, Key
 from p2p_selbu.ui.tui.scene import Scene
 
@@ -85,7 +84,7 @@ def _joined(parts: Sequence[Line]) -> list[Span]:
 def _trump(trump: Trump, texts: Texts) -> Line:
     if not trump:
         return [(texts("draw.no-trump"), inks.STRONG)]
-    inked = [Ink(inks.ON_DARK[card.suit], bold=True) for card in trump]
+    inked = [inks.ON_DARK[card.suit] for card in trump]
     if len(trump) == 1:
         suit = trump[0].suit
         return [(texts("draw.trump") + " ", inks.QUIET), (f"{suit.symbol} {texts.suit(suit)}", inked[0])]

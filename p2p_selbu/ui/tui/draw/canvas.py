@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from p2p_selbu.ui.terminal.width import cells, fit, width
+from p2p_selbu.ui.terminal.width import cells, fit, width, wrap
 from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.inks import Ink
 
@@ -56,6 +56,10 @@ class Spot(NamedTuple):
 
 def line_width(line: Line) -> int:
     return sum(width(text) for text, _ in line)
+
+
+def paragraph(text: str, room: int, ink: Ink = inks.TEXT) -> list[Line]:
+    return [[(line, ink)] for line in wrap(text, room)]
 
 
 def fitting_line(room: int, *wordings: Line) -> Line:

@@ -88,11 +88,7 @@ def chip(shown: Card) -> Span:
 def on_dark(shown: Card, trump: Trump) -> Span:
     """Make a span, three cells wide, for a card in a list of many. Trumps stand out."""
     label = f"{card_label(shown):<3}"
-    return (
-        (label, chip(shown)[1])
-        if is_trump(shown, trump)
-        else (label, Ink(inks.ON_DARK[shown.suit], bold=True))
-    )
+    return label, chip(shown)[1] if is_trump(shown, trump) else inks.ON_DARK[shown.suit]
 
 
 def number(canvas: Canvas, box: Box, text: str, ink: Ink) -> None:

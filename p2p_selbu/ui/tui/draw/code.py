@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import Card
-from p2p_selbu.ui.terminal.width import wrap
 from p2p_selbu.ui.texts import Texts, card_label
 from p2p_selbu.ui.tui.draw import cards, inks
-from p2p_selbu.ui.tui.draw.canvas import Line, Span
-from p2p_selbu.ui.tui.draw.inks import Ink
+from p2p_selbu.ui.tui.draw.canvas import Line, Span, paragraph
 
 
 def chips(code: Sequence[Card]) -> list[Span]:
@@ -17,7 +15,7 @@ def chips(code: Sequence[Card]) -> list[Span]:
 
 def compact(code: Sequence[Card]) -> list[Span]:
     """Make short spans of the code's cards, for a dark row with little room."""
-    return [(" " + card_label(card), Ink(inks.ON_DARK[card.suit], bold=True)) for card in code]
+    return [(" " + card_label(card), inks.ON_DARK[card.suit]) for card in code]
 
 
 def lines(state: ClientState, texts: Texts, room: int) -> list[Line]:
@@ -25,16 +23,12 @@ def lines(state: ClientState, texts: Texts, room: int) -> list[Line]:
 
     The five cards come when the game starts, for those who start it.
     """
-
-    def paragraph(text: str, ink: Ink) -> list[Line]:
-        return [[(line, ink)] for line in wrap(text, room)]
-
     if state.has_only_long_code:
-        return [*paragraph(texts("draw.long-code.only"), inks.TEXT), [(state.fingerprint or "", inks.TEXT)]]
+        return [*paragraph(texts("draw.long-code.only"), room), [(state.fingerprint or "", inks.TEXT)]]
     return [
         *([chips(state.table_code), ()] if state.table_code else []),
-        *paragraph(texts("draw.code.about" if state.table_code else "draw.code.later"), inks.TEXT),
+        *paragraph(texts("draw.code.about" if state.table_code else "draw.code.later"), room),
         (),
-        *paragraph(texts("draw.long-code.about"), inks.QUIET),
+        *paragraph(texts("draw.long-code.about"), room, inks.QUIET),
         [(state.fingerprint or "", inks.TEXT)],
     ]

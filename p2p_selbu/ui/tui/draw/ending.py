@@ -10,8 +10,8 @@ from p2p_selbu.ui import describe
 from p2p_selbu.ui.reports import disputes, settlement
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import bars, cards, inks, marks
-from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width
+from p2p_selbu.ui.tui.draw import bars, cards, inks
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, line_width, paragraph
 from p2p_selbu.ui.tui.draw.chart import chart
 from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.draw.lobby import run_together, running_score
@@ -82,16 +82,13 @@ def evening_page(evening: Evening, texts: Texts, room: int) -> list[Line]:
     paid = settlement.payment_lines(evening.payments, texts)
     rate = [texts("settle.other-rate")] if evening.payments else []
     lines: list[Line] = []
-    for paragraph, ink in (
+    for part, ink in (
         (running_score(evening, room, texts), inks.TEXT),
         (paid, inks.GOLD),
         (list(disputes.notes(evening.disputes, texts)), inks.BAD),
         (rate, inks.QUIET),
     ):
-        lines += [
-            *([(line, ink)] for text in paragraph for line in wrap(text, room)),
-            *[()] * bool(paragraph),
-        ]
+        lines += [line for text in part for line in paragraph(text, room, ink)] + [()] * bool(part)
     return lines[:-1]
 
 
@@ -134,7 +131,7 @@ def _note(game: Game, result: Result, seat: Seat, texts: Texts) -> str:
     words = [texts("draw.end.winner")] * (seat in result.winners)
     if out := game.why_out(seat):
         words.append(describe.why_out(out, texts))
-    elif marks.is_held(game, seat):
+    elif describe.is_held(game, seat):
         words.append(texts("draw.seat.held"))
     came = [each.round for each in game.seated if each.seat == seat and each.how in ("late", "friend")]
     words += [texts("draw.end.from", round=number) for number in came[-1:] if not out]

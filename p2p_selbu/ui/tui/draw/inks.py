@@ -51,7 +51,7 @@ AMONG_SIXTEEN = {FELT: "blue", PLATE: "black", WOOD: "bright_black"}
 # By suit: green clubs, blue diamonds, red hearts, black spades.
 ON_PAPER = ("#0a7a33", "#1457d0", "#d01c28", COAL)
 ON_SHADED = ("#17452a", "#1d3566", "#661c22", "#2a2d2f")
-ON_DARK = ("#5fd68a", "#6fb0ff", "#ff7b7b", "#ffffff")
+ON_DARK = tuple(Ink(fg, bold=True) for fg in ("#5fd68a", "#6fb0ff", "#ff7b7b", "#ffffff"))
 
 SEATS = (
     "#f2c94e", "#6fb0ff", "#ff7b7b", "#5fd68a", "#d7a1ff",

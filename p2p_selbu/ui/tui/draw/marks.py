@@ -1,8 +1,6 @@
 """The marks on the table, and what each of them means."""
 
 from p2p_selbu.game.cards import Card
-from p2p_selbu.game.events import Seat
-from p2p_selbu.game.state import Game
 from p2p_selbu.game.trick import Trump, is_doske
 from p2p_selbu.ui.texts import Texts
 
@@ -12,11 +10,6 @@ DOSKE = "~"
 SELECTED = "▲"
 TURN = "▸"
 DANGER = "!"
-
-
-def is_held(game: Game, seat: Seat) -> bool:
-    """Whether a bot holds a person's seat."""
-    return game.owners[seat] is not None and seat in game.people
 
 
 def trump_mark(card: Card, trump: Trump) -> str:

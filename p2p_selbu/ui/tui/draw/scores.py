@@ -6,10 +6,10 @@ from p2p_selbu.game.events import Score, Seat
 from p2p_selbu.game.standings import in_danger, ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.terminal.width import pad, width, wrap
+from p2p_selbu.ui.terminal.width import pad, width
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import inks, marks
-from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, paragraph
 
 
 def place_label(place: int | None) -> str:
@@ -63,7 +63,7 @@ def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
     )
     notes = [describe.seated(each, game, texts) for each in game.seated if each.how != "moved"]
     notes += [texts("draw.sheet.charged")] * any(score.charged for score in game.sheet)
-    below: list[Line] = [[(line, inks.QUIET)] for note in notes for line in wrap(note, room)]
+    below = [line for note in notes for line in paragraph(note, room, inks.QUIET)]
     return [lines[0], totals, *lines[1:], *[()] * bool(below), *below]
 
 

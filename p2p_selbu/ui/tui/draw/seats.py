@@ -182,7 +182,7 @@ def _standing_words(seat: Seat, scene: Scene, texts: Texts) -> list[str]:
     game, round_, own = scene.game, scene.round, scene.seat
     words = [texts("describe.you")] if seat == own else []
     words += [texts("draw.seat.bot-plays")] * (seat in scene.state.bot_playing)
-    words += [texts("draw.seat.held")] * marks.is_held(game, seat)
+    words += [texts("draw.seat.held")] * describe.is_held(game, seat)
     words += [texts("draw.seat.charged")] * _is_charged(seat, scene)
     if any(title.term == "sjobaep" and title.seat == seat for title in game.titles):
         words.append("sjøbæp")

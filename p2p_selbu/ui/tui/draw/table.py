@@ -87,7 +87,7 @@ def _trump(round_: Round, box: Box, texts: Texts) -> Line:
 
 
 def _shaded(text: str, suit: Suit) -> Span:
-    return f" {text} ", Ink(inks.ON_DARK[suit], inks.FELT_SHADOW, True)
+    return f" {text} ", inks.ON_DARK[suit].on(inks.FELT_SHADOW)
 
 
 def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[Line]:

@@ -59,10 +59,9 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> LogLine | None:
             return LogLine(texts(f"tui.many.{term}", names=names), in_game=True, is_call=True, sums_up=True)
         case Call():
             return LogLine(describe.call(event, game, texts, scene.seat), in_game=True, is_call=True)
-        case Out() | Charged():
-            text, ink = describe.seat_change(event, game, texts, scene.seat), inks.BAD
-        case Seated():
-            text, ink = describe.seated(event, game, texts, scene.seat), inks.GOLD
+        case Out() | Charged() | Seated():
+            text = describe.seat_change(event, game, texts, scene.seat)
+            ink = inks.GOLD if isinstance(event, Seated) else inks.BAD
         case Adjusted():
             text = describe.about(event.seat, "tui.adjusted", game, texts, scene.seat, bid=event.bid)
             ink = inks.TEXT

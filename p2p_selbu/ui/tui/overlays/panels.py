@@ -11,7 +11,7 @@ from p2p_selbu.game.state import Game
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import inks
-from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, line_width
+from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, line_width, paragraph
 from p2p_selbu.ui.tui.draw.chart import chart
 from p2p_selbu.ui.tui.input.controls import Key
 
@@ -132,7 +132,7 @@ class Menu:
                 canvas.spot(row, partial(self._click, place, item), partial(self._point, place))
         if about_rows > 1:
             below = Box(inner.x, inner.bottom - about_rows + 1, inner.w, about_rows - 1)
-            canvas.lines(below, ([(line, inks.QUIET)] for line in wrap(items[cursor].about, inner.w)))
+            canvas.lines(below, paragraph(items[cursor].about, inner.w, inks.QUIET))
         return box
 
     def _click(self, place: int, item: Item) -> None:

@@ -115,7 +115,7 @@ class Review:
             Key(("left", "backspace"), partial(self._step, -1)),
             Key(("down", "pagedown"), partial(self._seek, rounds, 1), texts("tui.key.round"), "↑↓"),
             Key(("up", "pageup"), partial(self._seek, rounds, -1)),
-            Key(("space",), self._run_or_halt, run, "Space", spare=True),
+            Key(("space",), self._halt if self._timer else self._run, run, "Space", spare=True),
             overlays.key("m", "mistake", partial(self._seek_mistake, 1)),
             Key(("b",), partial(self._seek_mistake, -1)),
             Key(("home",), partial(self._step, -len(self._stops))),
@@ -175,12 +175,6 @@ class Review:
             self._overlays.log.add(self._entries[index])
             for mistake in marked.get(index, ()):
                 self._overlays.log.add(LogLine(self._verdict(mistake), inks.BAD, in_game=True))
-
-    def _run_or_halt(self) -> None:
-        if self._timer:
-            self._halt()
-        else:
-            self._run()
 
     def _run(self) -> None:
         self._step(1)

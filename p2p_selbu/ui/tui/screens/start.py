@@ -9,7 +9,7 @@ from p2p_selbu.ui.start_menu import MenuPage, Row, StartMenu, TextPrompt
 from p2p_selbu.ui.terminal.width import fit, pad, width, wrap
 from p2p_selbu.ui.tui import app
 from p2p_selbu.ui.tui.draw import bars, inks
-from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line
+from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, paragraph
 from p2p_selbu.ui.tui.draw.lobby import BANNER_ROWS, banner
 from p2p_selbu.ui.tui.input.controls import Abandoned, Field, Key, Press, Timer, Window, in_background
 from p2p_selbu.ui.tui.overlays.panels import Page
@@ -120,7 +120,8 @@ class StartScreen:
             self._asked = menu.question
             overlays.stop_typing()
             if menu.question:
-                overlays.start_typing(Field(menu.question.label, self._answer, lambda _: self._withdraw()))
+                withdraw = self._doing(menu.withdraw_question)
+                overlays.start_typing(Field(menu.question.label, self._answer, lambda _: withdraw()))
         if (report := menu.take_report()) is not None:
             overlays.show(Page(texts("start.history.league"), partial(_report_lines, report)))
         if menu.at == "history" and menu.games is None and not self._is_loading:
@@ -129,10 +130,6 @@ class StartScreen:
 
     def _answer(self, text: str) -> None:
         self._doing(partial(self._menu.answer, text))()
-
-    def _withdraw(self) -> None:
-        self._menu.withdraw_question()
-        self._follow_menu()
 
     def _paint_page(self, canvas: Canvas, room: Box, page: MenuPage) -> None:
         intro = self._progress if self._menu.at == "history" and self._progress else page.intro
@@ -158,10 +155,10 @@ class StartScreen:
             )
             canvas.spot(line, partial(self._click, row), partial(self._point, row))
         below = Box(inner.x, inner.bottom - _ABOUT_ROWS, inner.w, _ABOUT_ROWS)
-        canvas.lines(below, ([(line, inks.TEXT)] for line in wrap(page.rows[cursor].about, inner.w)))
+        canvas.lines(below, paragraph(page.rows[cursor].about, inner.w))
 
     def _paint_question(self, canvas: Canvas, room: Box, question: TextPrompt) -> None:
-        lines: list[Line] = [[(line, inks.STRONG)] for line in wrap(question.text, room.w - 4)]
+        lines = paragraph(question.text, room.w - 4, inks.STRONG)
         news = self._news(room.w - 4)
         inner = canvas.panel(room._replace(h=len(lines) + len(news) + 5), question.label, inks.GOLD)
         canvas.lines(inner, [*lines, (), (), (), *news])
@@ -173,7 +170,7 @@ class StartScreen:
         if news is None:
             return []
         text, ink = (news, inks.GOOD) if isinstance(news, str) else (self._menu.texts.problem(news), inks.BAD)
-        return [[(line, ink)] for line in wrap(text, room)]
+        return paragraph(text, room, ink)
 
     def _post(self, action: Action) -> None:
         if not self._closed.is_set():
@@ -202,4 +199,4 @@ class StartScreen:
 
 
 def _report_lines(report: Sequence[str], room: int) -> list[Line]:
-    return [[(line, inks.TEXT)] for each in report for line in wrap(each, room)]
+    return [line for each in report for line in paragraph(each, room)]

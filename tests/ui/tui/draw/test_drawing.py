@@ -129,7 +129,7 @@ def test_the_suits_have_four_colours_on_any_colour_terminal(system):
     for colours, ground in (
         (inks.ON_PAPER, inks.PAPER),
         (inks.ON_PAPER, inks.CREAM),
-        (inks.ON_DARK, inks.ROOM),
+        ([ink.fg for ink in inks.ON_DARK], inks.ROOM),
     ):
         seen = {Color.parse(colour).downgrade(system).get_truecolor() for colour in (*colours, ground)}
         assert len(seen) == len(Suit) + 1
