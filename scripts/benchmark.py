@@ -1,4 +1,4 @@
-"""Every speed and memory figure in docs/performance.md: python scripts/benchmark.py [PART ...]
+"""Every speed and memory figure in docs/contributing/performance.md: python scripts/benchmark.py [PART ...]
 
 Times are in units of one constant-time libsecp256k1 multiplication, sampled all through each part,
 so that they hold on a noisy machine. The `waits` parts give ratios to the last release, which they

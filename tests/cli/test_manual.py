@@ -1,4 +1,4 @@
-"""The manual names all that the program takes and tells."""
+"""The manual names all that the program takes and tells, and stays short."""
 
 import re
 from pathlib import Path
@@ -11,18 +11,24 @@ from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.jsonl import reader, writer
 from p2p_selbu.ui.plain import requests
 
-DOCS = Path(__file__).parents[2] / "docs"
+ROOT = Path(__file__).parents[2]
+DOCS = ROOT / "docs"
+PAGES = [*ROOT.glob("*.md"), *DOCS.rglob("*.md")]
+
+
+def read(name):
+    return (DOCS / name).read_text(encoding="utf-8")
 
 
 def test_every_command_and_option_is_in_the_manual():
-    page = (DOCS / "commands.md").read_text(encoding="utf-8")
+    page = read("reference/commands.md") + read("reference/house-rules.md")
     flags = {flag for command in COMMANDS.values() for flag in command.by_flag}
     assert set(re.findall(r"--[a-z][a-z-]*", page)) == flags
     assert [name for name in COMMANDS if f"| `{name}" not in page] == []
 
 
 def test_the_words_that_the_manual_gives_for_plain_mode_mean_the_same_in_both_languages():
-    page = (DOCS / "playing.md").read_text(encoding="utf-8").partition("### Other things to type")[2]
+    page = read("plain.md").partition("## Other things to type")[2]
     rows = re.findall(r"^\| `([^`]+)`[^|]*\| `([^`]+)`", page.partition("\n#")[0], re.MULTILINE)
     meant = [(requests.read(en).name, requests.read(nb).name) for en, nb in rows]
     assert [pair for pair in meant if pair[0] != pair[1]] == []
@@ -30,14 +36,14 @@ def test_the_words_that_the_manual_gives_for_plain_mode_mean_the_same_in_both_la
 
 
 def test_every_json_event_is_in_the_manual():
-    page = (DOCS / "json.md").read_text(encoding="utf-8")
+    page = read("reference/json.md")
     events = re.findall(r'_event\(\s*"(\w+)"', Path(writer.__file__).read_text(encoding="utf-8"))
     assert {"listening", "end"} < set(events)
     assert [name for name in events if f"| `{name}` |" not in page] == []
 
 
 def test_the_manuals_json_commands_are_the_ones_that_are_read():
-    lines = re.findall(r"^\| `(\{.*?\})` \|", (DOCS / "json.md").read_text(encoding="utf-8"), re.MULTILINE)
+    lines = re.findall(r"^\| `(\{.*?\})` \|", read("reference/json.md"), re.MULTILINE)
     assert all(reader.read(line, HouseRules()) for line in lines)
     with pytest.raises(Problem) as caught:
         reader.read("{}", HouseRules())
@@ -50,10 +56,26 @@ def anchors(page):
 
 
 def test_every_link_leads_to_a_file_and_a_heading():
-    root, broken = DOCS.parent, []
-    for page in *root.glob("*.md"), *DOCS.glob("*.md"), *(root / "protocol").glob("*.md"):
+    broken = []
+    for page in *PAGES, *(ROOT / "protocol").rglob("*.md"):
         for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8")):
             target = page.parent / (name or page.name)
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {name}#{anchor}")
     assert broken == []
+
+
+def test_the_players_pages_together_stay_under_ten_thousand_words():
+    pages = {ROOT / "README.md", *DOCS.glob("*.md")} - {DOCS / "architecture.md"}
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in pages) < 10_000
+
+
+def test_no_table_cell_is_a_paragraph():
+    cells = [
+        cell
+        for page in PAGES
+        for row in re.findall(r"^\|.*", page.read_text(encoding="utf-8"), re.MULTILINE)
+        for cell in re.split(r"(?<!\\)\|", row)
+    ]
+    assert cells
+    assert [cell for cell in cells if len(cell.split()) > 25] == []

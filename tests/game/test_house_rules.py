@@ -1,4 +1,4 @@
-"""The rules of other tables. Each expected value is worked out from docs/rules.md."""
+"""The rules of other tables. Each expected value is worked out from docs/reference/house-rules.md."""
 
 from dataclasses import replace
 

@@ -12,7 +12,7 @@ def fields_of(events):
 
 
 def test_the_games_make_the_release_print_every_event_in_its_manual(release, played):
-    page = (release.source / "docs" / "json.md").read_text(encoding="utf-8")
+    page = next((release.source / "docs").rglob("json.md")).read_text(encoding="utf-8")
     tables = re.findall(r"^\| `event` \|.*?\n\n", page, re.MULTILINE | re.DOTALL)
     documented = set(re.findall(r"^\| `(\w+)` \|", "".join(tables), re.MULTILINE)) - {"event"}
     assert {event["event"] for event in played[1]} == documented
