@@ -143,11 +143,9 @@ def _bid(canvas: Canvas, box: Box, seat: Seat, round_: Round, scene: Scene) -> N
 
 
 def _open_bid(seat: Seat, round_: Round) -> int | None:
-    return (
-        round_.bids[seat]
-        if round_.bids
-        else next((each.bid for each in round_.heard if each.seat == seat), None)
-    )
+    if round_.bids:
+        return round_.bids[seat]
+    return next((each.bid for each in round_.heard if each.seat == seat), None)
 
 
 def _bidding(seat: Seat, round_: Round, scene: Scene, texts: Texts) -> Line:

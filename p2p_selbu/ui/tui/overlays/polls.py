@@ -5,12 +5,10 @@ from functools import partial
 
 from p2p_selbu.client import choices
 from p2p_selbu.client.commands import Drop, NameSjobaep
-from p2p_selbu.client.notices import Voted
 from p2p_selbu.game.events import Seat
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.tui.draw.canvas import Action
 from p2p_selbu.ui.tui.model import Model
-from p2p_selbu.ui.tui.overlays.chat_log import LogLine
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 
@@ -21,12 +19,6 @@ class Polls:
     def __init__(self, model: Model, overlays: Overlays, pause: Action) -> None:
         self._pause = pause
         self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
-
-    def log(self, vote: Voted) -> None:
-        scene = self._model.scene
-        self._overlays.log.add(
-            LogLine(describe.voted(vote, scene.game, self._texts, scene.seat), in_game=True)
-        )
 
     def standing(self) -> list[str]:
         """Say who is awaited, and who has voted. Someone who reaches nobody is not invited to vote."""

@@ -23,6 +23,7 @@ class LobbyScreen:
     def __init__(self, model: Model, overlays: Overlays, presets: Presets) -> None:
         self._editor = RulesEditor(model, overlays, presets)
         self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
+        self._begin = partial(model.send, commands.Begin())
 
     @property
     def _lobby(self) -> Lobby:
@@ -59,9 +60,6 @@ class LobbyScreen:
             canvas.centre(step, (texts("describe.starts-at", count=lobby.starts_at), inks.GOLD))
         else:
             canvas.centre(step, (texts("tui.lobby.waiting", name=lobby.players[0]), inks.GOLD))
-
-    def _begin(self) -> None:
-        self._send(commands.Begin())
 
     def _bot_menu(self) -> Menu:
         texts = self._texts

@@ -40,6 +40,8 @@ class TableScreen:
     ) -> None:
         self.standing_in = False  # whether the coach plays our moves; see `_toggle_auto`
         self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
+        self._proceed = partial(model.send, commands.Proceed())
+        self._take_seat = partial(model.send, commands.TakeSeat())
         self._selection: Selection | None = None  # for the latest question
         self._shown_at = math.inf  # when that question was first painted
         self._turn_ends: float | None = None
@@ -103,7 +105,8 @@ class TableScreen:
                 elif self._selection:
                     self._selection.select(update.move)
             case notices.Voted() if update.without and update not in before.votes:
-                self._polls.log(update)
+                told = describe.voted(update, self.scene.game, texts, self.scene.seat)
+                overlays.log.add(LogLine(told, in_game=True))
             case notices.Knocks():
                 self.knocks.log(before.knocks)
             case notices.Going(how=None) if before.going and overlays.note is None:  # a note may say why
@@ -236,9 +239,6 @@ class TableScreen:
             button = f" {self._texts('tui.held.button')} ", inks.CHOSEN
             canvas.spot(canvas.centre(box.row((box.h + 1) // 2), button), self._take_seat)
 
-    def _take_seat(self) -> None:
-        self._send(commands.TakeSeat())
-
     def _notes(self) -> list[Span]:
         state, texts = self._model.state, self._texts
         notes: list[Span] = []
@@ -319,9 +319,6 @@ class TableScreen:
         if self._model.state.ask:
             self._looking_back = False
             self._send(commands.Answer(move))
-
-    def _proceed(self) -> None:
-        self._send(commands.Proceed())
 
     def _want_hint(self) -> None:
         if self._ask:
