@@ -18,6 +18,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from p2p_selbu.store.history.games import remember
+from p2p_selbu.store.history.index import Scope
 from p2p_selbu.store.history.scan import RecordScanner, list_files
 from p2p_selbu.store.history.workers import summary
 from p2p_selbu.store.home import records_folder
@@ -75,7 +76,7 @@ def _fill_with_full_sheets(home: Path, games: int = GAMES) -> None:
     records_folder(home).mkdir(parents=True)
     paths = [_stub(home, number) for number in range(games)]
     time.sleep(_SETTLE_SECONDS)
-    with RecordScanner.open(home, list_files(home)) as scanner:
+    with RecordScanner(home, list_files(home)[0], Scope.ALL) as scanner:
         sheets = [summary(_record(seed)) for seed in range(min(games, _DIFFERENT_GAMES))]
         for number, path in enumerate(paths):
             scanner.add_verdict(path, replace(sheets[number % len(sheets)], **_identity(number)))

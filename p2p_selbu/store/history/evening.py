@@ -13,7 +13,7 @@ from p2p_selbu.game import settlement
 from p2p_selbu.store.history import marks, names, stats
 from p2p_selbu.store.history.games import BYTES_AT_THE_END, History
 from p2p_selbu.store.history.index import PastGame, Scope
-from p2p_selbu.store.history.scan import Listing, RecordScanner, list_files
+from p2p_selbu.store.history.scan import RecordScanner, list_files
 
 
 def to_settle(games: Iterable[PastGame], since: datetime | None = None) -> list[PastGame]:
@@ -54,11 +54,11 @@ def _recent_games(home: Path) -> History:
 
     The marks say when the games that they cover began, so few are looked up.
     """
-    files = list_files(home).names
+    files, _ = list_files(home)
     known = marks.read(home, files) or marks.Marks()
     wanted = known.uncovered(home, files) | _last_evening(known.starts)
     while True:
-        with RecordScanner.open(home, Listing(wanted), Scope.LISTED) as scanner:
+        with RecordScanner(home, wanted, Scope.LISTED) as scanner:
             if scanner.unverified_bytes > BYTES_AT_THE_END:
                 return History((), {}, {})  # any of it may belong to the evening
             scanner.verify()

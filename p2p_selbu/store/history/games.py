@@ -15,7 +15,7 @@ from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.store.history import marks, stats
 from p2p_selbu.store.history.index import PastGame, Scope
-from p2p_selbu.store.history.scan import Listing, RecordScanner, list_files
+from p2p_selbu.store.history.scan import RecordScanner, list_files
 from p2p_selbu.store.history.workers import summary
 from p2p_selbu.store.home import FileTooBig, check_size, read_limited, real_path, records_folder, write_whole
 
@@ -77,7 +77,8 @@ class _LastGame:
 
 def load(home: Path, progress: Callable[[int, int], None] | None = None) -> History:
     """Load the home's whole history. `progress(done, of)` counts the records that must be verified."""
-    with RecordScanner.open(home, list_files(home)) as scanner:
+    names, errors = list_files(home)
+    with RecordScanner(home, names, Scope.ALL, errors) as scanner:
         scanner.verify(progress, parallel=True)
     sound, skipped = list(scanner.sound()), scanner.skipped()
     if home in skipped:
@@ -96,12 +97,12 @@ def remember(home: Path, path: Path, record: "Record") -> tuple[AllTime, ...]:
         check_size(home / _LAST_GAME, _LAST_GAME_BYTES)
         last = _LastGame(1, past.game.rules, past.game.starters)
         write_whole(home / _LAST_GAME, msgspec.json.encode(last))
-    names = list_files(home).names
+    names, _ = list_files(home)
     if known := marks.read(home, names):
-        with RecordScanner.open(home, Listing(known.uncovered(home, names)), Scope.NEW) as scanner:
+        with RecordScanner(home, known.uncovered(home, names), Scope.NEW) as scanner:
             if (news := _compare(home, scanner, known, path, past)) is not None:
                 return news
-    with RecordScanner.open(home, Listing(names), Scope.TOTALS) as scanner:
+    with RecordScanner(home, names, Scope.TOTALS) as scanner:
         return _compare(home, scanner, marks.Marks(), path, past) or ()
 
 

@@ -3,8 +3,8 @@
 import os
 import stat
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,15 +18,11 @@ _SAVE_SECONDS = 5  # the most work that a killed rebuild of the index loses
 _BYTES_FOR_WORKERS = 1_000_000  # less than this is verified before they could start
 
 
-class Listing(NamedTuple):
-    """The files that may be records, by their paths within the home, and the folders that cannot be read."""
+def list_files(home: Path) -> tuple[set[str], list[OSError]]:
+    """List the possible records, by their paths within the home, and the folders that cannot be read.
 
-    names: Collection[str]
-    errors: Collection[OSError] = ()
-
-
-def list_files(home: Path) -> Listing:
-    """Everything in the records folder and below, and whatever in the home looks like a record."""
+    That is everything in the records folder and below, and whatever in the home looks like a record.
+    """
     found, errors = set[str](), list[OSError]()
     for folder, folders, names in os.walk(records_folder(home), onerror=errors.append):
         folders[:] = filter(_is_candidate, folders)
@@ -36,7 +32,7 @@ def list_files(home: Path) -> Listing:
     for name in filter(_is_candidate, names):
         if name.lower().endswith(".selbu") or _starts_as_record(home / name):
             found.add(name)
-    return Listing(found, errors)
+    return found, errors
 
 
 class _File(NamedTuple):
@@ -49,26 +45,22 @@ class _File(NamedTuple):
     size: int
 
 
-class RecordScanner:
-    """Looks the listed files up in the index, and verifies those that it has no verdict on."""
+class RecordScanner(AbstractContextManager["RecordScanner"]):
+    """Looks the named files up in the index, and verifies those that it has no verdict on.
 
-    def __init__(self, home: Path, listing: Listing, scope: Scope) -> None:
+    What it learns is saved in the index when its block ends, also at Ctrl-C.
+    """
+
+    def __init__(self, home: Path, names: set[str], scope: Scope, errors: Iterable[OSError] = ()) -> None:
         self._home = home
         self.index = Index(home, scope)
         self._unreadable: dict[Path, Problem] = {}
-        for error in listing.errors:
+        for error in errors:
             self._skip(Path(error.filename), error.strerror)
-        self._files = sorted(filter(None, map(self._identify, sorted(listing.names))))
+        self._files = sorted(filter(None, map(self._identify, sorted(names))))
 
-    @classmethod
-    @contextmanager
-    def open(cls, home: Path, listing: Listing, scope: Scope = Scope.ALL) -> Iterator["RecordScanner"]:
-        """Make a scanner, and save what it learns in the index when the block ends, also at Ctrl-C."""
-        scanner = cls(home, listing, scope)
-        try:
-            yield scanner
-        finally:
-            scanner.index.save()
+    def __exit__(self, *_: object) -> None:
+        self.index.save()
 
     @property
     def unverified_bytes(self) -> int:

@@ -188,10 +188,8 @@ def _block(items: list[bytes], key: bytes) -> bytes:
 def _read_block(data: bytes, offset: int, key: bytes) -> tuple[bytes, int] | None:
     """The block's items and where it ends, if a whole and sound one starts here."""
     start = offset + len(_MARK)
-    if not data.startswith(_MARK, offset) or start + _LENGTH.size > len(data):
-        return None
-    end = start + _LENGTH.size + _LENGTH.unpack_from(data, start)[0]
-    if end + _CHECK_BYTES > len(data):
+    end = start + _LENGTH.size + _length_at(data, start)
+    if not data.startswith(_MARK, offset) or end + _CHECK_BYTES > len(data):
         return None
     if not data.startswith(_check(memoryview(data)[start:end], key), end):
         return None
