@@ -87,12 +87,10 @@ async def connect(address: Address) -> trio.SocketStream:
         raise Unreachable("connect.unreachable", address=str(address), reason=_reason(causes[0])) from None
 
 
-def remote_host(stream: trio.abc.Stream) -> str:
-    """The address that a connection comes from, or "" when it is gone already or is not TCP."""
-    if isinstance(stream, trio.SocketStream):
-        with suppress(OSError):
-            name = stream.socket.getpeername()
-            return _host_of(name) if isinstance(name, tuple) else ""
+def remote_host(stream: trio.SocketStream) -> str:
+    """The address that a connection comes from, or "" when it is gone already."""
+    with suppress(OSError):
+        return _host_of(stream.socket.getpeername())
     return ""
 
 
@@ -127,34 +125,20 @@ async def _open(hosts: list[str], port: int) -> list[trio.SocketListener]:
     with ExitStack() as opened:
         for host in hosts:
             try:
-                sock = opened.enter_context(await _listening_socket(host, port))
+                family, *_, name = (await trio.socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))[0]
+                # This lets a restart have its old port at once, and keeps an IPv6 socket to IPv6.
+                sock = opened.enter_context(socket.create_server(name, family=family, backlog=_BACKLOG))
             except OSError as error:
                 if error.errno not in _NO_SUCH_ADDRESS:
                     raise
                 missing = error
             else:
                 port = sock.getsockname()[1]
-                listeners.append(trio.SocketListener(sock))
+                listeners.append(trio.SocketListener(trio.socket.from_stdlib_socket(sock)))
         if not listeners:
             raise missing
         opened.pop_all()
     return listeners
-
-
-async def _listening_socket(host: str, port: int) -> trio.socket.SocketType:
-    family, _, _, _, name = (await trio.socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))[0]
-    with ExitStack() as opened:
-        sock = opened.enter_context(trio.socket.socket(family, socket.SOCK_STREAM))
-        # A restart must get its old port at once. Windows allows that anyway, and there the
-        # option would let two programs share a port.
-        if sys.platform != "win32":
-            sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        if family == socket.AF_INET6:
-            sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
-        await sock.bind(name)
-        sock.listen(_BACKLOG)
-        opened.pop_all()
-    return sock
 
 
 async def _hosts_to_try(host: str) -> list[str]:

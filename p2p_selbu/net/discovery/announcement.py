@@ -40,20 +40,15 @@ class Sighting:
 class LatestAnnouncement:
     """Passes what should be announced from trio's thread to the responder's. Only the newest matters."""
 
-    def __init__(self) -> None:
-        self.properties: Properties | None = None
-        self.withdrawn = False
+    def __init__(self, first: Announcement) -> None:
+        self.announcement: Announcement | None = first  # None once it is withdrawn
         self._on_change: Callable[[], object] = lambda: None
 
     def watch(self, on_change: Callable[[], object]) -> None:
         self._on_change = on_change
 
-    def set(self, announcement: Announcement) -> None:
-        self.properties = properties_of(announcement)
-        self._on_change()
-
-    def withdraw(self) -> None:
-        self.withdrawn = True
+    def set(self, announcement: Announcement | None) -> None:
+        self.announcement = announcement
         self._on_change()
 
 

@@ -42,25 +42,18 @@ _GOODBYE_SECONDS = 0.3
 _MDNS_GROUP = "224.0.0.251", 5353
 _EMPTY_QUERY = bytes(12)
 
+_Tables = trio.abc.ReceiveChannel[Announcement | None]
 
-async def announce(
-    port: int, addresses: Sequence[Address], tables: trio.abc.ReceiveChannel[Announcement | None]
-) -> None:
+
+async def announce(port: int, addresses: Sequence[Address], tables: _Tables) -> None:
     """Announce the newest of `tables` on the interfaces of these addresses, until cancelled. None pauses."""
+    hosts = [str(ip) for ip in usable_ips(address.host.partition("%")[0] for address in addresses)]
     async for table in tables:
         if table:
-            await _announce_until_withdrawn(port, addresses, table, tables)
+            await _until_withdrawn(LatestAnnouncement(table), hosts, port, tables)
 
 
-async def _announce_until_withdrawn(
-    port: int,
-    addresses: Sequence[Address],
-    first: Announcement,
-    later: trio.abc.ReceiveChannel[Announcement | None],
-) -> None:
-    hosts = [str(ip) for ip in usable_ips(address.host.partition("%")[0] for address in addresses)]
-    latest = LatestAnnouncement()
-
+async def _until_withdrawn(latest: LatestAnnouncement, hosts: list[str], port: int, later: _Tables) -> None:
     def serve() -> None:
         from p2p_selbu.net.discovery import mdns
 
@@ -68,7 +61,6 @@ async def _announce_until_withdrawn(
 
     thread = threading.Thread(target=serve, name="mdns", daemon=True)
     try:
-        latest.set(first)
         if hosts:
             thread.start()
         async for announcement in later:
@@ -77,7 +69,7 @@ async def _announce_until_withdrawn(
             latest.set(announcement)
         await trio.sleep_forever()
     finally:
-        latest.withdraw()
+        latest.set(None)
         if thread.is_alive():
             with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(thread.join, _GOODBYE_SECONDS)
@@ -85,18 +77,7 @@ async def _announce_until_withdrawn(
 
 async def find_tables(*, until_first: bool) -> tuple[FoundTable, ...]:
     """Search the LAN for tables. With `until_first`, wait longer for one, but stop soon after it."""
-
-    def search() -> tuple[FoundTable, ...]:
-        from p2p_selbu.net.discovery import mdns
-
-        def seconds_left(sighting: Sighting) -> float | None:
-            return _WAIT_FOR_SECOND_SECONDS if until_first and merge([sighting], interfaces) else None
-
-        interfaces = find_interfaces()
-        seconds = _WAIT_FOR_FIRST_SECONDS if until_first else _SEARCH_SECONDS
-        return merge(mdns.browse(_to_ask_from(interfaces), seconds, seconds_left), interfaces)
-
-    tables = await trio.to_thread.run_sync(search, abandon_on_cancel=True)
+    tables = await trio.to_thread.run_sync(_search, until_first, abandon_on_cancel=True)
     if not tables and is_forbidden():
         raise Unreachable("discovery.local-network")
     return tables
@@ -104,16 +85,22 @@ async def find_tables(*, until_first: bool) -> tuple[FoundTable, ...]:
 
 async def find_peers(host_key: bytes) -> list[Address]:
     """Where the table that this key opened is announced, likeliest first. We may be among them."""
+    wanted = table_id(host_key).encode()
+    tables = await trio.to_thread.run_sync(_search, False, wanted, abandon_on_cancel=True)
+    return [parse_address(text) for table in tables for text in table.addresses]
 
-    def search() -> list[Address]:
-        from p2p_selbu.net.discovery import mdns
 
-        interfaces, wanted = find_interfaces(), table_id(host_key).encode()
-        seen = mdns.browse(_to_ask_from(interfaces), _SEARCH_SECONDS, lambda _: None)
-        tables = merge((each for each in seen if each.properties.get(b"table") == wanted), interfaces)
-        return [parse_address(text) for table in tables for text in table.addresses]
+def _search(until_first: bool, wanted: bytes | None = None) -> tuple[FoundTable, ...]:
+    """Browse for all tables, or for the one with the `wanted` id. It blocks."""
+    from p2p_selbu.net.discovery import mdns
 
-    return await trio.to_thread.run_sync(search, abandon_on_cancel=True)
+    def seconds_left(sighting: Sighting) -> float | None:
+        return _WAIT_FOR_SECOND_SECONDS if until_first and merge([sighting], interfaces) else None
+
+    interfaces = find_interfaces()
+    seconds = _WAIT_FOR_FIRST_SECONDS if until_first else _SEARCH_SECONDS
+    seen = mdns.browse(_to_ask_from(interfaces), seconds, seconds_left)
+    return merge((each for each in seen if wanted in (None, each.properties.get(b"table"))), interfaces)
 
 
 def is_forbidden() -> bool:

@@ -6,8 +6,8 @@ Finding tables is a convenience. So no failure here is an error: the network is 
 import asyncio
 import logging
 import secrets
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import AsyncExitStack, suppress
 from typing import Any, cast
 
 import zeroconf
@@ -16,7 +16,7 @@ from zeroconf.asyncio import AsyncServiceBrowser, AsyncServiceInfo, AsyncZerocon
 
 from p2p_selbu import unforeseen
 from p2p_selbu.net.addresses import numeric
-from p2p_selbu.net.discovery.announcement import LatestAnnouncement, Sighting
+from p2p_selbu.net.discovery.announcement import Announcement, LatestAnnouncement, Sighting, properties_of
 from p2p_selbu.net.interfaces import Interface, find_interfaces, needs_zone
 
 SERVICE = "_selbu-p2p._tcp.local."
@@ -71,13 +71,13 @@ def serve(latest: LatestAnnouncement, hosts: Sequence[str], port: int) -> None:
         latest.watch(wake)
         async with AsyncExitStack() as stack:
             # A guest may share only one of the families with us. Each carries the addresses of both.
-            responders = await _open_all(hosts, stack, unicast=(False,))
+            responders = await _open_all(hosts, stack, to_ask=False)
             interfaces = [interface for interface in find_interfaces() if str(interface.ip) in hosts]
             for reader in (reader for responder in responders for reader in responder.engine.readers):
                 inner = cast(asyncio.DatagramProtocol, reader.transport.get_protocol())
                 reader.transport.set_protocol(_NeighboursOnly(inner, interfaces))
-            while not latest.withdrawn:
-                publishing = asyncio.gather(*map(publish, responders))
+            while announcement := latest.announcement:
+                publishing = asyncio.gather(*(publish(responder, announcement) for responder in responders))
                 await changed.wait()
                 changed.clear()
                 publishing.cancel()
@@ -90,12 +90,12 @@ def serve(latest: LatestAnnouncement, hosts: Sequence[str], port: int) -> None:
     # answer for: a Mac that sees another responder use it renames itself.
     name = f"selbu-{secrets.token_hex(8)}"
 
-    async def publish(responder: Zeroconf) -> None:
+    async def publish(responder: Zeroconf, announcement: Announcement) -> None:
         service = AsyncServiceInfo(
             SERVICE,
             f"{name}.{SERVICE}",
             port=port,
-            properties=dict(latest.properties or {}),
+            properties=dict(properties_of(announcement)),
             server=f"{name}.local.",
             parsed_addresses=list(hosts),
         )
@@ -134,7 +134,7 @@ def browse(
                 lookups[zeroconf, name] = asyncio.create_task(look_up(zeroconf, name))
 
         async with AsyncExitStack() as stack, asyncio.timeout(seconds) as deadline:
-            askers = await _askers(own_hosts, stack)
+            askers = await _open_all(own_hosts, stack, to_ask=True)
             for asker in askers:
                 browser = AsyncServiceBrowser(asker, SERVICE, [on_change], question_type=_question(asker))
                 stack.push_async_callback(browser.async_cancel)
@@ -155,7 +155,8 @@ def resolve(own_hosts: Sequence[str], name: str, seconds: float) -> list[str]:
 
     async def run() -> None:
         async with AsyncExitStack() as stack:
-            for answer in asyncio.as_completed(list(map(ask, await _askers(own_hosts, stack)))):
+            askers = await _open_all(own_hosts, stack, to_ask=True)
+            for answer in asyncio.as_completed(list(map(ask, askers))):
                 found.extend(await answer)
                 if found:
                     return
@@ -179,34 +180,23 @@ def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         unforeseen.report(error, "reading an mDNS packet")
 
 
-async def _askers(own_hosts: Sequence[str], stack: AsyncExitStack) -> list[Zeroconf]:
-    """Open a zeroconf on mDNS's own port and one on a port of our own, to ask from both.
+async def _open_all(hosts: Sequence[str], stack: AsyncExitStack, *, to_ask: bool) -> list[Zeroconf]:
+    """Open a zeroconf on mDNS's own port, and with `to_ask` one on a port of our own too, to ask from both.
 
     A firewall may let in only the first kind of answer. The second comes at once and by unicast,
     which Wi-Fi loses less of, and works when another program keeps port 5353 to itself.
     """
-    return await _open_all(own_hosts, stack, unicast=(False, True))
-
-
-async def _open_all(
-    hosts: Sequence[str], stack: AsyncExitStack, *, unicast: Sequence[bool]
-) -> list[Zeroconf]:
     opened = []
     families = [host for host in hosts if ":" not in host], [host for host in hosts if ":" in host]
     for family in filter(None, families):
-        for is_unicast in unicast:
+        for is_unicast in (False, True) if to_ask else (False,):
             with suppress(*_FAILURES):
-                opened.append(await stack.enter_async_context(_opened(family, unicast=is_unicast)))
+                each = await stack.enter_async_context(AsyncZeroconf(interfaces=family, unicast=is_unicast))
+                await each.zeroconf.async_wait_for_start()
+                opened.append(each.zeroconf)
     return opened
 
 
 def _question(asker: Zeroconf) -> DNSQuestionType:
     # On port 5353, which programs share, a unicast answer could go to another of them.
     return DNSQuestionType.QU if asker.unicast else DNSQuestionType.QM
-
-
-@asynccontextmanager
-async def _opened(hosts: list[str], *, unicast: bool) -> AsyncIterator[Zeroconf]:
-    async with AsyncZeroconf(interfaces=hosts, unicast=unicast) as opened:
-        await opened.zeroconf.async_wait_for_start()
-        yield opened.zeroconf
