@@ -74,9 +74,7 @@ async def _dial(
 async def _connect(address: Address, auth: LinkAuth, key: bytes | None, version: int | None) -> Link:
     stream = await sockets.connect(address)
     try:
-        return await handshake.dial(
-            stream, auth.identity, auth.password, key=key, version=version or newest()
-        )
+        return await handshake.dial(stream, auth, version or newest(), key)
     except OtherVersion as refusal:
         if version or refusal.theirs not in VERSIONS:
             raise
@@ -88,7 +86,7 @@ async def first_answer(
     auth: LinkAuth,
     hello: Hello,
     *,
-    delay: float,
+    delay: float = 0.25,
     version: int | None = None,
     accept: Callable[[Control], bool] = lambda _: True,
     on_failure: Callable[[Target, Problem], None] = lambda *_: None,

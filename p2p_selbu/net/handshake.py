@@ -8,7 +8,6 @@ TLS proves that it holds that one. Whether the key is welcome is for the caller 
 import struct
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 
 import trio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -17,7 +16,7 @@ from p2p_selbu.errors import FrameTooBig, JoinRefused, Unreachable
 from p2p_selbu.net.link import MAX_FRAME, STREAM_ERRORS, Link, cause, lost
 from p2p_selbu.net.password import Guesses, check_password, offer_password
 from p2p_selbu.net.tls import Credentials, key_of
-from p2p_selbu.protocol.versions import VERSIONS, newest
+from p2p_selbu.protocol.versions import VERSIONS, is_enough, newest
 
 MAGIC = b"selbup2p"
 MAX_CERTIFICATE = 1024
@@ -35,67 +34,49 @@ class OtherVersion(JoinRefused):
         self.theirs = theirs
 
 
-class Identity:
-    """Our key and certificate, for any number of links. Making one raises a `Problem` if TLS cannot work."""
+class LinkAuth:
+    """Our key and certificate, and the password that we both offer and require on every link.
 
-    def __init__(self, private_key: Ed25519PrivateKey) -> None:
+    Making one raises a `Problem` if TLS cannot work.
+    """
+
+    def __init__(self, private_key: Ed25519PrivateKey, password: str | None) -> None:
         self.key = private_key.public_key().public_bytes_raw()
+        self.password = password
         self.credentials = Credentials(private_key)
         self.guesses = Guesses()
         # Better to fail now than to turn every guest away without a word.
         self.credentials.context(self.credentials.certificate, server=True)
 
 
-@dataclass(frozen=True, slots=True)
-class LinkAuth:
-    """Our key, and the password that we both offer and require on every link."""
-
-    identity: Identity
-    password: str | None
-
-
-async def dial(
-    stream: trio.abc.Stream,
-    identity: Identity,
-    password: str | None,
-    *,
-    key: bytes | None = None,
-    version: int | None = None,
-) -> Link:
+async def dial(stream: trio.abc.Stream, auth: LinkAuth, version: int, key: bytes | None = None) -> Link:
     """Shake hands as the side that connected. The caller sets the timeout.
 
-    With `key`, anyone else is left before they get a guess at the password. Without `version`, we greet
-    with the newest.
+    With `key`, anyone else is left before they get a guess at the password.
     """
-    version = version or newest()
     async with _closed_on_failure(stream):
-        await _greet(stream, identity, version)
+        await _greet(stream, auth, version)
         theirs, certificate = await _read_greeting(stream)
         if theirs != version:
             raise OtherVersion(version, theirs)
         if key not in (None, key_of(certificate)):
             raise JoinRefused("door.other-table")
-        link = await _secure(stream, identity, certificate, version, server=False)
-        await offer_password(link, identity.key, password)
+        link = await _secure(stream, auth, certificate, version, server=False)
+        await offer_password(link, auth.key, auth.password)
     link.limit_frames(MAX_FRAME)
     return link
 
 
-async def answer(
-    stream: trio.abc.Stream,
-    identity: Identity,
-    password: str | None,
-    oldest_version: Callable[[], int] = lambda: 1,
-) -> Link:
+async def answer(stream: trio.abc.Stream, auth: LinkAuth, oldest_version: Callable[[], int]) -> Link:
     """Shake hands as the side that listened, in the dialer's version. The caller sets the timeout."""
     async with _closed_on_failure(stream):
         theirs, certificate = await _read_greeting(stream)
-        version = theirs if theirs in VERSIONS and theirs >= oldest_version() else newest()
-        await _greet(stream, identity, version)
+        version = theirs if theirs in VERSIONS and is_enough(theirs, oldest_version()) else newest()
+        await _greet(stream, auth, version)
         if theirs != version:
             raise OtherVersion(version, theirs)
-        link = await _secure(stream, identity, certificate, version, server=True)
-        await check_password(link, identity.key, password, identity.guesses)
+        link = await _secure(stream, auth, certificate, version, server=True)
+        await check_password(link, auth.key, auth.password, auth.guesses)
     link.limit_frames(MAX_FRAME)
     return link
 
@@ -113,8 +94,8 @@ async def _closed_on_failure(stream: trio.abc.Stream) -> AsyncIterator[None]:
         raise
 
 
-async def _greet(stream: trio.abc.Stream, identity: Identity, version: int) -> None:
-    certificate = identity.credentials.certificate
+async def _greet(stream: trio.abc.Stream, auth: LinkAuth, version: int) -> None:
+    certificate = auth.credentials.certificate
     await stream.send_all(MAGIC + _VERSION_AND_LENGTH.pack(version, len(certificate)) + certificate)
 
 
@@ -142,10 +123,10 @@ async def _read(stream: trio.abc.Stream, size: int, *, starting: bytes = b"") ->
 
 
 async def _secure(
-    stream: trio.abc.Stream, identity: Identity, certificate: bytes, version: int, *, server: bool
+    stream: trio.abc.Stream, auth: LinkAuth, certificate: bytes, version: int, *, server: bool
 ) -> Link:
     key = key_of(certificate)
-    tls = trio.SSLStream(stream, identity.credentials.context(certificate, server=server), server_side=server)
+    tls = trio.SSLStream(stream, auth.credentials.context(certificate, server=server), server_side=server)
     await tls.do_handshake()
     # OpenSSL also accepts a certificate that the trusted one has signed, which may hold any key.
     if tls.getpeercert(binary_form=True) != certificate:

@@ -71,9 +71,7 @@ class Listener:
                 self._unfinished[scope] = host
                 self._make_room()
                 try:
-                    link = await handshake.answer(
-                        stream, self._auth.identity, self._auth.password, self._oldest_version
-                    )
+                    link = await handshake.answer(stream, self._auth, self._oldest_version)
                     link.limit_frames(_MAX_HELLO)
                     hello = frames.decode(await link.receive())
                     why = f"its first frame is {frames.summary(hello)}, and not knock"

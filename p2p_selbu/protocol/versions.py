@@ -89,6 +89,11 @@ def is_newest(version: int) -> bool:
     return version == newest()
 
 
+def is_enough(version: int, needed: int) -> bool:
+    """Whether a link or a journal of this version can serve a table that needs `needed`."""
+    return version >= needed
+
+
 def oldest_for(rules: HouseRules) -> int:
     """Give the oldest version that can carry these rules."""
     return min(version for version in VERSIONS if not unknown_rules(version, rules))

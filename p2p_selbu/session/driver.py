@@ -5,20 +5,17 @@ the other tasks would go on for a moment with a log or a journal that is only ha
 """
 
 import random
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from pathlib import Path
 
 import trio
 from trio.lowlevel import enable_ki_protection
 
 from p2p_selbu.client.commands import Command
-from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Hint
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.net.addresses import Address
-from p2p_selbu.net.endpoint import Endpoint
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import redirect_handler, turn_away
 from p2p_selbu.net.queued_link import QueuedLink
@@ -26,10 +23,13 @@ from p2p_selbu.peer.mesh import Neighbour
 from p2p_selbu.peer.peer import Peer
 from p2p_selbu.peer.runner import PeerRunner
 from p2p_selbu.peer.turns import BotRequest
+from p2p_selbu.protocol.versions import is_enough
 from p2p_selbu.protocol.wire import frames
 from p2p_selbu.protocol.wire.frames import Hello, Welcome
 from p2p_selbu.session.absence import AbsenceAdvisor
+from p2p_selbu.session.lifecycle import TableSession
 from p2p_selbu.session.reconnect import Reconnector
+from p2p_selbu.store.home import records_folder
 
 _FLUSH_TURNS = 40  # of trio's scheduler; a write that is not blocked needs about ten
 
@@ -38,23 +38,14 @@ class Driver:
     """Feeds one peer its frames, commands and time, and keeps it linked to the others."""
 
     def __init__(
-        self,
-        peer: Peer,
-        emit: Emit,
-        endpoint: Endpoint | None,
-        *,
-        reached: Mapping[bytes, str],
-        records: Path | None = None,
-        watchers: Iterable[bytes] = (),
-        on_new_base: Callable[[], None] = lambda: None,
+        self, peer: Peer, session: TableSession, watchers: Iterable[bytes], on_new_base: Callable[[], None]
     ) -> None:
-        """Set up the peer's runner and, given an `endpoint`, its dialling. With none there is no network.
+        """Set up the peer's runner and, if the session has an open port, its dialling.
 
-        `reached` is where each key was once found.
-
-        `records` is where a saved game would finish our journal, if we have one.
         `on_new_base` is called after each round, vote and change of roster.
         """
+        emit, endpoint, reached = session.router.emit, session.endpoint, session.journal.contents.reached
+        records = records_folder(session.settings.home) if session.is_player else None
         self.peer = peer
         self.is_through = trio.Event()  # the game has ended, or our seats have left it
         self.has_been_linked = False
@@ -117,7 +108,7 @@ class Driver:
 
     async def handler(self, link: Link, hello: Hello) -> None:
         """Serve or turn away an incoming connection. As a spectator, we only tell it where a player is."""
-        if link.version < self.peer.replica.charter.version:
+        if not is_enough(link.version, self.peer.replica.charter.version):
             return  # it greeted just before the game began, and is told why when it dials again
         if self.peer.replica.me is None:
             await redirect_handler(self._where_a_player_is)(link, hello)

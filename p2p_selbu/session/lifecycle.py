@@ -4,7 +4,7 @@ import getpass
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from p2p_selbu import unforeseen
@@ -15,7 +15,7 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.net.addresses import parse_listen
 from p2p_selbu.net.discovery.announcement import Announcement, table_id
 from p2p_selbu.net.endpoint import Endpoint
-from p2p_selbu.net.handshake import Identity, LinkAuth
+from p2p_selbu.net.handshake import LinkAuth
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import ConnectionHandler, redirect_handler
 from p2p_selbu.peer.journal_events import Event
@@ -62,18 +62,14 @@ def own_name(settings: SessionSettings) -> str:
     return (name or "?").encode("utf-8", "replace").decode()[:_MAX_ASKED_NAME]
 
 
-def _new_owner(settings: SessionSettings, password: str | None) -> Owner:
-    return Owner(secrets.token_bytes(32), own_name(settings), password, max(0, time.time_ns() // 1_000_000))
-
-
-class TableSession:
+class TableSession(AbstractContextManager["TableSession"]):
     """Holds one table's journal and port, and sends commands and connections to the current phase."""
 
     def __init__(self, context: RunContext, journal: Journal, file: JournalFile | None, first: Event) -> None:
         self.journal = journal
         self.owner = journal.contents.owner
         self.lease = JournalLease(file, first)
-        self.auth = LinkAuth(Identity(Signer(self.owner.seed).private_key), self.owner.password)
+        self.auth = LinkAuth(Signer(self.owner.seed).private_key, self.owner.password)
         self.router = context.router
         self.context, self.settings = context, context.settings
         self.is_player = file is not None  # has a seat or asks for one, unlike a spectator
@@ -84,7 +80,8 @@ class TableSession:
     @classmethod
     def fresh(cls, context: RunContext, password: str | None, *, watch: bool = False) -> "TableSession":
         """Begin with a new key. With `watch` we are a spectator, whose journal is never written."""
-        owner = _new_owner(context.settings, password)
+        created = max(0, time.time_ns() // 1_000_000)
+        owner = Owner(secrets.token_bytes(32), own_name(context.settings), password, created)
         if watch:
             return cls(context, Journal(None, Contents(owner)), None, Event.CREATED)
         release_unused(context.settings.home)
@@ -94,9 +91,6 @@ class TableSession:
     @classmethod
     def resuming(cls, context: RunContext, file: JournalFile) -> "TableSession":
         return cls(context, file.journal, file, Event.OPENED)
-
-    def __enter__(self) -> "TableSession":
-        return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         with suppress(Problem):  # what we have heard since we last signed
@@ -123,7 +117,7 @@ class TableSession:
             parse_listen(listen),
             self.auth,
             self._accept,
-            on_move=self._move,
+            on_move=self._tell_addresses,
             oldest_version=self._oldest_version,
             prefer=prefer,
             search=search,
@@ -166,12 +160,10 @@ class TableSession:
         return charter.version if charter else self._phase.oldest_version()
 
     def _tell_addresses(self) -> None:
+        """Tell the person and the current phase where others can find us now."""
         for notice in self.endpoint.take_notices() if self.endpoint else ():
             if isinstance(notice, Listening):
                 self.router.listening.tell(notice)
             else:
                 self.router.emit(notice)
-
-    def _move(self) -> None:
-        self._tell_addresses()
         self._phase.on_move()

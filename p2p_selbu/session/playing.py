@@ -53,7 +53,7 @@ class Playing:
         assert charter is not None
         self._session = session
         self._emit = session.router.emit
-        self._key = session.auth.identity.key
+        self._key = session.auth.key
         self._replica = Replica(
             charter, session.owner.seed, charter.member_with(self._key) if session.is_player else None
         )
@@ -123,15 +123,7 @@ class Playing:
     async def _play(self, watchers: Sequence[bytes], *, is_back: bool) -> PastTable | None:
         """Run the peer until the game is over or we have left it, and then save the record."""
         session, peer, replica = self._session, self._peer, self._replica
-        driver = Driver(
-            peer,
-            self._emit,
-            session.endpoint,
-            reached=session.journal.contents.reached,
-            records=records_folder(session.settings.home) if session.is_player else None,
-            watchers=watchers,
-            on_new_base=self._follow_roster,
-        )
+        driver = Driver(peer, session, watchers, self._follow_roster)
 
         def obey(command: Command) -> Problem | None:
             self._is_leaving |= isinstance(command, LeaveTable)

@@ -11,6 +11,7 @@ from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.errors import PasswordNeeded, Problem, Unreachable
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
 from p2p_selbu.net.dial import Target, dial, first_answer
+from p2p_selbu.net.discovery import lan
 from p2p_selbu.protocol.versions import VERSIONS
 from p2p_selbu.protocol.wire.charter import Charter, free_name
 from p2p_selbu.protocol.wire.frames import Draft, Elsewhere, Hello, OldRelease, Refusal, Started
@@ -36,13 +37,11 @@ class ProbedTable:
 
 async def discover(router: CommandRouter, options: SessionSettings, ours: Charter | None) -> list[Address]:
     """Find a table on the LAN. Of several, ask which, unless one looks like the game that `ours` began."""
-    from p2p_selbu.net.discovery.lan import find_tables
-
     if parse_listen(options.listen).is_loopback:
         raise Unreachable("join.loopback")
     if options.interactive:
         router.emit(Status("join.searching"))
-    tables = await find_tables(until_first=True)
+    tables = await lan.find_tables(until_first=True)
     if not tables:
         raise Unreachable("join.none-found")
     if ours:

@@ -19,7 +19,6 @@ from p2p_selbu.protocol.wire.messages import Whereabouts
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _YIELD_SECONDS = 1  # the earlier in the roster lets the later dial first, so that one link comes of it
-_STAGGER_SECONDS = 0.25
 _FIRST_SEARCH, _LONGEST_SEARCH = 2.0, 15.0  # the pause before each search of the LAN
 _LOOK_SECONDS = 2  # for an announced address to say which game it has
 STRANGER_SECONDS = 15  # for a stranger to bring us the table where they have a seat
@@ -202,7 +201,6 @@ class Reconnector:
                         targets,
                         auth,
                         hello,
-                        delay=_STAGGER_SECONDS,
                         version=self._peer.replica.charter.version,
                         accept=accept,
                         on_failure=on_failure,

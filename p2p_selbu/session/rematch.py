@@ -13,12 +13,10 @@ from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import Problem
 from p2p_selbu.net.addresses import Address
 from p2p_selbu.net.dial import Target, first_answer
-from p2p_selbu.net.handshake import Identity, LinkAuth
+from p2p_selbu.net.handshake import LinkAuth
 from p2p_selbu.peer.lobby.rematch import POLL_SECONDS
 from p2p_selbu.peer.next_table import Ending
 from p2p_selbu.protocol.wire.frames import Control, Hello
-
-_STAGGER_SECONDS = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +30,7 @@ class PastTable:
 
 
 def throwaway_auth(password: str | None) -> LinkAuth:
-    return LinkAuth(Identity(Signer(secrets.token_bytes(32)).private_key), password)
+    return LinkAuth(Signer(secrets.token_bytes(32)).private_key, password)
 
 
 @asynccontextmanager
@@ -62,7 +60,7 @@ async def polling(
 
 async def _look(addresses: Sequence[Address], auth: LinkAuth, poll: Hello) -> Control | Problem:
     try:
-        _, link, reply = await first_answer(map(Target, addresses), auth, poll, delay=_STAGGER_SECONDS)
+        _, link, reply = await first_answer(map(Target, addresses), auth, poll)
     except Problem as problem:
         return problem
     await link.aclose()

@@ -9,11 +9,20 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.net.handshake import Identity, answer, dial
+from p2p_selbu.net import handshake
+from p2p_selbu.net.handshake import LinkAuth
 
 
-def identity():
-    return Identity(Ed25519PrivateKey.generate())
+def identity(password=None):
+    return LinkAuth(Ed25519PrivateKey.generate(), password)
+
+
+async def dial(stream, auth):
+    return await handshake.dial(stream, auth, 2)
+
+
+async def answer(stream, auth):
+    return await handshake.answer(stream, auth, lambda: 1)
 
 
 def certificate_for(key, subject, signer, issuer, *, authority=False):
@@ -43,9 +52,9 @@ async def both(*coroutines):
     return outcomes
 
 
-async def shake(dialer, answerer, given=None, wanted=None, *, streams=None):
+async def shake(dialer, answerer, *, streams=None):
     near, far = streams or trio.testing.memory_stream_pair()
-    return await both(dial(near, dialer, given), answer(far, answerer, wanted))
+    return await both(dial(near, dialer), answer(far, answerer))
 
 
 def key_of_problem(outcome):

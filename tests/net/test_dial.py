@@ -7,7 +7,7 @@ from p2p_selbu.net import handshake
 from p2p_selbu.net.addresses import parse_listen
 from p2p_selbu.net.dial import dial
 from p2p_selbu.net.endpoint import Endpoint
-from p2p_selbu.net.handshake import LinkAuth, OtherVersion
+from p2p_selbu.net.handshake import OtherVersion
 from p2p_selbu.net.listener import turn_away
 from p2p_selbu.protocol.wire.frames import Hello, Welcome
 from tests.net.linked import identity
@@ -15,7 +15,7 @@ from tests.net.linked import identity
 
 async def versions_at_both_ends(*, oldest=1, **options):
     """Or the two versions that the refusal names."""
-    seen, auth = [], LinkAuth(identity(), "blåbær")
+    seen, auth = [], identity("blåbær")
 
     async def handler(link, hello):
         seen.append(link.version)
@@ -24,9 +24,7 @@ async def versions_at_both_ends(*, oldest=1, **options):
     settings = {"oldest_version": lambda: oldest, "prefer": None, "search": False}
     async with Endpoint.open(parse_listen("127.0.0.1:0"), auth, handler, **settings) as endpoint:
         try:
-            link, _ = await dial(
-                endpoint.addresses[0], LinkAuth(identity(), "blåbær"), Hello("look"), **options
-            )
+            link, _ = await dial(endpoint.addresses[0], identity("blåbær"), Hello("look"), **options)
         except OtherVersion as refusal:
             return refusal.facts
         await link.aclose()

@@ -12,10 +12,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.net.handshake import answer, dial
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.password import SECONDS_FOR_A_GUESS, Guesses
-from tests.net.linked import both, certificate_for, identity, key_of_problem, shake
+from tests.net.linked import answer, both, certificate_for, dial, identity, key_of_problem, shake
 
 DER = serialization.Encoding.DER
 
@@ -41,8 +40,8 @@ async def without_password_step(stream, me, *, greets_as=None):
 
 @pytest.mark.parametrize("password", [None, "blåbær"])
 async def test_each_end_learns_the_others_key(password):
-    kari, ola = identity(), identity()
-    dialed, answered = await shake(kari, ola, password, password)
+    kari, ola = identity(password), identity(password)
+    dialed, answered = await shake(kari, ola)
     assert (dialed.key, answered.key) == (ola.key, kari.key)
     await dialed.send([bytes(1000)])
     assert await answered.receive() == bytes(1000)
@@ -59,12 +58,12 @@ async def test_each_end_learns_the_others_key(password):
     ],
 )
 async def test_both_ends_name_what_is_wrong_with_the_password(given, wanted, key):
-    outcomes = await shake(identity(), identity(), given, wanted)
+    outcomes = await shake(identity(given), identity(wanted))
     assert list(map(key_of_problem, outcomes)) == [key, key]
 
 
 async def test_a_password_works_however_the_keyboard_composed_it():
-    outcomes = await shake(identity(), identity(), unicodedata.normalize("NFD", "blåbær") + "１", "blåbær1")
+    outcomes = await shake(identity(unicodedata.normalize("NFD", "blåbær") + "１"), identity("blåbær1"))
     assert list(map(type, outcomes)) == [Link, Link]
 
 
@@ -83,9 +82,7 @@ async def test_a_password_exchange_cannot_be_passed_on_to_another_link():
         await guest.send([await table.receive(), await table.receive()])
         await table.send([await guest.receive()])
 
-    guest, table, _ = await both(
-        dial(guest_end, identity(), "x"), answer(table_end, identity(), "x"), pass_on()
-    )
+    guest, table, _ = await both(dial(guest_end, identity("x")), answer(table_end, identity("x")), pass_on())
     assert key_of_problem(guest) == key_of_problem(table) == "link.password-wrong"
 
 
@@ -100,7 +97,7 @@ async def test_the_answerers_own_confirmation_does_not_open_the_table():
         await link.receive()
         await link.send([await link.receive()])
 
-    _, outcome = await both(echo(), answer(far, identity(), "x"))
+    _, outcome = await both(echo(), answer(far, identity("x")))
     assert key_of_problem(outcome) == "link.password-wrong"
 
 
@@ -122,7 +119,7 @@ async def test_a_malformed_password_element_is_refused(element):
     async def send():
         await (await without_password_step(near, identity())).send([element])
 
-    _, outcome = await both(send(), answer(far, identity(), "x"))
+    _, outcome = await both(send(), answer(far, identity("x")))
     assert key_of_problem(outcome) == "link.not-selbu"
 
 
@@ -145,7 +142,7 @@ async def test_another_version_is_refused_and_told_ours(side):
     near, far = trio.testing.memory_stream_pair()
     await near.send_all(greeting(b"whatever a later version sends", version=7))
     with pytest.raises(Problem) as refusal:
-        await side(far, identity(), None)
+        await side(far, identity())
     assert (refusal.value.key, refusal.value.facts) == ("link.version", {"ours": 2, "theirs": 7})
     assert (await near.receive_some()).startswith(b"selbup2p\x00\x02")
 
@@ -159,7 +156,7 @@ async def test_garbage_is_refused_without_waiting_for_more(side, garbage, autoju
     near, far = trio.testing.memory_stream_pair()
     await near.send_all(garbage)
     with trio.fail_after(1), pytest.raises(Problem, match=r"link\.not-selbu"):
-        await side(far, identity(), None)
+        await side(far, identity())
     with pytest.raises(trio.BrokenResourceError):
         await near.send_all(b"more")
 
@@ -167,7 +164,7 @@ async def test_garbage_is_refused_without_waiting_for_more(side, garbage, autoju
 async def test_a_silent_connection_gets_no_word_and_is_closed_when_time_is_up(autojump_clock):
     near, far = trio.testing.memory_stream_pair()
     with trio.move_on_after(5):
-        await answer(far, identity(), None)
+        await answer(far, identity())
     assert await near.receive_some() == b""
 
 
@@ -177,13 +174,13 @@ async def test_a_connection_that_ends_midway_is_lost(length):
     await near.send_all(greeting(identity().credentials.certificate)[:length])
     await near.send_eof()
     with pytest.raises(Problem, match=r"link\.lost"):
-        await answer(far, identity(), None)
+        await answer(far, identity())
 
 
 async def test_greeting_with_anothers_certificate_gives_no_link():
     near, far = trio.testing.memory_stream_pair()
     impostor = without_password_step(near, identity(), greets_as=identity().credentials.certificate)
-    _, outcome = await both(impostor, answer(far, identity(), None))
+    _, outcome = await both(impostor, answer(far, identity()))
     assert key_of_problem(outcome) == "link.lost"
 
 
@@ -205,7 +202,7 @@ async def test_a_certificate_signed_by_the_greeted_one_is_not_that_one(tmp_path)
         await read_greeting(near)
         await trio.SSLStream(near, context).do_handshake()
 
-    _, outcome = await both(swap(), answer(far, identity(), None))
+    _, outcome = await both(swap(), answer(far, identity()))
     assert key_of_problem(outcome) == "link.not-selbu"
 
 
@@ -214,7 +211,7 @@ async def test_only_ed25519_keys_are_taken():
     near, far = trio.testing.memory_stream_pair()
     await near.send_all(greeting(certificate_for(key, "a", key, "a").public_bytes(DER)))
     with pytest.raises(Problem, match=r"link\.not-selbu"):
-        await answer(far, identity(), None)
+        await answer(far, identity())
 
 
 async def test_without_memory_files_the_key_file_is_gone_at_once(monkeypatch, tmp_path):

@@ -13,8 +13,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from p2p_selbu.net.handshake import answer
-from tests.net.linked import both, certificate_for, identity
+from tests.net.linked import answer, both, certificate_for, identity
 
 SPECIFICATION = (Path(__file__).parents[2] / "protocol" / "links.md").read_text(encoding="utf-8")
 P = 2**255 - 19
@@ -105,5 +104,5 @@ async def test_the_specification_is_enough_to_join_a_table_with_a_password(tmp_p
         assert await read(tls, 36) == frame(hmac.digest(shared, b"selbu-p2p/1/link/answerer", "sha256"))
         await tls.send_all(frame(hmac.digest(shared, b"selbu-p2p/1/link/dialer", "sha256")) + frame(b"hei"))
 
-    _, link = await both(dial(), answer(far, identity(), "blåbær"))
+    _, link = await both(dial(), answer(far, identity("blåbær")))
     assert (link.key, await link.receive()) == (key.public_key().public_bytes_raw(), b"hei")

@@ -11,7 +11,7 @@ from p2p_selbu.errors import Unreachable
 from p2p_selbu.net import sockets
 from p2p_selbu.net.addresses import parse_address
 from p2p_selbu.net.dial import dial
-from p2p_selbu.net.handshake import HANDSHAKE_SECONDS, MAGIC, LinkAuth
+from p2p_selbu.net.handshake import HANDSHAKE_SECONDS, MAGIC
 from p2p_selbu.net.listener import Listener
 from p2p_selbu.net.queued_link import DEAD_SECONDS, QueuedLink
 from p2p_selbu.protocol.wire.frames import Elsewhere, Hello, Refusal
@@ -32,7 +32,7 @@ async def drip(stream, data):
 
 @pytest.mark.parametrize("side", ["dialer", "listener"])
 async def test_a_handshake_that_comes_a_byte_at_a_time_ends(side, nursery, autojump_clock, monkeypatch):
-    (near, far), auth = trio.testing.memory_stream_pair(), LinkAuth(identity(), None)
+    (near, far), auth = trio.testing.memory_stream_pair(), identity()
 
     async def connect(_):
         return near

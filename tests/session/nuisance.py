@@ -9,7 +9,6 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.net import handshake, sockets
 from p2p_selbu.net.addresses import parse_address
 from p2p_selbu.net.dial import dial
-from p2p_selbu.net.handshake import LinkAuth
 from p2p_selbu.protocol.wire import frames
 from p2p_selbu.protocol.wire.codec import MAX_BYTES
 from p2p_selbu.protocol.wire.frames import MAX_WANT, Have, Hello, Want
@@ -50,7 +49,7 @@ async def connect(address):
 
 async def call(address, purpose):
     """A link under a new key, and the answer to its `Hello`."""
-    return await dial(_on_loopback(address), LinkAuth(identity(), None), purpose)
+    return await dial(_on_loopback(address), identity(), purpose)
 
 
 async def watch(address, table):

@@ -90,7 +90,7 @@ async def test_the_log_says_why_each_link_was_closed(room, caplog):
     async def send(hello, frame):
         link, _ = await dial(address, auth := throwaway_auth(None), hello)
         await link.send([frame])
-        return link, f"link {auth.identity.key.hex()[:8]}"
+        return link, f"link {auth.key.hex()[:8]}"
 
     kari = room.host("Kari", bots=1)
     address = parse_address(await kari.address())

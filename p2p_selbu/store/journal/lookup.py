@@ -8,7 +8,7 @@ from pathlib import Path
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import InvalidInput, JournalInUse, Problem
-from p2p_selbu.protocol.versions import is_newest
+from p2p_selbu.protocol.versions import is_enough, is_newest
 from p2p_selbu.protocol.wire.charter import Charter, free_name
 from p2p_selbu.protocol.wire.codec import pack
 from p2p_selbu.store.journal.file import JournalFile, JournalInfo, list_journals
@@ -229,7 +229,7 @@ def _at(found: Sequence[JournalInfo], charter: Charter) -> list[_Sound]:
         if contents.charter == charter
         or (
             contents.charter is None
-            and charter.version <= contents.version
+            and is_enough(contents.version, charter.version)
             and charter.seats_as_guest(_key(contents))
         )
     ]
