@@ -1,4 +1,4 @@
-"""What docs/reference/json.md promises about the order of a game's events, checked without the game's own code."""
+"""Checks the order of events that docs/reference/json.md promises, without the game's own code."""
 
 import re
 
