@@ -1,4 +1,4 @@
-"""Turns notices into the JSON objects that docs/json.md promises."""
+"""Turns notices into the JSON objects that docs/reference/json.md promises."""
 
 import json
 from collections.abc import Iterator, Sequence
