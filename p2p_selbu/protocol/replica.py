@@ -244,10 +244,11 @@ class Replica:
         log = self.log
         if log.tree.root.position.phase == "over":
             return log.tree.root  # so many retired that the game is over
-        for table_id, end in log.tree.ends.items():
-            later = self.chain.signers_from(table_id)
-            if self.signer.public in later:
-                return recovery.own_end(log, self.local) or end  # our `done` stands, also after a restart
+        ends = [(end, self.chain.signers_from(table_id)) for table_id, end in log.tree.ends.items()]
+        for end, later in ends:
+            if self.signer.public in later:  # a restart keeps to where we went, whoever went elsewhere
+                return recovery.own_end(log, self.local) or end
+        for end, later in ends:
             if later and not self.viewpoint.active and recovery.all_went_on(log, end, later):
                 return end
         return self.end_with_our_seat_held if self.intent.accepts_stand_in else None

@@ -17,7 +17,8 @@ SEARCHED = range(100)
 # In 672, 3574, 3734, 3798 and 3905 people part at a change of roster, and the seatless must follow or stop.
 # In 4235 a cheat's vote comes on a call of its own, and is evicted before a neighbour lists it again.
 # In 1069 a key signs at a later table after its `done`, and its peer restarts.
-@pytest.mark.parametrize("seed", [*range(1, 13), 178, 672, 1069, 2961, 3574, 3734, 3798, 3905, 4235])
+# In 4599 two rival tables seat one latecomer, who must restart at the one where it has signed.
+@pytest.mark.parametrize("seed", [*range(1, 13), 178, 672, 1069, 2961, 3574, 3734, 3798, 3905, 4235, 4599])
 def test_every_check_holds_through_random_faults_and_cheats(seed):
     assert simulate(seed)["games"] == 1
 
