@@ -76,7 +76,7 @@ def _files(name: str, game: SignedGame) -> dict[str, bytes]:
         told["late_seeds"] = game.late_seeds
     if name in DISPUTED:
         told["disputed"] = DISPUTED[name]
-    return {f"{name}.selbu": record(game.parts, game.charter.version), f"{name}.json": _json(told)}
+    return {f"{name}.selbu": record(game.parts, game.charter.version), f"{name}.json": as_json(told)}
 
 
 def _refused(folder: str, version: int, by_check: dict[int, list[Callable[[], Faulty]]]) -> dict[str, bytes]:
@@ -89,7 +89,7 @@ def _refused(folder: str, version: int, by_check: dict[int, list[Callable[[], Fa
             rows.append(
                 {"file": name, "check": check, "offset": len(record(parts[:at])), "reason": make.__doc__}
             )
-    return files | {f"{folder}.json": _json({"version": version, "records": rows})}
+    return files | {f"{folder}.json": as_json({"version": version, "records": rows})}
 
 
 def events_as_json(events: Iterable[GameEvent], version: int) -> list[Any]:
@@ -181,7 +181,7 @@ def _frames(game: SignedGame) -> bytes:
         Naming(0, 1),
     )
     chat, _ = ChatChannel(Replica(charter, game.seeds[0], 0), "Kari", 1).say("Sjøbæp!", 0)
-    return _json(
+    return as_json(
         {
             "controls": [{"value": control, "frame": frames.encode(control)} for control in controls],
             "asides": [{"body": body, "frame": game.aside(0, body).blob} for body in asides],
@@ -206,7 +206,7 @@ def _frames_of_version_2() -> bytes:
         Reply(0, ola, "stand-in"),
         Reply(1, ola, "drop"),
     )
-    return _json(
+    return as_json(
         {
             "version": 2,
             "controls": [{"value": control, "frame": frames.encode(control)} for control in controls],
@@ -231,7 +231,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _json(whole: dict[str, Any]) -> bytes:
+def as_json(whole: dict[str, Any]) -> bytes:
     """Write JSON with one line for each item of a list, so that a change reads well in a diff."""
 
     def lines(value: Any) -> str:
@@ -255,8 +255,12 @@ def render() -> dict[str, bytes]:
     return files
 
 
-if __name__ == "__main__":
-    for name, data in render().items():
+def write(files: dict[str, bytes]) -> None:
+    for name, data in files.items():
         (FOLDER / name).parent.mkdir(exist_ok=True)
         (FOLDER / name).write_bytes(data)
         print(f"{name}: {len(data)} bytes", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    write(render())

@@ -1,1 +1,1 @@
-"""The contents of protocol/vectors, which scripts/make_game_vectors.py writes."""
+"""The contents of protocol/vectors, which make_game_vectors.py and make_check_vectors.py write."""

@@ -6,6 +6,7 @@ compare that with what the program finds. The same code can therefore make a rec
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 from p2p_selbu.crypto.signing import Signer
@@ -75,6 +76,7 @@ class SignedGame:
         seeds: Sequence[bytes] = SEEDS,
         choose: Callable[[View], Move] = by_seat,
         version: int = 1,
+        names: Sequence[str] = _NAMES,
     ) -> None:
         """Make the charter and every member's secrets.
 
@@ -83,7 +85,7 @@ class SignedGame:
         owners = owners or {}
         self.seeds = [bot_seed(seeds[owners[m]], m) if m in owners else seeds[m] for m in range(members)]
         roster = tuple(
-            Player(Signer(seed).public, _NAMES[m], owners.get(m), "easy" if m in owners else None)
+            Player(Signer(seed).public, names[m], owners.get(m), "easy" if m in owners else None)
             for m, seed in enumerate(self.seeds)
         )
         self.charter = Charter.of(
@@ -99,6 +101,13 @@ class SignedGame:
         self._earlier_tables: list[Part] = []
         self._first_run = 0
         self.late_seeds: list[bytes] = []
+
+    def fork(self) -> "SignedGame":
+        """Copy the game, so that it can go on in two ways. Each may cite what the other has signed."""
+        other = copy(self)
+        vars(other).update({name: copy(v) for name, v in vars(self).items() if isinstance(v, list | dict)})
+        other._signed = self._signed
+        return other
 
     def owed(self, member: int) -> StepBody:
         secrets, position = self.secrets[member], self.position
@@ -117,7 +126,11 @@ class SignedGame:
     def play(self, phase: str = "over", *, sealed: int = 0) -> "SignedGame":
         """Play by the rules until this phase comes with this many rounds sealed."""
         while self.position.phase != phase or self.position.sealed < sealed:
-            self.close([self.step(member, self.owed(member)) for member in self.position.owing])
+            self.play_step()
+        return self
+
+    def play_step(self) -> "SignedGame":
+        self.close([self.step(member, self.owed(member)) for member in self.position.owing])
         return self
 
     def close(self, entries: Sequence[Entry], said: Mapping[int, referee.Said] | None = None) -> None:
@@ -129,13 +142,14 @@ class SignedGame:
         }
         self._add(self.position, entries, *steps.close(self.position, [each.id for each in entries], said))
 
-    def request(self, person: int) -> bytes:
+    def request(self, person: int, name: str = "", number: int = 1) -> bytes:
         """Sign a request for a seat by the person with this place in `SEEDS`, whether new or coming back."""
         signer = Signer(seed := SEEDS[person])
         if signer.public not in self._people:
             self._people[signer.public] = seed
             self.late_seeds.append(seed)
-        return sign_request(signer, Request(self.position.table_id, signer.public, _NAMES[person], 1))
+        request = Request(self.position.table_id, signer.public, name or _NAMES[person], number)
+        return sign_request(signer, request)
 
     def muster(self, usual: Muster | None = None, by: Mapping[int, Muster] | None = None) -> "SignedGame":
         """Close the open muster. The members in `by` say their own, and the rest the `usual`."""
@@ -180,11 +194,15 @@ class SignedGame:
         return self.aside(author, Ballot(self.base.hash, out, grounds, tuple(sorted(b.id for b in backing))))
 
     def put_out(
-        self, *reasons: Reason, ballots: Sequence[Entry] = (), disputed: Iterable[int] = ()
+        self,
+        *reasons: Reason,
+        ballots: Sequence[Entry] = (),
+        disputed: Iterable[int] = (),
+        out: Iterable[int] = (),
     ) -> "SignedGame":
         """Start an epoch. Without `ballots`, each who remains signs one and backs it with those before."""
         base, ballots = self.base, list(ballots)
-        out = base.gone.union(reason.ground.member for reason in reasons)
+        out = frozenset(out) or base.gone.union(reason.ground.member for reason in reasons)
         for author in () if ballots else sorted(base.members - out):
             ballots.append(self.ballot(author, reasons, ballots))
         for entry in ballots:

@@ -1,12 +1,15 @@
-"""protocol/proofs.md in plain integers, sharing no code with the program. Slow, and only for tests.
+"""protocol/proofs.md in plain integers, sharing no code with the program. Only for tests.
 
 A point is a pair of coordinates and the identity is None. A context is a list of its four parts.
 """
 
 import hashlib
-from functools import reduce
+from functools import cache, reduce
 from itertools import count
 from math import prod
+
+from btclib_secp256k1 import ffi, lib
+from btclib_secp256k1.context import ctx as library
 
 P = 2**256 - 2**32 - 977
 N = 0xFFFFFFFF_FFFFFFFF_FFFFFFFF_FFFFFFFE_BAAEDCE6_AF48A03B_BFD25E8C_D0364141
@@ -28,12 +31,27 @@ def add(p, q):
     return x, (slope * (p[0] - x) - p[1]) % P
 
 
-def combine(*terms):
+def combine_by_hand(*terms):
     """The sum of (scalar, point) terms."""
     result = None
     for bit in reversed(range(256)):
         result = reduce(add, [point for k, point in terms if k % N >> bit & 1], add(result, result))
     return result
+
+
+def combine(*terms):
+    """The same sum from libsecp256k1, since a whole deck takes seconds by hand."""
+    products = []
+    for k, point in terms:
+        if point and k % N:
+            products.append(product := ffi.new("secp256k1_pubkey *"))
+            assert lib.secp256k1_ec_pubkey_parse(library, product, encode(point), 65)
+            assert lib.secp256k1_ec_pubkey_tweak_mul(library, product, encode_scalars(k))
+    total, out = ffi.new("secp256k1_pubkey *"), ffi.new("unsigned char[]", 65)
+    if not products or not lib.secp256k1_ec_pubkey_combine(library, total, products, len(products)):
+        return None
+    lib.secp256k1_ec_pubkey_serialize(library, out, ffi.new("size_t *", 65), total, 2)
+    return decode(bytes(out))[0]
 
 
 def times(scalars, points):
@@ -57,7 +75,7 @@ def cut(data, width):
 
 
 def decode(data):
-    return [(int.from_bytes(field[1:33]), int.from_bytes(field[33:])) for field in cut(data, 65)]
+    return [(int.from_bytes(f[1:33]), int.from_bytes(f[33:])) if any(f) else None for f in cut(data, 65)]
 
 
 def decode_scalars(data):
@@ -102,6 +120,7 @@ class Stream:
         return [scalar_of(self.take(16)) for _ in range(m)]
 
 
+@cache
 def generator(label, index):
     for attempt in count():
         x = int.from_bytes(hash_of("generator/" + label, index, attempt))
@@ -161,13 +180,15 @@ def shares_hold(ctx, public, cards, shares, proof):
     return c == hash_of("shares/challenge", statement, encode(t1), encode(t2))[:16]
 
 
-def make_shuffle(ctx, seed, joint, deck):
+def make_shuffle(ctx, seed, joint, deck, stack=(0, 0)):
+    """With `stack`, a cheat adds those multiples of `R` to the two points of the top card."""
     n, (y,), a, b = len(deck) // 130, decode(joint), decode(deck)[::2], decode(deck)[1::2]
     h = [generator("position", i) for i in range(n)]
     stream = Stream("shuffle/secrets", seed, *ctx, joint, deck)
     psi, m = stream.permutation(n), stream.secrets(n)
     a_new = [combine((1, a[psi[i]]), (m[i], G)) for i in range(n)]
     b_new = [combine((1, b[psi[i]]), (m[i], y)) for i in range(n)]
+    a_new[0], b_new[0] = combine((1, a_new[0]), (stack[0], R)), combine((1, b_new[0]), (stack[1], R))
     shuffled = b"".join(map(encode, a_new, b_new))
     statement = hash_of("shuffle/statement", *ctx, joint, deck, shuffled)
     stream = Stream("shuffle/nonces", seed, statement, *psi, encode_scalars(*m))
@@ -233,6 +254,7 @@ def xor(*challenges):
 
 
 def make_void(ctx, seed, suit, cards, numbers):
+    """A card of the suit has no true branch, so all three of its branches stay made up."""
     x = deck_secret(seed)
     public = encode(combine((x, G)))
     statement = hash_of("void/statement", *ctx, public, suit, cards)
@@ -240,6 +262,8 @@ def make_void(ctx, seed, suit, cards, numbers):
     branches = [(stream.take(16), *stream.secrets(2)) for _ in range(3 * len(numbers))]
     c = void_challenge(statement, public, suit, cards, branches)
     for i, number in enumerate(numbers):
+        if number // 13 == suit:
+            continue
         true = 3 * i + [k for k in range(4) if k != suit].index(number // 13)
         old, y, z = branches[true]
         new = xor(c, *(branches[j][0] for j in range(3 * i, 3 * i + 3) if j != true))
@@ -248,10 +272,42 @@ def make_void(ctx, seed, suit, cards, numbers):
     return b"".join([c for c, _, _ in branches] + [encode_scalars(y, z) for _, y, z in branches])
 
 
-def void_holds(ctx, public, suit, cards, proof):
+def void_challenges(ctx, public, suit, cards, proof):
+    """The proof's challenge, and those of its branches."""
     split = 48 * (len(cards) // 130)
     challenges, scalars = cut(proof[:split], 16), decode_scalars(proof[split:])
     statement = hash_of("void/statement", *ctx, public, suit, cards)
     branches = list(zip(challenges, scalars[::2], scalars[1::2], strict=True))
-    c = void_challenge(statement, public, suit, cards, branches)
+    return void_challenge(statement, public, suit, cards, branches), challenges
+
+
+def void_holds(*statement_and_proof):
+    c, challenges = void_challenges(*statement_and_proof)
     return all(xor(*three) == c for three in cut(challenges, 3))
+
+
+def show_challenge(statement, t, pairs):
+    return hash_of("show/challenge", statement, encode(t), encode(*(p for pair in pairs for p in pair)))[:16]
+
+
+def make_show(ctx, seed, card, viewers):
+    x, (a, _), keys = deck_secret(seed), decode(card), decode(viewers)
+    task = hash_of("show/task", *ctx, encode(combine((x, G))), card, viewers)
+    rhos = Stream("show/rho", seed, task).secrets(len(keys))
+    shown = b"".join(encode(combine((r, G)), combine((x, a), (r, key))) for r, key in times(rhos, keys))
+    statement = hash_of("show/statement", task, shown)
+    w, *nonces = Stream("show/nonce", seed, statement).secrets(1 + len(keys))
+    pairs = [(combine((r, G)), combine((w, a), (r, key))) for r, key in times(nonces, keys)]
+    c = show_challenge(statement, combine((w, G)), pairs)
+    return shown, c + encode_scalars(*(r + scalar_of(c) * k for r, k in times([w, *nonces], [x, *rhos])))
+
+
+def show_holds(ctx, public, card, viewers, shown, proof):
+    c, (s, *responses), (a, _) = proof[:16], decode_scalars(proof[16:]), decode(card)
+    statement = hash_of("show/statement", hash_of("show/task", *ctx, public, card, viewers), shown)
+    e, u, v = scalar_of(c), decode(shown)[::2], decode(shown)[1::2]
+    pairs = [
+        (combine((responses[j], G), (-e, u[j])), combine((s, a), (responses[j], key), (-e, v[j])))
+        for j, key in enumerate(decode(viewers))
+    ]
+    return c == show_challenge(statement, combine((s, G), (-e, *decode(public))), pairs)

@@ -22,8 +22,8 @@ Q = generator("test", 0)
 
 @pytest.mark.parametrize("k", [0, 1, 2, -1, ORDER - 1, ORDER, ORDER + 1, int.from_bytes(digest("k")) ** 2])
 def test_every_multiplication_agrees_with_the_textbook(k):
-    times_q = reference.encode(reference.combine((k, *reference.decode(Q.encoded))))
-    times_g = reference.encode(reference.combine((k, reference.G)))
+    times_q = reference.encode(reference.combine_by_hand((k, *reference.decode(Q.encoded))))
+    times_g = reference.encode(reference.combine_by_hand((k, reference.G)))
     assert secret_times(k, Q).encoded == public_times(k, Q).encoded == times_q
     assert secret_times_g(k).encoded == public_times(k, G).encoded == times_g
 

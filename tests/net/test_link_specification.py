@@ -1,21 +1,31 @@
 """A dialer written from protocol/links.md alone, with none of the product's code, gets a link."""
 
 import hmac
+import json
 import re
 import secrets
 import ssl
+import unicodedata
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
+import msgpack
+import spake2
 import trio
 import trio.testing
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from tests.net.linked import answer, both, certificate_for, identity
+from p2p_selbu.net.handshake import LinkAuth
+from tests.crypto.reference import hash_of
+from tests.net.linked import answer, both, certificate_for, identity, shake
 
 SPECIFICATION = (Path(__file__).parents[2] / "protocol" / "links.md").read_text(encoding="utf-8")
+VECTOR = json.loads((Path(__file__).parents[2] / "protocol/vectors/checks/link.json").read_bytes())
+PEERS = [{k: bytes.fromhex(v) for k, v in peer.items() if k != "side"} for peer in VECTOR["peers"]]
+SESSION = [(row["from"], row["what"], bytes.fromhex(row["bytes"])) for row in VECTOR["session"]]
 P = 2**255 - 19
 L = 2**252 + 27742317777372353535851937790883648493
 D = -121665 * pow(121666, -1, P)
@@ -106,3 +116,76 @@ async def test_the_specification_is_enough_to_join_a_table_with_a_password(tmp_p
 
     _, link = await both(dial(), answer(far, identity("blåbær")))
     assert (link.key, await link.receive()) == (key.public_key().public_bytes_raw(), b"hei")
+
+
+def private_key(peer):
+    return Ed25519PrivateKey.from_private_bytes(hash_of("signing-key", peer["seed"]))
+
+
+def test_the_vectors_certificates_and_greetings_are_as_specified():
+    for peer in PEERS:
+        certificate = x509.load_der_x509_certificate(der := peer["certificate"])
+        certificate.verify_directly_issued_by(certificate)
+        assert certificate.public_key() == private_key(peer).public_key()
+        assert certificate.public_key().public_bytes_raw() == peer["key"]
+        assert certificate.subject.rfc4514_string() == f"CN={peer['key'].hex()}"
+        assert (certificate.serial_number, len(certificate.extensions)) == (1, 0)
+        assert peer["greeting"] == b"selbup2p\x00\x02" + len(der).to_bytes(2, "big") + der
+
+
+def test_the_vectors_password_step_is_as_specified():
+    m, n = (decode(bytes.fromhex(text)) for text in re.findall(r"(?m)^[MN] = (\w+)$", SPECIFICATION))
+    pw = unicodedata.normalize("NFKC", VECTOR["password"]).encode()
+    w, base = password_scalar(pw), decode(b"\x58" + b"\x66" * 31)
+    x, y = (int.from_bytes(peer["scalar"], "big") for peer in PEERS)
+    big_x, big_y = encode(add(times(x, base), times(w, m))), encode(add(times(y, base), times(w, n)))
+    dialer, answerer = b"selbu-p2p/1/link/dialer", b"selbu-p2p/1/link/answerer"
+    hashed = b"".join(sha256(p).digest() for p in (pw, dialer + PEERS[0]["key"], answerer + PEERS[1]["key"]))
+    key = sha256(hashed + big_x + big_y + encode(times(x * y, base))).digest()
+    sent = (
+        b"A" + big_x,
+        b"B" + big_y,
+        hmac.digest(key, answerer, "sha256"),
+        hmac.digest(key, dialer, "sha256"),
+    )
+    assert [data for _, _, data in SESSION[:4]] == list(map(frame, sent))
+
+
+def test_the_vectors_session_fetches_the_entry_that_each_side_lists():
+    sent = {(side, what): data[4:] for side, what, data in SESSION}
+    assert sent["dialer", "hello"] == b"\0" + msgpack.packb(
+        ["knock", "link", None, bytes.fromhex(VECTOR["table"])]
+    )
+    for one, other in ("dialer", "answerer"), ("answerer", "dialer"):
+        id_ = hash_of("entry", b"\1", sent[one, "entry"][65:])
+        assert sent[one, "have"] == b"\0" + msgpack.packb(["have", id_])
+        assert sent[other, "want"] == b"\0" + msgpack.packb(["want", id_])
+
+
+async def test_the_program_sends_the_vectors_bytes_on_a_link(monkeypatch):
+    for name, peer in zip(("SPAKE2_A", "SPAKE2_B"), PEERS, strict=True):
+        fixed = partial(getattr(spake2, name), entropy_f=lambda size, s=peer["scalar"]: s.rjust(size, b"\0"))
+        monkeypatch.setattr(spake2, name, fixed)
+    streams, sent = trio.testing.memory_stream_pair(), {}
+
+    def recording(kind):
+        async def send_all(stream, data, real=kind.send_all):
+            sent.setdefault(stream, []).append(bytes(data))
+            await real(stream, data)
+
+        monkeypatch.setattr(kind, "send_all", send_all)
+
+    recording(trio.StapledStream)
+    recording(trio.SSLStream)
+    near, far = await shake(
+        *(LinkAuth(private_key(peer), VECTOR["password"]) for peer in PEERS), streams=streams
+    )
+    for side, _, data in SESSION[4:]:
+        speaker, listener = (near, far) if side == "dialer" else (far, near)
+        await speaker.send([data[4:]])
+        assert await listener.receive() == data[4:]
+    assert [sent[stream][0] for stream in streams] == [peer["greeting"] for peer in PEERS]
+    inside_tls = [b"".join(chunks) for stream, chunks in sent.items() if isinstance(stream, trio.SSLStream)]
+    assert inside_tls == [
+        b"".join(data for who, _, data in SESSION if who == side) for side in ("dialer", "answerer")
+    ]

@@ -14,8 +14,8 @@ from p2p_selbu.protocol.wire.codec import write_rules
 from scripts.make_game_vectors import events_as_json
 from tests.protocol.musters import Musters, asks, key_of, says, yes
 from tests.protocol.playing import NAMES
-from tests.protocol.reference_game import check_events
-from tests.protocol.reference_roster import Table
+from tests.reader.events import check_events
+from tests.reader.roster import Table
 
 
 def held_by_kari(members=3, owners=None):

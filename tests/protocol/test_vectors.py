@@ -7,7 +7,6 @@ from unittest.mock import patch
 
 import msgpack
 import pytest
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import engine
@@ -19,18 +18,16 @@ from p2p_selbu.store.journal.format import Opened, parse
 from scripts.make_game_vectors import FOLDER, events_as_json, render
 from tests.crypto.reference import (
     G,
-    Stream,
     combine,
     deck_secret,
     decode,
-    decode_scalars,
     encode,
     hash_of,
-    scalar_of,
 )
 from tests.game.playing import play_game
-from tests.protocol.reference_game import check_events
-from tests.protocol.reference_roster import Table
+from tests.reader.events import check_events
+from tests.reader.record import parts_of, read_record
+from tests.reader.wire import read_request
 from tests.sim.shortcuts import shortcuts
 
 # Why each seat went out, in the order told.
@@ -69,6 +66,11 @@ def stored(name):
     return (FOLDER / name).read_bytes()
 
 
+def released_names():
+    names = sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.rglob("*.*"))
+    return [name for name in names if name != "README.md" and not name.startswith("checks/")]
+
+
 def told(name):
     return json.loads(stored(f"{name}.json"))
 
@@ -82,7 +84,7 @@ def _each_shuffle_is_checked_once():
 def test_the_program_still_makes_every_vector():
     made = render()
     assert [name for name, data in made.items() if data != stored(name)] == []
-    assert {path.relative_to(FOLDER).as_posix() for path in FOLDER.rglob("*.*")} == {*made, "proofs.json"}
+    assert set(released_names()) == {*made, "proofs.json"}
 
 
 def test_released_files_are_not_written_anew():
@@ -91,8 +93,9 @@ def test_released_files_are_not_written_anew():
 
 @pytest.mark.parametrize("version", FROZEN)
 def test_a_released_versions_vectors_never_change(version):
-    names = sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.rglob("*.*"))
-    files = [name.encode() + stored(name) for name in names if name.startswith("v2-") == (version == 2)]
+    files = [
+        name.encode() + stored(name) for name in released_names() if name.startswith("v2-") == (version == 2)
+    ]
     assert hash_of("vectors", *files).hex()[:16] == FROZEN[version]
 
 
@@ -131,7 +134,7 @@ def test_the_games_show_every_way_of_going_out():
         for name in GAMES
     }
     assert outs == GAMES
-    runs = [run for name in GAMES for run in read_by_the_pages(stored(f"{name}.selbu"))[1]]
+    runs = [run for name in GAMES for run in runs_of(name)]
     ballots = [body for run in runs for _, _, body in run if body[0] == "ballot"]
     kinds = {ground[1] for ballot in ballots for ground in ballot[3]}
     hows = {e["how"] for e in told("v2-evening")["events"] if e["event"] == "seated"}
@@ -174,125 +177,50 @@ def test_a_version_2_journal_names_who_held_its_table_to_version_1():
 def test_the_page_alone_reads_a_knock_and_gives_the_subject_of_the_replies():
     vector = told("v2-frames")
     (row,) = vector["requests"]
-    key, name = request_by_the_page(bytes.fromhex(row["frame"]), bytes.fromhex(told("v2-retired")["table"]))
+    key, name = read_request(bytes.fromhex(row["frame"]), bytes.fromhex(told("v2-retired")["table"]))
     assert hash_of("request", key, name.encode()).hex() == row["subject"] == vector["asides"][0]["body"][2]
 
 
-def check_signature(key, tag, signed):
-    Ed25519PublicKey.from_public_bytes(key).verify(signed[1:65], hash_of(f"sign/{tag}", signed[65:]))
-
-
-def request_by_the_page(frame, table):
-    named, key, name, _ = msgpack.unpackb(frame[65:])
-    check_signature(key, "request", frame)
-    assert (frame[0], named) == (4, table)
-    return key, name
-
-
-def read_by_the_pages(data, signed=None):
-    """files.md and messages.md with none of the program's code: the charter, and each run of messages.
-
-    `signed` is filled with each message's bytes, by its id.
-    """
-    assert data.startswith((b"SELBU-RECORD\n\x00\x01", b"SELBU-RECORD\n\x00\x02"))
-    at, runs = 15, [[]]
-    while at < len(data):
-        kind, size = data[at : at + 1], int.from_bytes(data[at + 1 : at + 5])
-        contents, at = data[at + 5 : at + 5 + size], at + 5 + size
-        if kind == b"C":
-            charter = contents
-        elif kind == b"M":
-            class_, payload = contents[:1], contents[65:]
-            fields, id_ = msgpack.unpackb(payload), hash_of("entry", class_, payload)
-            runs[-1].append((id_, fields, msgpack.unpackb(fields[4]) if class_ == b"\x01" else fields[2]))
-            if signed is not None:
-                signed[id_] = contents
+def runs_of(name):
+    """Each run of a record, as the id, the member and the body of each message."""
+    runs = [[]]
+    for kind, frame in parts_of(stored(f"{name}.selbu")[15:]):
+        if kind == b"M":
+            *_, member, body = msgpack.unpackb(frame[65:])
+            body = msgpack.unpackb(body) if frame[0] == 1 else body
+            runs[-1].append((hash_of("entry", frame[:1], frame[65:]).hex(), member, body))
         elif kind == b".":
             runs.append([])
-    return charter, runs[:-1]
+    return runs[:-1]
 
 
-def fingerprint_of(rules, roster):
-    return hash_of("fingerprint", msgpack.packb(rules), msgpack.packb(roster))[:12].hex(" ", 2)
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.slow] * (n == "knockout")) for n in GAMES]
+)
+def test_the_pages_alone_give_every_hash_turn_and_score_in_the_json(name):
+    vector, runs = told(name), {run[0][0]: run for run in runs_of(name)}
+    before = hash_of("table", bytes.fromhex(vector["charter"]))
+    assert before.hex() == vector["table"]
+    for step in vector["steps"]:
+        if step["ids"]:
+            assert [each[:2] for each in runs[step["ids"][0]]] == list(
+                zip(step["ids"], step["members"], strict=True)
+            )
+        tag = {"seal": "sealed", "successor": "successor"}.get(step["phase"], "step")
+        ids = map(bytes.fromhex, step["ids"] if tag == "step" else ())
+        assert step["phase"] == "epoch" or hash_of(tag, before, *ids).hex() == step["hash"]
+        before = bytes.fromhex(step["hash"])
+    outcome = read_record(stored(f"{name}.selbu"))
+    check_events(vector["events"][0]["rules"], vector["events"], outcome["lots"])
 
 
-@pytest.mark.parametrize("name", GAMES)
-def test_the_pages_alone_give_every_hash_commitment_lot_turn_and_score(name):
-    vector, (charter, runs) = told(name), read_by_the_pages(stored(f"{name}.selbu"), signed := {})
-    version, rules, roster, _ = msgpack.unpackb(charter)
-    table, (start, *events) = hash_of("table", charter), vector["events"]
-    assert (table.hex(), fingerprint_of(rules, roster)) == (vector["table"], vector["fingerprint"])
-    outs = [
-        event for event in events if event["event"] in ("out", "seated") and event.get("why") != "knockout"
-    ]
-    successors = [step for step in vector["steps"] if step["phase"] == "successor"]
-    hashes, trumps, orders, pledges = [], [], [], {}
-    seats, musters = Table(roster, range(len(roster))), None
-
-    for run in runs:
-        speakers = [fields[3 if len(fields) == 5 else 1] for _, fields, _ in run]
-        for (id_, fields, _), member in zip(run, speakers, strict=True):
-            assert fields[0] == table
-            check_signature(seats.roster[member][0], "step" if len(fields) == 5 else "aside", signed[id_])
-        if run[0][2][0] == "show":
-            run = [(id_, fields, ["shares", *body[1:5]]) for id_, fields, body in run]
-        _, fields, body = run[0]
-        if body[0] == "ballot":
-            reasons = []
-            for out in (outs.pop(0) for _ in body[3]):
-                reasons += out["seat"], out["why"].encode(), (out["offence"] or "").encode()
-                seats.epoch(body[2], {seats.seating[out["seat"]]: out["why"]})
-            disputed = [bytes(vector.get("disputed", ()))] if version == 2 else []
-            hashes.append(hash_of("epoch", body[1], bytes(body[2]), *disputed, *reasons))
-        elif body[0] == "seal":
-            hashes.append(hash_of("sealed", fields[2]))
-        else:
-            hashes.append(hash_of("step", fields[2], *(id_ for id_, _, _ in run)))
-        if body[0] == "key":
-            assert speakers == sorted(seats.still_in - seats.keyed)
-        elif body[0] == "seal" and not musters:
-            seats.score(())
-        elif body[0] == "seal" and any(change := seats.muster(musters)):
-            seats.check_change(*change, [outs.pop(0) for each in change for _ in each])
-            hashes.append(table := hash_of("successor", hashes[-1]))
-            assert successors.pop(0)["fingerprint"] == fingerprint_of(rules, seats.roster)
-        musters = {
-            fields[3]: [*body[1:3], [request_by_the_page(each, table) for each in body[3]], body[4]]
-            for _, fields, body in run
-            if body[0] == "muster"
-        }
-        assert not musters or speakers == sorted(seats.still_in)
-        for _, fields, body in run:
-            if body[0] in ("charter", "shuffle"):
-                pledges["lot", fields[3]] = fields[:4], body[-1]
-            elif body[0] == "commit":
-                pledges["bid", fields[3]] = fields[:4], body[1]
-            elif body[0] in ("lot", "shares", "reveal"):
-                purpose = "bid" if body[0] == "reveal" else "lot"
-                context, commitment = pledges[purpose, fields[3]]
-                assert hash_of(f"commit/{purpose}", *context, *body[-2:]) == commitment
-        if body[0] in ("lot", "shares"):
-            lot = Stream("lot", table, *(body[-2] for _, _, body in run))
-        if body[0] == "lot":
-            seats.seating = list(lot.permutation(len(roster)))
-            assert lot.below(len(roster)) == start["dealer"]
-        elif body[0] == "shares":
-            shown = {}
-            while len(shown) < {"one": 1, "pictures-none": 1, "setesdal": 2}.get(rules["trump"], 0):
-                suit, rank = divmod(lot.below(52), 13)
-                shown.setdefault(suit, "CDHS"[suit] + "23456789TJQKA"[rank])
-            trumps.append(list(shown.values()))
-            orders.append(lot.permutation(len(seats.roster)))
-
-    assert (outs, successors) == ([], [])
-    assert [seats.roster[member][1] for member in seats.seating] == start["players"]
-    assert {step["hash"] for step in vector["steps"]} <= {each.hex() for each in hashes}
-    assert hashes[-1].hex() == vector["steps"][-1]["hash"]
-    # The cheat's record also holds the deal that was abandoned, since the evidence rests on it.
-    assert trumps[name == "cheat" :] == [
-        event.get("shown", event["trump"]) for event in events if event["event"] == "deal"
-    ]
-    check_events(rules, vector["events"], orders[name == "cheat" :])
+def test_each_viewer_of_a_forehead_card_can_work_out_the_share_that_opens_it():
+    vector, by_phase = told("v2-forehead"), {run[0][2][0]: run for run in runs_of("v2-forehead")}
+    seating = [("Kari", "Ola", "Bjørn").index(name) for name in vector["events"][0]["players"]]
+    for _, keeper, body in by_phase["show"]:
+        viewer, (u, v) = seating[seating.index(keeper) - 1], decode(body[5])
+        secret = deck_secret(bytes.fromhex(vector["seeds"][viewer]))
+        assert [combine((1, v), (-secret, u))] == decode(by_phase["open"][keeper][2][1])
 
 
 @pytest.mark.parametrize("seats", range(2, 11))
@@ -319,26 +247,3 @@ def test_the_page_on_the_game_agrees_with_the_program_under_any_house_rules(seat
         with patch.object(engine, "score", wraps=engine.score) as score:
             events = events_as_json(play_game(seed, seats, outs=outs, **rules), 2)
         check_events(rules, events, [call.args[1] for call in score.call_args_list])
-
-
-def test_the_page_alone_checks_each_show_and_lets_each_viewer_read_the_card():
-    vector, (_, runs) = told("v2-forehead"), read_by_the_pages(stored("v2-forehead.selbu"))
-    by_phase = {run[0][2][0]: run for run in runs}
-    keys = [decode(body[1])[0] for _, _, body in by_phase["charter"]]
-    deck = decode(by_phase["shuffle"][0][2][1])
-    seating = [("Kari", "Ola", "Bjørn").index(name) for name in vector["events"][0]["players"]]
-    for keeper, (_, fields, body) in enumerate(by_phase["show"]):
-        owner = seating[(seating.index(keeper) + 1) % 3]
-        (viewer,) = {0, 1, 2} - {keeper, owner}
-        (a, b), (u, v), key = deck[2 * owner : 2 * owner + 2], decode(body[5]), keys[keeper]
-        c, (s, s_1) = body[6][:16], decode_scalars(body[6][16:])
-        task = hash_of("show/task", *fields[:4], encode(key), encode(a, b), encode(keys[viewer]))
-        statement, e = hash_of("show/statement", task, body[5]), scalar_of(c)
-        t, p, q = (
-            combine((s, G), (-e, key)),
-            combine((s_1, G), (-e, u)),
-            combine((s, a), (s_1, keys[viewer]), (-e, v)),
-        )
-        assert c == hash_of("show/challenge", statement, encode(t), encode(p, q))[:16]
-        secret = deck_secret(bytes.fromhex(vector["seeds"][viewer]))
-        assert [combine((1, v), (-secret, u))] == decode(by_phase["open"][keeper][2][1])

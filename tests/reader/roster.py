@@ -1,4 +1,4 @@
-"""protocol/roster.md with none of the program's code. A roster and a muster are lists, as they are packed."""
+"""Coming and going. A roster and a muster are lists, as they are packed."""
 
 import unicodedata
 

@@ -1,0 +1,210 @@
+"""The encoding, the charter, and signed entries and requests."""
+
+from functools import cache
+from typing import NamedTuple
+
+import msgpack
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+from tests.crypto.reference import hash_of
+
+
+class Refused(Exception):
+    """Raised with the name of the check that fails."""
+
+
+def need(holds, name):
+    """Make one check. scripts/plant_errors.py finds each call, and shows that a vector fails without it."""
+    if not holds:
+        raise Refused(name)
+
+
+def number(least, most):
+    return lambda value: type(value) is int and least <= value <= most
+
+
+def sized(kind, least, most):
+    return lambda value: type(value) is kind and least <= len(value) <= most
+
+
+def one_of(*values):
+    return lambda value: value in values
+
+
+def maybe(shape):
+    return lambda value: value is None or shape(value)
+
+
+def array(shape, least, most):
+    return lambda value: sized(list, least, most)(value) and all(map(shape, value))
+
+
+def fields(*shapes):
+    is_long_enough = sized(list, len(shapes), len(shapes))
+    return lambda value: is_long_enough(value) and all(s(v) for s, v in zip(shapes, value, strict=False))
+
+
+def tagged(bodies):
+    shapes = [fields(one_of(tag), *rest) for tag, rest in bodies.items()]
+    return lambda value: any(shape(value) for shape in shapes)
+
+
+def is_boolean(value):
+    return type(value) is bool
+
+
+def is_trump_list(value):
+    suit = one_of("clubs", "diamonds", "hearts", "spades", "none")
+    return type(value) is str and array(suit, 1, 32)(value.split(","))
+
+
+BIN, HASH, NAME = sized(bytes, 0, 65536), sized(bytes, 32, 32), sized(str, 1, 24)
+COUNT, MEMBER, POINTS = number(0, 2**62 - 1), number(0, 9), number(-10_000, 10_000)
+MEMBERS, IDS = array(MEMBER, 0, 10), array(HASH, 0, 11)
+PLAYER = fields(HASH, NAME, maybe(MEMBER), maybe(NAME))
+CHARTER = fields(number(1, 2), sized(dict, 0, 32), array(PLAYER, 2, 10), number(0, 2**33))
+GROUND = fields(MEMBER, one_of("cheated", "left", "voted", "walked", "bot"), IDS)
+
+# Each of these three is by version.
+RULES, STEPS, ASIDES = {}, {}, {}
+RULES[1] = {
+    "rounds": one_of("up-down", "down-up"),
+    "max_cards": number(1, 10),
+    "trump": one_of("one", "none", "setesdal"),
+    "scoring": one_of("standard", "zero-five", "squares"),
+    "made": maybe(array(POINTS, 1, 11)),
+    "missed": maybe(array(POINTS, 1, 10)),
+    "opp_ned": is_boolean,
+    "vri_points": number(0, 10_000),
+    "knockout": is_boolean,
+    "hints": is_boolean,
+    "turn_seconds": maybe(number(1, 3600)),
+}
+RULES[2] = RULES[1] | {
+    "rounds": one_of("up-down", "down-up", "down", "up"),
+    "max_cards": number(1, 13),
+    "trump": lambda value: value in ("one", "setesdal", "pictures-none") or is_trump_list(value),
+    "scoring": one_of("standard", "zero-five", "squares", "tricks"),
+    "made": maybe(array(POINTS, 1, 14)),
+    "missed": maybe(array(POINTS, 1, 13)),
+    "bidding": one_of("together", "in-turn", "hook"),
+    "mover": one_of("highest", "first"),
+    "forehead": is_boolean,
+    "middle": one_of("twice", "once", "each"),
+    "lead": one_of("first", "highest-bid"),
+    "dealer": one_of("left", "worst-miss"),
+}
+STEPS[1] = {
+    "charter": (BIN, BIN, HASH),
+    "lot": (HASH, HASH),
+    "shuffle": (BIN, BIN, HASH),
+    "shares": (BIN, BIN, HASH, HASH),
+    "commit": (HASH, HASH),
+    "reveal": (COUNT, HASH),
+    "adjust": (COUNT,),
+    "play": (COUNT, BIN, BIN, BIN),
+    "seal": (),
+}
+STEPS[2] = STEPS[1] | {
+    "muster": (one_of("stay", "retire", "bot", "friend"), maybe(HASH), array(BIN, 0, 16), MEMBERS),
+    "key": (BIN, BIN),
+    "show": (BIN, BIN, HASH, HASH, BIN, BIN),
+    "bid": (COUNT, HASH),
+    "open": (BIN, BIN),
+}
+# The other asides are no exhibit of any ground, so a record that holds one is refused either way.
+ASIDES[1] = ASIDES[2] = {
+    "leave": (),
+    "vote": (HASH, maybe(HASH), MEMBERS, MEMBERS),
+    "ballot": (HASH, MEMBERS, array(GROUND, 0, 10), array(HASH, 0, 32)),
+}
+
+
+def unpack(data, shape):
+    reader = msgpack.Unpacker(max_array_len=64, max_map_len=64)
+    reader.feed(data)
+    try:
+        value = reader.unpack()
+    except (ValueError, msgpack.UnpackException):
+        raise Refused("not-msgpack") from None
+    need(reader.tell() == len(data), "bytes-after-value")
+    need(msgpack.packb(value) == data[: reader.tell()], "long-encoding")
+    need(shape(value), "shape")
+    return value
+
+
+@cache
+def is_sound_key(key):
+    p, y = 2**255 - 19, int.from_bytes(key, "little") % 2**255
+    d = -121665 * pow(121666, -1, p)
+    is_on_curve = y < p and pow((y * y - 1) * (d * y * y + 1), p // 2, p) < 2
+    for _ in range(3 * is_on_curve):
+        xx = (y * y - 1) * pow(d * y * y + 1, -1, p)
+        y = (y * y + xx) * pow(2 + xx - y * y, -1, p) % p  # the double of the point
+    return is_on_curve and y != 1
+
+
+@cache
+def is_signed(key, tag, frame):
+    signature, message = frame[1:65], hash_of(f"sign/{tag}", frame[65:])
+    try:
+        Ed25519PublicKey.from_public_bytes(key).verify(signature, message)
+    except InvalidSignature:
+        return False
+    return True
+
+
+def read_charter(data):
+    version, rules, roster, _ = unpack(data, CHARTER)
+    keys, people = [key for key, *_ in roster], [m for m, player in enumerate(roster) if player[2] is None]
+    need(list(rules) == list(RULES[version]), "rules-order")
+    need(all(shape(rules[key]) for key, shape in RULES[version].items()), "rules-values")
+    need(not (rules.get("bidding") == "hook" and rules["opp_ned"]), "hook-and-opp-ned")
+    need(len(set(keys)) == len(keys), "one-key-twice")
+    need(all(map(is_sound_key, keys)), "weak-key")
+    need(all(owner in (None, *people) for _, _, owner, _ in roster), "owner-is-no-person")
+    need(all((owner is None) == (level is None) for _, _, owner, level in roster), "level-without-owner")
+    return version, rules, roster
+
+
+class Entry(NamedTuple):
+    """A signed message. A step's `body` is still packed, and an aside has no `step` and no `prev`."""
+
+    frame: bytes
+    id: bytes
+    member: int
+    body: bytes | list
+    step: int | None = None
+    prev: bytes | None = None
+
+    @property
+    def kind(self):
+        return "step" if self.prev else self.body[0]
+
+
+def read_entry(frame, version, table, roster):
+    need(len(frame) <= 20_480, "long-entry")
+    need(frame[:1] in (b"\1", b"\2"), "entry-class")
+    if frame[:1] == b"\1":
+        named, step, prev, member, body = unpack(frame[65:], fields(HASH, COUNT, HASH, MEMBER, BIN))
+    else:
+        named, member, body = unpack(frame[65:], fields(HASH, MEMBER, tagged(ASIDES[version])))
+        step = prev = None
+    need(named == table, "other-table")
+    if member >= len(roster):
+        raise Refused("member-off-roster")
+    key = roster[member][0]
+    need(any(key), "zero-key")
+    need(is_signed(key, "step" if prev else "aside", frame), "bad-signature")
+    return Entry(frame, hash_of("entry", frame[:1], frame[65:]), member, body, step, prev)
+
+
+def read_request(frame, table):
+    """Give the key and the name of a request for a seat at this table."""
+    need(frame[:1] == b"\4", "request-class")
+    named, key, name, _ = unpack(frame[65:], fields(HASH, HASH, NAME, COUNT))
+    need(is_sound_key(key), "request-weak-key")
+    need(is_signed(key, "request", frame), "forged-request")
+    need(named == table, "foreign-request")
+    return key, name
