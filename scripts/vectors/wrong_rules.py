@@ -243,7 +243,7 @@ WRONG_RULES = {
         ("bots-are-spread: the level is lost", 'level or "normal"', '"normal"'),
         ("bots-are-spread: a bot keeps its key", "[roster[runner][KEY], name", "[key, name"),
         ("v2-evening: a new holder keeps the deck key", " - how.keys()", ""),
-        ("v2-evening: the retired are not gone", "self.gone | retired | going", "self.gone"),
+        ("knocked-out-owner: the retired are not gone", "self.gone | retired | going", "self.gone"),
         ("knocked-out-owner-goes", "retired | going", "retired"),
     ],
     "position": [
@@ -255,7 +255,7 @@ WRONG_RULES = {
             "sorted(self.members, key=self.seat).index(member) *",
         ),
         ("the dealer shuffles last", "self.game.clockwise(self.game.dealer)", "self.game.order"),
-        ("key-proof: all give a key", " and member not in self.keys]", "]"),
+        ("not-owed: all give a key", " and member not in self.keys]", "]"),
         ("in-turn", 'game.rules["bidding"] == "together"', 'game.rules["bidding"] != "hook"'),
         (
             "in-turn-opp-ned",
@@ -288,7 +288,7 @@ WRONG_RULES = {
         ("v2-redeal: nobody is charged", "if self.version >= 2:\n", "if False:\n"),
         ("no-charge-at-version-1", "if self.version >= 2:\n", "if True:\n"),
         ("charged-once: a bot that is gone charges again", "out - self.seats.gone", "out"),
-        ("base-of-the-votes: the ballots' needs come first", "[self, *needs]", "[*needs, self]"),
+        ("latest-base-hash: the ballots' needs come first", "[self, *needs]", "[*needs, self]"),
     ],
     "steps": [
         ("body-of-version-2", "STEPS[at.version]", "STEPS[2]"),
@@ -303,7 +303,7 @@ WRONG_RULES = {
             'member, bid, digest):\n    check(bid <= at.game.size, "", "illegal-bid")\n',
         ),
         ("adjust-by-none", "at.seat(member)]) == 1", "at.seat(member)]) <= 1"),
-        ("one-void-proof: it covers played cards", " and (member, n) not in at.played", ""),
+        ("bot: a void proof covers played cards", " and (member, n) not in at.played", ""),
         ("no-void-proof", " and rest:", " and void_proof:"),
     ],
     "ballots": [
