@@ -11,6 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+import msgpack
 import msgspec
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -98,6 +99,7 @@ def events_as_json(events: Iterable[GameEvent], version: int) -> list[Any]:
     def fields(event: GameEvent) -> dict[str, Any]:
         whole = asdict(event)
         left_out = {"hand", "foreheads", "by", "by_name", *(_ONLY_VERSION_2 if version == 1 else ())}
+        left_out |= {"via"} if version < 3 else set()
         if isinstance(event, Start):
             whole["rules"] = write_rules(version, event.rules)
             left_out |= {"seat", "protocol"}
@@ -223,7 +225,7 @@ def _plain(value: Any) -> Any:
         case bytes():
             return value.hex()
         case msgspec.Struct():
-            return _plain(msgspec.to_builtins(value, builtin_types=(bytes,)))
+            return _plain(msgpack.unpackb(pack(value)))
         case dict():
             return {key: _plain(item) for key, item in value.items()}
         case list() | tuple():

@@ -33,8 +33,12 @@ class CommandLauncher:
         self.profile = remembered.settle(home, ui, language=lang)
 
     def remember(self, profile: Profile) -> None:
-        self.profile = profile
+        before, self.profile = self.profile, profile
         remembered.save(self.home, profile)
+        if profile.name and profile.name != before.name:
+            from p2p_selbu.store import players
+
+            players.rename(self.home, before.name or players.login_name() or "?", profile.name)
 
     def unfinished(self) -> tuple[Resume, ...]:
         if not any(self.home.glob("journals*")):

@@ -1,4 +1,4 @@
-"""The command `settle`, and the amounts and dates that it takes, as people type them."""
+"""The command `settle`, and the dates that it takes, as people type them."""
 
 import re
 from contextlib import suppress
@@ -10,20 +10,8 @@ from p2p_selbu.cli import console
 from p2p_selbu.cli.options import CommonOptions, JsonOption
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.ui.options.house_rules import Option
-from p2p_selbu.ui.options.values import tidy
-from p2p_selbu.ui.texts.words import meanings, pattern, words
-
-
-def _rate(flag: str, text: str) -> Decimal:
-    """Reads an amount of kroner: `2`, `0,50`, `kr 2,-` or `50 øre`."""
-    before, after = pattern("money.before"), f"{pattern('money.whole')}|{pattern('money.hundredth')}"
-    number = r"\d{1,6}(?:\.\d{1,6})?|\.\d{1,6}"
-    amount = re.fullmatch(rf"(?:{before}\.? ?)?({number})(?:\.-)? ?({after})?", tidy(text).replace(",", "."))
-    if not amount or not Decimal(amount[1]):
-        raise InvalidInput("settle.not-a-rate", option=flag, text=text)
-    if re.fullmatch(r"[1-9]\d{0,2}\.\d00", amount[1]):
-        raise InvalidInput("option.thousands", option=flag, text=text)
-    return Decimal(amount[1]) / (100 if amount[2] in words("money.hundredth") else 1)
+from p2p_selbu.ui.options.values import kroner, tidy
+from p2p_selbu.ui.texts.words import meanings, pattern
 
 
 def _moment(flag: str, text: str) -> datetime:
@@ -65,7 +53,7 @@ def _day(flag: str, text: str, typed: str) -> date:
 @console.printing()
 def settle(
     *,
-    rate: Annotated[Decimal, Option("--rate", "KR", _rate)] = Decimal(1),
+    rate: Annotated[Decimal, Option("--rate", "KR", kroner)] = Decimal(1),
     since: Annotated[datetime | None, Option("--since", "DATE", _moment)] = None,
     json: JsonOption = False,
     common: CommonOptions,

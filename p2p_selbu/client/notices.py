@@ -104,8 +104,10 @@ class Lobby(Struct, frozen=True):
     you: int | None  # your place in `players`: 0 for the host, None for a spectator
     starts_at: int | None  # how many players start the game by themselves
     password: bool
-    protocol: int = 2  # 1 while somebody with release 1.0 is here
-    old_release: tuple[str, ...] = ()  # who that is, spectators too
+    protocol: int = 2  # the newest version that everyone here speaks
+    old_release: tuple[str, ...] = ()  # who has release 1.0, spectators too
+    release_2: tuple[str, ...] = ()  # and who has release 2.0
+    via: tuple[str | None, ...] = ()  # by place, for a phone, the name of the person whose laptop runs it
 
 
 class Fingerprint(Struct, frozen=True):

@@ -7,6 +7,14 @@ from pathlib import Path
 from p2p_selbu.game.rules import HouseRules
 
 
+@dataclass(frozen=True, slots=True)
+class Phone:
+    """Says that a seat is played on a phone, and is run by this laptop."""
+
+    id: str  # the phone's lasting key follows from it
+    via: bytes  # the lasting key of the laptop's own person
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SessionSettings:
     """Who we are and how we take part, at any table."""
@@ -20,6 +28,9 @@ class SessionSettings:
     patience: float = 120
     password: str | None = None
     interactive: bool = False  # whether the screen can answer `NeedPassword` and `ChooseTable`
+    phone: Phone | None = None
+    # The seed of our lasting key, from an earlier table. With None it follows from the name or the phone.
+    lasting: bytes | None = field(default=None, repr=False)
     # Once we are stopped: whether the system did it, as for a restart, and not the person.
     is_shutting_down: Callable[[], bool] = field(default=lambda: False, compare=False)
 

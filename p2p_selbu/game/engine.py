@@ -99,7 +99,7 @@ def score(game: Game, unlucky: Sequence[Seat]) -> list[GameEvent]:
     round_ = _open_round(game)
     tricks = {seat: round_.tricks(seat) for seat in round_.seats}
     points = {seat: game.rules.points(round_.bid(seat), tricks[seat]) for seat in round_.seats}
-    if (vri := talk.perfect_vri(round_)) is not None:
+    if (vri := talk.perfect_vri(round_)) is not None and not game.rules.vri_off:
         points[vri] = game.rules.vri_score(tricks[vri])
     charged = tuple(seat for seat in game.charged if seat in round_.seats)
     for seat in charged:

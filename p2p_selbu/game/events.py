@@ -35,6 +35,8 @@ class Start:
     # Only in a story that is told again after a change of roster:
     late: int = 0  # how many of the last seats are empty until their `Seated`
     hand_sizes: tuple[int, ...] = ()  # as they are now
+    # By seat, for a phone, the name of the person whose laptop runs it. Empty if no phone has had a seat.
+    via: tuple[str | None, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,6 +174,7 @@ class Seated:
     how: How
     owner: Seat | None = None  # for a bot, the seat of the person who runs it
     before: str | None = None  # the name of whoever gave the seat to a friend
+    via: str | None = None  # for a phone, the name of the person whose laptop runs the seat
 
 
 @dataclass(frozen=True, slots=True)

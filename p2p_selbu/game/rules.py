@@ -1,6 +1,7 @@
 """The house rules that a table agrees on, and the hand sizes and points that follow from them."""
 
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any, Literal
 
 from p2p_selbu.errors import InvalidInput
@@ -14,6 +15,7 @@ MAX_CARDS = 13
 MAX_TRUMP_LIST = 32
 MAX_POINTS = 10_000
 MAX_TURN_SECONDS = 3600
+MAX_STAKE = 1_000_000  # øre a point
 
 Rounds = Literal["up-down", "down-up", "down", "up"]
 Middle = Literal["twice", "once", "each"]
@@ -39,7 +41,7 @@ class HouseRules:
     made: tuple[int, ...] | None = None
     missed: tuple[int, ...] | None = None
     opp_ned: bool = False
-    vri_points: int = 0
+    vri_points: int | None = 0  # None: a perfect vri scores as any other miss
     knockout: bool = True
     hints: bool = False
     turn_seconds: int | None = None
@@ -49,11 +51,23 @@ class HouseRules:
     middle: Middle = "twice"
     lead: Lead = "first"
     dealer: Dealer = "left"
+    stake: int | None = None  # øre a point
+
+    @property
+    def kroner(self) -> Decimal | None:
+        """The stake in kroner a point."""
+        return None if self.stake is None else Decimal(self.stake) / 100
+
+    @property
+    def vri_off(self) -> bool:
+        return self.vri_points is None
 
     def check(self) -> None:
         """Raise a `Problem` that names the first value which makes no sense."""
         _check_range("--max-cards", self.max_cards, 1, MAX_CARDS)
-        _check_range("--vri-points", self.vri_points, 0, MAX_POINTS)
+        _check_range("--vri-points", self.vri_points or 0, 0, MAX_POINTS)
+        if self.stake is not None and not 1 <= self.stake <= MAX_STAKE:
+            raise InvalidInput("rules.stake-out-of-range", high=MAX_STAKE // 100)
         if self.turn_seconds is not None:
             _check_range("--turn-seconds", self.turn_seconds, 1, MAX_TURN_SECONDS)
         lists = ("--made", self.made, MAX_CARDS + 1), ("--missed", self.missed, MAX_CARDS)
@@ -105,7 +119,7 @@ class HouseRules:
 
     def vri_score(self, tricks: int) -> int:
         """What a perfect vri scores in place of its miss. Points for tricks taken are kept."""
-        return self.vri_points + (0 if self.missed else self._for_tricks(tricks))
+        return (self.vri_points or 0) + (0 if self.missed else self._for_tricks(tricks))
 
     def points(self, bid: int, tricks: int) -> int:
         """What a seat scores for this bid and these tricks, unless it has a perfect vri."""

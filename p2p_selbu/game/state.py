@@ -45,10 +45,11 @@ class Game:
     to_come: int = 0  # how many of those are still empty, in a story that is told again
     cut_sizes: tuple[int, ...] = ()  # the hand sizes, once a latecomer has changed them
     charged: tuple[Seat, ...] = ()  # who scores the open or coming round as a miss
+    via: tuple[str | None, ...] = ()  # as in `Start`; ask `via_of`
 
     @classmethod
     def begin(cls, start: Start) -> "Game":
-        game = cls(start.rules, start.players, start.owners, start.dealer)
+        game = cls(start.rules, start.players, start.owners, start.dealer, via=start.via)
         return replace(game, late=start.late, to_come=start.late, cut_sizes=start.hand_sizes)
 
     @property
@@ -129,6 +130,10 @@ class Game:
         """
         return self.totals[seat], self.bids_made(seat)
 
+    def via_of(self, seat: Seat) -> str | None:
+        """For a seat that is played on a phone, the name of the person whose laptop runs it."""
+        return self.via[seat] if seat < len(self.via) else None
+
     def why_out(self, seat: Seat) -> Out | None:
         return next((out for out in self.out if out.seat == seat), None)
 
@@ -182,12 +187,14 @@ class Game:
 
     def _with_holder(self, event: Seated) -> "Game":
         at = event.seat
+        via = tuple(event.via if seat == at else self.via_of(seat) for seat in range(len(self.players)))
         return replace(
             self,
             players=(*self.players[:at], event.name, *self.players[at + 1 :]),
             owners=(*self.owners[:at], event.owner, *self.owners[at + 1 :]),
             out=tuple(out for out in self.out if out.seat != at),
             seated=(*self.seated, event),
+            via=via if self.via or event.via else (),
         )
 
     def _next_dealer(self, score: Score) -> Seat:

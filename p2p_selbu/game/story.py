@@ -23,6 +23,7 @@ def retold(event: GameEvent, today: Game) -> GameEvent:
                 owners=_padded(event.owners, seats),
                 late=today.late,
                 hand_sizes=today.hand_sizes,
+                via=today.via,
             )
         case Deal() if event.foreheads:
             return replace(event, foreheads=_padded(event.foreheads, seats))

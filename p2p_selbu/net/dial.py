@@ -61,7 +61,9 @@ async def _dial(
         link = await _connect(address, auth, key, version)
         try:
             link.limit_frames(MAX_BYTES)
-            await link.send([frames.encode(hello)])
+            await link.send(
+                [frames.encode(hello if hello.fits(VERSIONS[link.version]) else hello.shortened())]
+            )
             return link, frames.decode(await link.receive())
         except BaseException as error:
             await link.aclose()

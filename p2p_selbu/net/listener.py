@@ -11,12 +11,14 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.net import handshake, sockets
 from p2p_selbu.net.handshake import HANDSHAKE_SECONDS, LinkAuth
 from p2p_selbu.net.link import Link, cause
+from p2p_selbu.protocol.versions import VERSIONS
 from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.charter import check_vouched
 from p2p_selbu.protocol.wire.codec import Garbled
 from p2p_selbu.protocol.wire.frames import Control, Elsewhere, Hello, Refusal
 
 MAX_HANDSHAKES = 64
-_MAX_HELLO = 256
+_MAX_HELLO, _MAX_OLD_HELLO = 8192, 256  # with the appended fields, and without
 _ACCEPT_PAUSE_SECONDS = 0.1
 
 _log = logging.getLogger(__name__)
@@ -39,6 +41,18 @@ def redirect_handler(where: Callable[[], str | None]) -> ConnectionHandler:
         await turn_away(link, Elsewhere(address) if address else Refusal("not-yet"))
 
     return handler
+
+
+async def _first_frame(link: Link) -> Control:
+    """Read what a new link wants. Raises `Garbled` if it names a lasting key that has not signed its own."""
+    abilities = VERSIONS[link.version]
+    link.limit_frames(_MAX_HELLO if abilities.shares_evening else _MAX_OLD_HELLO)
+    first = frames.decode(await link.receive())
+    if not first.fits(abilities):
+        raise Garbled(f"not a frame of version {link.version}")
+    if isinstance(first, Hello):
+        check_vouched(first.player, link.key, first.proof)
+    return first
 
 
 class Listener:
@@ -72,8 +86,7 @@ class Listener:
                 self._make_room()
                 try:
                     link = await handshake.answer(stream, self._auth, self._oldest_version)
-                    link.limit_frames(_MAX_HELLO)
-                    hello = frames.decode(await link.receive())
+                    hello = await _first_frame(link)
                     why = f"its first frame is {frames.summary(hello)}, and not knock"
                 except Problem as problem:
                     why = cause(problem)

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 
 from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game import engine
-from p2p_selbu.game.events import GameEvent
+from p2p_selbu.game.events import GameEvent, Seated, Start
 from p2p_selbu.game.story import retold
 from p2p_selbu.protocol.node import Missing, Node, Unfounded
 from p2p_selbu.protocol.tree import Founding, Tree
@@ -47,6 +47,18 @@ def story(final: Node) -> tuple[GameEvent, ...]:
     """Every event of a finished game, from `Start` to `Result`."""
     game = final.position.seated_game
     return (*(retold(event, game) for node in final.history() for event in node.events), *engine.finish(game))
+
+
+def lasting_keys(final: Node) -> tuple[tuple[bytes | None, ...], ...]:
+    """By seat, the lasting key of each of its holders, oldest first. A stand-in bot has its person's."""
+    keys: list[list[bytes | None]] = [[] for _ in final.position.seating]
+    for node in final.history():
+        roster, seating = node.position.charter.roster, node.position.seating
+        for event in node.events:
+            if isinstance(event, Start | Seated):
+                for seat in range(len(seating)) if isinstance(event, Start) else [event.seat]:
+                    keys[seat].append(roster[seating[seat]].player)
+    return tuple(map(tuple, keys))
 
 
 def disputed(final: Node) -> list[tuple[Charter, int]]:

@@ -67,8 +67,8 @@ def judge(position: Position, step: Step) -> Said:
         body: StepBody = unpack(step.body, StepBody)
     except Garbled:
         raise Cheat("malformed") from None
-    phase = body.__struct_config__.tag
-    _require(phase in position.charter.abilities.phases, "malformed")
+    phase, abilities = body.__struct_config__.tag, position.charter.abilities
+    _require(phase in abilities.phases and body.fits(abilities), "malformed")
     _require(step.member in position.owing and phase == position.phase, "out-of-turn")
     _require(step.step == position.step, "malformed")
     try:
@@ -151,7 +151,10 @@ def _check_requests(position: Position, muster: messages.Muster) -> tuple[Reques
         requests = tuple(map(read_request, muster.requests))
     except Garbled:
         raise Cheat("malformed") from None
-    _require(all(request.table_id == position.table_id for request in requests), "malformed")
+    for request in requests:
+        _require(
+            request.table_id == position.table_id and request.fits(position.charter.abilities), "malformed"
+        )
     return requests
 
 

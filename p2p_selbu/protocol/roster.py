@@ -8,11 +8,13 @@ is not lost with the program that ran it: it comes back by itself.
 from collections.abc import Mapping
 from dataclasses import replace
 
+from msgspec import structs
+
 from p2p_selbu.game.events import How, Out, Seated
 from p2p_selbu.game.rules import MAX_SEATS
 from p2p_selbu.protocol.position import Change, Position
 from p2p_selbu.protocol.referee import Said
-from p2p_selbu.protocol.wire.charter import Charter, Members, Player, free_name
+from p2p_selbu.protocol.wire.charter import Members, Player, free_name
 from p2p_selbu.protocol.wire.messages import Muster
 from p2p_selbu.protocol.wire.request import Request
 from p2p_selbu.text import clean
@@ -82,8 +84,7 @@ class _NextRoster:
         self._position = position
         # With the names as they are shown, so that no newcomer can push a number onto another's.
         self._roster = [
-            Player(each.key, name, each.owner, each.level)
-            for each, name in zip(charter.roster, charter.names, strict=True)
+            structs.replace(each, name=name) for each, name in zip(charter.roster, charter.names, strict=True)
         ]
         self._seating = list(position.seating)
         self._lost = {m for m in position.held.keys() - position.members if _comes_back(position, m)}
@@ -109,11 +110,11 @@ class _NextRoster:
 
     def take_back(self, key: bytes) -> None:
         for member in [m for m, held in self._held.items() if held == key and m in self._members]:
-            self._seat(member, key, self._roster[member].name, "back")
+            self._seat(member, structs.replace(self._roster[member], key=key, owner=None, level=None), "back")
 
     def hand_to(self, person: int, request: Request) -> None:
         self._left.add(person)
-        self._seat(person, request.key, self._free_name(request), "friend")
+        self._seat(person, self._newcomer(request), "friend")
 
     def leave(self, person: int, *, to_bot: bool) -> None:
         """Let this person's program go. One who was out has no seat to give up, though a bot may stand in."""
@@ -127,11 +128,11 @@ class _NextRoster:
 
     def add(self, request: Request) -> None:
         if (member := len(self._roster)) < MAX_SEATS:
-            name = self._free_name(request)
-            self._roster.append(Player(_NO_KEY, name))
+            player = self._newcomer(request)
+            self._roster.append(player)
             self._seating.append(member)
             self._members.add(member)
-            self._seat(member, request.key, name, "late")
+            self._seat(member, player, "late")
 
     def finish(self) -> Change | None:
         position, old = self._position, self._position.charter
@@ -141,7 +142,7 @@ class _NextRoster:
             return None
         outs = [Out(seat, "left", is_retired=True) for seat in sorted(map(position.seat, retired))]
         return Change(
-            Charter(old.version, old.rules_map, tuple(self._roster), old.started),
+            old.with_roster(self._roster),
             tuple(self._seating),
             (*outs, *map(self._event, sorted(self._how, key=self._seating.index))),
             (position.gone | retired | self._left) - self._members,
@@ -149,17 +150,19 @@ class _NextRoster:
             {m: key for m, key in position.deck_keys.items() if m in self._members and m not in self._how},
         )
 
-    def _seat(self, member: int, key: bytes, name: str, how: How) -> None:
+    def _seat(self, member: int, player: Player, how: How) -> None:
         # One who is out may come again as a newcomer. A key names one person.
         self._roster = [
-            Player(_NO_KEY, each.name, each.owner, each.level) if each.key == key else each
-            for each in self._roster
+            structs.replace(each, key=_NO_KEY) if each.key == player.key else each for each in self._roster
         ]
-        self._held = {m: held for m, held in self._held.items() if held != key}
-        self._roster[member], self._how[member] = Player(key, name), how
+        self._held = {m: held for m, held in self._held.items() if held != player.key}
+        self._roster[member], self._how[member] = player, how
 
-    def _free_name(self, request: Request) -> str:
-        return free_name(request.name, (player.name for player in self._roster))
+    def _newcomer(self, request: Request) -> Player:
+        """Make the member that a request asks to be. A laptop that is not at the table is left out."""
+        name = free_name(request.name, (player.name for player in self._roster))
+        via = request.via if request.via in range(len(self._position.charter.roster)) else None
+        return Player(request.key, name, player=request.player, proof=request.proof, via=via)
 
     def _move_bots(self) -> None:
         """Give each bot whose program goes to the program that runs the fewest."""
@@ -185,8 +188,8 @@ class _NextRoster:
             elif member in self._members:
                 self._how[member] = "moved"
             # It signs with its owner's key. Its deck key is its own, and is given at the next table.
-            self._roster[member] = Player(
-                self._roster[owner].key, player.name, owner, player.level or STAND_IN_LEVEL
+            self._roster[member] = structs.replace(
+                player, key=self._roster[owner].key, owner=owner, level=player.level or STAND_IN_LEVEL
             )
 
     def _least_busy(self, people: Members) -> int:
@@ -205,5 +208,6 @@ class _NextRoster:
             position.sealed + 1,
             how,
             None if player.owner is None else self._seating.index(player.owner),
+            via=None if player.via is None or player.level else position.charter.names[player.via],
         )
         return replace(event, before=position.charter.names[member]) if how == "friend" else event

@@ -207,7 +207,7 @@ def _seat(position: Position, lot: Stream) -> Transition:
     charter = position.charter
     seating = tuple(lot.permutation(len(charter.roster)))
     owners = (charter.roster[member].owner for member in seating)
-    names = charter.names
+    names, via = charter.names, charter.via_names
     start = Start(
         table=position.table_id.hex(),
         players=tuple(names[member] for member in seating),
@@ -215,6 +215,7 @@ def _seat(position: Position, lot: Stream) -> Transition:
         dealer=lot.below(len(seating)),
         owners=tuple(None if owner is None else seating.index(owner) for owner in owners),
         protocol=charter.version,
+        via=tuple(via[member] for member in seating) if any(via) else (),
     )
     return replace(position, seating=seating, game=Game.begin(start)), [start]
 

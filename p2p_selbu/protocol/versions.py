@@ -50,6 +50,13 @@ class RulesV2(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     dealer: Literal["left", "worst-miss"]
 
 
+class RulesV3(RulesV2, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The house rules of version 3: those of version 2, where `vri_points` may be nil, and then the stake."""
+
+    vri_points: int | None  # type: ignore[assignment]
+    stake: int | None
+
+
 class Version(NamedTuple):
     """The abilities of a table of one protocol version, and of a program that speaks no later one."""
 
@@ -60,11 +67,14 @@ class Version(NamedTuple):
     hashes_disputes: bool = True  # an epoch's hash covers whose removal is disputed
     charges_owners: bool = True  # the owner of a bot that goes out scores a made bid as a miss
     has_rematch_polls: bool = True  # after a game, everyone answers polls and gives a name in their own
+    shares_evening: bool = True  # it has the appended fields: lasting keys, tonight's games and a club
+    can_finish_early: bool = True  # a muster can end the game, or give a held seat to another key
 
 
 _FIRST_PHASES = frozenset(
     ["charter", "lot", "shuffle", "shares", "commit", "reveal", "adjust", "play", "seal"]
 )
+_LATER_PHASES = _FIRST_PHASES | {"muster", "key", "show", "bid", "open"}
 
 VERSIONS = {
     1: Version(
@@ -75,8 +85,11 @@ VERSIONS = {
         hashes_disputes=False,
         charges_owners=False,
         has_rematch_polls=False,
+        shares_evening=False,
+        can_finish_early=False,
     ),
-    2: Version(RulesV2, _FIRST_PHASES | {"muster", "key", "show", "bid", "open"}),
+    2: Version(RulesV2, _LATER_PHASES, shares_evening=False, can_finish_early=False),
+    3: Version(RulesV3, _LATER_PHASES),
 }
 
 

@@ -109,7 +109,10 @@ async def resume(number: int | None, context: RunContext) -> NextStage | None:
         failure = Problem("resume.nobody", home=settings.home, name=settings.name)
     if guest := lookup.last_lobby(settings.home, settings.name):
         listen = settings.listen or (guest.runs[-1].listen if guest.runs else None)
-        as_before = replace(settings, name=guest.owner.name, password=guest.owner.password, listen=listen)
+        owner = guest.owner
+        as_before = replace(
+            settings, name=owner.name, password=owner.password, listen=listen, lasting=owner.lasting
+        )
         address = parse_address(next(reversed(guest.reached.values())))
         try:
             probed = await probe.look(context.router, replace(as_before, interactive=False), [address])

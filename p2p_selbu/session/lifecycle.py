@@ -1,6 +1,5 @@
 """Holds one person's key, journal and port at one table, through its lobby and its game."""
 
-import getpass
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable
@@ -8,7 +7,7 @@ from contextlib import AbstractContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from p2p_selbu import unforeseen
-from p2p_selbu.client.notices import Listening
+from p2p_selbu.client.notices import Listening, Status
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import Problem
@@ -26,10 +25,10 @@ from p2p_selbu.protocol.wire.frames import Hello
 from p2p_selbu.session.journal_lease import JournalLease, release_unused
 from p2p_selbu.session.rematch import PastTable
 from p2p_selbu.session.router import CommandHandler, CommandRouter
+from p2p_selbu.store import players
 from p2p_selbu.store.journal.file import JournalFile
 from p2p_selbu.store.journal.format import CharterNote, Contents, Journal, OldReleaseNote, Opened, Owner
 from p2p_selbu.store.verdicts import file as verdict_file
-from p2p_selbu.text import read_name
 
 _MAX_ASKED_NAME = 200
 _NOT_YET = redirect_handler(lambda: None)
@@ -55,17 +54,36 @@ class RunContext:
 
 
 def own_name(settings: SessionSettings) -> str:
-    name = settings.name or settings.usual_name
-    if name is None:
-        with suppress(OSError, KeyError, ImportError):
-            name = read_name(getpass.getuser())
+    name = settings.name or settings.usual_name or players.login_name()
     return (name or "?").encode("utf-8", "replace").decode()[:_MAX_ASKED_NAME]
+
+
+def lasting_key(settings: SessionSettings) -> bytes:
+    """Give the public lasting key of the person whom these settings seat. It is random if they have none."""
+    return Signer(_lasting(settings).seed or secrets.token_bytes(32)).public
+
+
+def _lasting(settings: SessionSettings) -> players.Lasting:
+    if settings.lasting:
+        return players.Lasting(settings.lasting)
+    if settings.phone:
+        return players.of_phone(settings.home, settings.phone.id)
+    return players.of_person(settings.home, own_name(settings))
 
 
 class TableSession(AbstractContextManager["TableSession"]):
     """Holds one table's journal and port, and sends commands and connections to the current phase."""
 
-    def __init__(self, context: RunContext, journal: Journal, file: JournalFile | None, first: Event) -> None:
+    def __init__(
+        self,
+        context: RunContext,
+        journal: Journal,
+        file: JournalFile | None,
+        first: Event,
+        news: Problem | None = None,
+    ) -> None:
+        """Take charge of a journal. `news` is told to the screen once our port is open."""
+        self._news = news
         self.journal = journal
         self.owner = journal.contents.owner
         self.lease = JournalLease(file, first)
@@ -78,15 +96,22 @@ class TableSession(AbstractContextManager["TableSession"]):
         self._phase = Handlers()
 
     @classmethod
-    def fresh(cls, context: RunContext, password: str | None, *, watch: bool = False) -> "TableSession":
-        """Begin with a new key. With `watch` we are a spectator, whose journal is never written."""
-        created = max(0, time.time_ns() // 1_000_000)
-        owner = Owner(secrets.token_bytes(32), own_name(context.settings), password, created)
+    def fresh(
+        cls, context: RunContext, password: str | None, *, watch: bool = False, is_practice: bool = False
+    ) -> "TableSession":
+        """Begin with a new key. With `watch` we are a spectator, whose journal is never written.
+
+        Practice is in no bill and no league, so it gets no lasting key.
+        """
+        settings = context.settings
+        lasting, news = players.Lasting(None) if is_practice else _lasting(settings)
+        via, created = settings.phone.via if settings.phone else None, max(0, time.time_ns() // 1_000_000)
+        owner = Owner(secrets.token_bytes(32), own_name(settings), password, created, lasting, via)
         if watch:
-            return cls(context, Journal(None, Contents(owner)), None, Event.CREATED)
-        release_unused(context.settings.home)
-        file = JournalFile.create(context.settings.home, owner)
-        return cls(context, file.journal, file, Event.CREATED)
+            return cls(context, Journal(None, Contents(owner)), None, Event.CREATED, news)
+        release_unused(settings.home)
+        file = JournalFile.create(settings.home, owner)
+        return cls(context, file.journal, file, Event.CREATED, news)
 
     @classmethod
     def resuming(cls, context: RunContext, file: JournalFile) -> "TableSession":
@@ -126,6 +151,8 @@ class TableSession(AbstractContextManager["TableSession"]):
             self.journal.note(Opened(listen, endpoint.port))
             self.journal.sync()
             self._tell_addresses()
+            if self._news:
+                self.router.emit(Status(self._news.key, **self._news.facts))
             yield
 
     def announce(self, charter: Charter, *, playing: int | None = None) -> None:

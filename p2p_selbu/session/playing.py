@@ -204,7 +204,12 @@ class Playing:
         return PastTable(
             ending,
             {person: driver.addresses_of(person) for person in ending.plan.charter.everyone},
-            replace(session.settings, name=ending.plan.name, password=session.owner.password),
+            replace(
+                session.settings,
+                name=ending.plan.name,
+                password=session.owner.password,
+                lasting=session.owner.lasting,
+            ),
             session.endpoint.port if session.endpoint else None,
         )
 

@@ -125,7 +125,7 @@ async def _rematch(past: PastTable, context: RunContext) -> NextStage | None:
 
 async def _play(table_settings: TableSettings, context: RunContext) -> None:
     table_settings.rules.check()
-    with TableSession.fresh(context, None) as session:
+    with TableSession.fresh(context, None, is_practice=True) as session:
         session.journal.note(Opened("127.0.0.1", 0))  # so that `resume` keeps it off the LAN too
         session.keep(HostLobby(session.owner, table_settings, "", context.router.emit, time.time).decide())
         await Playing(session).from_the_start()

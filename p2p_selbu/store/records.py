@@ -9,14 +9,23 @@ from pathlib import Path
 
 from p2p_selbu import unforeseen
 from p2p_selbu.errors import Problem, StorageError
+from p2p_selbu.game.evening import Club, GameName
 from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.protocol.node import Node
-from p2p_selbu.protocol.record import check_record, claimed_table, disputed, story, tables, write_record
+from p2p_selbu.protocol.record import (
+    check_record,
+    claimed_table,
+    disputed,
+    lasting_keys,
+    story,
+    tables,
+    write_record,
+)
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.store.home import MAX_RECORD_BYTES, check_size, real_path, records_folder, write_whole
 
-_CHARTER_BYTES = 4096
+_CHARTER_BYTES = 16 * 1024
 
 
 class RecordCheckError(StorageError):
@@ -32,6 +41,14 @@ class Record:
     hash: str
     events: tuple[GameEvent, ...]
     disputed: tuple[str, ...] = ()  # the names of those whom a minority went on without
+    protocol: int = 1
+    tonight: tuple[GameName, ...] = ()
+    club: Club | None = None
+    keys: tuple[tuple[bytes | None, ...], ...] = ()  # by seat, the lasting key of each of its `holders`
+
+    @property
+    def name(self) -> GameName:
+        return GameName(bytes.fromhex(self.table), bytes.fromhex(self.hash))
 
     @cached_property
     def game(self) -> Game:
@@ -41,9 +58,19 @@ class Record:
 
     @classmethod
     def ending_at(cls, final: Node) -> "Record":
-        first = final.history()[0].position
+        first = final.history()[0].position.charter
         names = tuple(charter.names[member] for charter, member in disputed(final))
-        return cls(first.table_id.hex(), first.charter.started, final.hash.hex(), story(final), names)
+        return cls(
+            first.id.hex(),
+            first.started,
+            final.hash.hex(),
+            story(final),
+            names,
+            first.version,
+            first.tonight,
+            first.club,
+            lasting_keys(final),
+        )
 
 
 def read(path: Path, progress: Callable[[int, int], None] | None = None) -> Record:

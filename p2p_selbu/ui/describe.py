@@ -35,7 +35,9 @@ def house_rules(rules: HouseRules, texts: Texts, seats: int | None = None) -> li
     name = preset_name(rules, seats)
     phrases = [texts(f"describe.preset.{name}")] if name else []
     for rule in in_order("rounds", "middle", "max_cards", "trump", "bidding", "lead", "dealer"):
-        if getattr(rules, rule.field) not in (None, getattr(usual, rule.field)):
+        if getattr(rules, rule.field) != getattr(usual, rule.field) and (
+            rules.rounds or rule.name != "rounds"
+        ):
             phrases += _phrases(rule, rules, texts)
     return phrases or [texts("describe.preset.selbu")]
 
@@ -55,6 +57,10 @@ def _phrases(rule: Rule, rules: HouseRules, texts: Texts) -> list[str]:
             return [texts("rules.opp-ned.is.first")]
         case "mover", _:
             return []
+        case "vri_points", None:
+            return [texts("rules.vri-points.is.off")]
+        case "stake", ore:
+            return [texts("rules.stake.is", amount=stake(ore, texts))]
         case _, str(choice):
             return [texts(f"{rule.key}.is.{choice}")]
         case _, tuple(points):
@@ -63,12 +69,18 @@ def _phrases(rule: Rule, rules: HouseRules, texts: Texts) -> list[str]:
 
 
 def preset_name(rules: HouseRules, seats: int | None = None) -> str | None:
-    """Find the built-in preset that these rules match, if any. Hints and a clock make no difference."""
-    game = replace(rules, hints=False, turn_seconds=None)
+    """Find the built-in preset that these rules match, if any. Hints, a clock and a stake do not count."""
+    game = replace(rules, hints=False, turn_seconds=None, stake=None)
     for name, preset in PRESETS.items():
         if game == preset or (seats and game == preset.for_seats(seats)):
             return name
     return None
+
+
+def stake(ore: int, texts: Texts) -> str:
+    """Write a stake in kroner: `2 kr`, or `0.50 kr`."""
+    decimals = f"{texts('describe.decimal-sign')}{ore % 100:02}" if ore % 100 else ""
+    return f"{ore // 100}{decimals} kr"
 
 
 def length(rules: HouseRules, bots: Sequence[str | None], texts: Texts) -> str:
@@ -86,11 +98,14 @@ def length(rules: HouseRules, bots: Sequence[str | None], texts: Texts) -> str:
     return texts("describe.length", count=len(sizes), time=time)
 
 
-def old_release(lobby: Lobby, texts: Texts) -> str:
-    """Say who in the lobby has an older release, and what that switches off."""
-    if not lobby.old_release:
-        return texts("describe.old-release.none")
-    return texts("describe.old-release", count=len(lobby.old_release), names=lobby.old_release)
+def older_releases(before: Lobby | None, lobby: Lobby, texts: Texts) -> str | None:
+    """Say who in the lobby has an older release and what that switches off, if it is not as `before`."""
+    was = (before.old_release, before.release_2) if before else ((), ())
+    if (lobby.old_release, lobby.release_2) == was:
+        return None
+    older = {"describe.old-release": lobby.old_release, "describe.release-2": lobby.release_2}
+    sentences = [texts(key, count=len(names), names=names) for key, names in older.items() if names]
+    return " ".join(sentences) or texts("describe.old-release.none")
 
 
 def balance(round_: Round, texts: Texts) -> str:

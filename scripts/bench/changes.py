@@ -69,9 +69,9 @@ def handovers() -> Iterator[Figure]:
 
 
 def muster() -> Iterator[Figure]:
-    """Measure what the muster costs, with tables of versions 2 and 1 that take turns round by round."""
+    """Measure what the muster costs, with tables of versions 3 and 1 that take turns round by round."""
     with seat_processes() as new, seat_processes(_AT_VERSION_1) as old:
-        for version, table in (2, new), (1, old):
+        for version, table in (3, new), (1, old):
             table.gather(5, "--max-cards", 6)
             table.all_see("deal", 1)
             assert table.seats[0].seen("start")[0]["protocol"] == version
@@ -79,7 +79,7 @@ def muster() -> Iterator[Figure]:
     by_version = list(zip(*rounds, strict=True))
     waits = [median(seconds for each in timings for seconds in each.deals.values()) for timings in by_version]
     spent = [mean(seconds for each in timings for seconds in each.deal_processor) for timings in by_version]
-    yield ratio("score to next hand, version 2 against version 1", *waits, None)
+    yield ratio("score to next hand, version 3 against version 1", *waits, None)
     yield ratio("  in a peer's processor time", *spent, None)
 
 

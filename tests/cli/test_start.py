@@ -5,8 +5,9 @@ from p2p_selbu.cli.launcher import CommandLauncher
 from p2p_selbu.cli.options import CommonOptions
 from p2p_selbu.client.interface import Paused
 from p2p_selbu.client.launcher import Join
-from p2p_selbu.client.preferences import Preferences
+from p2p_selbu.client.preferences import Preferences, Profile
 from p2p_selbu.errors import Unreachable
+from p2p_selbu.store import players
 from p2p_selbu.ui.plain import start_screen
 from p2p_selbu.ui.tui import app
 from tests.cli.program import run
@@ -63,3 +64,15 @@ def test_the_tutorial_can_be_typed_through_with_a_mistake_and_leaves_no_game_beh
         said.index("Try again: lead the 3.") < said.index("perfect vri") < said.index("That is all you need.")
     )
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_new_name_in_settings_keeps_the_lasting_key_but_another_name_on_the_command_line_does_not(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(console, "is_terminal", lambda: True)
+    own = players.of_person(tmp_path, players.login_name() or "?")
+    for name in "Kari", "Karin":
+        CommandLauncher(tmp_path, None, None).remember(Profile(name))
+        assert players.of_person(tmp_path, name) == own
+    remembered.settle(tmp_path, None, name="Ola")
+    assert players.of_person(tmp_path, "Ola") != own

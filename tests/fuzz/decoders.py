@@ -16,6 +16,7 @@ from p2p_selbu.protocol.record import check_record, claimed_table
 from p2p_selbu.protocol.referee import Cheat, judge
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.charter import vouch
 from p2p_selbu.protocol.wire.codec import Garbled, pack
 from p2p_selbu.protocol.wire.frames import (
     Draft,
@@ -42,7 +43,7 @@ from p2p_selbu.protocol.wire.messages import (
     read_entry,
     split,
 )
-from p2p_selbu.protocol.wire.request import read_request
+from p2p_selbu.protocol.wire.request import Request, read_request, sign_request
 from p2p_selbu.store.journal.format import (
     CharterNote,
     Contents,
@@ -61,10 +62,10 @@ from scripts.vectors.refused_chains import three_tables
 from scripts.vectors.signed_game import SEEDS, SignedGame
 from tests.fuzz.dice import Dice
 from tests.logged_errors import raising_logged_errors
-from tests.protocol.playing import make_charter, seed_of
+from tests.protocol.playing import extended, lasting_of, make_charter, seed_of
 from tests.protocol.stage import Stage
 
-OWNER = Owner(bytes(32), "Kari", "blåbær", 0)
+OWNER = Owner(bytes(32), "Kari", "blåbær", 0, bytes(32), bytes(32))
 
 
 @cache
@@ -90,9 +91,9 @@ def _changed():
 
 
 @cache
-def _ended(version=2):
+def _ended(version=3):
     """No round, so that it is quick to check, but a cheat and a vote."""
-    stage = Stage(3, version=version).play_to("shuffle")
+    stage = Stage(3, is_extended=True, version=version).play_to("shuffle")
     stage.put_out(stage.cheated(stage.say(2, Seal())))
     return stage.put_out(*stage.voted(1))
 
@@ -104,12 +105,20 @@ def frame(data):
         if isinstance(control, Draft):
             shown = lobby_notice(control, bytes(32), password=False)
             assert all(name == clean(name) != "" for name in shown.players)
+            assert {*shown.via} <= {None, *shown.players} and len(control.charter.tonight) <= 64
+            assert (club := control.charter.club) is None or club.name == clean(club.name) != ""
+        elif isinstance(control, Hello):
+            assert len(set(control.brought)) == len(control.games) / 64
 
 
 def frame_samples():
     charter = make_charter(2, version=1, bots=1, made=(10, 15), turn_seconds=30)
     newer = make_charter(2, version=2, bidding="hook", trump="clubs,none", forehead=True, max_cards=13)
+    newest = extended(make_charter(2, stake=50, vri_points=None), [seed_of(0), seed_of(1)])
+    guest = newest.roster[1]
     controls = (
+        *(Draft(newest, 3, "192.0.2.1:7580"), Started(newest), OldRelease(("Ola",), ("Åse",))),
+        Hello("sit", "Ola", None, guest.player, guest.proof, newest.roster[0].player, newest.games),
         *(
             Hello("sit", "Bjørn"),
             Hello("link", table_id=charter.id),
@@ -142,7 +151,7 @@ def knock(data):
     """As a frame from outside, and as what a stranger has signed."""
     game = _changed()
     for heard in (data, frames.KNOCK + Signer(SEEDS[3]).sign("request", data) + data):
-        channel = KnockChannel(Replica(game.charter, SEEDS[0], 0), "Kari", 0)
+        channel = KnockChannel(Replica(game.charter, SEEDS[0], 0), Owner(SEEDS[0], "Kari", None, 0), 0)
         with suppress(Garbled):
             if channel.hear(heard, 0):
                 (shown,) = channel.open.values()
@@ -154,6 +163,37 @@ def knock(data):
 def knock_samples():
     frame = SignedGame(3, owners={2: 0}, version=2).request(3)
     return [frame, split(frame)[2]]
+
+
+@cache
+def _mustering():
+    return Stage(3, is_extended=True).play_to("muster")
+
+
+def _newest_request():
+    signer = Signer(seed_of(3))
+    vouched = vouch(lasting_of(seed_of(3)), signer.public)
+    return sign_request(signer, Request(_mustering().charter.id, signer.public, "Åse", 1, *vouched, 0, 1))
+
+
+def lasting_request(data):
+    """What a stranger has signed at version 3, as a knock and in every muster."""
+    stage, signer = _mustering(), Signer(seed_of(3))
+    frame, position = frames.KNOCK + signer.sign("request", data) + data, stage.position
+    channel = KnockChannel(Replica(stage.charter, seed_of(0), 0), Owner(seed_of(0), "Kari", None, 0), 0)
+    with suppress(Garbled):
+        channel.hear(frame, 0)
+    with suppress(Cheat):
+        signed = (stage.signed(member, Muster(requests=(frame,))).message for member in position.owing)
+        said = {step.member: judge(position, step) for step in signed}
+        if change := steps.close(position, [], said)[0].change:
+            assert change.charter.roster[:3] == stage.charter.roster
+            assert change.charter.roster[3].player in (None, Signer(lasting_of(seed_of(3))).public)
+            assert {*change.charter.via_names} <= {None, *change.charter.names}
+
+
+def lasting_request_samples():
+    return [split(_newest_request())[2]]
 
 
 def muster(data):
@@ -170,7 +210,7 @@ def muster(data):
 
 
 def muster_samples():
-    others = Muster("retire"), Muster("bot", stand_ins=(0, 9))
+    others = Muster("retire"), Muster("bot", stand_ins=(0, 9)), Muster(finish=True, paused=True)
     return [*(entry.message.body for entry in _changed().runs[2].entries[:2]), *map(pack, others)]
 
 
@@ -193,7 +233,12 @@ def _signed_ids():
 
 def _message_entries():
     stage = _ended()
-    asides = Whereabouts(0, ("192.0.2.1:7580",)), Naming(0, 1), Reply(0, bytes(32), "stand-in")
+    asides = (
+        Whereabouts(0, ("192.0.2.1:7580",)),
+        Naming(0, 1),
+        Reply(0, bytes(32), "stand-in"),
+        Reply(1, bytes(32), "finish"),
+    )
     return [*stage.log.entries, *(stage.seats[0].sign_aside(stage.log.table_id, body) for body in asides)]
 
 
@@ -252,13 +297,14 @@ def record(data):
 def record_samples():
     charter, *tables = three_tables()
     chained = signed_game.record([charter, *(part for table in tables for part in table)], 2)
-    return [*(_ended(version).record() for version in (1, 2)), chained]
+    return [*(_ended(version).record() for version in (1, 2, 3)), chained]
 
 
 TARGETS = {
     "frame": (frame, frame_samples),
     "chat": (chat, chat_samples),
     "knock": (knock, knock_samples),
+    "lasting-request": (lasting_request, lasting_request_samples),
     "muster": (muster, muster_samples),
     "message": (message, message_samples),
     "body": (body, body_samples),

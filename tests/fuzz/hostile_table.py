@@ -7,6 +7,8 @@ hashes and ids in senseless ways. The moves that hold water are among the choice
 import random
 from contextlib import suppress
 
+from msgspec.structs import astuple
+
 from p2p_selbu.client.commands import Answer
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.peer.peer import Peer
@@ -15,6 +17,7 @@ from p2p_selbu.protocol.record import check_record, story, write_record
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
 from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.charter import vouch
 from p2p_selbu.protocol.wire.codec import pack
 from p2p_selbu.protocol.wire.frames import Have, Heartbeat, Want
 from p2p_selbu.protocol.wire.messages import (
@@ -40,12 +43,13 @@ from p2p_selbu.protocol.wire.request import Request, read_request, sign_request
 from p2p_selbu.store.journal.format import Journal, Owner, first_bytes, parse
 from tests.fuzz.dice import Dice
 from tests.logged_errors import raising_logged_errors
-from tests.protocol.playing import make_charter, seed_of
+from tests.protocol.playing import extended, make_charter, seed_of
 from tests.protocol.stage import plain_move
 
 CHARTERS = (
     make_charter(4, version=1, max_cards=1),
     make_charter(4, version=2, max_cards=1, bidding="hook", forehead=True),
+    extended(make_charter(4, version=3, max_cards=1, stake=50), list(map(seed_of, range(4)))),
 )
 HONEST, CHEATS = 0, (1, 2, 3)
 SEATS = {member: SeatSigner(seed_of(member), member) for member in CHEATS}
@@ -109,7 +113,7 @@ class _HostileTable:
         self.settle()
         self.play(6 if not dice.rarely() else dice.below(6))
         moves = (self.play, self.step, self.vote, self.ballot, self.back, self.aside, self.control, self.wait)
-        moves += (self.muster,) * (self.charter.version - 1)
+        moves += (self.muster,) * (self.charter.version > 1)
         for _ in range(_MOVES):
             if not dice.is_spent:
                 dice.pick(moves)()
@@ -188,7 +192,15 @@ class _HostileTable:
 
     def request(self):
         signer = Signer(seed_of(self.dice.pick((*CHEATS, 4, 5))))
-        return sign_request(signer, Request(self.log.table_id, signer.public, "Kari", self.dice.below(3)))
+        request = Request(self.log.table_id, signer.public, "Kari", self.dice.below(3))
+        if self.extends():
+            via, seat = (self.dice.pick((None, 0, 1, 9)) for _ in range(2))
+            request = Request(*astuple(request)[:4], *vouch(seed_of(5), signer.public), via, seat)
+        return sign_request(signer, request)
+
+    def extends(self):
+        """Whether to use a field of version 3. At an older table that is an offence, and so is rare."""
+        return bool(self.dice.below(2)) if self.charter.version >= 3 else self.dice.rarely()
 
     def muster(self):
         """Play on to the next one, wish for anything there, and see it through."""
@@ -200,7 +212,12 @@ class _HostileTable:
         for member in sorted(set(position.owing) - table.local) if position.phase == "muster" else ():
             going = dice.pick(("stay", "stay", "retire", "bot", "friend"))
             body = Muster(
-                going, SEATS[dice.pick(CHEATS)].signer.public, dice.some(self.request, 2), self.members()
+                going,
+                SEATS[dice.pick(CHEATS)].signer.public,
+                dice.some(self.request, 2),
+                self.members(),
+                self.extends(),
+                self.extends(),
             )
             self.send(self.seat(member).sign_step(position, body))
         self.play(4)
@@ -246,7 +263,9 @@ class _HostileTable:
             lambda: Closing(dice.some(self.id, 4)),
             lambda: Closing(tuple(entry.id for entry in self.node().closing)),
             lambda: Reply(
-                dice.below(3), SEATS[dice.pick(CHEATS)].signer.public, dice.pick(("stand-in", "admit"))
+                dice.below(3),
+                SEATS[dice.pick(CHEATS)].signer.public,
+                dice.pick(("stand-in", "admit", "finish", "play-on")),
             ),
             lambda: Naming(dice.below(3), dice.below(10)),
             lambda: Whereabouts(dice.below(3), dice.some(lambda: dice.take(4).decode("latin-1"), 2)),

@@ -73,6 +73,6 @@ def test_no_signed_nonsense_crashes_or_frames_an_honest_peer():
         run()
     # A game that got nowhere would pass too.
     assert any(log.epochs for log in logs)
-    assert {log.charter.version for log in logs if log.dealt} == {1, 2}
+    assert {log.charter.version for log in logs if log.dealt} == {1, 2, 3}
     assert any(log.tree.before for log in logs)
     assert any(log.contested for log in logs)

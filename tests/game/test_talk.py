@@ -105,6 +105,8 @@ def test_a_vri_that_leaves_somebody_standing_is_not_perfect():
         ({}, (0, 0, 0)),
         ({"vri_points": 7}, (7, 0, 0)),
         ({"vri_points": 7, "missed": (-5,)}, (7, -5, -5)),
+        ({"vri_points": None, "missed": (-5, -15, -35)}, (-35, -5, -5)),
+        ({"vri_points": None, "scoring": "tricks"}, (3, 0, 0)),
         ({"missed": (-5,)}, (0, -5, -5)),
     ],
 )

@@ -32,12 +32,14 @@ async def versions_at_both_ends(*, oldest=1, **options):
 
 
 async def test_a_link_has_the_newest_version_unless_its_table_is_older():
-    assert await versions_at_both_ends() == await versions_at_both_ends(oldest=2) == [2, 2]
+    assert await versions_at_both_ends() == await versions_at_both_ends(oldest=3) == [3, 3]
+    assert await versions_at_both_ends(oldest=2, version=2) == [2, 2]
     assert await versions_at_both_ends(version=1) == [1, 1]
 
 
-async def test_a_table_that_needs_version_2_names_it_to_a_dialer_with_1():
-    assert await versions_at_both_ends(oldest=2, version=1) == {"ours": 1, "theirs": 2}
+async def test_a_table_that_needs_a_later_version_names_our_newest_to_an_older_dialer():
+    assert await versions_at_both_ends(oldest=2, version=1) == {"ours": 1, "theirs": 3}
+    assert await versions_at_both_ends(oldest=3, version=2) == {"ours": 2, "theirs": 3}
 
 
 @pytest.mark.parametrize(("table", "outcome"), [(None, [1, 1]), (2, {"ours": 2, "theirs": 1})])

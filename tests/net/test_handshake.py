@@ -19,7 +19,7 @@ from tests.net.linked import answer, both, certificate_for, dial, identity, key_
 DER = serialization.Encoding.DER
 
 
-def greeting(certificate, version=2):
+def greeting(certificate, version=3):
     return b"selbup2p" + struct.pack(">HH", version, len(certificate)) + certificate
 
 
@@ -143,8 +143,8 @@ async def test_another_version_is_refused_and_told_ours(side):
     await near.send_all(greeting(b"whatever a later version sends", version=7))
     with pytest.raises(Problem) as refusal:
         await side(far, identity())
-    assert (refusal.value.key, refusal.value.facts) == ("link.version", {"ours": 2, "theirs": 7})
-    assert (await near.receive_some()).startswith(b"selbup2p\x00\x02")
+    assert (refusal.value.key, refusal.value.facts) == ("link.version", {"ours": 3, "theirs": 7})
+    assert (await near.receive_some()).startswith(b"selbup2p\x00\x03")
 
 
 @pytest.mark.parametrize("side", [dial, answer])

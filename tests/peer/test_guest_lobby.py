@@ -23,11 +23,12 @@ from p2p_selbu.peer.lobby.guest import (
 from p2p_selbu.protocol.wire import frames
 from p2p_selbu.protocol.wire.frames import Draft, Refusal, Started
 from p2p_selbu.store.journal.format import Owner
-from tests.protocol.playing import make_charter, seed_of
+from tests.protocol.playing import extended, make_charter, seed_of
 
 CHARTER = make_charter(2)
 HOST = OpenLobby(CHARTER.names[0], CHARTER.roster[0].key)
 DRAFT = Draft(CHARTER, None, "")
+NOT_OUR_KEY = extended(CHARTER, [seed_of(0)] * 2)  # the host has signed our seat with its own lasting key
 
 
 class Guest:
@@ -110,6 +111,7 @@ def test_a_person_waits_a_minute_for_a_closed_lobby_to_open_again_and_a_program_
         (5, [Started(CHARTER)], GameStarted, "door.started"),
         (1, [Refusal("full")], JoinRefused, "door.full"),
         (1, [DRAFT, Started(make_charter(3))], JoinRefused, "lobby.other-charter"),
+        (1, [Draft(NOT_OUR_KEY, None, ""), Started(NOT_OUR_KEY)], JoinRefused, "lobby.other-charter"),
     ],
 )
 def test_a_guest_who_is_turned_away_needs_no_journal(member, answers, kind, key):

@@ -22,6 +22,7 @@ from p2p_selbu.peer.roster.relay import SETTLE_SECONDS
 from p2p_selbu.peer.seat_claim import HAND_OVER, RELAY
 from p2p_selbu.protocol.wire.frames import Heartbeat
 from p2p_selbu.protocol.wire.messages import Muster, Reply
+from p2p_selbu.store.journal.format import Owner
 from tests.peer.at_table import AASE, BJORN, KARI, OLA, SetMesh, at_the_first_muster, follow, replica_of
 
 
@@ -29,7 +30,7 @@ class Person:
     def __init__(self, person):
         self.game, self.mesh, self.notices, self.auto = at_the_first_muster(), SetMesh(), [], []
         self.replica = replica_of(self.game, person)
-        self.knocks = KnockChannel(self.replica, "Åse", 0)
+        self.knocks = KnockChannel(self.replica, Owner(bytes(32), "Åse", None, 0), 0)
         self.own = OwnSeat(self.replica, self.mesh, self.knocks, self.notices.append, self.auto.append)
 
     def at(self, now):

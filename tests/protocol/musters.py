@@ -38,14 +38,14 @@ def yes(*requests):
 
 
 class Musters:
-    def __init__(self, members, owners=None, *, seed=0, names=NAMES, **rules):
+    def __init__(self, members, owners=None, *, seed=0, names=NAMES, version=2, **rules):
         owners = owners or {}
         roster = tuple(
             Player(key_of(NAMES[m]), names[m], owners.get(m), "easy" if m in owners else None)
             for m in range(members)
         )
         rules = HouseRules(**{"max_cards": 3} | rules).for_seats(members)
-        self.position = self.base = Position.first(Charter.of(2, rules, roster, seed))
+        self.position = self.base = Position.first(Charter.of(version, rules, roster, seed))
         self.events, self.lots, self._rng = [], [], random.Random(seed)
         for _ in ("charter", "lot"):
             self._close(dict.fromkeys(range(members), Said(points=(G,), lot=bytes(32))))

@@ -2,14 +2,17 @@
 
 import random
 
+from msgspec.structs import replace
+
 from p2p_selbu.crypto.hashing import digest
 from p2p_selbu.crypto.signing import Signer
+from p2p_selbu.game.evening import Club, GameName
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.protocol.record import write_record
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.seat_signer import bot_seed
 from p2p_selbu.protocol.versions import newest
-from p2p_selbu.protocol.wire.charter import Charter, Player
+from p2p_selbu.protocol.wire.charter import Charter, Player, vouch
 
 NEWEST = newest()
 NAMES = ["Kari", "Ola", "Bjørn", "Åse", "Per", "Liv", "Nils", "Siv", "Tor", "Eli"]
@@ -25,6 +28,23 @@ def make_charter(people, *, bots=0, seed=0, started=1_800_000_000, names=NAMES, 
     for member in range(people, people + bots):
         roster.append(Player(Signer(bot_seed(seed_of(0, seed), member)).public, names[member], 0, "easy"))
     return Charter.of(version, HouseRules(**rules).for_seats(len(roster)), tuple(roster), started)
+
+
+def lasting_of(seed):
+    """The seed of the lasting key of whoever sits down with this seed."""
+    return digest("test-lasting", seed)
+
+
+def extended(charter, seeds, *, games=2):
+    """The charter with all that version 3 appends, if it has room. The last person plays on a phone."""
+    roster, people = list(charter.roster), sorted(charter.everyone)
+    for member in people:
+        player, proof = vouch(lasting_of(seeds[member]), roster[member].key)
+        via = 0 if member == people[-1] != 0 else None
+        roster[member] = replace(roster[member], player=player, proof=proof, via=via)
+    tonight = [GameName(digest("test-table", at), digest("test-end", at)) for at in range(games)]
+    club = Club(bytes(range(16)), "Torsdagsklubben")
+    return Charter.of(charter.version, charter.rules, tuple(roster), charter.started, tonight, club)
 
 
 def next_entry(table, rng):

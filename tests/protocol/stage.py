@@ -7,7 +7,7 @@ from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.record import write_record
 from p2p_selbu.protocol.seat_signer import SeatSigner
 from p2p_selbu.protocol.wire.messages import Ballot, Ground, Leave, Vote
-from tests.protocol.playing import make_charter, seed_of
+from tests.protocol.playing import extended, make_charter, seed_of
 
 
 def plain_move(view):
@@ -17,8 +17,10 @@ def plain_move(view):
 
 
 class Stage:
-    def __init__(self, people=2, *, seed=0, **options):
+    def __init__(self, people=2, *, seed=0, is_extended=False, **options):
         self.charter = make_charter(people, seed=seed, **options)
+        if is_extended:
+            self.charter = extended(self.charter, [seed_of(member, seed) for member in range(people)])
         self.seats = [SeatSigner(seed_of(member, seed), member) for member in range(people)]
         self.log = Log(self.charter)
         self.intake = Intake(self.log)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from p2p_selbu import text
-from p2p_selbu.game import rules
+from p2p_selbu.game import evening, rules
 from p2p_selbu.net import handshake, listener, queued_link
 from p2p_selbu.peer import chat, log_sync, mesh, peer, presence, runner, seat_claim
 from p2p_selbu.peer.lobby import guest as guest_lobby
@@ -32,6 +32,9 @@ def rate(owner, name=""):
 LIMITS = {
     "certificate": handshake.MAX_CERTIFICATE,
     "`knock`, the first frame": listener._MAX_HELLO,
+    "that frame, below version 3": listener._MAX_OLD_HELLO,
+    "games in a charter, or in a hello": evening.MAX_TONIGHT,
+    "a club's name": evening.MAX_CLUB_NAME,
     "any later frame, or any packed value": codec.MAX_BYTES,
     "entry": messages.MAX_MESSAGE_BYTES,
     "items in an array or a map": codec.MAX_ITEMS,

@@ -16,7 +16,7 @@ from p2p_selbu.ui.texts import Texts
 from tests.protocol.stage import Stage
 from tests.sim.shortcuts import shortcuts
 
-HEAD = b"SELBU-RECORD\n\x00\x02"
+HEAD = b"SELBU-RECORD\n\x00\x03"
 
 
 def parts_of(data):
@@ -181,8 +181,8 @@ def test_other_files_are_not_records(tiny):
 
 
 def test_a_later_version_is_named(tiny):
-    problem = refusal(HEAD[:-1] + b"\x03" + tiny[len(HEAD) :])
-    assert (problem.key, problem.facts) == ("record.version", {"found": 3, "known": 2})
+    problem = refusal(HEAD[:-1] + b"\x04" + tiny[len(HEAD) :])
+    assert (problem.key, problem.facts) == ("record.version", {"found": 4, "known": 3})
 
 
 @pytest.mark.parametrize("language", ["en", "nb"])

@@ -173,14 +173,14 @@ def test_of_two_who_name_one_friend_the_first_goes():
 def test_a_bot_holds_a_seat_on_its_persons_word_and_signs_with_its_runners_key():
     game = Musters(3)
     assert game.muster(by={1: says("bot")}) == {1: "bot"}
-    assert msgspec.structs.astuple(game.roster[1]) == (key_of("Kari"), "Ola", 0, "normal")
+    assert msgspec.structs.astuple(game.roster[1])[:4] == (key_of("Kari"), "Ola", 0, "normal")
     assert (game.new_keys, roster.held_for(game.position, key_of("Ola"))) == ((1,), 1)
 
 
 def test_one_muster_that_carries_the_request_gives_a_seat_back_under_its_old_name():
     game = held_by_kari()
     assert game.muster(by={2: yes(asks("Someone", "Ola"))}) == {1: "back"}
-    assert msgspec.structs.astuple(game.roster[1]) == (key_of("Ola"), "Ola", None, None)
+    assert msgspec.structs.astuple(game.roster[1])[:4] == (key_of("Ola"), "Ola", None, None)
     assert (game.new_keys, game.position.held) == ((1,), {})
 
 
@@ -417,7 +417,7 @@ def random_game(seed, seen):
 def check_roster(game, reader):
     position = game.position
     if game.changed:
-        assert [list(msgspec.structs.astuple(player)) for player in game.roster] == reader.roster
+        assert [list(msgspec.structs.astuple(player)[:4]) for player in game.roster] == reader.roster
     assert (position.members, position.gone) == (reader.still_in, reader.gone)
     assert position.members.isdisjoint(position.gone)
     assert (position.held, list(position.seating)) == (reader.held, reader.seating)

@@ -14,8 +14,9 @@ OTHER_VERSIONS = {
     "protocol/versions.py",
     "net/interfaces.py",  # of IP
     "store/home.py",  # the name of a folder
-    "bots/strong/network.py",  # each of these three has a file format of its own
+    "bots/strong/network.py",  # each of these has a file format of its own
     "cli/remembered.py",
+    "store/players.py",
     "ui/options/presets.py",
 }
 

@@ -29,7 +29,7 @@ class Build:
     name: str
     program: tuple[str, ...]
     source: Path  # its checkout, for the manual that came with it
-    protocol: int = 2  # the newest that it speaks; the default is today's
+    protocol: int = 3  # the newest that it speaks; the default is today's
 
     def run(self, *words, home):
         """One command that ends by itself."""

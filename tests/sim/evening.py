@@ -67,9 +67,18 @@ class LobbyEnd(End):
             self.machine.may_crash()
             if isinstance(control := frames.decode(frame), Started):
                 assert pack(control.charter) in self.machine.disk, "a start was told before it was on disk"
+            if (version := self.far.person.version) < 3:
+                shapes = (
+                    [control, control.charter, *control.charter.roster]
+                    if isinstance(control, Draft | Started)
+                    else [control]
+                )
+                assert not any(each.is_extended for each in shapes), (
+                    "an older release is sent a field that it lacks"
+                )
+                assert not isinstance(control, Draft | Started) or control.charter.version <= version
             if self.far.person.version == 1:
                 assert not isinstance(control, OldRelease), "release 1.0 is sent a frame that it lacks"
-                assert not isinstance(control, Draft | Started) or control.charter.version == 1
             self.world.carry(self, frame)
 
     def end(self, last):
@@ -112,7 +121,7 @@ class Person:
 
     def __init__(self, world, name, patience):
         self.world, self.name, self.patience = world, name, patience
-        self.version = newest()  # that it greets with. With 1 it stands in for release 1.0 as a guest.
+        self.version = newest()  # that it greets with. With less it stands in for a release as a guest.
         self.machine = None  # with the newest key
         self.has_firewall = False  # that lets no link in
         self.machines = []
@@ -360,7 +369,8 @@ class Person:
                 if not lobby.found(host.machine.key, seen, world.now):
                     raise Unreachable("door.other-table")
                 self._host_key = lobby.host_key
-            answer = self._ask(host, hello := lobby.offer_key())
+            hello = lobby.offer_key() if self.version >= 3 else lobby.offer_key().shortened()
+            answer = self._ask(host, hello)
             if host.machine.key != lobby.host_key:
                 raise JoinRefused("door.other-table")
         except Problem as problem:

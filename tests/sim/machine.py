@@ -19,6 +19,7 @@ from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.session.journal_lease import JournalLease
 from p2p_selbu.store.journal.format import Journal, Opened, Owner, first_bytes, parse
 from p2p_selbu.store.verdicts.format import Verdicts
+from tests.protocol.playing import lasting_of
 from tests.sim.invariants.limit_checks import Overrun
 
 
@@ -39,7 +40,9 @@ class Machine:
 
     def __init__(self, world, seed, patience, laptop=None, *, name="sim"):
         self.world, self.seed, self.patience, self.laptop = world, seed, patience, laptop or self
-        self.key, self.owner = Signer(seed).public, Owner(seed, name, None, 0)
+        is_old = not laptop and not world.charter.abilities.shares_evening
+        lasting = None if is_old else lasting_of(laptop.name.encode() if laptop else seed)
+        self.key, self.owner = Signer(seed).public, Owner(seed, name, None, 0, lasting)
         self.disk = bytearray(first_bytes(self.owner))
         self.lease, self.is_deleted = JournalLease(self, Event.CREATED), False
         self.is_late = False  # whether the table may have gone on without it

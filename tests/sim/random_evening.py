@@ -24,7 +24,7 @@ def simulate_evening(seed):
     seats, bots, spectators = rng.choice([2, 3, 3, 4]), rng.choice([0, 0, 1]), rng.choice([0, 0, 1])
     world = Evening(seats + spectators + 1, seed=seed, patience=PATIENCE)
     world.latency = rng.choice([0.001, 0.02, 0.15])
-    world.people[1].version = rng.choice([1, 2, 2])
+    world.people[1].version = rng.choice([1, 2, 3, 3])
     script = _Script(world, rng, seats, bots)
     with backstop(), shortcuts(max(4, seats + bots + 1)), shared_steps(lambda step: None):
         script.first_game()

@@ -70,6 +70,13 @@ class Plan:
 
     @classmethod
     def draw(cls, seed):
+        """Version 3 takes over five in six of the games that are drawn for version 2."""
+        plan = cls._with_links(seed)
+        is_newest = plan.version == 2 and random.Random(f"version {seed}").random() < 5 / 6
+        return replace(plan, version=3) if is_newest else plan
+
+    @classmethod
+    def _with_links(cls, seed):
         """Odd seeds have cheats with no script. Where three divides the seed, they send only entries."""
         plan, rng = cls._with_changes(seed), random.Random(f"links {seed}")
         if not plan.unscripted or seed % 3 == 0:
@@ -86,7 +93,7 @@ class Plan:
 
     @classmethod
     def _with_changes(cls, seed):
-        """People come and go in five of six games at version 2."""
+        """People come and go in five of six games after version 1."""
         plan, rng = cls._with_one_roster(seed), random.Random(f"changes {seed}")
         if plan.version == 1 or rng.random() < 1 / 6:
             return plan
@@ -166,6 +173,12 @@ def _new_rules(rng):
     return rules | {"opp_ned": False} if rules.get("bidding") == "hook" else rules
 
 
+def _newest_rules(plan, seed):
+    rng = random.Random(f"rules {seed}")
+    options = {"stake": [None, 50, 1_000_000], "vri_points": [0, None], "missed": [None, (-5, -15)]}
+    return {name: rng.choice(values) for name, values in options.items() if plan.version >= 3}
+
+
 def simulate(seed, *, habits=None, **fixed):
     """Raises if any check fails. Gives a count of what happened. Keywords fix parts of the `Plan`."""
     with no_logged_errors():
@@ -220,7 +233,9 @@ def _set_up(plan, seed, tally):
         patience=plan.patience,
         max_cards=plan.max_cards,
         version=plan.version,
-        **{"opp_ned": rng.random() < 0.3, "trump": rng.choice(["one", "none", "setesdal"])} | plan.rules,
+        **{"opp_ned": rng.random() < 0.3, "trump": rng.choice(["one", "none", "setesdal"])}
+        | plan.rules
+        | _newest_rules(plan, seed),
     )
     is_patient = plan.patience == PATIENT
     world.latency, world.unruly = rng.choice([0.001, 0.02, 0.15]), rng.choice([0, 0, 0.1])

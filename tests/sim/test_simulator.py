@@ -12,15 +12,20 @@ from tests.sim.world import World
 SEARCHED = range(100)
 
 
+@pytest.mark.parametrize("seed", range(1, 13))
+def test_every_check_holds_through_random_faults_and_cheats(seed):
+    assert simulate(seed)["games"] == 1
+
+
 # In 178, one who asks for a held seat has a link only to a peer that cannot follow its table yet.
 # In 2961, a ballot cites a step past a cheat's second shuffle, and a newcomer has seen only the first.
 # In 672, 3574, 3734, 3798 and 3905 people part at a change of roster, and the seatless must follow or stop.
 # In 4235 a cheat's vote comes on a call of its own, and is evicted before a neighbour lists it again.
 # In 1069 a key signs at a later table after its `done`, and its peer restarts.
 # In 4599 two rival tables seat one latecomer, who must restart at the one where it has signed.
-@pytest.mark.parametrize("seed", [*range(1, 13), 178, 672, 1069, 2961, 3574, 3734, 3798, 3905, 4235, 4599])
-def test_every_check_holds_through_random_faults_and_cheats(seed):
-    assert simulate(seed)["games"] == 1
+@pytest.mark.parametrize("seed", [178, 672, 1069, 2961, 3574, 3734, 3798, 3905, 4235, 4599])
+def test_every_check_holds_in_the_corners_that_these_seeds_reach_at_version_2(seed):
+    assert simulate(seed, version=2)["games"] == 1
 
 
 @pytest.mark.parametrize("seed", [3, 8])

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 from p2p_selbu.net.queued_link import DEAD_SECONDS
 from p2p_selbu.protocol.wire.messages import ASIDE, STEP
-from tests.protocol.playing import make_charter, seed_of
+from tests.protocol.playing import extended, make_charter, seed_of
 from tests.sim.invariants.checks import Checks
 from tests.sim.machine import Machine
 
@@ -87,6 +87,7 @@ class World:
         self.machines = []  # those that have a table
         if people:
             charter = make_charter(people, bots=bots, seed=seed, **{"max_cards": 1, **rules})
+            self.charter = charter = extended(charter, [seed_of(each, seed) for each in range(people)])
             for number in (*range(people), *range(100, 100 + spectators)):
                 machine = Machine(self, seed_of(number, seed), patience if number < people else None)
                 self.seat(machine, charter)

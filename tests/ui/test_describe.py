@@ -35,7 +35,7 @@ def test_a_guest_can_tell_every_house_rule_from_its_absence(texts):
         ("turn_seconds", 30), ("rounds", "up"), ("rounds", "down"), ("middle", "once"), ("middle", "each"),
         ("max_cards", 13), ("trump", "pictures-none"), ("trump", "clubs"), ("trump", "clubs,none"),
         ("bidding", "in-turn"), ("bidding", "hook"), ("forehead", True), ("lead", "highest-bid"),
-        ("dealer", "worst-miss"), ("scoring", "tricks"),
+        ("dealer", "worst-miss"), ("scoring", "tricks"), ("vri_points", None), ("stake", 5), ("stake", 50),
     ]  # fmt: skip
     assert {name for name, _ in changes} | {"mover"} == {field.name for field in fields(HouseRules)}
     variants = [HouseRules(), *(HouseRules(**{name: value}) for name, value in changes)]

@@ -1,9 +1,14 @@
+import json
+
 import pytest
 
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.ui.options.house_rules import change_rules, read_change, warnings
+from p2p_selbu.ui.jsonl import reader
+from p2p_selbu.ui.options.house_rules import change_rules, read_change, rule_values, warnings
+from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.options.values import points, seconds, whole_number
+from p2p_selbu.ui.texts import Texts
 
 
 @pytest.mark.parametrize(
@@ -76,3 +81,52 @@ def test_a_rule_is_set_in_either_language(typed, meant):
 @pytest.mark.parametrize(("missed", "count"), [(None, 0), ((0, -5), 0), ((5, 10), 1), ((-5, 15), 1)])
 def test_only_points_that_reward_a_miss_are_warned_of(missed, count):
     assert len(warnings(HouseRules(missed=missed))) == count
+
+
+@pytest.mark.parametrize(
+    ("typed", "ore"),
+    [
+        ("stake 2", 200),
+        ("innsats 0,50", 50),
+        ("--stake=kr 2,-", 200),
+        ("stake 50 øre", 50),
+        ("stake 0.07", 7),
+        ("Innsats 1 krone per poeng", 100),
+        ("stake 1.5kr/point", 150),
+        ("stake 2 kr a point", 200),
+        *((f"stake {word}", None) for word in ("none", "ingen", "off", "0", "0,00 kr", "kr 0,-")),
+    ],
+)
+def test_a_stake_is_read_as_people_type_it(typed, ore):
+    assert change_rules(HouseRules(stake=1), read_change(typed)).stake == ore
+
+
+@pytest.mark.parametrize("typed", ["-1", "0.005", "1.000", "10001", "to", "nan", "1e3", "2 euro", "0 euro 5"])
+def test_what_is_no_stake_is_refused_by_its_name(typed):
+    with pytest.raises(InvalidInput) as refusal:
+        change_rules(HouseRules(), read_change(f"stake {typed}"))
+    assert "--stake" in Texts("en").problem(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("before", "line", "after"),
+    [
+        ({}, {"stake": 0.29}, {"stake": 0.29}),
+        ({"stake": 50}, {"stake": None}, {"stake": None}),
+        ({"vri_points": 5}, {"vri_off": True}, {"vri_off": True, "vri_points": 0}),
+        ({"vri_points": 5}, {"vri_off": False}, {"vri_off": False, "vri_points": 5}),
+        ({"vri_points": None}, {"vri_off": False}, {"vri_off": False, "vri_points": 0}),
+        ({"vri_points": None}, {"vri_points": 0}, {"vri_off": False, "vri_points": 0}),
+        ({}, {"vri_points": "off"}, {"vri_off": True, "vri_points": 0}),
+    ],
+)
+def test_a_program_sets_the_stake_in_kroner_and_turns_the_vri_off_and_on(before, line, after):
+    rules = reader.read(json.dumps({"rules": line}), HouseRules(**before)).rules
+    assert after.items() <= rule_values(rules).items()
+
+
+@pytest.mark.parametrize("stake", [7, 50, 200, 1_000_000])
+def test_a_preset_keeps_the_stake_and_a_vri_that_is_off(tmp_path, stake):
+    rules = HouseRules(stake=stake, vri_points=None)
+    Presets(tmp_path).save("ours", rules)
+    assert Presets(tmp_path).find("ours") == rules

@@ -1,5 +1,6 @@
 """The table of house rules is complete, and its public names are the released ones."""
 
+import json
 from dataclasses import fields, replace
 
 import pytest
@@ -7,7 +8,8 @@ import pytest
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.protocol.versions import newest, unknown_rules
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.options.house_rules import RULES, change_rules, rule_values
+from p2p_selbu.ui.jsonl import reader
+from p2p_selbu.ui.options.house_rules import RULES, rule_values
 from p2p_selbu.ui.texts import Texts, catalogue
 
 RELEASED = (
@@ -39,4 +41,4 @@ def test_every_step_of_a_rule_is_described_and_carried_by_the_newest_version(nam
     assert len({tuple(describe.house_rules(rules, Texts("en"))) for rules in tables}) == len(tables)
     for rules in tables:
         assert unknown_rules(newest(), rules) == []
-        assert change_rules(HouseRules(), rule_values(rules)) == rules
+        assert reader.read(json.dumps({"rules": rule_values(rules)}), HouseRules()).rules == rules

@@ -18,9 +18,9 @@ from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import CommandRefused, GameAborted, GameStarted, JoinRefused, Problem, Unreachable
 from p2p_selbu.peer.chat import ChatLimiter
 from p2p_selbu.peer.journal_events import Event, Report
-from p2p_selbu.peer.lobby.host import lobby_notice
+from p2p_selbu.peer.lobby.host import NOBODY_OLDER, lobby_notice, older_releases, sitting_down
 from p2p_selbu.peer.mesh import Wire
-from p2p_selbu.protocol.versions import VERSIONS
+from p2p_selbu.protocol.versions import is_newest
 from p2p_selbu.protocol.wire import frames
 from p2p_selbu.protocol.wire.charter import Charter, free_name
 from p2p_selbu.protocol.wire.codec import Garbled
@@ -80,11 +80,11 @@ class Linked(Struct, frozen=True):
     """The state in which we are in the lobby, on a link to the host."""
 
     wire: Wire
-    is_host_old: bool  # of release 1.0
+    version: int  # of the link, and so the newest that the host speaks
     takes_commands: bool
     starting_until: float
     draft: Draft | None = None  # the last one on this link
-    old_release: tuple[str, ...] = ()  # for the next draft
+    older: OldRelease = NOBODY_OLDER  # for the next draft
 
 
 class HangingUp(Struct, frozen=True):
@@ -141,7 +141,8 @@ class GuestLobby:
         rematch_of = awaited.rematch_of if awaited else None
         self._is_rematch = rematch_of is not None
         self._name = free_name(owner.name, ())
-        self._hello = Hello("watch" if watch else "sit", self._name, rematch_of)
+        sit = sitting_down(owner, self._name, rematch_of)
+        self._hello = Hello("watch", self._name, rematch_of) if watch else sit
         self._key = Signer(owner.seed).public
         self._has_password = owner.password is not None
         self._emit = emit
@@ -212,8 +213,7 @@ class GuestLobby:
             return
         if isinstance(self.state, Lost):
             self._emit(Status("lobby.found"))
-        is_host_old = VERSIONS[version].is_release_1
-        self._become(Linked(wire, is_host_old, self.takes_commands, now + STARTING_SECONDS))
+        self._become(Linked(wire, version, self.takes_commands, now + STARTING_SECONDS))
         with unforeseen.contained("reading the host's answer"):
             self._take(answer, now)
 
@@ -308,7 +308,10 @@ class GuestLobby:
             case Draft():
                 self._show(link, control, now)
             case OldRelease():
-                self._become(replace(link, old_release=tuple(free_name(name, ()) for name in control.names)))
+                safe = (
+                    tuple(free_name(name, ()) for name in each) for each in (control.names, control.release_2)
+                )
+                self._become(replace(link, older=OldRelease(*safe)))
             case LobbyChat():
                 self._emit(Chat(free_name(control.name, ()), clean(control.text)))
             case _:
@@ -318,20 +321,33 @@ class GuestLobby:
 
     def _show(self, link: Linked, draft: Draft, now: float) -> None:
         host_name = draft.charter.names[0]
-        old = (host_name,) if link.is_host_old else link.old_release
-        notice = lobby_notice(draft, self._key, password=self._has_password, old_release=old)
+        older = link.older
+        if not is_newest(link.version):  # such a host does not name itself
+            host = older_releases([(host_name, link.version)])
+            older = OldRelease(host.names or older.names, host.release_2)
+        notice = lobby_notice(draft, self._key, password=self._has_password, older=older)
         until = link.starting_until if link.draft else math.inf
         # Once the game is sure to begin, a leave must be signed.
         if is_full := len(draft.charter.roster) == draft.starts_at:
             until = min(until, now + STARTING_SECONDS)
-        self._become(Linked(link.wire, link.is_host_old, not is_full or now >= until, until, draft))
-        self.host_name, self.old_release = host_name, old
+        self._become(Linked(link.wire, link.version, not is_full or now >= until, until, draft))
+        self.host_name, self.old_release = host_name, older.names
         self._emit(notice)
+
+    def _seats_us(self, charter: Charter) -> bool:
+        """Whether the charter has one seat for us, under our own lasting key if it can carry one.
+
+        A host could sign our seat's key with a lasting key of its own, and so take our winnings.
+        """
+        member = charter.member_with(self._key)
+        if member is None or not charter.seats_as_guest(self._key):
+            return False
+        return not charter.abilities.shares_evening or charter.roster[member].player == self._hello.player
 
     def _check(self, charter: Charter, draft: Draft | None) -> None:
         """Raise unless this is the table that the link's lobby showed last, with one seat in it for us."""
         is_as_shown = draft is None or draft.charter.fingerprint == charter.fingerprint
-        if self._hello.purpose == "watch" or (is_as_shown and charter.seats_as_guest(self._key)):
+        if self._hello.purpose == "watch" or (is_as_shown and self._seats_us(charter)):
             return
         self._report(Event.TURNED_AWAY)
         if charter.member_with(self._key) is None:

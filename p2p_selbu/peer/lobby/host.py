@@ -5,7 +5,7 @@ open ──start, or enough players──▶ decided ──announce_start──�
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -44,6 +44,9 @@ _BOT_NAMES = (
     "Veslefrikk",
 )
 
+NOBODY_OLDER = OldRelease(())
+_SAYS_NOTHING = Hello("sit")
+
 _log = logging.getLogger(__name__)
 
 
@@ -62,10 +65,26 @@ class Place:
     level: str | None = None
     wire: GuestWire | None = None
     version: int = field(default_factory=newest)  # of its link
+    hello: Hello = _SAYS_NOTHING  # what it has told us of itself
     allowance: TokenBucket = field(default_factory=listening_allowance)
 
 
-def lobby_notice(draft: Draft, key: bytes, *, password: bool, old_release: tuple[str, ...] = ()) -> Lobby:
+def sitting_down(owner: Owner, name: str | None = None, rematch_of: bytes | None = None) -> Hello:
+    """Make the hello with which this person asks for a place. A host gives itself one too."""
+    player, proof = owner.vouched
+    return Hello("sit", name, rematch_of, player, proof, owner.via)
+
+
+def older_releases(speakers: Sequence[tuple[str, int]]) -> OldRelease:
+    """Sort out those who hold a table back, from each one's name and the newest version that they speak."""
+    older = [(name, VERSIONS[version]) for name, version in speakers if not VERSIONS[version].shares_evening]
+    return OldRelease(
+        tuple(name for name, abilities in older if abilities.is_release_1)[:MAX_SEATS],
+        tuple(name for name, abilities in older if not abilities.is_release_1)[:MAX_SEATS],
+    )
+
+
+def lobby_notice(draft: Draft, key: bytes, *, password: bool, older: OldRelease = NOBODY_OLDER) -> Lobby:
     charter = draft.charter
     return Lobby(
         players=charter.names,
@@ -77,7 +96,9 @@ def lobby_notice(draft: Draft, key: bytes, *, password: bool, old_release: tuple
         starts_at=draft.starts_at,
         password=password,
         protocol=charter.version,
-        old_release=old_release,
+        old_release=older.names,
+        release_2=older.release_2,
+        via=charter.via_names,
     )
 
 
@@ -105,7 +126,8 @@ class HostLobby:
         self._address = address
         self._emit = emit
         self._unix_time = unix_time
-        self._places = [Place(free_name(owner.name, ()), Signer(owner.seed).public)]
+        own = sitting_down(owner)
+        self._places = [Place(free_name(owner.name, ()), Signer(owner.seed).public, hello=own)]
         self._watchers: list[Place] = []
         self._chat_limiter = ChatLimiter()
         # Guests give up on a host who sends too much, so strangers must not be able to make us.
@@ -117,7 +139,7 @@ class HostLobby:
 
     @property
     def draft(self) -> Draft:
-        return self._draft_for(newest())
+        return Draft(self._charter_with(self._settings.rules), self._starts_at(), self._address)
 
     @property
     def oldest_version(self) -> int:
@@ -169,7 +191,7 @@ class HostLobby:
         if not self._is_open or hello.purpose == "link" or version < self.oldest_version:
             return Refusal("not-yet")
         if hello.purpose in ("look", "late"):
-            return self._draft_for(version)
+            return self._draft_for_a_look(version)
         if not self._arrivals.spend(now):
             return Refusal("not-yet")
         if self._earlier_place(key, hello):
@@ -185,7 +207,7 @@ class HostLobby:
         places = self._places_for(hello)
         old = self._earlier_place(key, hello)
         name = old.name if old else free_name(read_name(hello.name or ""), self._taken_names(hello))
-        place = Place(name, key, wire=wire, version=version)
+        place = Place(name, key, wire=wire, version=version, hello=hello)
         if old and old.wire:
             places[places.index(old)] = place
             _log.info("link %s: we close it: its guest is back on a new one", old.key.hex()[:8])
@@ -269,11 +291,15 @@ class HostLobby:
     @property
     def old_release(self) -> tuple[str, ...]:
         """The names of those here who have release 1.0."""
-        names = (place.name for place in self._everyone() if VERSIONS[place.version].is_release_1)
-        return tuple(names)[:MAX_SEATS]
+        return self._older().names
 
-    def _draft_for(self, version: int) -> Draft:
-        return Draft(self._charter_with(self._settings.rules, version), self._starts_at(), self._address)
+    def _older(self) -> OldRelease:
+        return older_releases([(place.name, place.version) for place in self._everyone()])
+
+    def _draft_for_a_look(self, version: int) -> Draft:
+        """Make the draft for one who only looks. It shows no lasting key, no game and no club."""
+        charter = self._charter_with(self._settings.rules, version).shortened()
+        return Draft(charter, self._starts_at(), self._address)
 
     def _charter_with(self, rules: HouseRules, at_most: int | None = None) -> Charter:
         """Make a charter of the newest version that everyone here speaks."""
@@ -281,10 +307,18 @@ class HostLobby:
         roster = tuple(
             Player(Signer(bot_seed(self._owner.seed, member)).public, place.name, 0, place.level)
             if place.level
-            else Player(place.key, self._charter_name(place))
+            else self._person_at(place)
             for member, place in enumerate(self._places)
         )
         return Charter.of(version, rules, roster, max(0, int(self._unix_time())))
+
+    def _person_at(self, place: Place) -> Player:
+        hello = place.hello
+        laptops = (
+            m for m, each in enumerate(self._places) if each is not place and each.hello.player == hello.via
+        )
+        via = next(laptops, None) if hello.via else None
+        return Player(place.key, self._charter_name(place), player=hello.player, proof=hello.proof, via=via)
 
     def _charter_name(self, place: Place) -> str:
         plan = self._rematch
@@ -318,7 +352,7 @@ class HostLobby:
         before, self._shown = self._shown, draft.starts_at
         self._show(self._everyone(), draft)
         key, has_password = self._places[0].key, self._owner.password is not None
-        self._emit(lobby_notice(draft, key, password=has_password, old_release=self.old_release))
+        self._emit(lobby_notice(draft, key, password=has_password, older=self._older()))
         if len(self._places) >= (draft.starts_at or MAX_SEATS + 1):
             self.decide()
         elif self._rematch and draft.starts_at is None and before is not None:
@@ -356,10 +390,12 @@ class HostLobby:
         return [place.wire for place in self._everyone() if place.wire]
 
     def _show(self, places: list[Place], draft: Draft) -> None:
-        old, frame = self.old_release, frames.encode(draft)
+        older, frame = self._older(), frames.encode(draft)
         for place in places:
-            if place.wire and old and not VERSIONS[place.version].is_release_1:
-                place.wire.send(frames.encode(OldRelease(old)))
+            abilities = VERSIONS[place.version]
+            told = older if older.fits(abilities) else older.shortened()
+            if place.wire and (told.names or told.release_2) and not abilities.is_release_1:
+                place.wire.send(frames.encode(told))
             if place.wire:
                 place.wire.send(frame)
 

@@ -39,7 +39,7 @@ class RosterChanges:
         journal: Contents,
         emit: Emit,
     ) -> None:
-        self.knocks = KnockChannel(replica, journal.owner.name, len(journal.runs))
+        self.knocks = KnockChannel(replica, journal.owner, len(journal.runs))
         self.admission = Admission(replica, self.knocks, turns.autoplay, emit)
         self.own = OwnSeat(replica, mesh, self.knocks, emit, turns.set_auto)
         self.split = SplitWatch(replica, emit)

@@ -14,9 +14,11 @@ from p2p_selbu.protocol import roster
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.wire.charter import Members, free_name
+from p2p_selbu.protocol.wire.codec import Garbled
 from p2p_selbu.protocol.wire.messages import ReplyAnswer
 from p2p_selbu.protocol.wire.request import Request, read_request, sign_request
 from p2p_selbu.ratelimit import TokenBucket
+from p2p_selbu.store.journal.format import Owner
 from p2p_selbu.text import MAX_NAME, same_name
 
 MAX_KNOCKS = 4  # from newcomers, at one time
@@ -42,10 +44,11 @@ class HeardKnock:
 class KnockChannel:
     """Holds the open requests for a seat, and signs our own."""
 
-    def __init__(self, replica: Replica, name: str, run: int) -> None:
+    def __init__(self, replica: Replica, owner: Owner, run: int) -> None:
         self.open: dict[bytes, HeardKnock] = {}  # by key, oldest first. Ours is among them.
         self._replica = replica
-        self._name = free_name(name, ())
+        self._name = free_name(owner.name, ())
+        self._vouched, self._via = owner.vouched, owner.via
         self._passed_on: dict[bytes, tuple[int, float]] = {}  # for tables ahead: the last number, and when
         self._number = run * _KNOCKS_PER_RUN
         self._allowance = TokenBucket(burst=MAX_KNOCKS, per_second=1 / NEW_KNOCK_SECONDS)
@@ -64,7 +67,11 @@ class KnockChannel:
 
     @property
     def own_request(self) -> Request:
-        return Request(self._replica.log.table_id, self._replica.signer.public, self._name, self._number)
+        replica, charter = self._replica, self._replica.charter
+        asking = replica.log.table_id, replica.signer.public, self._name, self._number
+        player, proof = self._vouched
+        request = Request(*asking, player, proof, charter.member_of(self._via))
+        return request if request.fits(charter.abilities) else request.shortened()
 
     def knock(self, now: float) -> bytes | None:
         """Sign our own request for a seat and return its frame, if it is time to send it again."""
@@ -82,13 +89,17 @@ class KnockChannel:
         Raises `Garbled` if it is forged.
         """
         request, replica = read_request(frame), self._replica
+        if not request.fits(replica.charter.abilities):
+            raise Garbled(f"not a request of version {replica.charter.version}")
         if request.key == replica.signer.public:
             return False
         if request.table_id != replica.log.table_id:
             return self._passes_on(request, now)
         if last := self.open.get(request.key):
             age = now - last.at if last.request.table_id == request.table_id else math.inf
-            is_news = request.name == last.request.name and _is_fresh_copy(request, last.request.number, age)
+            is_news = request.subject == last.request.subject and _is_fresh_copy(
+                request, last.request.number, age
+            )
         else:
             is_news = roster.held_for(replica.viewpoint.base.position, request.key) is not None or (
                 roster.may_ask(replica.viewpoint.base.position, request.key)

@@ -1,12 +1,12 @@
 """Turn bytes from outside into typed values, and back. No other module does."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 import msgpack
 import msgspec
 
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.protocol.versions import VERSIONS, unknown_rules
+from p2p_selbu.protocol.versions import VERSIONS, Version, unknown_rules
 
 MAX_BYTES = 64 * 1024
 MAX_ITEMS = 32
@@ -25,12 +25,42 @@ class Garbled(Exception):
 
 
 class Shape(msgspec.Struct, frozen=True, array_like=True):
-    """The base of every value on the wire, which is packed as an array of its tag, if any, and its fields."""
+    """The base of every value on the wire, which is packed as an array of its tag, if any, and its fields.
+
+    The last `APPENDED` fields came with version 3. They are left out while all of them have their defaults,
+    so a value that an older version can carry has the same bytes in every version.
+    """
+
+    APPENDED: ClassVar[int] = 0
+
+    @property
+    def is_extended(self) -> bool:
+        """Whether any appended field differs from its default."""
+        count = self.APPENDED
+        return count > 0 and msgspec.structs.astuple(self)[-count:] != self.__struct_defaults__[-count:]
+
+    def fits(self, abilities: Version) -> bool:
+        """Whether a table or a link with these abilities can carry the value."""
+        return abilities.shares_evening or not self.is_extended
+
+    def shortened(self) -> Self:
+        """The same value, with the defaults in its appended fields."""
+        return type(self)(*msgspec.structs.astuple(self)[: -self.APPENDED]) if self.is_extended else self
 
 
 def pack(value: object) -> bytes:
-    packed: bytes = msgpack.packb(msgspec.to_builtins(value, builtin_types=(bytes,)))
+    packed: bytes = msgpack.packb(value, default=_items)
     return packed
+
+
+def _items(shape: msgspec.Struct) -> object:
+    """Give what a struct is packed as: the array of a `Shape`, or the map of a version's house rules."""
+    if not isinstance(shape, Shape):
+        return msgspec.structs.asdict(shape)
+    fields, tag = msgspec.structs.astuple(shape), shape.__struct_config__.tag
+    if shape.APPENDED and not shape.is_extended:
+        fields = fields[: -shape.APPENDED]
+    return fields if tag is None else (tag, *fields)
 
 
 def unpack(data: bytes, shape: type[T] | Any) -> T:

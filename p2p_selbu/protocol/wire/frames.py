@@ -12,8 +12,9 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from p2p_selbu.game.evening import GameName
 from p2p_selbu.game.rules import MAX_SEATS
-from p2p_selbu.protocol.wire.charter import Charter, Member, Name
+from p2p_selbu.protocol.wire.charter import Charter, GameList, Member, Name, Signature, read_games
 from p2p_selbu.protocol.wire.codec import Count, Garbled, Hash, Shape, pack, unpack
 from p2p_selbu.protocol.wire.messages import MemberList
 from p2p_selbu.text import MAX_CHAT
@@ -25,18 +26,30 @@ MAX_WANT = 64
 
 ChatText = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_CHAT)]
 AddressText = Annotated[str, msgspec.Meta(max_length=300)]
+Names = Annotated[tuple[Name, ...], msgspec.Meta(max_length=MAX_SEATS)]
 RefusalReason = Literal["full", "crowded", "removed", "closed", "not-yet", "other-table"]
 
 
 class Hello(Shape, frozen=True, tag="knock"):
     """The dialer's first frame: to look, to sit or watch in a lobby, or to link up with a table.
 
-    `late` is a look that a started table of version 1 answers with `OldRelease`. Only version 2 has it.
+    `late` is a look that a started table of version 1 answers with `OldRelease`. Version 1 lacks it.
     """
+
+    APPENDED = 4
 
     purpose: Literal["look", "sit", "watch", "link", "late"]
     name: Name | None = None
     table_id: Hash | None = None
+    player: Hash | None = None  # the dialer's lasting key
+    proof: Signature | None = None  # of that, on the link's key
+    via: Hash | None = None  # for a phone, the lasting key of the person whose laptop runs its seat
+    games: GameList = b""  # read it as `brought`
+
+    @property
+    def brought(self) -> tuple[GameName, ...]:
+        """The games of the dialer's evening so far."""
+        return read_games(self.games)
 
 
 class Refusal(Shape, frozen=True, tag="refusal"):
@@ -66,9 +79,12 @@ class Started(Shape, frozen=True, tag="started"):
 
 
 class OldRelease(Shape, frozen=True, tag="old-release"):
-    """Who holds a table to version 1. In a lobby it comes before the draft. Only version 2 has it."""
+    """Who holds a table to an older version. In a lobby it comes before the draft. Version 1 lacks it."""
 
-    names: Annotated[tuple[Name, ...], msgspec.Meta(max_length=MAX_SEATS)]
+    APPENDED = 1
+
+    names: Names  # who speak only version 1
+    release_2: Names = ()  # who speak version 2, and no later one
 
 
 class LobbyChat(Shape, frozen=True, tag="say"):
@@ -118,6 +134,8 @@ def decode(frame: bytes) -> Control:
     control: Control = unpack(frame[1:], Control)
     if isinstance(control, Draft | Started):
         control.charter.check(seated=isinstance(control, Started))
+    elif isinstance(control, Hello):
+        read_games(control.games)
     return control
 
 

@@ -12,6 +12,7 @@ import msgspec
 from p2p_selbu.crypto.hashing import digest
 from p2p_selbu.crypto.signing import Signer, is_signed
 from p2p_selbu.game.rules import MAX_SEATS
+from p2p_selbu.protocol.versions import Version
 from p2p_selbu.protocol.wire.charter import Charter, Member
 from p2p_selbu.protocol.wire.codec import Count, Garbled, Hash, Shape, pack, unpack
 
@@ -27,7 +28,7 @@ _TAGS = {STEP: "step", ASIDE: "aside"}
 
 MemberList = Annotated[tuple[Member, ...], msgspec.Meta(max_length=MAX_SEATS)]
 Ids = Annotated[tuple[Hash, ...], msgspec.Meta(max_length=MAX_SEATS + 1)]
-ReplyAnswer = Literal["admit", "refuse", "stand-in", "drop"]
+ReplyAnswer = Literal["admit", "refuse", "stand-in", "drop", "finish", "play-on"]
 
 
 class Consent(Shape, frozen=True, tag="charter"):
@@ -46,12 +47,16 @@ class Lot(Shape, frozen=True, tag="lot"):
 
 
 class Muster(Shape, frozen=True, tag="muster"):
-    """Says before each round at version 2 whether the member's person goes, and whom it lets in."""
+    """Says before each round, from version 2, whether the member's person goes, and whom it lets in."""
+
+    APPENDED = 2
 
     going: Literal["stay", "retire", "bot", "friend"] = "stay"
     friend: Hash | None = None  # the key of the request that is to have the seat
     requests: Annotated[tuple[bytes, ...], msgspec.Meta(max_length=MAX_REQUESTS)] = ()
     stand_ins: MemberList = ()  # people who were just voted out, and whose seats a bot is to hold
+    finish: bool = False  # whether the game is to end here
+    paused: bool = False  # whether the game has stood still for so long that it is settled alone
 
 
 class NewDeckKey(Shape, frozen=True, tag="key"):
@@ -211,11 +216,15 @@ class Naming(Shape, frozen=True, tag="sjobaep"):
 
 
 class Reply(Shape, frozen=True, tag="reply"):
-    """Tells what a person means to say at the muster. It binds nobody, and only version 2 has it."""
+    """Tells what a person means to say at the muster. It binds nobody, and version 1 lacks it."""
 
     number: Count
     subject: Hash  # of a request to admit or refuse, or else the key of a person who is missing
     answer: ReplyAnswer
+
+    def fits(self, abilities: Version) -> bool:
+        is_about_finishing = self.answer in ("finish", "play-on")
+        return abilities.can_finish_early if is_about_finishing else abilities.can_change_roster
 
 
 AsideBody = Leave | Vote | Ballot | Closing | Done | Whereabouts | Naming | Reply
@@ -285,7 +294,7 @@ def read_entry(blob: bytes, charter: Charter, table_id: bytes, *, is_known: bool
     message = read_message(blob)
     if message.table_id != table_id:
         raise Garbled("signed for another table")
-    if isinstance(message.body, Reply) and not charter.abilities.can_change_roster:
+    if isinstance(message.body, Reply) and not message.body.fits(charter.abilities):
         raise Garbled(f"not a message of version {charter.version}")
     if message.member >= len(charter.roster):
         raise Garbled("the author is not on the roster")

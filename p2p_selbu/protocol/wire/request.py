@@ -6,7 +6,7 @@ a `Muster`, where the referee checks it again.
 
 from p2p_selbu.crypto.hashing import digest
 from p2p_selbu.crypto.signing import Signer, is_signed
-from p2p_selbu.protocol.wire.charter import Name
+from p2p_selbu.protocol.wire.charter import Member, Name, Signature, check_vouched
 from p2p_selbu.protocol.wire.codec import Count, Garbled, Hash, Shape, pack, unpack
 from p2p_selbu.protocol.wire.frames import KNOCK
 from p2p_selbu.protocol.wire.messages import split
@@ -15,15 +15,22 @@ from p2p_selbu.protocol.wire.messages import split
 class Request(Shape, frozen=True):
     """A key's request for its own seat back from a bot, or else for any seat."""
 
+    APPENDED = 4
+
     table_id: Hash
     key: Hash
     name: Name
     number: Count  # rises each time that it is sent
+    player: Hash | None = None  # the person's lasting key
+    proof: Signature | None = None  # of that, on `key`
+    via: Member | None = None  # for a phone, the person whose laptop runs its seat
+    seat: Member | None = None  # whose held seat it asks to take over
 
     @property
     def subject(self) -> bytes:
-        """The hash of the key and the name, which a `Reply` answers. So a yes holds for one name only."""
-        return digest("request", self.key, self.name.encode())
+        """The hash of who asks and for what, which a `Reply` answers. So a yes holds for nothing else."""
+        appended = [pack((self.player, self.via, self.seat))] if self.is_extended else []
+        return digest("request", self.key, self.name.encode(), *appended)
 
 
 def sign_request(signer: Signer, request: Request) -> bytes:
@@ -36,4 +43,5 @@ def read_request(frame: bytes) -> Request:
     request: Request = unpack(payload, Request)
     if kind != KNOCK or not is_signed(request.key, "request", payload, signature):
         raise Garbled("a forged request")
+    check_vouched(request.player, request.key, request.proof)
     return request

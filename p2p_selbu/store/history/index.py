@@ -50,6 +50,7 @@ class PastGame(msgspec.Struct, frozen=True, tag="game"):
     hash: str
     game: Game  # as it ended
     disputed: tuple[str, ...] = ()  # the names of those whom a minority went on without
+    protocol: int = 1  # an older release's entry says 1 for any table that it knows
 
 
 class _StoredGame(msgspec.Struct, frozen=True, tag="game"):
@@ -60,6 +61,7 @@ class _StoredGame(msgspec.Struct, frozen=True, tag="game"):
     hash: str
     game: Game
     disputed: tuple[str, ...] | None = None
+    protocol: int = 1
 
 
 class Fault(msgspec.Struct, frozen=True, tag="fault"):
@@ -82,15 +84,20 @@ class _IndexBody(Generic[_V]):
     Release 1.0 may share the file. It would drop what it does not know from a game, and it refuses
     records that we can read. So we trust only the games in its `verdicts`, and keep our faults and the
     games with newer rules, a changed roster or a charged round in `verdicts_2`, which it ignores.
+    Release 2.0 would do the same to a game of version 3, so those are in `verdicts_3`.
     """
 
     digests: dict[str, str] = field(default_factory=dict)
     verdicts: dict[str, _V] = field(default_factory=dict)
     verdicts_2: dict[str, _V] = field(default_factory=dict)
+    verdicts_3: dict[str, _V] = field(default_factory=dict)
+
+    @property
+    def parts(self) -> tuple[dict[str, _V], ...]:
+        return self.verdicts, self.verdicts_2, self.verdicts_3
 
     def only(self, digest: str) -> "_IndexBody[_V]":
-        parts = self.verdicts, self.verdicts_2
-        return _IndexBody({}, *({digest: part[digest]} if digest in part else {} for part in parts))
+        return _IndexBody({}, *({digest: part[digest]} if digest in part else {} for part in self.parts))
 
 
 class Scope(Enum):
@@ -152,7 +159,7 @@ class Index:
                 return
             if self._digests != self._stored_digests or ours.keys() != self._in_index:
                 newest = _read(self._path)
-                for stored in newest.verdicts, newest.verdicts_2:
+                for stored in newest.parts:
                     for digest in stored.keys() & self.verdicts.keys():
                         del stored[digest]
                 _write(self._path, self._digests, _decode(newest, brief=False) | ours)
@@ -194,14 +201,19 @@ def _read(path: Path) -> _IndexBody[msgspec.Raw]:
 
 def _decode(stored: _IndexBody[msgspec.Raw], *, brief: bool) -> dict[str, Verdict]:
     verdicts: dict[str, Verdict] = {}
-    for digest, raw in (stored.verdicts | stored.verdicts_2).items():
+    for digest, raw in (stored.verdicts | stored.verdicts_2 | stored.verdicts_3).items():
         with suppress(ValueError, msgspec.DecodeError):  # from a later release, perhaps
             verdict = _VERDICT.decode(raw)
             if isinstance(verdict, _StoredGame):
                 if verdict.disputed is not None or _is_whole_in_older_releases(verdict.game):
                     game = _brief(verdict.game) if brief else verdict.game
                     verdicts[digest] = PastGame(
-                        verdict.table, verdict.started, verdict.hash, game, verdict.disputed or ()
+                        verdict.table,
+                        verdict.started,
+                        verdict.hash,
+                        game,
+                        verdict.disputed or (),
+                        verdict.protocol,
                     )
             elif verdict.release == __version__ and digest in stored.verdicts_2:
                 verdicts[digest] = verdict
@@ -234,6 +246,17 @@ def _brief(game: Game) -> Game:
     return replace(game, sheet=game.sheet[-1:] * len(game.sheet))
 
 
+def _part_for(verdict: Verdict, contents: _IndexBody[Verdict]) -> dict[str, Verdict]:
+    """Choose the oldest part of the index whose releases can read the verdict and write it back whole."""
+    from p2p_selbu.protocol.versions import VERSIONS  # late, since most listings write nothing
+
+    if not isinstance(verdict, PastGame):
+        return contents.verdicts_2
+    if VERSIONS[verdict.protocol].shares_evening:
+        return contents.verdicts_3
+    return contents.verdicts if _is_known_to_release_1(verdict.game) else contents.verdicts_2
+
+
 def _is_known_to_release_1(game: Game) -> bool:
     is_charged = any(score.charged for score in game.sheet)
     return not (game.roster_changed or is_charged) and _are_known_to_release_1(game.rules)
@@ -249,8 +272,7 @@ def _are_known_to_release_1(rules: HouseRules) -> bool:
 def _write(path: Path, digests: dict[str, str], verdicts: Mapping[str, Verdict]) -> None:
     contents = _IndexBody[Verdict](digests)
     for digest, verdict in verdicts.items():
-        is_shared = isinstance(verdict, PastGame) and _is_known_to_release_1(verdict.game)
-        (contents.verdicts if is_shared else contents.verdicts_2)[digest] = verdict
+        _part_for(verdict, contents)[digest] = verdict
     body = msgspec.json.encode(contents)
     write_whole(path, _first_line(zlib.crc32(body)) + body)
 

@@ -82,7 +82,9 @@ def contest(game: Game) -> Contest:
 
 @cache
 def _contest(rules: HouseRules, players: int) -> Contest:
-    rules = replace(rules.for_seats(players), hints=False, turn_seconds=None)
+    rules = replace(rules.for_seats(players), hints=False, turn_seconds=None, stake=None)
+    if rules.vri_off and not rules.missed:
+        rules = replace(rules, vri_points=0)
     if rules.made and (rules.scoring != "tricks" or rules.missed):
         rules = replace(rules, scoring="standard")
     if not rules.opp_ned:

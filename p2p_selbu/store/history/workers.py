@@ -32,7 +32,7 @@ CheckResult = Verdict | Unreadable | Unchecked
 
 
 def summary(record: "Record") -> PastGame:
-    return PastGame(record.table, record.started, record.hash, record.game, record.disputed)
+    return PastGame(record.table, record.started, record.hash, record.game, record.disputed, record.protocol)
 
 
 def verify(paths: list[Path], *, parallel: bool) -> Generator[tuple[Path, CheckResult], None, None]:

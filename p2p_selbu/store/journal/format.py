@@ -15,9 +15,10 @@ import struct
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import StorageError
 from p2p_selbu.protocol.versions import VERSIONS, newest
-from p2p_selbu.protocol.wire.charter import Charter, read_charter
+from p2p_selbu.protocol.wire.charter import Charter, read_charter, vouch
 from p2p_selbu.protocol.wire.codec import MAX_BYTES as MAX_ITEM_BYTES
 from p2p_selbu.protocol.wire.codec import Count, Garbled, Hash, Shape, pack, unpack
 
@@ -37,10 +38,23 @@ _SEARCH_MARKS = 1000
 class Owner(Shape, frozen=True, tag="owner"):
     """The note that says whose journal it is. All the seat's keys and secrets follow from the seed."""
 
+    APPENDED = 2
+
     seed: Hash
     name: str  # as it was asked for
     password: str | None
     created: Count  # Unix milliseconds
+    lasting: Hash | None = None  # the seed of the person's lasting key
+    via: Hash | None = None  # for a phone's seat, the lasting key of the laptop's person
+
+    @property
+    def vouched(self) -> tuple[bytes, bytes] | tuple[None, None]:
+        """The person's lasting key, and its signature on this seat's key."""
+        return vouch(self.lasting, Signer(self.seed).public) if self.lasting else (None, None)
+
+    @property
+    def player(self) -> bytes | None:
+        return self.vouched[0]
 
 
 class CharterNote(Shape, frozen=True, tag="seated"):
@@ -64,7 +78,7 @@ class Reached(Shape, frozen=True, tag="reached"):
 
 
 class OldReleaseNote(Shape, frozen=True, tag="old-release"):
-    """Who had release 1.0, and so held the table to version 1. Only a journal of version 2 has it."""
+    """Who had release 1.0, and so held the table to version 1. A journal of version 1 lacks it."""
 
     names: tuple[str, ...]
 

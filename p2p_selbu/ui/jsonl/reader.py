@@ -14,7 +14,7 @@ from p2p_selbu.client.commands import Command
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.cards import BY_CODE, Card
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.ui.options.house_rules import RULES, change_rules
+from p2p_selbu.ui.options.house_rules import RULES, change_rules, rule_values
 from p2p_selbu.ui.terminal.charset import is_garbled
 
 _QUOTED = 40  # characters of a wrong value that an error repeats
@@ -36,7 +36,7 @@ def read(line: str, rules: HouseRules) -> Command:
         "hint": lambda key, value: _if_true(key, value, commands.WantHint()),
         "add_bot": lambda key, value: commands.AddBot(_level(key, value)),
         "remove": lambda key, value: commands.Remove(_typed(int, key, value)),
-        "rules": lambda key, value: commands.SetRules(change_rules(rules, _rule_values(value))),
+        "rules": lambda key, value: commands.SetRules(change_rules(rules, _rule_values(value, rules))),
         "admit": lambda key, value: commands.Admit(_name(key, value)),
         "refuse": lambda key, value: commands.Admit(_name(key, value), yes=False),
         "retire": lambda key, value: commands.Retire() if _typed(bool, key, value) else commands.TakeSeat(),
@@ -119,24 +119,31 @@ def _level(key: str, value: object) -> str | None:
     return value
 
 
-def _rule_values(fields: object) -> dict[str, object]:
-    if not isinstance(fields, dict) or not fields.keys() <= RULES.keys():
-        raise InvalidInput("json.not-rules", keys=tuple(RULES))
+def _rule_values(fields: object, rules: HouseRules) -> dict[str, object]:
+    if not isinstance(fields, dict) or not fields.keys() <= rule_values(rules).keys():
+        raise InvalidInput("json.not-rules", keys=tuple(rule_values(rules)))
     values: dict[str, object] = {}
     for key, value in fields.items():
-        rule = RULES[key]
+        if not (rule := RULES.get(key)):
+            continue
         if not rule.value:
             values[key] = _typed(bool, key, value)
         elif value is None and getattr(HouseRules(), rule.field) is None:
             values[key] = None
-        elif rule.value == "N":
+        elif rule.value.startswith("N") and value != "off":
             values[key] = _typed(int, key, value)
+        elif key == "stake":
+            values[key] = rule.read(key, value if isinstance(value, str) else _quote(value))
         elif rule.value == "LIST":
             values[key] = tuple(
                 _typed(int, key, each) for each in (value if isinstance(value, list) else [value])
             )
         else:
             values[key] = rule.read(key, _typed(str, key, value))
+    if "vri_off" in fields:
+        if (is_off := _typed(bool, "vri_off", fields["vri_off"])) and values.get("vri_points"):
+            raise InvalidInput("cli.not-together", first="vri_off", second="vri_points")
+        values["vri_points"] = None if is_off else values.get("vri_points", rules.vri_points) or 0
     return values
 
 

@@ -44,6 +44,8 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
                 password=notice.password,
                 protocol=notice.protocol,
                 old_release=notice.old_release,
+                release_2=notice.release_2,
+                via=notice.via or (None,) * len(notice.players),
             )
         case notices.Fingerprint():
             return _event("fingerprint", text=notice.text)
@@ -137,6 +139,7 @@ def of_game_event(event: GameEvent) -> Object | None:
                 owners=event.owners,
                 protocol=event.protocol,
                 hand_sizes=event.hand_sizes or event.rules.hand_sizes(len(event.players)),
+                via=event.via or (None,) * len(event.players),
             )
         case events.Deal():
             return _event(
@@ -183,6 +186,7 @@ def of_game_event(event: GameEvent) -> Object | None:
                 how=event.how,
                 owner=event.owner,
                 before=event.before,
+                via=event.via,
             )
         case events.Result():
             return None  # `end` tells it, with the hash and the record

@@ -69,7 +69,8 @@ _TABLE = (
     Rule("--missed", "LIST", or_none(readers.points), steps=()),
     Rule("--opp-ned", opposite="--no-opp-ned"),
     _choice_rule("--mover", Mover),
-    Rule("--vri-points", "N", readers.whole_number, steps=(0, 5, 10, 15, 20, 25, 50)),
+    Rule("--vri-points", "N|off", or_none(readers.whole_number), steps=(0, 5, 10, 15, 20, 25, 50, None)),
+    Rule("--stake", "KR|none", or_none(readers.stake), steps=(None, 10, 25, 50, 100, 200, 500, 1000)),
     Rule("--no-knockout", opposite="--knockout"),
     Rule("--hints", opposite="--no-hints"),
     Rule("--turn-seconds", "N", or_none(readers.whole_seconds), steps=(None, 5, 10, 15, 20, 30, 45, 60, 120)),
@@ -122,19 +123,27 @@ def warnings(rules: HouseRules) -> list[Problem]:
 
 
 def rule_values(rules: HouseRules) -> dict[str, object]:
-    """Give every rule's value under its public name."""
-    values = {rule: getattr(rules, rule.field) for rule in _TABLE}
-    return {rule.name: value if rule.field == rule.name else not value for rule, value in values.items()}
+    """Give every rule's value under its public name, as the JSON lines have it."""
+    values = _typed_values(rules)
+    return values | {"vri_points": rules.vri_points or 0, "vri_off": rules.vri_off}
+
+
+def _typed_values(rules: HouseRules) -> dict[str, object]:
+    """Give every rule's value under its public name, as one would type it."""
+    fields = {rule: getattr(rules, rule.field) for rule in _TABLE}
+    values = {rule.name: value if rule.field == rule.name else not value for rule, value in fields.items()}
+    kroner = rules.stake and (rules.stake / 100 if rules.stake % 100 else rules.stake // 100)
+    return values | {"stake": kroner, "vri_points": "off" if rules.vri_off else rules.vri_points}
 
 
 def differences(rules: HouseRules) -> dict[str, object]:
     """Give the values that differ from plain Selbu-whist, under their flags without the dashes."""
-    values, defaults = rule_values(rules), rule_values(HouseRules())
+    values, defaults = _typed_values(rules), _typed_values(HouseRules())
     return {each.flag[2:]: values[name] for name, each in RULES.items() if values[name] != defaults[name]}
 
 
 def change_rules(rules: HouseRules, values: Mapping[str, Any]) -> HouseRules:
-    """Change the rules that have these public names. Raises a `Problem` if the result makes no sense."""
+    """Change the named rules to what their readers gave. Raises a `Problem` if the result makes no sense."""
     fields = {name: RULES[name].field for name in values}
     return rules.changed(
         **{field: values[name] if field == name else not values[name] for name, field in fields.items()}

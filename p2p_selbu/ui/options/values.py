@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
+from decimal import Decimal
 from functools import cache
 
 from p2p_selbu.bots.levels import LEVELS
@@ -115,6 +116,32 @@ def whole_seconds(flag: str, text: str) -> int:
     if value % 1:
         raise InvalidInput("option.not-whole", option=flag, text=text)
     return int(value)
+
+
+def kroner(flag: str, text: str) -> Decimal:
+    """Read an amount of kroner: `2`, `0,50`, `kr 2,-` or `50 øre`."""
+    before, after = pattern("money.before"), f"{pattern('money.whole')}|{pattern('money.hundredth')}"
+    number = r"\d{1,6}(?:\.\d{1,6})?|\.\d{1,6}"
+    amount = re.fullmatch(rf"(?:{before}\.? ?)?({number})(?:\.-)? ?({after})?", tidy(text).replace(",", "."))
+    if not amount or not Decimal(amount[1]):
+        raise InvalidInput("settle.not-a-rate", option=flag, text=text)
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d00", amount[1]):
+        raise InvalidInput("option.thousands", option=flag, text=text)
+    return Decimal(amount[1]) / (100 if amount[2] in words("money.hundredth") else 1)
+
+
+def stake(flag: str, text: str) -> int | None:
+    """Read a stake as øre a point: `2`, `50 øre`, `1 kr a point`. A stake of 0 is no stake."""
+    amount = re.sub(rf" ?(?:/|\b{pattern('money.per')} ) ?{pattern('money.point')}$", "", tidy(text))
+    if re.fullmatch(r"(?:[a-z]+\.? ?)?0+(?:[.,](?:0+|-))? ?[a-z]*", amount):
+        return None
+    try:
+        ore = kroner(flag, amount) * 100
+    except InvalidInput as problem:
+        raise InvalidInput(problem.key, option=flag, text=text) from None
+    if ore % 1:
+        raise InvalidInput("option.not-whole-ore", option=flag, text=text)
+    return int(ore)
 
 
 def points(flag: str, text: str) -> tuple[int, ...]:

@@ -20,8 +20,8 @@ def lobby_news(before: Lobby | None, lobby: Lobby, listening: Listening | None, 
     if before is None or before.players != lobby.players:
         players = [_player(lobby, place, texts) for place in range(len(lobby.players))]
         lines.append(texts("plain.lobby.players", players=players))
-    if lobby.old_release != (before.old_release if before else ()):
-        lines.append(describe.old_release(lobby, texts))
+    if older := describe.older_releases(before, lobby, texts):
+        lines.append(older)
     if before is None or _length(before, texts) != _length(lobby, texts):
         lines.append(_length(lobby, texts))
     if before is None or (before.you == 0) != (lobby.you == 0):

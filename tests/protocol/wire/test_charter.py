@@ -30,6 +30,7 @@ OTHER_RULES = {
     "middle": "once",
     "lead": "highest-bid",
     "dealer": "worst-miss",
+    "stake": 50,
 }
 
 
@@ -78,7 +79,7 @@ def test_a_lobby_that_leaves_the_rounds_open_shows_the_fingerprint_of_the_game()
 @pytest.mark.parametrize(
     ("charter", "reason"),
     [
-        (replace(CHARTER, version=3), "version 3"),
+        (replace(CHARTER, version=4), "version 4"),
         (replace(CHARTER, version=1), "unknown field"),
         (replace(VERSION_1, rules_map=VERSION_1.rules_map | {"max_cards": 11}), "<= 10"),
         (replace(CHARTER, started=2**33 + 1), r"\$\[3\]"),

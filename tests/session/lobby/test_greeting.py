@@ -5,9 +5,11 @@ from contextlib import suppress
 import pytest
 import trio
 
+from p2p_selbu.client.notices import Status
 from p2p_selbu.net.addresses import parse_address
 from p2p_selbu.net.handshake import MAGIC
 from tests.processes.story import check_same_game, named
+from tests.session.room import until
 
 pytestmark = pytest.mark.usefixtures("small_deck")
 
@@ -47,16 +49,13 @@ async def relay(room, address, *, hides):
 
 
 @pytest.mark.parametrize("password", [None, "blåbær"])
-@pytest.mark.parametrize(("hides", "guest_blames"), [(False, ["Kari"]), (True, [])])
-async def test_a_relay_can_hold_a_table_to_version_1_and_the_host_is_shown_a_name(
-    room, password, hides, guest_blames
-):
+async def test_a_relay_can_hold_a_table_to_version_1_and_both_are_shown_a_name(room, password):
     kari = room.host("Kari", 2, bot="easy", password=password)
-    address = await relay(room, await kari.address(), hides=hides)
+    address = await relay(room, await kari.address(), hides=False)
     ola = room.join("Ola", address, bot="easy", password=password)
     check_same_game(await kari.finish(), await ola.finish())
     shown = [named(person.events, "lobby")[-1] for person in (kari, ola)]
-    assert [(each["protocol"], each["old_release"]) for each in shown] == [(1, ["Ola"]), (1, guest_blames)]
+    assert [(each["protocol"], each["old_release"]) for each in shown] == [(1, ["Ola"]), (1, ["Kari"])]
     assert shown[0]["fingerprint"] == shown[1]["fingerprint"]
 
 
@@ -65,7 +64,14 @@ async def test_a_relay_can_only_keep_a_guest_from_a_lobby_whose_rules_need_versi
     kari = room.host("Kari", 2, rules={"bidding": "in-turn"}, password=password)
     address = await relay(room, await kari.address(), hides=False)
     assert await room.join("Ola", address, password=password).refusal() == "link.lost"
-    assert {(each["protocol"], *each["players"]) for each in named(kari.events, "lobby")} == {(2, "Kari")}
+    assert {(each["protocol"], *each["players"]) for each in named(kari.events, "lobby")} == {(3, "Kari")}
+
+
+async def test_a_relay_cannot_hide_that_from_a_guest_who_has_a_lasting_key(room):
+    kari = room.host("Kari", 2)
+    ola = room.join("Ola", await relay(room, await kari.address(), hides=True))
+    await until(lambda: Status("lobby.reconnecting") in ola.notices, ola)
+    assert {(each["protocol"], *each["players"]) for each in named(kari.events, "lobby")} == {(3, "Kari")}
 
 
 async def test_a_relay_cannot_link_up_with_a_running_game_at_version_1(room):

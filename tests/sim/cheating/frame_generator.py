@@ -26,6 +26,10 @@ class FrameGenerator:
             case inspect.StructType() if type_.cls is Charter and rng.random() < 0.5:
                 return self._checks.charter
             case inspect.StructType():
+                is_old = not self._checks.charter.abilities.shares_evening
+                fields = type_.fields[: len(type_.fields) - type_.cls.APPENDED * is_old]
+                return type_.cls(*(self._value(field.type) for field in fields))
+            case inspect.NamedTupleType():
                 return type_.cls(*(self._value(field.type) for field in type_.fields))
             case inspect.UnionType():
                 return self._value(rng.choice(type_.types))

@@ -342,7 +342,10 @@ class Generator:
         return struct
 
     def _altered(self, struct, *fields):
-        if not (fields := fields or struct.__struct_fields__):
+        known = struct.__struct_fields__
+        if not self.charter.abilities.shares_evening:
+            known = known[: len(known) - struct.APPENDED]
+        if not (fields := fields or known):
             return struct
         field = self.rng.choice(fields)
         return replace(struct, **{field: self._other(field, getattr(struct, field))})
@@ -366,6 +369,8 @@ class Generator:
             case _, tuple() if value:
                 at = rng.randrange(len(value))
                 return (*value[:at], *[self._other("", value[at])] * rng.randrange(2), *value[at + 1 :])
+            case _, bool():
+                return not value
             case _, int():
                 return rng.randrange(10)
             case _, bytes() if len(value) != 32:

@@ -1,10 +1,13 @@
 """What cheats with no script can make of coming and going: musters, requests, replies and stray entries."""
 
+import random
+
 from msgspec.structs import replace
 
 from p2p_selbu.crypto.hashing import digest
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
+from p2p_selbu.protocol.wire.charter import vouch
 from p2p_selbu.protocol.wire.messages import MAX_REQUESTS, Aside, Leave, Muster, Reply, sign
 from p2p_selbu.protocol.wire.request import Request, read_request, sign_request
 
@@ -37,28 +40,38 @@ class Keys:
     def muster(self, rng, position):
         seen = [frame for frame in self.requests if read_request(frame).table_id == position.table_id]
         requests = [frame for frame in seen[-4:] if rng.random() < 0.7]
-        requests += [self._own_request(rng, position.table_id) for _ in range(rng.choice([0, 0, 1, 3]))]
+        requests += [
+            self._own_request(rng, position, position.table_id) for _ in range(rng.choice([0, 0, 1, 3]))
+        ]
         if rng.random() < 0.05:
             requests.append(self.knock(rng, position))
         keys = [*(each.key for each in position.charter.roster), *self.seeds]
         keys += [read_request(frame).key for frame in seen[-4:]] * 4
         everyone = range(len(position.charter.roster) + 1)
-        return Muster(
+        muster = Muster(
             rng.choice(["stay", "stay", "stay", "retire", "bot", "bot", "friend", "friend"]),
             rng.choice(keys),
             tuple(requests[:MAX_REQUESTS]),
             tuple(member for member in everyone[:10] if rng.random() < 0.7),
         )
+        if position.charter.abilities.can_finish_early:
+            return replace(muster, finish=rng.random() < 0.2, paused=rng.random() < 0.3)
+        return muster
 
     def reply(self, rng, position):
         subjects = [read_request(frame).subject for frame in self.requests[-4:]]
         subjects += [
-            read_request(self._own_request(rng, position.table_id)).subject,
+            read_request(self._own_request(rng, position, position.table_id)).subject,
             self.noise.randbytes(32),
         ]
         subject, answers = rng.choice(subjects), ["admit", "admit", "refuse"]
         if rng.random() < 0.4:
             subject, answers = rng.choice(position.charter.roster).key, ["stand-in", "stand-in", "drop"]
+        if position.charter.abilities.can_finish_early and rng.random() < 0.3:
+            subject, answers = (
+                rng.choice([subject, position.table_id, bytes(32)]),
+                ["finish", "finish", "play-on"],
+            )
         return Reply(self.noise.randrange(1000), subject, rng.choice(answers))
 
     def knock(self, rng, position):
@@ -67,13 +80,20 @@ class Keys:
         signer, number = Signer(self.noise.randbytes(32)), self.noise.randrange(2**40)
         match rng.choice(["own", "own", "fresh", "fresh", "replayed", "forged"]):
             case "own":
-                return self._own_request(rng, table)
+                return self._own_request(rng, position, table)
             case "replayed" if self.requests:
                 return self.noise.choice(self.requests)
+            case "forged" if position.charter.abilities.shares_evening and rng.random() < 0.5:
+                other = rng.choice([each for each in position.charter.roster if each.player])
+                proof = rng.choice([other.proof, self.noise.randbytes(64), None])
+                return sign_request(
+                    signer, Request(table, signer.public, other.name, number, other.player, proof)
+                )
             case "forged":
                 keys = [*(each.key for each in position.charter.roster), *position.held.values(), bytes(32)]
                 return sign_request(signer, Request(table, rng.choice(keys), "Kari", number))
-        return sign_request(signer, Request(table, signer.public, rng.choice(_NAMES), number))
+        request = Request(table, signer.public, rng.choice(_NAMES), number)
+        return sign_request(signer, self._extended(rng, position, request))
 
     def stray(self, rng, position, entries):
         """An entry for a table that does not exist, or for a seat that its signer does not hold there."""
@@ -96,7 +116,20 @@ class Keys:
             signer, replace(message, table_id=position.table_id, member=rng.choice(others or [9]))
         ).blob
 
-    def _own_request(self, rng, table):
+    def _own_request(self, rng, position, table):
         signer = Signer(rng.choice(list(self.seeds.values())))
         name = _NAMES[signer.public[0] % len(_NAMES)] if rng.random() < 0.8 else rng.choice(_NAMES)
-        return sign_request(signer, Request(table, signer.public, name, self.noise.randrange(2**40)))
+        request = Request(table, signer.public, name, self.noise.randrange(2**40))
+        return sign_request(signer, self._extended(rng, position, request))
+
+    def _extended(self, rng, position, request):
+        """One lasting key for several seats, or none, with any laptop and any seat to take over.
+
+        A key mostly asks for the same, or the answers to it would never add up.
+        """
+        if not position.charter.abilities.shares_evening:
+            return request
+        rng = random.Random(request.key) if rng.random() < 0.8 else rng
+        player, proof = rng.choice([(None, None), *(vouch(seed, request.key) for seed in self.spare)])
+        via, seat = (rng.choice([None, None, None, rng.randrange(4), rng.randrange(10)]) for _ in range(2))
+        return replace(request, player=player, proof=proof, via=via, seat=seat)

@@ -157,11 +157,16 @@ class RosterChecks:
         assert totals == (*game.totals, *[lowest] * (len(totals) - len(game.totals))), "a total changed"
 
     def _check_deck_keys(self, position):
-        """Only the program that runs a seat now can open its cards."""
+        """Only the program that runs a seat now can open its cards, and a person has their lasting key."""
         for member in position.members:
             runner = self._checks.machine_of(member, position.charter)
             if runner and runner.cheat is None:
-                is_bot = position.charter.person(member) != member
+                is_bot, shown = (
+                    position.charter.person(member) != member,
+                    position.charter.roster[member].player,
+                )
+                if position.charter.abilities.shares_evening and not is_bot:
+                    assert shown == runner.owner.player, "a person sits under another's lasting key"
                 expected = _deck_key(bot_seed(runner.seed, member) if is_bot else runner.seed)
                 assert position.deck_keys[member].encoded == expected, "an earlier holder can read a hand"
 

@@ -1,12 +1,10 @@
 """A table's version follows from who is in its lobby."""
 
 from dataclasses import replace
-from typing import Literal
 
 import pytest
 
 from p2p_selbu.client.commands import Begin, LeaveTable, SetRules
-from p2p_selbu.protocol.versions import VERSIONS, RulesV2
 from tests.sim.evening import Evening
 from tests.sim.stories.test_evenings import assert_played_together
 
@@ -30,13 +28,13 @@ def test_the_old_release_holds_a_lobby_to_version_1_for_as_long_as_it_is_there(w
     assert (refusal.key, refusal.facts) == ("lobby.old-release", {"names": [old.name]})
     old.command(LeaveTable())
     world.run(1)
-    assert [(each.shown.protocol, each.shown.old_release) for each in (kari, ola)] == [(2, ())] * 2
+    assert [(each.shown.protocol, each.shown.old_release) for each in (kari, ola)] == [(3, ())] * 2
     assert ask_for_bids_in_turn(kari) is None
     old.join(kari, watch=watch)
     kari.command(Begin())
     world.play_out()
     assert_played_together(kari, ola)
-    assert kari.machine.charter.version == 2 and old.problem
+    assert kari.machine.charter.version == 3 and old.problem
 
 
 def test_a_rematch_keeps_to_the_old_rules_while_it_keeps_a_place_for_the_old_release():
@@ -56,41 +54,30 @@ def test_a_rematch_keeps_to_the_old_rules_while_it_keeps_a_place_for_the_old_rel
     assert [machine.charter.version for machine in kari.machines] == [1, 1]
 
 
-@pytest.fixture
-def version_3(monkeypatch):
-    """A later version, whose one new thing is that it lets bids go in turn where version 2 does not."""
-
-    class Earlier(RulesV2, frozen=True, kw_only=True):
-        bidding: Literal["together"]
-
-    monkeypatch.setitem(VERSIONS, 3, VERSIONS[2])
-    monkeypatch.setitem(VERSIONS, 2, VERSIONS[2]._replace(rules=Earlier))
-
-
-@pytest.mark.usefixtures("version_3")
 @pytest.mark.parametrize("watch", [False, True])
-def test_beside_a_later_version_the_table_speaks_the_lowest_and_only_version_1_is_the_old_release(watch):
+def test_the_table_speaks_the_lowest_and_only_version_1_is_the_old_release(watch):
     world = Evening(4)
     kari, ola, second, first = world.people
     second.version, first.version = 2, 1
 
     def shown(*people):
         world.run(1)
-        return {(each.shown.protocol, each.shown.old_release) for each in people}
+        return {(each.shown.protocol, each.shown.old_release, each.shown.release_2) for each in people}
 
     world.gather(kari, ola)
-    assert shown(kari, ola) == {(3, ())}
+    assert shown(kari, ola) == {(3, (), ())}
     second.join(kari, watch=watch)
-    assert shown(kari, ola, second) == {(2, ())}
-    refusal = ask_for_bids_in_turn(kari)
+    assert shown(kari, ola) == {(2, (), (second.name,))}
+    refusal = kari.command(SetRules(replace(kari.shown.rules, stake=100)))
     assert (refusal.key, refusal.facts) == ("lobby.rule-too-new", {"names": [second.name]})
     first.join(kari, watch=watch)
-    assert shown(kari, ola, second) == {(1, (first.name,))}
+    assert shown(kari, ola) == {(1, (first.name,), (second.name,))}
+    assert second.shown.old_release == (first.name,)
     refusal = kari.command(SetRules(replace(kari.shown.rules, forehead=True)))
     assert (refusal.key, refusal.facts) == ("lobby.old-release", {"names": [first.name]})
     first.command(LeaveTable())
-    assert shown(kari, ola, second) == {(2, ())}
+    assert shown(kari, ola) == {(2, (), (second.name,))}
     second.command(LeaveTable())
-    assert shown(kari, ola) == {(3, ())}
-    assert ask_for_bids_in_turn(kari) is None
+    assert shown(kari, ola) == {(3, (), ())}
+    assert kari.command(SetRules(replace(kari.shown.rules, vri_points=None))) is None
     assert kari.lobby.oldest_version == 3

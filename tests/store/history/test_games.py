@@ -415,17 +415,18 @@ def test_what_a_dead_worker_leaves_is_verified_here(tmp_path, monkeypatch):
 
 
 def test_a_game_with_new_rules_is_kept_where_release_1_cannot_spoil_it(tmp_path, verified):
-    put(tmp_path, "records/old", record(0))
-    put(tmp_path, "records/hook", record_bytes(bidding="hook"))
+    put(tmp_path, "records/old", record_bytes(version=2))
+    put(tmp_path, "records/hook", record_bytes(version=2, bidding="hook"))
+    put(tmp_path, "records/newest", record_bytes(version=3))
     games, index = history.load(tmp_path).games, tmp_path / "history.index"
     stored = json.loads(index.read_bytes().partition(b"\n")[2])
-    [hook] = stored.pop("verdicts_2")
+    [hook], [_] = stored.pop("verdicts_2"), stored.pop("verdicts_3")
     assert [verdict["game"]["rules"]["bidding"] for verdict in stored["verdicts"].values()] == ["together"]
     # As release 1.0 leaves it, whatever our own version number is.
     stored["verdicts"][hook] = {"type": "fault", "key": "record.version", "facts": {}, "release": __version__}
     body = json.dumps(stored).encode()
     index.write_bytes(b"selbu-p2p history index 1 %08x\n%s" % (zlib.crc32(body), body))
-    assert (history.load(tmp_path).games, verified[2:]) == (games, ["hook"])
+    assert (history.load(tmp_path).games, sorted(verified[3:])) == (games, ["hook", "newest"])
 
 
 @pytest.mark.parametrize("preset", ["plump", "oh-hell"])

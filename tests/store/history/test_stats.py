@@ -145,6 +145,8 @@ def test_a_game_with_another_rule_is_no_rival(rule):
     ("players", "idle", "plain"),
     [
         (4, {"mover": "first"}, {}),
+        (4, {"stake": 100}, {}),
+        (4, {"vri_points": None, "scoring": "tricks"}, {"scoring": "tricks"}),
         (4, {"rounds": "up", "middle": "once"}, {"rounds": "up"}),
         (2, {"middle": "each"}, {}),
         (5, {"max_cards": 13}, {}),
@@ -154,6 +156,10 @@ def test_a_game_with_another_rule_is_no_rival(rule):
 )
 def test_a_rule_that_changes_nothing_makes_no_new_set(players, idle, plain):
     assert contest_of(players, **idle) == contest_of(players, **plain)
+
+
+def test_a_vri_that_is_off_makes_another_game_where_a_miss_costs_points():
+    assert contest_of(4, missed=(-5,), vri_points=None) != contest_of(4, missed=(-5,))
 
 
 def test_a_seat_counts_for_its_last_holder_with_the_rounds_that_it_played():

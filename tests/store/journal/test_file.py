@@ -79,7 +79,7 @@ def test_release_1_0_finds_no_new_journal_and_its_own_never_get_a_charter_that_i
     owner = new.journal.contents.owner
     (old := tmp_path / "journals" / "2-old.journal").parent.mkdir()
     old.write_bytes(first_bytes(owner, 1) + new.path.read_bytes().removeprefix(first_bytes(owner)))
-    assert [each.contents.version for each in list_journals(tmp_path)] == [1, 2]
+    assert [each.contents.version for each in list_journals(tmp_path)] == [1, 3]
     taken = lookup.in_lobby(tmp_path, HOST, "Kari")
     taken.close()
     assert taken.path == new.path

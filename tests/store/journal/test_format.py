@@ -26,7 +26,7 @@ from tests.protocol.playing import make_charter
 
 OWNER = Owner(bytes(range(32)), "Bjørn", "blåbær", 1_800_000_000_000)
 CHARTER = make_charter(2)
-HEAD = b"SELBU-JOURNAL\n\x00\x02"
+HEAD = b"SELBU-JOURNAL\n\x00\x03"
 BATCHES = [[b"\x01one"], [b"\x01two", b"\x02three"], [b"\x01" + bytes(100)], [b"\x02five", b"\x01six"]]
 
 
@@ -138,7 +138,7 @@ def test_a_second_owner_a_second_charter_or_an_unknown_note_is_damage(note):
 
 def test_another_file_or_a_later_version_is_named():
     assert refusal(b"SELBU-RECORD\n\x00\x01" + bytes(50))[0] == "journal.not-a-journal"
-    assert refusal(HEAD[:-1] + b"\x03" + WHOLE[len(HEAD) :]) == ("journal.version", {"found": 3, "known": 2})
+    assert refusal(HEAD[:-1] + b"\x04" + WHOLE[len(HEAD) :]) == ("journal.version", {"found": 4, "known": 3})
 
 
 @pytest.fixture

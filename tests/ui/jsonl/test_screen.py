@@ -25,7 +25,7 @@ USUAL_RULES = {
     "rounds": None, "max_cards": 10, "trump": "one", "scoring": "standard", "made": None, "missed": None,
     "opp_ned": False, "vri_points": 0, "no_knockout": False, "hints": False, "turn_seconds": None,
     "bidding": "together", "mover": "highest", "forehead": False, "middle": "twice", "lead": "first",
-    "dealer": "left",
+    "dealer": "left", "stake": None, "vri_off": False,
 }  # fmt: skip
 
 

@@ -146,7 +146,7 @@ def test_the_lobby_says_who_has_the_old_release_until_they_go():
     player = Player(structs.replace(lobby(), protocol=1, old_release=("Ola",)))
     assert "Ola has release 1.0, so the newer house rules are off" in player.look()
     player.tell(lobby())
-    assert "Nobody here has release 1.0 any more" in player.look()
+    assert "Nobody here has an older release any more" in player.look()
 
 
 def test_a_refusal_hides_no_part_of_a_lesson_and_a_lesson_that_is_over_is_not_shown_again():

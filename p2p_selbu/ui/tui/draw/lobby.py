@@ -139,6 +139,7 @@ def _players(canvas: Canvas, box: Box, state: Lobby, texts: Texts) -> None:
             continue
         level = state.bots[place]
         words = [texts("draw.lobby.old-release")] * (state.players[place] in state.old_release)
+        words += [texts("draw.lobby.release-2")] * (state.players[place] in state.release_2)
         words += [texts("describe.you")] * (place == state.you) + [texts("describe.host")] * (place == 0)
         words += ["bot"] * bool(level) + ([texts(f"tui.level.{level}")] if level in LEVELS else [])
         room = max(row.w - 5 - width(state.players[place]), len(words[0]) if words else 0)

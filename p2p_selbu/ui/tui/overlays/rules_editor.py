@@ -8,6 +8,7 @@ from p2p_selbu.client.commands import SetRules
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import LISTED_TRUMPS, SHOWN_TRUMPS, HouseRules
 from p2p_selbu.protocol.versions import unknown_rules
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.house_rules import Rule, in_order, warnings
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.texts import catalogue
@@ -17,7 +18,7 @@ from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 
 _ROWS = in_order("max_cards", "rounds", "middle", "trump", "bidding", "opp_ned", "mover")
-_TYPED = "trump", "made", "missed"  # Enter opens a text field for these
+_TYPED = "trump", "made", "missed", "stake"  # Enter opens a text field for these
 
 
 class RulesEditor:
@@ -54,6 +55,8 @@ class RulesEditor:
         item = Item(label, partial(turn, 1), self._value(rule), turn if rule.steps else None, about)
         if rule.name not in _TYPED:
             return item
+        if rule.name == "stake":
+            value = value and describe.stake(value, self._texts)
         text = value if isinstance(value, str) else ",".join(map(str, value or ()))
         return self._typed(item, text, partial(self._read, rule))
 
@@ -85,6 +88,8 @@ class RulesEditor:
                 return texts(f"{rule.key}.is.{value or 'unsettled'}")
             case _, None | bool() as on:
                 return texts("tui.rule.on" if on else "tui.rule.off")
+            case "stake", ore:
+                return describe.stake(ore, texts)
             case "turn_seconds", seconds:
                 return texts("tui.seconds", seconds=seconds)
             case _, tuple(points):
@@ -105,7 +110,11 @@ class RulesEditor:
     def _turn(self, rule: Rule, step: int) -> None:
         values, now = list(rule.steps), getattr(self._rules, rule.field)
         if now not in values:  # it was typed
-            values = [*values, now] if isinstance(now, str) else sorted([*values, now], key=lambda n: n or 0)
+            values = (
+                [*values, now]
+                if isinstance(now, str)
+                else sorted([*values, now], key=lambda n: -1 if n is None else n)
+            )
         changed = partial(self._changed, rule.field)
         rules = changed(self._next(values, now, step, changed))
         if rules.opp_ned != self._rules.opp_ned and rules.bidding != self._rules.bidding:

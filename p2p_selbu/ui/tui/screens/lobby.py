@@ -33,8 +33,8 @@ class LobbyScreen:
     def show(self, lobby: Lobby, before: Lobby | None) -> None:
         if before and before.you == 0 and lobby.you != 0:
             self._overlays.close_menu()
-        if lobby.old_release != (before.old_release if before else ()):
-            self._overlays.announce(describe.old_release(lobby, self._texts))
+        if older := describe.older_releases(before, lobby, self._texts):
+            self._overlays.announce(older)
 
     def keys(self) -> list[Key]:
         overlays, offered = self._overlays, choices.offered(self._model.state)

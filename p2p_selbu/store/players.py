@@ -1,0 +1,142 @@
+"""Gives each person who plays on this laptop a lasting key, from one secret in `players.json` in the home.
+
+A person is known here by name. The file lists each name that has played, with the name that its person had
+first, and the key follows from the secret and that first name. A phone's follows from its id.
+"""
+
+import getpass
+import hashlib
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import filelock
+import msgspec
+
+from p2p_selbu.crypto.hashing import digest
+from p2p_selbu.errors import Problem, StorageError
+from p2p_selbu.store.home import read_limited, write_whole, writing
+from p2p_selbu.text import clean, read_name
+
+FILE = "players.json"
+_VERSION = 1
+_MAX_BYTES = 1024 * 1024
+_MAX_NAMES = 1000  # a later name still gets its key, but keeps it through no change of name
+_LOCK_SECONDS = 10
+_SECRET = re.compile(rb"([0-9a-f]{64})-([0-9a-f]{8})")
+
+
+class _Versioned(msgspec.Struct):
+    """What every version of the file has."""
+
+    version: int
+
+
+class _PlayersFile(_Versioned):
+    """The fields of `players.json`."""
+
+    secret: str  # in hex, with a dash and a checksum, so that it can be found in a damaged file
+    names: dict[str, str]
+
+
+class Lasting(NamedTuple):
+    """The seed of a person's lasting key, if they can have one now, and anything to tell them about it."""
+
+    seed: bytes | None
+    news: Problem | None = None
+
+
+def login_name() -> str | None:
+    with suppress(OSError, KeyError, ImportError):
+        return read_name(getpass.getuser())
+    return None
+
+
+def of_person(home: Path, name: str) -> Lasting:
+    """Give the lasting key of the person with this name. A new name is a new person."""
+    return _lasting(home, "person", _name_key(name))
+
+
+def of_phone(home: Path, phone_id: str) -> Lasting:
+    return _lasting(home, "phone", phone_id)
+
+
+def rename(home: Path, old: str, new: str) -> None:
+    """Let a person keep their key under a new name. A name that has played here stays its own person's."""
+    if (home / FILE).exists():
+        with _changing(home) as (file, _):
+            if first := file.names.get(_name_key(old)):
+                file.names.setdefault(_name_key(new), first)
+
+
+def known(home: Path) -> frozenset[bytes]:
+    """List the public lasting keys of the people who have played here. Phones are not among them."""
+    from p2p_selbu.crypto.signing import Signer  # late, since the start menu needs no cryptography
+
+    with suppress(Problem, OSError):
+        if file := _parse(home / FILE, read_limited(home / FILE, _MAX_BYTES)):
+            return frozenset(Signer(_seed(file, "person", first)).public for first in file.names.values())
+    return frozenset()
+
+
+def _lasting(home: Path, kind: str, label: str) -> Lasting:
+    try:
+        with _changing(home) as (file, news):
+            if kind == "person" and (label in file.names or len(file.names) < _MAX_NAMES):
+                label = file.names.setdefault(label, label)
+    except Problem as problem:  # no reason not to play
+        return Lasting(None, Problem("players.no-key", problem=problem))
+    return Lasting(_seed(file, kind, label), news)
+
+
+@contextmanager
+def _changing(home: Path) -> Iterator[tuple[_PlayersFile, Problem | None]]:
+    """Lock and read the file, and write it afterwards if it has changed. A damaged one is kept beside it."""
+    path, news = home / FILE, None
+    with writing(home):
+        home.mkdir(parents=True, exist_ok=True)
+    with writing(path), filelock.FileLock(path.with_suffix(".lock"), _LOCK_SECONDS, mode=0o600):
+        data = read_limited(path, _MAX_BYTES) if path.exists() else None
+        file = _parse(path, data or b"")
+        before = file and msgspec.json.encode(file)
+        if file is None:
+            secret = _secret_in(data or b"")
+            file = _PlayersFile(_VERSION, secret or _checked(secrets.token_hex(32)), {})
+            if data is not None:
+                copy = home / f"players-{hashlib.sha256(data).hexdigest()[:8]}.damaged"
+                write_whole(copy, data)
+                news = Problem("players.mended" if secret else "players.damaged", path=path, copy=copy)
+        yield file, news
+        if (after := msgspec.json.encode(file)) != before:
+            write_whole(path, msgspec.json.format(after) + b"\n")
+
+
+def _parse(path: Path, data: bytes) -> _PlayersFile | None:
+    """Read the file's bytes. Gives None if they are damaged, and raises if they are of a later version."""
+    with suppress(msgspec.DecodeError, ValueError, RecursionError):
+        if msgspec.json.decode(data, type=_Versioned).version > _VERSION:
+            raise StorageError("players.newer", path=path)
+        file = msgspec.json.decode(data, type=_PlayersFile)
+        return file if file.secret == _secret_in(file.secret.encode()) else None
+    return None
+
+
+def _secret_in(data: bytes) -> str | None:
+    """Find a secret whose checksum holds, also in a file that an editor has saved as UTF-16."""
+    found = _SECRET.finditer(data.replace(b"\0", b""))
+    return next((each[0].decode() for each in found if each[0].decode() == _checked(each[1].decode())), None)
+
+
+def _checked(secret: str) -> str:
+    return f"{secret}-{hashlib.sha256(secret.encode()).hexdigest()[:8]}"
+
+
+def _seed(file: _PlayersFile, kind: str, label: str) -> bytes:
+    return digest("lasting-key", bytes.fromhex(file.secret[:64]), kind.encode(), label.encode())
+
+
+def _name_key(name: str) -> str:
+    return clean(name).casefold() or "?"
