@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -158,23 +159,23 @@ def verify(
 
 
 def _file_to_replay(typed: str | None, home: Path, texts: Texts) -> tuple[Path, list[str]]:
-    """Finds the file of that name, or else the game with that number in the history, or else the newest.
+    """Finds the file of that name, or else the game with that number in the history, or else the last.
 
     A game from the history comes with the sentence that names its other endings, if it has any.
     """
     number = re.fullmatch(r"#?(\d{1,9})\.?", typed or "")
     if typed and (not number or os.path.isfile(typed)):
         return Path(typed), []
+    from p2p_selbu.store.history.games import last_played
     from p2p_selbu.store.home import records_folder
     from p2p_selbu.ui.reports import disputes, league
 
     found = league.load(home, texts)
     if not found.games:
         raise StorageError("history.empty", folder=records_folder(home))
-    place = int(number[1]) if number else len(found.games)
-    if not 1 <= place <= len(found.games):
-        raise StorageError("history.no-such-game", number=place, count=len(found.games))
-    past = found.games[place - 1]
+    if number and not 1 <= int(number[1]) <= len(found.games):
+        raise StorageError("history.no-such-game", number=int(number[1]), count=len(found.games))
+    past = found.games[int(number[1]) - 1] if number else last_played(home, found, time.time())
     rivals = [note for each in found.disputes([past]) for note in disputes.rivals(each, texts)]
     return found.paths[past.hash], rivals
 

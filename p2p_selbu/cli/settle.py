@@ -14,7 +14,7 @@ from p2p_selbu.ui.options.values import kroner, tidy
 from p2p_selbu.ui.texts.words import meanings, pattern
 
 
-def _moment(flag: str, text: str) -> datetime:
+def read_date(flag: str, text: str) -> datetime:
     """Reads a local date: `2026-12-24`, `24.12.26`, `24. des`, `Dec 24 2026` or `i går 18:00`."""
     at_the_end = re.compile(rf"(?:^|,? |t)(?:{pattern('date.at')} ?)?(\d\d?):(\d\d)(?::\d\d)?$")
     clock, typed = at_the_end.search(tidy(text)), at_the_end.sub("", tidy(text))
@@ -50,11 +50,14 @@ def _day(flag: str, text: str, typed: str) -> date:
     return date(int(digits) + (2000 if len(digits) == 2 else 0), number, int(day))
 
 
+SinceOption = Annotated[datetime | None, Option("--since", "DATE", read_date)]
+
+
 @console.printing()
 def settle(
     *,
-    rate: Annotated[Decimal, Option("--rate", "KR", kroner)] = Decimal(1),
-    since: Annotated[datetime | None, Option("--since", "DATE", _moment)] = None,
+    rate: Annotated[Decimal | None, Option("--rate", "KR", kroner)] = None,
+    since: SinceOption = None,
     json: JsonOption = False,
     common: CommonOptions,
 ) -> None:

@@ -281,12 +281,20 @@ class Dispute(Struct, frozen=True):
 
 
 class Evening(Struct, frozen=True):
-    """The evening's running score. It comes before a game's `Result`, and again in a rematch's lobby."""
+    """The evening's running score. It comes before a game's `Result`, and again in a rematch's lobby.
+
+    It also comes again when a missing game has been fetched.
+    """
 
     games: int
     points: tuple[tuple[str, Fraction], ...]  # won, or owed if negative; best first
     payments: tuple[Payment, ...]  # at one krone a point
     disputes: tuple[Dispute, ...] = ()
+    kroner: tuple[tuple[str, int], ...] = ()  # in øre, at each game's stake. Empty if none has a stake
+    due: tuple[Payment, ...] = ()  # the payments that settle `kroner`
+    missing: int = 0  # how many of its games this laptop lacks. With any, there are no sums
+    is_own: bool = False  # this laptop's own sum, which no table has agreed on
+    notes: tuple[Status, ...] = ()
 
 
 class Chat(Struct, frozen=True):

@@ -9,7 +9,7 @@ from typing import TypeVar
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
 
-EVENING_GAP = 8 * 3600  # seconds from one game's start to the next that make a new evening
+EVENING_GAP = 8 * 3600  # the seconds without play after which an evening is over
 
 _Amount = TypeVar("_Amount", int, Fraction)
 
@@ -23,10 +23,17 @@ class Payment:
     ore: int
 
 
-def evening_start(starts: Sequence[int]) -> int:
-    """The index at which the last evening begins among these start times, which are in rising order."""
-    gaps = (at for at in range(1, len(starts)) if starts[at] - starts[at - 1] >= EVENING_GAP)
-    return max(gaps, default=0)
+def last_evening(starts: Mapping[str, int], now: int) -> list[str]:
+    """Pick the newest run of games with less than eight hours between their starts, oldest first.
+
+    A run that begins after `now` is picked only if they all do.
+    """
+    runs: list[list[str]] = []
+    for game in sorted(starts, key=starts.__getitem__):
+        if not runs or starts[game] - starts[runs[-1][-1]] >= EVENING_GAP:
+            runs.append([])
+        runs[-1].append(game)
+    return ([run for run in runs if starts[run[0]] <= now] or runs or [[]])[-1]
 
 
 def points_won(game: Game) -> dict[Seat, Fraction]:
@@ -62,12 +69,12 @@ def _behind_when_gone(game: Game, seat: Seat, people: Sequence[Seat]) -> int:
     return 0 if best is None else max(0, best - game.totals[seat])
 
 
-def in_ore(points: Mapping[str, Fraction], rate: Fraction) -> dict[str, int]:
-    """Turn points into whole øre, at `rate` kroner a point.
+def in_ore(kroner: Mapping[str, Fraction]) -> dict[str, int]:
+    """Round what each person has won or owes to whole øre.
 
     Those nearest the next øre are rounded up, until the sum is zero again.
     """
-    exact = {name: won * rate * 100 for name, won in points.items()}
+    exact = {name: won * 100 for name, won in kroner.items()}
     ore = {name: floor(amount) for name, amount in exact.items()}
     for name in sorted(ore, key=lambda name: (ore[name] - exact[name], name))[: -sum(ore.values())]:
         ore[name] += 1

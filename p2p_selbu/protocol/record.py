@@ -24,8 +24,8 @@ from p2p_selbu.protocol.node import Missing, Node, Unfounded
 from p2p_selbu.protocol.tree import Founding, Tree
 from p2p_selbu.protocol.versions import VERSIONS, newest
 from p2p_selbu.protocol.wire.charter import Charter, read_charter
-from p2p_selbu.protocol.wire.codec import Garbled, pack
-from p2p_selbu.protocol.wire.messages import Entry, read_entry
+from p2p_selbu.protocol.wire.codec import Garbled, pack, unpack
+from p2p_selbu.protocol.wire.messages import Entry, Muster, Step, read_entry
 
 MAGIC = b"SELBU-RECORD\n"
 MAX_TABLES = 1000  # a table can take as little as 1 KiB, and each position holds every change before it
@@ -59,6 +59,19 @@ def lasting_keys(final: Node) -> tuple[tuple[bytes | None, ...], ...]:
                 for seat in range(len(seating)) if isinstance(event, Start) else [event.seat]:
                     keys[seat].append(roster[seating[seat]].player)
     return tuple(map(tuple, keys))
+
+
+def paused(final: Node) -> bool | None:
+    """Whether half the people at one muster say that the game has stood paused. None if nobody says so."""
+    verdicts = []
+    for node in final.history() if final.position.charter.abilities.shares_evening else ():
+        if node.parent and node.parent.position.phase == "muster" and not node.is_epoch:
+            people = node.parent.position.charter.people
+            steps = (entry.message for entry in node.closing if isinstance(entry.message, Step))
+            musters: dict[int, Muster] = {step.member: unpack(step.body, Muster) for step in steps}
+            if saying := people(member for member, muster in musters.items() if muster.paused):
+                verdicts.append(2 * len(saying) >= len(people(musters)))
+    return max(verdicts, default=None)
 
 
 def disputed(final: Node) -> list[tuple[Charter, int]]:

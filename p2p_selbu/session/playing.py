@@ -22,23 +22,16 @@ from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.protocol.wire.frames import Hello, Refusal, Started
 from p2p_selbu.session.driver import Driver
-from p2p_selbu.session.lifecycle import Handlers, RunContext, TableSession
+from p2p_selbu.session.evening import EveningKeeper, tell_evening
+from p2p_selbu.session.lifecycle import Handlers, TableSession
 from p2p_selbu.session.rematch import PastTable, polling
 from p2p_selbu.session.saved_end import is_our_end, left_out
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
-from p2p_selbu.store.history.evening import running_score
 from p2p_selbu.store.home import records_folder
 from p2p_selbu.store.journal.format import Roster
 
 UNANSWERED_SECONDS = 15  # time for every known address, and for three searches of the LAN
-
-
-async def tell_evening(context: RunContext) -> None:
-    with unforeseen.contained("adding up the evening"):
-        home = context.settings.home
-        if evening := await trio.to_thread.run_sync(running_score, home, abandon_on_cancel=True):
-            context.router.emit(evening)
 
 
 class Playing:
@@ -67,6 +60,7 @@ class Playing:
             now=trio.current_time(),
             verdicts=session.verdicts,
         )
+        self._evening = EveningKeeper(session, self._replica)
         self._is_leaving = False
         self._is_done = trio.Event()  # with the end screen
 
@@ -123,7 +117,7 @@ class Playing:
     async def _play(self, watchers: Sequence[bytes], *, is_back: bool) -> PastTable | None:
         """Run the peer until the game is over or we have left it, and then save the record."""
         session, peer, replica = self._session, self._peer, self._replica
-        driver = Driver(peer, session, watchers, self._follow_roster)
+        driver = Driver(peer, session, watchers, self._on_new_base)
 
         def obey(command: Command) -> Problem | None:
             self._is_leaving |= isinstance(command, LeaveTable)
@@ -137,8 +131,10 @@ class Playing:
         elif session.endpoint:
             self._emit(Fingerprint(replica.charter.fingerprint))
             self._follow_roster()
+        self._evening.look_at_clock()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(driver.run)
+            nursery.start_soon(self._evening.watch_for_pause)
             if is_back and replica.me is None:
                 nursery.start_soon(self._give_up_if_unanswered, driver)
             try:
@@ -149,6 +145,8 @@ class Playing:
             if final := peer.final:
                 session.context.finished.append(past)
                 await self._finish(replica.log.tree, final)
+            else:
+                self._evening.leave()
             try:
                 await driver.linger()
             finally:
@@ -166,6 +164,10 @@ class Playing:
         if peer.called_off:
             raise peer.called_off
         return None
+
+    def _on_new_base(self) -> None:
+        self._evening.on_new_base()
+        self._follow_roster()
 
     def _follow_roster(self) -> None:
         """Update the announcement on the LAN, and the roster that the list of unfinished games shows."""
@@ -224,6 +226,6 @@ class Playing:
         result = record.events[-1]
         assert isinstance(result, Result)
         if not record.game.is_solo:
-            await tell_evening(self._session.context)
+            await tell_evening(self._session.context, self._evening.end(record))
         self._peer.event_feed.finish(final)
         self._emit(End(result, record.hash, str(path), all_time, record.disputed))

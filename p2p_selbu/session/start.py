@@ -17,9 +17,10 @@ from p2p_selbu.errors import first_cause
 from p2p_selbu.peer.lobby.host import HostLobby
 from p2p_selbu.peer.lobby.rematch import same_table
 from p2p_selbu.session import joining, tables
+from p2p_selbu.session.evening import tell_evening
 from p2p_selbu.session.lifecycle import RunContext, TableSession
 from p2p_selbu.session.lobby_links import TooLate
-from p2p_selbu.session.playing import Playing, tell_evening
+from p2p_selbu.session.playing import Playing
 from p2p_selbu.session.rematch import PastTable
 from p2p_selbu.session.router import CommandRouter, Left
 from p2p_selbu.session.tables import NextStage

@@ -6,6 +6,7 @@ import stat
 import sys
 import tempfile
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 
 import platformdirs
@@ -35,6 +36,11 @@ def real_path(path: Path) -> Path:
 
 def records_folder(home: Path) -> Path:
     return home / "records"
+
+
+def record_path(home: Path, started: int, final_hash: str) -> Path:
+    """Where a game's record is saved. Every process picks the same name, so a shared home holds one copy."""
+    return records_folder(home) / f"{datetime.fromtimestamp(started, UTC):%Y-%m-%d}-{final_hash[:16]}.selbu"
 
 
 def journals_folder(home: Path, version: int) -> Path:

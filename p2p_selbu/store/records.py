@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -18,12 +17,20 @@ from p2p_selbu.protocol.record import (
     claimed_table,
     disputed,
     lasting_keys,
+    paused,
     story,
     tables,
     write_record,
 )
 from p2p_selbu.protocol.tree import Tree
-from p2p_selbu.store.home import MAX_RECORD_BYTES, check_size, real_path, records_folder, write_whole
+from p2p_selbu.store.home import (
+    MAX_RECORD_BYTES,
+    check_size,
+    real_path,
+    record_path,
+    records_folder,
+    write_whole,
+)
 
 _CHARTER_BYTES = 16 * 1024
 
@@ -45,6 +52,7 @@ class Record:
     tonight: tuple[GameName, ...] = ()
     club: Club | None = None
     keys: tuple[tuple[bytes | None, ...], ...] = ()  # by seat, the lasting key of each of its `holders`
+    paused: bool | None = None  # whether it stood for eight hours. None if no muster says that it did
 
     @property
     def name(self) -> GameName:
@@ -70,6 +78,7 @@ class Record:
             first.tonight,
             first.club,
             lasting_keys(final),
+            paused(final),
         )
 
 
@@ -84,12 +93,8 @@ def read(path: Path, progress: Callable[[int, int], None] | None = None) -> Reco
 
 
 def save(home: Path, tree: Tree, final: Node) -> Path:
-    """Write a finished game's record in the home, and give its path.
-
-    Every process that played the game picks the same name, so a shared home holds one copy.
-    """
-    day = datetime.fromtimestamp(final.position.charter.started, UTC)
-    path = records_folder(home) / f"{day:%Y-%m-%d}-{final.hash.hex()[:16]}.selbu"
+    """Write a finished game's record in the home, and give its path."""
+    path = record_path(home, final.position.charter.started, final.hash.hex())
     data = write_record(tree, final)
     try:
         write_whole(path, data)
@@ -104,9 +109,16 @@ def of_table(home: Path, table_id: bytes) -> Iterator[tuple[Tree, Node]]:
     """The sound records of one table that are in the home."""
     for path in sorted([*records_folder(home).glob("*.selbu"), *home.glob("*.selbu")]):
         with contextlib.suppress(Problem), unforeseen.contained(f"checking the record {path.name}"):
-            claimed = check_size(path, MAX_RECORD_BYTES) and claimed_table(_start_of(path, _CHARTER_BYTES))
-            if claimed == table_id:
+            if table_claimed_by(path) == table_id:
                 yield _verify(path, None)[:2]
+
+
+def table_claimed_by(path: Path) -> bytes:
+    """The table that a file's first bytes say it is a record of, or nothing. The rest is not verified."""
+    with contextlib.suppress(Problem), unforeseen.contained(f"checking the record {path.name}"):
+        if check_size(path, MAX_RECORD_BYTES):
+            return claimed_table(_start_of(path, _CHARTER_BYTES))
+    return b""
 
 
 def messages(tree: Tree, final: Node) -> Iterator[bytes]:

@@ -15,7 +15,7 @@ from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.protocol.wire.messages import Muster
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
-from p2p_selbu.store.history.evening import running_score
+from p2p_selbu.store.tonight import running_score
 from p2p_selbu.ui.jsonl import writer
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.texts import Texts
@@ -26,6 +26,7 @@ from tests.ui.scripted import new_visit
 from tests.ui.tui.player import Player
 from tests.ui.tui.stories import lobby
 
+NOW = 2_000_000_000
 KARI, OLA, BJORN = range(3)
 RULES = HouseRules(rounds="up-down", max_cards=1)
 
@@ -97,11 +98,11 @@ def counted(selbu):
 def test_an_ending_with_made_up_keys_changes_no_sum_and_is_named(selbu, tmp_path, rival, comes_first):
     true = put(tmp_path, "true")
     before = {command: report(selbu, command) for command in ("history", "settle")}
-    score = running_score(tmp_path)
+    score = running_score(tmp_path, NOW)
     path = put(tmp_path, rival)
     if comes_first:
         os.utime(path, (0, 0))
-    now = running_score(tmp_path)  # before a listing has brought the caches up to date
+    now = running_score(tmp_path, NOW)  # before a listing has brought the caches up to date
     assert (now.points, now.disputes[0].rivals) == (score.points, (str(path),))
     assert counted(selbu) == ["true", rival]
     assert report(selbu, "settle") | {"notes": []} == before["settle"]
@@ -143,14 +144,14 @@ def test_an_undisputed_ending_counts_though_it_is_unfinished(selbu, tmp_path):
     assert counted(selbu) == ["unfinished", "alone"]
     settled = report(selbu, "settle")
     assert settled["games"] == [] and str(path) in settled["notes"][0]
-    assert running_score(tmp_path) is None
+    assert running_score(tmp_path, NOW) is None
 
 
 def test_the_running_score_goes_back_to_the_evening_before_a_game_that_does_not_count(tmp_path, played):
     played(1_700_000_000, Liv=30, Per=10)
     put(tmp_path, "unfinished", "alone")
     history.load(tmp_path)
-    assert running_score(tmp_path).points == (("Liv", 20), ("Per", -20))
+    assert running_score(tmp_path, NOW).points == (("Liv", 20), ("Per", -20))
 
 
 def test_a_replayed_request_does_not_hide_a_dispute_behind_a_table_where_nobody_signs(tmp_path):
@@ -186,7 +187,7 @@ def test_the_marks_of_release_2_are_not_trusted(tmp_path):
     path = put(tmp_path, "true")
     history.load(tmp_path)
     marks = json.loads((tmp_path / "history.marks").read_bytes())
-    marks["totals"][0][1:] = -500, 500
+    marks["files"][os.path.join("records", path.name)][-1] = -500, 500
     (tmp_path / "history.marks").write_text(json.dumps(marks | {"version": 2}))
     (again := tmp_path / "again.selbu").write_bytes(b"again")
     assert history.remember(tmp_path, again, replace(records.read(path), table="again", hash="again")) == ()
@@ -218,7 +219,7 @@ def test_of_two_records_with_one_hash_the_undisputed_counts_and_has_no_rival(tmp
 def test_all_three_screens_mark_the_end_and_the_evening(tmp_path, language):
     own, other, texts = put(tmp_path, "kari"), put(tmp_path, "ola"), Texts(language)
     game, word = records.read(own), texts("dispute.word")
-    end, evening = End(game.events[-1], game.hash, "x", disputed=game.disputed), running_score(tmp_path)
+    end, evening = End(game.events[-1], game.hash, "x", disputed=game.disputed), running_score(tmp_path, NOW)
     mark = texts("dispute.end", names="Ola")
 
     assert writer.of_notice(end, texts)["disputed"] == ("Ola",)

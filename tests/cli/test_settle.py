@@ -7,12 +7,13 @@ import pytest
 from p2p_selbu.cli import usage
 from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.store.history import index
-from p2p_selbu.store.history.evening import running_score
+from p2p_selbu.store.tonight import running_score
 from p2p_selbu.ui.reports.settlement import evening_lines
 from p2p_selbu.ui.texts import Texts
 
 NOON = int(datetime(2026, 3, 14, 12).timestamp())
 HOUR = 3600
+NOW = NOON + 1000 * HOUR
 
 
 def read(*words):
@@ -30,8 +31,11 @@ def test_people_pay_the_best_person_and_a_bot_wins_nothing(selbu, played):
             {"from": "Kari", "to": "Ola", "amount": 5.5},
         ],
         "notes": [],
+        "missing": [],
+        "agreed": False,
     }
     assert selbu("settle --rate 50 øre --lang nb")[1].splitlines() == [
+        "Denne maskinens egen sum. En annen maskin kan vise en annen.",
         "Ett spill, 2026-03-14 12:00, med 0,50 kr per poeng:",
         "  Ola   +22,00",
         "  Kari   -5,50",
@@ -61,16 +65,18 @@ def test_merged_names_settle_as_one_person(selbu, played):
 
 
 def test_the_running_score_is_what_settle_says(selbu, played, tmp_path):
-    assert running_score(tmp_path) is None
+    assert running_score(tmp_path, NOW) is None
     played(NOON - 9 * HOUR, Kari=99, Ola=10)
     played(NOON, Bjorn=20, Ola=10, Per=20)
     played(NOON + HOUR, Bjørn=10, Ola=25, Abot=90)
     selbu("history --merge Bjorn Bjørn")
-    assert evening_lines(running_score(tmp_path), Texts("en")) == [
-        "The evening after 2 games: Ola +5, Per +5, Bjørn -10.",
-        *selbu("settle")[1].splitlines()[-2:],
-        "That is at 1 kr a point. For another rate: selbu-p2p settle --rate 0.50",
+    assert evening_lines(running_score(tmp_path, NOW), Texts("en")) == [
+        "This laptop's own sum of 2 games: Ola +5, Per +5, Bjørn -10.",
+        "Bjørn owes Ola 5 points.",
+        "Bjørn owes Per 5 points.",
+        "To settle in money: selbu-p2p settle --rate 0.50",
     ]
+    assert selbu("settle")[1].splitlines()[-2:] == ["Bjørn pays Ola 5.00 kr.", "Bjørn pays Per 5.00 kr."]
 
 
 def test_the_running_score_looks_up_only_the_evening_and_what_joins_on_to_it(
@@ -81,21 +87,22 @@ def test_the_running_score_looks_up_only_the_evening_and_what_joins_on_to_it(
     selbu("history")
     seen, digest = set(), index.Index.digest
     monkeypatch.setattr(index.Index, "digest", lambda *args: seen.add(args[1].stem) or digest(*args))
-    assert (running_score(tmp_path).games, seen) == (1, {"4"})
+    assert (running_score(tmp_path, NOW).games, seen) == (1, {"4"})
     played(NOON - 5 * HOUR, Kari=20, Ola=10)
-    assert (running_score(tmp_path).games, seen) == (4, {"2", "3", "4", "5"})
+    assert (running_score(tmp_path, NOW).games, seen) == (4, {"2", "3", "4", "5"})
 
 
 def test_the_running_score_passes_over_files_that_cannot_be_used(played, tmp_path):
     played(NOON, Kari=20, Ola=10)
     for name in "names.json", "history.marks", "history.index", "records/torn.selbu":
         (tmp_path / name).write_text("{")
-    assert running_score(tmp_path).points == (("Kari", 10), ("Ola", -10))
-    assert running_score(tmp_path / "names.json") is None
+    assert running_score(tmp_path, NOW).points == (("Kari", 10), ("Ola", -10))
+    assert running_score(tmp_path / "names.json", NOW) is None
 
 
 def test_nothing_to_settle_is_no_failure(selbu):
-    assert selbu("settle --json") == (0, '{"games": [], "balances": {}, "payments": [], "notes": []}\n', "")
+    nothing = {"games": [], "balances": {}, "payments": [], "notes": [], "missing": [], "agreed": False}
+    assert selbu("settle --json") == (0, json.dumps(nothing) + "\n", "")
     assert "nothing to settle" in selbu("settle --since today")[1]
 
 

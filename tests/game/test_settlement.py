@@ -91,7 +91,7 @@ def test_what_is_won_in_a_played_game_is_what_is_owed(seed):
 )
 def test_the_ore_sum_to_zero_and_n_people_settle_in_at_most_n_minus_one_payments(some, rate):
     points = {str(number): Fraction(won) for number, won in enumerate([*some, -sum(some)])}
-    ore = settlement.in_ore(points, rate)
+    ore = settlement.in_ore({name: won * rate for name, won in points.items()})
     assert sum(ore.values()) == 0
     assert all(abs(ore[name] - points[name] * rate * 100) < 1 for name in points)
     payments, received = settlement.payments(ore), dict.fromkeys(ore, 0)

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from p2p_selbu.client.commands import Admit, Drop, HandOver, Relay, Retire, RosterCommand, TakeSeat
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Status
@@ -46,6 +48,7 @@ class RosterChanges:
         self.accepts_stand_in = False  # whether to follow those who have `gone_on`
         self.gone_on: Members = frozenset()  # to a table where a bot holds our seat, with no majority
         self._replica = replica
+        self._journal = journal
         self._mesh = mesh
         self._presence = presence
         self._autoplay = turns.autoplay
@@ -140,7 +143,9 @@ class RosterChanges:
 
     def muster(self) -> Muster:
         """Make what our seats say at the next muster: whether we stay, and whom we let in."""
-        return self.own.muster(self.admission.requests(), self.admission.stand_ins())
+        muster = self.own.muster(self.admission.requests(), self.admission.stand_ins())
+        is_paused = self._journal.has_paused and self._replica.charter.abilities.shares_evening
+        return structs.replace(muster, paused=is_paused)
 
     def holds_back(self, ballot: Ballot, now: float) -> bool:
         """Whether to wait before we count as gone those who left us out, and have kept our seat for us."""

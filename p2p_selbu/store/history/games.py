@@ -1,31 +1,32 @@
 """The games played on this machine or copied to it. The records are the only truth."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
 from p2p_selbu.client.notices import Dispute
-from p2p_selbu.errors import Problem, StorageError
+from p2p_selbu.errors import InvalidInput, Problem, StorageError
+from p2p_selbu.game.evening import GameName
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
-from p2p_selbu.store.history import marks, stats
+from p2p_selbu.store.history import lookup, marks, stats
 from p2p_selbu.store.history.index import PastGame, Scope
 from p2p_selbu.store.history.scan import RecordScanner, list_files
 from p2p_selbu.store.history.workers import summary
-from p2p_selbu.store.home import FileTooBig, check_size, read_limited, real_path, records_folder, write_whole
+from p2p_selbu.store.home import check_size, read_limited, real_path, records_folder, write_whole
 
 if TYPE_CHECKING:
     from p2p_selbu.store.records import Record
 
 _LAST_GAME = "last-game.json"
 _LAST_GAME_BYTES = 1024 * 1024
-# The most that the end of a game verifies. Bytes, not seconds, so that its processes all decide alike.
-BYTES_AT_THE_END = 5_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,7 @@ class History:
     def of(cls, home: Path, sound: Iterable[tuple[str, PastGame]], skipped: dict[Path, Problem]) -> "History":
         """Build the history from the sound files, given as they were written.
 
-        Games that began in the same second keep that order.
+        Games of older releases that began in the same second keep that order.
         """
         endings: dict[str, PastGame] = {}
         paths: dict[str, Path] = {}
@@ -49,18 +50,53 @@ class History:
             # At version 1, a disputed record and an undisputed one can have the same hash.
             if past.hash not in endings or (endings[past.hash].disputed and not past.disputed):
                 endings[past.hash], paths[past.hash] = past, home / name
-        games = sorted(stats.one_for_each_table(endings.values()), key=lambda past: past.started)
-        for past in games:
-            del endings[past.hash]
+        return cls._choosing(list(endings.values()), paths, skipped)
+
+    @classmethod
+    def _choosing(
+        cls, endings: list[PastGame], paths: dict[str, Path], skipped: dict[Path, Problem]
+    ) -> "History":
+        def order(past: PastGame) -> tuple[int, int, str]:
+            is_shared = past.has_evening and not past.game.is_solo
+            return past.started, len(past.tonight), past.hash * is_shared
+
+        games = sorted(stats.one_for_each_table(endings), key=order)
+        counted = {past.hash for past in games}
         rivals: dict[str, list[PastGame]] = {}
-        for past in endings.values():
-            rivals.setdefault(past.table, []).append(past)
+        for past in endings:
+            if past.hash not in counted:
+                rivals.setdefault(past.table, []).append(past)
         return cls(tuple(games), paths, skipped, rivals)
+
+    @property
+    def endings(self) -> list[PastGame]:
+        return list(chain(self.games, *self.rivals.values()))
+
+    def of_club(self, club_id: bytes, listed: Collection[GameName]) -> "History":
+        """Keep the games among people whose charter has this club, and the older ones in its list.
+
+        The result does not depend on the order in which the files came.
+        """
+        hashes = {each.hash.hex() for each in listed}
+        endings = [
+            past
+            for past in sorted(self.endings, key=lambda past: past.hash)
+            if (past.club.id == club_id if past.club else past.hash in hashes) and not past.game.is_solo
+        ]
+        return self._choosing(endings, self.paths, self.skipped)
+
+    def since(self, moment: datetime) -> "History":
+        """Keep the games that began at this local time or later."""
+        games = tuple(past for past in self.games if datetime.fromtimestamp(past.started) >= moment)
+        return replace(self, games=games)
 
     def disputes(self, games: Iterable[PastGame]) -> Iterator[Dispute]:
         """Give a `Dispute` for each of these games that is disputed or has another ending."""
         for past in games:
-            if (rivals := self.rivals.get(past.table, [])) or past.disputed:
+            rivals = self.rivals.get(past.table, [])
+            if past in rivals:  # a charter names it
+                rivals = [each for each in self.endings if each.table == past.table and each != past]
+            if rivals or past.disputed:
                 is_clear = not past.disputed and all(each.disputed for each in rivals)
                 record, *others = (str(real_path(self.paths[each.hash])) for each in (past, *rivals))
                 yield Dispute(past.started, record, past.disputed, tuple(others), is_clear)
@@ -68,11 +104,12 @@ class History:
 
 @dataclass(frozen=True, slots=True)
 class _LastGame:
-    """The rules of the last game played here, which `--again` needs. No record says where it was played."""
+    """The last game played here, for `--again` and `replay`. No record says where it was played."""
 
     version: Literal[1]
     rules: HouseRules
     players: int
+    table: str = ""  # releases 1.0 and 2.0 leave it out
 
 
 def load(home: Path, progress: Callable[[int, int], None] | None = None) -> History:
@@ -83,54 +120,51 @@ def load(home: Path, progress: Callable[[int, int], None] | None = None) -> Hist
     sound, skipped = list(scanner.sound()), scanner.skipped()
     if home in skipped:
         raise StorageError("history.home-unreadable", home=home, cause=skipped[home].facts["cause"])
-    if sound:
-        marks.write(home, marks.Marks().plus(home, sound, dict(scanner.unsound())))
+    marks.write(home, marks.Marks().plus(home, sound, dict(scanner.unsound())))
     if too_big := scanner.index.too_big:
         skipped[too_big.path] = too_big
     return History.of(home, sound, skipped)
 
 
-def remember(home: Path, path: Path, record: "Record") -> tuple[AllTime, ...]:
-    """Add a sound record that was just written to the history. Returns the all-time marks that it beats."""
+def remember(
+    home: Path, path: Path, record: "Record", club_games: Collection[GameName] = ()
+) -> tuple[AllTime, ...]:
+    """Add a sound record that was just written to the history. Returns the all-time marks that it beats.
+
+    A club's game is compared with the club's alone. `club_games` is the club's list.
+    """
     past = summary(record)
     with suppress(Problem):
         check_size(home / _LAST_GAME, _LAST_GAME_BYTES)
-        last = _LastGame(1, past.game.rules, past.game.starters)
+        last = _LastGame(1, past.game.rules, past.game.starters, past.table)
         write_whole(home / _LAST_GAME, msgspec.json.encode(last))
-    names, _ = list_files(home)
-    if known := marks.read(home, names):
-        with RecordScanner(home, known.uncovered(home, names), Scope.NEW) as scanner:
-            if (news := _compare(home, scanner, known, path, past)) is not None:
-                return news
-    with RecordScanner(home, names, Scope.TOTALS) as scanner:
-        return _compare(home, scanner, marks.Marks(), path, past) or ()
+    known, has_pile = lookup.refresh(
+        home,
+        new=lookup.Saved(path, past),
+        verifies_if=lambda known: stats.may_beat(past, known.bounds(past, club_games)),
+    )
+    counted = known.counted().get(past.table)
+    if has_pile or (counted and counted.hash != past.hash):
+        return ()  # a file that is not verified yet may hold the mark, or another ending counts
+    return stats.all_time(past, known.bounds(past, club_games))
 
 
-def _compare(
-    home: Path, scanner: RecordScanner, known: marks.Marks, path: Path, past: PastGame
-) -> tuple[AllTime, ...] | None:
-    """Find what the game beats in the known marks and the scanned files, or None if a table is in both.
+def last_played(home: Path, found: History, now: float) -> PastGame:
+    """The game that ended here last, or else the newest that does not begin in the future."""
+    last = None
+    with suppress(Problem):
+        last = _read_last_game(home)
+    ours = [past for past in found.games if last and past.table == last.table]
+    return (ours or [past for past in found.games if past.started <= now] or found.games)[-1]
 
-    The game's own table stays out of the marks until a later game, because another process in this home may
-    be about to ask the same question.
-    """
 
-    def others() -> marks.Marks:
-        sound = [(name, other) for name, other in scanner.sound() if other.table != past.table]
-        return known.plus(home, sound, dict(scanner.unsound()))
-
-    scanner.add_verdict(path, past)
-    unverified = scanner.unverified_bytes
-    if 0 < unverified <= BYTES_AT_THE_END and stats.may_beat(past, others().bounds):
-        scanner.verify()
-    scanned = [other for _, other in scanner.sound()]
-    if known.files_of([past, *scanned]):
-        return None
-    marks.write(home, found := others())
-    if any(each.table == past.table and each.hash != past.hash for each in stats.one_for_each_table(scanned)):
-        return ()  # another ending counts
-    # With too much left to verify, any of it may hold the mark, so nothing is announced.
-    return () if unverified > BYTES_AT_THE_END else stats.all_time(past, found.bounds)
+def _read_last_game(home: Path) -> _LastGame | None:
+    """Read the note of the last game. Gives None if it cannot be used, but raises `FileTooBig`."""
+    with suppress(OSError, ValueError, RecursionError, msgspec.DecodeError, InvalidInput):
+        last = msgspec.json.decode(read_limited(home / _LAST_GAME, _LAST_GAME_BYTES), type=_LastGame)
+        last.rules.check()
+        return last
+    return None
 
 
 def last_rules(home: Path) -> HouseRules:
@@ -138,17 +172,12 @@ def last_rules(home: Path) -> HouseRules:
 
     An order of rounds that was only the default is left unset.
     """
-    try:
-        last = msgspec.json.decode(read_limited(home / _LAST_GAME, _LAST_GAME_BYTES), type=_LastGame)
-        last.rules.check()
+    if last := _read_last_game(home):
         rules, players = last.rules, last.players
-    except FileTooBig:
-        raise
-    except (OSError, ValueError, RecursionError, msgspec.DecodeError, Problem):
-        games = load(home).games
-        if not games:
-            raise StorageError("history.no-last-game", folder=records_folder(home)) from None
+    elif games := load(home).games:
         rules, players = games[-1].game.rules, games[-1].game.starters
+    else:
+        raise StorageError("history.no-last-game", folder=records_folder(home))
     # A game does not say whether its order was chosen. Plump and Oh Hell choose theirs, at any table.
     is_chosen = any(
         each.rounds == rules.rounds and (each.middle == rules.middle or each.bidding == rules.bidding)

@@ -24,9 +24,11 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
+from msgspec import structs
 
 from p2p_selbu import __version__
 from p2p_selbu.errors import Problem
+from p2p_selbu.game.evening import Club, GameName
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.state import Game
 from p2p_selbu.store.home import FileTooBig, check_size, write_whole
@@ -51,17 +53,29 @@ class PastGame(msgspec.Struct, frozen=True, tag="game"):
     game: Game  # as it ended
     disputed: tuple[str, ...] = ()  # the names of those whom a minority went on without
     protocol: int = 1  # an older release's entry says 1 for any table that it knows
+    # From version 3, and as in `Record`:
+    tonight: tuple[GameName, ...] = ()
+    club: Club | None = None
+    keys: tuple[tuple[bytes | None, ...], ...] = ()
+    paused: bool | None = None
+
+    @property
+    def name(self) -> GameName:
+        return GameName(bytes.fromhex(self.table), bytes.fromhex(self.hash))
+
+    @property
+    def has_evening(self) -> bool:
+        """Whether its charter says which games it is settled with, as from version 3."""
+        return bool(self.keys)
+
+    def has_seated(self, key: bytes) -> bool:
+        return any(key in holders for holders in self.keys)
 
 
-class _StoredGame(msgspec.Struct, frozen=True, tag="game"):
+class _StoredGame(PastGame, frozen=True, tag="game"):
     """A game as the index has it. Releases 1.0 and 2.0 leave out `disputed`, also when they rewrite ours."""
 
-    table: str
-    started: int
-    hash: str
-    game: Game
-    disputed: tuple[str, ...] | None = None
-    protocol: int = 1
+    disputed: tuple[str, ...] | None = None  # type: ignore[assignment]
 
 
 class Fault(msgspec.Struct, frozen=True, tag="fault"):
@@ -207,14 +221,8 @@ def _decode(stored: _IndexBody[msgspec.Raw], *, brief: bool) -> dict[str, Verdic
             if isinstance(verdict, _StoredGame):
                 if verdict.disputed is not None or _is_whole_in_older_releases(verdict.game):
                     game = _brief(verdict.game) if brief else verdict.game
-                    verdicts[digest] = PastGame(
-                        verdict.table,
-                        verdict.started,
-                        verdict.hash,
-                        game,
-                        verdict.disputed or (),
-                        verdict.protocol,
-                    )
+                    whole = structs.replace(verdict, game=game, disputed=verdict.disputed or ())
+                    verdicts[digest] = PastGame(*structs.astuple(whole))
             elif verdict.release == __version__ and digest in stored.verdicts_2:
                 verdicts[digest] = verdict
     return verdicts

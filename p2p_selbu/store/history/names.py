@@ -1,7 +1,8 @@
 """Spellings that the league table counts as one person, such as Bjorn and Bjørn. They are kept in a file."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Literal
 
@@ -9,7 +10,7 @@ import msgspec
 
 from p2p_selbu.errors import InvalidInput, StorageError
 from p2p_selbu.store.history.index import PastGame
-from p2p_selbu.store.history.stats import Spellings, name_key
+from p2p_selbu.store.history.people import Spellings, name_key, who_is_who
 from p2p_selbu.store.home import read_limited, write_whole
 from p2p_selbu.text import bare_letters
 
@@ -48,11 +49,25 @@ def merge(home: Path, spellings: Sequence[str], games: Sequence[PastGame]) -> st
         raise InvalidInput("history.one-name", name=names[0])
     groups = {name_key(same.get(name_key(name), name)) for name in names}
     keys = groups | {key for key, name in same.items() if name_key(name) in groups}
-    for past in games:
-        if len(both := [name for name in past.game.players if name_key(name) in keys]) > 1:
-            raise InvalidInput("history.same-table", first=both[0], second=both[1])
+    if both := two_people(keys, games):
+        raise InvalidInput("history.same-table", first=both[0], second=both[1])
     _write(home, same | dict.fromkeys(keys, names[-1]))
     return names[-1]
+
+
+def two_people(keys: Collection[str], games: Sequence[PastGame]) -> tuple[str, str] | None:
+    """Find two of these spellings, given by `name_key`, whose people have played a round together."""
+    people = who_is_who(games)
+    spellings: dict[str, dict[str, str]] = {}  # by person
+    for place, label in people.labels.items():
+        if name_key(name := games[place.game].game.players[place.seat]) in keys:
+            spellings.setdefault(name_key(label), {})[name_key(name)] = name
+    for pair in people.together:
+        ones, others = (spellings.get(name_key(people.labels[place]), {}) for place in pair)
+        for one, other in product(ones, others):
+            if one != other:
+                return ones[one], others[other]
+    return None
 
 
 def split(home: Path, spelling: str) -> list[str]:

@@ -71,9 +71,16 @@ class RecordScanner(AbstractContextManager["RecordScanner"]):
         if file := self._identify(str(path)):
             self.index.verdicts[file.digest] = past
 
-    def verify(self, progress: Callable[[int, int], None] | None = None, *, parallel: bool = False) -> None:
-        """Verify every file that the index has no verdict on."""
-        unverified = {file.path: file for file in sorted(self._unverified(), key=lambda file: -file.size)}
+    def verify(
+        self,
+        progress: Callable[[int, int], None] | None = None,
+        *,
+        parallel: bool = False,
+        only: Callable[[Path], bool] = lambda _: True,
+    ) -> None:
+        """Verify every file that the index has no verdict on, or those of them that `only` picks."""
+        largest_first = sorted(self._unverified(), key=lambda file: -file.size)
+        unverified = {file.path: file for file in largest_first if only(file.path)}
         if progress and unverified:
             progress(0, len(unverified))
         parallel = parallel and self.unverified_bytes > _BYTES_FOR_WORKERS

@@ -5,19 +5,18 @@ A seat counts for its last holder, and for its person while a bot holds it.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-from p2p_selbu.game import settlement
 from p2p_selbu.game.events import Result, Seat, Term
 from p2p_selbu.game.rules import USUAL_CARDS, HouseRules
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.game.state import Game
 from p2p_selbu.store.history.index import PastGame
-from p2p_selbu.text import clean
+from p2p_selbu.store.history.people import Place, Spellings, name_key, who_is_who
 
 
 class Contest(NamedTuple):
@@ -28,7 +27,7 @@ class Contest(NamedTuple):
 
 
 Bounds = Mapping[Contest, tuple[int, int]]  # the highest total and the lowest
-Spellings = Mapping[str, str]  # by `name_key`, the name that a spelling counts under
+Preference = tuple[bool, bool, int, int, str]
 
 
 @dataclass(slots=True)
@@ -101,69 +100,57 @@ def _contest(rules: HouseRules, players: int) -> Contest:
     return Contest(rules, players)
 
 
-@cache
-def name_key(name: str) -> str:
-    return clean(name).casefold()
-
-
 def is_settled(game: Game) -> bool:
     """Whether the game counts when an evening is settled."""
     return result(game).complete and not game.is_solo
 
 
-def one_for_each_table(games: Iterable[PastGame]) -> list[PastGame]:
-    """The ending that counts for each table. Of endings that are equally good, it is the first.
+def preference(past: PastGame) -> Preference:
+    """Rank one of a table's endings. The highest counts.
 
-    A split network can leave one table several sound records, and any member can make more afterwards.
-    So nothing that one member can make up gives an ending an edge: not new keys, and not the hash.
+    A split network can leave one table several sound records, and any member can make more afterwards. So
+    new keys give an ending no edge. From version 3 the hash breaks a tie, so that every laptop picks alike.
     """
+    game = past.game
+    newcomers = {each.seat for each in game.seated if each.how in ("late", "friend")}
+    from_the_start = sum(game.owners[seat] is None and seat not in newcomers for seat in game.seats)
+    return (
+        not past.disputed,
+        result(game).complete,
+        from_the_start,
+        len(game.sheet),
+        past.hash * past.has_evening,
+    )
 
-    def preference(past: PastGame) -> tuple[bool, bool, int, int]:
-        game = past.game
-        newcomers = {each.seat for each in game.seated if each.how in ("late", "friend")}
-        from_the_start = sum(game.owners[seat] is None and seat not in newcomers for seat in game.seats)
-        return not past.disputed, result(game).complete, from_the_start, len(game.sheet)
 
+def one_for_each_table(games: Iterable[PastGame]) -> list[PastGame]:
+    """The ending that counts for each table. Of endings that are equally good, it is the first."""
     chosen: dict[str, PastGame] = {}
     for past in games:
         chosen[past.table] = max(chosen[past.table], past, key=preference) if past.table in chosen else past
     return list(chosen.values())
 
 
-def league(games: Iterable[PastGame], same: Spellings | None = None, *, bots: bool = True) -> list[LeagueRow]:
+def league(games: Sequence[PastGame], same: Spellings | None = None, *, bots: bool = True) -> list[LeagueRow]:
     """Make the league table, with most wins first and then the best balance."""
     players: dict[str, LeagueRow] = {}
-    for past in games:
-        names = _counted_names(past.game, same or {})
+    labels = who_is_who(games, same, bots=bots).labels
+    for number, past in enumerate(games):
+        seats: dict[str, list[Seat]] = {}  # one who came back on another laptop has had two
         for seat in _ranked(past.game):
-            if bots or seat in past.game.people:
-                player = players.setdefault(name_key(names[seat]), LeagueRow(names[seat]))
-                player.name = names[seat]
-                _enter(player, past.game, seat)
+            if label := labels.get(Place(number, seat)):
+                seats.setdefault(label, []).append(seat)
+        for label, own in seats.items():
+            player = players.setdefault(name_key(label), LeagueRow(label))
+            player.name = label
+            _enter(player, past.game, own)
     return sorted(players.values(), key=lambda player: (-player.wins, -player.balance, player.name))
-
-
-def points_won(games: Iterable[PastGame], same: Spellings) -> dict[str, Fraction]:
-    """What each person has won or owes over these finished games, by name as last spelled."""
-    won: dict[str, tuple[str, Fraction]] = {}
-    for past in games:
-        names = _counted_names(past.game, same)
-        for seat, points in settlement.points_won(past.game).items():
-            _, before = won.get(name_key(names[seat]), ("", 0))
-            won[name_key(names[seat])] = names[seat], before + points
-    return dict(won.values())
-
-
-def _counted_names(game: Game, same: Spellings) -> list[str]:
-    """The name that each seat counts under. Two merged spellings at one table are two people in that game."""
-    merged = [same.get(name_key(name), name) for name in game.players]
-    return [name if merged.count(name) == 1 else own for name, own in zip(merged, game.players, strict=True)]
 
 
 def extremes(games: Iterable[PastGame]) -> dict[Contest, Extremes]:
     found: dict[Contest, Extremes] = {}
     for past in games:
-        if new := _own_extremes(past):
+        if new := own_extremes(past):
             old = found.setdefault(key := contest(past.game), new)
             found[key] = Extremes(
                 new.high if new.high.total > old.high.total else old.high,
@@ -172,17 +159,9 @@ def extremes(games: Iterable[PastGame]) -> dict[Contest, Extremes]:
     return found
 
 
-def bounds(games: Iterable[PastGame], before: Bounds | None = None) -> Bounds:
-    found = dict(before or {})
-    for key, marks in extremes(games).items():
-        high, low = found.get(key, (marks.high.total, marks.low.total))
-        found[key] = max(high, marks.high.total), min(low, marks.low.total)
-    return found
-
-
 def all_time(past: PastGame, others: Bounds) -> tuple[AllTime, ...]:
     """The all-time marks that the game beats. The first of its contest beats none, and neither does a tie."""
-    new = _own_extremes(past)
+    new = own_extremes(past)
     if new is None or contest(past.game) not in others:
         return ()
     high, low = others[contest(past.game)]
@@ -200,28 +179,29 @@ def may_beat(past: PastGame, others: Bounds) -> bool:
     If these marks rule that out, no other game can change it.
     """
     is_first = contest(past.game) not in others
-    return _own_extremes(past) is not None and (is_first or bool(all_time(past, others)))
+    return own_extremes(past) is not None and (is_first or bool(all_time(past, others)))
 
 
 def _ranked(game: Game) -> list[Seat]:
     return [seat for seat, difference in enumerate(result(game).differences) if difference is not None]
 
 
-def _enter(player: LeagueRow, game: Game, seat: Seat) -> None:
+def _enter(player: LeagueRow, game: Game, seats: Sequence[Seat]) -> None:
     end = result(game)
     player.games += 1
-    player.points += end.totals[seat]
-    player.bids += sum(score.bids[seat] is not None for score in game.sheet)
-    player.bids_made += game.bids_made(seat)
-    player.titles.update(title.term for title in game.titles if title.seat == seat)
-    if seat in end.winners:
-        player.wins += 1
-        player.balance += Fraction(end.margin, len(end.winners))
-    else:
-        player.balance -= end.differences[seat] or 0
+    player.wins += any(seat in end.winners for seat in seats)
+    player.points += max(end.totals[seat] for seat in seats)
+    for seat in seats:
+        player.bids += sum(score.bids[seat] is not None for score in game.sheet)
+        player.bids_made += game.bids_made(seat)
+        player.titles.update(title.term for title in game.titles if title.seat == seat)
+        if seat in end.winners:
+            player.balance += Fraction(end.margin, len(end.winners))
+        else:
+            player.balance -= end.differences[seat] or 0
 
 
-def _own_extremes(past: PastGame) -> Extremes | None:
+def own_extremes(past: PastGame) -> Extremes | None:
     if past.game.roster_changed:
         return None
     totals = {seat: past.game.totals[seat] for seat in _ranked(past.game)}

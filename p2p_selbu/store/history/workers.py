@@ -32,7 +32,11 @@ CheckResult = Verdict | Unreadable | Unchecked
 
 
 def summary(record: "Record") -> PastGame:
-    return PastGame(record.table, record.started, record.hash, record.game, record.disputed, record.protocol)
+    from p2p_selbu.protocol.versions import VERSIONS
+
+    keys = record.keys if VERSIONS[record.protocol].shares_evening else ()
+    known = record.table, record.started, record.hash, record.game, record.disputed, record.protocol
+    return PastGame(*known, record.tonight, record.club, keys, record.paused)
 
 
 def verify(paths: list[Path], *, parallel: bool) -> Generator[tuple[Path, CheckResult], None, None]:

@@ -17,6 +17,7 @@ from typing import Protocol
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import StorageError
+from p2p_selbu.game.settlement import EVENING_GAP
 from p2p_selbu.protocol.versions import VERSIONS, newest
 from p2p_selbu.protocol.wire.charter import Charter, read_charter, vouch
 from p2p_selbu.protocol.wire.codec import MAX_BYTES as MAX_ITEM_BYTES
@@ -91,7 +92,13 @@ class Roster(Shape, frozen=True, tag="roster"):
     is_seated: bool  # whether we hold it ourselves
 
 
-JournalNote = Owner | CharterNote | Opened | Reached | OldReleaseNote | Roster
+class Clock(Shape, frozen=True, tag="clock"):
+    """Our own clock at the start of a round, or after eight hours without one. From version 3."""
+
+    time: Count  # Unix seconds
+
+
+JournalNote = Owner | CharterNote | Opened | Reached | OldReleaseNote | Roster | Clock
 
 
 class Disk(Protocol):
@@ -114,10 +121,16 @@ class Contents:
     version: int = VERSION
     old_release: tuple[str, ...] = ()
     roster: Roster | None = None
+    clock: int | None = None
+    paused_at: int | None = None  # the time before the first gap of eight hours
 
     @property
     def players(self) -> tuple[str, ...]:
         return self.roster.players if self.roster else self.charter.names if self.charter else ()
+
+    @property
+    def has_paused(self) -> bool:
+        return self.paused_at is not None
 
     def take(self, note: JournalNote) -> None:
         match note:
@@ -131,6 +144,14 @@ class Contents:
                 self.old_release = note.names
             case Roster():
                 self.roster = note
+            case Clock():
+                if (
+                    self.paused_at is None
+                    and self.clock is not None
+                    and note.time - self.clock >= EVENING_GAP
+                ):
+                    self.paused_at = self.clock
+                self.clock = note.time
             case _:
                 raise Garbled("a journal has one owner and one charter")
 
@@ -151,7 +172,7 @@ class Journal:
     def add(self, blob: bytes) -> None:
         self._unsynced.append(blob)
 
-    def note(self, note: CharterNote | Opened | Reached | OldReleaseNote | Roster) -> None:
+    def note(self, note: CharterNote | Opened | Reached | OldReleaseNote | Roster | Clock) -> None:
         self.contents.take(note)
         self._unsynced.append(_NOTE + pack(note))
 

@@ -12,7 +12,6 @@ from p2p_selbu.game.events import GameEvent
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.house_rules import rule_values
-from p2p_selbu.ui.reports import disputes
 from p2p_selbu.ui.texts import Texts
 
 Object = dict[str, object]
@@ -78,16 +77,7 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
         case notices.SeatHeld():
             return _event("held", seat=notice.seat, asked_for=notice.is_asked_for)
         case notices.Evening():
-            return _event(
-                "evening",
-                games=notice.games,
-                points={name: round(float(points), 2) for name, points in notice.points},
-                payments=[
-                    {"from": each.payer, "to": each.payee, "amount": each.ore / 100}
-                    for each in notice.payments
-                ],
-                notes=list(disputes.notes(notice.disputes, texts)),
-            )
+            return _evening(notice, texts)
         case notices.Chat():
             return _event("chat", name=notice.name, text=notice.text)
         case notices.Refused():
@@ -250,6 +240,22 @@ def _knock(knock: notices.Knock) -> Object:
         "yours": knock.is_ours,
         "room": knock.has_room,
     }
+
+
+def _evening(evening: notices.Evening, texts: Texts) -> Object:
+    from p2p_selbu.ui.reports import settlement
+
+    if evening.missing:
+        return _event("status", message=settlement.score_line(evening, texts))
+    return _event(
+        "evening",
+        games=evening.games,
+        points={name: round(float(points), 2) for name, points in evening.points},
+        payments=settlement.payments_json(evening.payments),
+        notes=settlement.note_lines(evening, texts),
+        agreed=not evening.is_own,
+        at_stakes=settlement.money_json(evening.kroner, evening.due) if evening.kroner else None,
+    )
 
 
 def _caution(caution: notices.Caution, texts: Texts) -> Object:

@@ -109,6 +109,8 @@ class Narrator:
                 return self._own_seat() or [describe.going(notice, texts)]
             case notices.SeatHeld():
                 return self._own_seat() if state.held != before.held else []
+            case notices.Evening() if state.end:  # a missing game has come
+                return self.evening() if notice != before.evening else []
             case notices.Evening():  # in a game it is told with the ending
                 return self.evening()[:1] if state.view is None and notice != before.evening else []
             case notices.Chat():

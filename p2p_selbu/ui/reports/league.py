@@ -13,6 +13,7 @@ from p2p_selbu.game.state import Game
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.history import names, stats
 from p2p_selbu.store.history.index import PastGame
+from p2p_selbu.store.history.people import Spellings, name_key
 from p2p_selbu.store.home import real_path, records_folder
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.house_rules import rule_values
@@ -55,7 +56,7 @@ def lines(home: Path, texts: Texts) -> list[str]:
     return [*_listing(home, found, same, texts), *complaints]
 
 
-def read(home: Path, texts: Texts) -> tuple[history.History, stats.Spellings, list[str]]:
+def read(home: Path, texts: Texts) -> tuple[history.History, Spellings, list[str]]:
     """Load the games and the merged names, and give a line for each file that was not used."""
     found = load(home, texts)
     complaints = [texts.problem(problem) for problem in found.skipped.values()]
@@ -65,14 +66,14 @@ def read(home: Path, texts: Texts) -> tuple[history.History, stats.Spellings, li
         return found, {}, [*complaints, texts.problem(problem)]
 
 
-def _listing(home: Path, found: history.History, same: stats.Spellings, texts: Texts) -> list[str]:
+def _listing(home: Path, found: history.History, same: Spellings, texts: Texts) -> list[str]:
     if not found.games:
         return [texts("history.empty", folder=records_folder(home))]
     sections = (section for section in _sections(found, same, texts) if len(section) > 1)
     return [line for section in sections for line in ("", *section)][1:]
 
 
-def _sections(found: history.History, same: stats.Spellings, texts: Texts) -> Iterator[list[str]]:
+def _sections(found: history.History, same: Spellings, texts: Texts) -> Iterator[list[str]]:
     """Yield the sections of the history, each as a heading and its lines."""
     people, practice = _split(found.games)
     league = stats.league(people, same, bots=False)
@@ -101,8 +102,7 @@ def _games(found: history.History, texts: Texts, *, practice: bool) -> Iterator[
 
 def _merge_hints(league: Iterable[stats.LeagueRow], games: Sequence[PastGame], texts: Texts) -> Iterator[str]:
     for group in names.alike(player.name for player in league):
-        keys = set(map(stats.name_key, group))
-        if all(len(keys.intersection(map(stats.name_key, past.game.players))) < 2 for past in games):
+        if not names.two_people(set(map(name_key, group)), games):
             # The names are other people's text, and this line may be pasted into a shell.
             is_plain = all(name.replace(" ", "").replace("-", "").isalnum() for name in group)
             # The spelling with æ, ø or å goes last, and so is the one that is kept.
@@ -171,7 +171,7 @@ def _holders(mark: stats.Mark) -> list[str]:
     return [mark.past.game.players[seat] for seat in mark.seats]
 
 
-def _as_json(found: history.History, same: stats.Spellings) -> dict[str, object]:
+def _as_json(found: history.History, same: Spellings) -> dict[str, object]:
     def mark(mark: stats.Mark) -> dict[str, object]:
         return {"total": mark.total, "names": _holders(mark), "hash": mark.past.hash}
 

@@ -24,6 +24,10 @@ def past(*totals, names=None, made=(), out=None, **rules):
     return PastGame("table", 0, "hash", story.game)
 
 
+def bounds(games):
+    return {key: (each.high.total, each.low.total) for key, each in stats.extremes(games).items()}
+
+
 def by_name(*games):
     return {player.name: player for player in stats.league(games)}
 
@@ -62,16 +66,16 @@ def test_the_knocked_out_count_in_the_league_and_whoever_left_does_not():
 def test_an_unfinished_game_counts_for_nothing():
     unfinished = past(99, 0, out=Out(1, "left"))
     assert stats.league([unfinished]) == []
-    assert stats.all_time(unfinished, stats.bounds([past(20, 10)])) == ()
-    assert stats.all_time(past(100, -1), stats.bounds([unfinished])) == ()
+    assert stats.all_time(unfinished, bounds([past(20, 10)])) == ()
+    assert stats.all_time(past(100, -1), bounds([unfinished])) == ()
 
 
 def test_a_first_game_sets_no_new_mark():
-    assert stats.all_time(past(20, 10), stats.bounds([])) == ()
+    assert stats.all_time(past(20, 10), bounds([])) == ()
 
 
 def test_a_new_high_and_low_name_their_seats_and_the_marks_that_they_beat():
-    assert stats.all_time(past(30, 0, 30), stats.bounds([past(21, 11, 12), past(20, 10, 12)])) == (
+    assert stats.all_time(past(30, 0, 30), bounds([past(21, 11, 12), past(20, 10, 12)])) == (
         AllTime("high", 30, (0, 2), 21),
         AllTime("low", 0, (1,), 10),
     )
@@ -79,7 +83,7 @@ def test_a_new_high_and_low_name_their_seats_and_the_marks_that_they_beat():
 
 def test_a_mark_that_is_equalled_stays_with_its_first_holder():
     first, second = past(20, 10), past(10, 20)
-    assert stats.all_time(second, stats.bounds([first])) == ()
+    assert stats.all_time(second, bounds([first])) == ()
     (extremes,) = stats.extremes([first, second]).values()
     assert (extremes.high, extremes.low) == (stats.Mark(20, (0,), first), stats.Mark(10, (1,), first))
 
@@ -100,18 +104,16 @@ def test_the_total_of_a_player_who_is_not_ranked_sets_no_mark():
     ],
 )
 def test_other_rules_have_marks_of_their_own(rules):
-    assert stats.all_time(past(30, 15, **rules), stats.bounds([past(20, 10)])) == ()
+    assert stats.all_time(past(30, 15, **rules), bounds([past(20, 10)])) == ()
 
 
 def test_another_number_of_players_has_marks_of_its_own():
-    assert stats.all_time(past(30, 15, 15), stats.bounds([past(20, 10)])) == ()
+    assert stats.all_time(past(30, 15, 15), bounds([past(20, 10)])) == ()
 
 
 @pytest.mark.parametrize("rules", [{"hints": True}, {"turn_seconds": 9}, {"knockout": False}])
 def test_rules_with_no_say_in_the_totals_share_the_marks(rules):
-    assert stats.all_time(past(30, 15, **rules), stats.bounds([past(20, 10)])) == (
-        AllTime("high", 30, (0,), 20),
-    )
+    assert stats.all_time(past(30, 15, **rules), bounds([past(20, 10)])) == (AllTime("high", 30, (0,), 20),)
 
 
 def test_a_scoring_that_the_tables_own_list_replaces_makes_no_difference():
@@ -182,6 +184,6 @@ def test_a_game_stays_one_among_people_while_a_bot_holds_a_seat():
     [(Out(2, "left"), True), (retired(2), False), (held(Story(3).game, 2, "bot", 0), False)],
 )
 def test_a_game_whose_roster_changed_neither_beats_nor_sets_a_mark(change, counts):
-    game, before = past(99, 0, 5, out=change), stats.bounds([past(20, 10, 15)])
+    game, before = past(99, 0, 5, out=change), bounds([past(20, 10, 15)])
     assert bool(stats.all_time(game, before)) == stats.may_beat(game, {}) == counts
-    assert (stats.bounds([game], before) != before) == counts
+    assert (bounds([game, past(20, 10, 15)]) != before) == counts

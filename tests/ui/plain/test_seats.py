@@ -254,7 +254,7 @@ def test_the_evening_is_told_in_the_lobby_and_with_the_ending():
     assert "Ola +11" in running
     narrator, result = narrating(*leading()), events.Result((11, 0, 10), (0,), (0, 11, 1), 12, True)
     assert told(narrator, EVENING, result) == []
-    assert {running, "Kari pays Ola 11.00 kr."} < set(told(narrator, notices.End(result, "ab", "game")))
+    assert {running, "Kari owes Ola 11 points."} < set(told(narrator, notices.End(result, "ab", "game")))
 
 
 @pytest.mark.parametrize(("answer", "asks"), [("Seat", True), ("be om plass", True), ("se på", False)])

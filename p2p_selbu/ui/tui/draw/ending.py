@@ -7,7 +7,7 @@ from p2p_selbu.game.events import Result, Seat
 from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.reports import disputes, settlement
+from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import bars, cards, inks
@@ -63,30 +63,37 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
 def _payments(evening: Evening, room: int, rows: int, texts: Texts) -> list[Span]:
     """Say who pays whom, in at most `rows` lines.
 
-    The running score is dropped first, then the payments that do not fit. The mark of a dispute is kept.
+    The notes give way to a mark first, then the running score goes, and then the payments that do not fit.
     """
-    paid = settlement.payment_lines(evening.payments, texts)
-    rate = [(line, inks.QUIET) for line in wrap(texts("settle.other-rate"), room) if evening.payments]
-    noted = [
-        (line, inks.BAD) for note in disputes.notes(evening.disputes, texts) for line in wrap(note, room)
+
+    def spans(lines: Sequence[str], ink: Ink) -> list[Span]:
+        return [(line, ink) for text in lines for line in wrap(text, room)]
+
+    hint = spans(settlement.hint_lines(evening, texts), inks.QUIET)
+    noted = spans(settlement.note_lines(evening, texts), inks.BAD)
+    mark = spans(settlement.mark_lines(evening, texts), inks.BAD)
+    score = [
+        (line, inks.BAD if evening.missing else inks.TEXT) for line in running_score(evening, room, texts)
     ]
-    mark = [(texts("dispute.evening"), inks.BAD)] if evening.disputes else []
-    score = [(line, inks.TEXT) for line in running_score(evening, room, texts)]
-    lines = [(line, inks.GOLD) for line in run_together(paid, room, "  ")]
-    cut = [*lines[: max(rows - 1 - len(mark), 0)], (texts("draw.end.payments"), inks.TEXT), *mark]
-    ways = score + lines + noted + rate, score + lines + mark + rate, lines + mark + rate, cut, mark
-    return next((each for each in ways if len(each) <= rows), [])
+    paid = [(line, inks.GOLD) for line in run_together(settlement.payment_lines(evening, texts), room, "  ")]
+    # With no running score, something else must say that the sum is only ours, or that there is none.
+    short = spans(
+        [texts("settle.missing-short")] * bool(evening.missing) or [texts("settle.own")] * evening.is_own,
+        inks.BAD,
+    )
+    fitting = paid[: max(rows - 1 - len(mark) - len(short), 0)]
+    cut = [*short, *fitting, (texts("draw.end.payments"), inks.TEXT), *mark]
+    ways = score + paid + noted + hint, score + paid + noted, score + paid + mark, short + paid + mark, cut
+    return next((each for each in (*ways, mark or short) if len(each) <= rows), [])
 
 
 def evening_page(evening: Evening, texts: Texts, room: int) -> list[Line]:
-    paid = settlement.payment_lines(evening.payments, texts)
-    rate = [texts("settle.other-rate")] if evening.payments else []
     lines: list[Line] = []
     for part, ink in (
         (running_score(evening, room, texts), inks.TEXT),
-        (paid, inks.GOLD),
-        (list(disputes.notes(evening.disputes, texts)), inks.BAD),
-        (rate, inks.QUIET),
+        (settlement.payment_lines(evening, texts), inks.GOLD),
+        (settlement.note_lines(evening, texts), inks.BAD),
+        (settlement.hint_lines(evening, texts), inks.QUIET),
     ):
         lines += [line for text in part for line in paragraph(text, room, ink)] + [()] * bool(part)
     return lines[:-1]

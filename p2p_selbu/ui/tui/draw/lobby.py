@@ -41,9 +41,8 @@ def lobby(canvas: Canvas, state: ClientState, texts: Texts) -> tuple[Box, Box]:
     banner(canvas, box, texts)
     invitation = _invitation(state, state.lobby, box.w - 2, texts)
     if state.evening:
-        score = running_score(state.evening, box.w - 4, texts)
-        if state.evening.disputes:
-            score = [texts("dispute.evening"), *score]  # first, since the end may be cut off
+        # The mark comes first, since the end may be cut off.
+        score = settlement.mark_lines(state.evening, texts) + running_score(state.evening, box.w - 4, texts)
         rows = 2 if canvas.box.h >= 24 else 1
         score[rows - 1 :] = [fit(" ".join(score[rows - 1 :]), box.w - 2)] * (len(score) >= rows)
         invitation += [[(line, inks.GOLD)] for line in score]
@@ -80,7 +79,8 @@ def banner(canvas: Canvas, box: Box, texts: Texts) -> None:
 
 def running_score(evening: Evening, room: int, texts: Texts) -> list[str]:
     """Wrap the evening's running score into lines, keeping each name on the line of its points."""
-    return run_together(re.split("(?<=,) ", settlement.score_line(evening, texts)), room, " ")
+    line = settlement.score_line(evening, texts)
+    return wrap(line, room) if evening.missing else run_together(re.split("(?<=,) ", line), room, " ")
 
 
 def _split(box: Box, rows: int) -> tuple[Box, Box]:

@@ -1,0 +1,94 @@
+"""Keeps this laptop's evening up to date during one game, and tells the screen the bill."""
+
+import time
+from functools import partial
+
+import trio
+
+from p2p_selbu import unforeseen
+from p2p_selbu.game.settlement import EVENING_GAP
+from p2p_selbu.protocol.replica import Replica
+from p2p_selbu.protocol.versions import VERSIONS
+from p2p_selbu.session.lifecycle import RunContext, TableSession
+from p2p_selbu.store import tonight
+from p2p_selbu.store.history.evening import OwnEvening
+from p2p_selbu.store.history.workers import summary
+from p2p_selbu.store.journal.format import Clock
+from p2p_selbu.store.records import Record
+
+_LOOK_SECONDS = 0.5
+
+
+def _now() -> int:
+    return max(0, int(time.time()))
+
+
+async def tell_evening(context: RunContext, own: OwnEvening | None = None) -> None:
+    """Add up the evening, and tell the screen."""
+    with unforeseen.contained("adding up the evening"):
+        add_up = partial(tonight.running_score, context.settings.home, _now(), own)
+        if evening := await trio.to_thread.run_sync(add_up, abandon_on_cancel=True):
+            context.router.emit(evening)
+
+
+class EveningKeeper:
+    """Notes in the evening's file that we sit down, leave or finish, and in the journal any long pause."""
+
+    def __init__(self, session: TableSession, replica: Replica) -> None:
+        self._session = session
+        self._replica = replica
+        self._home = session.settings.home
+        self._has_sat_down = False
+
+    async def watch_for_pause(self) -> None:
+        while True:
+            self.look_at_clock()
+            await trio.sleep(_LOOK_SECONDS)
+
+    def look_at_clock(self, *, is_new_round: bool = False) -> None:
+        """Note the time at each round, and when eight hours have passed without one."""
+        journal, now = self._session.journal, _now()
+        last = journal.contents.clock
+        is_due = is_new_round or last is None or now - last >= EVENING_GAP
+        # Older releases must still be able to read their own journals.
+        if is_due and VERSIONS[journal.contents.version].shares_evening and not self._replica.final:
+            journal.note(Clock(now))
+
+    def on_new_base(self) -> None:
+        self.look_at_clock(is_new_round=True)
+        replica, first = self._replica, self._replica.chain.first
+        has_company = replica.me is not None and not replica.charter.is_solo
+        if has_company and first.abilities.shares_evening and not self._has_sat_down:
+            self._has_sat_down = True
+            games = () if self._session.journal.contents.has_paused else first.tonight
+            names = [(game.table.hex(), game.hash.hex()) for game in games]
+            tonight.update(self._home, lambda own: own.after_sitting_down(first.id.hex(), names, _now()))
+
+    def leave(self) -> None:
+        tonight.update(self._home, lambda own: own.after_leaving(self._replica.chain.first.id.hex(), _now()))
+
+    def end(self, record: Record) -> OwnEvening:
+        """Make the game the evening's last. Gives the evening for its end screen."""
+        contents, final, past, now = (
+            self._session.journal.contents,
+            self._replica.final,
+            summary(record),
+            _now(),
+        )
+        was_there = final is not None and self._replica.me in final.members
+        # If the others finished without us, the time that we were away was no pause, and the game is old.
+        last_round = contents.clock if was_there or past.paused else contents.paused_at or contents.clock
+        ended = last_round if last_round and now - last_round >= EVENING_GAP else now
+
+        def after_end(own: OwnEvening) -> OwnEvening:
+            return own.after_end(past, ended, has_paused=was_there and contents.has_paused)
+
+        def change(own: OwnEvening) -> OwnEvening:
+            if not self._session.is_player:
+                return own.after_watching(past, now)
+            is_old = own.has_ended(past.table) or ended < own.last.time <= now
+            return own if is_old and own.last.table != past.table else after_end(own)
+
+        shown = after_end(tonight.read(self._home))
+        tonight.update(self._home, change)
+        return shown

@@ -1,0 +1,38 @@
+"""What real sessions write in the evening's file, and a pause of a week."""
+
+import time
+
+import pytest
+
+from p2p_selbu.store import records, tonight
+from tests.session.room import play_out, reach
+
+pytestmark = pytest.mark.usefixtures("small_deck")
+
+
+async def test_a_game_becomes_the_evening_of_those_who_end_it_and_of_one_who_leaves_it(room):
+    kari, ola, per = await room.table("Kari", "Ola", "Per")
+    table = bytes.fromhex((await per.saw("start"))["table"])
+    per.send(leave=True)
+    await per.finish()
+    await play_out(kari, ola)
+    name = table, bytes.fromhex((await kari.saw("end"))["hash"])
+    assert await kari.saw("evening", agreed=True) == await ola.saw("evening")
+    assert (tonight.brought(room.home("Kari"), time.time()), tonight.left(room.home("Kari"))) == ((name,), ())
+    assert tonight.left(room.home("Per")) == (table,)
+    assert tonight.running_score(room.home("Per"), time.time()).missing == 1
+
+
+@pytest.mark.parametrize(("round_", "hours", "paused"), [(1, 7, None), (1, 8, True), (2, 8, None)])
+async def test_a_pause_of_eight_hours_is_in_the_record_if_a_muster_follows(
+    room, monkeypatch, round_, hours, paused
+):
+    people = await room.table("Kari", "Ola")
+    await reach(round_, *people)
+    for person in people:
+        await person.stop()
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() + hours * 3600)
+    await play_out(*(room.resume(name) for name in ("Kari", "Ola")))
+    [path] = room.home("Ola").glob("records/*")
+    assert records.read(path).paused == paused
