@@ -71,6 +71,15 @@ class Auto(Struct, frozen=True):
     on: bool
 
 
+class Away(Struct, frozen=True):
+    """Says whether our person cannot be asked, as when their phone is locked.
+
+    Their turn still waits for them. In what the table decides together, the seat goes along as under `Auto`.
+    """
+
+    on: bool
+
+
 class PlayForced(Struct, frozen=True):
     """Whether to have a card played for you when it is the only one that you may play."""
 
@@ -131,5 +140,5 @@ LobbyCommand = Begin | AddBot | Remove | SetRules
 RosterCommand = Admit | Retire | HandOver | TakeSeat | Relay
 Command = (
     Answer | Say | Drop | NameSjobaep | Auto | PlayForced | WantHint | LeaveTable | InputEnded
-    | LobbyCommand | GivePassword | PickTable | Proceed | RosterCommand | ChooseLate
+    | LobbyCommand | GivePassword | PickTable | Proceed | RosterCommand | ChooseLate | Away
 )  # fmt: skip

@@ -262,6 +262,8 @@ class Peer:
                 member in replica.log.proven for member in replica.viewpoint.remaining
             ):
                 self._call_off(GameAborted("table.deserted"))
+        elif self.turns.autoplay.is_away:
+            presence.go_along()
         elif self._votes_alone:
             for member in sorted(overdue - presence.without):
                 presence.drop(member)

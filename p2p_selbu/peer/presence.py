@@ -120,6 +120,13 @@ class PresenceMonitor:
         for each in self.without:
             self.missing.setdefault(each, self.missing[member])
 
+    def go_along(self) -> None:
+        """Vote as the people who are here have voted, but only against those whom we miss too."""
+        for voter, without in self._standing_votes().items():
+            if voter not in self.missing:
+                for member in sorted(self.missing.keys() & set(without) - self.without):
+                    self.drop(member)
+
     def _awaited(self, now: float) -> Members:
         replica, viewpoint = self._replica, self._replica.viewpoint
         if self._stall[0] != (stall := (viewpoint.tip, viewpoint.out)):

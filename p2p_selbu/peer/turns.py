@@ -36,6 +36,15 @@ class Autoplay(Struct):
     is_auto: bool = False
     plays_forced: bool = False
     has_input: bool = True
+    is_away: bool = False
+
+    @property
+    def goes_along(self) -> bool:
+        """Whether the seat answers as the other people do, since its own person is not asked."""
+        return self.is_auto or self.is_away
+
+    def set_away(self, on: bool) -> None:
+        self.is_away = on
 
     def set_auto(self, on: bool) -> AutoChanged:
         self.is_auto = on

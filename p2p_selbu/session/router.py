@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import trio
 
-from p2p_selbu.client.commands import Auto, Command, InputEnded, LeaveTable, PlayForced
+from p2p_selbu.client.commands import Auto, Away, Command, InputEnded, LeaveTable, PlayForced
 from p2p_selbu.client.interface import Commands, Emit, Latest
 from p2p_selbu.client.notices import Listening, Notice, Refused
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
@@ -74,6 +74,9 @@ class CommandRouter:
         return await receive.receive()
 
     async def _take(self, command: Command) -> None:
+        if isinstance(command, Away):
+            self.autoplay.set_away(command.on)
+            return
         while self._handler is None:
             self._has_changed = trio.Event()
             await self._has_changed.wait()

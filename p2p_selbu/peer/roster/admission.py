@@ -149,7 +149,7 @@ class Admission:
         people = self._having_a_say(yes)
         if self._replica.me in people and (own := self._own_answer(subject)):
             return own == yes
-        goes_along = self._autoplay.is_auto or self._replica.me not in self._knocks.admitters
+        goes_along = self._autoplay.goes_along or self._replica.me not in self._knocks.admitters
         return goes_along and set(self._knocks.answers(subject, people).values()) == {yes}
 
     def _having_a_say(self, answer: ReplyAnswer) -> Members:

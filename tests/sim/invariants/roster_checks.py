@@ -115,7 +115,11 @@ class RosterChecks:
         """The person's own, or someone else's where a bot plays for the person or the person is out."""
         if True in self._answers[machine, subject]:
             return
-        goes_along = machine.autoplay.is_auto or machine.member not in machine.replica.viewpoint.remaining
+        goes_along = (
+            machine.autoplay.is_away
+            or machine.autoplay.is_auto
+            or machine.member not in machine.replica.viewpoint.remaining
+        )
         replies = (each.body for each in self._checks.signed if each.kind == "reply")
         assert goes_along and any((each.subject, each.answer) == (subject, yes) for each in replies), (
             f"{machine} says {yes} without its person's yes"
