@@ -114,6 +114,11 @@ class Round:
         assert bid is not None
         return bid
 
+    def open_bid(self, seat: Seat) -> int | None:
+        """Give the seat's bid, if the whole table knows it."""
+        heard = (each.bid for each in self.heard if each.seat == seat)
+        return self.bids[seat] if self.bids else next(heard, None)
+
     def tricks(self, seat: Seat) -> int:
         return sum(trick.winner == seat for trick in self.taken)
 

@@ -63,6 +63,13 @@ def trump(round_: Round, texts: Texts) -> str:
     return texts("plain.trump.none")
 
 
+def needs(round_: Round, seat: Seat, texts: Texts) -> str:
+    if round_.is_bust(seat):
+        return texts("plain.needs.bust")
+    count = round_.needs(seat)
+    return texts("plain.needs", count=count) if count else texts("plain.needs.none")
+
+
 def found_table(table: FoundTable, texts: Texts) -> str:
     notes = describe.found_notes(table, texts)
     return texts("plain.found", host=table.host, notes=notes, address=table.addresses[0])
@@ -152,7 +159,7 @@ class Sentences:
         else:
             choice = texts("plain.ask.void", suit=round_.led)
         lines = [texts("plain.hand", cards=by_suit(self.view.hand, texts))]
-        return [*lines, f"{trump(round_, texts)} {self._needs(round_, seat)}", choice + clock]
+        return [*lines, f"{trump(round_, texts)} {needs(round_, seat, texts)}", choice + clock]
 
     def points(self, score: Score) -> str:
         points = [f"{self._who(seat)} {gain}" for seat, gain in enumerate(score.points) if gain is not None]
@@ -241,12 +248,6 @@ class Sentences:
     def _heard(self) -> list[str]:
         bids = [f"{self._who(each.seat)} {each.bid}" for each in self.round.heard]
         return [self.texts("plain.bids-so-far", bids=bids)] if bids else []
-
-    def _needs(self, round_: Round, seat: Seat) -> str:
-        if round_.is_bust(seat):
-            return self.texts("plain.needs.bust")
-        needs = round_.needs(seat)
-        return self.texts("plain.needs", count=needs) if needs else self.texts("plain.needs.none")
 
     def _who(self, seat: Seat, *, capital: bool = False) -> str:
         you = self.texts("describe.you")

@@ -35,18 +35,6 @@ from p2p_selbu.ui.tui.screens.review import Review
 from p2p_selbu.ui.tui.screens.table import TableScreen
 from p2p_selbu.ui.tui.session_thread import SessionThread
 
-# These answer the player or come from people, and do not wait behind the game's pauses.
-_AT_ONCE = (
-    notices.Chat
-    | notices.Refused
-    | notices.Hint
-    | notices.Status
-    | notices.AutoChanged
-    | notices.PlayForcedChanged
-    | notices.Going
-    | notices.Cautions
-    | notices.Split
-)
 _GOODBYE_SECONDS = 1.0  # for the others to hear that we want no rematch
 _SHUFFLE_FRAME = 0.15  # painting beside a shuffle slows every one of its multiplications
 
@@ -220,9 +208,7 @@ class Live:
 
     def _receive(self, notice: Notice, when: float) -> None:
         self._visit.after(notice)
-        if notice == notices.AutoChanged(True):
-            self._pacer.withdraw_turn()
-        if self._is_urgent(notice):
+        if self._pacer.lets_past(notice, self.state):
             self._show(notice)
             return
         self._pacer.add(notice, when)
@@ -230,22 +216,6 @@ class Live:
         while self._notes and isinstance(notice, notices.Lobby | Start):
             note = self._notes.pop(0)
             self._show(notices.Status(note.key, **note.facts))
-
-    def _is_urgent(self, notice: Notice) -> bool:
-        """Whether a notice skips the game's pauses. One that ends our wait for a seat does not."""
-        match notice:
-            case notices.Knocks():
-                was_ours, is_ours = (
-                    any(each.is_ours for each in knocks) for knocks in (self.state.knocks, notice.open)
-                )
-                return (is_ours or not was_ours) and not self._pacer.holds(notices.Knocks)
-            case notices.SeatHeld():
-                return (
-                    bool(self.state.held)
-                    and notice.seat is not None
-                    and not self._pacer.holds(notices.SeatHeld)
-                )
-        return isinstance(notice, _AT_ONCE)
 
     def _advance(self) -> None:
         """Show what is due, and wake for whatever comes next. An idle table has no timer."""

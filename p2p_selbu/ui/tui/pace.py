@@ -8,7 +8,9 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from p2p_selbu.client import notices
 from p2p_selbu.client.notices import Answered, CatchingUp, End, Lesson, Notice
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.events import (
     Adjusted,
     Bid,
@@ -30,6 +32,18 @@ TRICK_STAYS = 1.4
 LONGEST_LAG = 10.0  # from the session's question until the player sees it
 _LONG_QUEUE = 80  # more than two tricks and a deal at the largest table
 _HURRY = 0.5
+# These answer the player or come from people, and do not wait behind the game's pauses.
+_AT_ONCE = (
+    notices.Chat
+    | notices.Refused
+    | notices.Hint
+    | notices.Status
+    | notices.AutoChanged
+    | notices.PlayForcedChanged
+    | notices.Going
+    | notices.Cautions
+    | notices.Split
+)
 
 
 class CountWord(Struct, frozen=True):
@@ -74,6 +88,20 @@ class Pacer:
 
     def holds(self, kind: type) -> bool:
         return any(isinstance(each, kind) for each in (*self._retold, *(update for _, update in self._queue)))
+
+    def lets_past(self, notice: Notice, on_view: ClientState) -> bool:
+        """Whether to show a notice at once, and not add it. One that ends our wait for a seat waits."""
+        match notice:
+            case notices.AutoChanged(on=True):
+                self.withdraw_turn()
+            case notices.Knocks():
+                was_ours, is_ours = (
+                    any(each.is_ours for each in knocks) for knocks in (on_view.knocks, notice.open)
+                )
+                return (is_ours or not was_ours) and not self.holds(notices.Knocks)
+            case notices.SeatHeld():
+                return bool(on_view.held) and notice.seat is not None and not self.holds(notices.SeatHeld)
+        return isinstance(notice, _AT_ONCE)
 
     def add(self, notice: Notice, now: float) -> None:
         if isinstance(notice, Answered | Start | Out | Result):

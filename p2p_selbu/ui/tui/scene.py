@@ -48,6 +48,11 @@ class Scene:
             return tuple(seat for seat in round_.order if seat not in round_.committed)
         return tuple(seat for seat in (round_.adjuster, round_.turn) if seat is not None)
 
+    def has_turn(self, seat: Seat) -> bool:
+        """Whether the seat is next to move. None is while all bid at once, or a finished trick shows."""
+        round_ = self.game.round
+        return bool(round_ and not self.finished and seat in (round_.bidder, round_.adjuster, round_.turn))
+
     def after(self, notice: Notice) -> "Scene":
         state = self.state.after(notice)
         round_ = state.view.game.round if state.view else None

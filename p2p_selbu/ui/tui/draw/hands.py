@@ -12,7 +12,6 @@ from p2p_selbu.ui.terminal.width import width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import cards, inks, marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, line_width
-from p2p_selbu.ui.tui.draw.seats import has_turn
 from p2p_selbu.ui.tui.scene import Scene
 
 
@@ -103,7 +102,7 @@ def all_open(canvas: Canvas, box: Box, held: Mapping[Seat, Sequence[Card]], scen
     for place, seat in enumerate(sorted(held)):
         x = box.x + column * (place // rows) + (column - names - step * round_.cards) // 2
         y = top + pitch * (place % rows)
-        to_move = has_turn(scene, seat)
+        to_move = scene.has_turn(seat)
         name = (f"{marks.TURN} " if to_move else "  ") + scene.game.players[seat]
         canvas.left(Box(x, y, names - 1), (name, inks.GOLD if to_move else inks.TEXT))
         for offset, card in enumerate(held[seat]):

@@ -27,18 +27,12 @@ class LiveDetails:
     looking_back: bool = False  # the last trick is shown in place of the open one
 
 
-def has_turn(scene: Scene, seat: Seat) -> bool:
-    """Whether the seat is shown as next to move. None is while all bid at once, or a finished trick shows."""
-    round_ = scene.game.round
-    return bool(round_ and not scene.finished and seat in (round_.bidder, round_.adjuster, round_.turn))
-
-
 def plate(canvas: Canvas, box: Box, seat: Seat, scene: Scene, texts: Texts) -> None:
     """Paint a seat's name plate, with its total and how it is doing in the round.
 
     The total stands beside the name, or below it where the name needs the whole row.
     """
-    game, to_move = scene.game, has_turn(scene, seat)
+    game, to_move = scene.game, scene.has_turn(seat)
     name, total, out = game.players[seat], f" {game.totals[seat]}p", game.why_out(seat)
     ink = inks.CHOSEN if to_move else inks.QUIET.on(inks.PANEL) if out else inks.STRONG.on(inks.PLATE)
     canvas.fill(box, inks.TEXT.on(inks.PANEL))
@@ -133,7 +127,7 @@ def _played(
 
 
 def _bid(canvas: Canvas, box: Box, seat: Seat, round_: Round, scene: Scene) -> None:
-    if (bid := _open_bid(seat, round_)) is not None:
+    if (bid := round_.open_bid(seat)) is not None:
         cards.bid(canvas, box, bid)
     elif seat in round_.committed:
         own = scene.state.secret_bid if seat == scene.seat else None
@@ -142,15 +136,9 @@ def _bid(canvas: Canvas, box: Box, seat: Seat, round_: Round, scene: Scene) -> N
         _outline(canvas, box, "?" if round_.bidder in (None, seat) else "")
 
 
-def _open_bid(seat: Seat, round_: Round) -> int | None:
-    if round_.bids:
-        return round_.bids[seat]
-    return next((each.bid for each in round_.heard if each.seat == seat), None)
-
-
 def _bidding(seat: Seat, round_: Round, scene: Scene, texts: Texts) -> Line:
     """Say how far the seat has come with its bid, until every bid is known."""
-    if (bid := _open_bid(seat, round_)) is not None:
+    if (bid := round_.open_bid(seat)) is not None:
         return [(texts("draw.seat.bid") + " ", inks.QUIET), (str(bid), inks.STRONG)]
     if seat in round_.committed:
         own = scene.state.secret_bid if seat == scene.seat else None

@@ -1,0 +1,156 @@
+"""Builds the phone's menus. What they offer in a game comes from `client/choices.py`."""
+
+from dataclasses import replace
+
+from p2p_selbu.bots.levels import LEVELS
+from p2p_selbu.client import choices, commands
+from p2p_selbu.client.preferences import PACES, Preferences
+from p2p_selbu.client.state import ClientState
+from p2p_selbu.game.presets import PRESETS
+from p2p_selbu.ui import captions, describe
+from p2p_selbu.ui.tui.scene import Scene
+from p2p_selbu.ui.web.offers import Confirm, Offers, Open, Rematch
+from p2p_selbu.ui.web.sheets import languages
+from p2p_selbu.ui.web.view import Block, Button, Line, Sheet, Tone
+
+
+def menu(name: str, scene: Scene, preferences: Preferences, offers: Offers) -> Sheet | None:
+    """Build the menu of this name, or give None if it no longer has anything to offer."""
+    state, texts = scene.state, offers.texts
+    host = state.lobby if state.is_host and not state.view else None
+    match name:
+        case "menu":
+            return _main(state, preferences, offers)
+        case "leave" if not state.end:
+            return _leave(state, offers)
+        case "vote":
+            return _vote(scene, offers)
+        case "knocks":
+            return _knocks(state, offers)
+        case "quit" if state.end:
+            yes = offers.button(texts("tui.menu.leave"), Rematch(False), tone="bad")
+            return _list(texts("tui.leave.title"), [yes], texts("tui.quit.about"))
+        case "sjobaep":
+            named = [each for each in choices.offered(state) if isinstance(each, commands.NameSjobaep)]
+            buttons = [offers.button(scene.game.players[each.seat], each) for each in named]
+            return _list("Sjøbæp", buttons, texts("tui.sjobaep.intro"))
+        case "bots" if host:
+            buttons = [
+                offers.button(
+                    texts(f"tui.level.{each}"), commands.AddBot(each), texts(f"tui.level.{each}.about")
+                )
+                for each in LEVELS
+            ]
+            return _list(texts("tui.lobby.add-bot"), buttons)
+        case "remove" if host:  # by name, since places shift as guests come and go
+            places = list(enumerate(host.players))[1:]
+            buttons = [offers.button(who, commands.Remove(at), name=f"remove:{who}") for at, who in places]
+            return _list(texts("tui.lobby.remove"), buttons)
+        case "presets" if host:
+            kept = {field: getattr(host.rules, field) for field in ("hints", "turn_seconds", "stake")}
+            buttons = [
+                offers.button(
+                    each,
+                    commands.SetRules(replace(rules, **kept)),
+                    "; ".join(describe.house_rules(rules, texts)),
+                    name=each,
+                )
+                for each, rules in PRESETS.items()
+            ]
+            return _list(texts("tui.rule.preset"), buttons)
+    return None
+
+
+def confirmation(asked: Confirm, offers: Offers) -> Sheet | None:
+    no, yes = (
+        offers.button(offers.texts("phone.cancel"), Open()),
+        offers.button(asked.label, asked.command, tone="bad"),
+    )
+    return _list(offers.texts("phone.sure"), [yes, no], asked.warning)
+
+
+def _list(title: str, buttons: list[Button], intro: str = "") -> Sheet | None:
+    return Sheet("menu", title, [Block(buttons=buttons)], intro=intro) if buttons else None
+
+
+def _main(state: ClientState, preferences: Preferences, offers: Offers) -> Sheet:
+    texts, offered = offers.texts, choices.offered(state)
+    rows = [offers.button(texts("tui.title.help"), Open("help"))]
+    if commands.Auto(True) in offered:
+        rows.append(offers.warned(texts("phone.auto"), commands.Auto(True), texts("tui.bot.warning")))
+    if commands.Relay(False) in offered:
+        rows.append(offers.button(texts("leaving.tui.no-relay"), commands.Relay(False)))
+    for kind, key, name in (
+        (commands.Admit, "tui.knock.title", "knocks"),
+        (commands.NameSjobaep, "tui.menu.sjobaep", "sjobaep"),
+    ):
+        if any(isinstance(each, kind) for each in offered):
+            rows.append(offers.button(texts(key), Open(name)))
+    if state.fingerprint:
+        rows.append(offers.button(texts("draw.code"), Open("code")))
+    if not state.end:
+        label = texts("tui.menu.ways-to-leave" if choices.ways_to_go(state) else "tui.menu.leave")
+        rows.append(offers.button(label, Open("leave")))
+
+    def setting(key: str, wanted: Preferences) -> Button:
+        return offers.button(texts(key), wanted, tone="main" if wanted == preferences else "")
+
+    paces = [setting(f"tui.pace.{pace}", replace(preferences, pace=pace)) for pace in PACES]
+    forced = [
+        setting("tui.rule.on" if on else "tui.rule.off", replace(preferences, play_forced=on))
+        for on in (False, True)
+    ]
+    blocks = [
+        Block(buttons=[*rows, *languages(texts)]),
+        Block(texts("tui.menu.pace"), switch=paces),
+        Block(texts("tui.menu.forced"), switch=forced),
+    ]
+    return Sheet("menu", texts("tui.menu.title"), blocks)
+
+
+def _leave(state: ClientState, offers: Offers) -> Sheet | None:
+    texts, buttons = offers.texts, []
+    for command in choices.ways_to_go(state):
+        way, name = choices.way_of(command), command.to if isinstance(command, commands.HandOver) else None
+        how = "ends" if way == "retire" and choices.retiring_ends_game(state) else "about"
+        about = texts(f"tui.leave.{way}.{how}", name=name)
+        warning = f"{about} {describe.warning(way, state, texts)}"
+        buttons.append(offers.warned(texts(f"tui.leave.{way}", name=name), command, warning, about))
+    losses = [texts(f"tui.leave.{loss}", names=state.own_bots) for loss in choices.losses(state)]
+    warning = " ".join([*losses, describe.warning("at-once", state, texts)]).strip()
+    intro, about = (texts("tui.leave.intro"), texts("tui.leave.at-once.about")) if buttons else ("", "")
+    buttons.append(offers.warned(texts("tui.leave.yes"), commands.LeaveTable(), warning, about, "bad"))
+    return _list(texts("tui.leave.title"), buttons, intro)
+
+
+def _vote(scene: Scene, offers: Offers) -> Sheet | None:
+    texts, votes, buttons = offers.texts, choices.votes(scene.state), []
+    for vote in votes:
+        label = texts(
+            "tui.vote.stand-in" if vote.stand_in else "tui.vote.drop", name=scene.game.players[vote.seat]
+        )
+        voters = captions.voters(scene, {vote.seat}, texts, stand_in=vote.stand_in)
+        risk = choices.vote_risk(scene.state, stand_in=vote.stand_in)
+        about = voters and texts("tui.vote.by", names=voters)
+        buttons.append(offers.warned(label, vote, texts(f"vote.{risk}") if risk else "", about))
+    buttons += [offers.button(texts("tui.vote.wait"), Open())] if votes else []
+    intro = texts("tui.vote.intro.stand-in" if any(vote.stand_in for vote in votes) else "tui.vote.intro")
+    return _list(texts("tui.vote.title"), buttons, intro)
+
+
+def _knocks(state: ClientState, offers: Offers) -> Sheet | None:
+    texts, offered, blocks = offers.texts, choices.offered(state), []
+    for knock in state.knocks:
+        buttons = []
+        for answer in (
+            each for each in offered if isinstance(each, commands.Admit) and each.name == knock.name
+        ):
+            label = texts("tui.knock.yes" if answer.yes else "tui.knock.no", name=knock.name)
+            tone: Tone = "main" if answer.yes else ""
+            buttons.append(
+                offers.button(label, answer, texts("tui.knock.yours") * (knock.answer is answer.yes), tone)
+            )
+        blocks += (
+            [Block(lines=[Line(describe.knock(knock, state, texts))], buttons=buttons)] if buttons else []
+        )
+    return Sheet("menu", texts("tui.knock.title"), blocks, intro=texts("tui.knock.intro")) if blocks else None
