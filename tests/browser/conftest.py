@@ -1,4 +1,4 @@
-"""The page for phones in a real browser. These tests need Playwright, and `chromium` and `npm` on the PATH."""
+"""The page for phones in a real browser. It takes Playwright, and `chromium` and `npm` on the PATH."""
 
 import os
 import shutil
@@ -16,7 +16,7 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="session")
 def npm_packages(tmp_path_factory):
-    """The folder with the packages of `package.json`. `SELBU_NPM` may name where they are installed already."""
+    """The packages of `package.json`. `SELBU_NPM` may name a folder where they are installed already."""
     if not (folder := os.environ.get("SELBU_NPM")):
         folder = tmp_path_factory.mktemp("npm")
         shutil.copy(Path(__file__).with_name("package.json"), folder)

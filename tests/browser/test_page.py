@@ -18,21 +18,22 @@ SIZES = {
 # What is wrong with the layout, as a list of sentences.
 FAULTS = """mayScroll => {
     const main = document.querySelector("main"), front = document.querySelector("[role=dialog]") ?? main;
-    const faults = [], name = each => each.getAttribute("aria-label") ?? each.textContent;
+    const faults = [], fault = (each, what) => faults.push(`${each.outerHTML.slice(0, 80)} ${what}`);
     const box = each => each.getBoundingClientRect();
     if (!mayScroll && main.scrollHeight > main.clientHeight) faults.push("the page scrolls");
     for (const each of front.querySelectorAll("button, input, .plate, .card")) {
         const {left, right, width, height} = box(each);
-        if (left < -0.5 || right > innerWidth + 0.5) faults.push(`${name(each)} is off the side`);
-        if (each.matches("button, input") && Math.min(width, height) < 43.99) faults.push(`${name(each)} is small`);
+        if (left < -0.5 || right > innerWidth + 0.5) fault(each, "is off the side");
+        if (each.matches("button, input") && Math.min(width, height) < 43.99) fault(each, "is small");
     }
     for (const each of mayScroll ? [] : front.querySelectorAll("[data-card]")) {
         const {left, top} = box(each);
         const hit = [[1, 3], [42, 42]].map(([x, y]) => document.elementFromPoint(left + x, top + y + 0.5));
-        if (hit.some(found => found !== each)) faults.push(`${name(each)} is covered`);
+        if (hit.some(found => found !== each)) fault(each, "is covered");
     }
     const laid = [...main.querySelectorAll(".felt .plate, .slot")].map(box);
-    const overlap = (a, b) => a !== b && a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+    const reaches = (a, b) => a.left < b.right - 1 && a.top < b.bottom - 1;
+    const overlap = (a, b) => a !== b && reaches(a, b) && reaches(b, a);
     if (laid.some(a => laid.some(b => overlap(a, b)))) faults.push("seats overlap");
     return faults;
 }"""
@@ -114,7 +115,10 @@ def test_a_played_card_moves_from_the_hand_unless_motion_is_reduced(handset, mot
     page.evaluate("""() => {
         const animate = Element.prototype.animate;
         window.moved = [];
-        Element.prototype.animate = function (...how) { moved.push(this.dataset.face); return animate.apply(this, how); };
+        Element.prototype.animate = function (...how) {
+            moved.push(this.dataset.face);
+            return animate.apply(this, how);
+        };
     }""")
     phone.show(views("en")["most-played"])
     assert page.evaluate("moved") == ["DQ"] * moves
