@@ -2,16 +2,23 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from p2p_selbu.cli import play, remembered, reports
 from p2p_selbu.cli.options import CommonOptions, SeatOptions, TableOptions
-from p2p_selbu.client.launcher import Choice, Join, Practise, Replay, Resume
+from p2p_selbu.client.clubs import KnownClub
+from p2p_selbu.client.launcher import Choice, HostClub, Join, Practise, Replay, Resume
 from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.client.preferences import Profile
 from p2p_selbu.client.settings import SessionSettings
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.presets import as_chosen
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.store import clubs
 from p2p_selbu.store.home import records_folder
+from p2p_selbu.ui.options.house_rules import as_changes
 from p2p_selbu.ui.texts import Language
 
 
@@ -65,6 +72,9 @@ class CommandLauncher:
 
         journal_lease.forget(lookup.named_seat(self.home, game.table, game.name))
 
+    def clubs(self) -> tuple[KnownClub, ...]:
+        return clubs.known(self.home)
+
     def read_address(self, text: str) -> str:
         return play.read_address([text])
 
@@ -98,6 +108,18 @@ class CommandLauncher:
                 self.profile, preferences=remembered.settle(self.home, self._ui).preferences
             )
 
+    def _last_rules(self) -> HouseRules:
+        """Gives the rules of the last table, or after an upgrade those of the newest game among people."""
+        if rules := clubs.last_rules(self.home):
+            return rules
+        from p2p_selbu.store.history import games
+
+        with suppress(Problem):
+            for past in reversed(games.load(self.home).games):
+                if not past.game.is_solo:
+                    return as_chosen(past.game.rules, past.game.starters)
+        return HouseRules()
+
     def _run(self, choice: Choice) -> str | None:
         seat = SeatOptions(ui=self._ui, home=self.home, lang=self.profile.language)
         match choice:
@@ -109,7 +131,9 @@ class CommandLauncher:
                 table = TableOptions(bot_level=choice.level, rules={"max_cards": choice.max_cards})
                 play.play(bots=choice.bots, table=table, seat=seat)
             case "host":
-                return play.host(table=TableOptions(rules={}), seat=seat)
+                return play.host(table=TableOptions(rules=as_changes(self._last_rules())), seat=seat)
+            case HostClub():
+                return play.host(club=choice.label, table=TableOptions(rules={}), seat=seat)
             case Replay():
                 reports.replay(str(choice.path), ui=seat.ui, common=seat)
             case "learn":

@@ -1,6 +1,7 @@
 """The commands that seat you: play, host, join and resume. They load the session only when they run."""
 
 import os
+import secrets
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,12 +14,15 @@ import typer
 from p2p_selbu.cli import console
 from p2p_selbu.cli.options import JsonOption, ListenOption, PasswordOption, SeatOptions, TableOptions
 from p2p_selbu.cli.usage import PROGRAM, WrongUsage, checking
+from p2p_selbu.client.clubs import find_club
 from p2p_selbu.client.preferences import Profile
 from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import InvalidInput, Problem
+from p2p_selbu.game.evening import CLUB_ID_BYTES, Club
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
+from p2p_selbu.text import fold
 from p2p_selbu.ui.options.house_rules import Option, change_rules, warnings
-from p2p_selbu.ui.options.values import between, tidy, whole_number
+from p2p_selbu.ui.options.values import between, club_name, tidy, whole_number
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.texts import Texts, system_language
 from p2p_selbu.ui.texts.words import words
@@ -41,10 +45,16 @@ def play(
     show(start.play(settings, opened), seat.ui, profile, notes)
 
 
+def _club_name(flag: str, text: str) -> str:
+    return club_name(flag, mend(text)) or ""  # for `none`, which differs from leaving it out
+
+
 def host(
     *,
     players: Annotated[int | None, Option("--players", "N", between(MIN_SEATS, MAX_SEATS))] = None,
     bots: Annotated[int, Option("--bots", "N", between(0, MAX_SEATS - 1))] = 0,
+    club: Annotated[str | None, Option("--club", "NAME", _club_name)] = None,
+    new_evening: Annotated[bool, Option("--new-evening")] = False,
     table: TableOptions,
     password: PasswordOption = None,
     listen: ListenOption = None,
@@ -54,11 +64,42 @@ def host(
         raise WrongUsage("cli.too-many-bots", bots=bots, players=players, needed=bots + 1)
     settings, profile = _settings(seat)
     settings = replace(settings, listen=listen, password=_password(password))
-    rules, notes = _house_rules(table, settings.home)
+    chosen, usual, club_notes = _club(club, settings.home, again=table.again)
+    rules, notes = _house_rules(table, settings.home, usual)
     from p2p_selbu.session import start
 
-    opened = TableSettings(rules=rules, players=players, bots=bots, bot_level=table.bot_level)
-    return show(start.host(settings, opened), seat.ui, profile, notes)
+    opened = TableSettings(
+        rules=rules,
+        players=players,
+        bots=bots,
+        bot_level=table.bot_level,
+        club=chosen,
+        new_evening=new_evening,
+    )
+    return show(start.host(settings, opened), seat.ui, profile, club_notes + notes)
+
+
+def _club(typed: str | None, home: Path, *, again: bool) -> tuple[Club | None, HouseRules, list[Problem]]:
+    """Gives the club that is named or made, the rules that it last had, and a note if it has a namesake.
+
+    With `again` and no name, it is the last game's club.
+    """
+    from p2p_selbu.store import clubs
+    from p2p_selbu.store.history.games import last_rules
+
+    known = clubs.known(home) if typed or again else ()
+    if typed is None and again:  # after practice, those are not the rules of the last table
+        found = next((each for each in known if each.is_last and each.rules == last_rules(home)), None)
+    else:
+        found = find_club(known, typed or "")
+    if found is None:
+        return Club(secrets.token_bytes(CLUB_ID_BYTES), typed) if typed else None, HouseRules(), []
+    name = found.club.name
+    namesakes = [each.label for each in known if each != found and fold(each.club.name) == fold(name)]
+    notes = [
+        Problem("lobby.club.namesake", name=name, names=found.people, other=label) for label in namesakes
+    ]
+    return found.club, found.rules, notes
 
 
 @checking()
@@ -163,8 +204,10 @@ def _password(given: str | None) -> str | None:
     return given or mend(os.environ.get("SELBU_PASSWORD", "")) or None
 
 
-def _house_rules(table: TableOptions, home: Path) -> tuple[HouseRules, list[Problem]]:
-    """Gives the last game's rules, a preset's or the defaults, with the named changes, and notes to show."""
+def _house_rules(
+    table: TableOptions, home: Path, usual: HouseRules | None = None
+) -> tuple[HouseRules, list[Problem]]:
+    """Gives the last game's rules, a preset's or the `usual`, with the named changes, and notes to show."""
     preset, save_as = table.preset, table.save_preset
     if table.again and preset:
         raise WrongUsage("cli.not-together", first="--again", second="--preset")
@@ -173,7 +216,7 @@ def _house_rules(table: TableOptions, home: Path) -> tuple[HouseRules, list[Prob
 
     presets, notes = Presets(home), list[Problem]()
     with checking():
-        base = presets.find(preset) if preset else last_rules(home) if table.again else HouseRules()
+        base = presets.find(preset) if preset else last_rules(home) if table.again else usual or HouseRules()
         rules = change_rules(base, table.rules)
         if save_as:
             notes.append(Problem("preset.saved", name=save_as, path=presets.save(save_as, rules)))
@@ -191,7 +234,9 @@ def show(
 
     home = session.settings.home
     screen, texts = ui or console.usual_screen(), Texts(profile.language or system_language())
-    visit = Visit(session, profile.preferences, partial(remembered.keep_preferences, home))
+    visit = Visit(
+        session, profile.preferences, partial(remembered.keep_preferences, home, name=session.settings.name)
+    )
     if screen == "tui":
         from p2p_selbu.ui.tui import app
 

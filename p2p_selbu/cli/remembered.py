@@ -14,7 +14,7 @@ from p2p_selbu.cli import console
 from p2p_selbu.client.preferences import Pace, Preferences, Profile
 from p2p_selbu.errors import InvalidInput, Problem, StorageError
 from p2p_selbu.store.home import read_limited, write_whole, writing
-from p2p_selbu.text import MAX_NAME, read_name
+from p2p_selbu.text import MAX_NAME, read_name, same_name
 from p2p_selbu.ui.options import values
 from p2p_selbu.ui.texts import Language
 
@@ -67,7 +67,10 @@ def settle(
     pace: Pace | None = None,
     play_forced: bool | None = None,
 ) -> Profile:
-    """Lays what was given on the command line over what is remembered, and on a terminal saves the result."""
+    """Lays what was given on the command line over what is remembered, and on a terminal saves the result.
+
+    Another name than the saved one is another person's, who has borrowed the laptop. Then nothing is saved.
+    """
     is_person = ui != "json" and console.is_terminal()
     old = recall(home) if is_person else Profile()
     preferences = Preferences(
@@ -75,15 +78,19 @@ def settle(
         play_forced=old.preferences.play_forced if play_forced is None else play_forced,
     )
     profile = Profile(name or old.name, language or old.language, preferences)
-    if is_person and profile != old:
+    if is_person and profile != old and not _is_borrowed(old, name):
         with suppress(Problem):  # no reason not to play
             save(home, profile)
     return profile
 
 
-def keep_preferences(home: Path, preferences: Preferences) -> None:
-    if console.is_terminal():
-        save(home, replace(recall(home), preferences=preferences))
+def keep_preferences(home: Path, preferences: Preferences, name: str | None = None) -> None:
+    if console.is_terminal() and not _is_borrowed(old := recall(home), name):
+        save(home, replace(old, preferences=preferences))
+
+
+def _is_borrowed(saved: Profile, name: str | None) -> bool:
+    return bool(name and saved.name and not same_name(name, saved.name))
 
 
 def recall(home: Path) -> Profile:

@@ -19,7 +19,7 @@ def offered(state: ClientState) -> list[commands.Command]:
     """List the commands to offer in a lobby or a game, apart from moves, chat and leaving at once."""
     view, going, held = state.view, state.going, state.held
     if view is None:
-        return _in_lobby(state.lobby) if state.lobby and state.is_host else []
+        return _in_lobby(state.lobby) if state.lobby else []
     if state.end:
         return []
     found: list[commands.Command] = [commands.Relay(False)] if going and going.relay_for else []
@@ -40,10 +40,15 @@ def offered(state: ClientState) -> list[commands.Command]:
 
 
 def _in_lobby(lobby: Lobby) -> list[commands.Command]:
-    """List what a host can do. `AddBot` and `SetRules` stand for any level and any rules."""
+    """List what we can do in a lobby. A command with a level, a name or rules stands for any of them."""
+    rename: list[commands.Command] = [] if lobby.you is None else [commands.Rename(lobby.players[lobby.you])]
+    if lobby.you != 0:
+        return rename
     begin = [commands.Begin()] if len(lobby.players) >= MIN_SEATS else []
     removals = map(commands.Remove, range(1, len(lobby.players)))
-    return [*begin, commands.AddBot(), commands.SetRules(lobby.rules), *removals]
+    ticks = (commands.TickGame(game.name, not game.is_in) for game in lobby.games)
+    settings = commands.AddBot(), commands.SetRules(lobby.rules), commands.SetClub(lobby.club_label)
+    return [*begin, *settings, *removals, *ticks, *rename]
 
 
 def auto_ends_game(state: ClientState) -> bool:

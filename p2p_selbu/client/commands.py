@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from p2p_selbu.game.evening import GameName
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Move
@@ -124,6 +125,37 @@ class SetRules(Struct, frozen=True):
     rules: HouseRules
 
 
+class SetClub(Struct, frozen=True):
+    """Host only: count the game in this club, or in none. A club that we know brings its rules."""
+
+    name: str | None
+
+
+class TickGame(Struct, frozen=True):
+    """Host only: put one of `Lobby.games` in or out, whoever brings it."""
+
+    game: GameName | str  # or its hash in hex, which a cheat can give to a game of its own too
+    on: bool
+
+
+class NewEvening(Struct, frozen=True):
+    """Host only: drop the ticks, and leave out all earlier games or go by the majority again."""
+
+    on: bool
+
+
+class HoldStart(Struct, frozen=True):
+    """Says whether the host is editing, so that the game must not start by itself. It is never refused."""
+
+    on: bool
+
+
+class Rename(Struct, frozen=True):
+    """Changes our name in a lobby, or answers `NeedName`."""
+
+    name: str
+
+
 class GivePassword(Struct, frozen=True):
     """Answers `NeedPassword`."""
 
@@ -136,9 +168,9 @@ class PickTable(Struct, frozen=True):
     place: int
 
 
-LobbyCommand = Begin | AddBot | Remove | SetRules
+LobbyCommand = Begin | AddBot | Remove | SetRules | SetClub | TickGame | NewEvening
 RosterCommand = Admit | Retire | HandOver | TakeSeat | Relay
 Command = (
     Answer | Say | Drop | NameSjobaep | Auto | PlayForced | WantHint | LeaveTable | InputEnded
-    | LobbyCommand | GivePassword | PickTable | Proceed | RosterCommand | ChooseLate | Away
+    | LobbyCommand | GivePassword | PickTable | Proceed | RosterCommand | ChooseLate | Away | HoldStart | Rename
 )  # fmt: skip

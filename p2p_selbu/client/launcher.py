@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
+from p2p_selbu.client.clubs import KnownClub
 from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.client.preferences import Profile
 from p2p_selbu.game.state import Game
@@ -47,7 +48,14 @@ class Practise:
     max_cards: int = 5
 
 
-Choice = Resume | Replay | Join | Practise | Literal["host", "learn", "quit"]
+@dataclass(frozen=True, slots=True)
+class HostClub:
+    """Open the table of the club with this label, with the rules that it last had."""
+
+    label: str
+
+
+Choice = Resume | Replay | Join | HostClub | Practise | Literal["host", "learn", "quit"]
 
 
 class Launcher(Protocol):
@@ -70,6 +78,9 @@ class Launcher(Protocol):
 
     def forget(self, game: Resume) -> None:
         """Delete an unfinished game's journal, which gives up its seat for good."""
+
+    def clubs(self) -> tuple[KnownClub, ...]:
+        """List the clubs at whose tables this laptop has sat, the latest first."""
 
     def read_address(self, text: str) -> str: ...
 

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.cards import Card
+from p2p_selbu.game.evening import GameName
 from p2p_selbu.game.events import GameEvent, Result, Seat
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.settlement import Payment
@@ -87,10 +88,27 @@ class NeedPassword(Struct, frozen=True):
     was_wrong: bool
 
 
+class NeedName(Struct, frozen=True):
+    """Asks who plays here, since another window is at the table in our usual name. Answer with `Rename`."""
+
+    taken: str
+
+
 class GameRunning(Struct, frozen=True):
     """Asks whether to seek a seat in a game that has started without us. Answer with `ChooseLate`."""
 
     players: tuple[str, ...]  # those who began the game
+
+
+class LobbyGame(Struct, frozen=True):
+    """An earlier game that someone has brought to the lobby."""
+
+    name: GameName
+    is_in: bool  # it is settled with this table's game
+    brought_by: tuple[str, ...]
+    players: tuple[str, ...] = ()  # its people; none if nobody has said
+    stake: int | None = None  # øre a point
+    is_checked: bool = False  # those two are from our own file, and not just another's word
 
 
 class Lobby(Struct, frozen=True):
@@ -108,6 +126,10 @@ class Lobby(Struct, frozen=True):
     old_release: tuple[str, ...] = ()  # who has release 1.0, spectators too
     release_2: tuple[str, ...] = ()  # and who has release 2.0
     via: tuple[str | None, ...] = ()  # by place, for a phone, the name of the person whose laptop runs it
+    games: tuple[LobbyGame, ...] = ()  # oldest first
+    club: str | None = None  # its name
+    club_label: str | None = None  # which of `known_clubs` it is, if any
+    known_clubs: tuple[str, ...] = ()  # as this laptop calls them
 
 
 class Fingerprint(Struct, frozen=True):
@@ -326,6 +348,6 @@ class End(Struct, frozen=True):
 Notice = (
     GameEvent | Ask | Listening | Status | ChooseTable | NeedPassword | Lobby | Fingerprint | CatchingUp
     | Shuffling | Answered | AutoChanged | Hint | Waiting | Voted | Chat | Refused | End
-    | Lesson | RematchAnswers | Cautions | Split
+    | Lesson | RematchAnswers | Cautions | Split | NeedName
     | TableCode | PlayForcedChanged | BotPlaying | GameRunning | Knocks | Going | SeatHeld | Evening
 )  # fmt: skip

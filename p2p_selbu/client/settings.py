@@ -1,9 +1,10 @@
 """The settings that a session starts with, from the command line or the start menu."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from p2p_selbu.game.evening import Club, GameName
 from p2p_selbu.game.rules import HouseRules
 
 
@@ -44,6 +45,9 @@ class TableSettings:
     bots: int = 0
     bot_level: str = "normal"
     kept_bots: tuple[str, ...] = ()  # the levels of the bots that stay for a rematch
+    club: Club | None = None
+    new_evening: bool = False  # an earlier game is settled with this one only if it is ticked in
+    ticks: Mapping[GameName, bool] = field(default_factory=dict)  # the games that the host has put in or out
 
     @property
     def bot_levels(self) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Ask, View
 from p2p_selbu.protocol.versions import VERSIONS
 
-Question = Ask | notices.NeedPassword | notices.ChooseTable | notices.GameRunning
+Question = Ask | notices.NeedPassword | notices.NeedName | notices.ChooseTable | notices.GameRunning
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -148,7 +148,7 @@ class ClientState:
                 return replace(state, sent_rules=sent_rules, is_changing_lobby=False)
             case notices.Fingerprint():
                 return replace(self, fingerprint=notice.text)
-            case notices.NeedPassword() | notices.ChooseTable() | notices.GameRunning():
+            case notices.NeedPassword() | notices.NeedName() | notices.ChooseTable() | notices.GameRunning():
                 return replace(self._asking(notice), lobby=None)
             case Ask():
                 return self._asking(notice)
@@ -214,11 +214,15 @@ class ClientState:
                 return replace(self, is_answering=True)
             case commands.SetRules():
                 return replace(self, is_changing_lobby=True, sent_rules=command.rules)
-            case commands.AddBot() | commands.Remove():
+            case commands.SetClub():  # which may bring other rules
+                return replace(self, is_changing_lobby=True, sent_rules=None)
+            case commands.AddBot() | commands.Remove() | commands.TickGame() | commands.NewEvening():
                 return replace(self, is_changing_lobby=True)
             case commands.Proceed():
                 return replace(self, lesson=None)
             case commands.GivePassword() | commands.PickTable() | commands.ChooseLate():
+                return self._asking(None)
+            case commands.Rename() if isinstance(self.question, notices.NeedName):
                 return self._asking(None)
         return self
 

@@ -37,6 +37,8 @@ class Start:
     hand_sizes: tuple[int, ...] = ()  # as they are now
     # By seat, for a phone, the name of the person whose laptop runs it. Empty if no phone has had a seat.
     via: tuple[str | None, ...] = ()
+    club: str | None = None  # its name
+    tonight: tuple[str, ...] = ()  # the hashes of the earlier games that are settled with this one
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """The rules of some well-known tables, by name."""
 
+from dataclasses import replace
+
 from p2p_selbu.game.rules import HouseRules
 
 PRESETS = {
@@ -11,3 +13,14 @@ PRESETS = {
     ),
     "oh-hell": HouseRules(rounds="down-up", middle="once", bidding="hook", scoring="tricks"),
 }
+
+
+def as_chosen(rules: HouseRules, seats: int) -> HouseRules:
+    """Give a started game's rules with the order of the rounds open again, if it was only the default."""
+    # A game does not say whether its order was chosen. Plump and Oh Hell choose theirs, at any table.
+    is_chosen = any(
+        each.rounds == rules.rounds and (each.middle == rules.middle or each.bidding == rules.bidding)
+        for each in PRESETS.values()
+    )
+    unsettled = replace(rules, rounds=None)
+    return unsettled if unsettled.for_seats(seats) == rules and not is_chosen else rules

@@ -74,7 +74,7 @@ def next_table(
         lobby = lobby or same_table(charter, len(charter.roster))
         return Host(lobby, name, news) if lobby.players or rematch or has_input else Stop(ending.failure)
     host = AwaitedHost(
-        charter.names[0],
+        charter.names[0] if rematch is None or rematch.host is None else rematch.charter.names[rematch.host],
         charter,
         rematch_of=rematch.charter.id if rematch else None,
         left_with=ending.failure if ending.has_host_left else None,
@@ -88,5 +88,6 @@ def _follow(plan: RematchPlan) -> Host | Await | Stop:
         return Stop(GameAborted("rematch.nobody"))
     if plan.host == plan.me:
         return Host(same_table(plan.first, None), plan.name)
-    host = AwaitedHost(plan.charter.names[plan.host], plan.first, plan.charter.id, wish=plan.wish_hello)
+    name, key = plan.charter.names[plan.host], plan.host_keys.get(plan.host)
+    host = AwaitedHost(name, plan.first, plan.charter.id, wish=plan.wish_hello, key=key)
     return Await(host, plan.host, plan.name, Status("join.rematch", name=host.name))

@@ -215,6 +215,8 @@ def _seat(position: Position, lot: Stream) -> Transition:
         dealer=lot.below(len(seating)),
         owners=tuple(None if owner is None else seating.index(owner) for owner in owners),
         protocol=charter.version,
+        club=charter.club.name if charter.club else None,
+        tonight=tuple(game.hash.hex() for game in charter.tonight),
         via=tuple(via[member] for member in seating) if any(via) else (),
     )
     return replace(position, seating=seating, game=Game.begin(start)), [start]

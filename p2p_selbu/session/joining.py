@@ -7,8 +7,8 @@
 from dataclasses import replace
 from functools import partial
 
-from p2p_selbu.client.commands import ChooseLate
-from p2p_selbu.client.notices import GameRunning, Status
+from p2p_selbu.client.commands import ChooseLate, Rename
+from p2p_selbu.client.notices import GameRunning, NeedName, Status
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import GameStarted, JoinRefused, Problem, Unreachable
 from p2p_selbu.net.addresses import parse_address, parse_listen
@@ -55,6 +55,7 @@ async def _enter(
         if not watch and (file := lookup.in_lobby(settings.home, probed.key, own_name(settings))):
             session = TableSession.resuming(context, file)
         else:
+            context = context if watch else await _with_own_name(context, probed)
             session = TableSession.fresh(context, probed.password, watch=watch)
         session.journal.note(reached)
         return await be_guest(session, OpenLobby(probed.host, probed.key), [probed.address])
@@ -62,10 +63,21 @@ async def _enter(
         file.journal.note(reached)
         return await _catch_up(TableSession.resuming(context, file), asks=late)
     asks = not watch and await _asks_for_a_seat(context, probed, charter, late=late)
+    context = await _with_own_name(context, probed) if asks else context
     session = TableSession.fresh(context, probed.password, watch=not asks)
     session.journal.note(reached)
     session.keep(charter)
     return await _catch_up(session, asks=asks)
+
+
+async def _with_own_name(context: RunContext, probed: ProbedTable) -> RunContext:
+    """Ask a person who gave no name who they are, if another window is at the table under the usual one."""
+    settings, usual = context.settings, own_name(context.settings)
+    may_ask = settings.interactive and settings.name is None and settings.bot is None
+    if not (may_ask and lookup.is_open_at(settings.home, probed.shown, usual)):
+        return context
+    name = (await context.router.ask(NeedName(usual), Rename)).name
+    return replace(context, settings=replace(settings, name=name))
 
 
 async def _asks_for_a_seat(context: RunContext, probed: ProbedTable, charter: Charter, *, late: bool) -> bool:

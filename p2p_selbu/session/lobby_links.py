@@ -8,7 +8,7 @@ from contextlib import suppress
 import trio
 
 from p2p_selbu import unforeseen
-from p2p_selbu.client.commands import Auto, Command, LeaveTable, PlayForced
+from p2p_selbu.client.commands import Auto, Command, HoldStart, LeaveTable, PlayForced
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import GameStarted, Problem
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
@@ -20,6 +20,7 @@ from p2p_selbu.net.queued_link import QueuedLink
 from p2p_selbu.peer.lobby.guest import LEAVING_SECONDS, AwaitedHost, GuestLobby, Lost, OpenLobby
 from p2p_selbu.peer.lobby.host import HostLobby
 from p2p_selbu.peer.lobby.rematch import RematchPlan
+from p2p_selbu.peer.lobby.tonight import Remembered
 from p2p_selbu.protocol.wire.frames import Hello
 from p2p_selbu.session.lifecycle import Handlers, TableSession
 from p2p_selbu.session.rematch import throwaway_auth
@@ -42,12 +43,25 @@ class TooLate(GameStarted):
 class HostLinks:
     """Takes guests' links while we host a lobby, and hands their frames to a `HostLobby`."""
 
-    def __init__(self, session: TableSession, settings: TableSettings, rematch: RematchPlan | None) -> None:
+    def __init__(
+        self,
+        session: TableSession,
+        settings: TableSettings,
+        rematch: RematchPlan | None,
+        remembered: Remembered,
+    ) -> None:
         self._session = session
         self._router = session.router
         self._changed = trio.Event()
         self.lobby = HostLobby(
-            session.owner, settings, session.address, self._router.emit, time.time, rematch
+            session.owner,
+            settings,
+            session.address,
+            self._router.emit,
+            time.time,
+            rematch,
+            remembered,
+            is_attended=session.settings.interactive and self._router.autoplay.has_input,
         )
 
     async def gather(self) -> None:
@@ -55,6 +69,8 @@ class HostLinks:
         lobby, announced = self.lobby, None
         try:
             self._session.enter(Handlers(self._obey, self._accept, self._move, lambda: lobby.oldest_version))
+            if self._router.holds_start:
+                self._obey(HoldStart(True))
             self.refresh()
             while lobby.charter is None:
                 if (charter := lobby.draft.charter).roster != announced:
@@ -110,7 +126,11 @@ class GuestLinks:
     """Finds and dials the host for a `GuestLobby`, while we wait in another's lobby."""
 
     def __init__(
-        self, session: TableSession, host: OpenLobby | AwaitedHost, addresses: Sequence[Address]
+        self,
+        session: TableSession,
+        host: OpenLobby | AwaitedHost,
+        addresses: Sequence[Address],
+        remembered: Remembered,
     ) -> None:
         settings = session.settings
         self._session = session
@@ -128,6 +148,7 @@ class GuestLinks:
             watch=not session.is_player,
             patience=patience,
             now=trio.current_time(),
+            remembered=remembered,
         )
 
     async def wait(self) -> None:

@@ -25,6 +25,7 @@ from p2p_selbu.session.driver import Driver
 from p2p_selbu.session.evening import EveningKeeper, tell_evening
 from p2p_selbu.session.lifecycle import Handlers, TableSession
 from p2p_selbu.session.rematch import PastTable, polling
+from p2p_selbu.session.remembered import remember_table
 from p2p_selbu.session.saved_end import is_our_end, left_out
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
@@ -185,6 +186,8 @@ class Playing:
             if roster != session.journal.contents.roster:
                 session.journal.note(roster)
                 session.journal.sync()
+                if replica.me is not None:
+                    remember_table(session, first.club, replica.charter)
 
     async def _give_up_if_unanswered(self, driver: Driver) -> None:
         """End the run if no link comes up. Nobody waits for one who has no seat just now."""

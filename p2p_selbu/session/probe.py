@@ -33,6 +33,7 @@ class ProbedTable:
     password: str | None
     charter: Charter | None  # None while it is a lobby
     version: int  # the newest that the program there speaks
+    shown: Charter  # the charter, or the lobby's draft
 
 
 async def discover(router: CommandRouter, options: SessionSettings, ours: Charter | None) -> list[Address]:
@@ -96,7 +97,13 @@ async def look(
             case Draft() | Started():
                 charter = answer.charter if isinstance(answer, Started) else None
                 return ProbedTable(
-                    address, link.key, answer.charter.names[0], password, charter, link.version
+                    address,
+                    link.key,
+                    answer.charter.names[0],
+                    password,
+                    charter,
+                    link.version,
+                    answer.charter,
                 )
             case Elsewhere() if attempts < _MAX_ATTEMPTS:
                 addresses = [parse_address(answer.address)]

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import trio
 
-from p2p_selbu.client.commands import Auto, Away, Command, InputEnded, LeaveTable, PlayForced
+from p2p_selbu.client.commands import Auto, Away, Command, HoldStart, InputEnded, LeaveTable, PlayForced
 from p2p_selbu.client.interface import Commands, Emit, Latest
 from p2p_selbu.client.notices import Listening, Notice, Refused
 from p2p_selbu.errors import CommandRefused, GameAborted, Problem
@@ -28,6 +28,7 @@ class CommandRouter:
         self.emit = emit
         self.listening = Latest(emit, Listening(""))  # a new lobby may well have the old port
         self.autoplay = Autoplay(bot or STAND_IN_LEVEL, is_auto=bot is not None, plays_forced=plays_forced)
+        self.holds_start = False  # it outlasts a lobby whose start fails
         self._handler: CommandHandler | None = None
         self._has_changed = trio.Event()
 
@@ -82,5 +83,8 @@ class CommandRouter:
             await self._has_changed.wait()
         if isinstance(command, InputEnded):
             self.autoplay.end_input()
-        if refusal := self._handler(command):
+        if isinstance(command, HoldStart):
+            self.holds_start = command.on
+            self._handler(command)  # only a host's lobby has a use for it
+        elif refusal := self._handler(command):
             self.emit(Refused(refusal))

@@ -10,6 +10,7 @@ from functools import partial
 import trio
 
 from p2p_selbu.client.settings import TableSettings
+from p2p_selbu.game.evening import Club
 from p2p_selbu.net.addresses import Address
 from p2p_selbu.peer.lobby.guest import AwaitedHost, OpenLobby
 from p2p_selbu.peer.next_table import Host, Stop, next_table
@@ -17,6 +18,8 @@ from p2p_selbu.session.lifecycle import RunContext, TableSession
 from p2p_selbu.session.lobby_links import GuestLinks, HostLinks
 from p2p_selbu.session.playing import Playing
 from p2p_selbu.session.rematch import PastTable, polling
+from p2p_selbu.session.remembered import recall, remember_table
+from p2p_selbu.store import clubs
 
 NextStage = Callable[[RunContext], Awaitable["NextStage | None"]]
 
@@ -25,11 +28,16 @@ async def host(
     table_settings: TableSettings, port: int | None, rematch: PastTable | None, context: RunContext
 ) -> NextStage | None:
     table_settings.rules.check()
+    remembered = await recall(context.settings.home)
     with TableSession.fresh(context, context.settings.password) as session:
         async with session.listening(prefer=port, search=True):
-            links = HostLinks(session, table_settings, rematch.ending.plan if rematch else None)
+            links = HostLinks(session, table_settings, rematch.ending.plan if rematch else None, remembered)
             if next_stage := await _in_lobby(links.gather, links.refresh, rematch, context):
                 return next_stage
+            # A rematch takes over its club unasked, perhaps from a table that we had not accepted.
+            club, last = links.lobby.settings.club, rematch.ending.plan.first if rematch else None
+            is_chosen = last is None or club != last.club or _accepted_club(rematch, context) is not None
+            remember_table(session, club, is_chosen=is_chosen)
             failed = await Playing(session).from_the_start(watchers=links.lobby.watchers)
     return partial(go_on, failed, rematch, links.lobby.settings) if failed else None
 
@@ -43,10 +51,15 @@ async def be_guest(
     rematch: PastTable | None = None,
 ) -> NextStage | None:
     with session:
+        remembered = await recall(session.settings.home)
         async with session.listening(prefer=port):
-            links = GuestLinks(session, host, addresses)
+            links = GuestLinks(session, host, addresses, remembered)
             if next_stage := await _in_lobby(links.wait, lambda: None, rematch, session.context):
                 return next_stage
+            if session.is_player and links.lobby.is_host_older:  # who cannot say that a rematch is the club's
+                remember_table(session, _accepted_club(rematch, session.context), is_chosen=True)
+            elif session.is_player:
+                remember_table(session, links.lobby.club)
             failed = await Playing(session).from_the_start(is_leaving=links.lobby.is_leaving)
     return partial(go_on, failed, rematch, None) if failed else None
 
@@ -63,10 +76,16 @@ async def go_on(
         context.router.emit(choice.news)
     context = replace(context, settings=replace(past.settings, name=choice.name))
     if isinstance(choice, Host):
-        return await host(choice.settings, past.port, rematch, context)
+        # A charter below version 3 does not name its club.
+        club = choice.settings.club if lobby else choice.settings.club or _accepted_club(past, context)
+        return await host(replace(choice.settings, club=club), past.port, rematch, context)
     session = TableSession.fresh(context, context.settings.password, watch=not past.ending.wants_seat)
     addresses = past.addresses[choice.person]
     return await be_guest(session, choice.host, addresses, port=past.port, rematch=rematch)
+
+
+def _accepted_club(past: PastTable | None, context: RunContext) -> Club | None:
+    return clubs.of_table(context.settings.home, past.ending.plan.first.id) if past else None
 
 
 async def _in_lobby(

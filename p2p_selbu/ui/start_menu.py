@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from p2p_selbu.client.launcher import Choice, Join, Launcher, Practise, Replay, Resume
+from p2p_selbu.client.clubs import KnownClub
+from p2p_selbu.client.launcher import Choice, HostClub, Join, Launcher, Practise, Replay, Resume
 from p2p_selbu.client.notices import FoundTable
-from p2p_selbu.client.preferences import PACES, Profile
+from p2p_selbu.client.preferences import PACES, Profile, check_name
 from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.rules import MAX_SEATS, HouseRules
 from p2p_selbu.game.standings import ranking
-from p2p_selbu.text import MAX_NAME, read_name
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts, system_language
 from p2p_selbu.ui.texts.words import LANGUAGES
 
 _TABLES_ON_TOP = 3
+_OTHER_CLUBS = 2
 _LEVELS = ("easy", "normal", "strong")
 _LENGTHS = (3, 5, 10)  # the largest hand
 _T = TypeVar("_T")
@@ -68,6 +69,7 @@ class StartMenu:
         # By page, the name of the row pointed at, so that a table that turns up does not move the cursor.
         self.cursors: dict[str, object] = {}
         self._unfinished: tuple[Resume, ...] = ()
+        self._clubs: tuple[KnownClub, ...] = ()
         self._to_forget: Resume | None = None
         self._practice = Practise()
 
@@ -104,6 +106,7 @@ class StartMenu:
         elif self.choice is None and self.launcher.is_first_run:
             self.cursors["main"] = "learn"
         self.choice = self.tables = None
+        self._clubs = self.launcher.clubs()
         news, self._unfinished = self.news, ()
         self.attempt(self._find_unfinished)
         self.news = news or self.news
@@ -161,7 +164,7 @@ class StartMenu:
 
         The name can be left out for a game alone, but not for one with friends.
         """
-        is_with_friends = choice == "host" or isinstance(choice, Join)
+        is_with_friends = choice == "host" or isinstance(choice, Join | HostClub)
         is_solo = choice == "learn" or isinstance(choice, Practise)
 
         def go() -> None:
@@ -199,7 +202,7 @@ class StartMenu:
             self._row(
                 "join", partial(self._go, "join"), texts("start.join.searching") if tables is None else found
             ),
-            self._row("host", partial(self._choose, "host")),
+            *self._hosting(),
             self._row("practise", partial(self._go, "practise"), texts("start.practise.value")),
             self._row("learn", partial(self._choose, "learn"), texts("start.learn.value")),
             self._row("history", partial(self._go, "history"), texts("start.history.value")),
@@ -208,6 +211,15 @@ class StartMenu:
             self._language(),
             Row("quit", texts("start.quit"), partial(self._choose, "quit")),
         ]
+
+    def _hosting(self) -> list[Row]:
+        """Make the row that opens a table like the last one, and a row for each of the latest other clubs."""
+        last = next((each.label for each in self._clubs if each.is_last), None)
+        rows = [self._row("host", partial(self._choose, HostClub(last) if last else "host"), last or "")]
+        for label in [each.label for each in self._clubs if not each.is_last][:_OTHER_CLUBS]:
+            choice = HostClub(label)
+            rows.append(self._row("host.club", partial(self._choose, choice), label)._replace(name=choice))
+        return rows
 
     def _intro(self) -> str:
         if self.at == "join" and not self.tables:
@@ -338,11 +350,7 @@ class StartMenu:
 
     def _name_question(self, then: Callable[[], None]) -> TextPrompt:
         def take(text: str) -> None:
-            if not (name := read_name(text)):
-                raise InvalidInput("start.name.empty")
-            if len(name) > MAX_NAME:
-                raise InvalidInput("start.name.too-long", longest=MAX_NAME)
-            self._remember(replace(self.launcher.profile, name=name))
+            self._remember(replace(self.launcher.profile, name=check_name(text)))
             then()
 
         return TextPrompt(self.texts("start.name"), self.texts("start.name.ask"), take)

@@ -2,6 +2,7 @@
 
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.store.history import games as history
+from tests.store.test_clubs import NAMESAKE, TUESDAY, sit
 
 
 def test_play_is_three_normal_bots_in_plain_lines_off_a_terminal(seated, tmp_path):
@@ -64,3 +65,31 @@ def test_a_terminal_remembers_the_name_the_language_and_the_forced_card_and_a_pi
     settings = seated("host")[1]
     assert (settings.usual_name, settings.plays_forced) == (None, False)
     assert selbu("history")[1].startswith("No games")
+
+
+def test_a_known_club_opens_with_its_rules_under_any_that_are_given_and_another_name_is_a_new_club(
+    seated, tmp_path
+):
+    sit(tmp_path, TUESDAY, "Ola", stake=50, max_cards=3)
+    table = seated("host --club blåklokka --max-cards 5 --new-evening")[2]
+    assert (table.club, table.rules, table.new_evening) == (TUESDAY, HouseRules(stake=50, max_cards=5), True)
+    assert seated("host --club blåklokka --preset setesdal")[2].rules == HouseRules(trump="setesdal")
+    table = seated("host --club «Hytta»")[2]
+    assert (table.club.name, table.rules) == ("Hytta", HouseRules()) and table.club.id != TUESDAY.id
+    assert seated("host")[2].club is None
+
+
+def test_again_keeps_the_club_only_if_the_last_game_was_the_clubs(seated, tmp_path, monkeypatch):
+    sit(tmp_path, TUESDAY, "Ola", stake=50)
+    monkeypatch.setattr(history, "last_rules", lambda home: HouseRules(stake=50))
+    assert [seated(f"host --again {more}")[2].club for more in ("", "--club none")] == [TUESDAY, None]
+    monkeypatch.setattr(history, "last_rules", lambda home: HouseRules(max_cards=1))
+    assert seated("host --again")[2].club is None
+
+
+def test_the_host_is_told_which_of_two_clubs_with_one_name_is_meant(seated, selbu, tmp_path):
+    for club, guest in (TUESDAY, "Ola"), (TUESDAY, "Ola"), (NAMESAKE, "Per"):
+        sit(tmp_path, club, guest)
+    told = " ".join(selbu("host --club Blåklokka")[2].split())
+    assert "last had Kari and Ola" in told and '--club "blåklokka 2"' in told
+    assert selbu("host --club", "x" * 41)[0] == 2

@@ -26,6 +26,14 @@ def test_what_is_given_on_a_terminal_holds_the_next_time(file):
     assert remembered.settle(file.parent, None, play_forced=False).preferences == Preferences("fast")
 
 
+def test_one_who_borrows_the_laptop_changes_nothing_that_its_owner_has_saved(file):
+    remembered.save(file.parent, KARI)
+    gro = remembered.settle(file.parent, None, name="Gro", language="en", pace="slow")
+    remembered.keep_preferences(file.parent, gro.preferences, "Gro")
+    assert gro == Profile("Gro", "en", Preferences("slow", play_forced=True))
+    assert remembered.load(file.parent) == KARI
+
+
 @pytest.mark.parametrize(("is_terminal", "ui"), [(True, "json"), (False, "plain"), (False, None)])
 def test_pipes_and_json_neither_read_nor_write_the_settings(file, monkeypatch, is_terminal, ui):
     remembered.save(file.parent, KARI)
@@ -60,7 +68,7 @@ def test_a_damaged_file_stops_no_game_and_is_kept_aside(file, junk):
 
 def test_a_file_from_a_later_version_is_read_and_left_alone(file):
     file.write_text(later := json.dumps(STORED | {"version": 2, "theme": "blue"}))
-    assert remembered.settle(file.parent, None, name="Ola") == Profile("Ola", "nb", KARI.preferences)
+    assert remembered.settle(file.parent, None, language="en") == Profile("Kåre", "en", KARI.preferences)
     assert file.read_text() == later
 
 

@@ -7,10 +7,14 @@ from p2p_selbu.client.interface import Paused
 from p2p_selbu.client.launcher import Join
 from p2p_selbu.client.preferences import Preferences, Profile
 from p2p_selbu.errors import Unreachable
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.session import start as sessions
 from p2p_selbu.store import players
 from p2p_selbu.ui.plain import start_screen
+from p2p_selbu.ui.start_menu import StartMenu
 from p2p_selbu.ui.tui import app
 from tests.cli.program import run
+from tests.store.test_clubs import TUESDAY, sit
 
 
 def test_the_menu_comes_back_after_a_failure_and_after_a_pause(tmp_path, monkeypatch):
@@ -76,3 +80,26 @@ def test_a_new_name_in_settings_keeps_the_lasting_key_but_another_name_on_the_co
         assert players.of_person(tmp_path, name) == own
     remembered.settle(tmp_path, None, name="Ola")
     assert players.of_person(tmp_path, "Ola") != own
+
+
+def test_host_a_table_opens_as_the_last_table_did_and_practice_is_no_table(tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr(sessions, "host", lambda settings, table: opened.append((table.club, table.rules)))
+    monkeypatch.setattr(play, "show", lambda *_: None)
+
+    def choose(label, value=""):
+        menu = StartMenu(CommandLauncher(tmp_path, "plain", "en"))
+        menu.launcher.profile = Profile("Kari", "en")
+        menu.reopen()
+        next(row for row in menu.page.rows if (row.label, row.value) == (label, value)).choose()
+        menu.launcher.launch(menu.choice)
+        return opened.pop()
+
+    assert run(tmp_path, "play", "--bots", 1, "--max-cards", 1, "--bot", "easy").returncode == 0
+    assert choose("Host a table") == (None, HouseRules())
+    sit(tmp_path, TUESDAY, "Ola", stake=50)
+    assert choose("Host a table", TUESDAY.name) == (TUESDAY, HouseRules(stake=50))
+    family = {"scoring": "tricks", "made": (5,), "knockout": False, "vri_points": None, "stake": 25}
+    sit(tmp_path, None, "Mor", **family)
+    assert choose("Host a table") == (None, HouseRules(**family))
+    assert choose("Host a club's table", TUESDAY.name) == (TUESDAY, HouseRules(stake=50))

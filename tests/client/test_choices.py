@@ -42,8 +42,12 @@ def test_a_host_is_offered_the_start_only_with_company_and_can_remove_all_but_th
     assert [each.place for each in three if isinstance(each, commands.Remove)] == [1, 2]
 
 
-def test_nothing_is_offered_to_a_spectator_to_a_guest_in_the_lobby_or_after_the_end():
-    for state in table(PEOPLE, PER, Waiting((2,)), seat=None), after(lobby(you=1)), table(PEOPLE, END):
+def test_a_guest_in_the_lobby_can_only_change_name():
+    assert choices.offered(after(lobby(you=1))) == [commands.Rename("Ola")]
+
+
+def test_nothing_is_offered_to_a_spectator_or_after_the_end():
+    for state in table(PEOPLE, PER, Waiting((2,)), seat=None), after(lobby(you=None)), table(PEOPLE, END):
         assert choices.offered(state) == choices.votes(state) == choices.ways_to_go(state) == []
 
 

@@ -19,12 +19,16 @@ from p2p_selbu.protocol.wire import frames
 from p2p_selbu.protocol.wire.charter import vouch
 from p2p_selbu.protocol.wire.codec import Garbled, pack
 from p2p_selbu.protocol.wire.frames import (
+    AtClub,
+    Brought,
     Draft,
     Elsewhere,
+    GameSummary,
     Have,
     Heartbeat,
     Hello,
     LobbyChat,
+    NewName,
     OldRelease,
     Refusal,
     Started,
@@ -115,10 +119,21 @@ def frame_samples():
     charter = make_charter(2, version=1, bots=1, made=(10, 15), turn_seconds=30)
     newer = make_charter(2, version=2, bidding="hook", trump="clubs,none", forehead=True, max_cards=13)
     newest = extended(make_charter(2, stake=50, vri_points=None), [seed_of(0), seed_of(1)])
-    guest = newest.roster[1]
+    guest, summaries = newest.roster[1], (GameSummary(("Kari", "Åse"), 50),)
     controls = (
         *(Draft(newest, 3, "192.0.2.1:7580"), Started(newest), OldRelease(("Ola",), ("Åse",))),
-        Hello("sit", "Ola", None, guest.player, guest.proof, newest.roster[0].player, newest.games),
+        Hello(
+            "sit",
+            "Ola",
+            None,
+            guest.player,
+            guest.proof,
+            newest.roster[0].player,
+            newest.games,
+            summaries,
+            "Gro",
+        ),
+        *(Brought(guest.key, newest.games, summaries), AtClub(newest.club), NewName("Gro")),
         *(
             Hello("sit", "Bjørn"),
             Hello("link", table_id=charter.id),

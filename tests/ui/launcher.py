@@ -20,9 +20,10 @@ SAVED = Replay(Path("one.selbu"), 1_700_000_000, Game.begin(_EVENTS[0]).after(*_
 
 
 class FakeLauncher:
-    def __init__(self, *, name="Ola", language="en", tables=(), paused=(), games=(), first=False):
+    def __init__(self, *, name="Ola", language="en", tables=(), paused=(), games=(), clubs=(), first=False):
         self.profile, self.is_first_run = Profile(name, language), first
         self._tables, self._paused, self._games = tables, paused, games
+        self._clubs = clubs
         self.search_may_end = threading.Event()
 
     def remember(self, profile):
@@ -30,6 +31,9 @@ class FakeLauncher:
 
     def unfinished(self):
         return self._paused
+
+    def clubs(self):
+        return self._clubs
 
     def read_address(self, text):
         parse_address(text)

@@ -11,20 +11,35 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from p2p_selbu import unforeseen
-from p2p_selbu.client.commands import Command, InputEnded, LeaveTable, LobbyCommand, Say
+from p2p_selbu.client.commands import Command, InputEnded, LeaveTable, LobbyCommand, Rename, Say
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Chat, Status
+from p2p_selbu.client.preferences import check_name
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import CommandRefused, GameAborted, GameStarted, JoinRefused, Problem, Unreachable
+from p2p_selbu.game.evening import Club
+from p2p_selbu.game.rules import MAX_SEATS
 from p2p_selbu.peer.chat import ChatLimiter
 from p2p_selbu.peer.journal_events import Event, Report
-from p2p_selbu.peer.lobby.host import NOBODY_OLDER, lobby_notice, older_releases, sitting_down
+from p2p_selbu.peer.lobby.common import NOBODY_OLDER, lobby_notice, older_releases, sitting_down
+from p2p_selbu.peer.lobby.tonight import NOTHING_REMEMBERED, Remembered
 from p2p_selbu.peer.mesh import Wire
-from p2p_selbu.protocol.versions import is_newest
+from p2p_selbu.protocol.versions import VERSIONS, is_newest
 from p2p_selbu.protocol.wire import frames
 from p2p_selbu.protocol.wire.charter import Charter, free_name
 from p2p_selbu.protocol.wire.codec import Garbled
-from p2p_selbu.protocol.wire.frames import Control, Draft, Hello, LobbyChat, OldRelease, Refusal, Started
+from p2p_selbu.protocol.wire.frames import (
+    AtClub,
+    Brought,
+    Control,
+    Draft,
+    Hello,
+    LobbyChat,
+    NewName,
+    OldRelease,
+    Refusal,
+    Started,
+)
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.store.journal.format import Owner
 from p2p_selbu.text import clean, same_name
@@ -55,6 +70,7 @@ class AwaitedHost(Struct, frozen=True):
     # The host has left that table, and perhaps for good. This is raised if no lobby opens at once.
     left_with: Problem | None = None
     wish: Hello | None = None  # a look that asks a rematch's host for another name than our old one
+    key: bytes | None = None  # of that lobby, if we have seen it
 
 
 class Dialling(Struct, frozen=True):
@@ -85,6 +101,9 @@ class Linked(Struct, frozen=True):
     starting_until: float
     draft: Draft | None = None  # the last one on this link
     older: OldRelease = NOBODY_OLDER  # for the next draft
+    club: Club | None = None  # for the next draft too
+    brought: tuple[Brought, ...] = ()
+    is_renaming: bool = False  # we have left an older host, to sit down again under a new name
 
 
 class HangingUp(Struct, frozen=True):
@@ -107,7 +126,8 @@ _TRANSITIONS: dict[type[GuestState], set[type[GuestState]]] = {
     Dialling: {Linked, Lost},  # the host answers; the dial fails
     Awaiting: {Linked, Awaiting},  # the host answers; the host is still at the old table
     Lost: {Linked},  # the host answers
-    Linked: {Linked, HangingUp, Lost},  # news from the lobby; a last frame; the link ends without one
+    # news from the lobby; a last frame; the link ends without one; it ends because we change our name
+    Linked: {Linked, HangingUp, Lost, Dialling},
     HangingUp: {Begun, Lost},  # the link ends after `started`; after `closed`, or as we leave
     Begun: set(),
 }
@@ -126,6 +146,7 @@ class GuestLobby:
         watch: bool,
         patience: float,
         now: float,
+        remembered: Remembered = NOTHING_REMEMBERED,
     ) -> None:
         """Begin by dialling an open lobby, or by looking for an awaited host.
 
@@ -134,14 +155,17 @@ class GuestLobby:
         awaited = host if isinstance(host, AwaitedHost) else None
         self.state: GuestState = Awaiting(awaited, now, now + OLD_TABLE_SECONDS) if awaited else Dialling()
         self.is_leaving = False  # what our person wants, in any state
-        self.host_key = host.key if isinstance(host, OpenLobby) else None
+        self.host_key = host.key
         self.host_name = host.name
         self.old_release: tuple[str, ...] = ()  # as the last draft had it
+        self.club: Club | None = None  # likewise, at any version
+        self.is_host_older = False  # too old to name a club
+        self._remembered = remembered
         self.look = (awaited and awaited.wish) or Hello("look")  # what to look for the host with
         rematch_of = awaited.rematch_of if awaited else None
         self._is_rematch = rematch_of is not None
         self._name = free_name(owner.name, ())
-        sit = sitting_down(owner, self._name, rematch_of)
+        sit = sitting_down(owner, self._name, rematch_of, remembered)
         self._hello = Hello("watch", self._name, rematch_of) if watch else sit
         self._key = Signer(owner.seed).public
         self._has_password = owner.password is not None
@@ -241,6 +265,9 @@ class GuestLobby:
                 raise JoinRefused("log.link", address=self.host_name)
             case Linked() | HangingUp() if self.is_leaving:
                 self._become(Lost(now))
+            case Linked(is_renaming=True):
+                self._become(Dialling())
+                return now
             case HangingUp(Refusal(reason=reason)) if reason != "not-yet":
                 self._report(Event.TURNED_AWAY)
                 if reason != "closed" or not (self._is_rematch or self._patience == math.inf):
@@ -266,7 +293,12 @@ class GuestLobby:
                 except Problem as refusal:
                     return refusal
                 wire.send(frames.encode(LobbyChat(self._name, text)))
-            case Say(), Lost():
+            case Rename(name=typed), Linked(draft=Draft() as draft) as link:
+                try:
+                    self._rename(link, draft.charter, check_name(typed))
+                except Problem as refusal:
+                    return refusal
+            case Say() | Rename(), Lost():
                 return CommandRefused("lobby.reconnecting")
             case _ if not isinstance(command, InputEnded):
                 is_hosts = isinstance(command, LobbyCommand)
@@ -279,6 +311,22 @@ class GuestLobby:
         Call it once `has_left`, or after `LEAVING_SECONDS` with no game begun.
         """
         self._report(Event.LEFT)
+
+    def _rename(self, link: Linked, charter: Charter, name: str) -> None:
+        """Ask the host for another name. An older one has no frame for it, so we sit down anew."""
+        if (own := charter.member_with(self._key)) is None:
+            raise CommandRefused("lobby.name.watcher")
+        if any(same_name(name, other) for member, other in enumerate(charter.names) if member != own):
+            raise CommandRefused("lobby.name.taken", name=name)
+        if VERSIONS[link.version].shares_evening:
+            link.wire.send(frames.encode(NewName(name)))
+        elif self._is_rematch:  # its host would go on keeping a place for the old name
+            raise CommandRefused("lobby.name.kept")
+        else:
+            self._become(replace(link, is_renaming=True))
+            link.wire.send(frames.encode(Refusal("closed")))
+        self._name = self._name if self._is_rematch else name
+        self._hello = replace(self._hello, name=self._name, new_name=name)
 
     def _become(self, state: GuestState) -> None:
         old, new = type(self.state), type(state)
@@ -312,6 +360,11 @@ class GuestLobby:
                     tuple(free_name(name, ()) for name in each) for each in (control.names, control.release_2)
                 )
                 self._become(replace(link, older=OldRelease(*safe)))
+            case Brought() if VERSIONS[link.version].shares_evening:
+                others = [each for each in link.brought if each.key != control.key]
+                self._become(replace(link, brought=(*others[-MAX_SEATS:], control)))
+            case AtClub(club=club) if VERSIONS[link.version].shares_evening:
+                self._become(replace(link, club=club._replace(name=clean(club.name) or "?")))
             case LobbyChat():
                 self._emit(Chat(free_name(control.name, ()), clean(control.text)))
             case _:
@@ -325,12 +378,27 @@ class GuestLobby:
         if not is_newest(link.version):  # such a host does not name itself
             host = older_releases([(host_name, link.version)])
             older = OldRelease(host.names or older.names, host.release_2)
-        notice = lobby_notice(draft, self._key, password=self._has_password, older=older)
+        charter = draft.charter
+        club = charter.club if charter.abilities.shares_evening else link.club
+        brought = tuple(each for each in link.brought if charter.member_with(each.key) is not None)
+        # Our own list is shown as we sent it, whatever the host has passed on.
+        own = Brought(self._key, self._hello.games, ())
+        notice = lobby_notice(
+            draft,
+            self._key,
+            self._remembered,
+            password=self._has_password,
+            older=older,
+            brought=(*brought, own),
+            club=club,
+        )
         until = link.starting_until if link.draft else math.inf
         # Once the game is sure to begin, a leave must be signed.
         if is_full := len(draft.charter.roster) == draft.starts_at:
             until = min(until, now + STARTING_SECONDS)
-        self._become(Linked(link.wire, link.version, not is_full or now >= until, until, draft))
+        shown = Linked(link.wire, link.version, not is_full or now >= until, until, draft)
+        self._become(replace(shown, brought=brought, is_renaming=link.is_renaming))
+        self.club, self.is_host_older = club, not VERSIONS[link.version].shares_evening
         self.host_name, self.old_release = host_name, older.names
         self._emit(notice)
 

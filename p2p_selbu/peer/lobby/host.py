@@ -2,34 +2,52 @@
 
 open ──start, or enough players──▶ decided ──announce_start──▶ guests get `started`
   └───────────────close───────────────┴──────────────────────▶ guests get `closed`
+
+"Enough players" does not count while a person who hosts is editing the table, or has changed it.
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+import msgspec
+
 from p2p_selbu import unforeseen
 from p2p_selbu.bots.levels import LEVELS
-from p2p_selbu.client.commands import AddBot, Begin, Command, InputEnded, Remove, Say, SetRules
+from p2p_selbu.client import commands
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Chat, Lobby, Status
+from p2p_selbu.client.preferences import check_name
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.crypto.signing import Signer, is_sound_key
 from p2p_selbu.errors import CommandRefused, Problem
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
 from p2p_selbu.peer.chat import ChatLimiter, listening_allowance
+from p2p_selbu.peer.lobby import edits, tonight
+from p2p_selbu.peer.lobby.common import lobby_notice, older_releases, sitting_down
 from p2p_selbu.peer.lobby.rematch import RematchPlan
 from p2p_selbu.peer.mesh import MAX_SPECTATORS, Wire
 from p2p_selbu.protocol.seat_signer import bot_seed
-from p2p_selbu.protocol.versions import VERSIONS, is_newest, newest, oldest_for, unknown_rules
+from p2p_selbu.protocol.versions import VERSIONS, is_newest, newest, oldest_for
 from p2p_selbu.protocol.wire import frames
 from p2p_selbu.protocol.wire.charter import Charter, Player, free_name
 from p2p_selbu.protocol.wire.codec import Garbled
-from p2p_selbu.protocol.wire.frames import Control, Draft, Hello, LobbyChat, OldRelease, Refusal, Started
+from p2p_selbu.protocol.wire.frames import (
+    AtClub,
+    Brought,
+    Control,
+    Draft,
+    Hello,
+    LobbyChat,
+    NewName,
+    OldRelease,
+    Refusal,
+    Started,
+)
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.store.journal.format import Owner
-from p2p_selbu.text import MAX_CHAT, clean, read_name
+from p2p_selbu.text import MAX_CHAT, clean, read_name, same_name
 
 # From the old tales, so that nobody takes a bot for a guest.
 _BOT_NAMES = (
@@ -44,7 +62,6 @@ _BOT_NAMES = (
     "Veslefrikk",
 )
 
-NOBODY_OLDER = OldRelease(())
 _SAYS_NOTHING = Hello("sit")
 
 _log = logging.getLogger(__name__)
@@ -69,39 +86,6 @@ class Place:
     allowance: TokenBucket = field(default_factory=listening_allowance)
 
 
-def sitting_down(owner: Owner, name: str | None = None, rematch_of: bytes | None = None) -> Hello:
-    """Make the hello with which this person asks for a place. A host gives itself one too."""
-    player, proof = owner.vouched
-    return Hello("sit", name, rematch_of, player, proof, owner.via)
-
-
-def older_releases(speakers: Sequence[tuple[str, int]]) -> OldRelease:
-    """Sort out those who hold a table back, from each one's name and the newest version that they speak."""
-    older = [(name, VERSIONS[version]) for name, version in speakers if not VERSIONS[version].shares_evening]
-    return OldRelease(
-        tuple(name for name, abilities in older if abilities.is_release_1)[:MAX_SEATS],
-        tuple(name for name, abilities in older if not abilities.is_release_1)[:MAX_SEATS],
-    )
-
-
-def lobby_notice(draft: Draft, key: bytes, *, password: bool, older: OldRelease = NOBODY_OLDER) -> Lobby:
-    charter = draft.charter
-    return Lobby(
-        players=charter.names,
-        bots=tuple(player.level and clean(player.level) for player in charter.roster),
-        rules=charter.rules,
-        fingerprint=charter.fingerprint,
-        address=clean(draft.address),
-        you=charter.member_with(key),
-        starts_at=draft.starts_at,
-        password=password,
-        protocol=charter.version,
-        old_release=older.names,
-        release_2=older.release_2,
-        via=charter.via_names,
-    )
-
-
 class HostLobby:
     """Seats guests and bots, takes the host's commands, passes chat on, and decides the charter."""
 
@@ -113,20 +97,28 @@ class HostLobby:
         emit: Emit,
         unix_time: Callable[[], float],
         rematch: RematchPlan | None = None,
+        remembered: tonight.Remembered = tonight.NOTHING_REMEMBERED,
+        *,
+        is_attended: bool = False,
     ) -> None:
         """Set up a lobby that holds the host and the host's bots.
 
         A `rematch` keeps places for its old players, and starts when all who may still come are here.
+        `is_attended` says that a person hosts, and not a program.
         """
         self._rematch = rematch
-        self._shown: int | None = 0  # the last `starts_at`, or 0 until the lobby is first shown
+        self._shown: int | None = 0  # the last `_planned_start`, or 0 until the lobby is first shown
         self.charter: Charter | None = None  # once the game is decided
         self._owner = owner
-        self._settings = settings
+        self._settings = self._opened_with = settings
+        self._remembered = remembered
+        self._is_attended = is_attended
+        self._is_edited = False
+        self._new_names: dict[bytes, str] = {}  # by key, for those who have changed theirs here
         self._address = address
         self._emit = emit
         self._unix_time = unix_time
-        own = sitting_down(owner)
+        own = sitting_down(owner, remembered=remembered)
         self._places = [Place(free_name(owner.name, ()), Signer(owner.seed).public, hello=own)]
         self._watchers: list[Place] = []
         self._chat_limiter = ChatLimiter()
@@ -157,7 +149,7 @@ class HostLobby:
 
     def refresh(self) -> None:
         """Show the lobby for the first time, or again if a rematch's plan now waits for another number."""
-        if self._is_open and self._starts_at() != self._shown:
+        if self._is_open and self._planned_start() != self._shown:
             self._changed()
 
     def decide(self) -> Charter:
@@ -212,9 +204,13 @@ class HostLobby:
             places[places.index(old)] = place
             _log.info("link %s: we close it: its guest is back on a new one", old.key.hex()[:8])
             old.wire.close()
+            self._new_names.pop(old.key, None)
         else:
             places.append(place)
         try:
+            if hello.purpose == "sit" and hello.new_name:
+                self._rename(place, hello.new_name)
+            self._pass_on_games(place)
             if hello.purpose == "sit" or not is_newest(version):
                 self._changed()
             else:
@@ -231,18 +227,27 @@ class HostLobby:
                 self._changed()
         elif self._is_open and place in self._places:
             self._places.remove(place)
+            self._new_names.pop(place.key, None)
             self._changed()
 
     def receive(self, place: Place, frame: bytes, now: float) -> None:
-        """Pass a guest's chat on. Any other frame, or a flood, closes the link."""
+        """Pass a guest's chat on, or change their name. Any other frame, or a flood, closes the link."""
         try:
             if not place.allowance.spend(now):
                 raise Garbled("too many frames")
             with unforeseen.contained("reading a guest's frame", Garbled):
-                if not isinstance(line := frames.decode(frame), LobbyChat):
-                    raise Garbled(f"in a lobby a guest may only chat, and it sent {frames.summary(line)}")
-                if self._lines.spend(now):
-                    self._say(self._charter_name(place), clean(line.text)[:MAX_CHAT])
+                match frames.decode(frame):
+                    case LobbyChat(text=text):
+                        if self._lines.spend(now):
+                            self._say(self._charter_name(place), clean(text)[:MAX_CHAT])
+                    case NewName(name=name) if VERSIONS[place.version].shares_evening:
+                        if self._is_open and place in self._places and self._arrivals.spend(now):
+                            self._rename(place, name)
+                            self._changed()
+                    case other:
+                        raise Garbled(
+                            f"in a lobby a guest may only chat, and it sent {frames.summary(other)}"
+                        )
         except Garbled as error:
             _log.info(
                 "link %s: we close it: %s, at %s", place.key.hex()[:8], str(error), frames.outline(frame)
@@ -250,24 +255,41 @@ class HostLobby:
             if place.wire:
                 place.wire.close()
 
-    def obey(self, command: Command, now: float) -> Problem | None:
+    def obey(self, command: commands.Command, now: float) -> Problem | None:
         """Carry out the host's command, or give the reason for refusing it."""
         try:
             match command:
-                case Begin():
+                case commands.Begin():
                     if len(self._places) < MIN_SEATS:
                         raise CommandRefused("lobby.too-few")
                     self.decide()
-                case AddBot():
+                case commands.AddBot():
                     self._seat_bot(command.level or self._settings.bot_level)
                     self._changed()
-                case Remove():
+                case commands.Remove():
                     self._remove(command.place)
-                case SetRules():
-                    self._set_rules(command.rules)
-                case Say():
-                    self._say(self._places[0].name, self._chat_limiter.check(command.text, now))
-                case InputEnded():
+                case commands.SetRules():
+                    self._set(edits.with_rules(self._settings, command.rules, self._speakers()))
+                case commands.SetClub():
+                    self._set_club(command.name)
+                case commands.TickGame():
+                    self._set(edits.with_tick(self._settings, command, self._notice(self.draft).games))
+                case commands.NewEvening():
+                    self._set(replace(self._settings, new_evening=command.on, ticks={}))
+                case commands.HoldStart():
+                    self._is_edited = command.on
+                    if self._planned_start():
+                        self._changed()
+                case commands.Rename():
+                    self._rename_host(check_name(command.name))
+                case commands.Say():
+                    self._say(
+                        self._charter_name(self._places[0]), self._chat_limiter.check(command.text, now)
+                    )
+                case commands.InputEnded():
+                    was_waiting, self._is_attended = self._waits_for_host, False
+                    if was_waiting:
+                        self._changed()
                     if self._starts_at() is None:
                         self._emit(Status("lobby.cannot-start"))
                 case _:
@@ -276,17 +298,42 @@ class HostLobby:
             return refusal
         return None
 
-    def _set_rules(self, rules: HouseRules) -> None:
-        rules.check()
-        speakers = [(place.name, place.version) for place in self._everyone()]
-        if plan := self._rematch:
-            speakers += [(name, plan.charter.version) for name in plan.silent]
-        if shut_out := [(name, version) for name, version in speakers if unknown_rules(version, rules)]:
-            is_release_1 = all(VERSIONS[version].is_release_1 for _, version in shut_out)
-            names = list(dict.fromkeys(name for name, _ in shut_out))
-            raise CommandRefused("lobby.old-release" if is_release_1 else "lobby.rule-too-new", names=names)
-        self._settings = replace(self._settings, rules=rules)
+    def _speakers(self) -> list[tuple[str, int]]:
+        """List everyone who is here or may yet come to a rematch, with the newest version that they speak."""
+        speakers = [(self._charter_name(place), place.version) for place in self._everyone()]
+        plan = self._rematch
+        return speakers + ([(name, plan.charter.version) for name in plan.silent] if plan else [])
+
+    def _set_club(self, typed: str | None) -> None:
+        settings, rules = edits.with_club(self._settings, typed, self._remembered.clubs, self._owner.seed)
+        try:
+            settings = (
+                settings if rules == settings.rules else edits.with_rules(settings, rules, self._speakers())
+            )
+        except CommandRefused:
+            self._emit(Status("lobby.club.rules-too-new"))
+        self._set(settings)
+
+    def _set(self, settings: TableSettings) -> None:
+        was_as_opened, self._settings = self._settings == self._opened_with, settings
         self._changed()
+        if was_as_opened and settings != self._opened_with and self._is_attended and self._planned_start():
+            self._emit(Status("lobby.waits-for-host"))
+
+    def _rename_host(self, name: str) -> None:
+        if self._rematch and not self._rematch.charter.abilities.shares_evening:
+            raise CommandRefused("lobby.name.kept")
+        if any(same_name(name, other) for other in self._names_besides(self._places[0])):
+            raise CommandRefused("lobby.name.taken", name=name)
+        self._rename(self._places[0], name)
+        self._changed()
+
+    def _rename(self, place: Place, wanted: str) -> None:
+        self._new_names[place.key] = free_name(read_name(wanted), self._names_besides(place))
+
+    def _names_besides(self, place: Place) -> list[str]:
+        others = [self._charter_name(each) for each in self._places if each is not place]
+        return others + (self._rematch.awaited(self._names()) if self._rematch else [])
 
     @property
     def old_release(self) -> tuple[str, ...]:
@@ -294,11 +341,14 @@ class HostLobby:
         return self._older().names
 
     def _older(self) -> OldRelease:
-        return older_releases([(place.name, place.version) for place in self._everyone()])
+        return older_releases([(self._charter_name(place), place.version) for place in self._everyone()])
 
     def _draft_for_a_look(self, version: int) -> Draft:
         """Make the draft for one who only looks. It shows no lasting key, no game and no club."""
         charter = self._charter_with(self._settings.rules, version).shortened()
+        if self._rematch:  # the old players know its lobby by the host's old name
+            host, *guests = charter.roster
+            charter = charter.with_roster([msgspec.structs.replace(host, name=self._places[0].name), *guests])
         return Draft(charter, self._starts_at(), self._address)
 
     def _charter_with(self, rules: HouseRules, at_most: int | None = None) -> Charter:
@@ -310,7 +360,9 @@ class HostLobby:
             else self._person_at(place)
             for member, place in enumerate(self._places)
         )
-        return Charter.of(version, rules, roster, max(0, int(self._unix_time())))
+        lists, settings = [place.hello.brought for place in self._places], self._settings
+        games = tonight.choose(lists, settings.ticks, new_evening=settings.new_evening)
+        return Charter.of(version, rules, roster, max(0, int(self._unix_time())), games, settings.club)
 
     def _person_at(self, place: Place) -> Player:
         hello = place.hello
@@ -321,8 +373,9 @@ class HostLobby:
         return Player(place.key, self._charter_name(place), player=hello.player, proof=hello.proof, via=via)
 
     def _charter_name(self, place: Place) -> str:
-        plan = self._rematch
-        return plan.granted_name(place.name, self._names()) if plan and place in self._places else place.name
+        if place.key in self._new_names or not (self._rematch and place in self._places):
+            return self._new_names.get(place.key, place.name)
+        return self._rematch.granted_name(place.name, [*self._names(), *self._new_names.values()])
 
     def _seat_bot(self, level: str) -> None:
         if level not in LEVELS:
@@ -349,22 +402,51 @@ class HostLobby:
 
     def _changed(self) -> None:
         draft = self.draft
-        before, self._shown = self._shown, draft.starts_at
+        before, self._shown = self._shown, self._planned_start()
         self._show(self._everyone(), draft)
-        key, has_password = self._places[0].key, self._owner.password is not None
-        self._emit(lobby_notice(draft, key, password=has_password, older=self._older()))
+        self._emit(self._notice(draft))
         if len(self._places) >= (draft.starts_at or MAX_SEATS + 1):
             self.decide()
-        elif self._rematch and draft.starts_at is None and before is not None:
+        elif self._rematch and self._shown is None and before is not None:
             self._emit(Status("rematch.no-players" if self._rematch.may_have_guests else "rematch.nobody"))
 
+    def _notice(self, draft: Draft) -> Lobby:
+        return lobby_notice(
+            draft,
+            self._places[0].key,
+            self._remembered,
+            password=self._owner.password is not None,
+            older=self._older(),
+            brought=self._brought(),
+            club=self._settings.club,
+        )
+
+    def _brought(self) -> list[Brought]:
+        places = (place for place in self._places if place.hello.games)
+        return [Brought(place.key, place.hello.games, place.hello.summaries) for place in places]
+
+    def _pass_on_games(self, newcomer: Place) -> None:
+        """Tell a newcomer what everyone brings, and everyone what the newcomer brings."""
+        for brought in self._brought():
+            for place in self._everyone() if brought.key == newcomer.key else [newcomer]:
+                if place.wire and VERSIONS[place.version].shares_evening:
+                    place.wire.send(frames.encode(brought))
+
+    @property
+    def _waits_for_host(self) -> bool:
+        """Whether only the host can start the game just now: nobody has agreed to a change beforehand."""
+        return self._is_attended and (self._is_edited or self._settings != self._opened_with)
+
     def _starts_at(self) -> int | None:
+        return None if self._waits_for_host else self._planned_start()
+
+    def _planned_start(self) -> int | None:
         return self._rematch.starts_at(self._names()) if self._rematch else self._settings.players
 
     def _taken_names(self, guest: Hello | None = None) -> list[str]:
         """List the names in the roster, and those of a rematch's kept places that are not this guest's."""
-        names = self._names()
-        return names + (self._rematch.awaited(names, guest) if self._rematch else [])
+        names = [self._new_names.get(place.key, place.name) for place in self._places]
+        return names + (self._rematch.awaited(self._names(), guest) if self._rematch else [])
 
     def _earlier_place(self, key: bytes, hello: Hello) -> Place | None:
         """Find a guest's place by key, or in a rematch by name: one who tried another lobby has a new key."""
@@ -391,11 +473,14 @@ class HostLobby:
 
     def _show(self, places: list[Place], draft: Draft) -> None:
         older, frame = self._older(), frames.encode(draft)
+        club = None if draft.charter.club else self._settings.club
         for place in places:
             abilities = VERSIONS[place.version]
             told = older if older.fits(abilities) else older.shortened()
             if place.wire and (told.names or told.release_2) and not abilities.is_release_1:
                 place.wire.send(frames.encode(told))
+            if place.wire and club and abilities.shares_evening:
+                place.wire.send(frames.encode(AtClub(club)))
             if place.wire:
                 place.wire.send(frame)
 

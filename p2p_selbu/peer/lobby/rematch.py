@@ -14,7 +14,8 @@ A firewall can hide a port. So each poll says whose it is: one who polls us and 
 and keeps a place but does not host. One whom nobody polls lets any other host first.
 
 Everyone is known by their name at the old table, as release 2.0 needs. One who was given a number there, such
-as "Ola 2", tells the host apart from that which name they first wanted. A host keeps its own old name.
+as "Ola 2", tells the host apart from that which name they first wanted. A host answers polls in its old name.
+If it takes a new one for the game, that game is known by the key that its lobby showed.
 """
 
 from collections import Counter
@@ -45,7 +46,7 @@ _Stance = Literal["undecided", "yes", "hosting", "hidden", "silent", "no"]
 def same_table(charter: Charter, players: int | None) -> TableSettings:
     """Make the settings for a new lobby with the rules and the bots of this table."""
     levels = tuple(player.level for player in charter.roster if player.level and player.level in LEVELS)
-    return TableSettings(rules=charter.rules, players=players, kept_bots=levels)
+    return TableSettings(rules=charter.rules, players=players, kept_bots=levels, club=charter.club)
 
 
 def plan_after(
@@ -117,6 +118,7 @@ class RematchPlan:
         self._waited = dict.fromkeys(self.others, 0.0)  # seconds since we said yes
         self._polled_us: dict[int, int] = {}  # how many polls of ours ago
         self._given_up: set[int] = set()  # for their silence
+        self.host_keys: dict[int, bytes] = {}  # of the lobbies that we have seen
         self._wishes: dict[str, str] = {}  # the others', by their old names
 
     @property
@@ -189,6 +191,9 @@ class RematchPlan:
             case Started(charter=charter) if charter == self.first:
                 self._note(person, "undecided")
             case Draft() | Started() if same_name(reply.charter.names[0], self.charter.names[person]):
+                self.host_keys[person] = reply.charter.roster[0].key
+                self._note(person, "hosting")
+            case Started() if reply.charter.roster[0].key == self.host_keys.get(person):
                 self._note(person, "hosting")
             case PortClosed() | Draft():  # a stranger's lobby may have taken the port
                 self._miss(person, seconds, is_sure=self._keeps_port_open(person))

@@ -12,8 +12,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from p2p_selbu.game.evening import GameName
-from p2p_selbu.game.rules import MAX_SEATS
+from p2p_selbu.game.evening import Club, GameName
+from p2p_selbu.game.rules import MAX_SEATS, MAX_STAKE
 from p2p_selbu.protocol.wire.charter import Charter, GameList, Member, Name, Signature, read_games
 from p2p_selbu.protocol.wire.codec import Count, Garbled, Hash, Shape, pack, unpack
 from p2p_selbu.protocol.wire.messages import MemberList
@@ -30,13 +30,20 @@ Names = Annotated[tuple[Name, ...], msgspec.Meta(max_length=MAX_SEATS)]
 RefusalReason = Literal["full", "crowded", "removed", "closed", "not-yet", "other-table"]
 
 
+class GameSummary(Shape, frozen=True):
+    """What someone says of a game that they bring, for the screens that lack its file. It is only shown."""
+
+    players: Names = ()  # none, if they lack the file too
+    stake: Annotated[int, msgspec.Meta(ge=1, le=MAX_STAKE)] | None = None
+
+
 class Hello(Shape, frozen=True, tag="knock"):
     """The dialer's first frame: to look, to sit or watch in a lobby, or to link up with a table.
 
     `late` is a look that a started table of version 1 answers with `OldRelease`. Version 1 lacks it.
     """
 
-    APPENDED = 4
+    APPENDED = 6
 
     purpose: Literal["look", "sit", "watch", "link", "late"]
     name: Name | None = None
@@ -45,6 +52,8 @@ class Hello(Shape, frozen=True, tag="knock"):
     proof: Signature | None = None  # of that, on the link's key
     via: Hash | None = None  # for a phone, the lasting key of the person whose laptop runs its seat
     games: GameList = b""  # read it as `brought`
+    summaries: tuple[GameSummary, ...] = ()  # of the last of those games
+    new_name: Name | None = None  # what the dialer has changed `name` to in this lobby
 
     @property
     def brought(self) -> tuple[GameName, ...]:
@@ -87,6 +96,26 @@ class OldRelease(Shape, frozen=True, tag="old-release"):
     release_2: Names = ()  # who speak version 2, and no later one
 
 
+class Brought(Shape, frozen=True, tag="brought"):
+    """Passes on the games that the person with this key brings, before the draft that seats them."""
+
+    key: Hash
+    games: GameList
+    summaries: tuple[GameSummary, ...]
+
+
+class AtClub(Shape, frozen=True, tag="club"):
+    """Names the table's club, before a draft whose version is too old to carry it."""
+
+    club: Club
+
+
+class NewName(Shape, frozen=True, tag="rename"):
+    """A guest's wish for another name in the lobby."""
+
+    name: Name
+
+
 class LobbyChat(Shape, frozen=True, tag="say"):
     """A line of chat in a lobby."""
 
@@ -121,7 +150,8 @@ class Heartbeat(Shape, frozen=True, tag="pulse"):
 
 Control = (
     Hello | Refusal | Elsewhere | Draft | OldRelease | Started | LobbyChat | Welcome | Have | Want | Heartbeat
-)
+    | Brought | AtClub | NewName
+)  # fmt: skip
 
 
 def encode(control: Control) -> bytes:
@@ -134,7 +164,7 @@ def decode(frame: bytes) -> Control:
     control: Control = unpack(frame[1:], Control)
     if isinstance(control, Draft | Started):
         control.charter.check(seated=isinstance(control, Started))
-    elif isinstance(control, Hello):
+    elif isinstance(control, Hello | Brought):
         read_games(control.games)
     return control
 

@@ -13,7 +13,7 @@ import msgspec
 from p2p_selbu.client.notices import Dispute
 from p2p_selbu.errors import InvalidInput, Problem, StorageError
 from p2p_selbu.game.evening import GameName
-from p2p_selbu.game.presets import PRESETS
+from p2p_selbu.game.presets import as_chosen
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.store.history import lookup, marks, stats
@@ -178,10 +178,4 @@ def last_rules(home: Path) -> HouseRules:
         rules, players = games[-1].game.rules, games[-1].game.starters
     else:
         raise StorageError("history.no-last-game", folder=records_folder(home))
-    # A game does not say whether its order was chosen. Plump and Oh Hell choose theirs, at any table.
-    is_chosen = any(
-        each.rounds == rules.rounds and (each.middle == rules.middle or each.bidding == rules.bidding)
-        for each in PRESETS.values()
-    )
-    unsettled = replace(rules, rounds=None)
-    return unsettled if unsettled.for_seats(players) == rules and not is_chosen else rules
+    return as_chosen(rules, players)

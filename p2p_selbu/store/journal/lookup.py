@@ -133,6 +133,15 @@ def in_lobby(home: Path, host: bytes, name: str) -> JournalFile | None:
     return None
 
 
+def is_open_at(home: Path, charter: Charter, name: str) -> bool:
+    """Whether a program that is running from this home came to this table, or its lobby, with this name."""
+    return any(
+        same_name(contents.owner.name, name)
+        and (contents.charter == charter or charter.member_with(_key(contents)) is not None)
+        for _, contents in _sound([each for each in list_journals(home) if each.in_use])
+    )
+
+
 def named_seat(home: Path, table: str, name: str | None) -> JournalFile:
     """The one seat in this game that the name means. Unlike `numbered`, it never goes on to a namesake's."""
     for charter, seats in _games(list_journals(home), name):

@@ -11,7 +11,7 @@ from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import GameEvent
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.options.house_rules import rule_values
+from p2p_selbu.ui.options.house_rules import kroner_value, rule_values
 from p2p_selbu.ui.texts import Texts
 
 Object = dict[str, object]
@@ -43,6 +43,9 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
                 password=notice.password,
                 protocol=notice.protocol,
                 old_release=notice.old_release,
+                club=notice.club,
+                tonight=[game.name.hash.hex() for game in notice.games if game.is_in],
+                games=[_lobby_game(game) for game in notice.games],
                 release_2=notice.release_2,
                 via=notice.via or (None,) * len(notice.players),
             )
@@ -92,13 +95,24 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
         case notices.ChooseTable() | notices.NeedPassword() | notices.GameRunning() | notices.Lesson():
             return None
         case (
-            notices.CatchingUp()
+            notices.NeedName()
+            | notices.CatchingUp()
             | notices.Shuffling()
             | notices.PlayForcedChanged()
             | notices.RematchAnswers()
         ):
             return None
     return of_game_event(notice) if isinstance(notice, GameEvent) else assert_never(notice)
+
+
+def _lobby_game(game: notices.LobbyGame) -> Object:
+    return {
+        "hash": game.name.hash.hex(),
+        "players": game.players,
+        "stake": game.stake and kroner_value(game.stake),
+        "brought_by": game.brought_by,
+        "checked": game.is_checked,
+    }
 
 
 def new_knocks(
@@ -128,6 +142,8 @@ def of_game_event(event: GameEvent) -> Object | None:
                 rules=rule_values(event.rules),
                 owners=event.owners,
                 protocol=event.protocol,
+                club=event.club,
+                tonight=event.tonight,
                 hand_sizes=event.hand_sizes or event.rules.hand_sizes(len(event.players)),
                 via=event.via or (None,) * len(event.players),
             )

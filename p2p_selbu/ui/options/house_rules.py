@@ -128,12 +128,21 @@ def rule_values(rules: HouseRules) -> dict[str, object]:
     return values | {"vri_points": rules.vri_points or 0, "vri_off": rules.vri_off}
 
 
+def as_changes(rules: HouseRules) -> dict[str, object]:
+    """Give the values from which `change_rules` makes these rules, under every rule's public name."""
+    fields = {rule: getattr(rules, rule.field) for rule in _TABLE}
+    return {rule.name: value if rule.field == rule.name else not value for rule, value in fields.items()}
+
+
 def _typed_values(rules: HouseRules) -> dict[str, object]:
     """Give every rule's value under its public name, as one would type it."""
-    fields = {rule: getattr(rules, rule.field) for rule in _TABLE}
-    values = {rule.name: value if rule.field == rule.name else not value for rule, value in fields.items()}
-    kroner = rules.stake and (rules.stake / 100 if rules.stake % 100 else rules.stake // 100)
-    return values | {"stake": kroner, "vri_points": "off" if rules.vri_off else rules.vri_points}
+    kroner = rules.stake and kroner_value(rules.stake)
+    return as_changes(rules) | {"stake": kroner, "vri_points": "off" if rules.vri_off else rules.vri_points}
+
+
+def kroner_value(ore: int) -> float:
+    """Give an amount as kroner for JSON or TOML, with no decimals if it is whole."""
+    return ore / 100 if ore % 100 else ore // 100
 
 
 def differences(rules: HouseRules) -> dict[str, object]:

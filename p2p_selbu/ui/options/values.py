@@ -13,6 +13,7 @@ from decimal import Decimal
 from functools import cache
 
 from p2p_selbu.bots.levels import LEVELS
+from p2p_selbu.client.clubs import check_club_name
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.rules import LISTED_TRUMPS, SHOWN_TRUMPS
 from p2p_selbu.text import QUOTES, fold
@@ -171,6 +172,11 @@ def trump(flag: str, text: str) -> str:
         return ",".join(_listed_trump(flag, word) for word in parts if word not in words("around.and"))
     except InvalidInput:
         raise InvalidInput("option.not-a-trump", option=flag, text=text, choices=TRUMPS) from None
+
+
+def club_name(flag: str, text: str) -> str | None:
+    """Read a club's name. `none` gives None."""
+    return None if tidy(text) in words("value.none") else check_club_name(text)
 
 
 def or_none(read: ValueReader) -> ValueReader:

@@ -3,7 +3,8 @@
 from typing import cast
 
 from p2p_selbu.client import commands
-from p2p_selbu.client.notices import ChooseTable, GameRunning, NeedPassword
+from p2p_selbu.client.notices import ChooseTable, GameRunning, NeedName, NeedPassword
+from p2p_selbu.client.preferences import check_name
 from p2p_selbu.errors import AmbiguousCard, CommandRefused, InvalidInput, Problem
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.view import View
@@ -12,7 +13,7 @@ from p2p_selbu.ui import typed
 from p2p_selbu.ui.plain import requests, seats, sentences
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Confirm, Response
-from p2p_selbu.ui.texts.words import meanings
+from p2p_selbu.ui.texts.words import meanings, words
 
 
 class Interpreter:
@@ -63,13 +64,17 @@ class Interpreter:
 
     def _reply(self, line: str, is_early: bool, which: tuple[Card, ...]) -> Response | Confirm:
         state = self._narrator.state
-        if isinstance(state.question, NeedPassword | ChooseTable):
+        if isinstance(state.question, NeedPassword | NeedName | ChooseTable):
             if is_early:
                 return []
             if isinstance(state.question, NeedPassword):
                 return [commands.GivePassword(line)]
+            if isinstance(state.question, NeedName):
+                return [commands.Rename(check_name(line))]
             return [commands.PickTable(_table_meant(line, state.question))]
-        request = requests.read(line)
+        word, _, rest = line.strip().partition(" ")
+        is_club = state.view is None and fold(word) in words("around.club")  # in a game it is a suit
+        request = requests.TypedCommand("club", rest) if is_club else requests.read(line)
         if isinstance(state.question, GameRunning) and not (request and request.name in ("leave", "quit")):
             return [] if is_early or not line.strip() else [_late_choice(line)]
         if request:

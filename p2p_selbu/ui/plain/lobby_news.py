@@ -2,7 +2,7 @@
 
 from p2p_selbu.client.notices import Listening, Lobby
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import describe, lobby_text
 from p2p_selbu.ui.texts import Texts
 
 
@@ -22,6 +22,9 @@ def lobby_news(before: Lobby | None, lobby: Lobby, listening: Listening | None, 
         lines.append(texts("plain.lobby.players", players=players))
     if older := describe.older_releases(before, lobby, texts):
         lines.append(older)
+    if numbered := lobby_text.numbered_name(before, lobby, texts):
+        lines.append(f"{numbered} {texts('plain.lobby.rename')}")
+    lines += _evening_news(before, lobby, texts)
     if before is None or _length(before, texts) != _length(lobby, texts):
         lines.append(_length(lobby, texts))
     if before is None or (before.you == 0) != (lobby.you == 0):
@@ -29,6 +32,23 @@ def lobby_news(before: Lobby | None, lobby: Lobby, listening: Listening | None, 
             lines.append(texts("describe.starts-at", count=lobby.starts_at))
         lines.append(texts("plain.lobby.host" if lobby.you == 0 else "plain.lobby.guest"))
     return lines
+
+
+def _evening_news(before: Lobby | None, lobby: Lobby, texts: Texts) -> list[str]:
+    """Tell of a change of club, and of each game that is new or has gone in or out."""
+    lines = []
+    if (lobby.club, lobby.club_label) != ((before.club, before.club_label) if before else (None, None)):
+        lines += [
+            lobby_text.club(lobby, texts) or texts("lobby.club.gone"),
+            lobby_text.other_club(lobby, texts),
+        ]
+    told = {(game.name, game.is_in, game.players) for game in (before.games if before else ())}
+    games = zip(lobby.games, lobby_text.game_lines(lobby, texts), strict=True)
+    news = [line for game, line in games if (game.name, game.is_in, game.players) not in told]
+    brief = lobby_text.games_in_brief(lobby, texts)
+    if news or brief != (lobby_text.games_in_brief(before, texts) if before else ""):
+        lines += [brief or texts("lobby.games.empty"), *news]
+    return [line for line in lines if line]
 
 
 def rules_line(rules: HouseRules, seats: int, texts: Texts) -> str:

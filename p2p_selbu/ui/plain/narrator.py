@@ -51,7 +51,7 @@ class Narrator:
         self.visit.after(notice)
         state = self.state
         match notice:
-            case Ask() | NeedPassword() | ChooseTable() | GameRunning():
+            case Ask() | NeedPassword() | notices.NeedName() | ChooseTable() | GameRunning():
                 return self.ask_again()
             case notices.Listening():
                 return [texts("plain.listening", address=notice.address)] if notice.has_network else []
@@ -134,6 +134,8 @@ class Narrator:
                 return self.sentences.question(ask)
             case NeedPassword(was_wrong=was_wrong):
                 return [self.texts("plain.ask.password-again" if was_wrong else "plain.ask.password")]
+            case notices.NeedName(taken=name):
+                return [self.texts("lobby.name.needed", name=name)]
             case ChooseTable(tables=tables):
                 found = [
                     f"{n}: {sentences.found_table(table, self.texts)}" for n, table in enumerate(tables, 1)

@@ -9,10 +9,9 @@ from typing import cast
 from p2p_selbu.client import choices, commands
 from p2p_selbu.client.preferences import PACES, Pace
 from p2p_selbu.errors import CommandRefused, InvalidInput
-from p2p_selbu.text import QUOTES, fold, read_name
-from p2p_selbu.ui.options import house_rules as rule_options
+from p2p_selbu.text import QUOTES, fold
 from p2p_selbu.ui.options import values as option_values
-from p2p_selbu.ui.plain import seats
+from p2p_selbu.ui.plain import lobby_requests, seats
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Confirm, Response, ScreenAction, in_game, place_of
 from p2p_selbu.ui.reports import rulebook
@@ -59,7 +58,7 @@ def _help(rest: str, narrator: Narrator) -> Response:
             return [narrator.texts(f"plain.help.{request.name}")]
         return _rules(rest, narrator)
     state = narrator.state
-    names = [*(_IN_GAME if state.view else _AS_HOST if choices.offered(state) else ())]
+    names = [*(_IN_GAME if state.view else _AS_HOST if state.is_host else _AS_GUEST if state.lobby else ())]
     names += _COMING_AND_GOING if choices.can_come_and_go(state) else ()
     names += ["evening"] if state.evening else []
     moves = [narrator.texts("plain.help.moves")] if narrator.state.view else []
@@ -116,37 +115,6 @@ def _sjobaep(rest: str, narrator: Narrator) -> Response:
     return [narrator.texts("plain.naming", name=say.name(seat)), commands.NameSjobaep(seat)]
 
 
-def _bot(rest: str, narrator: Narrator) -> Response:
-    if narrator.state.view:
-        raise InvalidInput("plain.bot-in-game")
-    return [commands.AddBot(option_values.level("bot", rest) if rest else None)]
-
-
-def _remove(rest: str, narrator: Narrator) -> Response:
-    if not rest or narrator.state.lobby is None or narrator.state.view:
-        raise CommandRefused("plain.started" if narrator.state.view else "plain.help.remove")
-    return [commands.Remove(place_of(rest, narrator.state.lobby.players))]
-
-
-def _set(rest: str, narrator: Narrator) -> Response:
-    """Change the lobby's rules: `set trump setesdal`, `set --max-cards=3`, `set preset plump`."""
-    if narrator.state.view:
-        raise CommandRefused("plain.started")
-    rules = narrator.state.rules_to_change
-    word, _, name = rest.replace("=", " ", 1).partition(" ")
-    if option_values.bare(word) not in words("around.preset"):
-        changed = rule_options.change_rules(rules, rule_options.read_change(rest))
-    elif name := read_name(name):
-        changed = narrator.presets.find(name)
-    else:
-        return [narrator.texts("plain.presets", names=list(narrator.presets.usable()))]
-    if changed == rules:
-        return narrator.house_rules()
-    warned = [narrator.texts.problem(each) for each in rule_options.warnings(rules)]
-    warnings = (narrator.texts.problem(each) for each in rule_options.warnings(changed))
-    return [commands.SetRules(changed), *(warning for warning in warnings if warning not in warned)]
-
-
 def _replay(rest: str, narrator: Narrator) -> Response:
     if not narrator.state.end:
         raise CommandRefused("plain.not-over")
@@ -186,14 +154,20 @@ _REQUESTS: dict[str, Callable[[str, Narrator], Response | Confirm]] = {
     "replay": _replay,
     "quit": seats.quit_,
     "start": lambda _, narrator: [commands.Begin()],
-    "bot": _bot,
-    "remove": _remove,
-    "set": _set,
+    "bot": lobby_requests.bot,
+    "remove": lobby_requests.remove,
+    "set": lobby_requests.set_,
+    "club": lobby_requests.club,
+    "tonight": lobby_requests.tonight,
+    "new-evening": lobby_requests.new_evening,
+    "name": lobby_requests.rename,
 }
-_NEED_MORE = ("say", "relay", "pace", "sjobaep")
+_NEED_MORE = ("say", "relay", "pace", "sjobaep", "name")
 _TAKE_NAME = ("drop", "standin", "admit", "refuse", "handover", "remove")
-_TAKE_MORE = (*_NEED_MORE, *_TAKE_NAME, "help", "rules", "glossary", "auto", "forced", "bot", "set")
-_AS_HOST = ("start", "bot", "remove", "set")
+_TAKE_IN_LOBBY = ("bot", "set", "club", "tonight", "new-evening")
+_TAKE_MORE = (*_NEED_MORE, *_TAKE_NAME, *_TAKE_IN_LOBBY, "help", "rules", "glossary", "auto", "forced")
+_AS_HOST = ("start", "bot", "remove", "set", "club", "tonight", "name")
+_AS_GUEST = ("tonight", "name")
 _IN_GAME = ("hand", "last", "score", "sheet", "chart", "pos", "hint", "auto", "forced", "drop", "sjobaep")
 _COMING_AND_GOING = ("standin", "admit", "refuse", "retire", "handover", "back", "relay")
 _ANYWHERE = ("table", "say", "rules", "glossary", "code", "pace", "pause", "leave")

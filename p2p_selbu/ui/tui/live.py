@@ -254,7 +254,7 @@ class Live:
                 self._connect.show_status(status)
                 if view or before.lobby:
                     overlays.announce(status)
-            case notices.ChooseTable() | notices.NeedPassword() | notices.GameRunning():
+            case notices.ChooseTable() | notices.NeedPassword() | notices.NeedName() | notices.GameRunning():
                 self._connect.ask(update)
             case notices.TableCode(is_reliable=True):
                 overlays.log.add(LogLine(texts("tui.log.code", cards=update.cards), inks.TEXT, in_game=True))
@@ -337,7 +337,11 @@ class Live:
     def _open_menu(self) -> None:
         def more() -> list[Item]:
             pace, forced = preference_items(self._visit, self._model, self._overlays)
-            return [pace] if self.state.is_tutorial else [pace, forced, *self._table.menu_items()]
+            return (
+                [pace]
+                if self.state.is_tutorial
+                else [pace, forced, *self._lobby.menu_items(), *self._table.menu_items()]
+            )
 
         self._overlays.show(game_menu(self._model, self._overlays, more, self._pause, self._leave))
 

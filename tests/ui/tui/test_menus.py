@@ -1,6 +1,4 @@
-"""Votes, pausing, rematch answers, lessons, and the rules editor."""
-
-from dataclasses import fields
+"""Votes, pausing, rematch answers and lessons."""
 
 import pytest
 from msgspec import structs
@@ -8,12 +6,8 @@ from msgspec import structs
 from p2p_selbu.client import notices
 from p2p_selbu.client.commands import Answer, Drop, LeaveTable, Proceed
 from p2p_selbu.client.interface import Paused
-from p2p_selbu.errors import CommandRefused
 from p2p_selbu.game.events import Bid, Bids
-from p2p_selbu.game.presets import PRESETS
-from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Ask
-from p2p_selbu.ui.options.presets import Presets
 from tests.ui.tui.player import Player
 from tests.ui.tui.stories import cards, deal, lobby, start, whole_game
 
@@ -74,50 +68,6 @@ def test_in_turn_one_bidder_is_awaited_and_the_hooked_bid_is_refused_with_its_re
 def test_thirteen_can_be_bid():
     hand = deal(" ".join(f"C{rank}" for rank in "23456789TJQKA"), seats=2)
     assert Player(start(2, max_cards=13), hand, Ask("bid", tuple(range(14)))).type("13⏎").sent == [Answer(13)]
-
-
-def test_the_editor_leads_with_the_presets_then_the_saved_ones_and_comes_back_to_the_own_rules(tmp_path):
-    own, saved = HouseRules(hints=True), HouseRules(max_cards=3)
-    Presets(tmp_path).save("hytta", saved)
-    player = Player(lobby(hints=True), home=tmp_path).type("r" + "→" * (len(PRESETS) + 2))
-    assert [command.rules for command in player.sent] == [*PRESETS.values(), saved, own]
-
-
-def test_the_editor_saves_a_preset(tmp_path):
-    player = Player(lobby(forehead=True), home=tmp_path).type("r↑⏎")
-    player.live.field.submit("hytta")
-    assert Presets(tmp_path).find("hytta") == HouseRules(forehead=True) and "hytta" in player.look()
-
-
-@pytest.mark.parametrize("language", ["en", "nb"])
-def test_every_rule_can_be_changed_and_every_value_can_be_shown(language):
-    player = Player(lobby(), language=language).type("r")
-    for _ in fields(HouseRules):
-        player.type("↓")
-        for _ in range(7):
-            assert "…" not in next(row for row in player.type("→").look().splitlines() if "▸" in row)
-        if player.type("⏎").live.field:
-            player.live.field.submit("-1")
-            player.live._overlays.field = None
-    for field in fields(HouseRules):
-        assert len({getattr(command.rules, field.name) for command in player.sent}) > 1, field.name
-
-
-def test_the_hook_and_opp_ned_turn_each_other_off():
-    player = Player(lobby(opp_ned=True)).type("r↓↓↓↓↓←↓→")
-    assert [(each.rules.bidding, each.rules.opp_ned) for each in player.sent] == [
-        ("hook", False),
-        ("in-turn", True),
-    ]
-
-
-def test_beside_an_old_release_the_editor_skips_what_it_cannot_play_and_forgets_what_was_refused():
-    player = Player(structs.replace(lobby(max_cards=10), protocol=1)).type("r↓→")
-    assert player.sent[-1].rules.max_cards == 1
-    player.tell(structs.replace(lobby(max_cards=1), protocol=1))
-    assert player.type("↓↓→").sent[-1].rules.middle == "once"
-    player.tell(notices.Refused(CommandRefused("table.not-started")))
-    assert player.type("↑↑→").sent[-1].rules == HouseRules(max_cards=2)
 
 
 def test_a_seat_cannot_be_taken_back_in_a_game_that_has_ended_ahead_of_the_screen():

@@ -7,7 +7,7 @@ from p2p_selbu.client.notices import Evening, Lobby
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import ACE, Card, Suit
 from p2p_selbu.game.rules import MAX_SEATS
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import describe, lobby_text
 from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.terminal.width import first_fitting, fit, width, wrap
 from p2p_selbu.ui.texts import Texts
@@ -38,7 +38,8 @@ def lobby(canvas: Canvas, state: ClientState, texts: Texts) -> tuple[Box, Box]:
     assert state.lobby is not None
     box = canvas.box._replace(h=canvas.box.h - 1).centred(min(canvas.box.w, 100), min(canvas.box.h - 1, 36))
     roomy = box.h >= 30
-    banner(canvas, box, texts)
+    headlines = lobby_text.headline(state.lobby, texts), lobby_text.games_in_brief(state.lobby, texts)
+    banner(canvas, box, texts, first_fitting(box.w - 2, headlines[0], headlines[1] or headlines[0]))
     invitation = _invitation(state, state.lobby, box.w - 2, texts)
     if state.evening:
         # The mark comes first, since the end may be cut off.
@@ -67,14 +68,17 @@ def lobby(canvas: Canvas, state: ClientState, texts: Texts) -> tuple[Box, Box]:
     return chat, step
 
 
-def banner(canvas: Canvas, box: Box, texts: Texts) -> None:
+def banner(canvas: Canvas, box: Box, texts: Texts, news: str = "") -> None:
+    """Paint the logo, and under it the motto, or any `news` in its place."""
     canvas.fill(box._replace(h=BANNER_ROWS), inks.TEXT.on(inks.FELT))
     for offset, row in enumerate(_LOGO, 1):
         logo = canvas.centre(box.row(offset), (row, inks.GOLD))
     if box.w >= 72:
         for suit, x in zip(Suit, (logo.x - 15, logo.x - 9, logo.right + 4, logo.right + 10), strict=True):
             cards.card(canvas, Box(x, box.y + 1, 5, 3), Card(suit, ACE))
-    canvas.centre(box.row(BANNER_ROWS - 1), (texts("draw.motto"), inks.CHALK))
+    canvas.centre(
+        box.row(BANNER_ROWS - 1), (news, inks.STRONG) if news else (texts("draw.motto"), inks.CHALK)
+    )
 
 
 def running_score(evening: Evening, room: int, texts: Texts) -> list[str]:

@@ -75,6 +75,7 @@ class Item(NamedTuple):
     about: str = ""
     is_edited: bool = False  # the text field lies over its value
     enter: str = ""  # what the bottom row calls Enter, if it does more than choose or turn
+    name: object = None  # tells it from the other rows while they come and go, if its label does not
 
 
 @dataclass
@@ -87,10 +88,12 @@ class Menu:
     about_rows: int = 0
     cursor: int = 0
     keeps_selection: bool = False  # its Enter leaves the chosen bid or card as it is
+    on_close: Action | None = None
     _first: int = 0  # the top row, where they do not all fit
+    _pointed: tuple[int, object] = (-1, None)  # the cursor, and the name of its row when we last looked
 
     def keys(self, texts: Texts) -> list[Key]:
-        items = self.items()
+        items = self._rows()
         if not items:
             return []
         item = items[self.cursor % len(items)]
@@ -105,7 +108,7 @@ class Menu:
         return [*keys, Key(("enter",), item.choose, item.enter or ("" if item.turn else "ok"), "Enter")]
 
     def paint(self, canvas: Canvas, room: Box) -> Box:
-        items = self.items()
+        items = self._rows()
         labels = max((width(item.label) for item in items), default=0)
         wanted = max((labels + line_width([(item.value, inks.TEXT)]) + 14 for item in items), default=0)
         w = min(room.w, max(wanted, 74 if self.about_rows else 56))
@@ -135,12 +138,23 @@ class Menu:
             canvas.lines(below, paragraph(items[cursor].about, inner.w, inks.QUIET))
         return box
 
+    def _rows(self) -> Sequence[Item]:
+        """Get the items as they are now, and keep the cursor on its own if that has moved."""
+        items = self.items()
+        if names := [item.name or item.label for item in items]:
+            cursor, name = self._pointed
+            if cursor == self.cursor and name in names and names[cursor % len(names)] != name:
+                self.cursor = names.index(name)
+            self._pointed = self.cursor, names[self.cursor % len(names)]
+        return items
+
     def _click(self, place: int, item: Item) -> None:
-        self.cursor = place
+        self._point(place)
         item.choose()
 
     def _point(self, place: int) -> None:
         self.cursor = place
+        self._rows()
 
 
 @dataclass

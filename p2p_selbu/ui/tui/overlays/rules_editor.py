@@ -1,23 +1,27 @@
-"""The host's menu of presets and house rules. Every change goes to the table at once."""
+"""The host's menu of presets and house rules. Every change goes to the table at once.
+
+It opens with the few rules that tables change, and any other that is not as usual. A rule that has no say
+just now is left out.
+"""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from p2p_selbu.client.commands import SetRules
-from p2p_selbu.errors import Problem
-from p2p_selbu.game.rules import LISTED_TRUMPS, SHOWN_TRUMPS, HouseRules
+from p2p_selbu.game.rules import LISTED_TRUMPS, MIN_SEATS, SHOWN_TRUMPS, HouseRules
 from p2p_selbu.protocol.versions import unknown_rules
 from p2p_selbu.ui import describe
-from p2p_selbu.ui.options.house_rules import Rule, in_order, warnings
+from p2p_selbu.ui.options.house_rules import RULES, Rule, differences, in_order, warnings
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.texts import catalogue
-from p2p_selbu.ui.tui.input.controls import Field
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 
-_ROWS = in_order("max_cards", "rounds", "middle", "trump", "bidding", "opp_ned", "mover")
+_LEADING = "max_cards", "trump", "bidding", "opp_ned", "mover", "scoring", "stake"
+_ROWS = in_order(*_LEADING, "rounds", "middle")
 _TYPED = "trump", "made", "missed", "stake"  # Enter opens a text field for these
 
 
@@ -28,9 +32,15 @@ class RulesEditor:
         self._model, self._overlays, self._texts, self._presets = model, overlays, overlays.texts, presets
         self._named: dict[str, HouseRules] = {}  # the presets, and the host's own rules under ""
         self._preset = ""  # of two with the same rules, the one that was chosen
+        self._expected = MIN_SEATS  # the seats that the table was to start with, before we held it
+        self._listed: set[str] = (
+            set()
+        )  # it only grows while the menu is open, so no row goes as it is changed
 
     def menu(self) -> Menu:
-        self._named = self._presets.usable()
+        self._named, self._listed = self._presets.usable(), set(_LEADING)
+        lobby = self._model.state.lobby
+        self._expected = (lobby and lobby.starts_at) or self._expected
         return Menu(self._texts("tui.title.rules"), self._items, about_rows=6)
 
     @property
@@ -40,43 +50,41 @@ class RulesEditor:
     def _items(self) -> list[Item]:
         texts, turn = self._texts, self._turn_preset
         name, about = self._preset_name() or texts("tui.rule.own"), texts("tui.rule.preset.about")
-        items = [
-            Item(texts("tui.rule.preset"), partial(turn, 1), name, turn, about),
-            *map(self._item, _ROWS),
-        ]
+        rules, lobby = self._rules, self._model.state.lobby
+        seats = max(self._expected, len(lobby.players) if lobby else 0)
+        self._listed |= {rule.name for rule in _ROWS if rule.flag[2:] in differences(rules)}
+        rows = [rule for rule in _ROWS if _has_say(rule, rules, seats)]
+        items = [Item(texts("tui.rule.preset"), partial(turn, 1), name, turn, about)]
+        items += [self._item(rule) for rule in rows if rule.name in self._listed]
+        if hidden := [rule.name for rule in rows if rule.name not in self._listed]:
+            # It has the name of the first row that it opens, so the cursor goes there.
+            more = partial(self._listed.update, RULES)
+            items.append(
+                Item(texts("tui.rule.more"), more, about=texts("tui.rule.more.about"), name=hidden[0])
+            )
         if self._presets.home:
             save = Item(texts("tui.rule.save"), lambda: None, about=texts("tui.rule.save.about"))
-            items.append(self._typed(save, "", self._save))
+            items.append(self._overlays.typed_row(save, "", self._save))
         return items
 
     def _item(self, rule: Rule) -> Item:
         value, turn = getattr(self._rules, rule.field), partial(self._turn, rule)
         label, about = self._texts(f"{rule.key}.label"), self._texts(_about(rule, value))
-        item = Item(label, partial(turn, 1), self._value(rule), turn if rule.steps else None, about)
+        item = Item(
+            label, partial(turn, 1), self._value(rule), turn if rule.steps else None, about, name=rule.name
+        )
         if rule.name not in _TYPED:
             return item
-        if rule.name == "stake":
-            value = value and describe.stake(value, self._texts)
-        text = value if isinstance(value, str) else ",".join(map(str, value or ()))
-        return self._typed(item, text, partial(self._read, rule))
-
-    def _typed(self, item: Item, text: str, read: Callable[[str], None]) -> Item:
-        """Give the item a text field on its row. A text that is refused stays there to be corrected."""
-        overlays = self._overlays
-
-        def submit(typed: str) -> None:
-            try:
-                read(typed)
-            except Problem as problem:
-                overlays.refuse(self._texts.problem(problem))
-            else:
-                overlays.stop_typing()
-
-        def edit() -> None:
-            overlays.start_typing(Field(item.label, submit, overlays.stop_typing, text))
-
-        is_edited = overlays.field is not None and overlays.field.label == item.label
-        return item._replace(choose=edit, is_edited=is_edited, enter=self._texts("tui.key.type"))
+        text = item.value if value else ""
+        if rule.name == "trump" and value not in (*SHOWN_TRUMPS, "none"):
+            suits = map(LISTED_TRUMPS.get, value.split(","))
+            text = ", ".join(
+                self._texts("rules.trump.is.none") if suit is None else self._texts.suit(suit)
+                for suit in suits
+            )
+        return self._overlays.typed_row(
+            item, text, lambda typed: None if typed == text else self._read(rule, typed)
+        )
 
     def _value(self, rule: Rule) -> str:
         texts = self._texts
@@ -128,13 +136,8 @@ class RulesEditor:
         return next((value for value in onward if not unknown_rules(version, rules(value))), onward[0])
 
     def _changed(self, name: str, value: object) -> HouseRules:
-        """Give the rules with one field changed. Of the hook and opp/ned, each turns the other off."""
-        fields = {name: value}
-        if value == "hook":
-            fields["opp_ned"] = False
-        elif (name, value, self._rules.bidding) == ("opp_ned", True, "hook"):
-            fields["bidding"] = "in-turn"
-        return self._rules.changed(**fields)
+        """Give the rules with one field changed. The hook turns opp/ned off."""
+        return self._rules.changed(**{name: value}, **({"opp_ned": False} if value == "hook" else {}))
 
     def _read(self, rule: Rule, text: str) -> None:
         value = rule.read(rule.flag, text) if text.strip() else getattr(HouseRules(), rule.field)
@@ -151,13 +154,29 @@ class RulesEditor:
         self._model.send(SetRules(rules))
 
 
+def _has_say(rule: Rule, rules: HouseRules, seats: int) -> bool:
+    """Whether changing the rule would change a game with these rules and this many seats."""
+    match rule.name:
+        case "middle":
+            return rules.rounds not in ("up", "down")
+        case "opp_ned":
+            return rules.bidding != "hook"
+        case "mover":
+            return rules.opp_ned
+        case "scoring":
+            return not (rules.made and rules.missed)
+        case "no_knockout":
+            return rules.hand_sizes(seats) != replace(rules, knockout=not rules.knockout).hand_sizes(seats)
+    return True
+
+
 def _about(rule: Rule, value: object) -> str:
     """Pick the text that explains a row: the rule's article, unless the editor has a text of its own."""
     match rule.name, value:
         case "trump", "one":
             return "rulebook.trump.text"
         case "trump", _:
-            return f"{rule.key}.{value if value in rule.articles else 'list'}.text"
+            return f"{rule.key}.{value}.text" if value in rule.articles else "rules.trump.list.about"
         case "no_knockout", _:
             return "rulebook.knockout.text"
     own = f"{rule.key}.about"

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from p2p_selbu.client.notices import Evening
+from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.terminal.width import wrap
@@ -51,10 +52,12 @@ class Overlays:
         self.texts = texts
 
     def show(self, panel: Panel | None, opened_by: tuple[str, ...] = ()) -> None:
-        self.panel, self._opened_by = panel, opened_by
+        closed, self.panel, self._opened_by = self.panel, panel, opened_by
+        if isinstance(closed, Menu) and closed.on_close:
+            closed.on_close()
 
     def close_panel(self) -> None:
-        self.panel = None
+        self.show(None)
 
     def close_menu(self) -> None:
         """Closes an open menu, whose choices no longer apply. A page that is being read stays open."""
@@ -91,6 +94,25 @@ class Overlays:
 
     def stop_typing(self, _: str = "") -> None:
         self.field = None
+
+    def ask_for(self, label: str, text: str, read: Callable[[str], None]) -> None:
+        """Opens a text field. A text for which `read` raises a `Problem` stays there to be corrected."""
+
+        def submit(typed: str) -> None:
+            try:
+                read(typed)
+            except Problem as problem:
+                self.refuse(self.texts.problem(problem))
+            else:
+                self.stop_typing()
+
+        self.start_typing(Field(label, submit, self.stop_typing, text))
+
+    def typed_row(self, item: Item, text: str, read: Callable[[str], None]) -> Item:
+        """Returns the menu's item with a text field on its row, which Enter opens."""
+        is_edited = self.field is not None and self.field.label == item.label
+        edit = partial(self.ask_for, item.label, text, read)
+        return item._replace(choose=edit, is_edited=is_edited, enter=self.texts("tui.key.type"))
 
     def then(self, action: Action) -> Action:
         """Returns an action that closes the menu, and then does `action`."""

@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from p2p_selbu.client.commands import ChooseLate, Command, GivePassword, PickTable
-from p2p_selbu.client.notices import ChooseTable, FoundTable, GameRunning, NeedPassword
+from p2p_selbu.client.commands import ChooseLate, Command, GivePassword, PickTable, Rename
+from p2p_selbu.client.notices import ChooseTable, FoundTable, GameRunning, NeedName, NeedPassword
+from p2p_selbu.client.preferences import check_name
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.draw.lobby import connecting
@@ -26,7 +27,7 @@ class ConnectScreen:
     def keys(self) -> list[Key]:
         """List the key that opens the session's question again, if there is a question."""
         question = self._model.state.question
-        if not isinstance(question, ChooseTable | NeedPassword | GameRunning):
+        if not isinstance(question, ChooseTable | NeedPassword | NeedName | GameRunning):
             return []
         return [Key(("enter",), partial(self.ask, question), self._texts("tui.key.continue"), "Enter")]
 
@@ -36,13 +37,17 @@ class ConnectScreen:
             status = f"{status} {describe.rematch(answers, 'tui.rematch', self._texts)}"
         connecting(canvas, status, self._texts, asks=self._overlays.field is not None)
 
-    def ask(self, question: ChooseTable | NeedPassword | GameRunning) -> None:
+    def ask(self, question: ChooseTable | NeedPassword | NeedName | GameRunning) -> None:
         overlays, texts = self._overlays, self._texts
         if isinstance(question, NeedPassword):
             self._status = texts("tui.password.wrong" if question.was_wrong else "tui.password.needed")
             overlays.close_panel()
             field = Field(texts("tui.password"), self._give_password, overlays.stop_typing, secret=True)
             overlays.start_typing(field)
+            return
+        if isinstance(question, NeedName):
+            self._status = texts("lobby.name.needed", name=question.taken)
+            overlays.ask_for(texts("lobby.name"), "", lambda text: self._reply(Rename(check_name(text))))
             return
         if isinstance(question, GameRunning):
             ways = [

@@ -1,17 +1,22 @@
 """The lobby's screen, where the host adds bots, removes guests, sets the rules and starts the game."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client import choices, commands
 from p2p_selbu.client.notices import Lobby
-from p2p_selbu.ui import describe
+from p2p_selbu.client.preferences import check_name
+from p2p_selbu.ui import describe, lobby_text
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw import lobby as drawing
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.input.controls import Key
 from p2p_selbu.ui.tui.model import Model
+from p2p_selbu.ui.tui.overlays.chat_log import LogLine
+from p2p_selbu.ui.tui.overlays.evening_editor import EveningEditor
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.rules_editor import RulesEditor
 from p2p_selbu.ui.tui.overlays.stack import Overlays
@@ -22,6 +27,7 @@ class LobbyScreen:
 
     def __init__(self, model: Model, overlays: Overlays, presets: Presets) -> None:
         self._editor = RulesEditor(model, overlays, presets)
+        self._evening = EveningEditor(model, overlays, lambda: self._lobby)
         self._model, self._overlays, self._texts, self._send = model, overlays, overlays.texts, model.send
         self._begin = partial(model.send, commands.Begin())
 
@@ -35,16 +41,46 @@ class LobbyScreen:
             self._overlays.close_menu()
         if older := describe.older_releases(before, lobby, self._texts):
             self._overlays.announce(older)
+        overlays, texts = self._overlays, self._texts
+        headline = lobby_text.headline(lobby, texts)
+        if headline != (lobby_text.headline(before, texts) if before else ""):
+            # The log outlasts a lobby that starts by itself, perhaps at this very change.
+            overlays.log.add(LogLine(headline or texts("lobby.games.empty"), inks.GOLD, topic="evening"))
+        if (warning := lobby_text.other_club(lobby, texts)) and not (before and before.club == lobby.club):
+            overlays.announce(warning)
+        if numbered := lobby_text.numbered_name(before, lobby, texts):
+            overlays.show_note(f"{numbered} {texts('tui.lobby.rename')}")
 
     def keys(self) -> list[Key]:
         overlays, offered = self._overlays, choices.offered(self._model.state)
-        if not offered:
-            return []
+        lobby, name = self._lobby, overlays.key("u", "name", self._ask_name, spare=self._model.state.is_host)
+        if not self._model.state.is_host:
+            evening = (
+                [overlays.opener("e", "evening", self._evening.page)] if lobby.club or lobby.games else []
+            )
+            return [*evening, *([name] if offered else [])]
         return [
             Key(("enter",), self._begin, self._texts("tui.key.start"), "Enter"),
             overlays.opener("b", "add-bot", self._bot_menu),
-            overlays.opener("r", "rules", self._editor.menu),
+            overlays.opener("r", "rules", partial(self._holding_start, self._editor.menu)),
+            overlays.opener(
+                "e", "evening" if lobby.games else "club", partial(self._holding_start, self._evening.menu)
+            ),
             *([overlays.opener("x", "remove", self._remove_menu)] if commands.Remove(1) in offered else []),
+            name,
+        ]
+
+    def menu_items(self) -> list[Item]:
+        """List the rows that a lobby adds to the menu behind Esc."""
+        state, texts = self._model.state, self._texts
+        if state.view or not state.holds_seat:
+            return []
+        return [
+            Item(
+                texts("lobby.name.change"),
+                self._overlays.then(self._ask_name),
+                about=texts("lobby.name.about"),
+            )
         ]
 
     def paint(self, canvas: Canvas) -> None:
@@ -60,6 +96,24 @@ class LobbyScreen:
             canvas.centre(step, (texts("describe.starts-at", count=lobby.starts_at), inks.GOLD))
         else:
             canvas.centre(step, (texts("tui.lobby.waiting", name=lobby.players[0]), inks.GOLD))
+
+    def _holding_start(self, editor: Callable[[], Menu]) -> Menu:
+        """Build an editor's menu, and keep the game from starting by itself until that is closed."""
+
+        def release() -> None:
+            self._overlays.stop_typing()
+            self._send(commands.HoldStart(False))
+
+        self._send(commands.HoldStart(True))
+        return replace(editor(), on_close=release)
+
+    def _ask_name(self) -> None:
+        def take(text: str) -> None:
+            if text.strip():
+                self._send(commands.Rename(check_name(text)))
+
+        self._overlays.ask_for(self._texts("lobby.name"), "", take)
+        self._overlays.show_note(self._texts("lobby.name.about"), "remark")
 
     def _bot_menu(self) -> Menu:
         texts = self._texts

@@ -1,0 +1,34 @@
+"""A club as this laptop remembers it, and which of them a typed name means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from p2p_selbu.errors import InvalidInput
+from p2p_selbu.game.evening import MAX_CLUB_NAME, Club
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.text import fold, read_name, same_name
+
+
+@dataclass(frozen=True, slots=True)
+class KnownClub:
+    """A club at whose table someone on this laptop has sat."""
+
+    club: Club
+    label: str  # its name, with a number if a club with more games has the same
+    rules: HouseRules  # of its last table
+    people: tuple[str, ...]  # who sat there
+    is_last: bool = False  # that was also the last table of all
+
+
+def find_club(known: Sequence[KnownClub], typed: str) -> KnownClub | None:
+    """Find the club with this label: as it is spelt, or else apart from accents."""
+    name = read_name(typed)
+    found = [each for each in known if same_name(each.label, name)]
+    return next(iter(found or [each for each in known if fold(each.label) == fold(name)]), None)
+
+
+def check_club_name(typed: str) -> str:
+    """Tidy a club's name. Raises `InvalidInput` if it is empty or too long."""
+    if not 0 < len(name := read_name(typed)) <= MAX_CLUB_NAME:
+        raise InvalidInput("lobby.club.bad-name", longest=MAX_CLUB_NAME)
+    return name

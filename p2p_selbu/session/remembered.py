@@ -1,0 +1,47 @@
+"""Reads what this laptop brings to a lobby, and notes the club and the rules of a table that has started."""
+
+import time
+from pathlib import Path
+
+import trio
+
+from p2p_selbu import unforeseen
+from p2p_selbu.client.notices import Status
+from p2p_selbu.errors import Problem
+from p2p_selbu.game.evening import Club
+from p2p_selbu.game.rules import MAX_SEATS
+from p2p_selbu.peer.lobby.tonight import NOTHING_REMEMBERED, Remembered
+from p2p_selbu.protocol.wire.charter import Charter
+from p2p_selbu.protocol.wire.frames import GameSummary
+from p2p_selbu.session.lifecycle import TableSession
+from p2p_selbu.store import clubs, tonight
+from p2p_selbu.store.history import lookup
+
+
+async def recall(home: Path) -> Remembered:
+    with unforeseen.contained("reading the evening's games"):
+        return await trio.to_thread.run_sync(_read, home, abandon_on_cancel=True)
+    return NOTHING_REMEMBERED
+
+
+def _read(home: Path) -> Remembered:
+    games = tonight.brought(home, time.time())
+    summaries = {}
+    for name, saved in lookup.find(home, [game.table for game in games]).items() if games else ():
+        game = saved.past.game
+        people = tuple(game.players[seat] for seat in game.people)
+        summaries[name] = GameSummary(people[:MAX_SEATS], game.rules.stake)
+    return Remembered(games, summaries, clubs.known(home))
+
+
+def remember_table(
+    session: TableSession, club: Club | None, now: Charter | None = None, *, is_chosen: bool = False
+) -> None:
+    """Note the table at which we have a seat. `now` has its roster, if that has changed."""
+    home, first = session.settings.home, session.journal.contents.charter
+    assert first is not None
+    try:
+        clubs.remember(home, first, now or first, club or clubs.of_table(home, first.id), is_chosen=is_chosen)
+    except Problem as problem:
+        if club:
+            session.router.emit(Status("lobby.club.not-saved", problem=problem))

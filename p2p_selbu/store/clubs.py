@@ -1,0 +1,207 @@
+"""Remembers the clubs at whose tables this laptop has sat, and its last table's rules, in `clubs.json`.
+
+Anyone who has watched a club's game knows its id, and could open a table with it. So a table is *accepted* as
+the club's only if our person chose to host it, if a member sits there, or if the club is new to us. All who
+sit at an accepted table are members, and only they are given the club's games.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+
+from p2p_selbu.client.clubs import KnownClub, find_club
+from p2p_selbu.errors import InvalidInput, Problem, StorageError
+from p2p_selbu.game.evening import MAX_CLUB_NAME, Club, GameName
+from p2p_selbu.game.presets import as_chosen
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.store.home import read_limited, write_whole, writing
+from p2p_selbu.text import clean, fold
+
+if TYPE_CHECKING:  # the start menu reads this file, and loads no cryptography
+    from p2p_selbu.protocol.wire.charter import Charter
+    from p2p_selbu.store.history.index import PastGame
+
+FILE = "clubs.json"
+MAX_GAMES = 20_000  # and as many members, to a club
+_VERSION = 1
+_MAX_BYTES = 64 * 1024 * 1024
+_LOCK_SECONDS = 2
+
+_Key = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
+
+
+class _Versioned(msgspec.Struct):
+    """What every version of the file has."""
+
+    version: int
+
+
+class _StoredClub(msgspec.Struct, frozen=True):
+    """One club in the file. Ids and keys are in hex."""
+
+    id: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{32}\Z")]
+    name: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_CLUB_NAME)]
+    rules: HouseRules
+    people: tuple[str, ...] = ()
+    members: tuple[_Key, ...] = ()  # lasting keys, but none of this laptop's
+    tables: tuple[str, ...] = ()  # the first tables of its games: those that we accepted, and those fetched
+
+    @property
+    def club(self) -> Club:
+        return Club(bytes.fromhex(self.id), clean(self.name) or "?")
+
+    def grown(self, members: Iterable[bytes], tables: Iterable[str]) -> "_StoredClub":
+        all_members = tuple(dict.fromkeys([*self.members, *sorted(key.hex() for key in members)]))
+        all_tables = tuple(dict.fromkeys([*self.tables, *tables]))
+        return msgspec.structs.replace(self, members=all_members[:MAX_GAMES], tables=all_tables[-MAX_GAMES:])
+
+
+class _ClubsFile(_Versioned):
+    """The fields of `clubs.json`."""
+
+    clubs: list[_StoredClub]  # the one last sat at comes first
+    last_rules: HouseRules | None = None
+    last_club: str | None = None
+
+    def find(self, club_id: bytes) -> _StoredClub | None:
+        return next((each for each in self.clubs if each.id == club_id.hex()), None)
+
+    def update(self, club: _StoredClub) -> None:
+        self.clubs = [club if each.id == club.id else each for each in self.clubs]
+
+    def note_table(self, rules: HouseRules, club: _StoredClub | None) -> None:
+        self.last_rules, self.last_club = rules, club.id if club else None
+        if club:
+            self.clubs = [club, *(each for each in self.clubs if each.id != club.id)]
+
+
+def known(home: Path) -> tuple[KnownClub, ...]:
+    """List the clubs, the one last sat at first. Of two with one name, the one with more games keeps it."""
+    file, labels = _read(home), dict[str, str]()
+    for each in sorted(file.clubs, key=lambda each: -len(each.tables)):
+        name = label = each.club.name
+        for number in range(2, len(file.clubs) + 2):
+            if fold(label) in map(fold, labels.values()):
+                label = f"{name} {number}"
+        labels[each.id] = label
+    return tuple(
+        KnownClub(each.club, labels[each.id], each.rules, each.people, each.id == file.last_club)
+        for each in file.clubs
+    )
+
+
+def named(home: Path, typed: str) -> KnownClub | None:
+    return find_club(known(home), typed)
+
+
+def last_rules(home: Path) -> HouseRules | None:
+    """Give the rules of the last table that we hosted or joined. Practice has no such table."""
+    return _read(home).last_rules
+
+
+def of_table(home: Path, table_id: bytes) -> Club | None:
+    """Find the club as whose we have accepted the game with this first table, at any version."""
+    return next((each.club for each in _read(home).clubs if table_id.hex() in each.tables), None)
+
+
+def games(home: Path, club_id: bytes) -> dict[GameName, Path]:
+    """Find the club's games that this laptop has, with those below version 3, whose charters name no club."""
+    from p2p_selbu.store.history import lookup
+
+    tables = set(club.tables if (club := _read(home).find(club_id)) else ())
+    listed = {name: path for name, path in lookup.held(home).items() if name.table.hex() in tables}
+    return lookup.held(home, club_id) | listed
+
+
+def remember(home: Path, first: "Charter", charter: "Charter", club: Club | None, *, is_chosen: bool) -> None:
+    """Note that we sit in the game that began with `first`, and whose roster is now that of `charter`.
+
+    `is_chosen` says that our person hosts it as the club's.
+    """
+    own, roster, table = _own_keys(home), charter.roster, first.id.hex()
+    # A phone that this laptop runs goes wherever we do, so it shows no more than our own key.
+    others = (each for each in roster if each.via is None or roster[each.via].player not in own)
+    keys = {each.player for each in others if each.player} - own
+    rules = as_chosen(first.rules, len(first.roster))
+    with _changing(home) as file:
+        new = None
+        if club:
+            old = file.find(club.id)
+            people = tuple(charter.names[member] for member in sorted(charter.everyone))
+            new = msgspec.structs.replace(
+                old or _StoredClub(club.id.hex(), club.name, rules), rules=rules, people=people
+            )
+            if (
+                old is None
+                or is_chosen
+                or table in old.tables
+                or any(key.hex() in old.members for key in keys)
+            ):
+                new = new.grown(keys, [table])
+        file.note_table(rules, new)
+
+
+def add(home: Path, club_id: bytes, found: Iterable["PastGame"]) -> None:
+    """List verified games as the club's. Whoever has played one with a member is a member too."""
+    own = _own_keys(home)
+    with _changing(home) as file:
+        if club := file.find(club_id):
+            ours = [past for past in found if _may_be_of(club_id, past)]
+            members = set(map(bytes.fromhex, club.members))
+            for past in sorted(ours, key=lambda past: past.started):
+                keys = {key for seat in past.keys for key in seat if key} - own
+                members |= keys if keys & members else set()
+            file.update(club.grown(members, (past.table for past in ours)))
+
+
+def _may_be_of(club_id: bytes, past: "PastGame") -> bool:
+    """Whether the game's charter names the club, or is of a version that can name none."""
+    from p2p_selbu.protocol.versions import VERSIONS
+
+    return past.club.id == club_id if past.club else not VERSIONS[past.protocol].shares_evening
+
+
+def _own_keys(home: Path) -> frozenset[bytes]:
+    from p2p_selbu.store import players
+
+    return players.known(home)
+
+
+def _read(home: Path) -> _ClubsFile:
+    with suppress(Problem, OSError):
+        if file := _parse(home / FILE):
+            return file
+    return _ClubsFile(_VERSION, [])
+
+
+def _parse(path: Path) -> _ClubsFile | None:
+    """Read the file. Gives None if it is damaged, and raises if it is of a later version."""
+    data = read_limited(path, _MAX_BYTES).removeprefix(b"\xef\xbb\xbf")
+    with suppress(msgspec.DecodeError, ValueError, RecursionError, InvalidInput):
+        if msgspec.json.decode(data, type=_Versioned).version > _VERSION:
+            raise StorageError("lobby.club.newer", path=path)
+        file = msgspec.json.decode(data, type=_ClubsFile)
+        for rules in [file.last_rules or HouseRules(), *(each.rules for each in file.clubs)]:
+            rules.check()
+        return file
+    return None
+
+
+@contextmanager
+def _changing(home: Path) -> Iterator[_ClubsFile]:
+    """Lock and read the file, and write it afterwards if it has changed. A damaged one is moved aside."""
+    import filelock
+
+    path = home / FILE
+    with writing(path), filelock.FileLock(path.with_suffix(".lock"), _LOCK_SECONDS, mode=0o600):
+        stored = _parse(path) if path.exists() else None
+        if stored is None and path.exists():
+            path.replace(path.with_suffix(".damaged"))
+        file = stored or _ClubsFile(_VERSION, [])
+        before = msgspec.json.encode(file)
+        yield file
+        if (after := msgspec.json.encode(file)) != before:
+            write_whole(path, msgspec.json.format(after) + b"\n")
