@@ -240,7 +240,9 @@ def test_a_switch_of_language_also_translates_the_news_so_far():
 
 def test_every_text_that_stands_in_for_another_has_one_to_stand_in_for():
     keys = [key.removeprefix("phone.") for key in catalogue("phone")]
-    replacing = [key for key in keys if key.startswith(("tui.", "roster.", "settle.", "describe."))]
+    replacing = [
+        key for key in keys if key.startswith(("tui.", "roster.", "settle.", "absence.", "table.", "door."))
+    ]
     assert replacing
     assert [key for key in replacing if key not in catalogue()] == []
 
