@@ -73,6 +73,7 @@ def _password(flag: str, text: str) -> str:
 
 
 NameOption = Annotated[str | None, Option("--name", "NAME", _name)]
+TakeOverOption = Annotated[str | None, Option("--take-over", "NAME", _name)]
 UiOption = Annotated[str | None, Option("--ui", "|".join(_SCREENS), _screen, choices=_SCREENS)]
 PaceOption = Annotated[Pace | None, Option("--pace", "|".join(PACES), choice(*PACES), choices=[*PACES])]
 ListenOption = Annotated[str | None, Option("--listen", "ADDR[:PORT]", _listen)]

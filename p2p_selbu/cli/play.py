@@ -12,7 +12,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from p2p_selbu.cli import console
-from p2p_selbu.cli.options import JsonOption, ListenOption, PasswordOption, SeatOptions, TableOptions
+from p2p_selbu.cli.options import (
+    JsonOption,
+    ListenOption,
+    PasswordOption,
+    SeatOptions,
+    TableOptions,
+    TakeOverOption,
+)
 from p2p_selbu.cli.usage import PROGRAM, WrongUsage, checking
 from p2p_selbu.client.clubs import find_club
 from p2p_selbu.client.preferences import Profile
@@ -116,6 +123,7 @@ def join(
     *,
     watch: Annotated[bool, Option("--watch")] = False,
     late: Annotated[bool, Option("--late")] = False,
+    take_over: TakeOverOption = None,
     password: PasswordOption = None,
     listen: ListenOption = None,
     seat: SeatOptions,
@@ -123,11 +131,15 @@ def join(
     address = read_address(words) if words else None
     if watch and (seat.bot or late):
         raise WrongUsage("cli.not-together", first="--watch", second="--bot" if seat.bot else "--late")
+    if watch and take_over:
+        raise WrongUsage("cli.not-together", first="--watch", second="--take-over")
     from p2p_selbu.session import start
 
     settings, profile = _settings(seat)
     settings = replace(settings, listen=listen, password=_password(password))
-    session = start.join(settings, address, watch=watch, late=late)
+    if take_over:  # a borrowed laptop's own name would put the seat on its owner's bill
+        settings, late = replace(settings, name=settings.name or take_over), True
+    session = start.join(settings, address, watch=watch, late=late, take_over=take_over)
     return show(session, seat.ui, profile, is_late=late)
 
 

@@ -7,7 +7,7 @@ to know, such as who else is leaving or needs us as a relay, reaches this module
 from typing import Literal
 
 from p2p_selbu.client import commands
-from p2p_selbu.client.commands import Drop, HandOver, Retire
+from p2p_selbu.client.commands import Drop, Finish, HandOver, Retire
 from p2p_selbu.client.notices import Caution, Lobby, Way
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.rules import MIN_SEATS
@@ -27,7 +27,7 @@ def offered(state: ClientState) -> list[commands.Command]:
     if can_stay or (held and not held.is_asked_for):
         found.append(commands.TakeSeat())
     if not state.holds_seat:
-        return found
+        return [*found, commands.TakeOver(True), commands.TakeOver(False)] if state.offer else found
     if state.is_tutorial:
         return [commands.WantHint()]
     if not going:
@@ -36,7 +36,7 @@ def offered(state: ClientState) -> list[commands.Command]:
         found.append(commands.WantHint())
     found += [commands.Admit(name, yes) for name in state.knocking for yes in (True, False)]
     found += [commands.NameSjobaep(seat) for seat in view.game.seats if seat != view.seat]
-    return [*found, *votes(state), *ways_to_go(state)]
+    return [*found, *votes(state), *finish_answers(state), *ways_to_go(state)]
 
 
 def _in_lobby(lobby: Lobby) -> list[commands.Command]:
@@ -87,11 +87,24 @@ def vote_risk(state: ClientState, *, stand_in: bool) -> Literal["ends", "splits"
     return "splits" if len(people) <= sum(game.owners[seat] is None for seat in missing) else None
 
 
+def finish_answers(state: ClientState) -> list[Finish]:
+    """List what we can say to making this round the last. The ways to leave offer a yes before any other."""
+    if (
+        not (state.can_finish_early and state.holds_seat)
+        or state.is_last_round
+        or state.end
+        or state.is_tutorial
+    ):
+        return []
+    yes = [] if state.has_said_finish else [Finish(True)]
+    return [*yes, Finish(False)] if state.finishing else yes
+
+
 def ways_to_go(state: ClientState) -> list[HandOver | Retire]:
     """List the ways to leave that let the round be finished. Bots need another person's program to run in."""
     if not (state.can_change_roster and state.holds_seat) or state.end:
         return []
-    friends = [HandOver(name) for name in state.knocking]
+    friends = [HandOver(each.name) for each in state.knocks if not (each.is_ours or each.take_over)]
     return [*friends, HandOver(), Retire()] if can_come_and_go(state) else [*friends]
 
 

@@ -48,6 +48,18 @@ class TakeSeat(Struct, frozen=True):
     """Take back a `Retire` or `HandOver` that is not yet signed, or ask for our seat back from a bot."""
 
 
+class Finish(Struct, frozen=True):
+    """Our yes or no to making this round the last. The first yes proposes it, and any no ends that."""
+
+    yes: bool
+
+
+class TakeOver(Struct, frozen=True):
+    """Answers `SeatOffer`: ask for that seat, or else for a new one."""
+
+    yes: bool
+
+
 class Relay(Struct, frozen=True):
     """Whether to stay open after `Retire` or `HandOver` while the others need us to reach each other."""
 
@@ -169,8 +181,9 @@ class PickTable(Struct, frozen=True):
 
 
 LobbyCommand = Begin | AddBot | Remove | SetRules | SetClub | TickGame | NewEvening
-RosterCommand = Admit | Retire | HandOver | TakeSeat | Relay
+RosterCommand = Admit | Retire | HandOver | TakeSeat | Relay | Finish | TakeOver
 Command = (
     Answer | Say | Drop | NameSjobaep | Auto | PlayForced | WantHint | LeaveTable | InputEnded
-    | LobbyCommand | GivePassword | PickTable | Proceed | RosterCommand | ChooseLate | Away | HoldStart | Rename
+    | LobbyCommand | GivePassword | PickTable | Proceed | RosterCommand | ChooseLate | Away | HoldStart
+    | Rename
 )  # fmt: skip

@@ -53,10 +53,17 @@ class Goodbye(Status):
 
 
 class SeatRefused(Status):
-    """Says that these players have said no to our request for a seat."""
+    """Says that we get no seat: these players have said no, or this one has taken ours over from its bot."""
+
+    def __init__(self, names: Sequence[str], *, is_taken: bool = False) -> None:
+        super().__init__("take-over.lost" if is_taken else "roster.we-are-refused", names=names)
+
+
+class PlayingOn(Status):
+    """Says that a proposal to finish is over: these people have said no, or whoever wanted it has gone."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        super().__init__("roster.we-are-refused", names=names)
+        super().__init__("finish.refused" if names else "finish.lapsed", names=names)
 
 
 class MoveHeld(Status):
@@ -234,12 +241,30 @@ class Knock(Struct, frozen=True):
     answer: bool | None = None  # ours
     is_ours: bool = False  # we are the one who asks
     has_room: bool = True  # if not, there are ten seats, and only a handover can seat them
+    take_over: str | None = None  # the person whose held seat is asked for, in place of a new one
 
 
 class Knocks(Struct, frozen=True):
     """All who ask for a seat, oldest first. One leaves the list when seated, refused, or gone."""
 
     open: tuple[Knock, ...]
+
+
+class SeatOffer(Struct, frozen=True):
+    """Asks a latecomer whether the seat with their name is theirs. No request is sent until `TakeOver`.
+
+    With `name` None the question is over.
+    """
+
+    name: str | None
+    is_held: bool = True  # if not, its person is lost or going, and no bot has it yet
+
+
+class Finishing(Struct, frozen=True):
+    """Who has said yes to making this round the last, and whose yes is lacking. Both are empty after a no."""
+
+    agreed: tuple[str, ...]
+    waiting_for: tuple[str, ...]  # without the seats that bots play, once most of the people have agreed
 
 
 class Going(Struct, frozen=True):
@@ -348,6 +373,6 @@ class End(Struct, frozen=True):
 Notice = (
     GameEvent | Ask | Listening | Status | ChooseTable | NeedPassword | Lobby | Fingerprint | CatchingUp
     | Shuffling | Answered | AutoChanged | Hint | Waiting | Voted | Chat | Refused | End
-    | Lesson | RematchAnswers | Cautions | Split | NeedName
+    | Lesson | RematchAnswers | Cautions | Split | NeedName | Finishing | SeatOffer
     | TableCode | PlayForcedChanged | BotPlaying | GameRunning | Knocks | Going | SeatHeld | Evening
 )  # fmt: skip

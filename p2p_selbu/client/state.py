@@ -33,6 +33,7 @@ class ClientState:
     view: View | None = None  # None until the game starts
     events: tuple[GameEvent, ...] = ()  # from the latest `Start`
     can_change_roster: bool = False  # whether people can come and go, as they cannot with release 1.0
+    can_finish_early: bool = False
     last_trick: Taken | None = None
     shuffling: notices.Shuffling | None = None
     question: Question | None = None
@@ -50,6 +51,8 @@ class ClientState:
     rematch: notices.RematchAnswers | None = None
     votes: tuple[notices.Voted, ...] = ()  # those that stand, oldest first
     knocks: tuple[notices.Knock, ...] = ()
+    offer: notices.SeatOffer | None = None  # until we answer it
+    finishing: notices.Finishing | None = None  # while somebody wants this round to be the last
     going: notices.Going | None = None  # while we are to leave after this round
     held: notices.SeatHeld | None = None  # while a bot holds our seat
     cautions: tuple[notices.Caution, ...] = ()
@@ -114,13 +117,27 @@ class ClientState:
         """The fingerprint, if we or one of the players came after the first lot, and we are up to date."""
         if self.view is None or self.catching_up:
             return None
-        has_newcomer = any(each.how in ("late", "friend") for each in self.view.game.seated)
+        has_newcomer = any(each.is_newcomer for each in self.view.game.seated)
         return self.fingerprint if self.has_only_long_code or has_newcomer else None
 
     @property
     def is_last_round(self) -> bool:
         game = self.view.game if self.view else None
         return bool(game and game.round and len(game.sheet) + 1 == len(game.hand_sizes))
+
+    @property
+    def has_agreed_to_finish(self) -> bool:
+        """Whether the whole table has agreed that this round is the last."""
+        return self.finishing is not None and not self.finishing.waiting_for
+
+    @property
+    def has_said_finish(self) -> bool:
+        return self.finishing is not None and self.own_name in self.finishing.agreed
+
+    @property
+    def is_asked_to_finish(self) -> bool:
+        """Whether a proposal to make this round the last is waiting for our answer."""
+        return bool(self.finishing and self.own_name in self.finishing.waiting_for) and not self.is_last_round
 
     @property
     def knocking(self) -> list[str]:
@@ -191,6 +208,10 @@ class ClientState:
                 return replace(self, votes=(*others, notice) if notice.without else others)
             case notices.Knocks():
                 return replace(self, knocks=notice.open)
+            case notices.SeatOffer():
+                return replace(self, offer=notice if notice.name else None)
+            case notices.Finishing():
+                return replace(self, finishing=notice if notice.agreed else None)
             case notices.Going():
                 return replace(self, going=notice if notice.how else None)
             case notices.SeatHeld():
@@ -202,7 +223,8 @@ class ClientState:
             case notices.Evening():
                 return replace(self, evening=notice)
             case notices.End():
-                return replace(self, end=notice, knocks=(), going=None, held=None, cautions=())
+                state = replace(self, offer=None, finishing=None)
+                return replace(state, end=notice, knocks=(), going=None, held=None, cautions=())
             case notices.Status() | notices.Chat():
                 return self
         return self._after_event(notice) if isinstance(notice, GameEvent) else assert_never(notice)
@@ -232,8 +254,9 @@ class ClientState:
     def _after_event(self, event: GameEvent) -> "ClientState":
         if isinstance(event, Start):
             state = replace(self, view=View.begin(event), events=(event,), last_trick=None)
-            can_change_roster = VERSIONS[event.protocol].can_change_roster
-            state = replace(state, can_change_roster=can_change_roster, is_changing_lobby=False)
+            abilities = VERSIONS[event.protocol]
+            state = replace(state, can_change_roster=abilities.can_change_roster, is_changing_lobby=False)
+            state = replace(state, can_finish_early=abilities.can_finish_early)
         else:
             assert self.view is not None
             state = replace(self, view=self.view.after(event), events=(*self.events, event))

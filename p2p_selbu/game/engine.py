@@ -122,15 +122,20 @@ def charge(game: Game, outs: Sequence[Out]) -> list[Charged]:
 
 
 def finish(game: Game) -> list[GameEvent]:
-    """The titles and the result of a game that `is_over`."""
+    """The titles and the result of a game that `is_over`. One that ends early gives no titles."""
     totals = game.totals
-    if not game.is_played_out:
+    if not (game.is_played_out or game.ends_early):
         return [Result(totals, (), (None,) * len(totals), 0, complete=False)]
     best = max(totals[seat] for seat in game.seats)
     ranked = [*game.seats, *(out.seat for out in game.out if out.why == "knockout")]
     differences = {seat: max(0, best - totals[seat]) for seat in ranked}
     winners = tuple(seat for seat in game.seats if totals[seat] == best)
-    result = Result(totals, winners, _by_seat(game, differences), sum(differences.values()), complete=True)
+    margin = sum(differences.values())
+    result = Result(
+        totals, winners, _by_seat(game, differences), margin, complete=True, early=game.ends_early
+    )
+    if game.ends_early:
+        return [result]
     return [*talk.at_end(game.sheet, (seat for seat in game.seats if seat not in game.late_seats)), result]
 
 

@@ -14,7 +14,7 @@ Seat = int
 BySeat = tuple[int | None, ...]
 Balance = Literal["under", "exact", "over"]
 Why = Literal["knockout", "left", "voted", "cheated"]
-How = Literal["late", "friend", "bot", "stand-in", "back", "moved"]
+How = Literal["late", "friend", "bot", "stand-in", "back", "moved", "take-over"]
 Term = Literal[
     "ryk", "staa", "metthet", "likevekt", "vri", "flat-out", "perfect-vri", "perfect", "anti-perfect",
     "sjobaep",
@@ -166,6 +166,7 @@ class Seated:
     late      a latecomer gets a new seat           stand-in  a bot holds it for one who was voted out
     friend    the holder has given it to a friend   back      its person has taken it back from a bot
     bot       the holder has given it to a bot      moved     its bot is now run by another program
+    take-over a bot held it for one person, and the table has given it to another key
     """
 
     seat: Seat
@@ -175,8 +176,18 @@ class Seated:
     round: int  # the first that it holds for
     how: How
     owner: Seat | None = None  # for a bot, the seat of the person who runs it
-    before: str | None = None  # the name of whoever gave the seat to a friend
+    before: str | None = None  # the name of whoever gave the seat to a friend, or had it taken over
     via: str | None = None  # for a phone, the name of the person whose laptop runs the seat
+
+    @property
+    def is_newcomer(self) -> bool:
+        """Whether the holder has sat down with a new key, and so was not in the first lot."""
+        return self.how in ("late", "friend", "take-over")
+
+    @property
+    def changes_person(self) -> bool:
+        """Whether the seat passes to somebody else. One who takes it over under its name is its person."""
+        return self.before not in (None, self.name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,6 +199,7 @@ class Result:
     differences: BySeat
     margin: int
     complete: bool
+    early: bool = False  # all agreed to end it before its last round. It is complete all the same.
 
 
 GameEvent = (

@@ -46,6 +46,7 @@ class Game:
     cut_sizes: tuple[int, ...] = ()  # the hand sizes, once a latecomer has changed them
     charged: tuple[Seat, ...] = ()  # who scores the open or coming round as a miss
     via: tuple[str | None, ...] = ()  # as in `Start`; ask `via_of`
+    ends_early: bool = False  # all have agreed that no more rounds are played
 
     @classmethod
     def begin(cls, start: Start) -> "Game":
@@ -109,7 +110,7 @@ class Game:
 
     @property
     def is_over(self) -> bool:
-        return self.is_played_out or len(self.seats) < MIN_SEATS
+        return self.is_played_out or self.ends_early or len(self.seats) < MIN_SEATS
 
     def without_their_bots(self, seats: tuple[Seat, ...]) -> tuple[Seat, ...]:
         """These seats, less the bots whose owner is among them."""
@@ -168,7 +169,7 @@ class Game:
             case Seated():
                 return (self._with_new_seat() if event.how == "late" else self)._with_holder(event)
             case Result():
-                return replace(self, result=event, round=None)
+                return replace(self, result=event, round=None, ends_early=event.early)
             case _:
                 assert_never(event)
 

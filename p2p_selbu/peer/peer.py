@@ -64,6 +64,7 @@ class Peer:
         owner, runs = journal.contents.owner, journal.contents.runs
         self._chat = ChatChannel(replica, owner.name, len(runs))
         self._writer = JournalWriter(replica.chain, journal, verdicts or Verdicts(owner.seed), self.mesh)
+        self._journal = journal.contents
         self._emit = emit
         self._patience = patience
         self._votes_alone = votes_alone
@@ -78,15 +79,17 @@ class Peer:
         self.presence.recall_wish()
         self._update_intent()
 
-    def come_back(self, now: float, *, asks: bool, watches: bool) -> None:
+    def come_back(self, now: float, *, asks: bool, watches: bool, may_offer: bool = False) -> None:
         """Catch up with a game that has gone on without us, and sign nothing until we have all of it.
 
         Latecomers and spectators begin here too. Unless they only watch, one who has never had a seat asks
-        for one. With `asks`, so does one whose seat turns out to be lost.
+        for one. With `asks`, so does one whose seat turns out to be lost. With `may_offer`, a person is there
+        to say whether a held seat with their name is theirs.
         """
         chain = self.replica.chain
         if not watches and chain.first.abilities.can_change_roster and (asks or not chain.has_seated_us):
             self.roster.own.request_seat()
+            self.roster.own.wish.begin(self._journal.take_over, may_offer=may_offer)
         self.was_over = self.replica.final is not None
         self.event_feed.set_catching_up(True)
         self.claim.resume()
@@ -222,7 +225,8 @@ class Peer:
         if is_mustering := replica.viewpoint.tip.position.phase == "muster":
             may_muster = self.roster.own.may_muster(self.roster.muster(), now)
             self._update_intent(self.roster.muster())
-        entry = whereabouts or self.roster.admission.due() or turns.release() or replica.due()
+        entry = whereabouts or self.roster.admission.due() or self.roster.finish.due()
+        entry = entry or turns.release() or replica.due()
         if entry and isinstance(entry.aside, Ballot):
             # With no link at all a ballot cannot wait: it may be the only way to end the game.
             if (turns.is_held and self.mesh.linked) or self.roster.holds_back(entry.aside, now):

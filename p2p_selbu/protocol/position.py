@@ -13,7 +13,8 @@ Where bids go in turn, `bid` (each in turn) replaces `commit` and `reveal`. In a
 `show` replaces `shares` and `open` replaces `play`.
 
 At version 2 a `muster` comes before each round's first shuffle. If it changes the roster, a `seal`
-follows and the table is over. Its successor begins with `key`, where a seat has a new holder.
+follows and the table is over. Its successor begins with `key`, where a seat has a new holder. From
+version 3 a muster can also end the game, by the same `seal`.
 """
 
 from collections.abc import Mapping
@@ -76,6 +77,7 @@ class Position:
     phase: Phase
     owing: tuple[int, ...]
     is_base: bool = False  # whether a round is dealt from here, or the table ends here
+    may_finish: bool = False  # whether this is the muster straight after a score, which can end the game
     gone: Members = frozenset()  # put out by ballots, or retired at an earlier table
     voted_out: Members = frozenset()  # since the last round was scored
     held: Mapping[int, bytes] = field(default_factory=dict)  # for a seat that a bot holds, its person's key

@@ -1,8 +1,8 @@
 """What a closed muster does to the roster: who goes, who comes, and whose program runs each bot.
 
 Leaving needs only the leaver's muster, and a return only one muster that carries its request. A
-newcomer and a stand-in need every muster, since each is a vote or a favour. A seat that a bot holds
-is not lost with the program that ran it: it comes back by itself.
+newcomer and a stand-in need every muster, since each is a vote or a favour, and so does one who takes
+over a held seat. A seat that a bot holds is not lost with the program that ran it: it comes back by itself.
 """
 
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ from p2p_selbu.protocol.referee import Said
 from p2p_selbu.protocol.wire.charter import Members, Player, free_name
 from p2p_selbu.protocol.wire.messages import Muster
 from p2p_selbu.protocol.wire.request import Request
-from p2p_selbu.text import clean
+from p2p_selbu.text import clean, same_name
 
 STAND_IN_LEVEL = "normal"  # the level of a bot that holds a person's seat
 _NO_KEY = bytes(32)  # nobody can sign for it
@@ -30,12 +30,20 @@ def may_ask(position: Position, key: bytes) -> bool:
     return held_for(position, key) is None and all(charter.roster[member].key != key for member in playing)
 
 
+def may_grant(position: Position, request: Request) -> bool:
+    """Whether everyone's yes would meet this request, if there is room: for a new seat, or for a held one."""
+    return may_ask(position, request.key) and (request.seat is None or is_held(position, request.seat))
+
+
+def is_held(position: Position, member: int) -> bool:
+    """Whether a bot holds this member's seat for a person, or will hold it again from the next muster."""
+    return member in position.held and (member in position.members or _comes_back(position, member))
+
+
 def held_for(position: Position, key: bytes) -> int | None:
     """The member whose seat a bot holds for this key, or will hold again from the next muster."""
     member = position.held_member(key)
-    if member is None or member in position.members or _comes_back(position, member):
-        return member
-    return None
+    return member if member is not None and is_held(position, member) else None
 
 
 def _comes_back(position: Position, member: int) -> bool:
@@ -61,8 +69,15 @@ def change(position: Position, said: Mapping[int, Said]) -> Change | None:
         draft.take_back(key)
     newcomers: dict[bytes, Request] = {}
     for request in (carried[0][subject] for subject in sorted(agreed)):
-        if may_ask(position, request.key) and not draft.has_seat(request.key):
-            newcomers.setdefault(request.key, request)
+        if (
+            may_ask(position, request.key)
+            and not draft.has_seat(request.key)
+            and request.key not in newcomers
+        ):
+            if request.seat is None:
+                newcomers[request.key] = request
+            else:
+                draft.take_over(request.seat, request)
     for person in sorted(charter.people(musters)):
         # A person who is out speaks through the first of their bots.
         muster = musters.get(person) or musters[min(charter.run_by([person]).intersection(musters))]
@@ -111,6 +126,14 @@ class _NextRoster:
     def take_back(self, key: bytes) -> None:
         for member in [m for m, held in self._held.items() if held == key and m in self._members]:
             self._seat(member, structs.replace(self._roster[member], key=key, owner=None, level=None), "back")
+
+    def take_over(self, member: int, request: Request) -> None:
+        """Give a held seat to another key, unless its own has taken it back. A namesake keeps the name."""
+        if member in self._held and member in self._members:
+            del self._held[member]
+            player, name = self._newcomer(request), self._roster[member].name
+            is_namesake = same_name(request.name, name)
+            self._seat(member, structs.replace(player, name=name) if is_namesake else player, "take-over")
 
     def hand_to(self, person: int, request: Request) -> None:
         self._left.add(person)
@@ -210,4 +233,6 @@ class _NextRoster:
             None if player.owner is None else self._seating.index(player.owner),
             via=None if player.via is None or player.level else position.charter.names[player.via],
         )
-        return replace(event, before=position.charter.names[member]) if how == "friend" else event
+        return (
+            replace(event, before=position.charter.names[member]) if how in ("friend", "take-over") else event
+        )

@@ -7,7 +7,7 @@ from p2p_selbu.crypto.deck import Ciphertext, Deck, strip
 from p2p_selbu.crypto.forehead import for_viewer
 from p2p_selbu.crypto.hashing import Stream, digest
 from p2p_selbu.game import engine
-from p2p_selbu.game.events import Charged, Committed, GameEvent, Out, Start
+from p2p_selbu.game.events import Charged, Committed, GameEvent, Out, Score, Start
 from p2p_selbu.game.state import Game
 from p2p_selbu.game.trick import draw_trump
 from p2p_selbu.protocol import roster
@@ -104,6 +104,11 @@ def _apply(position: Position, said: Mapping[int, Said]) -> Transition:
             return replace(position, deck_keys=keys, lots=pledges), []
         case "lot":
             return _seat(position, _lot(position, said))
+        case "muster" if position.may_finish and all(
+            each.muster and each.muster.finish for each in said.values()
+        ):
+            # Nobody comes or goes, as after any last round.
+            return replace(position, game=replace(position.seated_game, ends_early=True)), []
         case "muster":
             return replace(position, change=roster.change(position, said)), []
         case "key":
@@ -146,7 +151,11 @@ def _apply(position: Position, said: Mapping[int, Said]) -> Transition:
 def _onward(position: Position, hash_: bytes, closed: Phase, events: Sequence[GameEvent]) -> Position:
     """Make the next position: fold the events in, and say who owes what."""
     game, is_base = position.game and position.game.after(*events), closed in ("lot", "seal")
-    position = replace(position, step=position.step + 1, hash=hash_, game=game, is_base=is_base)
+    # Not at an epoch: whoever forced a redeal could then be rid of the round, and of its charge.
+    may_finish = any(isinstance(event, Score) for event in events)
+    position = replace(
+        position, step=position.step + 1, hash=hash_, game=game, is_base=is_base, may_finish=may_finish
+    )
     if is_base:
         position = replace(
             position, lots={}, shuffled=b"", hands={}, foreheads={}, unlucky=(), bids={}, played=frozenset()

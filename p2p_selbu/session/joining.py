@@ -23,11 +23,13 @@ from p2p_selbu.session.probe import ProbedTable
 from p2p_selbu.session.tables import NextStage, be_guest, go_on
 from p2p_selbu.store import home
 from p2p_selbu.store.journal import lookup
-from p2p_selbu.store.journal.format import Contents, Reached
+from p2p_selbu.store.journal.format import Contents, Reached, TakeOverNote
 
 
-async def join(typed: str | None, watch: bool, late: bool, context: RunContext) -> NextStage | None:
-    """Find the table at the typed address, or on the LAN, and enter it."""
+async def join(
+    typed: str | None, watch: bool, late: bool, context: RunContext, take_over: str | None = None
+) -> NextStage | None:
+    """Find the table at the typed address, or on the LAN, and enter it. `take_over` names a held seat."""
     router, settings = context.router, context.settings
     address = None if typed is None else parse_address(typed)
     parse_listen(settings.listen)  # a slip here, or a bad home, is told before anything is sent
@@ -43,11 +45,11 @@ async def join(typed: str | None, watch: bool, late: bool, context: RunContext) 
             raise
         names = file.journal.contents.players
         return await _catch_up(TableSession.resuming(context, file), Status("join.nobody-there", names=names))
-    return await _enter(context, probed, watch=watch, late=late)
+    return await _enter(context, probed, watch=watch, late=late, take_over=take_over)
 
 
 async def _enter(
-    context: RunContext, probed: ProbedTable, *, watch: bool, late: bool = False
+    context: RunContext, probed: ProbedTable, *, watch: bool, late: bool = False, take_over: str | None = None
 ) -> NextStage | None:
     """Enter the table that has answered: its lobby, our old seat, or its game as a latecomer or spectator."""
     settings, charter, reached = context.settings, probed.charter, Reached(probed.key, str(probed.address))
@@ -61,11 +63,17 @@ async def _enter(
         return await be_guest(session, OpenLobby(probed.host, probed.key), [probed.address])
     if not watch and (file := lookup.at_table(settings.home, charter, settings.name)):
         file.journal.note(reached)
+        if late and charter.abilities.can_finish_early:
+            file.journal.note(TakeOverNote(take_over))
         return await _catch_up(TableSession.resuming(context, file), asks=late)
+    if take_over and not charter.abilities.can_finish_early:
+        raise JoinRefused("take-over.older-release")
     asks = not watch and await _asks_for_a_seat(context, probed, charter, late=late)
     context = await _with_own_name(context, probed) if asks else context
     session = TableSession.fresh(context, probed.password, watch=not asks)
     session.journal.note(reached)
+    if take_over:
+        session.journal.note(TakeOverNote(take_over))
     session.keep(charter)
     return await _catch_up(session, asks=asks)
 

@@ -85,7 +85,10 @@ class Playing:
             if not others:
                 session.lease.report(Event.END_DELIVERED)
             return None
-        self._peer.come_back(trio.current_time(), asks=asks, watches=not session.is_player)
+        may_offer = session.settings.interactive and session.settings.bot is None
+        self._peer.come_back(
+            trio.current_time(), asks=asks, watches=not session.is_player, may_offer=may_offer
+        )
         return await self._play((), is_back=session.is_player)
 
     async def _restore(self) -> tuple[Tree, Node] | None:

@@ -35,9 +35,21 @@ def play(settings: SessionSettings, table_settings: TableSettings) -> Session:
     return _StagedSession(settings, partial(_play, table_settings))
 
 
-def join(settings: SessionSettings, address: str | None, *, watch: bool, late: bool = False) -> Session:
-    """Make a session that joins a table. With `late`, a game that has started is asked for a seat."""
-    return _StagedSession(settings, partial(joining.join, address, watch, late), wants_seat=late)
+def join(
+    settings: SessionSettings,
+    address: str | None,
+    *,
+    watch: bool,
+    late: bool = False,
+    take_over: str | None = None,
+) -> Session:
+    """Make a session that joins a table.
+
+    With `late`, a game that has started is asked for a seat: with `take_over`, the one held for that person.
+    """
+    return _StagedSession(
+        settings, partial(joining.join, address, watch, late, take_over=take_over), wants_seat=late
+    )
 
 
 def resume(settings: SessionSettings, number: int | None = None) -> Session:

@@ -44,6 +44,8 @@ def onlooker(scene: Scene, texts: Texts) -> str:
     """Say why the viewer holds no seat."""
     if held := scene.state.held:
         return describe.seat_held(held, texts)
+    if offer := scene.state.offer:
+        return describe.offer(offer, texts)
     if own := next((knock for knock in scene.state.knocks if knock.is_ours), None):
         return describe.knock(own, scene.state, texts)
     is_out = scene.seat is not None and scene.game.why_out(scene.seat)
@@ -129,7 +131,11 @@ def end_note(game: Game, seat: Seat, texts: Texts) -> str:
         words.append(describe.why_out(out, texts))
     elif is_held(game, seat):
         words.append(texts("draw.seat.held"))
-    came = [each.round for each in game.seated if each.seat == seat and each.how in ("late", "friend")]
+    came = [
+        each.round
+        for each in game.seated
+        if each.seat == seat and (each.how == "late" or each.changes_person)
+    ]
     words += [texts("draw.end.from", round=number) for number in came[-1:] if not out]
     titles = (texts(f"draw.call.{title.term}") for title in game.titles if title.seat == seat)
     return ", ".join([*words, *(title.rstrip("!").lower() for title in titles)])

@@ -185,18 +185,49 @@ def rematch(answers: RematchAnswers, key: str, texts: Texts) -> str:
 def knock(knock: Knock, state: ClientState, texts: Texts) -> str:
     """Say who asks for a seat, and who has yet to answer. A seat is promised only if there is one."""
     seats = len(state.view.game.players) if state.view else 0
-    if state.is_last_round:
+    # An agreement can be taken back, so whoever may say yes to taking over must be told that this is asked.
+    if state.is_last_round or (state.has_agreed_to_finish and (knock.is_ours or not knock.take_over)):
         how = "last-round"
+    elif knock.take_over:
+        how = "take-over" if knock.waiting_for else "taking-over"
     elif not knock.has_room:
         how = "full"
     elif knock.waiting_for:
         how = "open"
     else:
         how = "crowded" if seats + len(state.knocks) > MAX_SEATS else "admitted"
-    told = texts(f"describe.knock.{how}{'.you' * knock.is_ours}", name=knock.name)
+    told = texts(f"describe.knock.{how}{'.you' * knock.is_ours}", name=knock.name, seat=knock.take_over)
     if how == "last-round" or not knock.waiting_for:
         return told
     return f"{told} {yet_to_answer(knock, state, texts)}"
+
+
+def admit(knock: Knock, texts: Texts) -> str:
+    """Word a yes to this knock, as a label."""
+    return texts(
+        "take-over.admit" if knock.take_over else "tui.knock.yes", name=knock.name, seat=knock.take_over
+    )
+
+
+def offer(offer: notices.SeatOffer, texts: Texts) -> str:
+    return texts("take-over.offer" if offer.is_held else "take-over.offer.not-held", name=offer.name)
+
+
+def finishing(state: ClientState, texts: Texts) -> str:
+    """Say how a proposal to make this round the last stands. Empty if there is none, or it is anyway."""
+    proposal = state.finishing
+    if proposal is None or state.is_last_round:
+        return ""
+    if not proposal.waiting_for:
+        return texts("finish.agreed")
+    if state.has_said_finish:
+        return texts("finish.waiting", names=proposal.waiting_for)
+    return texts("finish.asked", count=len(proposal.agreed), names=proposal.agreed)
+
+
+def early(game: Game, texts: Texts) -> list[str]:
+    """Give the line which says that a game ended early, if it did."""
+    return [texts("finish.ended", round=len(game.sheet), of=len(game.hand_sizes))] if game.ends_early else []
 
 
 def yet_to_answer(knock: Knock, state: ClientState, texts: Texts) -> str:
@@ -252,7 +283,13 @@ def ending(game: Game, texts: Texts, you: Seat | None = None) -> list[str]:
         names=winners[0].upper() + winners[1:] if you in result.winners else winners,
         total=result.totals[result.winners[0]],
     )
-    return [headline, *standings, texts("describe.end.margin", margin=result.margin), *titles]
+    return [
+        *early(game, texts),
+        headline,
+        *standings,
+        texts("describe.end.margin", margin=result.margin),
+        *titles,
+    ]
 
 
 def disputed(without: Sequence[str], texts: Texts) -> list[str]:

@@ -26,6 +26,7 @@ class Bounds:
     knocked_out: int | None = None  # by the first round
     # What the musters ask for, which makes it a table of version 2. Any of "retire:0", "bot:0" and
     # "friend:0" for a member, "newcomer", "stand-in" for whoever is voted out, and "back" at the next table.
+    # "finish", and "take-over" by the newcomer at the next table, make it version 3.
     change: str | None = None
     change_in: int = 0  # once so many rounds are sealed
     tables: int = 1  # at which events are free; later ones are played in the ending
@@ -35,7 +36,8 @@ class Bounds:
 
     @cached_property
     def charter(self):
-        plain = make_charter(len(self.seats), version=1 if self.change is None else 2)
+        is_newest = {"finish", "take-over"}.intersection((self.change or "").split())
+        plain = make_charter(len(self.seats), version=3 if is_newest else 1 if self.change is None else 2)
         roster = tuple(
             Player(player.key, player.name, int(seat), "easy") if seat.isdigit() else player
             for seat, player in zip(self.seats, plain.roster, strict=True)
@@ -133,6 +135,16 @@ SEARCHES = {
     "half-cheat": _racing("hc", "stand-in", 2, **_APART, restarts=(0,)),
     "half-minority": _racing("hhc", "stand-in", **_APART, restarts=(0,)),
     "half-two-cheats": _racing("hhcc", "stand-in", **_APART, restarts=(0,), united=True),
+    # Version 3. A game can be finished only once a round is scored.
+    "finish-evidence": _racing("hhc", "finish", 2, lies=1, kinds=EVIDENCE, calm=1),
+    "finish-ballot": _racing("hhc", "finish", 3, lies=1, kinds=("ballot", "closing", "alone")),
+    "finish-vote": _racing("hhc", "finish", 3, votes=1, against="0:1 0:2 0:12"),
+    "finish-change": _racing("hhc", "finish retire:0", 2, change_in=1, lies=1, kinds=("second",), calm=1),
+    "finish-restart": _racing("hhc", "finish", 2, **_LEAVE, restarts=(0,), calm=1),
+    "take-over": _racing("hhc", "bot:2 take-over", 2, lies=1, kinds=("leave",), tables=2),
+    "take-over-cheat": _racing(
+        "hhc", "bot:0 take-over", 2, lies=1, kinds=("leave", "second", "ballot"), tables=2
+    ),
 }
 
 

@@ -55,10 +55,12 @@ def _muster(bounds, position, member):
         if position.sealed >= bounds.change_in:
             going = next((how for how in ("retire", "bot", "friend") if f"{how}:{member}" in words), going)
             keys += [bounds.newcomer] if "newcomer" in words else ()
-    muster = Muster(going, bounds.newcomer if going == "friend" else None, stand_ins=stand_ins)
-    return referee.Said(
-        muster=muster, requests=tuple(Request(position.table_id, key, "Eli", 0) for key in keys)
-    )
+    friend = bounds.newcomer if going == "friend" else None
+    requests = [Request(position.table_id, key, "Eli", 0) for key in keys]
+    for seat in position.held if "take-over" in words else ():
+        requests.append(Request(position.table_id, bounds.newcomer, "Eli", 0, seat=seat))
+    muster = Muster(going, friend, stand_ins=stand_ins, finish="finish" in words)
+    return referee.Said(muster=muster, requests=tuple(requests))
 
 
 def _judge(bounds, position, step):

@@ -10,7 +10,9 @@ from tests.search.rules import RULES, without
 ONE_VOTE = Bounds("hhc", votes=1, against="0:1", votes_in=(1,))
 
 
-@pytest.mark.parametrize("name", ["3-leave", "3-knockout", "muster-bot", "half-honest", "half-cheat"])
+@pytest.mark.parametrize(
+    "name", ["3-leave", "3-knockout", "muster-bot", "half-honest", "half-cheat", "finish-vote"]
+)
 def test_no_order_of_events_breaks_a_promise(name):
     result = search(SEARCHES[name])
     assert result.is_complete and result.endings["together"]

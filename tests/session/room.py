@@ -164,8 +164,9 @@ class Room:
         table_settings = TableSettings(rules=rules, players=players, bots=bots, bot_level="easy")
         return self.seat(start.host(self.options(name, **options), table_settings))
 
-    def join(self, name, address, *, watch=False, late=False, **options):
-        return self.seat(start.join(self.options(name, **options), address, watch=watch, late=late))
+    def join(self, name, address, *, watch=False, late=False, take_over=None, **options):
+        settings = self.options(name, **options)
+        return self.seat(start.join(settings, address, watch=watch, late=late, take_over=take_over))
 
     def resume(self, name, **options):
         return self.seat(start.resume(self.options(name, **options)))

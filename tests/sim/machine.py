@@ -17,7 +17,7 @@ from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol.record import write_record
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.session.journal_lease import JournalLease
-from p2p_selbu.store.journal.format import Journal, Opened, Owner, first_bytes, parse
+from p2p_selbu.store.journal.format import Journal, Opened, Owner, TakeOverNote, first_bytes, parse
 from p2p_selbu.store.verdicts.format import Verdicts
 from tests.protocol.playing import lasting_of
 from tests.sim.invariants.limit_checks import Overrun
@@ -47,6 +47,7 @@ class Machine:
         self.lease, self.is_deleted = JournalLease(self, Event.CREATED), False
         self.is_late = False  # whether the table may have gone on without it
         self.asks = False  # for a seat, as a latecomer
+        self.take_over, self.may_offer = None, False  # as `--take-over`, and a terminal
         self.reached = None  # the machine whose address a latecomer was given
         self.watchers = ()
         self.verdicts = bytearray()  # never synced, so a power cut may do anything to them
@@ -176,6 +177,8 @@ class Machine:
             self.cheat.fit(self)
 
         def start(peer):
+            if self.take_over and not has_run:
+                journal.note(TakeOverNote(self.take_over))
             journal.note(Opened(None, 0))
             journal.sync()
             for _ in peer.restore():
@@ -183,7 +186,9 @@ class Machine:
             self._is_restored = True
             checks.after_restart(self)
             if self.is_late or has_run:
-                peer.come_back(now, asks=self.asks and not has_run, watches=self.watches)
+                peer.come_back(
+                    now, asks=self.asks and not has_run, watches=self.watches, may_offer=self.may_offer
+                )
             self.runner = PeerRunner(peer, self._see, self.watchers, now)
             self.port += self.world.rng.random() < 0.5
             peer.claim.set_addresses([f"127.0.0.1:{self.port}"])
@@ -271,6 +276,7 @@ class Machine:
         refusals = []
         if self.peer:
             self.checks.roster.before_command(self, command)
+            self.checks.finish.before_command(self, command)
         if command == TakeSeat():
             self.world.note_trouble()
         self.act(lambda peer: refusals.append(self.runner.obey(command, self.world.now)))

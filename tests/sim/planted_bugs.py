@@ -13,7 +13,7 @@ from p2p_selbu.game.view import View
 from p2p_selbu.peer import log_sync, mesh, peer
 from p2p_selbu.peer.log_sync import LogSync
 from p2p_selbu.peer.mesh import Mesh
-from p2p_selbu.peer.roster import knocks
+from p2p_selbu.peer.roster import knocks, people
 from p2p_selbu.peer.roster.admission import Admission
 from p2p_selbu.protocol import recovery, referee, roster, steps, tree
 from p2p_selbu.protocol.intake import Intake
@@ -182,6 +182,18 @@ def admits_on_any_muster(monkeypatch):
     monkeypatch.setattr(roster, "change", change)
 
 
+def finishes_on_any_muster(monkeypatch):
+    def close(position, ids, said, real=steps.close):
+        first = next((each for each in said.values() if each.muster and each.muster.finish), None)
+        return real(position, ids, dict.fromkeys(said, first) if first else said)
+
+    monkeypatch.setattr(steps, "close", close)
+
+
+def goes_along_with_anyone(monkeypatch):
+    monkeypatch.setattr(people, "are_most", lambda agreed, replica: bool(agreed))
+
+
 def says_yes_for_its_person(monkeypatch):
     monkeypatch.setattr(Admission, "_agrees", lambda self, subject, yes: True)
 
@@ -262,6 +274,10 @@ def changing(*changes, plan=QUIET):
     return plan | {"version": 2, "rounds": 4, "changes": changes}
 
 
+def agreeing(*agreements):
+    return changing("watcher") | {"version": 3, "rounds": 7, "agreements": agreements}
+
+
 def lying(*kinds, **habits):
     habits = {"moves": 0, "lies": 0, "doubles": 0, "delays": 0} | habits
     return changing("watcher", plan=cheating(kinds=kinds, **habits))
@@ -309,6 +325,8 @@ PLANTED = [
     (drops_a_step_that_it_was_sent, "kept from fetching", game(patience=3)),
     (has_no_seal_after_a_muster, "went to two tables", game(version=2, scripted=(cheats.TwoMusters,))),
     (admits_on_any_muster, "without everyone's yes", lying(lies=1)),
+    (finishes_on_any_muster, "where every muster said so", agreeing("finish_in_doubt")),
+    (goes_along_with_anyone, "or most people's", agreeing("finish", "take_over")),
     (says_yes_for_its_person, "without its person's yes", lying("knock", moves=12)),
     (never_takes_anyone_back, "kept from its seat", changing("bot") | {"rounds": 9}),
     (tells_a_friend_the_old_hands, "just its own hand", changing("friend")),

@@ -1,7 +1,7 @@
 """People who come and go in a random game. They see only their screens, and act only by commands."""
 
-from p2p_selbu.client.commands import Admit, Drop, HandOver, Retire, TakeSeat
-from p2p_selbu.client.notices import Goodbye, Knocks, SeatHeld, SeatRefused, Waiting
+from p2p_selbu.client.commands import Admit, Drop, Finish, HandOver, Retire, TakeOver, TakeSeat
+from p2p_selbu.client.notices import Finishing, Goodbye, Knocks, SeatHeld, SeatOffer, SeatRefused, Waiting
 from p2p_selbu.game.events import Out
 from p2p_selbu.peer.mesh import UNREACHABLE_SECONDS
 
@@ -19,10 +19,11 @@ CHANGES = (
     "owner",
     "watcher",
 )
+AGREEMENTS = ("finish", "finish", "finish_in_doubt", "take_over", "take_over")  # from version 3
 
 
 class Changes:
-    """Each of `CHANGES` is a method, which does what it can at the table as it then is."""
+    """Each of `CHANGES` and `AGREEMENTS` is a method, which does what it can at the table as it then is."""
 
     def __init__(self, world, rng, patience, tally, *, is_hasty):
         """People who are `is_hasty` also vote for a stand-in when a fault has someone go missing."""
@@ -34,6 +35,7 @@ class Changes:
         self._asked = set()
         self._lost = set()
         self._resuming = set()
+        self._doubt = 0  # the chance that one who is asked to finish says no
         world.on_notice.append(self._on_notice)
 
     def late(self, refuser=None):
@@ -107,6 +109,41 @@ class Changes:
     def halves(self):
         self.lost_link(len(self._players()) // 2)
 
+    def finish(self):
+        if machine := self._player():
+            self.tally["proposals to finish"] += machine.command(Finish(True)) is None
+
+    def finish_in_doubt(self):
+        """Somebody says no, or takes a yes back, and it is proposed again."""
+        self._doubt = 0.3
+        self.finish()
+        self._soon(self._player() or self.world.machines[0], Finish(False), 4)
+        self.world.later(self.rng.uniform(1, 8), self.finish)
+
+    def take_over(self):
+        """A person goes and comes on another laptop, perhaps too early. The old one may come back."""
+        if not (old := self._player()) or old.member is None:
+            return
+        name, is_offered = old.replica.charter.names[old.member], self.rng.random() < 0.3
+        if self._is_hasty and self.rng.random() < 0.4:
+            old.stop(silently=True)
+            self._lose(
+                [old], old.vanish if self.rng.random() < 0.5 else lambda: self.world.later(10, old.boot)
+            )
+        elif not old.command(HandOver()) and self.rng.random() < 0.5:
+            self.world.later(
+                self.rng.uniform(3, 20), lambda: old.is_gone and old.last(Goodbye) and old.resume()
+            )
+
+        def arrive():
+            self._refusers[name] = self._player() if self.rng.random() < 0.1 else None
+            machine = self.world.arrive(name, patience=self.patience)
+            machine.is_auto, machine.thinks = self.rng.random() < 0.3, old.thinks
+            machine.take_over, machine.may_offer = None if is_offered else name, is_offered
+            self.on_arrival(machine)
+
+        self.world.later(self.rng.uniform(0, 4), arrive)
+
     def _players(self):
         return [each for each in self.world.machines if each.is_playing]
 
@@ -138,7 +175,15 @@ class Changes:
                 self._resuming.remove(machine)
                 self.world.later(self.rng.uniform(0.2, 8), machine.resume)
             case SeatRefused():
-                self.tally["latecomers refused"] += 1
+                self.tally[
+                    "old keys turned away" if notice.key == "take-over.lost" else "latecomers refused"
+                ] += 1
+            case SeatOffer(name=str()):
+                self._soon(machine, TakeOver(True), 1)
+            case Finishing() if machine.member is not None:
+                is_asked = machine.replica.charter.names[machine.member] in notice.waiting_for
+                if is_asked and (not machine.is_auto or self.rng.random() < 0.7):
+                    self._soon(machine, Finish(self.rng.random() >= self._doubt), 2)
 
     def _answer(self, machine, name):
         """Strangers get a no, or no answer. So do some others from a seat that a bot plays."""

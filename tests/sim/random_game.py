@@ -16,7 +16,7 @@ from tests.sim.cheating.roster_generator import SPARE_KEYS
 from tests.sim.cheating.unscripted import Habits, Team
 from tests.sim.invariants.limit_checks import backstop
 from tests.sim.invariants.progress_checks import ProgressChecks, no_logged_errors
-from tests.sim.random_changes import ARRIVALS, CHANGES, LOSSES, Changes
+from tests.sim.random_changes import AGREEMENTS, ARRIVALS, CHANGES, LOSSES, Changes
 from tests.sim.random_evening import simulate_evening
 from tests.sim.shortcuts import low_limits, one_card_rounds, shared_steps, shortcuts
 from tests.sim.world import World
@@ -35,6 +35,7 @@ SEATED = {
     "stand-in": "stand-ins",
     "back": "returns",
     "moved": "bots moved",
+    "take-over": "held seats taken over",
 }
 
 
@@ -58,6 +59,7 @@ class Plan:
     rules: dict  # the house rules that version 1 lacks
     changes: tuple = ()  # of roster
     change_faults: tuple = ()  # each strikes at some step of a change
+    agreements: tuple = ()  # beside those, from version 3
     private_games: int = 0
     takeovers: tuple = ()  # for how many seconds a cheat runs its links by hand, each time
     takeover_faults: tuple = ()  # each strikes early in one of those
@@ -73,7 +75,9 @@ class Plan:
         """Version 3 takes over five in six of the games that are drawn for version 2."""
         plan = cls._with_links(seed)
         is_newest = plan.version == 2 and random.Random(f"version {seed}").random() < 5 / 6
-        return replace(plan, version=3) if is_newest else plan
+        rng = random.Random(f"agreements {seed}")
+        agreements = tuple(rng.choices(AGREEMENTS, k=rng.choice([0, 1, 1, 2]) * bool(plan.changes)))
+        return replace(plan, version=3, agreements=agreements) if is_newest else plan
 
     @classmethod
     def _with_links(cls, seed):
@@ -195,6 +199,7 @@ def _play(plan, seed):
     two_cards_in = None
     if plan.changes:
         newcomers = sum(each in ARRIVALS for each in plan.changes) + SPARE_KEYS * bool(plan.unscripted)
+        newcomers += plan.agreements.count("take_over") * (plan.version >= 3)
         knockouts = 2 if "owner" in plan.changes else plan.has_knockouts
         cards = max(4, seats + newcomers, 2 * (seats - knockouts))
         two_cards_in = 2 + seed % 3
@@ -325,6 +330,11 @@ def _plan_changes(world, plan, rng, team, moments, tally):
     for change in plan.changes:
         at = rng.choice([at, rng.choice(moments)])
         _after_messages(world, {"owner": 0, "watcher": moments[-1]}.get(change, at), getattr(changes, change))
+    for agreement in plan.agreements if plan.version >= 3 else ():
+        early = rng.choice(moments[: len(moments) // 2])
+        _after_messages(
+            world, early if agreement == "take_over" else rng.choice([at, early]), getattr(changes, agreement)
+        )
 
 
 def _plan_change_fault(world, rng, strike, tally):
@@ -494,6 +504,7 @@ def _outcome(world):
     tally += _changes(finals.values())
     tally[f"version {world.charter.version}"] = 1
     tally["forehead rounds"] = len({m.entry.message.prev for m in world.checks.signed if m.kind == "open"})
+    tally["games that ended early"] = int(any(final.position.game.ends_early for final in finals.values()))
     tally["split"] = int(len(finals) > 1)
     tally["called off"] = int(any(machine.called_off for machine in world.honest))
     tally["cheats that struck"] = sum(machine.cheat.has_struck for machine in world.machines if machine.cheat)

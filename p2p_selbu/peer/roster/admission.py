@@ -8,13 +8,14 @@ from p2p_selbu.client.interface import Emit, Latest
 from p2p_selbu.client.notices import Knock, Knocks, Status
 from p2p_selbu.errors import CommandRefused
 from p2p_selbu.game.rules import MAX_SEATS
+from p2p_selbu.peer.roster import people
 from p2p_selbu.peer.roster.knocks import FORGET_SECONDS, HeardKnock, KnockChannel
-from p2p_selbu.peer.seat_claim import BOT
 from p2p_selbu.peer.turns import Autoplay
 from p2p_selbu.protocol import roster
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.wire.charter import Members
 from p2p_selbu.protocol.wire.messages import MAX_REQUESTS, Entry, Reply, ReplyAnswer
+from p2p_selbu.protocol.wire.request import Request
 from p2p_selbu.text import fold, read_name, same_name
 
 
@@ -70,7 +71,7 @@ class Admission:
             knock.frame
             for key, knock in self._knocks.open.items()
             if knock.request.table_id == position.table_id
-            and (roster.held_for(position, key) is not None or self._agrees(knock.request.subject, "admit"))
+            and (roster.held_for(position, key) is not None or self._admits(knock.request))
         )[:MAX_REQUESTS]
 
     def stand_ins(self) -> tuple[int, ...]:
@@ -85,7 +86,7 @@ class Admission:
         replica, position = self._replica, self._replica.viewpoint.base.position
         self._carry_over()
         for key, knock in list(self._knocks.open.items()):
-            is_newcomer = roster.may_ask(position, key)
+            is_newcomer = roster.may_grant(position, knock.request)
             refusers = [replica.charter.names[each] for each in self._knocks.refusers(knock.request)]
             if key == replica.signer.public:
                 continue  # `OwnSeat` says when we stop asking
@@ -112,9 +113,13 @@ class Admission:
     def _earlier_answer(self, knock: HeardKnock) -> ReplyAnswer | None:
         """Find our answer to this knock at the tables since its key last had a seat.
 
-        Older answers do not count, since a yes is good for one seat.
+        Older answers do not count, since a yes is good for one seat. Nor do those from before the seat that
+        it names was last held, which may have been for somebody else.
         """
+        seat, held = knock.request.seat, self._replica.log.tree.root.position.held
         for log in (each.log for each in reversed(self._replica.chain.followed)):
+            if seat is not None and log.tree.root.position.held.get(seat) != held.get(seat):
+                break
             me = log.charter.person_with(self._replica.signer.public)
             if me is not None and (reply := log.replies.get(knock.request.subject, {}).get(me)):
                 return reply.answer
@@ -124,21 +129,33 @@ class Admission:
 
     def _shown(self, knock: HeardKnock) -> Knock:
         replica, subject = self._replica, knock.request.subject
-        asked, whereabouts, own = self._knocks.admitters, replica.whereabouts, self._own_answer(subject)
+        asked, seat, own = people.asked(replica), knock.request.seat, self._own_answer(subject)
         answers = self._knocks.answers(subject, asked)
         if own and replica.me in asked:
             answers[replica.me] = own
         silent = asked.difference(answers)
-        present = {
-            each for each in silent if each not in whereabouts or BOT not in whereabouts[each].addresses
-        }
+        present = silent - people.on_auto(replica)
+        others_go_along = (
+            bool(present or answers) if seat is None else people.are_most(asked - silent, replica)
+        )
         return Knock(
             knock.name,
-            tuple(replica.charter.names[each] for each in sorted(present if present or answers else silent)),
+            people.names(present if others_go_along else silent, replica),
             answer=None if own is None else own == "admit",
             is_ours=knock.request.key == replica.signer.public,
-            has_room=len(replica.charter.roster) < MAX_SEATS,
+            has_room=seat is not None or len(replica.charter.roster) < MAX_SEATS,
+            take_over=None if seat is None else replica.charter.names[seat],
         )
+
+    def _admits(self, request: Request) -> bool:
+        """Whether our musters carry a newcomer's request. We go along with taking over only if most agree."""
+        replica, subject = self._replica, request.subject
+        if not self._agrees(subject, "admit"):
+            return False
+        asked = people.asked(replica)
+        if request.seat is None or (replica.me in asked and self._own_answer(subject)):
+            return True
+        return people.are_most(frozenset(self._knocks.answers(subject, asked)), replica)
 
     def _agrees(self, subject: bytes, yes: ReplyAnswer) -> bool:
         """Whether our musters say yes to this request or stand-in.
@@ -146,11 +163,11 @@ class Admission:
         Our person's own answer decides. A program whose person is out, or has a bot play, goes along with
         the people who answer.
         """
-        people = self._having_a_say(yes)
-        if self._replica.me in people and (own := self._own_answer(subject)):
+        asked = self._having_a_say(yes)
+        if self._replica.me in asked and (own := self._own_answer(subject)):
             return own == yes
-        goes_along = self._autoplay.goes_along or self._replica.me not in self._knocks.admitters
-        return goes_along and set(self._knocks.answers(subject, people).values()) == {yes}
+        goes_along = self._autoplay.goes_along or self._replica.me not in people.asked(self._replica)
+        return goes_along and set(self._knocks.answers(subject, asked).values()) == {yes}
 
     def _having_a_say(self, answer: ReplyAnswer) -> Members:
         """Give the people whose answers of this kind count.
@@ -159,7 +176,7 @@ class Admission:
         """
         replica = self._replica
         is_knock = answer in ("admit", "refuse")
-        return self._knocks.admitters if is_knock else replica.charter.people(replica.viewpoint.remaining)
+        return people.asked(replica) if is_knock else replica.charter.people(replica.viewpoint.remaining)
 
     def _own_answer(self, subject: bytes) -> ReplyAnswer | None:
         me = self._replica.me

@@ -5,13 +5,24 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from p2p_selbu.client.commands import Admit, Drop, HandOver, Relay, Retire, RosterCommand, TakeSeat
+from p2p_selbu.client.commands import (
+    Admit,
+    Drop,
+    Finish,
+    HandOver,
+    Relay,
+    Retire,
+    RosterCommand,
+    TakeOver,
+    TakeSeat,
+)
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Status
 from p2p_selbu.errors import CommandRefused, Problem
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.peer.presence import PresenceMonitor
 from p2p_selbu.peer.roster.admission import Admission
+from p2p_selbu.peer.roster.finishing import FinishPoll
 from p2p_selbu.peer.roster.knocks import KnockChannel
 from p2p_selbu.peer.roster.own_seat import OwnSeat
 from p2p_selbu.peer.roster.split import SplitWatch
@@ -43,6 +54,7 @@ class RosterChanges:
     ) -> None:
         self.knocks = KnockChannel(replica, journal.owner, len(journal.runs))
         self.admission = Admission(replica, self.knocks, turns.autoplay, emit)
+        self.finish = FinishPoll(replica, turns.autoplay, emit)
         self.own = OwnSeat(replica, mesh, self.knocks, emit, turns.set_auto)
         self.split = SplitWatch(replica, emit)
         self.accepts_stand_in = False  # whether to follow those who have `gone_on`
@@ -65,7 +77,8 @@ class RosterChanges:
         self.accepts_stand_in, self._restored = True, len(self._replica.chain.entries)
 
     def obey(self, command: RosterCommand) -> None:
-        self._require_roster_changes()
+        if not isinstance(command, Finish):
+            self._require_roster_changes()
         is_auto = self._autoplay.is_auto
         match command:
             case Admit():
@@ -77,6 +90,10 @@ class RosterChanges:
                 self.own.leave_after_round("bot", None, is_auto=is_auto)
             case HandOver(to=str(name)):
                 friend = self.admission.knock_named(name)
+                if (seat := friend.request.seat) is not None:
+                    raise CommandRefused(
+                        "take-over.no-friend", name=friend.name, seat=self._replica.charter.names[seat]
+                    )
                 self.own.leave_after_round("friend", friend, is_auto=is_auto)
                 self.admission.reply(friend.request.subject, "admit")
             case TakeSeat():
@@ -85,6 +102,10 @@ class RosterChanges:
                     self.accepts_stand_in = bool(self._replica.end_with_our_seat_held)
             case Relay():
                 self.own.put_off.set_relay(on=command.on)
+            case Finish():
+                self.finish.answer(yes=command.yes)
+            case TakeOver():
+                self.own.wish.choose(takes_over=command.yes)
 
     def drop(self, member: int, command: Drop) -> None:
         """Vote to go on without a member, and say whether a bot is to hold the seat.
@@ -139,13 +160,14 @@ class RosterChanges:
             self._emit(Status("roster.kept-for-us", names=names))
         self.gone_on = gone_on
         self.admission.look(now)
+        self.finish.look()
         self.own.poll(now)
 
     def muster(self) -> Muster:
-        """Make what our seats say at the next muster: whether we stay, and whom we let in."""
+        """Make our seats' next muster: whether we stay, whom we let in, and whether to finish."""
         muster = self.own.muster(self.admission.requests(), self.admission.stand_ins())
         is_paused = self._journal.has_paused and self._replica.charter.abilities.shares_evening
-        return structs.replace(muster, paused=is_paused)
+        return structs.replace(muster, finish=self.finish.agrees, paused=is_paused)
 
     def holds_back(self, ballot: Ballot, now: float) -> bool:
         """Whether to wait before we count as gone those who left us out, and have kept our seat for us."""

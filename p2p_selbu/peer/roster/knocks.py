@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from p2p_selbu.client.interface import Emit
 from p2p_selbu.client.notices import Status
+from p2p_selbu.peer.roster import people
 from p2p_selbu.protocol import roster
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
@@ -49,6 +50,7 @@ class KnockChannel:
         self._replica = replica
         self._name = free_name(owner.name, ())
         self._vouched, self._via = owner.vouched, owner.via
+        self._seat: int | None = None  # the held one that we ask for
         self._passed_on: dict[bytes, tuple[int, float]] = {}  # for tables ahead: the last number, and when
         self._number = run * _KNOCKS_PER_RUN
         self._allowance = TokenBucket(burst=MAX_KNOCKS, per_second=1 / NEW_KNOCK_SECONDS)
@@ -57,21 +59,19 @@ class KnockChannel:
     def newcomers(self) -> list[HeardKnock]:
         """The knocks of those who need a yes to be seated. The other knocks ask for a held seat back."""
         position = self._replica.viewpoint.base.position
-        return [knock for key, knock in self.open.items() if roster.may_ask(position, key)]
-
-    @property
-    def admitters(self) -> Members:
-        """The people whose yes a newcomer needs: those who are still in, or else the owners of the bots."""
-        charter, remaining = self._replica.charter, self._replica.viewpoint.remaining
-        return charter.everyone & remaining or charter.people(remaining)
+        return [knock for knock in self.open.values() if roster.may_grant(position, knock.request)]
 
     @property
     def own_request(self) -> Request:
         replica, charter = self._replica, self._replica.charter
         asking = replica.log.table_id, replica.signer.public, self._name, self._number
         player, proof = self._vouched
-        request = Request(*asking, player, proof, charter.member_of(self._via))
+        request = Request(*asking, player, proof, charter.member_of(self._via), self._seat)
         return request if request.fits(charter.abilities) else request.shortened()
+
+    def ask_for(self, member: int | None) -> None:
+        """Have our request name this member's held seat, or with None ask for any."""
+        self._seat = member
 
     def knock(self, now: float) -> bytes | None:
         """Sign our own request for a seat and return its frame, if it is time to send it again."""
@@ -102,7 +102,7 @@ class KnockChannel:
             )
         else:
             is_news = roster.held_for(replica.viewpoint.base.position, request.key) is not None or (
-                roster.may_ask(replica.viewpoint.base.position, request.key)
+                roster.may_grant(replica.viewpoint.base.position, request)
                 and not self.refusers(request)
                 and len(self.newcomers) < MAX_KNOCKS
                 and self._allowance.spend(now)
@@ -114,12 +114,12 @@ class KnockChannel:
     def forget(self, key: bytes) -> None:
         self.open.pop(key, None)
 
-    def answers(self, subject: bytes, people: Members) -> dict[int, ReplyAnswer]:
+    def answers(self, subject: bytes, asked: Members) -> dict[int, ReplyAnswer]:
         replies = self._replica.log.replies.get(subject, {})
-        return {person: replies[person].answer for person in people.intersection(replies)}
+        return {person: replies[person].answer for person in asked.intersection(replies)}
 
     def refusers(self, request: Request) -> list[int]:
-        answers = self.answers(request.subject, self.admitters)
+        answers = self.answers(request.subject, people.asked(self._replica))
         return sorted(person for person in answers if answers[person] == "refuse")
 
     def _passes_on(self, request: Request, now: float) -> bool:
@@ -142,10 +142,13 @@ class KnockChannel:
 
         That does not depend on who came first, so every screen calls them the same.
         """
-        seated = self._replica.charter.names
-        choices = {each.request.key: _names_for(each.request, seated) for each in self.newcomers}
+        roster_names = list(enumerate(self._replica.charter.names))
+        requests = {each.request.key: each.request for each in self.newcomers}
+        # One who asks for a held seat may go by that seat's name.
+        seated = {key: [name for m, name in roster_names if m != each.seat] for key, each in requests.items()}
+        choices = {key: _names_for(each, seated[key]) for key, each in requests.items()}
         for key, names in choices.items():
-            taken = [*seated, *(name for other in choices.keys() - {key} for name in choices[other])]
+            taken = [*seated[key], *(name for other in choices.keys() - {key} for name in choices[other])]
             free = (name for name in names if not any(same_name(name, other) for other in taken))
             self.open[key] = replace(self.open[key], name=next(free, names[-1]))
 

@@ -22,10 +22,12 @@ from msgspec.structs import replace
 from p2p_selbu.client.interface import Emit, Latest
 from p2p_selbu.client.notices import Caution, Going, Goodbye, SeatHeld, SeatRefused, Status
 from p2p_selbu.errors import CommandRefused
+from p2p_selbu.game.events import Seated
 from p2p_selbu.peer.mesh import Mesh
 from p2p_selbu.peer.roster import ways_out
 from p2p_selbu.peer.roster.knocks import HeardKnock, KnockChannel, PassedOverWatch
 from p2p_selbu.peer.roster.put_off import PutOff
+from p2p_selbu.peer.roster.take_over import SeatUnavailable, SeatWish
 from p2p_selbu.peer.seat_claim import HAND_OVER, RELAY, RETIRE
 from p2p_selbu.protocol import roster
 from p2p_selbu.protocol.node import Node
@@ -100,6 +102,14 @@ def _leaving(state: SeatState) -> Leaving | None:
     return state if isinstance(state, Leaving) else state.leaving if isinstance(state, Departing) else None
 
 
+def _takers(root: Node, key: bytes) -> list[str]:
+    """Name whoever has taken over this key's held seat at the founding of a table, if anyone has."""
+    assert root.founded_by is not None
+    member = root.founded_by.position.held_member(key)
+    takers = (each for each in root.events if isinstance(each, Seated) and each.how == "take-over")
+    return [each.name for each in takers if root.position.seating[each.seat] == member]
+
+
 class OwnSeat:
     """Knocks while our person wants a seat, and knows when they have given theirs up."""
 
@@ -108,6 +118,7 @@ class OwnSeat:
     ) -> None:
         self.state: SeatState = Staying()
         self.put_off = PutOff(replica, mesh, emit)
+        self.wish = SeatWish(replica, mesh, knocks, emit)
         self._replica = replica
         self._mesh = mesh
         self._knocks = knocks
@@ -116,6 +127,7 @@ class OwnSeat:
         self._held = Latest(emit, SeatHeld(None))
         self._cautions = ways_out.CautionFeed(emit)
         self._passed_over = PassedOverWatch(replica, emit)
+        self._taken_by: list[str] = []  # who has taken over our held seat, until the screen is told
 
     @property
     def is_asking(self) -> bool:
@@ -221,6 +233,12 @@ class OwnSeat:
         was = end.position.charter.person_with(key)
         if root.members & replica.local:
             self._change("seated")
+            self.wish.end()
+            self._taken_by = []
+        elif takers := _takers(root, key):
+            if self.wish.name is None:  # or else we know, and are asking for it again
+                self._taken_by = takers
+                self._change("no-need")
         elif was is not None and root.position.held.get(was) == key:
             self._change(Departing("bot", root) if _leaving(self.state) else "held")
             # One who handed over, and is no longer going, has changed their mind too late for the muster.
@@ -253,6 +271,9 @@ class OwnSeat:
             case Leaving() if not replica.viewpoint.active and not replica.log.tree.ends:
                 # Put out, or knocked out, in the round that we were finishing.
                 self._change(Departing("retired", replica.viewpoint.base))
+        if self._taken_by:
+            self._emit(SeatRefused(self._taken_by, is_taken=True))
+            self._taken_by = []
         member = replica.me if replica.end_with_our_seat_held else roster.held_for(position, key)
         self._knock(now, is_held=member is not None)
         is_heard = member is not None and key in self._knocks.open and bool(self._mesh.linked)
@@ -272,16 +293,22 @@ class OwnSeat:
             elif refusers := [replica.charter.names[each] for each in knocks.refusers(knocks.own_request)]:
                 self._emit(SeatRefused(refusers))
                 self._change("refused")
-            elif self._held.notice.seat is not None:
+            elif self._held.notice.seat is not None and self.wish.name is None:
                 self._change("no-need")  # the bot that held our seat is out
         if not self.is_asking or replica.viewpoint.active or not replica.viewpoint.base.is_base:
             knocks.forget(key)
-        elif (
-            self._mesh.linked
-            and (key in knocks.open or self._mesh.has_waited_enough)
-            and (frame := knocks.knock(now))
-        ):
-            self._mesh.gossip(frame, None)
+        elif self._mesh.linked and (key in knocks.open or self._mesh.has_waited_enough):
+            if not (is_held or self._knows_which_seat(now)):
+                knocks.forget(key)
+            elif frame := knocks.knock(now):
+                self._mesh.gossip(frame, None)
+
+    def _knows_which_seat(self, now: float) -> bool:
+        try:
+            return self.wish.is_ready(now)
+        except SeatUnavailable:
+            self._change("no-need" if self._replica.chain.has_seated_us else "refused")
+            raise
 
     def _find_cautions(self) -> list[Caution]:
         position = self._replica.viewpoint.base.position

@@ -67,7 +67,7 @@ def cautions(replica: Replica, relay_for: tuple[str, ...], *, is_anyone_returnin
             key = "leaving.others-go" if leavers else "roster.nobody-for-bot"
             found.append(Caution("bot", key, leavers, is_refusal=True))
             handing_over = [charter.names[person] for person in others if going[person] == HAND_OVER]
-            if away := (*_held_names(replica), *handing_over):
+            if away := (*held_names(replica), *handing_over):
                 found.append(Caution("retire", "leaving.last-runner", away, is_refusal=True))
                 found.append(Caution("at-once", "leaving.ends-for-good", away))
     if relay_for:
@@ -100,14 +100,13 @@ def muster_verdict(replica: Replica, ours: Muster) -> Caution | Literal["sign", 
         leavers = tuple(charter.names[person] for person in sorted(said))
         return Caution("bot", "leaving.others-go" if leavers else "roster.nobody-for-bot", leavers, True)
     to_be_held = {*ours.stand_ins, *(person for person, each in said.items() if each.going == "bot")}
-    away = (*_held_names(replica), *(charter.names[person] for person in sorted(to_be_held)))
+    away = (*held_names(replica), *(charter.names[person] for person in sorted(to_be_held)))
     return Caution("retire", "leaving.last-runner", away, True) if away else "sign"
 
 
-def _held_names(replica: Replica) -> list[str]:
+def held_names(replica: Replica) -> list[str]:
     position = replica.viewpoint.base.position
-    held = (roster.held_for(position, key) for key in position.held.values())
-    return [replica.charter.names[member] for member in held if member is not None]
+    return [replica.charter.names[member] for member in position.held if roster.is_held(position, member)]
 
 
 def _musters(replica: Replica) -> dict[int, Muster]:

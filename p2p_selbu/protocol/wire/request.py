@@ -13,7 +13,7 @@ from p2p_selbu.protocol.wire.messages import split
 
 
 class Request(Shape, frozen=True):
-    """A key's request for its own seat back from a bot, or else for any seat."""
+    """A key's request for its own seat back from a bot, or else for any seat, or for the `seat` it names."""
 
     APPENDED = 4
 

@@ -78,12 +78,12 @@ def who_is_who(games: Sequence[PastGame], same: Spellings | None = None, *, bots
 
 
 def _key(past: PastGame, seat: Seat) -> bytes | None:
-    """The lasting key with which the seat's last person sat down. Whoever takes it over plays for them."""
+    """The lasting key with which the seat's last person sat down. A borrowed laptop does not change it."""
     if not past.keys:
         return None
-    hows = [each.how for each in past.game.seated if each.seat == seat]
-    newest_first = zip(reversed(hows), reversed(past.keys[seat]), strict=False)
-    return next((key for how, key in newest_first if how == "friend"), past.keys[seat][0])
+    changes = [each.changes_person for each in past.game.seated if each.seat == seat]
+    newest_first = zip(reversed(changes), reversed(past.keys[seat]), strict=False)
+    return next((key for is_other, key in newest_first if is_other), past.keys[seat][0])
 
 
 def _rounds_played(game: Game, seat: Seat) -> set[int]:
@@ -92,7 +92,7 @@ def _rounds_played(game: Game, seat: Seat) -> set[int]:
     played = finished
     for each in game.seated if seat in game.people else ():
         if each.seat == seat:
-            before = set() if each.how == "friend" else {number for number in played if number < each.round}
+            before = set() if each.changes_person else {number for number in played if number < each.round}
             played = before | {number for number in finished if number >= each.round and each.owner is None}
     return played
 

@@ -112,7 +112,7 @@ def preference(past: PastGame) -> Preference:
     new keys give an ending no edge. From version 3 the hash breaks a tie, so that every laptop picks alike.
     """
     game = past.game
-    newcomers = {each.seat for each in game.seated if each.how in ("late", "friend")}
+    newcomers = {each.seat for each in game.seated if each.is_newcomer}
     from_the_start = sum(game.owners[seat] is None and seat not in newcomers for seat in game.seats)
     return (
         not past.disputed,
@@ -202,7 +202,7 @@ def _enter(player: LeagueRow, game: Game, seats: Sequence[Seat]) -> None:
 
 
 def own_extremes(past: PastGame) -> Extremes | None:
-    if past.game.roster_changed:
+    if past.game.roster_changed or past.game.ends_early:
         return None
     totals = {seat: past.game.totals[seat] for seat in _ranked(past.game)}
 

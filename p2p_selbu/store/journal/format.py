@@ -98,7 +98,13 @@ class Clock(Shape, frozen=True, tag="clock"):
     time: Count  # Unix seconds
 
 
-JournalNote = Owner | CharterNote | Opened | Reached | OldReleaseNote | Roster | Clock
+class TakeOverNote(Shape, frozen=True, tag="take-over"):
+    """Whose held seat a latecomer asks for, so that `resume` asks for the same. With None, any seat."""
+
+    name: str | None
+
+
+JournalNote = Owner | CharterNote | Opened | Reached | OldReleaseNote | Roster | Clock | TakeOverNote
 
 
 class Disk(Protocol):
@@ -123,6 +129,7 @@ class Contents:
     roster: Roster | None = None
     clock: int | None = None
     paused_at: int | None = None  # the time before the first gap of eight hours
+    take_over: str | None = None
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -152,6 +159,8 @@ class Contents:
                 ):
                     self.paused_at = self.clock
                 self.clock = note.time
+            case TakeOverNote():
+                self.take_over = note.name
             case _:
                 raise Garbled("a journal has one owner and one charter")
 
@@ -172,7 +181,9 @@ class Journal:
     def add(self, blob: bytes) -> None:
         self._unsynced.append(blob)
 
-    def note(self, note: CharterNote | Opened | Reached | OldReleaseNote | Roster | Clock) -> None:
+    def note(
+        self, note: CharterNote | Opened | Reached | OldReleaseNote | Roster | Clock | TakeOverNote
+    ) -> None:
         self.contents.take(note)
         self._unsynced.append(_NOTE + pack(note))
 

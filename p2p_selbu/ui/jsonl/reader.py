@@ -48,6 +48,7 @@ def read(line: str, rules: HouseRules) -> Command:
         "hand_over": _hand_over,
         "stand_in": lambda key, value: commands.Drop(_typed(int, key, value), stand_in=True),
         "relay": lambda key, value: commands.Relay(_typed(bool, key, value)),
+        "finish": lambda key, value: commands.Finish(_typed(bool, key, value)),
         "take_seat": lambda key, value: _if_true(key, value, commands.TakeSeat()),
     }
     fields = _object(line)

@@ -68,6 +68,8 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
             return _event("vote", seat=notice.seat, without=notice.without, stand_in=notice.stand_in)
         case notices.Knocks():
             return _event("knocks", open=[_knock(knock) for knock in notice.open])
+        case notices.Finishing():
+            return _event("finish", agreed=notice.agreed, waiting_for=notice.waiting_for)
         case notices.Going():
             relay = {"relay_for": notice.relay_for} if notice.relay_for else {}
             put_off = {"put_off": True} if notice.is_put_off else {}
@@ -100,6 +102,7 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
             | notices.Shuffling()
             | notices.PlayForcedChanged()
             | notices.RematchAnswers()
+            | notices.SeatOffer()
         ):
             return None
     return of_game_event(notice) if isinstance(notice, GameEvent) else assert_never(notice)
@@ -124,7 +127,7 @@ def new_knocks(
     """
     waited = {knock.name: own in knock.waiting_for for knock in before}
     return [
-        _event("knock", name=knock.name)
+        _event("knock", name=knock.name, **_held_seat(knock))
         for knock in now
         if not knock.is_ours
         and (knock.name not in waited or (own in knock.waiting_for and not waited[knock.name]))
@@ -229,6 +232,7 @@ def end(result: events.Result, hash_: str, record: str) -> Object:
         differences=result.differences,
         margin=result.margin,
         complete=result.complete,
+        early=result.early,
         hash=hash_,
         record=record,
     )
@@ -255,7 +259,12 @@ def _knock(knock: notices.Knock) -> Object:
         "answer": knock.answer,
         "yours": knock.is_ours,
         "room": knock.has_room,
+        **_held_seat(knock),
     }
+
+
+def _held_seat(knock: notices.Knock) -> Object:
+    return {"take_over": knock.take_over} if knock.take_over else {}
 
 
 def _evening(evening: notices.Evening, texts: Texts) -> Object:

@@ -44,7 +44,7 @@ class Interpreter:
         self.accepted_warning = confirm.warning if confirm and typed.yes_or_no(line) else None
         is_sure, chosen = False, None
         if confirm:
-            self._narrator.forget_knock()  # a yes too many must not let anyone in
+            self._narrator.forget_question()  # a yes too many must not let anyone in
             if typed.yes_or_no(line):
                 if confirm.view not in (None, state.view):
                     raise CommandRefused("plain.too-late")
@@ -79,7 +79,7 @@ class Interpreter:
             return [] if is_early or not line.strip() else [_late_choice(line)]
         if request:
             return request.answer(self._narrator)
-        if answer := seats.yes_or_no_to_knock(line, self._narrator, is_typed=self._is_typed):
+        if answer := seats.yes_or_no(line, self._narrator, is_typed=self._is_typed):
             return answer
         if state.lesson and state.lesson.waits:
             return [] if is_early else [commands.Proceed()]

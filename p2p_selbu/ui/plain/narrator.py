@@ -27,6 +27,7 @@ class Narrator:
         self.visit = visit
         self.is_starting = False  # the host has started, and the game has not begun yet
         self.just_knocked: str | None = None  # whose knock is the last thing that a yes could answer
+        self.is_just_asked_to_finish = False  # the same for a proposal to make this round the last
         self._before_retelling: View | None = None
         self._is_teaching = False  # the state learns of it only after the first deal
         self._move_waits = False  # the next move is only held, until another player is back
@@ -43,8 +44,9 @@ class Narrator:
         assert self.state.view is not None
         return Sentences(self.state.view, self.texts)
 
-    def forget_knock(self) -> None:
-        self.just_knocked = None
+    def forget_question(self) -> None:
+        """Note that a bare yes or no would no longer be clearly meant for a knock or a proposal."""
+        self.just_knocked, self.is_just_asked_to_finish = None, False
 
     def tell(self, notice: Notice) -> list[str]:
         texts, before = self.texts, self.state
@@ -105,6 +107,12 @@ class Narrator:
                 return self._voted(notice, before.votes)
             case notices.Knocks():
                 return self._knock_news(before.knocks)
+            case notices.SeatOffer():
+                return self.ask_again() if state.offer else []
+            case notices.Finishing():
+                if state.is_asked_to_finish and not before.is_asked_to_finish:
+                    self.just_knocked, self.is_just_asked_to_finish = None, True
+                return self.finishing()
             case notices.Going():
                 return self._own_seat() or [describe.going(notice, texts)]
             case notices.SeatHeld():
@@ -114,7 +122,7 @@ class Narrator:
             case notices.Evening():  # in a game it is told with the ending
                 return self.evening()[:1] if state.view is None and notice != before.evening else []
             case notices.Chat():
-                self.just_knocked = None
+                self.forget_question()
                 key = "plain.chat.you" if notice.name == self.state.own_name else "plain.chat"
                 return [texts(key, name=notice.name, text=notice.text)]
             case notices.Refused():
@@ -129,6 +137,8 @@ class Narrator:
         """Give the lines that put the open question. The last of them is the question itself."""
         if self.state.lesson and self.state.lesson.waits:
             return [self.texts("learn.go-on")]
+        if offer := self.state.offer:
+            return [f"{describe.offer(offer, self.texts)} {self.texts('take-over.plain.choose')}"]
         match self.state.question:
             case Ask() as ask:
                 return self.sentences.question(ask)
@@ -158,7 +168,14 @@ class Narrator:
         if state.shuffling:
             lines.append(self.texts("plain.shuffling", done=state.shuffling.done, of=state.shuffling.of))
         lines += [*map(self._who_plays, state.bot_playing), *map(self._knock, state.knocks)]
-        return lines + self._own_seat() + self._split() + self._waiting()
+        return lines + self.finishing() + self._own_seat() + self._split() + self._waiting()
+
+    def finishing(self) -> list[str]:
+        """Say how a proposal to make this round the last stands, and how to answer it."""
+        state, told = self.state, describe.finishing(self.state, self.texts)
+        if told and (state.is_asked_to_finish or state.has_said_finish):
+            told += " " + self.texts("finish.plain.undo" if state.has_said_finish else "finish.plain.answer")
+        return [told] if told else []
 
     def evening(self) -> list[str]:
         """Give the evening's running score, and then who pays whom."""
@@ -203,7 +220,7 @@ class Narrator:
         for knock in self.state.knocks:
             earlier = known.get(knock.name)
             if earlier is None:
-                self.just_knocked = knock.name
+                self.just_knocked, self.is_just_asked_to_finish = knock.name, False
             if earlier and knock.answer and not earlier.answer and knock.waiting_for:
                 lines.append(self.texts("plain.admitted", name=knock.name, names=knock.waiting_for))
             elif earlier is None or (knock != earlier and knock.name not in self.state.unanswered):
@@ -309,6 +326,7 @@ class Narrator:
                 reminders = [
                     self._knock(knock) for knock in self.state.knocks if knock.name in self.state.unanswered
                 ]
+                reminders += self.finishing() + (self.ask_again() if self.state.offer else [])
                 return [*reminders, *pos, "", say.heading(), *say.danger(), *say.hand(), *self._who_is_next()]
             case events.Committed() if event.seat == say.view.seat:
                 return say.yet_to_bid(self.state.other_people)
@@ -351,7 +369,7 @@ class Narrator:
             case events.Seated():
                 lines = [describe.seated(event, game, texts, say.view.seat)]
                 lines += [say.seating()] if event.how == "late" else []
-                if event.seat == say.view.seat and event.how in ("late", "friend"):
+                if event.seat == say.view.seat and event.is_newcomer:
                     lines += [*self.house_rules(), texts("plain.start.playing")]
                 return lines
             case _:

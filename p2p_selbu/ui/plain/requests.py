@@ -43,7 +43,9 @@ def read(line: str) -> TypedCommand | None:
     word = fold(word).strip(QUOTES).rstrip(".:!?") or word
     if name := meanings("request").get(word, ""):
         # `last one was good` is chat without its `say`, and `leave it` must not give up the seat.
-        is_whole = not rest or (name == "start" and fold(rest).rstrip(".!") in words("around.the-game"))
+        is_whole = not rest or (
+            name in ("start", "finish") and fold(rest).rstrip(".!") in words("around.the-game")
+        )
         if is_whole or name in _TAKE_MORE:
             return TypedCommand(name, rest)
     lead_in = _LEAD_IN.match(line)
@@ -59,6 +61,7 @@ def _help(rest: str, narrator: Narrator) -> Response:
         return _rules(rest, narrator)
     state = narrator.state
     names = [*(_IN_GAME if state.view else _AS_HOST if state.is_host else _AS_GUEST if state.lobby else ())]
+    names += _FINISHING if choices.finish_answers(state) else ()
     names += _COMING_AND_GOING if choices.can_come_and_go(state) else ()
     names += ["evening"] if state.evening else []
     moves = [narrator.texts("plain.help.moves")] if narrator.state.view else []
@@ -141,6 +144,10 @@ _REQUESTS: dict[str, Callable[[str, Narrator], Response | Confirm]] = {
     "standin": partial(seats.drop, stand_in=True),
     "admit": seats.admit,
     "refuse": partial(seats.admit, yes=False),
+    "finish": seats.finish,
+    "playon": partial(seats.finish, yes=False),
+    "takeover": lambda _, narrator: [commands.TakeOver(True)],
+    "newseat": lambda _, narrator: [commands.TakeOver(False)],
     "retire": seats.retire,
     "handover": seats.hand_over,
     "back": lambda _, narrator: [commands.TakeSeat()],
@@ -169,7 +176,8 @@ _TAKE_MORE = (*_NEED_MORE, *_TAKE_NAME, *_TAKE_IN_LOBBY, "help", "rules", "gloss
 _AS_HOST = ("start", "bot", "remove", "set", "club", "tonight", "name")
 _AS_GUEST = ("tonight", "name")
 _IN_GAME = ("hand", "last", "score", "sheet", "chart", "pos", "hint", "auto", "forced", "drop", "sjobaep")
+_FINISHING = ("finish", "playon")
 _COMING_AND_GOING = ("standin", "admit", "refuse", "retire", "handover", "back", "relay")
 _ANYWHERE = ("table", "say", "rules", "glossary", "code", "pace", "pause", "leave")
 _AFTER_LEAD_IN = ("bot", "table", "hand", "last", "score", "sheet", "chart", "rules", "glossary", "code")
-_LISTED = (*_AS_HOST, *_IN_GAME, *_COMING_AND_GOING, "evening", *_ANYWHERE)
+_LISTED = (*_AS_HOST, *_IN_GAME, *_FINISHING, *_COMING_AND_GOING, "evening", *_ANYWHERE)

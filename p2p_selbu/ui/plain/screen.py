@@ -149,8 +149,10 @@ class _PlainScreen:
             self._asked_at = time.perf_counter()
         if isinstance(notice, Ask | Refused) or (isinstance(notice, Lobby) and self._narrator.is_starting):
             self._is_starting = False
-        unanswered = self._state.unanswered
+        before = self._state
         lines = self._narrator.tell(notice)
+        is_newly_asked = bool(set(self._state.unanswered) - set(before.unanswered))
+        is_newly_asked |= self._state.is_asked_to_finish and not before.is_asked_to_finish
         self._print(line for line in lines if line != self._interpreter.accepted_warning)
         self._has_arrived |= self._visit.phase != "arriving"
         match notice:
@@ -160,7 +162,7 @@ class _PlainScreen:
                     self._print([self._texts("plain.ask.enter", card=card)])
                 if self._asked_at - self._console.entered_at > _LOOKED_AWAY_SECONDS:
                     self._console.write("\a")
-            case notices.Knocks() if set(self._state.unanswered) - set(unanswered):
+            case notices.Knocks() | notices.Finishing() if is_newly_asked:
                 # The open question is the last line again, so that it is clear what an answer is to.
                 self._print([own] if (own := self._interpreter.question) else [])
                 self._repeat_question()

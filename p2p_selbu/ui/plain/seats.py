@@ -1,11 +1,11 @@
-"""The requests that change who sits at the table: answering a knock, voting, and the ways to go."""
+"""The requests that change who sits at the table: answering a knock, voting, finishing and the ways to go."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from p2p_selbu.client import choices, commands
-from p2p_selbu.client.commands import HandOver, Retire
+from p2p_selbu.client.commands import Finish, HandOver, Retire
 from p2p_selbu.client.notices import Way
 from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.text import fold, read_name
@@ -26,19 +26,40 @@ def admit(rest: str, narrator: Narrator, *, yes: bool = True) -> Response:
     return [commands.Admit(names[0], yes)]
 
 
-def yes_or_no_to_knock(line: str, narrator: Narrator, *, is_typed: bool) -> Response | None:
+def yes_or_no(line: str, narrator: Narrator, *, is_typed: bool) -> Response | None:
     """Read `yes Per` or `nei til Per`. A bare yes or no counts only while it can answer nothing else."""
     word, _, rest = line.strip().partition(" ")
     names = narrator.state.knocking
     named = [name for name in names if fold(name) == fold(read_name(_without_to(rest, names).rstrip(".!")))]
     if len(named) == 1 and (answer := typed.yes_or_no(word)) is not None:
         return [commands.Admit(named[0], answer)]
-    answer, unanswered = typed.yes_or_no(line), narrator.state.unanswered
-    if answer is None or not unanswered or typed.could_be_move(line):  # `j` is also a jack
+    answer, state = typed.yes_or_no(line), narrator.state
+    unanswered = state.unanswered
+    if answer is not None and state.offer:
+        return [commands.TakeOver(answer)]
+    if answer is None or typed.could_be_move(line):  # `j` is also a jack
         return None
-    if is_typed and unanswered == [narrator.just_knocked]:
+    if is_typed and unanswered == [narrator.just_knocked] and not state.is_asked_to_finish:
         return [commands.Admit(unanswered[0], answer)]
-    raise InvalidInput("plain.yes-to-what", name=unanswered[0])
+    if unanswered:
+        raise InvalidInput("plain.yes-to-what", name=unanswered[0])
+    if state.is_asked_to_finish and not (is_typed and narrator.is_just_asked_to_finish):
+        raise InvalidInput("finish.plain.yes-to-what")
+    return [Finish(answer)] if state.is_asked_to_finish else None
+
+
+def finish(rest: str, narrator: Narrator, *, yes: bool = True) -> Response:
+    """Answer whether this round is the last. The session is silent on what changes nothing."""
+    state, command = narrator.state, Finish(yes)
+    if (
+        command in choices.finish_answers(state)
+        or not (state.can_finish_early and state.holds_seat)
+        or state.end
+    ):
+        return [command]
+    if state.is_last_round:
+        return [narrator.texts("finish.plain.last-anyway")]
+    return narrator.finishing() or [narrator.texts("finish.plain.not-proposed")]
 
 
 def drop(rest: str, narrator: Narrator, *, stand_in: bool = False) -> Response | Confirm:
@@ -88,7 +109,8 @@ def leave(rest: str, narrator: Narrator) -> Response | Confirm:
         return _ask_which_way(ways, at_once, narrator)
     if choices.losses(state) or (state.holds_seat and not state.view):
         question = texts("plain.ask.leave" if state.view else "plain.ask.leave-lobby")
-        return _confirm("at-once", question, at_once, narrator, "pause", "auto")
+        question = "\n".join([*_finish_line(narrator), question])
+        return _confirm("at-once", question, at_once, narrator, "pause", "auto", "finish")
     if choices.warnings(state, "at-once"):
         return _confirm("at-once", texts("leaving.plain.anyway"), at_once, narrator)
     return at_once
@@ -110,7 +132,7 @@ def quit_(rest: str, narrator: Narrator) -> Response | Confirm:
 
 def _ask_which_way(ways: Sequence[HandOver | Retire], at_once: Response, narrator: Narrator) -> Confirm:
     """List the ways to go, and ask whether to leave at once. A name or `bot` answers too."""
-    texts, offers = narrator.texts, ["pause", "auto", "handover"]
+    texts, offers = narrator.texts, ["pause", "auto", "handover", "finish"]
     anyway = texts("leaving.plain.anyway")
     friends = [way.to for way in ways if isinstance(way, HandOver) and way.to]
     lines = [*(texts("plain.leave.friend", name=name) for name in friends), texts("plain.help.pause")]
@@ -120,7 +142,13 @@ def _ask_which_way(ways: Sequence[HandOver | Retire], at_once: Response, narrato
         answers |= {word: hand_over(word, narrator) for word in words("around.a-bot")}
         offers.append("retire")
     last = _confirm("at-once", texts("plain.ask.leave-at-once"), at_once, narrator, *offers)
-    return replace(last, question="\n".join([*lines, last.question]), choices=answers)
+    return replace(
+        last, question="\n".join([*_finish_line(narrator), *lines, last.question]), choices=answers
+    )
+
+
+def _finish_line(narrator: Narrator) -> list[str]:
+    return [narrator.texts("plain.help.finish")] * (Finish(True) in choices.finish_answers(narrator.state))
 
 
 def _asked_first(command: HandOver | Retire, question: str, narrator: Narrator) -> Response | Confirm:

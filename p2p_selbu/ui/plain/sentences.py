@@ -185,7 +185,11 @@ class Sentences:
                 self._entry(score, seat) for seat, bid in enumerate(score.bids) if bid is not None
             )
             lines.append(self.texts("plain.sheet.round", round=score.round, count=size, entries=entries))
-        return [*(lines or [self.texts("plain.sheet.empty")]), self.standings()]
+        return [
+            *(lines or [self.texts("plain.sheet.empty")]),
+            *describe.early(game, self.texts),
+            self.standings(),
+        ]
 
     def _entry(self, score: Score, seat: Seat) -> str:
         outcome = "charged" if seat in score.charged else "made" if score.made(seat) else "missed"

@@ -121,9 +121,10 @@ def _standings(game: Game, texts: Texts) -> list[str]:
         notes += (
             texts(f"history.{each.how}", round=each.round, before=each.before)
             for each in game.seated
-            if each.seat == seat and each.how in ("late", "friend")
+            if each.seat == seat and (each.how == "late" or each.changes_person)
         )
         entries.append(f"{game.players[seat]} {end.totals[seat]}" + f" ({', '.join(notes)})" * bool(notes))
+    entries += [texts("finish.history")] if end.early else []
     return entries if end.complete else [*entries, texts("history.incomplete")]
 
 

@@ -187,7 +187,8 @@ class _Pager:
             yield ""
         yield from sheet.lines(self._game, self._texts)
         yield ""
-        yield from describe.ending(self._game, self._texts)
+        told = describe.early(self._game, self._texts)  # under the sheet
+        yield from (line for line in describe.ending(self._game, self._texts) if line not in told)
 
     def _remark(self, mistake: coach.Mistake) -> str:
         self._remarks[mistake] = describe.mistake(mistake, self._game, self._texts)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
+from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.columns import GAP, SCREEN_WIDTH, aligned
 from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.texts import Texts
@@ -32,8 +33,11 @@ def _notes(game: Game, texts: Texts) -> Iterator[str]:
     if any(score.charged for score in game.sheet):
         yield texts("sheet.key.charged", mark=_CHARGED)
     for each in game.seated:
-        if each.how == "friend":
+        if each.how == "take-over":
+            yield describe.seated(each, game, texts)
+        elif each.how == "friend":
             yield texts("sheet.key.friend", name=each.name, before=each.before, round=each.round)
+    yield from describe.early(game, texts)
 
 
 def _column(game: Game, seat: Seat) -> _Column:

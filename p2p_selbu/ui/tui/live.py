@@ -188,7 +188,7 @@ class Live:
             ]
         return [
             *self._table.keys(),
-            *([] if self._is_over else self._table.knocks.keys()),
+            *([] if self._is_over else [*self._table.knocks.keys(), *self._table.finishing.keys()]),
             Key(("space",), self._skip),
             Key(("end",), self._catch_up, texts("tui.key.catch-up") * self._pacer.is_behind, "End"),
             overlays.help_key(),
@@ -249,6 +249,8 @@ class Live:
             case Start():
                 overlays.close_menu()
                 overlays.drop_note()
+            case notices.PlayingOn():
+                self._table.finishing.log(texts(update.key, **update.facts))
             case notices.Status():
                 status = texts(update.key, **update.facts)
                 self._connect.show_status(status)
@@ -268,6 +270,8 @@ class Live:
                     LogLine(texts("tui.log.long-code", code=update.text), in_game=True, is_minor=True)
                 )
             case notices.Knocks() if set(self._model.state.unanswered) - set(unanswered):
+                self._window.bell()
+            case notices.Finishing() if self.state.is_asked_to_finish and not before.is_asked_to_finish:
                 self._window.bell()
             case notices.Split() if update.names:
                 overlays.announce(texts("leaving.split", names=update.names))

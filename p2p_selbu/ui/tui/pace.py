@@ -43,6 +43,7 @@ _AT_ONCE = (
     | notices.Going
     | notices.Cautions
     | notices.Split
+    | notices.Finishing
 )
 
 

@@ -87,13 +87,17 @@ class PrivateGame:
         """What they all say, but for the fields that each then changes."""
         rng, members = self._rng, range(len(position.charter.roster))
         signers = [Signer(seed) for seed in self._team.keys.seeds.values() if rng.random() < 0.5]
+        can_finish = position.charter.abilities.can_finish_early
+        seat = rng.choice([None, *position.held]) if can_finish else None
         requests = (
-            sign_request(each, Request(position.table_id, each.public, "Snik", 1)) for each in signers
+            sign_request(each, Request(position.table_id, each.public, "Snik", 1, seat=seat))
+            for each in signers
         )
         return Muster(
             friend=rng.choice(signers).public if signers else None,
             requests=tuple(requests),
             stand_ins=tuple(member for member in members if rng.random() < 0.9),
+            finish=can_finish and rng.random() < 0.3,
         )
 
     def _own_muster(self, usual, position):

@@ -19,9 +19,9 @@ _NAMES = ("Kari", "Gjest 1", "Snik", " ", "\x1b[2J")
 class Keys:
     """The seeds of the cheats' programs, and of keys that have no program."""
 
-    def __init__(self, noise, requests):
+    def __init__(self, noise, requests, first_table=bytes(32)):
         """`requests` are the frames that anyone has knocked with."""
-        self.noise, self.requests = noise, requests
+        self.noise, self.requests, self.first_table = noise, requests, first_table
         self.spare = [noise.randbytes(32) for _ in range(SPARE_KEYS)]
         self.seeds = {Signer(seed).public: seed for seed in self.spare}
 
@@ -55,7 +55,7 @@ class Keys:
             tuple(member for member in everyone[:10] if rng.random() < 0.7),
         )
         if position.charter.abilities.can_finish_early:
-            return replace(muster, finish=rng.random() < 0.2, paused=rng.random() < 0.3)
+            return replace(muster, finish=rng.random() < 0.5, paused=rng.random() < 0.3)
         return muster
 
     def reply(self, rng, position):
@@ -68,10 +68,9 @@ class Keys:
         if rng.random() < 0.4:
             subject, answers = rng.choice(position.charter.roster).key, ["stand-in", "stand-in", "drop"]
         if position.charter.abilities.can_finish_early and rng.random() < 0.3:
-            subject, answers = (
-                rng.choice([subject, position.table_id, bytes(32)]),
-                ["finish", "finish", "play-on"],
-            )
+            number = rng.choice([0, 0, 1, 2, 3, self.noise.randrange(1000), 2**61 - 1, 2**62 - 1])
+            subject = rng.choice([subject, *[self.first_table] * 4])
+            return Reply(number, subject, rng.choice(["finish", "finish", "finish", "play-on", *answers[:1]]))
         return Reply(self.noise.randrange(1000), subject, rng.choice(answers))
 
     def knock(self, rng, position):
@@ -132,4 +131,5 @@ class Keys:
         rng = random.Random(request.key) if rng.random() < 0.8 else rng
         player, proof = rng.choice([(None, None), *(vouch(seed, request.key) for seed in self.spare)])
         via, seat = (rng.choice([None, None, None, rng.randrange(4), rng.randrange(10)]) for _ in range(2))
+        seat = rng.choice([seat, min(position.held, default=seat)])
         return replace(request, player=player, proof=proof, via=via, seat=seat)

@@ -104,7 +104,7 @@ class Team:
     def __init__(self, world, machines, habits, rng, messages, tally):
         """`messages` is about how many the game would have without them."""
         self.world, self.machines, self.habits, self.rng = world, [], habits, rng
-        self.keys = Keys(rng, world.checks.requests)
+        self.keys = Keys(rng, world.checks.requests, world.charter.id)
         self.ignored = set()
         self.delays = {}  # by entry and machine
         world.checks.cheat_keys = self.keys.seeds

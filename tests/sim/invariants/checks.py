@@ -22,6 +22,7 @@ from p2p_selbu.protocol.wire.messages import (
     table_named,
 )
 from p2p_selbu.protocol.wire.request import read_request
+from tests.sim.invariants.finish_checks import FinishChecks
 from tests.sim.invariants.limit_checks import KnockLimits, Work, check_limits
 from tests.sim.invariants.recovery_checks import RecoveryChecks
 from tests.sim.invariants.restart_checks import check_replay, check_restored
@@ -50,6 +51,7 @@ class Checks:
         self.may_disagree = False
         self.work = Work()
         self.roster = RosterChecks(self)
+        self.finish = FinishChecks(self)
         self._read = {}
         self._sent = set()
         self._slots = {}
@@ -94,7 +96,9 @@ class Checks:
             node = replica.log.tree.nodes.get(
                 message.body.final if message.entry.aside else message.entry.slot[1]
             )
-            return bool(node and node.position.change)
+            return bool(
+                node and node.position.game and (node.position.change or node.position.game.ends_early)
+            )
         return message.kind in ("reply", "key") or (message.kind == "muster" and message.body != Muster())
 
     @property
@@ -136,6 +140,7 @@ class Checks:
     def on_boot(self, machine):
         self.world.note_trouble()
         self.roster.on_boot(machine)
+        self.finish.on_boot(machine)
         self._knocks[machine] = KnockLimits(self.world.now)
 
     def on_exit(self, machine):
@@ -181,6 +186,7 @@ class Checks:
                 for name in ("sheet", "out", "seated", "players", "totals")
             ), "the screen was told another game"
             assert told.result == story(final)[-1]
+            self.finish.at_end(machine.final)
             if machine.is_in(final):
                 self._recovery.check_rounds(machine, [final])
         for one, other in combinations(finished, 2):
@@ -213,6 +219,7 @@ class Checks:
         node = log.tree.nodes[entry.message.prev]
         if message.kind == "muster" and entry.id not in log.kept:
             self.roster.on_muster(machine, message.body, node.position)
+            self.finish.on_muster(machine, message.body, node.position)
         if message.kind == "reveal":
             assert node.members - log.local <= self._spoke[table, "commit", step - 1], (
                 "a bid was opened before all were locked"

@@ -87,6 +87,8 @@ class RosterChecks:
         for request in requests:
             if request.key not in position.held.values():
                 self._check_yes(machine, request.subject, "admit")
+                if request.seat is not None and True not in self._answers[machine, request.subject]:
+                    self._checks.finish.check_goes_along(machine, position, request.subject, "admit")
         for person in muster.stand_ins:
             self._check_yes(machine, position.charter.roster[person].key, "stand-in")
             assert not machine.replica.log.has_cheated(person), "a cheat is stood in for"
@@ -132,16 +134,21 @@ class RosterChecks:
         mustered = next(node for node in end.lineage() if node.parent.position.phase == "muster")
         assert mustered.parent.is_base, "the roster changed in the middle of a round"
         musters = {entry.member: self._checks.read(entry.blob).body for entry in mustered.closing}
-        asking = [{read_request(frame).key for frame in each.requests} for each in musters.values()]
+        requests = [[*map(read_request, each.requests)] for each in musters.values()]
+        asking = [{request.key for request in each} for each in requests]
+        for_any_seat = [{request.key for request in each if request.seat is None} for each in requests]
         old, new = _holders(end), _holders(root)
         assert len(set(new.values())) == len(new) and bytes(32) not in new.values(), "a seat has no holder"
         for member, key in new.items():
             if key == old.get(member):
                 continue
+            if member not in old and member < len(end.position.seating) and key != _last_holder(end, member):
+                self._checks.finish.check_take_over(end, member, key, musters)
+                continue
             if member not in old and key == _last_holder(end, member):
                 assert any(key in each for each in asking), "a seat went back to one who never asked"
                 continue
-            assert all(key in each for each in asking), "a seat was given without everyone's yes"
+            assert all(key in each for each in for_any_seat), "a seat was given without everyone's yes"
             if member < len(end.position.seating):
                 assert member in old and musters[member].friend == key, "a seat was taken from its holder"
         for member in old:

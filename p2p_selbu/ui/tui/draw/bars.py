@@ -32,9 +32,10 @@ def round_facts(canvas: Canvas, scene: Scene, texts: Texts) -> None:
     game, round_ = scene.game, scene.round
     sizes = game.hand_sizes
     number = round_.number if round_ else min(len(game.sheet) + 1, len(sizes))
+    is_last = round_ is not None and scene.state.has_agreed_to_finish
     parts: list[Line] = [
         [
-            (texts("draw.round", round=number, of=len(sizes)), inks.STRONG),
+            (texts("finish.tui.last" if is_last else "draw.round", round=number, of=len(sizes)), inks.STRONG),
             (" · " + texts("draw.cards", count=sizes[number - 1]), inks.TEXT),
         ]
     ]

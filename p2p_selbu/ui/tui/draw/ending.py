@@ -28,7 +28,8 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
     """
     game, result = scene.game, scene.game.result
     assert result is not None
-    bars.top(canvas, right=[(texts("draw.end.title", count=len(game.sheet)), inks.TEXT)])
+    (title,) = describe.early(game, texts) or [texts("draw.end.title", count=len(game.sheet))]
+    bars.top(canvas, right=[(title, inks.TEXT)])
     room = canvas.box.centred(min(canvas.box.w - 2, _WIDEST), canvas.box.h - 2)
     heads = wrap(_headline(game, result, scene.seat, texts), room.w - 4)[:2]
     rows = _differences(game, result, room.w, texts)
@@ -140,7 +141,7 @@ def _note(game: Game, result: Result, seat: Seat, texts: Texts) -> str:
         words.append(describe.why_out(out, texts))
     elif describe.is_held(game, seat):
         words.append(texts("draw.seat.held"))
-    came = [each.round for each in game.seated if each.seat == seat and each.how in ("late", "friend")]
+    came = [each.round for each in game.seated if each.seat == seat and each.is_newcomer]
     words += [texts("draw.end.from", round=number) for number in came[-1:] if not out]
     titles = (texts(f"draw.call.{title.term}") for title in game.titles if title.seat == seat)
     return ", ".join([*words, *(title.rstrip("!").lower() for title in titles)])

@@ -63,6 +63,7 @@ def sheet(game: Game, room: int, texts: Texts) -> list[Line]:
     )
     notes = [describe.seated(each, game, texts) for each in game.seated if each.how != "moved"]
     notes += [texts("draw.sheet.charged")] * any(score.charged for score in game.sheet)
+    notes += describe.early(game, texts)
     below = [line for note in notes for line in paragraph(note, room, inks.QUIET)]
     return [lines[0], totals, *lines[1:], *[()] * bool(below), *below]
 

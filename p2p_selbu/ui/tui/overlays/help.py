@@ -13,8 +13,8 @@ _KEYS = {
     "live": (
         ("0–9", "bid"), ("2–10 J Q K A", "rank"), ("{suits}", "suit"), ("← →", "point"), ("Enter", "choose"),
         ("Space", "skip"), ("End", "catch-up"), ("l", "last"), ("p  g", "scores"), ("/  n", "chat"),
-        ("i", "hint"), ("b", "auto"), ("v", "vote"), ("w", "knock"), ("s", "settle"), ("Esc", "menu"),
-        ("Ctrl-C", "interrupt"),
+        ("i", "hint"), ("b", "auto"), ("v", "vote"), ("w", "knock"), ("f", "finish"), ("s", "settle"),
+        ("Esc", "menu"), ("Ctrl-C", "interrupt"),
     ),
     "replay": (
         ("← →", "step"), ("↑ ↓", "round"), ("Space", "run"), ("m  b", "mistakes"), ("p  g", "scores"),

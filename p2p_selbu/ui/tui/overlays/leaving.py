@@ -1,9 +1,9 @@
-"""The ways to leave a table: after this round, with or without a new holder of the seat, or at once."""
+"""The ways to leave a table: by finishing together, by going after this round, or at once."""
 
 from functools import partial
 
 from p2p_selbu.client import choices
-from p2p_selbu.client.commands import Auto, HandOver, Retire, TakeSeat
+from p2p_selbu.client.commands import Auto, Finish, HandOver, Retire, TakeSeat
 from p2p_selbu.client.notices import Way
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.tui.draw.canvas import Action
@@ -16,18 +16,31 @@ def ask_to_leave(model: Model, overlays: Overlays, leave: Action) -> None:
     """Show the ways to go. `leave` leaves at once: it is offered last, and asks again."""
     texts, state = overlays.texts, model.state
     at_once = partial(_ask_to_leave_at_once, model, overlays, leave)
-    if not (ways := choices.ways_to_go(state)):
+    ways, may_finish = choices.ways_to_go(state), Finish(True) in choices.finish_answers(state)
+    if not (ways or may_finish):
         at_once()
         return
     items = [
         Item(texts("tui.menu.back" if state.going else "tui.leave.no"), overlays.close_panel),
+        *([_finish_item(model, overlays)] if may_finish else []),
         *(_item(model, overlays, command) for command in ways),
-        Item(texts("tui.leave.at-once"), at_once, about=texts("tui.leave.at-once.about")),
+        Item(
+            texts("tui.leave.at-once"),
+            at_once,
+            about=texts("tui.leave.at-once.about" if ways else "tui.leave.seat"),
+        ),
     ]
-    intro = texts("tui.leave.intro")
-    if state.own_bots:
+    intro = texts("tui.leave.intro") if ways else ""
+    if ways and state.own_bots:
         intro += " " + texts("tui.leave.bots-stay", names=state.own_bots)
     overlays.show(Menu(texts("tui.leave.title"), lambda: items, intro, about_rows=3))
+
+
+def _finish_item(model: Model, overlays: Overlays) -> Item:
+    state, texts = model.state, overlays.texts
+    key = "finish.propose" if state.other_people else "finish.alone"
+    send = overlays.then(partial(model.send, Finish(True)))
+    return Item(texts("finish.yes" if state.finishing else key), send, about=texts(f"{key}.about"))
 
 
 def _item(model: Model, overlays: Overlays, command: HandOver | Retire) -> Item:

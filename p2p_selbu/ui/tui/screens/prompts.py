@@ -58,6 +58,8 @@ def onlooker(scene: Scene, texts: Texts) -> Span:
     """Give the text that stands in place of the hand for someone who holds no seat."""
     if held := scene.state.held:
         return describe.seat_held(held, texts), inks.GOLD
+    if offer := scene.state.offer:
+        return f"{describe.offer(offer, texts)} {texts('take-over.tui.choose')}", inks.GOLD
     if own := next((knock for knock in scene.state.knocks if knock.is_ours), None):
         return describe.knock(own, scene.state, texts), inks.GOLD
     is_out = scene.seat is not None and scene.game.why_out(scene.seat)

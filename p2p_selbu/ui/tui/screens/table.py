@@ -23,6 +23,7 @@ from p2p_selbu.ui.tui.input.selection import Selection
 from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays import leaving
 from p2p_selbu.ui.tui.overlays.chat_log import LogLine, entry_for
+from p2p_selbu.ui.tui.overlays.finishing import FinishMenu
 from p2p_selbu.ui.tui.overlays.knocks import KnockMenu
 from p2p_selbu.ui.tui.overlays.panels import Item
 from p2p_selbu.ui.tui.overlays.polls import Polls
@@ -49,6 +50,7 @@ class TableScreen:
         self._is_decided = is_decided  # whether the game has ended, though the screen has not come so far
         self._polls = Polls(model, overlays, pause)
         self.knocks = KnockMenu(model, overlays)
+        self.finishing = FinishMenu(model, overlays)
 
     @property
     def scene(self) -> Scene:
@@ -109,6 +111,12 @@ class TableScreen:
                 overlays.log.add(LogLine(told, in_game=True))
             case notices.Knocks():
                 self.knocks.log(before.knocks)
+            case notices.SeatOffer() if update.name and not before.offer:
+                self.knocks.open_menu()
+            case notices.SeatOffer(name=None) if self._model.state.offer != before.offer:
+                overlays.close_menu()
+            case notices.Finishing():
+                self.finishing.log(describe.finishing(self._model.state, texts))
             case notices.Going(how=None) if before.going and overlays.note is None:  # a note may say why
                 overlays.show_note(describe.going(update, texts), "remark")
             case Out() if update.why != "knockout" and not update.is_retired:
@@ -213,10 +221,11 @@ class TableScreen:
         else:
             line = prompts.line(scene, ask is not None, self._cursor, plan.prompt.w, texts)
             canvas.centre(plan.prompt, *line)
-        # A knock gets the last row of the notes, unless a refusal needs the only one.
-        knock = None if self._is_decided() else self.knocks.line(plan.notes.w)
-        if knock and (plan.notes.h > 1 or self._overlays.note is None):
-            canvas.spot(canvas.centre(plan.notes.row(plan.notes.h - 1), knock), self.knocks.open_menu)
+        # A question to us gets the last row of the notes, unless a refusal needs the only one.
+        menu = self.knocks if state.unanswered else self.finishing
+        question = None if self._is_decided() else menu.line(plan.notes.w)
+        if question and (plan.notes.h > 1 or self._overlays.note is None):
+            canvas.spot(canvas.centre(plan.notes.row(plan.notes.h - 1), question), menu.open_menu)
             plan = replace(plan, notes=plan.notes._replace(h=plan.notes.h - 1))
         self._overlays.paint_beside(canvas, plan, scene, self._notes())
 
@@ -266,6 +275,10 @@ class TableScreen:
             notes += [(line, inks.TEXT) for line in prompts.bid_guide(self.scene, self._cursor, texts)]
         elif self._ask and self._cursor is None:
             notes.append((texts("tui.guide.keys"), inks.TEXT))
+        if not (state.is_asked_to_finish or self._is_decided()) and (
+            told := describe.finishing(state, texts)
+        ):
+            notes.append((told, inks.GOLD))
         return notes
 
     def _open(self, turn: Turn) -> None:
