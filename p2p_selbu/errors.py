@@ -60,6 +60,10 @@ class JournalInUse(StorageError):
     """Another running program has that journal."""
 
 
+class NothingToResume(Problem):
+    """The home holds no unfinished game of this person's."""
+
+
 class GameAborted(Problem):
     """The game cannot go on here: it is called off or deserted, or the input has ended."""
 

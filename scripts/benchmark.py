@@ -17,7 +17,7 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from scripts.bench import changes, deals, games, history, proofs, screen, waits
+from scripts.bench import changes, deals, games, history, phones, proofs, screen, waits
 from scripts.bench.figure import Figure
 
 _PROOF_TARGETS = {"shuffle and prove, 52 cards": 450, "check a shuffle, 52 cards": 350}
@@ -50,6 +50,8 @@ PARTS = {
     "spectators": screen.spectators,
     "history": _history,
     "networked": screen.networked_game,
+    "phones": phones.waits,
+    "phones-memory": phones.memory,
     "waits-table": waits.at_the_table,
     "waits-history": waits.new_records,
     "waits-start": waits.start_up,

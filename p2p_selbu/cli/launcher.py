@@ -68,9 +68,8 @@ class CommandLauncher:
 
     def forget(self, game: Resume) -> None:
         from p2p_selbu.session import journal_lease
-        from p2p_selbu.store.journal import lookup
 
-        journal_lease.forget(lookup.named_seat(self.home, game.table, game.name))
+        journal_lease.forget_game(self.home, game.table, game.name)
 
     def clubs(self) -> tuple[KnownClub, ...]:
         return clubs.known(self.home)

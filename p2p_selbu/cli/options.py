@@ -78,6 +78,7 @@ UiOption = Annotated[str | None, Option("--ui", "|".join(_SCREENS), _screen, cho
 PaceOption = Annotated[Pace | None, Option("--pace", "|".join(PACES), choice(*PACES), choices=[*PACES])]
 ListenOption = Annotated[str | None, Option("--listen", "ADDR[:PORT]", _listen)]
 PasswordOption = Annotated[str | None, Option("--password", "TEXT", _password)]
+PhonesOption = Annotated[bool, Option("--phones")]
 JsonOption = Annotated[bool, Option("--json")]
 
 

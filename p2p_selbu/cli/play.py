@@ -16,6 +16,7 @@ from p2p_selbu.cli.options import (
     JsonOption,
     ListenOption,
     PasswordOption,
+    PhonesOption,
     SeatOptions,
     TableOptions,
     TakeOverOption,
@@ -36,6 +37,7 @@ from p2p_selbu.ui.texts.words import words
 
 if TYPE_CHECKING:
     from p2p_selbu.client.interface import Session
+    from p2p_selbu.ui.web.laptop import PhonesAtStart
 
 
 def play(
@@ -63,6 +65,7 @@ def host(
     club: Annotated[str | None, Option("--club", "NAME", _club_name)] = None,
     new_evening: Annotated[bool, Option("--new-evening")] = False,
     table: TableOptions,
+    phones: PhonesOption = False,
     password: PasswordOption = None,
     listen: ListenOption = None,
     seat: SeatOptions,
@@ -83,7 +86,9 @@ def host(
         club=chosen,
         new_evening=new_evening,
     )
-    return show(start.host(settings, opened), seat.ui, profile, club_notes + notes)
+    return show(
+        start.host(settings, opened), seat.ui, profile, club_notes + notes, phones="on" if phones else "off"
+    )
 
 
 def _club(typed: str | None, home: Path, *, again: bool) -> tuple[Club | None, HouseRules, list[Problem]]:
@@ -124,6 +129,7 @@ def join(
     watch: Annotated[bool, Option("--watch")] = False,
     late: Annotated[bool, Option("--late")] = False,
     take_over: TakeOverOption = None,
+    phones: PhonesOption = False,
     password: PasswordOption = None,
     listen: ListenOption = None,
     seat: SeatOptions,
@@ -140,7 +146,7 @@ def join(
     if take_over:  # a borrowed laptop's own name would put the seat on its owner's bill
         settings, late = replace(settings, name=settings.name or take_over), True
     session = start.join(settings, address, watch=watch, late=late, take_over=take_over)
-    return show(session, seat.ui, profile, is_late=late)
+    return show(session, seat.ui, profile, is_late=late, phones="on" if phones else "off")
 
 
 def _game_number(text: str) -> int:
@@ -189,7 +195,7 @@ def resume(
     # Here the name only picks a seat, so it is not remembered.
     settings, profile = _settings(replace(seat, name=None))
     settings = replace(settings, name=seat.name, listen=listen)
-    return show(start.resume(settings, number), seat.ui, profile)
+    return show(start.resume(settings, number), seat.ui, profile, phones="as-before")
 
 
 def _settings(seat: SeatOptions) -> tuple[SessionSettings, Profile]:
@@ -236,9 +242,17 @@ def _house_rules(
 
 
 def show(
-    session: "Session", ui: str | None, profile: Profile, notes: Sequence[Problem] = (), is_late: bool = False
+    session: "Session",
+    ui: str | None,
+    profile: Profile,
+    notes: Sequence[Problem] = (),
+    is_late: bool = False,
+    phones: "PhonesAtStart | None" = None,
 ) -> str | None:
-    """Runs the session on the screen that was asked for. Gives any goodbye that the menu would cover."""
+    """Runs the session on the screen that was asked for. Gives any goodbye that the menu would cover.
+
+    With `phones` None, the table is not one that phones can come to.
+    """
     from p2p_selbu.cli import remembered
     from p2p_selbu.client.visit import Visit
     from p2p_selbu.store.home import prepare
@@ -246,9 +260,14 @@ def show(
 
     home = session.settings.home
     screen, texts = ui or console.usual_screen(), Texts(profile.language or system_language())
-    visit = Visit(
-        session, profile.preferences, partial(remembered.keep_preferences, home, name=session.settings.name)
-    )
+    laptop = None
+    if phones:
+        from p2p_selbu.session.start import for_phone
+        from p2p_selbu.ui.web.laptop import Laptop
+
+        laptop = Laptop(for_phone, texts, phones)
+    remember = partial(remembered.keep_preferences, home, name=session.settings.name)
+    visit = Visit(session, profile.preferences, remember, laptop)
     if screen == "tui":
         from p2p_selbu.ui.tui import app
 

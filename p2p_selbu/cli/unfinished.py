@@ -41,7 +41,7 @@ def forget_game(home: Path, name: str | None, number: int, texts: Texts) -> None
     lookup.named_seat(home, game.table, name).close()  # so that nobody says yes and is then refused
     print(*_lines([game], texts), sep="\n")
     _confirm(texts)
-    journal_lease.forget(lookup.named_seat(home, game.table, name))
+    journal_lease.forget_game(home, game.table, name)
     print(texts("forget.done"))
 
 

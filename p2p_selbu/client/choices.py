@@ -51,6 +51,18 @@ def _in_lobby(lobby: Lobby) -> list[commands.Command]:
     return [*begin, *settings, *removals, *ticks, *rename]
 
 
+def for_phones(state: ClientState) -> list[commands.ManagePhones]:
+    """List what the laptop's owner can do about phones: let them in, or else manage those that have come."""
+    do = commands.ManagePhones
+    if state.phones is None:
+        return [do("open")] if state.listening and (state.lobby or state.view) and not state.end else []
+    found = [do("renew"), *(do("address", host) for host in state.phones.other_hosts)]
+    for seat in state.phones.seats:
+        found += [do("manual" if seat.is_auto else "auto", seat.name), do("code", seat.name)]
+        found += [] if seat.is_playing else [do("remove", seat.name)]
+    return found
+
+
 def auto_ends_game(state: ClientState) -> bool:
     """Whether the session's bot, given our seat, would finish the game at once, with nobody to wait for."""
     return state.view is not None and state.view.game.is_solo
@@ -135,4 +147,7 @@ def can_pause(state: ClientState) -> bool:
 def warnings(state: ClientState, way: Way) -> list[Caution]:
     """List what to show before leaving in this way. Nothing if it is refused, since the refusal says why."""
     found = [each for each in state.cautions if each.way == way]
+    closes_lobby = way == "at-once" and "host" in losses(state)
+    if state.own_phones and (closes_lobby or (way == "pause" and state.view)):
+        found.append(Caution(way, "phones.taken-along", state.own_phones))
     return [] if any(each.is_refusal for each in found) else found

@@ -1,5 +1,7 @@
 """The commands that a screen can send to its session. One that is refused comes back as `Refused`."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from p2p_selbu.game.evening import GameName
@@ -180,10 +182,24 @@ class PickTable(Struct, frozen=True):
     place: int
 
 
+PhoneAction = Literal["open", "renew", "address", "auto", "manual", "code", "remove"]
+
+
+class ManagePhones(Struct, frozen=True):
+    """Acts on the seats that our program runs for phones. It never reaches our own session."""
+
+    action: PhoneAction
+    subject: str = ""  # a phone's name, or one of our addresses
+
+    @property
+    def is_for_one_phone(self) -> bool:
+        return self.action not in ("open", "renew", "address")
+
+
 LobbyCommand = Begin | AddBot | Remove | SetRules | SetClub | TickGame | NewEvening
 RosterCommand = Admit | Retire | HandOver | TakeSeat | Relay | Finish | TakeOver
 Command = (
     Answer | Say | Drop | NameSjobaep | Auto | PlayForced | WantHint | LeaveTable | InputEnded
     | LobbyCommand | GivePassword | PickTable | Proceed | RosterCommand | ChooseLate | Away | HoldStart
-    | Rename
+    | Rename | ManagePhones
 )  # fmt: skip

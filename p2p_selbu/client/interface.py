@@ -36,7 +36,8 @@ class Session(Protocol):
     """One person's time at one table, from finding it to the end of the game."""
 
     @property
-    def settings(self) -> SessionSettings: ...
+    def settings(self) -> SessionSettings:
+        """The settings as given, and from `Listening` on, with the name, password and key that hold there."""
 
     async def run(self, emit: Emit, commands: Commands) -> None:
         """Play until a moment after `End`, or until `LeaveTable`. A failure raises a bare `Problem`.

@@ -344,6 +344,25 @@ class Evening(Struct, frozen=True):
     notes: tuple[Status, ...] = ()
 
 
+class PhoneSeat(Struct, frozen=True):
+    """A seat that our program runs for a phone, as the laptop's screen may show it to the room."""
+
+    name: str
+    is_connected: bool
+    is_auto: bool = False
+    is_playing: bool = False  # it is a seat in a running game
+    transfer_url: str | None = None  # gives this seat to the first phone that opens it
+
+
+class Phones(Struct, frozen=True):
+    """The invitation for phones, and those that have come. It is sent again at each change."""
+
+    url: str
+    seats: tuple[PhoneSeat, ...] = ()
+    other_hosts: tuple[str, ...] = ()  # that the invitation could name instead
+    is_staying: bool = False  # our own seat is over, and the program is open only for theirs
+
+
 class Chat(Struct, frozen=True):
     """A line of chat, ours or another's."""
 
@@ -375,4 +394,5 @@ Notice = (
     | Shuffling | Answered | AutoChanged | Hint | Waiting | Voted | Chat | Refused | End
     | Lesson | RematchAnswers | Cautions | Split | NeedName | Finishing | SeatOffer
     | TableCode | PlayForcedChanged | BotPlaying | GameRunning | Knocks | Going | SeatHeld | Evening
+    | Phones
 )  # fmt: skip

@@ -1,8 +1,10 @@
 """The settings that a session starts with, from the command line or the start menu."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
 
 from p2p_selbu.game.evening import Club, GameName
 from p2p_selbu.game.rules import HouseRules
@@ -14,6 +16,7 @@ class Phone:
 
     id: str  # the phone's lasting key follows from it
     via: bytes  # the lasting key of the laptop's own person
+    folder: Path | None = None  # for its journals, in place of the home
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,6 +37,15 @@ class SessionSettings:
     lasting: bytes | None = field(default=None, repr=False)
     # Once we are stopped: whether the system did it, as for a restart, and not the person.
     is_shutting_down: Callable[[], bool] = field(default=lambda: False, compare=False)
+    # What sound messages say, by their ids. Seats whose settings derive from these check each proof once.
+    shared_verdicts: MutableMapping[bytes, Any] = field(
+        default_factory=WeakValueDictionary, compare=False, repr=False
+    )
+
+    @property
+    def journal_home(self) -> Path:
+        """The folder whose journals may be this seat's. A phone's seat has one of its own."""
+        return (self.phone and self.phone.folder) or self.home
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -58,6 +58,7 @@ class ClientState:
     cautions: tuple[notices.Caution, ...] = ()
     split_from: tuple[str, ...] = ()  # who plays on in another game
     evening: notices.Evening | None = None
+    phones: notices.Phones | None = None  # once our program runs seats for phones
     catching_up: bool = False
     end: notices.End | None = None
 
@@ -103,6 +104,15 @@ class ClientState:
         if view is None or view.seat is None:
             return []
         return [view.game.players[bot] for bot in view.game.seats if view.game.owners[bot] == view.seat]
+
+    @property
+    def own_phones(self) -> tuple[str, ...]:
+        """The names of the phones whose seats our program runs."""
+        return tuple(seat.name for seat in self.phones.seats) if self.phones else ()
+
+    @property
+    def is_staying_for_phones(self) -> bool:
+        return self.phones is not None and self.phones.is_staying
 
     @property
     def own_name(self) -> str | None:
@@ -222,6 +232,8 @@ class ClientState:
                 return replace(self, split_from=notice.names)
             case notices.Evening():
                 return replace(self, evening=notice)
+            case notices.Phones():
+                return replace(self, phones=notice)
             case notices.End():
                 state = replace(self, offer=None, finishing=None)
                 return replace(state, end=notice, knocks=(), going=None, held=None, cautions=())

@@ -3,36 +3,55 @@
     arriving -> lobby -> playing -> ended -> rematching -> arriving, at the next table
     any of these -> gone
 
-A screen runs `session`, and passes each notice to `after` and each command to `sent`. When the session
-returns in the phase "ended", the person has yet to answer. In "rematching" the screen calls `rematch`
-and runs `session` again. In any other phase the visit is over.
+A screen awaits `play`, and passes each notice to `after` and each command to `sent`. When that returns in
+the phase "ended", the person has yet to answer. In "rematching" the screen calls `rematch` and then `play`
+again. In any other phase the visit is over. All the while it runs `run_phones` on the same event loop.
 """
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal
+from pathlib import Path
+from typing import Literal, Protocol
 
 from p2p_selbu.client import choices, notices
 from p2p_selbu.client.commands import Command, InputEnded, LeaveTable, PlayForced
-from p2p_selbu.client.interface import Session
+from p2p_selbu.client.interface import Commands, Emit, Session
 from p2p_selbu.client.preferences import Preferences
+from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.view import Ask
 
 VisitPhase = Literal["arriving", "lobby", "playing", "ended", "rematching", "gone"]
 Remember = Callable[[Preferences], object]
+# Makes a phone's session from the laptop's own settings, the phone's name and folder, and an address.
+# With no address it resumes the game in that folder.
+OpenPhoneSession = Callable[[SessionSettings, str, Path, str | None], Session]
+
+
+class PhoneRunner(Protocol):
+    """Runs seats for phones in a person's program, beside that person's own sessions."""
+
+    async def run(self) -> None:
+        """Run the phones' seats and their page, if there are any, until cancelled."""
+
+    async def play(self, visit: "Visit", emit: Emit, commands: Commands) -> None:
+        """Run the visit's session. Unless a rematch follows, return only once the phones are done too."""
 
 
 class Visit:
     """Tracks one person's progress from finding a table to leaving the last rematch. It does no I/O."""
 
     def __init__(
-        self, session: Session, preferences: Preferences | None = None, remember: Remember = lambda _: None
+        self,
+        session: Session,
+        preferences: Preferences | None = None,
+        remember: Remember = lambda _: None,
+        phones: PhoneRunner | None = None,
     ) -> None:
         """Begin a visit with its first session. `remember` is called when the person changes a preference."""
         self.preferences = preferences or Preferences(play_forced=session.settings.plays_forced)
         self.has_input = True  # until `InputEnded`
-        self._remember = remember
+        self._remember, self._phones = remember, phones
         self._begin(session)
 
     def _begin(self, session: Session) -> None:
@@ -62,6 +81,13 @@ class Visit:
     def is_attended(self) -> bool:
         """Whether a person is there to answer a question. Under `--bot`, only one who has taken a turn."""
         return self.has_input and self._has_person
+
+    async def play(self, emit: Emit, commands: Commands) -> None:
+        await (self._phones.play(self, emit, commands) if self._phones else self.session.run(emit, commands))
+
+    async def run_phones(self) -> None:
+        if self._phones:
+            await self._phones.run()
 
     def after(self, notice: notices.Notice) -> None:
         self.state = self.state.after(notice)

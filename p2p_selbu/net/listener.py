@@ -55,6 +55,36 @@ async def _first_frame(link: Link) -> Control:
     return first
 
 
+async def accept_all(
+    listeners: Sequence[trio.SocketListener], handler: Callable[[trio.SocketStream], Awaitable[None]]
+) -> None:
+    """Run the handler for each connection, until cancelled."""
+
+    async def accept(listener: trio.SocketListener) -> None:
+        while True:
+            try:
+                nursery.start_soon(handler, await listener.accept())
+            except OSError:  # out of file descriptors, for the moment
+                await trio.sleep(_ACCEPT_PAUSE_SECONDS)
+
+    async with trio.open_nursery() as nursery:
+        for listener in listeners:
+            nursery.start_soon(accept, listener)
+
+
+def make_room(connections: dict[trio.CancelScope, str], limit: int) -> None:
+    """If there are too many connections, cancel and forget the oldest of the host that has the most.
+
+    Refusing new connections instead would let idle ones lock a seat out.
+    """
+    if len(connections) > limit:
+        hosts = list(connections.values())
+        greediest = max(set(hosts), key=hosts.count)
+        oldest = next(scope for scope, host in connections.items() if host == greediest)
+        del connections[oldest]
+        oldest.cancel()
+
+
 class Listener:
     """Shakes hands with each connection to our port, and gives the link and its `Hello` to a handler."""
 
@@ -65,16 +95,7 @@ class Listener:
         self._unfinished: dict[trio.CancelScope, str] = {}
 
     async def run(self, listeners: Sequence[trio.SocketListener]) -> None:
-        async with trio.open_nursery() as nursery:
-            for listener in listeners:
-                nursery.start_soon(self._accept, listener, nursery)
-
-    async def _accept(self, listener: trio.SocketListener, nursery: trio.Nursery) -> None:
-        while True:
-            try:
-                nursery.start_soon(self._admit, await listener.accept())
-            except OSError:  # out of file descriptors, for the moment
-                await trio.sleep(_ACCEPT_PAUSE_SECONDS)
+        await accept_all(listeners, self._admit)
 
     @trio.lowlevel.enable_ki_protection
     async def _admit(self, stream: trio.SocketStream) -> None:
@@ -83,7 +104,7 @@ class Listener:
         try:
             with trio.move_on_after(HANDSHAKE_SECONDS) as scope:
                 self._unfinished[scope] = host
-                self._make_room()
+                make_room(self._unfinished, MAX_HANDSHAKES)
                 try:
                     link = await handshake.answer(stream, self._auth, self._oldest_version)
                     hello = await _first_frame(link)
@@ -106,15 +127,3 @@ class Listener:
                 _log.info("the handshake from %s has failed: %s", host, why)
         finally:
             await (link or stream).aclose()
-
-    def _make_room(self) -> None:
-        """Close the oldest handshake of the host that has the most.
-
-        Refusing new connections instead would let idle ones lock a seat out.
-        """
-        if len(self._unfinished) > MAX_HANDSHAKES:
-            hosts = list(self._unfinished.values())
-            greediest = max(set(hosts), key=hosts.count)
-            oldest = next(scope for scope, host in self._unfinished.items() if host == greediest)
-            del self._unfinished[oldest]
-            oldest.cancel()

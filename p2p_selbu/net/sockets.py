@@ -46,11 +46,11 @@ class Bound:
         return tuple(Address(host, self.port) for host in hosts[:MAX_OFFERED])
 
 
-async def listen(where: Listen, *, prefer: int | None, search: bool) -> Bound:
-    """Listen on the given port, else on `prefer`, else (with `search`) from 7580 up, else on any."""
+async def listen(where: Listen, *, prefer: int | None, search: bool, first_port: int = DEFAULT_PORT) -> Bound:
+    """Listen on the given port, else on `prefer`, else (with `search`) from `first_port` up, else on any."""
     hosts = await _own_hosts(where.host)
     shown = where.host or "*"
-    for port in _ports(where.port, prefer, search):
+    for port in _ports(where.port, prefer, first_port if search else None):
         try:
             listeners = await _open(hosts, port)
         except OSError as error:
@@ -94,14 +94,14 @@ def remote_host(stream: trio.SocketStream) -> str:
     return ""
 
 
-def _ports(given: int | None, prefer: int | None, search: bool) -> Iterator[int]:
+def _ports(given: int | None, prefer: int | None, first: int | None) -> Iterator[int]:
     if given:
         yield given
         return
     if prefer:
         yield prefer
-    if search and given is None:
-        yield from range(DEFAULT_PORT, DEFAULT_PORT + _PORTS_TO_SEARCH)
+    if first and given is None:
+        yield from range(first, first + _PORTS_TO_SEARCH)
     # The port that the system picks for IPv4 can be taken on IPv6.
     yield from [0] * 10
 

@@ -13,7 +13,7 @@ from p2p_selbu import unforeseen
 from p2p_selbu.protocol.intake import Fate, Intake
 from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.node import Need
-from p2p_selbu.protocol.tree import Founding
+from p2p_selbu.protocol.tree import Founding, SharedVerdicts
 from p2p_selbu.protocol.wire.charter import Charter, Members
 from p2p_selbu.protocol.wire.codec import Garbled
 from p2p_selbu.protocol.wire.messages import Entry, entry_id, is_signed_by, read_message, table_named
@@ -29,10 +29,12 @@ _log = logging.getLogger(__name__)
 class Chain:
     """The tables that we have followed, and any others that their ends have founded."""
 
-    def __init__(self, charter: Charter, local: Members, key: bytes) -> None:
+    def __init__(
+        self, charter: Charter, local: Members, key: bytes, shared: SharedVerdicts | None = None
+    ) -> None:
         """Begin at the first table, where our members are `local`. At later ones, `key` finds them."""
         self.first = charter
-        self.followed = [Intake(Log(charter, local))]
+        self.followed = [Intake(Log(charter, local, shared))]
         self.entries: list[Entry] = []
         self.kept: dict[bytes, Entry] = {}
         self._key = key

@@ -15,7 +15,7 @@ from p2p_selbu import unforeseen
 from p2p_selbu.protocol.ballots import Finding, SoundBallot, check_done, check_vote, conflict
 from p2p_selbu.protocol.node import Missing, Need, Node, Unfounded
 from p2p_selbu.protocol.pending import BlockedEntries
-from p2p_selbu.protocol.tree import Founding, Tree, latest_base
+from p2p_selbu.protocol.tree import Founding, SharedVerdicts, Tree, latest_base
 from p2p_selbu.protocol.undo import Undo
 from p2p_selbu.protocol.wire.charter import Charter, Members
 from p2p_selbu.protocol.wire.messages import (
@@ -51,11 +51,13 @@ Reader = Callable[["Log", Sequence[Node]], None]  # is given the new bases
 class Log:
     """The kept entries of one table, with the positions, votes, ballots and evidence that they make."""
 
-    def __init__(self, origin: Charter | Founding, local: Members = frozenset()) -> None:
+    def __init__(
+        self, origin: Charter | Founding, local: Members = frozenset(), shared: SharedVerdicts | None = None
+    ) -> None:
         self.local = local
         self.entries: list[Entry] = []
         self.kept: dict[bytes, Entry] = {}
-        self.tree = Tree(origin, self.kept.get)
+        self.tree = Tree(origin, self.kept.get, shared)
         self.charter = self.tree.root.position.charter
         self.table_id = self.tree.root.position.table_id
         self.main_line = {self.tree.root}

@@ -34,7 +34,7 @@ class Cheat(Exception):
         self.offence = offence
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Said:
     """What a sound message adds to the position. Each kind fills only its own fields."""
 

@@ -20,6 +20,7 @@ from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.position import Pledge, Position
 from p2p_selbu.protocol.recovery import Viewpoint
 from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
+from p2p_selbu.protocol.tree import SharedVerdicts
 from p2p_selbu.protocol.wire.charter import Charter, Members
 from p2p_selbu.protocol.wire.messages import (
     Aside,
@@ -49,10 +50,12 @@ class Intent(NamedTuple):
 class Replica:
     """One process's copy of a game: its logs, and what its own seats should sign next."""
 
-    def __init__(self, charter: Charter, seed: bytes, me: int | None) -> None:
+    def __init__(
+        self, charter: Charter, seed: bytes, me: int | None, shared: SharedVerdicts | None = None
+    ) -> None:
         """Begin at the first table. `me` is our person's member, or None for a spectator or a latecomer."""
         self.signer = Signer(seed)
-        self.chain = Chain(charter, charter.run_by(() if me is None else (me,)), self.signer.public)
+        self.chain = Chain(charter, charter.run_by(() if me is None else (me,)), self.signer.public, shared)
         self.intent = Intent()
         self._seed = seed
         self._had_left = False

@@ -5,7 +5,7 @@ feeds it afterwards.
 """
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from typing import NamedTuple
 
 from p2p_selbu.game.events import Out
@@ -20,6 +20,10 @@ from p2p_selbu.protocol.wire.messages import Entry, Step
 _log = logging.getLogger(__name__)
 
 
+# What the sound messages say that any seat in this program has checked. An id covers the message's position.
+SharedVerdicts = MutableMapping[bytes, Said]
+
+
 class Founding(NamedTuple):
     """An end that changes the roster, and the tree of its table."""
 
@@ -30,8 +34,14 @@ class Founding(NamedTuple):
 class Tree:
     """One table's known positions, and the verdict on each message and ballot that has been checked."""
 
-    def __init__(self, origin: Charter | Founding, find: Callable[[bytes], Entry | None]) -> None:
+    def __init__(
+        self,
+        origin: Charter | Founding,
+        find: Callable[[bytes], Entry | None],
+        shared: SharedVerdicts | None = None,
+    ) -> None:
         self.before = origin if isinstance(origin, Founding) else None
+        self.shared: SharedVerdicts | None = self.before.tree.shared if self.before else shared
         if isinstance(origin, Founding):
             position, events = steps.successor(origin.end.position)
             self.root = Node(position, events=tuple(events), founded_by=origin.end)
@@ -67,7 +77,7 @@ class Tree:
         if entry.id not in self._verdicts:
             at = self.node(entry.message.prev).position
             try:
-                self._verdicts[entry.id] = referee.judge(at, entry.message)
+                self._verdicts[entry.id] = self._judge(at, entry.id, entry.message)
             except Cheat as cheat:
                 self._verdicts[entry.id] = cheat.offence
                 _log.info(
@@ -78,6 +88,12 @@ class Tree:
                     *(at.step, at.phase, list(at.owing)),
                 )
         return self._verdicts[entry.id]
+
+    def _judge(self, at: Position, id_: bytes, step: Step) -> Said:
+        if self.shared is None:
+            return referee.judge(at, step)
+        self.shared[id_] = said = self.shared.get(id_) or referee.judge(at, step)
+        return said
 
     def recall(self, entry: Entry) -> None:
         """Take a step message of our own journal as sound, since an earlier run has found it so."""

@@ -10,7 +10,7 @@ from functools import partial
 from p2p_selbu.client.commands import ChooseLate, Rename
 from p2p_selbu.client.notices import GameRunning, NeedName, Status
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.errors import GameStarted, JoinRefused, Problem, Unreachable
+from p2p_selbu.errors import GameStarted, JoinRefused, NothingToResume, Problem, Unreachable
 from p2p_selbu.net.addresses import parse_address, parse_listen
 from p2p_selbu.peer.lobby.guest import OpenLobby
 from p2p_selbu.peer.roster.changes import old_release
@@ -34,14 +34,18 @@ async def join(
     address = None if typed is None else parse_address(typed)
     parse_listen(settings.listen)  # a slip here, or a bad home, is told before anything is sent
     home.prepare(settings.home)
-    ours = None if watch else lookup.vacant(settings.home, settings.name, str(address) if address else None)
+    ours = (
+        None
+        if watch
+        else lookup.vacant(settings.journal_home, settings.name, str(address) if address else None)
+    )
     charter, password = (ours.charter, ours.owner.password) if ours else (None, None)
     try:
         addresses = [address] if address else await probe.discover(router, settings, charter)
         probed = await probe.look(router, settings, addresses, password)
     except Unreachable:
         # Whoever was there may be down too, and the others may be waiting for us.
-        if charter is None or not (file := lookup.at_table(settings.home, charter, settings.name)):
+        if charter is None or not (file := lookup.at_table(settings.journal_home, charter, settings.name)):
             raise
         names = file.journal.contents.players
         return await _catch_up(TableSession.resuming(context, file), Status("join.nobody-there", names=names))
@@ -54,14 +58,14 @@ async def _enter(
     """Enter the table that has answered: its lobby, our old seat, or its game as a latecomer or spectator."""
     settings, charter, reached = context.settings, probed.charter, Reached(probed.key, str(probed.address))
     if charter is None:
-        if not watch and (file := lookup.in_lobby(settings.home, probed.key, own_name(settings))):
+        if not watch and (file := lookup.in_lobby(settings.journal_home, probed.key, own_name(settings))):
             session = TableSession.resuming(context, file)
         else:
             context = context if watch else await _with_own_name(context, probed)
             session = TableSession.fresh(context, probed.password, watch=watch)
         session.journal.note(reached)
         return await be_guest(session, OpenLobby(probed.host, probed.key), [probed.address])
-    if not watch and (file := lookup.at_table(settings.home, charter, settings.name)):
+    if not watch and (file := lookup.at_table(settings.journal_home, charter, settings.name)):
         file.journal.note(reached)
         if late and charter.abilities.can_finish_early:
             file.journal.note(TakeOverNote(take_over))
@@ -118,16 +122,16 @@ async def _catch_up(
 async def resume(number: int | None, context: RunContext) -> NextStage | None:
     """Go back to a seat that a journal keeps. A newer lobby comes first: it may have begun with our key."""
     settings = context.settings
-    release_unused(settings.home)
+    release_unused(settings.journal_home)
     if number is not None:
         return await _catch_up(
-            TableSession.resuming(context, lookup.numbered(settings.home, settings.name, number))
+            TableSession.resuming(context, lookup.numbered(settings.journal_home, settings.name, number))
         )
     if settings.name is None:
-        failure = Problem("resume.nothing", home=settings.home)
+        failure: Problem = NothingToResume("resume.nothing", home=settings.home)
     else:
-        failure = Problem("resume.nobody", home=settings.home, name=settings.name)
-    if guest := lookup.last_lobby(settings.home, settings.name):
+        failure = NothingToResume("resume.nobody", home=settings.home, name=settings.name)
+    if guest := lookup.last_lobby(settings.journal_home, settings.name):
         listen = settings.listen or (guest.runs[-1].listen if guest.runs else None)
         owner = guest.owner
         as_before = replace(
@@ -141,7 +145,7 @@ async def resume(number: int | None, context: RunContext) -> NextStage | None:
         else:
             if _has_a_place(guest, probed):
                 return await _enter(replace(context, settings=as_before), probed, watch=False)
-    file, games = lookup.usual_seat(settings.home, settings.name)
+    file, games = lookup.usual_seat(settings.journal_home, settings.name)
     if not file:
         raise failure
     return await _catch_up(

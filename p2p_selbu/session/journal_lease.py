@@ -1,8 +1,11 @@
 """Deletes a journal once no game can need it. It holds a seat's secrets, which should not outlive it."""
 
+from contextlib import suppress
 from pathlib import Path
 
+from p2p_selbu.errors import Problem
 from p2p_selbu.peer.journal_events import Event
+from p2p_selbu.store import phones
 from p2p_selbu.store.journal import lookup
 from p2p_selbu.store.journal.file import JournalFile
 
@@ -40,3 +43,14 @@ def release_unused(home: Path) -> None:
 def forget(file: JournalFile) -> None:
     """Delete a journal because its owner has asked for that."""
     JournalLease(file, Event.FORGOTTEN).release()
+
+
+def forget_game(home: Path, table: str, name: str | None) -> None:
+    """Delete a person's journal of this game, and those of the phones whose seats their program ran."""
+    file = lookup.named_seat(home, table, name)
+    forget(file)
+    for folder, seat in phones.load(home).items():
+        if (seat.table, seat.laptop) == (table, file.journal.contents.owner.name):
+            with suppress(Problem):
+                forget(lookup.named_seat(folder, table, None))
+            phones.delete_if_unneeded(folder)

@@ -51,6 +51,7 @@ class RunContext:
     settings: SessionSettings
     router: CommandRouter
     finished: list[PastTable]  # the games that it has played to the end, or is the rematch of
+    on_listening: Callable[[SessionSettings], None] = lambda _: None  # is given the settings that hold then
 
 
 def own_name(settings: SessionSettings) -> str:
@@ -109,8 +110,8 @@ class TableSession(AbstractContextManager["TableSession"]):
         owner = Owner(secrets.token_bytes(32), own_name(settings), password, created, lasting, via)
         if watch:
             return cls(context, Journal(None, Contents(owner)), None, Event.CREATED, news)
-        release_unused(settings.home)
-        file = JournalFile.create(settings.home, owner)
+        release_unused(settings.journal_home)
+        file = JournalFile.create(settings.journal_home, owner)
         return cls(context, file.journal, file, Event.CREATED, news)
 
     @classmethod
@@ -150,6 +151,8 @@ class TableSession(AbstractContextManager["TableSession"]):
             self.endpoint = endpoint
             self.journal.note(Opened(listen, endpoint.port))
             self.journal.sync()
+            name, password, lasting = self.owner.name, self.owner.password, self.owner.lasting
+            self.context.on_listening(replace(self.settings, name=name, password=password, lasting=lasting))
             self._tell_addresses()
             if self._news:
                 self.router.emit(Status(self._news.key, **self._news.facts))
@@ -157,7 +160,9 @@ class TableSession(AbstractContextManager["TableSession"]):
 
     def announce(self, charter: Charter, *, playing: int | None = None) -> None:
         """Announce the table on the LAN. `playing` counts the players of a game that has started."""
-        if self.endpoint and self.is_player:
+        if self.owner.via and playing is not None:  # its laptop's own seat does that
+            self.withdraw()
+        elif self.endpoint and self.is_player:
             table, has_password = table_id(charter.roster[0].key), self.owner.password is not None
             players = len(charter.roster) if playing is None else playing
             self.endpoint.announce(

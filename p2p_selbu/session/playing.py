@@ -49,7 +49,10 @@ class Playing:
         self._emit = session.router.emit
         self._key = session.auth.key
         self._replica = Replica(
-            charter, session.owner.seed, charter.member_with(self._key) if session.is_player else None
+            charter,
+            session.owner.seed,
+            charter.member_with(self._key) if session.is_player else None,
+            session.settings.shared_verdicts,
         )
         self._peer = Peer(
             self._replica,

@@ -6,19 +6,21 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 
 import trio
 
 from p2p_selbu import unforeseen
 from p2p_selbu.client.interface import Commands, Emit, Session
 from p2p_selbu.client.notices import Status
-from p2p_selbu.client.settings import SessionSettings, TableSettings
+from p2p_selbu.client.settings import Phone, SessionSettings, TableSettings
 from p2p_selbu.errors import first_cause
+from p2p_selbu.net.addresses import parse_listen
 from p2p_selbu.peer.lobby.host import HostLobby
 from p2p_selbu.peer.lobby.rematch import same_table
 from p2p_selbu.session import joining, tables
 from p2p_selbu.session.evening import tell_evening
-from p2p_selbu.session.lifecycle import RunContext, TableSession
+from p2p_selbu.session.lifecycle import RunContext, TableSession, lasting_key
 from p2p_selbu.session.lobby_links import TooLate
 from p2p_selbu.session.playing import Playing
 from p2p_selbu.session.rematch import PastTable
@@ -57,6 +59,21 @@ def resume(settings: SessionSettings, number: int | None = None) -> Session:
     return _StagedSession(settings, partial(joining.resume, number))
 
 
+def for_phone(laptop: SessionSettings, name: str, folder: Path, address: str | None) -> Session:
+    """Make a phone's session, as `OpenPhoneSession` says. On one laptop, a name is always the same person."""
+    settings = replace(
+        laptop,
+        name=name if address else None,
+        listen=parse_listen(laptop.listen).host,
+        bot=None,
+        plays_forced=False,
+        interactive=True,
+        phone=Phone(name.casefold(), lasting_key(laptop), folder),
+        lasting=None,
+    )
+    return join(settings, address, watch=False, late=True) if address else resume(settings)
+
+
 class _StagedSession:
     """A `Session` that runs its stages beside the reader of commands, and offers a rematch afterwards."""
 
@@ -68,7 +85,7 @@ class _StagedSession:
         With `wants_seat`, a lobby that starts its game without us is followed by `join --late`.
         """
         self._wants_seat = wants_seat
-        self.settings = settings
+        self.settings = self._given = settings
         self._first = first
         self._finished: list[PastTable] = []
 
@@ -85,13 +102,18 @@ class _StagedSession:
                     nursery.start_soon(router.run, commands)
                     step: NextStage | None = self._first
                     while step:
-                        step = await self._take(step, RunContext(self.settings, router, self._finished))
+                        step = await self._take(
+                            step, RunContext(self._given, router, self._finished, self._hold)
+                        )
                     nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
             # Screens are promised one bare error.
             error = first_cause(group)
             if not isinstance(error, Left):
                 raise error from None
+
+    def _hold(self, settings: SessionSettings) -> None:
+        self.settings = settings
 
     def _teller(self, emit: Emit) -> Callable[[], bool]:
         """Make the callback that tells the screen, once, that an unforeseen error was met.
@@ -106,7 +128,7 @@ class _StagedSession:
                 say_once()
             else:
                 token.run_sync_soon(say_once)
-            return self.settings.interactive
+            return self.settings.interactive and not self.settings.phone
 
         return tell
 
@@ -116,7 +138,7 @@ class _StagedSession:
         except BaseExceptionGroup as group:
             if self._wants_seat and isinstance(error := first_cause(group), TooLate):
                 if self._finished and (wish := self._finished[-1].ending.plan.wish):
-                    self.settings = replace(self.settings, name=wish)
+                    self._given = replace(self._given, name=wish)
                 return partial(joining.join, str(error.address), False, True)
             raise
 

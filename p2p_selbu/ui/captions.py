@@ -68,6 +68,7 @@ def awaited(scene: Scene, texts: Texts) -> str:
     """Say which of the others the table waits for, and who has voted to go on."""
     missing = scene.state.missing
     parts = [texts("describe.waiting", names=describe.names(missing, scene.game, texts))]
+    parts += describe.awaited_phones(scene.state, texts)
     for key, stand_in in ("tui.waiting.stand-in", True), ("tui.waiting.votes", False):
         if names := voters(scene, set(missing), texts, stand_in=stand_in):
             parts.append(texts(key, names=names))

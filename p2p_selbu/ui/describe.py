@@ -6,7 +6,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from p2p_selbu.client import choices, notices
-from p2p_selbu.client.notices import FoundTable, Going, Knock, Lobby, RematchAnswers, SeatHeld, Voted, Way
+from p2p_selbu.client.notices import (
+    FoundTable,
+    Going,
+    Knock,
+    Lobby,
+    PhoneSeat,
+    RematchAnswers,
+    SeatHeld,
+    Voted,
+    Way,
+)
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import DECK, Card
 from p2p_selbu.game.events import Call, Charged, Out, Result, Seat, Seated
@@ -159,7 +169,8 @@ def seated(seated: Seated, game: Game, texts: Texts, you: Seat | None = None) ->
     """Say who now holds the seat, from when, and whose program runs it if it is a bot's."""
     owner = seated.owner
     program = "" if owner is None else about(owner, "describe.program", game, texts, you)
-    return texts(
+    via = [texts("phones.runs", count=1, laptop=seated.via, names=[seated.name])] if seated.via else []
+    told = texts(
         f"describe.seated.{seated.how}" + ".you" * (seated.seat == you and seated.how != "moved"),
         name=seated.name,
         before=seated.before,
@@ -167,6 +178,7 @@ def seated(seated: Seated, game: Game, texts: Texts, you: Seat | None = None) ->
         points=texts("describe.end.total", count=seated.total),
         program=program,
     )
+    return " ".join([told, *via])
 
 
 def seat_change(event: Out | Charged | Seated, game: Game, texts: Texts, you: Seat | None = None) -> str:
@@ -240,6 +252,35 @@ def yet_to_answer(knock: Knock, state: ClientState, texts: Texts) -> str:
 def warning(way: Way, state: ClientState, texts: Texts) -> str:
     """Give the warnings about leaving in this way, as one text. Empty if there are none."""
     return " ".join(texts(each.key, names=each.names) for each in choices.warnings(state, way))
+
+
+def phone(seat: PhoneSeat, texts: Texts) -> str:
+    return texts("phones.connected" if seat.is_connected else "phones.away") + ", auto" * seat.is_auto
+
+
+def phone_seats(game: Game, texts: Texts) -> list[str]:
+    """Say whose laptop runs which of the game's seats for phones."""
+    laptops = {game.players[seat]: laptop for seat in game.seats if (laptop := game.via_of(seat))}
+    groups = {laptop: [name for name in laptops if laptops[name] == laptop] for laptop in laptops.values()}
+    return [
+        texts("phones.runs", count=len(names), laptop=each, names=names) for each, names in groups.items()
+    ]
+
+
+def awaited_phones(state: ClientState, texts: Texts) -> list[str]:
+    """Say which of the missing seats are on one laptop, and which are phones that we could put on auto."""
+    if state.view is None:
+        return []
+    game = state.view.game
+    missing = [game.players[seat] for seat in state.missing]
+    laptops = [game.via_of(seat) or game.players[seat] for seat in state.missing]
+    lines = []
+    for laptop in dict.fromkeys(laptops):
+        names = [name for name, each in zip(missing, laptops, strict=True) if each == laptop]
+        if len(names) > 1 and laptop != state.own_name:
+            lines.append(texts("phones.one-laptop", names=names))
+    ours = [name for name in missing if name in state.own_phones]
+    return [texts("phones.ours-awaited", names=ours)] if ours else lines
 
 
 def seat_kept(state: ClientState, texts: Texts) -> list[str]:

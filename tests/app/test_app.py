@@ -13,6 +13,7 @@ import pytest
 from p2p_selbu import __version__
 from scripts.environment import ROOT
 from tests.netns import open_lan
+from tests.phones.phone import check_serves
 from tests.processes.party import PATIENCE
 from tests.processes.story import check_same_game, check_story
 from tests.releases.builds import TODAY
@@ -60,6 +61,10 @@ def test_the_strong_bot_plays_and_gives_a_hint(app, party):
     end = check_story(player.finish())
     [record] = party.home("Kari").glob("records/*.selbu")
     assert TODAY.report("verify", record, "--json", home=party.home("Ola"))[0]["hash"] == end["hash"]
+
+
+def test_it_serves_the_page_for_phones(app):
+    check_serves(app.program)
 
 
 def test_the_log_says_why_a_link_could_not_be_opened(app, party, tmp_path):

@@ -6,7 +6,7 @@ Whether the command is allowed just now is for the session to say.
 
 import json
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client import commands
@@ -50,6 +50,7 @@ def read(line: str, rules: HouseRules) -> Command:
         "relay": lambda key, value: commands.Relay(_typed(bool, key, value)),
         "finish": lambda key, value: commands.Finish(_typed(bool, key, value)),
         "take_seat": lambda key, value: _if_true(key, value, commands.TakeSeat()),
+        "phones": lambda key, value: _phones(key, value, fields),
     }
     fields = _object(line)
     match [key for key in fields if key in readers]:
@@ -102,6 +103,16 @@ def _hand_over(key: str, value: object) -> Command:
     if not isinstance(value, str) or not value.strip():
         raise InvalidInput("json.not-a-holder", key=key, value=_quote(value))
     return commands.HandOver(value)
+
+
+def _phones(key: str, value: object, fields: dict[str, object]) -> Command:
+    actions: tuple[commands.PhoneAction, ...] = get_args(commands.PhoneAction)[1:]
+    if value is True:
+        return commands.ManagePhones("open")
+    if (action := next((each for each in actions if each == value), None)) is None:
+        raise InvalidInput("option.not-a-choice", option=key, text=_quote(value), choices=("true", *actions))
+    about = "address" if action == "address" else "name"
+    return commands.ManagePhones(action, "" if action == "renew" else _typed(str, about, fields.get(about)))
 
 
 def _if_true(key: str, value: object, command: Command) -> Command:

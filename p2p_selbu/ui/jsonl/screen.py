@@ -29,7 +29,8 @@ class _JsonScreen:
         send, receive = trio.open_memory_channel[Command](0)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._listen, send)
-            await self._visit.session.run(self._show, receive)
+            nursery.start_soon(self._visit.run_phones)
+            await self._visit.play(self._show, receive)
             nursery.cancel_scope.cancel()
 
     def _show(self, notice: Notice) -> None:

@@ -83,6 +83,17 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
             return _event("held", seat=notice.seat, asked_for=notice.is_asked_for)
         case notices.Evening():
             return _evening(notice, texts)
+        case notices.Phones():
+            seats = [
+                {
+                    "name": each.name,
+                    "connected": each.is_connected,
+                    "auto": each.is_auto,
+                    "url": each.transfer_url,
+                }
+                for each in notice.seats
+            ]
+            return _event("phones", url=notice.url, seats=seats, others=notice.other_hosts)
         case notices.Chat():
             return _event("chat", name=notice.name, text=notice.text)
         case notices.Refused():

@@ -68,6 +68,7 @@ def _player(lobby: Lobby, place: int, texts: Texts) -> str:
     notes = [texts("describe.you")] if place == lobby.you else []
     notes += [texts("describe.host")] if place == 0 else []
     notes += [texts("plain.lobby.bot", level=lobby.bots[place])] if lobby.bots[place] else []
+    notes += [texts("phones.via", name=via) for via in lobby.via[place : place + 1] if via]
     return f"{place + 1} {lobby.players[place]}" + (f" ({', '.join(notes)})" if notes else "")
 
 

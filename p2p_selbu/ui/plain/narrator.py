@@ -12,7 +12,7 @@ from p2p_selbu.game.events import GameEvent, Seat
 from p2p_selbu.game.view import Ask, Move, View
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.presets import Presets
-from p2p_selbu.ui.plain import sentences
+from p2p_selbu.ui.plain import phones, sentences
 from p2p_selbu.ui.plain.lobby_news import lobby_news, lobby_rules, rules_line
 from p2p_selbu.ui.plain.sentences import Sentences
 from p2p_selbu.ui.texts import Texts
@@ -93,6 +93,8 @@ class Narrator:
                 return table + self._new_long_code()
             case notices.Shuffling() | notices.Cautions():
                 return []
+            case notices.Phones():
+                return phones.news(before.phones, notice, texts)
             case notices.Split():
                 return self._split()
             case notices.Answered():
@@ -283,6 +285,7 @@ class Narrator:
         if not state.missing:
             return [self.texts("describe.waiting.you")]
         lines = [self.texts("describe.waiting", names=self.sentences.names(state.missing))]
+        lines += describe.awaited_phones(state, self.texts)
         if not state.reaches_nobody and (votes := choices.votes(state)):
             seat = next(vote.seat for vote in votes if not vote.stand_in)
             name = self.sentences.name(seat)

@@ -11,7 +11,7 @@ from p2p_selbu.client.preferences import PACES, Pace
 from p2p_selbu.errors import CommandRefused, InvalidInput
 from p2p_selbu.text import QUOTES, fold
 from p2p_selbu.ui.options import values as option_values
-from p2p_selbu.ui.plain import lobby_requests, seats
+from p2p_selbu.ui.plain import lobby_requests, phones, seats
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Confirm, Response, ScreenAction, in_game, place_of
 from p2p_selbu.ui.reports import rulebook
@@ -63,6 +63,7 @@ def _help(rest: str, narrator: Narrator) -> Response:
     names = [*(_IN_GAME if state.view else _AS_HOST if state.is_host else _AS_GUEST if state.lobby else ())]
     names += _FINISHING if choices.finish_answers(state) else ()
     names += _COMING_AND_GOING if choices.can_come_and_go(state) else ()
+    names += ["phones"] if choices.for_phones(state) else []
     names += ["evening"] if state.evening else []
     moves = [narrator.texts("plain.help.moves")] if narrator.state.view else []
     return [*moves, *(narrator.texts(f"plain.help.{name}") for name in (*names, *_ANYWHERE))]
@@ -118,6 +119,26 @@ def _sjobaep(rest: str, narrator: Narrator) -> Response:
     return [narrator.texts("plain.naming", name=say.name(seat)), commands.NameSjobaep(seat)]
 
 
+def _phones(rest: str, narrator: Narrator) -> Response:
+    """Show the code for phones, or act on their seats: `phones`, `phones renew`, `phones auto Ola`."""
+    state, (word, _, subject) = narrator.state, rest.partition(" ")
+    action = cast(
+        commands.PhoneAction | None, meanings("phones").get(fold(word).rstrip(".!")) if rest else "open"
+    )
+    if action is None:
+        raise InvalidInput("plain.help.phones")
+    if not choices.for_phones(state):
+        raise CommandRefused("phones.no-table")
+    if action == "open" and state.phones:
+        return phones.listing(state.phones, narrator.texts)
+    command = commands.ManagePhones(action, subject)
+    if command.is_for_one_phone and subject and (names := state.own_phones):
+        return [commands.ManagePhones(action, names[place_of(subject, names, "phones.no-such-phone")])]
+    if command.is_for_one_phone and not subject:
+        raise InvalidInput("plain.help.phones")
+    return [command]
+
+
 def _replay(rest: str, narrator: Narrator) -> Response:
     if not narrator.state.end:
         raise CommandRefused("plain.not-over")
@@ -154,6 +175,7 @@ _REQUESTS: dict[str, Callable[[str, Narrator], Response | Confirm]] = {
     "relay": lambda rest, _: [commands.Relay(option_values.switch("relay", rest))],
     "evening": lambda _, narrator: narrator.evening() or [narrator.texts("plain.no-evening")],
     "sjobaep": _sjobaep,
+    "phones": _phones,
     "leave": seats.leave,
     "pause": seats.pause,
     "pace": _pace,
@@ -172,7 +194,17 @@ _REQUESTS: dict[str, Callable[[str, Narrator], Response | Confirm]] = {
 _NEED_MORE = ("say", "relay", "pace", "sjobaep", "name")
 _TAKE_NAME = ("drop", "standin", "admit", "refuse", "handover", "remove")
 _TAKE_IN_LOBBY = ("bot", "set", "club", "tonight", "new-evening")
-_TAKE_MORE = (*_NEED_MORE, *_TAKE_NAME, *_TAKE_IN_LOBBY, "help", "rules", "glossary", "auto", "forced")
+_TAKE_MORE = (
+    *_NEED_MORE,
+    *_TAKE_NAME,
+    *_TAKE_IN_LOBBY,
+    "phones",
+    "help",
+    "rules",
+    "glossary",
+    "auto",
+    "forced",
+)
 _AS_HOST = ("start", "bot", "remove", "set", "club", "tonight", "name")
 _AS_GUEST = ("tonight", "name")
 _IN_GAME = ("hand", "last", "score", "sheet", "chart", "pos", "hint", "auto", "forced", "drop", "sjobaep")
@@ -180,4 +212,4 @@ _FINISHING = ("finish", "playon")
 _COMING_AND_GOING = ("standin", "admit", "refuse", "retire", "handover", "back", "relay")
 _ANYWHERE = ("table", "say", "rules", "glossary", "code", "pace", "pause", "leave")
 _AFTER_LEAD_IN = ("bot", "table", "hand", "last", "score", "sheet", "chart", "rules", "glossary", "code")
-_LISTED = (*_AS_HOST, *_IN_GAME, *_FINISHING, *_COMING_AND_GOING, "evening", *_ANYWHERE)
+_LISTED = (*_AS_HOST, *_IN_GAME, *_FINISHING, *_COMING_AND_GOING, "phones", "evening", *_ANYWHERE)

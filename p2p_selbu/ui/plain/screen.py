@@ -21,7 +21,7 @@ from p2p_selbu.game.events import Bid, Bids, Deal, Play
 from p2p_selbu.game.view import Ask
 from p2p_selbu.ui import describe, typed
 from p2p_selbu.ui.options.presets import Presets
-from p2p_selbu.ui.plain import requests, sentences
+from p2p_selbu.ui.plain import phones, requests, sentences
 from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Response, ScreenAction
@@ -80,6 +80,7 @@ class _PlainScreen:
             with self._hiding:
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self._listen)
+                    nursery.start_soon(self._visit.run_phones)
                     while await self._run_session():
                         for command in self._visit.rematch():
                             nursery.start_soon(self._send_command, command)
@@ -111,7 +112,7 @@ class _PlainScreen:
             nursery.start_soon(tell_all)
             with send, self._receive:
                 try:
-                    await self._visit.session.run(send.send_nowait, self._receive)
+                    await self._visit.play(send.send_nowait, self._receive)
                 except Problem as problem:
                     failure = problem  # raised once the notices before it are printed
         if failure:
@@ -154,7 +155,7 @@ class _PlainScreen:
         is_newly_asked = bool(set(self._state.unanswered) - set(before.unanswered))
         is_newly_asked |= self._state.is_asked_to_finish and not before.is_asked_to_finish
         self._print(line for line in lines if line != self._interpreter.accepted_warning)
-        self._has_arrived |= self._visit.phase != "arriving"
+        self._has_arrived |= self._visit.phase != "arriving" or self._state.is_staying_for_phones
         match notice:
             case Ask() if self._is_live:
                 if notice.what == "card" and len(notice.legal) == 1:
@@ -167,6 +168,8 @@ class _PlainScreen:
                 self._print([own] if (own := self._interpreter.question) else [])
                 self._repeat_question()
                 self._console.write("\a" * self._is_live)
+            case Lobby() if self._is_live and self._state.phones and lines:  # or the code would scroll away
+                self._print(phones.invitation(self._state.phones, self._texts))
             case Refused():
                 self._repeat_question()
             case End() if self._asks_for_rematch:
@@ -234,12 +237,14 @@ class _PlainScreen:
                     self._visit.prefer(item)
                 case ScreenAction.REPLAY:
                     await self._replay()
-                case ScreenAction.STOP if self._state.end:
+                case ScreenAction.STOP if self._state.end and not self._state.is_staying_for_phones:
                     await self._answer_rematch(False)
                     return
                 case ScreenAction.STOP:
                     raise Paused
                 case commands.Say() if self._state.rematch:
+                    await self._send_command(item)
+                case commands.ManagePhones():
                     await self._send_command(item)
                 case _ if self._state.end:
                     raise CommandRefused("plain.over")

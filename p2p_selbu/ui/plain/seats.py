@@ -102,7 +102,7 @@ def hand_over(rest: str, narrator: Narrator) -> Response | Confirm:
 
 def leave(rest: str, narrator: Narrator) -> Response | Confirm:
     state, texts = narrator.state, narrator.texts
-    if state.end:
+    if state.end or state.is_staying_for_phones:
         return [ScreenAction.STOP]
     at_once: Response = [texts("plain.leaving"), commands.LeaveTable()]
     if ways := choices.ways_to_go(state):
@@ -121,7 +121,11 @@ def pause(rest: str, narrator: Narrator) -> Response | Confirm:
     state, stop = narrator.state, [ScreenAction.STOP]
     if choices.warnings(state, "pause"):
         return _confirm("pause", narrator.texts("leaving.plain.pause"), stop, narrator, "auto", "handover")
-    return stop if state.view and not state.is_tutorial else leave(rest, narrator)
+    return (
+        stop
+        if (state.view and not state.is_tutorial) or state.is_staying_for_phones
+        else leave(rest, narrator)
+    )
 
 
 def quit_(rest: str, narrator: Narrator) -> Response | Confirm:

@@ -221,7 +221,7 @@ class Sentences:
             f"{seat + 1} {name}{self._if_you(seat)}{self._if_out(seat) or self._if_held(seat)}"
             for seat, name in enumerate(game.players)
         ]
-        return self.texts("plain.seating", seats=seats)
+        return " ".join([self.texts("plain.seating", seats=seats), *describe.phone_seats(game, self.texts)])
 
     def pos(self) -> list[str]:
         seat = self.view.seat

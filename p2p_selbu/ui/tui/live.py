@@ -20,6 +20,7 @@ from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import bars, inks
 from p2p_selbu.ui.tui.draw.canvas import Canvas, Span
 from p2p_selbu.ui.tui.draw.ending import end_screen
+from p2p_selbu.ui.tui.draw.lobby import connecting
 from p2p_selbu.ui.tui.input.controls import Field, Key, Press, Timer, Window
 from p2p_selbu.ui.tui.input.key_filter import KeyFilter
 from p2p_selbu.ui.tui.model import Model
@@ -27,6 +28,7 @@ from p2p_selbu.ui.tui.overlays.chat_input import ChatInput
 from p2p_selbu.ui.tui.overlays.chat_log import LogLine
 from p2p_selbu.ui.tui.overlays.game_menu import game_menu, preference_items
 from p2p_selbu.ui.tui.overlays.panels import Item
+from p2p_selbu.ui.tui.overlays.phones import PhonesMenu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 from p2p_selbu.ui.tui.pace import Pacer, Retold, Turn, Update
 from p2p_selbu.ui.tui.screens.connect import ConnectScreen
@@ -49,7 +51,8 @@ class Live:
         self._overlays = Overlays(texts, "live")
         self._chat = ChatInput(self._overlays, self._send)
         self._window: Window
-        self._thread: SessionThread | None = None  # None once the session has returned
+        self._loop: SessionThread | None = None
+        self._thread: SessionThread | None = None  # the same, but None once the session has returned
         self._timer: Timer | None = None
         self._replay: Review | None = None  # while it lies over the end screen
         self._reset()
@@ -60,6 +63,7 @@ class Live:
         self._connect = ConnectScreen(self._model, self._overlays)
         self._lobby = LobbyScreen(self._model, self._overlays, self._presets)
         self._table = TableScreen(self._model, self._overlays, self._pause, lambda: self._is_over)
+        self._phones = PhonesMenu(self._model, self._overlays)
         self._keys = KeyFilter(self._table, self._overlays, self.offered)
 
     @property
@@ -70,6 +74,11 @@ class Live:
     def _is_over(self) -> bool:
         """Whether the session has reported the game's end, though the screen may not have shown it yet."""
         return self._visit.state.end is not None
+
+    @property
+    def _is_staying(self) -> bool:
+        """Whether our own seat is over, and the window is open only for the phones' seats."""
+        return self.state.is_staying_for_phones and self._visit.phase != "ended"
 
     @property
     def goodbye(self) -> str | None:
@@ -91,18 +100,19 @@ class Live:
 
     def open(self, window: Window) -> None:
         self._window = window
-        self._thread = SessionThread(
-            self._visit.session,
+        self._thread = self._loop = self._loop or SessionThread(
+            self._visit,
             emit=lambda notice: window.post(partial(self._receive, notice, time.monotonic())),
             done=lambda failure: window.post(partial(self._session_returned, failure)),
         )
+        self._thread.play()
 
     def close(self) -> None:
         self._close_replay()
         if self._timer:
             self._timer.cancel()
-        if self._thread:
-            self._thread.stop()
+        if self._loop:
+            self._loop.stop()
 
     def parting_words(self) -> list[str]:
         """Give the lines to leave on the terminal, once the window has closed."""
@@ -137,7 +147,9 @@ class Live:
             return
         if overlays.is_too_small(canvas):
             return
-        if state.view and not state.end:
+        if self._is_staying:
+            connecting(canvas, self._texts("phones.staying", names=state.own_phones), self._texts, asks=False)
+        elif state.view and not state.end:
             self._table.paint(canvas, self._skip)
         else:
             if state.view and state.end:
@@ -156,6 +168,12 @@ class Live:
         # At a card's turn `q` is the queen, and never comes here.
         menu = Key(("escape", "q"), self._open_menu, texts("tui.key.menu"), "Esc")
         leave = partial(overlays.confirm, "tui.quit", texts("tui.quit.about"), self._leave)
+        if self._is_staying:
+            warning = texts("phones.taken-along", names=state.own_phones)
+            return [
+                *self._phones.keys(),
+                overlays.key("q", "quit", partial(overlays.confirm, "phones.quit", warning, self._pause)),
+            ]
         if state.view is None and state.lobby is None:
             close = overlays.key("q", "quit", self._pause)
             if state.rematch:
@@ -165,6 +183,7 @@ class Live:
         if state.view is None:
             return [
                 *self._lobby.keys(),
+                *self._phones.keys(),
                 self._chat.key("c"),
                 *evening,
                 overlays.log_key(),
@@ -182,6 +201,7 @@ class Live:
                 overlays.key("v", "replay", self._open_replay),
                 *([self._chat.key("c")] if self._thread else []),
                 *scores,
+                *self._phones.keys(),
                 overlays.log_key(),
                 overlays.help_key()._replace(spare=True),
                 overlays.key("q", "quit", leave if self._thread and has_rematch else self._leave),
@@ -195,6 +215,7 @@ class Live:
             *([] if state.is_tutorial else [self._chat.key()]),
             *self._table.requests(),
             *scores,
+            *self._phones.keys(),
             overlays.log_key(),
             menu,
         ]
@@ -276,6 +297,8 @@ class Live:
             case notices.Split() if update.names:
                 overlays.announce(texts("leaving.split", names=update.names))
                 self._window.bell()
+            case notices.Phones() if before.phones and len(update.seats) > len(before.phones.seats):
+                overlays.log.add(LogLine(texts("phones.has-come", name=update.seats[-1].name), inks.TEXT))
             case notices.Chat():
                 overlays.log.add(LogLine(update.text, inks.TEXT, update.name))
             case notices.Refused():
@@ -344,7 +367,13 @@ class Live:
             return (
                 [pace]
                 if self.state.is_tutorial
-                else [pace, forced, *self._lobby.menu_items(), *self._table.menu_items()]
+                else [
+                    pace,
+                    forced,
+                    *self._lobby.menu_items(),
+                    *self._table.menu_items(),
+                    *self._phones.menu_items(),
+                ]
             )
 
         self._overlays.show(game_menu(self._model, self._overlays, more, self._pause, self._leave))
@@ -356,5 +385,5 @@ class Live:
         self._overlays.show_note(self._texts("tui.leave.leaving"))
         for command in self._visit.answer_rematch(False) if self._is_over else [commands.LeaveTable()]:
             self._send(command)
-        if self._is_over:
+        if self._is_over and not self.state.own_phones:
             self._window.later(_GOODBYE_SECONDS if self._thread else 0, self._window.finish)

@@ -44,6 +44,7 @@ _AT_ONCE = (
     | notices.Cautions
     | notices.Split
     | notices.Finishing
+    | notices.Phones
 )
 
 

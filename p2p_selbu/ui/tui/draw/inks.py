@@ -43,6 +43,7 @@ CHOSEN = Ink(COAL, AMBER, bold=True, mono="reverse")
 CHEER = Ink(COAL, GOOD.fg, bold=True, mono="reverse")
 ALARM = Ink("#ffffff", "#b3261e", bold=True, mono="reverse")
 LED = Ink("#ffffff", "#1d3566", bold=True, mono="reverse")
+QR_CODE = Ink("#ffffff", "#000000")
 BUTTON = Ink("#ffffff", PLATE)
 
 # Of sixteen colours the felt would round to grey, and their green is too bright to write on.

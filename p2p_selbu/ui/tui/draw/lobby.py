@@ -11,8 +11,8 @@ from p2p_selbu.ui import describe, lobby_text
 from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.terminal.width import first_fitting, fit, width, wrap
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import cards, inks
-from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line
+from p2p_selbu.ui.tui.draw import cards, inks, qr
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, paragraph
 
 _LOGO = (
     "█▀▀ █▀▀ █   █▀▄ █ █    █   █ █ █ █ █▀▀ ▀█▀",
@@ -37,6 +37,8 @@ def lobby(canvas: Canvas, state: ClientState, texts: Texts) -> tuple[Box, Box]:
     """Paint the lobby, and return the boxes that are left for the chat and for the next step."""
     assert state.lobby is not None
     box = canvas.box._replace(h=canvas.box.h - 1).centred(min(canvas.box.w, 100), min(canvas.box.h - 1, 36))
+    if state.phones and (beside := qr.at_left(canvas, box, state.phones.url)) != box:
+        return _beside_qr_code(canvas, beside, state, state.phones.url, texts)
     roomy = box.h >= 30
     headlines = lobby_text.headline(state.lobby, texts), lobby_text.games_in_brief(state.lobby, texts)
     banner(canvas, box, texts, first_fitting(box.w - 2, headlines[0], headlines[1] or headlines[0]))
@@ -66,6 +68,37 @@ def lobby(canvas: Canvas, state: ClientState, texts: Texts) -> tuple[Box, Box]:
     _players(canvas, left, state.lobby, texts)
     canvas.lines(canvas.panel(right, texts("tui.title.rules")), lines)
     return chat, step
+
+
+def _beside_qr_code(canvas: Canvas, box: Box, state: ClientState, url: str, texts: Texts) -> tuple[Box, Box]:
+    """Paint the lobby in one column, in the room that the code for phones leaves."""
+    assert state.lobby is not None
+    news = [lobby_text.headline(state.lobby, texts)]
+    if state.evening:
+        news.append(
+            " ".join(
+                [*settlement.mark_lines(state.evening, texts), settlement.score_line(state.evening, texts)]
+            )
+        )
+    invitation = [
+        *paragraph(texts("phones.invite"), box.w),
+        *paragraph(url, box.w, inks.GOLD),
+        *_invitation(state, state.lobby, box.w, texts),
+        *(
+            line
+            for text in news
+            if text
+            for line in paragraph(fit(text, 2 * box.w - 12), box.w, inks.GOLD)[:2]
+        ),
+    ]
+    canvas.lines(box, invitation)
+    rest = Box(box.x, box.y + len(invitation), box.w, box.h - len(invitation) - 1)
+    players, rest = _split(rest, min(len(state.lobby.players) + 2, rest.h))
+    _players(canvas, players, state.lobby, texts)
+    lines = _rules(state.lobby, rest.inset(2, 1), texts, is_roomy=False) if rest.h > 4 else []
+    rules, chat = _split(rest, len(lines) + 2 if lines else 0)
+    canvas.lines(canvas.panel(rules, texts("tui.title.rules")), lines)
+    return chat, box.row(box.h - 1)
 
 
 def banner(canvas: Canvas, box: Box, texts: Texts, news: str = "") -> None:
@@ -144,6 +177,7 @@ def _players(canvas: Canvas, box: Box, state: Lobby, texts: Texts) -> None:
         level = state.bots[place]
         words = [texts("draw.lobby.old-release")] * (state.players[place] in state.old_release)
         words += [texts("draw.lobby.release-2")] * (state.players[place] in state.release_2)
+        words += [texts("phones.via", name=via) for via in state.via[place : place + 1] if via]
         words += [texts("describe.you")] * (place == state.you) + [texts("describe.host")] * (place == 0)
         words += ["bot"] * bool(level) + ([texts(f"tui.level.{level}")] if level in LEVELS else [])
         room = max(row.w - 5 - width(state.players[place]), len(words[0]) if words else 0)

@@ -4,7 +4,7 @@ from collections.abc import Container
 from itertools import takewhile
 from typing import NamedTuple
 
-from p2p_selbu.game.events import Adjusted, Bids, Call, Charged, Deal, GameEvent, Out, Seated
+from p2p_selbu.game.events import Adjusted, Bids, Call, Charged, Deal, GameEvent, Out, Seated, Start
 from p2p_selbu.game.standings import in_danger
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import fit, wrap
@@ -62,6 +62,8 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> LogLine | None:
         case Out() | Charged() | Seated():
             text = describe.seat_change(event, game, texts, scene.seat)
             ink = inks.GOLD if isinstance(event, Seated) else inks.BAD
+        case Start() if phones := describe.phone_seats(game, texts):
+            text, ink = " ".join(phones), inks.TEXT
         case Adjusted():
             text = describe.about(event.seat, "tui.adjusted", game, texts, scene.seat, bid=event.bid)
             ink = inks.TEXT

@@ -14,7 +14,7 @@ _KEYS = {
         ("0–9", "bid"), ("2–10 J Q K A", "rank"), ("{suits}", "suit"), ("← →", "point"), ("Enter", "choose"),
         ("Space", "skip"), ("End", "catch-up"), ("l", "last"), ("p  g", "scores"), ("/  n", "chat"),
         ("i", "hint"), ("b", "auto"), ("v", "vote"), ("w", "knock"), ("f", "finish"), ("s", "settle"),
-        ("Esc", "menu"), ("Ctrl-C", "interrupt"),
+        ("m", "phones"), ("Esc", "menu"), ("Ctrl-C", "interrupt"),
     ),
     "replay": (
         ("← →", "step"), ("↑ ↓", "round"), ("Space", "run"), ("m  b", "mistakes"), ("p  g", "scores"),
