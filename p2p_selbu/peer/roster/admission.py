@@ -114,7 +114,7 @@ class Admission:
 
     def _answer_while_away(self, subject: bytes) -> ReplyAnswer | None:
         """Give the yes that our muster will carry for a person who is away, so that nobody waits for it."""
-        is_asked = self._autoplay.is_away and self._replica.me in self._knocks.admitters
+        is_asked = self._autoplay.is_away and self._replica.me in people.asked(self._replica)
         return "admit" if is_asked and self._agrees(subject, "admit") else None
 
     def _earlier_answer(self, knock: HeardKnock) -> ReplyAnswer | None:
