@@ -7,11 +7,15 @@ from p2p_selbu.client import choices, commands
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.presets import PRESETS
-from p2p_selbu.ui import captions, describe
+from p2p_selbu.text import MAX_NAME
+from p2p_selbu.ui import captions, describe, lobby_text
 from p2p_selbu.ui.tui.scene import Scene
 from p2p_selbu.ui.web.offers import Confirm, Offers, Open, Rematch
 from p2p_selbu.ui.web.sheets import languages
-from p2p_selbu.ui.web.view import Block, Button, Line, Sheet, Tone
+from p2p_selbu.ui.web.view import Block, Button, Field, Line, Sheet, Tone
+
+# A rematch does not start by itself while one of these is open.
+HOST_MENUS = Open("bots"), Open("remove"), Open("presets"), Open("games")
 
 
 def menu(name: str, scene: Scene, preferences: Preferences, offers: Offers) -> Sheet | None:
@@ -27,6 +31,33 @@ def menu(name: str, scene: Scene, preferences: Preferences, offers: Offers) -> S
             return _vote(scene, offers)
         case "knocks":
             return _knocks(state, offers)
+        case "finish" if state.finishing:
+            buttons = [
+                offers.button(texts("finish.yes" if each.yes else "finish.no"), each)
+                for each in choices.finish_answers(state)
+            ]
+            intro = f"{describe.finishing(state, texts)} {texts('finish.propose.about')}"
+            return _list(texts("finish.tui.title"), buttons, intro)
+        case "offer" if state.offer:
+            yes = offers.button(texts("take-over.yes", name=state.offer.name), commands.TakeOver(True))
+            no = offers.button(texts("take-over.no"), commands.TakeOver(False))
+            return _list(texts("take-over.title"), [yes, no], describe.offer(state.offer, texts))
+        case "rename" if state.lobby and not state.view:
+            save = offers.button(texts("phone.save"), commands.Rename(""), name="rename")
+            field = Field("name", texts("phone.name"), MAX_NAME, save)
+            return Sheet("menu", texts("phone.rename"), field=field)
+        case "games" if host:
+            ticks = (each for each in choices.offered(state) if isinstance(each, commands.TickGame))
+            buttons = [
+                offers.button(
+                    texts("lobby.game.tick-in" if tick.on else "lobby.game.tick-out").capitalize(), tick, line
+                )
+                for tick, line in zip(ticks, lobby_text.game_lines(host, texts), strict=True)
+            ]
+            anew = commands.NewEvening(any(game.is_in for game in host.games))
+            key = "lobby.new-evening" if anew.on else "lobby.same-evening"
+            buttons.append(offers.button(texts(key), anew, texts(f"{key}.about")))
+            return _list(texts("phone.games"), buttons)
         case "quit" if state.end:
             yes = offers.button(texts("tui.menu.leave"), Rematch(False), tone="bad")
             return _list(texts("tui.leave.title"), [yes], texts("tui.quit.about"))
@@ -86,10 +117,13 @@ def _main(state: ClientState, preferences: Preferences, offers: Offers) -> Sheet
     ):
         if any(isinstance(each, kind) for each in offered):
             rows.append(offers.button(texts(key), Open(name)))
+    if any(isinstance(each, commands.Rename) for each in offered):
+        rows.append(offers.button(texts("phone.rename"), Open("rename")))
     if state.fingerprint:
         rows.append(offers.button(texts("draw.code"), Open("code")))
     if not state.end:
-        label = texts("tui.menu.ways-to-leave" if choices.ways_to_go(state) else "tui.menu.leave")
+        other = "finish.tui.or-leave" if commands.Finish(True) in offered else "tui.menu.leave"
+        label = texts("tui.menu.ways-to-leave" if choices.ways_to_go(state) else other)
         rows.append(offers.button(label, Open("leave")))
 
     def setting(key: str, wanted: Preferences) -> Button:
@@ -109,8 +143,13 @@ def _main(state: ClientState, preferences: Preferences, offers: Offers) -> Sheet
 
 
 def _leave(state: ClientState, offers: Offers) -> Sheet | None:
-    texts, buttons = offers.texts, []
-    for command in choices.ways_to_go(state):
+    texts, ways, buttons = offers.texts, choices.ways_to_go(state), []
+    if (finish := commands.Finish(True)) in choices.finish_answers(state):
+        key = "finish.propose" if state.other_people else "finish.alone"
+        buttons.append(
+            offers.button(texts("finish.yes" if state.finishing else key), finish, texts(f"{key}.about"))
+        )
+    for command in ways:
         way, name = choices.way_of(command), command.to if isinstance(command, commands.HandOver) else None
         how = "ends" if way == "retire" and choices.retiring_ends_game(state) else "about"
         about = texts(f"tui.leave.{way}.{how}", name=name)
@@ -118,7 +157,7 @@ def _leave(state: ClientState, offers: Offers) -> Sheet | None:
         buttons.append(offers.warned(texts(f"tui.leave.{way}", name=name), command, warning, about))
     losses = [texts(f"tui.leave.{loss}", names=state.own_bots) for loss in choices.losses(state)]
     warning = " ".join([*losses, describe.warning("at-once", state, texts)]).strip()
-    intro, about = (texts("tui.leave.intro"), texts("tui.leave.at-once.about")) if buttons else ("", "")
+    intro, about = (texts("tui.leave.intro"), texts("tui.leave.at-once.about")) if ways else ("", "")
     buttons.append(offers.warned(texts("tui.leave.yes"), commands.LeaveTable(), warning, about, "bad"))
     return _list(texts("tui.leave.title"), buttons, intro)
 
@@ -145,7 +184,7 @@ def _knocks(state: ClientState, offers: Offers) -> Sheet | None:
         for answer in (
             each for each in offered if isinstance(each, commands.Admit) and each.name == knock.name
         ):
-            label = texts("tui.knock.yes" if answer.yes else "tui.knock.no", name=knock.name)
+            label = describe.admit(knock, texts) if answer.yes else texts("tui.knock.no", name=knock.name)
             tone: Tone = "main" if answer.yes else ""
             buttons.append(
                 offers.button(label, answer, texts("tui.knock.yours") * (knock.answer is answer.yes), tone)
@@ -153,4 +192,5 @@ def _knocks(state: ClientState, offers: Offers) -> Sheet | None:
         blocks += (
             [Block(lines=[Line(describe.knock(knock, state, texts))], buttons=buttons)] if buttons else []
         )
-    return Sheet("menu", texts("tui.knock.title"), blocks, intro=texts("tui.knock.intro")) if blocks else None
+    topic = "take-over" if all(each.take_over for each in state.knocks) else "tui.knock"
+    return Sheet("menu", texts(f"{topic}.title"), blocks, intro=texts(f"{topic}.intro")) if blocks else None

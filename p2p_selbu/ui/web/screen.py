@@ -50,6 +50,7 @@ class PhoneScreen:
         self._model = Model(self._visit.state, self._pass_on)
         self._pacer = Pacer(lambda: PACES[self._visit.preferences.pace] if self._is_connected else 0)
         self._dialog: Open | Confirm = Open()
+        self._holds_start = False
         self._turn_ends: float | None = None
         self._status: notices.Status | None = None
         self._spoken = ""
@@ -86,6 +87,7 @@ class PhoneScreen:
         """Take note that no page is open. The seat then goes along with the others' answers."""
         self._is_connected = False
         self._advance(now)
+        self._hold_start()
         self.send(commands.Away(True))
 
     def send(self, command: commands.Command) -> None:
@@ -113,7 +115,10 @@ class PhoneScreen:
         if choice.choice not in offers.actions:
             self._build(now, offers)
         if (action := offers.actions.get(choice.choice)) is not None:
-            self._act(commands.Say(choice.text) if isinstance(action, commands.Say) else action)
+            self._act(
+                type(action)(choice.text) if isinstance(action, commands.Say | commands.Rename) else action
+            )
+            self._hold_start()
         return action is not None
 
     def wait(self, now: float) -> float | None:
@@ -142,6 +147,13 @@ class PhoneScreen:
         if not isinstance(notice, Play) or scene.finished or not scene.round or scene.round.is_forehead:
             return False
         return scene.game.owners[notice.seat] is None and notice.seat not in scene.state.bot_playing
+
+    def _hold_start(self) -> None:
+        """Keep a rematch from starting by itself while its host is in one of the host's menus."""
+        is_editing = self._is_connected and self._dialog in menus.HOST_MENUS
+        if is_editing != self._holds_start:
+            self._holds_start = is_editing
+            self.send(commands.HoldStart(is_editing))
 
     def _pass_on(self, command: commands.Command) -> None:
         self._visit.sent(command)
@@ -172,14 +184,16 @@ class PhoneScreen:
             self._toast = None
 
     def _show(self, update: Update, now: float) -> None:
-        had_game = self._model.state.view is not None
+        before = self._model.state
         self._model.apply(update)
         scene = self._model.scene
         match update:
             case Turn():
                 self._turn_ends = update.ends
-            case Start() | notices.End() if not had_game or scene.state.end:
+            case Start() | notices.End() if not before.view or scene.state.end:
                 self._dialog = self._dialog if self._dialog in (Open("chat"), Open("help")) else Open()
+            case notices.SeatOffer() if scene.state.offer and not before.offer:
+                self._dialog = Open("offer")
             case notices.Chat():
                 line = _translated(lambda _: update.text, lead=update.name)
                 self._log.append(line)
@@ -188,7 +202,7 @@ class PhoneScreen:
                     self._pop_up(line, now)
             case notices.Status():
                 self._status = update
-                if had_game or scene.state.lobby:
+                if before.view or scene.state.lobby:
                     self._log.append(_translated(lambda texts: texts(update.key, **update.facts), "quiet"))
                     self._pop_up(self._log[-1], now)
             case notices.Refused():

@@ -9,7 +9,7 @@ from p2p_selbu.game.events import Score, Seat
 from p2p_selbu.game.rules import MAX_SEATS
 from p2p_selbu.game.standings import ranking
 from p2p_selbu.text import MAX_NAME
-from p2p_selbu.ui import captions, describe
+from p2p_selbu.ui import captions, describe, lobby_text
 from p2p_selbu.ui.reports import rulebook, settlement
 from p2p_selbu.ui.texts import Texts, catalogue
 from p2p_selbu.ui.texts.words import FALLBACK, LANGUAGES, words
@@ -96,11 +96,15 @@ def lobby(state: ClientState, table: Lobby, offers: Offers) -> Sheet:
         intro = texts("describe.starts-at", count=table.starts_at)
     else:
         intro = texts("tui.lobby.waiting", name=table.players[0])
+    told = lobby_text.headline(table, texts), *lobby_text.game_lines(table, texts)
+    games = [Line(line) for line in told if line]
+    ticks = [offers.button(texts("phone.games"), Open("games"))] if state.is_host and table.games else []
     blocks = [
         Block(
             texts("draw.lobby.players", count=count, of=table.starts_at or MAX_SEATS), players, buttons=seats
         ),
         Block(texts("tui.title.rules"), [Line(rule[0].upper() + rule[1:]) for rule in rules], buttons=change),
+        *([Block(texts("phone.tonight"), games, buttons=ticks)] if games else []),
         *_evening(state, texts),
         Block(buttons=[offers.button(texts("tui.help.heading.play"), Open("help"))]),
     ]
@@ -118,7 +122,7 @@ def ending(scene: Scene, end: End, offers: Offers, *, has_rematch: bool) -> Shee
         offers.button(texts("tui.menu.leave"), Open("quit")),
         offers.button(texts("phone.rematch"), Rematch(True), tone="main"),
     ] if has_rematch else []  # fmt: skip
-    intro = texts("draw.end.title", count=len(game.sheet))
+    (intro,) = describe.early(game, texts) or [texts("draw.end.title", count=len(game.sheet))]
     return Sheet("end", captions.winners(game, scene.seat, texts), blocks, buttons, intro=intro)
 
 

@@ -157,9 +157,14 @@ def _alerts(scene: Scene, offers: Offers) -> list[Block]:
         add(text, "bad", texts("phone.vote"), Open("vote") if choices.votes(state) else None)
     if names := state.unanswered:
         add(texts("tui.knock.line", count=len(names), names=names), "", texts("phone.answer"), Open("knocks"))
+    if proposal := describe.finishing(state, texts):
+        label = texts("phone.answer" if state.is_asked_to_finish else "phone.change")
+        add(proposal, "", label, Open("finish") if choices.finish_answers(state) else None)
     take_seat = commands.TakeSeat() if commands.TakeSeat() in offered else None
     if state.going:
         add(describe.going(state.going, texts), "", texts("tui.stay.yes"), take_seat)
+    elif state.offer:
+        add(captions.onlooker(scene, texts), "", texts("phone.answer"), Open("offer"))
     elif not state.holds_seat:
         add(captions.onlooker(scene, texts), "", texts("tui.held.take"), take_seat)
     elif state.auto:

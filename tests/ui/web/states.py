@@ -28,7 +28,7 @@ def states(language):
         return shown
 
     def game(seats, **rules):
-        return whole_game(replace(start(seats, **rules), protocol=2), seed=3)
+        return whole_game(replace(start(seats, **rules), protocol=3), seed=3)
 
     def is_asked(view, cards, laid):
         round_ = view.game.round
@@ -68,6 +68,8 @@ def states(language):
     note("alerts", phone(*turn, knocks, notices.Waiting((1,))).ask())
     note("knock", phone(*turn, knocks), "phone.answer")
     note("vote", phone(*turn, notices.Waiting((1,))), "phone.vote")
+    note("finish", phone(*turn, notices.Finishing(("Ola",), ("Kari",))), "phone.answer")
+    note("offer", phone(replace(four[0], seat=None), notices.SeatOffer("Ola", True)))
     talk = notices.Chat("Ola", "Who has the ace? <b>Not me</b> ♥")
     note("toast", phone(*turn, talk, notices.AutoChanged(True)))
     for name, key in (

@@ -2,21 +2,25 @@ import re
 from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.commands import Answer, Away
 from p2p_selbu.errors import CommandRefused, GameAborted
 from p2p_selbu.game.cards import BY_CODE
+from p2p_selbu.game.evening import GameName
 from p2p_selbu.game.events import Bids, Committed, Deal, Play, Trick
+from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.ui.plain import sentences
 from p2p_selbu.ui.texts import card_label, catalogue
 from p2p_selbu.ui.web.sheets import texts_for
 from tests.ui.tui.stories import NAMES, as_told_live, changing_game, deal, lobby, start, until, whole_game
 from tests.ui.web.phone import Phone, parts
 
-OPENING = replace(start(3), protocol=2), deal("C4 HT HA", seats=3)
+OPENING = replace(start(3), protocol=3), deal("C4 HT HA", seats=3)
 BIDS = Bids((1, 0, 1), "under")
 C4, HT, H2 = BY_CODE["C4"], BY_CODE["HT"], BY_CODE["H2"]
+PROPOSAL = notices.Finishing(("Ola",), ("Kari", "Bjørn"))
 SPELLINGS = {
     spelling: code
     for code, card in BY_CODE.items()
@@ -175,6 +179,13 @@ def test_the_turn_clock_counts_down_by_the_second():
             commands.HandOver("Per"),
         ),
         ([], ["Menu", "Leave, or hand over your seat…", *["Leave for good"] * 2], commands.LeaveTable()),
+        (
+            [],
+            ["Menu", "Leave, or hand over your seat…", "Propose that this round is the last"],
+            commands.Finish(True),
+        ),
+        ([PROPOSAL], ["Answer…", "Yes, this round is the last"], commands.Finish(True)),
+        ([PROPOSAL], ["Answer…", "No, play on"], commands.Finish(False)),
         ([notices.Going("retire")], ["Stay after all"], commands.TakeSeat()),
     ],
 )
@@ -212,7 +223,38 @@ def test_a_host_removes_by_name_though_the_places_have_shifted():
     phone = Phone(lobby(NAMES[:3])).tap("Remove from the table")
     choice = phone.buttons["Bjørn"]
     phone.tell(lobby(("Kari", "Bjørn"))).choose(choice)
-    assert phone.commands == [commands.Remove(1)]
+    assert phone.commands == [commands.HoldStart(True), commands.Remove(1), commands.HoldStart(False)]
+
+
+def test_a_host_who_locks_the_phone_in_a_menu_does_not_hold_up_the_start():
+    phone = Phone(lobby()).tap("Preset")
+    phone.screen.disconnect(phone.now)
+    assert phone.commands == [commands.HoldStart(True), commands.HoldStart(False)]
+
+
+def test_a_preset_keeps_the_stake():
+    [_, changed, _] = Phone(lobby(stake=200)).tap("Preset", "plump").commands
+    assert changed.rules == replace(PRESETS["plump"], stake=200)
+
+
+def test_the_lobby_shows_the_club_and_tonights_games_and_its_host_can_leave_one_out():
+    game = notices.LobbyGame(GameName(b"t" * 32, b"h" * 32), True, ("Kari", "Ola"), ("Kari", "Ola"))
+    table = structs.replace(lobby(you=1), club="Torsdag", games=(game,))
+    assert b"Club: Torsdag. Settled with 1 earlier game." in Phone(table).bytes
+    host = Phone(structs.replace(table, you=0)).tap("Choose the evening's games", "Leave out")
+    assert commands.TickGame(game.name, False) in host.commands
+
+
+def test_a_guest_can_change_their_name_in_the_lobby():
+    phone = Phone(lobby(you=1)).tap("Menu", "Change your name").tap("Save", text="Ole")
+    assert phone.commands == [commands.Rename("Ole")]
+
+
+def test_a_latecomer_with_the_name_of_a_held_seat_is_asked_whether_to_take_it_over():
+    phone = Phone(replace(OPENING[0], seat=None), notices.SeatOffer("Ola", True))
+    yes, _no, _close = phone.buttons
+    assert "Ola" in yes
+    assert phone.tap("Close", "Answer…", yes).commands == [commands.TakeOver(True)]
 
 
 def test_chat_is_counted_until_it_is_read_and_can_be_answered():
