@@ -10,20 +10,18 @@ import tempfile
 from pathlib import Path
 
 import wine
-from environment import ROOT, SetUpError, plain_errors, prepare, requirements, say
+from app_licences import NOT_FOUND
+from environment import ROOT, SetUpError, plain_errors, prepare, say
 
 NAME = "selbu-p2p"
-# These load their own modules by name or from compiled code, where PyInstaller does not see it.
-WHOLE_PACKAGES = ("textual.widgets", "rich._unicode_data", "zeroconf")
-UNSEEN_MODULES = ("_cffi_backend", "msgspec.json", "shellingham.nt", "shellingham.posix")
-# Imported only by the libraries' own tests and tools.
-NOT_NEEDED = ("PIL", "_pytest", "hypothesis", "psutil", "pytest", "setuptools", "tkinter")
 
 
 def make(folder: Path, *, through_wine: bool) -> Path:
     program = folder / (f"{NAME}.exe" if through_wine or sys.platform == "win32" else NAME)
     if program.is_dir():
         raise SetUpError(f"{program} is a folder. Name another folder to build in.")
+    if sys.platform == "linux" and not shutil.which("objdump"):
+        raise SetUpError("Building needs binutils. On Debian and Ubuntu: sudo apt install binutils")
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         if through_wine:
@@ -44,24 +42,15 @@ def make(folder: Path, *, through_wine: bool) -> Path:
 def _build(python: "list[str]", variables: "dict[str, str]", scratch: Path, spell) -> None:
     """Run PyInstaller with this Python. `spell` writes a path as that Python reads it."""
     say("Building. This takes a minute or two.")
-    (scratch / "entry.py").write_text("from p2p_selbu.cli import main\n\nmain()\n")
-    options = {
-        "--name": [NAME],
-        "--paths": [spell(ROOT)],
-        "--collect-data": ["p2p_selbu"],
-        "--collect-submodules": WHOLE_PACKAGES,
-        "--hidden-import": UNSEEN_MODULES,
-        "--exclude-module": NOT_NEEDED,
-        # The libraries' licences travel with them, and some read their own version from there.
-        "--recursive-copy-metadata": sorted({re.match(r"[\w-]+", line)[0] for line in requirements()}),
-    }
-    command = [*python, "-m", "PyInstaller", "--onefile", "--noupx", "entry.py"]
-    command += [f"{option}={value}" for option, values in options.items() for value in values]
+    command = [*python, "-m", "PyInstaller", spell(ROOT / "scripts" / "app.spec")]
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     done = subprocess.run(command, cwd=scratch, env=variables, text=True, errors="replace", **streams)
     if done.returncode:
         cause = done.stdout.splitlines()[-20:]
         raise SetUpError("\n".join([*cause, "PyInstaller failed, and gives the cause above."]))
+    licences = Path(scratch, "build", "app", "licences.txt").read_text(encoding="utf-8")
+    for names in re.findall(rf"(.*)\n=+\n\n{re.escape(NOT_FOUND)}", licences):
+        say(f"No licence text was found for {names}. Hand it round with the file.")
 
 
 if __name__ == "__main__":

@@ -19,14 +19,14 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.14", "3.15"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 40
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # tests/releases installs earlier commits
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - run: python scripts/test.py -rs
@@ -38,22 +38,22 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The file needs a glibc as new as its builder's, so an older Linux builds it.
-          - { os: ubuntu-22.04, file: selbu-p2p }
+          # The file needs a glibc as new as its builder's, so the oldest runner builds it.
+          - { os: ubuntu-24.04, file: selbu-p2p }
           - { os: macos-latest, file: selbu-p2p }
           - { os: windows-latest, file: selbu-p2p.exe }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: python scripts/make_app.py dist
       - run: python scripts/test.py tests/app -n 0 -rs
         env:
           SELBU_APP: dist/${{ matrix.file }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: selbu-p2p-${{ runner.os }}-${{ runner.arch }}
           path: dist/${{ matrix.file }}

@@ -5,18 +5,21 @@ import re
 import select
 import shutil
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
+import psutil
 import pytest
 
 from p2p_selbu import __version__
-from scripts.environment import ROOT
+from scripts.environment import ROOT, requirements
 from tests.netns import open_lan
 from tests.phones.phone import check_serves
 from tests.processes.party import PATIENCE
 from tests.processes.story import check_same_game, check_story
-from tests.releases.builds import TODAY
+from tests.releases.builds import TODAY, Build
 
 # Wine's console moves the cursor where another would print spaces, so they are left out too.
 NOT_LETTERS = re.compile(rb"\x1b\[[0-9;?<>$ ]*[a-zA-Z]|\s")
@@ -108,3 +111,78 @@ def test_history_checks_large_new_records_in_worker_processes(app, tmp_path):
     assert sum(path.stat().st_size for path in records.iterdir()) > 1 << 20  # less is checked in one process
     [history] = app.report("history", "--json", home=records.parent)
     assert len(history["games"]) == 3
+
+
+def run(app, *words, **variables):
+    """Runs the file with these variables, which `env -i` would otherwise drop."""
+    *before, file = app.program
+    settings = [f"{name}={value}" for name, value in variables.items()] if before[:1] == ["env"] else []
+    command = [*before, *settings, file, *words]
+    return subprocess.run(command, env=os.environ | variables, capture_output=True, timeout=PATIENCE)
+
+
+def test_it_prints_the_licence_of_all_that_it_holds(app):
+    text = run(app, "--licences").stdout.decode().replace("\r\n", "\n")
+    sections = dict(re.findall(r"^={78}\n(.*)\n={78}\n\n((?s:.*?))(?=^={78}\n.*\n={78}\n\n|\Z)", text, re.M))
+    by_name = {title.split()[0].lower().replace("_", "-"): body for title, body in sections.items()}
+    assert "PYTHON SOFTWARE FOUNDATION LICENSE" in by_name["python"]
+    assert "Apache License" in by_name["openssl"]
+    assert {re.match(r"[\w-]+", line)[0] for line in requirements()} | {"pyinstaller"} <= by_name.keys()
+    assert [title for title in sections if "readline" in title] == []
+
+
+def test_it_writes_in_the_encoding_that_is_asked_for(app):
+    assert "Døske".encode("latin-1") in run(app, "rules", "døske-kort", PYTHONIOENCODING="latin-1").stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_development_mode_shows_the_traceback_of_an_error_that_ends_it(app):
+    if app.program[0] != "env":
+        pytest.skip("Wine has no /dev/full")
+    with open("/dev/full", "wb") as full:
+        for asked in "", "1":
+            command = [*app.program[:-1], f"PYTHONDEVMODE={asked}", app.program[-1], "rules"]
+            said = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, timeout=PATIENCE).stderr
+            assert (b"Traceback" in said, b"No space left" in said) == (bool(asked), True)
+
+
+@pytest.mark.parametrize("fate", ["deleted", "replaced"])
+def test_it_goes_on_when_its_file_is_gone(app, tmp_path, fate):
+    *before, file = app.program
+    if file.endswith(".exe"):
+        pytest.skip("Windows keeps a running file from being deleted")
+    copy = Path(shutil.copy(file, tmp_path / "copy"))
+    records = tmp_path / "home" / "records"
+    records.mkdir(parents=True)
+    for name in "knockout", "game", "vote":
+        shutil.copy(ROOT / "protocol" / "vectors" / f"{name}.selbu", records)
+    with open_lan() as lan:  # the menu searches the LAN
+        moved = Build("a copy", tuple(lan.add_host().command([*before, str(copy)])), tmp_path)
+        with on_a_terminal(moved, "--ui", "plain", "--home", records.parent) as shows:
+            shows("Host a table")
+            copy.unlink()
+            if fate == "replaced":
+                copy.write_text(f"#!/bin/sh\n: > '{tmp_path}/ran'\n")
+                copy.chmod(0o755)
+            shows("League table", after="history\n")
+            shows("How many tricks", after="back\npractise\nstart\nKari\n")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_start_clears_up_after_a_killed_copy_and_leaves_a_running_one(app, party, tmp_path):
+    if app.program[0] != "env":
+        pytest.skip("the temporary folder is the test's own only on Linux and macOS")
+    running = app.seat(party, "Kari", "play", "--bots", 1, "--max-cards", 1)
+    running.next("ask", what="bid")
+    [kept] = tmp_path.glob("_MEI*")
+    others = set(psutil.Process().children(recursive=True))
+    app.seat(party, "Ola", "play").next("ask", what="bid")
+    killed = set(psutil.Process().children(recursive=True)) - others
+    for act in psutil.Process.suspend, psutil.Process.kill:  # or one would clear up after the other
+        for process in killed:
+            act(process)
+    psutil.wait_procs(killed, timeout=2)
+    assert len(list(tmp_path.glob("_MEI*"))) == 2
+    assert run(app, "--version").returncode == 0
+    assert list(tmp_path.glob("_MEI*")) == [kept]
+    assert [path.name for path in kept.rglob("*readline*") if ".so" in path.name] == []
