@@ -15,10 +15,6 @@ def main() -> NoReturn:
     # Imports and proofs make many small objects and few cycles, so the usual 700 collects far too often.
     gc.set_threshold(20_000)
     try:
-        if getattr(sys, "frozen", False):
-            from multiprocessing import freeze_support
-
-            freeze_support()  # the history's workers are this same executable, and go no further
         # Imported here, so that Ctrl-C during the imports is as quiet as at any other time.
         from p2p_selbu.cli.program import run
 

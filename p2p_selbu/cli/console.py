@@ -1,7 +1,9 @@
 """Sets up the process's streams and signals, so that they work however it was started."""
 
+import codecs
 import errno
 import io
+import locale
 import os
 import signal
 import sys
@@ -23,9 +25,28 @@ def prepare_streams() -> None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
-            # Windows gives a pipe the local code page, though what we read from one is UTF-8.
-            is_piped = _IS_WINDOWS and not stream.isatty() and not os.environ.get("PYTHONIOENCODING")
-            stream.reconfigure(encoding="utf-8" if is_piped else None, errors=SPELL_OUT)
+            stream.reconfigure(errors=SPELL_OUT)
+            with suppress(LookupError):  # only the single file gets this far with an unknown encoding
+                stream.reconfigure(encoding=_encoding(stream), errors=SPELL_OUT)
+
+
+def _encoding(stream: io.TextIOWrapper) -> str | None:
+    """Chooses the encoding of an output stream, or None to keep Python's choice."""
+    if asked := os.environ.get("PYTHONIOENCODING", "").partition(":")[0]:
+        return asked  # the single file's Python reads no variables itself
+    if _IS_WINDOWS:
+        # Windows gives a pipe the local code page, though what we read from one is UTF-8.
+        return None if stream.isatty() else "utf-8"
+    if sys.flags.utf8_mode and os.environ.get("PYTHONUTF8") != "1":
+        # From 3.15 on, Python writes UTF-8 whatever the locale (PEP 686). ASCII means that none is set.
+        local = locale.getencoding()
+        return None if codecs.lookup(local).name == "ascii" else local
+    return None
+
+
+def shows_tracebacks() -> bool:
+    """Whether Python's development mode is asked for. The single file's Python does not look itself."""
+    return bool(sys.flags.dev_mode or os.environ.get("PYTHONDEVMODE"))
 
 
 def print_json(*values: dict[str, object]) -> None:
@@ -97,7 +118,7 @@ def catch_stray_errors(report: Callable[[BaseException], None]) -> None:
         elif isinstance(error, Exception):
             report(error)
 
-    if not sys.flags.dev_mode:
+    if not shows_tracebacks():
         threading.excepthook = lambda caught: stray(caught.exc_value)
         sys.unraisablehook = lambda caught: stray(caught.exc_value)
 

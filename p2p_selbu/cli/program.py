@@ -1,6 +1,5 @@
 """Runs the program once, from the arguments to the exit status."""
 
-import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
@@ -43,7 +42,7 @@ def run(arguments: Sequence[str]) -> int:
             from p2p_selbu.client.interface import Paused
 
             return DONE if isinstance(first, Paused) else stop.status
-        if sys.flags.dev_mode and not isinstance(first, Problem):
+        if console.shows_tracebacks() and not isinstance(first, Problem):
             raise
         _complain(_cause(first, texts))
         console.wait_if_window_would_close(texts)

@@ -1,6 +1,7 @@
 """The home folder, and writing a file in it so that a power cut leaves all of it or nothing."""
 
 import contextlib
+import glob
 import os
 import stat
 import sys
@@ -14,6 +15,7 @@ import platformdirs
 from p2p_selbu.errors import StorageError
 
 MAX_RECORD_BYTES = 64 * 1024 * 1024
+_NAME = "selbu-p2p"
 
 
 class FileTooBig(StorageError):
@@ -25,8 +27,25 @@ class FileTooBig(StorageError):
 
 
 def find_home(given: Path | None) -> Path:
-    chosen = given or os.environ.get("SELBU_HOME") or platformdirs.user_data_dir("selbu-p2p", appauthor=False)
+    chosen = given or os.environ.get("SELBU_HOME") or _usual_home()
     return Path(os.path.expanduser(chosen)).absolute()
+
+
+def _usual_home() -> Path:
+    """The system's place for our data. `$XDG_DATA_HOME` moves it, but never away from what is stored.
+
+    On macOS only the newer releases of platformdirs obey that variable, so games may be in either place.
+    """
+    moved = Path(os.path.expanduser(os.environ.get("XDG_DATA_HOME", "")), _NAME)
+    if sys.platform == "win32" or "XDG_DATA_HOME" not in os.environ:
+        return platformdirs.user_data_path(_NAME, appauthor=False)
+    usual = Path.home() / ("Library/Application Support" if sys.platform == "darwin" else ".local/share")
+    places = [moved, usual / _NAME] if moved.is_absolute() else [usual / _NAME]
+    return max(places, key=lambda place: (_has_games(place), os.path.isdir(place)))
+
+
+def _has_games(home: Path) -> bool:
+    return any(any(glob.iglob(each, root_dir=home)) for each in ("records/*.selbu", "journals*/*.journal"))
 
 
 def real_path(path: Path) -> Path:

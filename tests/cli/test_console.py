@@ -3,6 +3,7 @@
 import errno
 import io
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -57,3 +58,26 @@ def test_the_store_pythons_files_are_shown_where_they_really_are(tmp_path, monke
         sys, "base_prefix", r"C:\Program Files\WindowsApps\PythonSoftwareFoundation.Python.3.12"
     )
     assert Texts("en").listed([path]) == str(tmp_path / "LocalCache" / "game.selbu")
+
+
+@pytest.mark.parametrize(
+    ("local", "variables", "encoding"),
+    [
+        ("ISO-8859-1", {}, "ISO-8859-1"),
+        ("ANSI_X3.4-1968", {}, "utf-8"),
+        ("ISO-8859-1", {"PYTHONUTF8": "1"}, "utf-8"),
+        ("UTF-8", {"PYTHONIOENCODING": "cp850:strict"}, "cp850"),
+        ("UTF-8", {"PYTHONIOENCODING": "no-such"}, "utf-8"),
+    ],
+)
+def test_output_follows_the_locale_where_python_has_chosen_utf8_unasked(
+    monkeypatch, local, variables, encoding
+):
+    streams = {name: io.TextIOWrapper(io.BytesIO(), "utf-8") for name in ("stdin", "stdout", "stderr")}
+    monkeypatch.setattr(console, "sys", SimpleNamespace(flags=SimpleNamespace(utf8_mode=1), **streams))
+    monkeypatch.setattr(console, "_IS_WINDOWS", False)
+    monkeypatch.setattr("locale.getencoding", lambda: local)
+    for name in "PYTHONUTF8", "PYTHONIOENCODING":
+        monkeypatch.setenv(name, variables.get(name, ""))
+    console.prepare_streams()
+    assert streams["stdout"].encoding == streams["stderr"].encoding == encoding

@@ -43,7 +43,7 @@ def verify(paths: list[Path], *, parallel: bool) -> Generator[tuple[Path, CheckR
     """Verify the files, and give each outcome as it is found. Closing the generator stops the workers."""
     left = dict.fromkeys(paths)
     count = min(len(paths), _cores(), _MOST_WORKERS)
-    if parallel and count > 1:
+    if parallel and count > 1 and _can_start_workers():
         # If a worker cannot start, or dies, this process does the rest.
         with suppress(OSError, EOFError), _workers(count) as pipes:
             for path, outcome in _share_out(paths, pipes):
@@ -66,6 +66,14 @@ def _verify_file(path: Path) -> CheckResult:
         if not isinstance(fault, Problem):
             return Unreadable(str(problem.facts.get("cause")))
         return Fault(fault.key, {name: str(fact) for name, fact in fault.facts.items()}, __version__)
+
+
+def _can_start_workers() -> bool:
+    """Whether our executable is still there. The single file may have been moved or replaced."""
+    with suppress(OSError):
+        is_frozen = getattr(sys, "frozen", False)
+        return not is_frozen or os.path.getctime(sys.executable) <= os.path.getmtime(Path(__file__).parent)
+    return False
 
 
 def _cores() -> int:
