@@ -20,7 +20,7 @@ from p2p_selbu.client.notices import (
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import DECK, Card
 from p2p_selbu.game.events import Call, Charged, Out, Result, Seat, Seated
-from p2p_selbu.game.presets import PRESETS
+from p2p_selbu.game.presets import EARLIER_PRESETS, PRESETS
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.round import balance as balance_of
 from p2p_selbu.game.rules import LISTED_TRUMPS, MAX_SEATS, MIN_SEATS, SHOWN_TRUMPS, HouseRules
@@ -81,7 +81,7 @@ def _phrases(rule: Rule, rules: HouseRules, texts: Texts) -> list[str]:
 def preset_name(rules: HouseRules, seats: int | None = None) -> str | None:
     """Find the built-in preset that these rules match, if any. Hints, a clock and a stake do not count."""
     game = replace(rules, hints=False, turn_seconds=None, stake=None)
-    for name, preset in PRESETS.items():
+    for name, preset in (*PRESETS.items(), *(EARLIER_PRESETS.items() if seats else ())):
         if game == preset or (seats and game == preset.for_seats(seats)):
             return name
     return None

@@ -16,7 +16,9 @@ HYTTA_RULES = HouseRules(trump="clubs,none", missed=(-5, -15), knockout=False)
 def test_options_beside_a_preset_override_it(seated):
     assert seated("play --preset 'Oh Hell'")[2].rules == PRESETS["oh-hell"]
     rules = seated("host --no-opp-ned --preset bondebridge --bidding hook")[2].rules
-    assert rules == HouseRules(trump="pictures-none", mover="first", bidding="hook")
+    assert rules == HouseRules(
+        rounds="up-down", trump="pictures-none", mover="first", bidding="hook", knockout=False
+    )
 
 
 @pytest.mark.parametrize(

@@ -151,3 +151,17 @@ def test_the_presets_are_sound_and_selbu_is_the_default():
         rules.check()
     assert PRESETS["plump"].hand_sizes(4) == (*range(10, 1, -1), 1, 1, 1, 1, *range(2, 11))
     assert PRESETS["oh-hell"].hand_sizes(4) == (*range(10, 0, -1), *range(2, 11))
+
+
+@pytest.mark.parametrize("seats", range(2, 11))
+def test_other_games_knock_nobody_out_and_keep_their_order_at_any_table(seats):
+    top = min(10, 52 // seats)
+    up, down = list(range(2, top + 1)), list(range(top, 1, -1))
+    assert PRESETS["oh-hell"].hand_sizes(seats) == (*down, 1, *up)
+    assert PRESETS["plump"].hand_sizes(seats) == (*down, *[1] * seats, *up)
+    assert PRESETS["bondebridge"].hand_sizes(seats) == (1, *up, *down, 1)
+
+
+@pytest.mark.parametrize("name", ["bondebridge", "plump", "oh-hell"])
+def test_in_other_games_a_perfect_vri_scores_as_any_miss(name):
+    assert [PRESETS[name].vri_score(tricks) for tricks in (0, 3)] == [0, 3 if name == "oh-hell" else 0]

@@ -8,6 +8,7 @@ from p2p_selbu.game.events import Call, Out, Term, Why
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
+from p2p_selbu.store.history import stats
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts, catalogue
 from tests.game.scripted import Story, cards
@@ -159,3 +160,19 @@ def test_a_preset_is_named_before_and_after_the_start_until_a_rule_of_the_game_i
     assert describe.preset_name(PRESETS[name].for_seats(7), 7) == name
     assert describe.preset_name(replace(PRESETS[name], forehead=True)) is None
     assert describe.house_rules(PRESETS[name], NB)[0] == NB(f"describe.preset.{name}")
+
+
+@pytest.mark.parametrize("seats", [4, 6])
+@pytest.mark.parametrize(
+    ("name", "stored"),
+    [
+        ("oh-hell", HouseRules(rounds="down-up", middle="once", bidding="hook", scoring="tricks")),
+        ("bondebridge", HouseRules(trump="pictures-none", opp_ned=True, mover="first")),
+    ],
+)
+def test_a_game_by_a_preset_of_release_2_keeps_its_name_and_shares_marks_only_if_its_hands_are_alike(
+    name, stored, seats
+):
+    old, new = (stats._contest(rules, seats) for rules in (stored, PRESETS[name]))
+    assert [describe.preset_name(each.rules, seats) for each in (old, new)] == [name, name]
+    assert (old == new) == (seats == 4)

@@ -429,10 +429,10 @@ def test_a_game_with_new_rules_is_kept_where_release_1_cannot_spoil_it(tmp_path,
     assert (history.load(tmp_path).games, sorted(verified[3:])) == (games, ["hook", "newest"])
 
 
-@pytest.mark.parametrize("preset", ["plump", "oh-hell"])
-def test_again_keeps_a_presets_order_of_rounds_where_it_is_also_the_usual_one(tmp_path, preset):
+@pytest.mark.parametrize(("preset", "seats"), [("plump", 6), ("oh-hell", 6), ("bondebridge", 4)])
+def test_again_keeps_a_presets_order_of_rounds_where_it_is_also_the_usual_one(tmp_path, preset, seats):
     rules = PRESETS[preset].changed(max_cards=1)
-    finish(tmp_path, "t", play_game(0, 6, **asdict(rules)))
+    finish(tmp_path, "t", play_game(0, seats, **asdict(rules)))
     assert history.last_rules(tmp_path) == rules
 
 
