@@ -41,7 +41,7 @@ class CommandLauncher:
 
     def remember(self, profile: Profile) -> None:
         before, self.profile = self.profile, profile
-        remembered.save(self.home, profile)
+        remembered.save(self.home, profile, before)
         if profile.name and profile.name != before.name:
             from p2p_selbu.store import players
 

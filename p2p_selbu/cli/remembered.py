@@ -4,8 +4,10 @@ They hold on a terminal only: a pipe or a JSON program gets the same defaults wh
 """
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -13,7 +15,8 @@ import msgspec
 from p2p_selbu.cli import console
 from p2p_selbu.client.preferences import Pace, Preferences, Profile
 from p2p_selbu.errors import InvalidInput, Problem, StorageError
-from p2p_selbu.store.home import read_limited, write_whole, writing
+from p2p_selbu.store import edited
+from p2p_selbu.store.home import read_limited, writing
 from p2p_selbu.text import MAX_NAME, read_name, same_name
 from p2p_selbu.ui.options import values
 from p2p_selbu.ui.texts import Language
@@ -42,20 +45,32 @@ def load(home: Path) -> Profile:
     return Profile(name, language, Preferences(stored.pace, stored.play_forced))
 
 
-def save(home: Path, profile: Profile) -> None:
-    """Writes the profile. A damaged file is moved aside, and one from a later version is left alone."""
+def save(home: Path, profile: Profile, before: Profile | None = None) -> None:
+    """Writes the values that differ from `before`, or else from the file's, and leaves the rest as it is.
+
+    A damaged file is moved aside, unless it is linked or protected. One from a later version is left alone.
+    """
     path = home / FILE
+    edited.check_writable(path)
     try:
         version = _read(path).version
     except StorageError:
         version = _VERSION
         with writing(path):
-            path.replace(path.with_suffix(".damaged"))
+            if path.is_symlink() or path.stat().st_nlink > 1:
+                raise
+            asides = (path.with_suffix(f".damaged{n if n > 1 else ''}") for n in count(1))
+            path.replace(next(aside for aside in asides if not os.path.lexists(aside)))
     if version > _VERSION:
         raise StorageError("start.settings.newer", path=path)
+    old = _fields(before or load(home)) if path.exists() else {}
+    edited.rewrite_json(path, dict(each for each in _fields(profile).items() if each not in old.items()))
+
+
+def _fields(profile: Profile) -> dict[str, object]:
     chosen = profile.preferences
     stored = _SettingsFile(_VERSION, profile.name, profile.language, chosen.pace, chosen.play_forced)
-    write_whole(path, msgspec.json.format(msgspec.json.encode(stored)) + b"\n")
+    return msgspec.structs.asdict(stored)
 
 
 def settle(
@@ -101,8 +116,9 @@ def recall(home: Path) -> Profile:
 
 def _read(path: Path) -> _SettingsFile:
     try:
-        # Unlike msgspec's, this decoder also reads the UTF-16 and byte order marks that editors write.
-        fields = msgspec.convert(json.loads(read_limited(path, _MOST_BYTES)), dict[str, object])
+        fields = msgspec.convert(
+            json.loads(edited.text_of(read_limited(path, _MOST_BYTES))), dict[str, object]
+        )
         stored = msgspec.convert({"version": fields.get("version")}, _SettingsFile)
     except (FileNotFoundError, NotADirectoryError):
         return _SettingsFile(_VERSION)

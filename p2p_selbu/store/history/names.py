@@ -9,9 +9,10 @@ from typing import Literal
 import msgspec
 
 from p2p_selbu.errors import InvalidInput, StorageError
+from p2p_selbu.store import edited
 from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.store.history.people import Spellings, name_key, who_is_who
-from p2p_selbu.store.home import read_limited, write_whole
+from p2p_selbu.store.home import read_limited
 from p2p_selbu.text import bare_letters
 
 _FILE_NAME = "names.json"
@@ -29,8 +30,7 @@ def read(home: Path) -> Spellings:
     """Read the merged spellings. Raises a `StorageError` if there is a file that cannot be used."""
     path = home / _FILE_NAME
     try:
-        # `json` takes the byte order mark or the UTF-16 that Notepad may have saved it with.
-        same = msgspec.convert(json.loads(read_limited(path, _MAX_BYTES)), _Names).same
+        same = msgspec.convert(json.loads(edited.text_of(read_limited(path, _MAX_BYTES))), _Names).same
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
@@ -89,5 +89,4 @@ def alike(names: Iterable[str]) -> list[list[str]]:
 
 
 def _write(home: Path, same: Spellings) -> None:
-    text = json.dumps({"version": 1, "same": dict(sorted(same.items()))}, ensure_ascii=False, indent=2)
-    write_whole(home / _FILE_NAME, text.encode() + b"\n")
+    edited.rewrite_json(home / _FILE_NAME, {"version": 1, "same": dict(sorted(same.items()))})

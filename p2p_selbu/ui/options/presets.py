@@ -10,7 +10,7 @@ from pathlib import Path
 from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.store.home import write_whole
+from p2p_selbu.store import edited
 from p2p_selbu.text import clean, read_name
 from p2p_selbu.ui.options.house_rules import RULES, change_rules, differences, read_rule, rule_flag
 from p2p_selbu.ui.options.values import DASHES, bare, spellings
@@ -75,16 +75,18 @@ class Presets:
         raise InvalidInput("preset.unknown", name=typed, names=[*PRESETS, *files])
 
     def save(self, typed: str, rules: HouseRules) -> Path:
-        """Saves rules under a name. It replaces an earlier preset, unless that cannot be understood."""
+        """Saves rules under a name. An earlier preset is changed, unless it cannot be understood."""
         assert self.folder is not None
         name, files = check_name(typed), self.files()
         path = files.get(_match(name, list(files)) or "") or self.folder / f"{name}.toml"
+        old, lines = HouseRules(), _HEADING.splitlines()
+        edited.check_writable(path)
         if path.exists():
             try:
-                read(path)
+                old, lines = read(path), re.split(r"\r\n|\r|\n", _text(path))
             except InvalidInput as problem:
                 raise InvalidInput("preset.not-replaced", problem=problem) from None
-        write_whole(path, _written(rules).encode())
+        edited.rewrite(path, _rewritten(lines, old, rules))
         return path
 
 
@@ -168,7 +170,23 @@ def _text(path: Path) -> str:
     return decode(data)
 
 
-def _written(rules: HouseRules) -> str:
-    """Make the text of a preset's file, with a line for each rule that differs from plain Selbu-whist."""
-    lines = [f"{key} = {json.dumps(value)}" for key, value in differences(rules).items()]
-    return "\n".join([_HEADING, f"version = {VERSION}", *lines, ""])
+def _rewritten(lines: list[str], old: HouseRules, rules: HouseRules) -> str:
+    """Make a preset's text from its earlier lines. Every comment stays, and so does each unchanged rule."""
+    before, wanted = differences(old), {"version": VERSION, **differences(rules)}
+    result, entry = [], []
+    for line in lines[:-1] if lines[-1] == "" else lines:
+        entry.append(line)
+        try:
+            read_entry = tomllib.loads("\n".join(entry).translate(_PLAIN_MARKS))
+        except ValueError:  # it goes on in the next line
+            continue
+        for key, value in read_entry.items():
+            name = "version" if _is_version(key) else RULES[_entry(key, value)[0]].flag[2:]
+            new = wanted.pop(name, None)
+            if name != "version" and new != before.get(name):
+                comments = [found[0] for each in entry if (found := re.search(r"\s*#.*", each))]
+                written = "" if new is None else f"{name} = {json.dumps(new)}"
+                entry = list(filter(None, [(written + "".join(comments[:1])).strip(), *comments[1:]]))
+        result += entry
+        entry = []
+    return "\n".join([*result, *(f"{name} = {json.dumps(value)}" for name, value in wanted.items()), ""])
