@@ -146,7 +146,16 @@ def join(
     if take_over:  # a borrowed laptop's own name would put the seat on its owner's bill
         settings, late = replace(settings, name=settings.name or take_over), True
     session = start.join(settings, address, watch=watch, late=late, take_over=take_over)
-    return show(session, seat.ui, profile, is_late=late, phones="on" if phones else "off")
+    notes = _left_out(address) if address else []
+    return show(session, seat.ui, profile, notes, is_late=late, phones="on" if phones else "off")
+
+
+def _left_out(typed: str) -> list[Problem]:
+    """Makes a note of any words that were typed with the address, and are not used."""
+    from p2p_selbu.net.addresses import find_address
+
+    address, rest = find_address(typed)
+    return [Problem("address.left-out", address=str(address), text=rest)] if rest else []
 
 
 def _game_number(text: str) -> int:

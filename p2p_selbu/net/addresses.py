@@ -28,6 +28,10 @@ _AMONG_WORDS = (
     r"(?P<host>[^\W\d][\w.-]*):(?P<port>\d{4,5})",
     r"(?P<host>(?=[0-9a-f:]*::|(?:[0-9a-f]+:){7})[0-9a-f:]*[0-9a-f](?:%\w+)?)" + _PORT,
 )
+_FOUND = "\0"
+# What may have been meant as part of the address: anything joined to its end but a subnet's size, a number
+# after it that counts nothing, and a number anywhere that is long enough for a port.
+_LEFT_OVER = re.compile(r"\0(?!/([12]?\d|3[0-2])(?!\S))[^\s\0]*[^\W_]|\0\W*\s\d+(?!\d| [^\W\d])|\b\d{4,5}\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,26 +77,34 @@ def is_loopback(host: str) -> bool:
 
 def parse_address(text: str) -> Address:
     """Read a table's address: a name, IPv4 or IPv6, with or without a port, alone or among other words."""
+    return find_address(text)[0]
+
+
+def find_address(text: str) -> tuple[Address, str]:
+    """Read a table's address, and give the other words around it too, which the person should be told of."""
     try:
-        return _address(text)
+        return _address(text), ""
     except InvalidInput:
-        found = _find_among_words(text) if len(text) <= _MAX_TYPED else []
+        found, rest = _find_among_words(text) if len(text) <= _MAX_TYPED else ([], "")
         if not found:
             raise
     addresses = list(dict.fromkeys(map(_address, found)))
     if len(addresses) > 1:
         raise InvalidInput("address.several", addresses=[str(each) for each in addresses])
-    return addresses[0]
+    if part := _LEFT_OVER.search(rest):
+        raise InvalidInput("address.left-over", address=str(addresses[0]), text=part[0].strip(_FOUND + " "))
+    return addresses[0], " ".join(rest.replace(_FOUND, " ").split()) if re.search(r"\w", rest) else ""
 
 
-def _find_among_words(text: str) -> list[str]:
-    typed = _plain(text)
+def _find_among_words(text: str) -> tuple[list[str], str]:
+    """Give the addresses in the text, and the text with `_FOUND` in the place of each."""
+    found, rest = [], _plain(text)
     for pattern in _AMONG_WORDS:
         # Part of a longer address or port must not pass for a whole one.
-        whole = rf"(?<![a-z0-9.\[])(?>{pattern})(?![a-z0-9%]|[.:,-]\w|:[-:])"
-        if found := list(re.finditer(whole, typed, re.IGNORECASE)):
-            return [f"{each['host']} {each['port'] or ''}" for each in found]
-    return []
+        whole = re.compile(rf"(?<![a-z0-9.\[])(?>{pattern})(?![a-z0-9%]|[.:,-]\w|:[-:])", re.IGNORECASE)
+        found += [f"{each['host']} {each['port'] or ''}" for each in whole.finditer(rest)]
+        rest = whole.sub(_FOUND, rest)
+    return found, rest
 
 
 def _plain(text: str) -> str:

@@ -51,8 +51,8 @@ def seated(selbu, monkeypatch):
         json_lines, "run", lambda visit, texts: calls.append(("json", *visit.session.made_from))
     )
 
-    def seated(line):
-        assert selbu(line) == (0, "", "")
+    def seated(line, said=""):
+        assert selbu(line) == (0, "", said)
         return calls.pop()
 
     return seated

@@ -65,7 +65,8 @@ def test_a_password_is_taken_exactly_as_typed(seated, password):
     ],
 )
 def test_an_address_may_come_in_several_words(seated, typed):
-    assert str(parse_address(seated(f"join {typed}")[2])) == "127.0.0.1:7581"
+    note = "selbu-p2p: The address is read as 127.0.0.1:7581. “Kom hit -> !” is not used.\n"
+    assert str(parse_address(seated(f"join {typed}", note * ("Kom" in typed))[2])) == "127.0.0.1:7581"
 
 
 def test_commands_options_and_levels_may_be_norwegian(seated):

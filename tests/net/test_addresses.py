@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from p2p_selbu.errors import Problem
-from p2p_selbu.net.addresses import Listen, parse_address, parse_listen
+from p2p_selbu.net.addresses import Listen, find_address, parse_address, parse_listen
 from p2p_selbu.ui.texts import Texts
 
 
@@ -76,6 +76,26 @@ def test_an_address_is_read_as_it_was_meant(typed, meant):
         ("192.168.1.20:75x1", "address.port"),
         ("192.168.1.20:-1", "address.port"),
         ("192.168.1.20:7580 or 10.0.0.5:7580", "address.several"),
+        ("192.168.1.20 or kari.local", "address.several"),
+        ("10.0.0.5, or else fd00::20", "address.several"),
+        *(
+            (f"192.168.1.20{rest}", "address.left-over")
+            for rest in (
+                "/7581",
+                ";7581",
+                "#80",
+                "/80",
+                " - 7581",
+                " 75 81",
+                ":7581 7582",
+                ":75 81",
+                ":7581/abc",
+                " and the port is 7581",
+                " : abc 7581",
+            )
+        ),
+        ("port 7581 at 192.168.1.20", "address.left-over"),
+        ("[fd00::20]/7581", "address.left-over"),
         ("kari:65536", "address.port"),
         ("kari:-1", "address.port"),
         ("kari:http", "address.port"),
@@ -90,6 +110,20 @@ def test_a_bad_address_is_refused_with_its_cause(typed, key):
         parse_address(typed)
     assert refusal.value.key == key
     assert Texts("en").problem(refusal.value) != Texts("nb").problem(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "rest"),
+    [
+        ("192.168.1.20 Kari", "Kari"),
+        ("192.168.1.20/24", "/24"),
+        ("kari@192.168.1.20", "kari@"),
+        ("selbu-p2p join 192.168.1.20:7581", ""),
+        ("**192.168.1.20:7581**", ""),
+    ],
+)
+def test_the_words_that_are_not_used_are_given_back(typed, rest):
+    assert find_address(typed)[1] == rest
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
