@@ -101,9 +101,10 @@ def wait_if_window_would_close(texts: Texts) -> None:
     with suppress(OSError, KeyboardInterrupt):
         if _IS_WINDOWS and sys.stdin.isatty() and sys.stderr.isatty():
             from p2p_selbu.cli import windows
+            from p2p_selbu.ui.terminal import echo
 
             if windows.has_own_console():
-                windows.drop_typed_keys()
+                echo.drop_typed()
                 tell(texts("cli.press-enter") + "\n")
                 sys.stdin.buffer.readline()
 

@@ -9,8 +9,7 @@ from pathlib import Path
 from p2p_selbu.cli import play, remembered, reports
 from p2p_selbu.cli.options import CommonOptions, SeatOptions, TableOptions
 from p2p_selbu.client.clubs import KnownClub
-from p2p_selbu.client.launcher import Choice, HostClub, Join, Practise, Replay, Resume
-from p2p_selbu.client.notices import FoundTable
+from p2p_selbu.client.launcher import Choice, HostClub, Join, Practise, Replay, Resume, TableSearch
 from p2p_selbu.client.preferences import Profile
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.errors import Problem
@@ -77,12 +76,10 @@ class CommandLauncher:
     def read_address(self, text: str) -> str:
         return play.read_address([text])
 
-    def find_tables(self) -> tuple[FoundTable, ...]:
-        import trio
+    def watch_tables(self, search: TableSearch) -> None:
+        from p2p_selbu.net.discovery import lan
 
-        from p2p_selbu.net.discovery.lan import find_tables
-
-        return trio.run(lambda: find_tables(until_first=True))
+        lan.watch_tables(search)
 
     def saved_games(self, progress: Callable[[int, int], None]) -> tuple[Replay, ...]:
         from p2p_selbu.store.history import games

@@ -23,6 +23,7 @@ def menu(*, ui: UiOption = None, common: CommonOptions) -> None:
     from p2p_selbu.cli.launcher import CommandLauncher
     from p2p_selbu.client.interface import Paused
     from p2p_selbu.ui.start_menu import StartMenu
+    from p2p_selbu.ui.terminal.echo import drop_typed
 
     if (ui or console.usual_screen()) == "tui":
         from p2p_selbu.ui.tui.screens.start import run
@@ -43,3 +44,4 @@ def menu(*, ui: UiOption = None, common: CommonOptions) -> None:
             pages.show_news(None)
         except Problem as problem:
             pages.show_news(problem)
+        drop_typed()

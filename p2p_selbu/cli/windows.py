@@ -18,15 +18,6 @@ def has_own_console() -> bool:
     return bool(programs) and ours.issuperset(map(_name, programs))
 
 
-def drop_typed_keys() -> None:
-    """Discard the keys typed so far, so that an Enter meant for the game does not close the window."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        while msvcrt.kbhit():
-            msvcrt.getwch()
-
-
 def _name(path: str) -> str:
     return os.path.basename(path).lower()
 

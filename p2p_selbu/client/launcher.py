@@ -1,13 +1,15 @@
 """What the start menu needs of the program, and the choices that it can come back with."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 from typing import Literal, Protocol
 
 from p2p_selbu.client.clubs import KnownClub
 from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.client.preferences import Profile
+from p2p_selbu.errors import Problem
 from p2p_selbu.game.state import Game
 
 
@@ -58,6 +60,15 @@ class HostClub:
 Choice = Resume | Replay | Join | HostClub | Practise | Literal["host", "learn", "quit"]
 
 
+@dataclass(frozen=True, slots=True)
+class TableSearch:
+    """A search of the LAN that goes on, on a thread of its own, until it is over."""
+
+    show: Callable[[tuple[FoundTable, ...] | Problem], object]  # gets each new list, or why there is none
+    is_over: Event = field(default_factory=Event)
+    is_urgent: Event = field(default_factory=Event)  # set it to have the LAN asked again at once
+
+
 class Launcher(Protocol):
     """The data folder and the LAN, as the start menu sees them. Any call may raise a `Problem`."""
 
@@ -84,8 +95,8 @@ class Launcher(Protocol):
 
     def read_address(self, text: str) -> str: ...
 
-    def find_tables(self) -> tuple[FoundTable, ...]:
-        """Search the LAN for tables, which takes a few seconds."""
+    def watch_tables(self, search: TableSearch) -> None:
+        """Run the search. It blocks until that is over."""
 
     def saved_games(self, progress: Callable[[int, int], None]) -> tuple[Replay, ...]:
         """List the finished games, newest first. It takes long if there are new files to check."""

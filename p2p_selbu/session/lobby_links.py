@@ -9,11 +9,12 @@ import trio
 
 from p2p_selbu import unforeseen
 from p2p_selbu.client.commands import Auto, Command, HoldStart, LeaveTable, PlayForced
+from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.errors import GameStarted, Problem
 from p2p_selbu.net.addresses import Address, parse_address, parse_listen
 from p2p_selbu.net.dial import dial
-from p2p_selbu.net.discovery.lan import find_tables
+from p2p_selbu.net.discovery import lan
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import redirect_handler, turn_away
 from p2p_selbu.net.queued_link import QueuedLink
@@ -222,12 +223,18 @@ class GuestLinks:
 
     async def _discover(self) -> None:
         """Search the LAN for a lost host, who may have come back on another address or port."""
+
+        def note(tables: tuple[FoundTable, ...] | Problem) -> None:
+            if not isinstance(tables, Problem):  # the endpoint has told of that
+                found = [at for each in tables if each.host == self.lobby.host_name for at in each.addresses]
+                self._discovered = [parse_address(at) for at in found][:_MAX_ADDRESSES]
+
         while True:
             await trio.sleep(_DISCOVER_SECONDS)
             if isinstance(self.lobby.state, Lost):
-                tables = await find_tables(until_first=False)
-                found = [at for each in tables if each.host == self.lobby.host_name for at in each.addresses]
-                self._discovered = [parse_address(at) for at in found][:_MAX_ADDRESSES]
+                with lan.watching_tables(note):
+                    while isinstance(self.lobby.state, Lost):  # noqa: ASYNC110
+                        await trio.sleep(_DISCOVER_SECONDS)
 
     def _receive(self, frame: bytes) -> None:
         self.lobby.receive(frame, trio.current_time())

@@ -68,6 +68,8 @@ class StartMenu:
         self.games: tuple[Replay, ...] | None = None
         # By page, the name of the row pointed at, so that a table that turns up does not move the cursor.
         self.cursors: dict[str, object] = {}
+        self._lost: FoundTable | None = None  # no longer found, but listed while the cursor is on it
+        self._search_failure: Problem | None = None
         self._unfinished: tuple[Resume, ...] = ()
         self._clubs: tuple[KnownClub, ...] = ()
         self._to_forget: Resume | None = None
@@ -105,7 +107,7 @@ class StartMenu:
             self.cursors["main"] = "practise"
         elif self.choice is None and self.launcher.is_first_run:
             self.cursors["main"] = "learn"
-        self.choice = self.tables = None
+        self.choice = self.tables = self._search_failure = self._lost = None
         self._clubs = self.launcher.clubs()
         news, self._unfinished = self.news, ()
         self.attempt(self._find_unfinished)
@@ -114,7 +116,12 @@ class StartMenu:
     def quit(self) -> None:
         self.choice = "quit"
 
-    def show_tables(self, tables: tuple[FoundTable, ...]) -> None:
+    def show_tables(self, found: tuple[FoundTable, ...] | Problem) -> None:
+        """Take the LAN's tables, or the reason why it cannot be searched. The cursor keeps its table."""
+        tables, self._search_failure = ((), found) if isinstance(found, Problem) else (found, None)
+        if pointed := self._pointed_table():
+            now = next((each for each in tables if set(each.addresses) & set(pointed.addresses)), None)
+            self.cursors[self.at], self._lost = (now or pointed).addresses[0], None if now else pointed
         self.tables = tables
 
     def show_games(self, games: tuple[Replay, ...]) -> None:
@@ -195,8 +202,9 @@ class StartMenu:
         kept = self._row("unfinished", partial(self._go, "resume"), str(len(self._unfinished)))
         # A game that has started may be the very one to carry on.
         offered = (table for table in tables or () if not (table.started and current))
-        rows += map(self._table, sorted(offered, key=lambda table: table.started)[:_TABLES_ON_TOP])
-        found = texts("start.join.found", count=len(tables)) if tables else texts("start.join.none")
+        rows += self._tables(sorted(offered, key=lambda table: table.started)[:_TABLES_ON_TOP])
+        none = "start.join.failed" if self._search_failure else "start.join.none"
+        found = texts("start.join.found", count=len(tables)) if tables else texts(none)
         return [
             *rows,
             self._row(
@@ -222,6 +230,8 @@ class StartMenu:
         return rows
 
     def _intro(self) -> str:
+        if self.at == "join" and self._search_failure:
+            return self.texts.problem(self._search_failure)
         if self.at == "join" and not self.tables:
             return self.texts("start.join.waiting" if self.tables is None else "start.join.empty")
         if self.at == "history" and not self.games:
@@ -264,7 +274,15 @@ class StartMenu:
         return MenuPage(texts("start.forget"), rows, f"{which} {texts('forget.warning')}")
 
     def _join(self) -> list[Row]:
-        return [*map(self._table, self.tables or ()), self._row("join.type", self._ask_address)]
+        return [*self._tables(self.tables or ()), self._row("join.type", self._ask_address)]
+
+    def _pointed_table(self) -> FoundTable | None:
+        known = filter(None, [*(self.tables or ()), self._lost])
+        return next((table for table in known if table.addresses[0] == self.cursors.get(self.at)), None)
+
+    def _tables(self, tables: Sequence[FoundTable]) -> list[Row]:
+        """Make a row for each table, and for the one under the cursor, so that Enter never joins another."""
+        return list(map(self._table, dict.fromkeys(filter(None, [*tables, self._pointed_table()]))))
 
     def _table(self, table: FoundTable) -> Row:
         texts, address = self.texts, table.addresses[0]
@@ -273,7 +291,9 @@ class StartMenu:
             address,
             texts(key, name=table.host),
             partial(self._choose, Join(address)),
-            ", ".join(describe.found_notes(table, texts)),
+            ", ".join(describe.found_notes(table, texts))
+            if table in (self.tables or ())
+            else texts("start.join.lost"),
             texts(f"{key}.about", name=table.host, address=address),
         )
 

@@ -41,7 +41,7 @@ def home(two_games, tmp_path):
 
 @pytest.fixture
 def menu(home, monkeypatch):
-    monkeypatch.setattr(CommandLauncher, "find_tables", lambda _: ())
+    monkeypatch.setattr(CommandLauncher, "watch_tables", lambda _, search: search.show(()))
     menu = StartMenu(CommandLauncher(home, None, "en"))
     menu.reopen()
     return menu

@@ -1,6 +1,8 @@
 """macOS without the Local Network permission, played by mocks. No packet is sent."""
 
 import errno
+import math
+import threading
 from unittest.mock import MagicMock
 
 import pytest
@@ -41,3 +43,17 @@ async def test_a_search_that_a_mac_forbids_names_the_setting_and_one_that_is_all
     with pytest.raises(Unreachable) as raised:
         await lan.find_tables(until_first=True)
     assert "Local Network" in Texts("en").problem(raised.value)
+
+
+async def test_an_open_search_tells_of_the_refusal_and_goes_on_once_it_is_allowed(monkeypatch):
+    refusals = iter([True])
+    monkeypatch.setattr(lan, "is_forbidden", lambda: next(refusals, False))
+    monkeypatch.setattr(lan, "_INTERFACES_SECONDS", 0.01)
+    monkeypatch.setattr(mdns, "browse", lambda *_: [])
+    send, shown = trio.open_memory_channel(math.inf)
+    threads = set(threading.enumerate())
+    with lan.watching_tables(send.send_nowait):
+        assert (await shown.receive()).key == "discovery.local-network"
+        assert await shown.receive() == ()
+    for thread in set(threading.enumerate()) - threads:
+        thread.join()  # before the mocks go

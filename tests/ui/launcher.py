@@ -39,9 +39,12 @@ class FakeLauncher:
         parse_address(text)
         return text
 
-    def find_tables(self):
+    def watch_tables(self, search):
+        self.search = search
         self.search_may_end.wait(20)
-        return self._tables
+        if isinstance(self._tables, Exception):
+            raise self._tables
+        search.show(self._tables)
 
     def saved_games(self, progress):
         progress(1, 1)

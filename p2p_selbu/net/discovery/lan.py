@@ -5,15 +5,20 @@ The packets are made and read in `mdns`, which is imported and run on a thread o
 is slow to load and lives on asyncio.
 """
 
+import math
 import socket
 import sys
 import threading
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 import trio
 
+from p2p_selbu import unforeseen
+from p2p_selbu.client.launcher import TableSearch
 from p2p_selbu.client.notices import FoundTable
-from p2p_selbu.errors import Unreachable
+from p2p_selbu.errors import Problem, Unreachable
 from p2p_selbu.net.addresses import Address, parse_address
 from p2p_selbu.net.discovery.announcement import (
     MAX_ADDRESSES,
@@ -37,6 +42,7 @@ from p2p_selbu.net.interfaces import (
 _SEARCH_SECONDS = 2.5
 _WAIT_FOR_FIRST_SECONDS = 3.5
 _WAIT_FOR_SECOND_SECONDS = 0.7  # a responder may hold a multicast answer for 0.62 s
+_INTERFACES_SECONDS = 3.0  # between looks at which networks we are on
 _RESOLVE_SECONDS = 2.0
 _GOODBYE_SECONDS = 0.3
 _MDNS_GROUP = "224.0.0.251", 5353
@@ -94,13 +100,74 @@ def _search(until_first: bool, wanted: bytes | None = None) -> tuple[FoundTable,
     """Browse for all tables, or for the one with the `wanted` id. It blocks."""
     from p2p_selbu.net.discovery import mdns
 
-    def seconds_left(sighting: Sighting) -> float | None:
-        return _WAIT_FOR_SECOND_SECONDS if until_first and merge([sighting], interfaces) else None
+    interfaces, deadline = find_interfaces(), math.inf
 
-    interfaces = find_interfaces()
-    seconds = _WAIT_FOR_FIRST_SECONDS if until_first else _SEARCH_SECONDS
-    seen = mdns.browse(_to_ask_from(interfaces), seconds, seconds_left)
+    def is_done(seen: list[Sighting]) -> bool:
+        nonlocal deadline
+        now = time.monotonic()
+        deadline = min(deadline, now + (_WAIT_FOR_FIRST_SECONDS if until_first else _SEARCH_SECONDS))
+        if until_first and merge(seen, interfaces):
+            deadline = min(deadline, now + _WAIT_FOR_SECOND_SECONDS)
+        return now >= deadline
+
+    seen = mdns.browse(_to_ask_from(interfaces), is_done)
     return merge((each for each in seen if wanted in (None, each.properties.get(b"table"))), interfaces)
+
+
+@contextmanager
+def watching_tables(show: Callable[[tuple[FoundTable, ...] | Problem], None]) -> Iterator[None]:
+    """Call `show` on trio's thread whenever the LAN's tables change, for as long as the block lasts."""
+    token = trio.lowlevel.current_trio_token()
+    search = TableSearch(lambda tables: token.run_sync_soon(show, tables))
+
+    def watch() -> None:
+        with unforeseen.contained("searching for tables"), suppress(trio.RunFinishedError):
+            watch_tables(search)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        search.is_over.set()
+
+
+def watch_tables(search: TableSearch) -> None:
+    """Show the LAN's tables whenever they change, until the search is over. It blocks.
+
+    One browser stays open for as long as we are on the same networks.
+    """
+    while not search.is_over.is_set():
+        if is_forbidden():  # the person may yet allow it
+            search.show(Unreachable("discovery.local-network"))
+        elif _watch(search, find_interfaces()):
+            continue
+        else:
+            search.show(())
+        search.is_over.wait(_INTERFACES_SECONDS)
+
+
+def _watch(search: TableSearch, interfaces: Sequence[Interface]) -> bool:
+    """Browse on these interfaces until they change or the search is over. False if it cannot be done."""
+    from p2p_selbu.net.discovery import mdns
+
+    shown: list[Sighting] | None = None
+    show_at, check_at = time.monotonic() + _WAIT_FOR_FIRST_SECONDS, time.monotonic() + _INTERFACES_SECONDS
+    hosts, has_ended = _to_ask_from(interfaces), False
+
+    def is_done(seen: list[Sighting]) -> bool:
+        nonlocal shown, show_at, check_at, has_ended
+        now = time.monotonic()
+        if seen:
+            show_at = min(show_at, now + _WAIT_FOR_SECOND_SECONDS)
+        if now >= show_at and seen != shown:
+            search.show(merge(shown := seen, interfaces))
+        if now >= check_at:
+            check_at, has_ended = now + _INTERFACES_SECONDS, _to_ask_from(find_interfaces()) != hosts
+        has_ended |= search.is_over.is_set()
+        return has_ended
+
+    mdns.browse(hosts, is_done, search.is_urgent)
+    return has_ended
 
 
 def is_forbidden() -> bool:

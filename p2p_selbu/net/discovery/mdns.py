@@ -8,6 +8,7 @@ import logging
 import secrets
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
+from threading import Event
 from typing import Any, cast
 
 import zeroconf
@@ -22,6 +23,12 @@ from p2p_selbu.net.interfaces import Interface, find_interfaces, needs_zone
 SERVICE = "_selbu-p2p._tcp.local."
 _PORT = 5353
 _MAX_SERVICES = 512
+_TYPE_PTR, _CLASS_IN, _UNICAST_BIT = 12, 1, 0x8000
+_LOOK_SECONDS = 0.1
+_LOOKUP_SECONDS = 3
+_FIRST_PAUSE_SECONDS = 33  # zeroconf asks at 0, 1, 5 and 14 s, and the next interval is twice its last
+_FIRST_RETRY_SECONDS = 10
+_LONGEST_PAUSE_SECONDS = 3600
 _FAILURES = (OSError, RuntimeError, ValueError, zeroconf.Error)
 
 # It logs a traceback for each packet that a link that is down refuses, right across the screen.
@@ -105,44 +112,102 @@ def serve(latest: LatestAnnouncement, hosts: Sequence[str], port: int) -> None:
 
 
 def browse(
-    own_hosts: Sequence[str], seconds: float, seconds_left: Callable[[Sighting], float | None]
+    own_hosts: Sequence[str], is_done: Callable[[list[Sighting]], bool], is_urgent: Event | None = None
 ) -> list[Sighting]:
-    """List the services that are seen within `seconds`. `seconds_left` may shorten the wait at each."""
-    seen: dict[str, Sighting] = {}
-    lookups: dict[tuple[Zeroconf, str], asyncio.Task[None]] = {}
+    """Keep a list of the services on the LAN until `is_done` says so of it, and return it.
+
+    Queries come ever more seldom, unless `is_urgent` is set. A table that opens announces itself.
+    """
+    services = _Services()
 
     async def run() -> None:
         loop = asyncio.get_running_loop()
-
-        async def look_up(asker: Zeroconf, name: str) -> None:
-            with unforeseen.contained("looking up an announcement"), suppress(*_FAILURES):
-                service = AsyncServiceInfo(SERVICE, name)
-                if await service.async_request(asker, seconds * 1000, _question(asker)):
-                    hosts = tuple(service.parsed_addresses())
-                    seen[name] = Sighting(service.properties, hosts, service.port or 0)
-                    if (left := seconds_left(seen[name])) is not None:
-                        deadline.reschedule(min(deadline.when() or 0, loop.time() + left))
-
-        def on_change(
-            zeroconf: Zeroconf, service_type: str, name: str, state_change: ServiceStateChange
-        ) -> None:
-            if earlier := lookups.pop((zeroconf, name), None):
-                earlier.cancel()
-            if state_change is ServiceStateChange.Removed:
-                seen.pop(name, None)
-            elif len(lookups) < _MAX_SERVICES:
-                lookups[zeroconf, name] = asyncio.create_task(look_up(zeroconf, name))
-
-        async with AsyncExitStack() as stack, asyncio.timeout(seconds) as deadline:
+        async with AsyncExitStack() as stack:
             askers = await _open_all(own_hosts, stack, to_ask=True)
             for asker in askers:
-                browser = AsyncServiceBrowser(asker, SERVICE, [on_change], question_type=_question(asker))
+                browser = AsyncServiceBrowser(
+                    asker, SERVICE, [services.on_change], question_type=_question(asker)
+                )
                 stack.push_async_callback(browser.async_cancel)
-            if askers:
-                await asyncio.Event().wait()
+            stack.callback(services.stop)
+            asked_at, pause = loop.time(), _FIRST_PAUSE_SECONDS
+            while askers and not is_done(services.seen):
+                await asyncio.sleep(_LOOK_SECONDS)
+                is_wanted = bool(is_urgent and is_urgent.is_set())
+                if loop.time() - asked_at > (1 if is_wanted else pause):
+                    for asker in askers:
+                        _ask_again(asker, afresh=is_wanted)
+                    asked_at, pause = loop.time(), 2 if is_wanted else min(2 * pause, _LONGEST_PAUSE_SECONDS)
+                    if is_urgent:
+                        is_urgent.clear()
 
     _run(run())
-    return list(seen.values())
+    return services.seen
+
+
+def _ask_again(asker: Zeroconf, *, afresh: bool) -> None:
+    """Ask for the tables, as zeroconf's browser does only in its first 14 seconds (RFC 6762, section 5.2).
+
+    Unless it is `afresh`, the query lists the answers that we know, so that those peers keep quiet.
+    """
+    now = zeroconf.current_time_millis()
+    class_ = _CLASS_IN | (_UNICAST_BIT if asker.unicast else 0)
+    question = zeroconf.DNSQuestion(SERVICE, _TYPE_PTR, class_)  # type: ignore[attr-defined]
+    query = zeroconf.DNSOutgoing(0, multicast=not asker.unicast)  # type: ignore[attr-defined]
+    query.add_question(question)
+    for known in () if afresh else asker.cache.get_all_by_details(SERVICE, _TYPE_PTR, _CLASS_IN):
+        if not known.is_stale(now):
+            query.add_answer_at_time(known, now)
+    asker.async_send(query)
+
+
+class _Services:
+    """Looks up each service that a browser names, and keeps what is known of it up to date."""
+
+    def __init__(self) -> None:
+        self._lookups: dict[tuple[Zeroconf, str], asyncio.Task[None]] = {}
+        self._heard: dict[tuple[Zeroconf, str], Sighting] = {}  # the latest news comes last
+
+    @property
+    def seen(self) -> list[Sighting]:
+        return list({name: sighting for (_, name), sighting in self._heard.items()}.values())
+
+    def on_change(
+        self, zeroconf: Zeroconf, service_type: str, name: str, state_change: ServiceStateChange
+    ) -> None:
+        if earlier := self._lookups.pop((zeroconf, name), None):
+            earlier.cancel()
+        if state_change is ServiceStateChange.Removed:
+            # A goodbye is multicast, so the askers on ports of their own do not hear it.
+            for key in [key for key in {*self._lookups, *self._heard} if key[1] == name]:
+                self._heard.pop(key, None)
+                if lookup := self._lookups.pop(key, None):
+                    lookup.cancel()
+        elif len(self._lookups) < _MAX_SERVICES:
+            self._lookups[zeroconf, name] = asyncio.create_task(self._follow(zeroconf, name))
+
+    def stop(self) -> None:
+        for lookup in self._lookups.values():
+            lookup.cancel()
+
+    async def _follow(self, asker: Zeroconf, name: str) -> None:
+        """Look the service up again and again. Nothing is sent until its records expire."""
+        key, retry = (asker, name), _FIRST_RETRY_SECONDS
+        with unforeseen.contained("looking up an announcement"), suppress(*_FAILURES):
+            while True:
+                service = AsyncServiceInfo(SERVICE, name)
+                if await service.async_request(asker, _LOOKUP_SECONDS * 1000, _question(asker)):
+                    sighting = Sighting(
+                        service.properties, tuple(service.parsed_addresses()), service.port or 0
+                    )
+                    if self._heard.get(key) != sighting:
+                        self._heard.pop(key, None)
+                        self._heard[key] = sighting
+                    pause = retry = _FIRST_RETRY_SECONDS
+                else:
+                    self._heard.pop(key, None)
+                    pause, retry = retry, min(2 * retry, _LONGEST_PAUSE_SECONDS)
+                await asyncio.sleep(pause)
 
 
 def resolve(own_hosts: Sequence[str], name: str, seconds: float) -> list[str]:

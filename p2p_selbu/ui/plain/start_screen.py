@@ -2,17 +2,19 @@
 
 import io
 import sys
-import threading
 from collections.abc import Sequence
-from concurrent.futures import Future
 from functools import partial
+from queue import SimpleQueue
 
+from p2p_selbu.client.launcher import TableSearch
 from p2p_selbu.client.notices import FoundTable
-from p2p_selbu.errors import InvalidInput
+from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.text import fold
 from p2p_selbu.ui import typed
+from p2p_selbu.ui.background import in_background
 from p2p_selbu.ui.start_menu import Row, StartMenu
 from p2p_selbu.ui.terminal.charset import mend
+from p2p_selbu.ui.terminal.echo import drop_typed
 from p2p_selbu.ui.terminal.progress import meter
 
 
@@ -20,40 +22,35 @@ def run(menu: StartMenu) -> None:
     """Show the menu and read lines until it has a choice. The end of the input is the choice to quit."""
     if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors != "surrogateescape":
         sys.stdin.reconfigure(errors="surrogateescape")
-    search: Future[tuple[FoundTable, ...]] | None = None
-    while menu.choice is None:
-        if menu.at == "join" and not menu.question:
-            print(menu.texts("start.join.waiting"), flush=True)
-            search = search or _search(menu)
-            search.result()
-        if search and search.done():
-            menu.show_tables(search.result())
-            search = None
-        if menu.at == "history" and menu.games is None:
-            menu.show_games(())
-            menu.attempt(partial(_load_games, menu))
-        rows = _show(menu)
-        search = search or _search(menu)
-        if not (line := sys.stdin.readline()):
-            menu.quit()
-        elif menu.question:
-            menu.answer(mend(line).strip())
-        elif line.strip():
-            menu.attempt(partial(_choose, mend(line), rows))
+    found: SimpleQueue[tuple[FoundTable, ...] | Problem] = SimpleQueue()
+    search = TableSearch(found.put)
+    in_background(partial(menu.launcher.watch_tables, search), search.show)
+    try:
+        while menu.choice is None:
+            if menu.at == "join" and not menu.question:
+                search.is_urgent.set()
+                if menu.tables is None:
+                    print(menu.texts("start.join.waiting"), flush=True)
+                    menu.show_tables(found.get())
+                    drop_typed()
+            if menu.at == "history" and menu.games is None:
+                menu.show_games(())
+                menu.attempt(partial(_load_games, menu))
+                drop_typed()
+            _take_line(menu, _show(menu))
+            while not found.empty():
+                menu.show_tables(found.get())
+    finally:
+        search.is_over.set()
 
 
-def _search(menu: StartMenu) -> Future[tuple[FoundTable, ...]]:
-    """Start a search for tables on the LAN. It runs on a daemon thread, so quitting need not wait."""
-    found: Future[tuple[FoundTable, ...]] = Future()
-
-    def search() -> None:
-        try:
-            found.set_result(menu.launcher.find_tables())
-        except Exception as failure:
-            found.set_exception(failure)
-
-    threading.Thread(target=search, daemon=True).start()
-    return found
+def _take_line(menu: StartMenu, rows: Sequence[Row]) -> None:
+    if not (line := sys.stdin.readline()):
+        menu.quit()
+    elif menu.question:
+        menu.answer(mend(line).strip())
+    elif line.strip():
+        menu.attempt(partial(_choose, mend(line), rows))
 
 
 def _load_games(menu: StartMenu) -> None:

@@ -39,3 +39,17 @@ else:
         finally:
             with suppress(termios.error):  # the terminal has been closed
                 termios.tcsetattr(sys.stdin, termios.TCSANOW, usual)
+
+
+def drop_typed() -> None:
+    """Discard what has been typed on the terminal and not yet read, since it was meant for an earlier screen."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        while sys.stdin.isatty() and msvcrt.kbhit():
+            msvcrt.getwch()
+    elif sys.stdin.isatty():
+        import termios
+
+        with suppress(termios.error):
+            termios.tcflush(sys.stdin, termios.TCIFLUSH)

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from p2p_selbu.errors import Problem
 from p2p_selbu.net.addresses import parse_address, parse_listen
 from p2p_selbu.net.discovery.announcement import Announcement
-from p2p_selbu.net.discovery.lan import announce, find_tables
+from p2p_selbu.net.discovery.lan import announce, find_tables, watching_tables
 from p2p_selbu.net.sockets import connect, listen, remote_host
 
 
@@ -32,6 +32,11 @@ async def table(where=None):
 
 async def find(how):
     say([asdict(found) for found in await find_tables(until_first=how == "first")])
+
+
+async def watch():
+    with watching_tables(lambda tables: say([[found.host, found.players] for found in tables])):
+        await trio.to_thread.run_sync(sys.stdin.read)
 
 
 async def reach(address):

@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+import time
 from pathlib import Path
 from subprocess import PIPE
 
@@ -175,3 +176,23 @@ def test_a_running_avahi_and_a_table_share_the_port_and_both_answer(lan, tmp_pat
     assert [found["host"] for found in ask(guest, "find", "first")] == ["Kari"]
     assert ask(guest, "reach", "kari-laptop.local") in (host.address, host.address6)
     opened.ends_quietly()
+
+
+@pytest.mark.slow
+def test_an_open_search_follows_the_network_and_its_tables_with_few_queries(lan):
+    host, guest = lan.add_host(), lan.add_host(plugged_in=False)
+    watcher = Peer(guest, "watch")
+    assert watcher.hear() == []
+    lan.plug(guest, "eth0", "10.75.0.77/24")
+    time.sleep(25)
+    # Four queries in the first 14 s, from two ports and in at most two families, and then none until 33 s.
+    assert 0 < mdns_packets_sent(guest) <= 16
+    opened = table(host, "one", "Kari", 1)
+    for expected, then in (
+        ([["Kari", 1]], lambda: opened.announce("one", "Kari", 2)),
+        ([["Kari", 2]], opened.ends_quietly),
+        ([], watcher.ends_quietly),
+    ):
+        while watcher.hear() != expected:
+            pass
+        then()

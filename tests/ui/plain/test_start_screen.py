@@ -1,12 +1,16 @@
 import io
+import os
+import select
 import sys
 
 import pytest
 
 from p2p_selbu.client.launcher import Join, Practise
 from p2p_selbu.client.preferences import Preferences
+from p2p_selbu.errors import Unreachable
 from p2p_selbu.ui.plain import start_screen
 from tests.ui.launcher import KARIS, PAUSED, SAVED, UNDER_WAY, start_menu
+from tests.ui.scripted import needs_pty
 
 
 @pytest.fixture
@@ -41,7 +45,7 @@ def test_a_row_is_chosen_by_its_number_or_its_word(typing, lines, choice):
 
 
 def test_a_game_under_way_is_on_top_for_one_who_has_none_to_carry_on(typing):
-    assert typing(b"\n1\n", tables=(UNDER_WAY,)).choice == Join("127.0.0.1:7581")
+    assert typing(b"join\nback\n1\n", tables=(UNDER_WAY,)).choice == Join("127.0.0.1:7581")
 
 
 @pytest.mark.parametrize("line", ["0", "99", "h", "ja"])
@@ -74,3 +78,27 @@ def test_a_host_who_gives_no_name_is_told_why_nothing_happens():
 
 def test_the_menu_calls_the_player_you():
     assert start_menu(paused=(PAUSED,)).page.rows[0].value == "you and Kari"
+
+
+def test_a_search_that_is_refused_says_why_and_leaves_the_menu_open(typing, capsys):
+    assert typing(b"join\nback\nlearn\n", tables=Unreachable("discovery.local-network")).choice == "learn"
+    assert "Local Network" in capsys.readouterr().out
+
+
+@needs_pty
+def test_a_number_that_is_typed_before_the_tables_are_listed_joins_none_of_them(monkeypatch):
+    keyboard, terminal = os.openpty()
+    answers = {"Host a table": b"join\n", "Looking": b"1\n", "Join Kari": b"\x04"}
+    menu = start_menu(tables=(KARIS,))
+
+    def show(text, flush):
+        os.write(keyboard, next(keys for seen, keys in answers.items() if seen in text))
+        if "Looking" in text:
+            select.select([terminal], [], [], 20)
+            menu.launcher.search_may_end.set()
+
+    with open(keyboard, "rb"), open(terminal, encoding="utf-8") as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        monkeypatch.setattr(start_screen, "print", show, raising=False)
+        start_screen.run(menu)
+    assert menu.choice == "quit"

@@ -1,6 +1,10 @@
+from functools import partial
+
 import pytest
+from msgspec.structs import replace
 
 from p2p_selbu.client.launcher import Join, Practise
+from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.errors import Unreachable
 from p2p_selbu.ui.tui.screens.start import StartScreen
 from tests.ui.launcher import KARIS, PAUSED, SAVED, UNDER_WAY, start_menu
@@ -71,3 +75,40 @@ async def test_a_failure_is_shown_with_the_menu_and_enter_carries_on(size):
         assert "▸ Carry on" in screen.text
         await screen.press("enter")
     assert menu.choice == PAUSED
+
+
+@pytest.mark.parametrize(
+    ("failure", "said"), [(Unreachable("discovery.local-network"), "Local Network"), (KeyError(), "A fault")]
+)
+@piloted
+async def test_a_search_that_fails_says_why_and_leaves_the_menu_open(failure, said, errors):
+    menu = start_menu(tables=failure)
+    menu.launcher.search_may_end.set()
+    async with showing(StartScreen(menu), (120, 30)) as screen:
+        await screen.see("cannot be searched")
+        await screen.press("enter")
+        assert said in " ".join(screen.text.replace("│", " ").split())
+        await screen.press("escape")
+        await screen.click("Learn")
+    assert menu.choice == "learn"
+
+
+@pytest.mark.parametrize("page", ["main", "join"])
+@pytest.mark.parametrize("fate", ["lost", "pushed down", "new address first"])
+@piloted
+async def test_the_cursor_stays_on_its_table_whatever_the_next_search_finds(page, fate):
+    ylva = FoundTable("Ylva", ("127.0.0.9:7580",), 1, started=False, password=False)
+    others = tuple(replace(KARIS, addresses=(f"127.0.0.{n}:7580",)) for n in (1, 2, 3))
+    moved = replace(ylva, addresses=("127.0.0.8:7580", *ylva.addresses))
+    menu = start_menu()
+    menu.at, menu.cursors[page] = page, ylva.addresses[0]
+    menu.show_tables((KARIS, ylva))
+    async with showing(StartScreen(menu)) as screen:
+        found = {"lost": others, "pushed down": (*others, ylva), "new address first": (KARIS, moved)}[fate]
+        for _ in range(2):
+            screen.app.post(partial(menu.show_tables, found))
+            await screen.settle()
+        assert "▸ Join Ylva" in screen.text
+        assert ("no longer found" in screen.text) == (fate == "lost")
+        await screen.press("enter")
+    assert menu.choice.address in moved.addresses

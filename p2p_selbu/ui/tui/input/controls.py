@@ -1,9 +1,7 @@
 """The interfaces between the window and what it shows, and the keys and presses that they pass."""
 
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple, Protocol
 
 from p2p_selbu.ui.tui.draw.canvas import Action, Canvas
@@ -86,21 +84,3 @@ class Content(Protocol):
     def offered(self) -> Sequence[Key]: ...
 
     def paint(self, canvas: Canvas) -> None: ...
-
-
-class Abandoned(Exception):
-    """Stops work in the background that nobody is waiting for any more."""
-
-
-def in_background(window: Window, work: Callable[[], None]) -> None:
-    """Do the work on a thread of its own. If it fails, the window closes with that failure."""
-
-    def guarded() -> None:
-        try:
-            work()
-        except Abandoned:
-            pass
-        except Exception as failure:
-            window.post(partial(window.finish, failure))
-
-    threading.Thread(target=guarded, daemon=True).start()

@@ -7,10 +7,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from p2p_selbu.client.state import ClientState
+from p2p_selbu.errors import Problem
 from p2p_selbu.game import hindsight
 from p2p_selbu.game.events import Call, Charged, Committed, Deal, GameEvent, Start, Trick
 from p2p_selbu.game.holders import first_names
 from p2p_selbu.ui import describe
+from p2p_selbu.ui.background import Abandoned, in_background
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import bars, hands, inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Span
@@ -18,7 +20,7 @@ from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.draw.layout import layout
 from p2p_selbu.ui.tui.draw.seats import LiveDetails
 from p2p_selbu.ui.tui.draw.table import table
-from p2p_selbu.ui.tui.input.controls import Abandoned, Field, Key, Press, Timer, Window, in_background
+from p2p_selbu.ui.tui.input.controls import Field, Key, Press, Timer, Window
 from p2p_selbu.ui.tui.overlays.chat_log import LogLine, entry_for
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 from p2p_selbu.ui.tui.pace import TRICK_STAYS
@@ -75,7 +77,9 @@ class Review:
 
     def open(self, window: Window) -> None:
         self._window = window
-        in_background(window, self._consult_coach)
+        in_background(
+            self._consult_coach, lambda problem: window.post(partial(self._do_without_coach, problem))
+        )
 
     def close(self) -> None:
         self._closed.set()
@@ -201,6 +205,10 @@ class Review:
                 self._window.post(lambda: None)
 
         self._window.post(partial(self._mark, coach.review(self._events, progress)))
+
+    def _do_without_coach(self, problem: Problem) -> None:
+        self._mark(())
+        self._overlays.refuse(self._texts.problem(problem))
 
     def _mark(self, mistakes: Sequence["Mistake"]) -> None:
         self._mistakes = {}

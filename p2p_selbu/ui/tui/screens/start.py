@@ -1,22 +1,22 @@
 """The start menu on the full screen. Tables are searched for, and saved games checked, in the background."""
 
-import threading
 from collections.abc import Sequence
 from functools import partial
 
+from p2p_selbu.client.launcher import Replay, TableSearch
 from p2p_selbu.errors import Problem
+from p2p_selbu.ui.background import Abandoned, in_background
 from p2p_selbu.ui.start_menu import MenuPage, Row, StartMenu, TextPrompt
 from p2p_selbu.ui.terminal.width import fit, pad, width, wrap
 from p2p_selbu.ui.tui import app
 from p2p_selbu.ui.tui.draw import bars, inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Line, paragraph
 from p2p_selbu.ui.tui.draw.lobby import BANNER_ROWS, banner
-from p2p_selbu.ui.tui.input.controls import Abandoned, Field, Key, Press, Timer, Window, in_background
+from p2p_selbu.ui.tui.input.controls import Field, Key, Press, Timer, Window
 from p2p_selbu.ui.tui.overlays.panels import Page
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 
 _FIRST_SEARCH_SECONDS = 0.15  # loading the network code must not hold up the first frame
-_SEARCH_PAUSE_SECONDS = 1.5
 _WIDEST = 78
 _ABOUT_ROWS = 2
 
@@ -38,7 +38,8 @@ class StartScreen:
         self._asked: TextPrompt | None = None
         self._progress = ""
         self._is_loading = False
-        self._closed = threading.Event()
+        self._search = TableSearch(lambda found: self._post(partial(menu.show_tables, found)))
+        self._closed = self._search.is_over
         self._window: Window
         self._timer: Timer | None = None
 
@@ -48,7 +49,8 @@ class StartScreen:
 
     def open(self, window: Window) -> None:
         self._window = window
-        self._timer = window.later(_FIRST_SEARCH_SECONDS, partial(in_background, window, self._search))
+        watch = partial(self._menu.launcher.watch_tables, self._search)
+        self._timer = window.later(_FIRST_SEARCH_SECONDS, partial(in_background, watch, self._search.show))
 
     def close(self) -> None:
         self._closed.set()
@@ -93,8 +95,8 @@ class StartScreen:
     def _place(self, rows: Sequence[Row]) -> int:
         names = [row.name for row in rows]
         pointed = self._menu.cursors.get(self._menu.at)
-        if pointed not in names and self._menu.at == "main":
-            pointed = self._menu.cursors["main"] = names[0]
+        if pointed not in names and len(names) > 1:  # a page with only the way out is still being filled
+            pointed = self._menu.cursors[self._menu.at] = names[0]
         return names.index(pointed) if pointed in names else 0
 
     def _point(self, row: Row) -> None:
@@ -106,7 +108,10 @@ class StartScreen:
 
     def _doing(self, action: Action) -> Action:
         def act() -> None:
+            page = self._menu.at
             self._menu.attempt(action)
+            if self._menu.at == "join" != page:
+                self._search.is_urgent.set()
             self._follow_menu()
 
         return act
@@ -126,7 +131,7 @@ class StartScreen:
             overlays.show(Page(texts("start.history.league"), partial(_report_lines, report)))
         if menu.at == "history" and menu.games is None and not self._is_loading:
             self._is_loading = True
-            in_background(self._window, self._load_games)
+            in_background(self._load_games, lambda problem: self._post(partial(self._loaded, (), problem)))
 
     def _answer(self, text: str) -> None:
         self._doing(partial(self._menu.answer, text))()
@@ -176,12 +181,6 @@ class StartScreen:
         if not self._closed.is_set():
             self._window.post(action)
 
-    def _search(self) -> None:
-        while True:
-            self._post(partial(self._menu.show_tables, self._menu.launcher.find_tables()))
-            if self._closed.wait(_SEARCH_PAUSE_SECONDS):
-                return
-
     def _load_games(self) -> None:
         def progress(done: int, of: int) -> None:
             if self._closed.is_set():
@@ -189,13 +188,13 @@ class StartScreen:
             text = self._menu.texts("start.history.progress", done=done, of=of)
             self._post(partial(setattr, self, "_progress", text))
 
-        try:
-            games = self._menu.launcher.saved_games(progress)
-        except Problem as problem:
-            games = ()
-            self._post(partial(self._menu.show_news, problem))
-        self._post(partial(setattr, self, "_progress", ""))
-        self._post(partial(self._menu.show_games, games))
+        self._post(partial(self._loaded, self._menu.launcher.saved_games(progress)))
+
+    def _loaded(self, games: tuple[Replay, ...], problem: Problem | None = None) -> None:
+        self._progress = ""
+        self._menu.show_games(games)
+        if problem:
+            self._menu.show_news(problem)
 
 
 def _report_lines(report: Sequence[str], room: int) -> list[Line]:
