@@ -9,6 +9,7 @@ from p2p_selbu.game.view import Move, View
 from p2p_selbu.text import fold
 from p2p_selbu.ui.texts.words import meanings, words
 
+REACTION_SECONDS = 0.5  # input this soon after a change on the screen was meant for what stood there before
 _SUITS = {word: Suit[suit.upper()] for word, suit in meanings("suit").items()}
 _NUMBERS = {word: int(number) for word, number in meanings("number").items()}
 _RANKS = {

@@ -25,6 +25,7 @@ from p2p_selbu.ui.plain import phones, requests, sentences
 from p2p_selbu.ui.plain.interpreter import Interpreter
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Response, ScreenAction
+from p2p_selbu.ui.plain.stale import StaleLines, open_questions
 from p2p_selbu.ui.terminal import streams
 from p2p_selbu.ui.terminal.charset import mend
 from p2p_selbu.ui.terminal.console import Console, open_console
@@ -71,6 +72,7 @@ class _PlainScreen:
     def _begin(self) -> None:
         self._narrator = Narrator(self._texts, self._visit, self._presets)
         self._interpreter = Interpreter(self._narrator, is_typed=self._is_typed)
+        self._stale = StaleLines()
         self._send, self._receive = trio.open_memory_channel[Command](0)
         self._is_present = False  # whether a person made our latest move
         self._is_starting = False
@@ -150,8 +152,9 @@ class _PlainScreen:
             self._asked_at = time.perf_counter()
         if isinstance(notice, Ask | Refused) or (isinstance(notice, Lobby) and self._narrator.is_starting):
             self._is_starting = False
-        before = self._state
+        before, own = self._state, self._interpreter.question
         lines = self._narrator.tell(notice)
+        self._stale.note(open_questions(before, own), open_questions(self._state, own), time.perf_counter())
         is_newly_asked = bool(set(self._state.unanswered) - set(before.unanswered))
         is_newly_asked |= self._state.is_asked_to_finish and not before.is_asked_to_finish
         self._print(line for line in lines if line != self._interpreter.accepted_warning)
@@ -211,6 +214,8 @@ class _PlainScreen:
             if not line.strip():
                 return
             await self._until(lambda: self._is_due(line))
+        elif self._stale.is_stale(line, self._console.begun_at, self._state):
+            raise CommandRefused("plain.changed")
         is_early = self._is_typed and self._console.entered_at < self._asked_at
         if self._asks_for_rematch and (answer := typed.yes_or_no(line)) is not None and not is_early:
             await self._answer_rematch(answer)

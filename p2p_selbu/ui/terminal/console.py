@@ -19,6 +19,10 @@ class Console(Protocol):
     def entered_at(self) -> float:
         """When the last line was entered, by `time.perf_counter`."""
 
+    @property
+    def begun_at(self) -> float:
+        """When its first letter was typed, where that is known, and otherwise when it was entered."""
+
     async def line(self) -> str | None:
         """Wait for the next typed line. Gives None at the end of the input."""
 
@@ -35,6 +39,10 @@ class _Streams(streams.Input):
     def __init__(self, output: streams.Output) -> None:
         super().__init__()
         self._output = output
+
+    @property
+    def begun_at(self) -> float:
+        return self.entered_at
 
     def write(self, text: str) -> None:
         self._output.write(text.replace("\n", os.linesep).encode(sys.stdout.encoding, SPELL_OUT))

@@ -1,4 +1,7 @@
-"""Hide a password while it is typed. `getpass` will not do: it blocks, and reads the terminal itself."""
+"""Hides a password while it is typed, and discards what was typed for an earlier screen.
+
+`getpass` will not do: it blocks, and reads the terminal itself.
+"""
 
 import sys
 from collections.abc import Iterator
@@ -22,6 +25,10 @@ if sys.platform == "win32":
         finally:
             ctypes.windll.kernel32.SetConsoleMode(console, mode.value)
 
+    def drop_typed() -> None:
+        while sys.stdin.isatty() and msvcrt.kbhit():
+            msvcrt.getwch()
+
 else:
     import termios
     from contextlib import suppress
@@ -40,16 +47,6 @@ else:
             with suppress(termios.error):  # the terminal has been closed
                 termios.tcsetattr(sys.stdin, termios.TCSANOW, usual)
 
-
-def drop_typed() -> None:
-    """Discard what has been typed on the terminal and not yet read, since it was meant for an earlier screen."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        while sys.stdin.isatty() and msvcrt.kbhit():
-            msvcrt.getwch()
-    elif sys.stdin.isatty():
-        import termios
-
-        with suppress(termios.error):
+    def drop_typed() -> None:
+        with suppress(termios.error, OSError):  # it is no terminal, and a script's lines all count
             termios.tcflush(sys.stdin, termios.TCIFLUSH)

@@ -62,13 +62,14 @@ class LineEditor:
     """A `Console` with the usual editing keys, and with earlier lines on the up and down arrows."""
 
     def __init__(self, keyboard: TextIO, screen: Output) -> None:
-        self.entered_at = -math.inf
+        self.entered_at = self.begun_at = -math.inf
+        self._typing_since = math.inf
         self._keyboard, self._screen = keyboard, screen
         self._trio = trio.lowlevel.current_trio_token()
-        self._send, self._lines = trio.open_memory_channel[tuple[str | None, float]](math.inf)
+        self._send, self._lines = trio.open_memory_channel[tuple[str | None, float, float]](math.inf)
         self._is_hidden = False
         self._drawn = ""  # the typed text that is on the screen
-        self._buffer = Buffer(multiline=False, accept_handler=self._accept)
+        self._buffer = Buffer(multiline=False, accept_handler=self._accept, on_text_changed=self._note_typing)
         hiding = ConditionalProcessor(PasswordProcessor(char=""), Condition(lambda: self._is_hidden))
         line = BufferControl(self._buffer, input_processors=[hiding])
         self._app = Application[None](
@@ -86,7 +87,7 @@ class LineEditor:
         self._thread.start()
 
     async def line(self) -> str | None:
-        line, self.entered_at = await self._lines.receive()
+        line, self.begun_at, self.entered_at = await self._lines.receive()
         return line
 
     def write(self, text: str) -> None:
@@ -164,8 +165,13 @@ class LineEditor:
         return True  # the buffer has been dealt with
 
     def _deliver(self, line: str | None) -> None:
+        now = time.perf_counter()
         with suppress(trio.RunFinishedError):
-            self._trio.run_sync_soon(self._send.send_nowait, (line, time.perf_counter()))
+            self._trio.run_sync_soon(self._send.send_nowait, (line, min(self._typing_since, now), now))
+        self._typing_since = math.inf
+
+    def _note_typing(self, buffer: Buffer) -> None:
+        self._typing_since = min(self._typing_since, time.perf_counter()) if buffer.text else math.inf
 
     def _hide(self, is_hidden: bool) -> None:
         self._is_hidden = is_hidden

@@ -27,6 +27,7 @@ from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Canvas
 from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.input.controls import Content, Field, Press, Timer
+from p2p_selbu.ui.tui.input.stale import Place, StaleInput
 
 _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 _LONGEST_TEXT = 4000  # characters in the field: far more than can be sent, so that the content can say so
@@ -90,6 +91,7 @@ class Shell(App[None], inherit_bindings=False):
         self.content = content
         self.surface = Surface()
         self.failure: BaseException | None = None
+        self._stale = StaleInput(content)
         self._input = Input(select_on_focus=False)
         self._input.cursor_blink = False
         self._input.display = False
@@ -161,20 +163,21 @@ class Shell(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def on_click(self, event: events.Click) -> None:
-        spot = self.surface.canvas.spot_at(event.screen_x, event.screen_y)
-        if spot and event.button == 1 and not self._is_taken(Press("click", self._mouse_down_at)):
-            self._act(spot.click)
+        place = event.screen_x, event.screen_y
+        spot = self.surface.canvas.spot_at(*place)
+        if spot and event.button == 1 and not self._is_taken(Press("click", self._mouse_down_at), place):
+            self._obey(spot.click)
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         spot = self.surface.canvas.spot_at(event.screen_x, event.screen_y)
         if spot and spot.hover:
-            self._act(spot.hover)
+            self._obey(spot.hover)
 
     def on_mouse_scroll_down(self) -> None:
-        self._act(partial(self._press, "wheel_down"))
+        self._obey(partial(self._press, "wheel_down"))
 
     def on_mouse_scroll_up(self) -> None:
-        self._act(partial(self._press, "wheel_up"))
+        self._obey(partial(self._press, "wheel_up"))
 
     async def _key(self, event: events.Key) -> None:
         text = event.character or ""
@@ -186,9 +189,9 @@ class Shell(App[None], inherit_bindings=False):
             return
         field = self._field
         if field is None:
-            self._act(partial(self._press, name))
+            self._obey(partial(self._press, name))
         elif name in ("enter", "escape"):
-            self._act(partial(field.submit if name == "enter" else field.cancel, self._input.value))
+            self._obey(partial(field.submit if name == "enter" else field.cancel, self._input.value))
         elif text:
             self._type(text)
         else:
@@ -198,14 +201,24 @@ class Shell(App[None], inherit_bindings=False):
     def _type(self, text: str) -> None:
         self._input.replace(text[: _LONGEST_TEXT - len(self._input.value)], *self._input.selection)
 
-    def _is_taken(self, press: Press) -> bool:
+    def _is_taken(self, press: Press, place: Place | None = None) -> bool:
         answers: list[bool] = []
-        self._act(lambda: answers.append(self.content.touched(press)))
+        self._obey(lambda: answers.append(self._stale.is_stale(press, place) or self.content.touched(press)))
         return any(answers)
 
     def _press(self, name: str) -> None:
         if key := next((key for key in self.content.offered() if name in key.names), None):
             key.action()
+
+    def _obey(self, action: Action) -> None:
+        """Do what a key or the mouse asks for."""
+
+        def own() -> None:
+            self._stale.look()
+            action()
+            self._stale.acted()
+
+        self._act(own)
 
     def _act(self, action: Action) -> None:
         try:
@@ -244,6 +257,7 @@ class Shell(App[None], inherit_bindings=False):
         canvas = Canvas(*self.size, colour=not self.no_color)
         try:
             self.content.paint(canvas)
+            self._stale.painted(canvas, time.monotonic())
         except Exception as failure:
             self.finish(failure)
         if canvas.field and canvas.field != self.surface.canvas.field:

@@ -171,6 +171,8 @@ def test_the_bell_rings_and_enter_plays_a_card_only_when_there_is_no_choice(perf
         await stage.sees("\a")
         stage.type("")
         await stage.sees("Your card?")
+        stage.type("H10")
+        await stage.move()
         stage.ask(dealt("H2 ST", bids=(1, 1, 1), led="H3"))
         await stage.sees("Enter plays the 2 of hearts.")
         stage.type("")

@@ -104,11 +104,19 @@ class Driver:
         """Tell without the pauses."""
         await self.tell(CatchingUp(True), *notices, CatchingUp(False))
 
+    def read(self):
+        """Stands for the half second in which a person sees what has changed."""
+        stale = self.app._stale
+        stale.look()
+        stale._changes, stale._click = [], (None, None, 0)
+
     async def press(self, *keys):
+        self.read()
         await self.pilot.press(*keys)
         await self.settle()
 
     async def click(self, text):
+        self.read()
         await self.pilot.click(offset=self.find(text))
         await self.settle()
 

@@ -52,6 +52,7 @@ class Spot(NamedTuple):
     box: Box
     click: Action
     hover: Action | None = None
+    name: object = None  # what it acts on, if its text does not say
 
 
 def line_width(line: Line) -> int:
@@ -150,8 +151,8 @@ class Canvas:
         self.field = box
         return box
 
-    def spot(self, box: Box, click: Action, hover: Action | None = None) -> None:
-        self.spots.append(Spot(box, click, hover))
+    def spot(self, box: Box, click: Action, hover: Action | None = None, name: object = None) -> None:
+        self.spots.append(Spot(box, click, hover, name))
 
     def spot_at(self, x: int, y: int) -> Spot | None:
         return next((spot for spot in reversed(self.spots) if spot.box.holds(x, y)), None)

@@ -18,6 +18,7 @@ class Key(NamedTuple):
     label: str = ""  # none keeps it off the bottom row
     cap: str = ""  # how the key is written, if not by its name
     spare: bool = False  # left off the bottom row first when that is full
+    target: object = None  # what it acts on, if the label does not say; see `stale`
 
 
 @dataclass(frozen=True, eq=False)

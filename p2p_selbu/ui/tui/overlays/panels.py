@@ -105,7 +105,8 @@ class Menu:
         if item.turn:
             keys.append(Key(("right",), partial(item.turn, 1), texts("tui.key.change"), "←→"))
             keys.append(Key(("left",), partial(item.turn, -1)))
-        return [*keys, Key(("enter",), item.choose, item.enter or ("" if item.turn else "ok"), "Enter")]
+        keys.append(Key(("enter",), item.choose, item.enter or ("" if item.turn else "ok"), "Enter"))
+        return [key._replace(target=item.name or item.label) for key in keys]
 
     def paint(self, canvas: Canvas, room: Box) -> Box:
         items = self._rows()
@@ -132,7 +133,12 @@ class Menu:
             if item.is_edited:
                 canvas.place_field(Box(row.x + width(label) + 2, row.y, row.w - width(label) - 3))
             elif not any(each.is_edited for each in items):
-                canvas.spot(row, partial(self._click, place, item), partial(self._point, place))
+                canvas.spot(
+                    row,
+                    partial(self._click, place, item),
+                    partial(self._point, place),
+                    item.name or item.label,
+                )
         if about_rows > 1:
             below = Box(inner.x, inner.bottom - about_rows + 1, inner.w, about_rows - 1)
             canvas.lines(below, paragraph(items[cursor].about, inner.w, inks.QUIET))

@@ -157,7 +157,7 @@ class Overlays:
         if self.panel is None:
             return beneath
         back = Key((*PANEL_KEYS, *self._opened_by), self.close_panel, self.texts("tui.key.back"), "Esc")
-        return [*self.panel.keys(self.texts), back]
+        return [key._replace(target=(self.panel, key.target)) for key in (*self.panel.keys(self.texts), back)]
 
     def is_too_small(self, canvas: Canvas) -> bool:
         """Returns whether the window is too small for a table, and if so paints a message that says it."""

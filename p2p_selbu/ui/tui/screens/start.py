@@ -88,6 +88,7 @@ class StartScreen:
             keys.append(Key(("right",), self._doing(partial(row.turn, 1)), texts("start.key.change"), "←→"))
             keys.append(Key(("left",), self._doing(partial(row.turn, -1))))
         keys.append(Key(("enter",), self._doing(row.choose), "ok", "Enter"))
+        keys = [key._replace(target=(row.name, row.label)) for key in keys]
         if self._menu.at == "main":
             return [*keys, Key(("q",), self._doing(rows[-1].choose), texts("start.key.quit"))]
         return [*keys, Key(("escape", "q"), self._doing(rows[-1].choose), texts("start.key.back"), "Esc")]
@@ -158,7 +159,7 @@ class StartScreen:
                 (mark + pad(fit(row.label, labels - 2), labels), inks.CHOSEN if here else inks.STRONG),
                 (value, inks.CHOSEN if here else inks.QUIET),
             )
-            canvas.spot(line, partial(self._click, row), partial(self._point, row))
+            canvas.spot(line, partial(self._click, row), partial(self._point, row), row.name)
         below = Box(inner.x, inner.bottom - _ABOUT_ROWS, inner.w, _ABOUT_ROWS)
         canvas.lines(below, paragraph(page.rows[cursor].about, inner.w))
 
