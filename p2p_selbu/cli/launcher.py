@@ -4,9 +4,10 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
-from p2p_selbu.cli import play, remembered, reports
+from p2p_selbu.cli import play, remembered, reports, settle
 from p2p_selbu.cli.options import CommonOptions, SeatOptions, TableOptions
 from p2p_selbu.client.clubs import KnownClub
 from p2p_selbu.client.launcher import Choice, HostClub, Join, Practise, Replay, Resume, TableSearch
@@ -18,7 +19,7 @@ from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.store import clubs
 from p2p_selbu.store.home import records_folder
 from p2p_selbu.ui.options.house_rules import as_changes
-from p2p_selbu.ui.texts import Language
+from p2p_selbu.ui.texts import Language, Texts
 
 
 def learn(home: Path, ui: str | None, profile: Profile) -> bool:
@@ -89,10 +90,17 @@ class CommandLauncher:
             Replay(found.paths[past.hash], past.started, past.game) for past in reversed(found.games)
         )
 
-    def league(self) -> list[str]:
+    def read_date(self, text: str) -> datetime:
+        return settle.read_date(self._texts("start.history.season"), text)
+
+    def league(self, club: str | None, since: datetime | None) -> list[str]:
         from p2p_selbu.ui.reports import league
 
-        return league.lines(self.home, CommonOptions(home=self.home, lang=self.profile.language).texts())
+        return league.lines(self.home, self._texts, club, since)
+
+    @property
+    def _texts(self) -> Texts:
+        return CommonOptions(home=self.home, lang=self.profile.language).texts()
 
     def launch(self, choice: Choice) -> str | None:
         """Runs the command that was chosen. Gives a line for the menu to show afterwards."""

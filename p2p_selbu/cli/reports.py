@@ -10,6 +10,7 @@ import typer
 
 from p2p_selbu.cli import console
 from p2p_selbu.cli.options import CommonOptions, JsonOption, UiOption
+from p2p_selbu.cli.settle import SinceOption
 from p2p_selbu.cli.usage import WrongUsage
 from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.text import read_name
@@ -83,6 +84,8 @@ def history(
     *,
     json: JsonOption = False,
     csv: Annotated[bool, Option("--csv")] = False,
+    club: Annotated[str | None, Option("--club", "NAME", lambda _, text: mend(text))] = None,
+    since: SinceOption = None,
     merge: Annotated[bool, Option("--merge")] = False,
     split: Annotated[bool, Option("--split")] = False,
     common: CommonOptions,
@@ -92,7 +95,11 @@ def history(
     ]
     if len(chosen) > 1:
         raise WrongUsage("cli.not-together", first=chosen[0], second=chosen[1])
+    if (merge or split) and (club is not None or since):
+        raise WrongUsage("cli.not-together", first=chosen[0], second="--since" if since else "--club")
     typed = [read_name(mend(name)) for name in names or ()]
+    if club is not None:  # a name of several words, with no quotes
+        club, typed = " ".join([club, *typed]), []
     if typed and not (merge or split):
         raise WrongUsage("cli.extra-word", word=typed[0], command="history")
     if (merge and len(typed) < 2) or (split and not typed):
@@ -107,7 +114,7 @@ def history(
     elif split:
         print(texts("history.split", names=spellings.split(home, " ".join(typed))))
     else:
-        league.show(home, texts, as_json=json, as_csv=csv)
+        league.show(home, texts, as_json=json, as_csv=csv, club=club, since=since)
 
 
 @console.printing()

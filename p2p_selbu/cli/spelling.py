@@ -62,7 +62,7 @@ def rewrite(
             if option.value in _FREE_TEXT:
                 spilled = spilled or (rest[0] if rest and rest[0].isalpha() else None)
             elif not stops_at_word:
-                more = _continuation(rest, takes_words=takes_words)
+                more = _continuation(rest, takes_words=takes_words and option.value != "DATE")
                 taken = max(0, _length(parts + more, partial(option.read, meant)) - 1)
                 parts, rest = parts + rest[:taken], rest[taken:]
             written.append(f"{meant}={' '.join(parts)}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from threading import Event
 from typing import Literal, Protocol
@@ -101,5 +102,7 @@ class Launcher(Protocol):
     def saved_games(self, progress: Callable[[int, int], None]) -> tuple[Replay, ...]:
         """List the finished games, newest first. It takes long if there are new files to check."""
 
-    def league(self) -> list[str]:
+    def read_date(self, text: str) -> datetime: ...
+
+    def league(self, club: str | None, since: datetime | None) -> list[str]:
         """Give the lines that the `history` command prints."""

@@ -2,15 +2,18 @@
 
 import time
 from functools import partial
+from pathlib import Path
 
 import trio
 
 from p2p_selbu import unforeseen
 from p2p_selbu.game.settlement import EVENING_GAP
+from p2p_selbu.game.standings import AllTime
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.versions import VERSIONS
 from p2p_selbu.session.lifecycle import RunContext, TableSession
-from p2p_selbu.store import tonight
+from p2p_selbu.store import clubs, tonight
+from p2p_selbu.store.history import games
 from p2p_selbu.store.history.evening import OwnEvening
 from p2p_selbu.store.history.workers import summary
 from p2p_selbu.store.journal.format import Clock
@@ -60,12 +63,17 @@ class EveningKeeper:
         has_company = replica.me is not None and not replica.charter.is_solo
         if has_company and first.abilities.shares_evening and not self._has_sat_down:
             self._has_sat_down = True
-            games = () if self._session.journal.contents.has_paused else first.tonight
-            names = [(game.table.hex(), game.hash.hex()) for game in games]
+            earlier = () if self._session.journal.contents.has_paused else first.tonight
+            names = [(game.table.hex(), game.hash.hex()) for game in earlier]
             tonight.update(self._home, lambda own: own.after_sitting_down(first.id.hex(), names, _now()))
 
     def leave(self) -> None:
         tonight.update(self._home, lambda own: own.after_leaving(self._replica.chain.first.id.hex(), _now()))
+
+    def compare(self, path: Path, record: Record) -> tuple[AllTime, ...]:
+        """Add the game to the history, and give the marks that it beats: its club's, if it has one."""
+        club = None if record.game.is_solo else record.club or clubs.of_table(self._home, record.name.table)
+        return games.remember(self._home, path, record, clubs.games(self._home, club.id) if club else None)
 
     def end(self, record: Record) -> OwnEvening:
         """Make the game the evening's last. Gives the evening for its end screen."""

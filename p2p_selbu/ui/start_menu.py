@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -74,6 +75,7 @@ class StartMenu:
         self._clubs: tuple[KnownClub, ...] = ()
         self._to_forget: Resume | None = None
         self._practice = Practise()
+        self._season: datetime | None = None  # the date from which the leagues count
 
     @property
     def texts(self) -> Texts:
@@ -340,10 +342,34 @@ class StartMenu:
             )
             for saved in self.games or ()
         ]
-        return [self._row("history.league", self._open_league), *rows] if rows else []
+        about = texts("start.history.club.about")
+        clubs = [
+            Row(
+                ("club", name),
+                texts("start.history.club", name=name),
+                partial(self._open_league, name),
+                "",
+                about,
+            )
+            for name in (each.label for each in self._clubs)
+        ]
+        since = format(self._season, texts("describe.date-format")) if self._season else ""
+        season = (
+            texts("start.history.season.since", since=since) if since else texts("start.history.season.all")
+        )
+        seasons = [self._row("history.season", self._ask_season, season)] if clubs else []
+        league = self._row("history.league", partial(self._open_league, None))
+        return [*clubs, league, *seasons, *rows] if rows else []
 
-    def _open_league(self) -> None:
-        self.report = self.launcher.league()
+    def _open_league(self, club: str | None) -> None:
+        self.report = self.launcher.league(club, self._season)
+
+    def _ask_season(self) -> None:
+        def take(text: str) -> None:
+            self._season = self.launcher.read_date(text) if text else None
+
+        label, ask = self.texts("start.history.season"), self.texts("start.history.season.ask")
+        self.question = TextPrompt(label, ask, take, skip=partial(take, ""))
 
     def _settings(self) -> list[Row]:
         texts, profile = self.texts, self.launcher.profile

@@ -12,5 +12,5 @@ async def test_two_who_each_take_a_stand_in_for_the_other_are_both_told_of_the_d
     assert first["hash"] != second["hash"]
     assert (first["disputed"], second["disputed"]) == (["Ola"], ["Kari"])
     for person, absent in (kari, "Ola"), (ola, "Kari"):
-        [note] = (await person.saw("evening"))["notes"]
-        assert f"without {absent}" in note
+        note, gone = (await person.saw("evening"))["notes"]
+        assert f"without {absent}" in note and gone.startswith(f"{absent} is not at the table")

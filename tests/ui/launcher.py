@@ -3,6 +3,7 @@
 import threading
 from pathlib import Path
 
+from p2p_selbu.cli.settle import read_date
 from p2p_selbu.client.launcher import Replay, Resume
 from p2p_selbu.client.notices import FoundTable
 from p2p_selbu.client.preferences import Profile
@@ -50,8 +51,11 @@ class FakeLauncher:
         progress(1, 1)
         return self._games
 
-    def league(self):
-        return ["THE LEAGUE"]
+    def read_date(self, text):
+        return read_date("Season", text)
+
+    def league(self, club, since):
+        return ["THE LEAGUE", *([f"of {club} since {since}"] if club else [])]
 
 
 def start_menu(**facts):

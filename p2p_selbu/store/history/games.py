@@ -37,6 +37,7 @@ class History:
     paths: dict[str, Path]  # a record of each, by the game's hash
     skipped: dict[Path, Problem]
     rivals: dict[str, list[PastGame]] = field(default_factory=dict)  # by table, its endings that do not count
+    whole: "History | None" = None  # if this is a part of it
 
     @classmethod
     def of(cls, home: Path, sound: Iterable[tuple[str, PastGame]], skipped: dict[Path, Problem]) -> "History":
@@ -83,12 +84,12 @@ class History:
             for past in sorted(self.endings, key=lambda past: past.hash)
             if (past.club.id == club_id if past.club else past.hash in hashes) and not past.game.is_solo
         ]
-        return self._choosing(endings, self.paths, self.skipped)
+        return replace(self._choosing(endings, self.paths, self.skipped), whole=self.whole or self)
 
     def since(self, moment: datetime) -> "History":
         """Keep the games that began at this local time or later."""
         games = tuple(past for past in self.games if datetime.fromtimestamp(past.started) >= moment)
-        return replace(self, games=games)
+        return replace(self, games=games, whole=self.whole or self)
 
     def disputes(self, games: Iterable[PastGame]) -> Iterator[Dispute]:
         """Give a `Dispute` for each of these games that is disputed or has another ending."""
@@ -127,11 +128,11 @@ def load(home: Path, progress: Callable[[int, int], None] | None = None) -> Hist
 
 
 def remember(
-    home: Path, path: Path, record: "Record", club_games: Collection[GameName] = ()
+    home: Path, path: Path, record: "Record", club_games: Collection[GameName] | None = None
 ) -> tuple[AllTime, ...]:
     """Add a sound record that was just written to the history. Returns the all-time marks that it beats.
 
-    A club's game is compared with the club's alone. `club_games` is the club's list.
+    A club's game is compared with `club_games` alone.
     """
     past = summary(record)
     with suppress(Problem):

@@ -81,15 +81,14 @@ class Marks(msgspec.Struct, frozen=True):
                 best[each.table] = each
         return best
 
-    def bounds(self, past: PastGame, club_games: Collection[GameName] = ()) -> stats.Bounds:
-        """The marks that a game has to beat: those of its club's other games, or else of all the others."""
-        contest, ours = stats.contest(past.game), Entry.of("", past)
-        club, listed = "" if ours.is_practice else ours.club, {each.table.hex() for each in club_games}
+    def bounds(self, past: PastGame, among: Collection[GameName] | None = None) -> stats.Bounds:
+        """The marks that a game has to beat: those of all other games, or of those `among` these."""
+        contest, tables = stats.contest(past.game), {each.table.hex() for each in among or ()}
+        ours = _digest(contest)
         totals = [
             total
             for each in self.counted().values()
-            if each.contest == ours.contest and each.table != past.table
-            if not club or ((each.club == club or each.table in listed) and not each.is_practice)
+            if each.contest == ours and each.table != past.table and (among is None or each.table in tables)
             for total in each.totals or ()
         ]
         return {contest: (max(totals), min(totals))} if totals else {}

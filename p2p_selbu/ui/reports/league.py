@@ -2,19 +2,23 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 
-from p2p_selbu.errors import Problem
+from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
+from p2p_selbu.store import clubs
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.history import names, stats
 from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.store.history.people import Spellings, name_key
 from p2p_selbu.store.home import real_path, records_folder
+from p2p_selbu.text import fold, read_name
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.house_rules import rule_values
 from p2p_selbu.ui.reports import disputes, sheet_csv
@@ -31,8 +35,16 @@ def load(home: Path, texts: Texts) -> history.History:
         return history.load(home, progress)
 
 
-def show(home: Path, texts: Texts, *, as_json: bool, as_csv: bool) -> None:
-    found, same, complaints = read(home, texts)
+def show(
+    home: Path,
+    texts: Texts,
+    *,
+    as_json: bool,
+    as_csv: bool,
+    club: str | None = None,
+    since: datetime | None = None,
+) -> None:
+    found, same, complaints, heading = _select(home, texts, club, since)
     for complaint in complaints:
         print(complaint, file=sys.stderr)
     if as_json:
@@ -47,13 +59,13 @@ def show(home: Path, texts: Texts, *, as_json: bool, as_csv: bool) -> None:
         for note in disputes.notes(told, texts):
             print(note, file=sys.stderr)
     else:
-        print("\n".join(_listing(home, found, same, texts)))
+        print("\n".join(_listing(home, found, same, texts, heading)))
 
 
-def lines(home: Path, texts: Texts) -> list[str]:
+def lines(home: Path, texts: Texts, club: str | None = None, since: datetime | None = None) -> list[str]:
     """Give the history's listing and then what was skipped, as lines for a screen to show."""
-    found, same, complaints = read(home, texts)
-    return [*_listing(home, found, same, texts), *complaints]
+    found, same, complaints, heading = _select(home, texts, club, since)
+    return [*_listing(home, found, same, texts, heading), *complaints]
 
 
 def read(home: Path, texts: Texts) -> tuple[history.History, Spellings, list[str]]:
@@ -66,19 +78,54 @@ def read(home: Path, texts: Texts) -> tuple[history.History, Spellings, list[str
         return found, {}, [*complaints, texts.problem(problem)]
 
 
-def _listing(home: Path, found: history.History, same: Spellings, texts: Texts) -> list[str]:
+def _select(
+    home: Path, texts: Texts, club: str | None, since: datetime | None
+) -> tuple[history.History, Spellings | None, list[str], list[str]]:
+    """Do as `read` for one club or season, and give its heading too. A club takes no merged names."""
+    found, same, complaints = read(home, texts)
+    heading = []
+    if club is not None:
+        club_id, label = _find_club(home, found, club)
+        found = found.of_club(club_id, clubs.games(home, club_id))
+        heading.append(texts("history.of-club", name=label))
+    if since:
+        found = found.since(since)
+        heading.append(texts("history.since", since=format(since, texts("describe.date-format"))))
+    return found, same if club is None else None, complaints, heading
+
+
+def _find_club(home: Path, found: history.History, typed: str) -> tuple[bytes, str]:
+    """Find a club at whose table this laptop has sat, or else one whose game files were copied here."""
+    if known := clubs.named(home, typed):
+        return known.club.id, known.label
+    in_files = [club for club, _ in Counter(past.club for past in found.games).most_common() if club]
+    for club in in_files:
+        if fold(club.name) == fold(read_name(typed)):
+            return club
+    if labels := dict.fromkeys([*(each.label for each in clubs.known(home)), *(c.name for c in in_files)]):
+        raise InvalidInput("history.no-such-club", name=typed, names=list(labels))
+    raise InvalidInput("history.no-clubs", name=typed)
+
+
+def _listing(
+    home: Path, found: history.History, same: Spellings | None, texts: Texts, heading: Sequence[str]
+) -> list[str]:
     if not found.games:
-        return [texts("history.empty", folder=records_folder(home))]
-    sections = (section for section in _sections(found, same, texts) if len(section) > 1)
-    return [line for section in sections for line in ("", *section)][1:]
+        return [
+            *heading,
+            texts("history.none-chosen" if heading else "history.empty", folder=records_folder(home)),
+        ]
+    sections = [heading, *(section for section in _sections(found, same, texts) if len(section) > 1)]
+    return [line for section in sections if section for line in ("", *section)][1:]
 
 
-def _sections(found: history.History, same: Spellings, texts: Texts) -> Iterator[list[str]]:
+def _sections(found: history.History, same: Spellings | None, texts: Texts) -> Iterator[list[str]]:
     """Yield the sections of the history, each as a heading and its lines."""
     people, practice = _split(found.games)
     league = stats.league(people, same, bots=False)
     yield [texts("history.heading.games"), *_games(found, texts, practice=False)]
-    yield [texts("history.heading.league"), *_league(league, texts), *_merge_hints(league, people, texts)]
+    hints = () if same is None else _merge_hints(league, people, texts)
+    yield [texts("history.heading.league"), *_league(league, texts), *hints]
     yield [texts("history.heading.practice"), *_games(found, texts, practice=True)]
     yield [texts("history.heading.practice-league"), *_league(stats.league(practice, same), texts)]
     yield [texts("history.heading.all-time"), *_extremes(found, texts)]
@@ -90,11 +137,13 @@ def _split(games: Sequence[PastGame]) -> tuple[list[PastGame], list[PastGame]]:
 
 
 def _games(found: history.History, texts: Texts, *, practice: bool) -> Iterator[str]:
-    digits = len(str(len(found.games)))
-    for number, past in enumerate(found.games, 1):
+    # `replay N` counts in the whole history.
+    numbers = {past.table: number for number, past in enumerate((found.whole or found).games, 1)}
+    digits = len(str(len(numbers)))
+    for past in found.games:
         if past.game.is_solo == practice:
             yield from packed(
-                f"{number:>{digits}}  {texts.when(past.started)} ", _standings(past.game, texts)
+                f"{numbers[past.table]:>{digits}}  {texts.when(past.started)} ", _standings(past.game, texts)
             )
             yield " " * (digits + 2) + texts.listed([found.paths[past.hash]])
             yield from (" " * (digits + 2) + note for note in disputes.notes(found.disputes([past]), texts))
@@ -172,7 +221,7 @@ def _holders(mark: stats.Mark) -> list[str]:
     return [mark.past.game.players[seat] for seat in mark.seats]
 
 
-def _as_json(found: history.History, same: Spellings) -> dict[str, object]:
+def _as_json(found: history.History, same: Spellings | None) -> dict[str, object]:
     def mark(mark: stats.Mark) -> dict[str, object]:
         return {"total": mark.total, "names": _holders(mark), "hash": mark.past.hash}
 
@@ -191,6 +240,7 @@ def _as_json(found: history.History, same: Spellings) -> dict[str, object]:
             "rivals": list(map(ending, found.rivals.get(past.table, ()))),
             "roster_changed": past.game.roster_changed,
             "practice": past.game.is_solo,
+            "club": past.club.name if past.club else None,
             "table": past.table,
             "started": past.started,
             "rules": rule_values(past.game.rules),

@@ -315,7 +315,7 @@ def test_a_replay_gives_a_seat_the_name_of_whoever_held_it_then():
 def test_the_end_says_who_came_late_and_who_pays_whom():
     player = Player(*ending(GAME, 3))
     for told in player.look(), "\n".join(player.live.parting_words()):
-        assert "Ingrid pays Kari 11.00 kr." in told and "selbu-p2p settle --rate" in told
+        assert "Ingrid owes Kari 11 points." in told and "selbu-p2p settle --rate" in told
     assert "from round 2" in next(row for row in player.look().splitlines() if "Sent" in row)
 
 
@@ -323,7 +323,7 @@ def test_the_end_says_who_came_late_and_who_pays_whom():
 def test_payments_that_do_not_fit_have_a_page(size):
     player = Player(*ending(changing_game(9), 9), *[notices.Chat("Ola", "takk")] * 3)
     assert "Press s for all" in player.look(size) and player.look(size).count("takk") == 3
-    assert player.type("s").look(size).count("pays Kari") == 9
+    assert player.type("s").look(size).count("owes Kari") == 9
 
 
 def test_the_rematchs_lobby_has_the_running_score_beside_ten_players():
