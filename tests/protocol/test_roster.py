@@ -377,7 +377,7 @@ def random_game(seed, seen):
     if has_knockouts := count > 7 and seed % 2:
         rules |= {"rounds": "up", "max_cards": 8, "missed": None, "scoring": "tricks"}
     game = Musters(count, owners, seed=seed, **rules)
-    reader = Table(msgspec.to_builtins(game.roster, builtin_types=(bytes,)), game.position.seating)
+    reader = Table([list(msgspec.structs.astuple(each)[:4]) for each in game.roster], game.position.seating)
     for _ in range(6 if has_knockouts else 0):
         reader.score(reader.still_in - game.play().position.members)
     while (position := game.position).phase != "over":

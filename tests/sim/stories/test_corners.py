@@ -250,9 +250,8 @@ def test_a_voter_who_sends_different_ballots_goes_out_as_a_cheat():
 def test_a_redeal_repeats_no_deck_and_no_lot():
     world = World(4)
     *rest, second, first = world.machines
-    for leaver in first, second:
-        dealt = len(said(world, "commit", leaver))
-        world.run(until=lambda leaver=leaver, dealt=dealt: len(said(world, "commit", leaver)) > dealt)
+    for deals, leaver in enumerate((first, second), 1):
+        world.run(until=lambda deals=deals: len(told(rest[0], Deal)) == deals)
         leaver.command(LeaveTable())
     world.finish(rest)
     assert [deal.round for deal in told(rest[0], Deal)] == [1, 1, 1, 2]
