@@ -18,7 +18,7 @@ def identity(password=None):
 
 
 async def dial(stream, auth):
-    return await handshake.dial(stream, auth, 2)
+    return await handshake.dial(stream, auth, 3)
 
 
 async def answer(stream, auth):
