@@ -17,7 +17,7 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from scripts.bench import changes, deals, games, history, phones, proofs, screen, waits
+from scripts.bench import changes, deals, fetching, games, history, phones, proofs, screen, waits
 from scripts.bench.figure import Figure
 
 _PROOF_TARGETS = {"shuffle and prove, 52 cards": 450, "check a shuffle, 52 cards": 350}
@@ -43,6 +43,8 @@ PARTS = {
     "newcomer": changes.newcomer,
     "handover": changes.handovers,
     "muster": changes.muster,
+    "fetch": fetching.newcomer,
+    "club": fetching.known_club,
     "delay": games.with_delay,
     "start": screen.start,
     "idle": screen.idle,

@@ -12,7 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-NAMES = ("frame", "chat", "knock", "muster", "message", "body", "journal", "record", "siege")
+NAMES = ("frame", "fetch", "chat", "knock", "muster", "message", "body", "journal", "record", "siege")
 
 
 def fuzz(name: str, seconds: int, replay: Path | None) -> None:

@@ -10,6 +10,7 @@ PACKAGE = Path(__file__).parent.parent / "p2p_selbu"
 
 # Plain data records, which only the module that defines them fills in.
 OWN_RECORDS = {
+    "peer/fetch/asking.py": {"download", "sender"},
     "peer/mesh.py": {"neighbour", "unasked"},
     "protocol/ballots.py": {"sound"},
     "protocol/intake.py": {"self._spent"},

@@ -25,8 +25,10 @@ from p2p_selbu.peer.runner import PeerRunner
 from p2p_selbu.peer.turns import BotRequest
 from p2p_selbu.protocol.versions import is_enough
 from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire.fetch import FETCH
 from p2p_selbu.protocol.wire.frames import Hello, Welcome
 from p2p_selbu.session.absence import AbsenceAdvisor
+from p2p_selbu.session.fetching import Fetching
 from p2p_selbu.session.lifecycle import TableSession
 from p2p_selbu.session.reconnect import Reconnector
 from p2p_selbu.store.home import records_folder
@@ -49,6 +51,7 @@ class Driver:
         self.peer = peer
         self.is_through = trio.Event()  # the game has ended, or our seats have left it
         self.has_been_linked = False
+        self.fetching = Fetching(session, peer.replica)
         self._runner = PeerRunner(peer, emit, watchers, trio.current_time())
         self._endpoint = endpoint
         self._advisor = AbsenceAdvisor(peer, endpoint, records, emit) if endpoint and records else None
@@ -66,6 +69,7 @@ class Driver:
         runner, base = self._runner, self.peer.replica.viewpoint.base
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._think)
+            nursery.start_soon(self.fetching.run)
             if self._reconnector:
                 nursery.start_soon(self._reconnector.run)
             if self._advisor:
@@ -75,7 +79,9 @@ class Driver:
                 if self._endpoint:
                     self.peer.claim.set_addresses([str(address) for address in self._endpoint.addresses])
                 while (wake_at := runner.step(trio.current_time())) is None:
+                    self.fetching.follow_game()
                     await self._flush()
+                self.fetching.follow_game()
                 if base is not self.peer.replica.viewpoint.base:
                     base = self.peer.replica.viewpoint.base
                     self._on_new_base()
@@ -129,15 +135,20 @@ class Driver:
         neighbour = self._runner.attach(queued, link.key, trio.current_time(), is_dialed=not welcome)
 
         def on_frame(frame: bytes) -> None:
-            self.peer.receive(neighbour, frame, trio.current_time())
-            self._wake.set()
+            if frame.startswith(FETCH) and self.peer.replica.charter.abilities.shares_evening:
+                self.fetching.receive(queued, frame)
+            else:
+                self.peer.receive(neighbour, frame, trio.current_time())
+                self._wake.set()
 
         self._links[queued] = neighbour
+        self.fetching.attach(queued, neighbour)
         try:
             self._wake.set()
             await queued.run(on_frame)
         finally:
             del self._links[queued]
+            self.fetching.detach(queued)
             self.peer.mesh.detach(neighbour)
             self._wake.set()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import trio
 
@@ -23,6 +24,7 @@ from p2p_selbu.protocol.tree import Tree
 from p2p_selbu.protocol.wire.frames import Hello, Refusal, Started
 from p2p_selbu.session.driver import Driver
 from p2p_selbu.session.evening import EveningKeeper, tell_evening
+from p2p_selbu.session.fetching import Fetching
 from p2p_selbu.session.lifecycle import Handlers, TableSession
 from p2p_selbu.session.rematch import PastTable, polling
 from p2p_selbu.session.remembered import remember_table
@@ -151,7 +153,8 @@ class Playing:
             past = self._past_table(driver)
             if final := peer.final:
                 session.context.finished.append(past)
-                await self._finish(replica.log.tree, final)
+                await self._finish(replica.log.tree, final, driver.fetching)
+                nursery.start_soon(driver.fetching.tell_arrivals, partial(tell_evening, session.context))
             else:
                 self._evening.leave()
             try:
@@ -163,6 +166,8 @@ class Playing:
             if final and (past.ending.plan.others or past.ending.plan.may_have_guests) and is_attended:
                 await self._stay_on_end_screen(past)
                 report_end(peer, final, session.lease.report)
+            if final:
+                await driver.fetching.linger()
             nursery.cancel_scope.cancel()
         if self._is_leaving:  # perhaps as it was being called off
             return None
@@ -224,9 +229,11 @@ class Playing:
             session.endpoint.port if session.endpoint else None,
         )
 
-    async def _finish(self, tree: Tree, final: Node) -> None:
+    async def _finish(self, tree: Tree, final: Node, fetching: Fetching | None = None) -> None:
         home, record = self._session.settings.home, records.Record.ending_at(final)
         path = records.save(home, tree, final)
+        if fetching:
+            await fetching.wait_for_tonight()
         all_time: tuple[AllTime, ...] = ()
         with unforeseen.contained("comparing the game with the history"):
             all_time = await trio.to_thread.run_sync(

@@ -134,9 +134,14 @@ def _verify(path: Path, progress: Callable[[int, int], None] | None) -> tuple[Tr
     check_size(path, MAX_RECORD_BYTES)
     data = _start_of(path, MAX_RECORD_BYTES)
     try:
-        tree, final = check_record(data, progress)
+        return checked(data, progress)
     except Problem as problem:
         raise StorageError("record.invalid", path=path, problem=problem) from None
+
+
+def checked(data: bytes, progress: Callable[[int, int], None] | None) -> tuple[Tree, Node, Record]:
+    """Verify a record's bytes, or raise a `Problem` that says what is wrong."""
+    tree, final = check_record(data, progress)
     record = Record.ending_at(final)
     _ = record.game  # so that a story which cannot be told fails here, and not in a report
     return tree, final, record

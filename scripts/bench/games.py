@@ -28,7 +28,7 @@ def five_processes() -> Iterator[Figure]:
         table.gather(5)
         timings = play_rounds(table, 19)
         memory = max(megabytes(seat.process.pid) for seat in table.seats)
-        received = max(_bytes_received(seat.process.pid) for seat in table.seats)
+        received = max(bytes_received(seat.process.pid) for seat in table.seats)
         table.until(lambda: all(seat.ask for seat in table.seats))
         resume = kill_and_resume(table, 4)
         play_rounds(table, 20, first=20)
@@ -165,7 +165,7 @@ def _lacks(hand: list[str], led: str) -> bool:
     return all(card[0] != led[0] for card in hand)
 
 
-def _bytes_received(pid: int) -> int:
+def bytes_received(pid: int) -> int:
     """Add up the bytes that a process's open connections have received, TLS included."""
     lines = subprocess.run(["ss", "-tinpHO"], capture_output=True, text=True, check=True).stdout.splitlines()
     return sum(int(re.search(r"bytes_received:(\d+)", line)[1]) for line in lines if f"pid={pid}," in line)

@@ -85,8 +85,10 @@ class SeatProcesses:
         self._stack = stack
         self._selector = stack.enter_context(selectors.DefaultSelector())
 
-    def start(self, *words: object, prefix: Sequence[str] = ()) -> Seat:
-        seat = Seat([*prefix, *self._program, *map(str, words), "--ui", "json", "--home", str(self.home)])
+    def start(self, *words: object, prefix: Sequence[str] = (), home: Path | None = None) -> Seat:
+        seat = Seat(
+            [*prefix, *self._program, *map(str, words), "--ui", "json", "--home", str(home or self.home)]
+        )
         self._stack.enter_context(seat.process)
         self._stack.callback(seat.process.kill)
         self._selector.register(seat.process.stdout, selectors.EVENT_READ, seat)

@@ -139,7 +139,7 @@ def test_a_record_that_fails_in_a_worker_is_reported_here(monkeypatch, errors):
     paths = [VECTORS / "v2-retired.selbu", VECTORS / "v2-held.selbu"]
     plant(monkeypatch, steps, "successor")
     monkeypatch.setattr(workers, "_cores", lambda: 2)
-    monkeypatch.setattr(workers, "_workers", lambda count: nullcontext())
+    monkeypatch.setattr(workers, "started", lambda count, job: nullcontext())
     monkeypatch.setattr(workers, "_share_out", lambda paths, pipes: ((p, workers.Unchecked()) for p in paths))
     assert [path for path, _ in workers.verify(paths, parallel=True)] == paths and len(errors) == 2
 

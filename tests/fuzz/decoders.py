@@ -2,12 +2,15 @@
 
 from contextlib import suppress
 from functools import cache
+from types import SimpleNamespace
 
 from msgspec.structs import replace
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import Problem
 from p2p_selbu.peer.chat import ChatChannel
+from p2p_selbu.peer.fetch.link import FetchLink
+from p2p_selbu.peer.fetch.serving import list_digest
 from p2p_selbu.peer.lobby.host import lobby_notice
 from p2p_selbu.peer.roster.knocks import KnockChannel
 from p2p_selbu.protocol import steps
@@ -15,9 +18,10 @@ from p2p_selbu.protocol.chain import Chain
 from p2p_selbu.protocol.record import check_record, claimed_table
 from p2p_selbu.protocol.referee import Cheat, judge
 from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire import fetch, frames
 from p2p_selbu.protocol.wire.charter import vouch
 from p2p_selbu.protocol.wire.codec import Garbled, pack
+from p2p_selbu.protocol.wire.fetch import Get, Piece, Stay
 from p2p_selbu.protocol.wire.frames import (
     AtClub,
     Brought,
@@ -66,6 +70,7 @@ from scripts.vectors.refused_chains import three_tables
 from scripts.vectors.signed_game import SEEDS, SignedGame
 from tests.fuzz.dice import Dice
 from tests.logged_errors import raising_logged_errors
+from tests.peer import laptops
 from tests.protocol.playing import extended, lasting_of, make_charter, seed_of
 from tests.protocol.stage import Stage
 
@@ -145,6 +150,37 @@ def frame_samples():
         *(Have(bytes(64)), Want(bytes(32)), Heartbeat((1,), (2,), ((1, 250),), 3)),
     )
     return list(map(frames.encode, controls))
+
+
+def fetching(data):
+    """As a frame on a link, where an answer is awaited and a question gets one."""
+    games = [laptops.game("tonight", size=70_000), laptops.game("listed", club=laptops.CLUB)]
+    charter = _table_with(games[0][0].name)
+    for ours in [], games:
+        laptop, key = laptops.Laptop(charter, 0, ours), charter.roster[1].key
+        link = FetchLink(SimpleNamespace(key=key, person=1))
+        laptop.fetcher.requests([key], 0)
+        with suppress(Garbled):
+            link.receive(data, laptop.fetcher, 0)
+            assert fetch.encode(fetch.decode(data)) == data
+        if link.is_asking:
+            piece = fetch.decode(fetch.encode(laptop.answer(key, link.take_request())))
+            assert any(piece.data in file for file in (games[0][1], b"".join(games[1][0].name)))
+        for _, get in laptop.fetcher.requests([key], 1):
+            assert fetch.decode(fetch.encode(get)) == get
+
+
+@cache
+def _table_with(name):
+    return laptops.table(2, [(SimpleNamespace(name=name), b"")])
+
+
+def fetching_samples():
+    name, listed = b"".join(laptops.game("tonight")[0].name), b"".join(laptops.game("listed")[0].name)
+    gets = Get("tonight", name, 0), Get("list", list_digest(listed), 0), Get("list", bytes(32), 0)
+    others = Get("tonight", name, 60_000), Get("left", name[:32], 0), Get("club", listed, 0), Stay(True)
+    pieces = Piece(gets[0], 3, b"abc"), Piece(gets[0], 0, b""), Piece(gets[1], 128, bytes(range(128)))
+    return list(map(fetch.encode, (*gets, *others, *pieces)))
 
 
 def chat(data):
@@ -317,6 +353,7 @@ def record_samples():
 
 TARGETS = {
     "frame": (frame, frame_samples),
+    "fetch": (fetching, fetching_samples),
     "chat": (chat, chat_samples),
     "knock": (knock, knock_samples),
     "lasting-request": (lasting_request, lasting_request_samples),

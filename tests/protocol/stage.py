@@ -6,6 +6,7 @@ from p2p_selbu.protocol.intake import Intake
 from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.record import write_record
 from p2p_selbu.protocol.seat_signer import SeatSigner
+from p2p_selbu.protocol.wire.charter import Charter
 from p2p_selbu.protocol.wire.messages import Ballot, Ground, Leave, Vote
 from tests.protocol.playing import extended, make_charter, seed_of
 
@@ -16,11 +17,19 @@ def plain_move(view):
     return legal[view.seat % len(legal)]
 
 
+def club_record(club, seed, *, people=2, **rules):
+    """The record of a club's game among people."""
+    return Stage(people, seed=seed, club=club, **rules).record()
+
+
 class Stage:
-    def __init__(self, people=2, *, seed=0, is_extended=False, **options):
+    def __init__(self, people=2, *, seed=0, is_extended=False, club=None, **options):
         self.charter = make_charter(people, seed=seed, **options)
         if is_extended:
             self.charter = extended(self.charter, [seed_of(member, seed) for member in range(people)])
+        if club:
+            made = self.charter
+            self.charter = Charter.of(made.version, made.rules, made.roster, made.started + seed, club=club)
         self.seats = [SeatSigner(seed_of(member, seed), member) for member in range(people)]
         self.log = Log(self.charter)
         self.intake = Intake(self.log)

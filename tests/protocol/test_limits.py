@@ -8,15 +8,17 @@ from p2p_selbu import text
 from p2p_selbu.game import evening, rules
 from p2p_selbu.net import handshake, listener, queued_link
 from p2p_selbu.peer import chat, log_sync, mesh, peer, presence, runner, seat_claim
+from p2p_selbu.peer.fetch import asking, link, serving
 from p2p_selbu.peer.lobby import guest as guest_lobby
 from p2p_selbu.peer.lobby import host as host_lobby
 from p2p_selbu.peer.lobby import rematch
 from p2p_selbu.peer.roster import changes as roster_changes
 from p2p_selbu.peer.roster import knocks, own_seat, put_off
 from p2p_selbu.protocol import chain, intake, log, pending, record
-from p2p_selbu.protocol.wire import codec, frames, messages
-from p2p_selbu.session import probe
+from p2p_selbu.protocol.wire import codec, fetch, frames, messages
+from p2p_selbu.session import fetching, probe
 from p2p_selbu.store import home
+from p2p_selbu.store.history import fetched
 from p2p_selbu.store.journal import format as journal_format
 
 PAGE = Path(__file__).parents[2] / "protocol" / "limits.md"
@@ -111,6 +113,25 @@ LIMITS = {
     "a message, vote or ballot owed": presence.SILENCE_SECONDS,
     "a resumed seat without news": peer._CATCH_UP_SECONDS,
     "a seat resumed at a new address, once its `whereabouts` is delivered": seat_claim.TAKEOVER_SECONDS,
+    "a fetched record": fetch.MAX_FILE_BYTES,
+    "games in a club's list": fetch.MAX_CLUB_GAMES,
+    "bytes fetched": asking.MAX_FETCHED_BYTES,
+    "records verified": asking.MAX_CHECKS,
+    "games listed and not given": asking.MAX_NOT_GIVEN,
+    "records that await verifying": asking.MAX_UNCHECKED,
+    "`get`s that we send": rate(asking._Sender),
+    f"`get`s and `stay`s on one link, with {link.UNASKED_PIECE_COST} for each `piece` that answers nothing": (
+        rate(link.FetchLink)
+    ),
+    "bytes served": serving.MAX_SERVED_BYTES,
+    "files asked for, but for the games of a list": serving.MAX_SEARCHES,
+    "free disk that a fetched game leaves": fetched.FREE_BYTES,
+    "free disk that a game from a club's list leaves": fetched.FREE_BYTES_FOR_CLUB,
+    "a `get` with no answer": asking.REPEAT_SECONDS,
+    "a game on its way from one person": asking.RESERVED_SECONDS,
+    "a fetched file's coming, and then its verifying": asking.FILE_SECONDS,
+    "fetching, during one deal": fetching.PAUSE_SECONDS,
+    "fetching and serving after the game": fetching.END_SECONDS,
     "waiting at the end for the others": runner.LINGER_SECONDS,
     "a spectator with no link": runner.STRANDED_SECONDS,
 }

@@ -38,10 +38,11 @@ def find(home: Path, tables: Iterable[bytes]) -> dict[GameName, Saved]:
 
 
 def keep(home: Path, data: bytes, past: PastGame) -> Path:
-    """Store a record that was fetched and verified."""
+    """Store a record that was fetched and verified. The marks take it in when they are next read."""
     path = record_path(home, past.started, past.hash).with_suffix(marks.FETCHED)
     write_whole(path, data)
-    refresh(home, new=Saved(path, past))
+    with RecordScanner(home, set(), Scope.NEW) as scanner:
+        scanner.add_verdict(path, past)
     return path
 
 

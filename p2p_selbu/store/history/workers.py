@@ -3,8 +3,8 @@
 import os
 import signal
 import sys
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -42,10 +42,10 @@ def summary(record: "Record") -> PastGame:
 def verify(paths: list[Path], *, parallel: bool) -> Generator[tuple[Path, CheckResult], None, None]:
     """Verify the files, and give each outcome as it is found. Closing the generator stops the workers."""
     left = dict.fromkeys(paths)
-    count = min(len(paths), _cores(), _MOST_WORKERS)
-    if parallel and count > 1 and _can_start_workers():
+    count = min(len(paths), most())
+    if parallel and count > 1 and can_start():
         # If a worker cannot start, or dies, this process does the rest.
-        with suppress(OSError, EOFError), _workers(count) as pipes:
+        with suppress(OSError, EOFError), started(count, _verify_file) as pipes:
             for path, outcome in _share_out(paths, pipes):
                 if not isinstance(outcome, Unchecked):  # a worker's log goes nowhere, so we try it again
                     del left[path]
@@ -68,12 +68,17 @@ def _verify_file(path: Path) -> CheckResult:
         return Fault(fault.key, {name: str(fact) for name, fact in fault.facts.items()}, __version__)
 
 
-def _can_start_workers() -> bool:
+def can_start() -> bool:
     """Whether our executable is still there. The single file may have been moved or replaced."""
     with suppress(OSError):
         is_frozen = getattr(sys, "frozen", False)
         return not is_frozen or os.path.getctime(sys.executable) <= os.path.getmtime(Path(__file__).parent)
     return False
+
+
+def most() -> int:
+    """How many workers are worth running at once."""
+    return min(_cores(), _MOST_WORKERS)
 
 
 def _cores() -> int:
@@ -94,8 +99,8 @@ def _share_out(paths: list[Path], idle: list[Any]) -> Iterator[tuple[Path, Check
 
 
 @contextmanager
-def _workers(count: int) -> Iterator[list[Any]]:
-    """Start the workers, and give a pipe to each.
+def started(count: int, job: Callable[[Any], object]) -> Iterator[list[Any]]:
+    """Start the workers, and give a pipe to each. A worker answers what it is sent with what `job` gives.
 
     They are spawned, since Windows cannot fork and macOS not safely.
     """
@@ -108,7 +113,7 @@ def _workers(count: int) -> Iterator[list[Any]]:
                 ours, theirs = context.Pipe()
                 stack.enter_context(ours)
                 with theirs:
-                    worker = context.Process(target=_serve, args=(theirs,), daemon=True)
+                    worker = context.Process(target=_serve, args=(theirs, job), daemon=True)
                     worker.start()
                 stack.callback(worker.join)
                 stack.callback(worker.terminate)
@@ -126,18 +131,16 @@ def _ctrl_c_held_back() -> Iterator[None]:
         if sys.platform != "win32":
             from multiprocessing import resource_tracker
 
-            resource_tracker.ensure_running()  # it clears the mask when it starts
+            with redirect_stderr(sys.__stderr__):  # it passes that file on, and Textual's is none
+                resource_tracker.ensure_running()  # it clears the mask when it starts
             before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
 
 
-def _serve(pipe: Any) -> None:
-    """Verify the files that the parent sends, in a worker, until the parent has gone.
-
-    After any other error the parent tries the file itself.
-    """
+def _serve(pipe: Any, job: Callable[[Any], object]) -> None:
+    """Do the jobs that the parent sends, in a worker, until the parent has gone or a job raises."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(Exception):
         while True:
-            pipe.send(_verify_file(pipe.recv()))
+            pipe.send(job(pipe.recv()))
