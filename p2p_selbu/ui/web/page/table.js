@@ -82,9 +82,10 @@ export function fitFelt(main) {
     (width - 3 * 4.5 * rem) / 2 - 4,
     (height / rows - 4) / CARD_SHAPE,
   );
-  const size = isListed ? 56 : Math.max(SMALLEST, Math.min(Math.max(above, beside), 130));
+  const isBeside = !isListed && (beside > 1.3 * above || above < SMALLEST); // which leaves less for the names
+  const size = isListed ? 56 : Math.max(SMALLEST, Math.min(isBeside ? beside : above, 130));
   main.style.setProperty("--card", `${Math.floor(size)}px`);
-  main.classList.toggle("beside", (beside > above || above < SMALLEST) && !isListed);
+  main.classList.toggle("beside", isBeside);
   main.classList.toggle("small-cards", size < 52);
 }
 
