@@ -13,7 +13,7 @@ from p2p_selbu.ui import typed
 from p2p_selbu.ui.plain import requests, seats, sentences
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.plain.replies import Confirm, Response
-from p2p_selbu.ui.texts.words import meanings, words
+from p2p_selbu.ui.texts.words import meanings
 
 
 class Interpreter:
@@ -72,9 +72,7 @@ class Interpreter:
             if isinstance(state.question, NeedName):
                 return [commands.Rename(check_name(line))]
             return [commands.PickTable(_table_meant(line, state.question))]
-        word, _, rest = line.strip().partition(" ")
-        is_club = state.view is None and fold(word) in words("around.club")  # in a game it is a suit
-        request = requests.TypedCommand("club", rest) if is_club else requests.read(line)
+        request = requests.read(line) if state.view else requests.read_in_lobby(line)
         if isinstance(state.question, GameRunning) and not (request and request.name in ("leave", "quit")):
             return [] if is_early or not line.strip() else [_late_choice(line)]
         if request:

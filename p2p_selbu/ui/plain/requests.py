@@ -53,6 +53,18 @@ def read(line: str) -> TypedCommand | None:
     return request if request and request.name in _AFTER_LEAD_IN else None
 
 
+def read_in_lobby(line: str) -> TypedCommand | None:
+    """Read a line as `read` does, but take `club` for the request and not the suit."""
+    word, _, rest = line.strip().partition(" ")
+    return TypedCommand("club", rest) if fold(word) in words("around.club") else read(line)
+
+
+def is_edit(half_typed: str) -> bool:
+    """Whether the line, as far as it has been typed, changes a lobby's rules, club or earlier games."""
+    request = read_in_lobby(half_typed)
+    return request is not None and request.name in _EDITS
+
+
 def _help(rest: str, narrator: Narrator) -> Response:
     if rest:
         request = read(rest)
@@ -193,11 +205,12 @@ _REQUESTS: dict[str, Callable[[str, Narrator], Response | Confirm]] = {
 }
 _NEED_MORE = ("say", "relay", "pace", "sjobaep", "name")
 _TAKE_NAME = ("drop", "standin", "admit", "refuse", "handover", "remove")
-_TAKE_IN_LOBBY = ("bot", "set", "club", "tonight", "new-evening")
+_EDITS = ("set", "club", "tonight", "new-evening")
 _TAKE_MORE = (
     *_NEED_MORE,
     *_TAKE_NAME,
-    *_TAKE_IN_LOBBY,
+    *_EDITS,
+    "bot",
     "phones",
     "help",
     "rules",

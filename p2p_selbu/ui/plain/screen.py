@@ -76,6 +76,7 @@ class _PlainScreen:
         self._send, self._receive = trio.open_memory_channel[Command](0)
         self._is_present = False  # whether a person made our latest move
         self._is_starting = False
+        self._holds_start = False
 
     async def run(self) -> None:
         try:
@@ -203,10 +204,18 @@ class _PlainScreen:
             except Problem as problem:
                 self._print([sentences.problem(problem, self._texts)])
                 self._repeat_question()
+            await self._hold_start("")
+
+    async def _hold_start(self, half_typed: str) -> None:
+        """Keep a lobby that we host from starting by itself while a change to it is being typed."""
+        is_editing = self._state.is_host and not self._state.view and requests.is_edit(half_typed)
+        if is_editing != self._holds_start:
+            self._holds_start = is_editing
+            await self._send_command(commands.HoldStart(is_editing))
 
     async def _next_line(self) -> str | None:
         await self._output.room()
-        line = await self._console.line()
+        line = await self._console.line(self._hold_start)
         return line and mend(line)
 
     async def _take_line(self, line: str) -> None:

@@ -1,6 +1,7 @@
 """Tells which typed lines were meant for a question that has since been withdrawn or replaced."""
 
 import math
+import re
 from collections.abc import Collection
 
 from p2p_selbu.client import commands
@@ -19,6 +20,7 @@ def open_questions(state: ClientState, own: str | None) -> dict[str, Collection[
             *([own] if own and not state.end else []),
         ],
         "remove": list(enumerate(state.lobby.players)) if state.lobby else [],
+        "tonight": list(enumerate(game.name for game in state.lobby.games)) if state.lobby else [],
     }
 
 
@@ -38,7 +40,9 @@ class StaleLines:
     def is_stale(self, line: str, begun_at: float, state: ClientState) -> bool:
         """Whether the line was begun before such a question went, or too soon after it to be for the next."""
         if request := requests.read(line):
-            kind = request.name if line.rstrip(" .")[-1:].isdigit() else ""  # a name is the same person still
+            kind = (
+                request.name if re.search(r"(^|[ #])\d+\b", request.rest) else ""
+            )  # a name is the same person still
         elif typed.yes_or_no(line) is not None and not typed.could_be_move(line):
             kind = "yes-or-no"
         else:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
@@ -23,8 +23,11 @@ class Console(Protocol):
     def begun_at(self) -> float:
         """When its first letter was typed, where that is known, and otherwise when it was entered."""
 
-    async def line(self) -> str | None:
-        """Wait for the next typed line. Gives None at the end of the input."""
+    async def line(self, on_typing: Callable[[str], Awaitable[None]] | None = None) -> str | None:
+        """Wait for the next typed line. Gives None at the end of the input.
+
+        `on_typing` is given the line so far at each change, where that is known.
+        """
 
     def write(self, text: str) -> None:
         """Print the text, without ever blocking."""
@@ -43,6 +46,9 @@ class _Streams(streams.Input):
     @property
     def begun_at(self) -> float:
         return self.entered_at
+
+    async def line(self, on_typing: Callable[[str], Awaitable[None]] | None = None) -> str | None:
+        return await super().line()
 
     def write(self, text: str) -> None:
         self._output.write(text.replace("\n", os.linesep).encode(sys.stdout.encoding, SPELL_OUT))

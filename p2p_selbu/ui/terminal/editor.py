@@ -14,7 +14,7 @@ import sys
 import textwrap
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO, cast
 
@@ -66,7 +66,7 @@ class LineEditor:
         self._typing_since = math.inf
         self._keyboard, self._screen = keyboard, screen
         self._trio = trio.lowlevel.current_trio_token()
-        self._send, self._lines = trio.open_memory_channel[tuple[str | None, float, float]](math.inf)
+        self._send, self._lines = trio.open_memory_channel[tuple[str | None, float, float] | str](math.inf)
         self._is_hidden = False
         self._drawn = ""  # the typed text that is on the screen
         self._buffer = Buffer(multiline=False, accept_handler=self._accept, on_text_changed=self._note_typing)
@@ -86,8 +86,11 @@ class LineEditor:
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    async def line(self) -> str | None:
-        line, self.begun_at, self.entered_at = await self._lines.receive()
+    async def line(self, on_typing: Callable[[str], Awaitable[None]] | None = None) -> str | None:
+        while isinstance(typed := await self._lines.receive(), str):  # half a line
+            if on_typing:
+                await on_typing(typed)
+        line, self.begun_at, self.entered_at = typed
         return line
 
     def write(self, text: str) -> None:
@@ -172,6 +175,8 @@ class LineEditor:
 
     def _note_typing(self, buffer: Buffer) -> None:
         self._typing_since = min(self._typing_since, time.perf_counter()) if buffer.text else math.inf
+        with suppress(trio.RunFinishedError):
+            self._trio.run_sync_soon(self._send.send_nowait, "" if self._is_hidden else buffer.text)
 
     def _hide(self, is_hidden: bool) -> None:
         self._is_hidden = is_hidden

@@ -7,6 +7,7 @@ from p2p_selbu.client import commands, notices
 from p2p_selbu.game.cards import BY_CODE
 from p2p_selbu.ui import typed
 from p2p_selbu.ui.plain import screen as plain
+from tests.ui.plain.test_lobby_requests import CLAIMED, PLAYED
 from tests.ui.scripted import dealt, lobby, needs_pty
 
 pytestmark = needs_pty
@@ -44,5 +45,35 @@ def test_a_number_does_not_remove_whoever_has_just_moved_up_to_it(perform, monke
         await stage.sees("does not count")
         stage.type("remove Per")
         assert await stage.command() == commands.Remove(1)
+
+    perform(plain, script, terminal=True)
+
+
+def test_a_number_does_not_tick_the_game_that_has_just_taken_it(perform, monkeypatch):
+    monkeypatch.setattr(typed, "REACTION_SECONDS", 60)
+
+    async def script(stage):
+        stage.emit(replace(lobby(you=1), games=(CLAIMED,)))
+        stage.emit(replace(lobby(you=1), games=(PLAYED, CLAIMED)))
+        await stage.sees("Game 1, in")
+        stage.type("tonight 1 out")
+        await stage.sees("does not count")
+
+    perform(plain, script, terminal=True)
+
+
+def test_a_half_typed_change_holds_the_start_until_it_is_sent_or_rubbed_out(perform):
+    async def script(stage):
+        stage.emit(lobby())
+        await stage.sees("Type start")
+        stage.type(b"set max")
+        assert await stage.command() == commands.HoldStart(True)
+        stage.type(b"\x15")  # Ctrl-U
+        assert await stage.command() == commands.HoldStart(False)
+        stage.type("set hints on")
+        assert await stage.command() == commands.HoldStart(True)
+        assert (await stage.command()).rules.hints
+        stage.emit(lobby(hints=True))
+        assert await stage.command() == commands.HoldStart(False)
 
     perform(plain, script, terminal=True)

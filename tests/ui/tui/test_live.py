@@ -96,7 +96,7 @@ async def test_the_host_adds_a_bot_removes_a_guest_and_starts():
 @piloted
 async def test_the_host_changes_the_rules_and_a_bad_list_is_kept_to_be_corrected():
     async with seated(lobby(turn_seconds=25)) as table:
-        await table.press("r", "down", "left", "up", "up", "right", "up", "up", "up", "up", "up")
+        await table.press("r", "down", "left", "up", "up", "up", "right", "down", "enter")
         await table.click("Own points for a made bid")
         await table.press(*"9,x", "enter")
         assert table.find(" 9,x ")[1] == table.find("▸ Own points for a made bid")[1]
@@ -107,9 +107,9 @@ async def test_the_host_changes_the_rules_and_a_bad_list_is_kept_to_be_corrected
 
 @piloted
 async def test_a_scoring_chosen_in_the_editor_replaces_the_own_lists_of_points():
-    async with seated(lobby(made=(1, 2), missed=(-1,))) as table:
-        await table.press("r", *["up"] * 7, "right")
-        (sent,) = table.sent
+    async with seated(lobby(made=(1, 2))) as table:
+        await table.press("r", *["down"] * 5, "right")
+        _, sent = table.sent
         assert sent.rules == HouseRules(scoring=sent.rules.scoring) != HouseRules()
 
 
