@@ -343,6 +343,10 @@ class Evening(Struct, frozen=True):
     is_own: bool = False  # this laptop's own sum, which no table has agreed on
     notes: tuple[Status, ...] = ()
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.games or self.missing)
+
 
 class PhoneSeat(Struct, frozen=True):
     """A seat that our program runs for a phone, as the laptop's screen may show it to the room."""

@@ -231,7 +231,7 @@ class ClientState:
             case notices.Split():
                 return replace(self, split_from=notice.names)
             case notices.Evening():
-                return replace(self, evening=notice)
+                return replace(self, evening=None if notice.is_empty else notice)
             case notices.Phones():
                 return replace(self, phones=notice)
             case notices.End():

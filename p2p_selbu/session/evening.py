@@ -7,6 +7,7 @@ from pathlib import Path
 import trio
 
 from p2p_selbu import unforeseen
+from p2p_selbu.client.notices import Evening
 from p2p_selbu.game.settlement import EVENING_GAP
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.protocol.replica import Replica
@@ -27,11 +28,12 @@ def _now() -> int:
 
 
 async def tell_evening(context: RunContext, own: OwnEvening | None = None) -> None:
-    """Add up the evening, and tell the screen."""
+    """Add up the evening, and tell the screen. If there is no sum, that withdraws the last game's."""
+    evening = None
     with unforeseen.contained("adding up the evening"):
         add_up = partial(tonight.running_score, context.settings.home, _now(), own)
-        if evening := await trio.to_thread.run_sync(add_up, abandon_on_cancel=True):
-            context.router.emit(evening)
+        evening = await trio.to_thread.run_sync(add_up, abandon_on_cancel=True)
+    context.router.emit(evening or Evening(0, (), ()))
 
 
 class EveningKeeper:

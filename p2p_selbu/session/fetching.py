@@ -45,6 +45,7 @@ class _Laptop:
     def __init__(self) -> None:
         self.turn = trio.Lock()
         self.awaits_tonight = True
+        self.awaits_club = False
         self.arrivals = 0  # of tonight's games
         self._changed = trio.Event()
 
@@ -52,7 +53,8 @@ class _Laptop:
         self._changed.set()
         self._changed = trio.Event()
 
-    def report(self, awaits_tonight: bool) -> None:
+    def report(self, awaits_tonight: bool, awaits_club: bool) -> None:
+        self.awaits_club = awaits_club
         if awaits_tonight != self.awaits_tonight:
             self.awaits_tonight = awaits_tonight
             self.notify()
@@ -156,6 +158,10 @@ class Fetching:
             await self._laptop.until(lambda: not (self._is_running and self._has_work))
 
     @property
+    def awaits_club(self) -> bool:
+        return self._laptop.awaits_club
+
+    @property
     def _has_work(self) -> bool:
         people = self._people
         is_fetching = self._fetcher.is_busy(people) if self._fetcher else self._is_loading
@@ -175,7 +181,7 @@ class Fetching:
         for key, link in people.items():
             link.ask_to_stay(fetcher.needs(key) if fetcher else may_need)
         if fetcher:
-            self._laptop.report(fetcher.awaits_tonight(people))
+            self._laptop.report(fetcher.awaits_tonight(people), fetcher.awaits_club(people))
 
     async def _blocking(self, function: Callable[[], _T]) -> _T:
         return await trio.to_thread.run_sync(function, limiter=self._disk)

@@ -30,7 +30,6 @@ from p2p_selbu.session.rematch import PastTable, polling
 from p2p_selbu.session.remembered import remember_table
 from p2p_selbu.session.saved_end import is_our_end, left_out
 from p2p_selbu.store import records
-from p2p_selbu.store.history import games as history
 from p2p_selbu.store.home import records_folder
 from p2p_selbu.store.journal.format import Roster
 
@@ -232,16 +231,20 @@ class Playing:
     async def _finish(self, tree: Tree, final: Node, fetching: Fetching | None = None) -> None:
         home, record = self._session.settings.home, records.Record.ending_at(final)
         path = records.save(home, tree, final)
+        evening = None if record.game.is_solo else self._evening.end(record)
         if fetching:
             await fetching.wait_for_tonight()
         all_time: tuple[AllTime, ...] = ()
+        awaits_club = fetching and fetching.awaits_club
         with unforeseen.contained("comparing the game with the history"):
             all_time = await trio.to_thread.run_sync(
-                history.remember, home, path, record, abandon_on_cancel=True
+                self._evening.compare, path, record, abandon_on_cancel=True
             )
+        if awaits_club:
+            all_time = ()  # a game that has yet to come may hold the mark
         result = record.events[-1]
         assert isinstance(result, Result)
-        if not record.game.is_solo:
-            await tell_evening(self._session.context, self._evening.end(record))
+        if evening:
+            await tell_evening(self._session.context, evening)
         self._peer.event_feed.finish(final)
         self._emit(End(result, record.hash, str(path), all_time, record.disputed))

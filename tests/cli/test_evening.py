@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from p2p_selbu.client.notices import End
+from p2p_selbu.client.notices import End, Evening
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.evening import GameName
 from p2p_selbu.game.events import Out
 from p2p_selbu.store import tonight
@@ -87,6 +88,13 @@ def test_a_laptop_that_lacks_a_game_shows_no_payments_until_the_file_has_come(la
     before, after = Player(*ending).look(), Player(*ending, whole).look()
     assert ("lacks one" in before, "owes" in before) == (True, False)
     assert ("lacks one" in after, "Ola owes Kari 6 points." in after) == (False, True)
+
+
+def test_a_game_with_no_sum_withdraws_the_last_games_bill(laptop):
+    laptop.plays(ONE)
+    nothing = Evening(0, (), ())
+    assert ClientState().after(laptop.screen()).after(nothing).evening is None
+    assert writer.of_notice(nothing, EN) is None
 
 
 def test_an_agreed_bill_does_not_follow_merged_names_or_other_games(laptop, selbu):

@@ -12,6 +12,8 @@ from p2p_selbu.client.notices import Evening, Status
 from p2p_selbu.client.settings import Phone, TableSettings
 from p2p_selbu.game.evening import Club
 from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.game.standings import AllTime
+from p2p_selbu.peer.fetch.asking import Fetcher
 from p2p_selbu.peer.fetch.serving import GameServer
 from p2p_selbu.protocol.wire.fetch import Piece
 from p2p_selbu.session import fetching, start
@@ -75,6 +77,21 @@ async def test_a_newcomer_gets_the_club_after_a_short_game_and_verifies_nothing_
     monkeypatch.setattr(records, "read", lambda path: pytest.fail(f"{path} is verified again"))
     assert games < hashes(room, "Per") == hashes(room, "Kari")
     assert statuses(per) == ["fetch.club"] and not statuses(kari)
+
+
+async def test_a_laptop_that_is_still_fetching_the_club_announces_no_mark(room, monkeypatch):
+    give_club(room, "Kari", 1)
+    mark = AllTime("high", 99, (0,), 1)
+    monkeypatch.setattr(history.stats, "all_time", lambda past, others: (mark,))
+    unchecked = []  # the game comes, and is never checked
+    monkeypatch.setattr(Fetcher, "next_check", lambda self: unchecked.extend(self._unchecked))
+    kari, per = await play(room, "Kari", "Per", club=CLUB, bot=None)
+    await until(lambda: unchecked)
+    for person in kari, per:
+        person.send(auto=True)
+    assert [len((await person.saw("end"))["all_time"]) for person in (kari, per)] == [1, 0]
+    for person in kari, per:
+        person.interrupt()
 
 
 @pytest.mark.slow

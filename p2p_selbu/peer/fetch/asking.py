@@ -10,6 +10,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import get_args
 
 from p2p_selbu.game.evening import GAME_BYTES, GameName, join_games, split_games
@@ -91,6 +92,11 @@ class Fetcher:
         """Whether one of tonight's games may yet come."""
         firsts = [next(iter(self._senders[key].unasked)) for key in linked if self.needs(key)]
         return any(get.kind == "tonight" for get in (*firsts, *(each.wanted for each in self._unchecked)))
+
+    def awaits_club(self, linked: Collection[bytes]) -> bool:
+        """Whether somebody has listed a game of the club that has yet to come."""
+        unasked = (get for key in linked for get in self._senders[key].unasked)
+        return any(get.kind == "club" for get in chain(unasked, (each.wanted for each in self._unchecked)))
 
     def ask_again(self) -> None:
         """Ask everyone once more for tonight's games, which they may have fetched since."""

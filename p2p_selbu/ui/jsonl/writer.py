@@ -82,7 +82,7 @@ def of_notice(notice: Notice, texts: Texts) -> Object | None:
         case notices.SeatHeld():
             return _event("held", seat=notice.seat, asked_for=notice.is_asked_for)
         case notices.Evening():
-            return _evening(notice, texts)
+            return None if notice.is_empty else _evening(notice, texts)
         case notices.Phones():
             seats = [
                 {
