@@ -25,7 +25,9 @@ def notices(binaries, datas) -> str:
     modules = {Path(name).with_suffix(".py").as_posix() for name, _, _ in datas if name.endswith(".pyc")}
     libraries = {Path(source).resolve() for _, source, kind in binaries if kind != "SYMLINK"}
     sections = {f"Python {platform.python_version()}": _python(), OPENSSL_VERSION: _openssl()}
-    for package in sorted(metadata.distributions(), key=lambda each: each.name.lower()):
+    # Of two with one name, the first on the path is the one that is imported.
+    packages = {each.name.lower(): each for each in reversed(list(metadata.distributions()))}
+    for _, package in sorted(packages.items()):
         files = {Path(file.locate()).resolve(): file.as_posix() for file in package.files or ()}
         is_held = held & files.keys() or modules & set(files.values()) or package.name == "pyinstaller"
         if is_held and package.name != "selbu-p2p":

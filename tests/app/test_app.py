@@ -116,7 +116,7 @@ def test_history_checks_large_new_records_in_worker_processes(app, tmp_path):
 def run(app, *words, **variables):
     """Runs the file with these variables, which `env -i` would otherwise drop."""
     *before, file = app.program
-    settings = [f"{name}={value}" for name, value in variables.items()] if before[:1] == ["env"] else []
+    settings = [f"{name}={value}" for name, value in variables.items()] if not file.endswith(".exe") else []
     command = [*before, *settings, file, *words]
     return subprocess.run(command, env=os.environ | variables, capture_output=True, timeout=PATIENCE)
 
@@ -132,12 +132,12 @@ def test_it_prints_the_licence_of_all_that_it_holds(app):
 
 
 def test_it_writes_in_the_encoding_that_is_asked_for(app):
-    assert "Døske".encode("latin-1") in run(app, "rules", "døske-kort", PYTHONIOENCODING="latin-1").stdout
+    assert "døske".encode("latin-1") in run(app, "rules", "døske-kort", PYTHONIOENCODING="latin-1").stdout
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_development_mode_shows_the_traceback_of_an_error_that_ends_it(app):
-    if app.program[0] != "env":
+    if app.program[-1].endswith(".exe"):
         pytest.skip("Wine has no /dev/full")
     with open("/dev/full", "wb") as full:
         for asked in "", "1":
@@ -165,12 +165,12 @@ def test_it_goes_on_when_its_file_is_gone(app, tmp_path, fate):
                 copy.write_text(f"#!/bin/sh\n: > '{tmp_path}/ran'\n")
                 copy.chmod(0o755)
             shows("League table", after="history\n")
-            shows("How many tricks", after="back\npractise\nstart\nKari\n")
+            shows("Your bid", after="back\npractise\nstart\nKari\n")
     assert not (tmp_path / "ran").exists()
 
 
 def test_a_start_clears_up_after_a_killed_copy_and_leaves_a_running_one(app, party, tmp_path):
-    if app.program[0] != "env":
+    if app.program[-1].endswith(".exe"):
         pytest.skip("the temporary folder is the test's own only on Linux and macOS")
     running = app.seat(party, "Kari", "play", "--bots", 1, "--max-cards", 1)
     running.next("ask", what="bid")
