@@ -1,12 +1,12 @@
 """Words what a table on view is doing, for the full screen and for the phone's page."""
 
-from p2p_selbu.game.events import Adjusted, Bids, Call, Charged, Deal, GameEvent, Out, Seat, Seated
+from p2p_selbu.client.scene import Scene
+from p2p_selbu.game.events import Adjusted, Bids, Call, Charged, Deal, GameEvent, Out, Seat, Seated, Start
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.standings import in_danger
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.scene import Scene
 
 COUNT = ("ÉN,", "TO,", "TRE!")  # the same in every language
 
@@ -75,17 +75,12 @@ def awaited(scene: Scene, texts: Texts) -> str:
     return " ".join(parts)
 
 
-def is_held(game: Game, seat: Seat) -> bool:
-    """Whether a bot holds a person's seat."""
-    return game.owners[seat] is not None and seat in game.people
-
-
 def seat_words(seat: Seat, scene: Scene, texts: Texts) -> list[str]:
     """List the words that stand by a seat, the most important first."""
     game, round_, own = scene.game, scene.round, scene.seat
     words = [texts("describe.you")] if seat == own else []
     words += [texts("draw.seat.bot-plays")] * (seat in scene.state.bot_playing)
-    words += [texts("draw.seat.held")] * is_held(game, seat)
+    words += [texts("draw.seat.held")] * describe.is_held(game, seat)
     words += [texts("draw.seat.charged")] * (seat in (scene.score or game).charged)
     if any(title.term == "sjobaep" and title.seat == seat for title in game.titles):
         words.append("sjøbæp")
@@ -102,6 +97,8 @@ def news(event: GameEvent, scene: Scene, texts: Texts) -> str:
             return describe.call(event, game, texts, scene.seat)
         case Out() | Charged() | Seated():
             return describe.seat_change(event, game, texts, scene.seat)
+        case Start():
+            return " ".join(describe.phone_seats(game, texts))
         case Adjusted():
             return describe.about(event.seat, "tui.adjusted", game, texts, scene.seat, bid=event.bid)
         case Bids() if game.round:
@@ -130,7 +127,7 @@ def end_note(game: Game, seat: Seat, texts: Texts) -> str:
     words = [texts("draw.end.winner")] if game.result and seat in game.result.winners else []
     if out := game.why_out(seat):
         words.append(describe.why_out(out, texts))
-    elif is_held(game, seat):
+    elif describe.is_held(game, seat):
         words.append(texts("draw.seat.held"))
     came = [
         each.round

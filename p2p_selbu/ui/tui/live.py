@@ -6,7 +6,9 @@ from functools import partial
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.interface import Paused
+from p2p_selbu.client.model import Model
 from p2p_selbu.client.notices import Notice
+from p2p_selbu.client.pace import Pacer, Retold, Turn, Update
 from p2p_selbu.client.preferences import PACES
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.client.visit import Visit
@@ -23,14 +25,12 @@ from p2p_selbu.ui.tui.draw.ending import end_screen
 from p2p_selbu.ui.tui.draw.lobby import connecting
 from p2p_selbu.ui.tui.input.controls import Field, Key, Press, Timer, Window
 from p2p_selbu.ui.tui.input.key_filter import KeyFilter
-from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.chat_input import ChatInput
 from p2p_selbu.ui.tui.overlays.chat_log import LogLine
 from p2p_selbu.ui.tui.overlays.game_menu import game_menu, preference_items
 from p2p_selbu.ui.tui.overlays.panels import Item
 from p2p_selbu.ui.tui.overlays.phones import PhonesMenu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
-from p2p_selbu.ui.tui.pace import Pacer, Retold, Turn, Update
 from p2p_selbu.ui.tui.screens.connect import ConnectScreen
 from p2p_selbu.ui.tui.screens.lobby import LobbyScreen
 from p2p_selbu.ui.tui.screens.review import Review

@@ -5,11 +5,11 @@ from dataclasses import replace
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client import choices, commands
 from p2p_selbu.client.preferences import PACES, Preferences
+from p2p_selbu.client.scene import Scene
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.text import MAX_NAME
 from p2p_selbu.ui import captions, describe, lobby_text
-from p2p_selbu.ui.tui.scene import Scene
 from p2p_selbu.ui.web.offers import Confirm, Offers, Open, Rematch
 from p2p_selbu.ui.web.sheets import languages
 from p2p_selbu.ui.web.view import Block, Button, Field, Line, Sheet, Tone

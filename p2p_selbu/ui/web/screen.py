@@ -8,6 +8,8 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from p2p_selbu.client import commands, notices
+from p2p_selbu.client.model import Model
+from p2p_selbu.client.pace import Pacer, Turn, Update
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.visit import Visit
 from p2p_selbu.errors import Problem
@@ -18,8 +20,6 @@ from p2p_selbu.ui import captions
 from p2p_selbu.ui.plain import sentences
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.texts.words import FALLBACK, LANGUAGES
-from p2p_selbu.ui.tui.model import Model
-from p2p_selbu.ui.tui.pace import Pacer, Turn, Update
 from p2p_selbu.ui.web import menus, sheets, table
 from p2p_selbu.ui.web.offers import Action, Confirm, Offers, Open, Rematch
 from p2p_selbu.ui.web.view import Block, Button, Choice, Field, Line, Sheet, Tone, View

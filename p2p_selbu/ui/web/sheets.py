@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from p2p_selbu.client import choices, commands
 from p2p_selbu.client.notices import End, GameRunning, Lobby
+from p2p_selbu.client.scene import Scene
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.events import Score, Seat
 from p2p_selbu.game.rules import MAX_SEATS
@@ -13,7 +14,6 @@ from p2p_selbu.ui import captions, describe, lobby_text
 from p2p_selbu.ui.reports import rulebook, settlement
 from p2p_selbu.ui.texts import Texts, catalogue
 from p2p_selbu.ui.texts.words import FALLBACK, LANGUAGES, words
-from p2p_selbu.ui.tui.scene import Scene
 from p2p_selbu.ui.web.offers import Offers, Open, Rematch
 from p2p_selbu.ui.web.table import face
 from p2p_selbu.ui.web.view import Block, Button, Field, Line, Sheet, Tone, View

@@ -1,6 +1,7 @@
 """Builds the phone's view of a game under way, from the scene of its own seat and nothing else."""
 
 from p2p_selbu.client import choices, commands
+from p2p_selbu.client.scene import Scene
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.round import Round
@@ -9,7 +10,6 @@ from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui import captions, describe
 from p2p_selbu.ui.plain import sentences
 from p2p_selbu.ui.texts import Texts, card_label
-from p2p_selbu.ui.tui.scene import Scene
 from p2p_selbu.ui.web.offers import Offers, Open
 from p2p_selbu.ui.web.view import Block, Line, Option, Place, Table, Tone
 

@@ -1,9 +1,9 @@
 """Paints the table after some notices, with no window, and reads the cells back."""
 
+from p2p_selbu.client.model import Model
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw.canvas import Canvas
-from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 from p2p_selbu.ui.tui.screens.table import TableScreen
 

@@ -19,6 +19,7 @@ from p2p_selbu.client.commands import (
     TakeSeat,
 )
 from p2p_selbu.client.notices import CatchingUp, Knock, Knocks
+from p2p_selbu.client.pace import TRICK_STAYS, Pacer, Retold
 from p2p_selbu.game.events import Bids, Deal, Out, Score, Seated, Trick
 from p2p_selbu.game.settlement import Payment
 from p2p_selbu.game.story import retold
@@ -26,8 +27,8 @@ from p2p_selbu.game.view import Ask
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.draw.chart import gaps
-from p2p_selbu.ui.tui.pace import TRICK_STAYS, Pacer, Retold
 from p2p_selbu.ui.tui.screens.review import Review
+from tests.client.test_pace import shown
 from tests.ui.tui.driver import piloted, seated
 from tests.ui.tui.player import Player
 from tests.ui.tui.stories import (
@@ -41,7 +42,6 @@ from tests.ui.tui.stories import (
     until,
     view_after,
 )
-from tests.ui.tui.test_pace import shown
 
 
 def dealt(seats=3, **more):

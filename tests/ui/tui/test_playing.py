@@ -6,10 +6,10 @@ from textual import events
 
 from p2p_selbu.client.commands import Answer, Auto, Say, WantHint
 from p2p_selbu.client.notices import Answered, AutoChanged, Chat, Hint, Refused, Shuffling
+from p2p_selbu.client.pace import CountWord, Pacer
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Bids, Call, Committed, Play, Trick
 from p2p_selbu.game.view import Ask
-from p2p_selbu.ui.tui.pace import CountWord, Pacer
 from tests.ui.tui.driver import piloted, seated
 from tests.ui.tui.stories import cards, deal, start, whole_game
 
@@ -143,7 +143,7 @@ async def test_every_cell_has_its_own_background_so_a_light_terminal_hides_nothi
 
 @piloted
 async def test_a_finished_trick_stays_with_its_table_talk_until_a_key_skips_the_pause(monkeypatch):
-    monkeypatch.setattr("p2p_selbu.ui.tui.pace.TRICK_STAYS", 600)
+    monkeypatch.setattr("p2p_selbu.client.pace.TRICK_STAYS", 600)
     async with seated(*FIRST_TRICK) as table:
         await table.tell(Call("ryk", 1), Call("metthet"), Play(1, H3))
         assert all(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from p2p_selbu.client.scene import Scene
 from p2p_selbu.game.round import Round, balance
 from p2p_selbu.game.standings import in_danger
 from p2p_selbu.game.trick import Trump
@@ -9,7 +10,6 @@ from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import code, inks, marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line, line_width
 from p2p_selbu.ui.tui.input.controls import Field, Key
-from p2p_selbu.ui.tui.scene import Scene
 
 NAME = "Selbu-whist"
 _GAP: Span = ("   ", inks.TEXT)

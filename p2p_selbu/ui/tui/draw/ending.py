@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from p2p_selbu.client.notices import Evening
+from p2p_selbu.client.scene import Scene
 from p2p_selbu.game.events import Result, Seat
 from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import captions, describe
 from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
@@ -16,7 +17,6 @@ from p2p_selbu.ui.tui.draw.chart import chart
 from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.draw.lobby import run_together, running_score
 from p2p_selbu.ui.tui.draw.scores import place_label
-from p2p_selbu.ui.tui.scene import Scene
 
 _WIDEST = 78
 
@@ -101,20 +101,14 @@ def evening_page(evening: Evening, texts: Texts, room: int) -> list[Line]:
 
 
 def _headline(game: Game, result: Result, own: Seat | None, texts: Texts) -> str:
-    if not result.complete:
-        return texts("describe.end.incomplete")
-    if result.winners == (own,):
-        return f"★ {texts('draw.end.you-win')} ★"
-    names = describe.names(result.winners, game, texts, own)
-    if own in result.winners:
-        names = names[0].upper() + names[1:]
-    return f"★ {texts('draw.end.wins', count=len(result.winners), names=names)} ★"
+    winners = captions.winners(game, own, texts)
+    return f"★ {winners} ★" if result.complete else winners
 
 
 def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Line]:
     heads = [texts(f"draw.end.{name}") for name in ("total", "difference", "made")]
     sizes = [max(len(head), 6) + 2 for head in heads]
-    notes = [_note(game, result, seat, texts) for seat in range(len(game.players))]
+    notes = [captions.end_note(game, seat, texts) for seat in range(len(game.players))]
     margin_note = texts("draw.end.margin.note")
     spare = room - sum(sizes) - max(map(width, [*notes, margin_note])) - 6
     names = min(max(8, *map(width, game.players)), max(10, spare))
@@ -132,16 +126,3 @@ def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Li
     if result.complete:
         lines.append(row("", texts("draw.end.margin"), ("", result.margin, ""), inks.STRONG, margin_note))
     return lines
-
-
-def _note(game: Game, result: Result, seat: Seat, texts: Texts) -> str:
-    """Say whether the seat won, went out, came late or is held by a bot, and give its titles."""
-    words = [texts("draw.end.winner")] * (seat in result.winners)
-    if out := game.why_out(seat):
-        words.append(describe.why_out(out, texts))
-    elif describe.is_held(game, seat):
-        words.append(texts("draw.seat.held"))
-    came = [each.round for each in game.seated if each.seat == seat and each.is_newcomer]
-    words += [texts("draw.end.from", round=number) for number in came[-1:] if not out]
-    titles = (texts(f"draw.call.{title.term}") for title in game.titles if title.seat == seat)
-    return ", ".join([*words, *(title.rstrip("!").lower() for title in titles)])

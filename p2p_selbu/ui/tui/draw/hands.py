@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from p2p_selbu.client.scene import Scene
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.trick import Trump
@@ -12,7 +13,6 @@ from p2p_selbu.ui.terminal.width import width, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import cards, inks, marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, line_width
-from p2p_selbu.ui.tui.scene import Scene
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from p2p_selbu.client.scene import Scene
 from p2p_selbu.game.events import Play, Seat
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.standings import in_danger
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import captions, describe
 from p2p_selbu.ui.terminal.width import first_fitting, width
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import cards, inks, marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line
 from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.draw.layout import SeatLayout
-from p2p_selbu.ui.tui.scene import Scene
 
 _PROGRESS = len("meldt 0 tok 0 ✗")
 
@@ -73,7 +73,7 @@ def tag(
     else:
         danger = in_danger(scene.game)
         warning = [texts("draw.seat.danger")] if danger and seat in danger.seats else []
-        if words := warning + _standing_words(seat, scene, texts):
+        if words := warning + captions.seat_words(seat, scene, texts):
             wordings = (" · ".join(words[:count]) for count in range(len(words), 0, -1))
             text = first_fitting(box.w, *wordings)
             ink = inks.ALARM if warning else inks.INLAY if is_on_rail else inks.CHALK
@@ -162,19 +162,6 @@ def _progress(canvas: Canvas, box: Box, seat: Seat, round_: Round, texts: Texts,
         canvas.right(box, ("✗", inks.BAD))
     elif not round_.tricks_left:
         canvas.right(box, ("✓", inks.GOOD))
-
-
-def _standing_words(seat: Seat, scene: Scene, texts: Texts) -> list[str]:
-    game, round_, own = scene.game, scene.round, scene.seat
-    words = [texts("describe.you")] if seat == own else []
-    words += [texts("draw.seat.bot-plays")] * (seat in scene.state.bot_playing)
-    words += [texts("draw.seat.held")] * describe.is_held(game, seat)
-    words += [texts("draw.seat.charged")] * _is_charged(seat, scene)
-    if any(title.term == "sjobaep" and title.seat == seat for title in game.titles):
-        words.append("sjøbæp")
-    if round_ and own is not None and own in round_.seats and not scene.state.is_tutorial:
-        words += ["pos"] * (seat == round_.pos(own)) + ["anti-pos"] * (seat == round_.anti_pos(own))
-    return words + ["bot"] * (seat not in game.people)
 
 
 def _is_charged(seat: Seat, scene: Scene) -> bool:

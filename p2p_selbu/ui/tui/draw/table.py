@@ -1,9 +1,9 @@
 """Paints the table: the felt, the seats around it, and the text in its middle."""
 
+from p2p_selbu.client.scene import Scene
 from p2p_selbu.game.cards import Suit
-from p2p_selbu.game.events import Out
 from p2p_selbu.game.round import Round, balance
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import captions
 from p2p_selbu.ui.terminal.width import fit, width, wrap
 from p2p_selbu.ui.texts import Texts, card_label
 from p2p_selbu.ui.tui.draw import bars, cards, code, inks, marks, seats
@@ -11,9 +11,7 @@ from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line, 
 from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.draw.layout import Layout
 from p2p_selbu.ui.tui.draw.seats import LiveDetails
-from p2p_selbu.ui.tui.scene import Scene
 
-_COUNT = ("ÉN,", "TO,", "TRE!")  # the same in every language
 _BAR = 20
 _USUAL_PLATE = 22
 _BESIDE_NAME = 9  # the margins of a plate, and a total
@@ -102,17 +100,14 @@ def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[L
     if scene.finished:
         return [_taker(scene, scene.finished.winner, room, texts), *calls]
     if scene.changes:
-        # That a seat was voted out is no news once a bot has it.
-        news = (each for each in scene.changes if not isinstance(each, Out) or scene.game.why_out(each.seat))
-        told = " ".join(describe.seat_change(change, scene.game, texts, scene.seat) for change in news)
-        return [[(line, inks.STRONG)] for line in wrap(told, room)]
+        return [[(line, inks.STRONG)] for line in wrap(captions.seat_changes(scene, texts), room)]
     if round_ is None:
         shown = scene.state.table_code
         return [[(texts("draw.code.read"), inks.CHALK)], code.chips(shown)] if shown else []
     if scene.score:
         return calls or [[(texts("draw.scored", round=round_.number), inks.STRONG)]]
     if scene.count:
-        words = " ".join(_COUNT[: scene.count]).ljust(len(" ".join(_COUNT)))
+        words = " ".join(captions.COUNT[: scene.count]).ljust(len(" ".join(captions.COUNT)))
         return [[(f"  {words}  ", inks.CHOSEN)]]
     if round_.bidder is not None and not round_.bids:
         total = sum(each.bid for each in round_.heard)

@@ -4,16 +4,23 @@ from collections.abc import Container
 from itertools import takewhile
 from typing import NamedTuple
 
-from p2p_selbu.game.events import Adjusted, Bids, Call, Charged, Deal, GameEvent, Out, Seated, Start
-from p2p_selbu.game.standings import in_danger
-from p2p_selbu.ui import describe
+from p2p_selbu.client.scene import Scene
+from p2p_selbu.game.events import Bids, Call, Charged, Deal, GameEvent, Out, Seated
+from p2p_selbu.ui import captions, describe
 from p2p_selbu.ui.terminal.width import fit, wrap
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Line, Span
 from p2p_selbu.ui.tui.draw.inks import Ink
-from p2p_selbu.ui.tui.scene import Scene
 
+_INKS = {
+    Call: inks.QUIET,
+    Out: inks.BAD,
+    Charged: inks.BAD,
+    Seated: inks.GOLD,
+    Deal: inks.GOLD,
+    Bids: inks.CHALK,
+}
 _KEPT = 300
 _AFTER_GAME = 3
 _CHAT_OUTLASTS = 12  # other entries, on a screen with room for only a line or two
@@ -57,24 +64,8 @@ def entry_for(event: GameEvent, scene: Scene, texts: Texts) -> LogLine | None:
                 (call.seat for call in same if call.seat is not None), game, texts, scene.seat
             )
             return LogLine(texts(f"tui.many.{term}", names=names), in_game=True, is_call=True, sums_up=True)
-        case Call():
-            return LogLine(describe.call(event, game, texts, scene.seat), in_game=True, is_call=True)
-        case Out() | Charged() | Seated():
-            text = describe.seat_change(event, game, texts, scene.seat)
-            ink = inks.GOLD if isinstance(event, Seated) else inks.BAD
-        case Start() if phones := describe.phone_seats(game, texts):
-            text, ink = " ".join(phones), inks.TEXT
-        case Adjusted():
-            text = describe.about(event.seat, "tui.adjusted", game, texts, scene.seat, bid=event.bid)
-            ink = inks.TEXT
-        case Bids() if game.round:
-            balance = describe.balance(game.round, texts)
-            text, ink = texts("tui.log.bids", round=game.round.number, balance=balance), inks.CHALK
-        case Deal() if danger := in_danger(game):
-            text, ink = describe.danger(danger, game, texts, scene.seat), inks.GOLD
-        case _:
-            return None
-    return LogLine(text, ink, in_game=True)
+    text, ink = captions.news(event, scene, texts), _INKS.get(type(event), inks.TEXT)
+    return LogLine(text, ink, in_game=True, is_call=isinstance(event, Call)) if text else None
 
 
 class ChatLog:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from p2p_selbu.client.commands import NewEvening, SetClub, TickGame
+from p2p_selbu.client.model import Model
 from p2p_selbu.client.notices import Lobby, LobbyGame
 from p2p_selbu.ui import lobby_text
 from p2p_selbu.ui.options.values import club_name
 from p2p_selbu.ui.terminal.width import fit
 from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Line, paragraph
-from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu, Page
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 

@@ -6,12 +6,12 @@ from functools import partial
 
 from p2p_selbu.client import choices
 from p2p_selbu.client.commands import Finish, PlayForced, Relay, TakeSeat
+from p2p_selbu.client.model import Model
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.visit import Visit
 from p2p_selbu.errors import Problem
 from p2p_selbu.ui.tui.draw import code
 from p2p_selbu.ui.tui.draw.canvas import Action
-from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays import leaving
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu, Page
 from p2p_selbu.ui.tui.overlays.stack import Overlays

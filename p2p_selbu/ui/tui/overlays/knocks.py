@@ -4,13 +4,13 @@ from functools import partial
 
 from p2p_selbu.client import choices
 from p2p_selbu.client.commands import Admit, TakeOver
+from p2p_selbu.client.model import Model
 from p2p_selbu.client.notices import Knock, SeatOffer
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import first_fitting
 from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Span
 from p2p_selbu.ui.tui.input.controls import Key
-from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.chat_log import LogLine
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays

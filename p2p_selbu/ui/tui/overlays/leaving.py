@@ -4,10 +4,10 @@ from functools import partial
 
 from p2p_selbu.client import choices
 from p2p_selbu.client.commands import Auto, Finish, HandOver, Retire, TakeSeat
+from p2p_selbu.client.model import Model
 from p2p_selbu.client.notices import Way
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.tui.draw.canvas import Action
-from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 

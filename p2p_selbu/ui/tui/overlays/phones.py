@@ -6,12 +6,12 @@ from functools import partial
 
 from p2p_selbu.client import choices
 from p2p_selbu.client.commands import ManagePhones
+from p2p_selbu.client.model import Model
 from p2p_selbu.client.notices import PhoneSeat
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.tui.draw import qr
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas
 from p2p_selbu.ui.tui.input.controls import Key
-from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 

@@ -5,10 +5,10 @@ from functools import partial
 
 from p2p_selbu.client import choices
 from p2p_selbu.client.commands import Drop, NameSjobaep
+from p2p_selbu.client.model import Model
 from p2p_selbu.game.events import Seat
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import captions
 from p2p_selbu.ui.tui.draw.canvas import Action
-from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 
@@ -29,10 +29,7 @@ class Polls:
             address = [texts("tui.alone.address", address=state.listening.address)] if state.listening else []
             why = texts("absence.banner" if state.is_closed else "tui.alone")
             return [why, " ".join([*address, texts("tui.alone.pause")])]
-        parts = [texts("describe.waiting", names=describe.names(state.missing, scene.game, texts))]
-        for key, stand_in in ("tui.waiting.stand-in", True), ("tui.waiting.votes", False):
-            if voters := self._voters(set(state.missing), stand_in):
-                parts.append(texts(key, names=voters))
+        parts = [captions.awaited(scene, texts)]
         ours = {seat for vote in state.votes if vote.seat == scene.seat for seat in vote.without}
         if any(vote.seat not in ours for vote in choices.votes(state)):
             parts.append(texts("tui.waiting.vote"))
@@ -49,7 +46,7 @@ class Polls:
 
         def item(vote: Drop) -> Item:
             label = texts("tui.vote.stand-in" if vote.stand_in else "tui.vote.drop", name=players[vote.seat])
-            voters = self._voters({vote.seat}, vote.stand_in)
+            voters = captions.voters(self._model.scene, {vote.seat}, texts, stand_in=vote.stand_in)
             return Item(
                 label, overlays.then(partial(cast, vote)), voters and texts("tui.vote.by", names=voters)
             )
@@ -59,13 +56,6 @@ class Polls:
             Item(texts("tui.menu.pause"), self._pause),
         )
         return Menu(texts("tui.vote.title"), lambda: [*others, *map(item, votes)], texts(intro))
-
-    def _voters(self, seats: set[Seat], stand_in: bool) -> str:
-        scene = self._model.scene
-        votes = (
-            vote for vote in scene.state.votes if vote.stand_in == stand_in and seats & set(vote.without)
-        )
-        return describe.names((vote.seat for vote in votes), scene.game, self._texts, scene.seat)
 
     def _ask_or_vote(self, vote: Drop) -> None:
         if risk := choices.vote_risk(self._model.state, stand_in=vote.stand_in):

@@ -10,13 +10,13 @@ from functools import partial
 from typing import Any
 
 from p2p_selbu.client.commands import SetRules
+from p2p_selbu.client.model import Model
 from p2p_selbu.game.rules import LISTED_TRUMPS, MIN_SEATS, SHOWN_TRUMPS, HouseRules
 from p2p_selbu.protocol.versions import unknown_rules
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.house_rules import RULES, Rule, differences, in_order, warnings
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.texts import catalogue
-from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from p2p_selbu.client.notices import Evening
+from p2p_selbu.client.scene import Scene
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
@@ -17,7 +18,6 @@ from p2p_selbu.ui.tui.input.controls import HELP_KEYS, PANEL_KEYS, Field, Key
 from p2p_selbu.ui.tui.overlays.chat_log import ChatLog, LogLine
 from p2p_selbu.ui.tui.overlays.help import help_page
 from p2p_selbu.ui.tui.overlays.panels import Chart, Item, Menu, Page, Panel
-from p2p_selbu.ui.tui.scene import Scene
 
 NoteKind = Literal["news", "remark", "refusal", "success", "player-out"]
 _NOTE_INKS = {

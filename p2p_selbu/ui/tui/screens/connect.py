@@ -3,13 +3,13 @@
 from functools import partial
 
 from p2p_selbu.client.commands import ChooseLate, Command, GivePassword, PickTable, Rename
+from p2p_selbu.client.model import Model
 from p2p_selbu.client.notices import ChooseTable, FoundTable, GameRunning, NeedName, NeedPassword
 from p2p_selbu.client.preferences import check_name
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.draw.lobby import connecting
 from p2p_selbu.ui.tui.input.controls import Field, Key
-from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
 

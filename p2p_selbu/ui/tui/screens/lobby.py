@@ -6,6 +6,7 @@ from functools import partial
 
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client import choices, commands
+from p2p_selbu.client.model import Model
 from p2p_selbu.client.notices import Lobby
 from p2p_selbu.client.preferences import check_name
 from p2p_selbu.ui import describe, lobby_text
@@ -14,7 +15,6 @@ from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw import lobby as drawing
 from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.input.controls import Key
-from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays.chat_log import LogLine
 from p2p_selbu.ui.tui.overlays.evening_editor import EveningEditor
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from p2p_selbu.client.pace import TRICK_STAYS
+from p2p_selbu.client.scene import Scene
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import hindsight
@@ -23,8 +25,6 @@ from p2p_selbu.ui.tui.draw.table import table
 from p2p_selbu.ui.tui.input.controls import Field, Key, Press, Timer, Window
 from p2p_selbu.ui.tui.overlays.chat_log import LogLine, entry_for
 from p2p_selbu.ui.tui.overlays.stack import Overlays
-from p2p_selbu.ui.tui.pace import TRICK_STAYS
-from p2p_selbu.ui.tui.scene import Scene
 
 if TYPE_CHECKING:
     from p2p_selbu.bots.coach import Mistake

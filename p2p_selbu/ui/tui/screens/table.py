@@ -7,6 +7,9 @@ from dataclasses import replace
 from functools import partial
 
 from p2p_selbu.client import choices, commands, notices
+from p2p_selbu.client.model import Model
+from p2p_selbu.client.pace import Retold, Turn, Update
+from p2p_selbu.client.scene import Scene
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.errors import AmbiguousCard, Problem
 from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Score, Seated, Start
@@ -20,7 +23,6 @@ from p2p_selbu.ui.tui.draw.seats import LiveDetails, clock
 from p2p_selbu.ui.tui.draw.table import table
 from p2p_selbu.ui.tui.input.controls import Key, Press
 from p2p_selbu.ui.tui.input.selection import Selection
-from p2p_selbu.ui.tui.model import Model
 from p2p_selbu.ui.tui.overlays import leaving
 from p2p_selbu.ui.tui.overlays.chat_log import LogLine, entry_for
 from p2p_selbu.ui.tui.overlays.finishing import FinishMenu
@@ -28,8 +30,6 @@ from p2p_selbu.ui.tui.overlays.knocks import KnockMenu
 from p2p_selbu.ui.tui.overlays.panels import Item
 from p2p_selbu.ui.tui.overlays.polls import Polls
 from p2p_selbu.ui.tui.overlays.stack import Overlays
-from p2p_selbu.ui.tui.pace import Retold, Turn, Update
-from p2p_selbu.ui.tui.scene import Scene
 from p2p_selbu.ui.tui.screens import prompts
 
 

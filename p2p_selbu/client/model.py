@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from p2p_selbu.client.commands import Command
+from p2p_selbu.client.pace import CountWord, Retold, Turn, Update
+from p2p_selbu.client.scene import Scene
 from p2p_selbu.client.state import ClientState
-from p2p_selbu.ui.tui.pace import CountWord, Retold, Turn, Update
-from p2p_selbu.ui.tui.scene import Scene
 
 
 class Model:

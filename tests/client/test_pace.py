@@ -1,10 +1,10 @@
 import pytest
 
 from p2p_selbu.client.notices import Answered, CatchingUp
+from p2p_selbu.client.pace import CountWord, Pacer, Turn
 from p2p_selbu.client.preferences import PACES
 from p2p_selbu.game.events import Bid, Bids, Out, Play, Trick
 from p2p_selbu.game.view import Ask
-from p2p_selbu.ui.tui.pace import CountWord, Pacer, Turn
 from tests.ui.tui.stories import cards, start, until, whole_game
 
 (ACE,) = cards("SA")
