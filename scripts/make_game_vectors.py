@@ -99,7 +99,7 @@ def events_as_json(events: Iterable[GameEvent], version: int) -> list[Any]:
     def fields(event: GameEvent) -> dict[str, Any]:
         whole = asdict(event)
         left_out = {"hand", "foreheads", "by", "by_name", *(_ONLY_VERSION_2 if version == 1 else ())}
-        left_out |= {"via", "early"} if version < 3 else set()
+        left_out |= {"via", "early", "club", "tonight"} if version < 3 else set()
         if isinstance(event, Start):
             whole["rules"] = write_rules(version, event.rules)
             left_out |= {"seat", "protocol"}

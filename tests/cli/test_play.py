@@ -39,9 +39,15 @@ def test_rules_beside_again_override_the_last_games(seated, monkeypatch):
 
 def test_join_passes_on_the_address_and_the_seats_options(seated):
     screen, options, address, *flags = seated("join 127.0.0.1:9 --ui json --bot easy --patience 0 --name Åse")
-    assert (screen, address, flags) == ("json", "127.0.0.1:9", [False, False])
+    assert (screen, address, flags) == ("json", "127.0.0.1:9", [False, False, None])
     assert (options.bot, options.patience, options.name) == ("easy", 0, "Åse")
-    assert seated("join --watch")[2:] == (None, True, False)
+    assert seated("join --watch")[2:] == (None, True, False, None)
+
+
+def test_taking_over_asks_late_and_under_that_seats_name_unless_another_is_given(seated):
+    _, options, *rest = seated("join --take-over Eirik")
+    assert (options.name, rest) == ("Eirik", [None, False, True, "Eirik"])
+    assert seated("join --late --take-over Eirik --name Per")[1].name == "Per"
     assert seated("join --late")[2:] == (None, False, True)
 
 

@@ -108,14 +108,14 @@ class Admission:
         for knock in self._knocks.newcomers if self._replica.viewpoint.active else ():
             subject = knock.request.subject
             if not self._own_answer(subject) and (
-                answer := self._earlier_answer(knock) or self._answer_while_away(subject)
+                answer := self._earlier_answer(knock) or self._answer_while_away(knock.request)
             ):
                 self._unsigned[subject] = answer
 
-    def _answer_while_away(self, subject: bytes) -> ReplyAnswer | None:
+    def _answer_while_away(self, request: Request) -> ReplyAnswer | None:
         """Give the yes that our muster will carry for a person who is away, so that nobody waits for it."""
         is_asked = self._autoplay.is_away and self._replica.me in people.asked(self._replica)
-        return "admit" if is_asked and self._agrees(subject, "admit") else None
+        return "admit" if is_asked and self._admits(request) else None
 
     def _earlier_answer(self, knock: HeardKnock) -> ReplyAnswer | None:
         """Find our answer to this knock at the tables since its key last had a seat.

@@ -72,6 +72,10 @@ class FinishPoll:
         if own and own.answer == "finish" and replica.me not in agreed:
             # Or it would count again, rounds later, if the one who said no were to leave.
             self._unsigned = Reply(own.number + 1, self._subject, "play-on")
+        is_awaited = replica.me in people.asked(replica) - agreed
+        if is_awaited and self._autoplay.is_away and people.are_most(agreed, replica) and highest < _LAST_YES:
+            # Nothing else tells the others that this seat goes along.
+            self._unsigned = Reply(highest, self._subject, "finish")
         awaited = people.asked(replica) - agreed if agreed else frozenset()
         if people.are_most(agreed, replica):
             awaited -= people.on_auto(replica)

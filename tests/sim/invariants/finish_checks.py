@@ -31,7 +31,7 @@ class FinishChecks:
         charter = position.charter
         asked = charter.everyone & position.members or charter.people(position.members)
         said = {each.member for each in self._replies(yes) if each.body.subject == subject}
-        may_go_along = machine.autoplay.is_auto or machine.member not in asked
+        may_go_along = machine.autoplay.is_auto or machine.autoplay.is_away or machine.member not in asked
         assert may_go_along and 2 * len(said & asked) > len(asked), (
             f"{machine} says {yes} without its person's yes, or most people's"
         )

@@ -82,10 +82,11 @@ def test_a_proposal_stays_dead_when_the_one_who_said_no_has_gone():
 @pytest.mark.parametrize(
     ("people", "saying", "ends"), [(2, 1, False), (3, 1, False), (3, 2, True), (4, 2, False)]
 )
-def test_a_seat_on_auto_goes_along_only_once_most_of_the_people_have_said_yes(people, saying, ends):
+@pytest.mark.parametrize("absence", ["auto", "away"])
+def test_a_seat_on_auto_goes_along_only_once_most_of_the_people_have_said_yes(people, saying, ends, absence):
     world = table(people)
     for machine in world.machines[saying:]:
-        machine.command(Auto(True))
+        machine.command(Auto(True)) if absence == "auto" else machine.autoplay.set_away(True)
     answer(world, *world.machines[:saying])
     assert len(world.machines[0].last(Finishing).waiting_for) == (0 if ends else people - saying)
     assert rounds(world) == ((1, True) if ends else (5, False))
@@ -240,11 +241,12 @@ def test_a_held_seat_is_taken_over_and_its_old_key_is_told_so_and_asks_for_nothi
 
 
 @pytest.mark.parametrize(("saying", "is_seated"), [(1, False), (2, True)])
-def test_a_seat_on_auto_gives_away_a_held_seat_only_once_most_of_the_people_have_said_yes(saying, is_seated):
+@pytest.mark.parametrize("absence", ["auto", "away"])
+def test_a_seat_on_auto_gives_away_a_held_seat_only_once_most_have_said_yes(saying, is_seated, absence):
     world = holding_the_last_seat(4)
     staying = world.machines[:3]
     for machine in staying[saying:]:
-        machine.command(Auto(True))
+        machine.command(Auto(True)) if absence == "auto" else machine.autoplay.set_away(True)
     new = arrive(world, "Per", take_over="Åse")
     admit(world, "Per", *staying[:saying])
     assert new.last(Knocks).open[0].waiting_for == (() if is_seated else ("Ola", "Bjørn"))
