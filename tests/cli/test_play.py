@@ -48,7 +48,7 @@ def test_taking_over_asks_late_and_under_that_seats_name_unless_another_is_given
     _, options, *rest = seated("join --take-over Eirik")
     assert (options.name, rest) == ("Eirik", [None, False, True, "Eirik"])
     assert seated("join --late --take-over Eirik --name Per")[1].name == "Per"
-    assert seated("join --late")[2:] == (None, False, True)
+    assert seated("join --late")[2:] == (None, False, True, None)
 
 
 def test_the_password_option_beats_the_environment_and_resume_uses_neither(seated, monkeypatch):
