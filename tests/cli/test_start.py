@@ -85,7 +85,7 @@ def test_a_new_name_in_settings_keeps_the_lasting_key_but_another_name_on_the_co
 def test_host_a_table_opens_as_the_last_table_did_and_practice_is_no_table(tmp_path, monkeypatch):
     opened = []
     monkeypatch.setattr(sessions, "host", lambda settings, table: opened.append((table.club, table.rules)))
-    monkeypatch.setattr(play, "show", lambda *_: None)
+    monkeypatch.setattr(play, "show", lambda *_, **__: None)
 
     def choose(label, value=""):
         menu = StartMenu(CommandLauncher(tmp_path, "plain", "en"))
