@@ -100,3 +100,15 @@ def test_the_rest_of_a_line_is_no_command_when_its_field_has_gone():
     guard.painted(Canvas(1, 1, colour=True), 20)
     assert all(guard.is_stale(Press("x", at, "x")) for at in (20.3, 20.6, 20.9))
     assert [guard.is_stale(Press("enter", at)) for at in (21.2, 21.5)] == [True, False]
+
+
+@pytest.mark.parametrize(("key", "is_held"), [("/", False), ("down", True)])
+def test_enter_counts_at_once_in_what_the_player_opens_after_a_change_but_not_after_an_arrow(key, is_held):
+    guard = stale.StaleInput(content := Dialogs())
+    guard.painted(Canvas(1, 1, colour=True), 10)
+    content.ask("Kari")
+    guard.painted(Canvas(1, 1, colour=True), 20)
+    assert not guard.is_stale(Press(key, 20.1))
+    content.ask("Per")
+    guard.acted()
+    assert guard.is_stale(Press("enter", 20.2)) == is_held

@@ -38,17 +38,21 @@ class StaleInput:
         self._canvas = Canvas(0, 0, colour=True)
         self._changes: list[_Change] = []
         self._has_acted = False  # and so the next canvas shows the player's own doing
+        self._has_chosen = False  # whether a press has counted since the last change, other than to scroll
         self._click: tuple[Place | None, object, float] = (None, None, -math.inf)
 
     def look(self) -> None:
         """Note any change in the keys. Call this before input is acted on, since a frame may be due."""
         if (keys := self._offered()) != self._keys:
             self._changes.append(_Change(self._keys, keys, math.inf))
-            self._keys = keys
+            self._keys, self._has_chosen = keys, False
 
     def acted(self) -> None:
         """Take the changes since the last `look` for the player's own, which are no surprise."""
-        self._keys, self._has_acted = self._offered(), True
+        keys = self._offered()
+        if keys != self._keys and self._has_chosen:  # the next keys are for what the player has just opened
+            self._changes = [each for each in self._changes if isinstance(each.before, Canvas)]
+        self._keys, self._has_acted = keys, True
 
     def painted(self, canvas: Canvas, now: float) -> None:
         self.look()
@@ -72,6 +76,7 @@ class StaleInput:
                 if isinstance(meant, Field) and press.text:  # the rest of that line is no command either
                     change.prolong(press.at)
                 return True
+        self._has_chosen |= press.name not in _HARMLESS
         return False
 
     def _offered(self) -> dict[str, object]:
