@@ -109,8 +109,9 @@ def test_release_2_opens_a_data_folder_that_todays_build_has_used_and_skips_what
     newer.close()
     [before] = TODAY.report("history", "--json", home=home)
 
-    check_kept(*(build.report("presets", "--json", home=home) for build in (release_2, TODAY)))
-    assert "ours" in release_2.output("presets", home=home)
+    saved = [build.report("presets", "--json", home=home)[0]["presets"][-1] for build in (release_2, TODAY)]
+    check_kept(*saved)
+    assert saved[0]["name"] == "ours"
     assert release_2.run("settle", "--json", home=home).returncode == 0
     assert release_2.seat(party, "Kari", "host", "--again").saw("lobby")["rules"]["forehead"]
     again = release_2.seat(party, "Kari", "resume", *BOT)
