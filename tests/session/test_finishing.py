@@ -1,5 +1,7 @@
 """Finishing early and taking over a held seat, over real links. The simulator has the faults."""
 
+import pytest
+
 from p2p_selbu.client.commands import TakeOver
 from p2p_selbu.client.notices import SeatOffer
 from tests.processes.story import check_same_game, last_telling, named
@@ -20,6 +22,7 @@ async def test_a_game_that_all_agree_to_finish_ends_complete_after_that_round(ro
         assert len(named(events, "score")) == 1 and named(events, "evening")
 
 
+@pytest.mark.slow
 async def test_a_held_seat_goes_from_laptop_to_laptop_by_the_option_and_by_the_offer(room):
     kari, ola, eirik = await room.table("Kari", "Ola", "Eirik", rules=FIVE_ROUNDS)
     eirik.send(hand_over=True)
@@ -46,3 +49,4 @@ async def test_a_held_seat_goes_from_laptop_to_laptop_by_the_option_and_by_the_o
         ("Per", "Eirik", 3),
         ("Per", "Per", 5),
     ]
+    assert set(named(kari.events, "evening")[-1]["points"]) == {"Kari", "Ola", "Per"}

@@ -128,9 +128,8 @@ class RosterChecks:
         )
         own = (each for each in self._checks.signed if each.kind == "reply" and each.author is machine)
         if yes == "admit" and machine.member in machine.replica.viewpoint.remaining:
-            assert all((each.body.subject, each.body.answer) != (subject, "refuse") for each in own), (
-                "a no was overruled"
-            )
+            answers = {each.body.answer for each in own if each.body.subject == subject}
+            assert answers <= ({"admit"} if machine.autoplay.is_away else set()), "a no was overruled"
 
     def _check_change(self, end, root):
         mustered = next(node for node in end.lineage() if node.parent.position.phase == "muster")

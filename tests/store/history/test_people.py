@@ -1,14 +1,16 @@
 """Who is who, as a bill and the league show it."""
 
+from dataclasses import replace
 from itertools import permutations
 
 import pytest
+from msgspec import structs
 
 from p2p_selbu.game.events import Out
 from p2p_selbu.store.history import bill, names, stats
 from p2p_selbu.ui.texts import Texts
 from tests.game.changing import friend, held, late
-from tests.store.history.made_up import game
+from tests.store.history.made_up import game, key
 
 
 def evening(*games):
@@ -64,6 +66,19 @@ def test_a_seat_that_was_handed_over_has_the_friends_key():
     handed = {"between": lambda game: [friend(game, 1, "Liv")]}
     points, notes = evening(({"Kari": 30, "Ola": 10}, handed), ({"Kari": 10, "Ola": 11, "Liv": 10}, {}))
     assert (points, notes) == ({"Kari": 19, "Ola": 2, "Liv": -21}, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "points"),
+    [("Liv", {"Kari": 19, "Ola": 2, "Liv": -21}), ("Ola", {"Kari": 19, "Ola": -18, "Liv": -1})],
+)
+def test_a_seat_that_is_taken_over_stays_its_persons_only_under_its_own_name(name, points):
+    """It is taken over on Liv's laptop, which she plays the next game on."""
+    taken = {"between": lambda game: [replace(friend(game, 1, name), how="take-over")]}
+    first = game(1, {"Kari": 30, "Ola": 10}, **taken)
+    first = structs.replace(first, keys=((key("Kari"),), (key("Ola"), key("Liv"))))
+    second = game(2, {"Kari": 10, "Ola": 11, "Liv": 10}, after=[first])
+    assert bill.agreed(second, [first, second]).points == points
 
 
 def test_namesakes_keep_their_money_and_labels_whoever_sits_down_first():
