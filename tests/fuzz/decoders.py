@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import Problem
+from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.peer.chat import ChatChannel
 from p2p_selbu.peer.fetch.link import FetchLink
 from p2p_selbu.peer.fetch.serving import list_digest
-from p2p_selbu.peer.lobby.host import lobby_notice
+from p2p_selbu.peer.lobby.common import NOBODY_OLDER, lobby_notice
+from p2p_selbu.peer.lobby.tonight import NOTHING_REMEMBERED, choose, lobby_games
 from p2p_selbu.peer.roster.knocks import KnockChannel
 from p2p_selbu.protocol import steps
 from p2p_selbu.protocol.chain import Chain
@@ -19,7 +21,7 @@ from p2p_selbu.protocol.record import check_record, claimed_table
 from p2p_selbu.protocol.referee import Cheat, judge
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.wire import fetch, frames
-from p2p_selbu.protocol.wire.charter import vouch
+from p2p_selbu.protocol.wire.charter import Charter, Player, vouch
 from p2p_selbu.protocol.wire.codec import Garbled, pack
 from p2p_selbu.protocol.wire.fetch import Get, Piece, Stay
 from p2p_selbu.protocol.wire.frames import (
@@ -112,12 +114,26 @@ def frame(data):
         control = frames.decode(data)
         assert frames.encode(control) == data
         if isinstance(control, Draft):
-            shown = lobby_notice(control, bytes(32), password=False)
+            shown = lobby_notice(
+                control,
+                bytes(32),
+                NOTHING_REMEMBERED,
+                password=False,
+                older=NOBODY_OLDER,
+                brought=(),
+                club=None,
+            )
             assert all(name == clean(name) != "" for name in shown.players)
             assert {*shown.via} <= {None, *shown.players} and len(control.charter.tonight) <= 64
             assert (club := control.charter.club) is None or club.name == clean(club.name) != ""
         elif isinstance(control, Hello):
             assert len(set(control.brought)) == len(control.games) / 64
+            assert {*choose([control.brought])} <= {*control.brought}
+        elif isinstance(control, Brought):
+            for game in lobby_games(
+                Charter.of(3, HouseRules(), (Player(control.key, "Ola"),), 0), [control], {}
+            ):
+                assert not game.is_in and all(name == clean(name) != "" for name in game.players)
 
 
 def frame_samples():

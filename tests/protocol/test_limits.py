@@ -11,7 +11,7 @@ from p2p_selbu.peer import chat, log_sync, mesh, peer, presence, runner, seat_cl
 from p2p_selbu.peer.fetch import asking, link, serving
 from p2p_selbu.peer.lobby import guest as guest_lobby
 from p2p_selbu.peer.lobby import host as host_lobby
-from p2p_selbu.peer.lobby import rematch
+from p2p_selbu.peer.lobby import rematch, tonight
 from p2p_selbu.peer.roster import changes as roster_changes
 from p2p_selbu.peer.roster import knocks, own_seat, put_off
 from p2p_selbu.protocol import chain, intake, log, pending, record
@@ -37,6 +37,7 @@ LIMITS = {
     "that frame, below version 3": listener._MAX_OLD_HELLO,
     "games in a charter, or in a hello": evening.MAX_TONIGHT,
     "a club's name": evening.MAX_CLUB_NAME,
+    "summaries in a hello": (codec.MAX_ITEMS, tonight._SUMMARY_BYTES),
     "any later frame, or any packed value": codec.MAX_BYTES,
     "entry": messages.MAX_MESSAGE_BYTES,
     "items in an array or a map": codec.MAX_ITEMS,
@@ -77,7 +78,7 @@ LIMITS = {
     "`want`s that we send on one link": rate(log_sync.LogSync, "_wants"),
     "cost of the `have`s that we send on one link": rate(log_sync.LogSync, "_lists"),
     "entries that we relay on one link": rate(mesh.Neighbour, "relays"),
-    "guests and spectators let into a lobby": rate(host_lobby.HostLobby, "_arrivals"),
+    "guests and spectators let into a lobby, and changes of name": rate(host_lobby.HostLobby, "_arrivals"),
     "guests' chat lines passed on in a lobby": rate(host_lobby.HostLobby, "_lines"),
     "chat lines sent": rate(chat.ChatLimiter),
     "chat lines taken from one member, or from all spectators together": rate(chat.listening_allowance),

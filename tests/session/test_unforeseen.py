@@ -38,7 +38,7 @@ async def test_errors_in_a_lobby_cost_a_line_or_a_stranger_and_are_told_once(roo
     await ola.saw("lobby")
     plant(monkeypatch, host_lobby, "clean", lambda text: text == "fails at the host")
     plant(monkeypatch, guest_lobby, "clean", lambda text: text == "fails at the guest")
-    plant(monkeypatch, host_lobby, "lobby_notice", lambda draft, key: "Per" in draft.charter.names)
+    plant(monkeypatch, host_lobby, "lobby_notice", lambda draft, *_: "Per" in draft.charter.names)
     for text in "fails at the host", "fails at the guest", "arrives":
         ola.send(chat=text)
     assert (await ola.saw("chat"))["text"] == "arrives"

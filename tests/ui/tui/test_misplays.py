@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2p_selbu.client.commands import Answer, Begin, PlayForced, WantHint
+from p2p_selbu.client.commands import Answer, Begin, HoldStart, PlayForced, WantHint
 from p2p_selbu.client.notices import Answered, BotPlaying, End, Hint, Waiting
 from p2p_selbu.client.preferences import Preferences
 from p2p_selbu.game.events import Bids, Play, Trick
@@ -66,7 +66,7 @@ def test_what_fits_no_single_legal_card_says_why_and_leaves_enter_nothing_to_pla
 def test_no_stray_word_does_anything_that_cannot_be_undone(told, before, language):
     for word in WORDS:
         sent = Player(*told, language=language).type(f"{before}{word}⏎", gap=0.3).sent
-        assert set(sent) <= {WantHint()}, word
+        assert set(sent) <= {WantHint(), HoldStart(True), HoldStart(False)}, word
 
 
 def test_a_word_that_is_also_a_card_takes_a_second_enter():
