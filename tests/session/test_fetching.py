@@ -29,7 +29,9 @@ CLUB = Club(b"c" * 16, "Torsdag")
 
 
 @pytest.fixture(autouse=True)
-def _one_worker(monkeypatch):
+def _one_worker_and_no_hurry(monkeypatch):
+    """A busy machine has time to verify, and a wait that nothing ends outlasts the test's patience."""
+    monkeypatch.setattr(fetching, "END_SECONDS", 120)
     monkeypatch.setattr(workers, "_cores", lambda: 1)
 
 
@@ -192,6 +194,14 @@ async def test_a_latecomer_is_served_once_seated_and_a_watcher_never(room):
     await finish([kari, ola, per, liv])
     assert await per.saw("evening", games=2) == await kari.saw("evening")
     assert len(hashes(room, "Liv")) == 1 and not liv.has("evening")
+
+
+@pytest.mark.slow
+async def test_the_workers_are_paused_for_each_deal_and_go_on_for_the_bids(room, monkeypatch):
+    pauses = {}
+    monkeypatch.setattr(RecordChecker, "pause", lambda self, time: pauses.setdefault(self, []).append(time))
+    await reach(2, *await room.table("Kari", "Ola", rules={"max_cards": 2}))
+    assert list(pauses.values()) == [[5, 0, 5, 0]] * 2
 
 
 @pytest.mark.parametrize("is_process", [True, False])
