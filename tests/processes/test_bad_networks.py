@@ -109,3 +109,13 @@ def test_resume_finds_a_held_seat_at_a_table_where_it_knows_nobody(party, lan):
     kari.saw("seated", name="Eva")
     eva.play_on()
     assert check_same_game(kari.finish(), eva.finish())["complete"]
+
+
+@pytest.mark.slow
+def test_a_guest_in_the_lobby_finds_a_host_who_has_got_another_address(party, lan):
+    here, there = lan.add_host(), lan.add_host()
+    party.seat("Kari", "host", on=here).saw("lobby")
+    ola = party.seat("Ola", "join", here.address, on=there)
+    ola.next("lobby", players=["Kari", "Ola"])
+    here.ip("address flush dev eth0", "address add 10.75.0.99/24 dev eth0")
+    ola.next("lobby", address="10.75.0.99:7580")
