@@ -37,10 +37,8 @@ class SessionSettings:
     lasting: bytes | None = field(default=None, repr=False)
     # Once we are stopped: whether the system did it, as for a restart, and not the person.
     is_shutting_down: Callable[[], bool] = field(default=lambda: False, compare=False)
-    # What sound messages say, by their ids. Seats whose settings derive from these check each proof once.
-    shared_verdicts: MutableMapping[bytes, Any] = field(
-        default_factory=WeakValueDictionary, compare=False, repr=False
-    )
+    # Work that one seat has done for all whose settings derive from these: checked messages and saved games.
+    shared: MutableMapping[bytes, Any] = field(default_factory=WeakValueDictionary, compare=False, repr=False)
 
     @property
     def journal_home(self) -> Path:

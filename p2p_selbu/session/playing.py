@@ -6,12 +6,10 @@ from functools import partial
 
 import trio
 
-from p2p_selbu import unforeseen
 from p2p_selbu.client.commands import Command, InputEnded, LeaveTable
 from p2p_selbu.client.notices import End, Fingerprint, Status
 from p2p_selbu.errors import GameAborted, Problem
 from p2p_selbu.game.events import Result
-from p2p_selbu.game.standings import AllTime
 from p2p_selbu.net.link import Link
 from p2p_selbu.net.listener import turn_away
 from p2p_selbu.peer.failed_start import StartFailed
@@ -29,6 +27,7 @@ from p2p_selbu.session.lifecycle import Handlers, TableSession
 from p2p_selbu.session.rematch import PastTable, polling
 from p2p_selbu.session.remembered import remember_table
 from p2p_selbu.session.saved_end import is_our_end, left_out
+from p2p_selbu.session.saving import SavedGame
 from p2p_selbu.store import records
 from p2p_selbu.store.home import records_folder
 from p2p_selbu.store.journal.format import Roster
@@ -53,7 +52,7 @@ class Playing:
             charter,
             session.owner.seed,
             charter.member_with(self._key) if session.is_player else None,
-            session.settings.shared_verdicts,
+            session.settings.shared,
         )
         self._peer = Peer(
             self._replica,
@@ -66,6 +65,7 @@ class Playing:
             verdicts=session.verdicts,
         )
         self._evening = EveningKeeper(session, self._replica)
+        self._saved: SavedGame | None = None
         self._is_leaving = False
         self._is_done = trio.Event()  # with the end screen
 
@@ -154,7 +154,7 @@ class Playing:
                 session.context.finished.append(past)
                 await self._finish(replica.log.tree, final, driver.fetching)
                 nursery.start_soon(driver.fetching.tell_arrivals, partial(tell_evening, session.context))
-            else:
+            elif not session.owner.via:  # the evening is the laptop's, which a phone does not take along
                 self._evening.leave()
             try:
                 await driver.linger()
@@ -229,17 +229,13 @@ class Playing:
         )
 
     async def _finish(self, tree: Tree, final: Node, fetching: Fetching | None = None) -> None:
-        home, record = self._session.settings.home, records.Record.ending_at(final)
-        path = records.save(home, tree, final)
+        self._saved = SavedGame.of(self._session.settings, tree, final)
+        record, path = self._saved.record, self._saved.path
         evening = None if record.game.is_solo else self._evening.end(record)
         if fetching:
             await fetching.wait_for_tonight()
-        all_time: tuple[AllTime, ...] = ()
         awaits_club = fetching and fetching.awaits_club
-        with unforeseen.contained("comparing the game with the history"):
-            all_time = await trio.to_thread.run_sync(
-                self._evening.compare, path, record, abandon_on_cancel=True
-            )
+        all_time = await self._saved.all_time(self._evening.compare)
         if awaits_club:
             all_time = ()  # a game that has yet to come may hold the mark
         result = record.events[-1]

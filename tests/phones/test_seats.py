@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from unittest.mock import Mock
 from urllib.parse import urljoin, urlsplit
 
 import pytest
@@ -11,8 +12,11 @@ from p2p_selbu.client.commands import Auto, LeaveTable, ManagePhones
 from p2p_selbu.client.notices import Chat
 from p2p_selbu.game.events import Committed
 from p2p_selbu.game.view import Ask
+from p2p_selbu.peer.lobby.host import HostLobby
 from p2p_selbu.protocol import referee
 from p2p_selbu.session import journal_lease
+from p2p_selbu.store import records
+from p2p_selbu.store.history import games
 from p2p_selbu.store.journal import lookup
 from p2p_selbu.ui.web import seat
 from tests.phones.phone import request, until
@@ -142,13 +146,15 @@ def test_seats_in_one_program_check_each_message_once_and_keep_one_record(laptop
         return real(position, step)
 
     monkeypatch.setattr(referee, "judge", judge)
+    monkeypatch.setattr(records, "save", save := Mock(wraps=records.save))
+    monkeypatch.setattr(games, "remember", remember := Mock(wraps=games.remember))
     kari = laptops.host(players=3)
     phones = seated(kari, "Ola", "Per")
     play_out(kari)
     for phone in phones:
         phone.sees("end")
     assert len(judged) > 30 and set(judged.values()) == {1}
-    assert len(list(laptops.home("Kari").rglob("*.selbu"))) == 1
+    assert len(list(laptops.home("Kari").rglob("*.selbu"))) == save.call_count == remember.call_count == 1
 
 
 def test_resume_brings_back_every_seat_on_the_same_port_with_its_hand_and_bid(laptops):
@@ -238,3 +244,36 @@ def test_a_rematch_needs_no_new_scan_and_a_phone_hosts_it_if_the_owner_goes(lapt
     if does_owner_play:
         assert until(lambda: kari.state.ask) and kari.state.view.game.via.count("Kari") == 2
         assert play_out(kari).hash != first.hash
+
+
+def test_at_a_table_too_old_to_name_a_seats_laptop_the_phone_says_it_in_the_chat(laptops, monkeypatch):
+    def at_version_2(lobby, rules, at_most=None, real=HostLobby._charter_with):
+        return real(lobby, rules, 2)
+
+    monkeypatch.setattr(HostLobby, "_charter_with", at_version_2)
+    kari = laptops.host()
+    kari.phone("Ola")
+    line = Chat("Ola", "I play on a phone. Kari's laptop runs my seat.")
+    assert until(lambda: kari.heard(Chat), kari) == [line]
+    kari.send(commands.Begin())
+    until(lambda: kari.heard(Chat) == [line, line], kari)
+    assert kari.state.lobby.protocol == 2
+
+
+@pytest.mark.slow
+def test_a_phone_that_handed_its_seat_to_a_bot_asks_for_it_back_by_scanning_again(laptops):
+    kari = laptops.host(players=3, rules={"max_cards": 2})
+    ola, _ = seated(kari, "Ola", "Per")
+    ola.tap("Menu", "Leave, or hand over your seat…", *["Hand over to a bot"] * 2)
+    kari.send(ManagePhones("auto", "Per"))
+    while (
+        state := until(lambda: (kari.state.ask or kari.state.view.game.sheet) and kari.state, kari)
+    ).view.game.sheet == ():
+        kari.send(commands.Answer(state.ask.legal[0]))
+    until(lambda: kari.state.own_phones == ("Per",), (kari, ola))
+    again = request(kari.url, Cookie=ola.cookie.partition(";")[0])
+    assert urljoin(kari.url, again.headers["Location"]) == ola.url
+    until(lambda: "Ola" in kari.state.own_phones and ola.view.get("table"), (kari, ola))
+    kari.send(Auto(True))
+    until(lambda: ola.moves, (kari, ola))
+    assert [(each.name, each.how) for each in kari.state.view.game.seated][-1] == ("Ola", "back")
