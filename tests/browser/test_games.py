@@ -16,9 +16,12 @@ from tests.processes.party import PATIENCE, PROGRAM
 
 
 def play_out(*phones):
-    """Make each phone's moves until all show the result."""
+    play_until(lambda: all(phone.page.locator("[data-end]").count() for phone in phones), *phones)
+
+
+def play_until(is_done, *phones):
     deadline = time.monotonic() + PATIENCE
-    while not all(phone.page.locator("[data-end]").count() for phone in phones):
+    while not is_done():
         assert time.monotonic() < deadline, [phone.page.inner_text("main") for phone in phones]
         for phone in phones:
             if phone.page.locator(MOVES).count():
@@ -115,3 +118,32 @@ def test_two_laptops_and_three_phones_play_across_a_network_and_on_to_the_rematc
         for phone in phones:
             expect(phone.page.locator("[data-end]")).to_have_count(0)
             expect(phone.page.locator("main")).to_contain_text(re.compile("At the table: 5|Round 1/"))
+
+
+def test_one_whose_laptop_has_died_takes_over_the_seat_on_a_phone_and_the_table_finishes_early(
+    party, handset
+):
+    kari = party.seat("Kari", "host", "--phones", "--players", 3, "--max-cards", 3)
+    url = kari.saw("phones")["url"]
+    ola = party.seat("Ola", "join", kari.address)
+    aase = handset().join(url, "Åse")
+    aase.page.locator(MOVES).first.wait_for()
+    seat = ola.seat
+    ola.close()
+    kari.saw("waiting", seats=[seat])
+    kari.send(stand_in=seat)
+    aase.tap("Vote…", "Let a bot stand in for Ola")
+    kari.saw("seated", how="stand-in")
+    taker = handset().join(url, "Ola")
+    taker.tap("Take over Ola's seat")
+    aase.tap("Answer…", "Yes, give Ola the seat held for Ola")
+    kari.saw("knock")
+    kari.send(admit="Ola")
+    kari.play_on()
+    play_until(lambda: taker.page.locator(MOVES).count(), aase)
+    taker.tap("Menu", "Leave, or hand over", "Propose that this round is the last")
+    aase.tap("Answer…", "Yes, this round is the last")
+    play_out(aase, taker)
+    end = kari.saw("end")
+    assert end["early"] and totals(taker)["Ola"] == end["totals"][seat]
+    expect(taker.page.locator("[data-end]")).to_contain_text("ended early")

@@ -252,11 +252,12 @@ class PhoneScreen:
             view = replace(view, sheet=sheets.lobby(state, state.lobby, offers))
         else:
             status = texts(self._status.key, **self._status.facts) if self._status else ""
-            view = replace(view, sheet=sheets.arriving(state, status, offers))
+            view = replace(view, sheet=sheets.arriving(state, status, texts))
         if (dialog := self._open_dialog(offers)) is None:
             self._dialog = Open()
         return replace(
             view,
+            offline=view.offline if state.end else texts("phone.offline"),
             question=self._question,
             tools=self._tools(offers),
             dialog=dialog,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from p2p_selbu.client import choices, commands
-from p2p_selbu.client.notices import End, GameRunning, Lobby
+from p2p_selbu.client.notices import End, Lobby
 from p2p_selbu.client.scene import Scene
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.events import Score, Seat
@@ -55,28 +55,18 @@ def welcome(texts: Texts, laptop: str, problem: str = "") -> View:
     sheet = Sheet("welcome", NAME, blocks, field=field, intro=texts("draw.motto"))
     toast = Line(problem, tone="bad") if problem else None
     return View(
-        texts.language, NAME, texts("phone.offline"), tools=languages(texts), sheet=sheet, toast=toast
+        texts.language, NAME, texts("phone.offline.over"), tools=languages(texts), sheet=sheet, toast=toast
     )
 
 
 def message(texts: Texts, text: str) -> View:
     """Build a view that says one thing, and offers nothing."""
-    return View(texts.language, NAME, texts("phone.offline"), sheet=Sheet("message", NAME, intro=text))
+    return View(texts.language, NAME, texts("phone.offline.over"), sheet=Sheet("message", NAME, intro=text))
 
 
-def arriving(state: ClientState, status: str, offers: Offers) -> Sheet:
-    """Build what is shown before a lobby or a game: how the search goes, or the latecomer's question."""
-    texts = offers.texts
-    if not isinstance(state.question, GameRunning):
-        return Sheet("message", NAME, _rematch_answers(state, texts), intro=status or texts("tui.starting"))
-    buttons = [
-        offers.button(
-            texts(f"tui.late.{way}"), commands.ChooseLate(way == "ask"), texts(f"tui.late.{way}.about")
-        )
-        for way in ("ask", "watch")
-    ]
-    intro = texts("tui.late.intro", names=state.question.players)
-    return Sheet("message", texts("tui.late.title"), [Block(buttons=buttons)], intro=intro)
+def arriving(state: ClientState, status: str, texts: Texts) -> Sheet:
+    """Build what is shown while the seat looks for its table."""
+    return Sheet("message", NAME, _rematch_answers(state, texts), intro=status or texts("tui.starting"))
 
 
 def lobby(state: ClientState, table: Lobby, offers: Offers) -> Sheet:

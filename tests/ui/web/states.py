@@ -35,7 +35,7 @@ def states(language):
         return view.ask and view.ask.what == "card" and round_.cards == cards and len(round_.trick) >= laid
 
     found["welcome"] = json.loads(encode(sheets.welcome(sheets.texts_for(language), "Ola")))
-    note("late", phone(notices.GameRunning(NAMES[:3])))
+    note("arriving", phone())
     note("lobby", phone(lobby(NAMES[:4], you=2, hints=True, trump="setesdal")))
     note("lobby-host", phone(lobby(AWKWARD_NAMES, you=0)))
     four = game(4, hints=True)

@@ -309,6 +309,12 @@ def test_a_rematch_leads_to_the_next_lobby_with_the_same_preferences():
     assert phone.commands[-1] == commands.PlayForced(True)
 
 
+def test_a_page_that_loses_the_laptop_is_promised_its_seat_only_until_the_end():
+    events = whole_game(start(2, max_cards=1))
+    assert "seat is kept" in Phone(*events[:2]).view["offline"]
+    assert "seat is kept" not in Phone(*events).view["offline"]
+
+
 def test_a_seat_that_has_failed_says_why_and_offers_nothing():
     phone = leading()
     question = phone.view["question"]

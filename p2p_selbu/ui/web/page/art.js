@@ -102,7 +102,7 @@ export function icon(name) {
  * @param {number} y
  */
 function index(rank, x, y) {
-  return rank === "T" ? svg("text", { class: "ten", x: x - 1, y }, "10") : svg("text", { x, y }, rank);
+  return rank === "T" ? svg("text", { class: "ten", x, y }, "10") : svg("text", { x, y }, rank);
 }
 
 /**

@@ -6,7 +6,7 @@ import { withMotion } from "./motion.js";
 import { button, line, sheetParts } from "./sheet.js";
 import { fitFelt, tableParts } from "./table.js";
 
-/** @import { Sheet, View } from "./types.js" */
+/** @import { Sheet, Tone, View } from "./types.js" */
 
 const DOUBLE_TAP_MS = 350;
 const SLIP_PX = 24;
@@ -67,7 +67,9 @@ function draw() {
   main.toggleAttribute("inert", Boolean(dialog));
   patch(main, [bar, ...(table ? tableParts(table, picked, isLive) : sheet ? sheetParts(sheet, false) : [])]);
   patch(part("dialog"), dialog ? dialogParts(dialog, view, turn) : []);
-  const toast = isLive ? view.toast : { text: view.offline, tone: /** @type {const} */ ("bad") };
+  const toast = isLive
+    ? view.toast
+    : { text: view.offline, tone: /** @type {Tone} */ (table ? "bad" : "quiet") };
   patch(part("toast"), [toast && line("p", toast)]);
   fitFelt(main);
 }
