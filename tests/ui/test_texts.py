@@ -135,3 +135,32 @@ def test_the_locale_chooses_the_language(variables, language, monkeypatch):
 def test_several_names_read_as_part_of_the_sentence(language, names):
     refusal = errors.Problem("leaving.others-go", names=("Kari", "Ola", "Per"))
     assert names in Texts(language).problem(refusal)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "others"),
+    [
+        ("i panna", r"pannen"),
+        ("røk", r"sprakk|sprekk"),
+        ("sto", r"\bstod\b"),
+        ("tips", r"(?<!-)\bhint"),
+        ("melding", r"\bbud(et|ene)?\b"),
+        ("ta over", r"\boverta|\bovertok"),
+        ("oppgjør", r"\bregning"),
+        ("fortsette uten", r"gå videre uten"),
+        ("om plass", r"om en plass"),
+        ("første giv", r"utdeling"),
+        ("ødelegge", r"sabotere"),
+        ("wifi", r"wi-fi"),
+        ("server", r"\btjener\b"),
+        ("betaler hvem", r"betaler til hvem"),
+        ("spillet er slutt", r"spillet (er|kan være) over"),
+        ("uten {names}", r"uten dem\b"),  # which is never said of one person
+        (" …", r"[a-zæøå}]…"),
+    ],
+)
+def test_bokmaal_has_one_word_for_each_thing(chosen, others):
+    # What may be looked up in the rule book is not shown.
+    shown = {key: entry["nb"].lower() for key, entry in catalogue().items() if not key.endswith(".also")}
+    assert any(chosen in text for text in shown.values())
+    assert [key for key, text in shown.items() if re.search(others, text)] == []
