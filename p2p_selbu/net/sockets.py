@@ -46,11 +46,11 @@ class Bound:
         return tuple(Address(host, self.port) for host in hosts[:MAX_OFFERED])
 
 
-async def listen(where: Listen, *, prefer: int | None, search: bool, first_port: int = DEFAULT_PORT) -> Bound:
+async def listen(where: Listen, *, prefer: int | None, search: bool, first_port: int | None = None) -> Bound:
     """Listen on the given port, else on `prefer`, else (with `search`) from `first_port` up, else on any."""
     hosts = await _own_hosts(where.host)
     shown = where.host or "*"
-    for port in _ports(where.port, prefer, first_port if search else None):
+    for port in _ports(where.port, prefer, (first_port or DEFAULT_PORT) if search else None):
         try:
             listeners = await _open(hosts, port)
         except OSError as error:

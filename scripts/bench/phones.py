@@ -12,7 +12,7 @@ from scripts.bench.screen import END_KEY, terminal
 from scripts.bench.seats import LOOPBACK, Seat, SeatProcesses, peak_megabytes, seat_processes
 from tests.phones.phone import PAGE, Phone
 
-_DEALS = "--max-cards", 5, "--rounds", "down-up"
+_DEALS = "--max-cards", 3, "--rounds", "down-up"
 _CARDS = "--max-cards", 4, "--rounds", "down-up", "--opp-ned", "off"
 _SETTLE_SECONDS = 0.3
 
@@ -39,7 +39,7 @@ def waits() -> Iterator[Figure]:
         "  more than on six processes' JSON lines", 1000 * (percentile(on_pages, 0.95) - on_lines), "ms", 100
     )
     with seat_processes() as table, ExitStack() as stack:
-        phones = _gather(table, stack, 9, "--max-cards", 2)
+        phones = _gather(table, stack, 9, "--max-cards", 1)
         yield Figure("a deal, one laptop and nine phones", 1000 * _deal_seconds(table), "ms")
         for phone in phones:
             phone.sees("end")

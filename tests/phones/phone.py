@@ -117,9 +117,13 @@ class Phone:
             found = until(
                 lambda label=label: [each for each in buttons(self.view) if each["label"] == label], self
             )
-            before = self.view
+            before = self._sheets
             assert self.post(found[-1]["choice"]) == 204
-            until(lambda before=before: self.view != before, self)
+            until(lambda before=before: self._sheets != before, self)
+
+    @property
+    def _sheets(self):
+        return self.sheet, self.view.get("dialog")
 
     def _follow(self, is_locked):
         parts = urlsplit(self.url)

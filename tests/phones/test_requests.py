@@ -89,6 +89,8 @@ def test_a_bad_or_huge_request_is_refused_and_the_seat_goes_on(laptops):
     raw(act, b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + b"\xff" * 20_000)
     raw(act, head(act, "Content-Length: 1000000") + b"x" * 1_000_000)
     assert request(act).status == 405
+    for odd in "/%ff%00/", "/%0d%0a", "/%ed%a0%80/events?lang=%ff{0}", "/../../page/":
+        assert request(f"http://{urlsplit(act).netloc}{odd}", Cookie='seat="\\; =').status in (307, 404)
     kari.phone("Per")
     until(lambda: ola.shows("Per"), ola)
 

@@ -175,6 +175,22 @@ def test_resume_brings_back_every_seat_on_the_same_port_with_its_hand_and_bid(la
     assert game.round.bids[game.players.index("Ola")] == bid
 
 
+def test_a_damaged_or_later_seat_file_is_left_alone_and_stops_no_other_seat(laptops):
+    kari = laptops.host(players=4)
+    seated(kari, "Ola", "Per", "Gro")
+    kari.stop()
+    files = {
+        json.loads(path.read_bytes())["name"]: path
+        for path in laptops.home("Kari").glob("phones/*/seat.json")
+    }
+    spoiled = {files["Ola"]: b"\xff{", files["Per"]: b'{"version": 2}'}
+    for path, data in spoiled.items():
+        path.write_bytes(data)
+    kari = laptops.resume("Kari")
+    assert until(lambda: kari.state.own_phones, kari) == ("Gro",)
+    assert {path: path.read_bytes() for path in spoiled} == spoiled
+
+
 def test_forgetting_a_game_deletes_the_phones_seats_in_it_too(laptops):
     kari = laptops.host(players=2)
     seated(kari, "Ola")

@@ -73,35 +73,32 @@ class Laptop:
 
     def _arrive(self) -> None:
         """Let phones in, if that was asked for or if this table had some when the program stopped."""
-        saved = self._saved(self._session.settings.name)
+        games, waiting = self._saved()
         table = self._table.table if isinstance(self._table, Start) else None
-        playing = {folder: seat for folder, seat in saved.items() if table and seat.table == table}
-        waiting = {
-            folder: seat
-            for folder, seat in saved.items()
-            if saved_seats.is_recent(folder) and not (seat.table and saved_seats.can_resume(folder))
-        }
+        playing = {folder: seat for folder, seat in games.items() if seat.table == table}
         is_back_in_lobby = self._at_start == "as-before" and any(map(saved_seats.can_resume, waiting))
         if self._listening and (self._at_start == "on" or playing or is_back_in_lobby):
             self._open(playing, waiting, is_same_table=bool(playing) or is_back_in_lobby)
         self._at_start = "off"
 
     def _resume_phones_alone(self) -> bool:
-        saved = self._saved(self._session.settings.name)
-        games = {
-            folder: seat for folder, seat in saved.items() if seat.table and saved_seats.can_resume(folder)
-        }
+        games, _ = self._saved()
         if last := next((games[folder] for folder in reversed(games) if saved_seats.is_recent(folder)), None):
             game = last.table, last.laptop
             playing = {folder: seat for folder, seat in games.items() if (seat.table, seat.laptop) == game}
             self._open(playing, {}, is_same_table=True)
         return last is not None
 
-    def _saved(self, name: str | None) -> dict[Path, SavedSeat]:
-        found = saved_seats.load(self._session.settings.home)
-        return {
-            folder: seat for folder, seat in found.items() if name is None or same_name(seat.laptop, name)
-        }
+    def _saved(self) -> tuple[dict[Path, SavedSeat], dict[Path, SavedSeat]]:
+        """Find our person's saved seats: those with a game to resume, and recent ones that have none."""
+        settings, games, waiting = self._session.settings, {}, {}
+        for folder, seat in saved_seats.load(settings.home).items():
+            if settings.name is None or same_name(seat.laptop, settings.name):
+                if seat.table and saved_seats.can_resume(folder):
+                    games[folder] = seat
+                elif saved_seats.is_recent(folder):
+                    waiting[folder] = seat
+        return games, waiting
 
     def _open(
         self, playing: dict[Path, SavedSeat], waiting: dict[Path, SavedSeat], *, is_same_table: bool

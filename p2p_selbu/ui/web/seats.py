@@ -92,8 +92,8 @@ class PhoneSeats:
     def bring_back(self, playing: dict[Path, SavedSeat], waiting: dict[Path, SavedSeat]) -> None:
         """Resume the seats of a running game. Those that were between games wait until their pages ask."""
         self._waiting |= waiting
-        for folder in filter(saved_seats.can_resume, playing):
-            self._start(folder, playing[folder])
+        for folder, saved in playing.items():
+            self._start(folder, saved)
 
     def is_invitation(self, token: str) -> bool:
         return _matches(token, self.invitation)
