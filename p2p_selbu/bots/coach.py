@@ -12,9 +12,11 @@ from p2p_selbu.bots.compact_view import CompactView
 from p2p_selbu.bots.reasons import Reason, reason
 from p2p_selbu.game import hindsight
 from p2p_selbu.game.cards import Card
-from p2p_selbu.game.events import Adjusted, Bid, Bids, Deal, GameEvent, Play, Score, Seat, Start
+from p2p_selbu.game.events import Adjusted, Bid, Bids, Deal, GameEvent, Play, Score, Seat, Seated, Start
+from p2p_selbu.game.holders import first_names
 from p2p_selbu.game.state import Game
 from p2p_selbu.game.view import Move, View
+from p2p_selbu.text import same_name
 
 MISTAKES_EACH = 3
 _CANDIDATES_EACH = 5
@@ -41,6 +43,7 @@ class Mistake:
     move: Move
     better: Move
     cost: float  # in expected points
+    reason: Reason | None = None  # for the better move, worded for whoever had to choose
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +53,7 @@ class _Decision:
     index: int
     round: int
     seat: Seat
+    view: View
     position: CompactView
     choice: int
 
@@ -96,6 +100,16 @@ def review(
     return tuple(sorted(mistakes, key=lambda mistake: (mistake.index, mistake.seat)))
 
 
+def made_by(name: str | None, mistakes: Sequence[Mistake], events: Sequence[GameEvent]) -> list[Mistake]:
+    """Pick the mistakes that were made under this name, the costliest first."""
+    names, made = dict(enumerate(first_names(events))), []
+    for index, event in enumerate(events):
+        if isinstance(event, Seated):
+            names[event.seat] = event.name
+        made += [each for each in mistakes if each.index == index and same_name(names[each.seat], name or "")]
+    return sorted(made, key=lambda mistake: -mistake.cost)
+
+
 def _judge(decision: _Decision, work: int) -> Mistake | None:
     from p2p_selbu.bots.strong import aims, search
 
@@ -115,7 +129,10 @@ def _judge(decision: _Decision, work: int) -> Mistake | None:
     if costs[better] < _LEAST_COST * aims.stake(position):
         return None
     move = position.as_move
-    return Mistake(decision.index, decision.round, decision.seat, move(choice), move(better), costs[better])
+    why = reason(decision.view, move(better))
+    return Mistake(
+        decision.index, decision.round, decision.seat, move(choice), move(better), costs[better], why
+    )
 
 
 def _cannot_matter(position: CompactView) -> bool:
@@ -157,5 +174,5 @@ def _decision(
         game = replace(game, round=replace(round_, committed=frozenset()))
     gone = {play.card for trick in round_.taken for play in trick.plays}
     view = View(game, seat, tuple(card for card in dealt[seat] if card not in gone))
-    position = CompactView.of(hindsight.as_seen(view, dealt))
-    return _Decision(index, round_.number, seat, position, move.number if isinstance(move, Card) else move)
+    seen, choice = hindsight.as_seen(view, dealt), move.number if isinstance(move, Card) else move
+    return _Decision(index, round_.number, seat, seen, CompactView.of(seen), choice)

@@ -55,20 +55,51 @@ def _for_card(view: View, round_: Round, seat: Seat, card: Card) -> Reason:
     if round_.is_bust(seat):
         bid = round_.bid(seat)
         misses = {view.game.rules.points(bid, took) for took in range(round_.cards + 1) if took != bid}
-        return _because("bust" if len(misses) == 1 else "bust-points")
+        return _because(_spoiling(view, round_, seat, card) if len(misses) == 1 else "bust-points")
     losers = [each for each in legal if not _is_ahead(round_, each)]
     if card in losers:
-        if need == 0:
-            return _because("lose-highest" if card.rank == max(each.rank for each in losers) else "lose")
-        if len(losers) == len(legal):
-            return _because("cannot-win")
-        return _because("let-go", count=need, later=round_.tricks_left - 1)
+        return _for_loser(view, round_, card, losers, need)
     threats = _threats(view, round_, seat, card)
     if not threats:
         return _because("win", count=need) if need else _because("one-too-many")
     if need == 0:
         return _because("can-be-beaten", count=len(threats))
     return _because("ahead" if round_.trick else _lead(view, round_, card, threats), count=need)
+
+
+def _for_loser(view: View, round_: Round, card: Card, losers: Iterable[Card], need: int) -> Reason:
+    """Say why this card is played, of those that lose the trick."""
+    power = {each: (is_trump(each, round_.trump), each.rank) for each in losers}
+    low, high = min(power, key=power.__getitem__), max(power, key=power.__getitem__)
+    later = round_.tricks_left - 1
+    if need > later:
+        return _because("bid-goes")
+    if need == 0 and card.rank == max(each.rank for each in power):
+        return _because("lose-highest")
+    if need and power[card] == power[low] < power[high]:
+        return _because("keep-high", count=need, card=high)
+    if sum(each.suit == card.suit for each in view.hand) == 1:
+        return _because("last-of-suit", suit=card.suit)
+    if need == 0:
+        return _because("lose")
+    if need == later or power[low] == power[high]:
+        return _because("let-go", count=need, later=later)
+    if power[card] == power[high]:
+        return _because("shed-high", count=need, later=later)
+    return _because("keep-both", low=low, high=high)
+
+
+def _spoiling(view: View, round_: Round, seat: Seat, card: Card) -> str:
+    """Say what a bust seat's card does to those who can still make their bids."""
+    needs = {other: round_.needs(other) for other in round_.seats if not round_.is_bust(other)}
+    holder = needs.get(round_.winning.seat) if round_.trick else None
+    if not _is_ahead(round_, card):
+        return "bust-give" if holder == 0 else "bust"
+    if holder:
+        return "bust-take"
+    if not _threats(view, round_, seat, card):
+        return "bust-win" if any(needs.values()) else "bust"
+    return "bust-low" if 0 in needs.values() and not round_.trick else "bust"
 
 
 def _lead(view: View, round_: Round, card: Card, threats: Iterable[Card]) -> str:

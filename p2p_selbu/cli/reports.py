@@ -133,13 +133,13 @@ def replay(
     if screen == "tui":
         from p2p_selbu.ui.tui import app
 
-        app.replay(record.events, texts, notes)
+        app.replay(record.events, texts, notes, _own_name(common))
     elif screen == "plain":
         from p2p_selbu.ui.reports import replay
 
         for note in notes:
             print(note)
-        replay.run(record.events, texts, step=console.is_terminal())
+        replay.run(record.events, texts, step=console.is_terminal(), reader=_own_name(common))
     else:
         from p2p_selbu.ui.jsonl import writer
 
@@ -163,6 +163,14 @@ def verify(
         _print_end(record, Path(file))
     else:
         print(*verification.lines(record, texts), sep="\n")
+
+
+def _own_name(common: CommonOptions) -> str | None:
+    """Finds the name that this laptop's owner usually plays under."""
+    from p2p_selbu.cli import remembered
+    from p2p_selbu.store.players import login_name
+
+    return remembered.recall(common.folder()).name or login_name()
 
 
 def _file_to_replay(typed: str | None, home: Path, texts: Texts) -> tuple[Path, list[str]]:

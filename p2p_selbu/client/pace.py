@@ -29,6 +29,7 @@ from p2p_selbu.game.rules import MAX_CLASSIC_SEATS
 from p2p_selbu.game.view import Ask
 
 TRICK_STAYS = 1.4
+CODE_STAYS = 8.0  # for five cards to be read aloud
 LONGEST_LAG = 10.0  # from the session's question until the player sees it
 _LONG_QUEUE = 80  # more than two tricks and a deal at the largest table
 _HURRY = 0.5
@@ -197,6 +198,8 @@ class Pacer:
         match self._last, update:
             case Trick(), Play() | Turn() | Lesson(waits=False) | Score() | Out():
                 return TRICK_STAYS
+            case notices.TableCode(), Deal():
+                return CODE_STAYS
             case Bids(), Play() | Adjusted() | Turn() | Lesson(waits=False):
                 return 1.8
             case (Score() | Out() | Seated(), Deal() | Result()) | (Score(), Out() | Seated() | Retold()):
@@ -219,6 +222,8 @@ class Pacer:
 
 
 def _changes_picture(update: Update) -> bool:
+    if isinstance(update, notices.TableCode):
+        return update.is_reliable
     return isinstance(
         update, Deal | Committed | CountWord | Bid | Bids | Adjusted | Play | Trick | Score | Out | Seated
     )

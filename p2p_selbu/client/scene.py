@@ -37,6 +37,11 @@ class Scene:
         return self.view.seat
 
     @property
+    def shows_code(self) -> bool:
+        """Whether the table code is on view, by itself, as it is until the first hand."""
+        return bool(self.state.table_code) and not (self.round or self.changes or self.game.sheet)
+
+    @property
     def owing(self) -> tuple[Seat, ...]:
         """The seats that must move next: all who have yet to bid in secret, or the one whose turn it is."""
         round_ = self.game.round

@@ -4,11 +4,12 @@ Every screen folds the same notices through `ClientState.after`, each at its own
 news, a screen compares the state before a notice with the state after it.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import assert_never
 
 from p2p_selbu.client import commands, notices
 from p2p_selbu.client.settings import SessionSettings
+from p2p_selbu.client.table_talk import TableTalk
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Seat, Seated, Start, Trick
 from p2p_selbu.game.round import Taken
@@ -41,6 +42,7 @@ class ClientState:
     hint: notices.Hint | None = None  # for the open question
     lesson: notices.Lesson | None = None  # until it is answered, or the learner goes on
     is_tutorial: bool = False
+    talk: TableTalk = field(default_factory=TableTalk)
     secret_bid: int | None = None  # ours in this round, once it is locked in
     auto: bool = False  # whether a bot plays our seat
     plays_forced: bool = False
@@ -48,7 +50,7 @@ class ClientState:
     waiting: tuple[Seat, ...] = ()
     reaches_nobody: bool = False
     is_closed: bool = False  # we reach nobody, and the others' machines answer without the game
-    rematch: notices.RematchAnswers | None = None
+    rematch: notices.RematchAnswers | None = None  # until the rematch starts
     votes: tuple[notices.Voted, ...] = ()  # those that stand, oldest first
     knocks: tuple[notices.Knock, ...] = ()
     offer: notices.SeatOffer | None = None  # until we answer it
@@ -71,6 +73,12 @@ class ClientState:
     def ask(self) -> Ask | None:
         """The open question for a bid or a card, or None if there is none or our answer is on its way."""
         return self.question if isinstance(self.question, Ask) and not self.is_answering else None
+
+    @property
+    def word_to_explain(self) -> str | None:
+        """The newest word of table talk that our person has not yet had on view during a move."""
+        is_playing = self.holds_seat and not (self.auto or self.is_tutorial)
+        return self.talk.unread[-1] if is_playing and self.talk.unread else None
 
     @property
     def rules_to_change(self) -> HouseRules:
@@ -188,9 +196,12 @@ class ClientState:
                 return replace(self, lesson=None).after(notice)
             case notices.Answered():
                 round_ = self.view.game.round if self.view else None
+                state = replace(
+                    self._asking(None), talk=self.talk.read() if notice.by == "you" else self.talk
+                )
                 if round_ and not round_.bids and isinstance(notice.move, int):
-                    return replace(self._asking(None), secret_bid=notice.move)
-                return self._asking(None)
+                    return replace(state, secret_bid=notice.move)
+                return state
             case notices.Refused():
                 return replace(self, is_answering=False, is_changing_lobby=False, sent_rules=None)
             case notices.AutoChanged():
@@ -268,10 +279,12 @@ class ClientState:
             state = replace(self, view=View.begin(event), events=(event,), last_trick=None)
             abilities = VERSIONS[event.protocol]
             state = replace(state, can_change_roster=abilities.can_change_roster, is_changing_lobby=False)
-            state = replace(state, can_finish_early=abilities.can_finish_early)
+            state = replace(state, can_finish_early=abilities.can_finish_early, rematch=None)
         else:
             assert self.view is not None
             state = replace(self, view=self.view.after(event), events=(*self.events, event))
+            if not self.catching_up:
+                state = replace(state, talk=self.talk.after(event, self.view.seat))
         if isinstance(event, Out | Seated) and not self.catching_up:
             # Or whoever has gone would seem to play again, once their bot has stopped.
             state = replace(state, bot_playing=tuple(seat for seat in self.bot_playing if seat != event.seat))

@@ -128,7 +128,9 @@ class Visit:
     def rematch(self) -> list[Command]:
         """Makes the rematch our `session`, and returns the commands that carry the preferences over to it."""
         assert self.phase == "rematching" and self._next is not None
+        talk = self.state.talk
         self._begin(self._next)
+        self.state = replace(self.state, talk=talk)
         is_on = self.preferences.play_forced
         return [] if is_on == self.state.plays_forced else [PlayForced(is_on)]
 

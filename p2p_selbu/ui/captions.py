@@ -122,6 +122,10 @@ def winners(game: Game, own: Seat | None, texts: Texts) -> str:
     )
 
 
+def titles_explained(game: Game, texts: Texts) -> list[str]:
+    return [texts(f"talk.{term}") for term in dict.fromkeys(title.term for title in game.titles)]
+
+
 def end_note(game: Game, seat: Seat, texts: Texts) -> str:
     """Say whether the seat won, went out, came late or is held by a bot, and give its titles."""
     words = [texts("draw.end.winner")] if game.result and seat in game.result.winners else []

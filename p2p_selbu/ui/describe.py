@@ -1,7 +1,7 @@
 """The sentences that every screen shares: house rules, calls, who came and went, and the end."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,7 @@ from p2p_selbu.game.rules import LISTED_TRUMPS, MAX_SEATS, MIN_SEATS, SHOWN_TRUM
 from p2p_selbu.game.standings import AllTime, Danger, ranking
 from p2p_selbu.game.state import Game
 from p2p_selbu.ui.options.house_rules import Rule, in_order
-from p2p_selbu.ui.texts import Texts
+from p2p_selbu.ui.texts import Texts, card_label
 
 if TYPE_CHECKING:
     from p2p_selbu.bots.coach import Mistake
@@ -338,6 +338,11 @@ def disputed(without: Sequence[str], texts: Texts) -> list[str]:
     return [texts("dispute.end", names=texts.listed(without))] if without else []
 
 
+def saved(end: notices.End, texts: Texts) -> str:
+    """Say that the game is saved. Only a disputed game's file is named, since it may have to be removed."""
+    return texts("describe.record", path=end.record) if end.disputed else texts("describe.saved")
+
+
 def all_time(all_time: AllTime, game: Game, texts: Texts, you: Seat | None = None) -> str:
     who = names(all_time.seats, game, texts, you)
     return texts(
@@ -345,11 +350,12 @@ def all_time(all_time: AllTime, game: Game, texts: Texts, you: Seat | None = Non
     )
 
 
-def hint(hint: notices.Hint, texts: Texts, move: str | None = None) -> list[str]:
-    """Give the advised move with its chance, and then the reason. `move` is the screen's wording of it."""
+def hint(hint: notices.Hint, texts: Texts, word: Callable[[Card], object] = card_label) -> list[str]:
+    """Give the advised move with its chance, and then the reason. `word` is how the screen writes a card."""
     key = "hint.card" if isinstance(hint.move, Card) else "hint.bid"
-    advice = texts(key, move=move or hint.move, percent=round(100 * hint.chance))
-    return [advice, texts(hint.reason, **dict(hint.facts))] if hint.reason else [advice]
+    facts = {"move": hint.move, "percent": round(100 * hint.chance), **dict(hint.facts)}
+    facts = {name: word(fact) if isinstance(fact, Card) else fact for name, fact in facts.items()}
+    return [texts(each, **facts) for each in (key, hint.reason) if each]
 
 
 def mistake(mistake: "Mistake", game: Game, texts: Texts, you: Seat | None = None) -> str:
@@ -360,6 +366,15 @@ def mistake(mistake: "Mistake", game: Game, texts: Texts, you: Seat | None = Non
         better=mistake.better,
         cost=decimal(mistake.cost, texts),
     )
+
+
+def own_mistake(own: "Mistake", game: Game, texts: Texts) -> list[str]:
+    """Tell the reader of a move of their own, and on the next line give the reason for the better one."""
+    told = mistake(own, game, texts, own.seat)
+    if own.reason is None:
+        return [told]
+    why = texts("describe.mistake.why", better=own.better)
+    return [f"{told} {why}", texts(own.reason.key, **dict(own.reason.facts))]
 
 
 def found_notes(table: FoundTable, texts: Texts) -> list[str]:

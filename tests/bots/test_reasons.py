@@ -71,6 +71,14 @@ def claims_of_a_card(view, card):
         or (other.rank == card.rank and card.suit in trumps and not leads(card, other))
     ]
     is_bust = not 0 <= need <= len(view.hand)
+    wants = {seat: round_.bids[seat] - sum(t.winner == seat for t in round_.taken) for seat in round_.seats}
+    holder = round_.trick[winning_place(lying, round_.trump)].seat if lying else None
+
+    def power(each):
+        return each.suit in trumps, each.rank
+
+    own = power(card)
+    loses_lowest = not leads(card) and own == min(map(power, legal))
     misses = {view.game.rules.points(bid, tricks) for tricks in range(round_.cards + 1) if tricks != bid}
     return {
         "forced": lambda: legal == (card,),
@@ -80,7 +88,28 @@ def claims_of_a_card(view, card):
         "lose-highest": lambda: (
             need == 0 and not leads(card) and all(leads(c) for c in legal if c.rank > card.rank)
         ),
-        "cannot-win": lambda: not any(map(leads, legal)),
+        "bust-take": lambda: is_bust and leads(card) and 0 < wants[holder] <= len(view.hand),
+        "bust-give": lambda: is_bust and not leads(card) and wants[holder] == 0,
+        "bust-win": lambda: (
+            is_bust and leads(card) and not beaters and any(0 < n <= len(view.hand) for n in wants.values())
+        ),
+        "bust-low": lambda: is_bust and not lying and beaters and 0 in wants.values(),
+        "bid-goes": lambda: not leads(card) and need == len(view.hand),
+        "last-of-suit": lambda suit: not leads(card) and [c for c in view.hand if c.suit == suit] == [card],
+        "keep-high": lambda count, card: (
+            count == need > 0 and card in view.hand and loses_lowest and power(card) > own
+        ),
+        "shed-high": lambda count, later: (
+            not leads(card)
+            and 0 < count == need < later == len(view.hand) - 1
+            and all(leads(c) for c in legal if power(c) > own)
+        ),
+        "keep-both": lambda low, high: (
+            not leads(card)
+            and {low, high} < {*view.hand}
+            and power(low) < own < power(high)
+            and 0 < need < len(view.hand) - 1
+        ),
         "let-go": lambda count, later: not leads(card) and (count, later) == (need, len(view.hand) - 1),
         "win": lambda count: leads(card) and not beaters and count == need > 0,
         "one-too-many": lambda: leads(card) and not beaters and need == 0,
@@ -114,8 +143,29 @@ def test_every_legal_move_has_a_reason_that_is_true_of_the_position():
 @pytest.mark.parametrize("language", ["en", "nb"])
 def test_every_sentence_of_a_hint_fits_one_line(language):
     for key, entry in catalogue("hint").items():
-        line = entry[language].format(move="♥10", percent=100, count=10, players=10, later=10)
+        line = entry[language].format(
+            move="♥10",
+            percent=100,
+            count=10,
+            players=10,
+            later=10,
+            card="♥10",
+            low="♥10",
+            high="♥10",
+            suit="diamonds",
+        )
         assert width(line) <= 78, key
+
+
+def test_cards_that_all_lose_each_get_a_reason_of_their_own():
+    view = position("H2 H7 HQ C4", seat=3, bids=(1, 1, 1, 1), played="HA H4 H5")
+    assert [
+        describe.hint(Hint(card, 0.5, *reason(view, card)), Texts("en"))[1] for card in view.ask.legal
+    ] == [
+        "You need 1 more, so lose as low as you can and keep ♥Q.",
+        "It loses, and keeps ♥Q to win with and ♥2 to lose with.",
+        "It is your highest losing card, and you need only 1 of the 3 tricks to come.",
+    ]
 
 
 def test_a_hint_says_that_its_chance_needs_every_hint_followed_and_gives_its_reason():

@@ -70,7 +70,9 @@ class Narrator:
                 return self._new_long_code()
             case notices.TableCode():
                 has_old_release = state.lobby is not None and bool(state.lobby.old_release)
-                return self.codes()[: 1 + has_old_release] if notice.cards != before.table_code else []
+                code, *long_code = self.codes()
+                lines = ["", code, texts("draw.code.why"), *long_code[:has_old_release]]
+                return lines if notice.cards != before.table_code else []
             case notices.RematchAnswers():
                 return [told] if (told := describe.rematch(notice, "plain.rematch", texts)) else []
             case notices.BotPlaying():
@@ -102,7 +104,7 @@ class Narrator:
             case notices.AutoChanged():
                 return [texts("plain.auto.on") if notice.on else texts("plain.auto.off")]
             case notices.Hint():
-                return describe.hint(notice, texts, move=sentences.move(notice.move, texts))
+                return describe.hint(notice, texts, lambda card: sentences.move(card, texts))
             case notices.Waiting():
                 return self._waiting() or ([texts("plain.waiting.over")] if before.waiting else [])
             case notices.Voted():
@@ -132,7 +134,7 @@ class Narrator:
             case notices.End():
                 return self._ending(notice)
             case _:
-                lines = self._game_event(notice, before.view)
+                lines = self._game_event(notice, before)
                 return [] if state.catching_up or self.visit.goodbye else lines
 
     def ask_again(self) -> list[str]:
@@ -301,10 +303,10 @@ class Narrator:
             *describe.disputed(end.disputed, self.texts),
             *(describe.all_time(each, game, self.texts, you) for each in end.all_time),
             *self.evening(),
-            self.texts("describe.record", path=end.record),
+            describe.saved(end, self.texts),
         ]
 
-    def _game_event(self, event: GameEvent, before: View | None) -> list[str]:
+    def _game_event(self, event: GameEvent, before: ClientState) -> list[str]:
         say, texts = self.sentences, self.texts
         game = say.view.game
         match event:
@@ -330,7 +332,11 @@ class Narrator:
                     self._knock(knock) for knock in self.state.knocks if knock.name in self.state.unanswered
                 ]
                 reminders += self.finishing() + (self.ask_again() if self.state.offer else [])
-                return [*reminders, *pos, "", say.heading(), *say.danger(), *say.hand(), *self._who_is_next()]
+                # A call's own sentence explains it, so only the words of a deal need a line.
+                talk = {word: [texts(f"talk.{word}")] for word in self.state.talk.met[len(before.talk.met) :]}
+                pos += talk.get("pos", [])
+                hand = say.hand() + talk.get("doske", []) + talk.get("trumps", [])
+                return [*reminders, *pos, "", say.heading(), *say.danger(), *hand, *self._who_is_next()]
             case events.Committed() if event.seat == say.view.seat:
                 return say.yet_to_bid(self.state.other_people)
             case events.Committed():
@@ -364,7 +370,7 @@ class Narrator:
             case events.Out():
                 self._held_bid = None
                 lines = [describe.out(event, game, texts, say.view.seat)]
-                was_open = before is not None and before.game.round is not None
+                was_open = before.view is not None and before.view.game.round is not None
                 lines += [texts("plain.redeal")] if was_open and not game.is_over else []
                 return lines + ([texts("plain.now-watching")] if event.seat == say.view.seat else [])
             case events.Charged():

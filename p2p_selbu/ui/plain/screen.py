@@ -280,7 +280,9 @@ class _PlainScreen:
 
         self._print([self._texts("plain.reviewing")])
         mistakes = await trio.to_thread.run_sync(coach.review, self._state.events, abandon_on_cancel=True)
-        replay = ReplayPager(self._state.events, mistakes, self._texts, step=True)
+        replay = ReplayPager(
+            self._state.events, mistakes, self._texts, step=True, reader=self._state.own_name
+        )
         for lines, waits in replay.pages():
             self._print([*lines, self._texts("replay.prompt")] if waits else lines)
             if waits:

@@ -32,9 +32,9 @@ class _ReplayPage(NamedTuple):
     lines: list[str]
 
 
-def run(story: Sequence[GameEvent], texts: Texts, *, step: bool) -> None:
+def run(story: Sequence[GameEvent], texts: Texts, *, step: bool, reader: str | None = None) -> None:
     with meter("replay.reviewing", texts) as progress:
-        replay = ReplayPager(story, coach.review(story, progress), texts, step=step)
+        replay = ReplayPager(story, coach.review(story, progress), texts, step=step, reader=reader)
     for lines, waits in replay.pages():
         print(*lines, sep="\n")
         if waits:
@@ -49,9 +49,16 @@ class ReplayPager:
     """Gives a game's pages one by one, and takes the reader's answers on how far to go before waiting."""
 
     def __init__(
-        self, story: Sequence[GameEvent], mistakes: Sequence[coach.Mistake], texts: Texts, *, step: bool
+        self,
+        story: Sequence[GameEvent],
+        mistakes: Sequence[coach.Mistake],
+        texts: Texts,
+        *,
+        step: bool,
+        reader: str | None = None,
     ) -> None:
-        self._pages = _Pager(story, mistakes, texts).pages()
+        """`reader` is the name of the person whose own costliest moves come first."""
+        self._pages = _Pager(story, mistakes, texts).pages(coach.made_by(reader, mistakes, story))
         self._answer = None if step else "all"  # the last one: quit, round, all, or None for the next page
 
     def pages(self) -> Iterator[tuple[list[str], bool]]:
@@ -80,7 +87,7 @@ class _Pager:
         self._remarks: dict[coach.Mistake, str] = {}  # each in the words of its own time
         self._hands = hindsight.hands(story)
 
-    def pages(self) -> list[_ReplayPage]:
+    def pages(self, own: Sequence[coach.Mistake]) -> list[_ReplayPage]:
         pages: list[_ReplayPage] = []
         remarks: list[coach.Mistake] = []
         for index, event in enumerate(self._story):
@@ -108,6 +115,8 @@ class _Pager:
             if not isinstance(event, events.Play | events.Bid):
                 pages[-1].lines.extend(self._remark(mistake) for mistake in remarks)
                 remarks = []
+        if own:
+            pages.insert(1, _ReplayPage(0, [*self._own(own)]))
         return pages
 
     @property
@@ -120,6 +129,12 @@ class _Pager:
         phrases = describe.house_rules(self._game.rules, self._texts, self._game.starters)
         yield from packed(self._texts("replay.rules"), phrases)
         yield self._texts("replay.key", mark=_MARK)
+
+    def _own(self, mistakes: Sequence[coach.Mistake]) -> Iterator[str]:
+        yield self._texts("replay.own")
+        for mistake in mistakes:
+            remark, *why = describe.own_mistake(mistake, self._game, self._texts)
+            yield from (self._texts("replay.in-round", round=mistake.round, remark=remark), *why)
 
     def _bids(self) -> Iterator[str]:
         round_, texts, players = self._round, self._texts, self._game.players

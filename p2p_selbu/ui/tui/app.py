@@ -31,8 +31,8 @@ def run(visit: Visit, texts: Texts, presets: Presets, notes: Sequence[Problem] =
     return live.goodbye
 
 
-def replay(events: Sequence[GameEvent], texts: Texts, notes: Sequence[str]) -> None:
-    show(Review(events, texts, notes=notes))
+def replay(events: Sequence[GameEvent], texts: Texts, notes: Sequence[str], reader: str | None) -> None:
+    show(Review(events, texts, notes=notes, reader=reader))
 
 
 def show(content: Content) -> None:

@@ -268,6 +268,7 @@ class Live:
             case Start() if before.view:
                 overlays.log.forget_game()
             case Start():
+                overlays.log.forget_game()  # the answers to this rematch
                 overlays.close_menu()
                 overlays.drop_note()
             case notices.PlayingOn():
@@ -280,16 +281,12 @@ class Live:
             case notices.ChooseTable() | notices.NeedPassword() | notices.NeedName() | notices.GameRunning():
                 self._connect.ask(update)
             case notices.TableCode(is_reliable=True):
-                overlays.log.add(LogLine(texts("tui.log.code", cards=update.cards), inks.TEXT, in_game=True))
+                overlays.log.add(LogLine(texts("tui.log.code"), in_game=True))
             case notices.TableCode() | notices.Fingerprint() | notices.CatchingUp() if (
                 code := self.state.long_code_to_compare
             ):
                 text = texts("tui.log.compare", code=code)
                 overlays.log.add(LogLine(text, inks.TEXT, in_game=True, topic="long code"))
-            case notices.Fingerprint() if view and view.game.seated and update.text != before.fingerprint:
-                overlays.log.add(
-                    LogLine(texts("tui.log.long-code", code=update.text), in_game=True, is_minor=True)
-                )
             case notices.Knocks() if set(self._model.state.unanswered) - set(unanswered):
                 self._window.bell()
             case notices.Finishing() if self.state.is_asked_to_finish and not before.is_asked_to_finish:
@@ -349,11 +346,13 @@ class Live:
             for record in end.all_time
         ]
         disputed = [(line, inks.BAD) for line in describe.disputed(end.disputed, self._texts)]
-        return [*disputed, *records, (self._texts("describe.record", path=end.record), inks.QUIET)]
+        return [*disputed, *records, (describe.saved(end, self._texts), inks.QUIET)]
 
     def _open_replay(self) -> None:
         notes = describe.disputed(self.state.end.disputed if self.state.end else (), self._texts)
-        self._replay = Review(self.state.events, self._texts, self._close_replay, notes=notes)
+        self._replay = Review(
+            self.state.events, self._texts, self._close_replay, notes=notes, reader=self.state.own_name
+        )
         self._replay.open(self._window)
 
     def _close_replay(self) -> None:

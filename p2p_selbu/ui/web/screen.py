@@ -242,6 +242,8 @@ class PhoneScreen:
         if state.view and state.end:
             has_rematch = visit.offers_rematch and not self._is_closed
             view = replace(view, sheet=sheets.ending(scene, state.end, offers, has_rematch=has_rematch))
+        elif scene.shows_code and not state.missing:
+            view = replace(view, sheet=sheets.opening_code(state, texts))
         elif state.view:
             left = self._seconds_left(now)
             shown = table.table(scene, self._ask, None if left is None else math.ceil(left), offers)

@@ -105,7 +105,7 @@ def ending(scene: Scene, end: End, offers: Offers, *, has_rematch: bool) -> Shee
     game, texts = scene.game, offers.texts
     notes = [texts("describe.end.margin", margin=end.result.margin)] if end.result.complete else []
     notes += [describe.all_time(each, game, texts, scene.seat) for each in end.all_time]
-    notes += describe.disputed(end.disputed, texts)
+    notes += describe.disputed(end.disputed, texts) + captions.titles_explained(game, texts)
     blocks = [_standings(scene, texts), _text(*notes), *_evening(scene.state, texts)]
     blocks += _rematch_answers(scene.state, texts)
     buttons = [
@@ -155,6 +155,13 @@ def help_(state: ClientState, laptop: str, texts: Texts) -> Sheet:
         _text(texts("phone.trust", name=laptop), tone="quiet"),
     ]
     return Sheet("help", texts("tui.title.help"), blocks)
+
+
+def opening_code(state: ClientState, texts: Texts) -> Sheet:
+    """Build the page that has the table code by itself, before the first hand."""
+    cards = [face(card, texts) for card in state.table_code]
+    blocks = [Block(cards=cards), _text(texts("draw.code.why"))]
+    return Sheet("code", texts("draw.code.read"), blocks)
 
 
 def code(state: ClientState, texts: Texts) -> Sheet:

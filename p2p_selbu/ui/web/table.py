@@ -9,7 +9,7 @@ from p2p_selbu.game.standings import in_danger
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui import captions, describe
 from p2p_selbu.ui.plain import sentences
-from p2p_selbu.ui.texts import Texts, card_label
+from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.web.offers import Offers, Open
 from p2p_selbu.ui.web.view import Block, Line, Option, Place, Table, Tone
 
@@ -88,8 +88,6 @@ def _facts(scene: Scene, texts: Texts) -> str:
         return describe.balance(round_, texts)
     if round_ and round_.heard:
         return texts("draw.sums.so-far", bids=sum(each.bid for each in round_.heard), count=round_.cards)
-    if scene.state.table_code and not scene.game.sheet:
-        return f"{texts('draw.code')}: {' '.join(map(card_label, scene.state.table_code))}"
     danger = in_danger(scene.game)
     return texts("draw.knockout", count=danger.count, round=danger.after_round) if danger else ""
 
@@ -171,6 +169,8 @@ def _alerts(scene: Scene, offers: Offers) -> list[Block]:
         add(texts("tui.auto"), "", texts("phone.take-over"), commands.Auto(False))
     elif state.hint:
         add(" ".join(describe.hint(state.hint, texts)), "good")
+    elif state.word_to_explain not in (None, "doske"):  # which the page does not mark
+        add(texts(f"talk.{state.word_to_explain}"), "quiet")
     if changes := captions.seat_changes(scene, texts):
         add(changes)
     return found

@@ -48,11 +48,13 @@ def test_a_round_is_told_in_words():
     ]
     assert [line for notice in told for line in narrator.tell(notice)] == [
         "Ola has pos on you, and Bjørn has anti-pos.",
+        "Pos: the one who plays right after you. Anti-pos: the one right before you.",
         "",
         "Round 1 of 20, 4 cards each. Bjørn deals. You have the first lead.",
         "Trump is spades.",
         "Your hand: clubs 7, king; hearts 10; spades ace.",
-        "Døske-kort (awkward cards): hearts 10.",
+        "Døske-kort: hearts 10.",
+        "Døske-kort: an 8, 9, 10 or jack outside trump, not sure to win or to lose.",
         "Bids: you 2, Ola 1, Bjørn 2.",
         "Overbid: 5 bid, 4 tricks to take.",
         "You lead the king of clubs. Ola is next.",
@@ -94,7 +96,7 @@ def test_a_whole_game_has_no_symbols_and_every_request_works_at_any_moment(langu
 def test_old_news_is_summed_up_and_not_retold():
     told = [*LEADING, *plays((0, "H2"))]
     assert narrator_after(notices.CatchingUp(True), *told, notices.CatchingUp(False)).lines[-5:] == [
-        "Døske-kort (awkward cards): hearts 10.",
+        "Døske-kort: hearts 10.",
         "Underbid: 2 bid, 3 tricks to take.",
         "Tricks so far: you 0 (bid 1), Ola 0 (bid 1), Bjørn 0 (bid 0).",
         "On the table: you the 2 of hearts.",
@@ -251,7 +253,7 @@ def test_a_deal_says_who_is_in_danger_before_a_knockout():
 def test_the_table_code_is_five_cards_and_the_long_code_is_within_reach():
     told = [lobby(), *LEADING, notices.TableCode(cards("SA H2 CT D5 SK"))]
     short = "Table code, to compare aloud: the ace of spades, the 2 of hearts, the 10 of clubs"
-    assert narrator_after(*told).lines[-1].startswith(short)
+    assert narrator_after(*told).lines[-2].startswith(short)
     assert "1234 5678" not in "".join(narrator_after(*told).lines)
     assert reply("kode", *told)[1].endswith("1234 5678")
 

@@ -330,6 +330,8 @@ def test_the_end_offers_the_replay_and_has_chat(perform):
         await stage.sees("For a rematch: Ola.")
         stage.type("say gg\nreprise")
         assert await stage.command() == commands.Say("gg")
+        await stage.sees("Your costliest moves")
+        stage.type("")
         await stage.sees("ROUND 1 OF 2")
         stage.type("r")
         await stage.sees("ROUND 2 OF 2")

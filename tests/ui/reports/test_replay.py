@@ -30,10 +30,10 @@ def events():
 def shown(capsys, monkeypatch):
     """Runs a replay with a coach that finds just the given mistakes."""
 
-    def shown(events, *, mistakes=(), typed=None, texts=EN):
+    def shown(events, *, mistakes=(), typed=None, texts=EN, reader=None):
         monkeypatch.setattr(coach, "review", lambda events, progress: mistakes)
         monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        replay.run(events, texts, step=typed is not None)
+        replay.run(events, texts, step=typed is not None, reader=reader)
         return capsys.readouterr().out
 
     return shown
@@ -49,7 +49,7 @@ def test_a_round_is_told_with_all_hands_open_trick_by_trick(events, shown):
         "Trick 1 goes to Kari.\n"
         "  Ola   ♣2     0/0  (♥10)\n"
         "  Kari  ♣A     1/1  (♥3)\n"
-        "Metthet! Nobody who is full wants the lead.",
+        "Metthet! All, or all but one, have their bid and want no more tricks.",
         "Trick 2 goes to Ola.\n  Kari  ♥3     1/1\n  Ola   ♥10    0/1\nRyk! Ola is bust.",
         "Score after round 1:\n"
         "  Kari  1/1  +11  11\n"
@@ -82,6 +82,22 @@ def test_enter_goes_on_and_q_quits(events, shown, typed, tricks):
     assert "Score after" not in text
 
 
+def test_the_readers_own_costliest_moves_come_first_with_the_better_move_and_its_reason(events, shown):
+    bid, card = (next(i for i, e in enumerate(events) if isinstance(e, kind)) for kind in (Bids, Play))
+    mistakes = [
+        coach.Mistake(bid, 1, 0, 1, 2, 20.0),
+        coach.Mistake(bid, 1, 1, 0, 1, 2.0),
+        coach.Mistake(card, 1, 1, *cards("C2 HT"), 2.5, coach.Reason("hint.strongest", (("count", 1),))),
+    ]
+    assert shown(events, mistakes=mistakes, reader="ola").split("\n\n")[1].splitlines() == [
+        "Your costliest moves, judged by what you could see:",
+        "Round 1: You played ♣2; ♥10 was better by about 2.5 points. Why ♥10:",
+        "You hold no stronger card, and you need 1 more.",
+        "Round 1: You bid 0; 1 was better by about 2.0 points.",
+    ]
+    assert "Your costliest" not in shown(events, mistakes=mistakes, reader="Per")
+
+
 def test_r_shows_the_rest_of_the_round_and_stops_at_the_next(shown):
     text = shown(play_game(0, 2, max_cards=2), typed="r\nq\n")
     assert (text.count("Score after"), text.count("ROUND")) == (1, 2)
@@ -108,7 +124,8 @@ def test_a_game_that_ended_before_its_first_score_replays(shown):
 def test_the_real_coachs_mistakes_are_all_marked(capsys):
     events = play_game(3, 3, max_cards=2)
     replay.run(events, EN, step=False)
-    assert capsys.readouterr().out.count("\n?? ") == len(coach.review(events)) > 0
+    assert capsys.readouterr().out.count("\n?? ") == len(mistakes := coach.review(events)) > 0
+    assert all(mistake.reason for mistake in mistakes)
 
 
 def test_a_move_bears_the_name_of_whoever_held_the_seat_then(shown):
@@ -118,6 +135,7 @@ def test_a_move_bears_the_name_of_whoever_held_the_seat_then(shown):
     before, after = text.split("Liv takes over Kari's seat from round 2")
     assert "Players: Kari, Ola" in before and "Liv" not in before
     assert "Kari" not in after.split("The costliest")[0] and "Round 1: Kari" in after
+    assert not coach.made_by("Liv", [coach.Mistake(index, 1, 0, 1, 0, 5.0)], events)
 
 
 def test_every_change_of_roster_and_every_charge_is_told(shown):

@@ -208,7 +208,7 @@ async def test_the_end_screen_has_winner_differences_margin_titles_and_stays_aft
         await table.pilot.press("q")
     words = table.app.content.parting_words()
     assert table.app.failure is None
-    assert words[0] == "Ola wins with 131 points." and words[-1].endswith("records/game.selbu")
+    assert words[0] == "Ola wins with 131 points." and words[-1] == "The game is saved in your history."
 
 
 @piloted
@@ -220,6 +220,7 @@ async def test_the_end_screen_has_chat_and_a_replay_that_leads_back_to_it():
         assert table.sent == [commands.Say("gg")] and "Ola: takk for spillet" in table.text
         await table.press("v")
         await table.wait(lambda: "The coach is going" not in table.text)
+        await table.press("home")
         assert "Round 1/2" in table.text
         await table.press("escape")
         assert "Margin" in table.text
@@ -239,7 +240,7 @@ async def test_the_result_is_told_even_if_the_window_closes_before_showing_it():
     async with seated() as table:
         await table.tell(*events, notices.End(events[-1], "ab", "game.selbu"))
         await table.pilot.press("ctrl+c")
-    assert table.app.content.parting_words()[-1].endswith("game.selbu")
+    assert table.app.content.parting_words()[-1] == "The game is saved in your history."
 
 
 @piloted

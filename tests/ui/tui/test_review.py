@@ -76,6 +76,25 @@ async def test_the_costliest_moves_are_marked_once_the_coach_is_done_and_nothing
 
 
 @piloted
+async def test_the_replay_goes_first_to_the_readers_own_costliest_moves(monkeypatch):
+    events = game(3, max_cards=2)
+    plays = [(index, event) for index, event in enumerate(events) if isinstance(event, Play)]
+    own, other = ([each for each in plays if each[1].seat == seat] for seat in (1, 2))
+    why = coach.Reason("hint.lose")
+    mistakes = [
+        coach.Mistake(index, 1, play.seat, play.card, play.card, cost, why)
+        for (index, play), cost in ((other[0], 9), (own[0], 2), (own[-1], 5))
+    ]
+    monkeypatch.setattr(coach, "review", lambda events, progress: mistakes)
+    async with showing(Review(events, Texts("en"), reader=NAMES[1])) as table:
+        await table.see("5.0 points. Why")
+        assert "! You played" in table.text and "this card is sure to lose" in table.text
+        for shown in "2.0 points. Why", f"! {NAMES[2]} played":
+            await table.press("m")
+            assert shown in table.text
+
+
+@piloted
 async def test_bids_in_turn_are_steps_and_a_forehead_round_shows_every_card(monkeypatch):
     monkeypatch.setattr(coach, "review", lambda events, progress: ())
     events = whole_game(start(3, seat=None, max_cards=1, bidding="in-turn", forehead=True))

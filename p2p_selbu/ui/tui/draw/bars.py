@@ -7,7 +7,7 @@ from p2p_selbu.game.round import Round, balance
 from p2p_selbu.game.standings import in_danger
 from p2p_selbu.game.trick import Trump
 from p2p_selbu.ui.texts import Texts
-from p2p_selbu.ui.tui.draw import code, inks, marks
+from p2p_selbu.ui.tui.draw import inks, marks
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line, line_width
 from p2p_selbu.ui.tui.input.controls import Field, Key
 
@@ -101,10 +101,6 @@ def _corner(scene: Scene, texts: Texts) -> list[Line]:
     """Give the text for the right end of the top row, in ever shorter wordings."""
     if scene.round and scene.round.bids:
         return _balance(scene.round, texts)
-    if scene.state.table_code and not scene.game.sheet:
-        shown = code.compact(scene.state.table_code)
-        keys: tuple[str, ...] = "draw.code.aloud", "draw.code.short"
-        return [[(texts(key), inks.QUIET), *shown] for key in keys]
     if danger := in_danger(scene.game):
         keys = "draw.knockout", "draw.knockout.short"
         return [[(texts(key, count=danger.count, round=danger.after_round), inks.BAD)] for key in keys]

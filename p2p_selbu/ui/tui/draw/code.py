@@ -4,18 +4,21 @@ from collections.abc import Sequence
 
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import Card
-from p2p_selbu.ui.texts import Texts, card_label
+from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import cards, inks
-from p2p_selbu.ui.tui.draw.canvas import Line, Span, paragraph
+from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, paragraph
 
 
 def chips(code: Sequence[Card]) -> list[Span]:
     return [span for card in code for span in ((" ", inks.TEXT), cards.chip(card))][1:]
 
 
-def compact(code: Sequence[Card]) -> list[Span]:
-    """Make short spans of the code's cards, for a dark row with little room."""
-    return [(" " + card_label(card), inks.ON_DARK[card.suit]) for card in code]
+def alone(canvas: Canvas, box: Box, code: Sequence[Card], texts: Texts) -> None:
+    """Paint the code by itself, with a sentence on why it is there."""
+    why = paragraph(texts("draw.code.why"), min(box.w - 4, 60))
+    page = [[(texts("draw.code.read"), inks.GOLD)], (), chips(code), (), *why]
+    for offset, line in enumerate(page, (box.h - len(page)) // 2):
+        canvas.centre(box.row(offset), *line)
 
 
 def lines(state: ClientState, texts: Texts, room: int) -> list[Line]:

@@ -38,6 +38,11 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
         below[:0] = _payments(evening, room.w, room.h - len(heads) - 2 - len(rows) - len(below), texts)
 
     spare = room.h - len(heads) - 2 - len(rows) - len(below)
+    titles = [
+        (line, inks.QUIET) for text in captions.titles_explained(game, texts) for line in wrap(text, room.w)
+    ]
+    if len(titles) <= spare:
+        below[:0], spare = titles, spare - len(titles)
     gap = int(spare >= 2)
     figure = 4 if result.complete and spare >= 6 else 0
     spare -= 2 * gap + figure

@@ -35,20 +35,22 @@ def own(canvas: Canvas, box: Box, scene: Scene, choice: OfferedMoves, texts: Tex
     if round_.is_forehead and not round_.bids:
         for offset, line in enumerate(wrap(texts("draw.forehead.own"), box.w - 2), box.h // 2 - 1):
             canvas.centre(box.row(offset), (line, inks.TEXT))
+    mark = marks.trump_mark if scene.state.is_tutorial else marks.hand_mark  # it does not teach døske-kort
     asked = any(isinstance(move, Card) for move in choice.legal)
     columns = _columns(box, len(hand), outlined=not canvas.colour)
     for card, column in zip(hand, columns, strict=True):
         barred, selected = asked and card not in choice.legal, asked and card == choice.cursor
         look: cards.Look = "dimmed" if barred else "lit" if selected else "plain"
         face = Box(column.x, box.y + (look != "lit"), column.w, box.h - 1)
-        cards.card(canvas, face, card, look, marks.hand_mark(card, round_.trump))
+        cards.card(canvas, face, card, look, mark(card, round_.trump))
         canvas.spot(column, partial(choice.choose, card))
         if selected and barred:
             canvas.centre(column.row(0), ("✗", inks.BAD))
         elif selected:
             canvas.centre(column.row(face.h), (marks.SELECTED * 3, inks.GOLD))
     if hand:
-        _legend(canvas, Box(box.x + 1, box.y, columns[0].x - box.x - 3, box.h), hand, round_.trump, texts)
+        held = {mark(card, round_.trump) for card in hand}
+        _legend(canvas, Box(box.x + 1, box.y, columns[0].x - box.x - 3, box.h), held, round_.trump, texts)
 
 
 def face_down(canvas: Canvas, box: Box, count: int, share: float) -> None:
@@ -118,10 +120,9 @@ def _columns(box: Box, count: int, *, outlined: bool) -> list[Box]:
     return [Box(x + place * step, box.y, w, box.h) for place in range(count)]
 
 
-def _legend(canvas: Canvas, box: Box, hand: Sequence[Card], trump: Trump, texts: Texts) -> None:
+def _legend(canvas: Canvas, box: Box, held: set[str], trump: Trump, texts: Texts) -> None:
     """Paint what the marks in the hand mean, if there is room beside it."""
     names = marks.trump_names(trump, texts) | {marks.DOSKE: "døske-kort" if box.w >= 12 else "døske"}
-    held = {marks.hand_mark(card, trump) for card in hand}
     size = max(map(len, held))
     lines = [[(f"{mark:>{size}} ", inks.GOLD), (names[mark], inks.QUIET)] for mark in names if mark in held]
     w = max(map(line_width, lines), default=0)

@@ -6,7 +6,7 @@ from p2p_selbu.game.round import Round, balance
 from p2p_selbu.ui import captions
 from p2p_selbu.ui.terminal.width import fit, width, wrap
 from p2p_selbu.ui.texts import Texts, card_label
-from p2p_selbu.ui.tui.draw import bars, cards, code, inks, marks, seats
+from p2p_selbu.ui.tui.draw import bars, cards, inks, marks, seats
 from p2p_selbu.ui.tui.draw.canvas import Box, Canvas, Line, Span, fitting_line, line_width
 from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.draw.layout import Layout
@@ -102,8 +102,7 @@ def _news(scene: Scene, details: LiveDetails, room: int, texts: Texts) -> list[L
     if scene.changes:
         return [[(line, inks.STRONG)] for line in wrap(captions.seat_changes(scene, texts), room)]
     if round_ is None:
-        shown = scene.state.table_code
-        return [[(texts("draw.code.read"), inks.CHALK)], code.chips(shown)] if shown else []
+        return []
     if scene.score:
         return calls or [[(texts("draw.scored", round=round_.number), inks.STRONG)]]
     if scene.count:

@@ -1,6 +1,6 @@
 """What has been said at the table: chat, calls and news, newest last."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -117,13 +117,18 @@ class ChatLog:
         entries = list(takewhile(lambda entry: not entry.in_game, reversed(self._entries)))[:_AFTER_GAME]
         return [(fit("".join(text for text, _ in each.line()), room), each.ink) for each in reversed(entries)]
 
-    def glimpse(self, rows: int, besides: Container[str]) -> list[Line]:
-        """Give the newest entries on a line each. Recent chat keeps one of the rows."""
+    def glimpse(self, rows: int, besides: Container[str], talk: Sequence[LogLine] = ()) -> list[Line]:
+        """Give the newest entries on a line each. Recent chat keeps one of the rows.
+
+        `talk` explains a word, and comes last. It is left out while that word's own call is on view.
+        """
         recent = [
             entry
             for entry in self._entries[-_CHAT_OUTLASTS:]
             if not (entry.is_lesson or entry.text in besides or (entry.is_minor and rows < 2))
         ]
+        called = tuple(entry.text.partition("!")[0] + ":" for entry in recent[-rows:] if entry.is_call)
+        recent += talk if talk and not talk[0].text.startswith(called) else ()
         shown = recent[-rows:] if rows > 0 else []
         chat = [entry for entry in recent if entry.speaker]
         if shown and chat and chat[-1] not in shown:

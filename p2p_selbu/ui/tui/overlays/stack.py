@@ -189,10 +189,16 @@ class Overlays:
             canvas.centre(box.row(offset), span)
         if len(_wrapped(note, box.w)) > box.h:
             self.paint_note(canvas)
+        word = scene.state.word_to_explain
+        explained = wrap(self.texts(f"talk.{word}"), box.w) if word else []
+        rows = box.h - len(urgent)
+        talk = [LogLine(line, inks.CHALK) for line in explained if len(explained) <= rows]
         if plan.sidebar is None:
-            lines = self.log.glimpse(box.h - len(urgent), besides=[text for text, _ in told])
+            lines = self.log.glimpse(rows, [text for text, _ in told], talk)
             canvas.lines(Box(box.x, box.bottom - len(lines), box.w, len(lines)), lines)
             return
+        for offset, entry in enumerate(talk, len(urgent)):
+            canvas.centre(box.row(offset), *entry.line())
         side, rows = plan.sidebar, len(scene.game.seats_so_far) + 2
         inner = canvas.panel(Box(side.x, side.y, side.w, rows), self.texts("tui.title.standings"))
         scores.standings(canvas, inner, scene.game, scene.seat)

@@ -44,12 +44,14 @@ class Review:
         back: Action | None = None,
         *,
         notes: Sequence[str] = (),
+        reader: str | None = None,
     ) -> None:
         """Work out the scene after each event.
 
         `back` leaves the replay, where that should not close the window. `notes` go on the end screen.
+        `reader` is the name of the person whose own costliest moves come first.
         """
-        self._back = back
+        self._back, self._reader = back, reader
         self._end_notes = [(note, inks.BAD) for note in notes]
         start = events[0]
         assert isinstance(start, Start)
@@ -57,7 +59,8 @@ class Review:
         self._overlays = Overlays(texts, "replay")
         self._hands = hindsight.hands(events)
         start = replace(start, players=first_names(events))
-        self._scenes = [Scene(ClientState()).after(start)]  # one after each event
+        # One after each event. Like any game that is told again, it brings no new table talk.
+        self._scenes = [Scene(ClientState(catching_up=True)).after(start)]
         for event in events[1:]:
             self._scenes.append(self._scenes[-1].after(event))
         self._entries = [
@@ -66,6 +69,7 @@ class Review:
         self._stops = _stops(events)
         self._at = 0  # among the stops
         self._mistakes: dict[int, list[Mistake]] | None = None  # by stop; None while the coach thinks
+        self._own: list[Mistake] = []  # the reader's, the costliest first
         self._percent = 0
         self._window: Window
         self._timer: Timer | None = None  # while it runs by itself
@@ -135,7 +139,11 @@ class Review:
     def _notes(self) -> list[Span]:
         if self._mistakes is None:
             return [(self._texts("tui.coach.thinking", percent=self._percent), inks.QUIET)]
-        return [(self._verdict(mistake), inks.BAD) for mistake in self._mistakes.get(self._at, ())]
+        here, notes = self._mistakes.get(self._at, ()), []
+        for own in (mistake for mistake in self._own if mistake in here):
+            told, *why = describe.own_mistake(own, self._scene.game, self._texts)
+            notes += [(f"! {told}", inks.BAD), *((line, inks.GOOD) for line in why)]
+        return notes + [(self._verdict(mistake), inks.BAD) for mistake in here if mistake not in self._own]
 
     def _verdict(self, mistake: "Mistake") -> str:
         return "! " + describe.mistake(mistake, self._scene.game, self._texts)
@@ -160,14 +168,26 @@ class Review:
     def _step(self, steps: int) -> None:
         self._jump(self._at + steps)
 
-    def _seek(self, places: Sequence[int], direction: int) -> bool:
+    def _seek(self, places: Sequence[int], direction: int) -> None:
         onward = [place for place in sorted(places)[::direction] if (place - self._at) * direction > 0]
         if onward:
             self._jump(onward[0])
-        return bool(onward)
 
     def _seek_mistake(self, direction: int) -> None:
-        if self._mistakes is not None and not self._seek(list(self._mistakes), direction):
+        """Go to the next or the previous marked move: first the reader's own, then the rest as played."""
+        if self._mistakes is None:
+            return
+        order = list(dict.fromkeys([*map(self._place, self._own), *sorted(self._mistakes)]))
+        if self._at in order:
+            order = order[::direction]
+            onward = order[order.index(self._at) + 1 :]
+        elif self._own and direction > 0:
+            onward = order
+        else:
+            onward = [place for place in sorted(order)[::direction] if (place - self._at) * direction > 0]
+        if onward:
+            self._jump(onward[0])
+        else:
             self._overlays.show_note(self._texts("tui.coach.no-more"), "remark")
 
     def _jump(self, place: int) -> None:
@@ -204,17 +224,22 @@ class Review:
                 self._percent = percent
                 self._window.post(lambda: None)
 
-        self._window.post(partial(self._mark, coach.review(self._events, progress)))
+        mistakes = coach.review(self._events, progress)
+        self._window.post(partial(self._mark, mistakes, coach.made_by(self._reader, mistakes, self._events)))
 
     def _do_without_coach(self, problem: Problem) -> None:
-        self._mark(())
+        self._mark((), [])
         self._overlays.refuse(self._texts.problem(problem))
 
-    def _mark(self, mistakes: Sequence["Mistake"]) -> None:
-        self._mistakes = {}
+    def _mark(self, mistakes: Sequence["Mistake"], own: list["Mistake"]) -> None:
+        self._mistakes, self._own = {}, own
         for mistake in sorted(mistakes, key=lambda mistake: -mistake.cost):
-            place = next(place for place, index in enumerate(self._stops) if index >= mistake.index)
-            self._mistakes.setdefault(place, []).append(mistake)
+            self._mistakes.setdefault(self._place(mistake), []).append(mistake)
+        if own and self._at == 0 and self._timer is None:  # unless the reader has set off already
+            self._jump(self._place(own[0]))
+
+    def _place(self, mistake: "Mistake") -> int:
+        return next(place for place, index in enumerate(self._stops) if index >= mistake.index)
 
 
 def _stops(events: Sequence[GameEvent]) -> list[int]:

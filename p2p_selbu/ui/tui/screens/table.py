@@ -16,7 +16,7 @@ from p2p_selbu.game.events import Deal, GameEvent, Out, Result, Score, Seated, S
 from p2p_selbu.game.view import Ask, Move
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.terminal.width import wrap
-from p2p_selbu.ui.tui.draw import hands, inks
+from p2p_selbu.ui.tui.draw import bars, code, hands, inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Box, Canvas, Span
 from p2p_selbu.ui.tui.draw.layout import layout
 from p2p_selbu.ui.tui.draw.seats import LiveDetails, clock
@@ -198,6 +198,13 @@ class TableScreen:
         if ask:
             self._shown_at = min(self._shown_at, time.monotonic())
         plan = layout(canvas.box.w, canvas.box.h, len(scene.game.seats_so_far))
+        if scene.shows_code:
+            bars.top(canvas)
+            box = Box(plan.notes.x, 1, plan.notes.w, plan.notes.y - 1)
+            code.alone(canvas, box, state.table_code, texts)
+            canvas.spot(box, skip)
+            self._overlays.paint_beside(canvas, plan, scene, self._notes())
+            return
         shuffled = None if scene.round or scene.changes else 0.0
         if state.shuffling:
             shuffled = min(1, state.shuffling.done / max(state.shuffling.of, 1))

@@ -158,11 +158,10 @@ def test_a_seat_says_when_a_bot_plays_for_it():
     assert ["a bot plays" in tag for tag in tags] == [False, False, True, False]
 
 
-def test_the_table_code_keeps_its_order_on_the_felt_in_the_top_row_and_on_its_page():
+def test_the_table_code_keeps_its_order_before_the_first_hand_and_on_its_page():
     events = [Fingerprint("7f3a 92bd"), start(4), TableCode(cards("S7 HK D3 C2 SA"))]
     in_order = "♠7 +♥K +♦3 +♣2 +♠A"
-    assert re.search(in_order, middle(events[1:]))
-    assert re.search(in_order, top_row([*events, deal("C4")]))
+    assert re.search(in_order, "\n".join(rows(painted(screen_after(events)))))
     lines = code.lines(screen_after(events).scene.state, Texts("en"), 60)
     page = "\n".join("".join(text for text, _ in line) for line in lines)
     assert re.search(in_order, page) and "7f3a 92bd" in page
