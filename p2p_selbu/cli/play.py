@@ -4,6 +4,7 @@ import os
 import secrets
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -74,7 +75,7 @@ def host(
         raise WrongUsage("cli.too-many-bots", bots=bots, players=players, needed=bots + 1)
     settings, profile = _settings(seat)
     settings = replace(settings, listen=listen, password=_password(password))
-    chosen, usual, club_notes = _club(club, settings.home, again=table.again)
+    chosen, usual, club_notes = _club(club, settings.home, seat.texts(), again=table.again)
     rules, notes = _house_rules(table, settings.home, usual)
     from p2p_selbu.session import start
 
@@ -91,7 +92,9 @@ def host(
     )
 
 
-def _club(typed: str | None, home: Path, *, again: bool) -> tuple[Club | None, HouseRules, list[Problem]]:
+def _club(
+    typed: str | None, home: Path, texts: Texts, *, again: bool
+) -> tuple[Club | None, HouseRules, list[Problem]]:
     """Gives the club that is named or made, the rules that it last had, and a note if it has a namesake.
 
     With `again` and no name, it is the last game's club.
@@ -100,6 +103,11 @@ def _club(typed: str | None, home: Path, *, again: bool) -> tuple[Club | None, H
     from p2p_selbu.store.history.games import last_rules
 
     known = clubs.known(home) if typed or again else ()
+    if typed and not find_club(known, typed):  # a second club of its name would split the league
+        from p2p_selbu.ui.reports import league
+
+        with suppress(Problem):
+            known = clubs.known(home, league.load(home, texts).games)
     if typed is None and again:  # after practice, those are not the rules of the last table
         found = next((each for each in known if each.is_last and each.rules == last_rules(home)), None)
     else:

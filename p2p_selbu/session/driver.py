@@ -85,6 +85,7 @@ class Driver:
                 if base is not self.peer.replica.viewpoint.base:
                     base = self.peer.replica.viewpoint.base
                     self._on_new_base()
+                self.fetching.begin_if_seated()
                 if self._reconnector:
                     self._reconnector.notice_changes()
                 if self.peer.turns.request or self.peer.turns.hint_wanted:

@@ -7,6 +7,7 @@ import logging
 import math
 from collections.abc import Awaitable, Callable
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -26,7 +27,7 @@ from p2p_selbu.session.lifecycle import TableSession
 from p2p_selbu.session.record_checker import RecordChecker
 from p2p_selbu.store import tonight
 from p2p_selbu.store.history import workers
-from p2p_selbu.store.history.fetched import HomeGames
+from p2p_selbu.store.history.fetched import HomeGames, read_record
 from p2p_selbu.store.history.index import PastGame
 
 END_SECONDS = 10  # from the end of the game, for what is still being fetched or served
@@ -84,6 +85,7 @@ class Fetching:
         self._checker = RecordChecker()
         self._links: dict[QueuedLink, FetchLink] = {}
         self._fetcher: Fetcher | None = None
+        self._is_seated = trio.Event()
         self._new_in_club = self._arrivals_told = 0
         self._is_running = self._is_loading = self._is_dealing = False
         self._paused_until, self._end = -math.inf, math.inf
@@ -116,12 +118,16 @@ class Fetching:
             self._checker.pause(seconds)
             self._laptop.notify()
 
+    def begin_if_seated(self) -> None:
+        """Let `run` begin once the seats are drawn. Call it when the club's file knows of the table."""
+        replica = self._replica
+        if replica.me is not None and replica.viewpoint.base.is_base and not replica.charter.is_solo:
+            self._is_seated.set()
+
     async def run(self) -> None:
-        """Fetch and serve until cancelled, from when we have a seat. A fault here does not stop the game."""
+        """Fetch and serve until cancelled. A fault here does not stop the game."""
         with unforeseen.contained("fetching games"):
-            await self._laptop.until(
-                lambda: self._replica.me is not None and not self._replica.charter.is_solo
-            )
+            await self._is_seated.wait()
             self._is_running = self._first.abilities.shares_evening
             async with trio.open_nursery() as nursery:
                 if self._is_running:
@@ -214,7 +220,9 @@ class Fetching:
             missing = await self._blocking(self._games.missing_tonight)
             left = await self._blocking(partial(tonight.left, self._settings.home))
             fetcher = Fetcher(self._first, missing, left)
-            has_club = await self._join_club(fetcher)
+            copied = await self._blocking(self._games.unverified)
+            if self._first.club and not copied:
+                fetcher.want_club(await self._blocking(self._games.held_of_club))
             self._fetcher, self._is_loading = fetcher, False
             self._laptop.notify()
             try:
@@ -222,20 +230,22 @@ class Fetching:
                     for _ in range(workers.most()):
                         nursery.start_soon(self._verify, fetcher)
                     nursery.start_soon(self._ask, fetcher)
-                    charter = self._replica.charter
-                    while self._first.club and not has_club:  # a member may come late
-                        await self._laptop.wait()
-                        if charter is not self._replica.charter and not self._is_dealing:
-                            charter, has_club = self._replica.charter, await self._join_club(fetcher)
+                    if copied:  # so that we serve them, and do not fetch them again
+                        await self._verify_copied(copied)
+                        fetcher.want_club(await self._blocking(self._games.held_of_club))
+                        self._laptop.notify()
             finally:
                 self._games.update_club()
 
-    async def _join_club(self, fetcher: Fetcher) -> bool:
-        games = await self._blocking(self._games.club_games)
-        if games is not None:
-            fetcher.want_club(games)
-            self._laptop.notify()
-        return games is not None
+    async def _verify_copied(self, paths: list[Path]) -> None:
+        while paths:
+            await self._give_way()
+            with self._checker.worker() as verify:
+                while paths:
+                    data = await self._blocking(partial(read_record, path := paths.pop()))
+                    if not (past := await verify(data)):
+                        break
+                    await self._blocking(partial(self._games.note_verified, path, data, past))
 
     async def _ask(self, fetcher: Fetcher) -> None:
         was_busy = False
@@ -274,8 +284,8 @@ class Fetching:
         kind = download.wanted.kind
         if past and fetcher.accepts(download, past):
             try:
-                await self._blocking(partial(self._games.keep, bytes(download.data), past, kind == "club"))
-                self._new_in_club += kind == "club"
+                keep = partial(self._games.keep, bytes(download.data), past, kind == "club")
+                self._new_in_club += await self._blocking(keep) and kind == "club"
                 if past.name in self._first.tonight:
                     self._laptop.count_arrival()
             except Problem as problem:

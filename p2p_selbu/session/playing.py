@@ -19,6 +19,7 @@ from p2p_selbu.peer.peer import Peer
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.tree import Tree
+from p2p_selbu.protocol.wire.charter import Charter
 from p2p_selbu.protocol.wire.frames import Hello, Refusal, Started
 from p2p_selbu.session.driver import Driver
 from p2p_selbu.session.evening import EveningKeeper, tell_evening
@@ -66,6 +67,7 @@ class Playing:
         )
         self._evening = EveningKeeper(session, self._replica)
         self._saved: SavedGame | None = None
+        self._noted: Charter | None = None  # the last that the club's file was told of
         self._is_leaving = False
         self._is_done = trio.Event()  # with the end screen
 
@@ -196,8 +198,10 @@ class Playing:
             if roster != session.journal.contents.roster:
                 session.journal.note(roster)
                 session.journal.sync()
-                if replica.me is not None:
-                    remember_table(session, first.club, replica.charter)
+        is_news = replica.charter is not self._noted and (first.club or len(replica.chain.followed) > 1)
+        if is_news and replica.me is not None and replica.viewpoint.base.is_base:
+            self._noted = replica.charter
+            remember_table(session, first.club, replica.charter)
 
     async def _give_up_if_unanswered(self, driver: Driver) -> None:
         """End the run if no link comes up. Nobody waits for one who has no seat just now."""

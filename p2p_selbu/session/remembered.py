@@ -31,17 +31,26 @@ def _read(home: Path) -> Remembered:
         game = saved.past.game
         people = tuple(game.players[seat] for seat in game.people)
         summaries[name] = GameSummary(people[:MAX_SEATS], game.rules.stake)
-    return Remembered(games, summaries, clubs.known(home))
+    listed = {"", *(each.club.id.hex() for each in clubs.known(home))}
+    entries = sorted(lookup.refresh(home)[0].files.values(), key=lambda each: each.started)
+    newest = {each.club: bytes.fromhex(each.table) for each in entries if each.club not in listed}
+    unlisted = [saved.past for saved in lookup.find(home, newest.values()).values()]
+    return Remembered(games, summaries, clubs.known(home, unlisted))
 
 
 def remember_table(
     session: TableSession, club: Club | None, now: Charter | None = None, *, is_chosen: bool = False
 ) -> None:
-    """Note the table at which we have a seat. `now` has its roster, if that has changed."""
+    """Note the table at which we have a seat. `now` is its charter, once all its people have signed.
+
+    Until then no lasting key counts, since a host can copy a member's from an earlier game.
+    """
     home, first = session.settings.home, session.journal.contents.charter
     assert first is not None
     try:
-        clubs.remember(home, first, now or first, club or clubs.of_table(home, first.id), is_chosen=is_chosen)
+        clubs.remember(
+            home, first, now or first.shortened(), club or clubs.of_table(home, first.id), is_chosen=is_chosen
+        )
     except Problem as problem:
         if club:
             session.router.emit(Status("lobby.club.not-saved", problem=problem))

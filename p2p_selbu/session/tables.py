@@ -36,7 +36,8 @@ async def host(
                 return next_stage
             # A rematch takes over its club unasked, perhaps from a table that we had not accepted.
             club, last = links.lobby.settings.club, rematch.ending.plan.first if rematch else None
-            is_chosen = last is None or club != last.club or _accepted_club(rematch, context) is not None
+            accepted = _accepted_club(rematch, context)
+            is_chosen = last is None or club != (last.club or accepted) or last.club == accepted
             remember_table(session, club, is_chosen=is_chosen)
             failed = await Playing(session).from_the_start(watchers=links.lobby.watchers)
     return partial(go_on, failed, rematch, links.lobby.settings) if failed else None
@@ -57,7 +58,7 @@ async def be_guest(
             if next_stage := await _in_lobby(links.wait, lambda: None, rematch, session.context):
                 return next_stage
             if session.is_player and links.lobby.is_host_older:  # who cannot say that a rematch is the club's
-                remember_table(session, _accepted_club(rematch, session.context), is_chosen=True)
+                remember_table(session, _accepted_club(rematch, session.context))
             elif session.is_player:
                 remember_table(session, links.lobby.club)
             failed = await Playing(session).from_the_start(is_leaving=links.lobby.is_leaving)

@@ -1,8 +1,9 @@
 """Remembers the clubs at whose tables this laptop has sat, and its last table's rules, in `clubs.json`.
 
 Anyone who has watched a club's game knows its id, and could open a table with it. So a table is *accepted* as
-the club's only if our person chose to host it, if a member sits there, or if the club is new to us. All who
-sit at an accepted table are members, and only they are given the club's games.
+the club's only if our person chose to host it, if a member sits there, or if we know of no member yet. All
+who sit at an accepted table are members, and only they are given the club's games. A table below version 3
+shows no lasting key and serves no game, so it is always accepted.
 """
 
 from collections.abc import Iterable, Iterator
@@ -78,9 +79,17 @@ class _ClubsFile(_Versioned):
             self.clubs = [club, *(each for each in self.clubs if each.id != club.id)]
 
 
-def known(home: Path) -> tuple[KnownClub, ...]:
-    """List the clubs, the one last sat at first. Of two with one name, the one with more games keeps it."""
+def known(home: Path, found: Iterable["PastGame"] = ()) -> tuple[KnownClub, ...]:
+    """List the clubs, the one last sat at first. Of two with one name, the one with more games keeps it.
+
+    Last come those that only the `found` games name, as on a new laptop or after damage to the file.
+    """
     file, labels = _read(home), dict[str, str]()
+    for past in sorted(found, key=lambda past: -past.started):
+        if past.club and not file.find(past.club.id):
+            game = past.game
+            rules, people = as_chosen(game.rules, game.starters), tuple(game.players[s] for s in game.people)
+            file.clubs.append(_StoredClub(past.club.id.hex(), past.club.name, rules, people))
     for each in sorted(file.clubs, key=lambda each: -len(each.tables)):
         name = label = each.club.name
         for number in range(2, len(file.clubs) + 2):
@@ -95,6 +104,12 @@ def known(home: Path) -> tuple[KnownClub, ...]:
 
 def named(home: Path, typed: str) -> KnownClub | None:
     return find_club(known(home), typed)
+
+
+def has_member_in(home: Path, club_id: bytes, past: "PastGame") -> bool:
+    """Whether one whom we know as a member has played this game, so that no stranger can have invented it."""
+    club = _read(home).find(club_id)
+    return bool(club and any(key and key.hex() in club.members for seat in past.keys for key in seat))
 
 
 def last_rules(home: Path) -> HouseRules | None:
@@ -129,17 +144,11 @@ def remember(home: Path, first: "Charter", charter: "Charter", club: Club | None
     with _changing(home) as file:
         new = None
         if club:
-            old = file.find(club.id)
+            old = file.find(club.id) or _StoredClub(club.id.hex(), club.name, rules)
             people = tuple(charter.names[member] for member in sorted(charter.everyone))
-            new = msgspec.structs.replace(
-                old or _StoredClub(club.id.hex(), club.name, rules), rules=rules, people=people
-            )
-            if (
-                old is None
-                or is_chosen
-                or table in old.tables
-                or any(key.hex() in old.members for key in keys)
-            ):
+            new = msgspec.structs.replace(old, rules=rules, people=people)
+            is_open = is_chosen or not new.members or not first.abilities.shares_evening
+            if is_open or table in new.tables or any(key.hex() in new.members for key in keys):
                 new = new.grown(keys, [table])
         file.note_table(rules, new)
 

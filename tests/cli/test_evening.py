@@ -174,6 +174,16 @@ def test_removing_its_file_drops_a_game_from_a_laptops_own_sum(laptop):
     assert laptop.settle()["balances"] == {"Kari": 1, "Ola": -1}
 
 
+@pytest.mark.parametrize("lost", [[ONE], [TWO], [ONE, TWO]])
+def test_a_game_whose_file_is_lost_stays_in_an_agreed_evening_and_is_missing(laptop, lost):
+    laptop.plays(ONE)
+    laptop.plays(TWO)
+    for game in lost:
+        (laptop.home / "records" / f"{game.hash}.selbu").unlink()
+    assert (laptop.settle()["missing"], laptop.settle()["payments"]) == ([each.hash for each in lost], [])
+    assert (laptop.screen().missing, laptop.brings()) == (len(lost), (ONE.name, TWO.name))
+
+
 @pytest.mark.parametrize("says_goodbye", [True, False])
 def test_a_game_that_we_went_from_is_brought_and_is_billed_once_it_is_fetched(laptop, says_goodbye):
     laptop.plays(ONE)

@@ -2,6 +2,8 @@
 
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.store.history import games as history
+from tests.cli.test_club_history import fill
+from tests.store.history.made_up import record
 from tests.store.test_clubs import NAMESAKE, TUESDAY, sit
 
 
@@ -83,6 +85,12 @@ def test_a_known_club_opens_with_its_rules_under_any_that_are_given_and_another_
     table = seated("host --club «Hytta»")[2]
     assert (table.club.name, table.rules) == ("Hytta", HouseRules()) and table.club.id != TUESDAY.id
     assert seated("host")[2].club is None
+
+
+def test_a_club_that_only_the_game_files_name_is_hosted_and_not_made_anew(seated, tmp_path):
+    fill(tmp_path, [record(number, {"Kari": 1, "Ola": 2}, club=TUESDAY, stake=number) for number in (2, 1)])
+    table = seated("host --club blåklokka")[2]
+    assert (table.club, table.rules.stake) == (TUESDAY, 2)
 
 
 def test_again_keeps_the_club_only_if_the_last_game_was_the_clubs(seated, tmp_path, monkeypatch):

@@ -21,9 +21,9 @@ from p2p_selbu.session.lifecycle import lasting_key
 from p2p_selbu.session.record_checker import RecordChecker
 from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
-from p2p_selbu.store.history import workers
+from p2p_selbu.store.history import lookup, workers
 from tests.protocol.stage import club_record
-from tests.session.room import admit, reach, until
+from tests.session.room import admit, play_out, reach, until
 
 CLUB = Club(b"c" * 16, "Torsdag")
 
@@ -43,10 +43,12 @@ def statuses(person):
     return [each.key for each in person.notices if isinstance(each, Status) and each.key.startswith("fetch.")]
 
 
-async def play(room, host, *guests, club=None, **options):
+async def play(room, host, *guests, club=None, new_evening=False, **options):
     """Start the shortest game, which bots play unless `options` say otherwise."""
     options = {"bot": "easy"} | options
-    settings = TableSettings(rules=HouseRules(max_cards=1), players=1 + len(guests), club=club)
+    settings = TableSettings(
+        rules=HouseRules(max_cards=1), players=1 + len(guests), club=club, new_evening=new_evening
+    )
     people = [room.seat(start.host(room.options(host, **options), settings))]
     return people + [room.join(name, await people[0].address(), **options) for name in guests]
 
@@ -194,6 +196,40 @@ async def test_a_latecomer_is_served_once_seated_and_a_watcher_never(room):
     await finish([kari, ola, per, liv])
     assert await per.saw("evening", games=2) == await kari.saw("evening")
     assert len(hashes(room, "Liv")) == 1 and not liv.has("evening")
+    assert "lacks one of the evening's games" in liv.events[-2]["message"]
+
+
+@pytest.mark.slow
+async def test_a_damaged_file_of_tonight_is_fetched_again(room):
+    await finish(await play(room, "Kari", "Ola", club=CLUB))
+    [path] = (room.home("Ola") / "records").iterdir()
+    path.write_bytes(path.read_bytes()[:-99])
+    kari, ola = await play(room, "Kari", "Ola", club=CLUB)
+    await finish([kari, ola])
+    assert await ola.saw("evening", games=2) == await kari.saw("evening")
+
+
+@pytest.mark.slow
+async def test_a_guest_who_knows_nobody_at_the_clubs_table_keeps_the_games_that_a_member_played(room):
+    await finish(await play(room, "Kari", "Ola", club=CLUB))
+    await finish(await play(room, "Kari", "Per", club=CLUB))
+    (room.home("Per") / "records" / "invented.selbu").write_bytes(club_record(CLUB, 0, max_cards=1))
+    per, ola = await play(room, "Per", "Ola", club=CLUB, new_evening=True)
+    await finish([per, ola])
+    assert hashes(room, "Ola") == hashes(room, "Kari") | {(await ola.saw("end"))["hash"]}
+
+
+@pytest.mark.slow
+async def test_a_clubs_table_verifies_a_pile_of_copied_games_and_serves_them(room, monkeypatch):
+    monkeypatch.setattr(lookup, "BYTES_AT_THE_END", 0)
+    (folder := room.home("Kari") / "records").mkdir(parents=True)
+    (folder / "copied.selbu").write_bytes(data := club_record(CLUB, 0, max_cards=1))
+    (folder / "damaged.selbu").write_bytes(data[:-99])
+    people = await play(room, "Kari", "Per", club=CLUB, bot=None)
+    await until(lambda: lookup.held(room.home("Kari")))
+    await play_out(*people)
+    await finish(await play(room, "Kari", "Per", club=CLUB))
+    assert len(hashes(room, "Per")) == 3
 
 
 @pytest.mark.slow

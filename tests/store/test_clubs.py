@@ -21,7 +21,7 @@ def key_of(name):
     return name.encode().ljust(32)
 
 
-def sit(home, club, *others, phone=None, is_chosen=False, **rules):
+def sit(home, club, *others, phone=None, is_chosen=False, version=3, **rules):
     """Sit down with these others, and say whether the table is accepted as the club's."""
     own = Signer(players.of_person(home, "Kari").seed).public
     roster = [
@@ -29,7 +29,8 @@ def sit(home, club, *others, phone=None, is_chosen=False, **rules):
         *(Player(key_of(name), name, player=key_of(name)) for name in others),
     ]
     roster += [Player(key_of(phone), phone, player=key_of(phone), via=0)] if phone else []
-    charter = Charter.of(3, HouseRules(**rules).for_seats(len(roster)), tuple(roster), next(_CLOCK), (), club)
+    agreed = HouseRules(**rules).for_seats(len(roster))
+    charter = Charter.of(version, agreed, tuple(roster), next(_CLOCK), (), club)
     clubs.remember(home, charter, charter, club, is_chosen=is_chosen)
     return club is not None and clubs.of_table(home, charter.id) == club
 
@@ -64,6 +65,16 @@ def test_a_table_is_the_clubs_if_it_is_new_to_us_or_we_host_it_or_a_member_is_th
     assert sit(tmp_path, TUESDAY, "Per", is_chosen=True)
     assert sit(tmp_path, TUESDAY, "Åse", "Per")
     assert sit(tmp_path, TUESDAY, "Åse")
+
+
+def test_a_game_beside_an_older_release_counts_in_a_guests_club_and_makes_no_member(tmp_path):
+    sit(tmp_path, TUESDAY, "Ola")
+    assert sit(tmp_path, TUESDAY, "Ola", "Mons", version=2) and not sit(tmp_path, TUESDAY, "Mons")
+
+
+def test_a_club_that_began_beside_an_older_release_gets_its_members_at_the_next_table(tmp_path):
+    sit(tmp_path, TUESDAY, "Ola", version=2)
+    assert sit(tmp_path, TUESDAY, "Ola") and not sit(tmp_path, TUESDAY, "Mons")
 
 
 def test_a_stranger_who_knows_the_clubs_id_gains_nothing_by_seating_us_and_our_phone(tmp_path):

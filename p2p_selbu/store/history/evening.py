@@ -103,8 +103,11 @@ class OwnEvening(Struct, frozen=True):
     def tables(self, held: Mapping[str, Entry], now: int) -> list[str]:
         """The tables to settle: the evening's and the copied games that join on, or a later evening's."""
         last = self.last
-        # A game that has ended here and has no file was removed by its owner.
-        listed = [table for table in dict(last.names) if table in held or not self.has_ended(table)]
+        # Removing its file drops a game from our own sum, but not from a bill that others have too.
+        is_agreed = last.kind == "agreed"
+        listed = [
+            table for table in dict(last.names) if is_agreed or table in held or not self.has_ended(table)
+        ]
         starts = {
             table: each.started for table, each in held.items() if each.is_settled and not each.is_fetched
         }

@@ -19,6 +19,13 @@ FREE_BYTES_FOR_CLUB = 1024**3
 _BATCH = 100  # games that are added to the club's file together
 
 
+def read_record(path: Path) -> bytes:
+    """Give a file's bytes, or nothing if it cannot be read or is too large to serve."""
+    with suppress(OSError, Problem):
+        return read_limited(path, MAX_FILE_BYTES)
+    return b""
+
+
 class HomeGames:
     """The games in a home, as seen from one game. Every call blocks, and one is made at a time."""
 
@@ -26,11 +33,22 @@ class HomeGames:
         self._home = home
         self._first = first
         self._paths: dict[GameName, Path] = {}
+        self._missing: list[GameName] = []
         self._unlisted: list[PastGame] = []
 
     def missing_tonight(self) -> list[GameName]:
-        self._paths |= lookup.held(self._home) if self._first.tonight else {}
-        return [name for name in self._first.tonight if name not in self._paths]
+        """List those of tonight's games that have no file here, or a damaged one."""
+        found = lookup.find(self._home, [name.table for name in self._first.tonight])
+        self._missing = [name for name in self._first.tonight if name not in found]
+        return self._missing
+
+    def unverified(self) -> list[Path]:
+        """List the files that were copied here, if there is a club and they were too many for the lobby."""
+        return lookup.pile(self._home) if self._first.club else []
+
+    def note_verified(self, path: Path, data: bytes, past: PastGame) -> None:
+        if read_record(path) == data:  # or else it is still being copied
+            lookup.note_verified(self._home, path, past)
 
     def endings(self, table: bytes) -> list[PastGame]:
         found = lookup.find(self._home, [table])
@@ -40,29 +58,34 @@ class HomeGames:
         return sorted(endings, key=lambda past: past not in counted)
 
     def club_games(self) -> list[GameName] | None:
-        club = self._first.club
-        if club is None or clubs.of_table(self._home, self._first.id) is None:
-            return None
-        self._paths |= (games := clubs.games(self._home, club.id))
+        return self.held_of_club() if self._is_accepted else None
+
+    def held_of_club(self) -> list[GameName]:
+        self._paths |= (games := clubs.games(self._home, self._first.club.id) if self._first.club else {})
         return [name for name in games if name.table != self._first.id]
 
     def read(self, name: GameName) -> bytes:
-        with suppress(KeyError, OSError, Problem):
-            return read_limited(self._paths[name], MAX_FILE_BYTES)
-        return b""
+        return read_record(self._paths[name]) if name in self._paths else b""
 
-    def keep(self, data: bytes, past: PastGame, is_for_club: bool) -> None:
-        """Save a verified record, unless we have that game. Raises `StorageError` if there is no room."""
-        if past.name not in self._paths:
+    def keep(self, data: bytes, past: PastGame, is_for_club: bool) -> bool:
+        """Save a verified record, and return whether it is here. Raises `StorageError` if there is no room.
+
+        A table that is not accepted may be a stranger's, so it adds only the games that a member played.
+        """
+        club = self._first.club
+        if is_for_club and club and not (self._is_accepted or clubs.has_member_in(self._home, club.id, past)):
+            return False
+        if past.name not in self._paths or past.name in self._missing:
             spare = FREE_BYTES_FOR_CLUB if is_for_club else FREE_BYTES
             with writing(self._home):
                 if shutil.disk_usage(self._home).free < spare + len(data):
                     raise StorageError("fetch.no-room", folder=self._home, megabytes=spare // 2**20)
             self._paths[past.name] = lookup.keep(self._home, data, past)
-        if is_for_club or (past.club and past.club == self._first.club):
+        if is_for_club or (club and past.club == club):
             self._unlisted.append(past)
         if len(self._unlisted) >= _BATCH:
             self.update_club()
+        return True
 
     def update_club(self) -> None:
         """Note the club's newly kept games, and their people, in the club's file."""
@@ -70,3 +93,7 @@ class HomeGames:
         if games and self._first.club:
             with suppress(Problem):  # they are on the disk, and a game that is not listed is asked for again
                 clubs.add(self._home, self._first.club.id, games)
+
+    @property
+    def _is_accepted(self) -> bool:
+        return bool(self._first.club and clubs.of_table(self._home, self._first.id))

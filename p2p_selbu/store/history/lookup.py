@@ -38,12 +38,23 @@ def find(home: Path, tables: Iterable[bytes]) -> dict[GameName, Saved]:
 
 
 def keep(home: Path, data: bytes, past: PastGame) -> Path:
-    """Store a record that was fetched and verified. The marks take it in when they are next read."""
+    """Store a record that was fetched and verified."""
     path = record_path(home, past.started, past.hash).with_suffix(marks.FETCHED)
     write_whole(path, data)
+    note_verified(home, path, past)
+    return path
+
+
+def note_verified(home: Path, path: Path, past: PastGame) -> None:
+    """Take a file as sound. The marks take it in when they are next read."""
     with RecordScanner(home, set(), Scope.NEW) as scanner:
         scanner.add_verdict(path, past)
-    return path
+
+
+def pile(home: Path) -> list[Path]:
+    """List the files that have yet to be verified, if they are too many for `refresh`."""
+    known, has_pile = refresh(home)
+    return [home / name for name in sorted(known.uncovered(home, list_files(home)[0]))] if has_pile else []
 
 
 def refresh(

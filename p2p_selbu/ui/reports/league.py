@@ -2,13 +2,13 @@
 
 import json
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 
+from p2p_selbu.client.clubs import find_club
 from p2p_selbu.errors import InvalidInput, Problem
 from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
@@ -18,7 +18,6 @@ from p2p_selbu.store.history import names, stats
 from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.store.history.people import Spellings, name_key
 from p2p_selbu.store.home import real_path, records_folder
-from p2p_selbu.text import fold, read_name
 from p2p_selbu.ui import describe
 from p2p_selbu.ui.options.house_rules import rule_values
 from p2p_selbu.ui.reports import disputes, sheet_csv
@@ -85,26 +84,15 @@ def _select(
     found, same, complaints = read(home, texts)
     heading = []
     if club is not None:
-        club_id, label = _find_club(home, found, club)
-        found = found.of_club(club_id, clubs.games(home, club_id))
-        heading.append(texts("history.of-club", name=label))
+        if not (chosen := find_club(known := clubs.known(home, found.games), club)):
+            key = "history.no-such-club" if known else "history.no-clubs"
+            raise InvalidInput(key, name=club, names=[each.label for each in known])
+        found = found.of_club(chosen.club.id, clubs.games(home, chosen.club.id))
+        heading.append(texts("history.of-club", name=chosen.label))
     if since:
         found = found.since(since)
         heading.append(texts("history.since", since=format(since, texts("describe.date-format"))))
     return found, same if club is None else None, complaints, heading
-
-
-def _find_club(home: Path, found: history.History, typed: str) -> tuple[bytes, str]:
-    """Find a club at whose table this laptop has sat, or else one whose game files were copied here."""
-    if known := clubs.named(home, typed):
-        return known.club.id, known.label
-    in_files = [club for club, _ in Counter(past.club for past in found.games).most_common() if club]
-    for club in in_files:
-        if fold(club.name) == fold(read_name(typed)):
-            return club
-    if labels := dict.fromkeys([*(each.label for each in clubs.known(home)), *(c.name for c in in_files)]):
-        raise InvalidInput("history.no-such-club", name=typed, names=list(labels))
-    raise InvalidInput("history.no-clubs", name=typed)
 
 
 def _listing(

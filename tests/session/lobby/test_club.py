@@ -1,9 +1,20 @@
 """The evening, the club and people's names, from one table to the next over real links."""
 
+import json
+
 from p2p_selbu.client.commands import HoldStart, Rename
 from p2p_selbu.client.notices import NeedName
-from p2p_selbu.store import clubs
+from p2p_selbu.client.settings import TableSettings
+from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.peer.lobby.host import HostLobby
+from p2p_selbu.session import start
+from p2p_selbu.store import clubs, records
 from tests.session.room import admit, play_out, reach, until
+
+
+def stored_club(room, name):
+    [club] = json.loads((room.home(name) / "clubs.json").read_bytes())["clubs"]
+    return club
 
 
 async def club_table(room, host, *guests):
@@ -27,8 +38,8 @@ async def test_a_rematch_keeps_the_evening_and_the_club_and_new_names(room):
     host.send(rename="Karianne")
     await host.saw("lobby", players=["Karianne"])
     guest = room.seat(ola.session.rematch())
-    start = await guest.saw("start", club="Tirsdag", tonight=[first])
-    assert sorted(start["players"]) == ["Karianne", "Ola"]
+    started = await guest.saw("start", club="Tirsdag", tonight=[first])
+    assert sorted(started["players"]) == ["Karianne", "Ola"]
     await play_out(host, guest)
     [club] = clubs.known(room.home("Ola"))
     assert len(clubs.games(room.home("Ola"), club.club.id)) == 2
@@ -50,6 +61,39 @@ async def test_another_member_hosts_the_same_club_and_a_newcomer_sees_the_game_b
     ola.send(start=True)
     await per.saw("start", tonight=[])
     assert clubs.known(room.home("Per"))[0].club == clubs.known(room.home("Kari"))[0].club
+
+
+async def test_a_members_key_that_is_copied_into_a_charter_makes_no_member_of_its_host(room, monkeypatch):
+    kari, ola = await club_table(room, "Kari", "Ola")
+    kari.send(start=True)
+    await play_out(kari, ola)
+    [path], [known] = room.home("Kari").glob("records/*"), clubs.known(room.home("Kari"))
+    copied = records.checked(path.read_bytes(), None)[1].position.charter.roster[0]
+    before, honest = stored_club(room, "Ola"), HostLobby._charter_with
+
+    def with_kari(*arguments):
+        charter = honest(*arguments)
+        return charter.with_roster([*charter.roster, copied])
+
+    monkeypatch.setattr(HostLobby, "_charter_with", with_kari)
+    table = TableSettings(rules=HouseRules(max_cards=1), players=2, club=known.club)
+    mons = room.seat(start.host(room.options("Mons"), table))
+    ola = room.join("Ola", await mons.address())
+    await until(lambda: "Mons" in stored_club(room, "Ola")["people"], ola)
+    assert stored_club(room, "Ola")["members"] == before["members"] != []
+    for person in mons, ola:
+        person.interrupt()
+
+
+async def test_a_lobby_knows_the_club_from_its_games_when_the_clubs_file_is_damaged(room):
+    kari, ola = await club_table(room, "Kari", "Ola")
+    kari.send(start=True)
+    await play_out(kari, ola)
+    (room.home("Kari") / "clubs.json").write_text("{")
+    kari, ola = await club_table(room, "Kari", "Ola")
+    kari.send(start=True)
+    await kari.saw("start")
+    assert stored_club(room, "Kari")["id"] == stored_club(room, "Ola")["id"]
 
 
 async def test_a_latecomer_remembers_the_club_and_a_spectator_does_not(room):
