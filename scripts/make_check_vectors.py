@@ -16,7 +16,16 @@ from p2p_selbu.crypto.hashing import Context
 from p2p_selbu.crypto.keys import DeckKey, joint_key
 from p2p_selbu.crypto.shuffle import shuffle
 from scripts.make_game_vectors import as_json, write
-from scripts.vectors import ballot_cases, form_cases, roster_cases, rule_cases, sheets, step_cases
+from scripts.vectors import (
+    ballot_cases,
+    bills,
+    form_cases,
+    roster_cases,
+    rule_cases,
+    sheets,
+    step_cases,
+    version_3_cases,
+)
 from scripts.vectors.cases import pooled
 from scripts.vectors.link import link
 from scripts.vectors.signed_game import SEEDS
@@ -28,6 +37,7 @@ TOPICS = {
     "ballots": ballot_cases,
     "roster": roster_cases,
     "rules": rule_cases,
+    "v3-records": version_3_cases,
 }
 
 
@@ -56,11 +66,15 @@ def render() -> dict[str, bytes]:
         "show.json": as_json({"version": 2, "shows": list(_shows())}),
         "games.json": as_json({"version": 2, "games": sheets.games()}),
         "musters.json": as_json({"version": 2, "games": list(sheets.musters())}),
+        "v3-games.json": as_json({"version": 3, "games": sheets.games_of_version_3()}),
+        "v3-bills.json": as_json({"version": 3, "games": bills.evenings()}),
     }
     with shortcuts():
         for topic, module in TOPICS.items():
             rows, files[f"{topic}.parts"] = pooled(module.cases())
-            files[f"{topic}.json"] = as_json({"version": 2, "records": rows})
+            files[f"{topic}.json"] = as_json(
+                {"version": 3 if module is version_3_cases else 2, "records": rows}
+            )
     return {f"checks/{name}": data for name, data in files.items()}
 
 

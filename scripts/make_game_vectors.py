@@ -16,28 +16,34 @@ import msgspec
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.cards import Card
+from p2p_selbu.game.evening import GameName, join_games
 from p2p_selbu.game.events import GameEvent, Start
 from p2p_selbu.peer.chat import ChatChannel
+from p2p_selbu.peer.fetch.serving import list_digest
 from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.protocol.wire import frames
+from p2p_selbu.protocol.wire import fetch, frames
+from p2p_selbu.protocol.wire.charter import Charter
 from p2p_selbu.protocol.wire.codec import pack, write_rules
 from p2p_selbu.protocol.wire.messages import Closing, Done, Leave, Naming, Reply, Whereabouts
 from p2p_selbu.protocol.wire.request import read_request
 from p2p_selbu.store.journal.format import (
     CharterNote,
+    Clock,
     Contents,
     Journal,
     OldReleaseNote,
     Opened,
     Owner,
     Reached,
+    TakeOverNote,
     first_bytes,
 )
 from scripts.vectors.games import DISPUTED, GAMES
 from scripts.vectors.refused import REFUSED, Faulty
 from scripts.vectors.refused_chains import REFUSED_CHAINS
-from scripts.vectors.signed_game import STARTED, Run, SignedGame, record
+from scripts.vectors.signed_game import CLUB, SECRET, STARTED, Run, SignedGame, lasting_seed, record, vouched
 
 FOLDER = Path(__file__).resolve().parent.parent / "protocol" / "vectors"
 _ONLY_VERSION_2 = ("shown", "late", "hand_sizes", "is_retired", "charged")  # fields of events
@@ -153,6 +159,22 @@ def _held_back_journal(game: SignedGame) -> bytes:
     return first_bytes(owner, 2) + disk.data
 
 
+def _take_over_journal(game: SignedGame) -> bytes:
+    """Make Bjørn's journal as it is when he has asked for Ola's seat, and has then paused for eight hours."""
+    laptop = game.charter.roster[0].player
+    owner, disk = Owner(game.late_seeds[0], "Bjørn", None, 1000 * STARTED, lasting_seed(2), laptop), _Memory()
+    journal = Journal(disk, Contents(owner))
+    for note in (
+        CharterNote(pack(game.charter)),
+        TakeOverNote("Ola"),
+        Clock(STARTED),
+        Clock(STARTED + 8 * 3600),
+    ):
+        journal.note(note)
+        journal.sync()
+    return first_bytes(owner, 3) + disk.data
+
+
 class _Memory:
     data = b""
 
@@ -218,6 +240,58 @@ def _frames_of_version_2() -> bytes:
     )
 
 
+def _fetching(table: Charter, game: SignedGame) -> list[dict[str, Any]]:
+    """Make a session in which a guest gets a club's list and its one game, and is told of no other."""
+    name, data = join_games([GameName(game.charter.id, game.position.hash)]), record(game.parts, 3)
+    session: list[fetch.FetchFrame] = [fetch.Stay(True)]
+    for get, whole in (
+        (fetch.Get("tonight", join_games(table.tonight[:1]), 0), b""),
+        (fetch.Get("left", table.tonight[1].table, 0), b""),
+        (fetch.Get("list", list_digest(b""), 0), name),
+        (fetch.Get("club", name, 0), data),
+    ):
+        session += get, fetch.Piece(get, len(whole), whole)
+    return [{"value": each, "frame": fetch.encode(each)} for each in (*session, fetch.Stay(False))]
+
+
+def _frames_of_version_3(game: SignedGame) -> bytes:
+    """Make the vectors for the frames that version 3 adds, at the first table of `v3-early`."""
+    charter, (kari, ola) = game.charter, game.charter.roster
+    other = SignedGame(2, charter.rules, version=3, appended={0: vouched(0), 1: vouched(1)}, club=CLUB)
+    other, first = other.play("muster"), game.fork()
+    first.position, first.secrets = game.runs[0].before, list(game.runs[0].secrets)
+    request = read_request(knock := first.request(2, **vouched(2), via=0, seat=1))
+    summaries = frames.GameSummary(), frames.GameSummary(("Kari", "Per"), 50)
+    controls: list[frames.Control] = [
+        frames.Hello("sit", "Ola", None, ola.player, ola.proof, kari.player),
+        frames.Hello("sit", "Kari", None, kari.player, kari.proof, None, charter.games, summaries, "Karin"),
+        frames.Brought(kari.key, charter.games, summaries),
+        frames.Draft(charter, 2, "192.0.2.1:7580"),
+        frames.Draft(charter.shortened(), 2, "192.0.2.1:7580"),
+        frames.NewName("Karin"),
+        frames.AtClub(CLUB),
+        frames.OldRelease((), ("Åse",)),
+        frames.Started(charter),
+    ]
+    asides = (
+        Reply(0, request.subject, "admit"),
+        Reply(0, charter.id, "finish"),
+        Reply(2, charter.id, "play-on"),
+    )
+    seeds = {name: lasting_seed(person) for person, name in enumerate(("kari", "ola", "bjørn"))}
+    return as_json(
+        {
+            "version": 3,
+            "secret": SECRET,
+            "lasting": [{"name": n, "seed": seed, "key": Signer(seed).public} for n, seed in seeds.items()],
+            "controls": [{"value": control, "frame": frames.encode(control)} for control in controls],
+            "asides": [{"body": body, "frame": first.aside(0, body).blob} for body in asides],
+            "requests": [{"value": request, "subject": request.subject, "frame": knock}],
+            "fetching": _fetching(charter, other.put_out(other.left(1)).play()),
+        }
+    )
+
+
 def _plain(value: Any) -> Any:
     match value:
         case Card():
@@ -252,6 +326,8 @@ def render() -> dict[str, bytes]:
     files["v2-frames.json"] = _frames_of_version_2()
     files["v2-cut.journal"] = _late_journal(games["v2-cut"])
     files["v2-old-release.journal"] = _held_back_journal(games["game"])
+    files["v3-frames.json"] = _frames_of_version_3(games["v3-early"])
+    files["v3-early.journal"] = _take_over_journal(games["v3-early"])
     for name, game in games.items():
         files |= _files(name, game)
     return files

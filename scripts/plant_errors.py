@@ -26,7 +26,7 @@ from scripts.vectors.wrong_rules import IMPLIED, WRONG_RULES  # noqa: E402
 from tests.reader.vectors import Vector, vectors  # noqa: E402
 
 # The files of tests/reader, each after all that it imports.
-FILES = ("wire", "proofs", "game", "events", "roster", "position", "steps", "ballots", "record")
+FILES = ("wire", "proofs", "game", "events", "roster", "position", "steps", "ballots", "record", "bill")
 
 
 class Error(NamedTuple):

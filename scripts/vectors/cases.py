@@ -8,6 +8,9 @@ from p2p_selbu.game import engine
 from p2p_selbu.game.events import Deal
 from p2p_selbu.protocol.record import check_record, disputed, story, tables
 from p2p_selbu.protocol.wire.messages import Entry, entry_id
+from p2p_selbu.store.history import people, workers
+from p2p_selbu.store.history.index import PastGame
+from p2p_selbu.store.records import Record
 from scripts.vectors.signed_game import Part, SignedGame, record
 
 
@@ -63,7 +66,7 @@ def outcome(data: bytes) -> dict[str, Any]:
     tree, final = check_record(data)
     game, ends = final.position.seated_game, [end.position for _, end in tables(tree, final)]
     *_, result = engine.finish(game)
-    return {
+    found = {
         "hash": final.hash.hex(),
         "fingerprints": [end.charter.fingerprint for end in ends],
         "players": list(game.players),
@@ -80,6 +83,16 @@ def outcome(data: bytes) -> dict[str, Any]:
         "margin": result.margin,
         "complete": result.complete,
     }
+    if final.position.charter.abilities.shares_evening:
+        past = workers.summary(Record.ending_at(final))
+        found |= {"early": result.early, "paused": past.paused, "lasting": lasting_keys(past)}
+    return found
+
+
+def lasting_keys(past: PastGame) -> list[str | None]:
+    """By seat, the lasting key that the bill goes by."""
+    keys = (people._key(past, seat) for seat in range(len(past.game.players)))
+    return [key.hex() if key else None for key in keys]
 
 
 def pooled(cases: Iterable[Case]) -> tuple[list[dict[str, Any]], bytes]:

@@ -61,7 +61,7 @@ class WeakSigner:
         return BASE + (1).to_bytes(32, "little")
 
 
-def _with_charter(name: str, about: str, game: SignedGame, *changes: tuple[tuple[Any, ...], Any]) -> Case:
+def with_charter(name: str, about: str, game: SignedGame, *changes: tuple[tuple[Any, ...], Any]) -> Case:
     """Play a new game under a charter in which each path of indices has another value."""
     charter = msgpack.unpackb(pack(game.charter))
     for (*path, last), value in changes:
@@ -81,7 +81,7 @@ def _charters() -> Iterator[Case]:
             for number, value in enumerate(values):
                 name = f"rules-{version}-{key}" + (f"-{number + 1}" if number else "")
                 about = f"Version {version} does not allow this `{key}`."
-                yield _with_charter(name, about, SignedGame(2, version=version), ((1, key), value))
+                yield with_charter(name, about, SignedGame(2, version=version), ((1, key), value))
     rules = SignedGame(2).charter.rules_map
     for name, about, *changes in (
         ("rules-order", "The rules' keys are in another order.", ((1,), dict(sorted(rules.items())))),
@@ -93,13 +93,13 @@ def _charters() -> Iterator[Case]:
         ("owner-without-level", "A bot has no level.", ((2, 1, 2), 0)),
         ("owner-is-no-person", "A bot owns itself.", ((2, 1, 2), 1), ((2, 1, 3), "easy")),
     ):
-        yield _with_charter(name, about, SignedGame(2), *changes)
+        yield with_charter(name, about, SignedGame(2), *changes)
     both = ((1, "bidding"), "hook"), ((1, "opp_ned"), True)
-    yield _with_charter("hook-and-opp-ned", "The hook comes with opp/ned.", SignedGame(2, version=2), *both)
+    yield with_charter("hook-and-opp-ned", "The hook comes with opp/ned.", SignedGame(2, version=2), *both)
     yield refused("one-player", "The roster has one member.", seated(1))
     game = SignedGame(2)
     game.secrets[1].signer = WeakSigner()
-    yield _with_charter("weak-key", "A member's key has order 1.", game, ((2, 1, 0), IDENTITY))
+    yield with_charter("weak-key", "A member's key has order 1.", game, ((2, 1, 0), IDENTITY))
     for version, cards in (1, 10), (2, 13):
         most = HouseRules(
             rounds="up-down",
@@ -123,7 +123,7 @@ def _on_leave(name: str, about: str, fields: list[Any], kind: bytes = b"\2", spa
     return refused(name, about, game.put_out(Reason(Ground(1, "left", (leave.id,)), "left")))
 
 
-def _secret(private: bytes) -> int:
+def secret_of(private: bytes) -> int:
     return int.from_bytes(hashlib.sha512(private).digest()[:32], "little") & 2**254 - 8 | 2**254
 
 
@@ -138,7 +138,7 @@ def _signatures() -> Iterator[Case]:
     r = ((2**255 - 19 - point % 2**255) | (~point & 2**255)).to_bytes(32, "little")
     signed = r + SignedGame(2).charter.roster[1].key + digest("sign/aside", leave[65:])
     k = int.from_bytes(hashlib.sha512(signed).digest(), "little")
-    s = (_secret(SEEDS[8]) + k * _secret(digest("signing-key", SEEDS[1]))) % ORDER
+    s = (secret_of(SEEDS[8]) + k * secret_of(digest("signing-key", SEEDS[1]))) % ORDER
     for name, about, signature in (
         ("large-s", "A signature's `S` is too large by the order of the base point.", leave[1:33] + large),
         (

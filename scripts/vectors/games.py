@@ -9,7 +9,7 @@ from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol.wire.messages import Ground, Muster, Reveal
-from scripts.vectors.signed_game import SEEDS, Reason, SignedGame, by_seat
+from scripts.vectors.signed_game import CLUB, SEEDS, TONIGHT, Reason, SignedGame, by_seat, vouched
 
 
 def whole_game() -> SignedGame:
@@ -150,6 +150,16 @@ def retired() -> SignedGame:
     return game.muster(by={0: Muster("retire"), 1: Muster(requests=(game.request(2),))}).move_on()
 
 
+def early() -> SignedGame:
+    """Ola plays on a phone and gives his seat to a bot. Bjørn takes it over, and they finish early."""
+    rules = HouseRules(rounds="up", max_cards=3, vri_points=None, stake=50)
+    appended = {0: vouched(0), 1: vouched(1) | {"via": 0}}
+    game = SignedGame(2, rules, version=3, appended=appended, tonight=TONIGHT, club=CLUB).play("muster")
+    game.muster(by={1: Muster("bot")}).move_on().play("muster", sealed=1)
+    game.muster(Muster(requests=(game.request(2, **vouched(2), seat=1),))).move_on()
+    return game.play("muster", sealed=2).muster(Muster(finish=True)).play()
+
+
 GAMES = {
     "game": whole_game,
     "cheat": cheat,
@@ -168,5 +178,6 @@ GAMES = {
     "v2-held": held_seat,
     "v2-cut": cut_hands,
     "v2-retired": retired,
+    "v3-early": early,
 }
 DISPUTED = {"disputed": [2, 3], "v2-disputed": [2, 3]}  # the members who are disputed at a game's end

@@ -42,19 +42,25 @@ _GAMES: dict[str, tuple[int, int, dict[str, Any]]] = {
 }
 
 
-def game(name: str, seed: int, seats: int, rules: dict[str, Any]) -> dict[str, Any]:
+def game(name: str, seed: int, seats: int, rules: dict[str, Any], version: int = 2) -> dict[str, Any]:
     """Play random moves. `charged` is a round before which the last seat, a bot of seat 0, is voted out."""
     rules, bot = dict(rules), seats - 1
     outs = {rules.pop("charged"): [Out(bot, "voted"), Charged(0, bot)]} if "charged" in rules else {}
     with patch.object(engine, "score", wraps=engine.score) as score:
         start, *events = play_game(seed, seats, outs=outs, **rules)
     start = replace(start, owners=(*[None] * bot, 0 if outs else None))
-    told = [e for e in events_as_json([start, *events], 2) if e["event"] not in ("call", "committed")]
+    told = [e for e in events_as_json([start, *events], version) if e["event"] not in ("call", "committed")]
     return {"name": name, "lots": [call.args[1] for call in score.call_args_list], "events": told}
 
 
 def games() -> list[dict[str, Any]]:
     return [game(name, *row) for name, row in _GAMES.items()]
+
+
+def games_of_version_3() -> list[dict[str, Any]]:
+    """Play the game of `vri-with-missed` with no points for its perfect vri."""
+    seed, seats, rules = _GAMES["vri-with-missed"]
+    return [game("no-vri-points", seed, seats, rules | {"vri_points": None}, 3)]
 
 
 class _History:

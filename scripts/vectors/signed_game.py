@@ -8,9 +8,12 @@ compare that with what the program finds. The same code can therefore make a rec
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
+from typing import Any
 
+from p2p_selbu.crypto.hashing import digest
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.game import engine
+from p2p_selbu.game.evening import Club, GameName
 from p2p_selbu.game.events import GameEvent, Out, Why
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.story import retold
@@ -18,7 +21,7 @@ from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol import referee, steps
 from p2p_selbu.protocol.position import Position
 from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
-from p2p_selbu.protocol.wire.charter import Charter, Player
+from p2p_selbu.protocol.wire.charter import Charter, Player, vouch
 from p2p_selbu.protocol.wire.codec import pack
 from p2p_selbu.protocol.wire.messages import (
     AsideBody,
@@ -36,6 +39,9 @@ from p2p_selbu.protocol.wire.request import Request, sign_request
 STARTED = 1_800_000_000
 SEEDS = tuple(bytes((32 * member + at) % 255 for at in range(32)) for member in range(9))
 _NAMES = ("Kari", "Ola", "Bjørn", "Åse", "Per", "Liv", "Nils", "Siri", "Tor")
+SECRET = b"\x5e" * 32  # of the one laptop that all the lasting keys follow from
+TONIGHT = (GameName(b"\xa1" * 32, b"\xa2" * 32), GameName(b"\xb1" * 32, b"\xb2" * 32))
+CLUB = Club(bytes(range(16)), "Torsdagsklubben")
 
 Part = tuple[bytes, bytes]  # of a record: its kind and its contents
 
@@ -66,6 +72,19 @@ def by_seat(view: View) -> Move:
     return view.ask.legal[view.seat % len(view.ask.legal)]
 
 
+def lasting_seed(person: int) -> bytes:
+    return digest("lasting-key", SECRET, b"person", _NAMES[person].casefold().encode())
+
+
+def vouched(person: int, signer: int | None = None) -> dict[str, Any]:
+    """Give a lasting key and its proof as fields, for the person with this place in `SEEDS`.
+
+    The key is their own, or else that of `signer`.
+    """
+    player, proof = vouch(lasting_seed(person if signer is None else signer), Signer(SEEDS[person]).public)
+    return {"player": player, "proof": proof}
+
+
 class SignedGame:
     def __init__(
         self,
@@ -77,19 +96,28 @@ class SignedGame:
         choose: Callable[[View], Move] = by_seat,
         version: int = 1,
         names: Sequence[str] = _NAMES,
+        appended: Mapping[int, Mapping[str, Any]] | None = None,
+        tonight: Iterable[GameName] = (),
+        club: Club | None = None,
     ) -> None:
         """Make the charter and every member's secrets.
 
-        `owners` gives the owner of each member that is a bot.
+        `owners` gives the owner of each member that is a bot, and `appended` any appended fields by member.
         """
-        owners = owners or {}
+        owners, appended = owners or {}, appended or {}
         self.seeds = [bot_seed(seeds[owners[m]], m) if m in owners else seeds[m] for m in range(members)]
         roster = tuple(
-            Player(Signer(seed).public, names[m], owners.get(m), "easy" if m in owners else None)
+            Player(
+                Signer(seed).public,
+                names[m],
+                owners.get(m),
+                "easy" if m in owners else None,
+                **appended.get(m, {}),
+            )
             for m, seed in enumerate(self.seeds)
         )
         self.charter = Charter.of(
-            version, rules or HouseRules(rounds="up-down", max_cards=1), roster, STARTED
+            version, rules or HouseRules(rounds="up-down", max_cards=1), roster, STARTED, tonight, club
         )
         self.secrets = [SeatSigner(seed, member) for member, seed in enumerate(self.seeds)]
         self.position = self.base = Position.first(self.charter)
@@ -142,13 +170,13 @@ class SignedGame:
         }
         self._add(self.position, entries, *steps.close(self.position, [each.id for each in entries], said))
 
-    def request(self, person: int, name: str = "", number: int = 1) -> bytes:
+    def request(self, person: int, name: str = "", number: int = 1, **appended: Any) -> bytes:
         """Sign a request for a seat by the person with this place in `SEEDS`, whether new or coming back."""
         signer = Signer(seed := SEEDS[person])
         if signer.public not in self._people:
             self._people[signer.public] = seed
             self.late_seeds.append(seed)
-        request = Request(self.position.table_id, signer.public, name or _NAMES[person], number)
+        request = Request(self.position.table_id, signer.public, name or _NAMES[person], number, **appended)
         return sign_request(signer, request)
 
     def muster(self, usual: Muster | None = None, by: Mapping[int, Muster] | None = None) -> "SignedGame":

@@ -30,7 +30,7 @@ def _spoiled(proof: bytes, scalar: int = 1) -> bytes:
     return proof[:at] + bytes([proof[at] ^ 1]) + proof[at + 1 :]
 
 
-class _Cheat:
+class Cheat:
     """One member, who signs a bad message on one position of a game."""
 
     def __init__(self, game: SignedGame, at: Position | None = None) -> None:
@@ -72,7 +72,7 @@ def _possession(ctx: Any, secret: int, first_byte: int = 4) -> tuple[bytes, byte
 
 def _before_the_deal() -> Iterator[Case]:
     game = seated()
-    ola = _Cheat(game, game.runs[0].before)
+    ola = Cheat(game, game.runs[0].before)
     hybrid, proof = _possession(ola.ctx, 7, first_byte=6)
     yield ola.says(
         "charter-proof", "false-key", "The proof of possession fails.", proof=_spoiled(ola.honest.proof)
@@ -82,7 +82,7 @@ def _before_the_deal() -> Iterator[Case]:
     yield ola.says("point-off-curve", "false-key", "The key is off the curve.", deck_key=b"\4" + b"\1" * 64)
     kari = msgpack.unpackb(game.runs[0].entries[0].message.body)
     yield ola.says("copied-key", "false-key", "The key and its proof are another member's.", kari)
-    ola = _Cheat(game, game.runs[1].before)
+    ola = Cheat(game, game.runs[1].before)
     yield ola.says("lot-opening", "changed-lot", "The value does not open the commitment.", value=_ZERO)
     yield ola.says("step-number", "malformed", "The step's number is wrong.", step=1)
     yield ola.says("step-number-first", "malformed", "The number and the lot are wrong.", step=1, value=_ZERO)
@@ -98,7 +98,7 @@ def _before_the_deal() -> Iterator[Case]:
     yield ola.says("body-of-version-2", "malformed", "A muster comes at a version 1 table.", Muster())
 
     game = seated(2, 2)
-    ola, knock, weak = _Cheat(game), game.request(2), WeakSigner()
+    ola, knock, weak = Cheat(game), game.request(2), WeakSigner()
     payload = pack([game.charter.id, weak.public, "Per", 1])
     for name, about, changes in (
         ("request-class", "A request has the class 0x03.", {"requests": (b"\3" + knock[1:],)}),
@@ -119,7 +119,7 @@ def _before_the_deal() -> Iterator[Case]:
     ):
         yield ola.says(name, "malformed", about, **changes)
     game.muster(Muster(requests=(knock,) * 16, stand_ins=(9,) * 10)).move_on()
-    late = _Cheat(game)
+    late = Cheat(game)
     yield late.says("key-proof", "false-key", "A latecomer's proof fails.", proof=_spoiled(late.honest.proof))
     yield late.says("not-owed", "out-of-turn", "A member who has a deck key gives one.", game.owed(0), by=0)
     yield late.says(
@@ -128,7 +128,7 @@ def _before_the_deal() -> Iterator[Case]:
 
 
 def _shuffles() -> Iterator[Case]:
-    first = _Cheat(seated())
+    first = Cheat(seated())
     for name, scalar in ("E1", 5), ("E2", 4), ("E3", 3), ("E5", 1):
         proof = _spoiled(first.honest.proof, scalar)
         yield first.says(f"shuffle-{name.lower()}", "stacked-deck", f"Only {name} fails.", proof=proof)
@@ -149,7 +149,7 @@ def _shuffles() -> Iterator[Case]:
     yield sound("joint-key-is-identity", "The deck keys cancel. A shuffle is then `stacked-deck`.", game)
 
 
-def _reveals(game: SignedGame, bid: int) -> tuple[_Cheat, Reveal]:
+def _reveals(game: SignedGame, bid: int) -> tuple[Cheat, Reveal]:
     """Let Kari commit to 0 and Ola to this bid, and give his true opening."""
     ola, context = game.secrets[1], game.position.context(1)
     salt = hash_of("secret", game.seeds[1], b"bid", context.prev)
@@ -159,7 +159,7 @@ def _reveals(game: SignedGame, bid: int) -> tuple[_Cheat, Reveal]:
     ]
     honest = game.fork().play_step()
     game.close(commits)
-    cheat = _Cheat(honest)
+    cheat = Cheat(honest)
     cheat.game, cheat.at = game, game.position
     return cheat, Reveal(bid, salt)
 
@@ -214,14 +214,12 @@ def _a_round() -> Iterator[Case]:
     dealt = first_that(_suits_fit, _dealt_for_plays)
     game = dealt.fork()
     game.position = game.runs.pop().before
-    ola = _Cheat(game)
+    ola = Cheat(game)
     proof = _spoiled(ola.honest.proof)
     yield ola.says("shares-lot", "changed-lot", "The salt does not open the commitment.", lot_salt=_ZERO)
     yield ola.says("shares-proof", "false-share", "The proof of the shares fails.", proof=proof)
     yield ola.says("shares-lot-before-shares-proof", "changed-lot", "Both fail.", lot_salt=_ZERO, proof=proof)
-    yield _Cheat(dealt).says(
-        "commit-digest", "false-hand", "The digest is not the hand's.", hand_digest=_ZERO
-    )
+    yield Cheat(dealt).says("commit-digest", "false-hand", "The digest is not the hand's.", hand_digest=_ZERO)
     ola, opening = _reveals(dealt.fork(), 4)
     yield ola.says("reveal-too-high", "illegal-bid", "A bid of 4 is opened, with 3 cards.", opening)
     yield ola.says("reveal-opening", "changed-bid", "Another bid is revealed.", replace(opening, bid=3))
@@ -230,20 +228,20 @@ def _a_round() -> Iterator[Case]:
     )
     game = _reveals(dealt.fork(), 3)[0].game.play("adjust")
     for name, bid in ("adjust-by-one", 1), ("adjust-by-none", 3), ("adjust-too-high", 4):
-        yield _Cheat(game).says(name, "illegal-bid", f"A bid of 3 of 3 is moved to {bid}.", bid=bid)
+        yield Cheat(game).says(name, "illegal-bid", f"A bid of 3 of 3 is moved to {bid}.", bid=bid)
     yield from _plays(game.play("play"), *_hands(dealt))
 
 
 def _plays(game: SignedGame, leads: list[Any], follows: list[Any]) -> Iterator[Case]:
-    leader = _Cheat(game)
+    leader = Cheat(game)
     proof = _spoiled(leader.honest.proof)
     yield leader.says("play-place", "card-not-held", "Place 3 of three cards is played.", place=3)
     yield leader.says("play-proof", "card-not-held", "The proof of the share fails.", proof=proof)
     yield leader.says("spare-void-proof", "malformed", "A lead has a void proof.", void_proof=b"\0")
     yield leader.says("play-proof-first", "card-not-held", "Both are wrong.", proof=proof, void_proof=b"\0")
 
-    def follower(lead: Any, card: Any, make: Any) -> tuple[_Cheat, Any]:
-        cheat = _Cheat(_played(game, lead))
+    def follower(lead: Any, card: Any, make: Any) -> tuple[Cheat, Any]:
+        cheat = Cheat(_played(game, lead))
         secrets, hand = game.secrets[cheat.member], cheat.at.hands[cheat.member]
         cards = secrets.cards(cheat.at)
         place, rest = cards.index(card), [n for n in range(3) if cards[n] != card]
@@ -269,7 +267,7 @@ def _plays(game: SignedGame, leads: list[Any], follows: list[Any]) -> Iterator[C
         cheat, body = follower(lead, follows[1], make)
         yield cheat.says(name, "revoke", about, body)
 
-    again = _Cheat(_played(game, leads[0], follows[1]))
+    again = Cheat(_played(game, leads[0], follows[1]))
     old = _lay(game, leads[0])
     share, proof = reference.make_shares(
         again.ctx, again.seed, again.at.hands[again.member][old.place].encoded
@@ -286,7 +284,7 @@ def _a_forehead_round() -> Iterator[Case]:
     game = seated(3, 2, rules=HouseRules(rounds="up", max_cards=1, bidding="hook", forehead=True)).play(
         "show"
     )
-    keeper = _Cheat(game)
+    keeper = Cheat(game)
     lot, shares = {"lot_value": _ZERO}, {"proof": _spoiled(keeper.honest.proof)}
     yield keeper.says("show-lot", "changed-lot", "The value does not open the commitment.", **lot)
     yield keeper.says("show-shares", "false-share", "The proof of the shares fails.", **shares)
@@ -294,19 +292,19 @@ def _a_forehead_round() -> Iterator[Case]:
     for name, secret, scalar in ("show-proof", "x", 2), ("show-proof-of-rho", "ρ", 1):
         proof = _spoiled(keeper.honest.viewers_proof, scalar)
         yield keeper.says(name, "false-share", f"The show's proof of `{secret}` fails.", viewers_proof=proof)
-    first = _Cheat(game.play_step())
+    first = Cheat(game.play_step())
     yield first.says("bid-digest", "false-hand", "The digest is not the hand's.", hand_digest=_ZERO)
     yield first.says("bid-too-high", "illegal-bid", "The bid is 2, with one card.", bid=2)
     yield first.says("bid-digest-first", "false-hand", "Both fail.", bid=2, hand_digest=_ZERO)
     for bid in 1, 0:  # only the last bid is hooked
         (member,) = game.position.owing
         game.close([game.step(member, game.secrets[member].chosen(game.position, bid))])
-    last = _Cheat(game)
+    last = Cheat(game)
     yield last.says("bid-hooked", "hooked-bid", "The dealer makes the bids add up.", bid=0)
     yield last.says(
         "bid-digest-before-bid-hooked", "false-hand", "The digest fails too.", bid=0, hand_digest=_ZERO
     )
-    keeper = _Cheat(game.play("open"))
+    keeper = Cheat(game.play("open"))
     yield keeper.says(
         "open-proof", "false-share", "The proof of the share fails.", proof=_spoiled(keeper.honest.proof)
     )

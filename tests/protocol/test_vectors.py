@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 import msgpack
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import engine
@@ -27,7 +28,8 @@ from tests.crypto.reference import (
 from tests.game.playing import play_game
 from tests.reader.events import check_events
 from tests.reader.record import parts_of, read_record
-from tests.reader.wire import read_request
+from tests.reader.roster import subject
+from tests.reader.wire import check_lasting, read_request
 from tests.sim.shortcuts import shortcuts
 
 # Why each seat went out, in the order told.
@@ -49,6 +51,7 @@ GAMES = {
     "v2-held": ["left", "left", "left"],
     "v2-cut": ["left"] * 4,
     "v2-retired": ["left"],
+    "v3-early": [],
 }
 
 # Files like these are on players' disks. A new format gets a new version and new files beside them.
@@ -69,6 +72,10 @@ def stored(name):
 def released_names():
     names = sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.rglob("*.*"))
     return [name for name in names if name != "README.md" and not name.startswith("checks/")]
+
+
+def version_of(name):
+    return int(name[1]) if name[2] == "-" else 1
 
 
 def told(name):
@@ -93,9 +100,7 @@ def test_released_files_are_not_written_anew():
 
 @pytest.mark.parametrize("version", FROZEN)
 def test_a_released_versions_vectors_never_change(version):
-    files = [
-        name.encode() + stored(name) for name in released_names() if name.startswith("v2-") == (version == 2)
-    ]
+    files = [name.encode() + stored(name) for name in released_names() if version_of(name) == version]
     assert hash_of("vectors", *files).hex()[:16] == FROZEN[version]
 
 
@@ -177,8 +182,41 @@ def test_a_version_2_journal_names_who_held_its_table_to_version_1():
 def test_the_page_alone_reads_a_knock_and_gives_the_subject_of_the_replies():
     vector = told("v2-frames")
     (row,) = vector["requests"]
-    key, name = read_request(bytes.fromhex(row["frame"]), bytes.fromhex(told("v2-retired")["table"]))
+    key, name = read_request(bytes.fromhex(row["frame"]), bytes.fromhex(told("v2-retired")["table"]), 2)
     assert hash_of("request", key, name.encode()).hex() == row["subject"] == vector["asides"][0]["body"][2]
+
+
+def test_a_version_3_journal_has_the_lasting_key_the_seat_asked_for_and_the_pause():
+    contents, (kari, _, bjorn) = parse(stored("v3-early.journal")), told("v3-frames")["lasting"]
+    assert (contents.version, contents.take_over, contents.has_paused) == (3, "Ola", True)
+    assert (contents.owner.player.hex(), contents.owner.via.hex()) == (bjorn["key"], kari["key"])
+
+
+def test_the_pages_alone_give_the_lasting_keys_a_hellos_proof_and_a_take_overs_subject():
+    vector, game = told("v3-frames"), told("v3-early")
+    for row in vector["lasting"]:
+        seed = hash_of("lasting-key", bytes.fromhex(vector["secret"]), b"person", row["name"].encode())
+        key = Ed25519PrivateKey.from_private_bytes(hash_of("signing-key", seed)).public_key()
+        assert (seed.hex(), key.public_bytes_raw().hex()) == (row["seed"], row["key"])
+    hello = msgpack.unpackb(bytes.fromhex(vector["controls"][0]["frame"])[1:])
+    ola = msgpack.unpackb(bytes.fromhex(game["charter"]))[2][1]
+    assert hello[4].hex() == vector["lasting"][1]["key"]
+    check_lasting(ola[0], *hello[4:6])
+    (row,) = vector["requests"]
+    request = read_request(bytes.fromhex(row["frame"]), bytes.fromhex(game["table"]), 3)
+    assert subject(*request).hex() == row["subject"] == vector["asides"][0]["body"][2]
+
+
+def test_the_fetching_session_gives_a_list_and_then_the_record_that_it_names():
+    session = [msgpack.unpackb(bytes.fromhex(row["frame"])[1:]) for row in told("v3-frames")["fetching"]]
+    gets, pieces = session[1:-1:2], session[2:-1:2]
+    assert [piece[:3] for piece in pieces] == [
+        ["piece", g, len(p[3])] for g, p in zip(gets, pieces, strict=True)
+    ]
+    *_, (_, ask, _, listed), (_, get, _, data) = pieces
+    assert ask[1:3] == ["list", hash_of("club-games", b"")]
+    table = hash_of("table", parts_of(data[15:])[0][1])
+    assert listed == get[2] == table + bytes.fromhex(read_record(data)["hash"])
 
 
 def runs_of(name):

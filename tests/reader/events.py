@@ -39,6 +39,9 @@ def check_events(rules, events, lots):
             epoch_or_retirements() if told[0]["event"] == "out" else new_holder()
         if len(game.still_in) < 2:
             break
+        if told[0].get("early"):
+            game.is_early = True
+            break
         seats = sorted(game.still_in)
         deal = take("deal", round=game.sealed + 1, cards=game.size, dealer=game.dealer, seats=seats)
         game.deal(deal.get("shown", deal["trump"]), next(lots))

@@ -66,13 +66,14 @@ class Game:
         self.sizes, self.sealed, self.next_dealer = hand_sizes(self.rules, seats), 0, dealer
         self.still_in, self.knocked_out, self.charged = set(range(seats)), [], set()
         self.totals, self.made, self.trumps, self.lots = [0] * seats, [0] * seats, [], []
+        self.is_early = False
 
     def clockwise(self, seat):
         return sorted(self.still_in, key=lambda each: (each < seat, each))
 
     @property
     def is_complete(self):
-        return self.sealed == len(self.sizes)
+        return self.is_early or self.sealed == len(self.sizes)
 
     @property
     def size(self):
@@ -131,7 +132,8 @@ class Game:
         rules, bids, tricks = self.rules, self.bids, self.winners.count
         scored = {seat: points(rules, bid, tricks(seat)) for seat, bid in bids.items()}
         makers = [seat for seat, bid in bids.items() if bid == tricks(seat)]
-        if not makers and (vri := on_the_vri(bids, self.winners)) is not None:
+        has_vri = rules["vri_points"] is not None
+        if not makers and (vri := on_the_vri(bids, self.winners)) is not None and has_vri:
             scored[vri] = rules["vri_points"] + for_tricks(rules, tricks(vri))
         for seat in bids:
             if seat in self.charged:

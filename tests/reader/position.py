@@ -28,10 +28,10 @@ class Position:
             Table(roster, range(len(roster))),
             None,
         )
-        self.keys = {}
+        self.keys, self.pauses = {}, []
         self._found(table)
         self._owe("charter")
-        self.is_base = False
+        self.is_base = self.follows_score = False
 
     def _found(self, table):
         self.table = self.hash = table
@@ -47,6 +47,7 @@ class Position:
         new = _copied(self)
         new.seats, new.game = _copied(self.seats), self.game and _copied(self.game)
         new.step, new.is_base, new.needs, new.run, new.exhibits = self.step + 1, False, [self], run, []
+        new.follows_score = False
         return new
 
     @property
@@ -141,9 +142,15 @@ class Position:
         self._begin_round()
 
     def _close_muster(self, before, bodies):
+        if pausing := self.people(member for member, body in bodies.items() if body[5:] == [True]):
+            self.pauses.append(2 * len(pausing) >= len(self.people(bodies)))
+        if before.follows_score and all(body[4:5] == [True] for body in bodies.values()):
+            self.game.is_early = True
+            self._owe("seal")
+            return
         musters = {
-            member: [going, friend, [read_request(each, self.table) for each in requests], stand_ins]
-            for member, (going, friend, requests, stand_ins) in bodies.items()
+            member: [going, friend, [read_request(r, self.table, self.version) for r in requests], stand_ins]
+            for member, (going, friend, requests, stand_ins, *_) in bodies.items()
         }
         retired, how = (seats := _copied(self.seats)).muster(musters)
         self.change = (seats, retired, how) if retired or how else None
@@ -205,6 +212,7 @@ class Position:
         self.hash, self.seals = hash_of("sealed", before.hash), self.seals + 1
         if self.hands:
             self.seats.score(self.seats.seating[seat] for seat in self.game.score()[1])
+            self.follows_score = True
             self._begin_round()
         else:
             self._clear_round()

@@ -66,8 +66,10 @@ def written(end):
     return [*exhibits.values(), *(part for position, run in visited.items() if position.run for part in run)]
 
 
-def fingerprint(at):
-    return hash_of("fingerprint", msgpack.packb(at.rules), msgpack.packb(at.seats.roster))[:12].hex(" ", 2)
+def fingerprint(at, evening):
+    more = [evening[0], msgpack.packb(evening[1])] if evening else []
+    whole = hash_of("fingerprint", msgpack.packb(at.rules), msgpack.packb(at.seats.roster), *more)
+    return whole[:12].hex(" ", 2)
 
 
 def disputed(ends):
@@ -87,7 +89,7 @@ def read_record(data):
     parts = parts_of(data[len(MAGIC) + 2 :])
     kind, charter = next(rest := iter(parts), (b"", b""))
     need(kind == b"C", "charter-kind")
-    version, rules, roster = read_charter(charter)
+    version, rules, roster, evening = read_charter(charter)
     need(data[len(MAGIC) : len(MAGIC) + 2] == version.to_bytes(2), "record-version")
     first, ends, anew = Position(version, rules, roster, hash_of("table", charter)), [], parts[:1]
     while first:
@@ -97,15 +99,19 @@ def read_record(data):
         first = end.change and end.successor()
     need(anew == parts, "spare-exhibit")
     names = []
-    for _, name, _, _ in end.seats.roster:
+    for _, name, *_ in end.seats.roster:
         names.append(free_name(name, names))
+    lasting = [end.seats.lasting.get(member) for member in end.seats.seating]
     return {
         "hash": end.hash.hex(),
-        "fingerprints": list(map(fingerprint, ends)),
+        "fingerprints": [fingerprint(each, evening) for each in ends],
         "players": [names[member] for member in end.seats.seating],
         "hand_sizes": end.game.sizes,
         "trumps": [[card[0] for card in cards] for cards in end.game.trumps],
         "lots": end.game.lots,
         "disputed": disputed(ends),
+        "early": end.game.is_early,
+        "paused": max(end.pauses, default=None),
+        "lasting": [key and key.hex() for key in lasting],
         **end.game.result(),
     }

@@ -2,6 +2,8 @@
 
 import unicodedata
 
+import msgpack
+
 from tests.crypto.reference import hash_of
 
 KEY, NAME, OWNER, LEVEL = range(4)
@@ -18,6 +20,11 @@ def free_name(wanted, taken):
     return next(name for name in (stem, *numbered) if cleaned(name).casefold() not in taken)
 
 
+def subject(key, name, *more):
+    lasting, _, via, seat = more or [None] * 4
+    return hash_of("request", key, name.encode(), *([msgpack.packb([lasting, via, seat])] if more else []))
+
+
 class Table:
     """Who holds each seat, through all the tables of a game."""
 
@@ -25,6 +32,7 @@ class Table:
         self.roster, self.seating = [list(player) for player in roster], list(seating)
         self.still_in, self.gone, self.keyed = set(seating), set(), set(seating)
         self.held = {}
+        self.lasting = {m: player[4] for m, player in enumerate(roster) if player[4:]}  # of each one's person
         self.put_out = {}  # at this table since the last score, with the reason
         self.fresh = set()  # given a holder or a runner since the last score
 
@@ -45,18 +53,20 @@ class Table:
         self.put_out, self.fresh, self.keyed = {}, set(), set(self.still_in)
 
     def muster(self, musters):
-        """By member, `[going, friend, [(key, name), …], stand_ins]`. Gives who retires, and each `how`."""
+        """By member, `[going, friend, [request, …], stand_ins]`. Gives who retires, and each `how`."""
         roster, held, now, how, going = [], dict(self.held), set(self.still_in), {}, set()
-        for key, name, owner, level in self.roster:
-            roster.append([key, free_name(name, [each[NAME] for each in roster]), owner, level])
+        for key, name, *rest in self.roster:
+            roster.append([key, free_name(name, [each[NAME] for each in roster]), *rest])
         programs = {self.person(member) for member in now}
 
-        def give(member, key, name, way):
+        def give(member, key, name, more, way):
             for player in roster:
                 player[KEY] = bytes(32) if player[KEY] == key else player[KEY]
             for other in [other for other in held if held[other] == key]:
                 del held[other]
-            roster[member], how[member] = [key, name, None, None], way
+            if name != roster[member][NAME] or way == "late":
+                self.lasting[member] = more[0] if more else None
+            roster[member], how[member] = [key, name, None, None, *more], way
             now.add(member)
 
         def named(name):
@@ -71,26 +81,37 @@ class Table:
                 going.add(person)
                 how |= {person: "stand-in"} if person in back else {}
 
-        carried = [set(map(tuple, muster[2])) for muster in musters.values()]
+        carried = [{subject(*request): request for request in musters[m][2]} for m in sorted(musters)]
+        asking = [{request[KEY] for request in each.values()} for each in carried]
         for member, key in list(held.items()):
-            if member in now and any(key == asking for each in carried for asking, _ in each):
-                give(member, key, roster[member][NAME], "back")
+            if member in now and any(key in each for each in asking):
+                give(member, key, roster[member][NAME], roster[member][4:], "back")
 
         taken = {self.roster[member][KEY] for member in self.run_by(programs)}
         taken |= {roster[m][KEY] for m in now if roster[m][OWNER] is None} | {held.get(m) for m in now}
         newcomers = {}
-        for key, name in sorted(
-            set.intersection(*carried), key=lambda r: hash_of("request", r[0], r[1].encode())
-        ):
-            if key not in taken:
-                newcomers.setdefault(key, name)
+        for agreed in sorted(set.intersection(*map(set, carried))):
+            key, name, *more = carried[0][agreed]
+            lasting, proof, via, seat = more or [None] * 4
+            more = [lasting, proof, via if via in range(len(self.roster)) else None]
+            more = [] if more == [None] * 3 else more
+            if key in taken or key in newcomers:
+                continue
+            if seat is None:
+                newcomers[key] = name, more
+            elif seat in now and seat in held:
+                del held[seat]
+                taken.add(key)
+                is_namesake = cleaned(name).casefold() == cleaned(roster[seat][NAME]).casefold()
+                give(seat, key, roster[seat][NAME] if is_namesake else named(name), more, "take-over")
 
         for person in sorted(programs):
             is_in = person in self.still_in
             wish, friend, *_ = musters[person if is_in else min(self.run_by({person}) & self.still_in)]
             if wish == "friend" and is_in and friend in newcomers:
                 going.add(person)
-                give(person, friend, named(newcomers.pop(friend)), "friend")
+                name, more = newcomers.pop(friend)
+                give(person, friend, named(name), more, "friend")
             elif wish == "bot" and is_in:
                 going.add(person)
                 how[person] = "bot"
@@ -98,15 +119,15 @@ class Table:
                 going.add(person)
                 now -= {person} & self.still_in
 
-        for key, name in list(newcomers.items())[: 10 - len(roster)]:
+        for key, (name, more) in list(newcomers.items())[: 10 - len(roster)]:
             name = named(name)
             roster.append([None, name, None, None])
-            give(len(roster) - 1, key, name, "late")
+            give(len(roster) - 1, key, name, more, "late")
 
         staying = programs - going - self.gone
-        arriving = {member for member in how if how[member] in ("back", "friend", "late")}
+        arriving = {member for member in how if how[member] in ("back", "take-over", "friend", "late")}
         for member in range(len(roster)):
-            key, name, owner, level = roster[member]
+            key, name, owner, level, *more = roster[member]
             is_lost, is_held = member in lost - arriving, how.get(member) in ("bot", "stand-in")
             if not (is_lost or is_held or owner in going):
                 continue
@@ -115,7 +136,7 @@ class Table:
                 how.pop(member, None)
                 continue
             runner = min(runners, key=lambda p: (p not in now, sum(roster[m][OWNER] == p for m in now), p))
-            roster[member] = [roster[runner][KEY], name, runner, level or "normal"]
+            roster[member] = [roster[runner][KEY], name, runner, level or "normal", *more]
             if is_held:
                 held[member] = key
             elif member in now:
@@ -141,6 +162,6 @@ class Table:
             {"event": "seated", "seat": seat(m), "how": how[m], "name": name, "bot": level}
             | {"owner": None if owner is None else seat(owner)}
             for m in sorted(how, key=seat)
-            for _, name, owner, level in [self.roster[m]]
+            for _, name, owner, level, *_ in [self.roster[m]]
         ]
         assert [event | expected for event, expected in zip(events, outs + seated, strict=True)] == events

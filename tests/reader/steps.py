@@ -2,7 +2,7 @@
 
 from tests.crypto.reference import hash_of
 from tests.reader.proofs import check_possession, check_shares, check_show, check_shuffle, check_void, opened
-from tests.reader.wire import STEPS, Refused, read_request, tagged, unpack
+from tests.reader.wire import APPENDED_TO_STEPS, STEPS, Refused, read_request, tagged, unpack
 
 
 class Cheat(Refused):
@@ -31,7 +31,7 @@ def opens(purpose, pledge, value, salt):
 def judge(at, entry):
     """Give the fields of a sound message's body, or raise `Cheat`."""
     try:
-        phase, *body = unpack(entry.body, tagged(STEPS[at.version]))
+        phase, *body = unpack(entry.body, tagged(STEPS[at.version], APPENDED_TO_STEPS.get(at.version)))
     except Refused:
         raise Cheat("malformed") from None
     check(phase == at.phase, "other-phase", "out-of-turn")
@@ -49,8 +49,9 @@ def _lot(at, member, value, salt):
     check(opens("lot", at.lots[member], value, salt), "lot-opening", "changed-lot")
 
 
-def _muster(at, member, going, friend, requests, stand_ins):
-    check(all(passes(read_request, each, at.table) for each in requests), "request-class", "malformed")
+def _muster(at, member, going, friend, requests, stand_ins, finish=False, paused=False):
+    are_sound = all(passes(read_request, each, at.table, at.version) for each in requests)
+    check(are_sound, "request-class", "malformed")
 
 
 def _key(at, member, key, proof):

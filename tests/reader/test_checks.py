@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -69,6 +70,10 @@ def test_the_proof_of_a_show_is_as_specified(row):
         shown,
         proof,
     )
+
+
+def test_no_two_vectors_have_one_name():
+    assert [name for name, times in Counter(vector.name for vector in vectors()).items() if times > 1] == []
 
 
 def test_each_planted_error_still_applies_to_the_readers_source():

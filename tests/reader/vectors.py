@@ -106,6 +106,10 @@ def _check_musters(row, reader):
             assert (sorted(table.still_in), sorted(table.gone)) == (step["in"], step["gone"])
 
 
+def _check_bill(row, reader):
+    assert reader["bill"].bill(row["last"], row["records"]) == row["bill"]
+
+
 @cache
 def vectors():
     """All of them, the smallest first."""
@@ -113,7 +117,7 @@ def vectors():
     found = [
         Vector(each.name, len(each.data), partial(_check_record, each), not each.outcome) for each in records
     ]
-    for name, check in ("games", _check_game), ("musters", _check_musters):
-        for path in sorted(FOLDER.rglob(f"{name}.json")):
+    for name, check in ("games", _check_game), ("musters", _check_musters), ("bills", _check_bill):
+        for path in sorted(FOLDER.glob(f"checks/*{name}.json")):
             found += [Vector(row["name"], 0, partial(check, row)) for row in _loaded(path)["games"]]
     return sorted(found, key=lambda vector: vector.size)

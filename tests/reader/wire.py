@@ -45,9 +45,25 @@ def fields(*shapes):
     return lambda value: is_long_enough(value) and all(s(v) for s, v in zip(shapes, value, strict=False))
 
 
-def tagged(bodies):
-    shapes = [fields(one_of(tag), *rest) for tag, rest in bodies.items()]
+def is_absent(value):
+    return value is None or value is False or value in (b"", [])
+
+
+def appended(usual, later):
+    """An array whose `later` fields are all left out if each is absent, and are otherwise all there."""
+    short, whole = fields(*usual), fields(*usual, *later)
+    return lambda value: short(value) or (whole(value) and not all(map(is_absent, value[len(usual) :])))
+
+
+def tagged(bodies, later=None):
+    """One of these bodies. `later` has the appended fields of those that have any."""
+    shapes = [appended((one_of(tag), *rest), (later or {}).get(tag, ())) for tag, rest in bodies.items()]
     return lambda value: any(shape(value) for shape in shapes)
+
+
+def is_games(value):
+    games = [value[at : at + 64] for at in range(0, len(value), 64)] if type(value) is bytes else [b""]
+    return len(games) <= 64 and all(len(game) == 64 for game in games) and len(set(games)) == len(games)
 
 
 def is_boolean(value):
@@ -62,8 +78,13 @@ def is_trump_list(value):
 BIN, HASH, NAME = sized(bytes, 0, 65536), sized(bytes, 32, 32), sized(str, 1, 24)
 COUNT, MEMBER, POINTS = number(0, 2**62 - 1), number(0, 9), number(-10_000, 10_000)
 MEMBERS, IDS = array(MEMBER, 0, 10), array(HASH, 0, 11)
-PLAYER = fields(HASH, NAME, maybe(MEMBER), maybe(NAME))
-CHARTER = fields(number(1, 2), sized(dict, 0, 32), array(PLAYER, 2, 10), number(0, 2**33))
+LASTING = maybe(HASH), maybe(sized(bytes, 64, 64))
+PLAYER = appended((HASH, NAME, maybe(MEMBER), maybe(NAME)), (*LASTING, maybe(MEMBER)))
+CLUB = fields(sized(bytes, 16, 16), sized(str, 1, 40))
+CHARTER = appended(
+    (number(1, 3), sized(dict, 0, 32), array(PLAYER, 2, 10), number(0, 2**33)), (is_games, maybe(CLUB))
+)
+REQUEST = appended((HASH, HASH, NAME, COUNT), (*LASTING, maybe(MEMBER), maybe(MEMBER)))
 GROUND = fields(MEMBER, one_of("cheated", "left", "voted", "walked", "bot"), IDS)
 
 # Each of these three is by version.
@@ -95,6 +116,10 @@ RULES[2] = RULES[1] | {
     "lead": one_of("first", "highest-bid"),
     "dealer": one_of("left", "worst-miss"),
 }
+RULES[3] = RULES[2] | {
+    "vri_points": maybe(number(0, 10_000)),
+    "stake": maybe(number(1, 1_000_000)),
+}
 STEPS[1] = {
     "charter": (BIN, BIN, HASH),
     "lot": (HASH, HASH),
@@ -106,15 +131,16 @@ STEPS[1] = {
     "play": (COUNT, BIN, BIN, BIN),
     "seal": (),
 }
-STEPS[2] = STEPS[1] | {
+STEPS[2] = STEPS[3] = STEPS[1] | {
     "muster": (one_of("stay", "retire", "bot", "friend"), maybe(HASH), array(BIN, 0, 16), MEMBERS),
     "key": (BIN, BIN),
     "show": (BIN, BIN, HASH, HASH, BIN, BIN),
     "bid": (COUNT, HASH),
     "open": (BIN, BIN),
 }
+APPENDED_TO_STEPS = {3: {"muster": (is_boolean, is_boolean)}}
 # The other asides are no exhibit of any ground, so a record that holds one is refused either way.
-ASIDES[1] = ASIDES[2] = {
+ASIDES[1] = ASIDES[2] = ASIDES[3] = {
     "leave": (),
     "vote": (HASH, maybe(HASH), MEMBERS, MEMBERS),
     "ballot": (HASH, MEMBERS, array(GROUND, 0, 10), array(HASH, 0, 32)),
@@ -155,17 +181,34 @@ def is_signed(key, tag, frame):
     return True
 
 
+def check_lasting(key, lasting, proof):
+    need(lasting or not proof, "proof-without-lasting-key")
+    need(proof or not lasting, "lasting-key-without-proof")
+    if lasting and proof:
+        need(is_sound_key(lasting), "weak-lasting-key")
+        need(is_signed(lasting, "player", b"\0" + proof + key), "forged-lasting-key")
+
+
 def read_charter(data):
-    version, rules, roster, _ = unpack(data, CHARTER)
+    """Give the version, the rules, the roster, and the appended fields if they are there."""
+    version, rules, roster, _, *evening = unpack(data, CHARTER)
     keys, people = [key for key, *_ in roster], [m for m, player in enumerate(roster) if player[2] is None]
     need(list(rules) == list(RULES[version]), "rules-order")
     need(all(shape(rules[key]) for key, shape in RULES[version].items()), "rules-values")
     need(not (rules.get("bidding") == "hook" and rules["opp_ned"]), "hook-and-opp-ned")
     need(len(set(keys)) == len(keys), "one-key-twice")
     need(all(map(is_sound_key, keys)), "weak-key")
-    need(all(owner in (None, *people) for _, _, owner, _ in roster), "owner-is-no-person")
-    need(all((owner is None) == (level is None) for _, _, owner, level in roster), "level-without-owner")
-    return version, rules, roster
+    need(all(owner in (None, *people) for _, _, owner, *_ in roster), "owner-is-no-person")
+    need(all((owner is None) == (level is None) for _, _, owner, level, *_ in roster), "level-without-owner")
+    need(version >= 3 or not evening, "tonight-at-version-2")
+    for member, (key, _, owner, _, *more) in enumerate(roster):
+        if more:
+            need(version >= 3, "lasting-key-at-version-2")
+            need(owner is None, "bot-with-lasting-key")
+            check_lasting(key, *more[:2])
+            need(more[2] in (None, *people), "via-a-bot")
+            need(more[2] != member, "via-itself")
+    return version, rules, roster, evening
 
 
 class Entry(NamedTuple):
@@ -200,11 +243,14 @@ def read_entry(frame, version, table, roster):
     return Entry(frame, hash_of("entry", frame[:1], frame[65:]), member, body, step, prev)
 
 
-def read_request(frame, table):
-    """Give the key and the name of a request for a seat at this table."""
+def read_request(frame, table, version):
+    """Give the key, the name and any appended fields of a request for a seat at this table."""
     need(frame[:1] == b"\4", "request-class")
-    named, key, name, _ = unpack(frame[65:], fields(HASH, HASH, NAME, COUNT))
+    named, key, name, _, *more = unpack(frame[65:], REQUEST)
     need(is_sound_key(key), "request-weak-key")
     need(is_signed(key, "request", frame), "forged-request")
     need(named == table, "foreign-request")
-    return key, name
+    if more:
+        need(version >= 3, "long-request-at-version-2")
+        check_lasting(key, *more[:2])
+    return key, name, *more
