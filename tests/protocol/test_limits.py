@@ -33,8 +33,7 @@ def rate(owner, name=""):
 
 LIMITS = {
     "certificate": handshake.MAX_CERTIFICATE,
-    "`knock`, the first frame": listener._MAX_HELLO,
-    "that frame, below version 3": listener._MAX_OLD_HELLO,
+    "the hello": listener._MAX_HELLO,
     "games in a charter, or in a hello": evening.MAX_TONIGHT,
     "a club's name": evening.MAX_CLUB_NAME,
     "summaries in a hello": (codec.MAX_ITEMS, tonight._SUMMARY_BYTES),
@@ -146,3 +145,8 @@ def stated():
 
 def test_the_table_of_limits_matches_the_constants():
     assert dict(stated()) == LIMITS
+
+
+def test_the_page_on_versions_gives_the_older_hellos_limit():
+    page = PAGE.with_name("versions.md").read_text(encoding="utf-8")
+    assert f"| the hello | has at most {listener._MAX_OLD_HELLO} bytes |" in page
