@@ -120,7 +120,8 @@ def pause(rest: str, narrator: Narrator) -> Response | Confirm:
     """Stop and keep the seat. Before the game, and in the tutorial, that is to leave."""
     state, stop = narrator.state, [ScreenAction.STOP]
     if choices.warnings(state, "pause"):
-        return _confirm("pause", narrator.texts("leaving.plain.pause"), stop, narrator, "auto", "handover")
+        question = "leaving.plain.anyway" if state.is_staying_for_phones else "leaving.plain.pause"
+        return _confirm("pause", narrator.texts(question), stop, narrator, "auto", "handover")
     return (
         stop
         if (state.view and not state.is_tutorial) or state.is_staying_for_phones
