@@ -15,7 +15,7 @@ from p2p_selbu.ui.texts import Texts, catalogue
 from tests.ui.scripted import Scripted, new_visit
 from tests.ui.tui.painting import painted, rows, screen_after
 from tests.ui.tui.player import Player
-from tests.ui.tui.stories import cards, deal, start, whole_game
+from tests.ui.tui.stories import cards, deal, lobby, start, whole_game
 from tests.ui.web.phone import Phone
 
 CODE = notices.TableCode(cards("SK HQ DJ C2 SA"))
@@ -77,6 +77,16 @@ def test_the_words_of_a_deal_are_explained_one_at_a_time():
 def test_plain_mode_explains_each_word_once():
     told = plain(*whole_game(start(3, trump="setesdal", max_cards=5)))
     assert [told.count(Texts("en")(f"talk.{word}")) for word in ("pos", "doske", "trumps")] == [1, 1, 1]
+
+
+def test_plain_mode_tells_the_house_rules_again_only_if_the_lobbys_were_others():
+    assert plain(lobby(), start(2)).count("House rules") == 1
+    assert plain(lobby(), start(2, opp_ned=True)).count("House rules") == 2
+
+
+def test_a_bots_level_is_in_the_readers_language():
+    assert "(bot, sterk)" in plain(lobby(bots=(None, "strong")), language="nb")
+    assert "(bot, genius)" in plain(lobby(bots=(None, "genius")), language="nb")
 
 
 def test_a_rematch_explains_no_word_again():

@@ -1,5 +1,6 @@
 """Says in sentences what has changed in a lobby."""
 
+from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client.notices import Listening, Lobby
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui import describe, lobby_text
@@ -67,7 +68,10 @@ def _length(lobby: Lobby, texts: Texts) -> str:
 def _player(lobby: Lobby, place: int, texts: Texts) -> str:
     notes = [texts("describe.you")] if place == lobby.you else []
     notes += [texts("describe.host")] if place == 0 else []
-    notes += [texts("plain.lobby.bot", level=lobby.bots[place])] if lobby.bots[place] else []
+    if level := lobby.bots[place]:  # which another release may know, and we not
+        notes.append(
+            texts("plain.lobby.bot", level=texts(f"tui.level.{level}") if level in LEVELS else level)
+        )
     notes += [texts("phones.via", name=via) for via in lobby.via[place : place + 1] if via]
     return f"{place + 1} {lobby.players[place]}" + (f" ({', '.join(notes)})" if notes else "")
 

@@ -71,7 +71,7 @@ class Narrator:
             case notices.TableCode():
                 has_old_release = state.lobby is not None and bool(state.lobby.old_release)
                 code, *long_code = self.codes()
-                lines = ["", code, texts("draw.code.why"), *long_code[:has_old_release]]
+                lines = ["", code, texts("draw.code.why"), *long_code[:has_old_release], ""]
                 return lines if notice.cards != before.table_code else []
             case notices.RematchAnswers():
                 return [told] if (told := describe.rematch(notice, "plain.rematch", texts)) else []
@@ -316,11 +316,12 @@ class Narrator:
                 if self._is_teaching:
                     return []
                 role = texts("plain.start.watching") if event.seat is None else texts("plain.start.playing")
+                told = self.state.lobby and lobby_rules(self.state.lobby, texts)
                 return [
                     "",
                     texts("plain.start", count=len(game.hand_sizes)),
                     say.seating(),
-                    *self.house_rules(),
+                    *(line for line in self.house_rules() if line != told),
                     role,
                 ]
             case events.Deal() if self._is_teaching:  # the first one is told after the welcome

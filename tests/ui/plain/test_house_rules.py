@@ -117,4 +117,4 @@ def test_the_lobby_says_who_has_the_old_release_and_the_start_gives_the_code_tha
     assert narrator_after(old).tell(lobby())[0].startswith("Nobody here has an older release")
     told = narrator_after(lobby()).tell(structs.replace(lobby(), release_2=("Ola",)))
     assert told[0].startswith("Ola has release 2.0, so this game has no stake")
-    assert narrator_after(old, *deal("H2"), notices.TableCode(cards("SA"))).lines[-1].endswith("1234 5678")
+    assert narrator_after(old, *deal("H2"), notices.TableCode(cards("SA"))).lines[-2].endswith("1234 5678")

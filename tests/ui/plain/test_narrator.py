@@ -253,7 +253,7 @@ def test_a_deal_says_who_is_in_danger_before_a_knockout():
 def test_the_table_code_is_five_cards_and_the_long_code_is_within_reach():
     told = [lobby(), *LEADING, notices.TableCode(cards("SA H2 CT D5 SK"))]
     short = "Table code, to compare aloud: the ace of spades, the 2 of hearts, the 10 of clubs"
-    assert narrator_after(*told).lines[-2].startswith(short)
+    assert narrator_after(*told).lines[-3].startswith(short)
     assert "1234 5678" not in "".join(narrator_after(*told).lines)
     assert reply("kode", *told)[1].endswith("1234 5678")
 
