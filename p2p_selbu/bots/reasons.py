@@ -78,7 +78,7 @@ def _for_loser(view: View, round_: Round, card: Card, losers: Iterable[Card], ne
         return _because("lose-highest")
     if need and power[card] == power[low] < power[high]:
         return _because("keep-high", count=need, card=high)
-    if sum(each.suit == card.suit for each in view.hand) == 1:
+    if len(power) > 1 and sum(each.suit == card.suit for each in view.hand) == 1:
         return _because("last-of-suit", suit=card.suit)
     if need == 0:
         return _because("lose")

@@ -9,6 +9,7 @@ from p2p_selbu.client import notices
 from p2p_selbu.client.pace import Pacer
 from p2p_selbu.client.visit import Visit
 from p2p_selbu.game.events import Call, Deal, Term
+from p2p_selbu.game.view import Ask
 from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.terminal.width import width
 from p2p_selbu.ui.texts import Texts, catalogue
@@ -72,6 +73,14 @@ def test_the_words_of_a_deal_are_explained_one_at_a_time():
     assert "Døske-kort: an 8, 9, 10 or jack" in full_screen(*told)
     assert "Pos: the one who plays right after you" in full_screen(*told, MOVE)
     assert "Pos:" not in full_screen(*told, MOVE, MOVE)
+
+
+def test_an_explanation_does_not_hide_a_long_code_that_is_to_be_compared():
+    player = Player(start(4), notices.Fingerprint("7f3a 92bd"), notices.TableCode(CODE.cards, False))
+    for notice in deal("C9"), Ask("bid", (0, 1)):
+        player.live._receive(notice, 0)
+    player.live._catch_up()
+    assert player.live.state.word_to_explain and "7f3a 92bd" in player.look()
 
 
 def test_plain_mode_explains_each_word_once():

@@ -50,7 +50,7 @@ async def test_a_live_table_survives_a_monkey(seed, monkeypatch):
     rng, events = random.Random(seed), whole_game(opening(seed, 0), seed)
     cut = rng.randrange(3, 20)
     story = [*[lobby(AWKWARD_NAMES[:3])] * 40, *events[:cut], Out(rng.randrange(2), "voted"), *events]
-    story += [notices.End(events[-1], "ab", "寿" * 200)] * 20
+    story += [notices.End(events[-1], "ab", "寿" * 200, disputed=AWKWARD_NAMES[1:2])] * 20
     async with seated(language=("en", "nb")[seed % 2]) as table:
         monkeypatch.setattr(coach, "review", lambda events, progress: ())
         live, view = table.app.content, View.begin(events[0])

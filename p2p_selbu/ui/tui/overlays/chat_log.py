@@ -120,7 +120,7 @@ class ChatLog:
     def glimpse(self, rows: int, besides: Container[str], talk: Sequence[LogLine] = ()) -> list[Line]:
         """Give the newest entries on a line each. Recent chat keeps one of the rows.
 
-        `talk` explains a word, and comes last. It is left out while that word's own call is on view.
+        `talk` explains a word, and comes last. It gives way to that word's own call, and to any topic.
         """
         recent = [
             entry
@@ -128,7 +128,8 @@ class ChatLog:
             if not (entry.is_lesson or entry.text in besides or (entry.is_minor and rows < 2))
         ]
         called = tuple(entry.text.partition("!")[0] + ":" for entry in recent[-rows:] if entry.is_call)
-        recent += talk if talk and not talk[0].text.startswith(called) else ()
+        if talk and not (talk[0].text.startswith(called) or any(entry.topic for entry in recent[-rows:])):
+            recent += talk
         shown = recent[-rows:] if rows > 0 else []
         chat = [entry for entry in recent if entry.speaker]
         if shown and chat and chat[-1] not in shown:
