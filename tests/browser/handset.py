@@ -40,7 +40,7 @@ class Handset:
     def tap(self, *labels):
         for label in labels:
             self.page.get_by_role("button", name=label).first.tap()
-            self.page.wait_for_timeout(400)  # or the next might count as half of a double tap
+            self.page.wait_for_timeout(600)  # or the next might count as meant for what was there before
 
     def move(self):
         """Play the first card or bid that can be chosen, and give its value."""

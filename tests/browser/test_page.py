@@ -96,6 +96,23 @@ def test_a_chosen_card_is_dropped_by_a_new_question_or_a_dialog(handset, between
     expect(phone.show(view).locator("[data-confirm]")).to_be_disabled()
 
 
+def test_a_tap_on_a_button_that_has_just_taken_anothers_place_does_nothing(handset):
+    def removing(*names):
+        buttons = [{"label": name, "choice": f"remove:{name}"} for name in names]
+        dialog = {"kind": "menu", "title": "Remove", "blocks": [{"buttons": buttons}]}
+        return views("en")["lobby-host"] | {"dialog": dialog}
+
+    phone = handset()
+    page = phone.show(removing("Ola", "Per", "Liv"))
+    page.evaluate("() => { window.now = performance.now(); performance.now = () => window.now; }")
+    phone.show(removing("Per", "Gro", "Liv"))
+    phone.tap("Per", "Gro", "Liv")
+    page.evaluate("window.now += 500")
+    with page.expect_response("**/act*"):
+        phone.tap("Gro")
+    assert [each["choice"] for each in phone.posted] == ["remove:Liv", "remove:Gro"]
+
+
 def test_chat_stays_text_and_a_half_typed_line_outlasts_a_new_view(handset):
     phone = handset()
     page = phone.show(views("en")["chat"])

@@ -9,6 +9,7 @@ import { fitFelt, tableParts } from "./table.js";
 /** @import { Sheet, Tone, View } from "./types.js" */
 
 const DOUBLE_TAP_MS = 350;
+const REACTION_MS = 500;
 const SLIP_PX = 24;
 const main = part("main");
 
@@ -21,6 +22,9 @@ let opener = null;
 let isLive = false;
 let isSending = false;
 let lastTap = { at: -Infinity, x: 0, y: 0 };
+let hasActed = false; // and so the next view shows the player's own doing
+/** @type {{ until: number, places: Map<Element, DOMRect> }[]} Where the buttons were, before each view that came unasked. */
+let replaced = [];
 
 /** @param {View} next */
 function show(next) {
@@ -32,6 +36,7 @@ function show(next) {
   if (next.dialog && !before?.dialog) opener = document.activeElement;
   const log = document.querySelector(".chat");
   const followsChat = !log || log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+  notePlaces(before);
   withMotion(draw);
   if (followsChat) document.querySelector(".chat")?.scrollTo(0, Number.MAX_SAFE_INTEGER);
   if (next.dialog?.title !== before?.dialog?.title) {
@@ -46,6 +51,17 @@ function show(next) {
   if (next.table?.confirm && !before?.table?.confirm && navigator.userActivation?.hasBeenActive) {
     navigator.vibrate?.(60);
   }
+}
+
+/** @param {View} [shown] The view that is about to be replaced. */
+function notePlaces(shown) {
+  const now = performance.now();
+  const buttons = [...(shown?.dialog ? part("dialog") : main).querySelectorAll("button")];
+  const places = new Map(buttons.map((each) => [each, each.getBoundingClientRect()]));
+  replaced = hasActed
+    ? []
+    : [...replaced.filter(({ until }) => until > now), { until: now + REACTION_MS, places }];
+  hasActed = false;
 }
 
 function lost() {
@@ -100,6 +116,7 @@ function dialogParts(dialog, { close }, turn) {
  * @param {string} text
  */
 async function act(choice, text = "") {
+  hasActed = true;
   const answer = await send({ choice, question: view?.question ?? 0, text });
   if (typeof answer === "boolean") {
     if (!answer) connect();
@@ -127,6 +144,20 @@ function isEcho({ timeStamp, clientX, clientY, detail }) {
   return detail > 0 && timeStamp - at < DOUBLE_TAP_MS && Math.hypot(clientX - x, clientY - y) < SLIP_PX;
 }
 
+/**
+ * Whether another button stood under this tap until a moment ago, too lately for a person to have noticed.
+ * @param {MouseEvent} tap
+ * @param {Element} target
+ */
+function isStale({ clientX: x, clientY: y, detail }, target) {
+  return replaced.some(({ until, places }) => {
+    const meant = [...places].filter(
+      ([, box]) => box.left <= x && x < box.right && box.top <= y && y < box.bottom,
+    );
+    return detail > 0 && performance.now() < until && meant.length > 0 && !new Map(meant).has(target);
+  });
+}
+
 document.addEventListener("click", (tap) => {
   const target = tap.target instanceof Element && tap.target.closest("button:enabled, .shade");
   if (!(target instanceof HTMLElement)) return;
@@ -140,7 +171,7 @@ document.addEventListener("click", (tap) => {
     act(`move:${chosen}`);
     chosen = undefined;
     draw();
-  } else if (choice && !isRepeat) {
+  } else if (choice && !isRepeat && !isStale(tap, target)) {
     act(choice);
   } else if (language) {
     history.replaceState(null, "", `#${language}`);
