@@ -4,6 +4,7 @@ import math
 import secrets
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -16,7 +17,7 @@ from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Bids, Deal, GameEvent, Play, Start
 from p2p_selbu.game.view import Ask
 from p2p_selbu.text import MAX_CHAT
-from p2p_selbu.ui import captions
+from p2p_selbu.ui import captions, lobby_text
 from p2p_selbu.ui.plain import sentences
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.texts.words import FALLBACK, LANGUAGES
@@ -194,6 +195,9 @@ class PhoneScreen:
                 self._dialog = self._dialog if self._dialog in (Open("chat"), Open("help")) else Open()
             case notices.SeatOffer() if scene.state.offer and not before.offer:
                 self._dialog = Open("offer")
+            case notices.Lobby() if lobby_text.numbered_name(before.lobby, update, self._texts):
+                say = partial(lobby_text.numbered_name, before.lobby, update)
+                self._pop_up(_translated(lambda texts: f"{say(texts)} {texts('phone.rename.where')}"), now)
             case notices.Chat():
                 line = _translated(lambda _: update.text, lead=update.name)
                 self._log.append(line)

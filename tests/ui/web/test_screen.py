@@ -250,6 +250,12 @@ def test_a_guest_can_change_their_name_in_the_lobby():
     assert phone.commands == [commands.Rename("Ole")]
 
 
+def test_a_guest_is_told_why_their_name_has_a_number():
+    told = Phone(lobby(("Nina", "Nina 2"), you=1)).view["toast"]["text"]
+    assert told == "Someone here is called Nina, so you are Nina 2. You can change your name in the menu."
+    assert not Phone(lobby(("Kari", "Nina 2"), you=1)).view.get("toast")
+
+
 def test_a_latecomer_with_the_name_of_a_held_seat_is_asked_whether_to_take_it_over():
     phone = Phone(replace(OPENING[0], seat=None), notices.SeatOffer("Ola", True))
     yes, _no, _close = phone.buttons
