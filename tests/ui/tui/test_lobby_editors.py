@@ -176,3 +176,10 @@ def test_a_second_window_asks_until_it_has_a_name():
     for typed in " ", "Gro":
         player.live.field.submit(typed)
     assert player.sent == [Rename("Gro")]
+
+
+def test_turning_through_the_presets_leaves_none_of_their_rows_behind():
+    player = Player(lobby()).type("r")
+    first = rows(player)
+    assert "Middle round" in rows(player.type("→→→"))
+    assert rows(player.type("→→")) == first

@@ -33,9 +33,7 @@ class RulesEditor:
         self._named: dict[str, HouseRules] = {}  # the presets, and the host's own rules under ""
         self._preset = ""  # of two with the same rules, the one that was chosen
         self._expected = MIN_SEATS  # the seats that the table was to start with, before we held it
-        self._listed: set[str] = (
-            set()
-        )  # it only grows while the menu is open, so no row goes as it is changed
+        self._listed: set[str] = set()  # a row stays as it is changed, until another preset is chosen
 
     def menu(self) -> Menu:
         self._named, self._listed = self._presets.usable(), set(_LEADING)
@@ -114,6 +112,8 @@ class RulesEditor:
             self._named[""] = self._rules
         self._preset = self._next(list(self._named), now, step, self._named.__getitem__)
         self._set(self._named[self._preset])
+        if self._listed != RULES.keys():
+            self._listed = set(_LEADING)
 
     def _turn(self, rule: Rule, step: int) -> None:
         values, now = list(rule.steps), getattr(self._rules, rule.field)
