@@ -38,8 +38,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The file needs a glibc as new as its builder's, so the oldest runner builds it.
-          - { os: ubuntu-24.04, file: selbu-p2p }
+          - { os: ubuntu-latest, file: selbu-p2p }
           - { os: macos-latest, file: selbu-p2p }
           - { os: windows-latest, file: selbu-p2p.exe }
     runs-on: ${{ matrix.os }}
@@ -50,6 +49,12 @@ jobs:
         with:
           python-version: "3.11"
       - run: python scripts/make_app.py dist
+        if: runner.os != 'Linux'
+      # A Linux file needs a glibc as new as its builder's, and the runners' is too new for Ubuntu 22.04.
+      - run: >
+          docker run --rm -v "$PWD:/source:ro" -v "$PWD/dist:/dist" almalinux:9 sh -c
+          'dnf install -y binutils python3.12 && cp -r /source /build && python3.12 /build/scripts/make_app.py /dist'
+        if: runner.os == 'Linux'
       - run: python scripts/test.py tests/app -n 0 -rs
         env:
           SELBU_APP: dist/${{ matrix.file }}
