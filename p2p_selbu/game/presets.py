@@ -24,6 +24,12 @@ EARLIER_PRESETS = {
 }
 
 
+def is_other_game(rules: HouseRules) -> bool:
+    """Whether the rules bid as bondebridge, Plump or Oh Hell do, and like them knock nobody out."""
+    games = {(each.knockout, each.bidding, each.mover) for each in PRESETS.values() if not each.knockout}
+    return (rules.knockout, rules.bidding, rules.mover) in games
+
+
 def as_chosen(rules: HouseRules, seats: int) -> HouseRules:
     """Give a started game's rules with the order of the rounds open again, if it was only the default."""
     # A game does not say whether its order was chosen. The other games' presets choose theirs, at any table.

@@ -93,3 +93,20 @@ def test_the_full_screen_is_given_the_warning_in_place_of_standard_error(selbu, 
     monkeypatch.setattr("p2p_selbu.ui.tui.app.run", lambda visit, texts, presets, notes: told.extend(notes))
     assert selbu("play --ui tui --bots 1 --max-cards 1 --missed 5") == (0, "", "")
     assert [note.key for note in told] == ["option.misses-pay"]
+
+
+@pytest.mark.usefixtures("seated")
+@pytest.mark.parametrize(
+    ("rules", "is_told"),
+    [
+        ("--preset oh-hell --missed -5", True),
+        ("--preset plump --max-cards 3 --missed -5", True),
+        ("--preset bondebridge --missed -5", True),
+        ("--preset oh-hell --missed -5 --vripoeng av", False),
+        ("--preset oh-hell", False),
+        ("--preset setesdal --no-knockout --missed -5", False),
+    ],
+)
+def test_a_penalty_in_another_game_warns_that_a_perfect_vri_escapes_it(selbu, rules, is_told):
+    status, _, warning = selbu(f"play {rules}")
+    assert (status, "vri-points off" in warning) == (0, is_told)

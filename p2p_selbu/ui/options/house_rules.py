@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from p2p_selbu.errors import InvalidInput, Problem
+from p2p_selbu.game.presets import is_other_game
 from p2p_selbu.game.rules import MAX_CARDS, Bidding, Dealer, HouseRules, Lead, Middle, Mover, Rounds, Scoring
 from p2p_selbu.text import fold
 from p2p_selbu.ui.options import values as readers
@@ -116,10 +117,13 @@ def read_change(text: str) -> dict[str, object]:
 
 def warnings(rules: HouseRules) -> list[Problem]:
     """List what the rules allow, but the host has probably not meant."""
-    if not rules.missed or max(rules.missed) <= 0:
+    if not rules.missed:
         return []
-    penalties = ",".join(str(-abs(value)) for value in rules.missed)
-    return [Problem("option.misses-pay", points=",".join(map(str, rules.missed)), penalties=penalties)]
+    if max(rules.missed) > 0:
+        penalties = ",".join(str(-abs(value)) for value in rules.missed)
+        return [Problem("option.misses-pay", points=",".join(map(str, rules.missed)), penalties=penalties)]
+    # Turning the vri off unasked would shut out the older releases.
+    return [Problem("option.vri-escapes")] if rules.vri_points == 0 and is_other_game(rules) else []
 
 
 def rule_values(rules: HouseRules) -> dict[str, object]:
