@@ -15,7 +15,7 @@ from p2p_selbu.ui.texts.words import meanings, pattern
 
 
 def read_date(flag: str, text: str) -> datetime:
-    """Reads a local date: `2026-12-24`, `24.12.26`, `24. des`, `Dec 24 2026` or `i går 18:00`."""
+    """Reads a local date: `2026-12-24`, `24.12.26`, `24. des`, `Dec 24 2026`, `i går 18:00` or `aug`."""
     at_the_end = re.compile(rf"(?:^|,? |t)(?:{pattern('date.at')} ?)?(\d\d?):(\d\d)(?::\d\d)?$")
     clock, typed = at_the_end.search(tidy(text)), at_the_end.sub("", tidy(text))
     with suppress(ValueError, OverflowError):
@@ -30,9 +30,12 @@ def _day(flag: str, text: str, typed: str) -> date:
         if word.replace(" ", "") == typed.replace(" ", ""):
             return today - timedelta(int(days))
     parts = re.split(r"[-./, ]+", re.sub(rf"(?<=\d){pattern('date.ordinals')}\b", "", typed))
-    if len(parts) == 1:
+    years = [part for part in parts if re.fullmatch(r"\d{4}", part)]
+    if len(parts) - len(years) < 2 and (years or typed.isalpha()):  # a year or a month, from its first day
+        parts = ["1", next((part for part in parts if part not in years), "1"), *years]
+    elif len(parts) == 1:
         return date.fromisoformat(typed)
-    if len(parts[0]) == 4 and parts[0].isdigit() and len(parts) == 3:
+    elif len(parts[0]) == 4 and parts[0].isdigit() and len(parts) == 3:
         parts.reverse()
     elif parts[0].isalpha():
         parts[:2] = parts[1], parts[0]

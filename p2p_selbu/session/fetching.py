@@ -121,18 +121,18 @@ class Fetching:
     def begin_if_seated(self) -> None:
         """Let `run` begin once the seats are drawn. Call it when the club's file knows of the table."""
         replica = self._replica
-        if replica.me is not None and replica.viewpoint.base.is_base and not replica.charter.is_solo:
+        is_seated = replica.me is not None and replica.viewpoint.base.is_base and not replica.charter.is_solo
+        if is_seated and self._first.abilities.shares_evening and not self._is_seated.is_set():
+            self._is_running = True
             self._is_seated.set()
 
     async def run(self) -> None:
         """Fetch and serve until cancelled. A fault here does not stop the game."""
         with unforeseen.contained("fetching games"):
             await self._is_seated.wait()
-            self._is_running = self._first.abilities.shares_evening
             async with trio.open_nursery() as nursery:
-                if self._is_running:
-                    nursery.start_soon(self._serve)
-                    nursery.start_soon(self._fetch)
+                nursery.start_soon(self._serve)
+                nursery.start_soon(self._fetch)
         self._is_running = False
 
     async def wait_for_tonight(self) -> None:

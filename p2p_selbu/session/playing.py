@@ -30,6 +30,7 @@ from p2p_selbu.session.remembered import remember_table
 from p2p_selbu.session.saved_end import is_our_end, left_out
 from p2p_selbu.session.saving import SavedGame
 from p2p_selbu.store import records
+from p2p_selbu.store.history.evening import OwnEvening
 from p2p_selbu.store.home import records_folder
 from p2p_selbu.store.journal.format import Roster
 
@@ -154,8 +155,10 @@ class Playing:
             past = self._past_table(driver)
             if final := peer.final:
                 session.context.finished.append(past)
-                await self._finish(replica.log.tree, final, driver.fetching)
-                nursery.start_soon(driver.fetching.tell_arrivals, partial(tell_evening, session.context))
+                evening = await self._finish(replica.log.tree, final, driver.fetching)
+                session.context.finished[-1] = replace(past, evening=evening)
+                tell = partial(tell_evening, session.context, evening)
+                nursery.start_soon(driver.fetching.tell_arrivals, tell)
             elif not session.owner.via:  # the evening is the laptop's, which a phone does not take along
                 self._evening.leave()
             try:
@@ -232,7 +235,8 @@ class Playing:
             session.endpoint.port if session.endpoint else None,
         )
 
-    async def _finish(self, tree: Tree, final: Node, fetching: Fetching | None = None) -> None:
+    async def _finish(self, tree: Tree, final: Node, fetching: Fetching | None = None) -> OwnEvening | None:
+        """Save the game and tell its end. Gives the evening whose bill is shown."""
         self._saved = SavedGame.of(self._session.settings, tree, final)
         record, path = self._saved.record, self._saved.path
         evening = None if record.game.is_solo else self._evening.end(record)
@@ -248,3 +252,4 @@ class Playing:
             await tell_evening(self._session.context, evening)
         self._peer.event_feed.finish(final)
         self._emit(End(result, record.hash, str(path), all_time, record.disputed))
+        return evening

@@ -17,6 +17,7 @@ from p2p_selbu.net.handshake import LinkAuth
 from p2p_selbu.peer.lobby.rematch import POLL_SECONDS
 from p2p_selbu.peer.next_table import Ending
 from p2p_selbu.protocol.wire.frames import Control, Hello
+from p2p_selbu.store.history.evening import OwnEvening
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,7 @@ class PastTable:
     addresses: Mapping[int, Sequence[Address]]  # by person
     settings: SessionSettings  # with the name, password and `listen` that held at this table
     port: int | None
+    evening: OwnEvening | None = None  # whose bill its end screen showed
 
 
 def throwaway_auth(password: str | None) -> LinkAuth:

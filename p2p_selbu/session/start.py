@@ -153,7 +153,7 @@ class _StagedSession:
 
 async def _rematch(past: PastTable, context: RunContext) -> NextStage | None:
     context.finished.append(past)
-    await tell_evening(context)
+    await tell_evening(context, past.evening)
     past.ending.plan.say_yes()
     return await tables.go_on(past, past, None, context)
 

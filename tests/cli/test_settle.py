@@ -124,6 +124,12 @@ def test_a_date_is_read_as_people_type_it(typed):
     assert read("--since", f"{typed} 18:30") == datetime(2025, 12, 24, 18, 30)
 
 
+@pytest.mark.parametrize(("typed", "month"), [("2025", 1), ("2025-08", 8), ("8/2025", 8), ("August 2025", 8)])
+def test_a_year_or_a_month_is_read_as_its_first_day(typed, month):
+    assert read("--since", typed) == datetime(2025, month, 1)
+    assert read("--since", "januar") == datetime(datetime.now().year, 1, 1)
+
+
 def test_a_date_with_no_year_lies_in_the_past():
     assert read("--since", "i", "går") == datetime.combine(date.today() - timedelta(1), time())
     assert timedelta(0) <= datetime.now() - read("--since", "31.12") < timedelta(367)
@@ -147,6 +153,8 @@ def test_a_rate_is_read_as_people_type_it(typed, kroner):
         ("--since 30.2.2026", "takes a date"),
         ("--since 1.2.3.4", "takes a date"),
         ("--since ''", "takes a date"),
+        ("--since soon", "takes a date"),
+        ("--since 2025-2026", "takes a date"),
         ("--since 1.1.99999999999999999999", "takes a date"),
     ],
 )

@@ -23,6 +23,19 @@ async def test_a_game_becomes_the_evening_of_those_who_end_it_and_of_one_who_lea
     assert tonight.running_score(room.home("Per"), time.time()).missing == 1
 
 
+@pytest.mark.slow
+async def test_one_who_watches_another_table_sees_its_bill_also_before_its_rematch(room):
+    await play_out(*await room.table("Tor", "Liv"))
+    kari, ola = await room.table("Kari", "Ola")
+    tor = room.join("Tor", await kari.address(), watch=True)
+    await tor.saw("start")
+    await play_out(kari, ola)
+    await tor.finish()
+    again = room.seat(tor.session.rematch())
+    assert await again.saw("evening") == await tor.saw("evening") == await kari.saw("evening")
+    again.interrupt()
+
+
 @pytest.mark.parametrize(("round_", "hours", "paused"), [(1, 7, None), (1, 8, True), (2, 8, None)])
 async def test_a_pause_of_eight_hours_is_in_the_record_if_a_muster_follows(
     room, monkeypatch, round_, hours, paused

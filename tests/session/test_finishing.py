@@ -50,3 +50,24 @@ async def test_a_held_seat_goes_from_laptop_to_laptop_by_the_option_and_by_the_o
         ("Per", "Per", 5),
     ]
     assert set(named(kari.events, "evening")[-1]["points"]) == {"Kari", "Ola", "Per"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("asked", "seat", "typed"), [("Bjørn", "Bjørn", "bjorn"), ("Ola", "Ola 2", "Ola")])
+async def test_a_seat_stays_its_persons_though_the_name_is_typed_with_no_accent_or_number(
+    room, asked, seat, typed
+):
+    ola = room.host("Ola", 3, rules=FIVE_ROUNDS)
+    kari = room.join("Kari", address := await ola.address())
+    await kari.saw("lobby")
+    gone = room.join(asked, address, home=room.home("dying"))
+    await gone.saw("ask")
+    gone.send(hand_over=True)
+    await reach(2, kari, ola)
+    await gone.finish()
+    back = room.join(typed, address, late=True, take_over=seat, home=room.home("borrowed"))
+    await admit(seat, kari, ola)
+    await reach(3, kari, ola, back)
+    assert (await kari.saw("seated", how="take-over"))["name"] == seat
+    for person in kari, ola, back:
+        person.interrupt()

@@ -20,7 +20,7 @@ from p2p_selbu.protocol.wire.messages import ReplyAnswer
 from p2p_selbu.protocol.wire.request import Request, read_request, sign_request
 from p2p_selbu.ratelimit import TokenBucket
 from p2p_selbu.store.journal.format import Owner
-from p2p_selbu.text import MAX_NAME, same_name
+from p2p_selbu.text import MAX_NAME, fold, same_name
 
 MAX_KNOCKS = 4  # from newcomers, at one time
 NEW_KNOCK_SECONDS = 15  # between two, once that many have come at once
@@ -64,7 +64,11 @@ class KnockChannel:
     @property
     def own_request(self) -> Request:
         replica, charter = self._replica, self._replica.charter
-        asking = replica.log.table_id, replica.signer.public, self._name, self._number
+        name, names = self._name, list(charter.names)
+        if self._seat is not None:  # "Bjorn" for Bjørn, or "Ola" for Ola 2, would be billed as another person
+            held = names.pop(self._seat)
+            name = held if fold(free_name(name, names)) == fold(held) else name
+        asking = replica.log.table_id, replica.signer.public, name, self._number
         player, proof = self._vouched
         request = Request(*asking, player, proof, charter.member_of(self._via), self._seat)
         return request if request.fits(charter.abilities) else request.shortened()
