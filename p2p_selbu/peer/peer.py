@@ -268,6 +268,7 @@ class Peer:
                 self._call_off(GameAborted("table.deserted"))
         elif self.turns.autoplay.is_away:
             presence.go_along()
+            self.roster.admission.go_along(presence.without)
         elif self._votes_alone:
             for member in sorted(overdue - presence.without):
                 presence.drop(member)

@@ -52,6 +52,16 @@ class Admission:
                 raise CommandRefused("roster.too-many-answers")
             self._unsigned[subject] = answer
 
+    def go_along(self, without: Members) -> None:
+        """Ask for the stand-ins that the others ask for, beside a vote that was cast for an absent person.
+
+        That vote stands when the person is back, and without this answer it would drop those seats for good.
+        """
+        charter = self._replica.charter
+        for key in (charter.roster[person].key for person in sorted(charter.people(without))):
+            if not self._own_answer(key) and self._agrees(key, "stand-in"):
+                self._unsigned[key] = "stand-in"
+
     def due(self) -> Entry | None:
         """Sign the next of our person's answers, if one is waiting and we may sign."""
         replica, me = self._replica, self._replica.me

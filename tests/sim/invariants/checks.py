@@ -212,6 +212,8 @@ class Checks:
             assert self._slots.setdefault((entry.message.table_id, entry.slot), entry.id) == entry.id, (
                 "an honest seat signed two things"
             )
+        if message.kind == "reply":
+            self.roster.on_reply(machine, message.body)
         if not isinstance(entry.message, Step):
             return
         table, step = entry.message.table_id, entry.message.step

@@ -30,8 +30,9 @@ class FinishChecks:
     def check_goes_along(self, machine, position, subject, yes):
         charter = position.charter
         asked = charter.everyone & position.members or charter.people(position.members)
-        said = {each.member for each in self._replies(yes) if each.body.subject == subject}
-        may_go_along = machine.autoplay.is_auto or machine.autoplay.is_away or machine.member not in asked
+        said = self._checks.roster.said_by_people(subject, yes)
+        was_away = self._checks.roster.was_away(machine, subject, yes)
+        may_go_along = machine.autoplay.is_auto or was_away or machine.member not in asked
         assert may_go_along and 2 * len(said & asked) > len(asked), (
             f"{machine} says {yes} without its person's yes, or most people's"
         )

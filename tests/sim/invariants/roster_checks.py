@@ -23,6 +23,7 @@ class RosterChecks:
     def __init__(self, checks):
         self._checks, self._world = checks, checks.world
         self._answers = defaultdict(set)  # by machine and subject
+        self._went_along = set()  # machine, subject and yes, of each reply that a locked phone's seat signed
         self._wants_to_go = defaultdict(set)
         self._going = {}  # what each screen says, in this run
         self._promised = {}  # since when each screen has said that its person is dealt in next
@@ -79,6 +80,26 @@ class RosterChecks:
             held = (key for member, key in position.held.items() if member in position.members)
             assert machine.key not in held, "the journal of a seat that a bot holds was deleted"
 
+    def on_reply(self, machine, reply):
+        is_yes = reply.answer in ("admit", "stand-in", "finish")
+        if is_yes and machine.autoplay.is_away and True not in self._answers[machine, reply.subject]:
+            self._went_along.add((machine, reply.subject, reply.answer))
+            assert self.said_by_people(reply.subject, reply.answer), f"{machine} goes along with nobody"
+            assert False not in self._answers[machine, reply.subject], "a no was overruled"
+
+    def said_by_people(self, subject, yes):
+        """The members who have signed this yes, less the seats that only went along with others."""
+        return {
+            each.member
+            for each in self._checks.signed
+            if each.kind == "reply"
+            and (each.body.subject, each.body.answer) == (subject, yes)
+            and (each.author, subject, yes) not in self._went_along
+        }
+
+    def was_away(self, machine, subject, yes):
+        return machine.autoplay.is_away or (machine, subject, yes) in self._went_along
+
     def on_muster(self, machine, muster, position):
         """An honest seat says what its person wants, and no more."""
         assert muster.going in {"stay", *self._wants_to_go[machine]}, "a seat goes against its person's will"
@@ -118,18 +139,17 @@ class RosterChecks:
         if True in self._answers[machine, subject]:
             return
         goes_along = (
-            machine.autoplay.is_away
+            self.was_away(machine, subject, yes)
             or machine.autoplay.is_auto
             or machine.member not in machine.replica.viewpoint.remaining
         )
-        replies = (each.body for each in self._checks.signed if each.kind == "reply")
-        assert goes_along and any((each.subject, each.answer) == (subject, yes) for each in replies), (
+        assert goes_along and self.said_by_people(subject, yes), (
             f"{machine} says {yes} without its person's yes"
         )
         own = (each for each in self._checks.signed if each.kind == "reply" and each.author is machine)
         if yes == "admit" and machine.member in machine.replica.viewpoint.remaining:
             answers = {each.body.answer for each in own if each.body.subject == subject}
-            assert answers <= ({"admit"} if machine.autoplay.is_away else set()), "a no was overruled"
+            assert all((machine, subject, each) in self._went_along for each in answers), "a no was overruled"
 
     def _check_change(self, end, root):
         mustered = next(node for node in end.lineage() if node.parent.position.phase == "muster")
