@@ -113,7 +113,9 @@ class Playing:
             self._emit(Status("table.restoring"))
         for _ in self._peer.restore():
             await trio.lowlevel.checkpoint()
-        if session.is_player and not replica.final:
+        # One who has only just come must link up all the same, to be in the rematch.
+        is_new = replica.me is None and len(session.journal.contents.runs) <= 1
+        if session.is_player and not (replica.final or is_new):
             saved = records.of_table(session.settings.home, replica.chain.first.id)
             ends = await trio.to_thread.run_sync(lambda: list(saved), abandon_on_cancel=True)
             if ours := [end for end in ends if is_our_end(replica, end[1])]:

@@ -13,6 +13,7 @@ SIZES = {
     "usual": (360, 640),
     "tall": (390, 844),
     "landscape": (844, 390),
+    "small-landscape": (568, 320),
     "tablet": (768, 1024),
 }
 # What is wrong with the layout, as a list of sentences.

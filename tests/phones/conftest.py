@@ -97,8 +97,8 @@ class Laptops:
         table = TableSettings(rules=HouseRules(**{"max_cards": 1} | (rules or {})), players=players)
         return Owner(start.host(self.settings(name, **more), table), phones, self._stack)
 
-    def join(self, name, address, phones="on", **more):
-        return Owner(start.join(self.settings(name, **more), address, watch=False), phones, self._stack)
+    def join(self, name, address, phones="on", watch=False, **more):
+        return Owner(start.join(self.settings(name, **more), address, watch=watch), phones, self._stack)
 
     def resume(self, name, **more):
         """As the bare `resume`, which is given no name."""

@@ -2,13 +2,14 @@
 
 import json
 import socket
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
+from http.client import HTTPConnection
 from urllib.parse import urljoin, urlsplit
 
 import pytest
 
 from p2p_selbu.client.notices import Status
-from p2p_selbu.ui.web import connections, server
+from p2p_selbu.ui.web import connections, seat, server
 from tests.phones.phone import PAGE, PATIENCE, request, until
 
 JOIN = {"choice": "join", "text": "Ola"}
@@ -113,6 +114,22 @@ def test_idle_connections_give_way_to_new_ones(laptops, monkeypatch):
         idle[0].settimeout(10)  # less than any connection's life
         with suppress(ConnectionResetError):
             assert idle[0].recv(1) == b""
+
+
+def test_one_seat_cannot_keep_the_laptop_busy_with_many_streams_of_views(laptops, monkeypatch):
+    monkeypatch.setattr(seat, "STREAM_SECONDS", 10 * PATIENCE)
+    ola = laptops.host().phone("Ola").sees("lobby")
+    ola.lock()
+    with ExitStack() as stack:
+        streams = []
+        for _ in range(6):
+            streams.append(stack.enter_context(closing(HTTPConnection(urlsplit(ola.url).netloc, timeout=10))))
+            streams[-1].request("GET", urlsplit(ola.url).path + "events")
+            streams[-1] = stack.enter_context(streams[-1].getresponse())
+            assert streams[-1].readline().startswith(b"data:")
+        ola.post("Open(dialog='help')")
+        sent = [next((line for line in each if b'"dialog"' in line), None) for each in streams]
+    assert [line is not None for line in sent] == [False] * 2 + [True] * 4
 
 
 def test_guessing_is_slowed_down_without_slowing_a_seat_on_the_same_host(laptops, monkeypatch):

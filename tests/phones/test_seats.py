@@ -55,7 +55,9 @@ def test_a_phone_is_sent_no_other_hand_and_the_laptops_screen_none_of_a_phones(l
     assert len({*own, *ola.hand, *per.hand}) == 9
     for phone, others in (ola, own + per.hand), (per, own + ola.hand):
         assert all(f'"{card}"'.encode() in phone.received for card in phone.hand)
-        assert [card for card in others if f'"{card}"'.encode() in phone.received] == []
+        # The table code's five cards are public, and may happen to be in a hand.
+        views = [line for line in phone.received.splitlines() if b'"sheet":{"kind":"code"' not in line]
+        assert [card for card in others if any(f'"{card}"'.encode() in view for view in views)] == []
     assert urlsplit(ola.url).path.strip("/") not in f"{kari.notices} {per.received}"
     assert len(kari.heard(Ask)) == 1
 
@@ -260,6 +262,42 @@ def test_a_rematch_needs_no_new_scan_and_a_phone_hosts_it_if_the_owner_goes(lapt
     if does_owner_play:
         assert until(lambda: kari.state.ask) and kari.state.view.game.via.count("Kari") == 2
         assert play_out(kari).hash != first.hash
+
+
+@pytest.mark.slow
+def test_a_phone_that_scans_between_two_games_is_in_the_next_with_no_further_tap(laptops):
+    kari = laptops.host(players=2)
+    [ola] = seated(kari, "Ola")
+    play_out(kari)
+    per = kari.phone("Per")
+    until(lambda: per.shows("Waiting for Kari to open the rematch"), per)
+    kari.rematch()
+    per.sees("lobby")
+    ola.sees("end").tap("Play again")
+    assert sorted(until(lambda: kari.state.view, kari).game.players) == ["Kari", "Ola", "Per"]
+
+
+def test_the_page_names_the_laptops_owner_as_the_table_does_after_a_change_of_name(laptops):
+    kari = laptops.host("root")
+    ola = kari.phone("Ola").sees("lobby")
+    kari.send(commands.Rename("Kari"))
+    until(lambda: ola.shows("on Kari's laptop"), ola)
+    ola.tap("How to play")
+    assert ola.shows("runs on Kari's laptop") and b"runs on Kari's" in request(kari.url + "events").body
+    kari.send(commands.Begin())
+    hand = until(lambda: ola.hand, ola)
+    kari.stop()
+    ola.view = {}
+    kari = laptops.resume("root")
+    assert until(lambda: ola.hand, (kari, ola)) == hand
+    assert b"runs on Kari's" in request(kari.url + "events").body
+
+
+def test_a_phone_says_in_the_chat_whose_laptop_runs_it_if_that_person_has_no_seat(laptops):
+    kari = laptops.host(players=2, phones="off")
+    laptops.join("Per", kari.address, watch=True).phone("Ola")
+    line = Chat("Ola", "I play on a phone. Per's laptop runs my seat.")
+    assert until(lambda: kari.heard(Chat), kari) == [line]
 
 
 def test_at_a_table_too_old_to_name_a_seats_laptop_the_phone_says_it_in_the_chat(laptops, monkeypatch):

@@ -68,7 +68,9 @@ class Laptop:
                 self._seats.follow(self._session.settings, notice)
         elif isinstance(notice, Lobby | Start):
             was, self._table = self._table, notice
-            if type(was) is not type(notice) and not self._seats:
+            if self._seats:
+                self._seats.follow_name(notice)
+            elif type(was) is not type(notice):
                 self._arrive()
 
     def _arrive(self) -> None:
@@ -119,6 +121,8 @@ class Laptop:
         )
         if self._listening:
             seats.follow(settings, self._listening)
+        if self._table:
+            seats.follow_name(self._table)
         seats.bring_back(playing, waiting)
 
         async def serve() -> None:

@@ -34,8 +34,10 @@ _Translated = dict[str, Line]  # by language, since the phone may switch
 class PhoneScreen:
     """Follows one seat's visit at a person's pace, builds its page's views, and acts on its taps."""
 
-    def __init__(self, visit: Visit, send: Callable[[commands.Command], object], laptop: str) -> None:
-        """`send` passes a command to the visit's session, and `laptop` is the name of the laptop's owner."""
+    def __init__(
+        self, visit: Visit, send: Callable[[commands.Command], object], laptop: Callable[[], str]
+    ) -> None:
+        """`send` passes a command to the visit's session, and `laptop` names the laptop's owner."""
         self._visit = visit  # as far as the session has come; the model has what is on view
         self._send, self._laptop = send, laptop
         self._texts = sheets.texts_for(FALLBACK)
@@ -51,7 +53,7 @@ class PhoneScreen:
         self._model = Model(self._visit.state, self._pass_on)
         self._pacer = Pacer(lambda: PACES[self._visit.preferences.pace] if self._is_connected else 0)
         self._dialog: Open | Confirm = Open()
-        self._holds_start = False
+        self._holds_start = self._came_in_time = False
         self._turn_ends: float | None = None
         self._status: notices.Status | None = None
         self._spoken = ""
@@ -66,6 +68,7 @@ class PhoneScreen:
             and not self._model.state.view
         ):
             self.send(commands.Away(True))
+        self._pass_over_ended_game(notice)
         if self._pacer.lets_past(notice, self._model.state):
             self._show(notice, now)
             return
@@ -148,6 +151,14 @@ class PhoneScreen:
         if not isinstance(notice, Play) or scene.finished or not scene.round or scene.round.is_forehead:
             return False
         return scene.game.owners[notice.seat] is None and notice.seat not in scene.state.bot_playing
+
+    def _pass_over_ended_game(self, notice: notices.Notice) -> None:
+        """Say yes to the rematch for one who has scanned between two games, and so has come for the next."""
+        state = self._visit.state
+        is_asking = any(each.is_ours for each in state.knocks)
+        self._came_in_time |= bool(state.lobby or state.holds_seat or state.held or state.offer or is_asking)
+        if isinstance(notice, notices.End) and self._visit.offers_rematch and not self._came_in_time:
+            self._act(Rematch(True))
 
     def _hold_start(self) -> None:
         """Keep a rematch from starting by itself while its host is in one of the host's menus."""
@@ -291,7 +302,7 @@ class PhoneScreen:
             case "last" if scene.state.view:
                 return sheets.last_trick(scene, texts)
             case "help":
-                return sheets.help_(scene.state, self._laptop, texts)
+                return sheets.help_(scene.state, self._laptop(), texts)
             case "code":
                 return sheets.code(scene.state, texts)
             case "chat":

@@ -11,6 +11,7 @@ from p2p_selbu import unforeseen
 from p2p_selbu.client import notices
 from p2p_selbu.client.commands import Command, LeaveTable, Say
 from p2p_selbu.client.interface import Session
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.client.visit import Visit
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.events import Start
@@ -23,6 +24,7 @@ from p2p_selbu.ui.web.view import Choice, encode
 
 # A locked phone may keep its connection open. So each stream ends, and a page that is awake asks anew.
 STREAM_SECONDS = 15
+MAX_STREAMS = 4  # for one seat, since each builds every view
 _HEARTBEAT_SECONDS = 2
 AWAY_SECONDS = 4
 _LAST_VIEWS_SECONDS = 8
@@ -33,11 +35,27 @@ def new_secret() -> str:
     return secrets.token_hex(16)
 
 
+def _lacks_laptop(state: ClientState) -> bool:
+    """Whether the roster cannot say whose laptop runs our seat: it is too old, or the owner is not in it."""
+    if not state.holds_seat:
+        return False
+    if state.view and state.view.seat is not None:
+        return not state.view.game.via_of(state.view.seat)
+    return state.lobby is not None and not VERSIONS[state.lobby.protocol].shares_evening
+
+
 class PhoneSeat:
     """Joins a phone's sessions to its `PhoneScreen`, and that to whichever pages have the seat's secret."""
 
     def __init__(
-        self, folder: Path, saved: SavedSeat, session: Session, texts: Texts, on_change: Callable[[], None]
+        self,
+        folder: Path,
+        saved: SavedSeat,
+        session: Session,
+        texts: Texts,
+        *,
+        laptop: Callable[[], str],
+        on_change: Callable[[], None],
     ) -> None:
         """Set up the seat. `texts` are the laptop's, for what the table is told in the chat."""
         self.folder, self.typed_name, self.secret = folder, saved.name, saved.secret
@@ -47,13 +65,12 @@ class PhoneSeat:
         self.is_open = True
         self.is_connected = False
         self.allowance = TokenBucket(burst=100, per_second=40)  # of requests
-        self._laptop, self._texts, self._on_change = saved.laptop, texts, on_change
+        self._laptop, self._texts, self._on_change = laptop, texts, on_change
         self._sender, self._commands = trio.open_memory_channel[Command](math.inf)
-        self._screen = PhoneScreen(
-            self.visit, lambda command: self._sender.send_nowait(command), saved.laptop
-        )
+        self._screen = PhoneScreen(self.visit, lambda command: self._sender.send_nowait(command), laptop)
         self._changed = trio.Event()
         self._page_texts = texts
+        self._streams: list[object] = []  # the newest last
         self._seen_at = -math.inf
         self._named_laptop_in: str | None = None  # a phase of the visit
 
@@ -96,21 +113,30 @@ class PhoneSeat:
     def offer_transfer(self, code: str) -> None:
         """Lock the seat's phone out, tell the table, and let one other phone have the seat for this code."""
         self.secret, self.transfer_code = new_secret(), code
-        self.send(Say(self._texts("phones.chat.transferred", name=self._laptop)))
+        self.send(Say(self._texts("phones.chat.transferred", name=self._laptop())))
 
     def transfer(self) -> None:
         self.transfer_code = None
         self._wake()
 
-    async def stream(self, texts: Texts, write: Callable[[bytes], Awaitable[None]]) -> None:
+    async def stream(self, secret: str, texts: Texts, write: Callable[[bytes], Awaitable[None]]) -> None:
         """Write server-sent events for a while: the present view, and each new one."""
-        secret, sent, now = self.secret, b"", trio.current_time()
+        self._streams = [*self._streams, own := object()][-MAX_STREAMS:]
+        try:
+            await self._write_views(texts, write, lambda: secret == self.secret and own in self._streams)
+        finally:
+            self._streams = [each for each in self._streams if each is not own]
+
+    async def _write_views(
+        self, texts: Texts, write: Callable[[bytes], Awaitable[None]], is_wanted: Callable[[], bool]
+    ) -> None:
+        sent, now = b"", trio.current_time()
         ends, heartbeat_at = now + STREAM_SECONDS, now
         if not self.is_connected or texts != self._page_texts:
             self.is_connected, self._page_texts, self._seen_at = True, texts, now
             self._screen.connect(texts, now)
             self._wake()
-        while secret == self.secret and (now := trio.current_time()) < ends:
+        while is_wanted() and (now := trio.current_time()) < ends:
             changed, self._seen_at = self._changed, now
             view, wait = encode(self._screen.view(now)), self._screen.wait(now)
             if view != sent or now >= heartbeat_at:
@@ -136,7 +162,7 @@ class PhoneSeat:
     async def _run_sessions(self) -> None:
         while True:
             await self.visit.session.run(self._tell, self._commands)
-            while self.visit.phase == "ended":
+            while self.visit.phase == "ended" and self.visit.offers_rematch:
                 await self._changed.wait()
             if self.visit.phase != "rematching":
                 return
@@ -150,15 +176,9 @@ class PhoneSeat:
         state, phase = self.visit.state, self.visit.phase
         if isinstance(notice, Start):
             self.table = notice.table
-        table = state.events[0] if state.events else state.lobby
-        is_due = phase != self._named_laptop_in and phase in ("lobby", "playing") and state.holds_seat
-        if (
-            is_due
-            and isinstance(table, Start | notices.Lobby)
-            and not VERSIONS[table.protocol].shares_evening
-        ):
-            self._named_laptop_in = phase  # the roster of such a table cannot say it
-            self._screen.send(Say(self._texts("phones.chat.via", name=self._laptop)))
+        if phase != self._named_laptop_in and phase in ("lobby", "playing") and _lacks_laptop(state):
+            self._named_laptop_in = phase
+            self._screen.send(Say(self._texts("phones.chat.via", name=self._laptop())))
         self._wake()
 
     async def _notice_absence(self) -> None:

@@ -21,6 +21,7 @@ from p2p_selbu.client.interface import Emit, Latest
 from p2p_selbu.client.settings import SessionSettings
 from p2p_selbu.client.visit import OpenPhoneSession
 from p2p_selbu.errors import CommandRefused, InvalidInput, Problem
+from p2p_selbu.game.events import Start
 from p2p_selbu.game.rules import MAX_SEATS
 from p2p_selbu.net.addresses import Address, parse_address
 from p2p_selbu.ratelimit import TokenBucket
@@ -64,7 +65,7 @@ class PhoneSeats:
         self._waiting: dict[Path, SavedSeat] = {}  # from before a restart, until their pages are back
         self._saved: dict[Path, SavedSeat] = {}
         self._listening: notices.Listening | None = None  # of a seat in this program, where new ones dial
-        self._chosen_host = ""
+        self._chosen_host = self._name_at_table = ""
         self._port = 0
         self._is_staying = False
         self._arrivals = TokenBucket(burst=2 * MAX_SEATS, per_second=0.5)
@@ -73,8 +74,8 @@ class PhoneSeats:
 
     @property
     def laptop(self) -> str:
-        """The name of the laptop's own person."""
-        return self.settings.name or ""
+        """The name of the laptop's own person, as the table has it."""
+        return self._name_at_table or self.settings.name or ""
 
     @property
     def notice(self) -> notices.Phones:
@@ -84,6 +85,11 @@ class PhoneSeats:
         """Take note of where the laptop's own seat is now."""
         self.settings, self._listening = settings, listening
         self._after_change()
+
+    def follow_name(self, table: notices.Lobby | Start) -> None:
+        """Take note of what the laptop's own person is called, which can change in a lobby."""
+        if (place := table.seat if isinstance(table, Start) else table.you) is not None:
+            self._name_at_table = table.players[place]
 
     def serve_at(self, port: int) -> None:
         self._port = port
@@ -194,7 +200,9 @@ class PhoneSeats:
     def _start(self, folder: Path, saved: SavedSeat) -> PhoneSeat:
         address = self._listening.address if self._listening and not saved.table else None
         session = self._open_session(self.settings, saved.name, folder, address)
-        seat = PhoneSeat(folder, replace(saved, laptop=self.laptop), session, self._texts, self._after_change)
+        seat = PhoneSeat(
+            folder, saved, session, self._texts, laptop=lambda: self.laptop, on_change=self._after_change
+        )
         self._seats[folder] = seat
         self._start_task(partial(self._run, seat))
         self._after_change()
@@ -209,7 +217,7 @@ class PhoneSeats:
 
     def _to_save(self, seat: PhoneSeat) -> SavedSeat:
         where = self.settings.listen, self._port, self.invitation
-        return SavedSeat(1, seat.typed_name, seat.secret, self.laptop, seat.table, *where)
+        return SavedSeat(1, seat.typed_name, seat.secret, self.settings.name or "", seat.table, *where)
 
     def _after_change(self) -> None:
         """Save what has changed, and then tell the laptop's screen."""

@@ -169,7 +169,7 @@ class _App:
     async def _events(self, request: Request) -> Response:
         seats, token, texts = self._seats, request.path_params["token"], _texts(request)
         if seat := seats.with_secret(token):
-            return _EventStream(partial(seat.stream, texts))
+            return _EventStream(partial(seat.stream, seat.secret, texts))
         if seats.is_invitation(token):
             return _view(sheets.welcome(texts, seats.laptop))
         if seat := seats.with_transfer_code(token):

@@ -98,7 +98,7 @@ def lobby(state: ClientState, table: Lobby, offers: Offers) -> Sheet:
         *_evening(state, texts),
         Block(buttons=[offers.button(texts("tui.help.heading.play"), Open("help"))]),
     ]
-    return Sheet("lobby", texts("phone.lobby"), blocks, start, intro=intro)
+    return Sheet("lobby", texts("phone.lobby") if state.holds_seat else NAME, blocks, start, intro=intro)
 
 
 def ending(scene: Scene, end: End, offers: Offers, *, has_rematch: bool) -> Sheet:

@@ -169,10 +169,10 @@ def _alerts(scene: Scene, offers: Offers) -> list[Block]:
         add(texts("tui.auto"), "", texts("phone.take-over"), commands.Auto(False))
     elif state.hint:
         add(" ".join(describe.hint(state.hint, texts)), "good")
-    elif state.word_to_explain not in (None, "doske"):  # which the page does not mark
-        add(texts(f"talk.{state.word_to_explain}"), "quiet")
     if changes := captions.seat_changes(scene, texts):
         add(changes)
+    if not found and state.word_to_explain not in (None, "doske"):  # which the page does not mark
+        add(texts(f"talk.{state.word_to_explain}"), "quiet")
     return found
 
 

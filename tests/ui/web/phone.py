@@ -16,7 +16,7 @@ class Phone:
     def __init__(self, *notices, language="en", rematches=0):
         self.sent, self.now = [], 0.0
         self.visit = Visit(Scripted(None, None, *[None] * rematches))
-        self.screen = PhoneScreen(self.visit, self.sent.append, "Ola")
+        self.screen = PhoneScreen(self.visit, self.sent.append, lambda: "Ola")
         self.tell(*notices)
         self.screen.connect(texts_for(language), self.now)
         self.sent.clear()

@@ -2,7 +2,7 @@
 
 /** @import { View } from "./types.js" */
 
-const SILENCE_MS = 12000; // the laptop sends something every five seconds
+const SILENCE_MS = 12000; // the laptop sends something every two seconds
 const RETRY_MS = 1000;
 const POST_MS = 5000;
 
