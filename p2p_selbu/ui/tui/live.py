@@ -277,7 +277,7 @@ class Live:
                 status = texts(update.key, **update.facts)
                 self._connect.show_status(status)
                 if view or before.lobby:
-                    overlays.announce(status)
+                    overlays.announce(status, "no-lobby" if update.key == "join.rematch" else "news")
             case notices.ChooseTable() | notices.NeedPassword() | notices.NeedName() | notices.GameRunning():
                 self._connect.ask(update)
             case notices.TableCode(is_reliable=True):
@@ -307,6 +307,7 @@ class Live:
             case notices.Waiting() if before.reaches_nobody and not update.alone:
                 overlays.drop_note()  # it said that we reach nobody
             case notices.Lobby():
+                overlays.drop_note("no-lobby")
                 self._lobby.show(update, before.lobby)
             case Turn() if not self._table.standing_in:
                 self._window.bell()

@@ -183,3 +183,15 @@ def test_turning_through_the_presets_leaves_none_of_their_rows_behind():
     first = rows(player)
     assert "Middle round" in rows(player.type("→→→"))
     assert rows(player.type("→→")) == first
+
+
+def test_a_lobby_that_has_opened_no_longer_says_that_we_wait_for_it():
+    player = Player(lobby(("Ola",)), notices.Status("join.rematch", name="Kari"))
+    assert "Waiting for Kari to open the rematch" in player.look()
+    player.tell(lobby(("Kari", "Ola"), you=1))
+    assert "Waiting for Kari to open the rematch" not in player.look()
+
+
+@pytest.mark.parametrize(("language", "row"), [("en", "Table code…"), ("nb", "Bordkode …")])
+def test_a_row_that_opens_a_page_has_its_languages_ellipsis(language, row):
+    assert row in rows(Player(lobby(), language=language).type("⎋"))

@@ -53,7 +53,7 @@ def game_menu(
     items, offered = [], choices.offered(state)
     if state.fingerprint:
         page = Page(texts("draw.code"), partial(code.lines, state, texts), widest=64)
-        items.append(Item(page.title + "…", partial(overlays.show, page)))
+        items.append(Item(page.title + texts("tui.ellipsis"), partial(overlays.show, page)))
     if Relay(False) in offered:
         items.append(Item(texts("leaving.tui.no-relay"), overlays.then(partial(model.send, Relay(False)))))
     if TakeSeat() in offered:

@@ -44,7 +44,7 @@ class PhonesMenu:
         return [self._overlays.opener("m", "phones", self._menu)] if is_offered else []
 
     def menu_items(self) -> list[Item]:
-        label, about = self._texts("phones.title") + "…", self._texts("phones.about")
+        label, about = self._texts("phones.title") + self._texts("tui.ellipsis"), self._texts("phones.about")
         item = Item(label, lambda: self._overlays.show(self._menu()), about=about)
         return [item] if choices.for_phones(self._model.state) else []
 

@@ -19,13 +19,14 @@ from p2p_selbu.ui.tui.overlays.chat_log import ChatLog, LogLine
 from p2p_selbu.ui.tui.overlays.help import help_page
 from p2p_selbu.ui.tui.overlays.panels import Chart, Item, Menu, Page, Panel
 
-NoteKind = Literal["news", "remark", "refusal", "success", "player-out"]
+NoteKind = Literal["news", "remark", "refusal", "success", "player-out", "no-lobby"]
 _NOTE_INKS = {
     "news": inks.GOLD,
     "remark": inks.TEXT,
     "refusal": inks.BAD,
     "success": inks.GOOD,
     "player-out": inks.ALARM,
+    "no-lobby": inks.GOLD,
 }
 
 
@@ -76,10 +77,10 @@ class Overlays:
     def show_note(self, text: str, kind: NoteKind = "news") -> None:
         self.note = Note(text, kind)
 
-    def announce(self, text: str) -> None:
+    def announce(self, text: str, kind: NoteKind = "news") -> None:
         """Shows the text as a note, and keeps it in the log."""
         self.log.add(LogLine(text, inks.TEXT))
-        self.show_note(text)
+        self.show_note(text, kind)
 
     def refuse(self, why: str) -> None:
         self.show_note(why, "refusal")
