@@ -39,7 +39,7 @@ def test_a_number_is_passed_on_and_a_pipe_is_never_asked(seated, home):
 def test_a_person_on_a_terminal_is_asked_until_the_answer_is_a_game(selbu, monkeypatch, home, typed, number):
     chosen = []
     monkeypatch.setattr("p2p_selbu.session.start.resume", lambda settings, number: chosen.append(number))
-    monkeypatch.setattr("p2p_selbu.cli.play.show", lambda *_: None)
+    monkeypatch.setattr("p2p_selbu.cli.play.show", lambda *_, **__: None)
     monkeypatch.setattr(console, "is_terminal", lambda: True)
     monkeypatch.setattr("sys.stdin", io.StringIO(typed))
     status, out, _ = selbu("resume --ui plain --home", home)

@@ -52,9 +52,9 @@ async def both(*coroutines):
     return outcomes
 
 
-async def shake(dialer, answerer, *, streams=None):
+async def shake(dialer, answerer, *, streams=None, version=None):
     near, far = streams or trio.testing.memory_stream_pair()
-    return await both(dial(near, dialer), answer(far, answerer))
+    return await both(dial(near, dialer, version=version), answer(far, answerer))
 
 
 def key_of_problem(outcome):

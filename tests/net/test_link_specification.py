@@ -178,7 +178,7 @@ async def test_the_program_sends_the_vectors_bytes_on_a_link(monkeypatch):
     recording(trio.StapledStream)
     recording(trio.SSLStream)
     near, far = await shake(
-        *(LinkAuth(private_key(peer), VECTOR["password"]) for peer in PEERS), streams=streams
+        *(LinkAuth(private_key(peer), VECTOR["password"]) for peer in PEERS), streams=streams, version=2
     )
     for side, _, data in SESSION[4:]:
         speaker, listener = (near, far) if side == "dialer" else (far, near)
