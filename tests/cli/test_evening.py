@@ -184,6 +184,13 @@ def test_a_game_whose_file_is_lost_stays_in_an_agreed_evening_and_is_missing(lap
     assert (laptop.screen().missing, laptop.brings()) == (len(lost), (ONE.name, TWO.name))
 
 
+def test_a_false_ending_in_the_charter_does_not_keep_the_true_one_from_the_next_lobby(laptop):
+    false = record(1, {"Kari": 0, "Ola": 99}, hash="f" * 64)
+    laptop.plays(ONE)
+    laptop.plays(last := record(2, {"Kari": 10, "Ola": 13}, after=[ONE, false]))
+    assert laptop.brings() == (ONE.name, false.name, last.name)
+
+
 @pytest.mark.parametrize("says_goodbye", [True, False])
 def test_a_game_that_we_went_from_is_brought_and_is_billed_once_it_is_fetched(laptop, says_goodbye):
     laptop.plays(ONE)

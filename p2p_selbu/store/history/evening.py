@@ -97,7 +97,11 @@ class OwnEvening(Struct, frozen=True):
         if not (self.begun and self.begun.open_names(now)):
             tables, names = self.tables(held, now), dict(self.last.names)
             time = max((self.last.time if t in names else held[t].started for t in tables), default=0)
-            games = GameList(tuple((table, names.get(table, "")) for table in tables), time, "own")
+            # A charter may name several endings of one table, and a false one must not push out the true.
+            ours = [name for name in self.last.names if name[0] in tables]
+            copied = [(table, "") for table in tables if table not in names]
+            at = tables.index(ours[0][0]) if ours else 0
+            games = GameList((*copied[:at], *ours, *copied[at:]), time, "own")
         return tuple((t, hash_ or (held[t].hash if t in held else "")) for t, hash_ in games.open_names(now))
 
     def tables(self, held: Mapping[str, Entry], now: int) -> list[str]:
