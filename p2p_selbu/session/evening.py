@@ -43,7 +43,7 @@ class EveningKeeper:
         self._session = session
         self._replica = replica
         self._home = session.settings.home
-        self._has_sat_down = False
+        self._noted_as_paused: bool | None = None  # None until we have noted that we sit here
 
     async def watch_for_pause(self) -> None:
         while True:
@@ -61,15 +61,22 @@ class EveningKeeper:
 
     def on_new_base(self) -> None:
         self.look_at_clock(is_new_round=True)
+        self._note_seat()
+
+    def _note_seat(self) -> None:
+        """Note that we sit here, and again after a pause that this laptop has slept through."""
         replica, first = self._replica, self._replica.chain.first
         has_company = replica.me is not None and not replica.charter.is_solo
-        if has_company and first.abilities.shares_evening and not self._has_sat_down:
-            self._has_sat_down = True
-            earlier = () if self._session.journal.contents.has_paused else first.tonight
+        has_paused = self._session.journal.contents.has_paused
+        if has_company and first.abilities.shares_evening and self._noted_as_paused != has_paused:
+            self._noted_as_paused = has_paused
+            earlier = () if has_paused else first.tonight
             names = [(game.table.hex(), game.hash.hex()) for game in earlier]
             tonight.update(self._home, lambda own: own.after_sitting_down(first.id.hex(), names, _now()))
 
     def leave(self) -> None:
+        self.look_at_clock()
+        self._note_seat()
         tonight.update(self._home, lambda own: own.after_leaving(self._replica.chain.first.id.hex(), _now()))
 
     def compare(self, path: Path, record: Record) -> tuple[AllTime, ...]:

@@ -49,3 +49,18 @@ async def test_a_pause_of_eight_hours_is_in_the_record_if_a_muster_follows(
     await play_out(*(room.resume(name) for name in ("Kari", "Ola")))
     [path] = room.home("Ola").glob("records/*")
     assert records.read(path).paused == paused
+
+
+@pytest.mark.parametrize("way", ["leave", "retire"])
+async def test_one_who_goes_from_a_game_that_their_laptop_slept_in_brings_it_that_evening(
+    room, monkeypatch, way
+):
+    kari, ola, per = await room.table("Kari", "Ola", "Per")
+    await reach(1, kari, ola, per)
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() + 7 * 24 * 3600)
+    per.send(**{way: True})
+    await play_out(kari, ola)
+    await per.finish()
+    [game] = tonight.brought(room.home("Per"), time.time())
+    assert game.table.hex() == (await per.saw("start"))["table"]
