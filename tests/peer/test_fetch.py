@@ -90,6 +90,15 @@ def test_a_game_that_nobody_has_is_given_up_at_once_and_asked_for_again_at_the_e
     assert per.games.keys() == names(tonight)
 
 
+def test_a_game_of_the_club_that_one_person_was_given_reaches_the_others_at_the_end():
+    charter, [late] = table(2), club(1)
+    kari, ola = Laptop(charter, 0), Laptop(charter, 1)
+    ola.fetch(kari)
+    kari.games[late[0].name] = late
+    ola.fetcher.ask_again()
+    assert ola.fetch(kari, since=1) and ola.games.keys() == names(late)
+
+
 def test_a_game_is_served_only_for_the_reason_that_is_given():
     seats = table(3).roster
     keys = ((seats[0].player,), (seats[1].player,))

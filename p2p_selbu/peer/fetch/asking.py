@@ -73,13 +73,13 @@ class Fetcher:
         self._senders = defaultdict[bytes, _Sender](lambda: _Sender(dict(self._wanted)))
         self._dropped: set[bytes] = set()
         self._unchecked: list[Download] = []
-        self._has_given_up = False
+        self._has_club = self._has_given_up = False
 
     def want_club(self, games: Sequence[GameName]) -> None:
         """Fetch the club's games too, besides these. Call it once our person has accepted the club."""
         self._club_games.update(games)
-        for queue in self._queues:
-            queue[Get("list", list_digest(club_list(games)), 0)] = None
+        self._has_club = True
+        self._ask_for_lists()
 
     def needs(self, key: bytes) -> bool:
         """Whether we may yet ask this person for something."""
@@ -99,10 +99,12 @@ class Fetcher:
         return any(get.kind == "club" for get in chain(unasked, (each.wanted for each in self._unchecked)))
 
     def ask_again(self) -> None:
-        """Ask everyone once more for tonight's games, which they may have fetched since."""
+        """Ask everyone once more for tonight's games and the club's list, which may have grown."""
         missing = {get: None for get in self._wanted if get.kind == "tonight"}
         for key, sender in self._senders.items():
             sender.unasked = {} if key in self._dropped else missing | sender.unasked
+        if self._has_club and not self._has_given_up:
+            self._ask_for_lists()
 
     def requests(self, linked: Collection[bytes], now: float) -> list[tuple[bytes, Get]]:
         """Give the requests that are due, each with the key to send it to."""
@@ -209,6 +211,11 @@ class Fetcher:
             self._wanted,
             *(each.unasked for key, each in self._senders.items() if key not in self._dropped),
         ]
+
+    def _ask_for_lists(self) -> None:
+        get = Get("list", list_digest(club_list(list(self._club_games))), 0)
+        for queue in self._queues:
+            queue[get] = None
 
     def _begin(self, key: bytes, now: float) -> Download | None:
         """Choose the next file to ask this person for, unless too much of theirs is still unverified."""
