@@ -32,6 +32,7 @@ from p2p_selbu.store.history.index import PastGame
 
 END_SECONDS = 10  # from the end of the game, for what is still being fetched or served
 PAUSE_SECONDS = 5  # for one deal
+_LIST_SECONDS = 60  # the longest that our list of the club's games waits for copied files to be verified
 _POLL_SECONDS = 0.1
 _PHONE_SECONDS = 1  # lets the laptop's own seat fetch, since the games that it left are served to its key
 _DEALING = frozenset({"charter", "lot", "seal", "muster", "key", "shuffle", "shares", "show"})
@@ -89,6 +90,7 @@ class Fetching:
         self._new_in_club = self._arrivals_told = 0
         self._is_running = self._is_loading = self._is_dealing = False
         self._paused_until, self._end = -math.inf, math.inf
+        self._lists_from = -math.inf
         program = trio.lowlevel.current_trio_token()
         self._laptop = _laptops.setdefault((program, self._settings.home, self._first.id), _Laptop())
 
@@ -124,6 +126,7 @@ class Fetching:
         is_seated = replica.me is not None and replica.viewpoint.base.is_base and not replica.charter.is_solo
         if is_seated and self._first.abilities.shares_evening and not self._is_seated.is_set():
             self._is_running = True
+            self._lists_from = -math.inf if self._settings.phone else trio.current_time() + _LIST_SECONDS
             self._is_seated.set()
 
     async def run(self) -> None:
@@ -202,7 +205,9 @@ class Fetching:
         while True:
             asking = {q: each for q, each in self._links.items() if each.is_asking}
             # One who does not read gets no more, so that pieces cannot pile up in a link's queue.
-            if not (ready := [each for queued, each in asking.items() if queued.is_flushed]):
+            flushed = [each for queued, each in asking.items() if queued.is_flushed]
+            may_list = trio.current_time() >= self._lists_from
+            if not (ready := [each for each in flushed if may_list or not each.asks_for_list]):
                 await self._laptop.wait(_POLL_SECONDS if asking else math.inf)
             for link in ready:
                 await self._give_way()
@@ -222,7 +227,7 @@ class Fetching:
             fetcher = Fetcher(self._first, missing, left)
             copied = await self._blocking(self._games.unverified)
             if self._first.club and not copied:
-                fetcher.want_club(await self._blocking(self._games.held_of_club))
+                await self._join_club(fetcher)
             self._fetcher, self._is_loading = fetcher, False
             self._laptop.notify()
             try:
@@ -232,10 +237,14 @@ class Fetching:
                     nursery.start_soon(self._ask, fetcher)
                     if copied:  # so that we serve them, and do not fetch them again
                         await self._verify_copied(copied)
-                        fetcher.want_club(await self._blocking(self._games.held_of_club))
-                        self._laptop.notify()
+                        await self._join_club(fetcher)
             finally:
                 self._games.update_club()
+
+    async def _join_club(self, fetcher: Fetcher) -> None:
+        fetcher.want_club(await self._blocking(self._games.held_of_club))
+        self._lists_from = -math.inf
+        self._laptop.notify()
 
     async def _verify_copied(self, paths: list[Path]) -> None:
         while paths:

@@ -23,7 +23,7 @@ from p2p_selbu.store import records
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.history import lookup, workers
 from tests.protocol.stage import club_record
-from tests.session.room import admit, play_out, reach, until
+from tests.session.room import admit, reach, until
 
 CLUB = Club(b"c" * 16, "Torsdag")
 
@@ -196,7 +196,7 @@ async def test_a_latecomer_is_served_once_seated_and_a_watcher_never(room):
     await finish([kari, ola, per, liv])
     assert await per.saw("evening", games=2) == await kari.saw("evening")
     assert len(hashes(room, "Liv")) == 1 and not liv.has("evening")
-    assert "lacks one of the evening's games" in liv.events[-2]["message"]
+    assert any("lacks one of the evening's games" in event.get("message", "") for event in liv.events)
 
 
 @pytest.mark.slow
@@ -225,11 +225,8 @@ async def test_a_clubs_table_verifies_a_pile_of_copied_games_and_serves_them(roo
     (folder := room.home("Kari") / "records").mkdir(parents=True)
     (folder / "copied.selbu").write_bytes(data := club_record(CLUB, 0, max_cards=1))
     (folder / "damaged.selbu").write_bytes(data[:-99])
-    people = await play(room, "Kari", "Per", club=CLUB, bot=None)
-    await until(lambda: lookup.held(room.home("Kari")))
-    await play_out(*people)
     await finish(await play(room, "Kari", "Per", club=CLUB))
-    assert len(hashes(room, "Per")) == 3
+    assert len(hashes(room, "Per")) == 2
 
 
 @pytest.mark.slow

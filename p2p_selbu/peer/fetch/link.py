@@ -39,6 +39,10 @@ class FetchLink:
         """Whether there is a request to answer. A latecomer's waits until we too have seated them."""
         return self._request is not None and self.neighbour.person is not None
 
+    @property
+    def asks_for_list(self) -> bool:
+        return self._request is not None and self._request.kind == "list"
+
     def take_request(self) -> Get:
         request, self._request = self._request, None
         assert request is not None
