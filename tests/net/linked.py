@@ -17,8 +17,8 @@ def identity(password=None):
     return LinkAuth(Ed25519PrivateKey.generate(), password)
 
 
-async def dial(stream, auth):
-    return await handshake.dial(stream, auth, 3)
+async def dial(stream, auth, version=3):
+    return await handshake.dial(stream, auth, version)
 
 
 async def answer(stream, auth):
@@ -52,7 +52,7 @@ async def both(*coroutines):
     return outcomes
 
 
-async def shake(dialer, answerer, *, streams=None, version=None):
+async def shake(dialer, answerer, *, streams=None, version=3):
     near, far = streams or trio.testing.memory_stream_pair()
     return await both(dial(near, dialer, version=version), answer(far, answerer))
 
