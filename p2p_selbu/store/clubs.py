@@ -18,7 +18,8 @@ from p2p_selbu.errors import InvalidInput, Problem, StorageError
 from p2p_selbu.game.evening import MAX_CLUB_NAME, Club, GameName
 from p2p_selbu.game.presets import as_chosen
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.store.home import read_limited, write_whole, writing
+from p2p_selbu.store import json_file
+from p2p_selbu.store.home import read_limited
 from p2p_selbu.text import clean, fold
 
 if TYPE_CHECKING:  # the start menu reads this file, and loads no cryptography
@@ -32,12 +33,6 @@ _MAX_BYTES = 64 * 1024 * 1024
 _LOCK_SECONDS = 2
 
 _Key = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
-
-
-class _Versioned(msgspec.Struct):
-    """What every version of the file has."""
-
-    version: int
 
 
 class _StoredClub(msgspec.Struct, frozen=True):
@@ -60,7 +55,7 @@ class _StoredClub(msgspec.Struct, frozen=True):
         return msgspec.structs.replace(self, members=all_members[:MAX_GAMES], tables=all_tables[-MAX_GAMES:])
 
 
-class _ClubsFile(_Versioned):
+class _ClubsFile(json_file.Versioned):
     """The fields of `clubs.json`."""
 
     clubs: list[_StoredClub]  # the one last sat at comes first
@@ -189,10 +184,11 @@ def _read(home: Path) -> _ClubsFile:
 def _parse(path: Path) -> _ClubsFile | None:
     """Read the file. Gives None if it is damaged, and raises if it is of a later version."""
     data = read_limited(path, _MAX_BYTES).removeprefix(b"\xef\xbb\xbf")
-    with suppress(msgspec.DecodeError, ValueError, RecursionError, InvalidInput):
-        if msgspec.json.decode(data, type=_Versioned).version > _VERSION:
-            raise StorageError("lobby.club.newer", path=path)
-        file = msgspec.json.decode(data, type=_ClubsFile)
+    if json_file.is_newer(data, _VERSION):
+        raise StorageError("lobby.club.newer", path=path)
+    if (file := json_file.decode(data, _ClubsFile)) is None:
+        return None
+    with suppress(InvalidInput):
         for rules in [file.last_rules or HouseRules(), *(each.rules for each in file.clubs)]:
             rules.check()
         return file
@@ -202,15 +198,11 @@ def _parse(path: Path) -> _ClubsFile | None:
 @contextmanager
 def _changing(home: Path) -> Iterator[_ClubsFile]:
     """Lock and read the file, and write it afterwards if it has changed. A damaged one is moved aside."""
-    import filelock
-
     path = home / FILE
-    with writing(path), filelock.FileLock(path.with_suffix(".lock"), _LOCK_SECONDS, mode=0o600):
+    with json_file.locked(path, _LOCK_SECONDS):
         stored = _parse(path) if path.exists() else None
         if stored is None and path.exists():
             path.replace(path.with_suffix(".damaged"))
         file = stored or _ClubsFile(_VERSION, [])
-        before = msgspec.json.encode(file)
-        yield file
-        if (after := msgspec.json.encode(file)) != before:
-            write_whole(path, msgspec.json.format(after) + b"\n")
+        with json_file.saving(path, file):
+            yield file

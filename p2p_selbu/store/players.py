@@ -13,11 +13,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import filelock
-import msgspec
-
 from p2p_selbu.crypto.hashing import digest
 from p2p_selbu.errors import Problem, StorageError
+from p2p_selbu.store import json_file
 from p2p_selbu.store.home import read_limited, write_whole, writing
 from p2p_selbu.text import clean, read_name
 
@@ -29,13 +27,7 @@ _LOCK_SECONDS = 10
 _SECRET = re.compile(rb"([0-9a-f]{64})-([0-9a-f]{8})")
 
 
-class _Versioned(msgspec.Struct):
-    """What every version of the file has."""
-
-    version: int
-
-
-class _PlayersFile(_Versioned):
+class _PlayersFile(json_file.Versioned):
     """The fields of `players.json`."""
 
     secret: str  # in hex, with a dash and a checksum, so that it can be found in a damaged file
@@ -98,10 +90,10 @@ def _changing(home: Path) -> Iterator[tuple[_PlayersFile, Problem | None]]:
     path, news = home / FILE, None
     with writing(home):
         home.mkdir(parents=True, exist_ok=True)
-    with writing(path), filelock.FileLock(path.with_suffix(".lock"), _LOCK_SECONDS, mode=0o600):
+    with json_file.locked(path, _LOCK_SECONDS):
         data = read_limited(path, _MAX_BYTES) if path.exists() else None
         file = _parse(path, data or b"")
-        before = file and msgspec.json.encode(file)
+        is_new = file is None
         if file is None:
             secret = _secret_in(data or b"")
             file = _PlayersFile(_VERSION, secret or _checked(secrets.token_hex(32)), {})
@@ -109,19 +101,16 @@ def _changing(home: Path) -> Iterator[tuple[_PlayersFile, Problem | None]]:
                 copy = home / f"players-{hashlib.sha256(data).hexdigest()[:8]}.damaged"
                 write_whole(copy, data)
                 news = Problem("players.mended" if secret else "players.damaged", path=path, copy=copy)
-        yield file, news
-        if (after := msgspec.json.encode(file)) != before:
-            write_whole(path, msgspec.json.format(after) + b"\n")
+        with json_file.saving(path, file, always=is_new):
+            yield file, news
 
 
 def _parse(path: Path, data: bytes) -> _PlayersFile | None:
     """Read the file's bytes. Gives None if they are damaged, and raises if they are of a later version."""
-    with suppress(msgspec.DecodeError, ValueError, RecursionError):
-        if msgspec.json.decode(data, type=_Versioned).version > _VERSION:
-            raise StorageError("players.newer", path=path)
-        file = msgspec.json.decode(data, type=_PlayersFile)
-        return file if file.secret == _secret_in(file.secret.encode()) else None
-    return None
+    if json_file.is_newer(data, _VERSION):
+        raise StorageError("players.newer", path=path)
+    file = json_file.decode(data, _PlayersFile)
+    return file if file and file.secret == _secret_in(file.secret.encode()) else None
 
 
 def _secret_in(data: bytes) -> str | None:

@@ -15,6 +15,7 @@ from p2p_selbu.client.notices import Evening
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import settlement
 from p2p_selbu.game.evening import GameName
+from p2p_selbu.store import json_file
 from p2p_selbu.store.history import bill, evening, lookup, names
 from p2p_selbu.store.history.evening import OwnEvening
 from p2p_selbu.store.history.games import History
@@ -26,19 +27,13 @@ _MAX_BYTES = 1024 * 1024
 _HASH = re.compile("[0-9a-f]{64}")
 
 
-class _Versioned(msgspec.Struct):
-    """What this file has in every release."""
-
-    version: int
-
-
 def read(home: Path) -> OwnEvening:
     """Read the evening. A file that is missing, damaged or from a later release gives an empty one."""
-    with suppress(Problem, OSError, ValueError, RecursionError, msgspec.DecodeError):
-        own = msgspec.json.decode(read_limited(home / _FILE_NAME, _MAX_BYTES), type=OwnEvening)
-        games = *own.last.names, *(own.begun.names if own.begun else ())
-        if all(map(_HASH.fullmatch, (*own.left, *dict(games), *filter(None, dict(games).values())))):
-            return own
+    with suppress(Problem, OSError):
+        if own := json_file.decode(read_limited(home / _FILE_NAME, _MAX_BYTES), OwnEvening):
+            games = *own.last.names, *(own.begun.names if own.begun else ())
+            if all(map(_HASH.fullmatch, (*own.left, *dict(games), *filter(None, dict(games).values())))):
+                return own
     return OwnEvening()
 
 
@@ -46,8 +41,8 @@ def update(home: Path, change: Callable[[OwnEvening], OwnEvening]) -> None:
     """Change the evening. A later release's file is left as it is, and so is one that cannot be written."""
     path, before = home / _FILE_NAME, read(home)
     with suppress(Problem):
-        with suppress(OSError, ValueError, RecursionError, msgspec.DecodeError):
-            if msgspec.json.decode(read_limited(path, _MAX_BYTES), type=_Versioned).version > before.version:
+        with suppress(OSError):
+            if json_file.is_newer(read_limited(path, _MAX_BYTES), before.version):
                 return
         if (after := change(before)) != before:
             write_whole(path, msgspec.json.encode(after))

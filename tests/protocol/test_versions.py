@@ -16,7 +16,6 @@ OTHER_VERSIONS = {
     "store/home.py",  # the name of a folder
     "bots/strong/network.py",  # each of these has a file format of its own
     "cli/remembered.py",
-    "store/players.py",
     "ui/options/presets.py",
 }
 
