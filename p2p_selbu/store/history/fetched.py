@@ -8,7 +8,7 @@ from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game.evening import GameName
 from p2p_selbu.protocol.wire.charter import Charter
 from p2p_selbu.protocol.wire.fetch import MAX_FILE_BYTES
-from p2p_selbu.store import clubs
+from p2p_selbu.store import clubs, tonight
 from p2p_selbu.store.history import lookup
 from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.store.history.stats import one_for_each_table
@@ -74,7 +74,10 @@ class HomeGames:
         """
         club = self._first.club
         if is_for_club and club and not (self._is_accepted or clubs.has_member_in(self._home, club.id, past)):
-            return False
+            # It is not asked for again, so one that we need for another reason must stay.
+            if past.name not in self._first.tonight and past.name.table not in tonight.left(self._home):
+                return False
+            is_for_club = False
         if past.name not in self._paths or past.name in self._missing:
             spare = FREE_BYTES_FOR_CLUB if is_for_club else FREE_BYTES
             with writing(self._home):
