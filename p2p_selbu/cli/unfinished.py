@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from p2p_selbu.cli import console
-from p2p_selbu.errors import GameAborted, InvalidInput
+from p2p_selbu.errors import GameAborted, InvalidInput, JournalInUse
 from p2p_selbu.session import journal_lease
 from p2p_selbu.store.journal import lookup
 from p2p_selbu.store.journal.file import JournalFile
@@ -38,7 +38,10 @@ def forget_game(home: Path, name: str | None, number: int, texts: Texts) -> None
     game = next((game for game in lookup.unfinished(home, name)[0] if game.number == number), None)
     if game is None:
         raise InvalidInput("resume.no-such-game", number=number)
-    lookup.named_seat(home, game.table, name).close()  # so that nobody says yes and is then refused
+    if not game.only_phones:
+        lookup.named_seat(home, game.table, name).close()  # so that nobody says yes and is then refused
+    elif game.in_use:
+        raise JournalInUse("phones.in-use")
     print(*_lines([game], texts), sep="\n")
     _confirm(texts)
     journal_lease.forget_game(home, game.table, name)
@@ -92,6 +95,7 @@ def _lines(games: Sequence[UnfinishedGame], texts: Texts) -> list[str]:
         you = texts("cli.resume-you")
         items = [f"{name} ({you})" if name in game.yours else name for name in game.players]
         items += [texts("cli.resume-practice")] * game.is_practice + [texts("cli.resume-open")] * game.in_use
+        items += [texts("phones.only-left")] * bool(game.only_phones)
         lines += packed(f"{game.number}  {texts.when(game.played)} ", items)
     return lines
 

@@ -47,10 +47,14 @@ def forget(file: JournalFile) -> None:
 
 def forget_game(home: Path, table: str, name: str | None) -> None:
     """Delete a person's journal of this game, and those of the phones whose seats their program ran."""
-    file = lookup.named_seat(home, table, name)
-    forget(file)
+    games = [game for game in lookup.unfinished(home, name)[0] if game.table == table]
+    if games and games[0].only_phones:
+        [person] = games[0].yours
+    else:
+        forget(file := lookup.named_seat(home, table, name))
+        person = file.journal.contents.owner.name
     for folder, seat in phones.load(home).items():
-        if (seat.table, seat.laptop) == (table, file.journal.contents.owner.name):
+        if (seat.table, seat.laptop) == (table, person):
             with suppress(Problem):
                 forget(lookup.named_seat(folder, table, None))
             phones.delete_if_unneeded(folder)

@@ -46,11 +46,18 @@ def load(home: Path) -> dict[Path, SavedSeat]:
     """Read the saved seats by their folders, the newest last. Old ones that hold no journal are deleted."""
     found = {}
     for path in sorted(home.glob(f"phones/*/{_FILE}")):
-        with suppress(OSError, Problem, msgspec.DecodeError, ValueError):
+        with suppress(OSError, Problem, msgspec.DecodeError, ValueError, RecursionError):
             seat = msgspec.json.decode(read_limited(path, _MAX_BYTES), type=SavedSeat)
             if is_recent(path.parent) or not delete_if_unneeded(path.parent):
                 found[path.parent] = seat
     return found
+
+
+def damage(home: Path) -> list[Problem]:
+    """Say which seats have a game to resume, and a file that cannot be read."""
+    sound = load(home)
+    folders = (each for each in sorted(home.glob("phones/*")) if each not in sound and can_resume(each))
+    return [Problem("phones.damaged", path=folder / _FILE) for folder in folders]
 
 
 def is_recent(folder: Path) -> bool:

@@ -9,7 +9,7 @@ import pytest
 
 from p2p_selbu.client import choices, commands
 from p2p_selbu.client.commands import Auto, LeaveTable, ManagePhones
-from p2p_selbu.client.notices import Chat
+from p2p_selbu.client.notices import Chat, Status
 from p2p_selbu.game.events import Committed
 from p2p_selbu.game.view import Ask
 from p2p_selbu.peer.lobby.host import HostLobby
@@ -177,7 +177,7 @@ def test_resume_brings_back_every_seat_on_the_same_port_with_its_hand_and_bid(la
     assert game.round.bids[game.players.index("Ola")] == bid
 
 
-def test_a_damaged_or_later_seat_file_is_left_alone_and_stops_no_other_seat(laptops):
+def test_a_damaged_or_later_seat_file_is_named_and_left_alone_and_stops_no_other_seat(laptops):
     kari = laptops.host(players=4)
     seated(kari, "Ola", "Per", "Gro")
     kari.stop()
@@ -191,6 +191,35 @@ def test_a_damaged_or_later_seat_file_is_left_alone_and_stops_no_other_seat(lapt
     kari = laptops.resume("Kari")
     assert until(lambda: kari.state.own_phones, kari) == ("Gro",)
     assert {path: path.read_bytes() for path in spoiled} == spoiled
+    told = {each.facts["path"] for each in kari.heard(Status) if each.key == "phones.damaged"}
+    assert (
+        told
+        == {each.facts["path"] for each in lookup.unfinished(laptops.home("Kari"), None)[1]}
+        == {*spoiled}
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("then", ["resume", "forget"])
+def test_a_game_with_only_phones_left_is_listed_and_no_practice_game_hides_it(laptops, then):
+    practice = laptops.host(players=2, phones="off")
+    practice.send(commands.AddBot())
+    until(lambda: practice.state.ask, practice)
+    practice.stop()
+    kari, home = laptops.host(players=3, interactive=False), laptops.home("Kari")
+    ola, _ = seated(kari, "Ola", "Per")
+    kari.send(LeaveTable())
+    until(lambda: kari.state.is_staying_for_phones, kari)
+    kari.stop()
+    games = lookup.unfinished(home, "Kari")[0]
+    assert [(game.yours, "Ola" in game.players) for game in games] == [(("Kari",), False), (("Kari",), True)]
+    if then == "resume":
+        ola.view = {}
+        kari = laptops.resume("Kari", interactive=False)
+        until(lambda: ola.hand and sorted(kari.state.own_phones) == ["Ola", "Per"], (kari, ola))
+    else:
+        journal_lease.forget_game(home, games[1].table, "Kari")
+        assert lookup.unfinished(home, None)[0] == games[:1] and not any(home.glob("phones/*"))
 
 
 def test_forgetting_a_game_deletes_the_phones_seats_in_it_too(laptops):

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from p2p_selbu.crypto.signing import Signer
-from p2p_selbu.errors import InvalidInput, JournalInUse, Problem
+from p2p_selbu.errors import InvalidInput, JournalInUse, NothingToResume, Problem
 from p2p_selbu.protocol.versions import is_enough, is_newest
 from p2p_selbu.protocol.wire.charter import Charter, free_name
 from p2p_selbu.protocol.wire.codec import pack
+from p2p_selbu.store import phones
 from p2p_selbu.store.journal.file import JournalFile, JournalInfo, list_journals
 from p2p_selbu.store.journal.format import CharterNote, Contents
 from p2p_selbu.text import same_name
@@ -35,13 +36,22 @@ class UnfinishedGame:
     is_practice: bool
     in_use: bool  # every one of those seats
     is_old: bool  # not played for a day, and we were asking for a seat or a bot held ours
+    only_phones: tuple[Path, ...] = ()  # their folders, if the person in `yours` has left and they play on
+
+
+class OnlyPhonesLeft(NothingToResume):
+    """The game to resume has no seat of this person's, but only those of the phones with these folders."""
+
+    def __init__(self, home: Path, folders: tuple[Path, ...]) -> None:
+        super().__init__("resume.nothing", home=home)
+        self.folders = folders
 
 
 def unfinished(home: Path, name: str | None) -> tuple[list[UnfinishedGame], list[Problem]]:
     """The games by their numbers, and what is wrong with each journal that cannot be read."""
     found = list_journals(home)
-    games = [_described(number, *game) for number, game in enumerate(_games(found, name), 1)]
-    return games, [each.contents for each in found if isinstance(each.contents, Problem) and not each.in_use]
+    damage = [each.contents for each in found if isinstance(each.contents, Problem) and not each.in_use]
+    return _listed(home, _games(found, name), name), damage + phones.damage(home)
 
 
 def current(games: Sequence[UnfinishedGame]) -> list[UnfinishedGame]:
@@ -62,8 +72,10 @@ def usual(games: Sequence[UnfinishedGame]) -> UnfinishedGame | None:
 
 def numbered(home: Path, name: str | None, number: int) -> JournalFile:
     games = _games(list_journals(home), name)
-    if not 1 <= number <= len(games):
+    listed = _listed(home, games, name)
+    if not 1 <= number <= len(listed):
         raise InvalidInput("resume.no-such-game", number=number)
+    _require_own_seat(listed[number - 1], home)
     charter, seats = games[number - 1]
     return _take(seats, charter, name)
 
@@ -72,7 +84,8 @@ def usual_seat(home: Path, name: str | None) -> tuple[JournalFile | None, int]:
     """The seat in the `usual` game, and how many games there are."""
     found = list_journals(home)
     games = _games(found, name)
-    game = usual([_described(number, *game) for number, game in enumerate(games, 1)])
+    if game := usual(_listed(home, games, name)):
+        _require_own_seat(game, home)
     charter, seats = games[game.number - 1] if game else (None, [])
     # A damaged journal may be the one that is wanted, unless the name or the dates rule it out.
     if name is None:
@@ -203,6 +216,29 @@ def _games(found: Sequence[JournalInfo], name: str | None) -> list[tuple[Charter
     charters = {contents.charter.id: contents.charter for _, contents in _sound(found) if contents.charter}
     games = [(charter, _named(_at(found, charter), charter, name)) for charter in charters.values()]
     return sorted((game for game in games if game[1]), key=lambda game: _is_old(game[1]))
+
+
+def _listed(home: Path, own: list[tuple[Charter, list[_Sound]]], name: str | None) -> list[UnfinishedGame]:
+    """Number our own games, and after them those where we only run seats for phones."""
+    listed = [_described(number, *game) for number, game in enumerate(own, 1)]
+    folders: dict[tuple[str, str], list[Path]] = {}
+    for folder, seat in reversed(phones.load(home).items()):
+        if seat.table and (name is None or same_name(seat.laptop, name)):
+            folders.setdefault((seat.table, seat.laptop), []).append(folder)
+    for (table, laptop), ours in folders.items():
+        found = [each for folder in ours for each in list_journals(folder)]
+        for charter, seats in _games(found, None):
+            is_theirs = charter.id.hex() == table and any(_is_seated(contents) for _, contents in seats)
+            with_us = (each for first, each in own if first == charter)
+            if is_theirs and not any(_named(each, charter, laptop) for each in with_us):
+                game = _described(len(listed) + 1, charter, seats)
+                listed.append(replace(game, yours=(laptop,), only_phones=tuple(reversed(ours))))
+    return listed
+
+
+def _require_own_seat(game: UnfinishedGame, home: Path) -> None:
+    if game.only_phones:
+        raise OnlyPhonesLeft(home, game.only_phones)
 
 
 def _described(number: int, charter: Charter, seats: list[_Sound]) -> UnfinishedGame:

@@ -15,11 +15,12 @@ import trio
 
 from p2p_selbu.client.commands import Command, InputEnded, LeaveTable, ManagePhones
 from p2p_selbu.client.interface import Commands, Emit
-from p2p_selbu.client.notices import Listening, Lobby, Notice, Refused
+from p2p_selbu.client.notices import Listening, Lobby, Notice, Refused, Status
 from p2p_selbu.client.visit import OpenPhoneSession, Visit
-from p2p_selbu.errors import CommandRefused, NothingToResume, Problem
+from p2p_selbu.errors import CommandRefused, JournalInUse, Problem
 from p2p_selbu.game.events import Start
 from p2p_selbu.store import phones as saved_seats
+from p2p_selbu.store.journal.lookup import OnlyPhonesLeft
 from p2p_selbu.store.phones import SavedSeat
 from p2p_selbu.text import same_name
 from p2p_selbu.ui.texts import Texts
@@ -54,9 +55,12 @@ class Laptop:
         try:
             async with aclosing(self._own(commands)) as own:
                 await visit.session.run(self._hear, own)
-        except NothingToResume:  # our person may have retired, while the phones played on
-            if not self._resume_phones_alone():
-                raise
+        except OnlyPhonesLeft as left:  # our person has retired, while the phones played on
+            games = self._saved()[0]
+            if not (playing := {each: games[each] for each in left.folders if each in games}):
+                raise JournalInUse("phones.in-use") from None
+            self._open(playing, {}, is_same_table=True)
+            self._tell_damage()
         if self._seats and visit.phase != "rematching":
             await self._stay(self._seats, visit, commands)
 
@@ -81,15 +85,13 @@ class Laptop:
         is_back_in_lobby = self._at_start == "as-before" and any(map(saved_seats.can_resume, waiting))
         if self._listening and (self._at_start == "on" or playing or is_back_in_lobby):
             self._open(playing, waiting, is_same_table=bool(playing) or is_back_in_lobby)
+        if self._at_start == "as-before":
+            self._tell_damage()
         self._at_start = "off"
 
-    def _resume_phones_alone(self) -> bool:
-        games, _ = self._saved()
-        if last := next((games[folder] for folder in reversed(games) if saved_seats.is_recent(folder)), None):
-            game = last.table, last.laptop
-            playing = {folder: seat for folder, seat in games.items() if (seat.table, seat.laptop) == game}
-            self._open(playing, {}, is_same_table=True)
-        return last is not None
+    def _tell_damage(self) -> None:
+        for problem in saved_seats.damage(self._session.settings.home):
+            self._emit(Status(problem.key, **problem.facts))
 
     def _saved(self) -> tuple[dict[Path, SavedSeat], dict[Path, SavedSeat]]:
         """Find our person's saved seats: those with a game to resume, and recent ones that have none."""
