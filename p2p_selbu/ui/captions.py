@@ -1,6 +1,9 @@
 """Words what a table on view is doing, for the full screen and for the phone's page."""
 
+from p2p_selbu.client import choices
+from p2p_selbu.client.commands import Drop, HandOver, Retire
 from p2p_selbu.client.scene import Scene
+from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.events import Adjusted, Bids, Call, Charged, Deal, GameEvent, Out, Seat, Seated, Start
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.standings import in_danger
@@ -62,6 +65,36 @@ def voters(scene: Scene, seats: set[Seat], texts: Texts, *, stand_in: bool) -> s
     """List those who have voted in this way on any of these seats."""
     votes = (vote for vote in scene.state.votes if vote.stand_in == stand_in and seats & set(vote.without))
     return describe.names((vote.seat for vote in votes), scene.game, texts, scene.seat)
+
+
+def vote_choice(vote: Drop, scene: Scene, texts: Texts) -> tuple[str, str]:
+    """Give a vote's label in a menu, and who has voted so already."""
+    label = texts(
+        "tui.vote.stand-in" if vote.stand_in else "tui.vote.drop", name=scene.game.players[vote.seat]
+    )
+    names = voters(scene, {vote.seat}, texts, stand_in=vote.stand_in)
+    return label, names and texts("tui.vote.by", names=names)
+
+
+def finish_choice(state: ClientState, texts: Texts) -> tuple[str, str]:
+    """Give the label of finishing early among the ways to leave, and what it does."""
+    key = "finish.propose" if state.other_people else "finish.alone"
+    return texts("finish.yes" if state.finishing else key), texts(f"{key}.about")
+
+
+def leaving_choice(command: HandOver | Retire, state: ClientState, texts: Texts) -> tuple[str, str]:
+    """Give the label of a way to leave after this round, and what it does."""
+    way, name = choices.way_of(command), command.to if isinstance(command, HandOver) else None
+    about = "ends" if way == "retire" and choices.retiring_ends_game(state) else "about"
+    return texts(f"tui.leave.{way}", name=name), texts(f"tui.leave.{way}.{about}", name=name)
+
+
+def at_once_warning(state: ClientState, texts: Texts) -> str:
+    """Say what leaving at once would cost, if anything."""
+    warnings = [texts(f"tui.leave.{loss}", names=state.own_bots) for loss in choices.losses(state)]
+    if warnings and state.view and state.lobby and state.lobby.old_release:
+        warnings.append(texts("roster.old-release", names=state.lobby.old_release))
+    return " ".join(filter(None, [*warnings, describe.warning("at-once", state, texts)]))
 
 
 def awaited(scene: Scene, texts: Texts) -> str:

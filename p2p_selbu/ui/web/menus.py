@@ -145,18 +145,13 @@ def _main(state: ClientState, preferences: Preferences, offers: Offers) -> Sheet
 def _leave(state: ClientState, offers: Offers) -> Sheet | None:
     texts, ways, buttons = offers.texts, choices.ways_to_go(state), []
     if (finish := commands.Finish(True)) in choices.finish_answers(state):
-        key = "finish.propose" if state.other_people else "finish.alone"
-        buttons.append(
-            offers.button(texts("finish.yes" if state.finishing else key), finish, texts(f"{key}.about"))
-        )
+        label, about = captions.finish_choice(state, texts)
+        buttons.append(offers.button(label, finish, about))
     for command in ways:
-        way, name = choices.way_of(command), command.to if isinstance(command, commands.HandOver) else None
-        how = "ends" if way == "retire" and choices.retiring_ends_game(state) else "about"
-        about = texts(f"tui.leave.{way}.{how}", name=name)
-        warning = f"{about} {describe.warning(way, state, texts)}"
-        buttons.append(offers.warned(texts(f"tui.leave.{way}", name=name), command, warning, about))
-    losses = [texts(f"tui.leave.{loss}", names=state.own_bots) for loss in choices.losses(state)]
-    warning = " ".join([*losses, describe.warning("at-once", state, texts)]).strip()
+        label, about = captions.leaving_choice(command, state, texts)
+        warning = f"{about} {describe.warning(choices.way_of(command), state, texts)}"
+        buttons.append(offers.warned(label, command, warning, about))
+    warning = captions.at_once_warning(state, texts)
     intro, about = (texts("tui.leave.intro"), texts("tui.leave.at-once.about")) if ways else ("", "")
     buttons.append(offers.warned(texts("tui.leave.yes"), commands.LeaveTable(), warning, about, "bad"))
     return _list(texts("tui.leave.title"), buttons, intro)
@@ -165,12 +160,8 @@ def _leave(state: ClientState, offers: Offers) -> Sheet | None:
 def _vote(scene: Scene, offers: Offers) -> Sheet | None:
     texts, votes, buttons = offers.texts, choices.votes(scene.state), []
     for vote in votes:
-        label = texts(
-            "tui.vote.stand-in" if vote.stand_in else "tui.vote.drop", name=scene.game.players[vote.seat]
-        )
-        voters = captions.voters(scene, {vote.seat}, texts, stand_in=vote.stand_in)
+        label, about = captions.vote_choice(vote, scene, texts)
         risk = choices.vote_risk(scene.state, stand_in=vote.stand_in)
-        about = voters and texts("tui.vote.by", names=voters)
         buttons.append(offers.warned(label, vote, texts(f"vote.{risk}") if risk else "", about))
     buttons += [offers.button(texts("tui.vote.wait"), Open())] if votes else []
     intro = texts("tui.vote.intro.stand-in" if any(vote.stand_in for vote in votes) else "tui.vote.intro")

@@ -6,7 +6,7 @@ from p2p_selbu.client import choices
 from p2p_selbu.client.commands import Auto, Finish, HandOver, Retire, TakeSeat
 from p2p_selbu.client.model import Model
 from p2p_selbu.client.notices import Way
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import captions, describe
 from p2p_selbu.ui.tui.draw.canvas import Action
 from p2p_selbu.ui.tui.overlays.panels import Item, Menu
 from p2p_selbu.ui.tui.overlays.stack import Overlays
@@ -37,19 +37,16 @@ def ask_to_leave(model: Model, overlays: Overlays, leave: Action) -> None:
 
 
 def _finish_item(model: Model, overlays: Overlays) -> Item:
-    state, texts = model.state, overlays.texts
-    key = "finish.propose" if state.other_people else "finish.alone"
-    send = overlays.then(partial(model.send, Finish(True)))
-    return Item(texts("finish.yes" if state.finishing else key), send, about=texts(f"{key}.about"))
+    label, about = captions.finish_choice(model.state, overlays.texts)
+    return Item(label, overlays.then(partial(model.send, Finish(True))), about=about)
 
 
 def _item(model: Model, overlays: Overlays, command: HandOver | Retire) -> Item:
-    name = command.to if isinstance(command, HandOver) else None
-    way = choices.way_of(command)
-    about = "ends" if way == "retire" and choices.retiring_ends_game(model.state) else "about"
-    label = overlays.texts(f"tui.leave.{way}", name=name)
-    choose = partial(warn_first, model, overlays, way, label, partial(model.send, command))
-    return Item(label, choose, about=overlays.texts(f"tui.leave.{way}.{about}", name=name))
+    label, about = captions.leaving_choice(command, model.state, overlays.texts)
+    choose = partial(
+        warn_first, model, overlays, choices.way_of(command), label, partial(model.send, command)
+    )
+    return Item(label, choose, about=about)
 
 
 def warn_first(model: Model, overlays: Overlays, way: Way, label: str, action: Action) -> None:
@@ -71,12 +68,7 @@ def ask_to_stay(model: Model, overlays: Overlays) -> None:
 
 
 def _ask_to_leave_at_once(model: Model, overlays: Overlays, leave: Action) -> None:
-    texts, state = overlays.texts, model.state
-    warnings = [texts(f"tui.leave.{loss}", names=state.own_bots) for loss in choices.losses(state)]
-    if warnings and state.view and state.lobby and state.lobby.old_release:
-        warnings.append(texts("roster.old-release", names=state.lobby.old_release))
-    warnings += filter(None, [describe.warning("at-once", state, texts)])
-    if warnings:
-        overlays.confirm("tui.leave", " ".join(warnings), leave)
+    if warning := captions.at_once_warning(model.state, overlays.texts):
+        overlays.confirm("tui.leave", warning, leave)
     else:
         overlays.then(leave)()

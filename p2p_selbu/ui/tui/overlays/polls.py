@@ -42,14 +42,11 @@ class Polls:
         return self._menu(intro, votes, self._ask_or_vote)
 
     def _menu(self, intro: str, votes: Sequence[Drop], cast: Callable[[Drop], object]) -> Menu:
-        overlays, texts, players = self._overlays, self._texts, self._model.scene.game.players
+        overlays, texts = self._overlays, self._texts
 
         def item(vote: Drop) -> Item:
-            label = texts("tui.vote.stand-in" if vote.stand_in else "tui.vote.drop", name=players[vote.seat])
-            voters = captions.voters(self._model.scene, {vote.seat}, texts, stand_in=vote.stand_in)
-            return Item(
-                label, overlays.then(partial(cast, vote)), voters and texts("tui.vote.by", names=voters)
-            )
+            label, voters = captions.vote_choice(vote, self._model.scene, texts)
+            return Item(label, overlays.then(partial(cast, vote)), voters)
 
         others = (
             Item(texts("tui.vote.wait"), overlays.close_panel),
