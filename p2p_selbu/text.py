@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 MAX_NAME = 24
 MAX_CHAT = 400
@@ -33,13 +34,24 @@ def read_name(text: str) -> str:
     return clean(name) if any(unicodedata.category(c)[0] in "LNPS" for c in name) else ""
 
 
+def name_key(name: str) -> str:
+    """Give what is compared of a name. Upper and lower case do not count, but accents do."""
+    return clean(name).casefold()
+
+
 def same_name(first: str, second: str) -> bool:
-    return clean(first).casefold() == clean(second).casefold()
+    return name_key(first) == name_key(second)
+
+
+def find_name(name: str, names: Sequence[str]) -> list[int]:
+    """List the places of the names that this one may mean: as it is spelt, or else apart from accents."""
+    alike = [place for place, each in enumerate(names) if fold(each) == fold(name)]
+    return [place for place in alike if same_name(names[place], name)] or alike
 
 
 def fold(text: str) -> str:
     """Put text in lower case without accents, as on a keyboard without æøå: `Sjøbæp` gives `sjobaep`."""
-    letters = unicodedata.normalize("NFKD", clean(text).casefold().translate(_PLAIN_LETTERS))
+    letters = unicodedata.normalize("NFKD", name_key(text).translate(_PLAIN_LETTERS))
     return "".join(c for c in letters if not unicodedata.combining(c))
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from p2p_selbu.text import clean, fold, read_name, same_name
+from p2p_selbu.text import clean, find_name, fold, read_name, same_name
 
 AWKWARD = "\x00\x1b\x7f\x85\x9b\r\n\t \xa0\u2028\u200b\u200d\u202e\ufeff\u030aa\udc80"
 
@@ -83,3 +83,10 @@ def test_a_name_keeps_the_quotes_and_marks_that_belong_to_it(name):
 )
 def test_a_name_that_cannot_be_seen_is_no_name(typed):
     assert read_name(typed) == ""
+
+
+@pytest.mark.parametrize(
+    ("typed", "places"), [("BJØRN", [0]), ("bjorn", [1]), ("Björn", [0, 1]), ("ase", [2]), ("Bj", [])]
+)
+def test_a_name_is_found_as_it_is_spelt_and_only_then_apart_from_accents(typed, places):
+    assert find_name(typed, ["Bjørn", "Bjorn", "Åse"]) == places

@@ -1,4 +1,4 @@
-"""A club as this laptop remembers it, and which of them a typed name means."""
+"""Describes a club as this laptop remembers it, and finds the club that a typed name means."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.evening import MAX_CLUB_NAME, Club
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.text import fold, read_name, same_name
+from p2p_selbu.text import find_name, read_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,9 +22,8 @@ class KnownClub:
 
 def find_club(known: Sequence[KnownClub], typed: str) -> KnownClub | None:
     """Find the club with this label: as it is spelt, or else apart from accents."""
-    name = read_name(typed)
-    found = [each for each in known if same_name(each.label, name)]
-    return next(iter(found or [each for each in known if fold(each.label) == fold(name)]), None)
+    found = find_name(read_name(typed), [each.label for each in known])
+    return known[found[0]] if found else None
 
 
 def check_club_name(typed: str) -> str:

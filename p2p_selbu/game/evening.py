@@ -1,4 +1,4 @@
-"""How a table names other games: those that are settled with its own, and the club that it counts in."""
+"""Defines how a table names its club, and the earlier games that are settled with its own."""
 
 from collections.abc import Iterable
 from typing import Annotated, NamedTuple

@@ -13,7 +13,7 @@ import msgspec
 
 from p2p_selbu.store.home import write_whole, writing
 
-_Shape = TypeVar("_Shape", bound=msgspec.Struct)
+_Shape = TypeVar("_Shape")
 
 
 class Versioned(msgspec.Struct):

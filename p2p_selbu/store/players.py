@@ -17,7 +17,7 @@ from p2p_selbu.crypto.hashing import digest
 from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.store import json_file
 from p2p_selbu.store.home import read_limited, write_whole, writing
-from p2p_selbu.text import clean, read_name
+from p2p_selbu.text import name_key, read_name
 
 FILE = "players.json"
 _VERSION = 1
@@ -128,4 +128,4 @@ def _seed(file: _PlayersFile, kind: str, label: str) -> bytes:
 
 
 def _name_key(name: str) -> str:
-    return clean(name).casefold() or "?"
+    return name_key(name) or "?"

@@ -1,4 +1,4 @@
-"""The sentences in which every screen tells of a lobby's club, its earlier games and a numbered name."""
+"""Words a lobby's club, its earlier games and a numbered name, for every screen."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""What a lobby's host and its guests both make: the hello that asks for a place, and the screen's notice."""
+"""Makes what a lobby's host and guests both need: the hello that asks for a place, and the lobby's notice."""
 
 from collections.abc import Iterable, Sequence
 

@@ -16,7 +16,7 @@ from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.wire.charter import Members
 from p2p_selbu.protocol.wire.messages import MAX_REQUESTS, Entry, Reply, ReplyAnswer
 from p2p_selbu.protocol.wire.request import Request
-from p2p_selbu.text import fold, read_name, same_name
+from p2p_selbu.text import find_name, read_name
 
 
 class Admission:
@@ -35,10 +35,8 @@ class Admission:
         knocks = [
             each for each in self._knocks.newcomers if self._own_answer(each.request.subject) != "refuse"
         ]
-        alike = [each for each in knocks if fold(each.name) == fold(name)]
-        found = [each for each in alike if same_name(each.name, name)] or alike
-        if len(found) == 1:
-            return found[0]
+        if len(found := find_name(name, [each.name for each in knocks])) == 1:
+            return knocks[found[0]]
         if knocks:
             raise CommandRefused("roster.no-such-knock", name=name, names=[each.name for each in knocks])
         raise CommandRefused("roster.nobody-knocks")

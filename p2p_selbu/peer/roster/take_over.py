@@ -13,7 +13,7 @@ from p2p_selbu.peer.roster.ways_out import announced, held_names
 from p2p_selbu.peer.seat_claim import HAND_OVER
 from p2p_selbu.protocol import roster
 from p2p_selbu.protocol.replica import Replica
-from p2p_selbu.text import fold, same_name
+from p2p_selbu.text import find_name
 
 _SETTLE_SECONDS = 2  # before we give up: the roster may be changing just now
 
@@ -85,9 +85,7 @@ class SeatWish:
         raise SeatUnavailable("take-over.none-held", name=self.name)
 
     def _named(self, name: str) -> int | None:
-        names = self._replica.charter.names
-        alike = [member for member, each in enumerate(names) if fold(each) == fold(name)]
-        found = [member for member in alike if same_name(names[member], name)] or alike
+        found = find_name(name, self._replica.charter.names)
         return found[0] if len(found) == 1 else None
 
     def _is_held(self, member: int) -> bool:

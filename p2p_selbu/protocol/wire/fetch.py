@@ -1,4 +1,4 @@
-"""The frames with which the people of a table fetch earlier games from each other."""
+"""Defines the frames with which the people of a table fetch earlier games from each other."""
 
 from typing import Annotated, Literal
 

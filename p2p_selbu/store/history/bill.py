@@ -1,4 +1,4 @@
-"""What each person has won or owes in an evening's games, and what a reader should know of it. No I/O."""
+"""Adds up what each person has won or owes in an evening's games, with notes for the reader. No I/O."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

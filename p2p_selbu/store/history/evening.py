@@ -1,4 +1,4 @@
-"""A laptop's own evening: the games that it brings to a lobby, and those that it settles. It does no I/O.
+"""Decides which games a laptop brings to a lobby as its evening, and which it settles. It does no I/O.
 
 A game is in the evening because it was played here or a charter names it. The hosts' clocks place only the
 *copied* games: those that were neither played here nor fetched, as is every game just after an upgrade.

@@ -1,4 +1,4 @@
-"""The home's side of fetching games: what we lack, what we can serve, and saving what has come."""
+"""Finds the games that the home lacks or can serve, and saves those that were fetched."""
 
 import shutil
 from contextlib import suppress

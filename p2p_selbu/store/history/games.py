@@ -16,6 +16,7 @@ from p2p_selbu.game.evening import GameName
 from p2p_selbu.game.presets import as_chosen
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
+from p2p_selbu.store import json_file
 from p2p_selbu.store.history import lookup, marks, stats
 from p2p_selbu.store.history.index import PastGame, Scope
 from p2p_selbu.store.history.scan import RecordScanner, list_files
@@ -161,10 +162,10 @@ def last_played(home: Path, found: History, now: float) -> PastGame:
 
 def _read_last_game(home: Path) -> _LastGame | None:
     """Read the note of the last game. Gives None if it cannot be used, but raises `FileTooBig`."""
-    with suppress(OSError, ValueError, RecursionError, msgspec.DecodeError, InvalidInput):
-        last = msgspec.json.decode(read_limited(home / _LAST_GAME, _LAST_GAME_BYTES), type=_LastGame)
-        last.rules.check()
-        return last
+    with suppress(OSError, InvalidInput):
+        if last := json_file.decode(read_limited(home / _LAST_GAME, _LAST_GAME_BYTES), _LastGame):
+            last.rules.check()
+            return last
     return None
 
 

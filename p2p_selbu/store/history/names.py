@@ -1,4 +1,4 @@
-"""Spellings that the league table counts as one person, such as Bjorn and Bjørn. They are kept in a file."""
+"""Merges spellings, such as Bjorn and Bjørn, into one person in the league, and keeps them in a file."""
 
 import json
 from collections.abc import Collection, Iterable, Sequence

@@ -13,14 +13,16 @@ from functools import cache
 from itertools import combinations, count
 from typing import NamedTuple
 
+from p2p_selbu import text
 from p2p_selbu.game.events import Seat
 from p2p_selbu.game.state import Game
 from p2p_selbu.store.history.index import PastGame
-from p2p_selbu.text import MAX_NAME, clean
+from p2p_selbu.text import MAX_NAME
 
 Spellings = Mapping[str, str]  # by `name_key`, the name that a spelling counts under
 _Identity = tuple[bytes | None, str]  # a lasting key, and a name where there is no key or two have it
 _NUMBERED = re.compile(r"(.+) ([2-9]|1\d)")  # as a table names a second Ola
+name_key = cache(text.name_key)  # a history has few names, and each very often
 
 
 class Place(NamedTuple):
@@ -38,11 +40,6 @@ class People:
     by_name_alone: tuple[Place, ...]  # with another key than their person's newest, and joined by the name
     without_key: tuple[Place, ...]
     together: tuple[tuple[Place, Place], ...]  # each two that have played a round together
-
-
-@cache
-def name_key(name: str) -> str:
-    return clean(name).casefold()
 
 
 def who_is_who(games: Sequence[PastGame], same: Spellings | None = None, *, bots: bool = False) -> People:

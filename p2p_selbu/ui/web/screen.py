@@ -1,4 +1,4 @@
-"""One phone's screen: notices, taps and the time in, whole views and commands out. It does no I/O."""
+"""Turns notices, taps and the time into one phone's views and commands. It does no I/O."""
 
 import math
 import secrets

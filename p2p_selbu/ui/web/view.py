@@ -1,4 +1,4 @@
-"""The shapes of what a phone's page is sent and sends back. `page/types.js` has the same for the page.
+"""Defines what a phone's page is sent and sends back. `page/types.js` has the same for the page.
 
 A view is all that the page shows. Empty fields are left out of its JSON.
 """
