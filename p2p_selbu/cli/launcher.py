@@ -24,7 +24,7 @@ from p2p_selbu.ui.texts import Language, Texts
 
 def learn(home: Path, ui: str | None, profile: Profile) -> bool:
     """Runs the tutorial, and says whether the person came to its end."""
-    from p2p_selbu.session.tutorial import Tutorial
+    from p2p_selbu.session.tutorial.teacher import Tutorial
 
     tutorial = Tutorial(SessionSettings(home=home, name=profile.name, interactive=sys.stdin.isatty()))
     play.show(tutorial, ui, profile)

@@ -121,6 +121,9 @@ class Game:
         later = self.hand_sizes[round_number:]
         return max(0, len(self.seats) - len(DECK) // later[0]) if later else 0
 
+    def rounds_scored(self, seat: Seat) -> int:
+        return sum(score.bids[seat] is not None for score in self.sheet)
+
     def bids_made(self, seat: Seat) -> int:
         return sum(score.made(seat) for score in self.sheet)
 

@@ -13,6 +13,7 @@ from typing import Literal
 import msgspec
 
 from p2p_selbu.errors import Problem
+from p2p_selbu.store import json_file
 from p2p_selbu.store.home import read_limited, write_whole
 from p2p_selbu.store.journal.file import list_journals
 
@@ -46,9 +47,9 @@ def load(home: Path) -> dict[Path, SavedSeat]:
     """Read the saved seats by their folders, the newest last. Old ones that hold no journal are deleted."""
     found = {}
     for path in sorted(home.glob(f"phones/*/{_FILE}")):
-        with suppress(OSError, Problem, msgspec.DecodeError, ValueError, RecursionError):
-            seat = msgspec.json.decode(read_limited(path, _MAX_BYTES), type=SavedSeat)
-            if is_recent(path.parent) or not delete_if_unneeded(path.parent):
+        with suppress(OSError, Problem):
+            seat = json_file.decode(read_limited(path, _MAX_BYTES), SavedSeat)
+            if seat and (is_recent(path.parent) or not delete_if_unneeded(path.parent)):
                 found[path.parent] = seat
     return found
 

@@ -1,5 +1,7 @@
 """Words what a table on view is doing, for the full screen and for the phone's page."""
 
+from collections.abc import Iterable
+
 from p2p_selbu.client import choices
 from p2p_selbu.client.commands import Drop, HandOver, Retire
 from p2p_selbu.client.scene import Scene
@@ -43,6 +45,10 @@ def others_turn(scene: Scene, texts: Texts) -> str:
     return texts("tui.prompt.playing" if round_.adjuster is None else "tui.prompt.adjusting", name=others[0])
 
 
+def takes_trick(winner: Seat, scene: Scene, texts: Texts) -> str:
+    return texts("draw.you-take" if winner == scene.seat else "draw.takes", name=scene.game.players[winner])
+
+
 def onlooker(scene: Scene, texts: Texts) -> str:
     """Say why the viewer holds no seat."""
     if held := scene.state.held:
@@ -67,6 +73,10 @@ def voters(scene: Scene, seats: set[Seat], texts: Texts, *, stand_in: bool) -> s
     return describe.names((vote.seat for vote in votes), scene.game, texts, scene.seat)
 
 
+def vote_intro(votes: Iterable[Drop], texts: Texts) -> str:
+    return texts("tui.vote.intro.stand-in" if any(vote.stand_in for vote in votes) else "tui.vote.intro")
+
+
 def vote_choice(vote: Drop, scene: Scene, texts: Texts) -> tuple[str, str]:
     """Give a vote's label in a menu, and who has voted so already."""
     label = texts(
@@ -74,6 +84,12 @@ def vote_choice(vote: Drop, scene: Scene, texts: Texts) -> tuple[str, str]:
     )
     names = voters(scene, {vote.seat}, texts, stand_in=vote.stand_in)
     return label, names and texts("tui.vote.by", names=names)
+
+
+def knocks_heading(state: ClientState, texts: Texts) -> tuple[str, str]:
+    """Give the title and the introduction of the menu that answers those who ask for a seat."""
+    topic = "take-over" if all(each.take_over for each in state.knocks) else "tui.knock"
+    return texts(f"{topic}.title"), texts(f"{topic}.intro")
 
 
 def finish_choice(state: ClientState, texts: Texts) -> tuple[str, str]:
@@ -95,6 +111,11 @@ def at_once_warning(state: ClientState, texts: Texts) -> str:
     if warnings and state.view and state.lobby and state.lobby.old_release:
         warnings.append(texts("roster.old-release", names=state.lobby.old_release))
     return " ".join(filter(None, [*warnings, describe.warning("at-once", state, texts)]))
+
+
+def cut_off(state: ClientState, texts: Texts) -> str:
+    """Say that we reach nobody at the table."""
+    return texts("absence.banner" if state.is_closed else "tui.alone")
 
 
 def awaited(scene: Scene, texts: Texts) -> str:
@@ -139,6 +160,10 @@ def news(event: GameEvent, scene: Scene, texts: Texts) -> str:
         case Deal() if danger := in_danger(game):
             return describe.danger(danger, game, texts, scene.seat)
     return ""
+
+
+def end_title(game: Game, texts: Texts) -> str:
+    return next(iter(describe.early(game, texts)), texts("draw.end.title", count=len(game.sheet)))
 
 
 def winners(game: Game, own: Seat | None, texts: Texts) -> str:

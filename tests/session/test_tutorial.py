@@ -13,8 +13,8 @@ from p2p_selbu.errors import GameAborted
 from p2p_selbu.game.cards import Card
 from p2p_selbu.game.events import Call, Play
 from p2p_selbu.game.trick import legal_cards
-from p2p_selbu.session.lessons import ROUNDS
-from p2p_selbu.session.tutorial import Tutorial
+from p2p_selbu.session.tutorial.lessons import ROUNDS
+from p2p_selbu.session.tutorial.teacher import Tutorial
 from p2p_selbu.ui.terminal.width import wrap
 from p2p_selbu.ui.texts import Texts, catalogue
 

@@ -192,7 +192,7 @@ def _enter(player: LeagueRow, game: Game, seats: Sequence[Seat]) -> None:
     player.wins += any(seat in end.winners for seat in seats)
     player.points += max(end.totals[seat] for seat in seats)
     for seat in seats:
-        player.bids += sum(score.bids[seat] is not None for score in game.sheet)
+        player.bids += game.rounds_scored(seat)
         player.bids_made += game.bids_made(seat)
         player.titles.update(title.term for title in game.titles if title.seat == seat)
         if seat in end.winners:

@@ -164,8 +164,7 @@ def _vote(scene: Scene, offers: Offers) -> Sheet | None:
         risk = choices.vote_risk(scene.state, stand_in=vote.stand_in)
         buttons.append(offers.warned(label, vote, texts(f"vote.{risk}") if risk else "", about))
     buttons += [offers.button(texts("tui.vote.wait"), Open())] if votes else []
-    intro = texts("tui.vote.intro.stand-in" if any(vote.stand_in for vote in votes) else "tui.vote.intro")
-    return _list(texts("tui.vote.title"), buttons, intro)
+    return _list(texts("tui.vote.title"), buttons, captions.vote_intro(votes, texts))
 
 
 def _knocks(state: ClientState, offers: Offers) -> Sheet | None:
@@ -183,5 +182,5 @@ def _knocks(state: ClientState, offers: Offers) -> Sheet | None:
         blocks += (
             [Block(lines=[Line(describe.knock(knock, state, texts))], buttons=buttons)] if buttons else []
         )
-    topic = "take-over" if all(each.take_over for each in state.knocks) else "tui.knock"
-    return Sheet("menu", texts(f"{topic}.title"), blocks, intro=texts(f"{topic}.intro")) if blocks else None
+    title, intro = captions.knocks_heading(state, texts)
+    return Sheet("menu", title, blocks, intro=intro) if blocks else None

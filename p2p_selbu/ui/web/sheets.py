@@ -112,7 +112,7 @@ def ending(scene: Scene, end: End, offers: Offers, *, has_rematch: bool) -> Shee
         offers.button(texts("tui.menu.leave"), Open("quit")),
         offers.button(texts("phone.rematch"), Rematch(True), tone="main"),
     ] if has_rematch else []  # fmt: skip
-    (intro,) = describe.early(game, texts) or [texts("draw.end.title", count=len(game.sheet))]
+    intro = captions.end_title(game, texts)
     return Sheet("end", captions.winners(game, scene.seat, texts), blocks, buttons, intro=intro)
 
 
@@ -136,7 +136,7 @@ def last_trick(scene: Scene, texts: Texts) -> Sheet:
     cards = [
         face(each.card, texts, players[each.seat], is_lit=each.seat == trick.winner) for each in trick.plays
     ]
-    intro = texts("draw.you-take" if trick.winner == scene.seat else "draw.takes", name=players[trick.winner])
+    intro = captions.takes_trick(trick.winner, scene, texts)
     return Sheet("last", title, [Block(cards=cards)], intro=intro)
 
 
@@ -192,7 +192,7 @@ def _standings(scene: Scene, texts: Texts) -> Block:
         via = [texts("phone.via", name=laptop)] if (laptop := game.via_of(seat)) else []
         notes = ", ".join(filter(None, [captions.end_note(game, seat, texts), *via]))
         name = Line(game.players[seat], f"{place}." if place else "–", notes, tone)
-        figures = [f"{game.bids_made(seat)}/{sum(score.bids[seat] is not None for score in game.sheet)}"]
+        figures = [f"{game.bids_made(seat)}/{game.rounds_scored(seat)}"]
         if game.result:
             figures.append(
                 "–" if game.result.differences[seat] is None else str(game.result.differences[seat])

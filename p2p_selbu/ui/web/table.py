@@ -127,10 +127,7 @@ def _prompt(scene: Scene, ask: Ask | None, texts: Texts) -> Line:
             task = texts("tui.guide.hooked", bid=round_.hooked_bid)
         return Line(task, texts("tui.your-turn"), tone="main")
     if scene.finished:
-        winner = scene.finished.winner
-        return Line(
-            texts("draw.you-take" if winner == seat else "draw.takes", name=scene.game.players[winner])
-        )
+        return Line(captions.takes_trick(scene.finished.winner, scene, texts))
     if scene.score and seat is not None and (outcome := captions.own_score(scene, texts)):
         return Line(outcome, tone="good" if scene.score.made(seat) else "")
     return Line(captions.others_turn(scene, texts), tone="quiet")
@@ -150,8 +147,7 @@ def _alerts(scene: Scene, offers: Offers) -> list[Block]:
     if state.split_from:
         add(texts("leaving.split.short", names=state.split_from), "bad")
     if state.missing:
-        why = texts("absence.banner" if state.is_closed else "tui.alone")
-        text = why if state.reaches_nobody else captions.awaited(scene, texts)
+        text = captions.cut_off(state, texts) if state.reaches_nobody else captions.awaited(scene, texts)
         add(text, "bad", texts("phone.vote"), Open("vote") if choices.votes(state) else None)
     if names := state.unanswered:
         add(texts("tui.knock.line", count=len(names), names=names), "", texts("phone.answer"), Open("knocks"))

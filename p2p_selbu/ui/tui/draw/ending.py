@@ -7,7 +7,7 @@ from p2p_selbu.client.scene import Scene
 from p2p_selbu.game.events import Result, Seat
 from p2p_selbu.game.standings import ranking
 from p2p_selbu.game.state import Game
-from p2p_selbu.ui import captions, describe
+from p2p_selbu.ui import captions
 from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.terminal.width import pad, width, wrap
 from p2p_selbu.ui.texts import Texts
@@ -28,7 +28,7 @@ def end_screen(canvas: Canvas, scene: Scene, notes: Sequence[Span], texts: Texts
     """
     game, result = scene.game, scene.game.result
     assert result is not None
-    (title,) = describe.early(game, texts) or [texts("draw.end.title", count=len(game.sheet))]
+    title = captions.end_title(game, texts)
     bars.top(canvas, right=[(title, inks.TEXT)])
     room = canvas.box.centred(min(canvas.box.w - 2, _WIDEST), canvas.box.h - 2)
     heads = wrap(_headline(game, result, scene.seat, texts), room.w - 4)[:2]
@@ -125,7 +125,7 @@ def _differences(game: Game, result: Result, room: int, texts: Texts) -> list[Li
     lines = [row("", "", heads, inks.QUIET)]
     for place, seat in ranking(game):
         difference, ink = result.differences[seat], inks.GOLD if seat in result.winners else inks.TEXT
-        made = f"{game.bids_made(seat)}/{sum(score.bids[seat] is not None for score in game.sheet)}"
+        made = f"{game.bids_made(seat)}/{game.rounds_scored(seat)}"
         figures = result.totals[seat], "–" if difference is None else difference, made
         lines.append(row(place_label(place), game.players[seat], figures, ink, notes[seat]))
     if result.complete:

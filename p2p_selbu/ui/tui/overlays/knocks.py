@@ -6,7 +6,7 @@ from p2p_selbu.client import choices
 from p2p_selbu.client.commands import Admit, TakeOver
 from p2p_selbu.client.model import Model
 from p2p_selbu.client.notices import Knock, SeatOffer
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import captions, describe
 from p2p_selbu.ui.terminal.width import first_fitting
 from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Span
@@ -58,9 +58,7 @@ class KnockMenu:
         # The rows are fixed while it is open, so that Enter cannot land on somebody else.
         texts, answers = self._texts, self._answers
         later = Item(texts("tui.menu.back"), self._overlays.close_panel)
-        title, intro = texts("tui.knock.title"), texts("tui.knock.intro")
-        if all(each.take_over for each in self._model.state.knocks):
-            title, intro = texts("take-over.title"), texts("take-over.intro")
+        title, intro = captions.knocks_heading(self._model.state, texts)
         menu = Menu(
             title, lambda: [later, *map(self._item, answers)], intro, about_rows=3, keeps_selection=True
         )

@@ -27,8 +27,7 @@ class Polls:
             return [texts("describe.waiting.you")]
         if state.reaches_nobody:
             address = [texts("tui.alone.address", address=state.listening.address)] if state.listening else []
-            why = texts("absence.banner" if state.is_closed else "tui.alone")
-            return [why, " ".join([*address, texts("tui.alone.pause")])]
+            return [captions.cut_off(state, texts), " ".join([*address, texts("tui.alone.pause")])]
         parts = [captions.awaited(scene, texts)]
         ours = {seat for vote in state.votes if vote.seat == scene.seat for seat in vote.without}
         if any(vote.seat not in ours for vote in choices.votes(state)):
@@ -38,8 +37,7 @@ class Polls:
     def vote_menu(self) -> Menu:
         # The list is fixed while it is open, so that Enter cannot land on somebody else.
         votes = choices.votes(self._model.state)
-        intro = "tui.vote.intro.stand-in" if any(vote.stand_in for vote in votes) else "tui.vote.intro"
-        return self._menu(intro, votes, self._ask_or_vote)
+        return self._menu(captions.vote_intro(votes, self._texts), votes, self._ask_or_vote)
 
     def _menu(self, intro: str, votes: Sequence[Drop], cast: Callable[[Drop], object]) -> Menu:
         overlays, texts = self._overlays, self._texts
@@ -52,11 +50,11 @@ class Polls:
             Item(texts("tui.vote.wait"), overlays.close_panel),
             Item(texts("tui.menu.pause"), self._pause),
         )
-        return Menu(texts("tui.vote.title"), lambda: [*others, *map(item, votes)], texts(intro))
+        return Menu(texts("tui.vote.title"), lambda: [*others, *map(item, votes)], intro)
 
     def _ask_or_vote(self, vote: Drop) -> None:
         if risk := choices.vote_risk(self._model.state, stand_in=vote.stand_in):
-            self._overlays.show(self._menu(f"vote.{risk}", [vote], self._send))
+            self._overlays.show(self._menu(self._texts(f"vote.{risk}"), [vote], self._send))
         else:
             self._send(vote)
 

@@ -1,4 +1,4 @@
-"""The tutorial: a session that plays set deals on the real rules, with no network and no files."""
+"""Plays the tutorial's deals with the learner, as a session that any screen can show."""
 
 from collections.abc import AsyncIterator
 from dataclasses import replace
@@ -12,9 +12,9 @@ from p2p_selbu.game import engine
 from p2p_selbu.game.cards import BY_CODE, Card
 from p2p_selbu.game.events import Call, Committed, GameEvent, Start
 from p2p_selbu.game.view import Move, View
-from p2p_selbu.session.lessons import FIRST_DEALER, OPPONENTS, ROUNDS, RULES, SetRound
 from p2p_selbu.session.lifecycle import own_name
 from p2p_selbu.session.router import Left
+from p2p_selbu.session.tutorial.lessons import FIRST_DEALER, OPPONENTS, ROUNDS, RULES, SetRound
 
 _LEARNER = 0
 _UNTAUGHT = ("metthet", "likevekt", "flat-out")  # calls that no lesson explains
