@@ -23,9 +23,10 @@ export function tableParts(table, chosen, isLive) {
     ...trumps.map(trump),
     html("p", {}, table.facts),
   );
+  const mayGiveWay = bids.length > ROW && alerts.every(({ lines }) => lines?.[0]?.tone === "quiet");
   const news = html(
     "div",
-    { class: "alerts", "data-key": "alerts", "aria-live": "polite" },
+    { class: classes("alerts", mayGiveWay && "gives-way"), "data-key": "alerts", "aria-live": "polite" },
     ...alerts.map(block),
   );
 
