@@ -24,6 +24,7 @@ from p2p_selbu.store.home import read_limited, write_whole
 
 _FILE_NAME = "evening.json"
 _MAX_BYTES = 1024 * 1024
+_LOCK_SECONDS = 2
 _HASH = re.compile("[0-9a-f]{64}")
 
 
@@ -39,8 +40,9 @@ def read(home: Path) -> OwnEvening:
 
 def update(home: Path, change: Callable[[OwnEvening], OwnEvening]) -> None:
     """Change the evening. A later release's file is left as it is, and so is one that cannot be written."""
-    path, before = home / _FILE_NAME, read(home)
-    with suppress(Problem):
+    path = home / _FILE_NAME
+    with suppress(Problem), json_file.locked(path, _LOCK_SECONDS):
+        before = read(home)
         with suppress(OSError):
             if json_file.is_newer(read_limited(path, _MAX_BYTES), before.version):
                 return
