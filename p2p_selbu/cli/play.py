@@ -1,10 +1,8 @@
 """The commands that seat you: play, host, join and resume. They load the session only when they run."""
 
 import os
-import secrets
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,13 +21,10 @@ from p2p_selbu.cli.options import (
     TakeOverOption,
 )
 from p2p_selbu.cli.usage import PROGRAM, WrongUsage, checking
-from p2p_selbu.client.clubs import find_club
 from p2p_selbu.client.preferences import Profile
 from p2p_selbu.client.settings import SessionSettings, TableSettings
 from p2p_selbu.errors import InvalidInput, Problem
-from p2p_selbu.game.evening import CLUB_ID_BYTES, Club
 from p2p_selbu.game.rules import MAX_SEATS, MIN_SEATS, HouseRules
-from p2p_selbu.text import fold
 from p2p_selbu.ui.options.house_rules import Option, change_rules, warnings
 from p2p_selbu.ui.options.values import between, club_name, tidy, whole_number
 from p2p_selbu.ui.terminal.charset import mend
@@ -75,7 +70,9 @@ def host(
         raise WrongUsage("cli.too-many-bots", bots=bots, players=players, needed=bots + 1)
     settings, profile = _settings(seat)
     settings = replace(settings, listen=listen, password=_password(password))
-    chosen, usual, club_notes = _club(club, settings.home, seat.texts(), again=table.again)
+    from p2p_selbu.cli.club import choose_club
+
+    chosen, usual, club_notes = choose_club(club, settings.home, seat.texts(), again=table.again)
     rules, notes = _house_rules(table, settings.home, usual)
     from p2p_selbu.session import start
 
@@ -90,36 +87,6 @@ def host(
     return show(
         start.host(settings, opened), seat.ui, profile, club_notes + notes, phones="on" if phones else "off"
     )
-
-
-def _club(
-    typed: str | None, home: Path, texts: Texts, *, again: bool
-) -> tuple[Club | None, HouseRules, list[Problem]]:
-    """Gives the club that is named or made, the rules that it last had, and a note if it has a namesake.
-
-    With `again` and no name, it is the last game's club.
-    """
-    from p2p_selbu.store import clubs
-    from p2p_selbu.store.history.games import last_rules
-
-    known = clubs.known(home) if typed or again else ()
-    if typed and not find_club(known, typed):  # a second club of its name would split the league
-        from p2p_selbu.ui.reports import league
-
-        with suppress(Problem):
-            known = clubs.known(home, league.load(home, texts).games)
-    if typed is None and again:  # after practice, those are not the rules of the last table
-        found = next((each for each in known if each.is_last and each.rules == last_rules(home)), None)
-    else:
-        found = find_club(known, typed or "")
-    if found is None:
-        return Club(secrets.token_bytes(CLUB_ID_BYTES), typed) if typed else None, HouseRules(), []
-    name = found.club.name
-    namesakes = [each.label for each in known if each != found and fold(each.club.name) == fold(name)]
-    notes = [
-        Problem("lobby.club.namesake", name=name, names=found.people, other=label) for label in namesakes
-    ]
-    return found.club, found.rules, notes
 
 
 @checking()

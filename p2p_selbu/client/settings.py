@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
-from p2p_selbu.game.evening import Club, GameName
 from p2p_selbu.game.rules import HouseRules
+
+if TYPE_CHECKING:  # `--help` loads this module, and needs no msgspec
+    from p2p_selbu.game.evening import Club, GameName
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +57,9 @@ class TableSettings:
     bots: int = 0
     bot_level: str = "normal"
     kept_bots: tuple[str, ...] = ()  # the levels of the bots that stay for a rematch
-    club: Club | None = None
+    club: "Club | None" = None
     new_evening: bool = False  # an earlier game is settled with this one only if it is ticked in
-    ticks: Mapping[GameName, bool] = field(default_factory=dict)  # the games that the host has put in or out
+    ticks: Mapping["GameName", bool] = field(default_factory=dict)  # the games that the host put in or out
 
     @property
     def bot_levels(self) -> tuple[str, ...]:

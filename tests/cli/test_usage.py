@@ -180,7 +180,7 @@ def test_help_loads_no_cryptography_network_or_screen_code():
     heavy = (
         "trio", "ssl", "socket", "asyncio", "zeroconf", "cryptography", "btclib", "spake2", "textual", "rich",
         "numpy", "p2p_selbu.crypto", "p2p_selbu.net", "p2p_selbu.protocol", "p2p_selbu.ui.tui",
-        "p2p_selbu.ui.plain",
+        "p2p_selbu.ui.plain", "msgspec",
     )  # fmt: skip
     assert "typer" in loaded.split()
     assert [module for module in loaded.split() if module.startswith(heavy)] == []

@@ -13,7 +13,6 @@ from decimal import Decimal
 from functools import cache
 
 from p2p_selbu.bots.levels import LEVELS
-from p2p_selbu.client.clubs import check_club_name
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.rules import LISTED_TRUMPS, SHOWN_TRUMPS
 from p2p_selbu.text import QUOTES, fold
@@ -176,6 +175,8 @@ def trump(flag: str, text: str) -> str:
 
 def club_name(flag: str, text: str) -> str | None:
     """Read a club's name. `none` gives None."""
+    from p2p_selbu.client.clubs import check_club_name  # late, since `--help` needs no msgspec
+
     return None if tidy(text) in words("value.none") else check_club_name(text)
 
 
