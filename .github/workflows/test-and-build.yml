@@ -30,6 +30,7 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python scripts/test.py -rs
+      - run: python scripts/test.py -m slow -rs tests/session tests/processes
       - run: python scripts/test.py tests/releases -n 0
         if: runner.os == 'Linux'
 

@@ -5,6 +5,8 @@ import pytest
 from tests.netns import open_lan
 from tests.processes.story import check_same_game, named
 
+pytestmark = pytest.mark.slow
+
 BOT = ("--bot", "easy")
 
 

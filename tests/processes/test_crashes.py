@@ -12,7 +12,7 @@ import pytest
 from tests.processes.party import LOOPBACK, PATIENCE, PROGRAM
 from tests.processes.story import check_same_game, check_same_seat, named
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")]
 BOT = ("--bot", "easy")
 
 

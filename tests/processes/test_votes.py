@@ -1,6 +1,10 @@
 """Real processes go on without a player who does not come back."""
 
+import pytest
+
 from tests.processes.story import named
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_table_of_three_plays_a_whole_game_through_a_kill_and_a_vote(party):

@@ -3,8 +3,12 @@
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.processes.party import first_legal
 from tests.processes.story import check_same_game, named
+
+pytestmark = pytest.mark.slow
 
 BOT = ("--bot", "easy")
 

@@ -14,6 +14,8 @@ from p2p_selbu.store.journal import lookup
 from tests.processes.story import check_same_game, check_story, last_telling, named
 from tests.session.room import admit, hurry, play_out, reach, until
 
+pytestmark = pytest.mark.slow
+
 THREE_ROUNDS = {"max_cards": 2, "middle": "once"}
 
 

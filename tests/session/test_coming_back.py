@@ -20,6 +20,8 @@ from p2p_selbu.store.journal.file import JournalFile
 from tests.processes.story import check_same_game, check_same_seat, check_story, named
 from tests.session.room import hurry, play_out
 
+pytestmark = pytest.mark.slow
+
 
 def occupy(address):
     """Nobody can listen there, and nobody answers."""

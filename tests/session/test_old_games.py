@@ -12,6 +12,8 @@ from p2p_selbu.store.journal import lookup
 from tests.processes.story import check_same_game
 from tests.session.room import admit, hurry, play_out, reach
 
+pytestmark = pytest.mark.slow
+
 THREE_ROUNDS = {"max_cards": 2, "middle": "once"}
 WEEK = 7 * 24 * 3600
 

@@ -8,6 +8,8 @@ from p2p_selbu.client.notices import Status
 from tests.processes.story import check_same_game, check_story
 from tests.session.room import hurry, play_out, reach
 
+pytestmark = pytest.mark.slow
+
 
 def told(person):
     return [notice.key for notice in person.notices if isinstance(notice, Status)]
