@@ -33,7 +33,7 @@ def test_plain_mode_takes_the_owners_commands_as_people_type_them(line, action, 
 @pytest.mark.parametrize(
     ("story", "line", "answer"),
     [([], "phones", "only join a table on the network"),
-     ([HERE, PHONES], "phones", "Anne Lise: not connected, auto"),
+     ([HERE, PHONES], "phones", "Anne Lise: offline, auto"),
      ([HERE, PHONES], "phones are fun", "phones renew"),
      ([HERE, PHONES], "phones code", "NAME"),
      ([HERE, PHONES], "phones auto Per", "has the name “Per”"),
