@@ -62,10 +62,14 @@ def is_a_minoritys(chain: Chain, key: bytes) -> bool:
     for before, after in pairwise(chain.followed):
         end = after.log.tree.root.founded_by
         if end and end.disputed and key not in chain.signers_from(after.log.table_id):
-            epochs = before.log.epochs.values()
-            rightful = (each for each in epochs if end.members <= each.gone and not each.disputed)
-            if any(map(recovery.timely(before.log), rightful)):
-                return True
+            # The rest may have changed their roster too, and put them out only at their next table.
+            theirs = filter(recovery.timely(before.log), before.log.tree.ends.values())
+            later = (chain.log_at(each.position.successor) for each in theirs if not each.disputed)
+            for log in before.log, *filter(None, later):
+                epochs = log.epochs.values()
+                rightful = (each for each in epochs if end.members <= each.gone and not each.disputed)
+                if any(map(recovery.timely(log), rightful)):
+                    return True
     return False
 
 

@@ -28,6 +28,10 @@ def test_every_check_holds_in_the_corners_that_these_seeds_reach_at_version_2(se
     assert simulate(seed, version=2)["games"] == 1
 
 
+def test_a_watcher_stops_following_a_minority_that_the_rest_put_out_at_their_next_table():
+    assert simulate(3900)["games"] == 1
+
+
 @pytest.mark.parametrize("seed", [3, 8])
 def test_one_seed_gives_one_game(seed):
     assert simulate(seed) == simulate(seed)
