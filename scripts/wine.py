@@ -115,10 +115,10 @@ def _server(prefix: Path, launcher: "list[str]") -> Iterator["dict[str, str]"]:
 def _make_system() -> None:
     shutil.rmtree(_SYSTEM, ignore_errors=True)
     _PREFIX.mkdir(parents=True)
-    with tempfile.TemporaryDirectory() as cache:
-        create = "micromamba", "create", "--yes", "--root-prefix", cache, "--prefix", _PYTHON_FOLDER
-        what = "--platform", "win-64", "--channel", "conda-forge", f"python={_PYTHON_VERSION}"
-        _run(*create, *what, CONDA_OVERRIDE_WIN="10")
+    # The cache is kept, since only it has the libraries' licences, which the single file prints.
+    create = "micromamba", "create", "--yes", "--root-prefix", _SYSTEM / "cache", "--prefix", _PYTHON_FOLDER
+    what = "--platform", "win-64", "--channel", "conda-forge", f"python={_PYTHON_VERSION}"
+    _run(*create, *what, CONDA_OVERRIDE_WIN="10")
     # micromamba on Linux makes a `lib` beside `Lib`, and to Windows that is one name.
     shutil.rmtree(_PYTHON_FOLDER / "lib", ignore_errors=True)
     # conda's own setuptools and packaging would hide the pinned ones.
