@@ -15,6 +15,8 @@ from p2p_selbu.text import MAX_CHAT
 from tests.processes.story import check_same_game, check_story, named
 from tests.session.room import hurry, play_out, until
 
+pytestmark = pytest.mark.slow
+
 
 def outs(person):
     return sorted((event["seat"], event["why"]) for event in named(person.events, "out"))
