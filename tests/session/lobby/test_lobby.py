@@ -9,6 +9,8 @@ from p2p_selbu.protocol.versions import newest
 from tests.processes.story import check_same_game, named
 from tests.session.room import hurry, play_out
 
+pytestmark = pytest.mark.slow
+
 
 async def gathered(room, *names, players=None, **options):
     people = [room.host(names[0], players, **options)]

@@ -7,7 +7,7 @@ from p2p_selbu.client.notices import RematchAnswers
 from tests.processes.story import named
 from tests.session.room import admit, hurry, play_out, reach, until
 
-pytestmark = pytest.mark.usefixtures("small_deck")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("small_deck")]
 
 
 async def name_in_game(person):
