@@ -134,7 +134,9 @@ class PhoneScreen:
 
     def view(self, now: float) -> View:
         self._advance(now)
-        return self._build(now, Offers(self._texts))
+        view = self._build(now, Offers(self._texts))
+        self._hold_start()  # a menu may have closed by itself, or be open on a page that has come back
+        return view
 
     @property
     def _ask(self) -> Ask | None:

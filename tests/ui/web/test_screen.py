@@ -232,6 +232,19 @@ def test_a_host_who_locks_the_phone_in_a_menu_does_not_hold_up_the_start():
     assert phone.commands == [commands.HoldStart(True), commands.HoldStart(False)]
 
 
+def test_the_start_is_held_again_when_the_phone_is_unlocked_with_the_menu_open():
+    phone = Phone(lobby()).tap("Preset")
+    phone.screen.disconnect(phone.now)
+    assert "dialog" in phone.settle().view
+    assert phone.commands[-1] == commands.HoldStart(True)
+
+
+def test_a_menu_that_closes_by_itself_does_not_hold_up_the_start():
+    phone = Phone(lobby(NAMES[:2])).tap("Remove from the table")
+    assert "dialog" not in phone.tell(lobby(NAMES[:1])).view
+    assert phone.commands == [commands.HoldStart(True), commands.HoldStart(False)]
+
+
 def test_a_preset_keeps_the_stake():
     [_, changed, _] = Phone(lobby(stake=200)).tap("Preset", "plump").commands
     assert changed.rules == replace(PRESETS["plump"], stake=200)
