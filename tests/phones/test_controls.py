@@ -9,6 +9,7 @@ from p2p_selbu.client.notices import Listening, Phones, PhoneSeat, Waiting
 from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.jsonl import reader, writer
+from p2p_selbu.ui.plain.phones import news
 from p2p_selbu.ui.texts import Texts
 from tests.ui.plain.test_slips import Player as Typist
 from tests.ui.tui import stories
@@ -43,6 +44,10 @@ def test_plain_mode_answers_without_a_command(story, line, answer):
     typist = Typist(GAME, *story)
     assert typist.types(line) == []
     assert answer in typist.told
+
+
+def test_plain_mode_names_the_phone_that_has_come_back_wherever_it_stands_in_the_list():
+    assert news(Phones(URL, PHONES.seats[1:]), PHONES, Texts("en")) == ["Ola has come, on a phone."]
 
 
 def test_json_lines_name_each_phone_and_take_strict_commands():

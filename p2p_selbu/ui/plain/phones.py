@@ -20,7 +20,7 @@ def news(before: Phones | None, phones: Phones, texts: Texts) -> list[str]:
         if seat.transfer_url and seat.transfer_url != (earlier and earlier.transfer_url):
             lines += _code(seat.transfer_url, texts("phones.transfer.scan", name=seat.name))
     if before and len(phones.seats) > len(before.seats):
-        lines.append(texts("phones.has-come", name=phones.seats[-1].name))
+        lines += [texts("phones.has-come", name=seat.name) for seat in phones.seats if seat.name not in known]
     return lines + (invitation(phones, texts) if phones.url != (before and before.url) else [])
 
 
