@@ -18,11 +18,11 @@ _CELL = 16, 8  # pixels
 
 
 class Terminal:
-    def __init__(self, words):
+    def __init__(self, words, **variables):
         self._handle, theirs = os.openpty()
         termios.tcsetwinsize(theirs, (ROWS, COLUMNS))
-        variables = os.environ | {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"}
-        variables.pop("NO_COLOR", None)
+        inherited = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+        variables = inherited | {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"} | variables
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
         self.process = subprocess.Popen(
             list(map(str, words)), env=variables, start_new_session=True, **streams

@@ -21,6 +21,13 @@ def test_the_code_scans_on_a_dark_and_a_light_terminal_however_many_have_come(sc
         assert terminal.scan(DARK) == terminal.scan(LIGHT) == url
 
 
+@pytest.mark.parametrize("screen", ["tui", "plain"])
+def test_the_code_scans_on_a_light_terminal_without_colours_too(screen, tmp_path):
+    words = "host", "--phones", "--ui", screen, *LOOPBACK, "--home", tmp_path
+    with Terminal([*PROGRAM, *words], NO_COLOR="1") as terminal:
+        assert terminal.scan(LIGHT) == terminal.scan(DARK)
+
+
 def test_plain_mode_lets_phones_in_during_a_game_and_shows_a_code_for_one_seat(tmp_path):
     words = "host", "--players", 2, "--bots", 1, "--ui", "plain", *LOOPBACK, "--home", tmp_path
     with Terminal([*PROGRAM, *words]) as terminal:

@@ -17,6 +17,7 @@ from textual._time import get_time
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.driver import Driver
+from textual.filter import LineFilter
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
@@ -51,6 +52,10 @@ class Surface(Widget):
         ]
         if rows:
             self.refresh(*(Region(0, y, canvas.box.w, 1) for y in rows))
+
+    def get_line_filters(self) -> list[LineFilter]:
+        """Give none, since `_style` follows NO_COLOR, and Textual's filter would strip the QR code too."""
+        return []
 
     def render_line(self, y: int) -> Strip:
         canvas, system = self.canvas, self.app.console.color_system
@@ -284,7 +289,7 @@ def _when(event: events.Event) -> float:
 
 @lru_cache(maxsize=512)
 def _style(ink: Ink, colour: bool, system: str | None) -> Style:
-    if colour:
+    if colour or ink == inks.QR_CODE:  # in a light terminal's own colours, the code would be a negative
         swaps = inks.AMONG_SIXTEEN if system == "standard" else {}
         fg, bg = (swaps.get(name, name) for name in (ink.fg, ink.bg or inks.ROOM))
         return Style(color=fg, bgcolor=bg, bold=ink.bold)
