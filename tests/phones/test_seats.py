@@ -12,6 +12,7 @@ from p2p_selbu.client.commands import Auto, LeaveTable, ManagePhones
 from p2p_selbu.client.notices import Chat, Status
 from p2p_selbu.game.events import Committed
 from p2p_selbu.game.view import Ask
+from p2p_selbu.peer import presence
 from p2p_selbu.peer.lobby.host import HostLobby
 from p2p_selbu.protocol import referee
 from p2p_selbu.session import journal_lease
@@ -138,6 +139,17 @@ def test_a_locked_phone_goes_along_at_a_knock_and_comes_back_to_the_same_hand(la
     ola.view = {}
     ola.unlock()
     assert until(lambda: ola.moves and ola.hand, ola) == hand
+
+
+@pytest.mark.parametrize("bot", ["easy", None])
+def test_only_a_laptop_under_a_bot_puts_slow_phones_on_auto_and_it_votes_none_out(laptops, monkeypatch, bot):
+    monkeypatch.setattr(presence, "SILENCE_SECONDS", 2)
+    monkeypatch.setattr(seat, "LEAST_PATIENCE_SECONDS", 0.2)
+    kari = laptops.host(players=2, bot=bot, patience=0.1)
+    kari.phone("Ola").lock()
+    until(lambda: kari.state.end or (not bot and kari.state.missing), kari)
+    assert kari.state.view.game.out == ()
+    assert kari.state.phones.seats[0].is_auto == bool(bot)
 
 
 def test_seats_in_one_program_check_each_message_once_and_keep_one_record(laptops, monkeypatch):

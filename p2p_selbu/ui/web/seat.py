@@ -9,7 +9,7 @@ import trio
 
 from p2p_selbu import unforeseen
 from p2p_selbu.client import notices
-from p2p_selbu.client.commands import Command, LeaveTable, Say
+from p2p_selbu.client.commands import Auto, Command, LeaveTable, Say
 from p2p_selbu.client.interface import Session
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.client.visit import Visit
@@ -29,6 +29,7 @@ _HEARTBEAT_SECONDS = 2
 AWAY_SECONDS = 4
 _LAST_VIEWS_SECONDS = 8
 _FLUSH_SECONDS = 0.2
+LEAST_PATIENCE_SECONDS = 30
 
 
 def new_secret() -> str:
@@ -82,11 +83,15 @@ class PhoneSeat:
     def is_playing(self) -> bool:
         return self.visit.phase == "playing" and self.visit.state.holds_seat
 
-    async def run(self) -> None:
-        """Run the seat until its person has left, or it has failed. Cancelling keeps the seat."""
+    async def run(self, patience: float) -> None:
+        """Run the seat until its person has left, or it has failed. Cancelling keeps the seat.
+
+        A move that has been waited for `patience` seconds puts the seat on auto.
+        """
         failure: Problem | None = Problem("log.unforeseen")
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._notice_absence)
+            nursery.start_soon(self._put_on_auto_if_slow, max(patience, LEAST_PATIENCE_SECONDS))
             try:
                 with unforeseen.contained("running a phone's seat"):
                     await self._run_sessions()
@@ -190,6 +195,15 @@ class PhoneSeat:
                 self.is_connected = False
                 self._screen.disconnect(trio.current_time())
                 self._wake()
+
+    async def _put_on_auto_if_slow(self, patience: float) -> None:
+        while True:
+            ask = self.visit.state.ask
+            with trio.move_on_after(patience if ask else math.inf) as waiting:
+                while self.visit.state.ask is ask:
+                    await self._changed.wait()
+            if waiting.cancelled_caught:
+                self.send(Auto(True))
 
     def _wake(self) -> None:
         self._changed.set()

@@ -6,6 +6,7 @@ secret reads and moves that seat. A transfer code gives a seat's secret to the f
 
 import dataclasses
 import hmac
+import math
 import secrets
 import time
 from collections.abc import Awaitable, Callable
@@ -209,7 +210,9 @@ class PhoneSeats:
         return seat
 
     async def _run(self, seat: PhoneSeat) -> None:
-        await seat.run()
+        # Under `--bot` no owner may be there to put a slow phone on auto, and the bot would vote it out.
+        # Its patience for that begins only when the seat is missing, after a minute of silence.
+        await seat.run(self.settings.patience if self.settings.bot else math.inf)
         self._saved.pop(seat.folder, None)
         saved_seats.delete_if_unneeded(seat.folder)
         for folder in [folder for folder, each in self._seats.items() if not each.is_open][:-_KEPT_CLOSED]:
