@@ -16,7 +16,7 @@ from p2p_selbu.peer.roster import changes as roster_changes
 from p2p_selbu.peer.roster import knocks, own_seat, put_off
 from p2p_selbu.protocol import chain, intake, log, pending, record
 from p2p_selbu.protocol.wire import codec, fetch, frames, messages
-from p2p_selbu.session import fetching, probe
+from p2p_selbu.session import fetching, probe, reconnect
 from p2p_selbu.store import home
 from p2p_selbu.store.history import fetched
 from p2p_selbu.store.journal import format as journal_format
@@ -83,8 +83,8 @@ LIMITS = {
     "chat lines taken from one member, or from all spectators together": rate(chat.listening_allowance),
     "keep-alives on one link": rate(queued_link.QueuedLink),
     "frames from a lobby's host": rate(guest_lobby.GuestLobby),
-    "held entries": pending.MAX_HELD,
-    "bytes of held entries": pending.MAX_HELD_BYTES,
+    "pending entries": pending.MAX_HELD,
+    "bytes of pending entries": pending.MAX_HELD_BYTES,
     "bytes off the main line": intake.MAX_SIDELINE_BYTES,
     "checks of messages that were then not kept": intake.MAX_FRUITLESS_CHECKS,
     "entries of one kind that raised an unforeseen error": intake.MAX_FAILURES,
@@ -100,7 +100,7 @@ LIMITS = {
     "a guest's commands, while the game seems about to start": guest_lobby.STARTING_SECONDS,
     "a host who is still at the old table": guest_lobby.OLD_TABLE_SECONDS,
     "an undecided host of a rematch": (rematch.UNDECIDED_HOST_SECONDS, 2 * rematch.UNDECIDED_HOST_SECONDS),
-    "a place kept for a rematch": rematch.KEPT_SECONDS,
+    "a reservation at a rematch": rematch.KEPT_SECONDS,
     "catching up after a start": peer.MAX_CATCH_UP_SECONDS,
     "listed entries, before a knock, calling a start off or refusing a stand-in": mesh.BEHIND_SECONDS,
     "listed entries from a dialled peer with no seat at our table yet, before following a minority": (
@@ -134,6 +134,8 @@ LIMITS = {
     "fetching and serving after the game": fetching.END_SECONDS,
     "waiting at the end for the others": runner.LINGER_SECONDS,
     "a spectator with no link": runner.STRANDED_SECONDS,
+    "a link to an announced key that has had no seat": reconnect.STRANGER_SECONDS,
+    "delivering a `leave`": runner._LEAVING_SECONDS,
 }
 
 
