@@ -152,9 +152,11 @@ class Phone:
 
 def check_serves(program):
     """Check that this program serves each file of the checkout's page, and seats a phone."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, tempfile.TemporaryFile() as errors:
         words = [*program, "host", "--phones", "--ui", "plain", "--listen", "127.0.0.1:0", "--home", home]
-        with subprocess.Popen(words, cwd=home, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        # Python under Wine refuses the error stream that it would inherit.
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors}
+        with subprocess.Popen(words, cwd=home, **streams) as process:
             watchdog = threading.Timer(2 * PATIENCE, process.kill)
             watchdog.start()
             try:
@@ -169,6 +171,8 @@ def check_serves(program):
             finally:
                 watchdog.cancel()
                 process.kill()
+                errors.seek(0)
+                sys.stderr.write(errors.read().decode(errors="replace"))
     print(f"served {len(files)} files, and seated a phone")
 
 
