@@ -8,7 +8,7 @@ import trio
 from p2p_selbu import unforeseen
 from p2p_selbu.client.notices import Status
 from p2p_selbu.errors import Problem
-from p2p_selbu.game.evening import Club
+from p2p_selbu.game.evening import Club, GameName
 from p2p_selbu.game.rules import MAX_SEATS
 from p2p_selbu.peer.lobby.tonight import NOTHING_REMEMBERED, Remembered
 from p2p_selbu.protocol.wire.charter import Charter
@@ -25,17 +25,20 @@ async def recall(home: Path) -> Remembered:
 
 
 def _read(home: Path) -> Remembered:
-    games = tonight.brought(home, time.time())
+    """Read the clubs, and the games to bring, oldest first. One that we left and lack has a hash of zeros."""
+    own, listed = tonight.read(home), clubs.known(home)
+    marks, _ = lookup.refresh(home, tables=dict(own.names), verifies_if=lambda _: True)
+    brought = own.brought(marks.counted(), int(time.time()))
+    games = tuple(GameName(bytes.fromhex(table), bytes.fromhex(end) or bytes(32)) for table, end in brought)
     summaries = {}
-    for name, saved in lookup.find(home, [game.table for game in games]).items() if games else ():
-        game = saved.past.game
-        people = tuple(game.players[seat] for seat in game.people)
-        summaries[name] = GameSummary(people[:MAX_SEATS], game.rules.stake)
-    listed = {"", *(each.club.id.hex() for each in clubs.known(home))}
-    entries = sorted(lookup.refresh(home)[0].files.values(), key=lambda each: each.started)
-    newest = {each.club: bytes.fromhex(each.table) for each in entries if each.club not in listed}
-    unlisted = [saved.past for saved in lookup.find(home, newest.values()).values()]
-    return Remembered(games, summaries, clubs.known(home, unlisted))
+    for _, past in lookup.records_of(home, marks, dict(brought)):
+        people = tuple(past.game.players[seat] for seat in past.game.people)
+        summaries[past.name] = GameSummary(people[:MAX_SEATS], past.game.rules.stake)
+    ids = {"", *(each.club.id.hex() for each in listed)}
+    entries = sorted(marks.files.values(), key=lambda each: each.started)
+    newest = {each.club: each.table for each in entries if each.club not in ids}
+    unlisted = [past for _, past in lookup.records_of(home, marks, newest.values())]
+    return Remembered(games, summaries, clubs.known(home, unlisted) if unlisted else listed)
 
 
 def remember_table(
@@ -48,9 +51,7 @@ def remember_table(
     home, first = session.settings.home, session.journal.contents.charter
     assert first is not None
     try:
-        clubs.remember(
-            home, first, now or first.shortened(), club or clubs.of_table(home, first.id), is_chosen=is_chosen
-        )
+        clubs.remember(home, first, now or first.shortened(), club, is_chosen=is_chosen)
     except Problem as problem:
         if club:
             session.router.emit(Status("lobby.club.not-saved", problem=problem))

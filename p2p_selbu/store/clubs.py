@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
-from p2p_selbu.client.clubs import KnownClub, find_club
+from p2p_selbu.client.clubs import KnownClub
 from p2p_selbu.errors import InvalidInput, Problem, StorageError
 from p2p_selbu.game.evening import MAX_CLUB_NAME, Club, GameName
 from p2p_selbu.game.presets import as_chosen
@@ -65,6 +65,9 @@ class _ClubsFile(json_file.Versioned):
     def find(self, club_id: bytes) -> _StoredClub | None:
         return next((each for each in self.clubs if each.id == club_id.hex()), None)
 
+    def of_table(self, table_id: bytes) -> Club | None:
+        return next((each.club for each in self.clubs if table_id.hex() in each.tables), None)
+
     def update(self, club: _StoredClub) -> None:
         self.clubs = [club if each.id == club.id else each for each in self.clubs]
 
@@ -97,14 +100,12 @@ def known(home: Path, found: Iterable["PastGame"] = ()) -> tuple[KnownClub, ...]
     )
 
 
-def named(home: Path, typed: str) -> KnownClub | None:
-    return find_club(known(home), typed)
-
-
-def has_member_in(home: Path, club_id: bytes, past: "PastGame") -> bool:
-    """Whether one whom we know as a member has played this game, so that no stranger can have invented it."""
-    club = _read(home).find(club_id)
-    return bool(club and any(key and key.hex() in club.members for seat in past.keys for key in seat))
+def trusts(home: Path, table_id: bytes, club_id: bytes, past: "PastGame") -> bool:
+    """Whether no stranger can have invented this game: we accept the table, or a member has played it."""
+    file = _read(home)
+    members = club.members if (club := file.find(club_id)) else ()
+    has_member = any(key and key.hex() in members for seat in past.keys for key in seat)
+    return has_member or file.of_table(table_id) is not None
 
 
 def last_rules(home: Path) -> HouseRules | None:
@@ -114,7 +115,7 @@ def last_rules(home: Path) -> HouseRules | None:
 
 def of_table(home: Path, table_id: bytes) -> Club | None:
     """Find the club as whose we have accepted the game with this first table, at any version."""
-    return next((each.club for each in _read(home).clubs if table_id.hex() in each.tables), None)
+    return _read(home).of_table(table_id)
 
 
 def games(home: Path, club_id: bytes) -> dict[GameName, Path]:
@@ -122,14 +123,17 @@ def games(home: Path, club_id: bytes) -> dict[GameName, Path]:
     from p2p_selbu.store.history import lookup
 
     tables = set(club.tables if (club := _read(home).find(club_id)) else ())
-    listed = {name: path for name, path in lookup.held(home).items() if name.table.hex() in tables}
-    return lookup.held(home, club_id) | listed
+    return {
+        each.name: home / name
+        for name, each in lookup.refresh(home)[0].files.items()
+        if not each.is_practice and (each.club == club_id.hex() or each.table in tables)
+    }
 
 
 def remember(home: Path, first: "Charter", charter: "Charter", club: Club | None, *, is_chosen: bool) -> None:
     """Note that we sit in the game that began with `first`, and whose roster is now that of `charter`.
 
-    `is_chosen` says that our person hosts it as the club's.
+    `is_chosen` says that our person hosts it as the club's. With no `club`, the game keeps any that it has.
     """
     own, roster, table = _own_keys(home), charter.roster, first.id.hex()
     # A phone that this laptop runs goes wherever we do, so it shows no more than our own key.
@@ -138,7 +142,7 @@ def remember(home: Path, first: "Charter", charter: "Charter", club: Club | None
     rules = as_chosen(first.rules, len(first.roster))
     with _changing(home) as file:
         new = None
-        if club:
+        if club := club or file.of_table(first.id):
             old = file.find(club.id) or _StoredClub(club.id.hex(), club.name, rules)
             people = tuple(charter.names[member] for member in sorted(charter.everyone))
             new = msgspec.structs.replace(old, rules=rules, people=people)

@@ -14,7 +14,6 @@ import msgspec
 from p2p_selbu.client.notices import Evening
 from p2p_selbu.errors import Problem
 from p2p_selbu.game import settlement
-from p2p_selbu.game.evening import GameName
 from p2p_selbu.store import json_file
 from p2p_selbu.store.history import bill, evening, lookup, names
 from p2p_selbu.store.history.evening import OwnEvening
@@ -32,8 +31,8 @@ def read(home: Path) -> OwnEvening:
     """Read the evening. A file that is missing, damaged or from a later release gives an empty one."""
     with suppress(Problem, OSError):
         if own := json_file.decode(read_limited(home / _FILE_NAME, _MAX_BYTES), OwnEvening):
-            games = *own.last.names, *(own.begun.names if own.begun else ())
-            if all(map(_HASH.fullmatch, (*own.left, *dict(games), *filter(None, dict(games).values())))):
+            games = dict(own.names)
+            if all(map(_HASH.fullmatch, (*own.left, *games, *filter(None, games.values())))):
                 return own
     return OwnEvening()
 
@@ -48,12 +47,6 @@ def update(home: Path, change: Callable[[OwnEvening], OwnEvening]) -> None:
                 return
         if (after := change(before)) != before:
             write_whole(path, msgspec.json.encode(after))
-
-
-def brought(home: Path, now: float) -> tuple[GameName, ...]:
-    """List the games to bring to a lobby, oldest first. One that we left and lack has a hash of zeros."""
-    games = read(home).brought(lookup.refresh(home, verifies_if=lambda _: True)[0].counted(), int(now))
-    return tuple(GameName(bytes.fromhex(table), bytes.fromhex(hash_) or bytes(32)) for table, hash_ in games)
 
 
 def left(home: Path) -> tuple[bytes, ...]:

@@ -8,6 +8,7 @@ import pytest
 from p2p_selbu.client.clubs import KnownClub
 from p2p_selbu.game.evening import Club
 from p2p_selbu.game.rules import HouseRules
+from p2p_selbu.store import clubs
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.history import lookup
 from p2p_selbu.store.history.workers import summary
@@ -77,7 +78,7 @@ def test_a_clubs_game_is_compared_with_the_clubs_marks_alone(tmp_path):
     fill(tmp_path, GAMES)
     new = record(5, {"Kari": 21, "Ola": 10}, club=CLUB)
     (path := tmp_path / "new.selbu").write_text("new")
-    [mark] = history.remember(tmp_path, path, new, lookup.held(tmp_path, CLUB.id))
+    [mark] = history.remember(tmp_path, path, new, clubs.games(tmp_path, CLUB.id))
     assert (mark.total, mark.previous, history.remember(tmp_path, path, new)) == (21, 20, ())
 
 

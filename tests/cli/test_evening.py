@@ -10,6 +10,7 @@ from p2p_selbu.client.notices import End, Evening
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.evening import GameName
 from p2p_selbu.game.events import Out
+from p2p_selbu.session import remembered
 from p2p_selbu.store import tonight
 from p2p_selbu.store.history import games as history
 from p2p_selbu.store.history import lookup
@@ -56,7 +57,7 @@ class Laptop:
         return tonight.running_score(self.home, self.now)
 
     def brings(self):
-        return tonight.brought(self.home, self.now)
+        return remembered._read(self.home).games
 
     def _write(self, game):
         (self.home / "records").mkdir(exist_ok=True)

@@ -1,5 +1,6 @@
 """Names and clubs in a lobby that is shared with a release."""
 
+from p2p_selbu.client.clubs import find_club
 from p2p_selbu.store import clubs
 from tests.releases.builds import TODAY
 from tests.releases.compare import check_one_game
@@ -25,5 +26,5 @@ def test_a_game_that_a_release_holds_back_is_the_clubs_on_every_newer_laptop(rel
     for each in host, new:
         check_one_game(old.finish(), each.finish())
     for home in party.home("Kari"), party.home("Ola"):
-        games = clubs.games(home, clubs.named(party.home("Kari"), "Tirsdag").club.id)
+        games = clubs.games(home, find_club(clubs.known(party.home("Kari")), "Tirsdag").club.id)
         assert [game.hash.hex() for game in games] == [old.saw("end")["hash"]]

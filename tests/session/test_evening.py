@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from p2p_selbu.session.remembered import recall
 from p2p_selbu.store import records, tonight
 from tests.session.room import play_out, reach
 
@@ -18,7 +19,7 @@ async def test_a_game_becomes_the_evening_of_those_who_end_it_and_of_one_who_lea
     await play_out(kari, ola)
     name = table, bytes.fromhex((await kari.saw("end"))["hash"])
     assert await kari.saw("evening", agreed=True) == await ola.saw("evening")
-    assert (tonight.brought(room.home("Kari"), time.time()), tonight.left(room.home("Kari"))) == ((name,), ())
+    assert ((await recall(room.home("Kari"))).games, tonight.left(room.home("Kari"))) == ((name,), ())
     assert tonight.left(room.home("Per")) == (table,)
     assert tonight.running_score(room.home("Per"), time.time()).missing == 1
 
@@ -62,5 +63,5 @@ async def test_one_who_goes_from_a_game_that_their_laptop_slept_in_brings_it_tha
     per.send(**{way: True})
     await play_out(kari, ola)
     await per.finish()
-    [game] = tonight.brought(room.home("Per"), time.time())
+    [game] = (await recall(room.home("Per"))).games
     assert game.table.hex() == (await per.saw("start"))["table"]

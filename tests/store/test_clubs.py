@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from p2p_selbu.client.clubs import find_club
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.errors import StorageError
 from p2p_selbu.game.evening import Club
@@ -45,16 +46,19 @@ def test_a_club_is_remembered_with_the_rules_of_its_last_table(tmp_path):
     sit(tmp_path, TUESDAY, "Ola", stake=100)
     sit(tmp_path, TUESDAY, "Ola", "Per", stake=50, vri_points=None)
     sit(tmp_path, None, "Mor", max_cards=3)
-    known = clubs.named(tmp_path, "BLAKLOKKA")
+    known = find_club(clubs.known(tmp_path), "BLAKLOKKA")
     assert (known.club, known.rules, known.is_last) == (TUESDAY, HouseRules(stake=50, vri_points=None), False)
-    assert clubs.last_rules(tmp_path) == HouseRules(max_cards=3) and clubs.named(tmp_path, "Blå") is None
+    assert (
+        clubs.last_rules(tmp_path) == HouseRules(max_cards=3)
+        and find_club(clubs.known(tmp_path), "Blå") is None
+    )
 
 
 def test_of_two_clubs_with_one_name_the_one_with_more_games_keeps_it(tmp_path):
     for club in TUESDAY, TUESDAY, NAMESAKE:
         sit(tmp_path, club, "Ola")
     assert [each.label for each in clubs.known(tmp_path)] == ["blåklokka 2", "Blåklokka"]
-    assert [clubs.named(tmp_path, typed).club for typed in ("blåklokka", "Blåklokka 2")] == [
+    assert [find_club(clubs.known(tmp_path), typed).club for typed in ("blåklokka", "Blåklokka 2")] == [
         TUESDAY,
         NAMESAKE,
     ]

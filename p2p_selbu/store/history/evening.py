@@ -51,6 +51,10 @@ class OwnEvening(Struct, frozen=True):
     played: dict[str, int] = {}  # by table, when the game ended here, or else when we sat down
     left: tuple[str, ...] = ()  # the tables whose end we have not seen, newest first
 
+    @property
+    def names(self) -> tuple[Name, ...]:
+        return *self.last.names, *(self.begun.names if self.begun else ())
+
     def has_ended(self, table: str) -> bool:
         return table in self.played and table not in self.left
 

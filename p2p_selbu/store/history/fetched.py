@@ -58,7 +58,8 @@ class HomeGames:
         return sorted(endings, key=lambda past: past not in counted)
 
     def club_games(self) -> list[GameName] | None:
-        return self.held_of_club() if self._is_accepted else None
+        is_accepted = self._first.club and clubs.of_table(self._home, self._first.id)
+        return self.held_of_club() if is_accepted else None
 
     def held_of_club(self) -> list[GameName]:
         self._paths |= (games := clubs.games(self._home, self._first.club.id) if self._first.club else {})
@@ -73,7 +74,7 @@ class HomeGames:
         A table that is not accepted may be a stranger's, so it adds only the games that a member played.
         """
         club = self._first.club
-        if is_for_club and club and not (self._is_accepted or clubs.has_member_in(self._home, club.id, past)):
+        if is_for_club and club and not clubs.trusts(self._home, self._first.id, club.id, past):
             # It is not asked for again, so one that we need for another reason must stay.
             if past.name not in self._first.tonight and past.name.table not in tonight.left(self._home):
                 return False
@@ -96,7 +97,3 @@ class HomeGames:
         if games and self._first.club:
             with suppress(Problem):  # they are on the disk, and a game that is not listed is asked for again
                 clubs.add(self._home, self._first.club.id, games)
-
-    @property
-    def _is_accepted(self) -> bool:
-        return bool(self._first.club and clubs.of_table(self._home, self._first.id))

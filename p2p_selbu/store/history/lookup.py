@@ -21,15 +21,6 @@ class Saved(NamedTuple):
     past: PastGame
 
 
-def held(home: Path, club_id: bytes | None = None) -> dict[GameName, Path]:
-    """List the verified games among people, or those whose charter has this club."""
-    return {
-        each.name: home / name
-        for name, each in refresh(home)[0].files.items()
-        if not each.is_practice and (club_id is None or each.club == club_id.hex())
-    }
-
-
 def find(home: Path, tables: Iterable[bytes]) -> dict[GameName, Saved]:
     """Find every ending of these tables."""
     wanted = {table.hex() for table in tables}
@@ -93,6 +84,8 @@ def refresh(
 def records_of(home: Path, known: marks.Marks, tables: Collection[str]) -> list[tuple[str, PastGame]]:
     """Load the sound records of these tables, by file name, as they were written."""
     names = {name for name, each in known.files.items() if each.table in tables}
+    if not names:
+        return []
     with RecordScanner(home, names, Scope.LISTED) as scanner:
         scanner.verify()
     return list(scanner.sound())
