@@ -32,6 +32,10 @@ def test_a_watcher_stops_following_a_minority_that_the_rest_put_out_at_their_nex
     assert simulate(3900)["games"] == 1
 
 
+def test_a_yes_goes_to_the_one_who_would_take_over_a_seat_while_its_holder_asks_by_the_same_name():
+    assert simulate(4497)["games"] == 1
+
+
 @pytest.mark.parametrize("seed", [3, 8])
 def test_one_seed_gives_one_game(seed):
     assert simulate(seed) == simulate(seed)

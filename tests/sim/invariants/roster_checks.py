@@ -35,7 +35,7 @@ class RosterChecks:
         self._promised.pop(machine, None)
 
     def before_command(self, machine, command):
-        replica, knocks = machine.replica, machine.peer.roster.knocks.open.values()
+        replica, knocks = machine.replica, machine.peer.roster.knocks.newcomers
         subjects = {knock.name: knock.request.subject for knock in knocks}
         match command:
             case Admit():
