@@ -64,7 +64,7 @@ async def _enter(
             context = context if watch else await _with_own_name(context, probed)
             session = TableSession.fresh(context, probed.password, watch=watch)
         session.journal.note(reached)
-        return await be_guest(session, OpenLobby(probed.host, probed.key), [probed.address])
+        return await be_guest(session, OpenLobby(probed.shown.names[0], probed.key), [probed.address])
     if not watch and (file := lookup.at_table(settings.journal_home, charter, settings.name)):
         file.journal.note(reached)
         if late and charter.abilities.can_finish_early:

@@ -29,7 +29,6 @@ class ProbedTable:
 
     address: Address
     key: bytes
-    host: str  # the name of whoever opened it
     password: str | None
     charter: Charter | None  # None while it is a lobby
     version: int  # the newest that the program there speaks
@@ -96,15 +95,7 @@ async def look(
         match answer:
             case Draft() | Started():
                 charter = answer.charter if isinstance(answer, Started) else None
-                return ProbedTable(
-                    address,
-                    link.key,
-                    answer.charter.names[0],
-                    password,
-                    charter,
-                    link.version,
-                    answer.charter,
-                )
+                return ProbedTable(address, link.key, password, charter, link.version, answer.charter)
             case Elsewhere() if attempts < _MAX_ATTEMPTS:
                 addresses = [parse_address(answer.address)]
                 if not addresses[0].is_loopback and parse_listen(options.listen).is_loopback:
