@@ -1,17 +1,19 @@
 """What real sessions write in the evening's file, and a pause of a week."""
 
+import shutil
 import time
 
 import pytest
 
 from p2p_selbu.session.remembered import recall
 from p2p_selbu.store import records, tonight
+from p2p_selbu.store.history import lookup
 from tests.session.room import play_out, reach
 
 pytestmark = pytest.mark.usefixtures("small_deck")
 
 
-async def test_a_game_becomes_the_evening_of_those_who_end_it_and_of_one_who_leaves_it(room):
+async def test_a_game_becomes_the_evening_of_those_who_end_it_and_of_one_who_leaves_it(room, monkeypatch):
     kari, ola, per = await room.table("Kari", "Ola", "Per")
     table = bytes.fromhex((await per.saw("start"))["table"])
     per.send(leave=True)
@@ -22,6 +24,12 @@ async def test_a_game_becomes_the_evening_of_those_who_end_it_and_of_one_who_lea
     assert ((await recall(room.home("Kari"))).games, tonight.left(room.home("Kari"))) == ((name,), ())
     assert tonight.left(room.home("Per")) == (table,)
     assert tonight.running_score(room.home("Per"), time.time()).missing == 1
+
+    # Its file counts in the next lobby, also among more copied files than a lobby verifies.
+    monkeypatch.setattr(lookup, "BYTES_AT_THE_END", 0)
+    shutil.copytree(room.home("Kari") / "records", room.home("Per") / "records", dirs_exist_ok=True)
+    brought = await recall(room.home("Per"))
+    assert (brought.games, list(brought.summaries)) == ((name,), [name])
 
 
 @pytest.mark.slow
