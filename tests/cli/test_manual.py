@@ -1,14 +1,18 @@
 """The manual names all that the program takes and tells, and stays short."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
 
+from p2p_selbu.cli import usage
 from p2p_selbu.cli.app import COMMANDS
 from p2p_selbu.errors import Problem
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.ui.jsonl import reader, writer
+from p2p_selbu.ui.options.house_rules import RULES, change_rules
+from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.plain import requests
 
 ROOT = Path(__file__).parents[2]
@@ -23,7 +27,7 @@ def read(name):
 def test_every_command_and_option_is_in_the_manual():
     page = read("reference/commands.md") + read("reference/house-rules.md")
     flags = {flag for command in COMMANDS.values() for flag in command.by_flag}
-    assert set(re.findall(r"--[a-z][a-z-]*", page)) == flags
+    assert set(re.findall(r"--[a-z][a-z-]*", page)) == flags | {"--licences"}  # the single file's own
     assert [name for name in COMMANDS if f"| `{name}" not in page] == []
 
 
@@ -48,6 +52,15 @@ def test_the_manuals_json_commands_are_the_ones_that_are_read():
     with pytest.raises(Problem) as caught:
         reader.read("{}", HouseRules())
     assert {line.split('"')[1] for line in lines} == set(caught.value.facts["keys"])
+
+
+def test_the_manuals_preset_file_is_the_one_that_its_command_saves(tmp_path):
+    section = read("reference/house-rules.md").partition("### Saving your own")[2]
+    given = usage.parse(COMMANDS, re.search(r"selbu-p2p (.*)", section)[1].split()).values
+    presets, changes = Presets(tmp_path), {name: given[name] for name in RULES if name in given}
+    saved = presets.save(given["save_preset"], change_rules(presets.find(given["preset"]), changes))
+    shown = re.search(r"```toml(.*?)```", section, re.DOTALL)[1]
+    assert tomllib.loads(saved.read_text(encoding="utf-8")) == tomllib.loads(shown)
 
 
 def anchors(page):
