@@ -36,6 +36,10 @@ def test_a_yes_goes_to_the_one_who_would_take_over_a_seat_while_its_holder_asks_
     assert simulate(4497)["games"] == 1
 
 
+def test_a_yes_to_finish_from_before_a_knockout_does_not_count_once_only_bots_are_left():
+    assert simulate(4782)["games"] == 1
+
+
 @pytest.mark.parametrize("seed", [3, 8])
 def test_one_seed_gives_one_game(seed):
     assert simulate(seed) == simulate(seed)

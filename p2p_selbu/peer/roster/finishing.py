@@ -68,9 +68,11 @@ class FinishPoll:
         if not replica.viewpoint.base.is_base:
             return
         agreed, highest = _agreed(answers), _highest(answers)
-        own = None if replica.me is None else answers.get(replica.me)
-        if own and own.answer == "finish" and replica.me not in agreed:
-            # Or it would count again, rounds later, if the one who said no were to leave.
+        me = replica.me if replica.viewpoint.active else None
+        own = None if me is None else self._answers(frozenset({me})).get(me)
+        if own and own.answer == "finish" and me not in agreed:
+            # Or it would count again, rounds later: if the one who said no were to leave, or if our person,
+            # who is knocked out, were asked again because only bots are left.
             self._unsigned = Reply(own.number + 1, self._subject, "play-on")
         is_awaited = replica.me in people.asked(replica) - agreed
         if is_awaited and self._autoplay.is_away and people.are_most(agreed, replica) and highest < _LAST_YES:
@@ -108,10 +110,10 @@ class FinishPoll:
                 names = [charter.names[person] for person in sorted(charter.people(others))]
                 self._emit(Status("finish.passed-over", names=names))
 
-    def _answers(self) -> dict[int, Reply]:
-        """Find the newest answer of each who is asked, at all the tables since they last sat down."""
+    def _answers(self, seated: Members | None = None) -> dict[int, Reply]:
+        """Find the newest answer of these people, or of all who are asked, since they last sat down."""
         replica, found = self._replica, dict[int, Reply]()
-        seated = people.asked(replica)
+        seated = seated or people.asked(replica)
         if self._unsigned and replica.me is not None and replica.me in seated:
             found[replica.me] = self._unsigned
         for log in (each.log for each in reversed(replica.chain.followed)):
