@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from p2p_selbu.client import choices
-from p2p_selbu.client.commands import Drop, HandOver, Retire
+from p2p_selbu.client.commands import Drop, Finish, HandOver, Retire
 from p2p_selbu.client.scene import Scene
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.events import Adjusted, Bids, Call, Charged, Deal, GameEvent, Out, Seat, Seated, Start
@@ -90,6 +90,14 @@ def knocks_heading(state: ClientState, texts: Texts) -> tuple[str, str]:
     """Give the title and the introduction of the menu that answers those who ask for a seat."""
     topic = "take-over" if all(each.take_over for each in state.knocks) else "tui.knock"
     return texts(f"{topic}.title"), texts(f"{topic}.intro")
+
+
+def leave_label(state: ClientState, texts: Texts, otherwise: str) -> str:
+    """Name the menu's row that leads to the ways of going, and to finishing early, where there are any."""
+    can_finish = Finish(True) in choices.finish_answers(state)
+    if choices.ways_to_go(state):
+        return texts("finish.tui.or-go" if can_finish else "tui.menu.ways-to-leave")
+    return texts("finish.tui.or-leave" if can_finish else otherwise)
 
 
 def finish_choice(state: ClientState, texts: Texts) -> tuple[str, str]:

@@ -141,7 +141,7 @@ def test_one_whose_laptop_has_died_takes_over_the_seat_on_a_phone_and_the_table_
     kari.send(admit="Ola")
     kari.play_on()
     play_until(lambda: taker.page.locator(MOVES).count(), aase)
-    taker.tap("Menu", "Leave, or hand over", "Propose that this round is the last")
+    taker.tap("Menu", "Finish early", "Propose that this round is the last")
     aase.tap("Answer…", "Yes, this round is the last")
     play_out(aase, taker)
     end = kari.saw("end")

@@ -359,7 +359,7 @@ def test_at_a_table_too_old_to_name_a_seats_laptop_the_phone_says_it_in_the_chat
 def test_a_phone_that_handed_its_seat_to_a_bot_asks_for_it_back_by_scanning_again(laptops):
     kari = laptops.host(players=3, rules={"max_cards": 2})
     ola, _ = seated(kari, "Ola", "Per")
-    ola.tap("Menu", "Leave, or hand over your seat…", *["Hand over to a bot"] * 2)
+    ola.tap("Menu", "Finish early, leave or hand over…", *["Hand over to a bot"] * 2)
     kari.send(ManagePhones("auto", "Per"))
     while (
         state := until(lambda: (kari.state.ask or kari.state.view.game.sheet) and kari.state, kari)

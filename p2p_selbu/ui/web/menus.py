@@ -122,9 +122,7 @@ def _main(state: ClientState, preferences: Preferences, offers: Offers) -> Sheet
     if state.fingerprint:
         rows.append(offers.button(texts("draw.code"), Open("code")))
     if not state.end:
-        other = "finish.tui.or-leave" if commands.Finish(True) in offered else "tui.menu.leave"
-        label = texts("tui.menu.ways-to-leave" if choices.ways_to_go(state) else other)
-        rows.append(offers.button(label, Open("leave")))
+        rows.append(offers.button(captions.leave_label(state, texts, "tui.menu.leave"), Open("leave")))
 
     def setting(key: str, wanted: Preferences) -> Button:
         return offers.button(texts(key), wanted, tone="main" if wanted == preferences else "")

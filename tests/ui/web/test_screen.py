@@ -172,16 +172,20 @@ def test_the_turn_clock_counts_down_by_the_second():
         ([notices.AutoChanged(True)], ["Take over"], commands.Auto(False)),
         ([], ["Menu", "Name a sjøbæp…", "Bjørn"], commands.NameSjobaep(2)),
         ([], ["Menu", "on"], commands.PlayForced(True)),
-        ([], ["Menu", "Leave, or hand over your seat…", *["Retire after this round"] * 2], commands.Retire()),
-        (
-            [KNOCK],
-            ["Menu", "Leave, or hand over your seat…", *["Hand over to Per"] * 2],
-            commands.HandOver("Per"),
-        ),
-        ([], ["Menu", "Leave, or hand over your seat…", *["Leave for good"] * 2], commands.LeaveTable()),
         (
             [],
-            ["Menu", "Leave, or hand over your seat…", "Propose that this round is the last"],
+            ["Menu", "Finish early, leave or hand over…", *["Retire after this round"] * 2],
+            commands.Retire(),
+        ),
+        (
+            [KNOCK],
+            ["Menu", "Finish early, leave or hand over…", *["Hand over to Per"] * 2],
+            commands.HandOver("Per"),
+        ),
+        ([], ["Menu", "Finish early, leave or hand over…", *["Leave for good"] * 2], commands.LeaveTable()),
+        (
+            [],
+            ["Menu", "Finish early, leave or hand over…", "Propose that this round is the last"],
             commands.Finish(True),
         ),
         ([PROPOSAL], ["Answer…", "Yes, this round is the last"], commands.Finish(True)),
@@ -196,7 +200,7 @@ def test_the_last_of_these_taps_gives_the_command(told, taps, command):
 
 
 def test_a_doubled_tap_does_not_confirm_a_warning():
-    phone = Phone(*OPENING).tap("Menu", "Leave, or hand over your seat…")
+    phone = Phone(*OPENING).tap("Menu", "Finish early, leave or hand over…")
     choice = phone.buttons["Leave for good"]
     assert [phone.choose(choice) for _ in range(2)] == [True, False]
     assert phone.commands == []

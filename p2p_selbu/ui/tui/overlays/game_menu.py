@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from p2p_selbu.client import choices
-from p2p_selbu.client.commands import Finish, PlayForced, Relay, TakeSeat
+from p2p_selbu.client.commands import PlayForced, Relay, TakeSeat
 from p2p_selbu.client.model import Model
 from p2p_selbu.client.preferences import PACES, Preferences
 from p2p_selbu.client.visit import Visit
 from p2p_selbu.errors import Problem
+from p2p_selbu.ui import captions
 from p2p_selbu.ui.tui.draw import code
 from p2p_selbu.ui.tui.draw.canvas import Action
 from p2p_selbu.ui.tui.overlays import leaving
@@ -63,9 +64,7 @@ def game_menu(
     if choices.can_pause(state):
         pause = partial(leaving.warn_first, model, overlays, "pause", texts("tui.menu.pause"), pause)
         items.append(Item(texts("tui.menu.pause"), pause, about=texts("tui.menu.pause.about")))
-        label = texts("tui.menu.ways-to-leave" if choices.ways_to_go(state) else "tui.menu.leave-for-good")
-        if Finish(True) in offered and not choices.ways_to_go(state):
-            label = texts("finish.tui.or-leave")
+        label = captions.leave_label(state, texts, "tui.menu.leave-for-good")
     items.append(Item(label, partial(leaving.ask_to_leave, model, overlays, leave)))
     back = Item(texts("tui.menu.back"), overlays.close_panel)
     return Menu(texts("tui.menu.title"), lambda: [back, *more(), *items], about_rows=4)
