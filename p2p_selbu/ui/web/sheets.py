@@ -106,7 +106,7 @@ def ending(scene: Scene, end: End, offers: Offers, *, has_rematch: bool) -> Shee
     notes = [texts("describe.end.margin", margin=end.result.margin)] if end.result.complete else []
     notes += [describe.all_time(each, game, texts, scene.seat) for each in end.all_time]
     notes += describe.disputed(end.disputed, texts) + captions.titles_explained(game, texts)
-    blocks = [_standings(scene, texts), _text(*notes), *_evening(scene.state, texts)]
+    blocks = [_standings(scene, texts), *_evening(scene.state, texts), _text(*notes)]
     blocks += _rematch_answers(scene.state, texts)
     buttons = [
         offers.button(texts("tui.menu.leave"), Open("quit")),
