@@ -34,14 +34,17 @@ class AbsenceAdvisor:
 
     async def run(self) -> None:
         presence, told = self._peer.presence, set[str]()
-        alone_since = trio.current_time()
+        alone_since, was_alone = trio.current_time(), False
         while True:
             await trio.sleep(_LOOK_SECONDS)
             advice = self._from_failures()
             presence.set_network_works(advice is not None)
             if not presence.reaches_nobody:
-                told, alone_since = set(), trio.current_time()
+                if was_alone and self._peer.mesh.linked:
+                    self._emit(Status("absence.over"))
+                told, alone_since, was_alone = set(), trio.current_time(), False
                 continue
+            was_alone = True
             if not (advice or told) and trio.current_time() - alone_since >= SILENT_SECONDS:
                 advice = Status("absence.silent", folder=self._records)
             if advice and advice.key not in told:

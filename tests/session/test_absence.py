@@ -7,7 +7,7 @@ from p2p_selbu.errors import Unreachable
 from p2p_selbu.net import sockets
 from p2p_selbu.session.absence import SILENT_SECONDS
 from tests.processes.story import named
-from tests.session.room import hurry
+from tests.session.room import hurry, reach
 from tests.session.test_saved_end import finish_without, told
 
 
@@ -30,3 +30,15 @@ async def test_one_who_resumes_after_the_end_is_told_that_the_game_may_be_over(
     assert told(ola) == ["table.first-back"] * (there == "silent") + [f"absence.{there}"]
     assert str(room.home("Ola") / "records") in named(ola.events, "status")[-1]["message"]
     assert Waiting((await kari.seat(),), alone=True, closed=there != "silent") in ola.notices
+
+
+@pytest.mark.slow
+async def test_one_who_was_told_that_the_game_is_closed_is_told_when_it_is_open_again(room, clock):
+    kari, ola = await room.table("Kari", "Ola")
+    await reach(1, kari, ola)
+    await ola.stop()
+    await hurry(clock, 30, or_until=lambda: "absence.closed" in told(kari))
+    assert told(kari)[-1] == "absence.closed"
+    room.resume("Ola")
+    await hurry(clock, 30, or_until=lambda: "absence.over" in told(kari))
+    assert told(kari)[-2:] == ["absence.closed", "absence.over"]
