@@ -20,7 +20,7 @@ from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.text import MAX_NAME
 
 Spellings = Mapping[str, str]  # by `name_key`, the name that a spelling counts under
-_Identity = tuple[bytes | None, str]  # a lasting key, and a name where there is no key or two have it
+_Identity = tuple[bytes | str, ...]  # a lasting key, and names where there is no key or two have it
 _NUMBERED = re.compile(r"(.+) ([2-9]|1\d)")  # as a table names a second Ola
 name_key = cache(text.name_key)  # a history has few names, and each very often
 
@@ -55,10 +55,10 @@ def who_is_who(games: Sequence[PastGame], same: Spellings | None = None, *, bots
     asked = {p: _asked(games[p.game].game, n) if games[p.game].has_evening else n for p, n in shown.items()}
     names = _merged(shown, asked, same, together) if same else dict(asked)
 
-    identities = {place: (key, "" if key else name_key(names[place])) for place, key in keys.items()}
+    identities: dict[Place, _Identity] = {p: (key or name_key(names[p]),) for p, key in keys.items()}
     for finer in asked, shown:  # two have one key if a data folder was copied
         shared = {identities[one] for one, other in together if identities[one] == identities[other]}
-        identities |= {p: (keys[p], name_key(finer[p])) for p, known in identities.items() if known in shared}
+        identities |= {p: (*known, name_key(finer[p])) for p, known in identities.items() if known in shared}
     for places in _grouped(identities):  # a rematch asks for "Ola 2", also when the first Ola has gone
         if len(own := dict.fromkeys(names[place] for place in places)) > 1:
             names |= {place: _without_number(names[place], own) for place in places}

@@ -101,6 +101,12 @@ def test_two_with_one_key_who_play_together_are_two_people(other):
     assert evening(*[({"Ola": 20, other: 10}, copied)] * 2) == ({"Ola": 20, other: -20}, [])
 
 
+def test_three_with_one_key_stay_apart_when_one_asked_for_the_name_that_another_was_given():
+    copied = {"laptops": {"Ola 2": "Ola", "Ola 2 2": "Ola"}}
+    points, _ = evening(({"Ola": 5, "Ola 2": 10, "Ola 2 2": 0}, copied))
+    assert sorted(points.values()) == [-10, -5, 15]
+
+
 def test_a_name_that_fits_two_people_joins_neither():
     points, _ = evening(
         ({"Ola": 20, "Ola 2": 10}, {}), ({"Ola": 13, "Kari": 10}, {"laptops": {"Ola": "third"}})
