@@ -221,7 +221,7 @@ class RematchAnswers(Struct, frozen=True):
     """What the other people of a finished game have said to a rematch, by name."""
 
     yes: tuple[str, ...]
-    undecided: tuple[str, ...]  # their places are kept
+    undecided: tuple[str, ...]  # each has a reservation
     no: tuple[str, ...]
 
 

@@ -271,7 +271,7 @@ class Mesh:
             self._relay(entry, neighbour, now)
         if neighbour.sync.take_delivery(id_, now):
             return 0
-        return {"kept": 0, "known": 0.25, "held": 0.25, "ignored": 4}[fate]
+        return {"kept": 0, "known": 0.25, "pending": 0.25, "ignored": 4}[fate]
 
     def _relay(self, entry: Entry, source: Neighbour, now: float) -> None:
         person = self._chain.log_of(entry).charter.person(entry.member)

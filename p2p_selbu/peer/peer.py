@@ -173,7 +173,7 @@ class Peer:
             case commands.Answer():
                 if self.replica.me is None:
                     raise CommandRefused("table.spectator")
-                if self.turns.is_held and not self.mesh.linked:
+                if self.turns.is_suspended and not self.mesh.linked:
                     self.turns.asked.check(command.move)
                     self._emit(MoveHeld())
                 self.turns.answer(command.move)
@@ -220,7 +220,7 @@ class Peer:
         """Sign the next entry that we owe: our whereabouts, a reply, a chosen move, or a routine step."""
         replica, turns = self.replica, self.turns
         whereabouts = self.claim.due(now, is_auto=turns.autoplay.is_auto, word=self.roster.own.word)
-        turns.hold(self.claim.holds_choices)
+        turns.suspend(self.claim.holds_choices)
         may_muster = True
         if is_mustering := replica.viewpoint.tip.position.phase == "muster":
             may_muster = self.roster.own.may_muster(self.roster.muster(), now)
@@ -229,9 +229,9 @@ class Peer:
         entry = entry or turns.release() or replica.due()
         if entry and isinstance(entry.aside, Ballot):
             # With no link at all a ballot cannot wait: it may be the only way to end the game.
-            if (turns.is_held and self.mesh.linked) or self.roster.holds_back(entry.aside, now):
+            if (turns.is_suspended and self.mesh.linked) or self.roster.holds_back(entry.aside, now):
                 return None
-        elif entry and entry.aside is None and is_mustering and (turns.is_held or not may_muster):
+        elif entry and entry.aside is None and is_mustering and (turns.is_suspended or not may_muster):
             return None  # a muster is a choice, which two copies of one seat could make differently
         return entry
 

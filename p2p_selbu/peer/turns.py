@@ -83,20 +83,20 @@ class Turns:
         self.autoplay = autoplay
         self.request: BotRequest | None = None
         self.hint_wanted: View | None = None
-        self.is_held = False
+        self.is_suspended = False
         self._replica = replica
         self._emit = emit
         self._open: _OpenQuestion | None = None
         self._chosen: list[_ChosenMove] = []
 
-    def hold(self, is_held: bool) -> None:
+    def suspend(self, is_suspended: bool) -> None:
         """Stop or allow the signing of choices. The person is asked as usual either way."""
-        self.is_held = is_held
+        self.is_suspended = is_suspended
 
     def release(self) -> Entry | None:
         """Sign the next choice. One that is too late is dropped: a ballot may have stopped the round."""
         replica = self._replica
-        while self._chosen and not self.is_held:
+        while self._chosen and not self.is_suspended:
             choice = self._chosen.pop(0)
             if choice.at == replica.viewpoint.tip.hash and choice.member in replica.questions():
                 return replica.answer(choice.member, choice.move)
@@ -127,7 +127,7 @@ class Turns:
             if now < question.deadline:
                 del views[replica.me]
         requests = (BotRequest(member, at, view, self._level(member)) for member, view in views.items())
-        self.request = None if self.is_held else next(requests, None)
+        self.request = None if self.is_suspended else next(requests, None)
         times = (self._open.deadline, self._open.forced_at or now) if self._open else ()
         return min((time for time in times if time > now), default=float("inf"))
 

@@ -13,7 +13,7 @@ def entry(each: Entry) -> str:
 
 
 def wait(each: Entry, need: Need, log: Log) -> str:
-    """Describe what a held entry waits for.
+    """Describe what a pending entry waits for.
 
     For a position, also say how far we have come, and give our hash for its step.
     """

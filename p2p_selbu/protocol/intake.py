@@ -1,11 +1,12 @@
 """Decides which entries a log keeps, and which member pays for the memory and the work.
 
 An entry is kept if it is sound and within its author's limits, or if a sound ballot or closing
-cites it. Any other is held for a while. The journal's entries were let in once, so `restore` keeps
+cites it. Any other is pending for a while. The journal's entries were let in once, so `restore` keeps
 them all, and only counts their cost again.
 
-Another's entry that raises an unforeseen error is taken back, and held as an unsound one is. Our own is
-already on its way, and one that a sound entry cites is needed, so those stay with what effect they can have.
+Another's entry that raises an unforeseen error is taken back, and is then pending, like an unsound one.
+Our own is already on its way, and one that a sound entry cites is needed, so those stay with what effect they
+can have.
 """
 
 import logging
@@ -25,7 +26,7 @@ from p2p_selbu.protocol.referee import Offence, Said
 from p2p_selbu.protocol.tree import outcome
 from p2p_selbu.protocol.wire.messages import Ballot, Closing, Done, Entry, Step, Vote, entry_id, read_entry
 
-Fate = Literal["kept", "held", "known", "ignored"]
+Fate = Literal["kept", "pending", "known", "ignored"]
 
 # For each member. The main line needs no limit: it has one slot for each message.
 MAX_SIDELINE_BYTES = 2 * 1024 * 1024
@@ -59,7 +60,7 @@ class Intake:
         self.log = log
         self.contested: set[object] = set()  # slots for which we saw a second entry and did not keep it
         self.refused: set[bytes] = set()  # after an unforeseen error, and not judged again
-        self._held = PendingEntries()
+        self._pending = PendingEntries()
         self._own: set[bytes] = set()  # our seats' entries that may not be in effect yet
         self._unpaid: set[bytes] = set()  # kept past their authors' limits, because they are cited
         self._checked_for: dict[bytes, int] = {}  # judged and not kept, with the member who caused that
@@ -68,8 +69,8 @@ class Intake:
 
     @property
     def cited(self) -> set[bytes]:
-        """The ids that the held entries are waiting for."""
-        return {need.hash for _, need in self._held.waiting if need.kind == "entry"}
+        """The ids that the pending entries are waiting for."""
+        return {need.hash for _, need in self._pending.waiting if need.kind == "entry"}
 
     @property
     def lacks_own_entries(self) -> bool:
@@ -81,14 +82,14 @@ class Intake:
         self._is_closed = True
 
     def find(self, id_: bytes) -> Entry | None:
-        return self.log.kept.get(id_) or self._held.get(id_)
+        return self.log.kept.get(id_) or self._pending.get(id_)
 
     def knows(self, need: Need) -> bool:
-        return self.log.knows(need) or (need.kind == "entry" and self._held.get(need.hash) is not None)
+        return self.log.knows(need) or (need.kind == "entry" and self._pending.get(need.hash) is not None)
 
     def need_of(self, id_: bytes) -> Need | None:
-        """What this held entry is waiting for."""
-        return self._held.waiting.need_of(id_)
+        """What this pending entry is waiting for."""
+        return self._pending.waiting.need_of(id_)
 
     def receive(self, blob: bytes) -> Fate:
         """Take an entry from the network, and say what became of it.
@@ -117,12 +118,12 @@ class Intake:
         self._note_own(entry)
         self._keep_or_refuse(entry, ())
         if need := self.log.waiting.need_of(entry.id):
-            self._held.add(entry, need)
+            self._pending.add(entry, need)
         if self.refused:  # it may cite one of them
             self._try_ready()
 
     def _try_ready(self) -> None:
-        for ready in self._held.waiting.take_ready(self.knows):
+        for ready in self._pending.waiting.take_ready(self.knows):
             if self._try(ready) == "kept":
                 _log.info("%s is kept, now that its wait is over", explain.entry(ready))
 
@@ -132,9 +133,9 @@ class Intake:
 
     def _try(self, entry: Entry) -> Fate:
         if entry.id in self.refused and entry.id not in self.log.kept:
-            self._held.add(entry, None)
+            self._pending.add(entry, None)
             return "ignored"
-        earlier = self._held.exhibits(entry)
+        earlier = self._pending.exhibits(entry)
         trial = _Trial(
             self.log,
             lambda id_: self.find(id_) or earlier.get(id_),
@@ -143,14 +144,16 @@ class Intake:
         try:
             cited = [] if self.log.is_in_effect(entry.id) else self._check(entry, trial)
         except Missing as missing:
-            self._held.add(entry, missing.need, trial.unkept.values())
+            self._pending.add(entry, missing.need, trial.unkept.values())
             if _log.isEnabledFor(logging.INFO):
-                _log.info("%s is held: %s", explain.entry(entry), explain.wait(entry, missing.need, self.log))
-            return "held"
+                _log.info(
+                    "%s is pending: %s", explain.entry(entry), explain.wait(entry, missing.need, self.log)
+                )
+            return "pending"
         except Unfounded as why:
             _log.info("%s is ignored: %s", explain.entry(entry), str(why))
             # Not dropped: a sound ballot may cite it, and must then be sound for every peer.
-            self._held.add(entry, None)
+            self._pending.add(entry, None)
             return "ignored"
         except Exception as error:
             unforeseen.report(error, f"checking {explain.entry(entry)}")
@@ -179,14 +182,14 @@ class Intake:
             if finding.offence and proven.get(member) is not finding:
                 evidence = ", ".join(id_.hex()[:16] for id_ in finding.ground.exhibits)
                 _log.info("member %d has cheated: %s, shown by %s", member, finding.offence, evidence)
-        self._held.discard(entry.id)
+        self._pending.discard(entry.id)
         return "kept"
 
     def _refuse(self, entry: Entry) -> Fate:
         _log.info("%s is ignored: it raised an unforeseen error", explain.entry(entry))
         self.refused.add(entry.id)
         self._spent(entry.member).failures[type(entry.aside)] += 1
-        self._held.add(entry, None)
+        self._pending.add(entry, None)
         return "ignored"
 
     def _check(self, entry: Entry, trial: "_Trial") -> list[Entry]:
@@ -282,7 +285,7 @@ class Intake:
 
 @dataclass(frozen=True, slots=True)
 class _Trial:
-    """Looks up what an entry cites among the held entries too, and changes nothing in the log."""
+    """Looks up what an entry cites among the pending entries too, and changes nothing in the log."""
 
     log: Log
     find: Callable[[bytes], Entry | None]

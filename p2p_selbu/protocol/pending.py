@@ -1,4 +1,4 @@
-"""Entries that we cannot use yet."""
+"""Stores the entries that are not in the log yet, and what each is waiting for."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from p2p_selbu.protocol.node import Need
 from p2p_selbu.protocol.wire.messages import Entry
 
-MAX_HELD = 128
-MAX_HELD_BYTES = 1024 * 1024
+MAX_PENDING = 128
+MAX_PENDING_BYTES = 1024 * 1024
 
 
 class BlockedEntries:
@@ -46,29 +46,29 @@ class PendingEntries:
     def __init__(self) -> None:
         self.waiting = BlockedEntries()
         self._entries: dict[bytes, Entry] = {}
-        # For each held entry, that entry and its exhibits. Its author pays for them all.
+        # For each pending entry, that entry and its exhibits. Its author pays for them all.
         self._by_author: defaultdict[int, dict[bytes, list[Entry]]] = defaultdict(dict)
 
     def get(self, id_: bytes) -> Entry | None:
         return self._entries.get(id_)
 
     def exhibits(self, entry: Entry) -> dict[bytes, Entry]:
-        """What was held with this entry, by id."""
+        """Give what was stored with this entry, by id."""
         return {each.id: each for each in self._by_author[entry.member].get(entry.id, ())}
 
     def add(self, entry: Entry, need: Need | None, exhibits: Iterable[Entry] = ()) -> None:
-        """Hold an entry until its `need` is met, or with none, in case somebody cites it.
+        """Store an entry until its `need` is met, or with none, in case somebody cites it.
 
-        `exhibits` are held entries that it cites. They stay with it, or their author could push out each
+        `exhibits` are pending entries that it cites. They stay with it, or their author could push out each
         one before the next has come.
         """
         self._entries[entry.id] = entry
         if need is not None:
             self.waiting.add(entry, need)
-        held = self._by_author[entry.member]
-        held[entry.id] = [entry, *exhibits]
-        while _is_too_much([each for group in held.values() for each in group]):
-            self.discard(next(iter(held)))
+        theirs = self._by_author[entry.member]
+        theirs[entry.id] = [entry, *exhibits]
+        while _is_too_much([each for group in theirs.values() for each in group]):
+            self.discard(next(iter(theirs)))
 
     def discard(self, id_: bytes) -> None:
         if entry := self._entries.pop(id_, None):
@@ -77,4 +77,4 @@ class PendingEntries:
 
 
 def _is_too_much(entries: list[Entry]) -> bool:
-    return len(entries) > MAX_HELD or sum(len(entry.blob) for entry in entries) > MAX_HELD_BYTES
+    return len(entries) > MAX_PENDING or sum(len(entry.blob) for entry in entries) > MAX_PENDING_BYTES

@@ -141,8 +141,8 @@ def ballot_due(log: Log, viewpoint: Viewpoint, local: Members, wish: Members) ->
     """A ballot that one of our seats should sign now."""
     if viewpoint.active and viewpoint.base.position.phase != "over":
         own = own_ballot(log, local)
-        held = {member: each.ground for member, each in own.findings.items()} if own else {}
-        grounds = held | _new_grounds(log, viewpoint, wish)
+        earlier = {member: each.ground for member, each in own.findings.items()} if own else {}
+        grounds = earlier | _new_grounds(log, viewpoint, wish)
         out = viewpoint.out.union(grounds)
         unsigned = sorted(viewpoint.active.difference(out, log.ballots.get(out, ())))
         if out != viewpoint.base.gone and unsigned:

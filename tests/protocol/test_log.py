@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from p2p_selbu.protocol.intake import Intake
 from p2p_selbu.protocol.log import Log
-from p2p_selbu.protocol.pending import MAX_HELD, MAX_HELD_BYTES
+from p2p_selbu.protocol.pending import MAX_PENDING, MAX_PENDING_BYTES
 from p2p_selbu.protocol.record import story, write_record
 from p2p_selbu.protocol.wire.codec import unpack
 from p2p_selbu.protocol.wire.messages import Ballot, Seal, Step, Whereabouts, sign
@@ -116,7 +116,7 @@ def test_two_ballots_for_one_set_convict_their_author():
 
 def test_a_message_on_an_unknown_hash_blames_nobody():
     stage = Stage(2)
-    assert stage.intake.receive(on_unknown_hash(stage, 1, 7).blob) == "held"
+    assert stage.intake.receive(on_unknown_hash(stage, 1, 7).blob) == "pending"
     assert not stage.log.proven
     assert not stage.log.entries
 
@@ -125,11 +125,11 @@ def test_a_message_on_an_unknown_hash_blames_nobody():
 def test_a_flood_of_early_messages_pushes_out_only_its_authors_own(size):
     ahead, behind = Stage(2).play_to("shuffle"), Stage(2)
     early = ahead.log.slots[0, ahead.at("lot").hash]
-    flood = [on_unknown_hash(behind, 1, number, size) for number in range(MAX_HELD + 1)]
+    flood = [on_unknown_hash(behind, 1, number, size) for number in range(MAX_PENDING + 1)]
     for entry in (early, *flood):
-        assert behind.intake.receive(entry.blob) == "held"
-    held = [entry for entry in flood if behind.intake.find(entry.id)]
-    assert held == flood[-min(MAX_HELD, MAX_HELD_BYTES // len(flood[0].blob)) :]
+        assert behind.intake.receive(entry.blob) == "pending"
+    pending = [entry for entry in flood if behind.intake.find(entry.id)]
+    assert pending == flood[-min(MAX_PENDING, MAX_PENDING_BYTES // len(flood[0].blob)) :]
     behind.play_to("lot")
     assert early.id in behind.log.kept
 

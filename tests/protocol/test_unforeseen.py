@@ -107,10 +107,10 @@ def test_the_entry_is_not_kept_nor_judged_again_and_convicts_nobody(
     assert [(each.levelno, each.exc_info[0]) for each in errors] == [(logging.ERROR, ZeroDivisionError)]
 
 
-def test_a_held_entry_that_fails_does_not_cost_the_one_that_made_it_ready(played, monkeypatch, errors):
+def test_a_pending_entry_that_fails_does_not_cost_the_one_that_made_it_ready(played, monkeypatch, errors):
     sound, faulty = played.log.entries[3:5]
     taker = fed(played, sound)
-    assert taker.receive(faulty.blob) == "held"
+    assert taker.receive(faulty.blob) == "pending"
     plant(monkeypatch, referee, "judge", lambda position, step: step == faulty.message)
     assert taker.receive(sound.blob) == "kept"
     assert (taker.log.entries[-1], len(errors)) == (sound, 1)

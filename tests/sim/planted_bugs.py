@@ -105,10 +105,10 @@ def checks_proofs_for_nothing(monkeypatch):
     monkeypatch.setattr(Intake, "_judge", lambda self, step, payer: self.log.tree.verdict(step))
 
 
-def holds_everything(monkeypatch):
-    def add(self, *held, real=PendingEntries.add):
-        with patch("p2p_selbu.protocol.pending.MAX_HELD", math.inf):
-            real(self, *held)
+def keeps_every_entry_pending(monkeypatch):
+    def add(self, *args, real=PendingEntries.add):
+        with patch("p2p_selbu.protocol.pending.MAX_PENDING", math.inf):
+            real(self, *args)
 
     monkeypatch.setattr(PendingEntries, "add", add)
 
@@ -368,6 +368,6 @@ PLANTED = [
         "proof checks",
         cheating(2, grounds=("cheated",), moves=0, floods=(120,) * 2),
     ),
-    (holds_everything, "are held", cheating(kinds=("note",), moves=0, floods=(100,))),
+    (keeps_every_entry_pending, "are pending", cheating(kinds=("note",), moves=0, floods=(100,))),
     (keeps_everything, "are kept", cheating(kinds=("note",), moves=0, floods=(100,))),
 ]

@@ -85,7 +85,7 @@ def low_limits():
         patch.dict(log.MAX_ASIDES, {Vote: 100, Closing: 100, Whereabouts: 30, Naming: 10, Reply: 40}),
         patch.object(intake, "MAX_SIDELINE_BYTES", 96 * 1024),
         patch.object(intake, "MAX_FRUITLESS_CHECKS", 32),
-        patch.object(pending, "MAX_HELD", 32),
-        patch.object(pending, "MAX_HELD_BYTES", 64 * 1024),
+        patch.object(pending, "MAX_PENDING", 32),
+        patch.object(pending, "MAX_PENDING_BYTES", 64 * 1024),
     ):
         yield

@@ -320,7 +320,7 @@ class GuestLobby:
             raise CommandRefused("lobby.name.taken", name=name)
         if VERSIONS[link.version].shares_evening:
             link.wire.send(frames.encode(NewName(name)))
-        elif self._is_rematch:  # its host would go on keeping a place for the old name
+        elif self._is_rematch:  # its host would keep its reservation for the old name
             raise CommandRefused("lobby.name.kept")
         else:
             self._become(replace(link, is_renaming=True))

@@ -1,4 +1,4 @@
-"""Decides a rematch: who opens its lobby, who joins it, and whose places are kept. No I/O.
+"""Decides a rematch: who opens its lobby, who joins it, and who has a reservation. No I/O.
 
 After a game, each person asks the others' ports once a second what is there, and tells the plan:
 
@@ -6,12 +6,12 @@ After a game, each person asks the others' ports once a second what is there, an
     a lobby or game in their name   hosting
     any other answer                yes: waiting for the host, or in the lobby
     a closed port, for 3 s          no
-    nothing, for 3 s                silent: passed over as the host, but the place is kept for 20 s
+    nothing, for 3 s                silent: passed over as the host, but keeps a reservation for 20 s
 
 Release 1.0 closes its port while its person thinks, so a port that was never seen open is only silent.
 
 A firewall can hide a port. So each poll says whose it is: one who polls us and does not answer is hidden,
-and keeps a place but does not host. One whom nobody polls lets any other host first.
+and keeps a reservation but does not host. One whom nobody polls lets any other host first.
 
 Everyone is known by their name at the old table, as release 2.0 needs. One who was given a number there, such
 as "Ola 2", tells the host apart from that which name they first wanted. A host answers polls in its old name.
@@ -37,7 +37,7 @@ POLL_SECONDS = 1
 GONE_SECONDS = 3
 SILENT_SECONDS = 20
 UNDECIDED_HOST_SECONDS = 30
-KEPT_SECONDS = 600  # whatever the person answers, from when we said yes
+RESERVATION_SECONDS = 600  # whatever the person answers, from when we said yes
 _POLLS_IN_DOUBT = 3
 
 _Stance = Literal["undecided", "yes", "hosting", "hidden", "silent", "no"]
@@ -68,7 +68,7 @@ def plan_after(
             met += [log.charter.names[each] for each in seated - absent - {own}] if own in seated else []
     wish = stem if _is_numbered(name, stem) and not any(same_name(stem, other) for other in met) else None
     if me is None:
-        # No place is kept for one without a seat, and to ask in a player's name would take that player's.
+        # One without a seat has no reservation, and to ask in a player's name would take that player's.
         name, wish = free_name(wish or name, staying), None
     has_guests = any(each.person not in people for each in neighbours) or bool(final and final.position.held)
     return RematchPlan(charter, me, people, replica.chain.first, name, wish, may_have_guests=has_guests)
@@ -77,7 +77,7 @@ def plan_after(
 def _is_numbered(name: str, stem: str) -> bool:
     """Whether a table could have made this name for one who asked for the stem."""
     names = [stem]
-    for _ in range(2 * MAX_SEATS):  # a lobby counts its kept places too
+    for _ in range(2 * MAX_SEATS):  # a lobby counts its reservations too
         names.append(free_name(stem, names))
     return name in names[1:]
 
@@ -132,9 +132,11 @@ class RematchPlan:
         )
 
     @property
-    def kept_places(self) -> tuple[str, ...]:
+    def reservations(self) -> tuple[str, ...]:
         coming = (person for person in self.others if self._answers[person] != "no")
-        return tuple(self.charter.names[person] for person in coming if self._waited[person] < KEPT_SECONDS)
+        return tuple(
+            self.charter.names[person] for person in coming if self._waited[person] < RESERVATION_SECONDS
+        )
 
     @property
     def silent(self) -> tuple[str, ...]:
@@ -142,13 +144,13 @@ class RematchPlan:
         return self._names("silent")
 
     def awaited(self, here: list[str], guest: Hello | None = None) -> list[str]:
-        """List the kept places that nobody `here` in our lobby has, less this guest's own.
+        """List the reservations that nobody `here` in our lobby has, less this guest's own.
 
         Release 1.0 shows no more than a name, so that is enough unless its bearer is still on the end screen.
         """
         if guest and guest.name and (guest.table_id == self.charter.id or not self._is_deciding(guest.name)):
             here = [*here, guest.name]
-        return [name for name in self.kept_places if not any(same_name(name, other) for other in here)]
+        return [name for name in self.reservations if not any(same_name(name, other) for other in here)]
 
     def starts_at(self, here: list[str]) -> int | None:
         """Count the seats that our lobby starts with. None if no old player is `here` or may still come."""

@@ -87,7 +87,7 @@ class Unscripted(Cheat):
     def sift(self, replica, entry):
         habits, rng, position = self.team.habits, self.team.rng, replica.viewpoint.tip.position
         is_muster = entry and isinstance(entry.message, Step) and position.phase == "muster"
-        if is_muster and not self.machine.peer.turns.is_held and rng.random() < habits.lies:
+        if is_muster and not self.machine.peer.turns.is_suspended and rng.random() < habits.lies:
             seat, self.has_struck = replica.seats[entry.member], True
             entry, other = (seat.sign_step(position, self.team.keys.muster(rng, position)) for _ in range(2))
             if rng.random() < habits.doubles:

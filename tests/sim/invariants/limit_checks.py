@@ -120,9 +120,9 @@ def check_limits(machine, known, is_honest):
 
 def _check_table(machine, log, find, known, cheats, remembered):
     spare = [entry for id_, entry in known.items() if id_ not in log.kept]
-    _check_held([entry for entry in spare if find(entry.id)])
+    _check_pending([entry for entry in spare if find(entry.id)])
     _check_kept(log, log.local, cheats)
-    # One cheat may pay for another's entries. An honest ballot or closing that is still held may add a few.
+    # One cheat may pay for another's entries. An honest ballot or closing that is still pending may add a few.
     budget = len(cheats) * (intake.MAX_FRUITLESS_CHECKS + len(log.charter.roster) + 1)
     theirs = [entry for entry in spare if entry.member in cheats]
     checked = sum(machine.judged[entry.message] for entry in theirs)
@@ -131,11 +131,11 @@ def _check_table(machine, log, find, known, cheats, remembered):
     assert traces <= budget, f"the cheats left {traces} dropped entries in memory, past {budget}"
 
 
-def _check_held(entries):
+def _check_pending(entries):
     for member in {entry.member for entry in entries}:
         sizes = [len(entry.blob) for entry in entries if entry.member == member]
-        assert len(sizes) <= pending.MAX_HELD and sum(sizes) <= pending.MAX_HELD_BYTES, (
-            f"{len(sizes)} entries of member {member} are held, with {sum(sizes)} bytes"
+        assert len(sizes) <= pending.MAX_PENDING and sum(sizes) <= pending.MAX_PENDING_BYTES, (
+            f"{len(sizes)} entries of member {member} are pending, with {sum(sizes)} bytes"
         )
 
 

@@ -5,7 +5,7 @@ import pytest
 from p2p_selbu.client.notices import Status
 from p2p_selbu.protocol import intake, referee
 from p2p_selbu.protocol.log import MAX_ASIDES
-from p2p_selbu.protocol.pending import MAX_HELD
+from p2p_selbu.protocol.pending import MAX_PENDING
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.protocol.seat_signer import SeatSigner, bot_seed
 from p2p_selbu.protocol.tree import Tree
@@ -148,7 +148,7 @@ def test_ballots_kept_past_their_authors_quota_do_not_shrink_the_log_at_a_restar
     waiting = [aside(world, 3, ballot(first, {1: each, 2: each})) for each in withheld]
     give(kari, *cast, *waiting, aside(world, 3, ballot(first, {1: cast, 2: cast}, waiting)))
     signer = secrets(world, 3).signer
-    give(kari, *(sign(signer, Step(world.charter.id, 0, n.to_bytes(32), 3, b"")) for n in range(MAX_HELD)))
+    give(kari, *(sign(signer, Step(world.charter.id, 0, n.to_bytes(32), 3, b"")) for n in range(MAX_PENDING)))
     give(kari, *(vote for each in withheld for vote in each))
     for start in range(0, 160, 32):
         junk = [aside(world, 3, Ballot(n.to_bytes(32), (0,), (), ())) for n in range(start, start + 32)]
@@ -374,7 +374,7 @@ def test_a_message_that_junk_pushed_out_while_it_waited_is_fetched_again():
     give(kari, commit, reveal)
     give(ola, reveal)
     world.run(3)
-    junk = (Step(world.charter.id, 0, number.to_bytes(32), 2, b"") for number in range(MAX_HELD))
+    junk = (Step(world.charter.id, 0, number.to_bytes(32), 2, b"") for number in range(MAX_PENDING))
     give(ola, *(sign(signer.signer, step) for step in junk))
     assert not ola.replica.intake.find(reveal.id)
     world.release()

@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from p2p_selbu.protocol.pending import MAX_HELD
+from p2p_selbu.protocol.pending import MAX_PENDING
 from p2p_selbu.protocol.wire.frames import MAX_WANT
 from p2p_selbu.protocol.wire.messages import Ballot, Ground
 from tests.sim.cheating.scripted_link import ScriptedLink, harmless, take_over
@@ -27,12 +27,12 @@ def keep_pushing_out(world, unwanted, cited):
     """Whenever Ola holds one of `unwanted`, the cheat floods him with ballots that wait for `cited`."""
     _, ola, cheat = world.machines
     base, find = cheat.replica.viewpoint.base.hash, ola.replica.chain.find
-    grounds = (Ground(0, "left", (cited[n % len(cited)], n.to_bytes(32))) for n in range(2 * MAX_HELD))
+    grounds = (Ground(0, "left", (cited[n % len(cited)], n.to_bytes(32))) for n in range(2 * MAX_PENDING))
     junk = [cheat.replica.aside(2, Ballot(base, (0,), (ground,), ())) for ground in grounds]
 
     def flood():
         if any(map(find, unwanted)) or not ola.replica.chain.cited.issuperset(cited):
-            world.call(cheat, ola, [entry.blob for entry in junk if not find(entry.id)][:MAX_HELD])
+            world.call(cheat, ola, [entry.blob for entry in junk if not find(entry.id)][:MAX_PENDING])
         world.later(0.02, flood)
 
     flood()
@@ -66,5 +66,5 @@ def test_an_exhibit_is_fetched_again_though_the_cheat_always_cites_a_whole_batch
     world.run(0.5)
     assert not ola.replica.chain.find(needed)
     ballot = Ballot(kari.replica.viewpoint.base.hash, (2,), (Ground(2, "left", (needed,)),), ())
-    assert ola.replica.receive(kari.replica.aside(0, ballot).blob) == "held"
+    assert ola.replica.receive(kari.replica.aside(0, ballot).blob) == "pending"
     world.run(until=lambda: ola.replica.chain.find(needed), limit=5)

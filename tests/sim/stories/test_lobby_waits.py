@@ -8,7 +8,7 @@ from p2p_selbu.errors import GameAborted
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.peer.lobby.guest import OLD_TABLE_SECONDS, STARTING_SECONDS, AwaitedHost, GuestLobby, OpenLobby
 from p2p_selbu.peer.lobby.host import HostLobby
-from p2p_selbu.peer.lobby.rematch import KEPT_SECONDS, UNDECIDED_HOST_SECONDS, RematchPlan
+from p2p_selbu.peer.lobby.rematch import RESERVATION_SECONDS, UNDECIDED_HOST_SECONDS, RematchPlan
 from p2p_selbu.protocol.wire import frames
 from p2p_selbu.protocol.wire.frames import Draft, Hello, LobbyChat, OldRelease, Refusal, Started
 from p2p_selbu.store.journal.format import Owner
@@ -61,11 +61,11 @@ def test_a_program_gives_up_on_a_host_who_stays_at_the_old_table():
 def test_a_rematch_stops_waiting_for_one_who_answers_and_never_comes(answers):
     plan = RematchPlan(CHARTER, 1, (0, 1))
     plan.say_yes()
-    for second in range(1, KEPT_SECONDS + 2):
+    for second in range(1, RESERVATION_SECONDS + 2):
         plan.hear(0, answers[second % len(answers)], 1)
         plan.hear_hello(Hello("look", HOST.name, CHARTER.id))
         assert plan.host == 1 or second < 2 * UNDECIDED_HOST_SECONDS
-        assert bool(plan.kept_places) == (second < KEPT_SECONDS)
+        assert bool(plan.reservations) == (second < RESERVATION_SECONDS)
 
 
 @pytest.mark.parametrize(("purpose", "lines"), [("sit", 0), ("watch", 40)])

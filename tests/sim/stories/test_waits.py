@@ -61,10 +61,10 @@ def test_a_resumed_seat_may_choose_though_its_only_link_comes_and_goes():
     for _ in range(BUSY_LINK_SECONDS + TAKEOVER_SECONDS):
         link = keep_behind(kari, cheat)
         world.run(1.6)
-        is_held = kari.peer.turns.is_held
+        is_suspended = kari.peer.turns.is_suspended
         kari.act(lambda peer, link=link: peer.mesh.detach(link.neighbour))
         world.run(0.2)
-    assert not is_held
+    assert not is_suspended
 
 
 def test_hearsay_and_asides_do_not_put_off_a_vote_against_one_who_owes_a_message():
