@@ -5,7 +5,7 @@ import random
 import pytest
 
 from p2p_selbu.game.evening import MAX_TONIGHT, GameName
-from p2p_selbu.peer.lobby.common import sitting_down
+from p2p_selbu.peer.lobby.common import sit_hello
 from p2p_selbu.peer.lobby.tonight import Remembered, choose
 from p2p_selbu.protocol.wire import frames
 from p2p_selbu.protocol.wire.frames import GameSummary
@@ -78,6 +78,6 @@ def test_the_longest_evening_among_the_longest_names_fits_in_a_hello():
     name, games = "🃏" * 24, tuple(map(game, range(MAX_TONIGHT)))
     for players in range(1, 11):
         remembered = Remembered(games, dict.fromkeys(games, GameSummary((name,) * players, 1_000_000)))
-        hello = sitting_down(Owner(bytes(32), name, None, 0, bytes(32)), name, bytes(32), remembered)
+        hello = sit_hello(Owner(bytes(32), name, None, 0, bytes(32)), name, bytes(32), remembered)
         assert hello.brought == games and hello.summaries
         assert len(frames.encode(hello)) + len(name.encode()) + 2 <= 8192  # with a new name too

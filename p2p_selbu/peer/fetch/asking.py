@@ -1,4 +1,4 @@
-"""Decides what to ask whom for, which record to verify next, and which to keep.
+"""Decides whom to ask for each saved game that we lack, which record to verify next, and which to keep.
 
 Every person is asked for every game that we lack until one gives it, one file at a time from each. A game
 that is on its way is reserved for its sender, but only for a time, so that nobody can hold it back.
@@ -65,7 +65,10 @@ class Fetcher:
     """Fetches what one laptop lacks from the people of one game. People are known by their links' keys."""
 
     def __init__(self, charter: Charter, missing: Iterable[GameName], left: Iterable[bytes]) -> None:
-        """Begin with tonight's `missing` games and the tables that we `left`. `charter` is the first."""
+        """Begin by wanting tonight's `missing` games, and the records of the tables that we `left` early.
+
+        `charter` is that of this game's first table.
+        """
         self._table, self._club = charter.id, charter.club and charter.club.id
         self._club_games = set[GameName]()
         self._wanted = dict.fromkeys(_game("tonight", name) for name in missing)
@@ -76,7 +79,7 @@ class Fetcher:
         self._has_club = self._has_given_up = False
 
     def want_club(self, games: Sequence[GameName]) -> None:
-        """Fetch the club's games too, besides these. Call it once our person has accepted the club."""
+        """Also fetch the club's games, except the `games` that we have. Call it once the club is accepted."""
         self._club_games.update(games)
         self._has_club = True
         self._ask_for_lists()
@@ -86,6 +89,7 @@ class Fetcher:
         return bool(self._senders[key].unasked)
 
     def is_busy(self, linked: Collection[bytes]) -> bool:
+        """Whether a record has yet to be verified, or we may yet ask one of these people for something."""
         return bool(self._unchecked) or any(map(self.needs, linked))
 
     def awaits_tonight(self, linked: Collection[bytes]) -> bool:

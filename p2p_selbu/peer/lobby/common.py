@@ -1,4 +1,4 @@
-"""Makes what a lobby's host and guests both need: the hello that asks for a place, and the lobby's notice."""
+"""Makes what a lobby's host and guests both need: the hello that asks for a seat, and the lobby's notice."""
 
 from collections.abc import Iterable, Sequence
 
@@ -14,13 +14,13 @@ from p2p_selbu.text import clean
 NOBODY_OLDER = OldRelease(())
 
 
-def sitting_down(
+def sit_hello(
     owner: Owner,
     name: str | None = None,
     rematch_of: bytes | None = None,
     remembered: Remembered = NOTHING_REMEMBERED,
 ) -> Hello:
-    """Make the hello with which this person asks for a place. A host gives itself one too.
+    """Make the hello with which this person asks for a seat. A host gives itself one too.
 
     A phone brings no games, so that its laptop has one vote.
     """
@@ -30,7 +30,7 @@ def sitting_down(
 
 
 def older_releases(speakers: Sequence[tuple[str, int]]) -> OldRelease:
-    """Sort out those who hold a table back, from each one's name and the newest version that they speak."""
+    """List who has release 1.0 and who has 2.0, from each one's name and newest protocol version."""
     older = [(name, VERSIONS[version]) for name, version in speakers if not VERSIONS[version].shares_evening]
     return OldRelease(
         tuple(name for name, abilities in older if abilities.is_release_1)[:MAX_SEATS],
@@ -48,6 +48,7 @@ def lobby_notice(
     brought: Iterable[Brought],
     club: Club | None,
 ) -> Lobby:
+    """Make the notice that shows this draft to the person with this key."""
     charter = draft.charter
     labels = {each.club.id: each.label for each in remembered.clubs}
     return Lobby(

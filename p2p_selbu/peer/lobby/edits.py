@@ -22,6 +22,7 @@ from p2p_selbu.text import same_name
 def with_rules(
     settings: TableSettings, rules: HouseRules, speakers: Sequence[tuple[str, int]]
 ) -> TableSettings:
+    """Set the rules, unless somebody's release is too old to play by them."""
     rules.check()
     if shut_out := [(name, version) for name, version in speakers if unknown_rules(version, rules)]:
         is_release_1 = all(VERSIONS[version].is_release_1 for _, version in shut_out)
@@ -46,6 +47,7 @@ def with_club(
 
 
 def with_tick(settings: TableSettings, tick: TickGame, games: Sequence[LobbyGame]) -> TableSettings:
+    """Put one of the lobby's earlier games in or out of the evening, whatever the majority brings."""
     meant = [game.name for game in games if tick.game in (game.name, game.name.hash.hex())]
     if not meant:
         raise CommandRefused("lobby.game.no-such")

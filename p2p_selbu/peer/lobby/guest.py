@@ -21,7 +21,7 @@ from p2p_selbu.game.evening import Club
 from p2p_selbu.game.rules import MAX_SEATS
 from p2p_selbu.peer.chat import ChatLimiter
 from p2p_selbu.peer.journal_events import Event, Report
-from p2p_selbu.peer.lobby.common import NOBODY_OLDER, lobby_notice, older_releases, sitting_down
+from p2p_selbu.peer.lobby.common import NOBODY_OLDER, lobby_notice, older_releases, sit_hello
 from p2p_selbu.peer.lobby.tonight import NOTHING_REMEMBERED, Remembered
 from p2p_selbu.peer.mesh import Wire
 from p2p_selbu.protocol.versions import VERSIONS, is_newest
@@ -165,7 +165,7 @@ class GuestLobby:
         rematch_of = awaited.rematch_of if awaited else None
         self._is_rematch = rematch_of is not None
         self._name = free_name(owner.name, ())
-        sit = sitting_down(owner, self._name, rematch_of, remembered)
+        sit = sit_hello(owner, self._name, rematch_of, remembered)
         self._hello = Hello("watch", self._name, rematch_of) if watch else sit
         self._key = Signer(owner.seed).public
         self._has_password = owner.password is not None
@@ -306,10 +306,7 @@ class GuestLobby:
         return None
 
     def give_up(self) -> None:
-        """Report that we have left.
-
-        Call it once `has_left`, or after `LEAVING_SECONDS` with no game begun.
-        """
+        """Report that we have left. Call it once `has_left`, or after `LEAVING_SECONDS` with no game."""
         self._report(Event.LEFT)
 
     def _rename(self, link: Linked, charter: Charter, name: str) -> None:
@@ -334,6 +331,7 @@ class GuestLobby:
         self.state = state
 
     def _retry(self, now: float, *, is_closed: bool = False) -> float:
+        """Say when to look for the host again. Raises if we have waited long enough."""
         match self.state:
             case Dialling() | Linked() | HangingUp():
                 self._become(Lost(now, is_closed))
@@ -347,6 +345,7 @@ class GuestLobby:
         return now + _PAUSE_SECONDS
 
     def _take(self, control: Control, now: float) -> None:
+        """Handle a frame from the host. Any frame but news of the lobby is the link's last."""
         if not isinstance(link := self.state, Linked):
             return
         if not self._allowance.spend(now):

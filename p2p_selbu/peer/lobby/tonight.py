@@ -75,7 +75,8 @@ def lobby_games(
         told = zip(reversed(games), reversed(frame.summaries), strict=False)
         claimed = {game: summary for game, summary in told if summary.players} | claimed
     bringers: dict[GameName, list[str]] = {}
-    for member, games in zip(frames, lists := _with_endings(lists), strict=True):
+    lists = _with_endings(lists)
+    for member, games in zip(frames, lists, strict=True):
         for game in games:
             bringers.setdefault(game, []).append(charter.names[member])
 
@@ -90,7 +91,7 @@ def lobby_games(
 
 
 def _with_endings(lists: Sequence[Sequence[GameName]]) -> list[tuple[GameName, ...]]:
-    """Put in place of each game without a hash the endings of its table that anyone brings."""
+    """Replace each game that lacks a hash with all the endings of its table that anyone brings."""
     endings: dict[bytes, list[GameName]] = {}
     for game in dict.fromkeys(game for games in lists for game in games if game.hash != _NO_HASH):
         endings.setdefault(game.table, []).append(game)
@@ -102,7 +103,10 @@ def _with_endings(lists: Sequence[Sequence[GameName]]) -> list[tuple[GameName, .
 
 
 def _merged(lists: Iterable[Sequence[GameName]]) -> list[GameName]:
-    """Join the lists in one order, with no clock: a game goes before the next one that is placed already."""
+    """Merge the lists into one that keeps their order as far as it can. No laptop's clock is used.
+
+    A game that is new to the result goes just before the next game of its list that is there already.
+    """
     merged: list[GameName] = []
     for games in lists:
         placed, waiting = set(merged), list[GameName]()

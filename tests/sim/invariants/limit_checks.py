@@ -122,7 +122,7 @@ def _check_table(machine, log, find, known, cheats, remembered):
     spare = [entry for id_, entry in known.items() if id_ not in log.kept]
     _check_pending([entry for entry in spare if find(entry.id)])
     _check_kept(log, log.local, cheats)
-    # One cheat may pay for another's entries. An honest ballot or closing that is still pending may add a few.
+    # One cheat may pay for another's entries. An honest ballot or closing that is pending may add a few.
     budget = len(cheats) * (intake.MAX_FRUITLESS_CHECKS + len(log.charter.roster) + 1)
     theirs = [entry for entry in spare if entry.member in cheats]
     checked = sum(machine.judged[entry.message] for entry in theirs)

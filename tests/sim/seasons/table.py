@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from p2p_selbu.client import commands
 from p2p_selbu.client.settings import TableSettings
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.peer.lobby.common import sitting_down
+from p2p_selbu.peer.lobby.common import sit_hello
 from p2p_selbu.peer.lobby.host import HostLobby
 from p2p_selbu.protocol.versions import newest
 from p2p_selbu.protocol.wire import frames
@@ -53,7 +53,7 @@ class Table:
         clock = host.laptop.now if host.is_honest else lambda: season.now + 99 * WEEK
         lobby = HostLobby(host.owner, settings, "", lambda _: None, clock, remembered=host.recall())
         for guest in guests:
-            hello = sitting_down(guest.owner, guest.name, remembered=guest.recall())
+            hello = sit_hello(guest.owner, guest.name, remembered=guest.recall())
             lobby.attach(_WIRE, guest.key, frames.decode(frames.encode(hello)), newest())
         lists = [each.must_bring() for each in self._players]
         is_new = season.happens(0.05, "new evenings by the host's choice")
