@@ -213,10 +213,10 @@ def _house_rules(
     preset, save_as = table.preset, table.save_preset
     if table.again and preset:
         raise WrongUsage("cli.not-together", first="--again", second="--preset")
-    from p2p_selbu.store.history.games import last_rules
+    from p2p_selbu.store.history.games import LAST_GAME, last_rules
     from p2p_selbu.ui.options.presets import Presets
 
-    presets, notes = Presets(home), list[Problem]()
+    presets, notes = Presets(home), LAST_GAME.problems(home) if table.again else []
     with checking():
         base = presets.find(preset) if preset else last_rules(home) if table.again else usual or HouseRules()
         rules = change_rules(base, table.rules)
@@ -247,8 +247,10 @@ def show(
     laptop = None
     if phones:
         from p2p_selbu.session.start import for_phone
+        from p2p_selbu.store import clubs, tonight
         from p2p_selbu.ui.web.laptop import Laptop
 
+        notes = [*clubs.FILE.problems(home), *tonight.FILE.problems(home), *notes]
         laptop = Laptop(for_phone, texts, phones)
     remember = partial(remembered.keep_preferences, home, name=session.settings.name)
     visit = Visit(session, profile.preferences, remember, laptop)

@@ -14,22 +14,19 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from p2p_selbu.client.clubs import KnownClub
-from p2p_selbu.errors import InvalidInput, Problem, StorageError
+from p2p_selbu.errors import Problem
 from p2p_selbu.game.evening import MAX_CLUB_NAME, Club, GameName
 from p2p_selbu.game.presets import as_chosen
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.store import json_file
-from p2p_selbu.store.home import read_limited
 from p2p_selbu.text import clean, fold
 
 if TYPE_CHECKING:  # the start menu reads this file, and loads no cryptography
     from p2p_selbu.protocol.wire.charter import Charter
     from p2p_selbu.store.history.index import PastGame
 
-FILE = "clubs.json"
 MAX_GAMES = 20_000  # and as many members, to a club
 _VERSION = 1
-_MAX_BYTES = 64 * 1024 * 1024
 _LOCK_SECONDS = 2
 
 _Key = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
@@ -62,6 +59,11 @@ class _ClubsFile(json_file.Versioned):
     last_rules: HouseRules | None = None
     last_club: str | None = None
 
+    def is_sound(self) -> bool:
+        for rules in [self.last_rules or HouseRules(), *(each.rules for each in self.clubs)]:
+            rules.check()
+        return True
+
     def find(self, club_id: bytes) -> _StoredClub | None:
         return next((each for each in self.clubs if each.id == club_id.hex()), None)
 
@@ -75,6 +77,9 @@ class _ClubsFile(json_file.Versioned):
         self.last_rules, self.last_club = rules, club.id if club else None
         if club:
             self.clubs = [club, *(each for each in self.clubs if each.id != club.id)]
+
+
+FILE = json_file.Format("clubs.json", _VERSION, 64 * 1024 * 1024, _ClubsFile, _ClubsFile.is_sound)
 
 
 def known(home: Path, found: Iterable["PastGame"] = ()) -> tuple[KnownClub, ...]:
@@ -179,34 +184,17 @@ def _own_keys(home: Path) -> frozenset[bytes]:
 
 
 def _read(home: Path) -> _ClubsFile:
-    with suppress(Problem, OSError):
-        if file := _parse(home / FILE):
+    with suppress(Problem):
+        if file := FILE.read(home):
             return file
     return _ClubsFile(_VERSION, [])
 
 
-def _parse(path: Path) -> _ClubsFile | None:
-    """Read the file. Gives None if it is damaged, and raises if it is of a later version."""
-    data = read_limited(path, _MAX_BYTES).removeprefix(b"\xef\xbb\xbf")
-    if json_file.is_newer(data, _VERSION):
-        raise StorageError("lobby.club.newer", path=path)
-    if (file := json_file.decode(data, _ClubsFile)) is None:
-        return None
-    with suppress(InvalidInput):
-        for rules in [file.last_rules or HouseRules(), *(each.rules for each in file.clubs)]:
-            rules.check()
-        return file
-    return None
-
-
 @contextmanager
 def _changing(home: Path) -> Iterator[_ClubsFile]:
-    """Lock and read the file, and write it afterwards if it has changed. A damaged one is moved aside."""
-    path = home / FILE
+    """Lock and read the file, and write it afterwards if it has changed."""
+    path = home / FILE.name
     with json_file.locked(path, _LOCK_SECONDS):
-        stored = _parse(path) if path.exists() else None
-        if stored is None and path.exists():
-            path.replace(path.with_suffix(".damaged"))
-        file = stored or _ClubsFile(_VERSION, [])
+        file = FILE.read_to_replace(home) or _ClubsFile(_VERSION, [])
         with json_file.saving(path, file):
             yield file

@@ -1,17 +1,20 @@
 """Decodes, locks and saves the small JSON files in the home that carry a version.
 
-What becomes of a damaged file depends on what it held, so each caller decides that. `edited.py` saves the
-files that people also edit.
+A file of a later version is never replaced, and a damaged one only once it has been copied. `edited.py` saves
+the files that people also edit.
 """
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import msgspec
 
-from p2p_selbu.store.home import write_whole, writing
+from p2p_selbu.errors import InvalidInput, Problem, StorageError
+from p2p_selbu.store.home import read_limited, write_whole, writing
 
 _Shape = TypeVar("_Shape")
 
@@ -22,17 +25,67 @@ class Versioned(msgspec.Struct):
     version: int
 
 
+class Damaged(StorageError):
+    """A file holds `data`, which is neither of its version's shape nor of a later version."""
+
+    def __init__(self, path: Path, data: bytes) -> None:
+        self.copy = path.with_name(f"{path.stem}-{hashlib.sha256(data).hexdigest()[:8]}.damaged")
+        super().__init__("home.damaged", path=path, copy=self.copy.name)
+        self.data = data
+
+    def keep_copy(self) -> None:
+        write_whole(self.copy, self.data)
+
+
+@dataclass(frozen=True)
+class Format(Generic[_Shape]):
+    """One such file. `is_sound` checks its values, and gives false or raises an `InvalidInput`."""
+
+    name: str
+    version: int
+    max_bytes: int
+    shape: type[_Shape]
+    is_sound: Callable[[_Shape], bool]
+
+    def read(self, home: Path) -> _Shape | None:
+        """Read the file, or give None if there is none. Raises a `StorageError` if it cannot be used."""
+        path = home / self.name
+        try:
+            data = read_limited(path, self.max_bytes)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise StorageError("record.unreadable", path=path, cause=error.strerror or error) from None
+        text = data.removeprefix(b"\xef\xbb\xbf")
+        if (heading := decode(text, Versioned)) and heading.version > self.version:
+            raise StorageError("home.newer", path=path)
+        with suppress(InvalidInput):
+            if (file := decode(text, self.shape)) is not None and self.is_sound(file):
+                return file
+        raise Damaged(path, data)
+
+    def read_to_replace(self, home: Path) -> _Shape | None:
+        """Do as `read`, but keep a copy of a damaged file, and give None for it."""
+        try:
+            return self.read(home)
+        except Damaged as damaged:
+            damaged.keep_copy()
+            return None
+
+    def problems(self, home: Path) -> list[Problem]:
+        """Say why the file cannot be used, if there is one that cannot."""
+        try:
+            self.read(home)
+        except StorageError as problem:
+            return [problem]
+        return []
+
+
 def decode(data: bytes, shape: type[_Shape]) -> _Shape | None:
     """Decode a file's bytes. Gives None if they are damaged, or of another shape."""
     with suppress(msgspec.DecodeError, ValueError, RecursionError):
         return msgspec.json.decode(data, type=shape)
     return None
-
-
-def is_newer(data: bytes, known: int) -> bool:
-    """Whether the file's version is later than the one that we know. Such a file must be left as it is."""
-    file = decode(data, Versioned)
-    return file is not None and file.version > known
 
 
 @contextmanager

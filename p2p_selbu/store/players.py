@@ -14,14 +14,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from p2p_selbu.crypto.hashing import digest
-from p2p_selbu.errors import Problem, StorageError
+from p2p_selbu.errors import Problem
 from p2p_selbu.store import json_file
-from p2p_selbu.store.home import read_limited, write_whole, writing
+from p2p_selbu.store.home import writing
 from p2p_selbu.text import name_key, read_name
 
-FILE = "players.json"
 _VERSION = 1
-_MAX_BYTES = 1024 * 1024
 _MAX_NAMES = 1000  # a later name still gets its key, but keeps it through no change of name
 _LOCK_SECONDS = 10
 _SECRET = re.compile(rb"([0-9a-f]{64})-([0-9a-f]{8})")
@@ -32,6 +30,12 @@ class _PlayersFile(json_file.Versioned):
 
     secret: str  # in hex, with a dash and a checksum, so that it can be found in a damaged file
     names: dict[str, str]
+
+    def is_sound(self) -> bool:
+        return self.secret == _secret_in(self.secret.encode())
+
+
+FILE = json_file.Format("players.json", _VERSION, 1024 * 1024, _PlayersFile, _PlayersFile.is_sound)
 
 
 class Lasting(NamedTuple):
@@ -58,7 +62,7 @@ def of_phone(home: Path, phone_id: str) -> Lasting:
 
 def rename(home: Path, old: str, new: str) -> None:
     """Let a person keep their key under a new name. A name that has played here stays its own person's."""
-    if (home / FILE).exists():
+    if (home / FILE.name).exists():
         with _changing(home) as (file, _):
             if first := file.names.get(_name_key(old)):
                 file.names.setdefault(_name_key(new), first)
@@ -68,8 +72,8 @@ def known(home: Path) -> frozenset[bytes]:
     """List the public lasting keys of the people who have played here. Phones are not among them."""
     from p2p_selbu.crypto.signing import Signer  # late, since the start menu needs no cryptography
 
-    with suppress(Problem, OSError):
-        if file := _parse(home / FILE, read_limited(home / FILE, _MAX_BYTES)):
+    with suppress(Problem):
+        if file := FILE.read(home):
             return frozenset(Signer(_seed(file, "person", first)).public for first in file.names.values())
     return frozenset()
 
@@ -87,30 +91,20 @@ def _lasting(home: Path, kind: str, label: str) -> Lasting:
 @contextmanager
 def _changing(home: Path) -> Iterator[tuple[_PlayersFile, Problem | None]]:
     """Lock and read the file, and write it afterwards if it has changed. A damaged one is kept beside it."""
-    path, news = home / FILE, None
+    path, news = home / FILE.name, None
     with writing(home):
         home.mkdir(parents=True, exist_ok=True)
     with json_file.locked(path, _LOCK_SECONDS):
-        data = read_limited(path, _MAX_BYTES) if path.exists() else None
-        file = _parse(path, data or b"")
+        try:
+            file, secret = FILE.read(home), None
+        except json_file.Damaged as damaged:
+            damaged.keep_copy()
+            file, secret = None, _secret_in(damaged.data)
+            news = Problem("players.mended" if secret else "players.damaged", path=path, copy=damaged.copy)
         is_new = file is None
-        if file is None:
-            secret = _secret_in(data or b"")
-            file = _PlayersFile(_VERSION, secret or _checked(secrets.token_hex(32)), {})
-            if data is not None:
-                copy = home / f"players-{hashlib.sha256(data).hexdigest()[:8]}.damaged"
-                write_whole(copy, data)
-                news = Problem("players.mended" if secret else "players.damaged", path=path, copy=copy)
+        file = file or _PlayersFile(_VERSION, secret or _checked(secrets.token_hex(32)), {})
         with json_file.saving(path, file, always=is_new):
             yield file, news
-
-
-def _parse(path: Path, data: bytes) -> _PlayersFile | None:
-    """Read the file's bytes. Gives None if they are damaged, and raises if they are of a later version."""
-    if json_file.is_newer(data, _VERSION):
-        raise StorageError("players.newer", path=path)
-    file = json_file.decode(data, _PlayersFile)
-    return file if file and file.secret == _secret_in(file.secret.encode()) else None
 
 
 def _secret_in(data: bytes) -> str | None:

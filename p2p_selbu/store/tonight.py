@@ -19,32 +19,32 @@ from p2p_selbu.store.history import bill, evening, lookup, names
 from p2p_selbu.store.history.evening import OwnEvening
 from p2p_selbu.store.history.games import History
 from p2p_selbu.store.history.people import Spellings
-from p2p_selbu.store.home import read_limited, write_whole
+from p2p_selbu.store.home import write_whole
 
-_FILE_NAME = "evening.json"
-_MAX_BYTES = 1024 * 1024
 _LOCK_SECONDS = 2
 _HASH = re.compile("[0-9a-f]{64}")
 
 
+def _is_sound(own: OwnEvening) -> bool:
+    games = dict(own.names)
+    return all(map(_HASH.fullmatch, (*own.left, *games, *filter(None, games.values()))))
+
+
+FILE = json_file.Format("evening.json", 1, 1024 * 1024, OwnEvening, _is_sound)
+
+
 def read(home: Path) -> OwnEvening:
     """Read the evening. A file that is missing, damaged or from a later release gives an empty one."""
-    with suppress(Problem, OSError):
-        if own := json_file.decode(read_limited(home / _FILE_NAME, _MAX_BYTES), OwnEvening):
-            games = dict(own.names)
-            if all(map(_HASH.fullmatch, (*own.left, *games, *filter(None, games.values())))):
-                return own
+    with suppress(Problem):
+        return FILE.read(home) or OwnEvening()
     return OwnEvening()
 
 
 def update(home: Path, change: Callable[[OwnEvening], OwnEvening]) -> None:
     """Change the evening. A later release's file is left as it is, and so is one that cannot be written."""
-    path = home / _FILE_NAME
+    path = home / FILE.name
     with suppress(Problem), json_file.locked(path, _LOCK_SECONDS):
-        before = read(home)
-        with suppress(OSError):
-            if json_file.is_newer(read_limited(path, _MAX_BYTES), before.version):
-                return
+        before = FILE.read_to_replace(home) or OwnEvening()
         if (after := change(before)) != before:
             write_whole(path, msgspec.json.encode(after))
 

@@ -2,12 +2,14 @@
 
 import json
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
 from p2p_selbu.client.notices import End, Evening
 from p2p_selbu.client.state import ClientState
+from p2p_selbu.errors import Problem
 from p2p_selbu.game.evening import GameName
 from p2p_selbu.game.events import Out
 from p2p_selbu.session import remembered
@@ -20,10 +22,12 @@ from p2p_selbu.ui.plain.narrator import Narrator
 from p2p_selbu.ui.reports.settlement import evening_lines
 from p2p_selbu.ui.texts import Texts
 from tests.store.history.made_up import HOUR, NOON, YEAR, record
+from tests.store.test_clubs import TUESDAY, sit
 from tests.ui.scripted import new_visit
 from tests.ui.tui.player import Player
 
 EN = Texts("en")
+NEWER = "is from a later release, so it is not used, and is left as it is."
 ONE = record(1, {"Kari": 20, "Ola": 10})
 TWO = record(2, {"Kari": 10, "Ola": 13, "Per": 12}, after=[ONE])
 BOTH = {"Kari": 7, "Per": -1, "Ola": -6}
@@ -286,11 +290,58 @@ def test_an_ending_that_the_charter_does_not_name_changes_no_bill(laptop):
     ("text", "is_replaced"),
     [("{", True), ('{"version": 1, "left": ["?"]}', True), ('{"version": 2, "games": 1}', False)],
 )
-def test_an_evening_file_that_cannot_be_used_is_begun_again_unless_it_is_newer(laptop, text, is_replaced):
+def test_an_unusable_evening_file_is_begun_again_unless_it_is_newer(
+    laptop, selbu, text, is_replaced
+):
     (path := laptop.home / "evening.json").write_text(text)
     assert (laptop.brings(), tonight.left(laptop.home)) == ((), ())
     laptop.plays(ONE)
-    assert (laptop.settle()["games"], path.read_text() != text) == ([ONE.hash], is_replaced)
+    status, out, error = selbu("settle --json")
+    assert (status, json.loads(out)["games"], path.read_text() != text) == (0, [ONE.hash], is_replaced)
+    assert error == ("" if is_replaced else f"{path} {NEWER}\n")
+
+
+def save_a_club(laptop):
+    with suppress(Problem):
+        sit(laptop.home, TUESDAY, "Ola")
+
+
+# How each file comes to be written, and the commands that must say why it is not used.
+STORED = {
+    "last-game.json": (lambda laptop: laptop.plays(TWO), ["play --again", "host --again"]),
+    "evening.json": (lambda laptop: laptop.plays(TWO), ["settle", "host", "join 127.0.0.1:1"]),
+    "clubs.json": (save_a_club, ["history --club Blåklokka", "host --club Blåklokka", "join 127.0.0.1:1"]),
+}
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_later_releases_file_is_named_and_never_replaced(laptop, selbu, seated, name):
+    write, commands = STORED[name]
+    laptop.copies(ONE)
+    (path := laptop.home / name).write_bytes(later := b'\xef\xbb\xbf{"version": 2}')
+    write(laptop)
+    for command in commands:
+        assert f"{path} {NEWER}" in selbu(command)[2], command
+    assert (path.read_bytes(), list(laptop.home.glob("*.damaged"))) == (later, [])
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_every_damaged_file_is_named_and_kept_when_it_is_replaced(laptop, selbu, seated, name):
+    write, commands = STORED[name]
+    laptop.copies(ONE)
+    for junk in b'{"version": 1, "ru', b"\xff":
+        (path := laptop.home / name).write_bytes(junk)
+        told = [selbu(command)[2] for command in commands]
+        assert all(f"{path} is damaged" in each for each in told), told
+        write(laptop)
+        [copy] = (each for each in laptop.home.glob("*.damaged") if each.read_bytes() == junk)
+        assert copy.name in told[0] and json.loads(path.read_bytes())["version"] == 1
+    assert len(list(laptop.home.glob("*.damaged"))) == 2
+
+
+def test_again_with_no_game_to_fall_back_on_names_the_file_that_it_cannot_use(laptop, selbu):
+    (path := laptop.home / "last-game.json").write_text('{"version": 2}')
+    assert selbu("play --again") == (1, "", f"selbu-p2p: {path} {NEWER}\n")
 
 
 def test_replay_takes_the_game_that_ended_here_last_or_else_none_from_the_future(laptop):

@@ -113,7 +113,7 @@ def test_a_fetched_game_is_listed_unless_its_charter_could_have_named_the_club_a
 def test_a_damaged_file_knows_no_club_and_is_kept_aside(tmp_path, junk):
     (tmp_path / "clubs.json").write_bytes(junk)
     assert (clubs.known(tmp_path), clubs.last_rules(tmp_path)) == ((), None)
-    assert sit(tmp_path, TUESDAY, "Ola") and (tmp_path / "clubs.damaged").read_bytes() == junk
+    assert sit(tmp_path, TUESDAY, "Ola") and next(tmp_path.glob("clubs-*.damaged")).read_bytes() == junk
 
 
 def test_a_file_of_a_later_release_is_left_alone(tmp_path):

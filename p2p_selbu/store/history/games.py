@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 import msgspec
 
 from p2p_selbu.client.notices import Dispute
-from p2p_selbu.errors import InvalidInput, Problem, StorageError
+from p2p_selbu.errors import Problem, StorageError
 from p2p_selbu.game.evening import GameName
 from p2p_selbu.game.presets import as_chosen
 from p2p_selbu.game.rules import HouseRules
@@ -21,13 +21,10 @@ from p2p_selbu.store.history import lookup, marks, stats
 from p2p_selbu.store.history.index import PastGame, Scope
 from p2p_selbu.store.history.scan import RecordScanner, list_files
 from p2p_selbu.store.history.workers import summary
-from p2p_selbu.store.home import check_size, read_limited, real_path, records_folder, write_whole
+from p2p_selbu.store.home import FileTooBig, real_path, records_folder, write_whole
 
 if TYPE_CHECKING:
     from p2p_selbu.store.records import Record
-
-_LAST_GAME = "last-game.json"
-_LAST_GAME_BYTES = 1024 * 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +110,13 @@ class _LastGame:
     players: int
     table: str = ""  # releases 1.0 and 2.0 leave it out
 
+    def is_sound(self) -> bool:
+        self.rules.check()
+        return True
+
+
+LAST_GAME = json_file.Format("last-game.json", 1, 1024 * 1024, _LastGame, _LastGame.is_sound)
+
 
 def load(home: Path, progress: Callable[[int, int], None] | None = None) -> History:
     """Load the home's whole history. `progress(done, of)` counts the records that must be verified."""
@@ -137,9 +141,9 @@ def remember(
     """
     past = summary(record)
     with suppress(Problem):
-        check_size(home / _LAST_GAME, _LAST_GAME_BYTES)
+        LAST_GAME.read_to_replace(home)
         last = _LastGame(1, past.game.rules, past.game.starters, past.table)
-        write_whole(home / _LAST_GAME, msgspec.json.encode(last))
+        write_whole(home / LAST_GAME.name, msgspec.json.encode(last))
     known, has_pile = lookup.refresh(
         home,
         new=lookup.Saved(path, past),
@@ -155,18 +159,9 @@ def last_played(home: Path, found: History, now: float) -> PastGame:
     """The game that ended here last, or else the newest that does not begin in the future."""
     last = None
     with suppress(Problem):
-        last = _read_last_game(home)
+        last = LAST_GAME.read(home)
     ours = [past for past in found.games if last and past.table == last.table]
     return (ours or [past for past in found.games if past.started <= now] or found.games)[-1]
-
-
-def _read_last_game(home: Path) -> _LastGame | None:
-    """Read the note of the last game. Gives None if it cannot be used, but raises `FileTooBig`."""
-    with suppress(OSError, InvalidInput):
-        if last := json_file.decode(read_limited(home / _LAST_GAME, _LAST_GAME_BYTES), _LastGame):
-            last.rules.check()
-            return last
-    return None
 
 
 def last_rules(home: Path) -> HouseRules:
@@ -174,10 +169,17 @@ def last_rules(home: Path) -> HouseRules:
 
     An order of rounds that was only the default is left unset.
     """
-    if last := _read_last_game(home):
+    nothing = StorageError("history.no-last-game", folder=records_folder(home))
+    try:
+        last = LAST_GAME.read(home)
+    except FileTooBig:
+        raise
+    except StorageError as problem:
+        last, nothing = None, problem
+    if last:
         rules, players = last.rules, last.players
     elif games := load(home).games:
         rules, players = games[-1].game.rules, games[-1].game.starters
     else:
-        raise StorageError("history.no-last-game", folder=records_folder(home))
+        raise nothing
     return as_chosen(rules, players)

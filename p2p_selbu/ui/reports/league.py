@@ -84,9 +84,11 @@ def _select(
     found, same, complaints = read(home, texts)
     heading = []
     if club is not None:
+        unusable = clubs.FILE.problems(home)
+        complaints += map(texts.problem, unusable)
         if not (chosen := find_club(known := clubs.known(home, found.games), club)):
             key = "history.no-such-club" if known else "history.no-clubs"
-            raise InvalidInput(key, name=club, names=[each.label for each in known])
+            raise next(iter(unusable), InvalidInput(key, name=club, names=[each.label for each in known]))
         found = found.of_club(chosen.club.id, clubs.games(home, chosen.club.id))
         heading.append(texts("history.of-club", name=chosen.label))
     if since:

@@ -21,7 +21,7 @@ from p2p_selbu.ui.texts import Texts
 def show(home: Path, texts: Texts, *, rate: Decimal | None, since: datetime | None, as_json: bool) -> None:
     """Print the evening's bill, or this laptop's sum of its games since a date."""
     found, same, complaints = league.read(home, texts)
-    for complaint in complaints:
+    for complaint in [*complaints, *map(texts.problem, () if since else tonight.FILE.problems(home))]:
         print(complaint, file=sys.stderr)
     own, now, left_out = tonight.read(home), int(time.time()), []
     if since:
