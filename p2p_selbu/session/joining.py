@@ -23,6 +23,7 @@ from p2p_selbu.session.probe import ProbedTable
 from p2p_selbu.session.tables import NextStage, be_guest, go_on
 from p2p_selbu.store import home
 from p2p_selbu.store.journal import lookup
+from p2p_selbu.store.journal.file import later_journals
 from p2p_selbu.store.journal.format import Contents, Reached, TakeOverNote
 
 
@@ -127,8 +128,10 @@ async def resume(number: int | None, context: RunContext) -> NextStage | None:
         return await _catch_up(
             TableSession.resuming(context, lookup.numbered(settings.journal_home, settings.name, number))
         )
-    if settings.name is None:
-        failure: Problem = NothingToResume("resume.nothing", home=settings.home)
+    if later := later_journals(settings.journal_home):
+        failure = later[0]
+    elif settings.name is None:
+        failure = NothingToResume("resume.nothing", home=settings.home)
     else:
         failure = NothingToResume("resume.nobody", home=settings.home, name=settings.name)
     if guest := lookup.last_lobby(settings.journal_home, settings.name):

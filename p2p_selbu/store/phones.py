@@ -15,7 +15,7 @@ import msgspec
 from p2p_selbu.errors import Problem
 from p2p_selbu.store import json_file
 from p2p_selbu.store.home import read_limited, write_whole
-from p2p_selbu.store.journal.file import list_journals
+from p2p_selbu.store.journal.file import later_journals, list_journals
 
 _FILE = "seat.json"
 _MAX_BYTES = 4096
@@ -74,6 +74,6 @@ def can_resume(folder: Path) -> bool:
 
 def delete_if_unneeded(folder: Path) -> bool:
     """Delete a seat's folder unless it holds a journal, and return whether it is gone."""
-    if is_unneeded := not list_journals(folder):
+    if is_unneeded := not (list_journals(folder) or later_journals(folder)):
         shutil.rmtree(folder, ignore_errors=True)
     return is_unneeded

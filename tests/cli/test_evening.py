@@ -290,9 +290,7 @@ def test_an_ending_that_the_charter_does_not_name_changes_no_bill(laptop):
     ("text", "is_replaced"),
     [("{", True), ('{"version": 1, "left": ["?"]}', True), ('{"version": 2, "games": 1}', False)],
 )
-def test_an_unusable_evening_file_is_begun_again_unless_it_is_newer(
-    laptop, selbu, text, is_replaced
-):
+def test_an_unusable_evening_file_is_begun_again_unless_it_is_newer(laptop, selbu, text, is_replaced):
     (path := laptop.home / "evening.json").write_text(text)
     assert (laptop.brings(), tonight.left(laptop.home)) == ((), ())
     laptop.plays(ONE)

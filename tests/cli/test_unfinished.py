@@ -1,9 +1,11 @@
 import io
 import json
+import os
 
 import pytest
 
 from p2p_selbu.cli import console
+from p2p_selbu.store import phones
 from p2p_selbu.store.journal import lookup
 from tests.cli import program
 
@@ -46,3 +48,25 @@ def test_a_person_on_a_terminal_is_asked_until_the_answer_is_a_game(selbu, monke
     assert (status, chosen) == ((0, [number]) if number else (1, []))
     assert out.count("Which game?") == max(1, typed.count("\n"))
     assert len(lookup.unfinished(home, None)[0]) == 2
+
+
+def later_journal(folder):
+    (path := folder / "journals-4" / "1-a.journal").parent.mkdir(parents=True)
+    path.write_bytes(b"SELBU-JOURNAL\n\x00\x04")
+    return path
+
+
+def test_a_later_releases_game_is_named_and_not_said_to_be_missing(selbu, tmp_path):
+    said = f"{later_journal(tmp_path)} is from a later release, so it is not used, and is left as it is.\n"
+    assert selbu("resume --list --json") == (0, '{"games": []}\n', said)
+    assert selbu("resume --ui json --listen 127.0.0.1:0") == (1, "", f"selbu-p2p: {said}")
+
+
+def test_an_old_phones_seat_is_deleted_unless_it_has_a_later_releases_journal(selbu, tmp_path):
+    empty, later = (phones.folder_for(tmp_path, label) for label in "ab")
+    for folder in empty, later:
+        phones.save(folder, phones.SavedSeat(1, "Ola", "secret"))
+        os.utime(folder / "seat.json", (0, 0))
+    path = later_journal(later)
+    selbu("resume --list")
+    assert (empty.exists(), path.exists()) == (False, True)

@@ -140,6 +140,13 @@ def list_journals(home: Path) -> list[JournalInfo]:
     return found
 
 
+def later_journals(home: Path) -> list[Problem]:
+    """Name each journal in the folder of a version that we do not know. None of them stops another game."""
+    known = {journals_folder(home, version) for version in VERSIONS}
+    paths = (path for path in sorted(home.glob("journals-[0-9]*/*.journal")) if path.parent not in known)
+    return [Problem("home.newer", path=path) for path in paths]
+
+
 def _read(path: Path) -> Contents:
     try:
         facts = path.stat()

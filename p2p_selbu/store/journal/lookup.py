@@ -12,7 +12,7 @@ from p2p_selbu.protocol.versions import is_enough, is_newest
 from p2p_selbu.protocol.wire.charter import Charter, free_name
 from p2p_selbu.protocol.wire.codec import pack
 from p2p_selbu.store import phones
-from p2p_selbu.store.journal.file import JournalFile, JournalInfo, list_journals
+from p2p_selbu.store.journal.file import JournalFile, JournalInfo, later_journals, list_journals
 from p2p_selbu.store.journal.format import CharterNote, Contents
 from p2p_selbu.text import same_name
 
@@ -51,7 +51,7 @@ def unfinished(home: Path, name: str | None) -> tuple[list[UnfinishedGame], list
     """The games by their numbers, and what is wrong with each journal that cannot be read."""
     found = list_journals(home)
     damage = [each.contents for each in found if isinstance(each.contents, Problem) and not each.in_use]
-    return _listed(home, _games(found, name), name), damage + phones.damage(home)
+    return _listed(home, _games(found, name), name), damage + later_journals(home) + phones.damage(home)
 
 
 def current(games: Sequence[UnfinishedGame]) -> list[UnfinishedGame]:
