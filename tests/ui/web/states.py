@@ -81,7 +81,7 @@ def states(language):
     menu = note("menu", phone(*turn, code, notices.Fingerprint("7F3K-92QD")), "tui.menu.title")
     note("code", menu, "draw.code")
     note("help", menu, "phone.close", "tui.menu.title", "tui.title.help")
-    note("leave", menu, "phone.close", "tui.menu.title", "tui.menu.ways-to-leave")
+    note("leave", menu, "phone.close", "tui.menu.title", "finish.tui.or-go")
     note("sure", menu, "tui.leave.retire")
     forehead = game(5, seat=2, forehead=True, bidding="in-turn", max_cards=2)
     note(
