@@ -141,3 +141,20 @@ def test_a_played_card_moves_from_the_hand_unless_motion_is_reduced(handset, mot
     phone.show(views("en")["most-played"])
     assert page.evaluate("moved") == ["DQ"] * moves
     assert moves or page.evaluate("document.getAnimations()") == []
+
+
+def test_an_amount_stays_on_one_line_with_its_unit(handset):
+    page = handset().show(views("en")["end"] | {"toast": {"text": "i " * 9 + "-10.00 kr."}})
+    script = """() => {
+        const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+        while (!texts.nextNode().data.includes("-10.00"));
+        const text = texts.currentNode, amount = new Range(), lines = new Set();
+        amount.setStart(text, text.data.indexOf("10.00"));
+        amount.setEnd(text, text.length);
+        for (let width = 100; width < 300; width += 4) {
+            text.parentElement.style.width = `${width}px`;
+            lines.add(amount.getClientRects().length);
+        }
+        return [...lines];
+    }"""
+    assert page.evaluate(script) == [1]

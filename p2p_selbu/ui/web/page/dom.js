@@ -102,7 +102,9 @@ function fill(element, attributes, children) {
 function nodes(children) {
   return children.flatMap((child) => {
     if (typeof child !== "string") return child ? [child] : [];
-    // Without the selector, phones draw a suit as an emoji.
-    return child ? [document.createTextNode(child.replace(/[♣♦♥♠](?![\ufe0e\ufe0f])/g, "$&\ufe0e"))] : [];
+    const text = child
+      .replace(/[♣♦♥♠](?![\ufe0e\ufe0f])/g, "$&\ufe0e") // without the selector, phones draw a suit as an emoji
+      .replace(/(\d) (kr\b)/g, "$1\u00a0$2"); // an amount stays on one line with its unit
+    return text ? [document.createTextNode(text)] : [];
   });
 }
