@@ -173,6 +173,14 @@ class ClientState:
         """The other seats that the table is waiting for."""
         return tuple(seat for seat in self.waiting if self.view and seat != self.view.seat)
 
+    @property
+    def yet_to_vote(self) -> list[Seat]:
+        """The people whom our own vote waits for. Empty until we have voted."""
+        voters = {vote.seat for vote in self.votes}
+        if self.view is None or self.view.seat not in voters:
+            return []
+        return [seat for seat in self.other_people if seat not in voters and seat not in self.missing]
+
     def after(self, notice: notices.Notice) -> "ClientState":
         match notice:
             case notices.Listening():

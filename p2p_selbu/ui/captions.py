@@ -126,11 +126,18 @@ def cut_off(state: ClientState, texts: Texts) -> str:
     return texts("absence.banner" if state.is_closed else "tui.alone")
 
 
+def yet_to_vote(state: ClientState, texts: Texts) -> list[str]:
+    """Say whom our vote waits for, if anybody."""
+    if not (state.view and state.yet_to_vote):
+        return []
+    return [texts("tui.waiting.yet-to-vote", names=describe.names(state.yet_to_vote, state.view.game, texts))]
+
+
 def awaited(scene: Scene, texts: Texts) -> str:
     """Say which of the others the table waits for, and who has voted to go on."""
     missing = scene.state.missing
     parts = [texts("describe.waiting", names=describe.names(missing, scene.game, texts))]
-    parts += describe.awaited_phones(scene.state, texts)
+    parts += describe.awaited_phones(scene.state, texts) + yet_to_vote(scene.state, texts)
     for key, stand_in in ("tui.waiting.stand-in", True), ("tui.waiting.votes", False):
         if names := voters(scene, set(missing), texts, stand_in=stand_in):
             parts.append(texts(key, names=names))

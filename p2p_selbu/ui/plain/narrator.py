@@ -10,7 +10,7 @@ from p2p_selbu.client.visit import Visit
 from p2p_selbu.game import events
 from p2p_selbu.game.events import GameEvent, Seat
 from p2p_selbu.game.view import Ask, Move, View
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import captions, describe
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.plain import phones, sentences
 from p2p_selbu.ui.plain.lobby_news import lobby_news, lobby_rules, rules_line
@@ -276,7 +276,8 @@ class Narrator:
     def _voted(self, vote: notices.Voted, before: tuple[notices.Voted, ...]) -> list[str]:
         view = self.sentences.view
         if vote.without:
-            return [describe.voted(vote, view.game, self.texts, view.seat)]
+            voted = describe.voted(vote, view.game, self.texts, view.seat)
+            return [voted, *captions.yet_to_vote(self.state, self.texts)]
         was_carried = any(each.seat == vote.seat and view.game.why_out(each.without[0]) for each in before)
         return [] if was_carried else [self.sentences.about(vote.seat, "plain.vote-lapsed")]
 

@@ -163,6 +163,13 @@ def test_a_vote_that_would_end_the_game_offers_a_stand_in_which_has_its_own_warn
     assert player.types("yes") == [Drop(1, True), Drop(2, True)]
 
 
+def test_your_vote_is_told_with_those_who_have_not_voted():
+    player = Player(leading(), is_typed=False)
+    told(player.narrator, notices.Waiting((2,)))
+    assert told(player.narrator, notices.Voted(0, (2,)))[-1] == f"Yet to vote: {NAMES[1]}."
+    assert told(player.narrator, notices.Voted(1, (2,))) == [f"{NAMES[1]} votes to go on without Bjørn."]
+
+
 def test_a_stand_in_is_for_the_person_and_not_their_bot_and_a_carried_vote_does_not_lapse():
     start, *rest = leading()
     player = Player([replace(start, owners=(None, 2, None)), *rest], is_typed=False)

@@ -9,7 +9,7 @@ from p2p_selbu.client.interface import Paused
 from p2p_selbu.game.events import Bid, Bids
 from p2p_selbu.game.view import Ask
 from tests.ui.tui.player import Player
-from tests.ui.tui.stories import cards, deal, lobby, start, whole_game
+from tests.ui.tui.stories import NAMES, cards, deal, lobby, start, whole_game
 
 DEALT = start(3), deal("HK H2", seats=3)
 ALONE = notices.Listening("10.0.0.7:7580"), *DEALT, notices.Waiting((1, 2), alone=True)
@@ -115,3 +115,29 @@ def test_a_stray_word_over_a_panel_is_refused_once():
 def test_leaving_the_wait_for_a_rematch_asks_first():
     player = Player(notices.RematchAnswers((), ("Ola",), ()))
     assert player.type("⎋⏎").sent == [] and player.type("⎋↓⏎").sent == [LeaveTable()]
+
+
+def test_once_you_have_voted_you_see_who_has_not():
+    player = Player(start(4), deal("HK H2", seats=4), notices.Waiting((3,)), notices.Voted(1, (3,)))
+    assert "Yet to vote" not in player.look()
+    player.tell(notices.Voted(0, (3,)))
+    assert f"Yet to vote: {NAMES[2]}." in player.look((60, 22))
+
+
+@pytest.mark.parametrize(
+    ("language", "told", "last_words"),
+    [
+        ("en", Ask("bid", (0, 1, 2)), "then Enter."),
+        ("nb", Ask("bid", (0, 1, 2)), "så Enter."),
+        ("nb", notices.Waiting((1,)), "pause."),
+    ],
+)
+def test_the_smallest_window_shows_the_note_under_the_hand_to_its_end(language, told, last_words):
+    assert (
+        Player(*DEALT, told, language=language).look((60, 22)).splitlines()[-2].strip().endswith(last_words)
+    )
+
+
+def test_the_smallest_window_shows_the_menus_values_whole():
+    player = Player(*DEALT, language="nb").type("⎋")
+    assert "vanlig" in player.look((60, 22)) and "‹ vanlig ›" in player.type("↓").look((60, 22))

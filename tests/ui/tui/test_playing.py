@@ -24,7 +24,7 @@ TO_FOLLOW = *FIRST_TRICK, Play(1, H3), Ask("card", (H9, HK))
 async def test_a_newcomer_is_told_how_to_bid_and_a_stray_enter_bids_nothing():
     async with seated(*TO_BID) as table:
         assert "How many tricks will you take?" in table.text
-        assert "Type a number or use ← →, then Enter." in table.text
+        assert "Type it or use ← →, then Enter." in table.text
         await table.press("enter")
         assert "Choose a number first" in table.text
         await table.press("7")

@@ -119,6 +119,7 @@ class Menu:
         box = room.centred(w, len(intro) + rows + about_rows + 2)
         inner = canvas.panel(box, self.title, inks.GOLD)
         canvas.lines(inner, ([(line, inks.TEXT)] for line in intro))
+        column = labels - max(0, wanted - w)  # in a narrow window, the values move left
         cursor = self.cursor % max(len(items), 1)
         self._first = first = max(min(self._first, cursor), cursor + 1 - rows)
         for y, arrow, is_cut in (0, "↑", first > 0), (rows - 1, "↓", first + rows < len(items)):
@@ -126,7 +127,7 @@ class Menu:
         for place, item in enumerate(items[first : first + rows], first):
             row, here = inner.row(len(intro) + place - first), place == cursor
             value = f"‹ {item.value} ›" if item.turn and here else f"  {item.value}"
-            label = ("▸ " if here else "  ") + pad(item.label, labels + 2)
+            label = ("▸ " if here else "  ") + pad(item.label, max(column, width(item.label)) + 2)
             ink = inks.CHOSEN if here else inks.TEXT
             canvas.fill(row, ink)
             canvas.left(row, (label, ink), (value, ink if here else inks.STRONG))

@@ -177,7 +177,8 @@ class Overlays:
         told = [*note, *notes]
         urgent = _wrapped(told, box.w)
         is_read_whole = scene.state.lesson or scene.state.hint
-        if is_read_whole and len(urgent) == box.h + 1:
+        needed = urgent if is_read_whole else _wrapped(told[:1], box.w)
+        if len(needed) == box.h + 1:
             box = Box(box.x, box.y - 1, box.w, box.h + 1)  # over the foot of the hand
             canvas.fill(box.row(0), inks.TEXT.on(inks.ROOM))
         elif is_read_whole and len(urgent) > box.h:
