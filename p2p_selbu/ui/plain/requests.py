@@ -35,12 +35,12 @@ class TypedCommand:
 
 
 def read(line: str) -> TypedCommand | None:
-    line = " ".join(line.split()).removeprefix("/")
+    """Find the request that a typed line makes. None if it makes none, as when it is a move."""
+    line = _tidy(line)
     for name in dict.fromkeys(meanings("phrase").values()):
         if phrase := re.fullmatch(pattern(f"phrase.{name}"), line.rstrip(".!"), re.IGNORECASE):
             return TypedCommand(name, "".join(phrase.groups("")).strip())
-    word, _, rest = line.partition(" ")
-    word = fold(word).strip(QUOTES).rstrip(".:!?") or word
+    word, rest = _first_word(line)
     if name := meanings("request").get(word, ""):
         # `last one was good` is chat without its `say`, and `leave it` must not give up the seat.
         is_whole = not rest or (
@@ -55,14 +55,24 @@ def read(line: str) -> TypedCommand | None:
 
 def read_in_lobby(line: str) -> TypedCommand | None:
     """Read a line as `read` does, but take `club` for the request and not the suit."""
-    word, _, rest = line.strip().partition(" ")
-    return TypedCommand("club", rest) if fold(word) in words("around.club") else read(line)
+    word, rest = _first_word(_tidy(line))
+    return TypedCommand("club", rest) if word in words("around.club") else read(line)
 
 
 def is_edit(half_typed: str) -> bool:
     """Whether the line, as far as it has been typed, changes a lobby's rules, club or earlier games."""
     request = read_in_lobby(half_typed)
     return request is not None and request.name in _EDITS
+
+
+def _tidy(line: str) -> str:
+    return " ".join(line.split()).removeprefix("/")
+
+
+def _first_word(line: str) -> tuple[str, str]:
+    """Split a line into its first word, without case, quotes or punctuation, and the rest as typed."""
+    word, _, rest = line.partition(" ")
+    return fold(word).strip(QUOTES).rstrip(".:!?") or word, rest
 
 
 def _help(rest: str, narrator: Narrator) -> Response:

@@ -33,6 +33,10 @@ def typed(line, *told):
             "club Blå Klokke | set club Blå Klokke | Klubb «Blå Klokke» | sett klubb = Blå Klokke",
             [SetClub("Blå Klokke")],
         ),
+        (
+            "Club: Tirsdag | /club Tirsdag | club\tTirsdag | Klubben: Tirsdag | /klubb Tirsdag",
+            [SetClub("Tirsdag")],
+        ),
         ("club none | klubb ingen", [SetClub(None)]),
         (
             "tonight 2 in | tonight in 2 | tonight #2 on | I kveld 2 inn. | ikveld ta med 2",
