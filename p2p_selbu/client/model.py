@@ -1,4 +1,4 @@
-"""What the screens of a live table share."""
+"""Gives the parts of a screen one scene to draw from, and one way to send commands."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -89,11 +89,14 @@ class Pacer:
     def is_behind(self) -> bool:
         return len(self._queue) > _LONG_QUEUE
 
-    def holds(self, kind: type) -> bool:
+    def has_queued(self, kind: type) -> bool:
         return any(isinstance(each, kind) for each in (*self._retold, *(update for _, update in self._queue)))
 
-    def lets_past(self, notice: Notice, on_view: ClientState) -> bool:
-        """Whether to show a notice at once, and not add it. One that ends our wait for a seat waits."""
+    def shows_at_once(self, notice: Notice, on_view: ClientState) -> bool:
+        """Whether a notice skips the queue, so that the screen shows it now and does not `add` it.
+
+        One that ends our wait for a seat stays behind the events that seat us.
+        """
         match notice:
             case notices.AutoChanged(on=True):
                 self.withdraw_turn()
@@ -101,9 +104,11 @@ class Pacer:
                 was_ours, is_ours = (
                     any(each.is_ours for each in knocks) for knocks in (on_view.knocks, notice.open)
                 )
-                return (is_ours or not was_ours) and not self.holds(notices.Knocks)
+                return (is_ours or not was_ours) and not self.has_queued(notices.Knocks)
             case notices.SeatHeld():
-                return bool(on_view.held) and notice.seat is not None and not self.holds(notices.SeatHeld)
+                return (
+                    bool(on_view.held) and notice.seat is not None and not self.has_queued(notices.SeatHeld)
+                )
         return isinstance(notice, _AT_ONCE)
 
     def add(self, notice: Notice, now: float) -> None:

@@ -23,4 +23,5 @@ class TableTalk:
         return TableTalk(self.met + new, self.unread + new)
 
     def read(self) -> "TableTalk":
+        """Count the newest unread word as explained."""
         return replace(self, unread=self.unread[:-1])

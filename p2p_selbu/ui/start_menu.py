@@ -1,4 +1,7 @@
-"""The start menu's pages, for both screens. A screen shows `page`, and closes once there is a `choice`."""
+"""Builds the start menu's pages, for plain mode and the full screen.
+
+A screen shows `StartMenu.page`, calls `choose` on the row that is picked, and closes at a `choice`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -84,18 +87,18 @@ class StartMenu:
     @property
     def page(self) -> MenuPage:
         if self.at == "main":
-            return MenuPage(self.texts("start.title"), self._main())
+            return MenuPage(self.texts("start.title"), self._main_rows())
         if self.at == "confirm" and self._to_forget:
-            return self._confirm(self._to_forget)
+            return self._confirm_page(self._to_forget)
         rows = {
-            "resume": self._resume,
-            "forget": self._forgettable,
-            "join": self._join,
-            "practise": self._practise,
-            "history": self._history,
-            "settings": self._settings,
+            "resume": self._resume_rows,
+            "forget": self._forget_rows,
+            "join": self._join_rows,
+            "practise": self._practise_rows,
+            "history": self._history_rows,
+            "settings": self._settings_rows,
         }[self.at]()
-        back = Row("back", self.texts("start.back"), partial(self._go, "main"))
+        back = Row("back", self.texts("start.back"), partial(self._open_page, "main"))
         return MenuPage(self.texts(f"start.{self.at}"), [*rows, back], self._intro())
 
     def reopen(self) -> None:
@@ -165,7 +168,7 @@ class StartMenu:
     def _find_unfinished(self) -> None:
         self._unfinished = self.launcher.unfinished()
 
-    def _go(self, page: str) -> None:
+    def _open_page(self, page: str) -> None:
         self.at = page
 
     def _choose(self, choice: Choice) -> None:
@@ -193,36 +196,38 @@ class StartMenu:
     def _row(self, name: str, choose: Callable[[], object], value: str = "") -> Row:
         return Row(name, self.texts(f"start.{name}"), choose, value, self.texts(f"start.{name}.about"))
 
-    def _main(self) -> list[Row]:
+    def _main_rows(self) -> list[Row]:
         texts, tables = self.texts, self.tables
         rows, current = [], [game for game in self._unfinished if not game.is_old]
         if len(current) == 1:
             rows.append(self._row("resume", partial(self._choose, current[0]), self._players(current[0])))
         elif current:
             several = texts("start.resume.several", count=len(current))
-            rows.append(self._row("resume", partial(self._go, "resume"), several))
-        kept = self._row("unfinished", partial(self._go, "resume"), str(len(self._unfinished)))
+            rows.append(self._row("resume", partial(self._open_page, "resume"), several))
+        kept = self._row("unfinished", partial(self._open_page, "resume"), str(len(self._unfinished)))
         # A game that has started may be the very one to carry on.
         offered = (table for table in tables or () if not (table.started and current))
-        rows += self._tables(sorted(offered, key=lambda table: table.started)[:_TABLES_ON_TOP])
+        rows += self._table_rows(sorted(offered, key=lambda table: table.started)[:_TABLES_ON_TOP])
         none = "start.join.failed" if self._search_failure else "start.join.none"
         found = texts("start.join.found", count=len(tables)) if tables else texts(none)
         return [
             *rows,
             self._row(
-                "join", partial(self._go, "join"), texts("start.join.searching") if tables is None else found
+                "join",
+                partial(self._open_page, "join"),
+                texts("start.join.searching") if tables is None else found,
             ),
-            *self._hosting(),
-            self._row("practise", partial(self._go, "practise"), texts("start.practise.value")),
+            *self._host_rows(),
+            self._row("practise", partial(self._open_page, "practise"), texts("start.practise.value")),
             self._row("learn", partial(self._choose, "learn"), texts("start.learn.value")),
-            self._row("history", partial(self._go, "history"), texts("start.history.value")),
+            self._row("history", partial(self._open_page, "history"), texts("start.history.value")),
             *([kept] if self._unfinished else []),
-            self._row("settings", partial(self._go, "settings"), self.launcher.profile.name or ""),
-            self._language(),
+            self._row("settings", partial(self._open_page, "settings"), self.launcher.profile.name or ""),
+            self._language_row(),
             Row("quit", texts("start.quit"), partial(self._choose, "quit")),
         ]
 
-    def _hosting(self) -> list[Row]:
+    def _host_rows(self) -> list[Row]:
         """Make the row that opens a table like the last one, and a row for each of the latest other clubs."""
         last = next((each.label for each in self._clubs if each.is_last), None)
         rows = [self._row("host", partial(self._choose, HostClub(last) if last else "host"), last or "")]
@@ -240,14 +245,14 @@ class StartMenu:
             return self.texts("start.history.reading" if self.games is None else "start.history.empty")
         return ""
 
-    def _resume(self) -> list[Row]:
-        games = [self._game(game, self._choose) for game in self._unfinished]
-        return [*games, self._row("forget", partial(self._go, "forget"))]
+    def _resume_rows(self) -> list[Row]:
+        games = [self._game_row(game, self._choose) for game in self._unfinished]
+        return [*games, self._row("forget", partial(self._open_page, "forget"))]
 
-    def _forgettable(self) -> list[Row]:
-        return [self._game(game, self._ask_to_forget) for game in self._unfinished]
+    def _forget_rows(self) -> list[Row]:
+        return [self._game_row(game, self._ask_to_forget) for game in self._unfinished]
 
-    def _game(self, game: Resume, choose: Callable[[Resume], None]) -> Row:
+    def _game_row(self, game: Resume, choose: Callable[[Resume], None]) -> Row:
         texts, players = self.texts, self._players(game)
         return Row(
             game,
@@ -260,7 +265,7 @@ class StartMenu:
     def _ask_to_forget(self, game: Resume) -> None:
         self.at, self._to_forget, self.cursors["confirm"] = "confirm", game, "keep"
 
-    def _confirm(self, game: Resume) -> MenuPage:
+    def _confirm_page(self, game: Resume) -> MenuPage:
         def forget() -> None:
             self.at, self.cursors = "main", {}
             self.launcher.forget(game)
@@ -271,22 +276,22 @@ class StartMenu:
         which = texts("start.forget.which", when=texts.when(game.started), players=self._players(game))
         rows = [
             Row("forget", texts("start.forget.yes"), forget),
-            Row("keep", texts("start.forget.no"), partial(self._go, "resume")),
+            Row("keep", texts("start.forget.no"), partial(self._open_page, "resume")),
         ]
         return MenuPage(texts("start.forget"), rows, f"{which} {texts('forget.warning')}")
 
-    def _join(self) -> list[Row]:
-        return [*self._tables(self.tables or ()), self._row("join.type", self._ask_address)]
+    def _join_rows(self) -> list[Row]:
+        return [*self._table_rows(self.tables or ()), self._row("join.type", self._ask_address)]
 
     def _pointed_table(self) -> FoundTable | None:
         known = filter(None, [*(self.tables or ()), self._lost])
         return next((table for table in known if table.addresses[0] == self.cursors.get(self.at)), None)
 
-    def _tables(self, tables: Sequence[FoundTable]) -> list[Row]:
+    def _table_rows(self, tables: Sequence[FoundTable]) -> list[Row]:
         """Make a row for each table, and for the one under the cursor, so that Enter never joins another."""
-        return list(map(self._table, dict.fromkeys(filter(None, [*tables, self._pointed_table()]))))
+        return list(map(self._table_row, dict.fromkeys(filter(None, [*tables, self._pointed_table()]))))
 
-    def _table(self, table: FoundTable) -> Row:
+    def _table_row(self, table: FoundTable) -> Row:
         texts, address = self.texts, table.addresses[0]
         key = "start.running.table" if table.started else "start.join.table"
         return Row(
@@ -307,7 +312,7 @@ class StartMenu:
             self.texts("start.join.address"), self.texts("start.join.address.ask"), take
         )
 
-    def _practise(self) -> list[Row]:
+    def _practise_rows(self) -> list[Row]:
         texts, now = self.texts, self._practice
 
         def setting(name: str, field: str, values: Sequence[object], value: str) -> Row:
@@ -330,7 +335,7 @@ class StartMenu:
             setting("length", "max_cards", _LENGTHS, texts("start.practise.rounds", count=rounds)),
         ]
 
-    def _history(self) -> list[Row]:
+    def _history_rows(self) -> list[Row]:
         texts = self.texts
         rows = [
             Row(
@@ -371,7 +376,7 @@ class StartMenu:
         label, ask = self.texts("start.history.season"), self.texts("start.history.season.ask")
         self.question = TextPrompt(label, ask, take, skip=partial(take, ""))
 
-    def _settings(self) -> list[Row]:
+    def _settings_rows(self) -> list[Row]:
         texts, profile = self.texts, self.launcher.profile
         preferences = profile.preferences
 
@@ -401,7 +406,7 @@ class StartMenu:
 
         return TextPrompt(self.texts("start.name"), self.texts("start.name.ask"), take)
 
-    def _language(self) -> Row:
+    def _language_row(self) -> Row:
         """Make the row that changes the language.
 
         It is explained in the next language, for whoever needs it.

@@ -40,9 +40,8 @@ class StaleLines:
     def is_stale(self, line: str, begun_at: float, state: ClientState) -> bool:
         """Whether the line was begun before such a question went, or too soon after it to be for the next."""
         if request := requests.read(line):
-            kind = (
-                request.name if re.search(r"(^|[ #])\d+\b", request.rest) else ""
-            )  # a name is the same person still
+            # Only a number can come to mean something else. A name is still the same person.
+            kind = request.name if re.search(r"(^|[ #])\d+\b", request.rest) else ""
         elif typed.yes_or_no(line) is not None and not typed.could_be_move(line):
             kind = "yes-or-no"
         else:

@@ -229,7 +229,7 @@ class Live:
 
     def _receive(self, notice: Notice, when: float) -> None:
         self._visit.after(notice)
-        if self._pacer.lets_past(notice, self.state):
+        if self._pacer.shows_at_once(notice, self.state):
             self._show(notice)
             return
         self._pacer.add(notice, when)

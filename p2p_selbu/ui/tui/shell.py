@@ -28,7 +28,7 @@ from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw.canvas import Action, Canvas
 from p2p_selbu.ui.tui.draw.inks import Ink
 from p2p_selbu.ui.tui.input.controls import Content, Field, Press, Timer
-from p2p_selbu.ui.tui.input.stale import Place, StaleInput
+from p2p_selbu.ui.tui.input.stale import Cell, StaleInput
 
 _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 _LONGEST_TEXT = 4000  # characters in the field: far more than can be sent, so that the content can say so
@@ -168,9 +168,9 @@ class Shell(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def on_click(self, event: events.Click) -> None:
-        place = event.screen_x, event.screen_y
-        spot = self.surface.canvas.spot_at(*place)
-        if spot and event.button == 1 and not self._is_taken(Press("click", self._mouse_down_at), place):
+        cell = event.screen_x, event.screen_y
+        spot = self.surface.canvas.spot_at(*cell)
+        if spot and event.button == 1 and not self._is_taken(Press("click", self._mouse_down_at), cell):
             self._obey(spot.click)
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
@@ -206,9 +206,9 @@ class Shell(App[None], inherit_bindings=False):
     def _type(self, text: str) -> None:
         self._input.replace(text[: _LONGEST_TEXT - len(self._input.value)], *self._input.selection)
 
-    def _is_taken(self, press: Press, place: Place | None = None) -> bool:
+    def _is_taken(self, press: Press, cell: Cell | None = None) -> bool:
         answers: list[bool] = []
-        self._obey(lambda: answers.append(self._stale.is_stale(press, place) or self.content.touched(press)))
+        self._obey(lambda: answers.append(self._stale.is_stale(press, cell) or self.content.touched(press)))
         return any(answers)
 
     def _press(self, name: str) -> None:

@@ -69,7 +69,7 @@ class PhoneScreen:
         ):
             self.send(commands.Away(True))
         self._pass_over_ended_game(notice)
-        if self._pacer.lets_past(notice, self._model.state):
+        if self._pacer.shows_at_once(notice, self._model.state):
             self._show(notice, now)
             return
         is_prompt = self._pacer.wait(now) is None and self._is_persons_card(notice)

@@ -1,7 +1,7 @@
 """Tells which keys and clicks were meant for something that has just been replaced on the screen.
 
-It compares what each key and each place means from one frame to the next, so a new dialog needs no
-code of its own. A key means its `target`, or else its label. A place means its `name`, or else its text.
+It compares what each key and each cell means from one frame to the next, so a new dialog needs no
+code of its own. A key means its `target`, or else its label. A cell means its `name`, or else its text.
 """
 
 import math
@@ -11,7 +11,7 @@ from p2p_selbu.ui.tui.draw.canvas import Canvas
 from p2p_selbu.ui.tui.input.controls import Content, Field, Press
 from p2p_selbu.ui.typed import REACTION_SECONDS
 
-Place = tuple[int, int]
+Cell = tuple[int, int]
 
 _ANY = "any key"  # while a text field has the keyboard
 _HARMLESS = ("up", "down", "tab", "shift+tab", "home", "end", "pageup", "pagedown")
@@ -39,7 +39,7 @@ class StaleInput:
         self._changes: list[_Change] = []
         self._has_acted = False  # and so the next canvas shows the player's own doing
         self._has_chosen = False  # whether a press has counted since the last change, other than to scroll
-        self._click: tuple[Place | None, object, float] = (None, None, -math.inf)
+        self._click: tuple[Cell | None, object, float] = (None, None, -math.inf)
 
     def look(self) -> None:
         """Note any change in the keys. Call this before input is acted on, since a frame may be due."""
@@ -62,16 +62,16 @@ class StaleInput:
         self._changes = [_Change(each.before, each.after, min(each.shown_at, now)) for each in recent]
         self._canvas, self._has_acted = canvas, False
 
-    def is_stale(self, press: Press, place: Place | None = None) -> bool:
+    def is_stale(self, press: Press, cell: Cell | None = None) -> bool:
         """Whether the press came before its meaning was shown, or too soon after that replaced another."""
-        meaning = _meaning(self._canvas if place else self._keys, press, place)
-        if place:
-            (last, meant, at), self._click = self._click, (place, meaning, press.at)
-            if last == place and meant != meaning and press.at - at < REACTION_SECONDS:
+        meaning = _meaning(self._canvas if cell else self._keys, press, cell)
+        if cell:
+            (last, meant, at), self._click = self._click, (cell, meaning, press.at)
+            if last == cell and meant != meaning and press.at - at < REACTION_SECONDS:
                 return True  # the second half of a double click
         for change in () if press.name in _HARMLESS else self._changes:
-            meant = _meaning(change.before, press, place)
-            is_changed = meant not in (meaning, _meaning(change.after, press, place))
+            meant = _meaning(change.before, press, cell)
+            is_changed = meant not in (meaning, _meaning(change.after, press, cell))
             if is_changed and press.at < change.shown_at + (0 if meant is None else REACTION_SECONDS):
                 if isinstance(meant, Field) and press.text:  # the rest of that line is no command either
                     change.prolong(press.at)
@@ -85,11 +85,11 @@ class StaleInput:
         return {name: key.target or key.label for key in self._content.offered()[::-1] for name in key.names}
 
 
-def _meaning(shown: dict[str, object] | Canvas, press: Press, place: Place | None) -> object:
-    """What the key, or the click at this place, does. None if nothing."""
+def _meaning(shown: dict[str, object] | Canvas, press: Press, cell: Cell | None) -> object:
+    """What the key, or the click at this cell, does. None if nothing."""
     if isinstance(shown, dict):
-        return None if place else shown.get(_ANY, shown.get(press.name))
-    if not (place and shown.box.holds(*place) and (spot := shown.spot_at(*place))):
+        return None if cell else shown.get(_ANY, shown.get(press.name))
+    if not (cell and shown.box.holds(*cell) and (spot := shown.spot_at(*cell))):
         return None
-    cells = shown.cells[place[1]][spot.box.x : spot.box.right] if spot.box.h == 1 else ()
+    cells = shown.cells[cell[1]][spot.box.x : spot.box.right] if spot.box.h == 1 else ()
     return spot.name or "".join(filter(str.isalnum, cells))
