@@ -53,7 +53,7 @@ def rules(words: Annotated[list[str] | None, typer.Argument()] = None, *, common
 @console.printing()
 def presets(*, json: JsonOption = False, common: CommonOptions) -> None:
     from p2p_selbu.store.home import real_path
-    from p2p_selbu.ui import describe
+    from p2p_selbu.ui import rules_text
     from p2p_selbu.ui.options.presets import Presets
     from p2p_selbu.ui.terminal.columns import packed
 
@@ -72,7 +72,7 @@ def presets(*, json: JsonOption = False, common: CommonOptions) -> None:
         console.print_json({"presets": rows})
         return
     for name, rules in usable.items():
-        print(*packed(f"{name}:", describe.house_rules(rules, texts)), sep="\n")
+        print(*packed(f"{name}:", rules_text.house_rules(rules, texts)), sep="\n")
         if name in files:
             print(f"    {texts.listed([files[name]])}")
     print(texts("preset.how", folder=known.folder))

@@ -1,11 +1,11 @@
-"""Words a lobby's club, its earlier games and a numbered name, for every screen."""
+"""Puts a lobby's club, earlier games, older releases and numbered names into words, for every screen."""
 
 import re
 from collections import Counter
 
 from p2p_selbu.client.notices import Lobby, LobbyGame
 from p2p_selbu.text import fold, same_name
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import rules_text
 from p2p_selbu.ui.texts import Texts
 
 
@@ -69,11 +69,21 @@ def game_lines(lobby: Lobby, texts: Texts) -> list[str]:
 def stake(game: LobbyGame, texts: Texts) -> str:
     if game.stake is None:
         return texts("lobby.game.no-stake")
-    return texts("rules.stake.is", amount=describe.stake(game.stake, texts))
+    return texts("rules.stake.is", amount=rules_text.stake(game.stake, texts))
 
 
 def brought_by(game: LobbyGame, texts: Texts) -> str:
     return texts("lobby.game.brought", names=game.brought_by or [texts("lobby.game.nobody")])
+
+
+def older_releases(before: Lobby | None, lobby: Lobby, texts: Texts) -> str | None:
+    """Say who in the lobby has an older release and what that switches off, if it is not as `before`."""
+    was = (before.old_release, before.release_2) if before else ((), ())
+    if (lobby.old_release, lobby.release_2) == was:
+        return None
+    older = {"describe.old-release": lobby.old_release, "describe.release-2": lobby.release_2}
+    sentences = [texts(key, count=len(names), names=names) for key, names in older.items() if names]
+    return " ".join(sentences) or texts("describe.old-release.none")
 
 
 def numbered_name(before: Lobby | None, lobby: Lobby, texts: Texts) -> str:

@@ -9,7 +9,7 @@ from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.game.standings import AllTime
 from p2p_selbu.store.history import stats
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import describe, rules_text
 from p2p_selbu.ui.texts import Texts, catalogue
 from tests.game.scripted import Story, cards
 
@@ -41,11 +41,11 @@ def test_a_guest_can_tell_every_house_rule_from_its_absence(texts):
     assert {name for name, _ in changes} | {"mover"} == {field.name for field in fields(HouseRules)}
     variants = [HouseRules(), *(HouseRules(**{name: value}) for name, value in changes)]
     variants += [HouseRules(opp_ned=True, mover="first"), HouseRules(made=(0,), scoring="tricks")]
-    assert len({tuple(describe.house_rules(rules, texts)) for rules in variants}) == len(variants)
+    assert len({tuple(rules_text.house_rules(rules, texts)) for rules in variants}) == len(variants)
 
 
 def test_a_tables_own_points_are_shown_in_place_of_the_scoring():
-    phrases = describe.house_rules(HouseRules(scoring="squares", made=(10, 15), missed=(-5,)), EN)
+    phrases = rules_text.house_rules(HouseRules(scoring="squares", made=(10, 15), missed=(-5,)), EN)
     assert phrases == ["a made bid scores 10/15/…", "a miss scores -5"]
 
 
@@ -141,14 +141,14 @@ def test_a_win_that_you_share_begins_with_you():
     ],
 )
 def test_a_lobby_can_tell_the_rounds_and_about_how_long_they_take(rules, bots, told):
-    assert describe.length(rules, bots, EN) == told
+    assert rules_text.length(rules, bots, EN) == told
 
 
 @pytest.mark.parametrize("seats", [3, 7])
 def test_only_what_differs_from_plain_selbu_whist_is_listed(seats):
-    assert describe.house_rules(HouseRules().for_seats(seats), EN, seats) == ["plain Selbu-whist"]
+    assert rules_text.house_rules(HouseRules().for_seats(seats), EN, seats) == ["plain Selbu-whist"]
     rules = HouseRules(trump="clubs,none", forehead=True).for_seats(seats)
-    assert describe.house_rules(rules, EN, seats) == [
+    assert rules_text.house_rules(rules, EN, seats) == [
         "trump by round: clubs/no trump",
         "one-card rounds on the forehead",
     ]
@@ -156,10 +156,10 @@ def test_only_what_differs_from_plain_selbu_whist_is_listed(seats):
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_preset_is_named_before_and_after_the_start_until_a_rule_of_the_game_is_changed(name):
-    assert describe.preset_name(replace(PRESETS[name], hints=True)) == name
-    assert describe.preset_name(PRESETS[name].for_seats(7), 7) == name
-    assert describe.preset_name(replace(PRESETS[name], forehead=True)) is None
-    assert describe.house_rules(PRESETS[name], NB)[0] == NB(f"describe.preset.{name}")
+    assert rules_text.preset_name(replace(PRESETS[name], hints=True)) == name
+    assert rules_text.preset_name(PRESETS[name].for_seats(7), 7) == name
+    assert rules_text.preset_name(replace(PRESETS[name], forehead=True)) is None
+    assert rules_text.house_rules(PRESETS[name], NB)[0] == NB(f"describe.preset.{name}")
 
 
 @pytest.mark.parametrize("seats", [4, 6])
@@ -174,5 +174,5 @@ def test_a_game_by_a_preset_of_release_2_keeps_its_name_and_shares_marks_only_if
     name, stored, seats
 ):
     old, new = (stats._contest(rules, seats) for rules in (stored, PRESETS[name]))
-    assert [describe.preset_name(each.rules, seats) for each in (old, new)] == [name, name]
+    assert [rules_text.preset_name(each.rules, seats) for each in (old, new)] == [name, name]
     assert (old == new) == (seats == 4)

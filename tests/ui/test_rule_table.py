@@ -7,7 +7,7 @@ import pytest
 
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.protocol.versions import newest, unknown_rules
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import rules_text
 from p2p_selbu.ui.jsonl import reader
 from p2p_selbu.ui.options.house_rules import RULES, rule_values
 from p2p_selbu.ui.texts import Texts, catalogue
@@ -38,7 +38,7 @@ def test_a_rule_has_its_texts_together(name):
 def test_every_step_of_a_rule_is_described_and_carried_by_the_newest_version(name):
     base = HouseRules(opp_ned=name == "mover")  # who moves is told only under opp/ned
     tables = [replace(base, **{RULES[name].field: step}) for step in RULES[name].steps or [(1,), (2,)]]
-    assert len({tuple(describe.house_rules(rules, Texts("en"))) for rules in tables}) == len(tables)
+    assert len({tuple(rules_text.house_rules(rules, Texts("en"))) for rules in tables}) == len(tables)
     for rules in tables:
         assert unknown_rules(newest(), rules) == []
         assert reader.read(json.dumps({"rules": rule_values(rules)}), HouseRules()).rules == rules

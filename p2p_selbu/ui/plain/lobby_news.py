@@ -3,7 +3,7 @@
 from p2p_selbu.bots.levels import LEVELS
 from p2p_selbu.client.notices import Listening, Lobby
 from p2p_selbu.game.rules import HouseRules
-from p2p_selbu.ui import describe, lobby_text
+from p2p_selbu.ui import lobby_text, rules_text
 from p2p_selbu.ui.texts import Texts
 
 
@@ -21,7 +21,7 @@ def lobby_news(before: Lobby | None, lobby: Lobby, listening: Listening | None, 
     if before is None or before.players != lobby.players:
         players = [_player(lobby, place, texts) for place in range(len(lobby.players))]
         lines.append(texts("plain.lobby.players", players=players))
-    if older := describe.older_releases(before, lobby, texts):
+    if older := lobby_text.older_releases(before, lobby, texts):
         lines.append(older)
     if numbered := lobby_text.numbered_name(before, lobby, texts):
         lines.append(f"{numbered} {texts('plain.lobby.rename')}")
@@ -53,7 +53,7 @@ def _evening_news(before: Lobby | None, lobby: Lobby, texts: Texts) -> list[str]
 
 
 def rules_line(rules: HouseRules, seats: int, texts: Texts) -> str:
-    return texts("cli.house-rules", rules="; ".join(describe.house_rules(rules, texts, seats)))
+    return texts("cli.house-rules", rules="; ".join(rules_text.house_rules(rules, texts, seats)))
 
 
 def lobby_rules(lobby: Lobby, texts: Texts) -> str:
@@ -62,7 +62,7 @@ def lobby_rules(lobby: Lobby, texts: Texts) -> str:
 
 def _length(lobby: Lobby, texts: Texts) -> str:
     to_come = (None,) * (_seats(lobby) - len(lobby.bots))
-    return texts("plain.lobby.length", length=describe.length(lobby.rules, lobby.bots + to_come, texts))
+    return texts("plain.lobby.length", length=rules_text.length(lobby.rules, lobby.bots + to_come, texts))
 
 
 def _player(lobby: Lobby, place: int, texts: Texts) -> str:

@@ -18,7 +18,7 @@ from p2p_selbu.store.history import names, stats
 from p2p_selbu.store.history.index import PastGame
 from p2p_selbu.store.history.people import Spellings, name_key
 from p2p_selbu.store.home import real_path, records_folder
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import describe, rules_text
 from p2p_selbu.ui.options.house_rules import rule_values
 from p2p_selbu.ui.reports import disputes, sheet_csv
 from p2p_selbu.ui.terminal.columns import aligned, packed
@@ -170,7 +170,7 @@ def _standings(game: Game, texts: Texts) -> list[str]:
 def _extremes(found: history.History, texts: Texts) -> Iterator[str]:
     for contest, extremes in stats.extremes(found.games).items():
         lead = texts("history.contest", players=contest.players)
-        yield from packed(lead, describe.house_rules(contest.rules, texts, contest.players))
+        yield from packed(lead, rules_text.house_rules(contest.rules, texts, contest.players))
         rows = [
             (
                 "",

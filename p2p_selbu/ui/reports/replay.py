@@ -15,7 +15,7 @@ from p2p_selbu.game.holders import first_names
 from p2p_selbu.game.round import Round
 from p2p_selbu.game.state import Game
 from p2p_selbu.text import fold
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import describe, rules_text
 from p2p_selbu.ui.reports import sheet
 from p2p_selbu.ui.terminal.columns import aligned, packed
 from p2p_selbu.ui.terminal.progress import meter
@@ -126,7 +126,7 @@ class _Pager:
 
     def _opening(self) -> Iterator[str]:
         yield from packed(self._texts("replay.players"), self._game.players[: self._game.starters])
-        phrases = describe.house_rules(self._game.rules, self._texts, self._game.starters)
+        phrases = rules_text.house_rules(self._game.rules, self._texts, self._game.starters)
         yield from packed(self._texts("replay.rules"), phrases)
         yield self._texts("replay.key", mark=_MARK)
 

@@ -7,7 +7,7 @@ from p2p_selbu.errors import InvalidInput
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.text import bare_letters
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import rules_text
 from p2p_selbu.ui.options.house_rules import Rule, in_order
 from p2p_selbu.ui.terminal.columns import SCREEN_WIDTH
 from p2p_selbu.ui.texts import Texts
@@ -73,7 +73,7 @@ def explain(word: str, texts: Texts) -> str:
 
 
 def _preset(name: str, texts: Texts) -> tuple[str, str]:
-    _, *rules = describe.house_rules(PRESETS[name], texts)
+    _, *rules = rules_text.house_rules(PRESETS[name], texts)
     return f"--preset {name}", texts("rulebook.preset.is", rules="; ".join(rules))
 
 

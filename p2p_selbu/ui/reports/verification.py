@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from p2p_selbu.game.events import Charged, GameEvent, Out, Start
 from p2p_selbu.game.holders import Holder, first_names, holders
 from p2p_selbu.game.state import Game
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import describe, rules_text
 from p2p_selbu.ui.jsonl import writer
 from p2p_selbu.ui.terminal.columns import aligned
 from p2p_selbu.ui.texts import Texts
@@ -22,7 +22,7 @@ _E = TypeVar("_E")
 def lines(record: "Record", texts: Texts) -> Iterator[str]:
     game = record.game
     yield texts("cli.sound", count=len(game.sheet), players=texts.listed(game.players))
-    yield texts("cli.house-rules", rules="; ".join(describe.house_rules(game.rules, texts, game.starters)))
+    yield texts("cli.house-rules", rules="; ".join(rules_text.house_rules(game.rules, texts, game.starters)))
     if game.roster_changed:
         yield texts("record.holders")
         yield from aligned([*_rows(holders(record.events), texts)], left=range(4))

@@ -9,7 +9,7 @@ from p2p_selbu.client.scene import Scene
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.presets import PRESETS
 from p2p_selbu.text import MAX_NAME
-from p2p_selbu.ui import captions, describe, lobby_text
+from p2p_selbu.ui import captions, describe, lobby_text, rules_text
 from p2p_selbu.ui.web.offers import Confirm, Offers, Open, Rematch
 from p2p_selbu.ui.web.sheets import languages
 from p2p_selbu.ui.web.view import Block, Button, Field, Line, Sheet, Tone
@@ -83,7 +83,7 @@ def menu(name: str, scene: Scene, preferences: Preferences, offers: Offers) -> S
                 offers.button(
                     each,
                     commands.SetRules(replace(rules, **kept)),
-                    "; ".join(describe.house_rules(rules, texts)),
+                    "; ".join(rules_text.house_rules(rules, texts)),
                     name=each,
                 )
                 for each, rules in PRESETS.items()

@@ -10,7 +10,7 @@ from p2p_selbu.game.events import Score, Seat
 from p2p_selbu.game.rules import MAX_SEATS
 from p2p_selbu.game.standings import ranking
 from p2p_selbu.text import MAX_NAME
-from p2p_selbu.ui import captions, describe, lobby_text
+from p2p_selbu.ui import captions, describe, lobby_text, rules_text
 from p2p_selbu.ui.reports import rulebook, settlement
 from p2p_selbu.ui.texts import Texts, catalogue
 from p2p_selbu.ui.texts.words import FALLBACK, LANGUAGES, words
@@ -72,8 +72,8 @@ def arriving(state: ClientState, status: str, texts: Texts) -> Sheet:
 def lobby(state: ClientState, table: Lobby, offers: Offers) -> Sheet:
     texts, count = offers.texts, len(table.players)
     players = [_player(table, place, texts) for place in range(count)]
-    rules = [describe.length(table.rules, table.bots, texts), *describe.house_rules(table.rules, texts)]
-    rules += filter(None, [describe.older_releases(None, table, texts)])
+    rules = [rules_text.length(table.rules, table.bots, texts), *rules_text.house_rules(table.rules, texts)]
+    rules += filter(None, [lobby_text.older_releases(None, table, texts)])
     seats, change, start, offered = [], [], [], choices.offered(state)
     if commands.Begin() in offered:
         start = [offers.button(texts("phone.start"), commands.Begin(), tone="main")]
@@ -142,9 +142,9 @@ def last_trick(scene: Scene, texts: Texts) -> Sheet:
 
 def help_(state: ClientState, laptop: str, texts: Texts) -> Sheet:
     steps = (step.partition(": ") for step in rulebook.how_to_play(texts))
-    rules = describe.house_rules(state.lobby.rules, texts) if state.lobby else []
+    rules = rules_text.house_rules(state.lobby.rules, texts) if state.lobby else []
     if state.view:
-        rules = describe.house_rules(state.view.game.rules, texts, state.view.game.starters)
+        rules = rules_text.house_rules(state.view.game.rules, texts, state.view.game.starters)
     blocks = [
         Block(texts("tui.title.rules"), [Line("; ".join(rules))]),
         Block(texts("tui.help.heading.play"), [Line(text, name) for name, _, text in steps]),

@@ -7,7 +7,7 @@ from p2p_selbu.client.notices import Evening, Lobby
 from p2p_selbu.client.state import ClientState
 from p2p_selbu.game.cards import ACE, Card, Suit
 from p2p_selbu.game.rules import MAX_SEATS
-from p2p_selbu.ui import describe, lobby_text
+from p2p_selbu.ui import lobby_text, rules_text
 from p2p_selbu.ui.reports import settlement
 from p2p_selbu.ui.terminal.width import first_fitting, fit, width, wrap
 from p2p_selbu.ui.texts import Texts
@@ -143,8 +143,8 @@ def _invitation(state: ClientState, table: Lobby, room: int, texts: Texts) -> li
 
 def _rules(table: Lobby, box: Box, texts: Texts, *, is_roomy: bool) -> list[Line]:
     """List the game's length and then the rules: one to a line if they are few, or else run together."""
-    length = wrap(describe.length(table.rules, table.bots, texts), box.w)
-    phrases = describe.house_rules(table.rules, texts)
+    length = wrap(rules_text.length(table.rules, table.bots, texts), box.w)
+    phrases = rules_text.house_rules(table.rules, texts)
     rows = box.h - len(length)
     lines = [line for phrase in phrases for line in wrap(phrase, box.w)]
     if len(lines) > (rows if is_roomy else 4):

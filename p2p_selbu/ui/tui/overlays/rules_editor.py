@@ -13,7 +13,7 @@ from p2p_selbu.client.commands import SetRules
 from p2p_selbu.client.model import Model
 from p2p_selbu.game.rules import LISTED_TRUMPS, MIN_SEATS, SHOWN_TRUMPS, HouseRules
 from p2p_selbu.protocol.versions import unknown_rules
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import rules_text
 from p2p_selbu.ui.options.house_rules import RULES, Rule, differences, in_order, warnings
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.texts import catalogue
@@ -95,7 +95,7 @@ class RulesEditor:
             case _, None | bool() as on:
                 return texts("tui.rule.on" if on else "tui.rule.off")
             case "stake", ore:
-                return describe.stake(ore, texts)
+                return rules_text.stake(ore, texts)
             case "turn_seconds", seconds:
                 return texts("tui.seconds", seconds=seconds)
             case _, tuple(points):

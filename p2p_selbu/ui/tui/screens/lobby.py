@@ -9,7 +9,7 @@ from p2p_selbu.client import choices, commands
 from p2p_selbu.client.model import Model
 from p2p_selbu.client.notices import Lobby
 from p2p_selbu.client.preferences import check_name
-from p2p_selbu.ui import describe, lobby_text
+from p2p_selbu.ui import lobby_text
 from p2p_selbu.ui.options.presets import Presets
 from p2p_selbu.ui.tui.draw import inks
 from p2p_selbu.ui.tui.draw import lobby as drawing
@@ -39,7 +39,7 @@ class LobbyScreen:
     def show(self, lobby: Lobby, before: Lobby | None) -> None:
         if before and before.you == 0 and lobby.you != 0:
             self._overlays.close_menu()
-        if older := describe.older_releases(before, lobby, self._texts):
+        if older := lobby_text.older_releases(before, lobby, self._texts):
             self._overlays.announce(older)
         overlays, texts = self._overlays, self._texts
         headline = lobby_text.headline(lobby, texts)

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from p2p_selbu.client.notices import Listening
 from p2p_selbu.client.state import ClientState
-from p2p_selbu.ui import describe
+from p2p_selbu.ui import rules_text
 from p2p_selbu.ui.texts import Texts
 from p2p_selbu.ui.tui.draw import lobby as drawing
 from p2p_selbu.ui.tui.draw.canvas import Canvas
@@ -37,7 +37,7 @@ def test_the_lobby_says_how_many_rounds_and_about_how_long(seats, rounds):
 def test_every_word_of_many_house_rules_is_on_view(size, language):
     table = lobby(NAMES[:4], **MANY_RULES)
     text = shown(table, size, language)
-    words = " ".join(describe.house_rules(table.rules, Texts(language))).split()
+    words = " ".join(rules_text.house_rules(table.rules, Texts(language))).split()
     assert [word for word in words if word not in text] == []
 
 
