@@ -242,7 +242,7 @@ class Fetching:
                 self._games.update_club()
 
     async def _join_club(self, fetcher: Fetcher) -> None:
-        fetcher.want_club(await self._blocking(self._games.held_of_club))
+        fetcher.want_club(await self._blocking(self._games.saved_of_club))
         self._lists_from = -math.inf
         self._laptop.notify()
 

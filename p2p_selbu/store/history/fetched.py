@@ -59,9 +59,9 @@ class HomeGames:
 
     def club_games(self) -> list[GameName] | None:
         is_accepted = self._first.club and clubs.of_table(self._home, self._first.id)
-        return self.held_of_club() if is_accepted else None
+        return self.saved_of_club() if is_accepted else None
 
-    def held_of_club(self) -> list[GameName]:
+    def saved_of_club(self) -> list[GameName]:
         self._paths |= (games := clubs.games(self._home, self._first.club.id) if self._first.club else {})
         return [name for name in games if name.table != self._first.id]
 

@@ -103,7 +103,7 @@ class Player:
         self._server = GameServer(self._games)
         self.fetcher = Fetcher(first, self._games.missing_tonight(), tonight.left(self.home))
         if first.club:
-            self.fetcher.want_club(self._games.held_of_club())
+            self.fetcher.want_club(self._games.saved_of_club())
 
     def says_paused(self):
         """Look at the clock, as a seat does twice a second."""
