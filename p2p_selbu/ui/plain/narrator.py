@@ -30,8 +30,8 @@ class Narrator:
         self.is_just_asked_to_finish = False  # the same for a proposal to make this round the last
         self._before_retelling: View | None = None
         self._is_teaching = False  # the state learns of it only after the first deal
-        self._move_waits = False  # the next move is only held, until another player is back
-        self._held_bid: Move | None = None
+        self._move_waits = False  # the next move is not sent until another player is back
+        self._waiting_bid: Move | None = None
         self._long_code_told: str | None = None
         self._seats_told: tuple[Seat, ...] = ()  # pos is told again only when these change
 
@@ -258,17 +258,17 @@ class Narrator:
 
     def _answered(self, answered: notices.Answered) -> list[str]:
         waits, self._move_waits = self._move_waits, False
-        held, self._held_bid = self._held_bid, None
+        bid, self._waiting_bid = self._waiting_bid, None
         if answered.by == "forced":
             return [self.texts("plain.plays-forced")]
         lines = [self.texts("plain.time-is-up")] if answered.by == "clock" else []
         round_ = self.sentences.view.game.round
         if round_ and not round_.bids and round_.rules.bidding == "together":
             if waits:
-                self._held_bid = answered.move
+                self._waiting_bid = answered.move
                 return lines
             key = "plain.locked-in" if answered.by == "you" else "plain.locked-in.bot"
-            if held not in (None, answered.move):
+            if bid not in (None, answered.move):
                 key = "plain.locked-in.before"
             lines.append(self.texts(key, bid=answered.move))
         return lines
@@ -365,12 +365,12 @@ class Narrator:
             case events.Call():
                 return [describe.call(event, game, texts, say.view.seat)]
             case events.Score():
-                self._held_bid = None
+                self._waiting_bid = None
                 return [say.points(event), say.standings()]
             case events.Out(why="left") if event.seat == say.view.seat and self.state.going:
                 return []  # the goodbye follows
             case events.Out():
-                self._held_bid = None
+                self._waiting_bid = None
                 lines = [describe.out(event, game, texts, say.view.seat)]
                 was_open = before.view is not None and before.view.game.round is not None
                 lines += [texts("plain.redeal")] if was_open and not game.is_over else []
