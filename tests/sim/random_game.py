@@ -224,7 +224,7 @@ def _play(plan, seed):
         if plan.is_patient and plan.unscripted < 2 and not tally["cheats who came late"]:
             _check_nobody_was_lost_needlessly(world)
             if world.honest == world.machines and not tally["vanish"] and not tally["leave"]:
-                assert _is_whole(world, tally) or _has_failed_to_start(world, tally), "a sound game was lost"
+                _check_nothing_was_lost(world, tally)
         return tally + _outcome(world)
 
 
@@ -429,6 +429,14 @@ def _hears_only_cheats(world, machine):
 
 def _is_disputed(final):
     return any(node.disputed for node in final.history())
+
+
+def _check_nothing_was_lost(world, tally):
+    if not (_is_whole(world, tally) or _has_failed_to_start(world, tally)):
+        # The run does not wait for the watchers of a disputed game, so its end may be on its way to them.
+        world.run(2)
+        world.checks.at_end()
+        assert _is_whole(world, tally), "a sound game was lost"
 
 
 def _is_whole(world, tally):

@@ -40,6 +40,10 @@ def test_a_yes_to_finish_from_before_a_knockout_does_not_count_once_only_bots_ar
     assert simulate(4782)["games"] == 1
 
 
+def test_a_watcher_sees_the_end_of_a_game_in_which_one_of_two_people_was_stood_in_for():
+    assert simulate(990)["games"] == 1
+
+
 @pytest.mark.parametrize("seed", [3, 8])
 def test_one_seed_gives_one_game(seed):
     assert simulate(seed) == simulate(seed)
