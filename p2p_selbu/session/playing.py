@@ -244,10 +244,11 @@ class Playing:
         evening = None if record.game.is_solo else self._evening.end(record)
         if fetching:
             await fetching.wait_for_tonight()
-        awaits_club = fetching and fetching.awaits_club
+        # A spectator is sent none of the club's games.
+        may_lack_games = (fetching and fetching.awaits_club) or (record.club and not self._session.is_player)
         all_time = await self._saved.all_time(self._evening.compare)
-        if awaits_club:
-            all_time = ()  # a game that has yet to come may hold the mark
+        if may_lack_games:
+            all_time = ()  # one of those may hold the mark
         result = record.events[-1]
         assert isinstance(result, Result)
         if evening:

@@ -98,6 +98,20 @@ async def test_a_laptop_that_is_still_fetching_the_club_announces_no_mark(room, 
         person.interrupt()
 
 
+@pytest.mark.parametrize(("club", "marks"), [(CLUB, 0), (None, 1)])
+async def test_a_spectator_fetches_nothing_and_so_announces_no_mark_of_a_club(room, monkeypatch, club, marks):
+    monkeypatch.setattr(history.stats, "all_time", lambda past, others: (AllTime("high", 99, (0,), 1),))
+    kari, ola = await play(room, "Kari", "Ola", club=club, bot=None)
+    await kari.saw("ask")
+    per = room.join("Per", await kari.address(), watch=True)
+    await per.saw("start")
+    for person in kari, ola:
+        person.send(auto=True)
+    assert [len((await person.saw("end"))["all_time"]) for person in (kari, per)] == [1, marks]
+    for person in kari, ola, per:
+        person.interrupt()
+
+
 @pytest.mark.slow
 async def test_whoever_left_gets_that_game_from_one_who_stayed(room):
     kari, ola, per = await room.table("Kari", "Ola", "Per")
