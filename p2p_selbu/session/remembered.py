@@ -28,7 +28,7 @@ def _read(home: Path) -> Remembered:
     """Read the clubs, and the games to bring, oldest first. One that we left and lack has a hash of zeros."""
     own, listed = tonight.read(home), clubs.known(home)
     marks, _ = lookup.refresh(home, tables=dict(own.names), verifies_if=lambda _: True)
-    brought = own.brought(marks.counted(), int(time.time()))
+    brought = own.brought(marks, int(time.time()))
     games = tuple(GameName(bytes.fromhex(table), bytes.fromhex(end) or bytes(32)) for table, end in brought)
     summaries = {}
     for _, past in lookup.records_of(home, marks, dict(brought)):

@@ -196,6 +196,37 @@ def test_a_false_ending_in_the_charter_does_not_keep_the_true_one_from_the_next_
     assert laptop.brings() == (ONE.name, false.name, last.name)
 
 
+@pytest.mark.parametrize("protocol", [2, 3])
+def test_the_ending_that_was_kept_is_brought_in_place_of_a_removed_one(laptop, protocol):
+    laptop.plays(ours := record(1, {"Kari": 20, "Ola": 10}, protocol=protocol, hash="ff" * 32))
+    laptop.copies(theirs := record(1, {"Kari": 10, "Ola": 20}, protocol=protocol))
+    assert (laptop.settle()["games"], laptop.brings()) == ([ours.hash], (ours.name,))
+    (laptop.home / "records" / f"{ours.hash}.selbu").unlink()
+    assert (laptop.settle()["games"], laptop.brings()) == ([theirs.hash], (theirs.name,))
+
+
+def test_a_removed_ending_of_an_earlier_game_in_our_own_sum_is_not_brought(laptop):
+    laptop.plays(ours := record(1, {"Kari": 10, "Ola": 20}, hash="ff" * 32))
+    laptop.plays(last := record(2, {"Kari": 10, "Ola": 13}, protocol=2))
+    laptop.copies(ONE)
+    (laptop.home / "records" / f"{ours.hash}.selbu").unlink()
+    assert (laptop.settle()["games"], laptop.brings()) == ([ONE.hash, last.hash], (ONE.name, last.name))
+
+
+@pytest.mark.parametrize("disputed", [(), ("Kari",)])
+def test_our_disputed_ending_is_billed_and_brought_unless_another_is_undisputed(laptop, disputed):
+    laptop.plays(ours := replace(ONE, disputed=("Ola",)))
+    laptop.copies(theirs := record(1, {"Kari": 10, "Ola": 20}, hash="ff" * 32, disputed=disputed))
+    counts = ours if disputed else theirs
+    assert (laptop.settle()["games"], laptop.brings()) == ([counts.hash], (counts.name,))
+
+
+def test_an_ending_that_the_charter_names_is_brought_though_we_have_only_another(laptop):
+    laptop.plays(record(1, {"Kari": 10, "Ola": 20}, hash="ff" * 32))
+    laptop.plays(TWO)
+    assert (laptop.settle()["missing"], laptop.brings()) == ([ONE.hash], (ONE.name, TWO.name))
+
+
 @pytest.mark.parametrize("says_goodbye", [True, False])
 def test_a_game_that_we_went_from_is_brought_and_is_billed_once_it_is_fetched(laptop, says_goodbye):
     laptop.plays(ONE)
@@ -224,6 +255,7 @@ def test_the_musters_say_whether_a_game_stood_paused_or_else_our_own_clock(
     settled = laptop.settle()
     assert (len(settled["games"]), len(laptop.brings()), settled["agreed"]) == (games, games, agreed)
     assert any("stood paused" in note for note in settled["notes"]) == (games == 1)
+    assert any("this laptop's clock" in note for note in settled["notes"]) == (not agreed)
 
 
 @pytest.mark.parametrize("names_ours", [True, False])

@@ -16,7 +16,7 @@ from p2p_selbu.game.settlement import EVENING_GAP, last_evening
 from p2p_selbu.store.history import bill, stats
 from p2p_selbu.store.history.games import History
 from p2p_selbu.store.history.index import PastGame
-from p2p_selbu.store.history.marks import Entry
+from p2p_selbu.store.history.marks import Entry, Marks
 from p2p_selbu.store.history.people import Spellings
 
 Name = tuple[str, str]  # a game's table and hash. The hash is empty until we have seen the game's end
@@ -95,14 +95,14 @@ class OwnEvening(Struct, frozen=True):
             else self.after_end(past, now)
         )
 
-    def brought(self, held: Mapping[str, Entry], now: int) -> tuple[Name, ...]:
-        """The games to bring to a lobby. `held` is the ending that counts here, by table."""
-        games = self.begun or self.last
+    def brought(self, known: Marks, now: int) -> tuple[Name, ...]:
+        """The games to bring to a lobby."""
+        games, held = self.begun or self.last, known.counted()
         if not (self.begun and self.begun.open_names(now)):
             tables, names = self.tables(held, now), dict(self.last.names)
             time = max((self.last.time if t in names else held[t].started for t in tables), default=0)
             # A charter may name several endings of one table, and a false one must not push out the true.
-            ours = [name for name in self.last.names if name[0] in tables]
+            ours = [name for name in self._standing(known) if name[0] in tables]
             copied = [(table, "") for table in tables if table not in names]
             at = tables.index(ours[0][0]) if ours else 0
             games = GameList((*copied[:at], *ours, *copied[at:]), time, "own")
@@ -136,6 +136,21 @@ class OwnEvening(Struct, frozen=True):
         if listed[-1] not in run:
             return others
         return [*(t for t in others if copied[t] < end), *listed, *(t for t in others if copied[t] >= end)]
+
+    def _standing(self, known: Marks) -> list[Name]:
+        """The evening's games, each with the ending that is settled here.
+
+        Ours gives way if its file is removed, or if it is disputed and another is not. One that the last
+        charter names does not, since it may only be waiting to be fetched.
+        """
+        held, files = known.counted(), {(each.table, each.hash): each for each in known.files.values()}
+        names = list(self.last.names)
+        for at, name in enumerate(names):
+            ours, best = files.get(name), held.get(name[0])
+            is_named = self.last.kind == "agreed" and at < len(names) - 1
+            if best and not is_named and (not ours or ours.is_disputed > best.is_disputed):
+                names[at] = best.table, best.hash
+        return list(dict.fromkeys(names))
 
     def _having_played(self, table: str, now: int) -> "OwnEvening":
         played = [*((each, time) for each, time in self.played.items() if each != table), (table, now)]
@@ -178,7 +193,7 @@ def _bill(
     games = [counted[table] for table in tables if table in counted]
     if own.last.kind == "paused" and own.last.table in tables:
         alone = bill.own(games, same)
-        return replace(alone, notes=(*alone.notes, Status("settle.paused")))
+        return replace(alone, notes=(*alone.notes, Status("settle.paused-here")))
     for past in reversed(games):
         if past.has_evening and {past.table, *dict(bill.named_by(past))}.issuperset(tables):
             return bill.agreed(past, found.endings)
