@@ -77,11 +77,11 @@ def agreed(last: PastGame, have: Iterable[PastGame]) -> Bill:
     game = last.game
     gone = {out.seat for out in game.out if out.why != "knockout"}
     present = {
-        people.labels[Place(len(games) - 1, s)]
+        name_key(people.labels[Place(len(games) - 1, s)])
         for s in game.people
         if game.owners[s] is None and s not in gone
     }
-    if absent := sorted({name_key(n): n for _, n, _ in won if n not in present}.values()):
+    if absent := sorted({name_key(n): n for _, n, _ in won if name_key(n) not in present}.values()):
         notes.append(Status("settle.absent", names=absent, count=len(absent)))
     if last.paused and last.tonight:
         notes.append(Status("settle.paused"))

@@ -47,7 +47,10 @@ class History:
         paths: dict[str, Path] = {}
         for name, past in sound:
             # At version 1, a disputed record and an undisputed one can have the same hash.
-            if past.hash not in endings or (endings[past.hash].disputed and not past.disputed):
+            old = endings.get(past.hash)
+            # A game is fetched only if all its files are.
+            is_copy = old == past and paths[past.hash].name.endswith(marks.FETCHED)
+            if not old or is_copy or (old.disputed and not past.disputed):
                 endings[past.hash], paths[past.hash] = past, home / name
         return cls._choosing(list(endings.values()), paths, skipped)
 

@@ -75,19 +75,17 @@ class Marks(msgspec.Struct, frozen=True):
 
     def counted(self) -> dict[str, Entry]:
         """By table, the ending that counts."""
-        best: dict[str, Entry] = {}
-        for each in self.files.values():
-            if each.table not in best or each.preference > best[each.table].preference:
-                best[each.table] = each
-        return best
+        return _counted(self.files.values())
 
     def bounds(self, past: PastGame, among: Collection[GameName] | None = None) -> stats.Bounds:
         """The marks that a game has to beat: those of all other games, or of those `among` these."""
         contest, tables = stats.contest(past.game), {each.table.hex() for each in among or ()}
-        ours = _digest(contest)
+        ours, entries = _digest(contest), list(self.files.values())
+        if among is not None:  # as in a club's league, the order in which the files came has no say
+            entries.sort(key=lambda each: each.hash)
         totals = [
             total
-            for each in self.counted().values()
+            for each in _counted(entries).values()
             if each.contest == ours and each.table != past.table and (among is None or each.table in tables)
             for total in each.totals or ()
         ]
@@ -120,6 +118,17 @@ def write(home: Path, marks: Marks) -> None:
         path = home / _FILE_NAME
         if marks.files and (not path.exists() or read_limited(path, _MAX_BYTES) != data):
             write_whole(path, data)
+
+
+def _counted(entries: Iterable[Entry]) -> dict[str, Entry]:
+    """Of equally good endings the first counts. It is fetched only if all its files are."""
+    best: dict[str, Entry] = {}
+    for each in entries:
+        old = best.setdefault(each.table, each)
+        is_copy = (each.hash, each.preference) == (old.hash, old.preference)
+        if each.preference > old.preference or (is_copy and old.is_fetched):
+            best[each.table] = each
+    return best
 
 
 @cache

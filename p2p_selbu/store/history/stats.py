@@ -139,11 +139,10 @@ def league(games: Sequence[PastGame], same: Spellings | None = None, *, bots: bo
         seats: dict[str, list[Seat]] = {}  # one who came back on another laptop has had two
         for seat in _ranked(past.game):
             if label := labels.get(Place(number, seat)):
-                seats.setdefault(label, []).append(seat)
-        for label, own in seats.items():
-            player = players.setdefault(name_key(label), LeagueRow(label))
-            player.name = label
-            _enter(player, past.game, own)
+                seats.setdefault(name_key(label), []).append(seat)
+                players.setdefault(name_key(label), LeagueRow(label)).name = label
+        for person, own in seats.items():
+            _enter(players[person], past.game, own)
     return sorted(players.values(), key=lambda player: (-player.wins, -player.balance, player.name))
 
 
