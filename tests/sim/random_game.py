@@ -433,7 +433,7 @@ def _is_disputed(final):
 
 def _check_nothing_was_lost(world, tally):
     if not (_is_whole(world, tally) or _has_failed_to_start(world, tally)):
-        # The run does not wait for the watchers of a disputed game, so its end may be on its way to them.
+        # The run need not have waited for those without a seat, so the end may be on its way to them.
         world.run(2)
         world.checks.at_end()
         assert _is_whole(world, tally), "a sound game was lost"

@@ -44,6 +44,10 @@ def test_a_watcher_sees_the_end_of_a_game_in_which_one_of_two_people_was_stood_i
     assert simulate(990)["games"] == 1
 
 
+def test_a_knocked_out_player_sees_the_end_of_a_game_that_bots_finish():
+    assert simulate(1390)["games"] == 1
+
+
 @pytest.mark.parametrize("seed", [3, 8])
 def test_one_seed_gives_one_game(seed):
     assert simulate(seed) == simulate(seed)
