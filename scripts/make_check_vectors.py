@@ -15,11 +15,12 @@ from p2p_selbu.crypto.forehead import show
 from p2p_selbu.crypto.hashing import Context
 from p2p_selbu.crypto.keys import DeckKey, joint_key
 from p2p_selbu.crypto.shuffle import shuffle
-from scripts.make_game_vectors import as_json, write
+from scripts.make_game_vectors import as_json
 from scripts.vectors import (
     ballot_cases,
     bills,
     form_cases,
+    knockout_cases,
     roster_cases,
     rule_cases,
     sheets,
@@ -27,8 +28,12 @@ from scripts.vectors import (
     version_3_cases,
 )
 from scripts.vectors.cases import pooled
-from scripts.vectors.link import link
+from scripts.vectors.frame_cases import decoding
+from scripts.vectors.frozen import FOLDER, write
+from scripts.vectors.journal_cases import journals
+from scripts.vectors.link import link, link_of_version_3
 from scripts.vectors.signed_game import SEEDS
+from tests.reader.record import parts_of
 from tests.sim.shortcuts import shortcuts
 
 TOPICS = {
@@ -68,6 +73,9 @@ def render() -> dict[str, bytes]:
         "musters.json": as_json({"version": 2, "games": list(sheets.musters())}),
         "v3-games.json": as_json({"version": 3, "games": sheets.games_of_version_3()}),
         "v3-bills.json": as_json({"version": 3, "games": bills.evenings()}),
+        "v3-decoding.json": as_json(decoding()),
+        "v3-journals.json": as_json({"version": 3, "journals": list(journals())}),
+        "v3-link.json": as_json(link_of_version_3()),
     }
     with shortcuts():
         for topic, module in TOPICS.items():
@@ -75,6 +83,9 @@ def render() -> dict[str, bytes]:
             files[f"{topic}.json"] = as_json(
                 {"version": 3 if module is version_3_cases else 2, "records": rows}
             )
+        shared = parts_of((FOLDER / "knockout.selbu").read_bytes()[15:])
+        rows, files["knocked-out.parts"] = pooled(knockout_cases.cases(), shared)
+        files["knocked-out.json"] = as_json({"parts_of": "knockout.selbu", "records": rows})
     return {f"checks/{name}": data for name, data in files.items()}
 
 

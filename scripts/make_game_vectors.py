@@ -1,7 +1,4 @@
-"""Write the records, the journal and the frames in protocol/vectors.
-
-A change in a file that is already there is a change of the protocol.
-"""
+"""Write the records, the journal and the frames in protocol/vectors. A frozen file is never replaced."""
 
 import json
 import sys
@@ -40,12 +37,12 @@ from p2p_selbu.store.journal.format import (
     TakeOverNote,
     first_bytes,
 )
+from scripts.vectors.frozen import write
 from scripts.vectors.games import DISPUTED, GAMES
 from scripts.vectors.refused import REFUSED, Faulty
 from scripts.vectors.refused_chains import REFUSED_CHAINS
 from scripts.vectors.signed_game import CLUB, SECRET, STARTED, Run, SignedGame, lasting_seed, record, vouched
 
-FOLDER = Path(__file__).resolve().parent.parent / "protocol" / "vectors"
 _ONLY_VERSION_2 = ("shown", "late", "hand_sizes", "is_retired", "charged")  # fields of events
 
 
@@ -331,13 +328,6 @@ def render() -> dict[str, bytes]:
     for name, game in games.items():
         files |= _files(name, game)
     return files
-
-
-def write(files: dict[str, bytes]) -> None:
-    for name, data in files.items():
-        (FOLDER / name).parent.mkdir(exist_ok=True)
-        (FOLDER / name).write_bytes(data)
-        print(f"{name}: {len(data)} bytes", file=sys.stderr)
 
 
 if __name__ == "__main__":

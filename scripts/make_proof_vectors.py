@@ -1,9 +1,12 @@
-"""Write protocol/vectors/proofs.json. A change in that file is a change of the protocol."""
+"""Write protocol/vectors/proofs.json. It is frozen, so other bytes are refused."""
 
 import json
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from p2p_selbu.crypto.deck import R, S, fresh_deck, open_own, pack_cards, strip
 from p2p_selbu.crypto.group import SCALAR_SIZE, Point, generator
@@ -14,8 +17,9 @@ from p2p_selbu.crypto.shares import check_shares, make_shares
 from p2p_selbu.crypto.shuffle import H, check_shuffle, shuffle
 from p2p_selbu.crypto.signing import Signer
 from p2p_selbu.crypto.void import prove_void
+from scripts.vectors.frozen import FOLDER, write
 
-PATH = Path(__file__).parent.parent / "protocol" / "vectors" / "proofs.json"
+PATH = FOLDER / "proofs.json"
 
 _SEEDS = (bytes(range(32)), bytes(range(32, 64)))
 _NUMBERS = (0, 21, 51)  # the two of clubs, the ten of diamonds and the ace of spades
@@ -136,4 +140,4 @@ def _proofs() -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    PATH.write_bytes(render().encode())
+    write({PATH.name: render().encode()})

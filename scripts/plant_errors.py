@@ -1,7 +1,8 @@
 """Plant each error in the tests' reader in turn, and fail if the vectors let one pass.
 
-Three kinds are found in the reader's source: a call of `need` or `check` is skipped, two checks
-with different offences change places, and a house rule may have any value. The rest are listed in
+Most are found in the reader's source. A call of `need` or `check` is skipped, or two checks with
+different offences change places. A house rule or a field may have any value, a limit is off by one,
+or an allowed value is refused. The rest are listed in
 `scripts/vectors/wrong_rules.py`. No file is changed.
 
 The vector with the error's name is tried first, then the smallest.
@@ -26,7 +27,21 @@ from scripts.vectors.wrong_rules import IMPLIED, WRONG_RULES  # noqa: E402
 from tests.reader.vectors import Vector, vectors  # noqa: E402
 
 # The files of tests/reader, each after all that it imports.
-FILES = ("wire", "proofs", "game", "events", "roster", "position", "steps", "ballots", "record", "bill")
+FILES = (
+    "wire",
+    "proofs",
+    "game",
+    "events",
+    "roster",
+    "position",
+    "steps",
+    "ballots",
+    "record",
+    "bill",
+    "frames",
+    "journal",
+    "link",
+)
 
 
 class Error(NamedTuple):
@@ -74,9 +89,46 @@ def _found_in(file: str) -> Iterator[Error]:
                     yield error(f"rules-{version}-{name}", key, key, f"    {name!r}: lambda value: True,\n")
 
 
+def _replaced(file: str, node: ast.expr, new: str) -> str:
+    """Give the file's source with other text for an expression that stands on one line."""
+    lines = source_of(file).encode().splitlines(keepends=True)
+    line = lines[node.lineno - 1]
+    lines[node.lineno - 1] = line[: node.col_offset] + new.encode() + line[node.end_col_offset :]
+    return b"".join(lines).decode()
+
+
+def _in_shapes(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:
+    """Give each wrong text for a part of one shape: a limit is off by one, or a value is not allowed."""
+    match node:
+        case ast.Call(ast.Name("maybe"), [shape]):
+            yield node, ast.unparse(shape)
+        case ast.Call(ast.Name("one_of"), values):
+            yield from ((value, "...") for value in values if isinstance(value, ast.Constant))
+        case ast.Call(ast.Name("sized" | "array" | "number" as kind), [*_, least, most]):
+            for limit, outwards in (least, -1), (most, 1):
+                if isinstance(limit, ast.Constant):
+                    yield limit, str(limit.value - outwards)
+                    if limit.value or kind == "number":
+                        yield limit, str(limit.value + outwards)
+
+
+def _in_tables(file: str) -> Iterator[Error]:
+    """Find the errors in the shapes at the file's top level. A table maps each tag to a tuple of fields."""
+    for statement in ast.parse(source_of(file)).body:
+        for node in ast.walk(statement) if isinstance(statement, ast.Assign) else ():
+            for part, wrong in _in_shapes(node):
+                name = f"{ast.unparse(node)} with {wrong} for {ast.unparse(part)}"
+                yield Error(name, file, _replaced(file, part, wrong))
+            for key, row in zip(node.keys, node.values, strict=True) if isinstance(node, ast.Dict) else ():
+                for number, field in enumerate(row.elts if isinstance(row, ast.Tuple) else (), 1):
+                    if isinstance(key, ast.Constant) and not isinstance(field, ast.Starred):
+                        name = f"{key.value}-field-{number}: {ast.unparse(field)} takes anything"
+                        yield Error(name, file, _replaced(file, field, "lambda value: True"))
+
+
 def errors() -> list[Error]:
     """List every error. Raises `LookupError` if one no longer applies to the reader."""
-    found = [error for file in FILES for error in _found_in(file)]
+    found = [error for file in FILES for error in (*_found_in(file), *_in_tables(file))]
     for file, changes in WRONG_RULES.items():
         for name, old, new in changes:
             if (count := source_of(file).count(old)) != 1:

@@ -132,6 +132,10 @@ def _games_that_count() -> Iterator[dict[str, Any]]:
     yield endings("ending-rounds", "Then the one with more rounds.", short, longer)
     low, high = (replace(_game(three, [0, n, 0]), table=first.table, hash=f"{n}" * 64) for n in (1, 2))
     yield _in_turn("ending-hash", "Then the highest hash.", low, high, _game("Kari, Ola", [0, 0]))
+    renamed = _game("Karin/Kari, Ola", [7, 0])
+    last = _game("Ola, Per", [1, 0], after=[low, renamed, high])
+    about = "The ending that counts stands where the first one does, so Kari's last name is Karin."
+    yield _evening("ending-stands-first", about, last, renamed, low, high)
 
 
 def _sums() -> Iterator[dict[str, Any]]:
@@ -152,6 +156,9 @@ def _sums() -> Iterator[dict[str, Any]]:
             [15, 22, 10, 23, 0, 32, 0],
         ),
     )
+    steps = [0, 30, 0, 0], Out(1, "left"), [5, 30, 0, 0], Out(2, "left"), [6, 30, 0, 1]
+    about = "Per owes nothing to the total of Ola, who had left before Per's last round."
+    yield _in_turn("going-out-second", about, _game("Kari, Ola, Per, Liv", *steps))
     game = _game("Kari, Ola, Bot, Bot", [3, 5, 9, 9], Out(0, "knockout"), Out(1, "knockout"), [3, 5, 9, 9])
     yield _in_turn("all-knocked-out", "No person is still in, so the best of the knocked-out wins.", game)
     game = _game("Kari, Ola, Per", Out(1, "voted"), (1, "Ola", "stand-in"), [0, 10, 2])
@@ -205,6 +212,9 @@ def _people() -> Iterator[dict[str, Any]]:
     yield _in_turn("back-as-a-friend", "Per has met Ola, but not himself in Ola's seat.", game)
     game = _game("Kari, Ola", [10, 0], (1, "Ola 2/B", "friend"), [20, 5])
     yield _in_turn("friend-of-one-name", "A friend's number is for a name that has gone.", first, game)
+    late = (3, "Ola 19/A", "late"), (4, "Per 20/B", "late"), (5, "Per 1/C", "late"), (6, "Liv 2", "late")
+    game = _game("Kari, Ola, Per", Out(1, "left"), Out(2, "left"), *late, [20, 0, 0, 1, 2, 3, 4])
+    yield _in_turn("number-limits", "A number is from 2 to 19, after a name that the game has.", game)
     name = "x" * 24
     game = _game(f"Kari, {name}", [10, 0], Out(1, "left"), (2, f"{name[:22]} 2", "late"), [20, 0, 1])
     yield _in_turn("long-names", "A name was cut to make room for its number.", game)
@@ -230,5 +240,29 @@ def _people() -> Iterator[dict[str, Any]]:
     )
 
 
+def _numbered_names() -> Iterator[dict[str, Any]]:
+    about = "One key is split by asked name, and a part again by shown name. All three stay apart."
+    yield _in_turn("split-twice", about, _game("Ola/A, Ola 2/A, Ola 2 2/A", [5, 10, 0]))
+    yield _in_turn(
+        "two-sets-of-namesakes",
+        "Both who are called `Ola` get their labels before either who is called `Ola 2`.",
+        _game("Ola/A, Kari", [1, 0]),
+        _game("Ola 2/C, Kari", [2, 0]),
+        _game("Ola/A, Ola 2/B", [0, 4]),
+        _game("Ola 2/C, Ola 2 2/D", [0, 8]),
+    )
+    stem = "x" * 22
+    yield _in_turn(
+        "long-label",
+        "A label is not cut to make room for its number.",
+        _game(f"{stem}yz/A, Kari", [1, 0]),
+        _game(f"{stem}yz/B, Kari", [2, 0]),
+        _game(f"{stem}yz/A, {stem} 2/B", [0, 4]),
+    )
+    steps = Out(2, "left"), Out(3, "left"), (1, f"{stem} 2", "friend"), [0, 5, 0, 0]
+    about = "Three long names are equal when cut. The first that is still shown counts."
+    yield _in_turn("first-long-name", about, _game(f"Kari, {stem}aa, {stem}bb, {stem}cc", *steps))
+
+
 def evenings() -> list[dict[str, Any]]:
-    return [*_games_that_count(), *_sums(), *_people()]
+    return [*_games_that_count(), *_sums(), *_people(), *_numbered_names()]

@@ -1,11 +1,12 @@
 """What the small records in protocol/vectors/checks have in common. Each shows one check or one rule."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
 from p2p_selbu.game import engine
 from p2p_selbu.game.events import Deal
+from p2p_selbu.peer.table_code import table_code
 from p2p_selbu.protocol.record import check_record, disputed, story, tables
 from p2p_selbu.protocol.wire.messages import Entry, entry_id
 from p2p_selbu.store.history import people, workers
@@ -85,6 +86,8 @@ def outcome(data: bytes) -> dict[str, Any]:
     }
     if final.position.charter.abilities.shares_evening:
         past = workers.summary(Record.ending_at(final))
+        lot = next(node for node in final.history() if node.position.seating)
+        found["code"] = [card.code for card in table_code(ends[0].table_id, lot.closing)]
         found |= {"early": result.early, "paused": past.paused, "lasting": lasting_keys(past)}
     return found
 
@@ -95,17 +98,24 @@ def lasting_keys(past: PastGame) -> list[str | None]:
     return [key.hex() if key else None for key in keys]
 
 
-def pooled(cases: Iterable[Case]) -> tuple[list[dict[str, Any]], bytes]:
-    """Give a row for each record, and the file that holds each of their parts once."""
-    pool: dict[Part, int] = {}
+def pooled(cases: Iterable[Case], shared: Sequence[Part] = ()) -> tuple[list[dict[str, Any]], bytes]:
+    """Give a row for each record, and the file that holds each of their parts once.
+
+    The `shared` parts have the first numbers, and are left out of that file.
+    """
+    pool, own = {part: number for number, part in enumerate(shared)}, list[Part]()
     rows = []
     for name, about, is_sound, head, parts, tail in cases:
-        numbers = [pool.setdefault(part, len(pool)) for part in parts]
+        for part in parts:
+            if part not in pool:
+                pool[part] = len(shared) + len(own)
+                own.append(part)
+        numbers = [pool[part] for part in parts]
         found = outcome(head + _joined(parts) + tail) if is_sound else None
         rows.append(
             {"name": name, "about": about, "head": head, "parts": numbers, "tail": tail, "outcome": found}
         )
-    return rows, _joined(pool)
+    return rows, _joined(own)
 
 
 def _joined(parts: Iterable[Part]) -> bytes:

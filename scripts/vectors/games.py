@@ -32,10 +32,16 @@ def vote() -> SignedGame:
     return game.put_out(game.left(1))
 
 
+def knocked_out() -> SignedGame:
+    """Nine players and five rounds take the fewest shuffles of any knockout."""
+    return SignedGame(9, HouseRules(rounds="up-down", max_cards=6, scoring="squares")).play(
+        "shuffle", sealed=5
+    )
+
+
 def knockout() -> SignedGame:
-    """Nine players and five rounds take the fewest shuffles of any knockout. Then all but one leave."""
-    game = SignedGame(9, HouseRules(rounds="up-down", max_cards=6, scoring="squares"))
-    game.play("shuffle", sealed=5)
+    """After the knockout all but one leave."""
+    game = knocked_out()
     return game.put_out(*map(game.left, sorted(game.position.members)[1:]))
 
 

@@ -9,6 +9,7 @@ from p2p_selbu.game.view import Move, View
 from p2p_selbu.protocol.wire.messages import Muster
 from scripts.vectors.cases import Case, first_that, seated, sound
 from scripts.vectors.signed_game import SignedGame, by_seat
+from scripts.vectors.step_cases import Cheat
 from tests.crypto.reference import Stream
 
 
@@ -66,6 +67,10 @@ def _rounds() -> Iterator[Case]:
     game = _one_card(1, rounds="down", max_cards=2, forehead=True).play()
     yield sound("forehead-of-two", "Only the round of one card is on the forehead, with no viewers.", game)
 
+    game = seated(2, 2, rules=HouseRules(rounds="down", max_cards=4, trump="setesdal", turn_seconds=14))
+    about = "One trump suit is played on the other, with a void proof. A seat proves two voids."
+    yield sound("two-trump-suits", about, _one_round(game))
+
     def without_the_bot(number: int) -> SignedGame:
         game = seated(3, rules=HouseRules(rounds="up-down", max_cards=1, turn_seconds=number), owners={2: 0})
         return _one_round(game.put_out(*game.voted(2)))
@@ -96,6 +101,27 @@ def _rounds() -> Iterator[Case]:
     yield sound("latecomer-deals", about, _one_round(game.move_on()))
 
 
+def _after_a_loss() -> Iterator[Case]:
+    game = seated(5, 2, rules=HouseRules(rounds="down", max_cards=10))
+    game.put_out(game.left(4)).muster(Muster(requests=(game.request(5),)))
+    yield sound("cut-by-those-in", "A latecomer makes five who are in, so hands of ten stay.", game)
+
+    game = _one_card(1, 3, bidding="hook")
+    game.put_out(game.left(2)).play("bid").play_step()
+    about = "One of three has left, and the second bid adds up."
+    yield Cheat(game).says("hook-after-a-loss", "hooked-bid", about, bid=1)
+
+    game = _one_card(1, 5, forehead=True, lead="highest-bid")
+    about = "One of five has left. Each card has two viewers, and the highest bid leads."
+    yield sound("forehead-of-four", about, _one_round(game.put_out(game.left(0))))
+
+    game = seated(4, 2, rules=HouseRules(rounds="up", max_cards=1, turn_seconds=1), owners={2: 0})
+    game.put_out(game.left(2)).muster(by={3: Muster("retire")}).move_on()
+    about = "A bot leaves, and the roster changes. Its owner then makes a bid, and scores a miss."
+    yield sound("charge-outlasts-a-table", about, _one_round(game))
+
+
 def cases() -> Iterator[Case]:
     yield from _hand_sizes()
     yield from _rounds()
+    yield from _after_a_loss()

@@ -238,7 +238,8 @@ class SignedGame:
             assert isinstance(ballot, Ballot)
             cited = (*ballot.backing, *(id_ for ground in ballot.grounds for id_ in ground.exhibits))
             self.exhibits.update((id_, self._signed[id_]) for id_ in cited)
-        outs = [Out(base.seat(each.ground.member), each.why, each.offence) for each in reasons]
+        going = (each for each in reasons if each.ground.member in base.members)
+        outs = [Out(base.seat(each.ground.member), each.why, each.offence) for each in going]
         self._add(
             base,
             ballots,

@@ -5,6 +5,7 @@ lacks the check, or makes it out of order, refuses the record.
 """
 
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import msgpack
@@ -70,6 +71,14 @@ def _possession(ctx: Any, secret: int, first_byte: int = 4) -> tuple[bytes, byte
     return key, c + encode_scalars(1 + scalar_of(c) * secret)
 
 
+def _of_another_curve(ctx: Any) -> dict[str, bytes]:
+    """Make a deck key with `y` = 0, and a proof with an even challenge, so that the key drops out of it."""
+    key = encode((1, 0))
+    statement = hash_of("possession/statement", *ctx, key)
+    tries = ((hash_of("possession/challenge", statement, encode(combine((s, G))))[:16], s) for s in count(1))
+    return {"deck_key": key, "proof": next(c + encode_scalars(s) for c, s in tries if scalar_of(c) % 2 == 0)}
+
+
 def _before_the_deal() -> Iterator[Case]:
     game = seated()
     ola = Cheat(game, game.runs[0].before)
@@ -80,6 +89,8 @@ def _before_the_deal() -> Iterator[Case]:
     yield ola.says("long-proof", "false-key", "A byte follows a proof.", proof=ola.honest.proof + b"\0")
     yield ola.says("hybrid-point", "false-key", "The key is in hybrid form.", deck_key=hybrid, proof=proof)
     yield ola.says("point-off-curve", "false-key", "The key is off the curve.", deck_key=b"\4" + b"\1" * 64)
+    about = "The key has order 2 on another curve, where its proof holds."
+    yield ola.says("point-of-another-curve", "false-key", about, **_of_another_curve(ola.ctx))
     kari = msgpack.unpackb(game.runs[0].entries[0].message.body)
     yield ola.says("copied-key", "false-key", "The key and its proof are another member's.", kari)
     ola = Cheat(game, game.runs[1].before)

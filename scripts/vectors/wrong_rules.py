@@ -4,19 +4,29 @@ A name that has a colon begins with the vector to try first.
 """
 
 from hashlib import sha512
+from typing import Any
 
 from spake2.ed25519_basic import Base, L, bytes_to_unknown_group_element
 
+from tests.crypto.reference import G, combine, decode, encode, hash_of, scalar_of
+
 # Errors that no vector can catch, since the verdict stays right on every record that can be made.
 IMPLIED = {
-    "point-off-curve": "no proof can be made for such a point, and the library refuses it",
     "play-no-card": "the proofs of the shuffles and the shares leave one of the 52",
-    "ballot-author-out": "an epoch's authors are exactly those who remain",
     "bid-hooked-before-bid-too-high": "a hooked bid is never too high",
     "play-place-before-play-twice": "a place that has been played is in the hand",
-    "rules-2-rounds": "another value gives no hand sizes",
-    "rules-2-middle": "another value gives no hand sizes",
+    "sized(bytes, 64, 64) with 63 for 64": "no signature of another length holds",
+    "sized(bytes, 64, 64) with 65 for 64": "no signature of another length holds",
 }
+
+
+def holds_on_any_curve(ctx: Any, key: bytes, proof: bytes) -> bool:
+    """Check a proof of possession by the usual formulas, which never ask what curve the key is on."""
+    (point,), c = decode(key), proof[:16]
+    # Twice a point whose y is 0 is the identity.
+    product = combine((scalar_of(c), point)) if point[1] else point * (scalar_of(c) % 2) or None
+    t = combine((int.from_bytes(proof[16:]), G), (-1, product))
+    return c == hash_of("possession/challenge", hash_of("possession/statement", *ctx, key), encode(t))[:16]
 
 
 def holds_with_cofactor(key: bytes, signature: bytes, message: bytes) -> bool:
@@ -46,7 +56,6 @@ WRONG_RULES = {
         ("negative-count", "int and least <= value", "int and value"),
         ("empty-name", "least <= len(value) <= most", "len(value) <= most"),
         ("short-hash", "sized(bytes, 32, 32)", "sized(bytes, 0, 32)"),
-        ("long-name", "sized(str, 1, 24)", "sized(str, 1, 25)"),
         (
             "rules-1-limits: names count bytes",
             "sized(str, 1, 24)",
@@ -54,16 +63,25 @@ WRONG_RULES = {
         ),
         ("large-count", "2**62 - 1", "2**63"),
         ("largest-count", "2**62 - 1", "2**53"),
-        ("large-member", "number(0, 9)", "number(0, 10)"),
         ("rules-1-made-3", "number(-10_000, 10_000)", "number(-10_000, 10_001)"),
         ("rules-1-missed-2", "number(-10_000, 10_000)", "number(-10_001, 10_000)"),
-        ("many-members", "array(MEMBER, 0, 10)", "array(MEMBER, 0, 11)"),
-        ("one-player", "array(PLAYER, 2, 10)", "array(PLAYER, 1, 10)"),
+        ("ten-players: the latest start", "2**33", "2**33 - 1"),
+        ("unknown-version", 'raise Refused("unknown-version")', "version = 3"),
+        ("finish-reply-at-version-2", '"drop"))}', '"drop", "finish"))}'),
+        ("started-without-rounds", " if is_draft else rules", ""),
+        ("lobby-of-5: a lobby needs its rounds", "shape(filled[key])", "shape(rules[key])"),
+        ("key-not-reduced", "y < p and ", ""),
+        ("key-off-curve", " and pow((y * y - 1) * (d * y * y + 1), p // 2, p) < 2", ""),
+        ("key-of-order-8", "3 * is_on_curve", "2 * is_on_curve"),
+        ("ground-member", "fields(MEMBER, one_of", "fields(COUNT, one_of"),
+        ("ground-kind", 'one_of("cheated", "left", "voted", "walked", "bot")', "NAME"),
+        ("admit-reply-at-version-1", "ASIDES[2] = ASIDES[1] |", "ASIDES[1] = ASIDES[2] = ASIDES[1] |"),
+        ("tonight-alone", "if evening else []", "if evening and evening[1] else []"),
+        ("club-alone", "if evening else []", "if evening and evening[0] else []"),
+        ("v3-plain", "if evening else []", 'if evening else [b"", b"\\xc0"] * ("stake" in rules)'),
         ("late-start", "2**33", "2**34"),
         ("rules-2-trump-2", "array(suit, 1, 32)", "array(suit, 1, 33)"),
-        ("many-requests", "array(BIN, 0, 16)", "array(BIN, 0, 17)"),
         ("unknown-going", 'one_of("stay", "retire", "bot", "friend")', "NAME"),
-        ("long-backing", "array(HASH, 0, 32)", "array(HASH, 0, 33)"),
         ("longest-entry", "<= 20_480", "< 20_480"),
         ("request-long-name", "(HASH, HASH, NAME, COUNT)", "(HASH, HASH, bool, COUNT)"),
         ("rules-spare-key", "list(rules) == list", "list(rules)[: len(RULES[version])] == list"),
@@ -79,11 +97,6 @@ WRONG_RULES = {
         ("tonight-cut-short", " and all(len(game) == 64 for game in games)", ""),
         ("tonight-twice", " and len(set(games)) == len(games)", ""),
         ("club-id", "sized(bytes, 16, 16)", "BIN"),
-        ("long-club-name", "sized(str, 1, 40)", "sized(str, 1, 41)"),
-        ("empty-club-name", "sized(str, 1, 40)", "sized(str, 0, 40)"),
-        ("v3-limits: a club's name", "sized(str, 1, 40)", "sized(str, 1, 39)"),
-        ("rules-3-stake-2", "1_000_000", "1_000_001"),
-        ("v3-limits: the stake", "1_000_000", "999_999"),
         ("no-vri-at-version-2", '"vri_points": number(0, 10_000)', '"vri_points": maybe(number(0, 10_000))'),
         ("finish-is-no-boolean", "(is_boolean, is_boolean)", "(one_of(0, 1), is_boolean)"),
         ("paused-is-no-boolean", "(is_boolean, is_boolean)", "(is_boolean, maybe(is_boolean))"),
@@ -94,6 +107,13 @@ WRONG_RULES = {
     ],
     "proofs": [
         ("void-proof: one card is enough", "all(xor(", "any(xor("),
+        (
+            "point-of-another-curve",
+            "def check_possession(ctx, key, proof):",
+            "def check_possession(ctx, key, proof):\n"
+            f"    from {__name__} import holds_on_any_curve\n"
+            "    if key[33:] == bytes(32) and holds_on_any_curve(ctx, key, proof): return",
+        ),
     ],
     "game": [
         ("down-up: the deck has no end", 'min(rules["max_cards"], 52 // seats)', 'rules["max_cards"]'),
@@ -140,6 +160,37 @@ WRONG_RULES = {
         ("too many tricks is not bust", "lacks[seat] < 0 or ", ""),
         ("too few tricks is not bust", " or lacks[seat] > len(winners) - done", ""),
         ("two are on the vri", "if len(bust) == 1 else None", ""),
+        (
+            "charged-and-made",
+            "if not makers and",
+            "if set(makers) <= self.charged and",
+        ),
+        (
+            "lead-after-opp-ned",
+            "return max(self.order, key=self.bids.get)",
+            "return vars(self).setdefault(str(self.sealed), max(self.order, key=self.bids.get))",
+        ),
+        (
+            "hook-after-a-loss",
+            "len(self.bids) == len(self.still_in) - 1",
+            "len(self.bids) == len(self.totals) - 1",
+        ),
+        (
+            "knockout-by-the-last-round",
+            "(self.totals[s], self.made",
+            "(self.totals[s] - scored[s], self.made",
+        ),
+        ("cut-by-those-in", "52 // (len(self.still_in) + 1)", "52 // len(self.totals)"),
+        (
+            "bids-made-carry-over",
+            "        self.still_in.add(seat)",
+            "        self.still_in.add(seat)\n        self.made[seat] = 0",
+        ),
+        (
+            "bids-made-carry-over: so does the total",
+            "        self.still_in.add(seat)",
+            "        self.still_in.add(seat)\n        self.totals[seat] *= seat == len(self.totals) - 1",
+        ),
         ("a vri needs no misses", "if not makers and (vri", "if (vri"),
         ("a vri of 0 points is a miss", "if not makers and", 'if rules["vri_points"] and not makers and'),
         ("no-vri-points", " and has_vri", ""),
@@ -193,6 +244,16 @@ WRONG_RULES = {
         ),
         ("v2-cut: hands are not cut", "min(size, fits)", "size"),
         ("the knocked-out have no difference", ", *self.knocked_out)", ",)"),
+        (
+            "knockout-before-early-finish",
+            "        counted = (",
+            "        self.still_in |= set(self.knocked_out * self.is_early)\n        counted = (",
+        ),
+        (
+            "knockout-before-early-finish: they have no difference",
+            "*self.knocked_out)",
+            "*self.knocked_out * (not self.is_early))",
+        ),
         ("an incomplete game has winners", " if self.is_complete else ()", ""),
         (
             "one who is out can have the best total",
@@ -283,6 +344,8 @@ WRONG_RULES = {
         ("take-over-by-a-player", "if key in taken or", "if key in taken and seat is None or"),
         ("take-over-runs-the-bots", '("back", "take-over", ', '("back", '),
         ("newcomer-again", "bytes(32) if player[KEY] == key else ", ""),
+        ("one who is back is still held", "del held[other]", "pass"),
+        ("a moved bot has no `how`", 'how[member] = "moved"', "pass"),
         ("ten-members", "[: 10 - len(roster)]", ""),
         ("a-bot-has-no-say", "person if is_in else min", "min"),
         ("lowest-bot-speaks", "else min(self.run_by", "else max(self.run_by"),
@@ -310,6 +373,16 @@ WRONG_RULES = {
         ("v2-evening: a new holder keeps the deck key", " - how.keys()", ""),
         ("knocked-out-owner: the retired are not gone", "self.gone | retired | going", "self.gone"),
         ("knocked-out-owner-goes", "retired | going", "retired"),
+        ("charged-once: a bot that is gone charges again", "set(out) - self.gone", "set(out)"),
+        ("knocked-out-bot", "set(out) - self.gone", "set(out) & self.still_in"),
+        ("knocked-out-bot: it is charged in seat order", "(m not in self.still_in, ", "("),
+        ("knocked-out-bot: charges come in member order", "self.seating.index(m))", "m)"),
+        (
+            "knocked-out-owner-is-not-charged",
+            "self.person(bot) in self.still_in",
+            "self.person(bot) not in self.gone",
+        ),
+        ("knocked-out-gets-no-stand-in", " if member in self.still_in}", "}"),
     ],
     "position": [
         ("forehead-of-two", " and self.game.size == 1", ""),
@@ -318,6 +391,42 @@ WRONG_RULES = {
             "cards are dealt in seat order",
             "self.members.index(member) *",
             "sorted(self.members, key=self.seat).index(member) *",
+        ),
+        ("cards are dealt to those who are out", "self.members.index(member) *", "member *"),
+        (
+            "shares are in seat order",
+            "for owner in self.members if",
+            "for owner in sorted(self.members, key=self.seat) if",
+        ),
+        (
+            "forehead-of-four: the dealer's left leads",
+            "for seat in self.game.players]",
+            "for seat in self.game.order]",
+        ),
+        (
+            "an epoch moves the deal on",
+            "        new._begin_round()",
+            "        new.game.next_dealer = self.game.dealer + 1\n        new._begin_round()",
+        ),
+        (
+            "a successor moves the deal on",
+            "        new._go_on_dealing()",
+            "        new.game.next_dealer += 1\n        new._go_on_dealing()",
+        ),
+        (
+            "charge-outlasts-a-table",
+            "        new._go_on_dealing()",
+            "        new.game.charged = set()\n        new._go_on_dealing()",
+        ),
+        (
+            "charge-outlasts-a-table: only a vote charges",
+            "for owner, _ in charges}",
+            'for owner, bot in charges if reasons[bot][0] == "voted"}',
+        ),
+        (
+            "a void outlasts its round",
+            "self.played, self.voids = set(), set()",
+            'self.played, self.voids = set(), getattr(self, "voids", set())',
         ),
         ("the dealer shuffles last", "self.game.clockwise(self.game.dealer)", "self.game.order"),
         ("not-owed: all give a key", " and member not in self.keys]", "]"),
@@ -352,7 +461,12 @@ WRONG_RULES = {
         ("version 2 does not hash the disputed", "[out, new.disputed] if", "[out, ()] if"),
         ("v2-redeal: nobody is charged", "if self.version >= 2:\n", "if False:\n"),
         ("no-charge-at-version-1", "if self.version >= 2:\n", "if True:\n"),
-        ("charged-once: a bot that is gone charges again", "out - self.seats.gone", "out"),
+        ("v3-plain: the code is the lot's", 'Stream("table-code"', 'Stream("lot"'),
+        (
+            "v3-plain: the code has the salts",
+            "(body[0] for body in bodies.values())",
+            "(body[1] for body in bodies.values())",
+        ),
         ("latest-base-hash: the ballots' needs come first", "[self, *needs]", "[*needs, self]"),
         ("finish-needs-all", "all(body[4:5]", "any(body[4:5]"),
         (
@@ -373,8 +487,8 @@ WRONG_RULES = {
         ("paused-of-those-left", "len(self.people(bodies))", "len(self.people(self.seats.seating))"),
     ],
     "steps": [
-        ("body-of-version-2", "tagged(STEPS[at.version]", "tagged(STEPS[2]"),
-        ("finish-at-version-2", ".get(at.version)", "[3]"),
+        ("body-of-version-2", "tagged(STEPS[version]", "tagged(STEPS[2]"),
+        ("finish-at-version-2", ".get(version)", "[3]"),
         (
             "step-number-first",
             "check(entry.step ==",
@@ -384,6 +498,37 @@ WRONG_RULES = {
             "bid-digest-first",
             "member, bid, digest):\n",
             'member, bid, digest):\n    check(bid <= at.game.size, "", "illegal-bid")\n',
+        ),
+        (
+            "knocked-out-deck-key",
+            "at.keys[each] for each in at.members)",
+            "at.keys[each] for each in at.keys.keys() - at.seats.gone)",
+        ),
+        (
+            "the keys of the gone stay in the joint key",
+            "at.keys[each] for each in at.members)",
+            "at.keys.values())",
+        ),
+        (
+            "forehead-of-four",
+            "for each in at.members if each not",
+            "for each in sorted(at.members, key=at.seat) if each not",
+        ),
+        (
+            "forehead-of-four: the gone are viewers",
+            "for each in at.members if each not",
+            "for each in sorted(at.keys) if each not",
+        ),
+        (
+            "two-trump-suits",
+            "if card[0] != led and",
+            "if len({card[0], led} - {t[0] for t in at.game.trumps[-1]}) and card[0] != led and",
+        ),
+        ("a void proof is by falling place", "in enumerate(hand) if", "in list(enumerate(hand))[::-1] if"),
+        (
+            "two-trump-suits: one void proof serves for every suit",
+            "(member, led) not in at.voids",
+            "member not in dict(at.voids)",
         ),
         ("adjust-by-none", "at.seat(member)]) == 1", "at.seat(member)]) <= 1"),
         ("bot: a void proof covers played cards", " and (member, n) not in at.played", ""),
@@ -433,6 +578,42 @@ WRONG_RULES = {
             "(disputable)) else set()",
             "(disputable)) else disputable",
         ),
+        (
+            "knocked-out-has-no-vote",
+            "electorate = base.seats.still_in -",
+            "electorate = set(base.seats.seating) -",
+        ),
+        (
+            "knocked-out-votes",
+            "[each.member for each in votes] ==",
+            "[each.member for each in votes if each.member in base.seats.still_in] ==",
+        ),
+        (
+            "knockout: the knocked-out owe a ballot",
+            "= base.seats.still_in - out,",
+            "= set(base.seats.seating) - out,",
+        ),
+        (
+            "knocked-out-is-put-out: it goes out again",
+            "in out & base.seats.still_in:",
+            "in out - base.seats.gone:",
+        ),
+        (
+            "knocked-out-is-put-out: it is nobody new",
+            "need(self.out - gone,",
+            "need(self.out & self.base.seats.still_in,",
+        ),
+        (
+            "knocked-out-makes-a-minority",
+            "len(base.people(without))",
+            "len(base.people(without & base.seats.still_in))",
+        ),
+        (
+            "knocked-out-makes-no-dispute",
+            "    disputed = disputable if",
+            "    disputable |= {m for m, f in ballots[0].findings.items() if f[2]} - set(reasons)\n"
+            "    disputed = disputable if",
+        ),
         ("latest-base-gone", "len(base.seats.gone), ", ""),
         ("latest-base-seals", "base.seals, ", ""),
         ("latest-base-rounds", "base.game.sealed, ", ""),
@@ -466,14 +647,11 @@ WRONG_RULES = {
         ("no-successor", "first = end.change and", "first = len(anew) < len(parts) and end.change and"),
         ("disputed-comes-back", " if key not in back}", "}"),
         ("disputed-stays", " and end.run]", "]"),
-        ("tonight-alone", "if evening else []", "if evening and evening[1] else []"),
-        ("club-alone", "if evening else []", "if evening and evening[0] else []"),
         (
             "club-alone: not at a successor",
-            "fingerprint(each, evening)",
-            "fingerprint(each, evening * (each is ends[0]))",
+            "each.seats.roster, evening)",
+            "each.seats.roster, evening * (each is ends[0]))",
         ),
-        ("v3-plain", "if evening else []", 'if evening else [b"", b"\\xc0"] * (at.version == 3)'),
         (
             "paused-by-half: the last muster counts",
             "max(end.pauses, default=None)",
@@ -483,6 +661,52 @@ WRONG_RULES = {
     "bill": [
         ("only-named-games", "Told(here[name]) for name in named", "Told(here[name]) for name in here"),
         ("missing-game", "if name not in here]", "if name[0] not in dict(iter(here))]"),
+        (
+            "ending-stands-first",
+            "*(max(each, key=Told.rank) for each in endings)",
+            "*sorted((max(each, key=Told.rank) for each in endings),"
+            " key=lambda game: named.index((game.row['table'], game.row['hash'])))",
+        ),
+        (
+            "ending-stands-first: the laptop's order counts",
+            "for name in named), lambda",
+            "for name in here if name in named), lambda",
+        ),
+        ("going-out: the knocked-out have gone out", 'in (None, "knockout")', "is None"),
+        ("one winner takes all", "self.totals[seat] == best]", "self.totals[seat] == best][:1]"),
+        ("going-out: before the first score", "default=self.totals[seat]", "default=max(self.totals)"),
+        ("going-out-second", ' and score["bids"][each] is not None', ""),
+        ("number-limits: any number", r"([2-9]|1\d)", r"([2-9]|\d\d)"),
+        ("number-limits: 1 is a number", r"([2-9]|1\d)", r"([1-9]|1\d)"),
+        ("number-limits: one digit", r"([2-9]|1\d)", "([2-9])"),
+        (
+            "a number always goes",
+            "if other != name and folded(other[:room]) == folded(stem):",
+            "if not (other := ''):",
+        ),
+        (
+            "the smallest debt pays first",
+            "payer = min(left, key=lambda label: (left[label], label))",
+            "payer = min(left, key=lambda label: (left[label] >= 0, -left[label], label))",
+        ),
+        (
+            "split-twice",
+            "[part for group in groups for part in split(group, shown)]",
+            "grouped(shown, lambda p: (keys[p], folded("
+            "(shown if any(p in group and have_met(group) for group in groups) else names)[p])))",
+        ),
+        (
+            "two-sets-of-namesakes",
+            "for each in namesakes:\n        for person in each:",
+            "for person in persons:\n        for each in (each for each in namesakes if person in each):",
+        ),
+        ("long-label", 'f"{name} {number}"', 'f"{name[:22]} {number}"'),
+        ("first-long-name", "for other in others:", "for other in others[::-1]:"),
+        (
+            "first-long-name: earlier names come first",
+            "self.names + self.earlier_names",
+            "self.earlier_names + self.names",
+        ),
         ("settled-alone", '[] if last["paused"] else ', ""),
         ("own-table", ' if name[0] != last["table"]', ""),
         ("stakes: none is a krone", "(game.stake or 0)", "(game.stake or 100)"),
@@ -538,5 +762,69 @@ WRONG_RULES = {
         ("long-names", "other if len(other) > room else stem", "stem"),
         ("name-links-two", "group_of[place] if have_met(linked[place]) else ", ""),
         ("name-of-two", "if not have_met(frozenset().union(*map(group_of.get, bearers))):", "if True:"),
+    ],
+    "frames": [
+        ("ids-cut-short", "+ 1, 32)", "+ 1)"),
+        ("have-limits", "ids(1024)", "ids(1023)"),
+        ("have-field-1", "ids(1024)", "ids(1025)"),
+        ("want-limits", "ids(64)", "ids(63)"),
+        ("want-field-1", "ids(64)", "ids(65)"),
+        ("have-least", "range(0, 32", "range(32, 32"),
+        ("heard-member", "fields(MEMBER, COUNT)", "fields(COUNT, COUNT)"),
+        ("heard-age", "fields(MEMBER, COUNT)", "fields(MEMBER, number(-1, 2**62))"),
+        ("forged-hello", "check_lasting(key, *body[3:5])", "pass"),
+        ("lobby-of-5", "<= 5 else", "< 5 else"),
+        ("lobby-of-6", "<= 5 else", "<= 6 else"),
+        ("lobby-of-1: the fingerprint has `nil`", ' | {"rounds": rounds}', ""),
+        ("chat-number", "HASH, COUNT, NAME, TEXT", "HASH, bool, NAME, TEXT"),
+        ("chat-name", "HASH, COUNT, NAME, TEXT", "HASH, COUNT, bool, TEXT"),
+        ("chat-text", "HASH, COUNT, NAME, TEXT", "HASH, COUNT, NAME, bool"),
+        ("long-knock-at-version-2", "read_request(frame, table, version)", "read_request(frame, table, 3)"),
+    ],
+    "journal": [
+        ("torn-mark", "data[at : at + 4] == MARK and ", ""),
+        (
+            "torn-check",
+            "data[end : end + 16] == check",
+            "data[end : end + 15] == check[:15] and data[end + 15 :]",
+        ),
+        ("last-notes: the check leaves out the length", "data[at + 4 : end]", "data[at + 8 : end]"),
+        ("last-notes: no block has a key", "hmac.digest(key,", 'hmac.digest(b"",'),
+        (
+            "hidden-block",
+            "_block(data, later, key)",
+            '(_block(data, later, key) or _block(data, later, b""))',
+        ),
+        ("damaged-block", "range(at + 1, len(data))", "()"),
+        ("damaged-length", "range(at + 1, len(data))", "[at + 24 + int.from_bytes(data[at + 4 : at + 8])]"),
+        ("torn-first-block", "at == 16 or ", ""),
+        ("torn-block", "at == 16 or ", "at < len(data) or "),
+        (
+            "unknown-note",
+            'except Refused:\n            return {"verdict": "damaged", "offset": at}',
+            "except Refused:\n            pass",
+        ),
+        ("no-charter", "read_charter(body[0])", "pass"),
+        ("last-notes: the first address", 'in notes["reached"]', 'in notes["reached"][::-1]'),
+        ("last-notes: the first roster", '*notes["roster"]', '*notes["roster"][:1]'),
+        ("last-notes: the first take-over", '*notes["take-over"]', '*notes["take-over"][:1]'),
+        ("clock-pause", ">= 8 * 3600", "> 8 * 3600"),
+        ("clock-pause: only the last gap", "pairwise(times)", "pairwise(times[-2:])"),
+        ("clock-no-pause", "pairwise(times)", "zip(times[:1], times[-1:])"),
+        ("clock-goes-back", "later - time", "abs(later - time)"),
+    ],
+    "link": [
+        ("longest-certificate", "<= 1024", "< 1024"),
+        ("greeting-2-at-3", "oldest <= theirs", "theirs"),
+        ("greeting-2-at-2", "oldest <= theirs", "oldest < theirs"),
+        ("greeting-4-at-1", "theirs <= 3", "theirs"),
+        ("greeting-1-at-2", "else 3", "else oldest"),
+        ("link-2: the password is taken as typed", 'unicodedata.normalize("NFKC", password)', "password"),
+        ("link-3: it is only composed", '"NFKC"', '"NFC"'),
+        ("link-3: its case is folded", "password).encode()", "password).casefold().encode()"),
+        ("link-3: its spaces are stripped", "password).encode()", "password).strip().encode()"),
+        ("link-3: the keys are left out", "DIALER + dialer, ANSWERER + answerer", "DIALER, ANSWERER"),
+        ("link-3: the own element is first", "sorted((self.element, theirs))", "(self.element, theirs)"),
+        ("link-3: the confirmations are equal", "hmac.digest(key, ANSWERER,", "hmac.digest(key, DIALER,"),
     ],
 }

@@ -1,16 +1,13 @@
 """A dialer written from protocol/links.md alone, with none of the product's code, gets a link."""
 
-import hmac
-import json
 import re
 import secrets
 import ssl
-import unicodedata
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 
 import msgpack
+import pytest
 import spake2
 import trio
 import trio.testing
@@ -18,51 +15,25 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from p2p_selbu.errors import Problem
+from p2p_selbu.net import handshake
 from p2p_selbu.net.handshake import LinkAuth
+from p2p_selbu.net.password import _Exchange
 from tests.crypto.reference import hash_of
 from tests.net.linked import answer, both, certificate_for, identity, shake
+from tests.reader.link import BLINDS, Exchange, L, encode
+from tests.reader.vectors import LINKS, bytes_of
 
 SPECIFICATION = (Path(__file__).parents[2] / "protocol" / "links.md").read_text(encoding="utf-8")
-VECTOR = json.loads((Path(__file__).parents[2] / "protocol/vectors/checks/link.json").read_bytes())
-PEERS = [{k: bytes.fromhex(v) for k, v in peer.items() if k != "side"} for peer in VECTOR["peers"]]
-SESSION = [(row["from"], row["what"], bytes.fromhex(row["bytes"])) for row in VECTOR["session"]]
-P = 2**255 - 19
-L = 2**252 + 27742317777372353535851937790883648493
-D = -121665 * pow(121666, -1, P)
+EACH_LINK = pytest.mark.parametrize("vector", LINKS.values(), ids=map(str, LINKS))
 
 
-def add(first, second):
-    (x1, y1), (x2, y2) = first, second
-    twist = D * x1 * x2 * y1 * y2
-    return (x1 * y2 + x2 * y1) * pow(1 + twist, -1, P) % P, (y1 * y2 + x1 * x2) * pow(1 - twist, -1, P) % P
+def peers_of(vector):
+    return [{k: bytes.fromhex(v) for k, v in peer.items() if k != "side"} for peer in vector["peers"]]
 
 
-def times(scalar, point):
-    total = (0, 1)
-    for bit in f"{scalar % L:b}":
-        total = add(total, total)
-        total = add(total, point) if bit == "1" else total
-    return total
-
-
-def encode(point):
-    return (point[1] | (point[0] & 1) << 255).to_bytes(32, "little")
-
-
-def decode(data):
-    odd, y = divmod(int.from_bytes(data, "little"), 2**255)
-    square = (y * y - 1) * pow(D * y * y + 1, -1, P) % P
-    x = pow(square, (P + 3) // 8, P)
-    if x * x % P != square:
-        x = x * pow(2, (P - 1) // 4, P) % P
-    return (x if x & 1 == odd else P - x), y
-
-
-def password_scalar(pw):
-    extracted = hmac.digest(b"", pw, "sha256")
-    first = hmac.digest(extracted, b"SPAKE2 pw\x01", "sha256")
-    second = hmac.digest(extracted, first + b"SPAKE2 pw\x02", "sha256")
-    return int.from_bytes((first + second)[:48], "big") % L
+def session_of(vector):
+    return [(row["from"], row["what"], bytes_of(row)) for row in vector["session"]]
 
 
 def frame(data):
@@ -96,23 +67,14 @@ async def test_the_specification_is_enough_to_join_a_table_with_a_password(tmp_p
         context.load_cert_chain(tmp_path / "own.pem")
         tls = trio.SSLStream(near, context)
 
-        m, n = (decode(bytes.fromhex(text)) for text in re.findall(r"(?m)^[MN] = (\w+)$", SPECIFICATION))
-        pw = "blåbær".encode()
-        x, w = secrets.randbelow(L), password_scalar(pw)
-        big_x = encode(add(times(x, decode(b"\x58" + b"\x66" * 31)), times(w, m)))
-        await tls.send_all(frame(b"A" + big_x))
+        exchange = Exchange(b"A", secrets.randbelow(L), "blåbær")
+        await tls.send_all(frame(exchange.element))
         assert tls.version() == "TLSv1.3"
-        assert await read(tls, 5) == b"\0\0\0\x21B"
-        big_y = await read(tls, 32)
-        k = encode(times(x, add(decode(big_y), times(-w, n))))
-        id_a = b"selbu-p2p/1/link/dialer" + key.public_key().public_bytes_raw()
-        their_key = x509.load_der_x509_certificate(theirs).public_key().public_bytes_raw()
-        id_b = b"selbu-p2p/1/link/answerer" + their_key
-        shared = sha256(
-            b"".join(sha256(part).digest() for part in (pw, id_a, id_b)) + big_x + big_y + k
-        ).digest()
-        assert await read(tls, 36) == frame(hmac.digest(shared, b"selbu-p2p/1/link/answerer", "sha256"))
-        await tls.send_all(frame(hmac.digest(shared, b"selbu-p2p/1/link/dialer", "sha256")) + frame(b"hei"))
+        assert await read(tls, 4) == b"\0\0\0\x21"
+        keys = key.public_key(), x509.load_der_x509_certificate(theirs).public_key()
+        own, other = exchange.confirmations(await read(tls, 33), *(each.public_bytes_raw() for each in keys))
+        assert await read(tls, 36) == frame(other)
+        await tls.send_all(frame(own) + frame(b"hei"))
 
     _, link = await both(dial(), answer(far, identity("blåbær")))
     assert (link.key, await link.receive()) == (key.public_key().public_bytes_raw(), b"hei")
@@ -122,39 +84,30 @@ def private_key(peer):
     return Ed25519PrivateKey.from_private_bytes(hash_of("signing-key", peer["seed"]))
 
 
-def test_the_vectors_certificates_and_greetings_are_as_specified():
-    for peer in PEERS:
+@EACH_LINK
+def test_the_vectors_certificates_and_greetings_are_as_specified(vector):
+    for peer in peers_of(vector):
         certificate = x509.load_der_x509_certificate(der := peer["certificate"])
         certificate.verify_directly_issued_by(certificate)
         assert certificate.public_key() == private_key(peer).public_key()
         assert certificate.public_key().public_bytes_raw() == peer["key"]
         assert certificate.subject.rfc4514_string() == f"CN={peer['key'].hex()}"
         assert (certificate.serial_number, len(certificate.extensions)) == (1, 0)
-        assert peer["greeting"] == b"selbup2p\x00\x02" + len(der).to_bytes(2, "big") + der
+        assert (
+            peer["greeting"]
+            == b"selbup2p" + vector["version"].to_bytes(2) + len(der).to_bytes(2, "big") + der
+        )
 
 
-def test_the_vectors_password_step_is_as_specified():
-    m, n = (decode(bytes.fromhex(text)) for text in re.findall(r"(?m)^[MN] = (\w+)$", SPECIFICATION))
-    pw = unicodedata.normalize("NFKC", VECTOR["password"]).encode()
-    w, base = password_scalar(pw), decode(b"\x58" + b"\x66" * 31)
-    x, y = (int.from_bytes(peer["scalar"], "big") for peer in PEERS)
-    big_x, big_y = encode(add(times(x, base), times(w, m))), encode(add(times(y, base), times(w, n)))
-    dialer, answerer = b"selbu-p2p/1/link/dialer", b"selbu-p2p/1/link/answerer"
-    hashed = b"".join(sha256(p).digest() for p in (pw, dialer + PEERS[0]["key"], answerer + PEERS[1]["key"]))
-    key = sha256(hashed + big_x + big_y + encode(times(x * y, base))).digest()
-    sent = (
-        b"A" + big_x,
-        b"B" + big_y,
-        hmac.digest(key, answerer, "sha256"),
-        hmac.digest(key, dialer, "sha256"),
-    )
-    assert [data for _, _, data in SESSION[:4]] == list(map(frame, sent))
+def test_the_readers_blinding_points_are_those_on_the_page():
+    assert re.findall(r"(?m)^[MN] = (\w+)$", SPECIFICATION) == [encode(p).hex() for p in BLINDS.values()]
 
 
-def test_the_vectors_session_fetches_the_entry_that_each_side_lists():
-    sent = {(side, what): data[4:] for side, what, data in SESSION}
+@EACH_LINK
+def test_the_vectors_session_fetches_the_entry_that_each_side_lists(vector):
+    sent = {(side, what): data[4:] for side, what, data in session_of(vector)}
     assert sent["dialer", "hello"] == b"\0" + msgpack.packb(
-        ["knock", "link", None, bytes.fromhex(VECTOR["table"])]
+        ["knock", "link", None, bytes.fromhex(vector["table"])]
     )
     for one, other in ("dialer", "answerer"), ("answerer", "dialer"):
         id_ = hash_of("entry", b"\1", sent[one, "entry"][65:])
@@ -162,10 +115,36 @@ def test_the_vectors_session_fetches_the_entry_that_each_side_lists():
         assert sent[other, "want"] == b"\0" + msgpack.packb(["want", id_])
 
 
-async def test_the_program_sends_the_vectors_bytes_on_a_link(monkeypatch):
-    for name, peer in zip(("SPAKE2_A", "SPAKE2_B"), PEERS, strict=True):
+def fix_the_scalars(monkeypatch, peers):
+    for name, peer in zip(("SPAKE2_A", "SPAKE2_B"), peers, strict=True):
         fixed = partial(getattr(spake2, name), entropy_f=lambda size, s=peer["scalar"]: s.rjust(size, b"\0"))
         monkeypatch.setattr(spake2, name, fixed)
+
+
+@pytest.mark.parametrize("row", LINKS[3]["greetings"], ids=lambda row: row["name"])
+async def test_the_program_answers_each_greeting_as_the_vector_says(row):
+    near, far = trio.testing.memory_stream_pair()
+    await near.send_all(bytes_of(row))
+    await near.send_eof()
+    with pytest.raises(Problem) as caught:
+        await handshake.answer(far, identity(), lambda: row["oldest"])
+    answered, version = await near.receive_some(10), (row["outcome"] or {}).get("answer")
+    assert answered == (b"selbup2p" + version.to_bytes(2) if version else b"")
+    assert (caught.value.key == "link.version") == (answered not in (b"", bytes_of(row)[:10]))
+
+
+@pytest.mark.parametrize("row", LINKS[3]["elements"], ids=lambda row: row["name"])
+def test_the_program_refuses_each_false_element(row, monkeypatch):
+    fix_the_scalars(monkeypatch, peers := peers_of(LINKS[3]))
+    exchange = _Exchange(LINKS[3]["password"], *(peer["key"] for peer in peers), dialing=False)
+    with pytest.raises(Problem):
+        exchange.confirmations(bytes_of(row))
+
+
+@EACH_LINK
+async def test_the_program_sends_the_vectors_bytes_on_a_link(vector, monkeypatch):
+    peers, session = peers_of(vector), session_of(vector)
+    fix_the_scalars(monkeypatch, peers)
     streams, sent = trio.testing.memory_stream_pair(), {}
 
     def recording(kind):
@@ -178,14 +157,16 @@ async def test_the_program_sends_the_vectors_bytes_on_a_link(monkeypatch):
     recording(trio.StapledStream)
     recording(trio.SSLStream)
     near, far = await shake(
-        *(LinkAuth(private_key(peer), VECTOR["password"]) for peer in PEERS), streams=streams, version=2
+        *(LinkAuth(private_key(peer), vector["password"]) for peer in peers),
+        streams=streams,
+        version=vector["version"],
     )
-    for side, _, data in SESSION[4:]:
+    for side, _, data in session[4:]:
         speaker, listener = (near, far) if side == "dialer" else (far, near)
         await speaker.send([data[4:]])
         assert await listener.receive() == data[4:]
-    assert [sent[stream][0] for stream in streams] == [peer["greeting"] for peer in PEERS]
+    assert [sent[stream][0] for stream in streams] == [peer["greeting"] for peer in peers]
     inside_tls = [b"".join(chunks) for stream, chunks in sent.items() if isinstance(stream, trio.SSLStream)]
     assert inside_tls == [
-        b"".join(data for who, _, data in SESSION if who == side) for side in ("dialer", "answerer")
+        b"".join(data for who, _, data in session if who == side) for side in ("dialer", "answerer")
     ]

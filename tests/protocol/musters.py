@@ -75,7 +75,7 @@ class Musters:
 
     def put_out(self, why, *members):
         base = self.base
-        outs = [Out(seat, why) for seat in sorted(map(base.seat, members))]
+        outs = [Out(seat, why) for seat in sorted(map(base.seat, base.members.intersection(members)))]
         self._go(*steps.new_epoch(base, base.gone.union(members), outs, frozenset()))
         return self
 

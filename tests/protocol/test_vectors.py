@@ -16,7 +16,9 @@ from p2p_selbu.protocol.record import check_record
 from p2p_selbu.protocol.replica import Replica
 from p2p_selbu.store import records
 from p2p_selbu.store.journal.format import Opened, parse
-from scripts.make_game_vectors import FOLDER, events_as_json, render
+from scripts.make_game_vectors import events_as_json, render
+from scripts.vectors import frozen
+from scripts.vectors.frozen import FOLDER
 from tests.crypto.reference import (
     G,
     combine,
@@ -54,15 +56,9 @@ GAMES = {
     "v3-early": [],
 }
 
-# Files like these are on players' disks. A new format gets a new version and new files beside them.
-RELEASED = {
-    "game.selbu": "bca16355f7a4169d",
-    "cheat.selbu": "4469cf617c8842c3",
-    "vote.selbu": "428d9abfca1269ea",
-    "game.journal": "b7f13dbf863ca8a1",
-}
-# A hash of all the vectors of each version.
-FROZEN = {1: "6ac40c5ed1f9cf20", 2: "d73df04cb48483f2"}
+# A hash of all the vectors of each version. Files like these are on players' disks, and other programs
+# are tested on them. A new format gets a new version and new files beside them.
+FROZEN = {1: "6ac40c5ed1f9cf20", 2: "d73df04cb48483f2", 3: "7c19c017fd3f528f"}
 
 
 def stored(name):
@@ -70,11 +66,14 @@ def stored(name):
 
 
 def released_names():
-    names = sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.rglob("*.*"))
-    return [name for name in names if name != "README.md" and not name.startswith("checks/")]
+    names = (path.relative_to(FOLDER).as_posix() for path in FOLDER.rglob("*") if path.is_file())
+    return sorted(name for name in names if name != "README.md")
 
 
 def version_of(name):
+    """The newest version of the release that brought this file."""
+    if name.startswith("checks/"):
+        return 3
     return int(name[1]) if name[2] == "-" else 1
 
 
@@ -91,11 +90,24 @@ def _each_shuffle_is_checked_once():
 def test_the_program_still_makes_every_vector():
     made = render()
     assert [name for name, data in made.items() if data != stored(name)] == []
-    assert set(released_names()) == {*made, "proofs.json"}
+    assert {name for name in released_names() if not name.startswith("checks/")} == {*made, "proofs.json"}
 
 
-def test_released_files_are_not_written_anew():
-    assert {name: hashlib.sha256(stored(name)).hexdigest()[:16] for name in RELEASED} == RELEASED
+def test_no_vector_is_changed_missing_or_unlisted():
+    assert {name: hashlib.sha256(stored(name)).hexdigest() for name in released_names()} == frozen.listed()
+
+
+def test_the_scripts_write_nothing_if_a_frozen_vector_would_change(tmp_path, monkeypatch):
+    monkeypatch.setattr(frozen, "FOLDER", tmp_path)
+    with pytest.raises(SystemExit, match=r"would change: checks/link\.json$"):
+        frozen.write({"v4-new.json": b"{}", "game.json": stored("game.json"), "checks/link.json": b"{}"})
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_scripts_write_a_new_vector_and_a_frozen_one_that_is_the_same(tmp_path, monkeypatch):
+    monkeypatch.setattr(frozen, "FOLDER", tmp_path)
+    frozen.write(files := {"v4-new.json": b"{}", "game.json": stored("game.json")})
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == files
 
 
 @pytest.mark.parametrize("version", FROZEN)

@@ -137,6 +137,8 @@ class Position:
 
     def _close_lot(self, before, bodies):
         lot = Stream("lot", self.table, *(value for value, _ in bodies.values()))
+        order = Stream("table-code", self.table, *(body[0] for body in bodies.values())).permutation(52)
+        self.code = [CARDS[number] for number in order[:5]]
         self.seats.seating = lot.permutation(len(bodies))
         self.game = Game(self.rules, len(bodies), lot.below(len(bodies)))
         self._begin_round()
@@ -227,11 +229,10 @@ class Position:
         sets = [out, new.disputed] if self.version >= 2 else [out]
         parts = [*(bytes(sorted(each)) for each in sets), *(part for each in told for part in each)]
         new.hash = hash_of("epoch", self.hash, *parts)
-        new.seats.epoch(out, {member: why for member, (why, _) in reasons.items()})
+        charges = new.seats.epoch(out, {member: why for member, (why, _) in reasons.items()})
         new.game.still_in -= {self.seat(member) for member in reasons}
         if self.version >= 2:
-            owners = self.people(out - self.seats.gone) & new.seats.still_in
-            new.game.charged |= set(map(self.seat, owners))
+            new.game.charged |= {self.seat(owner) for owner, _ in charges}
         new._begin_round()
         return new
 

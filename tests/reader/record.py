@@ -1,13 +1,11 @@
 """Checks a whole record. This folder follows protocol/ alone, and shares no code with the program."""
 
-import msgpack
-
 from tests.crypto.reference import hash_of
 from tests.reader.ballots import Known, epoch
 from tests.reader.position import Position
 from tests.reader.roster import free_name
 from tests.reader.steps import judge
-from tests.reader.wire import Refused, need, read_charter, read_entry
+from tests.reader.wire import Refused, fingerprint, need, read_charter, read_entry
 
 MAGIC = b"SELBU-RECORD\n"
 
@@ -66,12 +64,6 @@ def written(end):
     return [*exhibits.values(), *(part for position, run in visited.items() if position.run for part in run)]
 
 
-def fingerprint(at, evening):
-    more = [evening[0], msgpack.packb(evening[1])] if evening else []
-    whole = hash_of("fingerprint", msgpack.packb(at.rules), msgpack.packb(at.seats.roster), *more)
-    return whole[:12].hex(" ", 2)
-
-
 def disputed(ends):
     """The members who are disputed in the game, each as its table's number and its own."""
     found = {}
@@ -104,12 +96,13 @@ def read_record(data):
     lasting = [end.seats.lasting.get(member) for member in end.seats.seating]
     return {
         "hash": end.hash.hex(),
-        "fingerprints": [fingerprint(each, evening) for each in ends],
+        "fingerprints": [fingerprint(rules, each.seats.roster, evening) for each in ends],
         "players": [names[member] for member in end.seats.seating],
         "hand_sizes": end.game.sizes,
         "trumps": [[card[0] for card in cards] for cards in end.game.trumps],
         "lots": end.game.lots,
         "disputed": disputed(ends),
+        "code": end.code,
         "early": end.game.is_early,
         "paused": max(end.pauses, default=None),
         "lasting": [key and key.hex() for key in lasting],

@@ -44,9 +44,12 @@ class Table:
         return {member for member in range(len(self.roster)) if self.person(member) in people}
 
     def epoch(self, out, whys):
+        """Put members out. Gives the charges, each as an owner and a bot."""
+        new = sorted(set(out) - self.gone, key=lambda m: (m not in self.still_in, self.seating.index(m)))
+        self.put_out |= {member: why for member, why in whys.items() if member in self.still_in}
         self.gone = set(out)
         self.still_in -= self.gone
-        self.put_out |= whys
+        return [[self.person(bot), bot] for bot in new if self.person(bot) in self.still_in]
 
     def score(self, knocked_out):
         self.still_in -= set(knocked_out)

@@ -2,7 +2,7 @@
 
 from tests.crypto.reference import hash_of
 from tests.reader.proofs import check_possession, check_shares, check_show, check_shuffle, check_void, opened
-from tests.reader.wire import APPENDED_TO_STEPS, STEPS, Refused, read_request, tagged, unpack
+from tests.reader.wire import APPENDED_TO_STEPS, STEPS, Refused, passes, read_request, tagged, unpack
 
 
 class Cheat(Refused):
@@ -15,23 +15,19 @@ def check(holds, name, offence):
         raise Cheat(offence)
 
 
-def passes(function, *arguments):
-    try:
-        function(*arguments)
-    except Refused:
-        return False
-    return True
-
-
 def opens(purpose, pledge, value, salt):
     ctx, commitment = pledge
     return hash_of(f"commit/{purpose}", *ctx, value, salt) == commitment
 
 
+def read_body(data, version):
+    return unpack(data, tagged(STEPS[version], APPENDED_TO_STEPS.get(version)))
+
+
 def judge(at, entry):
     """Give the fields of a sound message's body, or raise `Cheat`."""
     try:
-        phase, *body = unpack(entry.body, tagged(STEPS[at.version], APPENDED_TO_STEPS.get(at.version)))
+        phase, *body = read_body(entry.body, at.version)
     except Refused:
         raise Cheat("malformed") from None
     check(phase == at.phase, "other-phase", "out-of-turn")

@@ -29,15 +29,17 @@ def _each_shuffle_is_checked_once():
         yield
 
 
-@pytest.mark.parametrize(
-    "vector",
-    [pytest.param(v, id=v.name, marks=[pytest.mark.slow] * (v.name == "knockout")) for v in vectors()],
-)
+def _marked(each, size):
+    """A record that has a knockout takes some seconds."""
+    return pytest.param(each, id=each.name, marks=[pytest.mark.slow] * (size > 700_000))
+
+
+@pytest.mark.parametrize("vector", [_marked(vector, vector.size) for vector in vectors()])
 def test_the_reader_agrees_with_each_vector(vector):
     vector.check(plant_errors.reader())
 
 
-@pytest.mark.parametrize("record", small_records(), ids=lambda record: record.name)
+@pytest.mark.parametrize("record", [_marked(record, len(record.data)) for record in small_records()])
 def test_the_program_agrees_with_each_small_record(record):
     if record.outcome:
         assert outcome(record.data) == record.outcome

@@ -30,6 +30,11 @@ def _loaded(path):
     return json.loads(path.read_bytes())
 
 
+DECODING = _loaded(FOLDER / "checks" / "v3-decoding.json")
+JOURNALS = _loaded(FOLDER / "checks" / "v3-journals.json")["journals"]
+LINKS = {2: _loaded(FOLDER / "checks" / "link.json"), 3: _loaded(FOLDER / "checks" / "v3-link.json")}
+
+
 def _parts(data):
     at = 0
     while at < len(data):
@@ -40,8 +45,10 @@ def _parts(data):
 def small_records():
     found = []
     for path in sorted(FOLDER.rglob("*.parts")):
-        parts = list(_parts(path.read_bytes()))
-        for row in _loaded(path.with_suffix(".json"))["records"]:
+        told = _loaded(path.with_suffix(".json"))
+        shared = (FOLDER / told["parts_of"]).read_bytes()[15:] if "parts_of" in told else b""
+        parts = list(_parts(shared + path.read_bytes()))
+        for row in told["records"]:
             body = b"".join(parts[number] for number in row["parts"])
             found.append(
                 Record(
@@ -71,14 +78,59 @@ def _whole_records():
         )
 
 
-def _check_record(record, reader):
+def _expect(outcome, reader, read, *arguments):
+    """Hold one of the reader's functions to an outcome, which is None if it must refuse."""
     try:
-        found = reader["record"].read_record(record.data)
+        found = read(*arguments)
     except reader["wire"].Refused as refusal:
-        assert record.outcome is None, f"refused: {refusal}"
+        assert outcome is None, f"refused: {refusal}"
     else:
-        assert record.outcome is not None, "not refused"
-        assert {key: found[key] for key in record.outcome} == record.outcome
+        assert outcome is not None, "not refused"
+        assert {key: found[key] for key in outcome} == outcome
+
+
+def _check_record(record, reader):
+    _expect(record.outcome, reader, reader["record"].read_record, record.data)
+
+
+def bytes_of(row):
+    return bytes.fromhex(row["bytes"]) + bytes(row.get("zeros", 0))
+
+
+def _check_decoding(row, reader):
+    if row["kind"] == "body":
+        _expect(row["outcome"], reader, reader["steps"].read_body, bytes_of(row), row["version"])
+    else:
+        link = map(bytes.fromhex, (DECODING["charters"][row["version"] - 1], DECODING["sender"]))
+        _expect(row["outcome"], reader, reader["frames"].read_frame, bytes_of(row), *link)
+
+
+def _check_journal(row, reader):
+    _expect(row["outcome"], reader, reader["journal"].read_journal, bytes_of(row))
+
+
+def _check_greeting(row, reader):
+    def answer():
+        return {"answer": reader["link"].answer_version(bytes_of(row), row["oldest"])}
+
+    _expect(row["outcome"], reader, answer)
+
+
+def _confirmations(link, side, theirs, reader):
+    """Give the element of the dialer (side 0) or the answerer, and the confirmations that it works out."""
+    scalar, keys = int(link["peers"][side]["scalar"], 16), [bytes.fromhex(p["key"]) for p in link["peers"]]
+    exchange = reader["link"].Exchange((b"A", b"B")[side], scalar, link["password"])
+    return exchange.element, *exchange.confirmations(theirs, *keys)
+
+
+def _check_password(link, reader):
+    *elements, answerers, dialers = (bytes_of(row)[4:] for row in link["session"][:4])
+    for side in 0, 1:
+        assert _confirmations(link, side, elements[1 - side], reader) == (elements[side], dialers, answerers)
+
+
+def _check_element(row, reader):
+    _expect(None, reader, _confirmations, LINKS[3], 1, bytes_of(row), reader)
 
 
 def _check_game(row, reader):
@@ -89,12 +141,12 @@ def _check_musters(row, reader):
     def players(roster):
         return [[bytes.fromhex(key), *rest] for key, *rest in roster]
 
-    table = reader["roster"].Table(players(row["roster"]), range(len(row["roster"])))
+    table = reader["roster"].Table(players(row["roster"]), row["seating"])
     for step in row["history"]:
         if "knocked_out" in step:
             table.score(step["knocked_out"])
         elif "out" in step:
-            table.epoch(step["out"], {step["member"]: step["why"]})
+            assert table.epoch(step["out"], dict.fromkeys(step["members"], step["why"])) == step["charged"]
         else:
             table.muster(
                 {
@@ -120,4 +172,15 @@ def vectors():
     for name, check in ("games", _check_game), ("musters", _check_musters), ("bills", _check_bill):
         for path in sorted(FOLDER.glob(f"checks/*{name}.json")):
             found += [Vector(row["name"], 0, partial(check, row)) for row in _loaded(path)["games"]]
+    for rows, check in (
+        (DECODING["cases"], _check_decoding),
+        (JOURNALS, _check_journal),
+        (LINKS[3]["greetings"], _check_greeting),
+        (LINKS[3]["elements"], _check_element),
+    ):
+        found += [
+            Vector(row["name"], len(row["bytes"]), partial(check, row), row.get("outcome") is None)
+            for row in rows
+        ]
+    found += [Vector(f"link-{version}", 0, partial(_check_password, link)) for version, link in LINKS.items()]
     return sorted(found, key=lambda vector: vector.size)

@@ -20,12 +20,24 @@ def need(holds, name):
         raise Refused(name)
 
 
+def passes(function, *arguments):
+    try:
+        function(*arguments)
+    except Refused:
+        return False
+    return True
+
+
 def number(least, most):
     return lambda value: type(value) is int and least <= value <= most
 
 
 def sized(kind, least, most):
     return lambda value: type(value) is kind and least <= len(value) <= most
+
+
+def any_of(kind):
+    return lambda value: type(value) is kind
 
 
 def one_of(*values):
@@ -75,14 +87,14 @@ def is_trump_list(value):
     return type(value) is str and array(suit, 1, 32)(value.split(","))
 
 
-BIN, HASH, NAME = sized(bytes, 0, 65536), sized(bytes, 32, 32), sized(str, 1, 24)
+BIN, HASH, NAME = any_of(bytes), sized(bytes, 32, 32), sized(str, 1, 24)
 COUNT, MEMBER, POINTS = number(0, 2**62 - 1), number(0, 9), number(-10_000, 10_000)
 MEMBERS, IDS = array(MEMBER, 0, 10), array(HASH, 0, 11)
 LASTING = maybe(HASH), maybe(sized(bytes, 64, 64))
 PLAYER = appended((HASH, NAME, maybe(MEMBER), maybe(NAME)), (*LASTING, maybe(MEMBER)))
 CLUB = fields(sized(bytes, 16, 16), sized(str, 1, 40))
 CHARTER = appended(
-    (number(1, 3), sized(dict, 0, 32), array(PLAYER, 2, 10), number(0, 2**33)), (is_games, maybe(CLUB))
+    (any_of(int), any_of(dict), array(PLAYER, 1, 10), number(0, 2**33)), (is_games, maybe(CLUB))
 )
 REQUEST = appended((HASH, HASH, NAME, COUNT), (*LASTING, maybe(MEMBER), maybe(MEMBER)))
 GROUND = fields(MEMBER, one_of("cheated", "left", "voted", "walked", "bot"), IDS)
@@ -139,11 +151,18 @@ STEPS[2] = STEPS[3] = STEPS[1] | {
     "open": (BIN, BIN),
 }
 APPENDED_TO_STEPS = {3: {"muster": (is_boolean, is_boolean)}}
-# The other asides are no exhibit of any ground, so a record that holds one is refused either way.
-ASIDES[1] = ASIDES[2] = ASIDES[3] = {
+ASIDES[1] = {
     "leave": (),
     "vote": (HASH, maybe(HASH), MEMBERS, MEMBERS),
     "ballot": (HASH, MEMBERS, array(GROUND, 0, 10), array(HASH, 0, 32)),
+    "closing": (IDS,),
+    "done": (HASH,),
+    "whereabouts": (COUNT, array(sized(str, 0, 64), 0, 6)),
+    "sjobaep": (COUNT, MEMBER),
+}
+ASIDES[2] = ASIDES[1] | {"reply": (COUNT, HASH, one_of("admit", "refuse", "stand-in", "drop"))}
+ASIDES[3] = ASIDES[2] | {
+    "reply": (*ASIDES[2]["reply"][:2], one_of("admit", "refuse", "stand-in", "drop", "finish", "play-on"))
 }
 
 
@@ -189,12 +208,16 @@ def check_lasting(key, lasting, proof):
         need(is_signed(lasting, "player", b"\0" + proof + key), "forged-lasting-key")
 
 
-def read_charter(data):
+def read_charter(data, is_draft=False):
     """Give the version, the rules, the roster, and the appended fields if they are there."""
     version, rules, roster, _, *evening = unpack(data, CHARTER)
+    if version not in RULES:
+        raise Refused("unknown-version")
     keys, people = [key for key, *_ in roster], [m for m, player in enumerate(roster) if player[2] is None]
+    filled = rules | {"rounds": rules.get("rounds") or "up-down"} if is_draft else rules
+    need(len(roster) >= 2 or is_draft, "one-player")
     need(list(rules) == list(RULES[version]), "rules-order")
-    need(all(shape(rules[key]) for key, shape in RULES[version].items()), "rules-values")
+    need(all(shape(filled[key]) for key, shape in RULES[version].items()), "rules-values")
     need(not (rules.get("bidding") == "hook" and rules["opp_ned"]), "hook-and-opp-ned")
     need(len(set(keys)) == len(keys), "one-key-twice")
     need(all(map(is_sound_key, keys)), "weak-key")
@@ -209,6 +232,11 @@ def read_charter(data):
             need(more[2] in (None, *people), "via-a-bot")
             need(more[2] != member, "via-itself")
     return version, rules, roster, evening
+
+
+def fingerprint(rules, roster, evening):
+    more = [evening[0], msgpack.packb(evening[1])] if evening else []
+    return hash_of("fingerprint", msgpack.packb(rules), msgpack.packb(roster), *more)[:12].hex(" ", 2)
 
 
 class Entry(NamedTuple):
