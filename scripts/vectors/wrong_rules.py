@@ -375,8 +375,8 @@ WRONG_RULES = {
         ("knocked-out-owner-goes", "retired | going", "retired"),
         ("charged-once: a bot that is gone charges again", "set(out) - self.gone", "set(out)"),
         ("knocked-out-bot", "set(out) - self.gone", "set(out) & self.still_in"),
-        ("knocked-out-bot: it is charged in seat order", "(m not in self.still_in, ", "("),
-        ("knocked-out-bot: charges come in member order", "self.seating.index(m))", "m)"),
+        ("knocked-out-bot: it is charged in seat order", "member: member not in self.still_in", "member: 0"),
+        ("knocked-out-bot: charges come in member order", "in self.seating if", "in sorted(self.seating) if"),
         (
             "knocked-out-owner-is-not-charged",
             "self.person(bot) in self.still_in",

@@ -45,7 +45,8 @@ class Table:
 
     def epoch(self, out, whys):
         """Put members out. Gives the charges, each as an owner and a bot."""
-        new = sorted(set(out) - self.gone, key=lambda m: (m not in self.still_in, self.seating.index(m)))
+        new = [member for member in self.seating if member in set(out) - self.gone]
+        new.sort(key=lambda member: member not in self.still_in)
         self.put_out |= {member: why for member, why in whys.items() if member in self.still_in}
         self.gone = set(out)
         self.still_in -= self.gone
