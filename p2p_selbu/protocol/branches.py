@@ -25,6 +25,25 @@ def end_to_follow(chain: Chain, viewpoint: Viewpoint) -> Node | None:
     return None
 
 
+def end_that_seats(chain: Chain, viewpoint: Viewpoint, key: bytes) -> Node | None:
+    """Find an end at which half the people have given this key a seat, when the rest have gone their own way.
+
+    The rest have then put that half out on disputable grounds, so there is no better table to wait for.
+    """
+    log = chain.followed[-1].log
+    people = log.charter.people
+    for end, said in log.done.items():
+        after = chain.log_at(end.position.successor)
+        if not (after and after.charter.person_with(key) in after.tree.root.members):
+            continue
+        half, rest = people(end.members), people(end.disputed)
+        apart = people(m for each in log.epochs.values() if half <= each.disputed for m in each.members)
+        is_split = 0 < len(rest) <= len(half) and rest <= apart
+        if is_split and said == end.members and viewpoint.out <= end.gone and recovery.timely(log)(end):
+            return end
+    return None
+
+
 def all_are_over(chain: Chain, viewpoint: Viewpoint, present: Members) -> bool:
     """Tell whether everyone whom we could still wait for has finished, on a branch whose game is over.
 

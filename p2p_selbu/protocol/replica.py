@@ -239,7 +239,10 @@ class Replica:
                 self.log, self.viewpoint, self.local, self._present
             )
             if self._reached is None and not self.viewpoint.active:
-                self._reached = branches.end_to_follow(self.chain, self.viewpoint)
+                followed = branches.end_to_follow(self.chain, self.viewpoint)
+                self._reached = followed or branches.end_that_seats(
+                    self.chain, self.viewpoint, self.signer.public
+                )
         return self._reached
 
     def _end_ahead(self) -> Node | None:
