@@ -4,4 +4,4 @@ Every Python name in this package is private. The public interface is the comman
 lines and the file formats that the manual names.
 """
 
-__version__ = "3.0.0.dev0"
+__version__ = "3.0.0"
