@@ -140,7 +140,8 @@ def league(games: Sequence[PastGame], same: Spellings | None = None, *, bots: bo
         for seat in _ranked(past.game):
             if label := labels.get(Place(number, seat)):
                 seats.setdefault(name_key(label), []).append(seat)
-                players.setdefault(name_key(label), LeagueRow(label)).name = label
+                player = players.setdefault(name_key(label), LeagueRow(label))
+                player.name = label
         for person, own in seats.items():
             _enter(players[person], past.game, own)
     return sorted(players.values(), key=lambda player: (-player.wins, -player.balance, player.name))
