@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from p2p_selbu.protocol import recovery
 from p2p_selbu.protocol.chain import Chain
+from p2p_selbu.protocol.log import Log
 from p2p_selbu.protocol.node import Node
 from p2p_selbu.protocol.recovery import Viewpoint
 from p2p_selbu.protocol.wire.charter import Members
@@ -25,16 +26,15 @@ def end_to_follow(chain: Chain, viewpoint: Viewpoint) -> Node | None:
     return None
 
 
-def end_that_seats(chain: Chain, viewpoint: Viewpoint, key: bytes) -> Node | None:
+def end_that_seats(log: Log, viewpoint: Viewpoint, key: bytes) -> Node | None:
     """Find an end at which half the people have given this key a seat, when the rest have gone their own way.
 
     The rest have then put that half out on disputable grounds, so there is no better table to wait for.
     """
-    log = chain.followed[-1].log
     people = log.charter.people
     for end, said in log.done.items():
-        after = chain.log_at(end.position.successor)
-        if not (after and after.charter.person_with(key) in after.tree.root.members):
+        change = end.position.change
+        if not change or (seat := change.charter.person_with(key)) is None or seat in change.gone:
             continue
         half, rest = people(end.members), people(end.disputed)
         apart = people(m for each in log.epochs.values() if half <= each.disputed for m in each.members)

@@ -241,7 +241,7 @@ class Replica:
             if self._reached is None and not self.viewpoint.active:
                 followed = branches.end_to_follow(self.chain, self.viewpoint)
                 self._reached = followed or branches.end_that_seats(
-                    self.chain, self.viewpoint, self.signer.public
+                    self.log, self.viewpoint, self.signer.public
                 )
         return self._reached
 

@@ -48,8 +48,9 @@ def test_a_knocked_out_player_sees_the_end_of_a_game_that_bots_finish():
     assert simulate(1390)["games"] == 1
 
 
-def test_a_friend_takes_the_seat_from_one_half_when_the_other_has_gone_its_own_way_and_stays_linked():
-    assert simulate(2233)["games"] == 1
+@pytest.mark.parametrize("seed", [2233, 2773])
+def test_a_newcomer_takes_a_seat_from_one_half_when_the_other_has_gone_its_own_way_and_stays_linked(seed):
+    assert simulate(seed)["games"] == 1
 
 
 @pytest.mark.parametrize("seed", [3, 8])
