@@ -28,9 +28,10 @@ async def host(
     table_settings: TableSettings, port: int | None, rematch: PastTable | None, context: RunContext
 ) -> NextStage | None:
     table_settings.rules.check()
-    remembered = await recall(context.settings.home)
     with TableSession.fresh(context, context.settings.password) as session:
         async with session.listening(prefer=port, search=True):
+            # Reading can be slow, and a port that stays closed is a no to a rematch.
+            remembered = await recall(context.settings.home)
             links = HostLinks(session, table_settings, rematch.ending.plan if rematch else None, remembered)
             if next_stage := await _in_lobby(links.gather, links.refresh, rematch, context):
                 return next_stage
@@ -52,8 +53,8 @@ async def be_guest(
     rematch: PastTable | None = None,
 ) -> NextStage | None:
     with session:
-        remembered = await recall(session.settings.home)
         async with session.listening(prefer=port):
+            remembered = await recall(session.settings.home)
             links = GuestLinks(session, host, addresses, remembered)
             if next_stage := await _in_lobby(links.wait, lambda: None, rematch, session.context):
                 return next_stage

@@ -2,10 +2,12 @@
 
 from p2p_selbu.client.notices import Status
 from p2p_selbu.client.settings import TableSettings
+from p2p_selbu.errors import PortClosed
 from p2p_selbu.game.rules import HouseRules
 from p2p_selbu.peer.failed_start import StartFailed
 from p2p_selbu.peer.lobby.rematch import RematchPlan
 from p2p_selbu.peer.next_table import Await, Ending, Host, Stop, next_table
+from p2p_selbu.protocol.wire.frames import Started
 from tests.protocol.playing import make_charter
 
 CHARTER, EARLIER = make_charter(3), make_charter(3, seed=1)
@@ -55,3 +57,14 @@ def test_a_lobby_that_nobody_could_start_is_not_opened_again():
 def test_a_rematch_that_failed_to_start_goes_on_under_the_names_of_the_finished_game():
     step = after_failure(1, rematch=RematchPlan(EARLIER, 2, (0, 1, 2)))
     assert (step.name, step.host.rematch_of) == (EARLIER.names[2], EARLIER.id)
+
+
+def test_one_slow_poll_that_finds_the_port_closed_is_not_a_no_but_a_second_is():
+    plan = RematchPlan(CHARTER, 0, (0, 1))
+    plan.say_yes()
+    for _ in range(2):
+        plan.hear(1, Started(CHARTER), 1)
+    plan.hear(1, PortClosed("connect.refused"), 5)
+    assert plan.reservations == (CHARTER.names[1],)
+    plan.hear(1, PortClosed("connect.refused"), 5)
+    assert plan.reservations == ()

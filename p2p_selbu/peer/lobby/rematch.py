@@ -239,7 +239,8 @@ class RematchPlan:
         self._replies[person] += 1
 
     def _miss(self, person: int, seconds: float, *, is_sure: bool) -> None:
-        self._missed[person] += seconds
+        # One closed port proves little, however slow the poll was: it closes for a moment at each yes.
+        self._missed[person] += seconds if self._missed[person] or not is_sure else min(seconds, POLL_SECONDS)
         if self._missed[person] < GONE_SECONDS:
             return
         if self._polled_us.get(person, _POLLS_IN_DOUBT) < _POLLS_IN_DOUBT:

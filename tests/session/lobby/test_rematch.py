@@ -1,7 +1,12 @@
 """From the end screen to the next game, over real links. The simulator has the rest of the cases."""
 
+import pytest
+import trio
+
 from p2p_selbu.client.commands import LeaveTable
 from p2p_selbu.client.notices import Chat, RematchAnswers
+from p2p_selbu.peer.lobby.tonight import NOTHING_REMEMBERED
+from p2p_selbu.session import tables
 from tests.processes.story import check_same_game
 from tests.session.room import hurry, play_out, until
 
@@ -54,3 +59,17 @@ async def test_the_end_screen_has_chat_shows_who_has_asked_and_lets_the_next_per
     await hurry(clock, 8, or_until=lambda: host.has("start"))
     assert (await guest.saw("lobby"))["players"] == ["Ola", "Per"]
     assert (await host.saw("end"))["hash"] == (await guest.saw("end"))["hash"]
+
+
+@pytest.mark.parametrize("slow", ["Kari", "Per"])
+async def test_one_whose_history_is_slow_to_read_is_not_taken_to_have_said_no(room, clock, monkeypatch, slow):
+    async def recall(home):
+        await trio.sleep(15 * (home == room.home(slow)))
+        return NOTHING_REMEMBERED
+
+    people = await room.table("Kari", "Ola", "Per")
+    await play_out(*people)
+    monkeypatch.setattr(tables, "recall", recall)
+    again = [room.seat(each.session.rematch()) for each in people]
+    await hurry(clock, 30, or_until=lambda: again[1].has("start"))
+    assert sorted((await again[1].saw("start"))["players"]) == ["Kari", "Ola", "Per"]
